@@ -18,20 +18,20 @@ from golutra_py.agents.recovery import recover_turn
 from golutra_py.agents.reports import (
     Accepted,
     Began,
-    Condition,
     Exited,
     Finished,
     Notice,
     Reply,
     Report,
-    SessionChanged,
+    ResumeIdChanged,
+    RunnerState,
     Unconfirmed,
 )
 from golutra_py.agents.runner import Runner
 from golutra_py.agents.side_channel import SideChannel
-from golutra_py.agents.turn import ClearBox, Effect, PressEnter, PressInterrupt, Sight, TurnMachine
+from golutra_py.agents.turn import ClearBox, Effect, Observation, PressEnter, PressInterrupt, TurnMachine
 from golutra_py.agents.watcher import Watcher
-from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.errors import RefusedError, as_detail
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.terminal.keys import bracketed_paste, sanitize_for_bracketed_paste
 
@@ -46,9 +46,18 @@ _LINE_BYTES = 4000  # a terminal driver silently drops what goes past 4,095
 class CliRunner(Runner):
     terminal: SharedTerminal
 
-    def __init__(self, kind: type[Adapter], report: Callable[[Report], None], *, scrollback: int) -> None:
+    def __init__(
+        self,
+        kind: Callable[[], type[Adapter]],
+        report: Callable[[Report], None],
+        *,
+        scrollback: int,
+        tools_are_up: Callable[[], bool] = lambda: True,
+    ) -> None:
+        """`kind` is asked at each use, since a custom CLI's file may have been edited between two starts."""
         super().__init__(report)
-        self.kind = kind
+        self._kind = kind
+        self._tools_are_up = tools_are_up
         self._loop = asyncio.get_running_loop()
         self._timer: asyncio.TimerHandle | None = None
         self._typing: asyncio.Task[None] | None = None
@@ -65,16 +74,16 @@ class CliRunner(Runner):
 
     @property
     def introduces_itself(self) -> bool:
-        return self.kind.introduced is not Introduced.WITH_FIRST_MESSAGE
+        return self._kind().introduced is not Introduced.WITH_FIRST_MESSAGE
 
     def start(self, launch: Launch) -> None:
         self._restarts = 0
         self._launch(launch)
 
     def _launch(self, launch: Launch) -> None:
-        launch = launch if self.kind.resumes else replace(launch, session_id=None)
+        launch = launch if self._kind().resumes else replace(launch, session_id=None)
         self._last_model = LastModel(launch)
-        adapter = self.kind(replace(launch, switches_model=self._last_model.differs))
+        adapter = self._kind()(replace(launch, switches_model=self._last_model.differs))
         adapter.prepare()
         self.terminal.spawn(adapter.command(), cwd=launch.cwd, env=adapter.environment())
         self._adapter = adapter
@@ -90,7 +99,7 @@ class CliRunner(Runner):
         self._session_is_used = False
         self._questions = Questions(self._watcher.view)
         self._box_since: float | None = None
-        self._set_condition(Condition(running=True, starting=True))
+        self._set_state(RunnerState(running=True, starting=True))
         self._look_soon(_IDLE_LOOK_S)
 
     async def stop(self) -> None:
@@ -98,13 +107,13 @@ class CliRunner(Runner):
             self._restarting.cancel()
             self._restarting = None
         await self.terminal.stop()
-        self._set_condition(Condition())
+        self._set_state(RunnerState())
 
     def recover(self, scratch: Path, text: str, sent_at: float) -> Finished | None:
-        adapter = self.kind(Launch(cwd="", env={}, scratch=scratch))
+        adapter = self._kind()(Launch(cwd="", env={}, scratch=scratch))
         finished = recover_turn(adapter, text, sent_at)
         if finished:
-            self._report(SessionChanged(adapter.session_id))
+            self._report(ResumeIdChanged(adapter.session_id))
         return finished
 
     def send(self, prompt: str) -> None:
@@ -120,7 +129,7 @@ class CliRunner(Runner):
             self._typing = self._loop.create_task(self._deliver(channel, prompt))
         else:
             self._type(self._adapter.escape(prompt), self._on_prompt_entered)
-        self._set_condition(Condition(running=True, busy=True))
+        self._set_state(RunnerState(running=True, busy=True))
 
     def type_command(self, command: str) -> None:
         """It is no turn, though it may start one, which then shows like a turn begun in the terminal."""
@@ -133,7 +142,7 @@ class CliRunner(Runner):
             self._report(Finished(Reply(), Ended(Outcome.DONE)) if entered else Unconfirmed())
 
         self._type(self._adapter.command_text(command), on_entered)
-        self._set_condition(Condition(running=True, busy=True))
+        self._set_state(RunnerState(running=True, busy=True))
 
     def answer(self, dialog_id: str, choice: int) -> None:
         self.check()
@@ -152,7 +161,7 @@ class CliRunner(Runner):
         if self._machine_is_on and self._machine.prompt is not None:
             self._machine.interrupt()
             self.check()
-        elif self.condition.busy:
+        elif self.state.busy:
             self._press_interrupt()
 
     def _press_interrupt(self) -> None:
@@ -165,7 +174,7 @@ class CliRunner(Runner):
         if text.strip().partition(" ")[0] in self._adapter.clears:
             self._adapter.on_cleared()
             self._reported_session, self._session_is_used = None, False
-            self._report(SessionChanged(None))
+            self._report(ResumeIdChanged(None))
 
     async def _deliver(self, channel: SideChannel, prompt: str) -> None:
         delivered = True
@@ -184,8 +193,8 @@ class CliRunner(Runner):
 
     def _type(self, text: str, on_entered: Callable[[bool], None] = lambda _: None) -> None:
         def is_safe() -> bool:
-            sight = self._sight()
-            return sight.look.idle and sight.signal in (None, Activity.IDLE)
+            observation = self._observation()
+            return observation.look.idle and observation.signal in (None, Activity.IDLE)
 
         async def type_and_enter() -> None:
             entered = await self.terminal.submit(
@@ -255,11 +264,11 @@ class CliRunner(Runner):
             self._look_soon(_IDLE_LOOK_S)
         self.check()
 
-    def _sight(self, extraction: Extraction | None = None) -> Sight:
+    def _observation(self, extraction: Extraction | None = None) -> Observation:
         now = self._loop.time()
         signal = self._adapter.signal(self.terminal.screen.title)
         quiet_s, untouched_s = now - self._watcher.output_at, now - self._touched_at
-        return Sight(now, self._watcher.look(), signal, quiet_s, untouched_s, extraction or Extraction())
+        return Observation(now, self._watcher.look(), signal, quiet_s, untouched_s, extraction or Extraction())
 
     def check(self) -> None:
         if not self._machine_is_on or self._typing:
@@ -267,41 +276,41 @@ class CliRunner(Runner):
         now = self._looked_at = self._loop.time()
         if self.terminal.screen.synchronized and now - self._watcher.output_at < timing.STABLE_S:
             # Half a frame: decide nothing, and let nothing be sent.
-            self._set_condition(replace(self.condition, ready=False))
+            self._set_state(replace(self.state, ready=False))
             self._look_soon(timing.LOOK_INTERVAL_S)
             return
         entries = self._adapter.read_record()
         if self._plan.done:
             prompt = self._machine.prompt
             wants_block = bool(prompt) or self._machine.expects_a_persons_turn
-            sight = self._sight(self._watcher.block(prompt, now) if wants_block else None)
-            self._carry_out(self._machine.step(sight, entries if self._adapter.launch.use_record else []))
+            observation = self._observation(self._watcher.block(prompt, now) if wants_block else None)
+            self._carry_out(self._machine.step(observation, entries if self._adapter.launch.use_record else []))
         else:
-            self._advance_plan(self._sight())
+            self._advance_plan(self._observation())
         can_resume = self._session_is_used and self._adapter.resumes
         if can_resume and self._adapter.session_id not in (None, self._reported_session):
             self._reported_session = self._adapter.session_id
-            self._report(SessionChanged(self._reported_session))
+            self._report(ResumeIdChanged(self._reported_session))
         if self._machine_is_on and not self._typing:
-            self._set_condition(self._condition(self._sight()))
-            if self.condition.dialog and (choice := self._questions.take_answer(now)) is not None:
-                self.terminal.type(self._adapter.answer_keys(self.condition.dialog, choice))
+            self._set_state(self._state(self._observation()))
+            if self.state.dialog and (choice := self._questions.take_answer(now)) is not None:
+                self.terminal.type(self._adapter.answer_keys(self.state.dialog, choice))
 
-    def _is_ready(self, sight: Sight) -> bool:
+    def _is_ready(self, observation: Observation) -> bool:
         can_paste = self.terminal.screen.bracketed_paste or not self._adapter.needs_bracketed_paste
-        return sight.takes_input and can_paste and (self._plan.done or self._is_up(sight))
+        return observation.takes_input and can_paste and (self._plan.done or self._is_up(observation))
 
-    def _is_up(self, sight: Sight) -> bool:
+    def _is_up(self, observation: Observation) -> bool:
         """The screen is already known to be safe, so these waits may run out."""
-        has_tools = not self._adapter.starts_before_its_tools or self.tools_are_up()
-        self._box_since = self._box_since or sight.now  # not the launch: behind a trust dialog no server starts
-        has_tools = has_tools or sight.now - self._box_since >= timing.TOOLS_TIMEOUT_S
-        return has_tools and (self._adapter.accepts_input() or sight.quiet_s >= timing.STALE_SIGNAL_S)
+        has_tools = not self._adapter.starts_before_its_tools or self._tools_are_up()
+        self._box_since = self._box_since or observation.now  # not the launch: behind a trust dialog no server starts
+        has_tools = has_tools or observation.now - self._box_since >= timing.TOOLS_TIMEOUT_S
+        return has_tools and (self._adapter.accepts_input() or observation.quiet_s >= timing.STALE_SIGNAL_S)
 
-    def _advance_plan(self, sight: Sight) -> None:
+    def _advance_plan(self, observation: Observation) -> None:
         text = "\n".join(self.terminal.screen.display)
-        self._box_since = None if sight.look.dialog else self._box_since
-        match self._plan.advance(sight.now, text, ready=self._is_ready(sight), quiet_s=sight.quiet_s):
+        self._box_since = None if observation.look.dialog else self._box_since
+        match self._plan.advance(observation.now, text, ready=self._is_ready(observation), quiet_s=observation.quiet_s):
             case Type(text, answers_screen=True):
                 self.terminal.write(sanitize_for_bracketed_paste(text).encode() + b"\r")
             case Type(text):
@@ -312,9 +321,9 @@ class CliRunner(Runner):
                 self._restarts += 1
                 self._restarting = self._loop.create_task(self._restart(self._adapter.launch))
             case Restart():
-                self._report(Notice(Phrase.NO_SESSION_ID))
+                self._report(Notice(Phrase.NO_SESSION_ID.code()))
         if self._plan.done:
-            self._machine.note_old_block(self._watcher.block(None, sight.now))
+            self._machine.note_old_block(self._watcher.block(None, observation.now))
 
     async def _restart(self, launch: Launch) -> None:
         await self.terminal.stop()
@@ -322,8 +331,8 @@ class CliRunner(Runner):
         try:
             self._launch(launch)
         except (RefusedError, OSError) as error:
-            self._report(Exited(str(error)))
-            self._set_condition(Condition())
+            self._report(Exited(as_detail(error)))
+            self._set_state(RunnerState())
 
     def _carry_out(self, effects: list[Effect]) -> None:
         for effect in effects:
@@ -345,17 +354,17 @@ class CliRunner(Runner):
                     self._session_is_used |= isinstance(effect, Accepted | Began)
                     self._report(effect)
 
-    def _condition(self, sight: Sight) -> Condition:
+    def _state(self, observation: Observation) -> RunnerState:
         in_turn = self._machine.prompt is not None
-        dialog, dialog_id = self._questions.current(sight, starting=not self._plan.done)
+        dialog, dialog_id = self._questions.current(observation, starting=not self._plan.done)
         is_free = not in_turn and not self._machine.is_unsettled
-        has_draft = is_free and sight.at_rest and sight.look.draft is not None
-        return Condition(
+        has_draft = is_free and observation.at_rest and observation.look.draft is not None
+        return RunnerState(
             running=True,
             starting=not self._plan.done,
-            busy=self._plan.done and (in_turn or sight.activity is Activity.WORKING),
-            ready=self._plan.done and is_free and self._is_ready(sight),
-            hold=dialog.kind if dialog else Phrase.DRAFT if has_draft else "",
+            busy=self._plan.done and (in_turn or observation.activity is Activity.WORKING),
+            ready=self._plan.done and is_free and self._is_ready(observation),
+            hold=dialog.kind.code() if dialog else Phrase.DRAFT.code() if has_draft else None,
             dialog=dialog,
             dialog_id=dialog_id,
         )
@@ -372,19 +381,19 @@ class CliRunner(Runner):
         if not self._plan.done and (launch := self._launch_that_avoids(" ".join(rows))):
             self._restarting = self._loop.create_task(self._restart(launch))
             return
-        detail = "\n".join([f"Exit code {code}.", *(rows[-_LAST_ROWS:] if code and not self._plan.done else ())])
+        detail = Phrase.EXIT_CODE.code("\n".join(rows[-_LAST_ROWS:] if code and not self._plan.done else ()), code=code)
         if self._adapter.launch.use_record:
             self._carry_out(self._machine.read_last(self._adapter.read_record()))
         self._carry_out(self._machine.abandon(Ended(Outcome.EXITED, detail)))
         self._report(Exited(detail))
-        self._set_condition(Condition())
+        self._set_state(RunnerState())
 
     def _launch_that_avoids(self, failure: str) -> Launch | None:
         """None if the start would only fail again."""
         launch, stale, port_taken = self._adapter.launch, self._adapter.stale_session, self._adapter.port_taken
         if launch.session_id and stale and stale.search(failure):
-            self._report(SessionChanged(None))
-            self._report(Notice(Phrase.STALE_SESSION))
+            self._report(ResumeIdChanged(None))
+            self._report(Notice(Phrase.STALE_SESSION.code()))
             return replace(launch, session_id=None)
         if port_taken and port_taken.search(failure) and self._restarts < MAX_RESTARTS:
             self._restarts += 1

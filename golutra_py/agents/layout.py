@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from golutra_py.agents.observations import Look, View
+from golutra_py.agents.observations import ScreenReading, View
 from golutra_py.protocol.lines import Line, Run
 from golutra_py.protocol.phrases import Phrase
 
@@ -38,7 +38,7 @@ class Layout:
     footer_warnings: tuple[tuple[re.Pattern[str], Phrase], ...] = ()  # the box is there but must not be used
     full_screen: bool = False  # it scrolls its conversation itself, so rows move and there is no scrollback
     # For a CLI whose screens patterns alone cannot describe:
-    look: Callable[[View], Look] | None = None  # takes the place of the screen reader
+    look: Callable[[View], ScreenReading] | None = None  # takes the place of the screen reader
     restate: "Callable[[list[Line]], tuple[Layout, list[Line]]] | None" = None  # row for row, for the extractor
 
 

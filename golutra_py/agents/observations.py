@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from golutra_py.protocol.lines import Line
-from golutra_py.protocol.phrases import Phrase
+from golutra_py.protocol.phrases import Code, Phrase
 
 
 class Activity(Enum):
@@ -44,7 +44,7 @@ class UsedTool:
 @dataclass(frozen=True)
 class Ended:
     outcome: Outcome
-    detail: str = ""
+    detail: str | Code = ""
 
 
 Recorded = Prompted | Said | UsedTool | Ended
@@ -79,7 +79,7 @@ class Box:
 
 
 @dataclass(frozen=True)
-class Look:
+class ScreenReading:
     """What the visible screen means."""
 
     box: Box | None = None

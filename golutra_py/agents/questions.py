@@ -7,7 +7,7 @@ from dataclasses import replace
 from golutra_py.agents import timing
 from golutra_py.agents.observations import Activity, Dialog, View
 from golutra_py.agents.screen_reader import unknown_dialog
-from golutra_py.agents.turn import Sight
+from golutra_py.agents.turn import Observation
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Phrase
 
@@ -41,32 +41,34 @@ class Questions:
         choice, self._choice = self._choice, None
         return choice
 
-    def current(self, sight: Sight, *, starting: bool) -> tuple[Dialog | None, str]:
+    def current(self, observation: Observation, *, starting: bool) -> tuple[Dialog | None, str]:
         """Any key press ends an id: it may have answered this dialog, and the next one may look the same."""
-        dialog = self._dialog(sight, starting)
+        dialog = self._dialog(observation, starting)
         if dialog and dialog.kind is not Phrase.PERMISSION and dialog.choices:
             listed = "\n".join(f"{number}. {choice}" for number, choice in enumerate(dialog.choices, 1))
             dialog = Dialog(dialog.kind, f"{dialog.text}\n\n{listed}")
         shown = replace(dialog, selected=0) if dialog else None
-        if shown is None or sight.untouched_s < timing.ANSWER_TAKEN_S:
+        if shown is None or observation.untouched_s < timing.ANSWER_TAKEN_S:
             self._id, self._choice = "", None
         elif shown != self._shown or not self._id:
-            self._id, self._id_since, self._choice = secrets.token_hex(4), sight.now, None
+            self._id, self._id_since, self._choice = secrets.token_hex(4), observation.now, None
         self._shown = shown
         return dialog, "" if self.holds_an_answer else self._id
 
-    def _dialog(self, sight: Sight, starting: bool) -> Dialog | None:
+    def _dialog(self, observation: Observation, starting: bool) -> Dialog | None:
         """A request for permission can be answered only if the CLI's signal, where it gives one, does not deny it."""
-        dialog = sight.look.dialog
-        doubted = dialog and dialog.kind is Phrase.PERMISSION and sight.signal is Activity.WORKING
-        is_known = sight.look.box or (sight.look.busy and not starting)
-        if not doubted and (dialog or (is_known and sight.activity is not Activity.BLOCKED)):
+        dialog = observation.look.dialog
+        doubted = dialog and dialog.kind is Phrase.PERMISSION and observation.signal is Activity.WORKING
+        is_known = observation.look.box or (observation.look.busy and not starting)
+        if not doubted and (dialog or (is_known and observation.activity is not Activity.BLOCKED)):
             self._boxless_since = None
             return dialog
-        self._boxless_since = sight.now if self._boxless_since is None else self._boxless_since
-        still_drawing = sight.activity is Activity.WORKING or (starting and sight.quiet_s < timing.SILENCE_S)
-        if still_drawing and sight.signal is not Activity.BLOCKED and sight.quiet_s < timing.STALE_SIGNAL_S:
+        self._boxless_since = observation.now if self._boxless_since is None else self._boxless_since
+        still_drawing = observation.activity is Activity.WORKING or (
+            starting and observation.quiet_s < timing.SILENCE_S
+        )
+        if still_drawing and observation.signal is not Activity.BLOCKED and observation.quiet_s < timing.STALE_SIGNAL_S:
             return None
         dialog = unknown_dialog(self._view())
         patience = timing.UNKNOWN_SCREEN_S if dialog.text else timing.PATTERN_TIMEOUT_S  # a slow start draws nothing
-        return dialog if sight.now - self._boxless_since >= patience else None
+        return dialog if observation.now - self._boxless_since >= patience else None

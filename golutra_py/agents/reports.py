@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from golutra_py.agents.observations import Dialog, Ended
+from golutra_py.protocol.phrases import Code
 from golutra_py.protocol.records import Step
 
 
@@ -52,11 +53,11 @@ class Finished:
 
 @dataclass(frozen=True)
 class Notice:
-    text: str
+    code: Code
 
 
 @dataclass(frozen=True)
-class SessionChanged:
+class ResumeIdChanged:
     """The id with which the conversation can be resumed; None if the stored one proved stale."""
 
     session_id: str | None
@@ -64,18 +65,18 @@ class SessionChanged:
 
 @dataclass(frozen=True)
 class Exited:
-    detail: str
+    detail: str | Code
 
 
 @dataclass(frozen=True)
-class Condition:
+class RunnerState:
     running: bool = False
     starting: bool = False
     busy: bool = False
     ready: bool = False  # a message may be sent now
-    hold: str = ""  # why not, if only a person can change that
+    hold: Code | None = None  # why not, if only a person can change that
     dialog: Dialog | None = None
     dialog_id: str = ""  # of this very showing of it
 
 
-Report = Accepted | Unconfirmed | Began | Progress | Finished | Notice | SessionChanged | Exited | Condition
+Report = Accepted | Unconfirmed | Began | Progress | Finished | Notice | ResumeIdChanged | Exited | RunnerState

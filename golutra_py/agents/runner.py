@@ -6,7 +6,7 @@ from pathlib import Path
 
 from golutra_py.agents.adapter import Launch
 from golutra_py.agents.questions import STALE_QUESTION
-from golutra_py.agents.reports import Condition, Finished, Report
+from golutra_py.agents.reports import Finished, Report, RunnerState
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.terminal.terminal import Terminal
 
@@ -18,18 +18,17 @@ class Runner(ABC):
 
     def __init__(self, report: Callable[[Report], None]) -> None:
         self._report = report
-        self.condition = Condition()
-        self.tools_are_up: Callable[[], bool] = lambda: True
+        self.state = RunnerState()
 
     @property
     def introduces_itself(self) -> bool:
         """False if the introduction must ride before the first message."""
         return True
 
-    def _set_condition(self, condition: Condition) -> None:
-        if condition != self.condition:
-            self.condition = condition
-            self._report(condition)
+    def _set_state(self, state: RunnerState) -> None:
+        if state != self.state:
+            self.state = state
+            self._report(state)
 
     @abstractmethod
     def start(self, launch: Launch) -> None:
@@ -37,7 +36,7 @@ class Runner(ABC):
 
     @abstractmethod
     def send(self, prompt: str) -> None:
-        """Only while `condition.ready`. Ends with a `Finished` or `Unconfirmed` report."""
+        """Only while `state.ready`. Ends with a `Finished` or `Unconfirmed` report."""
 
     @abstractmethod
     def paste(self, prompt: str) -> None:
@@ -55,7 +54,7 @@ class Runner(ABC):
         raise RefusedError(STALE_QUESTION)
 
     def check(self) -> None:  # noqa: B027
-        """Brings `condition` up to date."""
+        """Brings `state` up to date."""
 
     def recover(self, scratch: Path, text: str, sent_at: float) -> Finished | None:
         """How the turn went that `text` began under an engine that was killed; None if nothing shows."""

@@ -3,7 +3,7 @@
 import re
 
 from golutra_py.agents.layout import Layout, indentation
-from golutra_py.agents.observations import Box, Dialog, Look, View
+from golutra_py.agents.observations import Box, Dialog, ScreenReading, View
 from golutra_py.protocol.lines import Line
 from golutra_py.protocol.phrases import Phrase
 
@@ -14,21 +14,21 @@ _BOX_INDENT = 2
 _UNKNOWN_DIALOG_ROWS = 20
 
 
-def look_at(view: View, layout: Layout) -> Look:
+def look_at(view: View, layout: Layout) -> ScreenReading:
     if layout.look:
         return layout.look(view)
     texts = [line.text for line in view.lines]
     found = _find_box(view, texts, layout)
     if found is None:
-        return Look(dialog=read_dialog(texts, layout))
+        return ScreenReading(dialog=read_dialog(texts, layout))
     box, bottom = found
     footer = "\n".join(texts[bottom:])
     for pattern, kind in layout.footer_warnings:
         if pattern.search(footer):
-            return Look(box, dialog=Dialog(kind, unframed(texts[bottom:])))
+            return ScreenReading(box, dialog=Dialog(kind, unframed(texts[bottom:])))
     above = texts[max(0, box.top - layout.status_rows) : box.top]
     status = [text for text in above if indentation(text) < layout.indent]
-    return Look(box, busy=bool(layout.busy and layout.busy.search("\n".join([*status, footer]))))
+    return ScreenReading(box, busy=bool(layout.busy and layout.busy.search("\n".join([*status, footer]))))
 
 
 def unknown_dialog(view: View) -> Dialog:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from golutra_py.agents import timing
 from golutra_py.agents.adapter import Launch
 from golutra_py.agents.observations import Ended, Outcome
-from golutra_py.agents.reports import Accepted, Condition, Exited, Finished, Progress, Reply, Report
+from golutra_py.agents.reports import Accepted, Exited, Finished, Progress, Reply, Report, RunnerState
 from golutra_py.agents.runner import Runner
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Phrase
@@ -75,14 +75,14 @@ class ShellRunner(Runner):
     def check(self) -> None:
         shell = self._shell
         if not self.terminal.alive:
-            self._set_condition(Condition())
+            self._set_state(RunnerState())
             return
-        hold = Phrase.DRAFT if shell.has_draft else ""
+        hold = Phrase.DRAFT.code() if shell.has_draft else None
         if shell.starting and asyncio.get_running_loop().time() >= self._overdue_at:
-            hold = Phrase.UNKNOWN_SCREEN
+            hold = Phrase.UNKNOWN_SCREEN.code()
         busy = bool(self._turn or (shell.running and not shell.hookless_prompt))
-        self._set_condition(
-            Condition(running=True, starting=shell.starting, busy=busy, ready=shell.is_free and not busy, hold=hold)
+        self._set_state(
+            RunnerState(running=True, starting=shell.starting, busy=busy, ready=shell.is_free and not busy, hold=hold)
         )
 
     async def _take_turn(self, text: str) -> None:
@@ -132,4 +132,4 @@ class ShellRunner(Runner):
         if self._turn:
             self._turn.cancel()
             self._finish(Ended(self._outcome()))
-        self._report(Exited(f"Exit code {code}"))
+        self._report(Exited(Phrase.EXIT_CODE.code(code=code)))

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from golutra_py.agents import timing
 from golutra_py.agents.extractor import Extraction, Verdict
 from golutra_py.agents.layout import SCROLLED_AWAY, letters
-from golutra_py.agents.observations import Activity, Ended, Look, Outcome, Prompted, Recorded, Said, UsedTool
+from golutra_py.agents.observations import Activity, Ended, Outcome, Prompted, Recorded, Said, ScreenReading, UsedTool
 from golutra_py.agents.reports import Accepted, Began, Finished, Notice, Progress, Reply, Report, Unconfirmed
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import Step
@@ -18,11 +18,11 @@ _SAME_START_LETTERS = 16
 
 
 @dataclass(frozen=True)
-class Sight:
+class Observation:
     """Everything that is known about the CLI at one moment."""
 
     now: float
-    look: Look
+    look: ScreenReading
     signal: Activity | None = None  # None if the CLI gives none
     quiet_s: float = 0  # since its last output
     untouched_s: float = float("inf")  # since a person's last key
@@ -88,15 +88,23 @@ class _Turn:
         self.entered_at = now
         self.enters += 1
 
-    def is_stuck(self, sight: Sight) -> bool:
+    def is_stuck(self, observation: Observation) -> bool:
         """Our text sits in an idle box that nobody has touched since our Enter, and may get another."""
-        untouched = self.entered_at is not None and sight.untouched_s >= sight.now - self.entered_at
-        return untouched and sight.at_rest and _is_ours(sight.look.draft, self.prompt) and self.enters < _MAX_ENTERS
+        untouched = self.entered_at is not None and observation.untouched_s >= observation.now - self.entered_at
+        return (
+            untouched
+            and observation.at_rest
+            and _is_ours(observation.look.draft, self.prompt)
+            and self.enters < _MAX_ENTERS
+        )
 
-    def enter_again_if_due(self, sight: Sight) -> list[Effect]:
-        if self.entered_at is None or min(sight.now - self.entered_at, sight.quiet_s) < timing.ENTER_AGAIN_S:
+    def enter_again_if_due(self, observation: Observation) -> list[Effect]:
+        if (
+            self.entered_at is None
+            or min(observation.now - self.entered_at, observation.quiet_s) < timing.ENTER_AGAIN_S
+        ):
             return []
-        self.note_enter(sight.now)
+        self.note_enter(observation.now)
         return [PressEnter()]
 
     def reply(self, *, record_is_whole: bool) -> Reply:
@@ -173,18 +181,18 @@ class TurnMachine:
             return [Unconfirmed()]
         return self._finish(ending, now=0) if turn else []
 
-    def step(self, sight: Sight, entries: list[Recorded]) -> list[Effect]:
+    def step(self, observation: Observation, entries: list[Recorded]) -> list[Effect]:
         # A block without its echo may be an earlier turn's, until this one has done some work.
-        is_anonymous = sight.extraction.prompt == SCROLLED_AWAY
-        if self._turn and sight.extraction.echo_row is not None and (self._turn.worked or not is_anonymous):
-            self._turn.on_screen = sight.extraction
-        effects = [effect for entry in entries for effect in self._read(entry, sight.now)]
+        is_anonymous = observation.extraction.prompt == SCROLLED_AWAY
+        if self._turn and observation.extraction.echo_row is not None and (self._turn.worked or not is_anonymous):
+            self._turn.on_screen = observation.extraction
+        effects = [effect for entry in entries for effect in self._read(entry, observation.now)]
         if self._turn is None:
-            effects += self._between_turns(sight)
+            effects += self._between_turns(observation)
         elif not self._turn.accepted:
-            effects += self._confirm(self._turn, sight)
+            effects += self._confirm(self._turn, observation)
         if self._turn and self._turn.accepted:
-            effects += self._follow(self._turn, sight)
+            effects += self._follow(self._turn, observation)
         return effects
 
     def _read(self, entry: Recorded, now: float) -> list[Effect]:
@@ -215,30 +223,30 @@ class TurnMachine:
         already, turn.accepted = turn.accepted, True
         return [] if already else [Accepted()]
 
-    def _confirm(self, turn: _Turn, sight: Sight) -> list[Effect]:
+    def _confirm(self, turn: _Turn, observation: Observation) -> list[Effect]:
         if turn.entered_at is None:
             return []
-        waited = sight.now - turn.entered_at
+        waited = observation.now - turn.entered_at
         # Against an idle signal an echo proves little: a resumed history may be drawn late, and start alike.
-        echoed = turn.on_screen.echo_row is not None and (sight.signal is None or waited >= timing.STALE_SIGNAL_S)
-        reacted = sight.look.busy or sight.signal is Activity.WORKING or echoed
-        if reacted and sight.look.draft is None:
+        echoed = turn.on_screen.echo_row is not None and (observation.signal is None or waited >= timing.STALE_SIGNAL_S)
+        reacted = observation.look.busy or observation.signal is Activity.WORKING or echoed
+        if reacted and observation.look.draft is None:
             return self._accept(turn)
         if waited >= timing.CONFIRM_S:
             return self.abandon(Ended(Outcome.ERROR))
-        return turn.enter_again_if_due(sight) if turn.is_stuck(sight) else []
+        return turn.enter_again_if_due(observation) if turn.is_stuck(observation) else []
 
-    def _follow(self, turn: _Turn, sight: Sight) -> list[Effect]:
+    def _follow(self, turn: _Turn, observation: Observation) -> list[Effect]:
         effects: list[Effect] = []
-        if sight.at_rest:
-            turn.resting_since = sight.now if turn.resting_since is None else turn.resting_since
-            if self._is_over(turn, sight, sight.now - turn.resting_since):
-                return self._finish(self._unrecorded_ending(turn, sight), sight.now)
+        if observation.at_rest:
+            turn.resting_since = observation.now if turn.resting_since is None else turn.resting_since
+            if self._is_over(turn, observation, observation.now - turn.resting_since):
+                return self._finish(self._unrecorded_ending(turn, observation), observation.now)
         else:
             turn.resting_since = None
-            turn.worked |= sight.activity is not Activity.IDLE  # a box that is being redrawn is no work
-            if turn.interrupts_left and (turn.interrupted_at is None or _runs_on(sight, turn.interrupted_at)):
-                turn.interrupts_left, turn.interrupted_at = turn.interrupts_left - 1, sight.now
+            turn.worked |= observation.activity is not Activity.IDLE  # a box that is being redrawn is no work
+            if turn.interrupts_left and (turn.interrupted_at is None or _runs_on(observation, turn.interrupted_at)):
+                turn.interrupts_left, turn.interrupted_at = turn.interrupts_left - 1, observation.now
                 effects.append(PressInterrupt())
         reply = turn.reply(record_is_whole=False)
         if reply != turn.shown:
@@ -246,24 +254,26 @@ class TurnMachine:
             effects.append(Progress(reply))
         return effects
 
-    def _is_over(self, turn: _Turn, sight: Sight, rested_s: float) -> bool:
+    def _is_over(self, turn: _Turn, observation: Observation, rested_s: float) -> bool:
         steps = list(turn.entries.values())
         if not self._record_marks_ends and steps and steps[-1].kind == "remark":
             return rested_s >= (timing.LAST_WORDS_S if turn.worked else timing.INTERRUPT_GRACE_S)
         if not turn.worked and turn.on_screen.verdict is not Verdict.ALLOW and turn.on_screen.ending is None:
-            return min(rested_s, sight.quiet_s) >= timing.SILENCE_S  # the idle signal may be from before this turn
-        if self._unrecorded_ending(turn, sight).outcome is Outcome.INTERRUPTED:
+            return (
+                min(rested_s, observation.quiet_s) >= timing.SILENCE_S
+            )  # the idle signal may be from before this turn
+        if self._unrecorded_ending(turn, observation).outcome is Outcome.INTERRUPTED:
             return rested_s >= timing.INTERRUPT_GRACE_S
         if turn.recorded or (self._has_record and not self._said_fallback):
             return rested_s >= timing.RECORD_GRACE_S
         # The screen can lag far behind the signal, so a block that is missing or says nothing gets more time.
         block = turn.on_screen
         if block.verdict is Verdict.ALLOW or (block.verdict is Verdict.DROP and block.ending):
-            return min(rested_s, sight.quiet_s) >= timing.STABLE_S or rested_s >= timing.RECORD_GRACE_S
+            return min(rested_s, observation.quiet_s) >= timing.STABLE_S or rested_s >= timing.RECORD_GRACE_S
         return rested_s >= (timing.STALE_SIGNAL_S if block.echo_row is None else timing.RECORD_GRACE_S)
 
-    def _unrecorded_ending(self, turn: _Turn, sight: Sight) -> Ended:
-        if turn.interrupted_at is not None or _is_put_back(sight.look.draft, turn.prompt):
+    def _unrecorded_ending(self, turn: _Turn, observation: Observation) -> Ended:
+        if turn.interrupted_at is not None or _is_put_back(observation.look.draft, turn.prompt):
             return Ended(Outcome.INTERRUPTED)
         return turn.on_screen.ending or Ended(Outcome.DONE)
 
@@ -279,30 +289,34 @@ class TurnMachine:
         effects: list[Effect] = [Finished(reply, ending, cut_short=turn.cut_short)]
         if self._has_record and done and reply.text and not exact and not self._said_fallback:
             self._said_fallback = True
-            effects.insert(0, Notice(Phrase.SCREEN_FALLBACK))
+            effects.insert(0, Notice(Phrase.SCREEN_FALLBACK.code()))
         return effects
 
-    def _between_turns(self, sight: Sight) -> list[Effect]:
+    def _between_turns(self, observation: Observation) -> list[Effect]:
         # To the letter: the menu that a command opens may show a part of its name.
-        if self._command and (sight.look.draft or "").strip() == self._command.prompt and self._command.is_stuck(sight):
-            return self._command.enter_again_if_due(sight)
+        if (
+            self._command
+            and (observation.look.draft or "").strip() == self._command.prompt
+            and self._command.is_stuck(observation)
+        ):
+            return self._command.enter_again_if_due(observation)
         self._command = None
-        if self._put_back and sight.now > self._put_back[1]:
+        if self._put_back and observation.now > self._put_back[1]:
             self._put_back = None
-        if self._put_back and sight.at_rest and _is_put_back(sight.look.draft, self._put_back[0]):
+        if self._put_back and observation.at_rest and _is_put_back(observation.look.draft, self._put_back[0]):
             text, self._put_back = self._put_back[0], None
             return [ClearBox(text)]
         if self._person_entered_at is None:
             return []
-        waited = sight.now - self._person_entered_at
-        block = sight.extraction
+        waited = observation.now - self._person_entered_at
+        block = observation.extraction
         is_new = bool(block.steps) and (block.prompt, block.steps) != self._last_block
         # While a CLI reprints its history, the last block so far is an old one, and there is no empty box below it.
-        look = sight.look
+        look = observation.look
         is_drawn = look.busy or look.dialog or (look.box and look.draft is None) or waited >= timing.SILENCE_S
         if is_new and is_drawn and (not self._has_record or self._said_fallback or waited >= timing.RECORD_GRACE_S):
             return [self._adopt(block.prompt, recorded=False)]
-        if sight.at_rest and waited >= timing.SILENCE_S:
+        if observation.at_rest and waited >= timing.SILENCE_S:
             self._person_entered_at = None
         return []
 
@@ -317,10 +331,14 @@ def step_of(entry: Said | UsedTool) -> Step | None:
     return Step(kind="remark", text=entry.text) if entry.text.strip() else None
 
 
-def _runs_on(sight: Sight, interrupted_at: float) -> bool:
+def _runs_on(observation: Observation, interrupted_at: float) -> bool:
     """Not if the CLI has merely stalled: it would then read both keys at once, which can open a menu."""
-    is_working = sight.look.busy and sight.signal is Activity.WORKING and sight.quiet_s < timing.REDRAW_S
-    return sight.now - interrupted_at >= timing.INTERRUPT_AGAIN_S and (is_working or sight.look.dialog is not None)
+    is_working = (
+        observation.look.busy and observation.signal is Activity.WORKING and observation.quiet_s < timing.REDRAW_S
+    )
+    return observation.now - interrupted_at >= timing.INTERRUPT_AGAIN_S and (
+        is_working or observation.look.dialog is not None
+    )
 
 
 def _remarks(steps: list[Step] | tuple[Step, ...]) -> list[str]:

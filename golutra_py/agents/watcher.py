@@ -3,7 +3,7 @@
 from golutra_py.agents import timing
 from golutra_py.agents.extractor import Extraction, echo_rows, extract
 from golutra_py.agents.layout import SCROLLED_AWAY, Layout
-from golutra_py.agents.observations import Look, View
+from golutra_py.agents.observations import ScreenReading, View
 from golutra_py.agents.screen_reader import look_at
 from golutra_py.protocol.records import Step
 from golutra_py.terminal.screen import Screen
@@ -18,7 +18,7 @@ class Watcher:
         self._layout = layout
         self.output_at = now
         self.disturbed_at = float("-inf")
-        self._look: Look | None = None
+        self._look: ScreenReading | None = None
         self._floor = (screen.epoch, 0)
         self._known_echo = (screen.epoch, 0)
         self._old_block: tuple[str, tuple[Step, ...]] | None = None
@@ -40,7 +40,7 @@ class Watcher:
         screen = self._screen
         return View(screen.visible(), screen.cursor.y, screen.cursor.x, screen.cursor.hidden, screen.columns)
 
-    def look(self) -> Look:
+    def look(self) -> ScreenReading:
         self._look = self._look or look_at(self.view(), self._layout)
         return self._look
 
@@ -85,7 +85,7 @@ class Watcher:
 
     def _extract(self, prompt: str | None) -> Extraction:
         screen = self._screen
-        if self._layout.full_screen and self.look() == Look():
+        if self._layout.full_screen and self.look() == ScreenReading():
             return Extraction()  # a menu or a crash report, which nothing would tell from a long reply
         epoch, floor = self._floor
         start = screen.top_line if self._layout.full_screen else self._last_echo_line()

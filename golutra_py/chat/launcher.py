@@ -100,14 +100,12 @@ class Launcher:
         scrollback = self._settings.last_good().scrollback_lines
         if member.spec.cli == SHELL:
             return ShellRunner(report, scrollback=scrollback)
-        adapter = catalog.adapter_for_stored(member.spec.cli, member.spec.definition)
-        runner = CliRunner(adapter, report, scrollback=scrollback)
-        runner.tools_are_up = lambda: self.connected_tools(member.id) >= len(TOOLS)
-        return runner
-
-    def refresh(self, runner: Runner, spec: MemberSpec) -> None:
-        if isinstance(runner, CliRunner):
-            runner.kind = catalog.adapter_for(spec.cli, spec.definition)
+        return CliRunner(
+            lambda: catalog.adapter_for_stored(member.spec.cli, member.spec.definition),
+            report,
+            scrollback=scrollback,
+            tools_are_up=lambda: self.connected_tools(member.id) >= len(TOOLS),
+        )
 
     async def launch(self, member: StoredMember, client_env: dict[str, str] | None, introduction: str) -> Launch:
         spec, env = member.spec, await self.environment(client_env)

@@ -53,7 +53,7 @@ class Seat:
         self._storage_trouble = ""
 
     def describe(self) -> Member:
-        condition, member = self.runner.condition, self.member
+        condition, member = self.runner.state, self.member
         waiting = self._store.deliveries.next_for(member.id) is not None
         busy = condition.busy or self.turns.is_open
         if condition.dialog or self._storage_trouble or (condition.hold and waiting):
@@ -75,7 +75,7 @@ class Seat:
             folder=self._store.roster.folder(member),
             question=self._question(),
             status=status,
-            detail=self._storage_trouble or (condition.hold if self.is_active else self._offline_detail),
+            detail=self._storage_trouble or (str(condition.hold or "") if self.is_active else self._offline_detail),
             dnd=member.dnd,
             running=condition.running,
             busy=busy,
@@ -83,7 +83,7 @@ class Seat:
         )
 
     def _question(self) -> Question | None:
-        dialog, dialog_id = self.runner.condition.dialog, self.runner.condition.dialog_id
+        dialog, dialog_id = self.runner.state.dialog, self.runner.state.dialog_id
         if dialog is None:
             return None
         where = self.turns.conversation_id()
@@ -93,7 +93,7 @@ class Seat:
 
     @property
     def is_active(self) -> bool:
-        return self.runner.condition.running or self._starting is not None
+        return self.runner.state.running or self._starting is not None
 
     def start(self) -> None:
         if not self.is_active and not self._closed:
@@ -107,7 +107,6 @@ class Seat:
                     self.member, self.client_env, self._briefing.introduction()
                 )
                 self._store.roster.update(self.member, running=True)
-                self._launcher.refresh(self.runner, self.member.spec)
                 if launch.session_id is None:
                     self._briefing.start_afresh(introduced=self.runner.introduces_itself)
                 self._took_a_message, self._offline_detail = False, ""
@@ -200,16 +199,16 @@ class Seat:
         delivery = self._store.deliveries.next_for(self.member.id)
         if delivery and not self._stopped_by and not self._closed:
             self.start()
-            if self.runner.condition.ready and not self.turns.is_open:
+            if self.runner.state.ready and not self.turns.is_open:
                 self._send(delivery)
-            condition = self.runner.condition
+            condition = self.runner.state
             waiting = Phrase.STARTING if condition.starting or not condition.running else Phrase.BUSY
-            self._store.deliveries.explain_wait(self.member.id, condition.hold or waiting)
+            self._store.deliveries.explain_wait(self.member.id, str(condition.hold or waiting))
 
     def _send(self, delivery: StoredDelivery) -> None:
         prompt = self.prompt_for(delivery)
         self.runner.check()  # the screen may have changed since the last look
-        if self.runner.condition.ready and not self.turns.is_open and len(self._unsaved) == 1:
+        if self.runner.state.ready and not self.turns.is_open and len(self._unsaved) == 1:
             self.turns.sending(delivery)
             self._took_a_message = True
             (self.runner.type_command if self._store.messages.is_command(delivery.message_id) else self.runner.send)(
@@ -245,15 +244,15 @@ class Seat:
             case reports.Unconfirmed():
                 self.turns.unconfirmed()
             case reports.Notice(text):
-                self._notify(text)
-            case reports.SessionChanged(session_id):
+                self._notify(str(text))
+            case reports.ResumeIdChanged(session_id):
                 self._store.roster.update(self.member, session_id=session_id)
                 if session_id is None:
                     self._briefing.start_afresh(introduced=self.runner.introduces_itself)
             case reports.Exited(detail):
                 self.turns.unconfirmed()  # a command that was being typed
                 if not stopped_by:
-                    self._go_offline(Phrase.EXITED.detailed(detail))
+                    self._go_offline(Phrase.EXITED.detailed(str(detail)))
 
     def _go_offline(self, detail: str) -> None:
         """Each new start must use up a message, so a program that keeps dying is not restarted in a loop."""

@@ -123,7 +123,7 @@ class TurnLog:
 
 
 def _verdict(finished: Finished, stopped_by: Phrase | None) -> tuple[DeliveryState, str]:
-    detail = finished.ending.detail
+    detail = str(finished.ending.detail)
     match finished.ending.outcome:
         case Outcome.DONE if finished.cut_short:
             return DeliveryState.UNCERTAIN, Phrase.CUT_SHORT

@@ -2,11 +2,20 @@
 
 from pydantic import ValidationError
 
+from golutra_py.protocol.phrases import Code, Phrase
+
 
 class RefusedError(Exception):
-    """The engine will not do this. The text says why and, where possible, what to do instead."""
+    """The engine will not do this. The text says why and, where possible, what to do instead.
+
+    Raise it with a `Code` if someone at the window may read it, and otherwise with the text.
+    """
 
     http_status = 400
+
+    @property
+    def code(self) -> Code | None:
+        return next((argument for argument in self.args if isinstance(argument, Code)), None)
 
 
 class NotFoundError(RefusedError):
@@ -25,7 +34,12 @@ class EngineUnavailableError(RefusedError):
 
 class ConnectionLostError(EngineUnavailableError):
     def __init__(self) -> None:
-        super().__init__("The connection to the engine was lost.")
+        super().__init__(Phrase.CONNECTION_LOST.code())
+
+
+def as_detail(error: BaseException) -> str | Code:
+    """Return what an error says, as the detail of a code."""
+    return error.code or str(error) if isinstance(error, RefusedError) else str(error)
 
 
 def describe_invalid(error: ValidationError) -> str:

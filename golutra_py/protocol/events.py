@@ -1,51 +1,81 @@
-"""Changes that the engine pushes to clients. Each carries a whole record, so applying one twice is harmless."""
+"""Changes that the engine pushes to clients. Applying one twice is harmless."""
 
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, TypeAdapter
 
-from golutra_py.protocol.records import Conversation, Member, Message
+from golutra_py.protocol.records import Conversation, Member, Message, Step
 from golutra_py.protocol.sessions import ShellSession
 
 
-class MemberChanged(BaseModel):
+class _Event(BaseModel):
+    workspace_id: int | None = None  # None for what belongs to no workspace
+
+
+class MemberChanged(_Event):
     kind: Literal["member"] = "member"
     member: Member
+    chat: Conversation | None = None  # its direct chat, when the member is new
 
 
-class MemberRemoved(BaseModel):
+class MemberRemoved(_Event):
+    """Its direct chat is gone with it."""
+
     kind: Literal["member_removed"] = "member_removed"
     member_id: int
 
 
-class ConversationChanged(BaseModel):
+class ConversationChanged(_Event):
     kind: Literal["conversation"] = "conversation"
     conversation: Conversation
 
 
-class ConversationRemoved(BaseModel):
+class ConversationRemoved(_Event):
     kind: Literal["conversation_removed"] = "conversation_removed"
     conversation_id: int
 
 
-class MessagesRemoved(BaseModel):
+class MessagesRemoved(_Event):
     kind: Literal["messages_removed"] = "messages_removed"
     conversation_id: int
     first_id: int
     last_id: int  # included
 
 
-class MessageChanged(BaseModel):
+class MessageChanged(_Event):
     kind: Literal["message"] = "message"
     message: Message
 
 
-class SessionChanged(BaseModel):
+class ReplyGrew(_Event):
+    """What is new in a reply that is streaming. Only listeners that ask for increments get it."""
+
+    kind: Literal["reply_grew"] = "reply_grew"
+    conversation_id: int
+    message_id: int
+    text: str
+    step_count: int
+    steps: dict[int, Step]  # the new and the changed ones, by position
+
+    def applied_to(self, message: Message) -> Message:
+        """Return the message with this change. One that has ended meanwhile is newer, and stays as it is."""
+        if not message.streaming:
+            return message
+        steps = dict(enumerate(message.steps)) | self.steps
+        kept = [steps[position] for position in range(self.step_count) if position in steps]
+        return message.model_copy(update={"text": self.text, "steps": kept})
+
+    def after(self, earlier: "ReplyGrew") -> "ReplyGrew":
+        """Return one event that does the work of both."""
+        return self.model_copy(update={"steps": earlier.steps | self.steps})
+
+
+class SessionChanged(_Event):
     kind: Literal["session"] = "session"
     session: ShellSession
 
 
-class SessionRemoved(BaseModel):
+class SessionRemoved(_Event):
     kind: Literal["session_removed"] = "session_removed"
     session_id: str
 
@@ -59,5 +89,6 @@ Event = (
     | ConversationRemoved
     | MessagesRemoved
     | MessageChanged
+    | ReplyGrew
 )
 EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])

@@ -1,5 +1,6 @@
-"""Renaming over a file that another process may be reading."""
+"""Writes files that only their user can read."""
 
+import os
 import sys
 import time
 from pathlib import Path
@@ -8,8 +9,25 @@ _ATTEMPTS = 100 if sys.platform == "win32" else 1
 _PAUSE_S = 0.01
 
 
+def create_private(path: Path) -> Path:
+    """Make sure that the file exists, for code that opens it by itself. A new one is readable by its user alone."""
+    path.touch(0o600)
+    return path
+
+
+def write_private(path: Path, content: str | bytes) -> Path:
+    """Replace the file in one step, so that a reader finds all of the old content or all of the new."""
+    fresh = path.with_name(f"{path.name}.{os.getpid()}.new")
+    try:
+        create_private(fresh).write_bytes(content.encode() if isinstance(content, str) else content)
+        replace(fresh, path)
+    finally:
+        fresh.unlink(missing_ok=True)
+    return path
+
+
 def replace(fresh: Path, target: Path) -> None:
-    """Windows refuses while either is open, if only for a moment in a reader or a virus scanner."""
+    """Rename over the target. Windows refuses while either is open, say in a virus scanner, so there it retries."""
     for attempts_left in reversed(range(_ATTEMPTS)):
         try:
             fresh.replace(target)

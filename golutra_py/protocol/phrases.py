@@ -1,42 +1,157 @@
-"""Every fixed sentence that the engine shows to people.
+"""The fixed sentences that the engine shows to people, and the codes that stand for them.
 
-A status detail, delivery reason or notice is one of these, optionally followed by a newline and verbatim detail.
-Clients translate the first line.
+The engine stores and sends a `Code`; a client words it in the user's language. No program matches the English.
 """
 
+from collections.abc import Callable
 from enum import StrEnum
+
+from pydantic import BaseModel
 
 
 class Phrase(StrEnum):
+    """A sentence in English. Its name in lower case is its code, which is stored and so never changes."""
+
+    # Why a delivery waits, or a member needs you
     STARTING = "Waiting for it to start."
     BUSY = "Waiting for its current turn to end."
-    DO_NOT_DISTURB = "Not sent: do not disturb is on."
     DRAFT = "There is a draft in its terminal. Send or clear it there."
     TRUST = "It asks whether to trust this folder. Answer in its terminal."
     SIGN_IN = "It needs you to sign in. Open its terminal."
     UPDATE = "It asks about an update. Answer in its terminal."
     PERMISSION = "It asks for permission."
     UNKNOWN_SCREEN = "Its terminal shows something other than the input box. Open it to see."
+    CANNOT_SAVE = "The chat cannot be saved. Is the disk full? Nothing more is sent until it can."
+
+    # How a delivery or a turn ended
+    DO_NOT_DISTURB = "Not sent: do not disturb is on."
     INTERRUPTED = "Interrupted."
     NO_TEXT = "The turn ended without a reply."
     API_ERROR = "The turn ended with an error."
     EXITED = "The program exited."
+    EXIT_CODE = "Exit code {code}"
     STOPPED = "The member was stopped."
     CANNOT_START = "It could not be started."
-    STALE_SESSION = "Its earlier conversation could not be resumed, so it starts fresh."
-    SCREEN_FALLBACK = "Its own record could not be read, so replies are taken from the screen."
     UNCONFIRMED = "It was typed, but nothing shows that it arrived. Check the terminal before you retry."
     ENGINE_STOPPED = "The engine stopped during this turn."
-    NO_SESSION_ID = "Its session id never showed, so this conversation cannot be resumed later."
     CUT_SHORT = "Its record shows only part of the message. Check the terminal before you retry."
     PASTED = "Pasted into its terminal, without Enter."
     BUDGET = "Paused: the agents have used up this chain's hand-offs."
     STOPPED_ALL = "Stopped with everything else."
+    CANCELLED = "Cancelled."
+
+    # Notices in a chat
+    STALE_SESSION = "Its earlier conversation could not be resumed, so it starts fresh."
+    SCREEN_FALLBACK = "Its own record could not be read, so replies are taken from the screen."
+    NO_SESSION_ID = "Its session id never showed, so this conversation cannot be resumed later."
     NO_ANSWERS = "None of the members that were asked could answer."
     WORKTREE_KEPT = "A removed member's worktree was kept, because it holds work that is not merged."
     DATABASE_SET_ASIDE = "The chat database was damaged. It was set aside, and a new one was started."
-    CANNOT_SAVE = "The chat cannot be saved. Is the disk full? Nothing more is sent until it can."
-    CANCELLED = "Cancelled."
+
+    # Refusals about the engine
+    ENGINE_NOT_RUNNING = "The engine is not running."
+    ENGINE_CANNOT_START = "The engine could not start."
+    ENGINE_SILENT = "The engine did not answer within {seconds} s. Its log is in {folder}."
+    CONNECTION_LOST = "The connection to the engine was lost."
+    UNEXPECTED = "golutra-py ran into a fault of its own. The engine's log has the details."
+
+    # Refusals about workspaces, members and messages
+    BAD_NAME = "{name} cannot be a name. Use up to {most} letters or digits, with - _ or . between them."
+    RESERVED_NAME = "The name 'all' is kept for @all."
+    MEMBER_EXISTS = "There already is a member named {name}."
+    CHANNEL_EXISTS = "There already is a channel {name}."
+    TOO_MANY_MEMBERS = "A workspace has at most {most} members."
+    TOO_MANY_CHANNELS = "A workspace has at most {most} channels."
+    NO_SUCH_FOLDER = "The folder {folder} does not exist."
+    FOLDER_GONE = "The folder {folder} no longer exists."
+    FOLDER_HAS_TEAM = "{folder} already has a team of its own."
+    QUEUE_FULL = "{name} already has {most} messages waiting."
+    MESSAGE_TOO_LONG = "A message has at most {most} KB. Save it as a file and send the path instead."
+    BAD_COMMAND = "A CLI's own command is one line that starts with /, in a member's direct chat."
+    NOT_RUNNING = "{name} is not running."
+    NOT_INSTALLED = "{program} was not found on PATH. Install it with: {command}"
+    NOT_ON_PATH = "{program} was not found on PATH."
+    NEEDS_A_COMMIT = "A worktree needs a git repository with at least one commit."
+    STALE_QUESTION = "That question is no longer on the screen, so nothing was answered."
+    SCREEN_TAKES_NO_PASTE = "This screen would take the message for key presses. Open the terminal first."
+    SHELL_TAKES_NO_PASTE = "This shell would take the text's line breaks and tabs as keys, so nothing was pasted."
+
+    # Refusals about profiles and files
+    PROFILE_NEEDS_KEY = "A profile with an endpoint needs a key, or the name of a variable that holds one."
+    PROFILE_NEEDS_MODEL = "{program} needs both an endpoint and a model in its profile."
+    PROFILE_IN_USE = "That profile is used by {names}."
+    KEY_NOT_IN_VARIABLE = "The key of the profile {name} is not in the variable {variable}."
+    KEY_NOT_IN_KEYRING = "The key of the profile {name} is not in the OS keyring."
+    NO_KEYRING = "The OS keyring cannot be used ({reason}). Name an environment variable instead."
+    FILE_NOT_UTF8 = "{file} is not UTF-8 text. Save it again as UTF-8."
+    FILE_TOO_LARGE = "{file} is larger than {most} MB."
+    FILE_UNREADABLE = "{file} cannot be read: {reason}."
+    TEAM_FILE_EMPTY = "The team file has no [[member]]."
+    TEAM_FILE_TWINS = "The team file has two members of the same name."
+
+    # What the import of a team file would do
+    IMPORT_NEVER_ASKS = "It never asks for permission."
+    IMPORT_EDITS = "It edits files without asking."
+    IMPORT_WORKTREE = "It gets a git worktree and branch of its own."
+    IMPORT_PROFILE = "It uses your profile {name}."
+    IMPORT_REDACTED = "A secret was blanked on export: replace {word} in the file."
+    IMPORT_ROLE = "Its role: {role}"
+    IMPORT_DEFINITION = "Its CLI is defined as:"
+
+    # The doctor's report
+    SUBJECT_ENGINE = "Engine"
+    SUBJECT_SETTINGS = "Settings"
+    SUBJECT_DATABASE = "Database"
+    SUBJECT_DATA_FOLDER = "Data folder"
+    SUBJECT_SETTINGS_FOLDER = "Settings folder"
+    SUBJECT_LOGS = "Logs"
+    PTY_WORKS = "A program ran in a terminal."
+    CLI_MISSING = "Not found. Install: {command}"
+    CLI_AS_TESTED = "{version}, as tested, at {path}"
+    CLI_UNTESTED = "{version} at {path}; tested with {tested}"
+
+    def code(self, detail: "str | Code" = "", **arguments: object) -> "Code":
+        """Return this phrase's code, with the values for its blanks and a detail to follow it."""
+        return Code(
+            name=self.name.lower(), arguments={key: str(value) for key, value in arguments.items()}, detail=detail
+        )
 
     def detailed(self, detail: str) -> str:
-        return f"{self}\n{detail}" if detail else str(self)
+        """Return the English, with the detail on the lines after it."""
+        return self.code(detail).worded()
+
+
+class Code(BaseModel, frozen=True):
+    """A phrase by name, with its arguments."""
+
+    name: str
+    arguments: dict[str, str] = {}
+    detail: "str | Code" = ""  # follows on lines of its own: a program's words as they are, or another phrase
+
+    @property
+    def phrase(self) -> Phrase | None:
+        """The phrase; None if this release does not know the name."""
+        return Phrase.__members__.get(self.name.upper())
+
+    def sentence(self, translate: Callable[[str], str] = str) -> str:
+        """Return the sentence without its detail. `translate` is given the English, with its blanks."""
+        return translate(self.phrase).format_map(self.arguments) if self.phrase else self.name
+
+    def worded_detail(self, translate: Callable[[str], str] = str) -> str:
+        return self.detail if isinstance(self.detail, str) else self.detail.worded(translate)
+
+    def worded(self, translate: Callable[[str], str] = str) -> str:
+        """Return the sentence and, on the lines after it, the detail."""
+        return "\n".join(filter(None, (self.sentence(translate), self.worded_detail(translate))))
+
+    def __str__(self) -> str:
+        return self.worded()
+
+
+def english(code: Code | None) -> str:
+    """Return the text that stands beside a code in a record."""
+    return code.worded() if code else ""
+
+
+def phrase_of(code: Code | None) -> Phrase | None:
+    return code.phrase if code else None

@@ -1,4 +1,7 @@
-"""What the engine knows, as its clients see it."""
+"""What the engine knows, as its clients see it.
+
+A field `x_code` is the English text `x` as a code (see `phrases`), or None if that text is empty or no fixed sentence.
+"""
 
 import unicodedata
 from datetime import datetime
@@ -8,6 +11,7 @@ from typing import Literal, TypeVar
 from pydantic import BaseModel, Field
 
 from golutra_py.protocol.errors import NotFoundError
+from golutra_py.protocol.phrases import Code
 
 
 def fold_name(name: str) -> str:
@@ -74,7 +78,8 @@ class Question(BaseModel):
     """A dialog in a member's terminal. It is never stored: when the dialog goes, so does the question."""
 
     id: str  # changes with the dialog; empty for a moment after a key press, when it cannot be answered
-    kind: str  # see `phrases`
+    kind: str
+    kind_code: Code | None = None
     text: str
     choices: list[str]  # empty unless it is a permission request that can be answered from the chat
     conversation_id: int  # of the turn that raised it
@@ -97,7 +102,8 @@ class Member(BaseModel):
     name: str
     cli: str
     status: Status
-    detail: str  # see `phrases`
+    detail: str
+    detail_code: Code | None = None
     dnd: bool
     running: bool  # its process is alive, whatever `status` shows
     busy: bool  # a turn is under way, whatever `status` shows
@@ -133,7 +139,8 @@ class Delivery(BaseModel):
     member: str
     member_id: int
     state: DeliveryState
-    reason: str  # see `phrases`
+    reason: str
+    reason_code: Code | None = None
 
 
 class Message(BaseModel):
@@ -142,10 +149,11 @@ class Message(BaseModel):
     author: str
     author_kind: Literal["user", "member", "system"]
     member_id: int | None  # the author, or whom a system message is about
-    text: str  # Markdown; for a system message, see `phrases`
+    text: str  # Markdown; the English of `notice_code` for a system message or a turn without words
     streaming: bool
     steps: list[Step]
-    notice: str  # how a turn ended, if not with a plain reply; see `phrases`
+    notice: str  # how a turn ended, if not with a plain reply
+    notice_code: Code | None = None  # also what a system message says
     reply_to: int | None
     created_at: datetime
     deliveries: list[Delivery]
@@ -167,6 +175,7 @@ class PlannedMember(BaseModel):
     name: str
     command: list[str]  # what would run, without the arguments that golutra-py adds to every launch
     notes: list[str]  # what else it would type or do
+    note_codes: list[Code] = []
 
 
 class Check(BaseModel):
@@ -175,6 +184,8 @@ class Check(BaseModel):
     subject: str
     verdict: Literal["ok", "warning", "problem"]
     detail: str
+    subject_code: Code | None = None
+    detail_code: Code | None = None
 
 
 Named = TypeVar("Named", Member, Conversation)

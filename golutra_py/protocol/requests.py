@@ -44,6 +44,14 @@ def _callers_environment() -> Any:
 
 
 class OpenWorkspace(Request[Team]):
+    """Makes the folder a workspace if it is none yet."""
+
+    path: str
+
+
+class FindWorkspace(Request[Team | None]):
+    """The workspace of this folder, or else of the nearest one above it. Creates and changes nothing."""
+
     path: str
 
 

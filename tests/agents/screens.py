@@ -54,7 +54,7 @@ def _save(cli, case, screen, private):
 
 
 async def _record(cli, world, folder):
-    runner = CliRunner(adapter_for(cli), lambda report: None, scrollback=2000)
+    runner = CliRunner(lambda: adapter_for(cli), lambda report: None, scrollback=2000)
     terminal = runner.terminal
 
     async def save(case, condition, pause=0):
@@ -69,7 +69,7 @@ async def _record(cli, world, folder):
         finally:
             _save(cli, case, terminal.screen, folder)
 
-    async def turn(case, *steps, until=lambda: runner.condition.ready, pause=0):
+    async def turn(case, *steps, until=lambda: runner.state.ready, pause=0):
         world.model.scripts[f"do-{case}"] = list(steps)
         runner.send(f"[ann]: do-{case}")
         await save(case, until, pause)
@@ -78,7 +78,7 @@ async def _record(cli, world, folder):
         return lambda: text in "".join(terminal.screen.display)
 
     runner.start(Launch(cwd=str(world.project), env=world.env, scratch=world.home, extra_args=ASKS_PERMISSION[cli]))
-    await save("ready", lambda: runner.condition.ready)
+    await save("ready", lambda: runner.state.ready)
     await turn("prose", {"text": PROSE})
     await turn("tool", {"text": "Looking.", "shell": "echo tool-output"}, {"text": "Found:\n\n- one\n- two"})
     await turn("lookalikes", {"text": LOOKALIKES})
@@ -86,23 +86,23 @@ async def _record(cli, world, folder):
     numbered = "".join(f"Part {number}.\n\n" for number in range(99))
     await turn("streaming", {"text": numbered, "chunk": 9, "delay": 0.3}, until=shows("Part 3."))
     runner.interrupt()
-    await save("interrupted", lambda: runner.condition.ready)
+    await save("interrupted", lambda: runner.state.ready)
     escalate = {"sandbox_permissions": "require_escalated", "justification": "why"} if cli == "codex" else {}
-    await turn("permission", {"shell": "touch x", "args": escalate}, until=lambda: runner.condition.dialog, pause=1)
+    await turn("permission", {"shell": "touch x", "args": escalate}, until=lambda: runner.state.dialog, pause=1)
     runner.interrupt()
-    await save("denied", lambda: runner.condition.ready)
+    await save("denied", lambda: runner.state.ready)
     terminal.type(b"half a thought")
     await save("draft", shows("half a thought"))
 
     terminal.resize(12, 40)  # the smallest that the panel makes
-    await save("small-draft", lambda: runner.condition.hold and shows("half a thought")(), pause=2)
+    await save("small-draft", lambda: runner.state.hold and shows("half a thought")(), pause=2)
     terminal.type(b"\x7f" * len("half a thought"))
-    await save("small-ready", lambda: runner.condition.ready)
+    await save("small-ready", lambda: runner.state.ready)
     await turn("small-busy", {"wait": 100}, until=lambda: world.prompts("do-small-busy"), pause=1)
     runner.interrupt()
-    await save("small-interrupted", lambda: runner.condition.ready)
+    await save("small-interrupted", lambda: runner.state.ready)
     asking = {"shell": "touch x", "args": escalate}
-    await turn("small-permission", asking, until=lambda: runner.condition.dialog, pause=1)
+    await turn("small-permission", asking, until=lambda: runner.state.dialog, pause=1)
     await runner.stop()
 
 

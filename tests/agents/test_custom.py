@@ -11,7 +11,7 @@ from golutra_py.agents.adapter import Launch
 from golutra_py.agents.catalog import adapter_for, adapter_for_stored
 from golutra_py.agents.cli_runner import CliRunner
 from golutra_py.agents.extractor import extract
-from golutra_py.agents.reports import Notice, SessionChanged
+from golutra_py.agents.reports import Notice, ResumeIdChanged
 from golutra_py.agents.screen_reader import look_at
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Phrase
@@ -89,7 +89,8 @@ def test_bare_glyphs_are_found_wherever_they_are_indented(cli, prompt, reply):
 
 
 @pytest.mark.parametrize(
-    ("shown_from", "starts", "outcome"), [(3, 3, SessionChanged("abc-no")), (9, 4, Notice(Phrase.NO_SESSION_ID))]
+    ("shown_from", "starts", "outcome"),
+    [(3, 3, ResumeIdChanged("abc-no")), (9, 4, Notice(Phrase.NO_SESSION_ID.code()))],
 )
 async def test_a_missing_session_id_costs_at_most_three_restarts(tmp_path, monkeypatch, shown_from, starts, outcome):
     for name, seconds in {"SILENCE_S": 0.2, "PATTERN_TIMEOUT_S": 0.6}.items():
@@ -101,13 +102,13 @@ async def test_a_missing_session_id_costs_at_most_three_restarts(tmp_path, monke
         step = [{{input = 'no', screen = 'Colours'}}, {{wait_for = '^>'}}, {{session_id = 'session (\\S+)'}}]
     """
     reports = []
-    runner = CliRunner(adapter_for("my.toml", text), reports.append, scrollback=2000)
+    runner = CliRunner(lambda: adapter_for("my.toml", text), reports.append, scrollback=2000)
     runner.start(Launch(cwd=str(tmp_path), env={"PATH": os.defpath}, scratch=tmp_path))
     try:
         async with asyncio.timeout(60):
-            while not runner.condition.ready:
+            while not runner.state.ready:
                 await asyncio.sleep(0.02)
     finally:
         await runner.stop()
     assert len((tmp_path / "starts").read_text()) == starts
-    assert [report for report in reports if isinstance(report, Notice | SessionChanged)] == [outcome]
+    assert [report for report in reports if isinstance(report, Notice | ResumeIdChanged)] == [outcome]

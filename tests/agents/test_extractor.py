@@ -6,7 +6,7 @@ import pytest
 from golutra_py.agents.catalog import adapter_for
 from golutra_py.agents.extractor import Verdict, extract
 from golutra_py.agents.layout import Layout
-from golutra_py.agents.observations import Look, Outcome
+from golutra_py.agents.observations import Outcome, ScreenReading
 from golutra_py.agents.screen_reader import look_at
 from golutra_py.protocol.lines import Line, Run, Style
 from golutra_py.protocol.phrases import Phrase
@@ -99,7 +99,7 @@ class TestRecordedScreens:
         top = look(cli, "lookalikes").box.top
         lines = [*view.lines[:top], *[Line()] * (len(view.lines) - top)]
         half_drawn = replace(view, lines=lines, cursor_row=top, cursor_column=0)
-        assert look_at(half_drawn, adapter_for(cli).layout) == Look()
+        assert look_at(half_drawn, adapter_for(cli).layout) == ScreenReading()
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,9 @@ import pytest
 
 from golutra_py.agents import timing
 from golutra_py.agents.layout import plain_line
-from golutra_py.agents.observations import Activity, Box, Dialog, Look, View
+from golutra_py.agents.observations import Activity, Box, Dialog, ScreenReading, View
 from golutra_py.agents.questions import Questions
-from golutra_py.agents.turn import Sight
+from golutra_py.agents.turn import Observation
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Phrase
 
@@ -17,7 +17,7 @@ ASKING = Dialog(Phrase.PERMISSION, "mkdir one", ("Yes", "No"))
 
 def see(questions, now, dialog=ASKING, signal=Activity.BLOCKED, **rest):
     return questions.current(
-        Sight(now, Look(None if dialog else Box(0, None), dialog=dialog), signal, **rest), starting=False
+        Observation(now, ScreenReading(None if dialog else Box(0, None), dialog=dialog), signal, **rest), starting=False
     )
 
 

@@ -14,7 +14,7 @@ from wcwidth import wcswidth
 
 from golutra_py.agents.adapter import Adapter, Introduced
 from golutra_py.agents.layout import Layout, indentation
-from golutra_py.agents.observations import Look, View
+from golutra_py.agents.observations import ScreenReading, View
 from golutra_py.agents.plan import ExtractSessionId, Input, Introduction, PlanStep, WaitForPattern
 from golutra_py.agents.screen_reader import look_at, read_dialog
 from golutra_py.protocol.lines import Line
@@ -145,20 +145,20 @@ def _layout(definition: _Definition) -> Layout:
     return replace(layout, look=partial(_look, definition, layout), restate=partial(_fit, definition, layout))
 
 
-def _look(definition: _Definition, layout: Layout, view: View) -> Look:
+def _look(definition: _Definition, layout: Layout, view: View) -> ScreenReading:
     texts = [line.text for line in view.lines]
     box = look_at(view, layout).box
     # A menu may mark its choice with the prompt's glyph, and then reads as a draft.
     if (box is None or (box.draft and view.cursor_hidden)) and (dialog := read_dialog(_last_rows(texts), layout)):
         # Nothing says which keys pick a choice, so the question is answered in the terminal.
         listed = (f"{number}. {choice}" for number, choice in enumerate(dialog.choices, 1))
-        return Look(dialog=replace(dialog, text="\n".join([dialog.text, *listed]), choices=(), selected=0))
+        return ScreenReading(dialog=replace(dialog, text="\n".join([dialog.text, *listed]), choices=(), selected=0))
     status = texts[max(0, (box.top if box else view.cursor_row) - _STATUS_ROWS) :]
     busy = bool(definition.busy and definition.busy.search("\n".join(status)))
     if box is None:  # a line-based program that asks nothing leaves the cursor on an empty row
-        return Look(busy=busy or (definition.reply is None and not texts[view.cursor_row].strip()))
+        return ScreenReading(busy=busy or (definition.reply is None and not texts[view.cursor_row].strip()))
     is_ready = busy or box.draft is not None or not definition.ready or definition.ready.search("\n".join(texts))
-    return Look(box, busy=busy) if is_ready else Look()
+    return ScreenReading(box, busy=busy) if is_ready else ScreenReading()
 
 
 def _last_rows(texts: list[str]) -> list[str]:

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from golutra_py.agents.adapter import Adapter, Introduced
 from golutra_py.agents.layout import Layout, plain_line
-from golutra_py.agents.observations import Activity, Box, Dialog, Look, View
+from golutra_py.agents.observations import Activity, Box, Dialog, ScreenReading, View
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.lines import Line
 from golutra_py.protocol.phrases import Phrase
@@ -22,21 +22,21 @@ _DISCONNECTED = re.compile(r" (?:gateway )?disconnected")
 _STATUS_ROWS = 6  # the status and the footer, which wrap in a narrow terminal
 
 
-def _look(view: View) -> Look:
+def _look(view: View) -> ScreenReading:
     texts = [line.text.rstrip() for line in view.lines]
     frames = [row for row, text in enumerate(texts) if _FRAME.match(text)][-2:]
     if len(frames) < 2 or not frames[0] < view.cursor_row < frames[1]:
-        return Look()
+        return ScreenReading()
     for row in reversed(range(max(0, frames[0] - _STATUS_ROWS), frames[0])):
         is_last = any(_FOOTER.match(text) for text in texts[row + 1 : frames[0]])
         if is_last and _DISCONNECTED.match(texts[row]):
             hint = "Start its gateway with `openclaw gateway`."
-            return Look(dialog=Dialog(Phrase.UNKNOWN_SCREEN, f"{texts[row].strip()}\n\n{hint}"))
+            return ScreenReading(dialog=Dialog(Phrase.UNKNOWN_SCREEN, f"{texts[row].strip()}\n\n{hint}"))
         if is_last and (_BUSY.match(texts[row]) or _IDLE.match(texts[row])):
             text = "\n".join(texts[frames[0] + 1 : frames[1]])
             draft = text if text or view.cursor_column else None
-            return Look(Box(row, draft), busy=bool(_BUSY.match(texts[row])))
-    return Look()
+            return ScreenReading(Box(row, draft), busy=bool(_BUSY.match(texts[row])))
+    return ScreenReading()
 
 
 def _restate(lines: list[Line]) -> tuple[Layout, list[Line]]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from golutra_py.agents.layout import SCROLLED_AWAY, Layout, indentation, plain_line
-from golutra_py.agents.observations import Box, Dialog, Look, View
+from golutra_py.agents.observations import Box, Dialog, ScreenReading, View
 from golutra_py.agents.screen_reader import unframed
 from golutra_py.protocol.lines import Line
 from golutra_py.protocol.phrases import Phrase
@@ -57,19 +57,19 @@ def agent_shown(view: View) -> str:
     return texts[found[2] - 1][found[0] + 1 :].partition("·")[0].strip() if found else ""
 
 
-def _look(view: View) -> Look:
+def _look(view: View) -> ScreenReading:
     texts = _texts(view.lines)
     found = _box_rows(view, texts)
     if found is None:
-        return Look(dialog=_dialog(view, texts))
+        return ScreenReading(dialog=_dialog(view, texts))
     column, top, foot = found
     text = "\n".join(row[column + 3 :] for row in texts[top : foot - 1]).strip("\n")
     at_start = view.cursor_column == column + 3 and view.cursor_row <= top + 1
     box = Box(top, None if at_start and (not text or text.startswith("Ask anything")) else text)
     footer = "\n".join(texts[foot + 1 :])
     if _SIGNED_OUT.search(footer):  # it would send the message to a hosted model that nobody chose
-        return Look(box, dialog=Dialog(Phrase.SIGN_IN, unframed(texts[foot + 1 :])))
-    return Look(box, busy=bool(_BUSY.search(footer)))
+        return ScreenReading(box, dialog=Dialog(Phrase.SIGN_IN, unframed(texts[foot + 1 :])))
+    return ScreenReading(box, busy=bool(_BUSY.search(footer)))
 
 
 def _dialog(view: View, texts: list[str]) -> Dialog | None:

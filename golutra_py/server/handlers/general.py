@@ -1,5 +1,7 @@
 """Requests about the engine, its workspaces and its profiles."""
 
+from pathlib import Path
+
 from golutra_py.agents import catalog
 from golutra_py.chat.launcher import TOOLS
 from golutra_py.protocol import requests
@@ -17,6 +19,17 @@ def open_workspace(engine: Engine, request: requests.OpenWorkspace, caller: Call
     if caller.member_id is None:
         return engine.teams.open(request.path)
     return engine.teams.describe(engine.teams.seat(caller.member_id).member.workspace_id)
+
+
+@handles
+def find_workspace(engine: Engine, request: requests.FindWorkspace, caller: Caller) -> Team | None:
+    if caller.member_id is not None:
+        return engine.teams.describe(engine.teams.seat(caller.member_id).member.workspace_id)
+    folder = Path(request.path).resolve()
+    for path in (folder, *folder.parents):
+        if row := engine.store.database.one("SELECT id FROM workspaces WHERE path = ?", str(path)):
+            return engine.teams.describe(row[0])
+    return None
 
 
 @handles
