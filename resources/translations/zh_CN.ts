@@ -820,6 +820,122 @@
         <translation>引擎</translation>
     </message>
     <message>
+        <source>Exit code {code}</source>
+        <translation>退出码 {code}</translation>
+    </message>
+    <message>
+        <source>The engine did not answer within {seconds} s. Its log is in {folder}.</source>
+        <translation>引擎在 {seconds} 秒内没有响应。日志位于 {folder}。</translation>
+    </message>
+    <message>
+        <source>golutra-py ran into a fault of its own. The engine&apos;s log has the details.</source>
+        <translation>golutra-py 自身出现了故障。详情见引擎日志。</translation>
+    </message>
+    <message>
+        <source>{name} cannot be a name. Use up to {most} letters or digits, with - _ or . between them.</source>
+        <translation>{name} 不能用作名称。最多可用 {most} 个汉字、字母或数字，中间可以有 - _ 或 .</translation>
+    </message>
+    <message>
+        <source>There already is a member named {name}.</source>
+        <translation>已有名为 {name} 的成员。</translation>
+    </message>
+    <message>
+        <source>There already is a channel {name}.</source>
+        <translation>已有频道 {name}。</translation>
+    </message>
+    <message>
+        <source>A workspace has at most {most} members.</source>
+        <translation>一个工作区最多有 {most} 个成员。</translation>
+    </message>
+    <message>
+        <source>A workspace has at most {most} channels.</source>
+        <translation>一个工作区最多有 {most} 个频道。</translation>
+    </message>
+    <message>
+        <source>The folder {folder} does not exist.</source>
+        <translation>文件夹 {folder} 不存在。</translation>
+    </message>
+    <message>
+        <source>The folder {folder} no longer exists.</source>
+        <translation>文件夹 {folder} 已不存在。</translation>
+    </message>
+    <message>
+        <source>{folder} already has a team of its own.</source>
+        <translation>{folder} 已有自己的团队。</translation>
+    </message>
+    <message>
+        <source>{name} already has {most} messages waiting.</source>
+        <translation>{name} 已有 {most} 条消息在排队。</translation>
+    </message>
+    <message>
+        <source>A message has at most {most} KB. Save it as a file and send the path instead.</source>
+        <translation>一条消息最多 {most} KB。请另存为文件，改为发送路径。</translation>
+    </message>
+    <message>
+        <source>{name} is not running.</source>
+        <translation>{name} 未运行。</translation>
+    </message>
+    <message>
+        <source>{program} was not found on PATH. Install it with: {command}</source>
+        <translation>在 PATH 中找不到 {program}。安装命令：{command}</translation>
+    </message>
+    <message>
+        <source>{program} was not found on PATH.</source>
+        <translation>在 PATH 中找不到 {program}。</translation>
+    </message>
+    <message>
+        <source>A worktree needs a git repository with at least one commit.</source>
+        <translation>工作树需要至少有一次提交的 git 仓库。</translation>
+    </message>
+    <message>
+        <source>{program} needs both an endpoint and a model in its profile.</source>
+        <translation>{program} 的配置需要同时填写接口地址和模型。</translation>
+    </message>
+    <message>
+        <source>That profile is used by {names}.</source>
+        <translation>{names} 正在使用该配置。</translation>
+    </message>
+    <message>
+        <source>The key of the profile {name} is not in the variable {variable}.</source>
+        <translation>在变量 {variable} 中找不到配置 {name} 的密钥。</translation>
+    </message>
+    <message>
+        <source>The key of the profile {name} is not in the OS keyring.</source>
+        <translation>在系统密钥环中找不到配置 {name} 的密钥。</translation>
+    </message>
+    <message>
+        <source>The OS keyring cannot be used ({reason}). Name an environment variable instead.</source>
+        <translation>无法使用系统密钥环（{reason}）。请改用环境变量。</translation>
+    </message>
+    <message>
+        <source>{file} is not UTF-8 text. Save it again as UTF-8.</source>
+        <translation>{file} 不是 UTF-8 文本。请以 UTF-8 编码重新保存。</translation>
+    </message>
+    <message>
+        <source>{file} is larger than {most} MB.</source>
+        <translation>{file} 超过了 {most} MB。</translation>
+    </message>
+    <message>
+        <source>{file} cannot be read: {reason}.</source>
+        <translation>无法读取 {file}：{reason}。</translation>
+    </message>
+    <message>
+        <source>It uses your profile {name}.</source>
+        <translation>它使用你的配置 {name}。</translation>
+    </message>
+    <message>
+        <source>A secret was blanked on export: replace {word} in the file.</source>
+        <translation>导出时隐去了一处机密：请替换文件中的 {word}。</translation>
+    </message>
+    <message>
+        <source>Its role: {role}</source>
+        <translation>它的角色：{role}</translation>
+    </message>
+    <message>
+        <source>Its CLI is defined as:</source>
+        <translation>它的 CLI 定义如下：</translation>
+    </message>
+    <message>
         <source>Settings</source>
         <translation>设置</translation>
     </message>
@@ -838,6 +954,18 @@
     <message>
         <source>Logs</source>
         <translation>日志</translation>
+    </message>
+    <message>
+        <source>Not found. Install: {command}</source>
+        <translation>未找到。安装命令：{command}</translation>
+    </message>
+    <message>
+        <source>{version}, as tested, at {path}</source>
+        <translation>{version}，与测试过的版本一致，位于 {path}</translation>
+    </message>
+    <message>
+        <source>{version} at {path}; tested with {tested}</source>
+        <translation>{version}，位于 {path}；测试过的版本是 {tested}</translation>
     </message>
     <message>
         <source>Exit code {0}</source>
