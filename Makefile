@@ -3,13 +3,21 @@ BIN := .venv/bin
 # Agent CLIs run with loopback and nothing else.
 ISOLATED := $(if $(filter Linux,$(shell uname)),tests/rig/loopback-only)
 PYTEST := $(ISOLATED) $(BIN)/pytest -n 2 --dist loadgroup
+# Or each worker compiles the package and every test again on each run.
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-latest soak lint bench screenshots translations package package-test source-test run-setup test-setup
+.PHONY: run quick test test-full test-latest soak style lint bench screenshots translations package package-test source-test run-setup test-setup
 
 run: run-setup
 	$(BIN)/golutra-py $(FOLDER)
 
+quick: style
+	$(PYTEST) -q -m "not (agent_cli or slow or full)" $(ARGS)
+
 test: lint
+	$(PYTEST) -m "not full" $(ARGS)
+
+test-full: lint
 	$(PYTEST) $(ARGS)
 
 test-latest: test-setup
@@ -19,11 +27,13 @@ test-latest: test-setup
 soak: test-setup
 	$(ISOLATED) $(BIN)/python -m tests.reliability.soak $(ARGS)
 
-lint: test-setup
+style: test-setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	for system in linux darwin win32; do $(BIN)/mypy --platform $$system --cache-dir .mypy_cache/$$system || exit; done
 	$(BIN)/lint-imports --no-cache
+
+lint: style
+	for system in linux darwin win32; do $(BIN)/mypy --platform $$system --cache-dir .mypy_cache/$$system || exit; done
 
 bench: test-setup
 	@for file in tests/benchmarks/bench_$(or $(ONLY),*).py; do \

@@ -5,7 +5,9 @@ import pytest
 
 from tests.rig.display import start_display
 from tests.rig.terminal_server import TerminalServer
-from tests.rig.world import World
+from tests.rig.world import World, require_isolation
+
+pytest_plugins = ["tests.rig.tiers"]
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -21,8 +23,14 @@ def qapp_args():
     return ["golutra-py"]
 
 
+@pytest.fixture(scope="session")
+def agent_clis():
+    """Mark a test as `agent_cli`. Every fixture that makes a `World` with agents names this one."""
+    require_isolation()
+
+
 @pytest.fixture
-def world(tmp_path):
+def world(agent_clis, tmp_path):
     """A user who has every agent CLI, signed in to the scripted model."""
     with World(tmp_path) as world:
         yield world

@@ -34,7 +34,7 @@ jobs:
       - if: runner.os == 'macOS'
         run: brew install fish tmux
       - if: runner.os != 'Windows'
-        run: make test
+        run: make ${{ github.ref_type == 'tag' && 'test-full' || 'test' }}
       - if: runner.os == 'Linux'
         run: make source-test
       - if: runner.os == 'Windows'

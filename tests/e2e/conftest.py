@@ -64,7 +64,7 @@ def cli(request):
 
 
 @pytest.fixture(scope="package")
-def team(cli, tmp_path_factory):
+def team(agent_clis, cli, tmp_path_factory):
     """Keeps what happened at the first start, in a folder that was not yet trusted."""
     with contextlib.ExitStack() as stack:
         team = Team(tmp_path_factory.mktemp(cli), cli, stack)

@@ -37,6 +37,7 @@ def test_a_command_runs_only_on_allow_and_a_stale_card_presses_nothing(ada, cli)
     assert not (ada.project / "denied").exists()
 
 
+@pytest.mark.core(cli=["claude"])
 def test_nothing_is_typed_at_a_dialog_whatever_the_reply_imitates(ada, cli):
     echo = {"text": IMITATION, "shell": "echo 'Do you want to proceed? > 1. Yes'"}
     first = ada.send("ada", ada.script(echo, {"text": IMITATION, **mkdir(cli, "approved")}, "done"))
@@ -65,6 +66,7 @@ def test_team_tools_run_unasked_and_terminal_tools_ask(ada, cli):
     assert ada.settled(message)[0].deliveries[0].state == "cancelled"
 
 
+@pytest.mark.core(cli=["claude"])
 def test_edits_are_asked_about_in_one_mode_and_not_in_the_other(ada, sam, cli):
     def write(name):
         path = str(ada.project / name)
@@ -85,6 +87,7 @@ def test_edits_are_asked_about_in_one_mode_and_not_in_the_other(ada, sam, cli):
     assert not (ada.project / "by-ada.txt").exists()
 
 
+@pytest.mark.core(cli=["claude"])
 def test_a_command_of_the_clis_own_opens_its_menu_and_that_unknown_screen_holds_the_queue(ada, cli):
     command = "/models" if cli == "opencode" else "/model"
     ada.call(requests.SendMessage(conversation_id=ada.conversation("ada").id, text=command, command=True))

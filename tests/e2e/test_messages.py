@@ -38,6 +38,7 @@ def test_the_reply_is_the_exact_markdown_with_its_steps(ada, cli):
 
 
 @pytest.mark.parametrize("case", AWKWARD)
+@pytest.mark.core(case=["lines", "bang"])
 def test_awkward_text_arrives_whole_once_and_as_words(ada, case):
     key = ada.script("got it")
     text = AWKWARD[case].format(key)
@@ -48,6 +49,7 @@ def test_awkward_text_arrives_whole_once_and_as_words(ada, case):
     assert "SECRET_FILE_CONTENT" not in ada.model.calls[-1].body
 
 
+@pytest.mark.core(cli=["claude"])
 def test_exit_and_control_characters_are_only_words(ada):
     assert ada.ask("ada", "exit").text == "ack"
     key = ada.script("safe")
@@ -74,6 +76,7 @@ def test_a_reply_streams_and_an_interrupt_keeps_what_came(ada):
     assert lines.startswith(reply.text)
 
 
+@pytest.mark.core(cli=["claude"])
 def test_a_message_interrupted_before_any_output_is_not_glued_to_the_next(ada):
     first = ada.script({"wait": 100, "text": "late"})
     message = ada.send("ada", f"{first} and\nmore")
@@ -93,6 +96,7 @@ def test_an_api_error_is_shown(ada):
     assert "no credit" in reply.text
 
 
+@pytest.mark.core(cli=["claude"])
 def test_a_draft_holds_the_message_and_is_not_touched(ada):
     ada.keys("ada", "half")
     ada.until(lambda: "half" in ada.screen("ada"))
@@ -105,6 +109,7 @@ def test_a_draft_holds_the_message_and_is_not_touched(ada):
     assert "half" not in ada.prompts(key)[0]
 
 
+@pytest.mark.core(cli=["claude"])
 def test_a_turn_typed_in_the_terminal_shows_in_the_chat(ada):
     key = ada.script("**typed** answer")
     ada.keys("ada", f"please {key}")
@@ -115,6 +120,7 @@ def test_a_turn_typed_in_the_terminal_shows_in_the_chat(ada):
     assert (prompt.author, prompt.text, reply.reply_to) == ("ann", f"please {key}", prompt.id)
 
 
+@pytest.mark.core(cli=["claude"])
 def test_do_not_disturb_skips_until_send_now(ada):
     ada.call(requests.SetDnd(member_id=ada.member("ada").id, on=True))
     key = ada.script("disturbed")
@@ -126,6 +132,7 @@ def test_do_not_disturb_skips_until_send_now(ada):
     assert len(ada.prompts(key)) == 1
 
 
+@pytest.mark.core(cli=["claude"])
 async def test_attaching_and_resizing_is_not_work_and_repeats_no_reply(ada, become):
     become(ada)
 
@@ -165,6 +172,7 @@ async def test_attaching_and_resizing_is_not_work_and_repeats_no_reply(ada, beco
     assert len(ada.history("ada")) == before + 6
 
 
+@pytest.mark.core(cli=["claude"])
 def test_an_attachment_outside_the_project_is_read_unasked(ada, cli):
     path = ada.data / "attachments" / "note.txt"
     path.write_text("ATTACHED_WORDS")

@@ -1,6 +1,10 @@
 """`--replies screen`: the extractor alone, on each real CLI."""
 
+import pytest
+
 from golutra_py.protocol.phrases import Phrase
+
+pytestmark = pytest.mark.core(cli=["claude", "codex"])
 
 PROSE = (
     "A paragraph that is long enough for any of these programs to wrap it, with a well-known hyphen and more words "

@@ -6,6 +6,8 @@ import sqlite3
 import uuid
 from pathlib import Path
 
+import pytest
+
 from golutra_py.protocol import requests
 from golutra_py.protocol.phrases import Phrase
 from tests.rig import homes
@@ -34,6 +36,7 @@ def test_a_trust_dialog_holds_the_message_until_a_person_answers(team, cli):
     assert len(team.prompts(team.first_key)) == 1
 
 
+@pytest.mark.core(cli=["claude"])
 def test_after_clear_each_of_two_members_goes_on_with_its_own_new_conversation(ada, sam):
     forgotten = ada.script("noted")
     ada.ask("ada", forgotten)
@@ -47,6 +50,7 @@ def test_after_clear_each_of_two_members_goes_on_with_its_own_new_conversation(a
     assert ada.notices("ada") == []
 
 
+@pytest.mark.core(cli=["claude", "codex"])
 def test_a_killed_engine_settles_turns_from_the_record_and_each_member_resumes_its_own(ada, sam):
     servers = {"ada": ada.model, "sam": ada.providers["south"]}
     half_way = {"text": "**Half** way.", "shell": "echo hi"}
@@ -71,6 +75,7 @@ def test_a_killed_engine_settles_turns_from_the_record_and_each_member_resumes_i
         assert [call.step for call in servers[name].calls if call.key == keys[name]] == [0, 1], "it is not typed again"
 
 
+@pytest.mark.core(cli=["claude"])
 def test_an_unreadable_record_falls_back_to_the_screen_and_a_dead_cli_resumes_as_newly_set_up(ada, sam, cli):
     remembered = ada.script("noted")
     ada.ask("ada", remembered)
@@ -117,6 +122,7 @@ def check_profiles(team):
     assert [path for path in team.data.rglob("*") if path.is_file() and b"secret-of" in path.read_bytes()] == []
 
 
+@pytest.mark.core(cli=["claude"])
 def test_after_a_stop_a_member_resumes_and_one_with_a_stale_id_starts_fresh_and_says_so(ada, sam, cli):
     """The test before has taken ada's profile away again, which counts from her next start."""
     remembered, forgotten = ada.script("noted"), sam.script("noted")

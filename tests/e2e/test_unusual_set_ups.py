@@ -41,7 +41,7 @@ sys.exit(subprocess.call([{opencode!r}, *sys.argv[1:]]))
 
 
 @pytest.fixture(scope="module")
-def thinkers(tmp_path_factory):
+def thinkers(agent_clis, tmp_path_factory):
     with World(tmp_path_factory.mktemp("thinkers")) as world:
         for cli in AGENT_CLIS:
             world.add(cli, cli)
@@ -51,6 +51,7 @@ def thinkers(tmp_path_factory):
         yield world
 
 
+@pytest.mark.full
 def test_every_cli_has_our_tools_from_its_first_message_but_gemini_until_it_is_linked(thinkers):
     calls = thinkers.model.calls[: len(AGENT_CLIS)]
     assert [call.api for call in calls if "list_team" not in str(call.tools)] == ["gemini"]
@@ -101,6 +102,7 @@ def test_a_line_based_program_and_a_definition_that_goes_bad(bare_world):
     assert "repl.toml: prompt" in delivery.reason
 
 
+@pytest.mark.full
 def test_a_signed_out_cli_holds_the_message(world):
     for name in ("ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GEMINI_API_KEY", "GOOGLE_GEMINI_BASE_URL", "OPENAI_BASE_URL"):
         del world.env[name]
@@ -120,6 +122,7 @@ def test_a_signed_out_cli_holds_the_message(world):
         assert (world.member(cli).status, "never typed" in world.screen(cli)) == ("needs_you", False)
 
 
+@pytest.mark.full
 def test_opencode_starts_again_if_its_port_is_taken_but_not_without_end(world):
     counter, program = world.home / "ports-to-take", world.home / "bin/opencode"
     real = shutil.which("opencode", path=world.env["PATH"])
@@ -139,6 +142,7 @@ def test_opencode_starts_again_if_its_port_is_taken_but_not_without_end(world):
     assert counter.read_text() == "0"
 
 
+@pytest.mark.full
 def test_an_update_dialog_holds_the_message_and_a_cli_that_cannot_start_fails_its_queue(world):
     newest = {"latest_version": "999.0.0", "last_checked_at": "2999-01-01T00:00:00Z"}
     (world.home / ".codex/version.json").write_text(json.dumps(newest))
@@ -155,6 +159,7 @@ def test_an_update_dialog_holds_the_message_and_a_cli_that_cannot_start_fails_it
     assert world.member("bob").status == "offline"
 
 
+@pytest.mark.full
 def test_with_hooks_refused_claude_finds_its_record_and_codex_falls_back_to_the_screen(world):
     # Settings of the user's own that name another endpoint and key must not beat the profile either.
     theirs = {"ANTHROPIC_BASE_URL": f"{world.model.url}/nowhere/v2", "ANTHROPIC_AUTH_TOKEN": "their-own-token"}
@@ -171,6 +176,7 @@ def test_with_hooks_refused_claude_finds_its_record_and_codex_falls_back_to_the_
     assert (world.notices("ada"), world.notices("bob")) == ([], [Phrase.SCREEN_FALLBACK])
 
 
+@pytest.mark.full
 def test_a_silent_minute_of_thought_does_not_end_the_turn(thinkers):
     thinkers.until(lambda: len(thinkers.model.calls) >= 2 * len(AGENT_CLIS), timeout=180)
     for message, text in ((thinkers.thought, "thought"), (thinkers.next, "and then")):

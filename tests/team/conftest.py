@@ -5,7 +5,7 @@ from tests.rig.world import World
 
 
 @pytest.fixture(scope="module")
-def running_trio(tmp_path_factory):
+def running_trio(agent_clis, tmp_path_factory):
     with World(tmp_path_factory.mktemp("trio")) as world:
         for name, cli in (("ada", "claude"), ("Bob", "codex"), ("小明", "claude"), ("sh", "shell")):
             world.add(name, cli)
