@@ -1,7 +1,6 @@
 """What the engine needs to know about a CLI. Only subclasses know a CLI's name, glyphs or flags."""
 
 import json
-import os
 import re
 import shlex
 import sys
@@ -13,13 +12,15 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import ClassVar
 
-from golutra_py.agents.layout import Layout
 from golutra_py.agents.observations import Activity, Dialog, Recorded, View
 from golutra_py.agents.plan import ExtractSessionId, Introduction, PlanStep
 from golutra_py.agents.record_file import Json, RecordFile
+from golutra_py.agents.screen.layout import Layout
 from golutra_py.agents.side_channel import SideChannel
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.files import write_private
 from golutra_py.protocol.handshake import MEMBER_TOKEN_VARIABLE
+from golutra_py.protocol.lines import Line
 from golutra_py.protocol.locations import own_command
 from golutra_py.protocol.records import Approval, Profile
 from golutra_py.terminal.keys import bracketed_paste
@@ -49,8 +50,14 @@ class Provider:
     key: str = field(repr=False)
 
 
+def _blank_view() -> View:
+    return View([Line()], cursor_row=0, cursor_column=0, cursor_hidden=True, columns=1)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Launch:
+    """Everything that one start of a member's program is given."""
+
     cwd: str
     env: dict[str, str]
     scratch: Path  # a private folder of this member's that outlives the process
@@ -65,6 +72,7 @@ class Launch:
     provider: Provider | None = None
     tools: tuple[ToolServer, ...] = ()
     attachments: Path | None = None  # a folder outside the project that the agent must be able to read
+    view: Callable[[], View] = field(default=_blank_view, repr=False, compare=False)  # the runner gives its terminal's
 
 
 class Introduced(Enum):
@@ -103,7 +111,6 @@ class Adapter(ABC):
 
     starts_before_its_tools = False  # it reports ready while our MCP servers are still starting
     channel: SideChannel | None = None
-    view: Callable[[], View]  # its screen, once it runs
 
     def __init__(self, launch: Launch) -> None:
         self.launch = launch
@@ -115,6 +122,10 @@ class Adapter(ABC):
     @abstractmethod
     def command(self) -> list[str]:
         """The program and its arguments, resuming `launch.session_id` if there is one."""
+
+    def view(self) -> View:
+        """Return the CLI's visible screen."""
+        return self.launch.view()
 
     def environment(self) -> dict[str, str]:
         if self.launch.provider is None:
@@ -215,10 +226,8 @@ class Adapter(ABC):
         self.write_private("session.json", json.dumps({"session_id": self.session_id, "transcript_path": str(path)}))
 
     def write_private(self, name: str, text: str) -> Path:
-        path = self.launch.scratch / name
-        with open(path, "w", encoding="utf-8", opener=lambda file, flags: os.open(file, flags, 0o600)) as file:
-            file.write(text)
-        return path
+        """Replace a file in the member's private folder. Write one that the CLI keeps open before its start."""
+        return write_private(self.launch.scratch / name, text)
 
     def _find_and_announce(self) -> Path | None:
         if path := self.find_record():

@@ -8,7 +8,7 @@ from golutra_py.agents.adapters.gemini import Gemini
 from golutra_py.agents.adapters.openclaw import OpenClaw
 from golutra_py.agents.adapters.opencode import OpenCode
 from golutra_py.agents.adapters.qwen import Qwen
-from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.errors import RefusedError, as_detail
 from golutra_py.protocol.records import CliInfo
 from golutra_py.terminal.programs import which
 
@@ -30,11 +30,11 @@ def adapter_for(cli: str, definition: str = "") -> type[Adapter]:
 
 
 def adapter_for_stored(cli: str, definition: str) -> type[Adapter]:
-    """Never raises: a member whose definition is no longer valid keeps its seat, and says why when it is started."""
+    """Return a stored member's adapter. If its definition is no longer valid, that adapter says why when started."""
     try:
         return adapter_for(cli, definition)
     except RefusedError as error:
-        reason = str(error)
+        reason = as_detail(error)
 
     class Unusable(Adapter):
         def command(self) -> list[str]:

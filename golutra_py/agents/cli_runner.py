@@ -4,17 +4,16 @@ import asyncio
 import logging
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from golutra_py.agents import timing
 from golutra_py.agents.adapter import Adapter, Introduced, Launch
-from golutra_py.agents.extractor import Extraction
 from golutra_py.agents.keyboard import SharedTerminal
 from golutra_py.agents.last_model import LastModel
 from golutra_py.agents.observations import Activity, Ended, Outcome
 from golutra_py.agents.plan import MAX_RESTARTS, ExtractSessionId, FoundSession, Plan, Restart, Type
-from golutra_py.agents.questions import STALE_QUESTION, Questions
-from golutra_py.agents.recovery import recover_turn
+from golutra_py.agents.questions import Questions
 from golutra_py.agents.reports import (
     Accepted,
     Began,
@@ -28,9 +27,12 @@ from golutra_py.agents.reports import (
     Unconfirmed,
 )
 from golutra_py.agents.runner import Runner
+from golutra_py.agents.screen.extractor import Extraction
+from golutra_py.agents.screen.watcher import Watcher, view_of
 from golutra_py.agents.side_channel import SideChannel
-from golutra_py.agents.turn import ClearBox, Effect, Observation, PressEnter, PressInterrupt, TurnMachine
-from golutra_py.agents.watcher import Watcher
+from golutra_py.agents.turn.machine import ClearBox, Effect, PressEnter, PressInterrupt, TurnMachine
+from golutra_py.agents.turn.observation import Observation
+from golutra_py.agents.turn.recovery import recover_turn
 from golutra_py.protocol.errors import RefusedError, as_detail
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.terminal.keys import bracketed_paste, sanitize_for_bracketed_paste
@@ -38,7 +40,7 @@ from golutra_py.terminal.keys import bracketed_paste, sanitize_for_bracketed_pas
 log = logging.getLogger(__name__)
 trace = logging.getLogger("golutra_py.trace")
 
-_IDLE_LOOK_S = 0.2
+_IDLE_CHECK_S = 0.2
 _LAST_ROWS = 6
 _LINE_BYTES = 4000  # a terminal driver silently drops what goes past 4,095
 
@@ -64,7 +66,7 @@ class CliRunner(Runner):
         self._restarting: asyncio.Task[None] | None = None
         self._listening: asyncio.Task[None] | None = None
         self._restarts = 0
-        self._looked_at = self._touched_at = float("-inf")
+        self._checked_at = self._touched_at = float("-inf")
         self.terminal = SharedTerminal(scrollback=scrollback)
         self.terminal.output.connect(self._on_output)
         self.terminal.osc.connect(self._on_osc)
@@ -83,13 +85,13 @@ class CliRunner(Runner):
     def _launch(self, launch: Launch) -> None:
         launch = launch if self._kind().resumes else replace(launch, session_id=None)
         self._last_model = LastModel(launch)
-        adapter = self._kind()(replace(launch, switches_model=self._last_model.differs))
+        view = partial(view_of, self.terminal.screen)
+        adapter = self._kind()(replace(launch, switches_model=self._last_model.differs, view=view))
         adapter.prepare()
         self.terminal.spawn(adapter.command(), cwd=launch.cwd, env=adapter.environment())
         self._adapter = adapter
         self._listening = self._loop.create_task(adapter.channel.run()) if adapter.channel else None
         self._watcher = Watcher(self.terminal.screen, adapter.layout, self._loop.time())
-        adapter.view = self._watcher.view
         has_record = adapter.has_record and launch.use_record
         self._machine = TurnMachine(has_record=has_record, record_marks_ends=adapter.record_marks_ends)
         typed = adapter.introduced is Introduced.TYPED and launch.session_id is None
@@ -97,10 +99,10 @@ class CliRunner(Runner):
         self._plan = Plan(steps, launch.introduction if typed else None)
         self._reported_session = launch.session_id
         self._session_is_used = False
-        self._questions = Questions(self._watcher.view)
+        self._questions = Questions(view)
         self._box_since: float | None = None
         self._set_state(RunnerState(running=True, starting=True))
-        self._look_soon(_IDLE_LOOK_S)
+        self._check_soon(_IDLE_CHECK_S)
 
     async def stop(self) -> None:
         if self._restarting:
@@ -147,14 +149,14 @@ class CliRunner(Runner):
     def answer(self, dialog_id: str, choice: int) -> None:
         self.check()
         if not self._machine_is_on:
-            raise RefusedError(STALE_QUESTION)
+            raise RefusedError(Phrase.STALE_QUESTION.code())
         self._questions.choose(dialog_id, choice)
-        self._look_soon(timing.LOOK_INTERVAL_S)
+        self._check_soon(timing.CHECK_INTERVAL_S)
         self.check()
 
     def paste(self, prompt: str) -> None:
         if not (self._machine_is_on and self.terminal.screen.bracketed_paste):
-            raise RefusedError("This screen would take the message for key presses. Open the terminal first.")
+            raise RefusedError(Phrase.SCREEN_TAKES_NO_PASTE.code())
         self.terminal.type(bracketed_paste(self._adapter.escape(prompt)))
 
     def interrupt(self) -> None:
@@ -165,7 +167,7 @@ class CliRunner(Runner):
             self._press_interrupt()
 
     def _press_interrupt(self) -> None:
-        channel = None if self._watcher.look().dialog else self._adapter.channel  # it would leave the dialog open
+        channel = None if self._watcher.reading().dialog else self._adapter.channel  # it would leave the dialog open
         if not (channel and channel.interrupt()):
             self.terminal.write(self._adapter.interrupt_keys)
 
@@ -185,7 +187,7 @@ class CliRunner(Runner):
             delivered = False
         self._typing = None
         self._on_prompt_entered(delivered)
-        self._look_soon(0)
+        self._check_soon(0)
 
     @property
     def _machine_is_on(self) -> bool:
@@ -194,19 +196,19 @@ class CliRunner(Runner):
     def _type(self, text: str, on_entered: Callable[[bool], None] = lambda _: None) -> None:
         def is_safe() -> bool:
             observation = self._observation()
-            return observation.look.idle and observation.signal in (None, Activity.IDLE)
+            return observation.screen.idle and observation.signal in (None, Activity.IDLE)
 
         async def type_and_enter() -> None:
             entered = await self.terminal.submit(
                 self._pastes(text),
                 gap=self._adapter.enter_needs_gap,
                 is_safe=is_safe,
-                shows_text=lambda: self._watcher.look().draft is not None,
+                shows_text=lambda: self._watcher.reading().draft is not None,
             )
             self._typing = None
             trace.debug("typed %d characters, Enter: %s", len(text), entered)
             on_entered(entered)
-            self._look_soon(timing.LOOK_INTERVAL_S)
+            self._check_soon(timing.CHECK_INTERVAL_S)
 
         self._typing = self._loop.create_task(type_and_enter())
 
@@ -224,7 +226,7 @@ class CliRunner(Runner):
 
     def _on_output(self, _data: bytes) -> None:
         self._watcher.on_output(self._loop.time())
-        self._look_soon(self._looked_at + timing.LOOK_INTERVAL_S - self._loop.time())
+        self._check_soon(self._checked_at + timing.CHECK_INTERVAL_S - self._loop.time())
 
     def _on_osc(self, code: int, payload: str) -> None:
         trace.debug("OSC %d %s", code, payload)
@@ -234,19 +236,19 @@ class CliRunner(Runner):
         if self._machine_is_on:
             self._touched_at = self._loop.time()
             if b"\r" in data and self._plan.done and self._machine.prompt is None:
-                if draft := self._watcher.look().draft:
+                if draft := self._watcher.reading().draft:
                     self._adapter.on_entered(draft)
                     self._note_command(draft)
                 self._watcher.adopt_turn()
                 self._machine.person_entered(self._touched_at)
-            self._look_soon(0)
+            self._check_soon(0)
 
     def _on_disturbed(self) -> None:
         if self._machine_is_on:
             self._watcher.on_disturbed(self._loop.time())
-            self._look_soon(timing.LOOK_INTERVAL_S)
+            self._check_soon(timing.CHECK_INTERVAL_S)
 
-    def _look_soon(self, delay: float) -> None:
+    def _check_soon(self, delay: float) -> None:
         when = self._loop.time() + max(0, delay)
         if self._timer is None or when < self._timer.when():
             if self._timer:
@@ -259,25 +261,25 @@ class CliRunner(Runner):
             return
         stirred_at = max(self._watcher.output_at, self._watcher.disturbed_at, self._touched_at)
         if self._machine.prompt is not None or self._questions.holds_an_answer:
-            self._look_soon(timing.LOOK_INTERVAL_S)
+            self._check_soon(timing.CHECK_INTERVAL_S)
         elif not self._plan.done or self._loop.time() - stirred_at < timing.WATCH_AFTER_OUTPUT_S:
-            self._look_soon(_IDLE_LOOK_S)
+            self._check_soon(_IDLE_CHECK_S)
         self.check()
 
     def _observation(self, extraction: Extraction | None = None) -> Observation:
         now = self._loop.time()
         signal = self._adapter.signal(self.terminal.screen.title)
         quiet_s, untouched_s = now - self._watcher.output_at, now - self._touched_at
-        return Observation(now, self._watcher.look(), signal, quiet_s, untouched_s, extraction or Extraction())
+        return Observation(now, self._watcher.reading(), signal, quiet_s, untouched_s, extraction or Extraction())
 
     def check(self) -> None:
         if not self._machine_is_on or self._typing:
             return
-        now = self._looked_at = self._loop.time()
+        now = self._checked_at = self._loop.time()
         if self.terminal.screen.synchronized and now - self._watcher.output_at < timing.STABLE_S:
             # Half a frame: decide nothing, and let nothing be sent.
             self._set_state(replace(self.state, ready=False))
-            self._look_soon(timing.LOOK_INTERVAL_S)
+            self._check_soon(timing.CHECK_INTERVAL_S)
             return
         entries = self._adapter.read_record()
         if self._plan.done:
@@ -309,7 +311,7 @@ class CliRunner(Runner):
 
     def _advance_plan(self, observation: Observation) -> None:
         text = "\n".join(self.terminal.screen.display)
-        self._box_since = None if observation.look.dialog else self._box_since
+        self._box_since = None if observation.screen.dialog else self._box_since
         match self._plan.advance(observation.now, text, ready=self._is_ready(observation), quiet_s=observation.quiet_s):
             case Type(text, answers_screen=True):
                 self.terminal.write(sanitize_for_bracketed_paste(text).encode() + b"\r")
@@ -358,7 +360,7 @@ class CliRunner(Runner):
         in_turn = self._machine.prompt is not None
         dialog, dialog_id = self._questions.current(observation, starting=not self._plan.done)
         is_free = not in_turn and not self._machine.is_unsettled
-        has_draft = is_free and observation.at_rest and observation.look.draft is not None
+        has_draft = is_free and observation.at_rest and observation.screen.draft is not None
         return RunnerState(
             running=True,
             starting=not self._plan.done,

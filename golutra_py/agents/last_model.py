@@ -1,9 +1,13 @@
-"""Left alone, a resumed CLI goes on with its conversation's model and provider, whatever the member has now."""
+"""Remembers which model and provider a member's conversation last had.
+
+Left alone, a resumed CLI goes on with those, whatever the member has now.
+"""
 
 import json
 from contextlib import suppress
 
 from golutra_py.agents.adapter import Launch
+from golutra_py.protocol.files import write_private
 
 
 class LastModel:
@@ -17,9 +21,8 @@ class LastModel:
             self._file.unlink(missing_ok=True)  # until a reply comes, the conversation may have either
 
     def confirm(self) -> None:
-        """The conversation now has the launch's model."""
+        """Note that the conversation now has the launch's model."""
         if self.differs:
             self.differs = False
             with suppress(OSError):  # without the file, the next launch just switches again
-                self._file.touch(0o600)
-                self._file.write_bytes(self._chosen)
+                write_private(self._file, self._chosen)

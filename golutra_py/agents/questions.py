@@ -6,12 +6,10 @@ from dataclasses import replace
 
 from golutra_py.agents import timing
 from golutra_py.agents.observations import Activity, Dialog, View
-from golutra_py.agents.screen_reader import unknown_dialog
-from golutra_py.agents.turn import Observation
+from golutra_py.agents.screen.reader import unknown_dialog
+from golutra_py.agents.turn.observation import Observation
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Phrase
-
-STALE_QUESTION = "That question is no longer on the screen, so nothing was answered."
 
 
 class Questions:
@@ -29,7 +27,7 @@ class Questions:
 
     def choose(self, dialog_id: str, choice: int) -> None:
         if self._shown is None or not dialog_id or dialog_id != self._id or self.holds_an_answer:
-            raise RefusedError(STALE_QUESTION)
+            raise RefusedError(Phrase.STALE_QUESTION.code())
         if not 0 <= choice < (count := len(self._shown.choices)):
             raise RefusedError(f"That question has {count} choices. Open the terminal for anything else.")
         self._choice = choice
@@ -57,9 +55,9 @@ class Questions:
 
     def _dialog(self, observation: Observation, starting: bool) -> Dialog | None:
         """A request for permission can be answered only if the CLI's signal, where it gives one, does not deny it."""
-        dialog = observation.look.dialog
+        dialog = observation.screen.dialog
         doubted = dialog and dialog.kind is Phrase.PERMISSION and observation.signal is Activity.WORKING
-        is_known = observation.look.box or (observation.look.busy and not starting)
+        is_known = observation.screen.box or (observation.screen.busy and not starting)
         if not doubted and (dialog or (is_known and observation.activity is not Activity.BLOCKED)):
             self._boxless_since = None
             return dialog

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from golutra_py.agents.adapter import Launch
-from golutra_py.agents.questions import STALE_QUESTION
 from golutra_py.agents.reports import Finished, Report, RunnerState
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.phrases import Phrase
 from golutra_py.terminal.terminal import Terminal
 
 
@@ -51,7 +51,7 @@ class Runner(ABC):
         self.send(command)
 
     def answer(self, dialog_id: str, choice: int) -> None:
-        raise RefusedError(STALE_QUESTION)
+        raise RefusedError(Phrase.STALE_QUESTION.code())
 
     def check(self) -> None:  # noqa: B027
         """Brings `state` up to date."""

@@ -8,7 +8,7 @@ from golutra_py.agents.adapter import Launch
 from golutra_py.agents.observations import Ended, Outcome
 from golutra_py.agents.reports import Accepted, Exited, Finished, Progress, Reply, Report, RunnerState
 from golutra_py.agents.runner import Runner
-from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.errors import RefusedError, as_detail
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.shells.dialects import NO_PAGER, find_shell
 from golutra_py.shells.environment import login_shell
@@ -45,7 +45,7 @@ class ShellRunner(Runner):
         )
         loop = asyncio.get_running_loop()
         self._overdue_at = loop.time() + FIRST_PROMPT_S
-        loop.call_later(FIRST_PROMPT_S + timing.LOOK_INTERVAL_S, self.check)
+        loop.call_later(FIRST_PROMPT_S + timing.CHECK_INTERVAL_S, self.check)
         self.check()
 
     def send(self, prompt: str) -> None:
@@ -57,7 +57,7 @@ class ShellRunner(Runner):
         if self.terminal.screen.bracketed_paste:
             self.terminal.type(bracketed_paste(prompt))
         elif set("\n\t") & set(text := sanitize_for_bracketed_paste(prompt)):
-            raise RefusedError("This shell would take the text's line breaks and tabs as keys, so nothing was pasted.")
+            raise RefusedError(Phrase.SHELL_TAKES_NO_PASTE.code())
         else:
             self.terminal.type(text.encode())
 
@@ -94,7 +94,7 @@ class ShellRunner(Runner):
                 self._report(Accepted())
                 await self._stream(command)
         except (RefusedError, OSError) as error:
-            self._finish(Ended(Outcome.ERROR, str(error)))
+            self._finish(Ended(Outcome.ERROR, as_detail(error)))
         else:
             self._finish(Ended(self._outcome()))
 

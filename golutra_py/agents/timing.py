@@ -57,7 +57,7 @@ INTERRUPT_AGAIN_S = 2.0
 ANSWER_TAKEN_S = 1.0
 """A dialog that is still there this long after a key press counts as a new one."""
 
-LOOK_INTERVAL_S = 0.025
+CHECK_INTERVAL_S = 0.025
 """The screen and the record are read at most this often."""
 
 STREAM_INTERVAL_S = 0.1

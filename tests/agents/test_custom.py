@@ -10,9 +10,9 @@ from golutra_py.agents import timing
 from golutra_py.agents.adapter import Launch
 from golutra_py.agents.catalog import adapter_for, adapter_for_stored
 from golutra_py.agents.cli_runner import CliRunner
-from golutra_py.agents.extractor import extract
 from golutra_py.agents.reports import Notice, ResumeIdChanged
-from golutra_py.agents.screen_reader import look_at
+from golutra_py.agents.screen.extractor import extract
+from golutra_py.agents.screen.reader import read_screen
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Phrase
 from tests.agents import screens
@@ -79,12 +79,12 @@ def test_bare_glyphs_are_found_wherever_they_are_indented(cli, prompt, reply):
     text = f"command = 'x'\nprompt = '{prompt}'\nreply = '{reply}'\nplaceholder = 'Type your'\nignore = 'Worked|Tip:'"
     layout = adapter_for("my.toml", text).layout
     view, rows = screens.load(cli, "lookalikes")
-    box = look_at(view, layout).box
+    box = read_screen(view, layout).box
     assert box.draft is None
     found = extract(rows[: len(rows) - len(view.lines) + box.top], layout, 120, prompt="ann do-lookalikes", idle=True)
     assert [step.text for step in found.steps] == [screens.LOOKALIKES]
-    assert look_at(screens.load(cli, "draft")[0], layout).draft == "half a thought"
-    asking = look_at(screens.load(cli, "permission")[0], layout)
+    assert read_screen(screens.load(cli, "draft")[0], layout).draft == "half a thought"
+    asking = read_screen(screens.load(cli, "permission")[0], layout)
     assert asking.box is None or asking.draft, "a dialog never reads as an empty box"
 
 

@@ -4,10 +4,10 @@ from dataclasses import replace
 import pytest
 
 from golutra_py.agents.catalog import adapter_for
-from golutra_py.agents.extractor import Verdict, extract
-from golutra_py.agents.layout import Layout
 from golutra_py.agents.observations import Outcome, ScreenReading
-from golutra_py.agents.screen_reader import look_at
+from golutra_py.agents.screen.extractor import Verdict, extract
+from golutra_py.agents.screen.layout import Layout
+from golutra_py.agents.screen.reader import read_screen
 from golutra_py.protocol.lines import Line, Run, Style
 from golutra_py.protocol.phrases import Phrase
 from tests.agents import screens
@@ -16,13 +16,13 @@ from tests.rig.world import AGENT_CLIS
 PLAIN = Layout(prompt=re.compile("› "), reply=re.compile("• "), box=re.compile("› "))
 
 
-def look(cli, case):
-    return look_at(screens.load(cli, case)[0], adapter_for(cli).layout)
+def reading(cli, case):
+    return read_screen(screens.load(cli, case)[0], adapter_for(cli).layout)
 
 
 def block(cli, case, prompt=None):
     view, rows = screens.load(cli, case)
-    seen = look(cli, case)
+    seen = reading(cli, case)
     above_box = rows[: len(rows) - len(view.lines) + seen.box.top]
     return extract(
         above_box, adapter_for(cli).layout, view.columns, prompt=prompt or f"[ann]: do-{case}", idle=seen.idle
@@ -45,7 +45,7 @@ class TestRecordedScreens:
 
     def test_glyphs_and_dialog_words_inside_a_reply_are_only_words(self, cli):
         assert remarks(block(cli, "lookalikes")) == [screens.LOOKALIKES]
-        assert look(cli, "lookalikes").idle
+        assert reading(cli, "lookalikes").idle
 
     def test_an_error_has_nothing_to_say(self, cli):
         found = block(cli, "error")
@@ -54,7 +54,7 @@ class TestRecordedScreens:
 
     def test_a_streaming_reply_is_deferred_and_has_no_spinner(self, cli):
         found = block(cli, "streaming")
-        assert look(cli, "streaming").busy
+        assert reading(cli, "streaming").busy
         assert found.verdict is Verdict.DEFER
         assert re.fullmatch(r"Part 0\.(\s+Part \d\.)+", remarks(found)[0])
 
@@ -70,36 +70,36 @@ class TestRecordedScreens:
         assert (found.verdict, found.steps) == (Verdict.DEFER, ())
 
     def test_the_box(self, cli):
-        assert look(cli, "ready").idle
-        assert look(cli, "ready").draft is None
-        assert look(cli, "denied").draft is None
-        assert look(cli, "draft").draft == "half a thought"
+        assert reading(cli, "ready").idle
+        assert reading(cli, "ready").draft is None
+        assert reading(cli, "denied").draft is None
+        assert reading(cli, "draft").draft == "half a thought"
 
     def test_a_permission_dialog_has_no_box(self, cli):
-        seen = look(cli, "permission")
+        seen = reading(cli, "permission")
         assert (seen.box, seen.dialog.kind, seen.dialog.selected) == (None, Phrase.PERMISSION, 0)
         assert "touch x" in seen.dialog.text
         assert seen.dialog.choices[0].startswith(("Yes", "Allow once"))
         assert seen.dialog.choices[-1].startswith(("No", "Reject"))
 
     def test_the_box_in_the_smallest_terminal(self, cli):
-        assert (look(cli, "small-ready").idle, look(cli, "small-ready").draft) == (True, None)
-        assert (look(cli, "small-interrupted").idle, look(cli, "small-interrupted").draft) == (True, None)
-        assert look(cli, "small-draft").draft == "half a thought"
-        assert look(cli, "small-busy").busy
+        assert (reading(cli, "small-ready").idle, reading(cli, "small-ready").draft) == (True, None)
+        assert (reading(cli, "small-interrupted").idle, reading(cli, "small-interrupted").draft) == (True, None)
+        assert reading(cli, "small-draft").draft == "half a thought"
+        assert reading(cli, "small-busy").busy
 
     def test_a_dialog_that_is_cut_off_offers_no_choices(self, cli):
-        seen = look(cli, "small-permission")
+        seen = reading(cli, "small-permission")
         assert (seen.box, seen.dialog.kind) == (None, Phrase.PERMISSION)
         is_whole = cli in ("gemini", "opencode")  # the others hide the command or the refusal
         assert len(seen.dialog.choices) == (3 if is_whole else 0)
 
     def test_a_reply_is_no_dialog_while_the_box_is_being_redrawn(self, cli):
         view, _ = screens.load(cli, "lookalikes")
-        top = look(cli, "lookalikes").box.top
+        top = reading(cli, "lookalikes").box.top
         lines = [*view.lines[:top], *[Line()] * (len(view.lines) - top)]
         half_drawn = replace(view, lines=lines, cursor_row=top, cursor_column=0)
-        assert look_at(half_drawn, adapter_for(cli).layout) == ScreenReading()
+        assert read_screen(half_drawn, adapter_for(cli).layout) == ScreenReading()
 
 
 @pytest.mark.parametrize(
@@ -127,7 +127,7 @@ def test_a_faint_suggestion_is_no_draft_but_the_same_words_typed_are(cli):
     glyph = view.lines[view.cursor_row].text.ljust(2)[:2]
     for style, draft in ((Style(faint=True), None), (Style(), "run the tests")):
         view.lines[view.cursor_row] = Line((Run(glyph, 2), Run("run the tests", 13, style)))
-        assert look_at(view, adapter_for(cli).layout).draft == draft
+        assert read_screen(view, adapter_for(cli).layout).draft == draft
 
 
 def row(*pieces):

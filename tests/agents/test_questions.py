@@ -5,10 +5,10 @@ from dataclasses import replace
 import pytest
 
 from golutra_py.agents import timing
-from golutra_py.agents.layout import plain_line
 from golutra_py.agents.observations import Activity, Box, Dialog, ScreenReading, View
 from golutra_py.agents.questions import Questions
-from golutra_py.agents.turn import Observation
+from golutra_py.agents.screen.layout import plain_line
+from golutra_py.agents.turn.observation import Observation
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Phrase
 

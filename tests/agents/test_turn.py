@@ -5,8 +5,6 @@ from dataclasses import replace
 import pytest
 
 from golutra_py.agents import timing
-from golutra_py.agents.extractor import Extraction, Verdict
-from golutra_py.agents.layout import SCROLLED_AWAY
 from golutra_py.agents.observations import (
     Activity,
     Box,
@@ -19,7 +17,10 @@ from golutra_py.agents.observations import (
     UsedTool,
 )
 from golutra_py.agents.reports import Accepted, Began, Finished, Notice, Progress, Reply, Unconfirmed
-from golutra_py.agents.turn import ClearBox, Observation, PressEnter, PressInterrupt, TurnMachine
+from golutra_py.agents.screen.extractor import Extraction, Verdict
+from golutra_py.agents.screen.layout import SCROLLED_AWAY
+from golutra_py.agents.turn.machine import ClearBox, PressEnter, PressInterrupt, TurnMachine
+from golutra_py.agents.turn.observation import Observation
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import Step
 
@@ -55,11 +56,11 @@ def finishes(effects):
 
 
 @pytest.mark.parametrize(
-    "look", [ScreenReading(), BUSY, ASKING, drafted("half")], ids=["unknown screen", "busy", "dialog", "draft"]
+    "screen", [ScreenReading(), BUSY, ASKING, drafted("half")], ids=["unknown screen", "busy", "dialog", "draft"]
 )
 @pytest.mark.parametrize("signal", [None, *Activity])
-def test_no_signal_and_no_wait_releases_input_into_anything_but_an_empty_idle_box(look, signal):
-    assert not Observation(0, look, signal, quiet_s=1e6).takes_input
+def test_no_signal_and_no_wait_releases_input_into_anything_but_an_empty_idle_box(screen, signal):
+    assert not Observation(0, screen, signal, quiet_s=1e6).takes_input
 
 
 def test_an_empty_box_takes_input_once_signal_or_silence_agrees():
@@ -125,12 +126,14 @@ def test_a_swallowed_enter_is_pressed_again_but_the_text_never_is():
     assert [effect for step in effects for effect in step] == [PressEnter(), PressEnter(), Unconfirmed()]
 
 
-@pytest.mark.parametrize(("look", "enters"), [(drafted("/model\n"), 2), (drafted("model"), 0), (ASKING, 0), (EMPTY, 0)])
-def test_a_command_gets_another_enter_only_while_it_is_all_that_the_box_holds(look, enters):
+@pytest.mark.parametrize(
+    ("screen", "enters"), [(drafted("/model\n"), 2), (drafted("model"), 0), (ASKING, 0), (EMPTY, 0)]
+)
+def test_a_command_gets_another_enter_only_while_it_is_all_that_the_box_holds(screen, enters):
     machine = TurnMachine(has_record=True, record_marks_ends=True)
     machine.command_entered("/model", 0)
     effects = [
-        machine.step(Observation(now, look, Activity.IDLE, quiet_s=now, untouched_s=now), []) for now in range(1, 40)
+        machine.step(Observation(now, screen, Activity.IDLE, quiet_s=now, untouched_s=now), []) for now in range(1, 40)
     ]
     assert [effect for step in effects for effect in step] == [PressEnter()] * enters
     assert not machine.is_unsettled
@@ -154,7 +157,7 @@ def test_only_our_own_text_is_cleared_after_an_interrupt(draft, effects):
 
 
 @pytest.mark.parametrize(
-    ("look", "signal", "quiet_s", "presses"),
+    ("screen", "signal", "quiet_s", "presses"),
     [
         (BUSY, Activity.WORKING, 0, [1, 3, 5]),
         (ASKING, Activity.BLOCKED, 9, [1, 3, 5]),
@@ -163,10 +166,10 @@ def test_only_our_own_text_is_cleared_after_an_interrupt(draft, effects):
     ],
     ids=["still working", "still asking", "stalled", "no signal"],
 )
-def test_an_interrupt_is_repeated_only_while_the_turn_plainly_runs_on(look, signal, quiet_s, presses):
+def test_an_interrupt_is_repeated_only_while_the_turn_plainly_runs_on(screen, signal, quiet_s, presses):
     machine = working(Prompted(PROMPT))
     machine.interrupt()
-    steps = {now: machine.step(Observation(now, look, signal, quiet_s), []) for now in range(1, 10)}
+    steps = {now: machine.step(Observation(now, screen, signal, quiet_s), []) for now in range(1, 10)}
     assert [now for now, effects in steps.items() if PressInterrupt() in effects] == presses
 
 
@@ -180,8 +183,8 @@ def test_a_prompt_typed_during_a_turn_ends_that_turn_and_begins_its_own():
 def test_a_half_reprinted_history_is_not_taken_for_a_persons_turn():
     machine = TurnMachine(has_record=False, record_marks_ends=True)
     machine.person_entered(0)
-    for look in (ScreenReading(), drafted("an old echo")):
-        assert machine.step(Observation(0.1, look, extraction=on_screen("an old reply")), []) == []
+    for screen in (ScreenReading(), drafted("an old echo")):
+        assert machine.step(Observation(0.1, screen, extraction=on_screen("an old reply")), []) == []
     assert machine.step(Observation(0.2, BUSY, extraction=on_screen("new")), [])[0] == Began(PROMPT)
 
 

@@ -9,10 +9,10 @@ from pathlib import Path
 from types import MappingProxyType
 
 from golutra_py.agents.adapter import KEY_VARIABLE, TOOL_VARIABLES, Adapter
-from golutra_py.agents.layout import Layout
+from golutra_py.agents.adapters.providers import presets_for
 from golutra_py.agents.observations import Activity, Ended, Outcome, Prompted, Recorded, Said, UsedTool
-from golutra_py.agents.providers import presets_for
 from golutra_py.agents.record_file import Json, summarize, text_of
+from golutra_py.agents.screen.layout import Layout
 from golutra_py.protocol.lines import Line
 from golutra_py.protocol.phrases import Phrase
 

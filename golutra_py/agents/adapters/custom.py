@@ -13,10 +13,10 @@ from pydantic_core import PydanticCustomError
 from wcwidth import wcswidth
 
 from golutra_py.agents.adapter import Adapter, Introduced
-from golutra_py.agents.layout import Layout, indentation
 from golutra_py.agents.observations import ScreenReading, View
 from golutra_py.agents.plan import ExtractSessionId, Input, Introduction, PlanStep, WaitForPattern
-from golutra_py.agents.screen_reader import look_at, read_dialog
+from golutra_py.agents.screen.layout import Layout, indentation
+from golutra_py.agents.screen.reader import read_dialog, read_screen
 from golutra_py.protocol.lines import Line
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.user_files import parse_toml
@@ -142,12 +142,12 @@ def _layout(definition: _Definition) -> Layout:
         indent=2 if definition.reply else 0,
         dialogs=tuple((pattern, kinds[name]) for name, pattern in definition.dialogs if pattern),
     )
-    return replace(layout, look=partial(_look, definition, layout), restate=partial(_fit, definition, layout))
+    return replace(layout, reader=partial(_read_screen, definition, layout), restate=partial(_fit, definition, layout))
 
 
-def _look(definition: _Definition, layout: Layout, view: View) -> ScreenReading:
+def _read_screen(definition: _Definition, layout: Layout, view: View) -> ScreenReading:
     texts = [line.text for line in view.lines]
-    box = look_at(view, layout).box
+    box = read_screen(view, layout).box
     # A menu may mark its choice with the prompt's glyph, and then reads as a draft.
     if (box is None or (box.draft and view.cursor_hidden)) and (dialog := read_dialog(_last_rows(texts), layout)):
         # Nothing says which keys pick a choice, so the question is answered in the terminal.

@@ -14,9 +14,9 @@ from golutra_py.agents import timing
 from golutra_py.agents.adapter import CLOCK_SLACK_S, Adapter, Introduced, Provider, ToolServer, escape_mentions
 from golutra_py.agents.adapters import gemini_extension
 from golutra_py.agents.adapters.gemini_extension import gemini_folder
-from golutra_py.agents.layout import Layout, letters
 from golutra_py.agents.observations import Activity, Ended, Outcome, Prompted, Recorded, Said, UsedTool
 from golutra_py.agents.record_file import Json, RecordFile, summarize, text_of
+from golutra_py.agents.screen.layout import Layout, letters
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Phrase
 

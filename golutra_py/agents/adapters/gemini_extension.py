@@ -17,6 +17,7 @@ from golutra_py.agents.adapter import ToolServer, home_in
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.handshake import MEMBER_TOKEN_VARIABLE
 from golutra_py.protocol.locations import data_dir, resource_dir
+from golutra_py.protocol.phrases import Phrase
 from golutra_py.terminal.programs import command_line, which
 
 _NAME = "golutra-py"
@@ -57,7 +58,7 @@ def policy(tools: tuple[ToolServer, ...]) -> str:
 async def link(program: str, tools: tuple[ToolServer, ...], env: dict[str, str]) -> None:
     path = which(program, env)
     if path is None:
-        raise RefusedError("Gemini CLI was not found on PATH.")
+        raise RefusedError(Phrase.NOT_ON_PATH.code(program="Gemini CLI"))
     folder = data_dir() / "gemini-extension"
     folder.mkdir(0o700, exist_ok=True)
     shutil.copyfile(resource_dir() / "gemini-extension" / "relay.cjs", folder / "relay.cjs")

@@ -8,8 +8,8 @@ import uuid
 from dataclasses import replace
 
 from golutra_py.agents.adapter import Adapter, Introduced
-from golutra_py.agents.layout import Layout, plain_line
 from golutra_py.agents.observations import Activity, Box, Dialog, ScreenReading, View
+from golutra_py.agents.screen.layout import Layout, plain_line
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.lines import Line
 from golutra_py.protocol.phrases import Phrase
@@ -22,7 +22,7 @@ _DISCONNECTED = re.compile(r" (?:gateway )?disconnected")
 _STATUS_ROWS = 6  # the status and the footer, which wrap in a narrow terminal
 
 
-def _look(view: View) -> ScreenReading:
+def _read_screen(view: View) -> ScreenReading:
     texts = [line.text.rstrip() for line in view.lines]
     frames = [row for row, text in enumerate(texts) if _FRAME.match(text)][-2:]
     if len(frames) < 2 or not frames[0] < view.cursor_row < frames[1]:
@@ -80,7 +80,7 @@ class OpenClaw(Adapter):
     has_record = False
     enter_needs_gap = True
     clears = ("/new", "/reset")
-    layout = replace(_RESTATED, look=_look, restate=_restate)
+    layout = replace(_RESTATED, reader=_read_screen, restate=_restate)
 
     def command(self) -> list[str]:
         self.session_id = self.session_id or f"golutra-{uuid.uuid4().hex[:12]}"
@@ -100,4 +100,4 @@ class OpenClaw(Adapter):
 
     def signal(self, title: str) -> Activity | None:
         """It gives none, but its status line is as good, and spares the wait for silence."""
-        return Activity.IDLE if _look(self.view()).idle else None
+        return Activity.IDLE if _read_screen(self.view()).idle else None

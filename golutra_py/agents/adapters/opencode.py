@@ -10,10 +10,11 @@ from types import MappingProxyType
 from golutra_py.agents.adapter import KEY_VARIABLE, Adapter, Launch
 from golutra_py.agents.adapters import opencode_screen
 from golutra_py.agents.adapters.opencode_api import OpenCodeApi
+from golutra_py.agents.adapters.providers import presets_for
 from golutra_py.agents.observations import Activity, Dialog, Ended, Outcome, Prompted, Recorded, Said, UsedTool
-from golutra_py.agents.providers import presets_for
 from golutra_py.agents.record_file import Json, RecordFile, summarize, text_of
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.phrases import Phrase
 
 _PROVIDER = "golutra"
 _ASKS_BEFORE = {"ask": ("bash", "edit"), "edits": ("bash",)}
@@ -161,7 +162,7 @@ class OpenCode(Adapter):
             config["model"] = self._model()
         if launch.provider:
             if not (launch.model and launch.provider.endpoint):
-                raise RefusedError("OpenCode needs both an endpoint and a model in its profile.")
+                raise RefusedError(Phrase.PROFILE_NEEDS_MODEL.code(program=self.title))
             options = {"baseURL": launch.provider.endpoint, "apiKey": f"{{env:{KEY_VARIABLE}}}"}
             provider = {"npm": "@ai-sdk/openai-compatible", "models": {launch.model: {}}, "options": options}
             config |= {"provider": {_PROVIDER: provider}, "small_model": self._model()}

@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 from itertools import groupby
 
-from golutra_py.agents.layout import SCROLLED_AWAY, Layout, indentation, plain_line
 from golutra_py.agents.observations import Box, Dialog, ScreenReading, View
-from golutra_py.agents.screen_reader import unframed
+from golutra_py.agents.screen.layout import SCROLLED_AWAY, Layout, indentation, plain_line
+from golutra_py.agents.screen.reader import unframed
 from golutra_py.protocol.lines import Line
 from golutra_py.protocol.phrases import Phrase
 
@@ -57,7 +57,7 @@ def agent_shown(view: View) -> str:
     return texts[found[2] - 1][found[0] + 1 :].partition("·")[0].strip() if found else ""
 
 
-def _look(view: View) -> ScreenReading:
+def _read_screen(view: View) -> ScreenReading:
     texts = _texts(view.lines)
     found = _box_rows(view, texts)
     if found is None:
@@ -142,4 +142,4 @@ _RESTATED = Layout(
     dialog_top=_QUESTION,
     full_screen=True,
 )
-LAYOUT = replace(_RESTATED, look=_look, restate=_restate)
+LAYOUT = replace(_RESTATED, reader=_read_screen, restate=_restate)

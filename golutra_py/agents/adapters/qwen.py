@@ -9,10 +9,10 @@ from pathlib import Path
 from types import MappingProxyType
 
 from golutra_py.agents.adapter import Adapter, Provider, escape_mentions
-from golutra_py.agents.layout import Layout
+from golutra_py.agents.adapters.providers import presets_for
 from golutra_py.agents.observations import Activity, Ended, Outcome, Prompted, Recorded, Said, UsedTool
-from golutra_py.agents.providers import presets_for
 from golutra_py.agents.record_file import Json, RecordFile, summarize, text_of
+from golutra_py.agents.screen.layout import Layout
 from golutra_py.agents.side_channel import SideChannel
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Phrase

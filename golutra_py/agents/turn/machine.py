@@ -6,47 +6,16 @@ Signals, the CLI's record and the screen each fail alone, so each decision names
 from dataclasses import dataclass, field
 
 from golutra_py.agents import timing
-from golutra_py.agents.extractor import Extraction, Verdict
-from golutra_py.agents.layout import SCROLLED_AWAY, letters
-from golutra_py.agents.observations import Activity, Ended, Outcome, Prompted, Recorded, Said, ScreenReading, UsedTool
+from golutra_py.agents.observations import Activity, Ended, Outcome, Prompted, Recorded, Said, UsedTool
 from golutra_py.agents.reports import Accepted, Began, Finished, Notice, Progress, Reply, Report, Unconfirmed
+from golutra_py.agents.screen.extractor import Extraction, Verdict
+from golutra_py.agents.screen.layout import SCROLLED_AWAY, letters
+from golutra_py.agents.turn.observation import Observation
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import Step
 
 _MAX_ENTERS = _MAX_INTERRUPTS = 3
 _SAME_START_LETTERS = 16
-
-
-@dataclass(frozen=True)
-class Observation:
-    """Everything that is known about the CLI at one moment."""
-
-    now: float
-    look: ScreenReading
-    signal: Activity | None = None  # None if the CLI gives none
-    quiet_s: float = 0  # since its last output
-    untouched_s: float = float("inf")  # since a person's last key
-    extraction: Extraction = field(default_factory=Extraction)
-
-    @property
-    def activity(self) -> Activity:
-        if self.look.dialog:
-            return Activity.BLOCKED
-        if self.look.busy:
-            return Activity.WORKING
-        if self.signal is None:
-            return Activity.IDLE if self.quiet_s >= timing.SILENCE_S else Activity.WORKING
-        if self.look.idle and self.look.draft is None and self.quiet_s >= timing.STALE_SIGNAL_S:
-            return Activity.IDLE
-        return self.signal
-
-    @property
-    def at_rest(self) -> bool:
-        return self.look.idle and self.activity is Activity.IDLE
-
-    @property
-    def takes_input(self) -> bool:
-        return self.at_rest and self.look.draft is None and self.untouched_s >= timing.PERSON_PAUSE_S
 
 
 @dataclass(frozen=True)
@@ -94,7 +63,7 @@ class _Turn:
         return (
             untouched
             and observation.at_rest
-            and _is_ours(observation.look.draft, self.prompt)
+            and _is_ours(observation.screen.draft, self.prompt)
             and self.enters < _MAX_ENTERS
         )
 
@@ -229,8 +198,8 @@ class TurnMachine:
         waited = observation.now - turn.entered_at
         # Against an idle signal an echo proves little: a resumed history may be drawn late, and start alike.
         echoed = turn.on_screen.echo_row is not None and (observation.signal is None or waited >= timing.STALE_SIGNAL_S)
-        reacted = observation.look.busy or observation.signal is Activity.WORKING or echoed
-        if reacted and observation.look.draft is None:
+        reacted = observation.screen.busy or observation.signal is Activity.WORKING or echoed
+        if reacted and observation.screen.draft is None:
             return self._accept(turn)
         if waited >= timing.CONFIRM_S:
             return self.abandon(Ended(Outcome.ERROR))
@@ -273,7 +242,7 @@ class TurnMachine:
         return rested_s >= (timing.STALE_SIGNAL_S if block.echo_row is None else timing.RECORD_GRACE_S)
 
     def _unrecorded_ending(self, turn: _Turn, observation: Observation) -> Ended:
-        if turn.interrupted_at is not None or _is_put_back(observation.look.draft, turn.prompt):
+        if turn.interrupted_at is not None or _is_put_back(observation.screen.draft, turn.prompt):
             return Ended(Outcome.INTERRUPTED)
         return turn.on_screen.ending or Ended(Outcome.DONE)
 
@@ -296,14 +265,14 @@ class TurnMachine:
         # To the letter: the menu that a command opens may show a part of its name.
         if (
             self._command
-            and (observation.look.draft or "").strip() == self._command.prompt
+            and (observation.screen.draft or "").strip() == self._command.prompt
             and self._command.is_stuck(observation)
         ):
             return self._command.enter_again_if_due(observation)
         self._command = None
         if self._put_back and observation.now > self._put_back[1]:
             self._put_back = None
-        if self._put_back and observation.at_rest and _is_put_back(observation.look.draft, self._put_back[0]):
+        if self._put_back and observation.at_rest and _is_put_back(observation.screen.draft, self._put_back[0]):
             text, self._put_back = self._put_back[0], None
             return [ClearBox(text)]
         if self._person_entered_at is None:
@@ -312,8 +281,8 @@ class TurnMachine:
         block = observation.extraction
         is_new = bool(block.steps) and (block.prompt, block.steps) != self._last_block
         # While a CLI reprints its history, the last block so far is an old one, and there is no empty box below it.
-        look = observation.look
-        is_drawn = look.busy or look.dialog or (look.box and look.draft is None) or waited >= timing.SILENCE_S
+        screen = observation.screen
+        is_drawn = screen.busy or screen.dialog or (screen.box and screen.draft is None) or waited >= timing.SILENCE_S
         if is_new and is_drawn and (not self._has_record or self._said_fallback or waited >= timing.RECORD_GRACE_S):
             return [self._adopt(block.prompt, recorded=False)]
         if observation.at_rest and waited >= timing.SILENCE_S:
@@ -334,10 +303,10 @@ def step_of(entry: Said | UsedTool) -> Step | None:
 def _runs_on(observation: Observation, interrupted_at: float) -> bool:
     """Not if the CLI has merely stalled: it would then read both keys at once, which can open a menu."""
     is_working = (
-        observation.look.busy and observation.signal is Activity.WORKING and observation.quiet_s < timing.REDRAW_S
+        observation.screen.busy and observation.signal is Activity.WORKING and observation.quiet_s < timing.REDRAW_S
     )
     return observation.now - interrupted_at >= timing.INTERRUPT_AGAIN_S and (
-        is_working or observation.look.dialog is not None
+        is_working or observation.screen.dialog is not None
     )
 
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import InitVar, dataclass
 
 from golutra_py.agents.observations import ScreenReading, View
 from golutra_py.protocol.lines import Line, Run
@@ -38,8 +38,13 @@ class Layout:
     footer_warnings: tuple[tuple[re.Pattern[str], Phrase], ...] = ()  # the box is there but must not be used
     full_screen: bool = False  # it scrolls its conversation itself, so rows move and there is no scrollback
     # For a CLI whose screens patterns alone cannot describe:
-    look: Callable[[View], ScreenReading] | None = None  # takes the place of the screen reader
+    reader: Callable[[View], ScreenReading] | None = None  # takes the place of the screen reader
     restate: "Callable[[list[Line]], tuple[Layout, list[Line]]] | None" = None  # row for row, for the extractor
+    look: InitVar[Callable[[View], ScreenReading] | None] = None  # what release 0.1 calls `reader`
+
+    def __post_init__(self, look: Callable[[View], ScreenReading] | None) -> None:
+        if look:
+            object.__setattr__(self, "reader", look)
 
 
 def plain_line(text: str) -> Line:

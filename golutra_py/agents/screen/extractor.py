@@ -8,8 +8,8 @@ from itertools import pairwise
 
 from wcwidth import wcswidth
 
-from golutra_py.agents.layout import SCROLLED_AWAY, Layout, indentation, is_note, letters
 from golutra_py.agents.observations import Ended, Outcome
+from golutra_py.agents.screen.layout import SCROLLED_AWAY, Layout, indentation, is_note, letters
 from golutra_py.protocol.lines import Line
 from golutra_py.protocol.records import Step
 

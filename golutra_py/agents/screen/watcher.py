@@ -1,15 +1,19 @@
 """Turns a live terminal into what the turn machine reads."""
 
 from golutra_py.agents import timing
-from golutra_py.agents.extractor import Extraction, echo_rows, extract
-from golutra_py.agents.layout import SCROLLED_AWAY, Layout
 from golutra_py.agents.observations import ScreenReading, View
-from golutra_py.agents.screen_reader import look_at
+from golutra_py.agents.screen.extractor import Extraction, echo_rows, extract
+from golutra_py.agents.screen.layout import SCROLLED_AWAY, Layout
+from golutra_py.agents.screen.reader import read_screen
 from golutra_py.protocol.records import Step
 from golutra_py.terminal.screen import Screen
 
 _FIRST_REACH = 200
 _LAST_CHARS = 80
+
+
+def view_of(screen: Screen) -> View:
+    return View(screen.visible(), screen.cursor.y, screen.cursor.x, screen.cursor.hidden, screen.columns)
 
 
 class Watcher:
@@ -18,7 +22,7 @@ class Watcher:
         self._layout = layout
         self.output_at = now
         self.disturbed_at = float("-inf")
-        self._look: ScreenReading | None = None
+        self._reading: ScreenReading | None = None
         self._floor = (screen.epoch, 0)
         self._known_echo = (screen.epoch, 0)
         self._old_block: tuple[str, tuple[Step, ...]] | None = None
@@ -27,22 +31,18 @@ class Watcher:
         self._extraction_is_current = False
 
     def on_output(self, now: float) -> None:
-        self._look = None
+        self._reading = None
         self._extraction_is_current = False
         if now - self.disturbed_at > timing.REDRAW_S:
             self.output_at = now
 
     def on_disturbed(self, now: float) -> None:
-        self._look = None
+        self._reading = None
         self.disturbed_at = now
 
-    def view(self) -> View:
-        screen = self._screen
-        return View(screen.visible(), screen.cursor.y, screen.cursor.x, screen.cursor.hidden, screen.columns)
-
-    def look(self) -> ScreenReading:
-        self._look = self._look or look_at(self.view(), self._layout)
-        return self._look
+    def reading(self) -> ScreenReading:
+        self._reading = self._reading or read_screen(view_of(self._screen), self._layout)
+        return self._reading
 
     def begin_turn(self) -> None:
         """Rules out every echo so far: an earlier message may have had the same words."""
@@ -63,8 +63,8 @@ class Watcher:
         self._extraction, self._extraction_is_current = Extraction(), False
 
     def block(self, prompt: str | None, now: float) -> Extraction:
-        look = self.look()
-        due = look.idle or now - self._extracted_at >= timing.STREAM_INTERVAL_S
+        reading = self.reading()
+        due = reading.idle or now - self._extracted_at >= timing.STREAM_INTERVAL_S
         if not self._extraction_is_current and due:
             self._extraction = self._extract(prompt)
             if self._is_old(self._extraction):
@@ -85,18 +85,18 @@ class Watcher:
 
     def _extract(self, prompt: str | None) -> Extraction:
         screen = self._screen
-        if self._layout.full_screen and self.look() == ScreenReading():
+        if self._layout.full_screen and self.reading() == ScreenReading():
             return Extraction()  # a menu or a crash report, which nothing would tell from a long reply
         epoch, floor = self._floor
         start = screen.top_line if self._layout.full_screen else self._last_echo_line()
         if start is None or (epoch == screen.epoch and start < floor):
             return Extraction()
         rows = screen.read(start, self._end_line())
-        return extract(rows, self._layout, screen.columns, prompt=prompt, idle=self.look().idle)
+        return extract(rows, self._layout, screen.columns, prompt=prompt, idle=self.reading().idle)
 
     def _end_line(self) -> int:
         """Where the conversation ends: at the box or, failing that, at a dialog or the last row."""
-        box = self.look().box
+        box = self.reading().box
         if box:
             return self._screen.top_line + box.top
         top = self._layout.dialog_top

@@ -1,10 +1,10 @@
 """What became of a message that was in flight when the engine died, as far as the CLI's own record tells."""
 
 from golutra_py.agents.adapter import Adapter
-from golutra_py.agents.layout import letters
 from golutra_py.agents.observations import Ended, Outcome, Prompted, Said, UsedTool
 from golutra_py.agents.reports import Finished, Reply
-from golutra_py.agents.turn import step_of
+from golutra_py.agents.screen.layout import letters
+from golutra_py.agents.turn.machine import step_of
 from golutra_py.protocol.records import Step
 
 

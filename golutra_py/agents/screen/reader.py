@@ -2,8 +2,8 @@
 
 import re
 
-from golutra_py.agents.layout import Layout, indentation
 from golutra_py.agents.observations import Box, Dialog, ScreenReading, View
+from golutra_py.agents.screen.layout import Layout, indentation
 from golutra_py.protocol.lines import Line
 from golutra_py.protocol.phrases import Phrase
 
@@ -14,9 +14,9 @@ _BOX_INDENT = 2
 _UNKNOWN_DIALOG_ROWS = 20
 
 
-def look_at(view: View, layout: Layout) -> ScreenReading:
-    if layout.look:
-        return layout.look(view)
+def read_screen(view: View, layout: Layout) -> ScreenReading:
+    if layout.reader:
+        return layout.reader(view)
     texts = [line.text for line in view.lines]
     found = _find_box(view, texts, layout)
     if found is None:
