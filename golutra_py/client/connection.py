@@ -1,6 +1,7 @@
 """Requests, events and sockets to the engine."""
 
 import asyncio
+import json
 import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -10,10 +11,19 @@ import aiohttp
 
 from golutra_py import __version__
 from golutra_py.client.launcher import Engine, find_engine, start_engine
-from golutra_py.protocol.errors import ConnectionLostError, EngineUnavailableError, RefusedError
+from golutra_py.protocol.errors import (
+    ConnectionLostError,
+    EngineUnavailableError,
+    ForbiddenError,
+    NotFoundError,
+    RefusedError,
+)
 from golutra_py.protocol.events import EVENT, Event
 from golutra_py.protocol.handshake import MEMBER_TOKEN_VARIABLE
+from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.protocol.requests import Request, Result
+
+_REFUSALS = {kind.http_status: kind for kind in (ForbiddenError, NotFoundError)}
 
 
 class Client:
@@ -65,7 +75,7 @@ class Client:
             async with self._http.post(url, data=body, headers=headers) as response:
                 if response.ok:
                     return await response.read()
-                raise RefusedError((await response.json())["error"])
+                raise _refusal(response.status, await response.read())
 
     @asynccontextmanager
     async def socket(
@@ -78,9 +88,10 @@ class Client:
             yield socket
 
     @asynccontextmanager
-    async def events(self) -> AsyncIterator[AsyncIterator[Event]]:
-        """Every change from the moment of entry: enter first, then read the state, and nothing is missed.
+    async def events(self, increments: bool = False) -> AsyncIterator[AsyncIterator[Event]]:
+        """Yield every change from the moment of entry: enter first, then read the state, and nothing is missed.
 
+        With `increments`, a streaming reply comes as `ReplyGrew` events, not as the whole message each time.
         The stream raises `EngineUnavailableError` when the engine goes away.
         """
 
@@ -89,9 +100,11 @@ class Client:
                 if frame.type is aiohttp.WSMsgType.TEXT:
                     yield EVENT.validate_json(frame.data)
             self._engine = None
+            if socket.close_code == aiohttp.WSCloseCode.INTERNAL_ERROR:
+                raise EngineUnavailableError(Phrase.UNEXPECTED.code())
             raise ConnectionLostError
 
-        async with self.socket("/v1/events") as socket:
+        async with self.socket("/v1/events?increments=1" if increments else "/v1/events") as socket:
             yield stream()
 
     @asynccontextmanager
@@ -101,7 +114,19 @@ class Client:
         try:
             yield address.url + path, {"Authorization": f"Bearer {token}"}
         except aiohttp.WSServerHandshakeError as error:
+            if error.status == 500:
+                raise RefusedError(Phrase.UNEXPECTED.code()) from error
             raise RefusedError(f"The engine refused {path} ({error.status}).") from error
         except (aiohttp.ClientError, ConnectionError) as error:
             self._engine = None
             raise ConnectionLostError from error
+
+
+def _refusal(status: int, body: bytes) -> RefusedError:
+    """Return the error that an answer stands for: with its code, unless that is of a later release."""
+    try:
+        answer = json.loads(body)
+        code = Code.model_validate(answer["code"]) if answer.get("code") else None
+    except ValueError:
+        return RefusedError(Phrase.UNEXPECTED.code())
+    return _REFUSALS.get(status, RefusedError)(code if code and code.phrase else answer["error"])

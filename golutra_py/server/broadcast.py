@@ -1,33 +1,95 @@
 """Hands events to every connected client without ever waiting for one."""
 
 import asyncio
-from collections.abc import Iterator
+from collections import OrderedDict
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
 
-from golutra_py.protocol.events import Event, MessageChanged
+from golutra_py.protocol.events import Event, MemberRemoved, MessageChanged, ReplyGrew
+from golutra_py.protocol.records import Message
 
-_BACKLOG = 10_000
+BACKLOG_BYTES = 16 * 2**20
+
+
+@dataclass(frozen=True)
+class Listener:
+    """Who listens, and in which form it wants a streaming reply."""
+
+    increments: bool = False
+    member_id: int | None = None  # None for the user, who hears every workspace
+    workspace_id: int | None = None  # the member's
+
+    def may_hear(self, event: Event) -> bool:
+        return self.member_id is None or event.workspace_id in (None, self.workspace_id)
+
+
+@dataclass
+class _Frame:
+    """An event and its JSON, which is made once for all listeners."""
+
+    event: Event
+
+    @cached_property
+    def json(self) -> bytes:
+        return self.event.model_dump_json().encode()
 
 
 class Subscription:
-    """A newer version of a message replaces one that is still waiting, so a slow client gets less, not later."""
+    """The events that wait for one listener. Changes to one message merge, so a slow client gets less, not later."""
 
-    def __init__(self) -> None:
-        self._waiting: dict[object, Event] = {}
-        self._filled = asyncio.Event()
-        self.overflowed = False
+    def __init__(self, listener: Listener, find_message: Callable[[int], Message | None]) -> None:
+        self._listener = listener
+        self._find_message = find_message
+        self._waiting: OrderedDict[object, _Frame] = OrderedDict()
+        self._bytes = 0
+        self._changed = asyncio.Event()
+        self._ended = False
 
-    def put(self, event: Event) -> None:
-        self.overflowed |= len(self._waiting) >= _BACKLOG
-        if not self.overflowed:
-            self._waiting[event.message.id if isinstance(event, MessageChanged) else object()] = event
-        self._filled.set()
+    def put(self, frame: _Frame) -> None:
+        event = frame.event
+        if self._ended or not self._listener.may_hear(event):
+            return
+        if self._bytes > BACKLOG_BYTES:
+            self._waiting.clear()
+            self._ended = True
+        elif isinstance(event, MessageChanged):
+            if growth := self._waiting.pop((ReplyGrew, event.message.id), None):
+                self._bytes -= len(growth.json)
+            self._queue(event.message.id, frame)
+        elif isinstance(event, ReplyGrew) and self._listener.increments:
+            earlier = self._waiting.get(key := (ReplyGrew, event.message_id))
+            if earlier and isinstance(earlier.event, ReplyGrew):
+                frame = _Frame(event.after(earlier.event))
+            self._queue(key, frame)
+        elif isinstance(event, ReplyGrew):
+            self._queue(event.message_id, frame)  # stands for the whole message, which is loaded when its turn comes
+        else:
+            self._queue(object(), frame)
+            self._ended = isinstance(event, MemberRemoved) and event.member_id == self._listener.member_id
+        self._changed.set()
 
-    async def take(self) -> list[Event]:
-        await self._filled.wait()
-        self._filled.clear()
-        events, self._waiting = list(self._waiting.values()), {}
-        return events
+    async def texts(self) -> AsyncIterator[str]:
+        """Yield each event as JSON, until the listener has fallen too far behind or its member is removed."""
+        while self._waiting or not self._ended:
+            if not self._waiting:
+                self._changed.clear()
+                await self._changed.wait()
+                continue
+            _, frame = self._waiting.popitem(last=False)
+            self._bytes -= len(frame.json)
+            if self._listener.increments or not isinstance(frame.event, ReplyGrew):
+                yield frame.json.decode()
+            elif message := self._find_message(frame.event.message_id):
+                yield MessageChanged(workspace_id=frame.event.workspace_id, message=message).model_dump_json()
+
+    def _queue(self, key: object, frame: _Frame) -> None:
+        """Add the frame, in the place of one that waits under the same key."""
+        if replaced := self._waiting.get(key):
+            self._bytes -= len(replaced.json)
+        self._waiting[key] = frame
+        self._bytes += len(frame.json)
 
 
 class Broadcast:
@@ -35,12 +97,13 @@ class Broadcast:
         self._subscriptions: set[Subscription] = set()
 
     def publish(self, event: Event) -> None:
+        frame = _Frame(event)
         for subscription in self._subscriptions:
-            subscription.put(event)
+            subscription.put(frame)
 
     @contextmanager
-    def subscribe(self) -> Iterator[Subscription]:
-        subscription = Subscription()
+    def subscribe(self, listener: Listener, find_message: Callable[[int], Message | None]) -> Iterator[Subscription]:
+        subscription = Subscription(listener, find_message)
         self._subscriptions.add(subscription)
         try:
             yield subscription

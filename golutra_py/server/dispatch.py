@@ -43,6 +43,11 @@ async def dispatch(engine: Engine, caller: Caller, name: str, body: bytes) -> by
     return route.request.result_type().dump_json(await result if inspect.isawaitable(result) else result)
 
 
+def workspace_of(engine: Engine, caller: Caller) -> int | None:
+    """Return the workspace that a member is kept to, or None for the user."""
+    return None if caller.member_id is None else engine.teams.seat(caller.member_id).member.workspace_id
+
+
 def check_own_workspace(engine: Engine, caller: Caller, workspace_id: int) -> None:
-    if caller.member_id is not None and engine.teams.seat(caller.member_id).member.workspace_id != workspace_id:
+    if workspace_of(engine, caller) not in (None, workspace_id):
         raise ForbiddenError("A member can only see its own workspace.")

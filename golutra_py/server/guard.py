@@ -14,6 +14,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from golutra_py import __version__
 from golutra_py.protocol import limits
 from golutra_py.protocol.handshake import CHALLENGE_HEADER, PROOF_HEADER, VERSION_HEADER, EngineAddress
+from golutra_py.server.failures import error_response
 
 _DISCARD_S = 2
 
@@ -65,20 +66,20 @@ class Guard:
 
     def _refusal(self, scope: Scope, headers: Headers, caller: Caller | None) -> JSONResponse | None:
         if headers.get("host", "").lower() not in self._hosts:
-            return _error(403, f"The Host must be {self._hosts[0]}.")
+            return error_response(403, f"The Host must be {self._hosts[0]}.")
         if "origin" in headers and headers["origin"] not in (f"http://{host}" for host in self._hosts):
-            return _error(403, "Requests from other origins are refused.")
+            return error_response(403, "Requests from other origins are refused.")
         if caller is None:
-            refusal = _error(401, "Send the token from engine.json as `Authorization: Bearer <token>`.")
+            refusal = error_response(401, "Send the token from engine.json as `Authorization: Bearer <token>`.")
             refusal.headers["WWW-Authenticate"] = "Bearer"
             if CHALLENGE_HEADER in headers:
                 refusal.headers[PROOF_HEADER] = self._address.proof(headers[CHALLENGE_HEADER])
                 refusal.headers[VERSION_HEADER] = __version__
             return refusal
         if "transfer-encoding" in headers:
-            return _error(411, "Send the body with a Content-Length.")
+            return error_response(411, "Send the body with a Content-Length.")
         if int(headers.get("content-length", 0)) > limits.REQUEST_BYTES:
-            return _error(413, f"A request has at most {limits.REQUEST_BYTES // 2**20} MB.")
+            return error_response(413, f"A request has at most {limits.REQUEST_BYTES // 2**20} MB.")
         return None
 
 
@@ -91,7 +92,3 @@ async def _refuse(refusal: JSONResponse, receive: Receive, send: Send) -> None:
             while (await receive()).get("more_body"):
                 pass
     await send({"type": "http.response.body"})
-
-
-def _error(status: int, text: str) -> JSONResponse:
-    return JSONResponse({"error": text}, status)

@@ -6,9 +6,10 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 from urllib.parse import unquote
 
-from fastapi import FastAPI, Request, Response, WebSocket, WebSocketDisconnect
-from fastapi.responses import HTMLResponse
-from starlette.requests import HTTPConnection
+from starlette.requests import HTTPConnection, Request
+from starlette.responses import HTMLResponse, JSONResponse, Response
+from starlette.routing import BaseRoute, Route, WebSocketRoute
+from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.handshake import AGENT_HEADER
@@ -35,16 +36,13 @@ def serves(tool: Tool[A, R]) -> Callable[[ToolHandler[A, R]], ToolHandler[A, R]]
     return register
 
 
-def add_tool_routes(app: FastAPI, engine: Engine) -> None:
-    for tool in _HANDLERS:
-        app.add_route(f"/v1/tools/{tool.name}", _endpoint(engine, tool), ["POST"])
-    app.openapi = lambda: tool_page.openapi(list(_HANDLERS))  # type: ignore[method-assign]
+def tool_routes(engine: Engine) -> list[BaseRoute]:
+    async def openapi(_: Request) -> Response:
+        return JSONResponse(tool_page.openapi(list(_HANDLERS)))
 
-    @app.get("/docs")
-    async def page() -> Response:
+    async def page(_: Request) -> Response:
         return HTMLResponse(tool_page.html(list(_HANDLERS)))
 
-    @app.websocket(PRESENCE_PATH)
     async def presence(socket: WebSocket) -> None:
         with contextlib.suppress(WebSocketDisconnect, RefusedError, ValueError):
             agent = _identify(engine, socket)
@@ -52,6 +50,13 @@ def add_tool_routes(app: FastAPI, engine: Engine) -> None:
             with engine.presence.connected(agent, Surroundings.model_validate(await socket.receive_json())):
                 await socket.send_json({})
                 await socket.receive()
+
+    return [
+        *(Route(f"/v1/tools/{tool.name}", _endpoint(engine, tool), methods=["POST"]) for tool in _HANDLERS),
+        Route("/openapi.json", openapi),
+        Route("/docs", page),
+        WebSocketRoute(PRESENCE_PATH, presence),
+    ]
 
 
 def _endpoint(engine: Engine, tool: Tool[Any, Any]) -> Callable[[Request], Awaitable[Response]]:

@@ -23,7 +23,7 @@ def test_main_knows_every_command():
 
 
 def test_a_plain_command_imports_no_qt_no_server_and_no_mcp():
-    code = "import sys, golutra_py.cli.commands; print([*sys.modules.keys() & {'PySide6', 'fastapi', 'mcp', 'pyte'}])"
+    code = "import sys, golutra_py.cli.commands; print([*sys.modules.keys() & {'PySide6', 'starlette', 'mcp', 'pyte'}])"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[]\n"
 
 
