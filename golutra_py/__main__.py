@@ -40,7 +40,7 @@ def main() -> None:
 
             serve_tools("team", TEAM_TOOLS)
         case [] | [_] if _names_a_folder(arguments):
-            from golutra_py.gui.app import run
+            from golutra_py.gui.app.run import run
 
             sys.exit(run(next(iter(arguments), None)))
         case _:

@@ -13,7 +13,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QApplication
 
-from golutra_py.gui.preferences import Preferences
+from golutra_py.gui.state.preferences import Preferences
 from golutra_py.protocol import requests
 from golutra_py.protocol.records import Settings
 from tests.gui.driving import (
@@ -131,7 +131,7 @@ async def take_terminals(world, window, folder):
     window.resize(1600, 960)
     for name in ("reviewer", "writer"):
         window.work_area.open_terminal(member_named(window, name).id)
-    window.work_area.open_session(*window.store.sessions.values())
+    window.work_area.open_session(*window.mirror.sessions.values())
     window.work_area.panel.set_layout("grid")
     window.work_area.panel.set_font("", 11)
     await asyncio.sleep(0.5)

@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 from xml.etree import ElementTree
 
-from golutra_py.gui.engine_sentences import SENTENCES, TEMPLATES
+from golutra_py.gui.language.engine_sentences import SENTENCES, TEMPLATES
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.roles import ROLES
 

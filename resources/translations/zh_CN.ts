@@ -1222,6 +1222,21 @@
     </message>
 </context>
 <context>
+    <name>InteractiveTranscript</name>
+    <message>
+        <source>Copy</source>
+        <translation>复制</translation>
+    </message>
+    <message>
+        <source>Open {address}</source>
+        <translation>打开 {address}</translation>
+    </message>
+    <message>
+        <source>Copy {address}</source>
+        <translation>复制 {address}</translation>
+    </message>
+</context>
+<context>
     <name>Leaving</name>
     <message>
         <source>They go on working, and using your plan, after the window closes. Open golutra-py again to see their replies. You will not be told this again.</source>
@@ -1312,18 +1327,6 @@
     <message>
         <source>{name} keeps its old settings until it restarts.</source>
         <translation>{name} 重启后才会使用新设置。</translation>
-    </message>
-    <message>
-        <source>{cli} takes tools only from its own configuration. This links the golutra-py extension there, for every use of {cli} under your account. Members get the tools at their next start. Chat and hand-offs work without them.</source>
-        <translation>{cli} 只从它自己的配置中加载工具。此操作会把 golutra-py 扩展链接到该配置，对你账户下的所有 {cli} 生效。成员下次启动时获得这些工具。没有它们，聊天和转交也能正常使用。</translation>
-    </message>
-    <message>
-        <source>Change the configuration of {cli}?</source>
-        <translation>修改 {cli} 的配置？</translation>
-    </message>
-    <message>
-        <source>Link the tools</source>
-        <translation>链接工具</translation>
     </message>
     <message>
         <source>Rename {name}</source>
@@ -1481,6 +1484,18 @@
         <translation>它会运行任何命令、修改任何文件而不询问你，即使指令来自其他智能体。</translation>
     </message>
     <message>
+        <source>{cli} takes tools only from its own configuration. This links the golutra-py extension there, for every use of {cli} under your account. Members get the tools at their next start. Chat and hand-offs work without them.</source>
+        <translation>{cli} 只从它自己的配置中加载工具。此操作会把 golutra-py 扩展链接到该配置，对你账户下的所有 {cli} 生效。成员下次启动时获得这些工具。没有它们，聊天和转交也能正常使用。</translation>
+    </message>
+    <message>
+        <source>Change the configuration of {cli}?</source>
+        <translation>修改 {cli} 的配置？</translation>
+    </message>
+    <message>
+        <source>Link the tools</source>
+        <translation>链接工具</translation>
+    </message>
+    <message>
         <source>The extra arguments have an open quote or end in a backslash.</source>
         <translation>附加参数中有未闭合的引号，或以反斜杠结尾。</translation>
     </message>
@@ -1506,6 +1521,13 @@
     <message>
         <source>File</source>
         <translation>文件</translation>
+    </message>
+</context>
+<context>
+    <name>Mirror</name>
+    <message>
+        <source>Shell</source>
+        <translation>Shell</translation>
     </message>
 </context>
 <context>
@@ -2064,13 +2086,6 @@
     </message>
 </context>
 <context>
-    <name>Store</name>
-    <message>
-        <source>Shell</source>
-        <translation>Shell</translation>
-    </message>
-</context>
-<context>
     <name>TerminalPane</name>
     <message>
         <source>Scrollback</source>
@@ -2168,14 +2183,6 @@
     <message>
         <source>Copy</source>
         <translation>复制</translation>
-    </message>
-    <message>
-        <source>Open {address}</source>
-        <translation>打开 {address}</translation>
-    </message>
-    <message>
-        <source>Copy {address}</source>
-        <translation>复制 {address}</translation>
     </message>
     <message>
         <source>New</source>

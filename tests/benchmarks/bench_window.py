@@ -31,15 +31,15 @@ REPLIES = [
 # Each prints a line at its first paint; ours prints another once it shows the workspace.
 OUR_START = """
 import os, sys
-from golutra_py.gui import app
-from golutra_py.gui.window import Window
+from golutra_py.gui.app.run import run
+from golutra_py.gui.app.window import Window
 connect = Window._connect
 def report(window):
     print(flush=True)
-    window.store.synced.connect(lambda: (print(flush=True), window.close()))
+    window.mirror.synced.connect(lambda: (print(flush=True), window.close()))
     connect(window)
 Window._connect = report
-sys.exit(app.run(sys.argv[1]))
+sys.exit(run(sys.argv[1]))
 """
 EMPTY_START = """
 import os

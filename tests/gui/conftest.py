@@ -9,8 +9,8 @@ import qasync
 import shiboken6
 from PySide6.QtWidgets import QApplication
 
-from golutra_py.gui.language import use_language
-from golutra_py.gui.theme import theme
+from golutra_py.gui.appearance.theme import theme
+from golutra_py.gui.language.catalogues import use_language
 from golutra_py.protocol.requests import HideWorkspace, ListWorkspaces
 from tests.gui.driving import close_window, open_window
 from tests.rig.world import World

@@ -11,9 +11,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
 from golutra_py.chat.search import words_of
-from golutra_py.gui.dialogs import Dialog
+from golutra_py.gui.app.window import Window
 from golutra_py.gui.state.link import LinkState
-from golutra_py.gui.window import Window
+from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.protocol.requests import MarkRead
 
 
@@ -33,8 +33,8 @@ async def open_window(folder, size=(1200, 760)):
         window.resize(*size)
     window.show()
     window.activateWindow()
-    await until(lambda: window.store.link.state is LinkState.UP and window.store.clis and window.isActiveWindow())
-    if window.store.workspace:
+    await until(lambda: window.mirror.link.state is LinkState.UP and window.mirror.clis and window.isActiveWindow())
+    if window.mirror.workspace:
         await until(lambda: window.chat.transcript.history.loaded)
     return window
 
@@ -47,15 +47,15 @@ async def close_window(window):
 
 
 async def show_chat(window, name):
-    found = await until(lambda: [each for each in window.store.conversations.values() if each.name == name])
-    await until(lambda: found[0].member_id in (None, *window.store.members))
-    window.show_conversation(found[0].id)
+    found = await until(lambda: [each for each in window.mirror.conversations.values() if each.name == name])
+    await until(lambda: found[0].member_id in (None, *window.mirror.members))
+    window.navigation.show_conversation(found[0].id)
     await until(lambda: window.chat.transcript.history.loaded)
     window.chat.transcript.refresh()
 
 
 def member_named(window, name):
-    return next((member for member in window.store.members.values() if member.name == name), None)
+    return next((member for member in window.mirror.members.values() if member.name == name), None)
 
 
 def shown_text(transcript):
@@ -114,7 +114,7 @@ def from_menu(window, *path):
     action.trigger()
 
 
-async def dialog_of(kind=Dialog):
+async def dialog_of(kind=FormDialog):
     return await until(lambda: isinstance(found := QApplication.activeModalWidget(), kind) and found)
 
 

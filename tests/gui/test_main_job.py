@@ -104,7 +104,7 @@ async def test_from_first_run_to_a_reply_and_a_terminal_takeover(world, windows)
     question = await until(QApplication.activeModalWidget)
     await activate(question)
     await click(next(each for each in question.findChildren(QPushButton) if each.text() == "Remove"))
-    await until(lambda: not window.store.members and not window.work_area.terminal_shown)
+    await until(lambda: not window.mirror.members and not window.work_area.terminal_shown)
     assert chat.header.title.text() == "general"
 
 

@@ -40,7 +40,7 @@ async def tour(world, window):
             dialog.tabs.setCurrentIndex(1)
             yield dialog
         dialog.reject()
-    (dialog := ProfileDialog(window.store, window, None)).open()
+    (dialog := ProfileDialog(window.mirror, window, None)).open()
     yield dialog
     dialog.reject()
     window.members.show_dialog(member_named(window, "sh"))

@@ -45,12 +45,12 @@ def titles(window):
 
 async def test_a_new_members_chat_opens_only_once_the_member_is_known(window, monkeypatch):
     held, added = [], []
-    monkeypatch.setattr(window.store.link, "_apply", held.append)
+    monkeypatch.setattr(window.mirror.link, "_apply", held.append)
     window.members.added.connect(added.append)
     window.members.add_shell()
     await until(lambda: added and any(isinstance(event, MemberChanged) for event in held))
     while window.chat.conversation.name != "shell":
-        window.store.apply(held.pop(0))
+        window.mirror.apply(held.pop(0))
     assert window.chat.composer.recipients.text() == "To shell (runs it as a command)"
 
 
@@ -112,7 +112,7 @@ async def test_sessions_show_their_owner_open_come_back_and_end(own_world, windo
     await until(lambda: view.link.state.alive and any(line.text.strip() for line in view.link.lines.values()))
     QTest.keyClicks(view, "touch typed\r")
     await until((own_world.project / "typed").exists)
-    assert [session.owner for session in window.store.sessions.values()] == ["robot", "ann"]
+    assert [session.owner for session in window.mirror.sessions.values()] == ["robot", "ann"]
 
     window.work_area.panel.set_layout("split")
     layout = window.work_area.panel.save_state()
@@ -121,7 +121,7 @@ async def test_sessions_show_their_owner_open_come_back_and_end(own_world, windo
     assert window.work_area.terminal_shown
     assert window.work_area.panel.save_state() == layout
 
-    window.sessions.menu(next(iter(window.store.sessions.values()))).actions()[-1].trigger()
+    window.sessions.menu(next(iter(window.mirror.sessions.values()))).actions()[-1].trigger()
     await accept()
     await until(lambda: "build" not in titles(window) and len(window.work_area.panel.panes) == 1)
     assert [session.owner for session in own_world.call(ListSessions())] == ["ann"]
@@ -171,27 +171,27 @@ async def test_a_team_moves_to_another_workspace_by_file_and_a_moved_folder_is_l
 
     other = bare_world.home / "other 项目"
     other.mkdir()
-    window.store.open(str(other))
-    await until(lambda: window.store.workspace.name == other.name)
+    window.mirror.open(str(other))
+    await until(lambda: window.mirror.workspace.name == other.name)
     team.write_bytes(b"\xef\xbb\xbf" + team.read_bytes().replace(b"\n", b"\r\n"))
     window.commands["import_team"].trigger()
     await choose_path(team)
     plan = (await dialog_of()).findChild(QPlainTextEdit).toPlainText()
     assert "runner\n  $ " in plan
-    assert not window.store.members
+    assert not window.mirror.members
     await accept()
-    await until(lambda: [member.name for member in window.store.members.values()] == ["sh", "runner"])
+    await until(lambda: [member.name for member in window.mirror.members.values()] == ["sh", "runner"])
 
     moved = shutil.move(bare_world.project, bare_world.home / "moved")
     window.commands["workspaces"].trigger()
     dialog = await dialog_of()
-    await until(lambda: not all(each.exists for each in window.store.recent))
+    await until(lambda: not all(each.exists for each in window.mirror.recent))
     click(named(dialog, QPushButton, "project"))
     await choose_path(moved)
-    await until(lambda: window.store.workspace.name == "moved" and member_named(window, "runner"))
+    await until(lambda: window.mirror.workspace.name == "moved" and member_named(window, "runner"))
     window.commands["workspaces"].trigger()
     click(named(await dialog_of(), QToolButton, f"Take {other.name} off this list"))
-    await until(lambda: [each.name for each in window.store.recent] == ["moved"])
+    await until(lambda: [each.name for each in window.mirror.recent] == ["moved"])
 
 
 async def test_profiles_keep_their_key_out_of_our_files(own_world, windows):
@@ -205,7 +205,7 @@ async def test_profiles_keep_their_key_out_of_our_files(own_world, windows):
     click(named(listing, QPushButton, "New profile…"))
     dialog = await dialog_of(ProfileDialog)
     dialog.preset.setCurrentIndex(1)
-    preset = next(cli for cli in window.store.clis if cli.name == dialog.cli.value).presets[0]
+    preset = next(cli for cli in window.mirror.clis if cli.name == dialog.cli.value).presets[0]
     dialog.place.choose("variable")
     dialog.variable.setText("sk-secret-1")
     assert "not the key" in await refusal(dialog)
@@ -326,7 +326,7 @@ async def test_an_agent_is_set_up_led_paused_and_commanded(world, windows):
         return sum(member.name == "ada" and member.status == "starting" for member in changes)
 
     changes = []
-    window.store.member_changed.connect(changes.append)
+    window.mirror.member_changed.connect(changes.append)
     await ask("A thing to remember.")
     click(window.banners.advice.button)
     await until(restarts)

@@ -96,14 +96,14 @@ async def test_a_stopped_engine_stays_stopped_and_loses_no_draft(own_world, wind
 
     async def stop():
         own_world.call(StopEngine())
-        await until(lambda: window.store.link.state is LinkState.STOPPED)
+        await until(lambda: window.mirror.link.state is LinkState.STOPPED)
 
     await stop()
     write(window, "while away")
     await until(window.chat.composer.error.isVisible)
     assert not (own_world.data / "engine.json").exists()
     window.banners.engine.button.click()
-    await until(lambda: window.store.link.state is LinkState.UP)
+    await until(lambda: window.mirror.link.state is LinkState.UP)
     write(window, "")
     await until(lambda: texts(window) == ["while away"])
 

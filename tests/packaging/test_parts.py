@@ -33,7 +33,7 @@ def test_the_users_library_path_comes_back(own, tmp_path):
         env["LD_LIBRARY_PATH_ORIG"] = own
     script = (
         "import json, os; from golutra_py import frozen; frozen.leave_bundle();"
-        "from golutra_py.gui.startup import start_qt; start_qt(); print(json.dumps(dict(os.environ)))"
+        "from golutra_py.gui.app.startup import start_qt; start_qt(); print(json.dumps(dict(os.environ)))"
     )
     left = json.loads(subprocess.check_output([sys.executable, "-c", script], env=env, cwd=ROOT))
     assert left == users | ({} if own is None else {"LD_LIBRARY_PATH": own})

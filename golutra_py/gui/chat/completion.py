@@ -9,14 +9,14 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QWidget
 
+from golutra_py.gui.appearance.theme import set_role
 from golutra_py.gui.chat.editor import Editor
 from golutra_py.gui.chat.files import as_word, project_paths
-from golutra_py.gui.choices import Choice, ChoiceList, matching
-from golutra_py.gui.state.store import Store
-from golutra_py.gui.theme import set_role
-from golutra_py.gui.threads import in_thread
+from golutra_py.gui.state.mirror import Mirror
+from golutra_py.gui.state.threads import in_thread
 from golutra_py.gui.transcript.text import utf16_length
-from golutra_py.gui.widgets import column
+from golutra_py.gui.widgets.basics import column
+from golutra_py.gui.widgets.choices import Choice, ChoiceList, matching
 from golutra_py.protocol.mentions import EVERYONE
 from golutra_py.protocol.records import Conversation
 
@@ -29,9 +29,9 @@ _PATHS_KEEP_S = 10
 class Completion(QWidget):
     """Floats over `area`, above the editor. A file is inserted as a plain path, which no CLI rewrites."""
 
-    def __init__(self, store: Store, editor: Editor, area: QWidget) -> None:
+    def __init__(self, mirror: Mirror, editor: Editor, area: QWidget) -> None:
         super().__init__(area)
-        self._store = store
+        self._mirror = mirror
         self._editor = editor
         self._area = area
         self.conversation: Conversation | None = None
@@ -85,20 +85,20 @@ class Completion(QWidget):
         if self.conversation is None or self.conversation.member_id:
             return []
         choices = [
-            Choice(member.name, partial(self._insert, f"@{member.name}"), member, self._store.cli_title(member.cli))
-            for member in self._store.members.values()
+            Choice(member.name, partial(self._insert, f"@{member.name}"), member, self._mirror.cli_title(member.cli))
+            for member in self._mirror.members.values()
         ]
         if choices:
             choices.append(Choice(EVERYONE, partial(self._insert, f"@{EVERYONE}"), "person", self.tr("Every agent")))
         return matching(choices, typed)
 
     def _files(self, typed: str) -> list[Choice]:
-        member, workspace = self._store.member_of(self.conversation), self._store.workspace
+        member, workspace = self._mirror.member_of(self.conversation), self._mirror.workspace
         folder = member.folder if member else workspace.path if workspace else ""
         if folder != self._folder or time.monotonic() - self._listed_at > _PATHS_KEEP_S:
             self._paths = self._paths if folder == self._folder else []
             self._folder, self._listed_at = folder, time.monotonic()
-            self._store.spawn(self._list_files(folder))
+            self._mirror.spawn(self._list_files(folder))
         found = [each for each in self._paths if typed in each[0] and (typed or not each[0].startswith("."))]
         found.sort(key=lambda each: not each[0].rstrip("/").rpartition("/")[2].startswith(typed))
         return [

@@ -7,18 +7,18 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QImage, QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from golutra_py.gui.appearance.icons import IconButton
+from golutra_py.gui.appearance.theme import set_role
 from golutra_py.gui.chat.completion import Completion
 from golutra_py.gui.chat.editor import Editor
 from golutra_py.gui.chat.files import as_word, make_readable
-from golutra_py.gui.file_dialogs import choose_file
-from golutra_py.gui.icons import IconButton
+from golutra_py.gui.language.wording import translate_phrase
 from golutra_py.gui.state.drafts import Drafts
 from golutra_py.gui.state.history import History
-from golutra_py.gui.state.store import Store
-from golutra_py.gui.theme import set_role
-from golutra_py.gui.threads import in_thread
-from golutra_py.gui.widgets import ElidedLabel, button, column, label, row
-from golutra_py.gui.wording import translate_phrase
+from golutra_py.gui.state.mirror import Mirror
+from golutra_py.gui.state.threads import in_thread
+from golutra_py.gui.widgets.basics import ElidedLabel, button, column, label, row
+from golutra_py.gui.widgets.file_dialogs import choose_file
 from golutra_py.protocol.mentions import EVERYONE, recipients
 from golutra_py.protocol.records import SHELL, Conversation, Member, Message
 
@@ -28,9 +28,9 @@ class Composer(QWidget):
 
     sent = Signal()
 
-    def __init__(self, store: Store, drafts: Drafts, history: History, pane: QWidget) -> None:
+    def __init__(self, mirror: Mirror, drafts: Drafts, history: History, pane: QWidget) -> None:
         super().__init__()
-        self._store = store
+        self._mirror = mirror
         self._drafts = drafts
         self._history = history
         self._conversation_id = 0
@@ -38,7 +38,7 @@ class Composer(QWidget):
         self._recalled: tuple[int, str] | None = None  # how many messages back, and that text
 
         self.editor = Editor(self._take_key)
-        self.completion = Completion(store, self.editor, pane)
+        self.completion = Completion(mirror, self.editor, pane)
         self.recipients = ElidedLabel("caption")
         self.recipients.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.command_button = button(self.tr("Run as its own command"), self.send_command, "link")
@@ -64,7 +64,7 @@ class Composer(QWidget):
         self._attach_button.clicked.connect(self._choose_attachment)
         self._send_button.clicked.connect(lambda: self._send())
         drafts.refused.connect(self._on_refused)
-        store.team_changed.connect(self._describe)
+        mirror.team_changed.connect(self._describe)
 
     def show_conversation(self, conversation: Conversation) -> None:
         self._conversation_id = conversation.id
@@ -79,7 +79,7 @@ class Composer(QWidget):
 
     def quote(self, message: Message) -> None:
         """Mentions in the quote are escaped, so that they call nobody."""
-        names = "|".join(map(re.escape, [EVERYONE, *(member.name for member in self._store.members.values())]))
+        names = "|".join(map(re.escape, [EVERYONE, *(member.name for member in self._mirror.members.values())]))
         text = re.sub(rf"(?i)(?<![A-Za-z0-9_\\])(?=[@＠](?:{names}))", r"\\", message.text)
         quoted = "\n".join(f"> {line}".rstrip() for line in [f"{message.author}:", *text.splitlines()])
         self.editor.moveCursor(QTextCursor.MoveOperation.End)
@@ -97,8 +97,8 @@ class Composer(QWidget):
                 else:
                     self._drafts.edit(conversation_id, f"{self._drafts.text(conversation_id)}{gap}{word} ")
 
-        if self._store.workspace:
-            self._store.spawn(attach(self._conversation_id, Path(self._store.workspace.path)))
+        if self._mirror.workspace:
+            self._mirror.spawn(attach(self._conversation_id, Path(self._mirror.workspace.path)))
             self.editor.setFocus()
 
     def _choose_attachment(self) -> None:
@@ -128,19 +128,19 @@ class Composer(QWidget):
 
     def _describe(self) -> None:
         """Says who would get the message as it stands."""
-        if (conversation := self._store.conversations.get(self._conversation_id)) is None:
+        if (conversation := self._mirror.conversations.get(self._conversation_id)) is None:
             return
-        text, partner = self.editor.text(), self._store.member_of(conversation)
+        text, partner = self.editor.text(), self._mirror.member_of(conversation)
         if (placeholder := self.tr("Message {name}").format(name=conversation.name)) != self.editor.accessibleName():
             self.editor.setPlaceholderText(placeholder)
             self.editor.setAccessibleName(placeholder)
         members = recipients(
-            text if "@" in text or "＠" in text else "", conversation, list(self._store.members.values())
+            text if "@" in text or "＠" in text else "", conversation, list(self._mirror.members.values())
         )
         names = ", ".join(map(self._recipient, members))
         if members:
             self.recipients.set_text(self.tr("To {names}").format(names=names))
-        elif self._store.members:
+        elif self._mirror.members:
             self.recipients.set_text(self.tr("To nobody. Type @ to pick a member."))
         else:
             self.recipients.set_text(self.tr("To nobody. Add a member first."))

@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QMimeData, Qt, Signal
 from PySide6.QtGui import QDropEvent, QImage, QInputMethodEvent, QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QTextEdit
 
-from golutra_py.gui.theme import BODY_PX, set_role, theme
+from golutra_py.gui.appearance.theme import BODY_PX, set_role, theme
 
 _LOWEST, _HIGHEST = 32, 200  # one line of Chinese is taller than one of English
 

@@ -4,13 +4,13 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from golutra_py.gui.actions import Actions
-from golutra_py.gui.members.avatar import paint_avatar, paint_icon_tile
+from golutra_py.gui.appearance.theme import set_role
 from golutra_py.gui.members.cli_list import InstallHints, no_agent_installed
 from golutra_py.gui.members.menu import MemberCommands
-from golutra_py.gui.state.store import Store
-from golutra_py.gui.theme import set_role
-from golutra_py.gui.widgets import STRETCH, button, centered, column, label, row
+from golutra_py.gui.state.mirror import Mirror
+from golutra_py.gui.widgets.actions import Actions
+from golutra_py.gui.widgets.avatar import paint_avatar, paint_icon_tile
+from golutra_py.gui.widgets.basics import STRETCH, button, centered, column, label, row
 from golutra_py.protocol.records import SHELL, CliInfo, Conversation, Member
 
 
@@ -36,35 +36,35 @@ class _Sign(QWidget):
 
 
 class EmptyState(QWidget):
-    def __init__(self, store: Store, actions: Actions, members: MemberCommands) -> None:
+    def __init__(self, mirror: Mirror, actions: Actions, members: MemberCommands) -> None:
         super().__init__()
-        self._store = store
+        self._mirror = mirror
         self._hinted: list[CliInfo] = []
         self._sign = _Sign()
         self.title = label(role="display", wrap=True)
         self._advice = label(role="lead", wrap=True)
         self._hints = InstallHints()
         self.add_button = button(self.tr("Add member"), lambda: actions["add_member"].trigger(), "primary")
-        self._check_button = button(self.tr("Check again"), lambda: store.spawn(store.find_clis()))
+        self._check_button = button(self.tr("Check again"), lambda: mirror.spawn(mirror.find_clis()))
         self.shell_button = button(self.tr("Try it with a shell"), members.add_shell, "primary")
         buttons = row(self.add_button, self.shell_button, self._check_button, STRETCH)
         self.setLayout(centered(column(self._sign, self.title, self._advice, self._hints, 4, buttons, spacing=10), 470))
         self._hints.hide()
 
     def show_conversation(self, conversation: Conversation) -> None:
-        store = self._store
-        member = store.member_of(conversation)
-        must_install = not store.members and no_agent_installed(store.clis)
+        mirror = self._mirror
+        member = mirror.member_of(conversation)
+        must_install = not mirror.members and no_agent_installed(mirror.clis)
         if must_install:
             title = self.tr("No coding agent was found")
             advice = self.tr(
                 "A shell member needs none: it runs your messages as commands. For an agent, install one of these, "
                 "sign in to it, then check again."
             )
-        elif not store.members:
+        elif not mirror.members:
             title = self.tr("Build your team")
             advice = self.tr("A member is a coding agent at work in this folder, in a real terminal of its own.")
-            if found := ", ".join(cli.title for cli in store.clis if cli.path and cli.install):
+            if found := ", ".join(cli.title for cli in mirror.clis if cli.path and cli.install):
                 advice += "\n\n" + self.tr("Found on this computer: {names}.").format(names=found)
         elif member and member.cli == SHELL:
             title = self.tr("Run a command")
@@ -74,23 +74,23 @@ class EmptyState(QWidget):
             advice = self.tr(
                 "Write below, and the reply appears here. Click its avatar to watch or take over its terminal."
             )
-        elif agents := [each for each in store.members.values() if each.cli != SHELL]:
+        elif agents := [each for each in mirror.members.values() if each.cli != SHELL]:
             title = self.tr("Talk to the team")
             advice = self.tr("Mention the members who should get your message, as in “@{name} review my last commit”.")
             advice = advice.format(name=agents[0].name)
         else:
             title = self.tr("Run a command")
             advice = self.tr("Mention a shell member before the command, as in “@{name} ls”.")
-            advice = advice.format(name=next(iter(store.members.values())).name)
+            advice = advice.format(name=next(iter(mirror.members.values())).name)
         self.title.setText(title)
         self._advice.setText(advice)
-        hinted = store.clis if must_install else []
+        hinted = mirror.clis if must_install else []
         if hinted != self._hinted:
             self._hinted = hinted
             self._hints.show_clis(hinted)
-        self._sign.show_for(member, "hash" if store.members else "person")
+        self._sign.show_for(member, "hash" if mirror.members else "person")
         self._sign.setVisible(not must_install)
-        self.shell_button.setVisible(not store.members)
+        self.shell_button.setVisible(not mirror.members)
         set_role(self.shell_button, "primary" if must_install else "")
         self._check_button.setVisible(must_install)
-        self.add_button.setVisible(not store.members and not must_install)
+        self.add_button.setVisible(not mirror.members and not must_install)

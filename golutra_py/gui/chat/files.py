@@ -12,7 +12,7 @@ from pathlib import Path
 
 from PySide6.QtGui import QImage
 
-from golutra_py.gui.wording import translate
+from golutra_py.gui.language.wording import translate
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.locations import attachments_dir
 

@@ -3,22 +3,22 @@
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from golutra_py.gui.actions import Actions
+from golutra_py.gui.appearance.icons import IconButton
+from golutra_py.gui.appearance.theme import HEADER_HEIGHT, set_role
 from golutra_py.gui.chat.menu import ConversationCommands
-from golutra_py.gui.icons import IconButton
-from golutra_py.gui.members.avatar import AvatarButton
+from golutra_py.gui.language.wording import status_label, translate_phrase
 from golutra_py.gui.members.menu import MemberCommands
-from golutra_py.gui.state.store import Store
-from golutra_py.gui.theme import HEADER_HEIGHT, set_role
-from golutra_py.gui.widgets import ElidedLabel, button, pop_up, row
-from golutra_py.gui.wording import status_label, translate_phrase
+from golutra_py.gui.state.mirror import Mirror
+from golutra_py.gui.widgets.actions import Actions
+from golutra_py.gui.widgets.avatar import AvatarButton
+from golutra_py.gui.widgets.basics import ElidedLabel, button, pop_up, row
 from golutra_py.protocol.records import Conversation, Member, Status
 
 
 class Header(QWidget):
-    def __init__(self, store: Store, actions: Actions, members: MemberCommands, chats: ConversationCommands) -> None:
+    def __init__(self, mirror: Mirror, actions: Actions, members: MemberCommands, chats: ConversationCommands) -> None:
         super().__init__()
-        self._store = store
+        self._mirror = mirror
         self._members = members
         self._chats = chats
         self._actions = actions
@@ -44,19 +44,19 @@ class Header(QWidget):
         self.setLayout(layout)
 
     def show_conversation(self, conversation: Conversation) -> None:
-        member = self._member = self._store.member_of(conversation)
+        member = self._member = self._mirror.member_of(conversation)
         self._conversation = conversation
         self.avatar.show_member(member)
         self.title.set_text(conversation.name.removeprefix("#"))
         if member:
             detail = "" if member.status is Status.NEEDS_YOU else translate_phrase(member.detail)
-            facts = [status_label(member.status), detail or self._store.cli_title(member.cli)]
+            facts = [status_label(member.status), detail or self._mirror.cli_title(member.cli)]
             self.status.set_text(" · ".join(facts))
-        elif lead := self._store.members.get(conversation.lead_id or 0):
+        elif lead := self._mirror.members.get(conversation.lead_id or 0):
             self.status.set_text(self.tr("Led by {name}").format(name=lead.name))
         else:
             self.status.set_text(self.tr("A message here reaches the members it mentions"))
-        self.stop_button.setVisible(bool(self._store.busy_in(conversation)))
+        self.stop_button.setVisible(bool(self._mirror.busy_in(conversation)))
         self.stop_button.setText(self.tr("Stop") if member else self.tr("Stop all"))
         self._start_button.setVisible(member is not None and member.status is Status.OFFLINE)
         self._terminal_button.setVisible(member is not None)

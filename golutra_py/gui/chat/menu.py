@@ -6,13 +6,13 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
-from golutra_py.gui.dialogs import ask_name, confirm
-from golutra_py.gui.file_dialogs import save_text
-from golutra_py.gui.icons import icon
+from golutra_py.gui.appearance.icons import icon
+from golutra_py.gui.language.wording import translate_phrase
 from golutra_py.gui.members.menu import MemberCommands
-from golutra_py.gui.state.store import Store
-from golutra_py.gui.widgets import literal
-from golutra_py.gui.wording import translate_phrase
+from golutra_py.gui.state.mirror import Mirror
+from golutra_py.gui.widgets.basics import literal
+from golutra_py.gui.widgets.dialogs import ask_name, confirm
+from golutra_py.gui.widgets.file_dialogs import save_text
 from golutra_py.protocol.records import SHELL, Conversation, Message
 from golutra_py.protocol.requests import ClearConversation, CreateChannel, UpdateConversation
 
@@ -24,21 +24,21 @@ class ConversationCommands(QObject):
 
     created = Signal(int)
 
-    def __init__(self, store: Store, members: MemberCommands, window: QWidget) -> None:
+    def __init__(self, mirror: Mirror, members: MemberCommands, window: QWidget) -> None:
         super().__init__(window)
-        self._store = store
+        self._mirror = mirror
         self._members = members
         self._window = window
 
     def create_channel(self) -> None:
         async def create(name: str) -> None:
-            if workspace := self._store.workspace:
-                self.created.emit((await self._store.call(CreateChannel(workspace_id=workspace.id, name=name))).id)
+            if workspace := self._mirror.workspace:
+                self.created.emit((await self._mirror.call(CreateChannel(workspace_id=workspace.id, name=name))).id)
 
-        ask_name(self._store, self._window, self.tr("New channel"), "", self.tr("Create"), create)
+        ask_name(self._mirror, self._window, self.tr("New channel"), "", self.tr("Create"), create)
 
     def menu(self, conversation: Conversation) -> QMenu:
-        menu, member = QMenu(self._window), self._store.member_of(conversation)
+        menu, member = QMenu(self._window), self._mirror.member_of(conversation)
         own_channel = member is None and conversation.name != GENERAL
         change = partial(UpdateConversation, conversation_id=conversation.id)
         if member:
@@ -51,12 +51,12 @@ class ConversationCommands(QObject):
         menu.addAction(
             icon("pin"),
             self.tr("Unpin") if conversation.pinned else self.tr("Pin"),
-            lambda: self._store.request(change(pinned=not conversation.pinned)),
+            lambda: self._mirror.request(change(pinned=not conversation.pinned)),
         )
         menu.addAction(
             icon("bell" if conversation.muted else "bell-off"),
             self.tr("Unmute") if conversation.muted else self.tr("Mute"),
-            lambda: self._store.request(change(muted=not conversation.muted)),
+            lambda: self._mirror.request(change(muted=not conversation.muted)),
         )
         menu.addAction(icon("file"), self.tr("Export as Markdown…"), lambda: self.export(conversation))
         menu.addSeparator()
@@ -71,31 +71,31 @@ class ConversationCommands(QObject):
         from golutra_py.client.messages import all_messages
 
         async def make() -> str:
-            parts = [_as_markdown(each) async for each in all_messages(self._store.link.client, conversation.id)]
+            parts = [_as_markdown(each) async for each in all_messages(self._mirror.link.client, conversation.id)]
             return "\n\n".join([f"# {conversation.name}", *parts]) + "\n"
 
         suggested = Path.home() / f"{conversation.name.removeprefix('#')}.md"
-        save_text(self._store, self._window, self.tr("Export as Markdown"), suggested, make)
+        save_text(self._mirror, self._window, self.tr("Export as Markdown"), suggested, make)
 
     def _add_leads(self, menu: QMenu, channel: Conversation) -> None:
-        agents = {member.id: member.name for member in self._store.members.values() if member.cli != SHELL}
+        agents = {member.id: member.name for member in self._mirror.members.values() if member.cli != SHELL}
         for member_id, name in {0: self.tr("No lead"), **agents}.items():
             request = UpdateConversation(conversation_id=channel.id, lead_id=member_id)
-            action = menu.addAction(literal(name), partial(self._store.request, request))
+            action = menu.addAction(literal(name), partial(self._mirror.request, request))
             action.setCheckable(True)
             action.setChecked(member_id == (channel.lead_id or 0))
 
     def _rename(self, channel: Conversation) -> None:
         async def rename(name: str) -> None:
-            await self._store.call(UpdateConversation(conversation_id=channel.id, name=name))
+            await self._mirror.call(UpdateConversation(conversation_id=channel.id, name=name))
 
         title = self.tr("Rename {name}").format(name=channel.name)
-        ask_name(self._store, self._window, title, channel.name.removeprefix("#"), self.tr("Rename"), rename)
+        ask_name(self._mirror, self._window, title, channel.name.removeprefix("#"), self.tr("Rename"), rename)
 
     def _clear(self, conversation: Conversation, *, delete: bool) -> None:
         question = self.tr("Delete {name}?") if delete else self.tr("Clear the messages of {name}?")
         confirm(
-            self._store,
+            self._mirror,
             self._window,
             question.format(name=conversation.name),
             self.tr(
@@ -103,7 +103,7 @@ class ConversationCommands(QObject):
                 "remember what they were told."
             ),
             self.tr("Delete") if delete else self.tr("Clear"),
-            lambda: self._store.call(ClearConversation(conversation_id=conversation.id, delete=delete)),
+            lambda: self._mirror.call(ClearConversation(conversation_id=conversation.id, delete=delete)),
         )
 
 

@@ -4,7 +4,6 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QResizeEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from golutra_py.gui.actions import Actions
 from golutra_py.gui.chat.composer import Composer
 from golutra_py.gui.chat.editor import attachments_in
 from golutra_py.gui.chat.empty import EmptyState
@@ -13,10 +12,11 @@ from golutra_py.gui.chat.menu import ConversationCommands
 from golutra_py.gui.chat.question import QuestionCard
 from golutra_py.gui.members.menu import MemberCommands
 from golutra_py.gui.state.drafts import Drafts
-from golutra_py.gui.state.store import Store
+from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.transcript.canvas import Control
-from golutra_py.gui.transcript.interactive import Transcript
-from golutra_py.gui.widgets import column
+from golutra_py.gui.transcript.interactive import InteractiveTranscript
+from golutra_py.gui.widgets.actions import Actions
+from golutra_py.gui.widgets.basics import column
 from golutra_py.protocol.records import SHELL, Conversation, Member, Message, Status
 
 
@@ -35,23 +35,23 @@ class ChatPane(QWidget):
     forward_requested = Signal(object)
 
     def __init__(
-        self, store: Store, drafts: Drafts, actions: Actions, members: MemberCommands, chats: ConversationCommands
+        self, mirror: Mirror, drafts: Drafts, actions: Actions, members: MemberCommands, chats: ConversationCommands
     ) -> None:
         super().__init__()
-        self._store = store
+        self._mirror = mirror
         self._conversation_id: int | None = None
         self._terminals_below: list[str] = []
         self.setMinimumWidth(380)
 
-        self.header = Header(store, actions, members, chats)
-        self.transcript = Transcript(store)
-        self.empty = EmptyState(store, actions, members)
+        self.header = Header(mirror, actions, members, chats)
+        self.transcript = InteractiveTranscript(mirror, [self._quote_action, self._forward_action])
+        self.empty = EmptyState(mirror, actions, members)
         self._body = QStackedWidget()
         self._body.setMinimumHeight(48)
         self._body.addWidget(self.transcript)
         self._body.addWidget(self.empty)
-        self.question = QuestionCard(store)
-        self.composer = Composer(store, drafts, self.transcript.history, self)
+        self.question = QuestionCard(mirror)
+        self.composer = Composer(mirror, drafts, self.transcript.history, self)
         layout = column(
             self.header, self._body, column(self.question, self.composer, margins=(20, 4, 20, 16)), spacing=0
         )
@@ -59,7 +59,6 @@ class ChatPane(QWidget):
         self.setLayout(layout)
 
         self.setAcceptDrops(True)
-        self.transcript.message_actions += [self._quote_action, self._forward_action]
         self.question.terminal_requested.connect(members.terminal_requested)
         self.question.left.connect(self.focus_composer)
         self.transcript.terminal_requested.connect(members.terminal_requested)
@@ -67,12 +66,12 @@ class ChatPane(QWidget):
         self.transcript.history.reloaded.connect(self._refresh_body)
         self.composer.sent.connect(self._on_sent)
         self.composer.editor.page_requested.connect(self.transcript.scroll_pages)
-        store.team_changed.connect(self._refresh)
-        store.clis_changed.connect(self._refresh)
+        mirror.team_changed.connect(self._refresh)
+        mirror.clis_changed.connect(self._refresh)
 
     @property
     def conversation(self) -> Conversation | None:
-        return self._store.conversations.get(self._conversation_id or 0)
+        return self._mirror.conversations.get(self._conversation_id or 0)
 
     def show_conversation(self, conversation: Conversation) -> None:
         if conversation.id != self._conversation_id:
@@ -108,11 +107,11 @@ class ChatPane(QWidget):
             return
         self.header.show_conversation(conversation)
         self.empty.show_conversation(conversation)
-        waiting = [each for each in self._store.members.values() if _waits_in(conversation, each)]
+        waiting = [each for each in self._mirror.members.values() if _waits_in(conversation, each)]
         self.question.show_members(waiting, self._terminals_below)
 
     def _quote_action(self, message: Message) -> Control | None:
-        partner = self._store.member_of(self.conversation)
+        partner = self._mirror.member_of(self.conversation)
         if not _has_words(message) or (partner and partner.cli == SHELL):  # there, a quote mark overwrites files
             return None
         return Control(self.tr("Quote"), lambda: self.composer.quote(message), "quote")

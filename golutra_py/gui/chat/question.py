@@ -7,11 +7,11 @@ from PySide6.QtCore import QEvent, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QTextOption
 from PySide6.QtWidgets import QApplication, QPushButton, QSizePolicy, QTextEdit, QWidget
 
-from golutra_py.gui.members.avatar import AvatarButton
-from golutra_py.gui.state.store import Store
-from golutra_py.gui.theme import CAPTION_PX, set_role, theme
-from golutra_py.gui.widgets import button, clear_layout, column, label, row
-from golutra_py.gui.wording import split_phrase
+from golutra_py.gui.appearance.theme import CAPTION_PX, set_role, theme
+from golutra_py.gui.language.wording import split_phrase
+from golutra_py.gui.state.mirror import Mirror
+from golutra_py.gui.widgets.avatar import AvatarButton
+from golutra_py.gui.widgets.basics import button, clear_layout, column, label, row
 from golutra_py.protocol.records import Member, Question
 from golutra_py.protocol.requests import AnswerQuestion
 
@@ -44,9 +44,9 @@ class QuestionCard(QWidget):
     terminal_requested = Signal(int)
     left = Signal()
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, mirror: Mirror) -> None:
         super().__init__()
-        self._store = store
+        self._mirror = mirror
         self._shown: tuple[int, Question | None] | None = None
         self._answered = False
         self._settling = QTimer(self, singleShot=True, interval=SETTLE_MS)
@@ -148,11 +148,11 @@ class QuestionCard(QWidget):
             self._answered = True
             self._enable()
             request = AnswerQuestion(member_id=self._shown[0], question_id=question.id, choice=choice)
-            self._store.spawn(self._send(request))
+            self._mirror.spawn(self._send(request))
 
     async def _send(self, request: AnswerQuestion) -> None:
         try:
-            await self._store.call(request)
+            await self._mirror.call(request)
         finally:
             self._answered = False
             self._unsettle()

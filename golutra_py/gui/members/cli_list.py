@@ -4,9 +4,9 @@ from PySide6.QtCore import QPoint, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QButtonGroup, QRadioButton, QWidget
 
-from golutra_py.gui.icons import IconButton
-from golutra_py.gui.theme import CAPTION_PX, theme
-from golutra_py.gui.widgets import (
+from golutra_py.gui.appearance.icons import IconButton
+from golutra_py.gui.appearance.theme import CAPTION_PX, theme
+from golutra_py.gui.widgets.basics import (
     STRETCH,
     ElidedLabel,
     clear_layout,

@@ -1,28 +1,25 @@
 """Adds a member to the workspace, or edits one."""
 
 import shlex
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
-from golutra_py.gui.dialogs import Dialog
-from golutra_py.gui.fields import CheckBox, Select, field
-from golutra_py.gui.file_dialogs import choose_file
+from golutra_py.gui.language.wording import translate
 from golutra_py.gui.members.cli_list import CliChooser, InstallHints
 from golutra_py.gui.settings.profiles import ProfilesDialog
-from golutra_py.gui.state.store import Store
-from golutra_py.gui.widgets import STRETCH, button, column, label, row
-from golutra_py.gui.wording import translate
+from golutra_py.gui.state.mirror import Mirror
+from golutra_py.gui.widgets.basics import STRETCH, button, column, label, row
+from golutra_py.gui.widgets.dialogs import FormDialog
+from golutra_py.gui.widgets.fields import CheckBox, Select, field
+from golutra_py.gui.widgets.file_dialogs import choose_file
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.records import SHELL, CliInfo, Member, MemberSpec
-from golutra_py.protocol.requests import UpdateMember
+from golutra_py.protocol.requests import LinkTools, UpdateMember
 from golutra_py.protocol.roles import ROLES
 from golutra_py.protocol.words import split_words
-
-if TYPE_CHECKING:
-    from golutra_py.gui.members.menu import MemberCommands
 
 _FORM_WIDTH, _CHOOSER_WIDTH, _GUTTER = 400, 330, 28
 _AT_ONCE = {"name", "avatar", "role"}  # the rest of a spec needs a restart
@@ -37,18 +34,28 @@ def _approval_titles() -> dict[str, str]:
     }
 
 
-class MemberDialog(Dialog):
-    def __init__(self, store: Store, commands: "MemberCommands", parent: QWidget, member: Member | None = None) -> None:
+class MemberDialog(FormDialog):
+    """Signals: restart_needed(Member): what was saved applies only from the member's next start."""
+
+    restart_needed = Signal(object)
+
+    def __init__(
+        self,
+        mirror: Mirror,
+        parent: QWidget,
+        add: Callable[[MemberSpec], Awaitable[None]],
+        member: Member | None = None,
+    ) -> None:
         if member:
             title, intro = (
                 translate("MemberDialog", "Edit {name}").format(name=member.name),
-                store.cli_title(member.cli),
+                mirror.cli_title(member.cli),
             )
         else:
             title = translate("MemberDialog", "Add a member")
             intro = translate("MemberDialog", "It runs in this folder, with your own sign-in and settings.")
-        super().__init__(store, parent, title, intro)
-        self._commands = commands
+        super().__init__(mirror, parent, title, intro)
+        self._add_member = add
         self._member = member
         self._spec = member.spec if member else MemberSpec(name="", cli="")
         self._cli = CliInfo(name="", title="", path=None, install="", tested_version="")
@@ -57,27 +64,27 @@ class MemberDialog(Dialog):
 
         if member:
             self.build(self._make_form(), action=self.tr("Save"), work=self._save, width=_FORM_WIDTH)
-            store.clis_changed.connect(self._show_own_cli)
+            mirror.clis_changed.connect(self._show_own_cli)
             self._show_own_cli()
         else:
             columns = row(self._make_chooser(), self._make_form(), spacing=_GUTTER)
             width = _CHOOSER_WIDTH + _GUTTER + _FORM_WIDTH
             self.build(columns, action=self.tr("Add member"), work=self._add, width=width)
-            store.clis_changed.connect(self._list_clis)
+            mirror.clis_changed.connect(self._list_clis)
             self._list_clis()
-            store.spawn(store.find_clis())
-        store.profiles_changed.connect(self._list_profiles)
-        store.spawn(store.load_profiles())
+            mirror.spawn(mirror.find_clis())
+        mirror.profiles_changed.connect(self._list_profiles)
+        mirror.spawn(mirror.load_profiles())
         self.name.setFocus()
 
     def _make_chooser(self) -> QWidget:
-        store = self._store
+        mirror = self._mirror
         self.chooser = CliChooser()
         self.chooser.chosen.connect(self._on_chosen)
         self._looking = label(self.tr("Looking for installed CLIs…"), "muted")
         self._hints = InstallHints(stacked=True)
         self._missing = QWidget()
-        check_again = button(self.tr("Check again"), lambda: store.spawn(store.find_clis()), "link")
+        check_again = button(self.tr("Check again"), lambda: mirror.spawn(mirror.find_clis()), "link")
         heading = row(label(self.tr("Not installed"), "caption"), STRETCH, check_again)
         self._missing.setLayout(column(heading, self._hints, spacing=0))
         self.file_button = button(self.tr("Another CLI, from a TOML file…"), self._choose_file, "link")
@@ -157,7 +164,7 @@ class MemberDialog(Dialog):
         return apply
 
     def _list_clis(self) -> None:
-        clis = self._store.clis + self._files
+        clis = self._mirror.clis + self._files
         if clis != self._listed:
             self._listed = clis
             self._looking.setVisible(not clis)
@@ -175,13 +182,13 @@ class MemberDialog(Dialog):
 
     def _on_chosen(self, cli: CliInfo) -> None:
         if not (self.name.isModified() and self.name.text()):
-            self.name.setText(self._commands.free_name(Path(cli.name).stem))
+            self.name.setText(self._mirror.free_name(Path(cli.name).stem))
             self.name.selectAll()
         self._show_cli(cli)
 
     def _show_own_cli(self) -> None:
         name = self._spec.cli
-        self._show_cli(next((each for each in self._store.clis if each.name == name), _from_file(name)))
+        self._show_cli(next((each for each in self._mirror.clis if each.name == name), _from_file(name)))
 
     def _show_cli(self, cli: CliInfo) -> None:
         chosen = self.approval.value if cli.name == self._cli.name else self._spec.approval
@@ -197,7 +204,7 @@ class MemberDialog(Dialog):
         self._show_warning()
 
     def _list_profiles(self) -> None:
-        names = [profile.name for profile in self._store.profiles if profile.cli == self._cli.name]
+        names = [profile.name for profile in self._mirror.profiles if profile.cli == self._cli.name]
         names = list(filter(None, dict.fromkeys([*names, self._spec.profile])))
         options = [(self.tr("The CLI's own"), ""), *((name, name) for name in names)]
         self.profile.set_options([*options, (self.tr("Provider profiles…"), None)], self.profile.value or "")
@@ -206,7 +213,7 @@ class MemberDialog(Dialog):
     def _on_profile_activated(self) -> None:
         if self.profile.value is None:
             self.profile.choose(self._spec.profile)
-            ProfilesDialog(self._store, self).open()
+            ProfilesDialog(self._mirror, self).open()
 
     def _show_warning(self) -> None:
         warnings = {
@@ -219,7 +226,21 @@ class MemberDialog(Dialog):
         self.warning.setVisible(self.approval.value in warnings)
 
     def _link_tools(self) -> None:
-        self._commands.link_tools(self._cli, self)
+        cli = self._cli
+
+        async def link() -> None:
+            await self._mirror.call(LinkTools(cli=cli.name))
+            await self._mirror.find_clis()
+
+        consequence = self.tr(
+            "{cli} takes tools only from its own configuration. This links the golutra-py extension there, for every "
+            "use of {cli} under your account. Members get the tools at their next start. Chat and hand-offs work "
+            "without them."
+        )
+        question = self.tr("Change the configuration of {cli}?").format(cli=cli.title)
+        dialog = FormDialog(self._mirror, self, question, consequence.format(cli=cli.title))
+        dialog.build(action=self.tr("Link the tools"), work=link, role="")
+        dialog.open()
 
     def _read(self) -> MemberSpec:
         values: dict[str, object] = {"name": self.name.text().strip(), "avatar": self.avatar.text().strip()}
@@ -234,14 +255,14 @@ class MemberDialog(Dialog):
         return MemberSpec.model_validate(self._spec.model_dump() | values)
 
     async def _add(self) -> None:
-        await self._commands.add(self._read())
+        await self._add_member(self._read())
 
     async def _save(self) -> None:
         assert self._member
         spec = self._read()
-        member = await self._store.call(UpdateMember(member_id=self._member.id, spec=spec))
+        member = await self._mirror.call(UpdateMember(member_id=self._member.id, spec=spec))
         if member.running and spec.model_dump(exclude=_AT_ONCE) != self._spec.model_dump(exclude=_AT_ONCE):
-            self._commands.offer_restart(member)
+            self.restart_needed.emit(member)
 
 
 def _from_file(path: str) -> CliInfo:

@@ -1,34 +1,47 @@
 """The engine's settings and the window's preferences, in one dialog."""
 
-from typing import TYPE_CHECKING
-
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QLineEdit, QSpinBox, QTabWidget, QWidget
 
-from golutra_py.gui.dialogs import Dialog
-from golutra_py.gui.fields import CheckBox, Select, field
-from golutra_py.gui.language import LANGUAGES
-from golutra_py.gui.preferences import SCALES
+from golutra_py.gui.appearance.theme import UI_PX, theme
+from golutra_py.gui.language.catalogues import LANGUAGES
+from golutra_py.gui.language.wording import translate
 from golutra_py.gui.settings.profiles import ProfilesDialog
 from golutra_py.gui.settings.shortcuts import ShortcutsPage
+from golutra_py.gui.state.mirror import Mirror
+from golutra_py.gui.state.preferences import SCALES, Preferences
+from golutra_py.gui.state.settings import EngineSettings
 from golutra_py.gui.terminal.panel import LARGEST_FONT_PX, SMALLEST_FONT_PX
-from golutra_py.gui.theme import UI_PX, theme
-from golutra_py.gui.widgets import STRETCH, button, column, row
-from golutra_py.gui.wording import translate
+from golutra_py.gui.widgets.actions import Actions
+from golutra_py.gui.widgets.basics import STRETCH, button, column, row
+from golutra_py.gui.widgets.dialogs import FormDialog
+from golutra_py.gui.widgets.fields import CheckBox, Select, field
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.records import Settings
-
-if TYPE_CHECKING:
-    from golutra_py.gui.window import Window
 
 _PAGE_HEIGHT = 350
 
 
-class SettingsDialog(Dialog):
-    def __init__(self, window: "Window", settings: Settings) -> None:
-        super().__init__(window.store, window, translate("SettingsDialog", "Settings"))
-        self._window = window
-        preferences = window.preferences
+class SettingsDialog(FormDialog):
+    """Signals: saved, and fonts_changed after it if they did."""
+
+    saved = Signal()
+    fonts_changed = Signal()
+
+    def __init__(
+        self,
+        mirror: Mirror,
+        parent: QWidget,
+        preferences: Preferences,
+        actions: Actions,
+        engine_settings: EngineSettings,
+        settings: Settings,
+    ) -> None:
+        super().__init__(mirror, parent, translate("SettingsDialog", "Settings"))
+        self._preferences = preferences
+        self._actions = actions
+        self._engine_settings = engine_settings
         self.display_name = QLineEdit(settings.display_name, maxLength=64, placeholderText=self.tr("Your login name"))
         self.language = Select(((title, code) for code, title in LANGUAGES.items()), settings.language)
         modes = [(self.tr("Follow the system"), "system"), (self.tr("Dark"), "dark"), (self.tr("Light"), "light")]
@@ -79,22 +92,22 @@ class SettingsDialog(Dialog):
                 margins=(0, 16, 0, 0),
             )
         )
-        self.shortcuts = ShortcutsPage(window.commands, preferences, _PAGE_HEIGHT - 10)
+        self.shortcuts = ShortcutsPage(actions, preferences, _PAGE_HEIGHT - 10)
         self.shortcuts.setContentsMargins(0, 10, 0, 0)
         self.tabs = QTabWidget()
         self.tabs.setAccessibleName(self.windowTitle())
         self.tabs.addTab(general, self.tr("General"))
         self.tabs.addTab(self.shortcuts, self.tr("Shortcuts"))
-        profiles = button(self.tr("Provider profiles…"), lambda: ProfilesDialog(window.store, self).open())
+        profiles = button(self.tr("Provider profiles…"), lambda: ProfilesDialog(mirror, self).open())
         self.build(self.tabs, action=self.tr("Save"), work=self._save, extra=(profiles,), width=540)
         self.display_name.setFocus()
 
     async def _save(self) -> None:
-        window, preferences = self._window, self._window.preferences
+        preferences = self._preferences
         self.shortcuts.check()
         if {"[", "]"} & set(self.display_name.text()):
             raise RefusedError(self.tr("A display name cannot hold square brackets."))
-        await window.settings.save(
+        await self._engine_settings.save(
             display_name=self.display_name.text().strip(),
             language=self.language.value,
             default_shell=self.shell.text().strip(),
@@ -107,11 +120,11 @@ class SettingsDialog(Dialog):
         for name, value in (fonts | chosen | {"scale": self.scale.value}).items():
             preferences.set(name, value)
         self.shortcuts.save()
-        window.commands.rebind()
-        window.commands[f"theme_{self.mode.value}"].trigger()
-        window.work_area.apply_preferences()
+        self._actions.rebind()
+        self._actions[f"theme_{self.mode.value}"].trigger()
+        self.saved.emit()
         if fonts_changed:
-            window.reopen()
+            self.fonts_changed.emit()
 
 
 def _number(lowest: int, highest: int, value: int) -> QSpinBox:

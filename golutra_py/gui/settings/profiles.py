@@ -5,41 +5,41 @@ from functools import partial
 from pydantic import ValidationError
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from golutra_py.gui.dialogs import Dialog, confirm
-from golutra_py.gui.fields import Select, field, scrolling
-from golutra_py.gui.icons import IconButton
-from golutra_py.gui.state.store import Store
-from golutra_py.gui.theme import set_role
-from golutra_py.gui.widgets import STRETCH, ElidedLabel, button, clear_layout, column, label, row
-from golutra_py.gui.wording import translate
+from golutra_py.gui.appearance.icons import IconButton
+from golutra_py.gui.appearance.theme import set_role
+from golutra_py.gui.language.wording import translate
+from golutra_py.gui.state.mirror import Mirror
+from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, button, clear_layout, column, label, row
+from golutra_py.gui.widgets.dialogs import FormDialog, confirm
+from golutra_py.gui.widgets.fields import Select, field, scrolling
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.records import Profile
 from golutra_py.protocol.requests import DeleteProfile, SaveProfile
 
 
-class ProfilesDialog(Dialog):
-    def __init__(self, store: Store, parent: QWidget) -> None:
+class ProfilesDialog(FormDialog):
+    def __init__(self, mirror: Mirror, parent: QWidget) -> None:
         intro = translate("ProfilesDialog", "A profile gives one member another endpoint, model and key.")
-        super().__init__(store, parent, translate("ProfilesDialog", "Provider profiles"), intro)
+        super().__init__(mirror, parent, translate("ProfilesDialog", "Provider profiles"), intro)
         self._rows = column(spacing=6)
         new = button(self.tr("New profile…"), partial(self._edit, None), "primary")
         self.build(scrolling(column(self._rows, STRETCH), 180), extra=(new,), width=460)
-        store.profiles_changed.connect(self._refresh)
+        mirror.profiles_changed.connect(self._refresh)
         self._refresh()
-        store.spawn(store.load_profiles())
+        mirror.spawn(mirror.load_profiles())
 
     def _refresh(self) -> None:
         clear_layout(self._rows)
-        for profile in self._store.profiles:
+        for profile in self._mirror.profiles:
             self._rows.addWidget(self._entry(profile))
-        if not self._store.profiles:
+        if not self._mirror.profiles:
             self._rows.addWidget(
                 label(self.tr("None yet. Every member uses its CLI's own sign-in."), "vacant", wrap=True)
             )
 
     def _entry(self, profile: Profile) -> QWidget:
         facts = ElidedLabel("caption")
-        facts.set_text(" · ".join(filter(None, [self._store.cli_title(profile.cli), profile.model, profile.endpoint])))
+        facts.set_text(" · ".join(filter(None, [self._mirror.cli_title(profile.cli), profile.model, profile.endpoint])))
         edit = IconButton("edit", self.tr("Edit {name}").format(name=profile.name))
         edit.clicked.connect(lambda: self._edit(profile))
         delete = IconButton("trash", self.tr("Delete {name}").format(name=profile.name))
@@ -51,24 +51,24 @@ class ProfilesDialog(Dialog):
         return entry
 
     def _edit(self, profile: Profile | None) -> None:
-        ProfileDialog(self._store, self, profile).open()
+        ProfileDialog(self._mirror, self, profile).open()
 
     def _delete(self, profile: Profile) -> None:
-        store = self._store
+        mirror = self._mirror
 
         async def delete() -> None:
-            await store.call(DeleteProfile(name=profile.name))
-            await store.load_profiles()
+            await mirror.call(DeleteProfile(name=profile.name))
+            await mirror.load_profiles()
 
         question = self.tr("Delete the profile {name}?").format(name=profile.name)
-        confirm(store, self, question, self.tr("Its key is removed from the keyring too."), self.tr("Delete"), delete)
+        confirm(mirror, self, question, self.tr("Its key is removed from the keyring too."), self.tr("Delete"), delete)
 
 
-class ProfileDialog(Dialog):
-    def __init__(self, store: Store, parent: QWidget, profile: Profile | None) -> None:
-        super().__init__(store, parent, profile.name if profile else translate("ProfileDialog", "New profile"))
+class ProfileDialog(FormDialog):
+    def __init__(self, mirror: Mirror, parent: QWidget, profile: Profile | None) -> None:
+        super().__init__(mirror, parent, profile.name if profile else translate("ProfileDialog", "New profile"))
         self._old = profile
-        self.cli = Select([(cli.title, cli.name) for cli in store.clis if cli.takes_provider], profile and profile.cli)
+        self.cli = Select([(cli.title, cli.name) for cli in mirror.clis if cli.takes_provider], profile and profile.cli)
         self.preset = Select()
         self.name = QLineEdit()
         self.model = QLineEdit(placeholderText=self.tr("Optional"))
@@ -102,7 +102,7 @@ class ProfileDialog(Dialog):
         self.place.currentIndexChanged.connect(self._show_place)
 
     def _presets(self) -> list[Profile]:
-        return [preset for cli in self._store.clis if cli.name == self.cli.value for preset in cli.presets]
+        return [preset for cli in self._mirror.clis if cli.name == self.cli.value for preset in cli.presets]
 
     def _list_presets(self) -> None:
         self.preset.set_options([(self.tr("Nothing"), ""), *((each.name, each.name) for each in self._presets())])
@@ -124,7 +124,7 @@ class ProfileDialog(Dialog):
 
     async def _save(self) -> None:
         in_keyring, name = self.place.value == "keyring", self.name.text().strip()
-        if not self._old and name.casefold() in (each.name.casefold() for each in self._store.profiles):
+        if not self._old and name.casefold() in (each.name.casefold() for each in self._mirror.profiles):
             raise RefusedError(self.tr("There already is a profile with that name."))
         key = self.key.text().strip() if in_keyring else ""
         try:
@@ -140,5 +140,5 @@ class ProfileDialog(Dialog):
             if error.errors()[0]["loc"] == ("endpoint",):
                 raise RefusedError(self.tr("The endpoint is an http or https address, with no key in it.")) from None
             raise RefusedError(self.tr("Give the variable's name, such as MY_API_KEY, and not the key.")) from None
-        await self._store.call(SaveProfile(profile=profile, key=key))
-        await self._store.load_profiles()
+        await self._mirror.call(SaveProfile(profile=profile, key=key))
+        await self._mirror.load_profiles()

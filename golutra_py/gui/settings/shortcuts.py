@@ -6,12 +6,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QKeySequenceEdit, QLineEdit, QWidget
 
-from golutra_py.gui.actions import Actions
-from golutra_py.gui.fields import scrolling
-from golutra_py.gui.icons import IconButton
-from golutra_py.gui.preferences import Preferences
-from golutra_py.gui.terminal.keyboard import Command, default_keys, preference_of
-from golutra_py.gui.widgets import STRETCH, button, column, label, row
+from golutra_py.gui.appearance.icons import IconButton
+from golutra_py.gui.state.preferences import Preferences
+from golutra_py.gui.terminal.keyboard import TerminalCommand, default_keys, preference_of
+from golutra_py.gui.widgets.actions import Actions
+from golutra_py.gui.widgets.basics import STRETCH, button, column, label, row
+from golutra_py.gui.widgets.fields import scrolling
 from golutra_py.protocol.errors import RefusedError
 
 
@@ -77,23 +77,23 @@ class ShortcutsPage(QWidget):
         for binding in self.bindings.values():
             binding.edit.setKeySequence(QKeySequence(binding.default))
 
-    def _terminal_titles(self) -> dict[Command, str]:
+    def _terminal_titles(self) -> dict[TerminalCommand, str]:
         return {
-            Command.LEAVE: self.tr("Leave the terminal"),
-            Command.COPY: self.tr("Copy"),
-            Command.PASTE: self.tr("Paste"),
-            Command.SELECT_ALL: self.tr("Select all"),
-            Command.FIND: self.tr("Find"),
-            Command.ZOOM_IN: self.tr("Zoom in"),
-            Command.ZOOM_OUT: self.tr("Zoom out"),
-            Command.ZOOM_RESET: self.tr("Reset the zoom"),
-            Command.LINE_UP: self.tr("Scroll a line up"),
-            Command.LINE_DOWN: self.tr("Scroll a line down"),
-            Command.PAGE_UP: self.tr("Scroll a page up"),
-            Command.PAGE_DOWN: self.tr("Scroll a page down"),
-            Command.TOP: self.tr("Oldest output"),
-            Command.BOTTOM: self.tr("Latest output"),
-            Command.NEXT_TAB: self.tr("Next tab"),
-            Command.PREVIOUS_TAB: self.tr("Previous tab"),
-            Command.CLOSE_TAB: self.tr("Close the tab"),
+            TerminalCommand.LEAVE: self.tr("Leave the terminal"),
+            TerminalCommand.COPY: self.tr("Copy"),
+            TerminalCommand.PASTE: self.tr("Paste"),
+            TerminalCommand.SELECT_ALL: self.tr("Select all"),
+            TerminalCommand.FIND: self.tr("Find"),
+            TerminalCommand.ZOOM_IN: self.tr("Zoom in"),
+            TerminalCommand.ZOOM_OUT: self.tr("Zoom out"),
+            TerminalCommand.ZOOM_RESET: self.tr("Reset the zoom"),
+            TerminalCommand.LINE_UP: self.tr("Scroll a line up"),
+            TerminalCommand.LINE_DOWN: self.tr("Scroll a line down"),
+            TerminalCommand.PAGE_UP: self.tr("Scroll a page up"),
+            TerminalCommand.PAGE_DOWN: self.tr("Scroll a page down"),
+            TerminalCommand.TOP: self.tr("Oldest output"),
+            TerminalCommand.BOTTOM: self.tr("Latest output"),
+            TerminalCommand.NEXT_TAB: self.tr("Next tab"),
+            TerminalCommand.PREVIOUS_TAB: self.tr("Previous tab"),
+            TerminalCommand.CLOSE_TAB: self.tr("Close the tab"),
         }

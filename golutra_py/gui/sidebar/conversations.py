@@ -4,15 +4,15 @@ from PySide6.QtCore import QPoint, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
-from golutra_py.gui.actions import Actions
+from golutra_py.gui.appearance.theme import set_role
 from golutra_py.gui.chat.menu import ConversationCommands
+from golutra_py.gui.language.wording import status_label, translate_phrase
 from golutra_py.gui.members.menu import MemberCommands
 from golutra_py.gui.sidebar.entries import ENTRY_ROLE, Entry, EntryDelegate, avatar_area, menu_area, plus_area
 from golutra_py.gui.sidebar.sessions import SessionCommands
-from golutra_py.gui.state.store import Store
-from golutra_py.gui.theme import set_role
-from golutra_py.gui.widgets import plain_tooltip, pop_up
-from golutra_py.gui.wording import status_label, translate_phrase
+from golutra_py.gui.state.mirror import Mirror
+from golutra_py.gui.widgets.actions import Actions
+from golutra_py.gui.widgets.basics import plain_tooltip, pop_up
 from golutra_py.protocol.sessions import ShellSession
 
 
@@ -27,14 +27,14 @@ class ConversationList(QListWidget):
 
     def __init__(
         self,
-        store: Store,
+        mirror: Mirror,
         actions: Actions,
         members: MemberCommands,
         chats: ConversationCommands,
         sessions: SessionCommands,
     ) -> None:
         super().__init__()
-        self._store = store
+        self._mirror = mirror
         self._actions = actions
         self._members, self._chats, self._sessions = members, chats, sessions
         self._current: int | None = None
@@ -47,9 +47,9 @@ class ConversationList(QListWidget):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.currentRowChanged.connect(self._on_row_changed)
-        store.team_changed.connect(self._refresh)
-        store.sessions_changed.connect(self._refresh)
-        store.clis_changed.connect(self._refresh)
+        mirror.team_changed.connect(self._refresh)
+        mirror.sessions_changed.connect(self._refresh)
+        mirror.clis_changed.connect(self._refresh)
 
     def set_current(self, conversation_id: int) -> None:
         self._current = conversation_id
@@ -121,17 +121,17 @@ class ConversationList(QListWidget):
             self.chosen.emit(conversation.id)
 
     def _list_entries(self) -> list[Entry]:
-        store = self._store
+        mirror = self._mirror
         pinned: list[Entry] = []
         channels = [Entry(self.tr("Channels"), command="new_channel")]
         members = [Entry(self.tr("Members"), command="add_member")]
-        for conversation in sorted(store.conversations.values(), key=lambda each: each.id):
-            if member := store.member_of(conversation):
-                entry = Entry(member.name, conversation, member, caption=store.cli_title(member.cli))
+        for conversation in sorted(mirror.conversations.values(), key=lambda each: each.id):
+            if member := mirror.member_of(conversation):
+                entry = Entry(member.name, conversation, member, caption=mirror.cli_title(member.cli))
                 (pinned if conversation.pinned else members).append(entry)
             elif conversation.member_id is None:
                 (pinned if conversation.pinned else channels).append(Entry(conversation.name, conversation))
-        sessions = [Entry(each.name, session=each, caption=self._caption(each)) for each in store.sessions.values()]
+        sessions = [Entry(each.name, session=each, caption=self._caption(each)) for each in mirror.sessions.values()]
         return [
             *([Entry(self.tr("Pinned")), *pinned] if pinned else []),
             *channels,

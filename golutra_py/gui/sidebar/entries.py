@@ -6,10 +6,10 @@ from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPointF, QRect, Q
 from PySide6.QtGui import QColor, QFont, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from golutra_py.gui.icons import paint_icon
-from golutra_py.gui.members.avatar import paint_icon_tile, paint_member, paint_status, status_color
-from golutra_py.gui.theme import CAPTION_PX, UI_PX, theme
-from golutra_py.gui.wording import status_label
+from golutra_py.gui.appearance.icons import paint_icon
+from golutra_py.gui.appearance.theme import CAPTION_PX, UI_PX, theme
+from golutra_py.gui.language.wording import status_label
+from golutra_py.gui.widgets.avatar import paint_icon_tile, paint_member, paint_status, status_color
 from golutra_py.protocol.records import Conversation, Member, Status
 from golutra_py.protocol.sessions import ShellSession
 

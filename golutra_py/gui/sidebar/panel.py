@@ -3,19 +3,19 @@
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
-from golutra_py.gui.actions import Actions
-from golutra_py.gui.attention import Attention
-from golutra_py.gui.icons import IconButton, icon
+from golutra_py.gui.appearance.icons import IconButton, icon
+from golutra_py.gui.appearance.theme import HEADER_HEIGHT, set_role, theme
 from golutra_py.gui.sidebar.conversations import ConversationList
-from golutra_py.gui.state.store import Store
-from golutra_py.gui.theme import HEADER_HEIGHT, set_role, theme
-from golutra_py.gui.widgets import STRETCH, ElidedLabel, button, column, label, plain_tooltip, row, short_path
+from golutra_py.gui.state.attention import Attention
+from golutra_py.gui.state.mirror import Mirror
+from golutra_py.gui.widgets.actions import Actions
+from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, button, column, label, plain_tooltip, row, short_path
 
 
 class Sidebar(QWidget):
-    def __init__(self, store: Store, actions: Actions, attention: Attention, conversations: ConversationList) -> None:
+    def __init__(self, mirror: Mirror, actions: Actions, attention: Attention, conversations: ConversationList) -> None:
         super().__init__()
-        self._store = store
+        self._mirror = mirror
         self._actions = actions
         self._attention = attention
         self.conversations = conversations
@@ -42,7 +42,7 @@ class Sidebar(QWidget):
         shortcuts = column(self.search_button, self.waiting_button, spacing=0, margins=(8, 0, 8, 0))
         self.setLayout(column(top, shortcuts, conversations, bottom, spacing=0))
 
-        store.synced.connect(self._on_synced)
+        mirror.synced.connect(self._on_synced)
         actions.rebound.connect(self._on_rebound)
         attention.changed.connect(self._refresh_buttons)
         theme().changed.connect(self._refresh_buttons)
@@ -54,7 +54,7 @@ class Sidebar(QWidget):
         return result
 
     def _on_synced(self) -> None:
-        if workspace := self._store.workspace:
+        if workspace := self._mirror.workspace:
             self._title.set_text(workspace.name)
             self._title.setToolTip(plain_tooltip(short_path(workspace.path)))
 

@@ -3,10 +3,10 @@
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
-from golutra_py.gui.dialogs import confirm
-from golutra_py.gui.icons import icon
-from golutra_py.gui.state.store import Store
-from golutra_py.gui.widgets import copy_text
+from golutra_py.gui.appearance.icons import icon
+from golutra_py.gui.state.mirror import Mirror
+from golutra_py.gui.widgets.basics import copy_text
+from golutra_py.gui.widgets.dialogs import confirm
 from golutra_py.protocol.sessions import DestroySession, OpenSession, ShellSession
 
 
@@ -15,19 +15,19 @@ class SessionCommands(QObject):
 
     terminal_requested = Signal(object)
 
-    def __init__(self, store: Store, window: QWidget) -> None:
+    def __init__(self, mirror: Mirror, window: QWidget) -> None:
         super().__init__(window)
-        self._store = store
+        self._mirror = mirror
         self._window = window
 
     def create(self) -> None:
         async def create(folder: str) -> None:
-            session = await self._store.call(OpenSession(cwd=folder))
-            self._store.sessions.setdefault(session.id, session)  # its event may still be on the way
+            session = await self._mirror.call(OpenSession(cwd=folder))
+            self._mirror.sessions.setdefault(session.id, session)  # its event may still be on the way
             self.terminal_requested.emit(session)
 
-        if self._store.workspace:
-            self._store.spawn(create(self._store.workspace.path))
+        if self._mirror.workspace:
+            self._mirror.spawn(create(self._mirror.workspace.path))
 
     def menu(self, session: ShellSession) -> QMenu:
         menu = QMenu(self._window)
@@ -39,10 +39,10 @@ class SessionCommands(QObject):
 
     def _destroy(self, session: ShellSession) -> None:
         confirm(
-            self._store,
+            self._mirror,
             self._window,
             self.tr("End the session {name}?").format(name=session.name),
             self.tr("Its shell and every program that runs in it are stopped, whoever started them."),
             self.tr("End session"),
-            lambda: self._store.call(DestroySession(session_id=session.id)),
+            lambda: self._mirror.call(DestroySession(session_id=session.id)),
         )

@@ -1,1 +1,1 @@
-"""What the window knows of the engine."""
+"""What the window knows of the engine, and what it remembers itself."""

@@ -4,8 +4,8 @@ import asyncio
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from golutra_py.gui.preferences import Preferences
-from golutra_py.gui.state.store import Store
+from golutra_py.gui.state.mirror import Mirror
+from golutra_py.gui.state.preferences import Preferences
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.requests import SaveDraft, SendMessage
 
@@ -22,9 +22,9 @@ class Drafts(QObject):
 
     refused = Signal(int, str)
 
-    def __init__(self, store: Store, preferences: Preferences) -> None:
+    def __init__(self, mirror: Mirror, preferences: Preferences) -> None:
         super().__init__()
-        self._store = store
+        self._mirror = mirror
         self._preferences = preferences
         left_over: dict[str, str] = preferences.get(_UNSAVED, {})
         self._texts = {int(key): text for key, text in left_over.items()}
@@ -34,10 +34,10 @@ class Drafts(QObject):
         self._turn = asyncio.Lock()
         self._timer = QTimer(self, singleShot=True, interval=SAVE_AFTER_MS)
         self._timer.timeout.connect(self._save_soon)
-        store.synced.connect(self._save_soon)
+        mirror.synced.connect(self._save_soon)
 
     def text(self, conversation_id: int) -> str:
-        stored = self._store.conversations.get(conversation_id)
+        stored = self._mirror.conversations.get(conversation_id)
         return self._texts.get(conversation_id, stored.draft if stored else "")
 
     def edit(self, conversation_id: int, text: str) -> None:
@@ -57,19 +57,19 @@ class Drafts(QObject):
             request.key = doubted.key  # the engine may have stored it before the connection broke
         self._outbox.append(request)
         self.edit(conversation_id, "")
-        self._store.spawn(self.flush())
+        self._mirror.spawn(self.flush())
 
     async def flush(self) -> None:
         async with self._turn:
             while self._outbox:
                 try:
-                    await self._store.call(self._outbox[0])
+                    await self._mirror.call(self._outbox[0])
                     del self._outbox[0]
                 except RefusedError as error:
                     self.refused.emit(self._take_back(), str(error))
-            for conversation_id in self._unsaved & self._store.conversations.keys():
+            for conversation_id in self._unsaved & self._mirror.conversations.keys():
                 text = self._texts[conversation_id]
-                await self._store.call(SaveDraft(conversation_id=conversation_id, text=text))
+                await self._mirror.call(SaveDraft(conversation_id=conversation_id, text=text))
                 if text == self._texts[conversation_id]:
                     self._unsaved.discard(conversation_id)
 
@@ -90,4 +90,4 @@ class Drafts(QObject):
         return conversation_id
 
     def _save_soon(self) -> None:
-        self._store.spawn(self.flush())
+        self._mirror.spawn(self.flush())

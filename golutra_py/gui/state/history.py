@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from golutra_py.gui.state.store import Store
+from golutra_py.gui.state.mirror import Mirror
 from golutra_py.protocol.events import MessagesRemoved
 from golutra_py.protocol.records import Message
 from golutra_py.protocol.requests import ListMessages
@@ -27,9 +27,9 @@ class History(QObject):
     reloaded = Signal()
     changed = Signal()
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, mirror: Mirror) -> None:
         super().__init__()
-        self._store = store
+        self._mirror = mirror
         self.conversation_id: int | None = None
         self.messages: list[Message] = []
         self.has_older = self.has_newer = False
@@ -37,8 +37,8 @@ class History(QObject):
         self.reading: int | None = None  # the id at the top of the view; None at the live end
         self._fetch: asyncio.Task[None] | None = None
         self._overtaking: dict[int, Message] = {}  # events since the fetch began, which may be newer than its result
-        store.message_changed.connect(self._on_message_changed)
-        store.messages_removed.connect(self._on_messages_removed)
+        mirror.message_changed.connect(self._on_message_changed)
+        mirror.messages_removed.connect(self._on_messages_removed)
 
     @property
     def fetching(self) -> bool:
@@ -72,12 +72,12 @@ class History(QObject):
         if self._fetch:
             self._fetch.cancel()
         self._overtaking = {}
-        self._fetch = self._store.spawn(fetch())
+        self._fetch = self._mirror.spawn(fetch())
 
     async def _page(self, *, before: int | None = None, after: int | None = None) -> list[Message]:
         assert self.conversation_id is not None
         request = ListMessages(conversation_id=self.conversation_id, before=before, after=after, limit=PAGE)
-        return await self._store.call(request)
+        return await self._mirror.call(request)
 
     async def _reload(self, around: int | None) -> None:
         older = await self._page(before=around)

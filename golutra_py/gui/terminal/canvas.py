@@ -12,10 +12,10 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from golutra_py.client.connection import Client
 from golutra_py.client.terminal_link import TerminalLink
-from golutra_py.gui.terminal.cells import Place, Span, column_at, restyle, text_line, width_of
+from golutra_py.gui.appearance.theme import UI_PX, theme
+from golutra_py.gui.terminal.cells import CellRange, Place, column_at, restyle, text_line, width_of
 from golutra_py.gui.terminal.palette import Palette, current_palette, cursor_colors
 from golutra_py.gui.terminal.row_painter import RowPainter, row_painter
-from golutra_py.gui.theme import UI_PX, theme
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.lines import Line, Style
 
@@ -49,8 +49,8 @@ class TerminalCanvas(QWidget):
     def __init__(self, client: Client, key: str, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.link = TerminalLink(client, key, self._on_link_changed)
-        self.selection: Span | None = None
-        self.hovered: Span | None = None
+        self.selection: CellRange | None = None
+        self.hovered: CellRange | None = None
         self.composition = ""
         self.composition_caret = 0
         self._font = (theme().mono_family, UI_PX)

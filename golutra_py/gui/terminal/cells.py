@@ -25,7 +25,7 @@ class Place(NamedTuple):
     column: int
 
 
-class Span(NamedTuple):
+class CellRange(NamedTuple):
     start: Place
     end: Place  # the first cell that is not in it
 
@@ -36,9 +36,9 @@ class Span(NamedTuple):
         return self.start.column if line == self.start.line else 0, self.end.column if line == self.end.line else width
 
 
-class Link(NamedTuple):
+class Hyperlink(NamedTuple):
     url: str
-    span: Span
+    span: CellRange
 
 
 def is_one_character(run: Run) -> bool:
@@ -114,23 +114,23 @@ def join_rows(rows: Iterable[tuple[str, bool]]) -> str:
     return "".join(text if wrapped else text.rstrip(" ") + "\n" for text, wrapped in rows).removesuffix("\n")
 
 
-def whole_line_at(lines: Lines, place: Place, width: int, reach: int = 10_000) -> Span:
+def whole_line_at(lines: Lines, place: Place, width: int, reach: int = 10_000) -> CellRange:
     first = last = place.line
     while place.line - first < reach and lines.get(first - 1, Line()).wrapped:
         first -= 1
     while last - place.line < reach and lines.get(last, Line()).wrapped:
         last += 1
-    return Span(Place(first, 0), Place(last, width))
+    return CellRange(Place(first, 0), Place(last, width))
 
 
-def word_at(lines: Lines, place: Place) -> Span:
+def word_at(lines: Lines, place: Place) -> CellRange:
     """Paths, addresses and options count as one word."""
     paragraph = _Paragraph(lines, place)
     word = paragraph.match_under(_WORD)
-    return paragraph.span(*word.span()) if word else Span(place, Place(place.line, place.column + 1))
+    return paragraph.span(*word.span()) if word else CellRange(place, Place(place.line, place.column + 1))
 
 
-def link_at(lines: Lines, place: Place) -> Link | None:
+def link_at(lines: Lines, place: Place) -> Hyperlink | None:
     """The http(s) address that the program attached to this cell (OSC 8), or that is written across it."""
     line = lines.get(place.line, Line())
     if target := line.style_at(place.column).link:
@@ -139,7 +139,7 @@ def link_at(lines: Lines, place: Place) -> Link | None:
             start -= 1
         while line.style_at(end).link == target:
             end += 1
-        return _web_link(target, Span(Place(place.line, start), Place(place.line, end)))
+        return _web_link(target, CellRange(Place(place.line, start), Place(place.line, end)))
     paragraph = _Paragraph(lines, place)
     if not (found := paragraph.match_under(_URL)):
         return None
@@ -152,9 +152,9 @@ def link_at(lines: Lines, place: Place) -> Link | None:
     return _web_link(url, span) if place < span.end else None
 
 
-def _web_link(url: str, span: Span) -> Link | None:
+def _web_link(url: str, span: CellRange) -> Hyperlink | None:
     parsed = QUrl(url)
-    return Link(url, span) if parsed.isValid() and parsed.scheme() in ("http", "https") and parsed.host() else None
+    return Hyperlink(url, span) if parsed.isValid() and parsed.scheme() in ("http", "https") and parsed.host() else None
 
 
 class _Paragraph:
@@ -170,7 +170,7 @@ class _Paragraph:
     def match_under(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         return next((each for each in pattern.finditer(self._text) if each.start() <= self._offset < each.end()), None)
 
-    def span(self, start: int, end: int) -> Span:
+    def span(self, start: int, end: int) -> CellRange:
         places = []
         for number, line in self._rows.items():
             length = len(line.text)
@@ -179,4 +179,4 @@ class _Paragraph:
             if 0 < end <= length:
                 places.append(Place(number, column_at(line, end)))
             start, end = start - length, end - length
-        return Span(*places)
+        return CellRange(*places)

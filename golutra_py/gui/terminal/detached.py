@@ -4,11 +4,11 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
 
-from golutra_py.gui.icons import IconButton
+from golutra_py.gui.appearance.icons import IconButton
+from golutra_py.gui.appearance.theme import set_role
 from golutra_py.gui.terminal.canvas import PADDING_X
 from golutra_py.gui.terminal.find_bar import FindBar
 from golutra_py.gui.terminal.pane import TerminalPane
-from golutra_py.gui.theme import set_role
 
 START_SIZE = (880, 600)
 

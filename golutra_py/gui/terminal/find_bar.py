@@ -11,12 +11,12 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QLineEdit, QWidget
 
-from golutra_py.gui.icons import IconButton
+from golutra_py.gui.appearance.icons import IconButton
+from golutra_py.gui.appearance.theme import set_role
+from golutra_py.gui.state.threads import in_thread
 from golutra_py.gui.terminal.canvas import Mark
 from golutra_py.gui.terminal.pane import TerminalPane
 from golutra_py.gui.terminal.search import MAX_MATCHES, Match, compile_pattern, find_matches
-from golutra_py.gui.theme import set_role
-from golutra_py.gui.threads import in_thread
 from golutra_py.protocol.errors import RefusedError
 
 TYPING_PAUSE_MS = 120

@@ -6,8 +6,8 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QTabBar, QWidget
 
-from golutra_py.gui.icons import IconButton, paint_icon
-from golutra_py.gui.theme import HEADER_HEIGHT, set_role, theme
+from golutra_py.gui.appearance.icons import IconButton, paint_icon
+from golutra_py.gui.appearance.theme import HEADER_HEIGHT, set_role, theme
 
 LAYOUTS = {"single": 1, "split": 2, "grid": 4}  # how many terminals each shows
 

@@ -6,14 +6,14 @@ from enum import Enum, auto
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
 
-from golutra_py.gui.preferences import Preferences
+from golutra_py.gui.state.preferences import Preferences
 from golutra_py.protocol.frames import Modes
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
 MAC = sys.platform == "darwin"
 
 
-class Command(Enum):
+class TerminalCommand(Enum):
     COPY = auto()
     PASTE = auto()
     SELECT_ALL = auto()
@@ -35,25 +35,32 @@ class Command(Enum):
 
 # Elsewhere, then on macOS, where Qt calls the Command key Ctrl.
 _SHORTCUTS = {
-    Command.COPY: ("Ctrl+Shift+C Ctrl+Ins", "Ctrl+C"),
-    Command.PASTE: ("Ctrl+Shift+V Shift+Ins", "Ctrl+V"),
-    Command.SELECT_ALL: ("Ctrl+Shift+A", "Ctrl+A"),
-    Command.FIND: ("Ctrl+Shift+F", "Ctrl+F"),
-    Command.ZOOM_IN: ("Ctrl+= Ctrl++ Ctrl+Shift++",) * 2,
-    Command.ZOOM_OUT: ("Ctrl+-",) * 2,
-    Command.ZOOM_RESET: ("Ctrl+0",) * 2,
-    Command.LINE_UP: ("Ctrl+Shift+Up", "Ctrl+Up"),
-    Command.LINE_DOWN: ("Ctrl+Shift+Down", "Ctrl+Down"),
-    Command.PAGE_UP: ("Shift+PgUp",) * 2,
-    Command.PAGE_DOWN: ("Shift+PgDown",) * 2,
-    Command.TOP: ("Ctrl+Shift+Home", "Ctrl+Home"),
-    Command.BOTTOM: ("Ctrl+Shift+End", "Ctrl+End"),
-    Command.NEXT_TAB: ("Ctrl+PgDown",) * 2,
-    Command.PREVIOUS_TAB: ("Ctrl+PgUp",) * 2,
-    Command.CLOSE_TAB: ("Ctrl+Shift+W", "Ctrl+W"),
-    Command.LEAVE: ("Ctrl+Shift+L", "Ctrl+L"),
+    TerminalCommand.COPY: ("Ctrl+Shift+C Ctrl+Ins", "Ctrl+C"),
+    TerminalCommand.PASTE: ("Ctrl+Shift+V Shift+Ins", "Ctrl+V"),
+    TerminalCommand.SELECT_ALL: ("Ctrl+Shift+A", "Ctrl+A"),
+    TerminalCommand.FIND: ("Ctrl+Shift+F", "Ctrl+F"),
+    TerminalCommand.ZOOM_IN: ("Ctrl+= Ctrl++ Ctrl+Shift++",) * 2,
+    TerminalCommand.ZOOM_OUT: ("Ctrl+-",) * 2,
+    TerminalCommand.ZOOM_RESET: ("Ctrl+0",) * 2,
+    TerminalCommand.LINE_UP: ("Ctrl+Shift+Up", "Ctrl+Up"),
+    TerminalCommand.LINE_DOWN: ("Ctrl+Shift+Down", "Ctrl+Down"),
+    TerminalCommand.PAGE_UP: ("Shift+PgUp",) * 2,
+    TerminalCommand.PAGE_DOWN: ("Shift+PgDown",) * 2,
+    TerminalCommand.TOP: ("Ctrl+Shift+Home", "Ctrl+Home"),
+    TerminalCommand.BOTTOM: ("Ctrl+Shift+End", "Ctrl+End"),
+    TerminalCommand.NEXT_TAB: ("Ctrl+PgDown",) * 2,
+    TerminalCommand.PREVIOUS_TAB: ("Ctrl+PgUp",) * 2,
+    TerminalCommand.CLOSE_TAB: ("Ctrl+Shift+W", "Ctrl+W"),
+    TerminalCommand.LEAVE: ("Ctrl+Shift+L", "Ctrl+L"),
 }
-SCROLLING = {Command.LINE_UP, Command.LINE_DOWN, Command.PAGE_UP, Command.PAGE_DOWN, Command.TOP, Command.BOTTOM}
+SCROLLING = {
+    TerminalCommand.LINE_UP,
+    TerminalCommand.LINE_DOWN,
+    TerminalCommand.PAGE_UP,
+    TerminalCommand.PAGE_DOWN,
+    TerminalCommand.TOP,
+    TerminalCommand.BOTTOM,
+}
 
 _CURSOR_KEYS: dict[int, str] = {
     Key.Key_Up: "A", Key.Key_Down: "B", Key.Key_Right: "C", Key.Key_Left: "D",
@@ -70,33 +77,33 @@ _CONTROL_CODES = {
 }
 
 
-_rebound: dict[Command, str] = {}
+_rebound: dict[TerminalCommand, str] = {}
 
 
-def preference_of(command: Command) -> str:
+def preference_of(command: TerminalCommand) -> str:
     return f"shortcuts/terminal_{command.name.lower()}"
 
 
-def default_keys(command: Command, *, mac: bool = MAC) -> list[str]:
+def default_keys(command: TerminalCommand, *, mac: bool = MAC) -> list[str]:
     return _SHORTCUTS[command][mac].split()
 
 
 def rebind(preferences: Preferences) -> None:
     """A key that the user chose replaces all of a command's default keys."""
     _rebound.clear()
-    for command in Command:
+    for command in TerminalCommand:
         if (keys := preferences.get(preference_of(command), default_keys(command)[0])) != default_keys(command)[0]:
             _rebound[command] = keys
 
 
-def shortcuts(command: Command, *, mac: bool = MAC) -> list[QKeySequence]:
+def shortcuts(command: TerminalCommand, *, mac: bool = MAC) -> list[QKeySequence]:
     chosen = [_rebound[command]] if command in _rebound else default_keys(command, mac=mac)
     return [QKeySequence(keys) for keys in chosen]
 
 
-def command_for(event: QKeyEvent, modes: Modes, *, mac: bool = MAC) -> Command | None:
+def command_for(event: QKeyEvent, modes: Modes, *, mac: bool = MAC) -> TerminalCommand | None:
     pressed = QKeySequence(event.key() | (event.modifiers() & ~Modifier.KeypadModifier).value)
-    command = next((command for command in Command if pressed in shortcuts(command, mac=mac)), None)
+    command = next((command for command in TerminalCommand if pressed in shortcuts(command, mac=mac)), None)
     # A full-screen program has no scrollback, and may have its own use for these keys.
     return None if modes.alternate and command in SCROLLING else command
 

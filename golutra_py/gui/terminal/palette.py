@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from PySide6.QtGui import QColor
 
-from golutra_py.gui.theme import theme
+from golutra_py.gui.appearance.theme import theme
 from golutra_py.protocol.lines import Color, Style
 
 # Programs pick colours for a background that they guess, so text closer to its background than this is moved away.

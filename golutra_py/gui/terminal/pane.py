@@ -5,10 +5,10 @@ from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QScrollBar, QSizePolicy, QVBoxLayout, QWidget
 
 from golutra_py.client.connection import Client
-from golutra_py.gui.icons import IconButton
+from golutra_py.gui.appearance.icons import IconButton
+from golutra_py.gui.appearance.theme import CAPTION_PX, set_role, theme
 from golutra_py.gui.terminal.canvas import PADDING_X
 from golutra_py.gui.terminal.view import TerminalView
-from golutra_py.gui.theme import CAPTION_PX, set_role, theme
 
 CAPTION_HEIGHT = 26
 NOTICE_MS = 6000

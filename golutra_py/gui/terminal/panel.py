@@ -9,13 +9,13 @@ from PySide6.QtCore import QByteArray, Signal
 from PySide6.QtWidgets import QApplication, QVBoxLayout, QWidget
 
 from golutra_py.client.connection import Client
+from golutra_py.gui.appearance.theme import UI_PX, theme
 from golutra_py.gui.terminal.detached import DetachedWindow
 from golutra_py.gui.terminal.find_bar import FindBar
 from golutra_py.gui.terminal.header import LAYOUTS, PanelHeader
-from golutra_py.gui.terminal.keyboard import Command
+from golutra_py.gui.terminal.keyboard import TerminalCommand
 from golutra_py.gui.terminal.pane import TerminalPane
 from golutra_py.gui.terminal.stage import Stage
-from golutra_py.gui.theme import UI_PX, theme
 
 DEFAULT_FONT_PX = UI_PX
 SMALLEST_FONT_PX, LARGEST_FONT_PX = 8, 40
@@ -256,22 +256,24 @@ class TerminalPanel(QWidget):
         if self.current:
             self.detach(self.current.key)
 
-    def _on_command(self, key: str, command: Command) -> None:
+    def _on_command(self, key: str, command: TerminalCommand) -> None:
         window, keys = self.windows.get(key), self.header.tab_keys
         match command:
-            case Command.FIND:
+            case TerminalCommand.FIND:
                 (window or self).find_bar.open()
-            case Command.ZOOM_IN | Command.ZOOM_OUT:
-                self._zoom_to(self._font_px + (1 if command == Command.ZOOM_IN else -1))
-            case Command.ZOOM_RESET:
+            case TerminalCommand.ZOOM_IN | TerminalCommand.ZOOM_OUT:
+                self._zoom_to(self._font_px + (1 if command == TerminalCommand.ZOOM_IN else -1))
+            case TerminalCommand.ZOOM_RESET:
                 self._zoom_to(DEFAULT_FONT_PX)
-            case Command.NEXT_TAB | Command.PREVIOUS_TAB if not window:
-                self._on_tab_chosen(keys[(keys.index(key) + (1 if command == Command.NEXT_TAB else -1)) % len(keys)])
-            case Command.CLOSE_TAB:
+            case TerminalCommand.NEXT_TAB | TerminalCommand.PREVIOUS_TAB if not window:
+                self._on_tab_chosen(
+                    keys[(keys.index(key) + (1 if command == TerminalCommand.NEXT_TAB else -1)) % len(keys)]
+                )
+            case TerminalCommand.CLOSE_TAB:
                 self.close_terminal(key)
-            case Command.LEAVE if window:
+            case TerminalCommand.LEAVE if window:
                 window.return_button.setFocus()
-            case Command.LEAVE:
+            case TerminalCommand.LEAVE:
                 self.leave_requested.emit()
 
 

@@ -8,7 +8,7 @@ from PySide6.QtGui import QDesktopServices, QMouseEvent, QSinglePointEvent, QWhe
 from PySide6.QtWidgets import QApplication
 
 from golutra_py.gui.terminal.canvas import TerminalCanvas
-from golutra_py.gui.terminal.cells import Link, Place, Span, link_at, whole_line_at, word_at
+from golutra_py.gui.terminal.cells import CellRange, Hyperlink, Place, link_at, whole_line_at, word_at
 from golutra_py.gui.terminal.keyboard import MAC
 from golutra_py.protocol.frames import Modes
 
@@ -40,13 +40,13 @@ class Pointer(QObject):
     def __init__(self, canvas: TerminalCanvas) -> None:
         super().__init__(canvas)
         self._canvas = canvas
-        self._anchor: Span | None = None  # what the press selected, while the button is down
+        self._anchor: CellRange | None = None  # what the press selected, while the button is down
         self._clicks = 0
         self._last_click = (0.0, Place(0, 0))
         self._position = QPointF()
         self._reported: Place | None = None
         self._reported_buttons = Button.NoButton
-        self._pressed_link: Link | None = None
+        self._pressed_link: Hyperlink | None = None
         self._wheel_remainder = 0.0
         self._drag_timer = QTimer(self, singleShot=True, interval=DRAG_SCROLL_MS)
         self._drag_timer.timeout.connect(self._drag)
@@ -56,7 +56,7 @@ class Pointer(QObject):
         state = self._canvas.link.state
         return bool(state.modes.mouse_tracking) and state.alive and not modifiers & Modifier.ShiftModifier
 
-    def link_under(self, position: QPointF) -> Link | None:
+    def link_under(self, position: QPointF) -> Hyperlink | None:
         return link_at(self._canvas.link.lines, self._canvas.place_at(position))
 
     def press(self, event: QMouseEvent) -> None:
@@ -116,7 +116,7 @@ class Pointer(QObject):
         else:
             canvas.scroll_to(canvas.top - steps)
 
-    def hover(self, link: Link | None) -> None:
+    def hover(self, link: Hyperlink | None) -> None:
         canvas = self._canvas
         resting = (
             Qt.CursorShape.ArrowCursor if self.belongs_to_program(Modifier.NoModifier) else Qt.CursorShape.IBeamCursor
@@ -149,15 +149,15 @@ class Pointer(QObject):
         extending = event.modifiers() & Modifier.ShiftModifier and not canvas.link.state.modes.mouse_tracking
         if extending and canvas.selection:
             kept = canvas.selection.end if place < canvas.selection.start else canvas.selection.start
-            self._anchor = Span(kept, kept)
+            self._anchor = CellRange(kept, kept)
         self._drag()
 
-    def _unit(self) -> Span:
+    def _unit(self) -> CellRange:
         """The character edge, word or line under the pointer, for one, two or three clicks."""
         canvas = self._canvas
         place = canvas.place_at(self._position, nearest_edge=self._clicks == 1)
         if self._clicks == 1:
-            return Span(place, place)
+            return CellRange(place, place)
         if self._clicks == 2:
             return word_at(canvas.link.lines, place)
         return whole_line_at(canvas.link.lines, place, canvas.link.state.columns)
@@ -170,6 +170,6 @@ class Pointer(QObject):
             canvas.scroll_to(canvas.top + int(beyond / 16) + (1 if beyond > 0 else -1))
             self._drag_timer.start()
         unit = self._unit()
-        span = Span(min(self._anchor.start, unit.start), max(self._anchor.end, unit.end))
+        span = CellRange(min(self._anchor.start, unit.start), max(self._anchor.end, unit.end))
         canvas.selection = span if span.start != span.end else None
         canvas.refresh()

@@ -4,8 +4,8 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
+from golutra_py.gui.appearance.theme import theme
 from golutra_py.gui.terminal.pane import TerminalPane
-from golutra_py.gui.theme import theme
 
 # Two terminals sit side by side in a stage this wide, and one above the other in a narrower one.
 SIDE_BY_SIDE_WIDTH = 1000

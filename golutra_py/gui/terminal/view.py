@@ -17,8 +17,8 @@ from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from golutra_py.client.connection import Client
 from golutra_py.gui.terminal.canvas import TerminalCanvas
-from golutra_py.gui.terminal.cells import Place, Span, join_rows, offset_at
-from golutra_py.gui.terminal.keyboard import Command, command_for, encode_key, shortcuts
+from golutra_py.gui.terminal.cells import CellRange, Place, join_rows, offset_at
+from golutra_py.gui.terminal.keyboard import TerminalCommand, command_for, encode_key, shortcuts
 from golutra_py.gui.terminal.pointer import Pointer
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.frames import MAX_PASTE_CHARACTERS
@@ -26,9 +26,9 @@ from golutra_py.protocol.lines import Line
 
 
 class TerminalView(TerminalCanvas):
-    """Signals: `commanded` with a `Command` that is for the panel, `focused`, and `refused` with a text to show."""
+    """Signals: commanded(a TerminalCommand that is for the panel), focused, refused(a text to show)."""
 
-    commanded = Signal(Command)
+    commanded = Signal(TerminalCommand)
     focused = Signal()
     refused = Signal(str)
 
@@ -44,27 +44,32 @@ class TerminalView(TerminalCanvas):
         self.setInputMethodHints(Qt.InputMethodHint.ImhNoAutoUppercase | Qt.InputMethodHint.ImhMultiLine)
         self.setMouseTracking(True)
         self.setCursor(Qt.CursorShape.IBeamCursor)
-        leave = shortcuts(Command.LEAVE)[0]
+        leave = shortcuts(TerminalCommand.LEAVE)[0]
         self.setAccessibleDescription(
             self.tr("Keys go to the program. {0} leaves the terminal.").format(
                 leave.toString(leave.SequenceFormat.NativeText)
             )
         )
 
-    def run_command(self, command: Command) -> None:
+    def run_command(self, command: TerminalCommand) -> None:
         page, state = max(1, self.fitting_rows - 1), self.link.state
-        distances = {Command.LINE_UP: -1, Command.LINE_DOWN: 1, Command.PAGE_UP: -page, Command.PAGE_DOWN: page}
+        distances = {
+            TerminalCommand.LINE_UP: -1,
+            TerminalCommand.LINE_DOWN: 1,
+            TerminalCommand.PAGE_UP: -page,
+            TerminalCommand.PAGE_DOWN: page,
+        }
         match command:
-            case Command.COPY:
+            case TerminalCommand.COPY:
                 self.copy()
-            case Command.PASTE:
+            case TerminalCommand.PASTE:
                 self.paste(QApplication.clipboard().text())
-            case Command.SELECT_ALL:
-                self.selection = Span(Place(self.scroll_range[0], 0), Place(state.end_line - 1, state.columns))
+            case TerminalCommand.SELECT_ALL:
+                self.selection = CellRange(Place(self.scroll_range[0], 0), Place(state.end_line - 1, state.columns))
                 self.refresh()
-            case Command.TOP:
+            case TerminalCommand.TOP:
                 self.scroll_to(state.first_line)
-            case Command.BOTTOM:
+            case TerminalCommand.BOTTOM:
                 self.follow()
             case _ if command in distances:
                 self.scroll_to(self.top + distances[command])
@@ -84,7 +89,7 @@ class TerminalView(TerminalCanvas):
             self.link.paste(text)
             self._on_typed()
 
-    async def text_of(self, span: Span) -> str:
+    async def text_of(self, span: CellRange) -> str:
         start, end = span
         lines, epoch = self.link.lines, self.link.state.epoch
         numbers = range(max(start.line, self.link.state.first_line), end.line + 1)
@@ -176,16 +181,16 @@ class TerminalView(TerminalCanvas):
             menu.addAction(self.tr("Copy link address"), partial(QApplication.clipboard().setText, link.url))
             menu.addSeparator()
         for command, label in (
-            (Command.COPY, self.tr("Copy")),
-            (Command.PASTE, self.tr("Paste")),
-            (Command.SELECT_ALL, self.tr("Select all")),
-            (Command.FIND, self.tr("Find…")),
-            (Command.LEAVE, self.tr("Leave the terminal")),
+            (TerminalCommand.COPY, self.tr("Copy")),
+            (TerminalCommand.PASTE, self.tr("Paste")),
+            (TerminalCommand.SELECT_ALL, self.tr("Select all")),
+            (TerminalCommand.FIND, self.tr("Find…")),
+            (TerminalCommand.LEAVE, self.tr("Leave the terminal")),
         ):
             action = menu.addAction(label, partial(self.run_command, command))
             action.setShortcut(shortcuts(command)[0])
             action.setShortcutVisibleInContextMenu(True)
-            action.setEnabled(command != Command.COPY or self.selection is not None)
+            action.setEnabled(command != TerminalCommand.COPY or self.selection is not None)
         menu.popup(event.globalPos())
 
     async def _line(self, number: int) -> Line:
@@ -193,7 +198,7 @@ class TerminalView(TerminalCanvas):
             await self.link.fetch(number, number + 1)
         return self.link.lines.get(number, Line())
 
-    async def _copy(self, span: Span, mode: QClipboard.Mode) -> None:
+    async def _copy(self, span: CellRange, mode: QClipboard.Mode) -> None:
         try:
             if text := await self.text_of(span):
                 QApplication.clipboard().setText(text, mode)
@@ -209,7 +214,7 @@ class TerminalView(TerminalCanvas):
             self.copy(QClipboard.Mode.Selection)
 
     def _on_zoomed(self, steps: int) -> None:
-        self.commanded.emit(Command.ZOOM_IN if steps > 0 else Command.ZOOM_OUT)
+        self.commanded.emit(TerminalCommand.ZOOM_IN if steps > 0 else TerminalCommand.ZOOM_OUT)
 
     def _on_updated(self) -> None:
         self._report_focus()

@@ -8,17 +8,17 @@ from typing import Literal, NamedTuple
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
-from golutra_py.gui.icons import paint_icon
-from golutra_py.gui.theme import theme
+from golutra_py.gui.appearance.icons import paint_icon
+from golutra_py.gui.appearance.theme import theme
+from golutra_py.gui.language.wording import translate
 from golutra_py.gui.transcript.text import CAPTION, Face, Paragraph, Span, font_of, paragraph, token_color
-from golutra_py.gui.wording import translate
 
 BUTTON_HEIGHT = 24
 _NARROWEST = 80
 _CENTERED = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 
 
-class Text(NamedTuple):
+class PlacedText(NamedTuple):
     """A paragraph that can be selected. `lead` goes before it in copied text."""
 
     paragraph: Paragraph
@@ -89,7 +89,7 @@ class Canvas:
     def __init__(self, left: float, right: float) -> None:
         self.left, self.right, self.y = left, right, 0.0
         self.content_top = 0.0  # below any separators
-        self.texts: list[Text] = []
+        self.texts: list[PlacedText] = []
         self.behind: list[Drawing] = []
         self.in_front: list[Drawing] = []
         self.controls: list[Control] = []
@@ -133,7 +133,7 @@ class Canvas:
         self.y = part.y
 
     def place(self, laid_out: Paragraph, x: float, lead: str) -> None:
-        self.texts.append(Text(laid_out, QPointF(x, self.y), self.y, self.y + laid_out.height, lead))
+        self.texts.append(PlacedText(laid_out, QPointF(x, self.y), self.y, self.y + laid_out.height, lead))
 
     def draw(self, area: QRectF, paint: Callable[[QPainter], None], *, in_front: bool = False) -> None:
         (self.in_front if in_front else self.behind).append(Drawing(area.top(), area.bottom(), paint))
@@ -195,7 +195,7 @@ class Canvas:
 
         return min(range(len(self.texts)), key=distance, default=None)
 
-    def text_at(self, point: QPointF) -> Text | None:
+    def text_at(self, point: QPointF) -> PlacedText | None:
         for text in self.texts:
             if text.top <= point.y() < text.bottom and 0 <= point.x() - text.origin.x() <= text.paragraph.width:
                 return text

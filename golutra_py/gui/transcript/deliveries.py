@@ -2,10 +2,10 @@
 
 from typing import Literal
 
+from golutra_py.gui.language.wording import split_phrase, translate
 from golutra_py.gui.transcript.canvas import Canvas, Control
 from golutra_py.gui.transcript.item import Host, Item
 from golutra_py.gui.transcript.text import CAPTION, DETAIL, SMALL, Span
-from golutra_py.gui.wording import split_phrase, translate
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import Delivery, DeliveryState
 from golutra_py.protocol.requests import ControlDelivery

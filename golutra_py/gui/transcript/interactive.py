@@ -14,24 +14,28 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QMenu, QToolTip
 
-from golutra_py.gui.state.store import Store
+from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.transcript.canvas import Control
+from golutra_py.gui.transcript.item import MessageAction
 from golutra_py.gui.transcript.links import is_web_link, open_link
 from golutra_py.gui.transcript.scroller import Placed
 from golutra_py.gui.transcript.selection import Selection, Spot
 from golutra_py.gui.transcript.view import TranscriptView
-from golutra_py.gui.widgets import copy_text, literal, plain_tooltip, pop_up
+from golutra_py.gui.widgets.basics import copy_text, literal, plain_tooltip, pop_up
 
 COPIED_MS = 1200
 _MOST_LINKS_IN_MENU = 8
 _SPOKEN_CHARACTERS = 2000
 
 
-class Transcript(TranscriptView):
-    """Drag selects. Up and Down move from message to message, and Enter opens a menu of all that one offers."""
+class InteractiveTranscript(TranscriptView):
+    """Adds the pointer and the keyboard to the view.
 
-    def __init__(self, store: Store) -> None:
-        super().__init__(store)
+    Drag selects. Up and Down move from message to message, and Enter opens a menu of all that one offers.
+    """
+
+    def __init__(self, mirror: Mirror, message_actions: list[MessageAction]) -> None:
+        super().__init__(mirror, message_actions)
         self._pressed: tuple[str, QPointF] | None = None  # the label or link under a press, and where
         self._dragged_to: QPointF | None = None
         self._edge_scroll = QTimer(self, interval=30)

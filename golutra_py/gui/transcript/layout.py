@@ -7,14 +7,14 @@ from datetime import date
 from PySide6.QtCore import QDate, QLocale, QRectF
 from PySide6.QtGui import QColor, QLinearGradient, QPainter
 
-from golutra_py.gui.members.avatar import paint_avatar, paint_icon_tile
-from golutra_py.gui.theme import theme
+from golutra_py.gui.appearance.theme import theme
+from golutra_py.gui.language.wording import split_phrase, time_label, translate, translate_engine
 from golutra_py.gui.transcript.canvas import Canvas, Control, text_width
 from golutra_py.gui.transcript.deliveries import write_deliveries
 from golutra_py.gui.transcript.item import Host, Item
 from golutra_py.gui.transcript.steps import write_steps
 from golutra_py.gui.transcript.text import BODY, CAPTION, CODE, DETAIL, SMALL, Span
-from golutra_py.gui.wording import split_phrase, time_label, translate, translate_engine
+from golutra_py.gui.widgets.avatar import paint_avatar, paint_icon_tile
 from golutra_py.protocol.phrases import Phrase
 
 MARGIN = 20

@@ -8,14 +8,14 @@ from functools import lru_cache
 from markdown_it.token import Token
 from PySide6.QtCore import QRectF
 
-from golutra_py.gui.theme import theme
+from golutra_py.gui.appearance.theme import theme
+from golutra_py.gui.language.wording import translate
 from golutra_py.gui.transcript.canvas import BUTTON_HEIGHT, Canvas, Control, text_width
 from golutra_py.gui.transcript.highlight import highlight
 from golutra_py.gui.transcript.inline import inline_spans
 from golutra_py.gui.transcript.parsing import parse
 from golutra_py.gui.transcript.text import BODY, CAPTION, CODE, Face, Span, paragraph
-from golutra_py.gui.widgets import copy_text
-from golutra_py.gui.wording import translate
+from golutra_py.gui.widgets.basics import copy_text
 
 BLOCK_GAP = 8
 _HEADINGS = {"h1": Face(19, 28, "text_strong", True), "h2": Face(16, 24, "text_strong", True)}

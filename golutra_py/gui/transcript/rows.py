@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from golutra_py.gui.state.history import History
-from golutra_py.gui.state.store import Store
+from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.transcript.canvas import Canvas
 from golutra_py.gui.transcript.item import Host, Item
 from golutra_py.gui.transcript.layout import lay_out
@@ -13,8 +13,8 @@ GROUP_WITHIN = timedelta(minutes=5)
 
 
 class Rows:
-    def __init__(self, store: Store, history: History, host: Host) -> None:
-        self._store = store
+    def __init__(self, mirror: Mirror, history: History, host: Host) -> None:
+        self._mirror = mirror
         self._history = history
         self._host = host
         self.width = 0
@@ -47,9 +47,9 @@ class Rows:
     def _item(self, index: int) -> Item:
         message = self._history.messages[index]
         previous = self._history.messages[index - 1] if index else None
-        conversation = self._store.conversations.get(message.conversation_id)
-        member = self._store.members.get(message.member_id or 0)
-        partner = self._store.member_of(conversation)
+        conversation = self._mirror.conversations.get(message.conversation_id)
+        member = self._mirror.members.get(message.member_id or 0)
+        partner = self._mirror.member_of(conversation)
         if message.streaming:  # a reply that was watched as it grew does not snap shut at its end
             self._unfolded[message.id] = self._unfolded.get(message.id, frozenset()) | {"text"}
         starts_day = not previous or previous.created_at.astimezone().date() != message.created_at.astimezone().date()

@@ -5,10 +5,10 @@ import time
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
+from golutra_py.gui.language.wording import duration_label, translate
 from golutra_py.gui.transcript.canvas import BUTTON_HEIGHT, Canvas, Control, paint_line, text_width
 from golutra_py.gui.transcript.item import Host, Item
 from golutra_py.gui.transcript.text import CAPTION, DETAIL, SMALL, Span
-from golutra_py.gui.wording import duration_label, translate
 
 
 def write_steps(canvas: Canvas, item: Item, host: Host) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple, cast
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QTextCharFormat, QTextLayout, QTextOption
 
-from golutra_py.gui.theme import BODY_PX, CAPTION_PX, UI_PX, theme
+from golutra_py.gui.appearance.theme import BODY_PX, CAPTION_PX, UI_PX, theme
 
 _LINE_BREAK = "\u2028"
 _LONGEST_WORD = 5000  # Qt would look for the end of a longer one again for every line

@@ -6,17 +6,17 @@ from PySide6.QtCore import QEvent, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QScrollBar, QWidget
 
+from golutra_py.gui.appearance.theme import theme
 from golutra_py.gui.state.history import History
 from golutra_py.gui.state.link import LinkState
-from golutra_py.gui.state.store import Store
-from golutra_py.gui.theme import theme
+from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.transcript.canvas import Control
 from golutra_py.gui.transcript.item import MessageAction
 from golutra_py.gui.transcript.rows import Rows
 from golutra_py.gui.transcript.scroller import Placed, Scroller
 from golutra_py.gui.transcript.selection import Selection
 from golutra_py.gui.transcript.text import forget_theme
-from golutra_py.gui.widgets import button, copy_text
+from golutra_py.gui.widgets.basics import button, copy_text
 from golutra_py.protocol.records import Conversation, Message
 from golutra_py.protocol.requests import MarkRead, Request
 
@@ -35,13 +35,13 @@ class TranscriptView(QWidget):
 
     terminal_requested = Signal(int)
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, mirror: Mirror, message_actions: list[MessageAction]) -> None:
         super().__init__()
-        self._store = store
-        self.history = History(store)
-        self.rows = Rows(store, self.history, self)
+        self._mirror = mirror
+        self.history = History(mirror)
+        self.rows = Rows(mirror, self.history, self)
         self.scroller = Scroller(self.history, self.rows)
-        self.message_actions: list[MessageAction] = [self._copy_action]
+        self.message_actions: list[MessageAction] = [self._copy_action, *message_actions]
         self.selection: Selection | None = None
         self.current: int | None = None  # the message that the keyboard is on, or that was jumped to
         self._hovered_message: int | None = None
@@ -67,9 +67,9 @@ class TranscriptView(QWidget):
         self.setAccessibleName(self.tr("Messages"))
         self.history.changed.connect(self._on_history_changed)
         self.history.reloaded.connect(self._on_history_reloaded)
-        store.team_changed.connect(self._refresh_soon)
-        store.synced.connect(self._on_synced)
-        store.link.changed.connect(self._refresh_soon)
+        mirror.team_changed.connect(self._refresh_soon)
+        mirror.synced.connect(self._on_synced)
+        mirror.link.changed.connect(self._refresh_soon)
         theme().changed.connect(self._on_theme_changed)
 
     def show_conversation(self, conversation: Conversation) -> None:
@@ -102,7 +102,7 @@ class TranscriptView(QWidget):
         self.terminal_requested.emit(member_id)
 
     def request(self, request: Request[None]) -> None:
-        self._store.request(request)
+        self._mirror.request(request)
 
     def toggle(self, message_id: int, part: str) -> None:
         self.scroller.hold()
@@ -125,7 +125,7 @@ class TranscriptView(QWidget):
         self.latest_button.setVisible(self.scroller.anchor is not None and bool(self.scroller.placed))
         if not self._bar.isSliderDown():
             self._update_bar()
-            if self.scroller.placed and self._store.link.state is LinkState.UP:
+            if self.scroller.placed and self._mirror.link.state is LinkState.UP:
                 self._load_more()
                 self._mark_read()
         self.update()
@@ -247,8 +247,8 @@ class TranscriptView(QWidget):
 
     def _on_synced(self) -> None:
         conversation_id = self.history.conversation_id
-        if conversation_id is not None and conversation_id in self._store.conversations:
-            self._marked_read = self._store.conversations[conversation_id].read_up_to
+        if conversation_id is not None and conversation_id in self._mirror.conversations:
+            self._marked_read = self._mirror.conversations[conversation_id].read_up_to
             self._load(conversation_id, *(self._destination or (self.scroller.anchor, self.scroller.offset)))
 
     def _on_theme_changed(self) -> None:

@@ -2,7 +2,7 @@ import pytest
 import regex
 
 from golutra_py.client.terminal_link import Text
-from golutra_py.gui.terminal.cells import Place, Span, column_at, link_at, offset_at, restyle, word_at
+from golutra_py.gui.terminal.cells import CellRange, Place, column_at, link_at, offset_at, restyle, word_at
 from golutra_py.gui.terminal.search import MAX_MATCHES, compile_pattern, find_matches
 from golutra_py.terminal.terminal import Terminal
 
@@ -23,7 +23,7 @@ def test_a_wide_character_is_never_halved(character):
 
 
 def test_a_word_is_followed_across_a_wrap():
-    assert word_at(lines_of("中 (src/main.py:12) x", cols=10), Place(1, 1)) == Span(Place(0, 4), Place(1, 8))
+    assert word_at(lines_of("中 (src/main.py:12) x", cols=10), Place(1, 1)) == CellRange(Place(0, 4), Place(1, 8))
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import QEvent
 from PySide6.QtGui import QKeyEvent, QKeySequence
 
-from golutra_py.gui.terminal.keyboard import Command, command_for, encode_key, shortcuts
+from golutra_py.gui.terminal.keyboard import TerminalCommand, command_for, encode_key, shortcuts
 from golutra_py.protocol.frames import Modes
 
 
@@ -52,7 +52,7 @@ def test_application_cursor_keys():
 
 
 def test_on_macos_command_is_ours_and_control_is_the_programs():
-    assert command_for(press("Ctrl+C"), Modes(), mac=True) == Command.COPY
+    assert command_for(press("Ctrl+C"), Modes(), mac=True) == TerminalCommand.COPY
     assert encode_key(press("Ctrl+K", "k"), Modes(), mac=True) == b""
     assert encode_key(press("Meta+C"), Modes(), mac=True) == b"\x03"
     assert encode_key(press("Alt+L", "@"), Modes(), mac=True) == b"@"
@@ -60,7 +60,7 @@ def test_on_macos_command_is_ours_and_control_is_the_programs():
 
 @pytest.mark.parametrize("mac", [False, True])
 def test_every_shortcut_reaches_its_command(mac):
-    for command in Command:
+    for command in TerminalCommand:
         for keys in shortcuts(command, mac=mac):
             assert command_for(press(keys), Modes(), mac=mac) == command
 

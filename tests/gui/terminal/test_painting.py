@@ -1,10 +1,10 @@
 import pytest
 from PySide6.QtGui import QColor
 
+from golutra_py.gui.appearance.theme import load_colors, theme
 from golutra_py.gui.terminal import shapes
 from golutra_py.gui.terminal.palette import Palette, contrast, cursor_colors, inks
 from golutra_py.gui.terminal.row_painter import RowPainter
-from golutra_py.gui.theme import load_colors, theme
 from golutra_py.protocol.lines import Line, Run, Style
 
 BLACK_AND_WHITE = Palette("#ffffff", "#000000", dark=True)

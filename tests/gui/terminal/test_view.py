@@ -4,8 +4,8 @@ from PySide6.QtGui import QContextMenuEvent, QDesktopServices, QInputMethodEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMenu
 
+from golutra_py.gui.appearance.theme import theme
 from golutra_py.gui.terminal.cells import Place
-from golutra_py.gui.theme import theme
 from golutra_py.protocol.frames import MAX_PASTE_CHARACTERS
 from tests.gui.driving import until
 from tests.gui.terminal.actions import LEFT, NO_KEYS, click, drag, in_view, numbered, point, press, turn_wheel

@@ -1,0 +1,179 @@
+"""Adds the window's commands to the action registry, one function for each group."""
+
+import sys
+from collections.abc import Callable, Coroutine
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QAction, QActionGroup, QDesktopServices
+from PySide6.QtWidgets import QWidget
+
+from golutra_py import __version__
+from golutra_py.gui.app.leaving import Leaving
+from golutra_py.gui.app.work_area import WorkArea
+from golutra_py.gui.appearance.theme import Mode, theme
+from golutra_py.gui.chat.menu import ConversationCommands
+from golutra_py.gui.chat.pane import ChatPane
+from golutra_py.gui.finding.offers import Finding
+from golutra_py.gui.language.wording import translate
+from golutra_py.gui.members.menu import MemberCommands
+from golutra_py.gui.sidebar.conversations import ConversationList
+from golutra_py.gui.sidebar.sessions import SessionCommands
+from golutra_py.gui.state.mirror import Mirror
+from golutra_py.gui.state.preferences import Preferences
+from golutra_py.gui.widgets.actions import Actions
+from golutra_py.gui.widgets.basics import label
+from golutra_py.gui.widgets.dialogs import FormDialog
+from golutra_py.gui.workspaces.menu import WorkspaceCommands
+from golutra_py.protocol.locations import log_dir
+
+MAC = sys.platform == "darwin"
+
+
+def enable_only_in_a_workspace(actions: list[QAction], mirror: Mirror) -> None:
+    def enable() -> None:
+        for action in actions:
+            action.setEnabled(mirror.workspace is not None)
+
+    mirror.synced.connect(enable)
+    enable()
+
+
+def add_search(actions: Actions, finding: Finding) -> None:
+    actions.add("search", translate("Commands", "Search messages…"), finding.search, "Ctrl+F")
+
+
+def add_creating(
+    actions: Actions, members: MemberCommands, chats: ConversationCommands, sessions: SessionCommands
+) -> None:
+    actions.add("add_member", translate("Commands", "Add member…"), members.show_dialog, "Ctrl+N")
+    actions.add("new_channel", translate("Commands", "New channel…"), chats.create_channel, "Ctrl+Shift+N")
+    actions.add("new_session", translate("Commands", "New shell session"), sessions.create, "Ctrl+Shift+T")
+
+
+def add_turn_control(
+    actions: Actions, mirror: Mirror, chat: ChatPane, members: MemberCommands, workspaces: WorkspaceCommands
+) -> None:
+    def interrupt() -> None:
+        for member in mirror.busy_in(chat.conversation):
+            members.control(member, "interrupt")
+
+    actions.add("interrupt", translate("Commands", "Stop the current turn"), interrupt, "Ctrl+.")
+    actions.add("stop_all", translate("Commands", "Stop all turns and queues"), workspaces.stop_all, "Ctrl+Shift+X")
+
+
+def add_terminal(actions: Actions, work_area: WorkArea) -> None:
+    # macOS keeps Command+` for switching windows; Meta is its Control key.
+    actions.add(
+        "toggle_terminal",
+        translate("Commands", "Show or hide the terminal"),
+        work_area.toggle_terminal,
+        "Meta+`" if MAC else "Ctrl+`",
+    )
+
+
+def add_conversation(
+    actions: Actions, chat: ChatPane, conversations: ConversationList, chats: ConversationCommands, finding: Finding
+) -> None:
+    def export() -> None:
+        if chat.conversation:
+            chats.export(chat.conversation)
+
+    def answer() -> None:
+        if chat.question.isVisible():
+            chat.question.focus_choices()
+        else:
+            finding.list_waiting()
+
+    actions.add(
+        "next_conversation", translate("Commands", "Next conversation"), lambda: conversations.step(1), "Alt+Down"
+    )
+    actions.add(
+        "previous_conversation",
+        translate("Commands", "Previous conversation"),
+        lambda: conversations.step(-1),
+        "Alt+Up",
+    )
+    actions.add("write", translate("Commands", "Write a message"), chat.focus_composer, "Ctrl+L")
+    actions.add("answer", translate("Commands", "Go to the question"), answer, "Ctrl+J")
+    actions.add(
+        "send_command",
+        translate("Commands", "Send as the CLI's own command"),
+        chat.composer.send_command,
+        "Ctrl+Shift+Return",
+    )
+    actions.add("conversation_menu", translate("Commands", "Conversation menu"), chat.header.show_menu, "Ctrl+Shift+M")
+    actions.add("export_conversation", translate("Commands", "Export the conversation as Markdown…"), export)
+
+
+def add_team_file(actions: Actions, workspaces: WorkspaceCommands) -> None:
+    actions.add("export_team", translate("Commands", "Export the team…"), workspaces.export_team)
+    actions.add("import_team", translate("Commands", "Import a team…"), workspaces.import_team)
+
+
+def add_going(
+    actions: Actions,
+    finding: Finding,
+    workspaces: WorkspaceCommands,
+    show_waiting: Callable[[], None],
+    show_menu: Callable[[], None],
+) -> None:
+    actions.add("switcher", translate("Commands", "Go to…"), finding.switch, "Ctrl+K")
+    actions.add("needs_you", translate("Commands", "Members who need you…"), show_waiting, "Ctrl+Shift+J")
+    actions.add("workspace_menu", translate("Commands", "Workspace menu"), show_menu, "F10")
+    actions.add("open_folder", translate("Commands", "Open folder…"), workspaces.pick_folder, "Ctrl+O")
+    actions.add("workspaces", translate("Commands", "Switch workspace…"), workspaces.show_recent, "Ctrl+Shift+O")
+
+
+def add_dialogs(
+    actions: Actions, mirror: Mirror, parent: QWidget, show_settings: Callable[[], Coroutine[Any, Any, None]]
+) -> None:
+    def show_profiles() -> None:
+        from golutra_py.gui.settings.profiles import ProfilesDialog
+
+        ProfilesDialog(mirror, parent).open()
+
+    def show_doctor() -> None:
+        from golutra_py.gui.doctor.dialog import DoctorDialog
+
+        DoctorDialog(mirror, parent).open()
+
+    def show_about() -> None:
+        purpose = translate("Commands", "Chat with a team of coding agents that run in real terminals.")
+        dialog = FormDialog(mirror, parent, f"golutra-py {__version__}", purpose)
+        licences = translate("Commands", "Uses Qt for Python and pyte under the LGPL 3.")
+        dialog.build(label(licences, "caption", wrap=True))
+        dialog.open()
+
+    def open_logs() -> None:
+        QDesktopServices.openUrl(QUrl.fromLocalFile(log_dir()))
+
+    actions.add("settings", translate("Commands", "Settings…"), lambda: mirror.spawn(show_settings()), "Ctrl+,")
+    actions.add("profiles", translate("Commands", "Provider profiles…"), show_profiles)
+    actions.add("doctor", translate("Commands", "Check the set-up (doctor)…"), show_doctor)
+    actions.add("open_logs", translate("Commands", "Open the log folder"), open_logs)
+    actions.add("about", translate("Commands", "About golutra-py"), show_about)
+
+
+def add_leaving(actions: Actions, leaving: Leaving) -> None:
+    actions.add("close_window", translate("Commands", "Close the window"), leaving.close, "Ctrl+W" if MAC else "")
+    actions.add("quit", translate("Commands", "Quit, keep members running"), leaving.quit, "Ctrl+Q")
+    actions.add("quit_and_stop", translate("Commands", "Quit and stop members"), leaving.quit_and_stop)
+
+
+def add_themes(actions: Actions, preferences: Preferences) -> None:
+    def choose(mode: Mode) -> None:
+        preferences.set("theme", mode)
+        theme().set_mode(mode)
+
+    modes: dict[Mode, str] = {
+        "system": translate("Commands", "System theme"),
+        "dark": translate("Commands", "Dark theme"),
+        "light": translate("Commands", "Light theme"),
+    }
+    group = QActionGroup(actions)
+    for mode, text in modes.items():
+        action = group.addAction(actions.add(f"theme_{mode}", text, partial(choose, mode)))
+        action.setCheckable(True)
+        action.setChecked(mode == theme().mode)

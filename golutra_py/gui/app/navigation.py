@@ -1,0 +1,88 @@
+"""Decides which conversation is open."""
+
+from PySide6.QtCore import QObject
+
+from golutra_py.gui.chat.pane import ChatPane
+from golutra_py.gui.sidebar.conversations import ConversationList
+from golutra_py.gui.state.mirror import Mirror
+from golutra_py.gui.state.preferences import Preferences
+from golutra_py.gui.workspaces.menu import WorkspaceCommands
+from golutra_py.protocol.records import Member, Message
+
+
+class Navigation(QObject):
+    """Keeps the chat pane and the sidebar on the same conversation, and remembers it for each workspace.
+
+    One that the mirror lacks opens when it arrives: a request's answer may beat its event, or the workspace is another.
+    """
+
+    def __init__(
+        self,
+        mirror: Mirror,
+        preferences: Preferences,
+        chat: ChatPane,
+        conversations: ConversationList,
+        workspaces: WorkspaceCommands,
+    ) -> None:
+        super().__init__()
+        self._mirror = mirror
+        self._preferences = preferences
+        self._chat = chat
+        self._conversations = conversations
+        self._workspaces = workspaces
+        self._wanted_conversation = self._wanted_member = 0  # ids; at most one is set
+        conversations.chosen.connect(self.show_conversation)
+        conversations.entered.connect(chat.focus_composer)
+        mirror.team_changed.connect(self._open_wanted)
+
+    def show_conversation(self, conversation_id: int) -> None:
+        conversation = self._mirror.conversations[conversation_id]
+        self._chat.show_conversation(conversation)
+        self._conversations.set_current(conversation_id)
+        self._preferences.set(f"conversation/{conversation.workspace_id}", conversation_id)
+
+    def enter_conversation(self, conversation_id: int) -> None:
+        """Show the conversation, with the focus in its composer."""
+        self._wanted_conversation, self._wanted_member = conversation_id, 0
+        self._open_wanted()
+
+    def enter_chat_with(self, member_id: int) -> None:
+        self._wanted_conversation, self._wanted_member = 0, member_id
+        self._open_wanted()
+
+    def show_message(self, message: Message) -> None:
+        if message.conversation_id in self._mirror.conversations:
+            self.enter_conversation(message.conversation_id)
+            self._chat.transcript.jump_to(message.id)
+
+    def forward(self, message: Message, conversation_id: int) -> None:
+        """Quote the message in that conversation's draft, where the user says what to do with it."""
+        self.enter_conversation(conversation_id)
+        self._chat.composer.quote(message)
+
+    def attend_to(self, member: Member) -> None:
+        """Enter the chat with a member of any workspace."""
+        self.enter_chat_with(member.id)
+        self._switch_to(member.workspace_id)
+
+    def go_to(self, workspace_id: int, conversation_id: int) -> None:
+        self.enter_conversation(conversation_id)
+        self._switch_to(workspace_id)
+
+    def _switch_to(self, workspace_id: int) -> None:
+        for workspace in self._mirror.recent:
+            if workspace.id == workspace_id and workspace != self._mirror.workspace:
+                self._workspaces.open(workspace)
+
+    def _open_wanted(self) -> None:
+        mirror = self._mirror
+        if mirror.workspace is None:
+            return
+        if wanted := mirror.conversations.get(self._wanted_conversation) or mirror.chat_with(self._wanted_member):
+            self._wanted_conversation = self._wanted_member = 0
+            self.show_conversation(wanted.id)
+            self._chat.focus_composer()
+        elif self._chat.conversation is None and mirror.conversations:
+            last = self._preferences.get(f"conversation/{mirror.workspace.id}", 0)
+            self.show_conversation(last if last in mirror.conversations else min(mirror.conversations))
+            self._chat.focus_composer()

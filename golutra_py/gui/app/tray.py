@@ -1,0 +1,80 @@
+"""The tray icon and the system's notifications."""
+
+import html
+import shutil
+
+from PySide6.QtCore import QObject, QPointF, QProcess, Qt, Signal
+from PySide6.QtGui import QIcon, QPainter
+from PySide6.QtWidgets import QApplication, QMenu, QSystemTrayIcon, QWidget
+
+from golutra_py.gui.appearance.icons import icon
+from golutra_py.gui.appearance.theme import load_colors
+from golutra_py.gui.state.attention import Attention
+from golutra_py.gui.state.preferences import Preferences
+from golutra_py.gui.widgets.actions import Actions
+
+
+class Tray(QObject):
+    """Shows who waits, and notifies. Without a tray, as on plain GNOME, notifications go through `notify-send`.
+
+    Signals: window_requested, notification_clicked(workspace id, conversation id).
+    """
+
+    window_requested = Signal()
+    notification_clicked = Signal(int, int)
+
+    def __init__(self, attention: Attention, actions: Actions, preferences: Preferences, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._attention = attention
+        self._actions = actions
+        self._preferences = preferences
+        self._parent = parent
+        self._notified_of = 0, 0  # the workspace and the conversation of the last notification
+        self.icon: QSystemTrayIcon | None = None
+        attention.news.connect(self._notify)
+        attention.changed.connect(self._refresh)
+
+    def start(self) -> None:
+        if not QSystemTrayIcon.isSystemTrayAvailable():
+            return
+        menu = QMenu(self._parent)
+        menu.addAction(self.tr("Show the window"), lambda: self.window_requested.emit())
+        menu.addAction(self._actions["needs_you"])
+        menu.addSeparator()
+        menu.addActions([self._actions["quit"], self._actions["quit_and_stop"]])
+        self.icon = QSystemTrayIcon(self)
+        self.icon.setContextMenu(menu)
+        self.icon.activated.connect(self._on_activated)
+        self.icon.messageClicked.connect(lambda: self.notification_clicked.emit(*self._notified_of))
+        self._refresh()
+        self.icon.show()
+
+    def _on_activated(self, reason: QSystemTrayIcon.ActivationReason) -> None:
+        if reason == QSystemTrayIcon.ActivationReason.Trigger:
+            self.window_requested.emit()
+
+    def _refresh(self) -> None:
+        if self.icon is None:
+            return
+        names = ", ".join(member.name for member in self._attention.waiting.values())
+        pixmap = icon("app", size=64).pixmap(64, 64)
+        if names:
+            with QPainter(pixmap) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(load_colors("dark").warning)
+                painter.drawEllipse(QPointF(48, 16), 16, 16)
+        self.icon.setIcon(QIcon(pixmap))
+        self.icon.setToolTip(self.tr("Waiting for you: {names}").format(names=names) if names else "golutra-py")
+
+    def _notify(self, title: str, body: str, workspace_id: int, conversation_id: int) -> None:
+        if QApplication.activeWindow() or not self._preferences.get("notifications", True):
+            return
+        QApplication.alert(self._parent)
+        self._notified_of = workspace_id, conversation_id
+        if self.icon:
+            # Linux desktops read the body as markup, and other systems do not.
+            self.icon.showMessage(title, body.replace("<", "‹").replace(">", "›"), self._parent.windowIcon())
+        elif program := shutil.which("notify-send"):
+            plain = html.escape(body, quote=False).replace("\\", "\\\\")
+            QProcess.startDetached(program, ["--app-name=golutra-py", "--", title, plain])

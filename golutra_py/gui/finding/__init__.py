@@ -1,0 +1,1 @@
+"""The switcher, the search and the other lists to pick from."""

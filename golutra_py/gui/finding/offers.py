@@ -1,0 +1,148 @@
+"""What the picker offers: conversations and actions, messages, members who wait, and whom to forward to."""
+
+from collections.abc import Callable
+from datetime import date
+from functools import cached_property, partial
+
+from PySide6.QtCore import QDate, QLocale, QObject, Signal
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QWidget
+
+from golutra_py.gui.finding.picker import Picker
+from golutra_py.gui.language.wording import gist, split_phrase, time_label, translate_phrase
+from golutra_py.gui.state.attention import Attention
+from golutra_py.gui.state.mirror import Mirror
+from golutra_py.gui.widgets.actions import Actions
+from golutra_py.gui.widgets.basics import short_path
+from golutra_py.gui.widgets.choices import Choice, matching
+from golutra_py.protocol.records import SHELL, Conversation, Member, Message
+from golutra_py.protocol.requests import SearchMessages
+
+_BEFORE_HIT, _EXCERPT = 30, 160
+
+
+def excerpt(text: str, query: str) -> str:
+    """Return one line of the text that starts shortly before the first word of the query."""
+    text = gist(text)
+    hit = min((at for word in query.lower().split() if (at := text.lower().find(word)) >= 0), default=0)
+    start = max(0, hit - _BEFORE_HIT)
+    if start and (space := text.find(" ", start - 1, hit)) >= 0:
+        start = space + 1
+    return "…" * bool(start) + text[start : start + _EXCERPT]
+
+
+class Finding(QObject):
+    """Opens the picker with each kind of list, and signals what the user chose.
+
+    Signals:
+        conversation_chosen(conversation id), message_chosen(Message), member_chosen(Member).
+        session_chosen(ShellSession), workspace_chosen(Workspace).
+        forwarded(Message, conversation id).
+    """
+
+    conversation_chosen = Signal(int)
+    message_chosen = Signal(object)
+    member_chosen = Signal(object)
+    session_chosen = Signal(object)
+    workspace_chosen = Signal(object)
+    forwarded = Signal(object, int)
+
+    def __init__(self, mirror: Mirror, actions: Actions, attention: Attention, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._mirror = mirror
+        self._actions = actions
+        self._attention = attention
+        self._parent = parent
+
+    @cached_property
+    def picker(self) -> Picker:
+        return Picker(self._mirror, self._parent)
+
+    def switch(self) -> None:
+        async def source(query: str) -> list[Choice]:
+            found = matching(self._destinations() + self._action_choices(), query)
+            if query.strip() and self._mirror.workspace:
+                title = self.tr("Search messages for “{query}”").format(query=query.strip())
+                found.append(Choice(title, partial(self.search, query), "search"))
+            return found
+
+        self.picker.open(self.tr("Go to a conversation, or run an action"), source, "")
+
+    def search(self, query: str = "") -> None:
+        async def source(query: str) -> list[Choice]:
+            if not (self._mirror.workspace and query.strip()):
+                return []
+            hits = await self._mirror.call(SearchMessages(workspace_id=self._mirror.workspace.id, query=query))
+            return [self._hit(each, query) for each in hits if each.conversation_id in self._mirror.conversations]
+
+        hint = self.tr("Finds the messages of this workspace that hold every word.")
+        self.picker.open(self.tr("Search messages"), source, hint, query)
+
+    def list_waiting(self) -> None:
+        def choice(member: Member) -> Choice:
+            place = next((each.name for each in self._mirror.recent if each.id == member.workspace_id), "")
+            asked = " ".join(member.question.text.split())[:_EXCERPT] if member.question else ""
+            why = f"{split_phrase(member.detail)[0]} {asked}"
+            return Choice(member.name, partial(self.member_chosen.emit, member), member, place, why)
+
+        async def source(query: str) -> list[Choice]:
+            return matching(map(choice, self._attention.waiting.values()), query)
+
+        self.picker.open(self.tr("Members who need you"), source, self.tr("Nobody is waiting for you."))
+
+    def forward(self, message: Message) -> None:
+        """Ask to which conversation the message is to be forwarded."""
+
+        async def source(query: str) -> list[Choice]:
+            others = [each for each in self._mirror.conversations.values() if each.id != message.conversation_id]
+            # In a shell, the quote mark would overwrite files.
+            safe = [each for each in others if (member := self._mirror.member_of(each)) is None or member.cli != SHELL]
+            return matching(
+                (self._conversation(each, partial(self.forwarded.emit, message, each.id)) for each in safe), query
+            )
+
+        self.picker.open(self.tr("Forward to"), source, self.tr("There is no other agent or channel yet."))
+
+    def _conversation(self, conversation: Conversation, run: Callable[[], object]) -> Choice:
+        member = self._mirror.member_of(conversation)
+        note = self.tr("{count} unread").format(count=conversation.unread) if conversation.unread else ""
+        note = note or (self._mirror.cli_title(member.cli) if member else "")
+        return Choice(conversation.name, run, member or "chat", note)
+
+    def _destinations(self) -> list[Choice]:
+        mirror = self._mirror
+        unread_first = sorted(mirror.conversations.values(), key=lambda each: (not each.unread, bool(each.member_id)))
+        return [
+            *(self._conversation(each, partial(self.conversation_chosen.emit, each.id)) for each in unread_first),
+            *(
+                Choice(each.name, partial(self.session_chosen.emit, each), "terminal", each.owner or "")
+                for each in mirror.sessions.values()
+                if mirror.workspace
+            ),
+            *(
+                Choice(each.name, partial(self.workspace_chosen.emit, each), "folder", short_path(each.path))
+                for each in mirror.recent
+                if not mirror.workspace or each.id != mirror.workspace.id
+            ),
+        ]
+
+    def _action_choices(self) -> list[Choice]:
+        native = QKeySequence.SequenceFormat.NativeText
+        return [
+            Choice(action.text(), action.trigger, "chevron-right", action.shortcut().toString(native))
+            for action in self._actions
+            if action.isEnabled() and action.objectName() != "switcher"
+        ]
+
+    def _hit(self, message: Message, query: str) -> Choice:
+        conversation, day = self._mirror.conversations[message.conversation_id], message.created_at.astimezone()
+        date_label = QLocale().toString(QDate(day.year, day.month, day.day), QLocale.FormatType.ShortFormat)
+        is_phrase = message.author_kind == "system"
+        return Choice(
+            " · ".join(dict.fromkeys(filter(None, [message.author, conversation.name]))),
+            partial(self.message_chosen.emit, message),
+            self._mirror.members.get(message.member_id or 0) or ("info" if is_phrase else "person"),
+            time_label(day) if day.date() == date.today() else date_label,
+            excerpt(translate_phrase(message.text) if is_phrase else message.text, query),
+            tuple(query.split()),
+        )

@@ -1,0 +1,1 @@
+"""The window's language, and the words that several features share."""

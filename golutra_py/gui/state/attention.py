@@ -1,0 +1,108 @@
+"""Who needs the user, in any workspace, and what is worth a notification."""
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from golutra_py.gui.language.wording import gist, split_phrase
+from golutra_py.gui.state.link import LinkState
+from golutra_py.gui.state.mirror import Mirror
+from golutra_py.protocol import events
+from golutra_py.protocol.phrases import Phrase
+from golutra_py.protocol.records import Conversation, Member, Message, Status
+from golutra_py.protocol.requests import ListQuestions
+
+GATHER_MS = 500  # replies that end together make one notification
+_BODY_CHARACTERS = 200
+
+
+class Attention(QObject):
+    """Tracks the members who wait for the user, and gathers what is worth a notification.
+
+    Signals:
+        changed: `waiting` did.
+        news(title, body, workspace id, conversation id): a turn ended or a member began to wait, and it is not muted.
+    """
+
+    changed = Signal()
+    news = Signal(str, str, int, int)
+
+    def __init__(self, mirror: Mirror) -> None:
+        super().__init__()
+        self._mirror = mirror
+        self.waiting: dict[int, Member] = {}
+        self._conversations: dict[int, Conversation] = {}  # also those heard of from other workspaces
+        self._streaming: set[int] = set()
+        self._gathered: list[Member | Message] = []
+        self._timer = QTimer(self, singleShot=True, interval=GATHER_MS)
+        self._timer.timeout.connect(self._tell)
+        mirror.heard.connect(self._on_event)
+        mirror.synced.connect(self._on_synced)
+        mirror.link.changed.connect(self._on_link_changed)
+
+    def _on_synced(self) -> None:
+        mirror = self._mirror
+        self._conversations |= mirror.conversations
+        self.waiting = {each.id: each for each in mirror.members.values() if each.status is Status.NEEDS_YOU}
+        self.changed.emit()
+        mirror.spawn(self._ask_elsewhere())
+
+    async def _ask_elsewhere(self) -> None:
+        for workspace in self._mirror.recent:
+            if workspace != self._mirror.workspace:
+                for member in await self._mirror.call(ListQuestions(workspace_id=workspace.id)):
+                    self.waiting.setdefault(member.id, member)
+                    self.changed.emit()
+
+    def _on_link_changed(self) -> None:
+        if self._mirror.link.state in (LinkState.STOPPED, LinkState.FAILED):
+            self.waiting = {}
+            self.changed.emit()
+
+    def _on_event(self, event: events.Event) -> None:
+        match event:
+            case events.ConversationChanged(conversation=conversation):
+                self._conversations[conversation.id] = conversation
+            case events.MemberChanged(member=member) if member.status is Status.NEEDS_YOU:
+                if member.id not in self.waiting:
+                    self._gather(member)
+                self.waiting[member.id] = member
+                self.changed.emit()
+            case events.MemberChanged(member=Member(id=member_id)) | events.MemberRemoved(member_id=member_id):
+                if self.waiting.pop(member_id, None):
+                    self.changed.emit()
+            case events.MessageChanged(message=message) if message.streaming:
+                self._streaming.add(message.id)
+            case events.MessageChanged(message=message) if message.id in self._streaming:
+                self._streaming.remove(message.id)
+                if not message.notice.startswith((Phrase.INTERRUPTED, Phrase.STOPPED)):  # the user did that
+                    self._gather(message)
+
+    def _gather(self, item: Member | Message) -> None:
+        self._gathered.append(item)
+        if not self._timer.isActive():
+            self._timer.start()
+
+    def _conversation_of(self, item: Member | Message) -> Conversation | None:
+        if isinstance(item, Message):
+            return self._conversations.get(item.conversation_id)
+        if item.question:
+            return self._conversations.get(item.question.conversation_id)
+        return next((each for each in self._conversations.values() if each.member_id == item.id), None)
+
+    def _tell(self) -> None:
+        gathered, self._gathered = self._gathered, []
+        current = [each for each in gathered if isinstance(each, Message) or each.id in self.waiting]
+        audible = [each for each in current if not ((place := self._conversation_of(each)) and place.muted)]
+        if not audible:
+            return
+        item = next((each for each in audible if isinstance(each, Member)), audible[-1])
+        place = self._conversation_of(item)
+        if isinstance(item, Member):
+            title, body = self.tr("{name} needs you").format(name=item.name), split_phrase(item.detail)[0]
+            workspace_id = item.workspace_id
+        else:
+            title = self.tr("{name} replied").format(name=item.author)
+            body = split_phrase(item.notice)[0] if item.notice else gist(item.text[:_BODY_CHARACTERS])
+            workspace_id = place.workspace_id if place else 0
+        if len(audible) > 1:
+            title += f" (+{len(audible) - 1})"
+        self.news.emit(title, body, workspace_id, place.id if place else 0)

@@ -1,0 +1,193 @@
+"""The open workspace, kept current by the engine's events."""
+
+import asyncio
+import itertools
+from collections.abc import Coroutine
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from golutra_py.gui.state.link import Link, LinkState
+from golutra_py.protocol import events
+from golutra_py.protocol.errors import EngineUnavailableError, RefusedError
+from golutra_py.protocol.records import SHELL, CliInfo, Conversation, Member, Profile, Status, Workspace, fold_name
+from golutra_py.protocol.requests import ListClis, ListProfiles, ListWorkspaces, OpenWorkspace, Request, Result
+from golutra_py.protocol.sessions import ListSessions, ShellSession
+
+
+class Mirror(QObject):
+    """Holds a copy of the engine's records. Widgets read them here, and change them only by asking the engine.
+
+    Signals:
+        opening: the user asked for another folder.
+        synced: everything was read afresh, for a new folder or after a reconnection.
+        team_changed: a member or a conversation came, went or changed.
+        member_changed(Member), member_removed(Member), message_changed(Message), clis_changed.
+        messages_removed(MessagesRemoved), sessions_changed, recent_changed, profiles_changed.
+        advised(text, action, run): something that the user may want to do next.
+        heard(Event): any event, of any workspace, before it is applied.
+        failed(str): a request that nobody waited for was refused.
+    """
+
+    opening = Signal()
+    synced = Signal()
+    team_changed = Signal()
+    member_changed = Signal(object)
+    member_removed = Signal(object)
+    message_changed = Signal(object)
+    clis_changed = Signal()
+    messages_removed = Signal(object)
+    sessions_changed = Signal()
+    recent_changed = Signal()
+    profiles_changed = Signal()
+    advised = Signal(str, str, object)
+    heard = Signal(object)
+    failed = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.link = Link(self._catch_up, self.apply)
+        self.workspace: Workspace | None = None
+        self.recent: list[Workspace] = []
+        self.members: dict[int, Member] = {}
+        self.conversations: dict[int, Conversation] = {}
+        self.clis: list[CliInfo] = []
+        self.sessions: dict[str, ShellSession] = {}
+        self.profiles: list[Profile] = []
+        self._wanted_folder: str | None = None
+        self._closed = False
+        self._tasks: set[asyncio.Task[None]] = set()
+        self.link.changed.connect(self._on_link_changed)
+
+    def open(self, folder: str | None) -> None:
+        self._wanted_folder = folder
+        self.opening.emit()
+        self.link.connect_now()
+
+    async def close(self) -> None:
+        self._closed = True
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self.link.close()
+
+    async def call(self, request: Request[Result]) -> Result:
+        return await self.link.client.call(request)
+
+    def request(self, request: Request[Any]) -> None:
+        self.spawn(self.call(request))
+
+    def spawn(self, work: Coroutine[Any, Any, object]) -> asyncio.Task[None]:
+        """Runs `work` in the background, for no longer than the window lives."""
+        task = asyncio.ensure_future(self._report(work))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        task.add_done_callback(lambda _: work.close())  # it never began if the task was cancelled at once
+        if self._closed:  # the theme's signals outlive a window
+            task.cancel()
+        return task
+
+    def member_of(self, conversation: Conversation | None) -> Member | None:
+        return self.members.get(conversation.member_id) if conversation and conversation.member_id else None
+
+    def chat_with(self, member_id: int) -> Conversation | None:
+        """None until both are known: a new member's chat is announced before the member."""
+        chats = (each for each in self.conversations.values() if each.member_id == member_id)
+        return next(chats, None) if member_id in self.members else None
+
+    def busy_in(self, conversation: Conversation | None) -> list[Member]:
+        """Return whom Stop would interrupt: a direct chat's member, or everyone in a channel."""
+        if conversation is None:
+            return []
+        return [each for each in self.members.values() if each.busy and conversation.member_id in (None, each.id)]
+
+    def free_name(self, wanted: str) -> str:
+        """Return this name, with a number after it if a member has it."""
+        taken = {fold_name(member.name) for member in self.members.values()}
+        names = itertools.chain([wanted], (f"{wanted}{number}" for number in itertools.count(2)))
+        return next(name for name in names if fold_name(name) not in taken)
+
+    def cli_title(self, name: str) -> str:
+        if name == SHELL:
+            return self.tr("Shell")
+        return next((cli.title for cli in self.clis if cli.name == name), Path(name).stem)
+
+    async def find_clis(self) -> None:
+        self.clis = await self.call(ListClis())
+        self.clis_changed.emit()
+
+    async def load_recent(self) -> None:
+        self.recent = await self.call(ListWorkspaces())
+        self.recent_changed.emit()
+
+    async def load_profiles(self) -> None:
+        self.profiles = await self.call(ListProfiles())
+        self.profiles_changed.emit()
+
+    def apply(self, event: events.Event) -> None:
+        self.heard.emit(event)
+        workspace_id = self.workspace.id if self.workspace else None
+        match event:
+            case events.MessageChanged(message=message) if message.conversation_id in self.conversations:
+                self.message_changed.emit(message)
+                return
+            case events.MessagesRemoved():
+                self.messages_removed.emit(event)
+                return
+            case events.SessionChanged(session=session):
+                self.sessions[session.id] = session
+                self.sessions_changed.emit()
+                return
+            case events.SessionRemoved(session_id=session_id):
+                self.sessions.pop(session_id, None)
+                self.sessions_changed.emit()
+                return
+            case events.MemberChanged(member=member) if member.workspace_id == workspace_id:
+                self.members[member.id] = member
+                self.member_changed.emit(member)
+            case events.MemberRemoved(member_id=member_id) if member_id in self.members:
+                self.member_removed.emit(self.members.pop(member_id))
+            case events.ConversationChanged(conversation=conversation) if conversation.workspace_id == workspace_id:
+                self.conversations[conversation.id] = conversation
+            case events.ConversationRemoved(conversation_id=conversation_id) if conversation_id in self.conversations:
+                del self.conversations[conversation_id]
+            case _:
+                return
+        self.team_changed.emit()
+
+    async def _catch_up(self) -> None:
+        current = self.workspace.path if self.workspace else None
+        for folder in filter(None, dict.fromkeys([self._wanted_folder, current])):
+            try:
+                team = await self.call(OpenWorkspace(path=folder))
+            except EngineUnavailableError:
+                raise
+            except RefusedError as error:
+                self.failed.emit(str(error))
+            else:
+                self.workspace = team.workspace
+                self.members = {member.id: member for member in team.members}
+                self.conversations = {conversation.id: conversation for conversation in team.conversations}
+                break
+        self._wanted_folder = None
+        self.sessions = {session.id: session for session in await self.call(ListSessions())}
+        await self.load_recent()
+        self.synced.emit()
+        self.team_changed.emit()
+        self.spawn(self.find_clis())
+
+    def _on_link_changed(self) -> None:
+        if self.link.state in (LinkState.STOPPED, LinkState.FAILED):  # no member outlives the engine
+            gone = {"status": Status.OFFLINE, "detail": "", "running": False, "busy": False, "question": None}
+            self.sessions = {}
+            self.members = {key: member.model_copy(update=gone) for key, member in self.members.items()}
+            self.team_changed.emit()
+
+    async def _report(self, work: Coroutine[Any, Any, object]) -> None:
+        try:
+            await work
+        except EngineUnavailableError:
+            pass  # the link's banner says so
+        except RefusedError as error:
+            self.failed.emit(str(error))

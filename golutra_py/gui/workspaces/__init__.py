@@ -1,0 +1,1 @@
+"""Opening and switching workspaces, and their team files."""

@@ -1,0 +1,54 @@
+"""The first page when no folder is given."""
+
+from PySide6.QtWidgets import QLabel, QWidget
+
+from golutra_py.gui.appearance.icons import IconButton, icon
+from golutra_py.gui.state.mirror import Mirror
+from golutra_py.gui.widgets.actions import Actions
+from golutra_py.gui.widgets.basics import STRETCH, button, centered, column, label, row
+from golutra_py.gui.workspaces.menu import WorkspaceCommands
+from golutra_py.gui.workspaces.recent import RecentList
+
+_MOST_RECENT = 5
+
+
+class Welcome(QWidget):
+    def __init__(self, mirror: Mirror, actions: Actions, workspaces: WorkspaceCommands) -> None:
+        super().__init__()
+        self._mirror = mirror
+        logo = QLabel()
+        logo.setPixmap(icon("app", size=44).pixmap(44))
+        self.open_button = button(self.tr("Open a folder…"), lambda: actions["open_folder"].trigger(), "primary")
+        self._heading = label(self.tr("Recent"), "caption")
+        self._heading.hide()
+        self._recent = RecentList(mirror, workspaces.open, workspaces.hide, _MOST_RECENT)
+        content = column(
+            logo,
+            4,
+            label(self.tr("Chat with your coding agents"), "display"),
+            label(
+                self.tr("Pick a project folder. Your agents work there, in real terminals."),
+                "lead",
+                wrap=True,
+            ),
+            4,
+            row(
+                self.open_button,
+                STRETCH,
+                button(self.tr("Settings…"), lambda: actions["settings"].trigger(), "link"),
+                button(self.tr("Check the set-up…"), lambda: actions["doctor"].trigger(), "link"),
+            ),
+            16,
+            self._heading,
+            self._recent,
+            spacing=10,
+        )
+        self.menu_button = IconButton("more", self.tr("Menu"), self)
+        self.menu_button.move(10, 10)
+        self.menu_button.clicked.connect(lambda: actions["workspace_menu"].trigger())
+        self.setLayout(centered(content, 460))
+        self.setFocusProxy(self.open_button)
+        mirror.recent_changed.connect(self._on_recent_changed)
+
+    def _on_recent_changed(self) -> None:
+        self._heading.setVisible(bool(self._mirror.recent))

@@ -1,0 +1,88 @@
+"""The card must not catch a click or a key that was meant for something else."""
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from golutra_py.gui.chat.question import QuestionCard
+from golutra_py.protocol.phrases import Phrase
+from golutra_py.protocol.records import Member, MemberSpec, Question
+
+
+class RecordingStore:
+    def __init__(self):
+        self.answers = []
+
+    def spawn(self, work):
+        with pytest.raises(StopIteration):
+            work.send(None)
+
+    async def call(self, request):
+        self.answers.append((request.question_id, request.choice))
+
+
+def asking(question_id, choices=("Yes", "No")):
+    question = Question(id=question_id, kind=Phrase.PERMISSION, text="<b>rm</b> x", choices=choices, conversation_id=1)
+    return [
+        Member.model_construct(
+            id=1,
+            name="ada",
+            terminal="member-1",
+            spec=MemberSpec(name="ada", cli="claude"),
+            detail=Phrase.PERMISSION,
+            question=question,
+        )
+    ]
+
+
+@pytest.fixture
+def card(qtbot):
+    card = QuestionCard(RecordingStore())
+    qtbot.addWidget(card)
+    return card
+
+
+def settle(card):
+    card._settling.stop()
+    card._settling.timeout.emit()
+
+
+def click_first(card):
+    QTest.mouseClick(card.choices[0], Qt.MouseButton.LeftButton)
+    return card._mirror.answers
+
+
+def test_a_click_counts_only_on_a_card_that_has_stood_still(card):
+    card.show_members(asking("a"))
+    assert card.text.toPlainText() == "<b>rm</b> x"
+    assert click_first(card) == []
+    settle(card)
+    card.show_members(asking("b"))
+    assert click_first(card) == []
+    settle(card)
+    card.move(card.x(), card.y() + 30)
+    assert click_first(card) == []
+    settle(card)
+    card.show_members(asking("b"))
+    assert click_first(card) == [("b", 0)]
+    assert click_first(card) == [("b", 0)]
+
+
+def test_a_press_on_one_question_does_not_answer_the_next(card):
+    card.show_members(asking("a"))
+    settle(card)
+    pressed = card.choices[0]
+    QTest.mousePress(pressed, Qt.MouseButton.LeftButton)
+    card.show_members(asking("b"))
+    settle(card)
+    QTest.mouseRelease(pressed, Qt.MouseButton.LeftButton)
+    assert card._mirror.answers == []
+
+
+def test_a_question_without_an_id_or_choices_only_offers_the_terminal(card):
+    card.show_members(asking(""))
+    settle(card)
+    assert click_first(card) == []
+    card.show_members(asking("c", choices=()))
+    settle(card)
+    assert (card.choices, card.terminal_button.isEnabled(), card.text.isVisible()) == ([], True, True)
