@@ -26,8 +26,7 @@ from golutra_py.agents.reports import (
     RunnerState,
     Unconfirmed,
 )
-from golutra_py.agents.runner import Runner
-from golutra_py.agents.screen.extractor import Extraction
+from golutra_py.agents.runner import Runner, guarded
 from golutra_py.agents.screen.watcher import Watcher, view_of
 from golutra_py.agents.side_channel import SideChannel
 from golutra_py.agents.turn.machine import ClearBox, Effect, PressEnter, PressInterrupt, TurnMachine
@@ -56,7 +55,7 @@ class CliRunner(Runner):
         scrollback: int,
         tools_are_up: Callable[[], bool] = lambda: True,
     ) -> None:
-        """`kind` is asked at each use, since a custom CLI's file may have been edited between two starts."""
+        """`kind` returns the adapter class at each use: a custom CLI's file may be edited between two starts."""
         super().__init__(report)
         self._kind = kind
         self._tools_are_up = tools_are_up
@@ -80,7 +79,12 @@ class CliRunner(Runner):
 
     def start(self, launch: Launch) -> None:
         self._restarts = 0
-        self._launch(launch)
+        try:
+            self._launch(launch)
+        except (RefusedError, OSError):
+            raise
+        except Exception as error:
+            self._fail(error)
 
     def _launch(self, launch: Launch) -> None:
         launch = launch if self._kind().resumes else replace(launch, session_id=None)
@@ -90,7 +94,7 @@ class CliRunner(Runner):
         adapter.prepare()
         self.terminal.spawn(adapter.command(), cwd=launch.cwd, env=adapter.environment())
         self._adapter = adapter
-        self._listening = self._loop.create_task(adapter.channel.run()) if adapter.channel else None
+        self._listening = self._spawn(adapter.channel.run()) if adapter.channel else None
         self._watcher = Watcher(self.terminal.screen, adapter.layout, self._loop.time())
         has_record = adapter.has_record and launch.use_record
         self._machine = TurnMachine(has_record=has_record, record_marks_ends=adapter.record_marks_ends)
@@ -108,8 +112,11 @@ class CliRunner(Runner):
         if self._restarting:
             self._restarting.cancel()
             self._restarting = None
-        await self.terminal.stop()
+        await super().stop()
         self._set_state(RunnerState())
+
+    def _forget_tasks(self) -> None:
+        self._typing = self._restarting = self._listening = None
 
     def recover(self, scratch: Path, text: str, sent_at: float) -> Finished | None:
         adapter = self._kind()(Launch(cwd="", env={}, scratch=scratch))
@@ -118,7 +125,9 @@ class CliRunner(Runner):
             self._report(ResumeIdChanged(adapter.session_id))
         return finished
 
+    @guarded
     def send(self, prompt: str) -> None:
+        self._open_reply = Reply()
         prompt = sanitize_for_bracketed_paste(prompt)
         if self._adapter.takes_lines and len(prompt.encode()) > _LINE_BYTES:
             refusal = f"Not typed: a line-based program takes at most {_LINE_BYTES:,} bytes in one message."
@@ -128,13 +137,14 @@ class CliRunner(Runner):
         self._machine.begin(prompt)
         self._adapter.on_entered(prompt)
         if (channel := self._adapter.channel) and channel.is_open:
-            self._typing = self._loop.create_task(self._deliver(channel, prompt))
+            self._typing = self._spawn(self._deliver(channel, prompt))
         else:
             self._type(self._adapter.escape(prompt), self._on_prompt_entered)
         self._set_state(RunnerState(running=True, busy=True))
 
+    @guarded
     def type_command(self, command: str) -> None:
-        """It is no turn, though it may start one, which then shows like a turn begun in the terminal."""
+        """Type a command. It is no turn, though it may start one, which shows like one begun in the terminal."""
 
         def on_entered(entered: bool) -> None:
             self._touched_at = self._loop.time()
@@ -143,6 +153,8 @@ class CliRunner(Runner):
                 self._machine.command_entered(command, self._touched_at)
             self._report(Finished(Reply(), Ended(Outcome.DONE)) if entered else Unconfirmed())
 
+        self._open_reply = Reply()
+        self._machine.begin_command()
         self._type(self._adapter.command_text(command), on_entered)
         self._set_state(RunnerState(running=True, busy=True))
 
@@ -159,6 +171,7 @@ class CliRunner(Runner):
             raise RefusedError(Phrase.SCREEN_TAKES_NO_PASTE.code())
         self.terminal.type(bracketed_paste(self._adapter.escape(prompt)))
 
+    @guarded
     def interrupt(self) -> None:
         if self._machine_is_on and self._machine.prompt is not None:
             self._machine.interrupt()
@@ -172,7 +185,7 @@ class CliRunner(Runner):
             self.terminal.write(self._adapter.interrupt_keys)
 
     def _note_command(self, text: str) -> None:
-        """A cleared conversation must not be resumed, and the next one must be told about the team again."""
+        """Forget a conversation that the command clears: it must not be resumed, and the next needs a briefing."""
         if text.strip().partition(" ")[0] in self._adapter.clears:
             self._adapter.on_cleared()
             self._reported_session, self._session_is_used = None, False
@@ -191,7 +204,7 @@ class CliRunner(Runner):
 
     @property
     def _machine_is_on(self) -> bool:
-        return self.terminal.alive and self._restarting is None
+        return self.terminal.alive and self._restarting is None and self._failing is None
 
     def _type(self, text: str, on_entered: Callable[[bool], None] = lambda _: None) -> None:
         def is_safe() -> bool:
@@ -210,7 +223,7 @@ class CliRunner(Runner):
             on_entered(entered)
             self._check_soon(timing.CHECK_INTERVAL_S)
 
-        self._typing = self._loop.create_task(type_and_enter())
+        self._typing = self._spawn(type_and_enter())
 
     def _on_prompt_entered(self, entered: bool) -> None:
         if entered:
@@ -224,14 +237,17 @@ class CliRunner(Runner):
         # Typed bare, a newline would submit and a tab would complete.
         return [" ".join(sanitize_for_bracketed_paste(text).replace("\t", " ").split("\n")).encode()]
 
+    @guarded
     def _on_output(self, _data: bytes) -> None:
         self._watcher.on_output(self._loop.time())
         self._check_soon(self._checked_at + timing.CHECK_INTERVAL_S - self._loop.time())
 
+    @guarded
     def _on_osc(self, code: int, payload: str) -> None:
         trace.debug("OSC %d %s", code, payload)
         self._adapter.on_osc(code, payload)
 
+    @guarded
     def _on_typed(self, data: bytes) -> None:
         if self._machine_is_on:
             self._touched_at = self._loop.time()
@@ -243,6 +259,7 @@ class CliRunner(Runner):
                 self._machine.person_entered(self._touched_at)
             self._check_soon(0)
 
+    @guarded
     def _on_disturbed(self) -> None:
         if self._machine_is_on:
             self._watcher.on_disturbed(self._loop.time())
@@ -266,12 +283,13 @@ class CliRunner(Runner):
             self._check_soon(_IDLE_CHECK_S)
         self.check()
 
-    def _observation(self, extraction: Extraction | None = None) -> Observation:
+    def _observation(self) -> Observation:
         now = self._loop.time()
         signal = self._adapter.signal(self.terminal.screen.title)
         quiet_s, untouched_s = now - self._watcher.output_at, now - self._touched_at
-        return Observation(now, self._watcher.reading(), signal, quiet_s, untouched_s, extraction or Extraction())
+        return Observation(now, self._watcher.reading(), signal, quiet_s, untouched_s)
 
+    @guarded
     def check(self) -> None:
         if not self._machine_is_on or self._typing:
             return
@@ -285,7 +303,10 @@ class CliRunner(Runner):
         if self._plan.done:
             prompt = self._machine.prompt
             wants_block = bool(prompt) or self._machine.expects_a_persons_turn
-            observation = self._observation(self._watcher.block(prompt, now) if wants_block else None)
+            observation = self._observation()
+            if wants_block:
+                block = self._watcher.block(prompt, now, working=observation.signal is Activity.WORKING)
+                observation = replace(observation, extraction=block)
             self._carry_out(self._machine.step(observation, entries if self._adapter.launch.use_record else []))
         else:
             self._advance_plan(self._observation())
@@ -303,7 +324,7 @@ class CliRunner(Runner):
         return observation.takes_input and can_paste and (self._plan.done or self._is_up(observation))
 
     def _is_up(self, observation: Observation) -> bool:
-        """The screen is already known to be safe, so these waits may run out."""
+        """Say whether the CLI and its tools have started. The screen is safe already, so these waits may run out."""
         has_tools = not self._adapter.starts_before_its_tools or self._tools_are_up()
         self._box_since = self._box_since or observation.now  # not the launch: behind a trust dialog no server starts
         has_tools = has_tools or observation.now - self._box_since >= timing.TOOLS_TIMEOUT_S
@@ -321,7 +342,7 @@ class CliRunner(Runner):
                 self._adapter.session_id, self._session_is_used = session_id, True
             case Restart() if self._restarts < MAX_RESTARTS:
                 self._restarts += 1
-                self._restarting = self._loop.create_task(self._restart(self._adapter.launch))
+                self._restarting = self._spawn(self._restart(self._adapter.launch))
             case Restart():
                 self._report(Notice(Phrase.NO_SESSION_ID.code()))
         if self._plan.done:
@@ -371,6 +392,7 @@ class CliRunner(Runner):
             dialog_id=dialog_id,
         )
 
+    @guarded
     def _on_exited(self, code: int) -> None:
         if self._listening:
             self._listening.cancel()
@@ -381,7 +403,7 @@ class CliRunner(Runner):
             return
         rows = [row.rstrip() for row in self.terminal.screen.display if row.strip()]
         if not self._plan.done and (launch := self._launch_that_avoids(" ".join(rows))):
-            self._restarting = self._loop.create_task(self._restart(launch))
+            self._restarting = self._spawn(self._restart(launch))
             return
         detail = Phrase.EXIT_CODE.code("\n".join(rows[-_LAST_ROWS:] if code and not self._plan.done else ()), code=code)
         if self._adapter.launch.use_record:
@@ -391,7 +413,7 @@ class CliRunner(Runner):
         self._set_state(RunnerState())
 
     def _launch_that_avoids(self, failure: str) -> Launch | None:
-        """None if the start would only fail again."""
+        """Return a launch that avoids this failure; None if the start would only fail again."""
         launch, stale, port_taken = self._adapter.launch, self._adapter.stale_session, self._adapter.port_taken
         if launch.session_id and stale and stale.search(failure):
             self._report(ResumeIdChanged(None))

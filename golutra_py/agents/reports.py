@@ -24,7 +24,7 @@ class Reply:
 
 @dataclass(frozen=True)
 class Accepted:
-    """The CLI took our message."""
+    """The CLI took our message. Between turns, it is the one last reported as `Unconfirmed`, whose turn now runs."""
 
 
 @dataclass(frozen=True)

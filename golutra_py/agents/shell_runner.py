@@ -7,7 +7,7 @@ from golutra_py.agents import timing
 from golutra_py.agents.adapter import Launch
 from golutra_py.agents.observations import Ended, Outcome
 from golutra_py.agents.reports import Accepted, Exited, Finished, Progress, Reply, Report, RunnerState
-from golutra_py.agents.runner import Runner
+from golutra_py.agents.runner import Runner, guarded
 from golutra_py.protocol.errors import RefusedError, as_detail
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.shells.dialects import NO_PAGER, find_shell
@@ -21,7 +21,7 @@ from golutra_py.terminal.terminal import Terminal
 
 
 class ShellRunner(Runner):
-    """What a person runs in its terminal makes it busy, but stays out of the chat."""
+    """Runs a shell. What a person runs in its terminal makes it busy, but stays out of the chat."""
 
     def __init__(self, report: Callable[[Report], None], *, scrollback: int) -> None:
         super().__init__(report)
@@ -48,9 +48,10 @@ class ShellRunner(Runner):
         loop.call_later(FIRST_PROMPT_S + timing.CHECK_INTERVAL_S, self.check)
         self.check()
 
+    @guarded
     def send(self, prompt: str) -> None:
-        self._cut_off = None
-        self._turn = asyncio.create_task(self._take_turn(prompt))
+        self._cut_off, self._open_reply = None, Reply()
+        self._turn = self._spawn(self._take_turn(prompt))
         self.check()
 
     def paste(self, prompt: str) -> None:
@@ -70,8 +71,12 @@ class ShellRunner(Runner):
 
     async def stop(self) -> None:
         self._cut_off = Outcome.EXITED
-        await self.terminal.stop()
+        await super().stop()
 
+    def _forget_tasks(self) -> None:
+        self._turn = self._typed = None
+
+    @guarded
     def check(self) -> None:
         shell = self._shell
         if not self.terminal.alive:
@@ -128,6 +133,7 @@ class ShellRunner(Runner):
         finally:
             self.check()
 
+    @guarded
     def _on_exit(self, code: int) -> None:
         if self._turn:
             self._turn.cancel()

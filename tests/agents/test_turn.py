@@ -204,3 +204,36 @@ def test_a_history_that_is_drawn_late_is_no_proof_of_arrival(echo):
 
 def test_a_process_that_dies_after_enter_leaves_the_delivery_uncertain():
     assert sent().abandon(Ended(Outcome.EXITED)) == [Unconfirmed()]
+
+
+def unconfirmed(**options):
+    machine = sent(**options)
+    assert machine.step(Observation(timing.CONFIRM_S, EMPTY, Activity.IDLE), []) == [Unconfirmed()]
+    return machine
+
+
+@pytest.mark.parametrize("entry", [Prompted(PROMPT), Prompted(f" {PROMPT} [Image]", verbatim=False)])
+def test_a_message_that_arrives_late_reopens_its_turn(entry):
+    machine = unconfirmed()
+    assert machine.step(Observation(40, BUSY, Activity.WORKING), [entry]) == [Accepted()]
+    assert machine.step(Observation(41, EMPTY, Activity.IDLE), [Said("a", "hi"), DONE]) == [Finished(Reply("hi"), DONE)]
+
+
+def test_a_message_that_a_person_sends_on_reopens_its_turn_without_a_record_too():
+    machine = unconfirmed(has_record=False)
+    machine.person_entered(40)
+    effects = [machine.step(Observation(now, BUSY, extraction=on_screen("hi")), []) for now in (41, 42)]
+    assert effects == [[Accepted()], [Progress(Reply("hi"))]]
+
+
+def test_a_late_message_is_not_a_persons_even_after_a_persons_turn():
+    effects = unconfirmed().step(Observation(40, BUSY, Activity.WORKING), [Prompted("mine"), DONE, Prompted(PROMPT)])
+    assert effects == [Began("mine"), Finished(Reply(), DONE), Began("")]
+
+
+def test_a_late_message_is_not_taken_for_the_next_one():
+    machine = unconfirmed()
+    machine.begin("[ann]: next")
+    machine.entered(40)
+    entries = [Prompted(PROMPT), Said("a", "late"), DONE, Prompted("[ann]: next"), Said("b", "hi"), DONE]
+    assert machine.step(Observation(41, EMPTY, Activity.IDLE), entries) == [Accepted(), Finished(Reply("hi"), DONE)]

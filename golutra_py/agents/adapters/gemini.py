@@ -1,5 +1,6 @@
 """Gemini CLI: the window title for state, the chat recording for text."""
 
+import asyncio
 import contextlib
 import re
 import shutil
@@ -72,6 +73,7 @@ class Gemini(Adapter):
 
     _session_is_loaded = False
     _awaited: tuple[str, float] | None = None  # the letters of a prompt that no recording has yet, and since when
+    _entered_at = 0.0  # the same moment on the loop's clock, which leaves out time asleep
 
     def command(self) -> list[str]:
         flag = "--resume" if self.session_id else "--session-id"
@@ -126,6 +128,7 @@ class Gemini(Adapter):
         await gemini_extension.link(cls.program, tools, env)
 
     def on_entered(self, text: str) -> None:
+        self._entered_at = asyncio.get_running_loop().time()
         self._awaited = (
             None if text.startswith("/") or not letters(text) else (letters(text), time.time() - CLOCK_SLACK_S)
         )
@@ -134,7 +137,7 @@ class Gemini(Adapter):
         entries = super().read_record()
         if self._awaited:
             prompt, since = self._awaited
-            waited = time.time() - since
+            waited = asyncio.get_running_loop().time() - self._entered_at
             if waited > timing.CONFIRM_S or any(isinstance(entry, Prompted) for entry in entries):
                 self._awaited = None
             elif waited > _OWN_RECORDING_S and self._follow(prompt, since):

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from wcwidth import wcswidth
 
@@ -25,32 +25,58 @@ class Verdict(Enum):
 
 
 @dataclass(frozen=True)
+class FixedPart:
+    """The start of a block that no later output can change."""
+
+    rows: int  # counted from the first row given; the next one starts an item
+    steps: int
+    ending: Ended | None
+
+
+@dataclass(frozen=True)
 class Extraction:
+    """What stands under one echoed prompt."""
+
     verdict: Verdict = Verdict.DEFER
     echo_row: int | None = None
     prompt: str = ""
     steps: tuple[Step, ...] = ()  # remarks and tool calls so far, in order
     ending: Ended | None = None  # an error or interrupt that the block shows
+    fixed: FixedPart | None = field(default=None, compare=False)
 
 
-def extract(rows: Sequence[Line], layout: Layout, columns: int, *, prompt: str | None, idle: bool) -> Extraction:
-    """The block under the last echo of `prompt` (of any prompt, if None).
+def extract(
+    rows: Sequence[Line], layout: Layout, columns: int, *, prompt: str | None, idle: bool, fixed_rows: int = 0
+) -> Extraction:
+    """Return the block under the last echo of `prompt` (of any prompt, if None).
 
     `rows` end above the input box. `idle` says that the box is waiting, which completes the last block.
+    The first `fixed_rows` rows are in scrollback.
     """
+    learns_from_replies = layout.restate is not None
     if layout.restate:
         layout, rows = layout.restate(list(rows))
     echoes = echo_rows(rows, layout)
     for start, end in reversed(list(zip(echoes, [*echoes[1:], len(rows)], strict=False))):
         echo, *items = _split(rows[start:end], layout)
         echoed = _text(echo, layout.prompt, layout, columns)
-        if prompt is None or _is_echo(echoed, prompt):
-            steps, ending = _read_items(items, layout, columns)
+        if prompt is None or is_echo(echoed, prompt):
+            heads = list(accumulate(map(len, items), initial=start + len(echo)))
+            cuts = [
+                at
+                for at, item in enumerate(items)
+                if heads[at] < fixed_rows and (not learns_from_replies or _is_reply(item, layout))
+            ]
+            cut = max(cuts, default=0)
+            fixed_steps, fixed_ending = _read_items(items[:cut], layout, columns)
+            later_steps, later_ending = _read_items(items[cut:], layout, columns)
+            steps = fixed_steps + later_steps
             if not idle and end == len(rows):
                 verdict = Verdict.DEFER
             else:
                 verdict = Verdict.ALLOW if any(step.kind == "remark" for step in steps) else Verdict.DROP
-            return Extraction(verdict, start, echoed, steps, ending)
+            fixed = FixedPart(heads[cut], len(fixed_steps), fixed_ending) if cuts else None
+            return Extraction(verdict, start, echoed, steps, later_ending or fixed_ending, fixed)
     return Extraction()
 
 
@@ -62,7 +88,7 @@ def _continues(rows: Sequence[Line], at: int) -> bool:
     return at > 0 and rows[at - 1].wrapped
 
 
-def _is_echo(echoed: str, prompt: str) -> bool:
+def is_echo(echoed: str, prompt: str) -> bool:
     if echoed == SCROLLED_AWAY:
         return True
     shown = letters(echoed[: 8 * _ECHO_LETTERS])[:_ECHO_LETTERS]
@@ -70,7 +96,7 @@ def _is_echo(echoed: str, prompt: str) -> bool:
 
 
 def _split(rows: Sequence[Line], layout: Layout) -> list[list[Line]]:
-    """Anything left of the indent starts a new item. A bullet inside a reply is indented, so it starts none."""
+    """Split a block into items. Anything left of the indent starts one; a bullet inside a reply is indented."""
     items = [[rows[0]]]
     for at in range(1, len(rows)):
         text = rows[at].text
@@ -87,6 +113,10 @@ def _split(rows: Sequence[Line], layout: Layout) -> list[list[Line]]:
     return items
 
 
+def _is_reply(item: list[Line], layout: Layout) -> bool:
+    return layout.reply is None or bool(layout.reply.match(item[0].text))
+
+
 def _read_items(items: list[list[Line]], layout: Layout, columns: int) -> tuple[tuple[Step, ...], Ended | None]:
     steps: list[Step] = []
     ending = None
@@ -97,7 +127,7 @@ def _read_items(items: list[list[Line]], layout: Layout, columns: int) -> tuple[
         elif layout.error and layout.error.match(head):
             ending = Ended(Outcome.ERROR, _text(item, layout.error, layout, columns))
             continue
-        if layout.reply is None or layout.reply.match(head):
+        if _is_reply(item, layout):
             if layout.is_tool(item):
                 steps.append(Step(kind="tool", text=_text(item[:1], layout.reply, layout, columns)))
             elif text := _text(_without_trailer(item, layout, columns), layout.reply, layout, columns):
@@ -118,7 +148,7 @@ def _without_trailer(item: list[Line], layout: Layout, columns: int) -> list[Lin
 
 
 def _text(item: list[Line], glyph: re.Pattern[str] | None, layout: Layout, columns: int) -> str:
-    """The item without its glyph and indent, and with wrapped rows rejoined."""
+    """Return the item without its glyph and indent, and with wrapped rows rejoined."""
     match = glyph.match(item[0].text) if glyph else None
     margin = match.end() if match else 0
     width = columns - layout.right_margin
@@ -136,7 +166,7 @@ def _text(item: list[Line], glyph: re.Pattern[str] | None, layout: Layout, colum
 
 
 def _joint(above: str, below: str, width: int) -> str | None:
-    """What stood between two rows if the CLI itself wrapped them; None if the break is the author's."""
+    """Return what stood between two rows that the CLI itself wrapped; None if the break is the author's."""
     if not above.strip() or not below or _STARTS_A_LINE.match(below):
         return None
     used = wcswidth(above)

@@ -1,14 +1,17 @@
 """Turns a live terminal into what the turn machine reads."""
 
+from dataclasses import replace
+
 from golutra_py.agents import timing
 from golutra_py.agents.observations import ScreenReading, View
-from golutra_py.agents.screen.extractor import Extraction, echo_rows, extract
+from golutra_py.agents.screen.extractor import Extraction, extract, is_echo
+from golutra_py.agents.screen.last_block import LastBlock
 from golutra_py.agents.screen.layout import SCROLLED_AWAY, Layout
 from golutra_py.agents.screen.reader import read_screen
 from golutra_py.protocol.records import Step
 from golutra_py.terminal.screen import Screen
 
-_FIRST_REACH = 200
+_ROWS_PER_S = 2000  # a single item is read whole each time, so a very long one is read less often
 _LAST_CHARS = 80
 
 
@@ -24,7 +27,7 @@ class Watcher:
         self.disturbed_at = float("-inf")
         self._reading: ScreenReading | None = None
         self._floor = (screen.epoch, 0)
-        self._known_echo = (screen.epoch, 0)
+        self._last_block = LastBlock(screen, layout)
         self._old_block: tuple[str, tuple[Step, ...]] | None = None
         self._extraction = Extraction()
         self._extracted_at = float("-inf")
@@ -39,18 +42,19 @@ class Watcher:
     def on_disturbed(self, now: float) -> None:
         self._reading = None
         self.disturbed_at = now
+        self._last_block.forget()
 
     def reading(self) -> ScreenReading:
         self._reading = self._reading or read_screen(view_of(self._screen), self._layout)
         return self._reading
 
     def begin_turn(self) -> None:
-        """Rules out every echo so far: an earlier message may have had the same words."""
+        """Rule out every echo so far: an earlier message may have had the same words."""
         if self._layout.full_screen:
             old = self._extract(None)
             self._old_block = (old.prompt, old.steps)
         else:
-            last = self._last_echo_line()
+            last = self._last_block.read(self._end_line(), idle=True).echo_row
             self._floor = (self._screen.epoch, self._screen.first_line if last is None else last + 1)
         self.forget_block()
 
@@ -62,11 +66,12 @@ class Watcher:
     def forget_block(self) -> None:
         self._extraction, self._extraction_is_current = Extraction(), False
 
-    def block(self, prompt: str | None, now: float) -> Extraction:
-        reading = self.reading()
-        due = reading.idle or now - self._extracted_at >= timing.STREAM_INTERVAL_S
+    def block(self, prompt: str | None, now: float, *, working: bool = False) -> Extraction:
+        """Return the block under the echo of `prompt`. While the CLI is busy or `working`, it may lag a little."""
+        interval = max(timing.STREAM_INTERVAL_S, self._last_block.rows_read / _ROWS_PER_S)
+        due = (self.reading().idle and not working) or now - self._extracted_at >= interval
         if not self._extraction_is_current and due:
-            self._extraction = self._extract(prompt)
+            self._extraction = _with_same_steps(self._extract(prompt), self._extraction.steps)
             if self._is_old(self._extraction):
                 self._extraction = Extraction()
             elif self._extraction.echo_row is not None:
@@ -75,7 +80,7 @@ class Watcher:
         return self._extraction
 
     def _is_old(self, block: Extraction) -> bool:
-        """Without its echo, a block is known by its last words: its first move off the screen."""
+        """Say whether it is the last turn's block. One whose start has left the screen is known by its last words."""
         if self._old_block is None:
             return False
         _, old_steps = self._old_block
@@ -85,17 +90,19 @@ class Watcher:
 
     def _extract(self, prompt: str | None) -> Extraction:
         screen = self._screen
-        if self._layout.full_screen and self.reading() == ScreenReading():
-            return Extraction()  # a menu or a crash report, which nothing would tell from a long reply
+        if self._layout.full_screen:
+            if self.reading() == ScreenReading():
+                return Extraction()  # a menu or a crash report, which nothing would tell from a long reply
+            rows = screen.read(screen.top_line, self._end_line())
+            return extract(rows, self._layout, screen.columns, prompt=prompt, idle=self.reading().idle)
         epoch, floor = self._floor
-        start = screen.top_line if self._layout.full_screen else self._last_echo_line()
-        if start is None or (epoch == screen.epoch and start < floor):
+        block = self._last_block.read(self._end_line(), idle=self.reading().idle)
+        if block.echo_row is None or (epoch == screen.epoch and block.echo_row < floor):
             return Extraction()
-        rows = screen.read(start, self._end_line())
-        return extract(rows, self._layout, screen.columns, prompt=prompt, idle=self.reading().idle)
+        return block if prompt is None or is_echo(block.prompt, prompt) else Extraction()
 
     def _end_line(self) -> int:
-        """Where the conversation ends: at the box or, failing that, at a dialog or the last row."""
+        """Return where the conversation ends: at the box or, failing that, at a dialog or the last row."""
         box = self.reading().box
         if box:
             return self._screen.top_line + box.top
@@ -103,22 +110,8 @@ class Watcher:
         rows = [row for row, text in enumerate(self._screen.display) if top and top.match(text)]
         return self._screen.top_line + (rows[-1] if rows else self._screen.lines)
 
-    def _last_echo_line(self) -> int | None:
-        end, reach = self._end_line(), _FIRST_REACH
-        if restate := self._layout.restate:
-            epoch, known = self._known_echo
-            for start in dict.fromkeys((known if epoch == self._screen.epoch else 0, 0)):
-                start = max(start, self._screen.first_line)
-                layout, lines = restate(self._screen.read(start, end))
-                if echoes := echo_rows(lines, layout):
-                    self._known_echo = (self._screen.epoch, start + echoes[-1])
-                    return start + echoes[-1]
-            return None
-        while end > self._screen.first_line:
-            start = max(self._screen.first_line, end - reach)
-            rows = self._screen.read_text(start, end)
-            for at in reversed(range(len(rows))):
-                if self._layout.prompt.match(rows[at][0]) and not (at and rows[at - 1][1]):
-                    return start + at
-            end, reach = start, reach * 4
-        return None
+
+def _with_same_steps(block: Extraction, earlier: tuple[Step, ...]) -> Extraction:
+    """Return the block with the earlier objects for steps that did not change, which makes comparing them cheap."""
+    same = [old if old is new or old == new else new for old, new in zip(earlier, block.steps, strict=False)]
+    return replace(block, steps=(*same, *block.steps[len(same) :]))

@@ -11,6 +11,7 @@ from golutra_py.agents.reports import Accepted, Began, Finished, Notice, Progres
 from golutra_py.agents.screen.extractor import Extraction, Verdict
 from golutra_py.agents.screen.layout import SCROLLED_AWAY, letters
 from golutra_py.agents.turn.observation import Observation
+from golutra_py.agents.turn.unconfirmed import UnconfirmedPrompts, shows
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import Step
 
@@ -52,13 +53,29 @@ class _Turn:
     entries: dict[str, Step] = field(default_factory=dict)
     on_screen: Extraction = field(default_factory=Extraction)
     shown: Reply = field(default_factory=Reply)
+    has_news: bool = False  # `entries` or `on_screen` changed since `shown` was made
 
     def note_enter(self, now: float) -> None:
         self.entered_at = now
         self.enters += 1
 
+    def note_step(self, key: str, step: Step) -> None:
+        if self.entries.get(key) != step:
+            self.entries[key], self.has_news = step, True
+
+    def note_block(self, block: Extraction) -> None:
+        self.has_news |= block.steps is not self.on_screen.steps and block.steps != self.on_screen.steps
+        self.on_screen = block
+
+    def progress(self) -> list[Effect]:
+        """Report the reply so far, if it has changed."""
+        if not self.has_news:
+            return []
+        before, self.shown, self.has_news = self.shown, self.reply(record_is_whole=False), False
+        return [] if self.shown == before else [Progress(self.shown)]
+
     def is_stuck(self, observation: Observation) -> bool:
-        """Our text sits in an idle box that nobody has touched since our Enter, and may get another."""
+        """Say whether our text sits in an idle box that nobody has touched since our Enter, and may get another."""
         untouched = self.entered_at is not None and observation.untouched_s >= observation.now - self.entered_at
         return (
             untouched
@@ -77,7 +94,7 @@ class _Turn:
         return [PressEnter()]
 
     def reply(self, *, record_is_whole: bool) -> Reply:
-        """The record's exact words, then whatever only the screen has so far."""
+        """Return the record's exact words, then whatever only the screen has so far."""
         steps = list(self.entries.values())
         if not steps:
             return Reply.of(self.on_screen.steps)
@@ -100,6 +117,7 @@ class TurnMachine:
         self._last_block: tuple[str, tuple[Step, ...]] | None = None
         self._said_fallback = False
         self._was_interrupted = False
+        self._unconfirmed = UnconfirmedPrompts()
 
     @property
     def prompt(self) -> str | None:
@@ -112,19 +130,19 @@ class TurnMachine:
 
     @property
     def is_unsettled(self) -> bool:
-        """An interrupted message may still come back into the box, which looks empty until then.
-
-        A command of ours may not have left it yet.
-        """
+        """Whether the box may only look free: an interrupted message may come back, or a command not have left."""
         return bool(self._put_back or self._command)
 
     def read_last(self, entries: list[Recorded]) -> list[Effect]:
-        """What the record still holds when the process has ended."""
+        """Take in what the record still holds when the process has ended."""
         return [effect for entry in entries for effect in self._read(entry, now=0)]
 
     def begin(self, prompt: str) -> None:
         self._turn = _Turn(prompt, ours=True)
-        self._person_entered_at = self._put_back = None
+        self._person_entered_at = self._put_back = self._unconfirmed.latest = None
+
+    def begin_command(self) -> None:
+        self._unconfirmed.latest = None
 
     def entered(self, now: float) -> None:
         if self._turn:
@@ -143,10 +161,11 @@ class TurnMachine:
             self._turn.interrupts_left, self._turn.interrupted_at = _MAX_INTERRUPTS, None
 
     def abandon(self, ending: Ended) -> list[Effect]:
-        """The process is gone, or the message could not be typed to its end."""
+        """End the turn, because the process is gone or the message could not be typed to its end."""
         turn = self._turn
         if turn and not turn.accepted and (turn.enters or ending.outcome is not Outcome.EXITED):
             self._turn = None
+            self._unconfirmed.add(turn.prompt)
             return [Unconfirmed()]
         return self._finish(ending, now=0) if turn else []
 
@@ -154,7 +173,7 @@ class TurnMachine:
         # A block without its echo may be an earlier turn's, until this one has done some work.
         is_anonymous = observation.extraction.prompt == SCROLLED_AWAY
         if self._turn and observation.extraction.echo_row is not None and (self._turn.worked or not is_anonymous):
-            self._turn.on_screen = observation.extraction
+            self._turn.note_block(observation.extraction)
         effects = [effect for entry in entries for effect in self._read(entry, observation.now)]
         if self._turn is None:
             effects += self._between_turns(observation)
@@ -169,7 +188,9 @@ class TurnMachine:
         if isinstance(entry, Prompted):
             if turn is None or turn.recorded:
                 earlier = self._finish(Ended(Outcome.DONE), now) if turn else []
-                return [*earlier, self._adopt(entry.text, recorded=True)]
+                return [*earlier, self._adopt(entry, recorded=True)]
+            if turn.ours and not shows(entry, turn.prompt) and self._unconfirmed.take(entry):
+                return []  # an earlier message arrived late, and this one waits behind it
             turn.recorded = True
             turn.cut_short = turn.ours and entry.verbatim and len(letters(entry.text)) < len(letters(turn.prompt))
             return self._accept(turn)
@@ -178,15 +199,18 @@ class TurnMachine:
         effects: list[Effect] = []
         # The agent speaks unasked, say when a background task ends; but words cut off by an interrupt may come late.
         if turn is None and not self._was_interrupted:
-            effects.append(self._adopt("", recorded=True))
+            effects.append(self._adopt(Prompted(""), recorded=True))
         if self._turn and self._turn.recorded and (step := step_of(entry)):
-            self._turn.entries[entry.key] = step
+            self._turn.note_step(entry.key, step)
         return effects
 
-    def _adopt(self, prompt: str, *, recorded: bool) -> Began:
-        self._turn = _Turn(prompt, ours=False, accepted=True, recorded=recorded)
-        self._person_entered_at = None
-        return Began(prompt)
+    def _adopt(self, entry: Prompted, *, recorded: bool) -> Began | Accepted:
+        """Follow a turn that began unasked. A message of ours that arrives late is never reported as a person's."""
+        late = self._unconfirmed.take(entry)
+        reopens = late is not None and late == self._unconfirmed.latest
+        self._turn = _Turn(late or entry.text, ours=late is not None, accepted=True, recorded=recorded)
+        self._person_entered_at = self._unconfirmed.latest = None
+        return Accepted() if reopens else Began("" if late else entry.text)
 
     def _accept(self, turn: _Turn) -> list[Effect]:
         already, turn.accepted = turn.accepted, True
@@ -217,11 +241,7 @@ class TurnMachine:
             if turn.interrupts_left and (turn.interrupted_at is None or _runs_on(observation, turn.interrupted_at)):
                 turn.interrupts_left, turn.interrupted_at = turn.interrupts_left - 1, observation.now
                 effects.append(PressInterrupt())
-        reply = turn.reply(record_is_whole=False)
-        if reply != turn.shown:
-            turn.shown = reply
-            effects.append(Progress(reply))
-        return effects
+        return effects + turn.progress()
 
     def _is_over(self, turn: _Turn, observation: Observation, rested_s: float) -> bool:
         steps = list(turn.entries.values())
@@ -284,13 +304,13 @@ class TurnMachine:
         screen = observation.screen
         is_drawn = screen.busy or screen.dialog or (screen.box and screen.draft is None) or waited >= timing.SILENCE_S
         if is_new and is_drawn and (not self._has_record or self._said_fallback or waited >= timing.RECORD_GRACE_S):
-            return [self._adopt(block.prompt, recorded=False)]
+            return [self._adopt(Prompted(block.prompt), recorded=False)]
         if observation.at_rest and waited >= timing.SILENCE_S:
             self._person_entered_at = None
         return []
 
     def note_old_block(self, block: Extraction) -> None:
-        """What a resumed CLI shows at its start is history, not a new turn."""
+        """Mark what a resumed CLI shows at its start as history, so that it is not taken for a new turn."""
         self._last_block = (block.prompt, block.steps)
 
 
@@ -301,7 +321,7 @@ def step_of(entry: Said | UsedTool) -> Step | None:
 
 
 def _runs_on(observation: Observation, interrupted_at: float) -> bool:
-    """Not if the CLI has merely stalled: it would then read both keys at once, which can open a menu."""
+    """Say whether an interrupt had no effect. A CLI that has merely stalled would read two keys, and open a menu."""
     is_working = (
         observation.screen.busy and observation.signal is Activity.WORKING and observation.quiet_s < timing.REDRAW_S
     )
@@ -319,13 +339,13 @@ def _same_start(exact: str, seen: str) -> bool:
 
 
 def _is_ours(draft: str | None, prompt: str) -> bool:
-    """A menu can look like a box with a draft, and must never get our Enter."""
+    """Say whether the draft is our text. A menu can look like a box with a draft, and must never get our Enter."""
     shown = letters(draft or "")
     return bool(shown) and (shown in letters(prompt) or (draft or "").lstrip().lower().startswith("[pasted"))
 
 
 def _is_put_back(draft: str | None, prompt: str) -> bool:
-    """All that the box shows is our own text. One letter that a person added makes it theirs."""
+    """Say whether the box shows only our own text. One letter that a person added makes it theirs."""
     if draft is None:
         return False
     shown, ours = letters(draft), letters(prompt)
