@@ -13,6 +13,8 @@ def main() -> None:
         for stream in (sys.stdin, sys.stdout, sys.stderr):  # a pipe or a file would get the system's code page
             if isinstance(stream, TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors=stream.errors)
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for what the console's encoding lacks
     arguments = sys.argv[1:]
     match arguments:
         case ["hook", folder]:
@@ -27,7 +29,7 @@ def main() -> None:
 
             try:
                 serve(on_demand=len(arguments) == 2)
-            except RefusedError as error:
+            except (RefusedError, OSError) as error:
                 sys.exit(f"Error: {error}")
         case ["mcp"]:
             from golutra_py.mcp.server import serve_tools
@@ -41,8 +43,13 @@ def main() -> None:
             serve_tools("team", TEAM_TOOLS)
         case [] | [_] if _names_a_folder(arguments):
             from golutra_py.gui.app.run import run
+            from golutra_py.protocol.locations import absolute_path
 
-            sys.exit(run(next(iter(arguments), None)))
+            try:
+                folder_to_open = str(absolute_path(arguments[0])) if arguments else None
+            except FileNotFoundError as error:
+                sys.exit(f"Error: {error}")
+            sys.exit(run(folder_to_open))
         case _:
             from golutra_py.cli.commands import run_command
 

@@ -2,8 +2,9 @@
 
 import click
 
-from golutra_py.cli.session import Session, shared_options, with_session
+from golutra_py.cli.session import UNSAVED, Session, shared_options, with_session
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.records import Member
 from golutra_py.protocol.requests import AnswerQuestion, ListQuestions
 
 
@@ -13,11 +14,16 @@ def approval() -> None:
     """List and answer permission requests."""
 
 
+async def _asking_members(session: Session) -> list[Member]:
+    workspace_id = (await session.team()).workspace.id
+    return [] if workspace_id == UNSAVED else await session.client.call(ListQuestions(workspace_id=workspace_id))
+
+
 @approval.command("list")
 @with_session
 async def list_approvals(session: Session) -> None:
     """List what members are asking."""
-    members = await session.client.call(ListQuestions(workspace_id=(await session.team()).workspace.id))
+    members = await _asking_members(session)
     found, lines = [], []
     for member in members:
         if question := member.question:
@@ -33,7 +39,7 @@ async def list_approvals(session: Session) -> None:
 @with_session
 async def answer(session: Session, question_id: str, choice: int) -> None:
     """Pick a choice by its number, if that very question is still on the screen."""
-    for member in await session.client.call(ListQuestions(workspace_id=(await session.team()).workspace.id)):
+    for member in await _asking_members(session):
         if member.question and member.question.id == question_id:
             await session.client.call(AnswerQuestion(member_id=member.id, question_id=question_id, choice=choice - 1))
             session.print({"member": member.name, "answer": member.question.choices[choice - 1]}, "")

@@ -12,7 +12,7 @@ from golutra_py.protocol.errors import RefusedError
 async def doctor(session: Session) -> None:
     """Check the CLIs and their versions, PATH, the PTY and the folders."""
     checks = await diagnose(session.client)
-    rows = [f"{check.verdict:<8} {check.subject:<16} {check.detail}" for check in checks]
+    rows = [f"{check.verdict:<8} {check.subject:<16} {' '.join(check.detail.splitlines())}" for check in checks]
     session.print([check.model_dump() for check in checks], "\n".join(rows))
     if problems := [check.subject for check in checks if check.verdict == "problem"]:
         raise RefusedError(f"There is a problem with: {', '.join(problems)}.")

@@ -1,12 +1,12 @@
 """Commands about members."""
 
-from pathlib import Path
 from typing import Any, Literal, get_args
 
 import click
 
 from golutra_py.cli.session import Session, shared_options, with_session
 from golutra_py.protocol import requests
+from golutra_py.protocol.locations import absolute_path
 from golutra_py.protocol.records import Approval, Member
 from golutra_py.protocol.roles import ROLES
 
@@ -46,8 +46,8 @@ def member() -> None:
 async def add(session: Session, /, cli: str, role: str, **spec: Any) -> None:
     """Add a member and start it. Arguments after -- go to its CLI."""
     request = requests.AddMember(
-        workspace_id=(await session.team()).workspace.id,
-        cli=str(Path(cli).absolute()) if cli.lower().endswith(".toml") else cli,
+        workspace_id=(await session.team_to_add_to()).workspace.id,
+        cli=str(absolute_path(cli)) if cli.lower().endswith(".toml") else cli,
         role=ROLES.get(role.lower(), role),
         **spec,
     )

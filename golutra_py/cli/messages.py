@@ -1,20 +1,21 @@
 """Commands that send and show messages."""
 
-import asyncio
 import contextlib
 import sys
 from typing import Any, Literal
 
 import click
 
-from golutra_py.cli.session import Session, with_session
-from golutra_py.client.messages import all_messages, send_once, wait_until_settled
+from golutra_py.cli.session import UNSAVED, Session, with_session
+from golutra_py.client.messages import all_messages, last_messages, send_once, wait_until_settled
+from golutra_py.client.timeouts import awake_timeout
 from golutra_py.protocol import limits
-from golutra_py.protocol.errors import RefusedError
-from golutra_py.protocol.phrases import Phrase
+from golutra_py.protocol.errors import NotFoundError, RefusedError
+from golutra_py.protocol.phrases import Phrase, phrase_of
 from golutra_py.protocol.records import DeliveryState, Message
 from golutra_py.protocol.requests import ControlDelivery, GetThread, SendMessage
 
+_DELETED = "The message was deleted, or its conversation was, before the answer was read."
 _PUBLIC_FIELDS: dict[str, Any] = {
     **dict.fromkeys(("id", "author", "text", "streaming", "steps", "notice", "reply_to", "created_at"), True),
     "deliveries": {"__all__": {"member", "state", "reason"}},
@@ -42,7 +43,7 @@ def _readable(message: Message) -> str:
 def _read_stdin() -> str:
     data = sys.stdin.buffer.read(limits.MESSAGE_BYTES + 4)
     if len(data) > limits.MESSAGE_BYTES + 3:
-        raise RefusedError(f"A message has at most {limits.MESSAGE_BYTES // 1024} KB.")
+        raise RefusedError(Phrase.MESSAGE_TOO_LONG.code(most=limits.MESSAGE_BYTES // 1024))
     try:
         return data.decode("utf-8-sig").replace("\r\n", "\n").rstrip("\n")
     except UnicodeDecodeError as error:
@@ -60,28 +61,42 @@ async def send(session: Session, to: str, text: str, wait: bool, timeout: float 
     """Send TEXT (- reads standard input) to a member or a #channel."""
     text = _read_stdin() if text == "-" else text
     conversation = await session.conversation(to)
+    if conversation.id == UNSAVED:
+        conversation = (await session.saved_team()).conversation_named(to)
     message = await send_once(session.client, SendMessage(conversation_id=conversation.id, text=text, command=command))
     replies: list[Message] = []
     if wait:
-        with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(wait_until_settled(session.client, message.id), timeout)
-        message, *replies = await session.client.call(GetThread(message_id=message.id))
+        try:
+            with contextlib.suppress(TimeoutError):
+                async with awake_timeout(timeout):
+                    await wait_until_settled(session.client, message.id)
+            message, *replies = await session.client.call(GetThread(message_id=message.id))
+        except NotFoundError:
+            session.print({"message": _public(message), "replies": []}, "")
+            raise RefusedError(_DELETED) from None
     lines = _delivery_lines(message) if message.deliveries else ["Posted. It mentions no member, so nobody was asked."]
     session.print(
         {"message": _public(message), "replies": [_public(reply) for reply in replies]},
         "\n".join([*map(_readable, replies), *lines]),
     )
     if wait and not all(delivery.state.settled for delivery in message.deliveries):
-        raise RefusedError(f"No complete answer within {timeout:g} s. The message stays on its way.")
+        raise RefusedError(
+            _DELETED if timeout is None else f"No complete answer within {timeout:g} s. The message stays on its way."
+        )
 
 
 @click.command()
 @click.argument("to")
+@click.option("--limit", type=click.IntRange(0), metavar="N", help="Print only the last N messages.")
 @with_session
-async def history(session: Session, to: str) -> None:
+async def history(session: Session, to: str, limit: int | None) -> None:
     """Print the conversation with a member or in a #channel, oldest first."""
-    messages = [message async for message in all_messages(session.client, (await session.conversation(to)).id)]
-    session.print([_public(message) for message in messages], "\n\n".join(map(_readable, messages)))
+    client, chat_id = session.client, (await session.conversation(to)).id
+    if chat_id == UNSAVED:
+        session.print([], "")
+    else:
+        messages = all_messages(client, chat_id) if limit is None else last_messages(client, chat_id, limit)
+        await session.print_each(messages, _public, _readable)
 
 
 async def _control(session: Session, message_id: int, action: Literal["send", "cancel"]) -> None:
@@ -92,7 +107,7 @@ async def _control(session: Session, message_id: int, action: Literal["send", "c
         chosen = [one for one in message.deliveries if one.state.settled and one.state is not DeliveryState.ANSWERED]
     if not chosen:
         raise RefusedError(f"Message {message_id} has no delivery to {'cancel' if action == 'cancel' else 'retry'}.")
-    paused = [one for one in chosen if one.reason == Phrase.BUDGET]
+    paused = [one for one in chosen if phrase_of(one.reason_code) is Phrase.BUDGET]
     for delivery in chosen:
         if delivery not in paused[1:]:  # the first continues the whole chain
             await session.client.call(ControlDelivery(delivery_id=delivery.id, action=action))

@@ -3,11 +3,13 @@
 import asyncio
 import functools
 import json
+import os
 import re
-from collections.abc import Awaitable, Callable
+import textwrap
+from collections.abc import AsyncIterable, Awaitable, Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import click
 from pydantic import ValidationError
@@ -15,26 +17,59 @@ from pydantic_core import PydanticSerializationError
 
 from golutra_py import __version__
 from golutra_py.client.connection import Client
-from golutra_py.protocol.errors import RefusedError, describe_invalid
-from golutra_py.protocol.records import Conversation, Member, Team
-from golutra_py.protocol.requests import OpenWorkspace
+from golutra_py.protocol.errors import NotFoundError, RefusedError, describe_invalid
+from golutra_py.protocol.handshake import MEMBER_TOKEN_VARIABLE
+from golutra_py.protocol.locations import absolute_path
+from golutra_py.protocol.phrases import Phrase
+from golutra_py.protocol.records import Conversation, Member, Team, Workspace
+from golutra_py.protocol.requests import FindWorkspace, OpenWorkspace
 
 Arguments = ParamSpec("Arguments")
+Item = TypeVar("Item")
+UNSAVED = 0
+"""The id of the workspace of a folder that has none yet, and of its #general."""
 _OTHER_VERSION = (
     "The engine is version {} and this command is version {}. To restart the engine, run `golutra-py stop`; "
     "the next command starts the new one, and members resume."
 )
+_SECOND_WORKSPACE = "Note: {} is now a workspace of its own, apart from the one in {}."
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 @dataclass
 class Session:
     client: Client
-    folder: Path
+    named_folder: str | None  # by --workspace
     as_json: bool
 
-    async def team(self) -> Team:
-        return await self.client.call(OpenWorkspace(path=str(self.folder.absolute())))
+    @property
+    def folder(self) -> Path:
+        return absolute_path(self.named_folder or ".")
+
+    async def team(self, *, look_above: bool = True) -> Team:
+        """Return the team of this folder or the nearest one above, or else an empty one that is not saved.
+
+        A folder that --workspace names stands for itself alone.
+        """
+        try:
+            found = await self.client.call(FindWorkspace(path=str(self.folder)))
+        except NotFoundError:  # an engine of release 0.1 has no such request
+            return await self.saved_team()
+        any_will_do = (look_above and not self.named_folder) or MEMBER_TOKEN_VARIABLE in os.environ
+        if found and (any_will_do or Path(found.workspace.path) == self.folder.resolve()):
+            return found
+        return _empty_team(self.folder.resolve())
+
+    async def saved_team(self) -> Team:
+        """Return the team of this very folder, which becomes a workspace if it is none yet."""
+        return await self.client.call(OpenWorkspace(path=str(self.folder)))
+
+    async def team_to_add_to(self) -> Team:
+        """Return the saved team of this folder, and say so if it is new and hides one above."""
+        nearest, team = await self.team(), await self.saved_team()
+        if nearest.workspace.id not in (UNSAVED, team.workspace.id):
+            click.echo(_SECOND_WORKSPACE.format(team.workspace.path, nearest.workspace.path), err=True)
+        return team
 
     async def member(self, name: str) -> Member:
         return (await self.team()).member_named(name)
@@ -43,11 +78,46 @@ class Session:
         return (await self.team()).conversation_named(name)
 
     def print(self, data: object, text: str) -> None:
-        """An agent's words must not be able to control the terminal that shows them."""
+        """Print the data as JSON, or the text without anything by which an agent could control the terminal."""
         if self.as_json:
             click.echo(json.dumps(data, indent=2))
         elif text:
             click.echo(_CONTROLS.sub("", text))
+
+    async def print_each(
+        self, items: AsyncIterable[Item], data: Callable[[Item], object], text: Callable[[Item], str]
+    ) -> None:
+        """Print each item as it comes: as a JSON list, or as paragraphs."""
+        first = True
+        async for item in items:
+            if self.as_json:
+                click.echo(
+                    ("[\n" if first else ",\n") + textwrap.indent(json.dumps(data(item), indent=2), "  "), nl=False
+                )
+            else:
+                click.echo(("" if first else "\n") + _CONTROLS.sub("", text(item)))
+            first = False
+        if self.as_json:
+            click.echo("[]" if first else "\n]")
+
+
+def _empty_team(folder: Path) -> Team:
+    if not folder.is_dir():
+        raise NotFoundError(Phrase.NO_SUCH_FOLDER.code(folder=folder))
+    general = Conversation(
+        id=UNSAVED,
+        workspace_id=UNSAVED,
+        name="#general",
+        member_id=None,
+        unread=0,
+        read_up_to=0,
+        draft="",
+        pinned=False,
+        muted=False,
+        lead_id=None,
+    )
+    workspace = Workspace(id=UNSAVED, path=str(folder), name=folder.name, exists=True)
+    return Team(workspace=workspace, members=[], conversations=[general])
 
 
 def _remember(context: click.Context, option: click.Parameter, value: object) -> None:
@@ -59,7 +129,9 @@ def shared_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """On every group and command, so that they can stand anywhere."""
     common: dict[str, Any] = {"expose_value": False, "callback": _remember}
     as_json = click.option("--json", is_flag=True, help="Print JSON.", **common)
-    workspace = click.option("--workspace", metavar="DIR", help="The project folder, if not this one.", **common)
+    workspace = click.option(
+        "--workspace", metavar="DIR", help="The workspace's folder, if not this or one above.", **common
+    )
     return as_json(workspace(command))
 
 
@@ -71,7 +143,7 @@ def with_session(command: Callable[Concatenate[Session, Arguments], Awaitable[No
 
         async def connect_and_run() -> None:
             async with Client() as client:
-                session = Session(client, Path(meta.get("golutra.workspace", ".")), "golutra.json" in meta)
+                session = Session(client, meta.get("golutra.workspace"), "golutra.json" in meta)
                 try:
                     await command(session, *arguments, **options)
                 finally:
@@ -82,8 +154,12 @@ def with_session(command: Callable[Concatenate[Session, Arguments], Awaitable[No
             asyncio.run(connect_and_run())
         except ValidationError as error:
             raise click.ClickException(describe_invalid(error)) from error
-        except PydanticSerializationError as error:
-            raise click.ClickException("An argument is not valid UTF-8 text.") from error
+        except (PydanticSerializationError, UnicodeError) as error:
+            raise click.ClickException(
+                "An argument, the input or the folder's name is not valid UTF-8 text."
+            ) from error
+        except BrokenPipeError:
+            raise  # the reader has had enough, and click ends quietly
         except (RefusedError, OSError) as error:
             raise click.ClickException(str(error)) from error
 

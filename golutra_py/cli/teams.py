@@ -6,10 +6,12 @@ from pathlib import Path
 
 import click
 
-from golutra_py.cli.session import Session, shared_options, with_session
+from golutra_py.cli.session import UNSAVED, Session, shared_options, with_session
 from golutra_py.protocol import requests
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.user_files import read_text
+
+_EMPTY_TEAM = 'format = 1\n\n[[channel]]\nname = "#general"\n'
 
 
 @click.group()
@@ -28,7 +30,7 @@ def _with_hash(name: str) -> str:
 async def add(session: Session, name: str) -> None:
     """Add a channel."""
     added = await session.client.call(
-        requests.CreateChannel(workspace_id=(await session.team()).workspace.id, name=name)
+        requests.CreateChannel(workspace_id=(await session.team_to_add_to()).workspace.id, name=name)
     )
     session.print({"name": added.name, "lead": None}, f"Added {added.name}.")
 
@@ -52,9 +54,10 @@ async def lead(session: Session, name: str, member: str | None) -> None:
     """Choose who gets the messages that mention nobody. Without MEMBER, nobody does."""
     team = await session.team()
     target, chosen = team.conversation_named(_with_hash(name)), team.member_named(member) if member else None
-    await session.client.call(
-        requests.UpdateConversation(conversation_id=target.id, lead_id=chosen.id if chosen else 0)
-    )
+    if target.id != UNSAVED:
+        await session.client.call(
+            requests.UpdateConversation(conversation_id=target.id, lead_id=chosen.id if chosen else 0)
+        )
     session.print({"name": target.name, "lead": chosen.name if chosen else None}, "")
 
 
@@ -64,6 +67,8 @@ async def lead(session: Session, name: str, member: str | None) -> None:
 async def remove(session: Session, name: str) -> None:
     """Delete a channel with its messages."""
     target = await session.conversation(_with_hash(name))
+    if target.id == UNSAVED:
+        raise RefusedError(f"{target.name} can be cleared, but not deleted.")
     await session.client.call(requests.ClearConversation(conversation_id=target.id, delete=True))
     session.print({"removed": target.name}, "")
 
@@ -78,7 +83,12 @@ def team() -> None:
 @with_session
 async def export(session: Session) -> None:
     """Print the team as TOML, without secrets."""
-    text = await session.client.call(requests.ExportTeam(workspace_id=(await session.team()).workspace.id))
+    workspace_id = (await session.team()).workspace.id
+    text = (
+        _EMPTY_TEAM
+        if workspace_id == UNSAVED
+        else await session.client.call(requests.ExportTeam(workspace_id=workspace_id))
+    )
     session.print({"toml": text}, text.rstrip())
 
 
@@ -89,7 +99,7 @@ async def export(session: Session) -> None:
 @with_session
 async def import_team(session: Session, file: Path, yes: bool, dry_run: bool) -> None:
     """Show what a team file would run and, if you agree, add its members and channels."""
-    workspace_id, text = (await session.team()).workspace.id, read_text(file)
+    workspace_id, text = (await session.team(look_above=False)).workspace.id, read_text(file)
     try:
         plan = await session.client.call(requests.PlanImport(workspace_id=workspace_id, text=text))
     except RefusedError as error:
@@ -100,6 +110,7 @@ async def import_team(session: Session, file: Path, yes: bool, dry_run: bool) ->
         return
     if not yes and not (sys.stdin.isatty() and click.confirm("Run these?", err=True)):
         raise RefusedError("Nothing was imported. To run these commands, repeat with --yes.")
+    workspace_id = (await session.team_to_add_to()).workspace.id
     await session.client.call(requests.ImportTeam(workspace_id=workspace_id, text=text))
 
 
@@ -107,7 +118,8 @@ async def import_team(session: Session, file: Path, yes: bool, dry_run: bool) ->
 @with_session
 async def stop_all(session: Session) -> None:
     """End every turn, queue and chain. The members keep running."""
-    await session.client.call(requests.StopAll(workspace_id=(await session.team()).workspace.id))
+    if (workspace_id := (await session.team()).workspace.id) != UNSAVED:
+        await session.client.call(requests.StopAll(workspace_id=workspace_id))
     session.print({"stopped": True}, "")
 
 

@@ -10,7 +10,7 @@ from typing import Self, cast
 import aiohttp
 
 from golutra_py import __version__
-from golutra_py.client.launcher import Engine, find_engine, start_engine
+from golutra_py.client.launcher import RunningEngine, find_engine, probe, start_engine, wait_for_lock_holder
 from golutra_py.protocol.errors import (
     ConnectionLostError,
     EngineUnavailableError,
@@ -23,6 +23,8 @@ from golutra_py.protocol.handshake import MEMBER_TOKEN_VARIABLE
 from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.protocol.requests import Request, Result
 
+_PROBE_EVERY_S = 3
+_SILENT_PROBES = 2
 _REFUSALS = {kind.http_status: kind for kind in (ForbiddenError, NotFoundError)}
 
 
@@ -35,7 +37,7 @@ class Client:
     def __init__(self, *, autostart: bool = True) -> None:
         self.autostart = autostart
         self._http = aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(), connector=aiohttp.TCPConnector(limit=0))
-        self._engine: Engine | None = None
+        self._engine: RunningEngine | None = None
         self._finding = asyncio.Lock()
 
     async def __aenter__(self) -> Self:
@@ -47,17 +49,17 @@ class Client:
     async def close(self) -> None:
         await self._http.close()
 
-    async def engine(self) -> Engine:
+    async def engine(self) -> RunningEngine:
         async with self._finding:
             try:
-                self._engine = self._engine or await find_engine(self._http)
+                self._engine = self._engine or await find_engine(self._http) or await wait_for_lock_holder(self._http)
                 # A member's token dies with its engine, so a member has no use for a new one.
                 if self._engine is None and self.autostart and MEMBER_TOKEN_VARIABLE not in os.environ:
                     self._engine = await start_engine(self._http)
             except OSError as error:
-                raise EngineUnavailableError(f"The engine could not start.\n{error}") from error
+                raise EngineUnavailableError(Phrase.ENGINE_CANNOT_START.code(str(error))) from error
             if self._engine is None:
-                raise EngineUnavailableError("The engine is not running.")
+                raise EngineUnavailableError(Phrase.ENGINE_NOT_RUNNING.code())
             return self._engine
 
     @property
@@ -72,7 +74,7 @@ class Client:
     async def post(self, path: str, body: bytes, headers: dict[str, str] | None = None) -> bytes:
         async with self._route(path) as (url, authorization):
             headers = {**authorization, "Content-Type": "application/json", **(headers or {})}
-            async with self._http.post(url, data=body, headers=headers) as response:
+            async with self._while_engine_answers(), self._http.post(url, data=body, headers=headers) as response:
                 if response.ok:
                     return await response.read()
                 raise _refusal(response.status, await response.read())
@@ -106,6 +108,28 @@ class Client:
 
         async with self.socket("/v1/events?increments=1" if increments else "/v1/events") as socket:
             yield stream()
+
+    @asynccontextmanager
+    async def _while_engine_answers(self) -> AsyncIterator[None]:
+        """Let a request take as long as it needs, but end it once the engine answers nothing at all."""
+        address = (await self.engine()).address
+
+        async def watch() -> None:
+            silent = 0
+            while silent < _SILENT_PROBES:
+                await asyncio.sleep(_PROBE_EVERY_S)
+                silent = 0 if await probe(self._http, address) else silent + 1
+            timeout.reschedule(0)
+
+        try:
+            async with asyncio.timeout(None) as timeout:
+                watching = asyncio.create_task(watch())
+                try:
+                    yield
+                finally:
+                    watching.cancel()
+        except TimeoutError:
+            raise EngineUnavailableError(Phrase.ENGINE_STUCK.code(Phrase.MAY_STILL_HAPPEN.code())) from None
 
     @asynccontextmanager
     async def _route(self, path: str) -> AsyncIterator[tuple[str, dict[str, str]]]:

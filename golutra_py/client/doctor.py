@@ -4,8 +4,10 @@ import contextlib
 
 from golutra_py import __version__
 from golutra_py.client.connection import Client
-from golutra_py.protocol.errors import RefusedError
-from golutra_py.protocol.locations import log_dir
+from golutra_py.protocol.checks import check, check_folder
+from golutra_py.protocol.errors import RefusedError, as_detail
+from golutra_py.protocol.locations import data_dir, log_dir
+from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import Check
 from golutra_py.protocol.requests import Diagnose
 
@@ -14,10 +16,8 @@ async def diagnose(client: Client) -> list[Check]:
     try:
         return await client.call(Diagnose())
     except RefusedError as error:
-        checks = [
-            Check(subject="golutra-py", verdict="ok", detail=__version__),
-            Check(subject="Engine", verdict="problem", detail=str(error)),
-        ]
-    with contextlib.suppress(OSError):
-        checks.append(Check(subject="Logs", verdict="ok", detail=str(log_dir())))
+        checks = [check("golutra-py", "ok", __version__), check(Phrase.SUBJECT_ENGINE, "problem", as_detail(error))]
+    for subject, folder in ((Phrase.SUBJECT_DATA_FOLDER, data_dir), (Phrase.SUBJECT_LOGS, log_dir)):
+        with contextlib.suppress(OSError):
+            checks.append(check_folder(subject, folder()))
     return checks

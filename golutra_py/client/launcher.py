@@ -5,43 +5,39 @@ import os
 import secrets
 import subprocess
 import sys
-import time
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import aiohttp
 
+from golutra_py.client.timeouts import awake_timeout
+from golutra_py.protocol.checks import why_unwritable
 from golutra_py.protocol.errors import EngineUnavailableError
+from golutra_py.protocol.files import create_private
 from golutra_py.protocol.handshake import CHALLENGE_HEADER, PROOF_HEADER, VERSION_HEADER, EngineAddress
-from golutra_py.protocol.locations import data_dir, engine_file, log_dir, own_command
+from golutra_py.protocol.locations import data_dir, engine_file, lock_file, log_dir, own_command
+from golutra_py.protocol.phrases import Phrase
 
 START_TIMEOUT_S = 60
 PROBE_TIMEOUT_S = 3
+STUCK_AFTER_S = 6
 POLL_S = 0.02
 
 
-class Engine(NamedTuple):
+class RunningEngine(NamedTuple):
     address: EngineAddress
     version: str
 
 
-async def find_engine(http: aiohttp.ClientSession) -> Engine | None:
-    """The engine that `engine.json` names, if it proves to be one: the file outlives a killed engine."""
-    challenge = secrets.token_hex(16)
+Engine = RunningEngine  # its name in release 0.1
+
+
+async def find_engine(http: aiohttp.ClientSession) -> RunningEngine | None:
+    """Return the engine that `engine.json` names, if it proves to be one: the file outlives a killed engine."""
     try:
-        address = EngineAddress.model_validate_json(engine_file().read_bytes())
-        if not address.url.startswith("http://127.0.0.1:"):
-            return None
-        async with http.get(
-            f"{address.url}/v1/hello",
-            headers={CHALLENGE_HEADER: challenge},
-            allow_redirects=False,
-            timeout=aiohttp.ClientTimeout(PROBE_TIMEOUT_S),
-        ) as response:
-            if response.headers.get(PROOF_HEADER) == address.proof(challenge):
-                return Engine(address, response.headers[VERSION_HEADER])
-    except (FileNotFoundError, ValueError, aiohttp.ClientError, TimeoutError):
+        return await probe(http, EngineAddress.model_validate_json(engine_file().read_bytes()))
+    except (FileNotFoundError, ValueError):
         pass
     except PermissionError:
         if sys.platform != "win32":  # there, it means that the file is just being replaced
@@ -49,20 +45,54 @@ async def find_engine(http: aiohttp.ClientSession) -> Engine | None:
     return None
 
 
-async def start_engine(http: aiohttp.ClientSession) -> Engine:
-    """Several clients may do this at once: the engine's lock lets one engine live, and all find that one."""
-    deadline = time.monotonic() + START_TIMEOUT_S
+async def probe(http: aiohttp.ClientSession, address: EngineAddress) -> RunningEngine | None:
+    """Return the engine at this address, if it answers soon and proves that it knows the token."""
+    if not address.url.startswith("http://127.0.0.1:"):
+        return None
+    challenge = secrets.token_hex(16)
+    with suppress(aiohttp.ClientError, TimeoutError):
+        async with (
+            awake_timeout(PROBE_TIMEOUT_S),
+            http.get(f"{address.url}/v1/hello", headers={CHALLENGE_HEADER: challenge}, allow_redirects=False) as answer,
+        ):
+            if answer.headers.get(PROOF_HEADER) == address.proof(challenge):
+                return RunningEngine(address, answer.headers[VERSION_HEADER])
+    return None
+
+
+async def wait_for_lock_holder(http: aiohttp.ClientSession) -> RunningEngine | None:
+    """Wait for the engine that holds the lock to answer. Return None if the lock is free, and raise if it is stuck."""
+    from golutra_py.client.engine_lock import is_locked  # slow to import, and only needed when no engine answers
+
+    try:
+        async with awake_timeout(STUCK_AFTER_S):
+            while lock_file().exists() and is_locked():
+                if engine := await find_engine(http):
+                    return engine
+                await asyncio.sleep(POLL_S)
+    except TimeoutError:
+        raise EngineUnavailableError(Phrase.ENGINE_STUCK.code()) from None
+    return None
+
+
+async def start_engine(http: aiohttp.ClientSession) -> RunningEngine:
+    """Start an engine. Several clients may do so at once: the lock lets one engine live, and all find that one."""
     report = log_dir() / "start.log"
     process = _spawn_engine(report)
-    while time.monotonic() < deadline:
-        if engine := await find_engine(http):
+    with suppress(TimeoutError):
+        async with awake_timeout(START_TIMEOUT_S):
+            while not (engine := await find_engine(http)):
+                if process.poll():
+                    # On a full disk the engine could not write its reason down.
+                    reason = report.read_text("utf-8", "replace").strip() or why_unwritable(data_dir())
+                    raise EngineUnavailableError(
+                        Phrase.ENGINE_CANNOT_START.code(reason or Phrase.EXIT_CODE.code(code=process.returncode))
+                    )
+                if process.returncode == 0:  # another engine held the lock, and may have been on its way out
+                    process = _spawn_engine(report)
+                await asyncio.sleep(POLL_S)
             return engine
-        if process.poll():
-            raise EngineUnavailableError(f"The engine could not start.\n{report.read_text('utf-8', 'replace').strip()}")
-        if process.returncode == 0:  # another engine held the lock, and may have been on its way out
-            process = _spawn_engine(report)
-        await asyncio.sleep(POLL_S)
-    raise EngineUnavailableError(f"The engine did not answer within {START_TIMEOUT_S} s. Its log is in {log_dir()}.")
+    raise EngineUnavailableError(Phrase.ENGINE_SILENT.code(seconds=START_TIMEOUT_S, folder=log_dir()))
 
 
 def _spawn_engine(report: Path) -> subprocess.Popen[bytes]:
@@ -76,8 +106,7 @@ def _spawn_engine(report: Path) -> subprocess.Popen[bytes]:
 
 
 def _spawn_detached(report: Path, windows_flags: int) -> subprocess.Popen[bytes]:
-    report.touch(0o600)
-    with report.open("wb") as stderr:
+    with create_private(report).open("wb") as stderr:
         return subprocess.Popen(
             [*own_command(), "serve", "--on-demand"],
             cwd=data_dir(),

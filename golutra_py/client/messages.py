@@ -4,13 +4,13 @@ import asyncio
 from collections.abc import AsyncIterator
 
 from golutra_py.client.connection import Client
-from golutra_py.protocol.errors import ConnectionLostError
-from golutra_py.protocol.events import ConversationRemoved, MessageChanged
+from golutra_py.protocol.errors import ConnectionLostError, NotFoundError
+from golutra_py.protocol.events import ConversationRemoved, Event, MemberRemoved, MessageChanged, MessagesRemoved
 from golutra_py.protocol.locations import engine_file
 from golutra_py.protocol.records import Message
 from golutra_py.protocol.requests import GetThread, ListMessages, SendMessage
 
-_PAGE = 1000
+_PAGE = 200
 _SEND_ATTEMPTS = 3
 _RECONNECT_PAUSE_S = 0.1
 
@@ -26,26 +26,63 @@ async def send_once(client: Client, request: SendMessage) -> Message:
 
 
 async def wait_until_settled(client: Client, message_id: int) -> None:
-    """Outlasts a crash of the engine, but does not bring back one that was stopped on purpose."""
+    """Wait until every delivery of the message has ended, or the message is deleted.
+
+    This outlasts a crash of the engine, but does not bring back one that was stopped on purpose.
+    """
+    message: Message | None = None
     while True:
         try:
-            async with client.events() as events:
-                message = (await client.call(GetThread(message_id=message_id)))[0]
+            async with client.events(increments=True) as events:
+                message = await _read(client, message_id)
                 while not all(delivery.state.settled for delivery in message.deliveries):
                     event = await anext(events)
+                    if _deletes(event, message):
+                        return
                     if isinstance(event, MessageChanged) and event.message.id == message_id:
                         message = event.message
-                    elif isinstance(event, ConversationRemoved) and event.conversation_id == message.conversation_id:
-                        return
+                    elif isinstance(event, MemberRemoved):  # its direct chat goes with it, unannounced
+                        message = await _read(client, message_id)
                 return
+        except NotFoundError:
+            if message is None:
+                raise
+            return
         except ConnectionLostError:
             client.autostart = client.autostart and engine_file().exists()
             await asyncio.sleep(_RECONNECT_PAUSE_S)
 
 
-async def all_messages(client: Client, conversation_id: int) -> AsyncIterator[Message]:
-    after = 0
+async def _read(client: Client, message_id: int) -> Message:
+    return (await client.call(GetThread(message_id=message_id)))[0]
+
+
+def _deletes(event: Event, message: Message) -> bool:
+    if isinstance(event, MessagesRemoved):
+        return event.conversation_id == message.conversation_id and event.first_id <= message.id <= event.last_id
+    return isinstance(event, ConversationRemoved) and event.conversation_id == message.conversation_id
+
+
+async def all_messages(client: Client, conversation_id: int, after: int = 0) -> AsyncIterator[Message]:
+    """Yield the messages after the one with this id, oldest first, holding one page at a time."""
     while page := await client.call(ListMessages(conversation_id=conversation_id, after=after, limit=_PAGE)):
         for message in page:
             yield message
         after = page[-1].id
+
+
+async def last_messages(client: Client, conversation_id: int, count: int) -> AsyncIterator[Message]:
+    """Yield the last `count` messages, oldest first, holding one page at a time."""
+    first_id, found = None, 0
+    while found < count and (
+        page := await client.call(
+            ListMessages(conversation_id=conversation_id, before=first_id, limit=min(count - found, _PAGE))
+        )
+    ):
+        first_id, found = page[0].id, found + len(page)
+    if first_id is not None:
+        async for message in all_messages(client, conversation_id, after=first_id - 1):
+            yield message
+            found -= 1
+            if not found:
+                return

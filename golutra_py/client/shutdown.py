@@ -2,30 +2,84 @@
 
 import asyncio
 import contextlib
+import os
 
 import psutil
 
 from golutra_py.client.connection import Client
-from golutra_py.protocol.errors import EngineUnavailableError, RefusedError
+from golutra_py.client.engine_lock import engine_processes, is_locked
+from golutra_py.client.timeouts import awake_timeout
+from golutra_py.protocol.errors import EngineUnavailableError, ForbiddenError, RefusedError
+from golutra_py.protocol.handshake import MEMBER_TOKEN_VARIABLE
+from golutra_py.protocol.locations import engine_file, lock_file
 from golutra_py.protocol.requests import StopEngine
 
 STOP_TIMEOUT_S = 60
 POLL_S = 0.02
+_ANSWER_TIMEOUT_S = 4
+_SIGNAL_TIMEOUT_S = 10
 
 
 async def stop_engine(client: Client) -> bool:
-    """False if none was running. The client starts no engine afterwards."""
+    """Stop the engine, by signals if it does not obey. Return False if none ran. The client starts none afterwards."""
     client.autostart = False
-    try:
-        pid = (await client.engine()).address.pid
-        await client.call(StopEngine())
-    except EngineUnavailableError:
+    if pid := await _ask_to_stop(client):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            if not await _ended([psutil.Process(pid)], STOP_TIMEOUT_S):
+                await _stop_by_signals()
+        return True
+    if not (lock_file().exists() and is_locked()):
         return False
-    with contextlib.suppress(psutil.NoSuchProcess):
-        process = psutil.Process(pid)
-        for _ in range(int(STOP_TIMEOUT_S / POLL_S)):
-            if process.status() == psutil.STATUS_ZOMBIE:
-                return True
-            await asyncio.sleep(POLL_S)
-        raise RefusedError(f"The engine (process {pid}) did not stop within {STOP_TIMEOUT_S} s.")
+    await _stop_by_signals()
     return True
+
+
+async def _ask_to_stop(client: Client) -> int | None:
+    """Return the engine's process id if it agreed."""
+    try:
+        async with awake_timeout(_ANSWER_TIMEOUT_S):
+            pid = (await client.engine()).address.pid
+            await client.call(StopEngine())
+            return pid
+    except (EngineUnavailableError, TimeoutError):
+        return None
+
+
+async def _stop_by_signals() -> None:
+    if MEMBER_TOKEN_VARIABLE in os.environ:
+        raise ForbiddenError("Only the user can do this, not a member.")
+    processes = await asyncio.to_thread(engine_processes)
+    if not processes:
+        if is_locked():
+            raise RefusedError(f"Nothing was stopped: no engine answers, and an unknown process holds {lock_file()}.")
+        return
+    with contextlib.suppress(OSError):
+        engine_file().unlink()  # tells waiting clients that this is no crash
+    for process in processes:
+        with contextlib.suppress(psutil.Error):
+            process.terminate()
+            process.resume()  # a suspended process acts on the signal only once it runs
+    if await _ended(processes, _SIGNAL_TIMEOUT_S):
+        return
+    for process in processes:
+        with contextlib.suppress(psutil.Error):
+            process.kill()
+    if not await _ended(processes, _SIGNAL_TIMEOUT_S):
+        raise RefusedError(f"The engine (process {processes[0].pid}) did not stop, even when it was killed.")
+
+
+async def _ended(processes: list[psutil.Process], seconds: float) -> bool:
+    """Wait for the processes to end, and return whether they did in time."""
+    with contextlib.suppress(TimeoutError):
+        async with awake_timeout(seconds):
+            while any(map(_is_alive, processes)):
+                await asyncio.sleep(POLL_S)
+            return True
+    return False
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import os
 import secrets
 from pathlib import Path
 from urllib.parse import quote
@@ -10,9 +9,18 @@ from urllib.parse import quote
 from golutra_py.client.connection import Client
 from golutra_py.protocol.errors import ConnectionLostError, RefusedError
 from golutra_py.protocol.handshake import AGENT_HEADER
+from golutra_py.protocol.requests import own_environment
 from golutra_py.protocol.tools import PRESENCE_PATH, Surroundings
 
 _CLIENT_NAME_CHARS = 40
+
+
+def _current_folder() -> str:
+    """Return where sessions start. If no request can name that folder, a session without a `cwd` is refused."""
+    try:
+        return str(Path.cwd()).encode(errors="backslashreplace").decode()
+    except FileNotFoundError:
+        return "(deleted)"
 
 
 class EngineLink:
@@ -22,7 +30,7 @@ class EngineLink:
     """
 
     def __init__(self) -> None:
-        self._surroundings = Surroundings(cwd=str(Path.cwd()), env=dict(os.environ))
+        self._surroundings = Surroundings(cwd=_current_folder(), env=own_environment())
         self._headers: dict[str, str] = {}
         self._holding: asyncio.Task[None] | None = None
         self._connected: asyncio.Future[Client | RefusedError] | None = None

@@ -11,10 +11,18 @@ from golutra_py.frozen import IS_FROZEN
 _APP = "golutra-py"
 
 
+def absolute_path(path: str | Path) -> Path:
+    """Return the path from the root. If that needs the current folder and it was deleted, the error says so."""
+    try:
+        return Path(path).absolute()
+    except FileNotFoundError:
+        raise FileNotFoundError("The current folder no longer exists. Change to another one.") from None
+
+
 def _folder(name: str, default: Path) -> Path:
     home = os.environ.get("GOLUTRA_HOME")
     if home:
-        default = Path(home).absolute()
+        default = absolute_path(home)
     default.mkdir(mode=0o700, parents=True, exist_ok=True)
     folder = default / name if home else default
     folder.mkdir(mode=0o700, exist_ok=True)
@@ -42,6 +50,11 @@ def attachments_dir() -> Path:
 
 def engine_file() -> Path:
     return data_dir() / "engine.json"
+
+
+def lock_file() -> Path:
+    """Return the file that the engine keeps locked for as long as it lives."""
+    return data_dir() / "engine.lock"
 
 
 def resource_dir() -> Path:

@@ -52,6 +52,10 @@ class Phrase(StrEnum):
     ENGINE_NOT_RUNNING = "The engine is not running."
     ENGINE_CANNOT_START = "The engine could not start."
     ENGINE_SILENT = "The engine did not answer within {seconds} s. Its log is in {folder}."
+    ENGINE_STUCK = "The engine is running but does not answer. It may be suspended or busy. `golutra-py stop` ends it."
+    MAY_STILL_HAPPEN = "What it was asked to do may still happen."
+    FOLDER_UNWRITABLE = "Nothing can be written in {folder}. Is the disk full, or the folder read-only?"
+    NOTHING_SAVED = "Nothing was saved. Is the disk full, or the data folder read-only?"
     CONNECTION_LOST = "The connection to the engine was lost."
     UNEXPECTED = "golutra-py ran into a fault of its own. The engine's log has the details."
 

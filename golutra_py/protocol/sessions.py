@@ -1,10 +1,8 @@
 """Shell sessions, as the window sees them."""
 
-import os
-
 from pydantic import BaseModel, Field
 
-from golutra_py.protocol.requests import Request
+from golutra_py.protocol.requests import Request, own_environment
 
 
 class ShellSession(BaseModel):
@@ -32,7 +30,7 @@ class OpenSession(Request[ShellSession]):
     cwd: str
     shell: str = ""  # empty: the default shell
     name: str = ""
-    env: dict[str, str] = Field(default_factory=lambda: dict(os.environ), repr=False)
+    env: dict[str, str] = Field(default_factory=own_environment, repr=False)
 
 
 class DestroySession(Request[None]):

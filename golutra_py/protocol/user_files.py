@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from golutra_py.protocol import limits
 from golutra_py.protocol.errors import RefusedError, describe_invalid
+from golutra_py.protocol.phrases import Phrase
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -17,12 +18,12 @@ Model = TypeVar("Model", bound=BaseModel)
 def read_text(path: Path) -> str:
     try:
         if path.stat().st_size > limits.FILE_BYTES:
-            raise RefusedError(f"{path} is larger than {limits.FILE_BYTES // 2**20} MB.")
+            raise RefusedError(Phrase.FILE_TOO_LARGE.code(file=path, most=limits.FILE_BYTES // 2**20))
         return path.read_text("utf-8-sig")
     except UnicodeDecodeError as error:
-        raise RefusedError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from error
+        raise RefusedError(Phrase.FILE_NOT_UTF8.code(file=path)) from error
     except OSError as error:
-        raise RefusedError(f"{path} cannot be read: {error.strerror}.") from error
+        raise RefusedError(Phrase.FILE_UNREADABLE.code(file=path, reason=error.strerror)) from error
 
 
 def parse_toml(text: str, model: type[Model], source: str) -> Model:

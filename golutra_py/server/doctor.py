@@ -3,10 +3,13 @@
 import asyncio
 import re
 import sys
+from pathlib import Path
 
 from golutra_py import __version__
-from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.checks import check, check_folder, why_unwritable
+from golutra_py.protocol.errors import RefusedError, as_detail
 from golutra_py.protocol.locations import config_dir, data_dir, log_dir, own_command
+from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import SHELL, Check, CliInfo
 from golutra_py.server.engine import Engine
 from golutra_py.terminal.terminal import Terminal
@@ -19,14 +22,14 @@ async def examine(engine: Engine, client_env: dict[str, str]) -> list[Check]:
     clis = await engine.launcher.clis(client_env)
     python = sys.version.split()[0]
     return [
-        Check(subject="golutra-py", verdict="ok", detail=f"{__version__}, Python {python}, {sys.platform}"),
+        check("golutra-py", "ok", f"{__version__}, Python {python}, {sys.platform}"),
         *await asyncio.gather(*(_check_cli(cli, env) for cli in clis), _check_pty(env)),
-        Check(subject="PATH", verdict="ok", detail=env["PATH"]),
+        check("PATH", "ok", env["PATH"]),
         _check_settings(engine),
-        _check_database(engine),
-        Check(subject="Data folder", verdict="ok", detail=str(data_dir())),
-        Check(subject="Settings folder", verdict="ok", detail=str(config_dir())),
-        Check(subject="Logs", verdict="ok", detail=str(log_dir())),
+        await asyncio.to_thread(_check_database, engine.store.database.path),
+        await asyncio.to_thread(check_folder, Phrase.SUBJECT_DATA_FOLDER, data_dir()),
+        await asyncio.to_thread(check_folder, Phrase.SUBJECT_SETTINGS_FOLDER, config_dir()),
+        await asyncio.to_thread(check_folder, Phrase.SUBJECT_LOGS, log_dir()),
     ]
 
 
@@ -47,44 +50,41 @@ async def _run(command: list[str], env: dict[str, str]) -> str:
 
 async def _check_cli(cli: CliInfo, env: dict[str, str]) -> Check:
     if cli.path is None:
-        return Check(
-            subject=cli.title, verdict="warning", detail="Not found." + f" Install: {cli.install}" * bool(cli.install)
+        missing = (
+            Phrase.CLI_MISSING.code(command=cli.install) if cli.install else Phrase.NOT_ON_PATH.code(program=cli.title)
         )
+        return check(cli.title, "warning", missing)
     if cli.name == SHELL:
-        return Check(subject=cli.title, verdict="ok", detail=cli.path)
+        return check(cli.title, "ok", cli.path)
     try:
         versions = re.findall(r"(?<![\w./-])v?(\d+\.\d+\.\d+)", await _run([cli.path, "--version"], env))
     except RefusedError as error:
-        return Check(subject=cli.title, verdict="problem", detail=str(error))
+        return check(cli.title, "problem", as_detail(error))
     if cli.tested_version in versions:
-        return Check(subject=cli.title, verdict="ok", detail=f"{cli.tested_version}, as tested, at {cli.path}")
-    detail = (
-        f"{versions[-1] if versions else 'Unknown version'} at {cli.path}; tested with {cli.tested_version or 'none'}"
-    )
-    return Check(subject=cli.title, verdict="warning", detail=detail)
+        return check(cli.title, "ok", Phrase.CLI_AS_TESTED.code(version=cli.tested_version, path=cli.path))
+    version, tested = versions[-1] if versions else "Unknown version", cli.tested_version or "none"
+    return check(cli.title, "warning", Phrase.CLI_UNTESTED.code(version=version, path=cli.path, tested=tested))
 
 
 async def _check_pty(env: dict[str, str]) -> Check:
     try:
         await _run([*own_command(), "--version"], env)
     except RefusedError as error:
-        return Check(subject="PTY", verdict="problem", detail=str(error))
-    return Check(subject="PTY", verdict="ok", detail="A program ran in a terminal.")
+        return check("PTY", "problem", as_detail(error))
+    return check("PTY", "ok", Phrase.PTY_WORKS.code())
 
 
 def _check_settings(engine: Engine) -> Check:
     try:
         engine.settings.read()
     except RefusedError as error:
-        return Check(subject="Settings", verdict="problem", detail=str(error))
-    return Check(subject="Settings", verdict="ok", detail=str(engine.settings.path))
+        return check(Phrase.SUBJECT_SETTINGS, "problem", as_detail(error))
+    return check(Phrase.SUBJECT_SETTINGS, "ok", engine.settings.path)
 
 
-def _check_database(engine: Engine) -> Check:
-    path = engine.store.database.path
-    damaged = [str(file) for file in path.parent.glob(f"{path.name}.damaged-*[0-9]")]
-    if damaged:
-        return Check(
-            subject="Database", verdict="warning", detail=f"{path}; set aside as damaged: {', '.join(damaged)}"
-        )
-    return Check(subject="Database", verdict="ok", detail=str(path))
+def _check_database(path: Path) -> Check:
+    if reason := why_unwritable(path.parent):
+        return check(Phrase.SUBJECT_DATABASE, "problem", reason)
+    if damaged := [str(file) for file in path.parent.glob(f"{path.name}.damaged-*[0-9]")]:
+        return check(Phrase.SUBJECT_DATABASE, "warning", Phrase.DATABASE_SET_ASIDE.code(", ".join(damaged)))
+    return check(Phrase.SUBJECT_DATABASE, "ok", path)

@@ -63,8 +63,7 @@ async def explain(connection: HTTPConnection, error: Exception) -> JSONResponse:
         case OverflowError():
             return error_response(422, "A number is too large.")
     if _is_disk_error(error):
-        text = f"Nothing was saved. Is the disk full, or the data folder read-only? The system said: {error}"
-        return error_response(507, text)
+        return error_response(507, Phrase.NOTHING_SAVED.code(str(error)))
     log.error("Unexpected failure in %s", connection.scope["path"], exc_info=error)
     # The system's own words help; those of any other exception may quote a secret.
     systems_words = str(error) if isinstance(error, OSError | sqlite3.OperationalError) else ""

@@ -17,10 +17,10 @@ from pathlib import Path
 import uvicorn
 from filelock import FileLock, Timeout
 
-from golutra_py.protocol import files
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.files import create_private, write_private
 from golutra_py.protocol.handshake import MEMBER_TOKEN_VARIABLE, EngineAddress
-from golutra_py.protocol.locations import data_dir, engine_file, log_dir
+from golutra_py.protocol.locations import data_dir, engine_file, lock_file, log_dir
 from golutra_py.server.app import create_app
 from golutra_py.server.engine import Engine
 from golutra_py.server.guard import Guard
@@ -28,6 +28,8 @@ from golutra_py.server.loop import new_loop
 from golutra_py.terminal import processes
 
 IDLE_EXIT_S = 60
+_LOCK_WAIT_S = 0.2  # a client holds the lock for a moment to see whether it is free
+_CHECK_EVERY_S = 1
 _LOG_BYTES = 5 * 2**20
 _LAST_ANSWERS_S = 2
 _OPEN_FILES = 4096
@@ -38,7 +40,7 @@ def serve(*, on_demand: bool) -> None:
     for inherited in (MEMBER_TOKEN_VARIABLE, processes.TAG_VARIABLE):
         os.environ.pop(inherited, None)
     try:
-        with FileLock(data_dir() / "engine.lock", timeout=0, mode=0o600):
+        with FileLock(lock_file(), timeout=_LOCK_WAIT_S, mode=0o600):
             _set_up_logging()
             _allow_many_open_files()
             processes.end_leftovers()
@@ -98,8 +100,8 @@ async def _run(on_demand: bool) -> None:
         )
         serving = asyncio.create_task(server.serve([listener]))
         try:
-            _publish(address)
-            await _until_stopped(engine, guard, on_demand)
+            write_private(engine_file(), address.model_dump_json())
+            await _until_stopped(engine, guard, address, on_demand)
         finally:
             await engine.stop_processes()
             with contextlib.suppress(PermissionError):  # on Windows, while a client reads it
@@ -109,25 +111,27 @@ async def _run(on_demand: bool) -> None:
             engine.store.database.close()
 
 
-async def _until_stopped(engine: Engine, guard: Guard, on_demand: bool) -> None:
-    while not engine.stop_requested.is_set():
+async def _until_stopped(engine: Engine, guard: Guard, address: EngineAddress, on_demand: bool) -> None:
+    """Wait for a request to stop, or until nobody has used an on-demand engine for a while."""
+    published = engine_file()
+    while not (on_demand and not engine.is_active and guard.unused_s >= IDLE_EXIT_S):
         with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(engine.stop_requested.wait(), IDLE_EXIT_S / 4)
-        if on_demand and not engine.is_active and guard.unused_s >= IDLE_EXIT_S:
+            await asyncio.wait_for(engine.stop_requested.wait(), _CHECK_EVERY_S)
+        if engine.stop_requested.is_set():
             return
+        _restore(published, address.model_dump_json().encode())
 
 
-def _publish(address: EngineAddress) -> None:
-    fresh = engine_file().with_suffix(".new")
-    fresh.unlink(missing_ok=True)
-    fresh.touch(0o600)
-    fresh.write_text(address.model_dump_json())
-    files.replace(fresh, engine_file())
+def _restore(file: Path, content: bytes) -> None:
+    """Write the file again if it was deleted or changed: without it, no client finds this engine."""
+    with contextlib.suppress(OSError):
+        if not file.exists() or file.read_bytes() != content:
+            write_private(file, content)
 
 
 class _PrivateLog(logging.handlers.RotatingFileHandler):
     def _open(self) -> TextIOWrapper:
-        Path(self.baseFilename).touch(0o600)
+        create_private(Path(self.baseFilename))
         return super()._open()
 
 

@@ -1,11 +1,11 @@
 """The files in which a session outlives itself: private to the user, and bounded."""
 
 import contextlib
-import os
 import shutil
 from collections.abc import Container
 from pathlib import Path
 
+from golutra_py.protocol.files import create_private
 from golutra_py.protocol.locations import log_dir
 
 MAX_LOG_BYTES = 2 * 1024 * 1024
@@ -36,7 +36,9 @@ class Log:
             if self._size + len(data) > MAX_LOG_BYTES:
                 self._size = 0
                 self.path.replace(f"{self.path}.1")
-            with open(self.path, "ab", buffering=0, opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+            if not self.path.exists():
+                create_private(self.path)
+            with self.path.open("ab", buffering=0) as file:
                 self._size += file.write(data)
 
     def write_lines(self, lines: list[str]) -> None:

@@ -14,7 +14,7 @@ from golutra_py.protocol.tools import MAX_COMMAND_BYTES, MAX_RESULT_CHARS
 from golutra_py.shells import dialects, hookless
 from golutra_py.shells.line_editor import LineEditor
 from golutra_py.shells.recorder import Recorder
-from golutra_py.shells.transcript import Command, Excerpt, Transcript, shorten
+from golutra_py.shells.transcript import Command, Excerpt, OutputLines, shorten
 from golutra_py.shells.waiting import until
 from golutra_py.terminal.signal import Signal
 from golutra_py.terminal.terminal import Terminal
@@ -48,7 +48,7 @@ class Shell:
 
     def __init__(self, terminal: Terminal, max_lines: int) -> None:
         self.terminal = terminal
-        self.transcript = Transcript(max_lines)
+        self.transcript = OutputLines(max_lines)
         self.changed: Signal[*tuple[()]] = Signal()
         self.activity: Signal[*tuple[()]] = Signal()
         self.beginning: Signal[Command] = Signal()

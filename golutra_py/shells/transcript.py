@@ -10,7 +10,7 @@ MAX_CHARS = 2 * 1024 * 1024
 _NOTE_CHARS = 120
 
 
-class Transcript:
+class OutputLines:
     """The lines numbered from `first` up to `end`. A line keeps its number when older ones are dropped."""
 
     def __init__(self, max_lines: int) -> None:

@@ -828,6 +828,22 @@
         <translation>引擎在 {seconds} 秒内没有响应。日志位于 {folder}。</translation>
     </message>
     <message>
+        <source>The engine is running but does not answer. It may be suspended or busy. `golutra-py stop` ends it.</source>
+        <translation>引擎正在运行，但没有响应，可能已被挂起或正忙。`golutra-py stop` 可以结束它。</translation>
+    </message>
+    <message>
+        <source>What it was asked to do may still happen.</source>
+        <translation>已请求的操作仍有可能执行。</translation>
+    </message>
+    <message>
+        <source>Nothing can be written in {folder}. Is the disk full, or the folder read-only?</source>
+        <translation>无法写入 {folder}。磁盘是否已满，或文件夹为只读？</translation>
+    </message>
+    <message>
+        <source>Nothing was saved. Is the disk full, or the data folder read-only?</source>
+        <translation>未保存任何内容。磁盘是否已满，或数据文件夹为只读？</translation>
+    </message>
+    <message>
         <source>golutra-py ran into a fault of its own. The engine&apos;s log has the details.</source>
         <translation>golutra-py 自身出现了故障。详情见引擎日志。</translation>
     </message>

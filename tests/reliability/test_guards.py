@@ -7,13 +7,15 @@ from http.client import HTTPConnection
 import aiohttp
 import psutil
 import pytest
+from starlette.routing import WebSocketRoute
 
-from golutra_py.protocol import limits, requests, sessions
+from golutra_py.protocol import limits, requests
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.team_tools import TEAM_TOOLS
+from golutra_py.server.app import routes
 
 pytestmark = pytest.mark.xdist_group("guards")
-SOCKETS = ("/v1/events", "/v1/terminals/member-1", "/v1/agent")
+SOCKETS = [route.path.format(key="member-1") for route in routes(None) if isinstance(route, WebSocketRoute)]
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +54,7 @@ def test_it_listens_on_loopback_only(world):
 
 def test_every_route_needs_the_token_in_its_header(world):
     token = world.address()["token"]
-    paths = ["/", "/docs", "/openapi.json", "/v1/hello", "/v1/tools/list_sessions", "/v1/app/ListWorkspaces"]
+    paths = ["/", "/v1/hello", *(route.path.format(name="ListWorkspaces", key="member-1") for route in routes(None))]
     for path in paths:
         for headers in ({}, bearer(""), bearer("wrong"), bearer("é"), {"Cookie": f"token={token}"}):
             assert {status(world, method, f"{path}?token={token}", headers) for method in ("GET", "POST")} == {401}
@@ -72,27 +74,10 @@ async def test_a_foreign_host_or_origin_is_refused_even_with_the_token(world, fo
         assert [await opens(world, path, headers) for headers in (own, {}, own | foreign)] == [True, False, False]
 
 
-async def test_a_members_token_opens_only_these_requests_and_no_terminal(world, member_token):
-    kinds = [*vars(requests).values(), *vars(sessions).values()]
-    names = [
-        kind.__name__ for kind in kinds if hasattr(kind, "result_type") and not kind.__name__.startswith("Request")
-    ]
-    allowed = {name for name in names if world.post(f"/v1/app/{name}", b"[]", token=member_token)[0] != 403}
-    assert allowed == {"OpenWorkspace", "ReadScreen", "SendMessage", "ListMessages", "GetThread"}
-    assert not await opens(world, "/v1/terminals/member-1", bearer(member_token))
-
-
-def test_a_member_cannot_borrow_a_name_or_reach_another_workspace(world, member_token, tmp_path):
+def test_a_member_cannot_borrow_a_name(world, member_token):
     answer = world.post("/v1/tools/list_team", b"{}", token=member_token, headers={"X-Golutra-Agent": "someone"})[1]
     assert json.loads(answer)["you"] == "sh"
     assert world.post(f"/v1/tools/{TEAM_TOOLS[0].name}", b"{}", headers={"X-Golutra-Agent": "sh"})[0] == 403
-    elsewhere = world.call(requests.OpenWorkspace(path=str(tmp_path))).conversations[0].id
-    for request in (
-        requests.ListMessages(conversation_id=elsewhere),
-        requests.SendMessage(conversation_id=elsewhere, text="x"),
-    ):
-        with pytest.raises(RefusedError, match="own workspace"):
-            world.call(request, token=member_token)
 
 
 def test_no_token_is_in_a_log_or_on_a_command_line(world, member_token):

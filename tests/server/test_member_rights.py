@@ -1,0 +1,117 @@
+"""Every route, socket and request against the rights that docs/reliability.md gives a member's token."""
+
+import json
+
+import aiohttp
+import pytest
+from starlette.routing import WebSocketRoute
+
+from golutra_py.protocol import requests
+from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.events import EVENT
+from golutra_py.protocol.team_tools import TEAM_TOOLS
+from golutra_py.protocol.tools import TERMINAL_TOOLS
+from golutra_py.server.app import routes
+from golutra_py.server.dispatch import _ROUTES
+
+pytestmark = pytest.mark.xdist_group("member-rights")
+OPEN_ROUTES = {
+    *("/v1/app/{name}", "/v1/events", "/v1/agent", "/docs", "/openapi.json"),
+    *(f"/v1/tools/{tool.name}" for tool in (*TERMINAL_TOOLS, *TEAM_TOOLS)),
+}
+OPEN_REQUESTS = {"OpenWorkspace", "FindWorkspace", "ReadScreen", "SendMessage", "ListMessages", "GetThread"}
+
+
+def add_member(world, name):
+    world.add(name, "shell")
+    return world.ask(name, "echo $GOLUTRA_MEMBER_TOKEN").text.split("\n")[1]
+
+
+def session(world, token):
+    return aiohttp.ClientSession(world.address()["url"], headers={"Authorization": f"Bearer {token}"})
+
+
+@pytest.fixture(scope="module")
+def world(shared_bare_world):
+    return shared_bare_world
+
+
+@pytest.fixture(scope="module")
+def token(world):
+    return add_member(world, "sh")
+
+
+@pytest.fixture(scope="module")
+def foreign(world, tmp_path_factory):
+    """Another workspace, with a member."""
+    opening = requests.OpenWorkspace(path=str(tmp_path_factory.mktemp("foreign")))
+    world.call(requests.AddMember(workspace_id=world.call(opening).workspace.id, name="other", cli="shell"))
+    return world.call(opening)
+
+
+async def test_only_the_documented_routes_are_open(world, token):
+    opened = set()
+    async with session(world, token) as http:
+        for route in routes(None):
+            path = route.path.format(name="FindWorkspace", key=world.member("sh").terminal)
+            try:
+                if isinstance(route, WebSocketRoute):
+                    await (await http.ws_connect(path)).close()
+                else:
+                    (await http.request(min(route.methods), path, data=b"[]", raise_for_status=True)).close()
+            except aiohttp.ClientResponseError as error:
+                if error.status == 403:
+                    continue
+                assert error.status == 422, path
+            opened.add(route.path)
+    assert opened == OPEN_ROUTES
+
+
+def test_only_the_documented_requests_are_open(world, token):
+    assert {name for name in _ROUTES if world.post(f"/v1/app/{name}", b"[]", token=token)[0] != 403} == OPEN_REQUESTS
+
+
+def test_no_open_request_reaches_another_workspace(world, token, foreign):
+    chat_id = foreign.conversations[0].id
+    message = world.call(requests.SendMessage(conversation_id=chat_id, text="private"))
+    redirected = [kind(path=foreign.workspace.path) for kind in (requests.OpenWorkspace, requests.FindWorkspace)]
+    refused = [
+        requests.ReadScreen(member_id=foreign.members[0].id),
+        requests.SendMessage(conversation_id=chat_id, text="x"),
+        requests.ListMessages(conversation_id=chat_id),
+        requests.GetThread(message_id=message.id),
+    ]
+    assert {type(request).__name__ for request in redirected + refused} == OPEN_REQUESTS
+    assert {world.call(request, token=token).workspace.path for request in redirected} == {str(world.project)}
+    for request in refused:
+        with pytest.raises(RefusedError, match="own workspace"):
+            world.call(request, token=token)
+
+
+def test_no_team_tool_reaches_another_workspace(world, token, foreign):
+    calls = {
+        "list_team": {},
+        "read_conversation": {"conversation": "other"},
+        "post_message": {"conversation": "other", "text": "x"},
+    }
+    assert set(calls) == {tool.name for tool in TEAM_TOOLS}
+    answers = [world.post(f"/v1/tools/{name}", json.dumps(body).encode(), token=token) for name, body in calls.items()]
+    assert [status for status, _ in answers] == [200, 404, 404]
+    assert b"other" not in answers[0][1]
+
+
+@pytest.mark.parametrize("query", ["", "?increments=1"])
+async def test_a_member_hears_only_its_workspace_and_only_until_it_is_removed(world, foreign, query):
+    other = foreign.members[0]
+    chat_id = foreign.conversation_named("other").id
+    async with session(world, add_member(world, "ear")) as http, http.ws_connect(f"/v1/events{query}") as socket:
+        world.settled(world.call(requests.SendMessage(conversation_id=chat_id, text="echo private; sleep 0.3")))
+        world.call(requests.SetDnd(member_id=other.id, on=False))
+        channel = world.call(requests.CreateChannel(workspace_id=foreign.workspace.id, name="private"))
+        for conversation_id, delete in ((chat_id, False), (channel.id, True)):
+            world.call(requests.ClearConversation(conversation_id=conversation_id, delete=delete))
+        world.send("#general", "for all here")
+        world.control("ear", "remove")
+        texts = [frame.data async for frame in socket]
+    assert {EVENT.validate_json(text).workspace_id for text in texts} == {world.team().workspace.id}
+    assert ("for all here" in "".join(texts), "private" in "".join(texts)) == (True, False)
