@@ -7,7 +7,7 @@ import pytest
 
 from golutra_py.protocol.requests import ClearConversation, CreateChannel, SendMessage
 
-pytestmark = pytest.mark.xdist_group("history")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("history")]
 COUNT = 450  # more than two pages
 
 

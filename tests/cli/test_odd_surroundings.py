@@ -12,7 +12,10 @@ from golutra_py.protocol.requests import GetSettings, Request
 from golutra_py.protocol.sessions import OpenSession
 from tests.mcp.test_server import connect
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such folders or variables")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such folders or variables"),
+]
 IN_DELETED_FOLDER = ["sh", "-c", 'mkdir gone && cd gone && rmdir ../gone && exec "$@"', "sh"]
 NOT_TEXT = {"LATIN": os.fsdecode(b"caf\xe9")}
 

@@ -17,7 +17,10 @@ from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.requests import ListWorkspaces
 from tests.rig.world import is_alive, wait_for
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs signals, prlimit and a mount namespace")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="needs signals, prlimit and a mount namespace"),
+]
 BUSY_ENGINE = """
 import time
 from golutra_py.server import main

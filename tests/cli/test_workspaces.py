@@ -3,7 +3,11 @@
 import json
 import subprocess
 
+import pytest
+
 from golutra_py.protocol.requests import ListWorkspaces
+
+pytestmark = pytest.mark.slow
 
 
 def run_in(folder, world, *arguments):

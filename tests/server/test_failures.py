@@ -42,6 +42,7 @@ def faulty(bare_world):
         engine.terminate()
 
 
+@pytest.mark.slow
 async def test_an_unexpected_exception_is_logged_and_named_to_every_kind_of_client(faulty, become):
     assert faulty.post("/v1/app/ListProfiles", b"{}")[0] == 500
     result = faulty.run("profile", "list", check=False)
