@@ -1,7 +1,4 @@
-"""A start costs seconds, so each CLI has one team for all its tests: each also shows that the last left it usable.
-
-The modules run in the order of their names, so the tests that restart members come last.
-"""
+"""A start costs seconds, so each CLI has one team for all its tests: each also shows that the last left it usable."""
 
 import contextlib
 import re

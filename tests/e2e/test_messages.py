@@ -89,6 +89,23 @@ def test_a_message_interrupted_before_any_output_is_not_glued_to_the_next(ada):
     assert "more[ann]" not in ada.prompts(second)[0].replace(" ", "")
 
 
+@pytest.mark.core(cli=["claude"])
+def test_thinking_stays_out_of_the_reply_and_parallel_calls_are_each_a_step(ada):
+    both = {"thinking": "Pondering.", "calls": [{"shell": "echo left"}, {"shell": "echo right"}]}
+    key = ada.script(both, {"thinking": "Pondering on.", "text": "both ran", "tokens": 1234})
+    reply = ada.ask("ada", key)
+    assert reply.text == "both ran"
+    assert sorted(step.text for step in reply.steps if step.kind == "tool") == ["echo left", "echo right"]
+    assert [call.step for call in ada.model.calls if call.key == key] == [0, 1]
+
+
+@pytest.mark.core(cli=["claude"])
+def test_a_request_that_the_cli_repeats_after_a_failure_gives_one_reply(ada):
+    key = ada.script({"status": 503, "headers": {"retry-after": "1"}, "then": {"text": "second try"}})
+    assert ada.ask("ada", key).text == "second try"
+    assert len(ada.prompts(key)) == 2
+
+
 def test_an_api_error_is_shown(ada):
     message, reply = ada.settled(ada.send("ada", ada.script({"status": 400, "text": "no credit"})))
     assert message.deliveries[0].state == "failed"

@@ -52,5 +52,5 @@ def test_a_turn_typed_in_the_terminal_is_read_from_the_screen(sam):
     sam.keys("sam", key)
     sam.until(lambda: key in sam.screen("sam"))
     sam.run("keys", "sam", "Enter")
-    sam.until(lambda: (last := sam.history("sam")[-1]).text == "typed answer" and not last.streaming)
+    sam.until(lambda: [(last.text, last.streaming) for last in sam.history("sam")[-1:]] == [("typed answer", False)])
     assert sam.history("sam")[-2].text == key

@@ -38,7 +38,7 @@ def test_a_trust_dialog_holds_the_message_until_a_person_answers(team, cli):
 
 @pytest.mark.core(cli=["claude"])
 def test_after_clear_each_of_two_members_goes_on_with_its_own_new_conversation(ada, sam):
-    forgotten = ada.script("noted")
+    forgotten, notices = ada.script("noted"), ada.notices("ada")
     ada.ask("ada", forgotten)
     for name in ("ada", "sam"):
         ada.call(requests.SendMessage(conversation_id=ada.conversation(name).id, text="/clear", command=True))
@@ -47,7 +47,7 @@ def test_after_clear_each_of_two_members_goes_on_with_its_own_new_conversation(a
     assert {reply.author: reply.text for reply in replies} == {"ada": "**exact** words", "sam": "exact words"}
     assert forgotten not in ada.model.calls[-1].body
     assert "You are ada" in ada.model.calls[-1].body
-    assert ada.notices("ada") == []
+    assert ada.notices("ada") == notices
 
 
 @pytest.mark.core(cli=["claude", "codex"])
@@ -79,7 +79,7 @@ def test_a_killed_engine_settles_turns_from_the_record_and_each_member_resumes_i
 def test_an_unreadable_record_falls_back_to_the_screen_and_a_dead_cli_resumes_as_newly_set_up(ada, sam, cli):
     remembered = ada.script("noted")
     ada.ask("ada", remembered)
-    member = ada.member("ada")
+    member, notices, own_model = ada.member("ada"), ada.notices("ada"), ada.last_call().model
     scratch = ada.data / "members" / str(member.id)
     record = scratch / "events.jsonl"
     record.unlink(missing_ok=True)
@@ -89,24 +89,37 @@ def test_an_unreadable_record_falls_back_to_the_screen_and_a_dead_cli_resumes_as
         (scratch / "new").write_text(json.dumps(announced))
         (scratch / "new").replace(scratch / "session.json")  # caught half written, it would be mended
     assert ada.ask("ada", ada.script("**seen** words")).text == "seen words"
-    assert ada.notices("ada") == [Phrase.SCREEN_FALLBACK]
+    assert ada.notices("ada") == [*notices, Phrase.SCREEN_FALLBACK]
 
-    changed = member.spec.model_copy(update={"profile": "north", "approval": "never"})
-    ada.call(requests.UpdateMember(member_id=member.id, spec=changed))
-    key = ada.script({"wait": 100, "text": "late"})
-    message = ada.send("ada", key)
-    ada.until(lambda: ada.prompts(key) and ada.delivery(message).state == "delivered")
-    process_of(ada, "ada").kill()
-    delivery = ada.settled(message)[0].deliveries[0]
-    assert (delivery.state, delivery.reason) == ("failed", Phrase.EXITED.detailed("Exit code 137."))
-    assert ada.until_status("ada", "offline").detail == delivery.reason
-    try:
+    with changed_spec(ada, member, profile="north", approval="never"):
+        key = ada.script({"wait": 100, "text": "late"})
+        message = ada.send("ada", key)
+        ada.until(lambda: ada.prompts(key) and ada.delivery(message).state == "delivered")
+        process_of(ada, "ada").kill()
+        delivery = ada.settled(message)[0].deliveries[0]
+        assert (delivery.state, delivery.reason) == ("failed", Phrase.EXITED.detailed("Exit code 137."))
+        assert ada.until_status("ada", "offline").detail == delivery.reason
         assert ada.ask("ada", ada.script({"shell": "touch unasked"}, "**back**")).text == "**back**"
         assert remembered in ada.last_call().body
         assert (ada.project / "unasked").exists()
         check_profiles(ada)
+
+    key = ada.script("without the profile")
+    ada.ask("ada", key)
+    resumed = ada.model.calls[-1]
+    assert (resumed.key, resumed.model) == (key, own_model), "the profile's model does not stay with the conversation"
+    assert remembered in resumed.body
+
+
+@contextlib.contextmanager
+def changed_spec(team, member, **changes):
+    """Change a member from its next start. Afterwards undo that and stop it, so that it starts as it was."""
+    team.call(requests.UpdateMember(member_id=member.id, spec=member.spec.model_copy(update=changes)))
+    try:
+        yield
     finally:
-        ada.call(requests.UpdateMember(member_id=member.id, spec=member.spec))
+        team.call(requests.UpdateMember(member_id=member.id, spec=member.spec))
+        team.control(member.name, "stop")
 
 
 def check_profiles(team):
@@ -124,11 +137,10 @@ def check_profiles(team):
 
 @pytest.mark.core(cli=["claude"])
 def test_after_a_stop_a_member_resumes_and_one_with_a_stale_id_starts_fresh_and_says_so(ada, sam, cli):
-    """The test before has taken ada's profile away again, which counts from her next start."""
     remembered, forgotten = ada.script("noted"), sam.script("noted")
     ada.ask("ada", remembered)
     sam.ask("sam", forgotten)
-    sam_id, notices = sam.member("sam").id, ada.notices("ada")
+    sam_id, ada_notices, sam_notices = sam.member("sam").id, ada.notices("ada"), sam.notices("sam")
     ada.run("stop")
     with contextlib.closing(sqlite3.connect(sam.data / "chat.sqlite3")) as database, database:
         unknown = "ses_0123456789abcdefghijklmnop" if cli == "opencode" else str(uuid.uuid4())
@@ -136,7 +148,7 @@ def test_after_a_stop_a_member_resumes_and_one_with_a_stale_id_starts_fresh_and_
     assert {member["status"] for member in ada.json("member", "list")} == {"offline"}
     replies = ada.settled(ada.send("#general", "@all " + ada.script("here")))[1:]
     assert sorted((reply.author, reply.text) for reply in replies) == [("ada", "here"), ("sam", "here")]
-    assert (ada.notices("ada"), sam.notices("sam")) == (notices, [Phrase.STALE_SESSION])
+    assert (ada.notices("ada"), sam.notices("sam")) == (ada_notices, [*sam_notices, Phrase.STALE_SESSION])
     resumed, fresh = ada.model.calls[-1], sam.providers["south"].calls[-1]
-    assert remembered in resumed.body and resumed.model != "north-model"
+    assert remembered in resumed.body
     assert "You are sam" in fresh.body and forgotten not in fresh.body
