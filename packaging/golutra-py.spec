@@ -28,7 +28,7 @@ analysis = Analysis(
     datas=[(str(ROOT / "resources"), "golutra_py/resources")],
     # Optional imports of our libraries. readline is also under the GPL.
     excludes=["readline", "curses", "tkinter", "setuptools", "pkg_resources", "_distutils_hack", "pydoc_data",
-              "mypy", "pytest", "hypothesis", "rich", "PySide6.QtNetwork"],
+              "mypy", "pytest", "rich", "PySide6.QtNetwork"],
 )
 analysis.datas = [entry for entry in analysis.datas if not entry[0].endswith(".qm") or "zh_CN" in entry[0]
                   or entry[0].startswith("golutra_py")]

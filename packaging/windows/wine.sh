@@ -33,7 +33,7 @@ set_up_tools() {
     {
         python3 -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"], sep="\n")'
         cat packaging/requirements.txt
-        printf '%s\n' colorama pywin32 hypothesis pytest pytest-asyncio pytest-qt pytest-timeout
+        printf '%s\n' colorama pywin32 pytest pytest-asyncio pytest-qt pytest-timeout
     } | sed '/darwin\|!= .win32/d; s/;.*//' >"$tools/requirements.txt"
     python3 -m pip install --quiet --no-compile --no-warn-conflicts --target "$tools/python/Lib/site-packages" --platform win_amd64 \
         --python-version "$PYTHON_VERSION" --only-binary :all: -c "$tools/constraints.txt" -r "$tools/requirements.txt"

@@ -97,7 +97,7 @@ def test_an_unreadable_record_falls_back_to_the_screen_and_a_dead_cli_resumes_as
         ada.until(lambda: ada.prompts(key) and ada.delivery(message).state == "delivered")
         process_of(ada, "ada").kill()
         delivery = ada.settled(message)[0].deliveries[0]
-        assert (delivery.state, delivery.reason) == ("failed", Phrase.EXITED.detailed("Exit code 137."))
+        assert (delivery.state, delivery.reason) == ("failed", Phrase.EXITED.detailed("Exit code 137"))
         assert ada.until_status("ada", "offline").detail == delivery.reason
         assert ada.ask("ada", ada.script({"shell": "touch unasked"}, "**back**")).text == "**back**"
         assert remembered in ada.last_call().body

@@ -44,13 +44,15 @@ class Wire:
         return frame
 
     async def assert_no_frame(self):
-        await asyncio.sleep(3 * terminal_socket.FRAME_S)
-        await self.send(frames.ReadText(start=0, count=0))
-        assert isinstance(await self.receive(), frames.TextRead)
+        """Frames are not paced here, so one that is due arrives before the answer to a second request."""
+        for _ in range(2):
+            await self.send(frames.ReadText(start=0, count=0))
+            assert isinstance(await self.receive(), frames.TextRead)
 
 
 @pytest.fixture
-async def wire(client, terminal):
+async def wire(client, terminal, monkeypatch):
+    monkeypatch.setattr(terminal_socket, "FRAME_S", 0)
     async with client.socket("/v1/terminals/t") as socket:
         wire = Wire(socket)
         await wire.send(frames.Show(shown=True))
@@ -59,8 +61,8 @@ async def wire(client, terminal):
 
 
 @contextlib.asynccontextmanager
-async def linked(client, key="t"):
-    link = TerminalLink(client, key)
+async def linked(client, key="t", **options):
+    link = TerminalLink(client, key, **options)
     task = asyncio.create_task(link.run())
     link.show(True)
     try:
@@ -187,7 +189,8 @@ async def test_scrollback_is_read_on_demand(client, terminal):
 
 async def test_the_link_outlives_an_engine_and_never_starts_one(server, client, terminal, monkeypatch):
     monkeypatch.setattr("golutra_py.client.connection.start_engine", lambda _: pytest.fail("an engine was started"))
-    async with linked(client) as link:
+    statuses = []
+    async with linked(client, on_change=lambda: statuses.append(link.status)) as link:
         link.resize(12, 50)
         await until(lambda: link.state.columns == 50)
         await server.hang_up()
@@ -195,7 +198,7 @@ async def test_the_link_outlives_an_engine_and_never_starts_one(server, client, 
         link.type(b"typed blind")
         with pytest.raises(EngineUnavailableError):
             await link.read_text()
-        await asyncio.sleep(0.4)  # two attempts to reconnect
+        await until(lambda: statuses.count("lost") >= 3)  # the loss, and two attempts to reconnect
         reborn, received = server.add_recorder("t")
         reborn.feed(b"again")
         await until(lambda: received() is not None)

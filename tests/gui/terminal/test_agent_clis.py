@@ -1,5 +1,3 @@
-import asyncio
-
 import pytest
 import shiboken6
 from PySide6.QtTest import QTest
@@ -9,6 +7,19 @@ from golutra_py.gui.terminal.panel import TerminalPanel
 from tests.gui.driving import until
 from tests.gui.terminal.actions import in_view, press
 from tests.rig.world import AGENT_CLIS
+
+
+async def end_the_burst(view):
+    """Move the cursor to and fro: the CLIs take an Enter right after a burst of letters as part of a paste."""
+    for key in ("Left", "Right"):
+        before = (view.link.state.cursor, in_view_styled(view))
+        press(key)
+        await until(lambda before=before: (view.link.state.cursor, in_view_styled(view)) != before)
+
+
+def in_view_styled(view):
+    """Some CLIs draw their cursor as a cell in reverse video."""
+    return [view.link.lines.get(view.top + row) for row in range(view.fitting_rows)]
 
 
 @pytest.mark.parametrize("cli", AGENT_CLIS)
@@ -28,7 +39,7 @@ async def test_a_user_takes_over_and_writes_two_lines(world, become, cli):
             for words, ending in ((key, "Shift+Return"), ("second line", "Return")):
                 QTest.keyClicks(view, words)
                 await until(lambda words=words: any(words in row for row in in_view(view)))
-                await asyncio.sleep(0.3)  # the CLIs take an Enter right after a burst of keys as part of a paste
+                await end_the_burst(view)
                 press(ending)
             await until(lambda: any("Both lines arrived." in row for row in in_view(view)))
         finally:
