@@ -37,7 +37,12 @@ def world(agent_clis, tmp_path):
 
 
 @pytest.fixture
-def bare_world(tmp_path):
+def own_engine():
+    """Mark a test as `slow`: starting and stopping an engine for it alone takes seconds."""
+
+
+@pytest.fixture
+def bare_world(own_engine, tmp_path):
     """A user with no agent CLI."""
     with World(tmp_path, agents=False) as world:
         yield world

@@ -92,6 +92,7 @@ def test_bare_glyphs_are_found_wherever_they_are_indented(cli, prompt, reply):
     ("shown_from", "starts", "outcome"),
     [(3, 3, ResumeIdChanged("abc-no")), (9, 4, Notice(Phrase.NO_SESSION_ID.code()))],
 )
+@pytest.mark.slow
 async def test_a_missing_session_id_costs_at_most_three_restarts(tmp_path, monkeypatch, shown_from, starts, outcome):
     for name, seconds in {"SILENCE_S": 0.2, "PATTERN_TIMEOUT_S": 0.6}.items():
         monkeypatch.setattr(timing, name, seconds)

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit, QPushButton, QToolButton
@@ -223,6 +224,7 @@ async def test_profiles_keep_their_key_out_of_our_files(own_world, windows):
     assert own_world.call(requests.ListProfiles()) == []
 
 
+@pytest.mark.slow
 async def test_a_member_gets_a_worktree_or_comes_from_a_file(bare_world, window):
     window.commands["add_member"].trigger()
     dialog = await dialog_of(MemberDialog)

@@ -77,6 +77,7 @@ def test_the_mac_app_asks_for_the_newest_system_that_a_wheel_needs(load):
     assert set(plistlib.loads((ROOT / "packaging/macos/entitlements.plist").read_bytes()).values()) == {True}
 
 
+@pytest.mark.slow
 def test_a_bundled_file_brings_its_licence_or_stops_the_build(load, tmp_path):
     notices = load("notices")
     text = notices.render([("pyte", load("pyte").__file__, "PYMODULE")], ROOT)

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from contextlib import closing
 from http.client import HTTPConnection
 
 import aiohttp
@@ -30,9 +31,9 @@ def member_token(world):
 
 
 def status(world, method, path, headers):
-    connection = HTTPConnection(world.address()["url"].removeprefix("http://"))
-    connection.request(method, path, headers=headers)
-    return connection.getresponse().status
+    with closing(HTTPConnection(world.address()["url"].removeprefix("http://"))) as connection:
+        connection.request(method, path, headers=headers)
+        return connection.getresponse().status
 
 
 async def opens(world, path, headers):
@@ -118,6 +119,7 @@ def test_input_past_a_limit_is_refused_with_that_limit(world):
             world.add(name, "shell")
 
 
+@pytest.mark.slow
 def test_a_full_queue_refuses_the_message_whole(world):
     world.ask("sh", "true")
     conversation_id = world.conversation("sh").id

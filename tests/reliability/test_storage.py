@@ -131,6 +131,7 @@ def test_a_database_of_format_1_opens_whole(bare_world):
     assert [profile.key_variable for profile in world.call(requests.ListProfiles())] == ["WORK_KEY"]
 
 
+@pytest.mark.slow
 def test_a_workspace_that_was_moved_keeps_its_chat(tmp_path):
     with World(tmp_path / "含 空格", agents=False, project="我的 项目") as world:
         world.add("sh", "shell")

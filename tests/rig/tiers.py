@@ -3,7 +3,7 @@
 import pytest
 
 # A test gets a marker from any fixture that it uses, directly or through another.
-MARKER_OF_FIXTURE = {"agent_clis": "agent_cli"}
+MARKER_OF_FIXTURE = {"agent_clis": "agent_cli", "own_engine": "slow", "own_world": "slow"}
 
 
 def is_outside_core(item):

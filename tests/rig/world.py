@@ -115,7 +115,8 @@ class World:
             with _http.open(urllib.request.Request(address["url"] + path, body, headers), timeout=200) as response:
                 return response.status, response.read()
         except urllib.error.HTTPError as error:
-            return error.code, error.read()
+            with error:
+                return error.code, error.read()
 
     def call(self, request, *, token=None):
         """Quicker than the command line. Never passes this machine's variables on."""

@@ -43,6 +43,7 @@ def listed(world, session_id):
     return next(session for session in call(world, "list_sessions")["sessions"] if session["id"] == session_id)
 
 
+@pytest.mark.slow
 def test_eight_agents_on_one_session_each_get_their_own_output(user):
     session = call(user, "spawn_session", shared=True)
 

@@ -164,6 +164,7 @@ RELAY = "(exec -a ssh python3 -c 'import os, pty; exit(os.waitstatus_to_exitcode
 
 
 @pytest.mark.parametrize("inner", ["sh", "bash --norc", "zsh -f", "fish -N", "exec sh", pytest.param(RELAY, id="ssh")])
+@pytest.mark.slow
 async def test_a_shell_without_hooks_echoes_its_markers(bench, inner):
     session = await bench.spawn()
     assert (await session.execute(ALICE, inner, PATIENCE)).exit_code is None

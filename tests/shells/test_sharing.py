@@ -92,6 +92,7 @@ async def test_a_persons_command_makes_the_session_busy(bench):
     assert await run(session, "pwd") == ("/usr", 0)
 
 
+@pytest.mark.slow
 async def test_a_persons_draft_is_safe_in_a_shell_without_hooks(bench):
     session = await bench.spawn()
     await session.execute(ALICE, "bash --norc", PATIENCE)

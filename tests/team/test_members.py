@@ -80,6 +80,8 @@ def test_a_team_is_exported_without_secrets_and_imported_only_after_its_commands
         ("[[member]\n", "line 1"),
     ],
 )
+@pytest.mark.slow
+@pytest.mark.xdist_group("team-files")
 def test_a_bad_team_file_names_its_mistake_and_adds_nobody(shared_bare_world, tmp_path, text, complaint):
     (tmp_path / "team.toml").write_text(text)
     error = shared_bare_world.run("team", "import", tmp_path / "team.toml", "--yes", check=False).stderr

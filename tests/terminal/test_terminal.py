@@ -201,6 +201,7 @@ async def test_costly_output_after_a_cheap_flood_comes_in_small_slices(terminal,
 
 @linux_only
 @pytest.mark.parametrize("ending", ["stop", "exit"])
+@pytest.mark.slow
 async def test_the_whole_tree_ends(terminal, tmp_path, ending):
     (tmp_path / "child").write_text("echo $$ >> pids; exec sleep 60")
     escapes = [

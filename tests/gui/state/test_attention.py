@@ -14,6 +14,7 @@ from tests.rig.world import is_alive
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="notify-send")
+@pytest.mark.slow
 async def test_a_finished_turn_notifies_unless_muted_or_in_front(bare_world, window, tmp_path, monkeypatch):
     program, notified = tmp_path / "notify-send", tmp_path / "notified"
     program.write_text(f'#!/bin/sh\necho "$3: $4" >> "{notified}"\n')
