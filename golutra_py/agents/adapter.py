@@ -121,7 +121,7 @@ class Adapter(ABC):
 
     @abstractmethod
     def command(self) -> list[str]:
-        """The program and its arguments, resuming `launch.session_id` if there is one."""
+        """Return the program and its arguments, resuming `launch.session_id` if there is one."""
 
     def view(self) -> View:
         """Return the CLI's visible screen."""
@@ -137,49 +137,49 @@ class Adapter(ABC):
         return {KEY_VARIABLE: provider.key}
 
     def find_record(self) -> Path | None:
-        """Where the record of `session_id` is, once it exists."""
+        """Return where the record of `session_id` is, once it exists."""
         return None
 
     def parse(self, record: Json) -> Iterable[Recorded]:
         return ()
 
     def accepts_input(self) -> bool:
-        """False while the CLI shows a ready box that does not work yet."""
+        """Return False while the CLI shows a ready box that does not work yet."""
         return True
 
     def escape(self, text: str) -> str:
-        """Makes the CLI pass the text on as words. The final space keeps a backslash or `@name` from eating Enter."""
+        """Make the CLI pass the text on as words. The final space keeps a backslash or `@name` from eating Enter."""
         return text + " "
 
     def command_text(self, command: str) -> str:
-        """The final space closes the list of completions, which would take Enter for a pick."""
+        """Return what to type for a command. The final space closes the completions, which would take Enter."""
         return command + " "
 
     def on_entered(self, text: str) -> None:  # noqa: B027
-        """This text is being entered, by us or by a person."""
+        """Note that this text is being entered, by us or by a person."""
 
     def on_cleared(self) -> None:  # noqa: B027
-        """One of `clears` was entered."""
+        """Note that one of `clears` was entered."""
 
     def pastes(self, text: str) -> list[bytes]:
-        """Each is written once the CLI has shown the one before."""
+        """Split the text into pastes. Each is written once the CLI has shown the one before."""
         return [bracketed_paste(text)]
 
     def clear_keys(self, text: str) -> bytes:
-        """Empties an idle box that holds `text`: to the end of the line, delete it, join the line above."""
+        """Return the keys that empty a box holding `text`: go to the line's end, delete it, join the line above."""
         return b"\x05\x15\x7f" * (text.count("\n") + 1)
 
     def answer_keys(self, dialog: Dialog, choice: int) -> bytes:
-        """Picks that choice, counted from 0, of the permission dialog on the screen."""
+        """Return the keys that pick that choice, counted from 0, of the permission dialog on the screen."""
         return str(choice + 1).encode()
 
     def chosen_arguments(self) -> list[str]:
-        """The user's model, approval mode and extra arguments. They come last, so that they win."""
+        """Return the user's model, approval mode and extra arguments. They come last, so that they win."""
         model = ["--model", self.launch.model] if self.launch.model else []
         return [*model, *self.approval_arguments.get(self.launch.approval, ()), *self.launch.extra_args]
 
     def plain_command(self) -> list[str]:
-        """To show to the user: without the arguments that are the same for every launch."""
+        """Return the command to show to the user, without the arguments that are the same for every launch."""
         return [self.program, *self.chosen_arguments()]
 
     @classmethod
@@ -188,7 +188,7 @@ class Adapter(ABC):
 
     @classmethod
     async def link_tools(cls, tools: tuple[ToolServer, ...], env: dict[str, str]) -> None:
-        """For a CLI that takes MCP servers only from its configuration. Called when the user has agreed."""
+        """Add our MCP servers to a CLI that takes them only from its configuration, once the user has agreed."""
         raise RefusedError(f"{cls.title} needs no linking.")
 
     def on_osc(self, code: int, payload: str) -> None:
@@ -199,13 +199,13 @@ class Adapter(ABC):
         return self._status or next((activity for pattern, activity in self.titles if pattern.search(title)), None)
 
     def prepare(self) -> None:
-        """Called once before the process starts."""
+        """Set up files and the record, once, before the process starts."""
         self._announcement.unlink(missing_ok=True)
         if self.session_id and (path := self._find_and_announce()):
             self._record = RecordFile(path, self.parse, since=self._launched_at, skip_existing=True)
 
     def read_record(self) -> list[Recorded]:
-        """The entries since the last call."""
+        """Return the record's entries since the last call."""
         path = self._announced_record() or self._find_and_announce()
         if path and (self._record is None or path != self._record.path):
             since = self._record.last_stamp if self._record else self._launched_at
@@ -213,13 +213,13 @@ class Adapter(ABC):
         return self._record.read_new() if self._record else []
 
     def record_since(self, moment: float) -> list[Recorded]:
-        """What the member's last process recorded from that moment on. Sets `session_id` to that process's."""
+        """Return what the member's last process recorded from that moment on, and take over its `session_id`."""
         path = self._announced_record()
         return RecordFile(path, self.parse, since=moment - CLOCK_SLACK_S).read_new() if path else []
 
     @property
     def _announcement(self) -> Path:
-        """Names the current record. A CLI's start hook rewrites it, so it follows `/clear` and `/resume`."""
+        """The file that names the current record. A CLI's start hook rewrites it after `/clear` and `/resume`."""
         return self.launch.scratch / "session.json"
 
     def announce(self, path: Path) -> None:
@@ -246,7 +246,7 @@ class Adapter(ABC):
         return [*own_command(), "hook", str(self.launch.scratch)]
 
     def hook_command(self) -> str:
-        """For the CLI's shell, which on Windows is PowerShell."""
+        """Return the hook's command line for the CLI's shell, which on Windows is PowerShell."""
         return (for_powershell if sys.platform == "win32" else shlex.join)(self.hook_words())
 
     def home(self) -> Path:
@@ -258,5 +258,5 @@ def home_in(env: Mapping[str, str]) -> Path:
 
 
 def escape_mentions(text: str) -> str:
-    """For a CLI that takes `@word` for a file to attach."""
+    """Escape each `@`, for a CLI that takes `@word` for a file to attach."""
     return re.sub(r"(?<!\\)@(?=\S)", r"\\@", text)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from golutra_py.agents import timing
 from golutra_py.agents.adapter import Adapter, Introduced, Launch
+from golutra_py.agents.alarm import Alarm
 from golutra_py.agents.keyboard import SharedTerminal
 from golutra_py.agents.last_model import LastModel
 from golutra_py.agents.observations import Activity, Ended, Outcome
@@ -60,7 +61,7 @@ class CliRunner(Runner):
         self._kind = kind
         self._tools_are_up = tools_are_up
         self._loop = asyncio.get_running_loop()
-        self._timer: asyncio.TimerHandle | None = None
+        self._alarm = Alarm(self._on_alarm)
         self._typing: asyncio.Task[None] | None = None
         self._restarting: asyncio.Task[None] | None = None
         self._listening: asyncio.Task[None] | None = None
@@ -106,7 +107,7 @@ class CliRunner(Runner):
         self._questions = Questions(view)
         self._box_since: float | None = None
         self._set_state(RunnerState(running=True, starting=True))
-        self._check_soon(_IDLE_CHECK_S)
+        self._alarm.within(_IDLE_CHECK_S)
 
     async def stop(self) -> None:
         if self._restarting:
@@ -163,7 +164,7 @@ class CliRunner(Runner):
         if not self._machine_is_on:
             raise RefusedError(Phrase.STALE_QUESTION.code())
         self._questions.choose(dialog_id, choice)
-        self._check_soon(timing.CHECK_INTERVAL_S)
+        self._alarm.within(timing.CHECK_INTERVAL_S)
         self.check()
 
     def paste(self, prompt: str) -> None:
@@ -200,7 +201,7 @@ class CliRunner(Runner):
             delivered = False
         self._typing = None
         self._on_prompt_entered(delivered)
-        self._check_soon(0)
+        self._alarm.within(0)
 
     @property
     def _machine_is_on(self) -> bool:
@@ -213,7 +214,7 @@ class CliRunner(Runner):
 
         async def type_and_enter() -> None:
             entered = await self.terminal.submit(
-                self._pastes(text),
+                self.terminal.writes_for(text, self._adapter),
                 gap=self._adapter.enter_needs_gap,
                 is_safe=is_safe,
                 shows_text=lambda: self._watcher.reading().draft is not None,
@@ -221,7 +222,7 @@ class CliRunner(Runner):
             self._typing = None
             trace.debug("typed %d characters, Enter: %s", len(text), entered)
             on_entered(entered)
-            self._check_soon(timing.CHECK_INTERVAL_S)
+            self._alarm.within(timing.CHECK_INTERVAL_S)
 
         self._typing = self._spawn(type_and_enter())
 
@@ -231,16 +232,10 @@ class CliRunner(Runner):
         else:
             self._carry_out(self._machine.abandon(Ended(Outcome.ERROR)))
 
-    def _pastes(self, text: str) -> list[bytes]:
-        if self.terminal.screen.bracketed_paste and not self._adapter.takes_lines:
-            return self._adapter.pastes(text)
-        # Typed bare, a newline would submit and a tab would complete.
-        return [" ".join(sanitize_for_bracketed_paste(text).replace("\t", " ").split("\n")).encode()]
-
     @guarded
     def _on_output(self, _data: bytes) -> None:
         self._watcher.on_output(self._loop.time())
-        self._check_soon(self._checked_at + timing.CHECK_INTERVAL_S - self._loop.time())
+        self._alarm.within(self._checked_at + self._check_interval() - self._loop.time())
 
     @guarded
     def _on_osc(self, code: int, payload: str) -> None:
@@ -257,30 +252,30 @@ class CliRunner(Runner):
                     self._note_command(draft)
                 self._watcher.adopt_turn()
                 self._machine.person_entered(self._touched_at)
-            self._check_soon(0)
+            self._alarm.within(0)
 
     @guarded
     def _on_disturbed(self) -> None:
         if self._machine_is_on:
             self._watcher.on_disturbed(self._loop.time())
-            self._check_soon(timing.CHECK_INTERVAL_S)
+            self._alarm.within(timing.CHECK_INTERVAL_S)
 
-    def _check_soon(self, delay: float) -> None:
-        when = self._loop.time() + max(0, delay)
-        if self._timer is None or when < self._timer.when():
-            if self._timer:
-                self._timer.cancel()
-            self._timer = self._loop.call_at(when, self._on_timer)
+    def _check_interval(self) -> float:
+        """Return the time between checks: longer while a signal says working, since its change comes as output."""
+        is_steady = self._machine.is_running and self._adapter.titles
+        if is_steady and self._adapter.signal(self.terminal.screen.title) is Activity.WORKING:
+            return timing.STREAM_INTERVAL_S
+        return timing.CHECK_INTERVAL_S
 
-    def _on_timer(self) -> None:
-        self._timer = None
+    @guarded
+    def _on_alarm(self) -> None:
         if not self._machine_is_on:
             return
         stirred_at = max(self._watcher.output_at, self._watcher.disturbed_at, self._touched_at)
         if self._machine.prompt is not None or self._questions.holds_an_answer:
-            self._check_soon(timing.CHECK_INTERVAL_S)
+            self._alarm.within(self._check_interval())
         elif not self._plan.done or self._loop.time() - stirred_at < timing.WATCH_AFTER_OUTPUT_S:
-            self._check_soon(_IDLE_CHECK_S)
+            self._alarm.within(_IDLE_CHECK_S)
         self.check()
 
     def _observation(self) -> Observation:
@@ -297,7 +292,7 @@ class CliRunner(Runner):
         if self.terminal.screen.synchronized and now - self._watcher.output_at < timing.STABLE_S:
             # Half a frame: decide nothing, and let nothing be sent.
             self._set_state(replace(self.state, ready=False))
-            self._check_soon(timing.CHECK_INTERVAL_S)
+            self._alarm.within(timing.CHECK_INTERVAL_S)
             return
         entries = self._adapter.read_record()
         if self._plan.done:

@@ -6,6 +6,8 @@ import logging
 from collections.abc import Callable, Iterator
 
 from golutra_py.agents import timing
+from golutra_py.agents.adapter import Adapter
+from golutra_py.terminal.keys import sanitize_for_bracketed_paste
 from golutra_py.terminal.terminal import Terminal
 
 trace = logging.getLogger("golutra_py.trace")
@@ -37,10 +39,17 @@ class SharedTerminal(Terminal):
             for data in held:
                 self.type(data)
 
+    def writes_for(self, text: str, adapter: Adapter) -> list[bytes]:
+        """Return the text as pastes or, for a program that takes none, as one line."""
+        if self.screen.bracketed_paste and not adapter.takes_lines:
+            return adapter.pastes(text)
+        # Typed bare, a newline would submit and a tab would complete.
+        return [" ".join(sanitize_for_bracketed_paste(text).replace("\t", " ").split("\n")).encode()]
+
     async def submit(
         self, pastes: list[bytes], *, gap: bool, is_safe: Callable[[], bool], shows_text: Callable[[], bool]
     ) -> bool:
-        """Pastes and presses Enter. False, and no Enter, if the screen stops being safe on the way."""
+        """Paste and press Enter. Return False, without Enter, if the screen stops being safe on the way."""
         with self._reserved():
             for paste in pastes if gap else pastes[:-1]:
                 await self._write_and_await_echo(paste)

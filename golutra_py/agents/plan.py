@@ -60,7 +60,7 @@ class Restart:
 
 
 class Plan:
-    """Free of I/O and clocks, like the turn machine."""
+    """Decides the next step of a start. Free of I/O and clocks, like the turn machine."""
 
     def __init__(self, steps: Iterable[PlanStep], introduction: str | None) -> None:
         """`introduction` is None if it needs no typing."""

@@ -33,14 +33,14 @@ class Questions:
         self._choice = choice
 
     def take_answer(self, now: float) -> int | None:
-        """The choice to press now, in the dialog that `current` has just given. It is never pressed twice."""
+        """Return the choice to press now, in the dialog that `current` has just given. It is given only once."""
         if now - self._id_since < timing.DIALOG_SETTLE_S:
             return None
         choice, self._choice = self._choice, None
         return choice
 
     def current(self, observation: Observation, *, starting: bool) -> tuple[Dialog | None, str]:
-        """Any key press ends an id: it may have answered this dialog, and the next one may look the same."""
+        """Return the dialog and its id. A key press ends an id: it may be an answer, and the next dialog alike."""
         dialog = self._dialog(observation, starting)
         if dialog and dialog.kind is not Phrase.PERMISSION and dialog.choices:
             listed = "\n".join(f"{number}. {choice}" for number, choice in enumerate(dialog.choices, 1))
@@ -54,7 +54,7 @@ class Questions:
         return dialog, "" if self.holds_an_answer else self._id
 
     def _dialog(self, observation: Observation, starting: bool) -> Dialog | None:
-        """A request for permission can be answered only if the CLI's signal, where it gives one, does not deny it."""
+        """Return what needs a person. A request for permission counts only if no signal says working."""
         dialog = observation.screen.dialog
         doubted = dialog and dialog.kind is Phrase.PERMISSION and observation.signal is Activity.WORKING
         is_known = observation.screen.box or (observation.screen.busy and not starting)

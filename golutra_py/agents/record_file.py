@@ -23,7 +23,7 @@ class RecordFile:
     def __init__(
         self, path: Path, parse: Parser, *, since: float, skip_existing: bool = False, prefix: bytes = b""
     ) -> None:
-        """Entries stamped before `since` (seconds since the epoch) are history. Only lines with `prefix` count."""
+        """Read the lines with `prefix`, skipping entries stamped before `since` (seconds since the epoch)."""
         self._prefix = prefix
         self.path = path
         self._parse = parse
@@ -48,7 +48,7 @@ class RecordFile:
         return [entry for line in lines for entry in self.parse_line(line.removeprefix(self._prefix))]
 
     def parse_line(self, line: bytes) -> list[Recorded]:
-        """The format is not ours and changes: an entry that makes no sense is skipped, and the screen takes over."""
+        """Return a line's entries. The format is not ours and changes, so one that makes no sense is skipped."""
         try:
             record = json.loads(line)
             if record.get("timestamp"):
@@ -65,13 +65,13 @@ class RecordFile:
 
 
 def text_of(content: Any) -> str:
-    """A string, or the text parts of a list of content blocks. Half a surrogate pair could not be stored."""
+    """Return a string, or the text of content blocks, without half surrogate pairs, which cannot be stored."""
     text = content if isinstance(content, str) else "".join(part.get("text", "") for part in content or ())
     return text.encode(errors="replace").decode()
 
 
 def summarize(arguments: Any) -> str:
-    """The argument that says most about a tool call."""
+    """Return the argument that says most about a tool call."""
     if isinstance(arguments, dict):
         arguments = next((arguments[name] for name in _TELLING_ARGUMENTS if name in arguments), arguments or "")
     text = arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)

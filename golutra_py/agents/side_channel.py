@@ -7,12 +7,12 @@ class SideChannel(ABC):
     is_open = False  # until it is, the keyboard is used
 
     async def run(self) -> None:  # noqa: B027
-        """Runs as long as the process does."""
+        """Listen as long as the process does."""
 
     @abstractmethod
     async def deliver(self, text: str) -> None:
-        """Raises `OSError` if the message may not have arrived."""
+        """Hand the message to the CLI. Raises `OSError` if the message may not have arrived."""
 
     def interrupt(self) -> bool:
-        """False if that takes the keyboard."""
+        """Interrupt the turn. Return False if that takes the keyboard."""
         return False

@@ -61,7 +61,7 @@ CHECK_INTERVAL_S = 0.025
 """The screen and the record are read at most this often."""
 
 STREAM_INTERVAL_S = 0.1
-"""A streaming reply is extracted at most this often."""
+"""A streaming reply is extracted at most this often, and a CLI that signals work is checked no more often."""
 
 WATCH_AFTER_OUTPUT_S = STALE_SIGNAL_S + 1
 """Past this much silence no timer can change anything, so an idle member costs nothing."""

@@ -104,7 +104,7 @@ class Claude(Adapter):
         ]
 
     def _provider_settings(self, provider: Provider) -> Json:
-        """The `env` of the user's settings beats our environment, and only these settings beat that.
+        """Return the settings for a provider: only they beat the `env` of the user's settings.
 
         The helper reads the key from the environment, which keeps it off the disk.
         """

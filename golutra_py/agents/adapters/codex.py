@@ -22,7 +22,7 @@ _HOOK_KEY = f"{_FLAGS_FILE}:session_start:0:0"
 
 
 def _is_tool(rows: Sequence[Line]) -> bool:
-    """A reply's bullet is faint; a tool's is bold or coloured, or faint before a bold verb and a └ row."""
+    """Tell a tool call by its bullet: bold or coloured, or faint like a reply's before a bold verb and a └ row."""
     glyph = rows[0].style_at(0)
     return not glyph.faint or (rows[0].style_at(2).bold and any(row.text.startswith("  └ ") for row in rows[1:2]))
 
@@ -86,7 +86,7 @@ class Codex(Adapter):
         ]
 
     def _start_hook(self) -> list[str]:
-        """It announces the rollout and prints the introduction. The hash marks this one hook of ours as reviewed."""
+        """Return the settings of the hook that names the rollout and prints the introduction, marked as reviewed."""
         hook = {"async": False, "command": self.hook_command(), "timeout": _HOOK_TIMEOUT_S, "type": "command"}
         identity = json.dumps(
             {"event_name": "session_start", "hooks": [hook]}, separators=(",", ":"), sort_keys=True, ensure_ascii=False
@@ -108,7 +108,7 @@ class Codex(Adapter):
             )
 
     def _provider_settings(self) -> Iterable[str]:
-        """Codex takes an endpoint from its own config.toml or from here, and from no variable or other file."""
+        """Yield the provider's settings: Codex takes an endpoint only from these or its own config.toml."""
         if provider := self.launch.provider:
             endpoint = _toml(provider.endpoint or "https://api.openai.com/v1")
             yield f'model_providers.golutra={{name="golutra-py",base_url={endpoint},env_key="{KEY_VARIABLE}"}}'

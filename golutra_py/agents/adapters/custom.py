@@ -166,7 +166,7 @@ def _last_rows(texts: list[str]) -> list[str]:
 
 
 def _fit(definition: _Definition, layout: Layout, rows: list[Line]) -> tuple[Layout, list[Line]]:
-    """Learns where the glyphs stand: furthest left. The same glyph further in is a bullet or a quote in a reply."""
+    """Learn where the glyphs stand: furthest left. The same glyph further in is a bullet or a quote in a reply."""
 
     def margin(pattern: re.Pattern[str]) -> int:
         return min((indentation(row.text) for row in rows if pattern.match(row.text)), default=0)
@@ -208,7 +208,7 @@ class _Custom(Adapter):
 
 @lru_cache(maxsize=64)
 def custom_adapter(path: str, text: str) -> type[Adapter]:
-    """Raises `RefusedError`, naming the file and the key."""
+    """Return the adapter that the file defines. Raises `RefusedError`, naming the file and the key."""
     given = parse_toml(text, _Definition, path)
     steps = [step.planned() for step in given.step]
     pastes = given.reply is not None if given.paste is None else given.paste

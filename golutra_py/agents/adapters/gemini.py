@@ -85,14 +85,14 @@ class Gemini(Adapter):
         ]
 
     def _policy_arguments(self) -> list[str]:
-        """The flag replaces the user's policy folder, so that is named too; it would also replace `policyPaths`."""
+        """Name our policy and the user's folder, which the flag replaces. Not if it would replace `policyPaths`."""
         if self.can_link_tools(self.launch.env) or '"policyPaths"' in self._settings_text():
             return []
         ours = self.write_private("policy.toml", gemini_extension.policy(self.launch.tools))
         return [f"--policy={self._root() / 'policies'}", f"--policy={ours}"]
 
     def _settings_text(self) -> str:
-        """The project's, which win, and then the user's. They may have comments, so they are only searched."""
+        """Return the project's settings, which win, and then the user's, as text: they may have comments."""
         text = ""
         for folder in (Path(self.launch.cwd, ".gemini"), self._root()):
             with contextlib.suppress(OSError):
@@ -145,7 +145,7 @@ class Gemini(Adapter):
         return entries
 
     def _follow(self, prompt: str, since: float) -> bool:
-        """`/clear`, `/resume` and trust change the recording unannounced: to the free one with our prompt."""
+        """Switch to the free recording with our prompt: `/clear`, `/resume` and trust change it unannounced."""
         if self._record is None:
             return False
         taken = {str(other.session_id)[:8] for other in _launched if other is not self}
@@ -169,18 +169,18 @@ class Gemini(Adapter):
         return max(recordings, key=lambda path: path.stat().st_size, default=None)
 
     def accepts_input(self) -> bool:
-        """The box is drawn before a resumed history is loaded, and a message sent in between goes without it."""
+        """Wait for a resumed history: the box is drawn sooner, and a message sent in between goes without it."""
         return self._session_is_loaded
 
     def _root(self) -> Path:
         return gemini_folder(self.launch.env)
 
     def escape(self, text: str) -> str:
-        """Gemini CLI would replace `@bob` with whichever file name is most alike, and attach that file."""
+        """Escape mentions: Gemini CLI would replace `@bob` with the file name most alike, and attach that file."""
         return escape_mentions("\n".join([text, *self._copy_attachments(text)])) + " "
 
     def _copy_attachments(self, text: str) -> Iterable[str]:
-        """To its temporary folder, as it does with pasted images: --include-directories asks for trust each time."""
+        """Copy attachments to its temporary folder: --include-directories would ask for trust each time."""
         folder = self.launch.attachments
         if folder and self._record and str(folder) in text:
             for path in folder.rglob("*"):

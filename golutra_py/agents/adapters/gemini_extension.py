@@ -37,18 +37,18 @@ def is_linked(env: Mapping[str, str]) -> bool:
 
 
 def _server_name(server: ToolServer) -> str:
-    """A server of the user's with the same name would get our approval."""
+    """Prefix the name: a server of the user's with the same name would get our approval."""
     return f"golutra-{server.name}"
 
 
 def variables(tools: tuple[ToolServer, ...], env: Mapping[str, str]) -> dict[str, str]:
-    """Gemini CLI keeps variables with TOKEN in their name from MCP servers, so the member's goes by another too."""
+    """Return the relay's variables. None has TOKEN in its name, since Gemini CLI keeps those from MCP servers."""
     commands = json.dumps({server.name: server.command for server in tools})
     return {"GOLUTRA_TOOL_COMMANDS": commands, "GOLUTRA_TOOL_MEMBER": env.get(MEMBER_TOKEN_VARIABLE, "")}
 
 
 def policy(tools: tuple[ToolServer, ...]) -> str:
-    """At the lowest priority, so that any rule of the user's wins."""
+    """Return rules that approve our tools, at the lowest priority, so that any rule of the user's wins."""
     approved = [_server_name(server) for server in tools if server.preapproved]
     return tomli_w.dumps(
         {"rule": [{"mcpName": name, "toolName": "*", "decision": "allow", "priority": 0} for name in approved]}

@@ -40,7 +40,7 @@ def _read_screen(view: View) -> ScreenReading:
 
 
 def _restate(lines: list[Line]) -> tuple[Layout, list[Line]]:
-    """A prompt has a background, a notice is coloured and one column in, and the rest is the reply."""
+    """Put glyphs in front: a prompt has a background, a notice is coloured and indented, the rest is the reply."""
     restated: list[Line] = []
     prompt_background = next((line.style_at(0).bg for line in lines if line.style_at(0).bg is not None), None)
     last = ""
@@ -95,9 +95,9 @@ class OpenClaw(Adapter):
         return [self.program, "tui", *self.chosen_arguments()]
 
     def escape(self, text: str) -> str:
-        """Its echo is Markdown, where `[ann]: word` defines a link and is not shown."""
+        """Keep the echo visible: it is Markdown, where `[ann]: word` defines a link and is not shown."""
         return re.sub(r"(?m)^(\[[^\]\n]+\]):", r"\1 :", text) + " "
 
     def signal(self, title: str) -> Activity | None:
-        """It gives none, but its status line is as good, and spares the wait for silence."""
+        """Take the status line for a signal, which spares the wait for silence."""
         return Activity.IDLE if _read_screen(self.view()).idle else None

@@ -21,7 +21,7 @@ _ASKS_BEFORE = {"ask": ("bash", "edit"), "edits": ("bash",)}
 
 
 class _Events:
-    """Messages and their parts repeat, and an interrupt or error is followed by late parts and a second `idle`."""
+    """Parses events. Messages and parts repeat, and late parts and a second `idle` follow an interrupt or error."""
 
     def __init__(self, since: float) -> None:
         self.session_id: str | None = None
@@ -147,7 +147,7 @@ class OpenCode(Adapter):
         return env | self.channel.variables() | {"OPENCODE_CONFIG_CONTENT": json.dumps(config)}
 
     def _config(self) -> Json:
-        """OpenCode merges it into the user's."""
+        """Return our configuration, which OpenCode merges into the user's."""
         launch = self.launch
         permission: Json = {tool: {"*": "ask"} for tool in _ASKS_BEFORE.get(launch.approval, ())}
         permission |= {f"{server.name}_*": "allow" if server.preapproved else "ask" for server in launch.tools}
@@ -172,7 +172,7 @@ class OpenCode(Adapter):
         return self.channel.is_open
 
     def command_text(self, command: str) -> str:
-        """It runs a command only by picking it from the list of completions, which a space would close."""
+        """Add no space: it runs a command only from the list of completions, which a space would close."""
         return command.strip()
 
     def on_cleared(self) -> None:
@@ -182,7 +182,7 @@ class OpenCode(Adapter):
         return b"\x1b[C" * ((choice - dialog.selected) % len(dialog.choices)) + b"\r"
 
     def signal(self, title: str) -> Activity | None:
-        """Never from the terminal: it passes on the escape codes in a reply."""
+        """Take the state from the API alone: the terminal passes on the escape codes in a reply."""
         if not self.channel.is_open:
             return None
         return Activity.BLOCKED if self._events.requests else self._events.activity

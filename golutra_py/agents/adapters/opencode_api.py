@@ -58,7 +58,7 @@ class OpenCodeApi(SideChannel):
                 await asyncio.sleep(_RETRY_S)
 
     async def deliver(self, text: str) -> None:
-        """In the agent that the terminal shows: who has switched to Plan expects no edits."""
+        """Send the message to the agent that the terminal shows: who has switched to Plan expects no edits."""
         shown = self._agent_shown().casefold()
         try:
             agents = [agent["name"] for agent in await self._call("GET", "/agent")]
@@ -74,7 +74,7 @@ class OpenCodeApi(SideChannel):
         self.next_model = None
 
     async def _model_fields(self, name: str) -> Json:
-        """Nothing if no default is configured: a guess could send the conversation to a provider that nobody chose."""
+        """Return the fields that pick the model; none without a default, since a guess could pick any provider."""
         provider, _, model = (name or (await self._call("GET", "/config")).get("model", "")).partition("/")
         return {"model": {"providerID": provider, "modelID": model}} if model else {}
 

@@ -22,7 +22,7 @@ _INLINE_TOOL = re.compile(r" {5}[$→←✱⚙%◈◇│~⠁-⣿] ")
 
 
 def _texts(lines: list[Line]) -> list[str]:
-    """Without the sidebar of a wide terminal, which has a background of its own, and without toasts."""
+    """Return the rows without toasts and a wide terminal's sidebar, which has a background of its own."""
     width = max((sum(run.cells for run in line.runs) for line in lines), default=0)
     edge = width - _SIDEBAR_COLUMNS
     if edge <= 0 or any(line.style_at(width - 1).bg == line.style_at(0).bg for line in lines):
@@ -39,7 +39,7 @@ def _texts(lines: list[Line]) -> list[str]:
 
 
 def _box_rows(view: View, texts: list[str]) -> tuple[int, int, int] | None:
-    """The bar's column, its first row, and the row of its foot."""
+    """Return the bar's column, its first row, and the row of its foot."""
     column = indentation(texts[view.cursor_row])
     rows = range(len(texts))
     foot = next((row for row in rows[view.cursor_row :] if texts[row][column : column + 1] != _BAR), None)
@@ -73,7 +73,7 @@ def _read_screen(view: View) -> ScreenReading:
 
 
 def _dialog(view: View, texts: list[str]) -> Dialog | None:
-    """The last panel on the screen, if it has a row of buttons of which one is lit in the colour of its bar."""
+    """Return the last panel on the screen, if it has a row of buttons of which one is lit in the colour of its bar."""
     end = max((row for row, text in enumerate(texts) if text.startswith("  " + _BAR)), default=0)
     top = end
     while top > 0 and texts[top - 1].startswith("  " + _BAR):
@@ -117,7 +117,7 @@ def _restate(lines: list[Line]) -> tuple[Layout, list[Line]]:
 
 
 def _panel_glyph(lines: list[Line], row: int) -> str:
-    """A tool's bar has the colour of the background; an error's is red, before muted text."""
+    """Tell panels apart: a tool's bar has the colour of the background; an error's is red, before muted text."""
     bar, text = lines[row].style_at(2), lines[row].style_at(_TEXT_COLUMN)
     if bar.fg == lines[row].style_at(0).bg:
         return "·"

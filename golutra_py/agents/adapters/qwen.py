@@ -113,7 +113,7 @@ class Qwen(Adapter):
         ]
 
     def environment(self) -> dict[str, str]:
-        """Our settings take the place of the administrator's, so they include those."""
+        """Point it at our settings, which take the place of the administrator's and so include those."""
         env = super().environment()
         theirs = Path(env.get("QWEN_CODE_SYSTEM_SETTINGS_PATH") or Path(_SYSTEM_FOLDER, "settings.json"))
         try:
@@ -135,7 +135,7 @@ class Qwen(Adapter):
         return bool(self.channel and self.channel.is_open)
 
     def on_osc(self, code: int, payload: str) -> None:
-        """It clears the title when it restarts itself, as after trust. Until it is back, submitted lines are lost."""
+        """Close the input file when the title is cleared: it is restarting itself, and would lose submitted lines."""
         if code == 0 and not payload.strip() and self.channel:
             self.channel.is_open = False
 
@@ -147,14 +147,14 @@ class Qwen(Adapter):
         return next(root.glob(f"projects/*/chats/{self.session_id}.jsonl"), None)
 
     def read_record(self) -> list[Recorded]:
-        """Events come sooner than the chat recording. That one has times, so it is announced for recovery."""
+        """Read the events, which come soonest. The chat recording has times, so it is announced for recovery."""
         entries = self._events.read_new() if self._events else []
         if (self._record is None or self._record.path.stem != self.session_id) and (path := self._find_and_announce()):
             self._record = RecordFile(path, self.parse, since=0)
         return entries
 
     def _parse_once(self, record: Json) -> Iterable[Recorded]:
-        """After restarting itself it writes over its old events, so the file may be read again from its start."""
+        """Parse an event unless it was seen before: after restarting itself, Qwen Code writes the file anew."""
         entries = list(self.parse(record))
         if not entries or record["uuid"] in self._seen:
             return ()
@@ -162,7 +162,7 @@ class Qwen(Adapter):
         return entries
 
     def parse(self, record: Json) -> Iterable[Recorded]:
-        """Events have `content` blocks; the chat recording has `parts`."""
+        """Parse an event, which has `content` blocks, or a line of the chat recording, which has `parts`."""
         if record.get("parent_tool_use_id") or record.get("isSidechain"):
             return
         if record.get("subtype") == "session_start" and self.channel:

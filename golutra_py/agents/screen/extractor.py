@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import lru_cache
 from itertools import accumulate, pairwise
 
 from wcwidth import wcswidth
@@ -14,6 +15,7 @@ from golutra_py.protocol.lines import Line
 from golutra_py.protocol.records import Step
 
 _ECHO_LETTERS = 24
+_SHORT_ITEM_ROWS = 40
 _COLLAPSED_PASTE = re.compile(r"\[Pasted", re.IGNORECASE)
 _STARTS_A_LINE = re.compile(r"(?:[-*+•>▎│┌├└]|\d+[.)]|#+)(?:\s|─)")
 
@@ -121,18 +123,29 @@ def _read_items(items: list[list[Line]], layout: Layout, columns: int) -> tuple[
     steps: list[Step] = []
     ending = None
     for item in items:
-        head = item[0].text
-        if layout.interrupted and any(layout.interrupted.match(row.text) for row in item):
-            ending = Ended(Outcome.INTERRUPTED)
-        elif layout.error and layout.error.match(head):
-            ending = Ended(Outcome.ERROR, _text(item, layout.error, layout, columns))
-            continue
-        if _is_reply(item, layout):
-            if layout.is_tool(item):
-                steps.append(Step(kind="tool", text=_text(item[:1], layout.reply, layout, columns)))
-            elif text := _text(_without_trailer(item, layout, columns), layout.reply, layout, columns):
-                steps.append(Step(kind="remark", text=text))
+        read = _read_short_item if len(item) <= _SHORT_ITEM_ROWS else _read_item
+        step, item_ending = read(tuple(item), layout, columns)
+        ending = item_ending or ending
+        if step:
+            steps.append(step)
     return tuple(steps), ending
+
+
+def _read_item(rows: tuple[Line, ...], layout: Layout, columns: int) -> tuple[Step | None, Ended | None]:
+    item, ending = list(rows), None
+    if layout.interrupted and any(layout.interrupted.match(row.text) for row in item):
+        ending = Ended(Outcome.INTERRUPTED)
+    elif layout.error and layout.error.match(item[0].text):
+        return None, Ended(Outcome.ERROR, _text(item, layout.error, layout, columns))
+    if not _is_reply(item, layout):
+        return None, ending
+    if layout.is_tool(item):
+        return Step(kind="tool", text=_text(item[:1], layout.reply, layout, columns)), ending
+    text = _text(_without_trailer(item, layout, columns), layout.reply, layout, columns)
+    return Step(kind="remark", text=text) if text else None, ending
+
+
+_read_short_item = lru_cache(maxsize=256)(_read_item)  # most of what is on a screen was there the last time too
 
 
 def _without_trailer(item: list[Line], layout: Layout, columns: int) -> list[Line]:

@@ -17,7 +17,7 @@ def _never(_rows: Sequence[Line]) -> bool:
     return False
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)  # hashed by identity, as a key of the extractor's cache
 class Layout:
     prompt: re.Pattern[str]  # the start of an echoed prompt, up to its text
     reply: re.Pattern[str] | None  # the start of a reply, up to its text; None if replies follow the prompt bare
@@ -52,7 +52,7 @@ def plain_line(text: str) -> Line:
 
 
 def is_note(rows: Sequence[Line], pattern: re.Pattern[str] | None) -> bool:
-    """What a CLI adds is faint or coloured, at its start or its end. The same words in a reply are plain."""
+    """Say whether the CLI added these rows: they match, and start or end faint or coloured, unlike a reply."""
     if pattern is None or not pattern.match(" ".join([rows[0].text.rstrip(), *(row.text.strip() for row in rows[1:])])):
         return False
     runs = [run for row in rows for run in row.runs if letters(run.text)]
@@ -60,7 +60,7 @@ def is_note(rows: Sequence[Line], pattern: re.Pattern[str] | None) -> bool:
 
 
 def letters(text: str) -> str:
-    """What is left of a text after any CLI has wrapped, trimmed or styled it."""
+    """Return what is left of a text after any CLI has wrapped, trimmed or styled it."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFC", text))
 
 

@@ -37,7 +37,7 @@ def unknown_dialog(view: View) -> Dialog:
 
 
 def _find_box(view: View, texts: list[str], layout: Layout) -> tuple[Box, int] | None:
-    """The box around the cursor, and the first row below it. An echoed prompt looks alike but has no cursor."""
+    """Return the box around the cursor, and the first row below it. An echo looks alike but has no cursor."""
     if layout.shows_cursor and view.cursor_hidden:
         return None
     first = view.cursor_row
@@ -70,7 +70,7 @@ def _find_box(view: View, texts: list[str], layout: Layout) -> tuple[Box, int] |
 
 
 def _overflowing_box(view: View, texts: list[str], layout: Layout) -> tuple[Box, int] | None:
-    """A draft so long that the box's top has left the screen."""
+    """Return a box whose draft is so long that its top has left the screen."""
     end = next((row for row in range(view.cursor_row + 1, len(texts)) if texts[row][:_BOX_INDENT].strip()), None)
     if end is None or layout.frame is None or not layout.frame.match(texts[end]):
         return None
@@ -120,12 +120,12 @@ def read_dialog(texts: list[str], layout: Layout) -> Dialog | None:
 
 
 def _has_a_reply(rows: list[str], layout: Layout) -> bool:
-    """Then the question may be the agent's own words, seen while the box is being redrawn."""
+    """Say whether the rows hold a reply: the question may then be the agent's words, seen during a redraw."""
     return any(layout.reply and layout.reply.match(row) for row in rows)
 
 
 def unframed(rows: list[str]) -> str:
-    """The rows without borders, and with single blank lines."""
+    """Return the rows without borders, and with single blank lines."""
     inner = [re.sub(r"^(?:\s*[│┃])+ ?|(?:\s*[│┃])*\s*$", "", row) if row.strip(_BORDER) else "" for row in rows]
     margin = min((indentation(row) for row in inner if row), default=0)
     return re.sub(r"\n{3,}", "\n\n", "\n".join(row[margin:] for row in inner)).strip("\n")

@@ -125,6 +125,12 @@ class TurnMachine:
         return self._turn.prompt if self._turn else None
 
     @property
+    def is_running(self) -> bool:
+        """Whether the CLI has taken a turn that nobody is interrupting."""
+        turn = self._turn
+        return bool(turn and turn.accepted and not turn.interrupts_left and turn.interrupted_at is None)
+
+    @property
     def expects_a_persons_turn(self) -> bool:
         return self._person_entered_at is not None
 

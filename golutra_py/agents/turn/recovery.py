@@ -9,7 +9,7 @@ from golutra_py.protocol.records import Step
 
 
 def recover_turn(adapter: Adapter, text: str, sent_at: float) -> Finished | None:
-    """None if the record does not show that the message arrived."""
+    """Return how the turn went; None if the record does not show that the message arrived."""
     steps: dict[str, Step] | None = None
     ending = None
     for entry in adapter.record_since(sent_at):
