@@ -62,6 +62,8 @@ async def explain(connection: HTTPConnection, error: Exception) -> JSONResponse:
             return error_response(error.status_code, error.detail)
         case OverflowError():
             return error_response(422, "A number is too large.")
+        case OSError(errno=errno.ENAMETOOLONG):
+            return error_response(422, "A path is too long.")
     if _is_disk_error(error):
         return error_response(507, Phrase.NOTHING_SAVED.code(str(error)))
     log.error("Unexpected failure in %s", connection.scope["path"], exc_info=error)

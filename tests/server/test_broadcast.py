@@ -1,11 +1,15 @@
 """What a listener hears when it is slower than the engine."""
 
+import asyncio
 from datetime import UTC, datetime
 
+import aiohttp
 import pytest
 
 from golutra_py.protocol.events import EVENT, MemberRemoved, MessageChanged, ReplyGrew, SessionRemoved
+from golutra_py.protocol.limits import MESSAGE_BYTES
 from golutra_py.protocol.records import Message, Step
+from golutra_py.protocol.requests import SendMessage
 from golutra_py.server.broadcast import BACKLOG_BYTES, Broadcast, Listener
 
 LAST = SessionRemoved(session_id="last")
@@ -79,3 +83,16 @@ async def test_a_member_hears_its_own_workspace_until_it_is_removed():
     itself = MemberRemoved(workspace_id=1, member_id=5)
     listener = Listener(member_id=5, workspace_id=1)
     assert await heard(listener, [foreign, own, itself, changed("later")]) == [own, itself, "closed"]
+
+
+async def test_the_engine_closes_the_socket_of_a_listener_that_stopped_reading(bare_world):
+    address, chat_id = bare_world.address(), bare_world.conversation("#general").id
+    count = 2 * BACKLOG_BYTES // MESSAGE_BYTES  # the system's buffers take some
+    async with (
+        aiohttp.ClientSession(address["url"], headers={"Authorization": f"Bearer {address['token']}"}) as http,
+        http.ws_connect("/v1/events") as socket,
+    ):
+        for _ in range(count):  # this blocks the loop, so nothing is read meanwhile
+            bare_world.call(SendMessage(conversation_id=chat_id, text="x" * MESSAGE_BYTES, env={}))
+        async with asyncio.timeout(30):
+            assert len([frame async for frame in socket]) < count

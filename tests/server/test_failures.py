@@ -83,6 +83,7 @@ def sqlite_error(*statements):
         (sqlite_error("SELECT * FROM missing"), 500),
         (sqlite_error("CREATE TABLE t (x NOT NULL)", "INSERT INTO t VALUES (NULL)"), 500),
         (OSError(errno.EMFILE, "Too many open files"), 500),
+        (OSError(errno.ENAMETOOLONG, "File name too long"), 422),
         (TimeoutError(), 500),
     ],
     ids=str,
