@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from tests.rig.display import start_display
+from tests.rig.office import Office
 from tests.rig.terminal_server import TerminalServer
 from tests.rig.world import World, require_isolation
 
@@ -46,6 +47,15 @@ def bare_world(own_engine, tmp_path):
     """A user with no agent CLI."""
     with World(tmp_path, agents=False) as world:
         yield world
+
+
+@pytest.fixture
+async def office(tmp_path, monkeypatch):
+    """An engine in this process, on real SQLite, whose members are scripted runners."""
+    monkeypatch.setenv("GOLUTRA_HOME", str(tmp_path / "data"))
+    monkeypatch.setattr("golutra_py.members.loop.RETRY_S", 0.01)
+    async with Office(tmp_path / "project") as office:
+        yield office
 
 
 @pytest.fixture

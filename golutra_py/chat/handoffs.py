@@ -1,167 +1,195 @@
-"""Who owes whom an answer, and how much agents may still say to each other.
+"""Passes work between agents, brings the answers back, and limits how much agents may say to each other.
 
 A delivery is an *ask* (`asker_id` is the member who asked, or None for a person) or a *return*, which carries the
-answers to the asks in `returns`. Every turn works off a *debt*: an ask is its own; a return has its reader's, which
-travels in `debt_id` from the turn that asked, through the asks, to the return. A debt ends with an `answer_id` or a
-`failure`. All of it is in the database, so a chain goes on after a crash.
+answers to the asks in its `returns`. A teammate's ask is a *debt* until it has an `answer_id` or a `failure`. A member
+that asks others before it answers passes its debt along in `debt_id`, and gets it back with the return.
+
+For example, you ask ada, ada asks bob, and bob asks cy:
+
+    id  message            to   asker_id  debt_id  returns
+    1   you: "Fix it"      ada
+    2   ada: "@bob look"   bob  ada       1
+    3   bob: "@cy test"    cy   bob       2                 bob has handed on, so 2 stays open
+    4   cy:  "It passes"   bob            2        [3]      3 has its answer_id
+    5   bob: "Fixed"       ada            1        [2]      bob's turn for 4 pays debt 2
+        ada: "Done"                                         1 has no asker, so nothing returns
+
+All five belong to the chain of your message, and 2 to 5 each use one of its hand-offs. Everything is in the database,
+so a chain goes on after a crash.
 """
 
 import json
-from collections.abc import Callable
 
-from golutra_py.chat.deliveries import StoredDelivery
-from golutra_py.chat.roster import StoredMember
-from golutra_py.chat.settings import SettingsFile
-from golutra_py.chat.store import Store
+from golutra_py.chat.wakeups import Wakeups
 from golutra_py.protocol import limits
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.mentions import EVERYONE, handed_to
-from golutra_py.protocol.phrases import Phrase
+from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.protocol.records import SHELL, DeliveryState, Message
+from golutra_py.storage.deliveries import StoredDelivery
+from golutra_py.storage.members import StoredMember
+from golutra_py.storage.settings_file import SettingsFile
+from golutra_py.storage.store import Store
+from golutra_py.storage.turns import Turn
 
 
 class Handoffs:
     """Call its methods inside a transaction."""
 
-    def __init__(self, store: Store, settings: SettingsFile, wake: Callable[[int], None]) -> None:
+    def __init__(self, store: Store, settings: SettingsFile, wakeups: Wakeups) -> None:
         self._store = store
-        self._db = store.database
         self._deliveries = store.deliveries
+        self._chains = store.chains
         self._settings = settings
-        self._wake = wake
+        self._wakeups = wakeups
 
     def from_person(self, message_id: int, member: StoredMember) -> None:
-        if not self._deliveries.has_room(member.id):
-            raise RefusedError(f"{member.spec.name} already has {limits.QUEUE_LENGTH} messages waiting.")
-        state, reason = (DeliveryState.SKIPPED, Phrase.DO_NOT_DISTURB) if member.dnd else (DeliveryState.QUEUED, "")
-        self._deliveries.add(message_id, member, state, reason=reason, chain_id=message_id)
+        """Queue a person's message, which begins a chain."""
+        if not self._has_room(member):
+            raise RefusedError(Phrase.QUEUE_FULL.code(name=member.name, most=limits.QUEUE_LENGTH))
+        if member.dnd:
+            reason = Phrase.DO_NOT_DISTURB.code()
+            self._deliveries.add(message_id, member, DeliveryState.SKIPPED, reason=reason, chain_id=message_id)
+        else:
+            self._deliveries.add(message_id, member, DeliveryState.QUEUED, chain_id=message_id)
+            self._wakeups.wake(member.id)
 
     def agents_named(self, author: StoredMember, names: list[str]) -> list[StoredMember]:
-        """An agent's words never reach a shell."""
-        agents = (one for one in self._store.roster.members(author.workspace_id) if one.spec.cli != SHELL)
-        return [one for one in agents if one.id != author.id and (EVERYONE in names or one.spec.name in names)]
+        """Return the author's teammates with those names. Shells are left out: an agent's words never reach one."""
+        agents = (one for one in self._store.members.of_workspace(author.workspace_id) if one.cli != SHELL)
+        return [one for one in agents if one.id != author.id and (EVERYONE in names or one.name in names)]
 
-    def ask(
-        self, author: StoredMember, turn: StoredDelivery | None, message_id: int, members: list[StoredMember]
-    ) -> None:
-        chain_id = turn.chain_id if turn else self._last_chain(author.id)
-        columns = {"chain_id": chain_id, "asker_id": author.id, "debt_id": _debt_of(turn) if turn else None}
+    def ask(self, author: StoredMember, turn: Turn | None, message_id: int, members: list[StoredMember]) -> None:
+        """Queue an agent's message for teammates. `turn` is the one in which it was written, if any."""
+        delivery = self._deliveries.find(turn.delivery_id) if turn else None
+        chain_id = turn.chain_id if turn else self.last_chain(author.id)
+        columns = {"chain_id": chain_id, "asker_id": author.id, "debt_id": _debt_id(delivery) if delivery else None}
         for ask in [self._deliveries.add(message_id, member, DeliveryState.QUEUED, **columns) for member in members]:
             self._admit(ask)
 
-    def answer(
-        self, author: StoredMember, turn: StoredDelivery | None, reply: Message | None, posted: list[Message]
-    ) -> None:
-        if turn:
-            self._deliveries.move(turn, DeliveryState.ANSWERED)
-        if reply is None or author.spec.cli == SHELL:
+    def answer(self, author: StoredMember, turn: Turn, reply: Message | None) -> None:
+        """End a turn's delivery as answered, and pass the reply on: to those it names, or else to whoever asked."""
+        delivery = self._deliveries.find(turn.delivery_id)
+        if delivery:
+            self._deliveries.move(delivery, DeliveryState.ANSWERED)
+        if reply is None or author.cli == SHELL:
             return
-        asked = {delivery.member_id for post in posted for delivery in post.deliveries}
-        names = handed_to(reply.text, (one.spec.name for one in self._store.roster.members(author.workspace_id)))
+        asked = {ask.member_id for post in self._store.messages.posted_in(turn.id) for ask in post.deliveries}
+        names = handed_to(reply.text, (one.name for one in self._store.members.of_workspace(author.workspace_id)))
         members = [member for member in self.agents_named(author, names) if member.id not in asked]
         if members:
             self.ask(author, turn, reply.id, members)
-        elif turn and not asked:
-            self._end_debt(turn, answer_id=reply.id)
+        elif delivery and not asked and (debt := self._unpaid_debt(delivery)):
+            self._deliveries.update_debt(debt.id, answer_id=reply.id, failure=None, returned=False)
+            self._return_answers(debt)
 
-    def fail(self, delivery: StoredDelivery, state: DeliveryState, reason: str) -> None:
+    def fail(self, delivery: StoredDelivery, state: DeliveryState, reason: Code) -> None:
+        """End a delivery without an answer, and tell whoever waits for one."""
         self._deliveries.move(delivery, state, reason)
-        self._end_debt(delivery, failure=reason)
+        self._fail_debt(delivery, reason)
+        self._wakeups.wake(delivery.member_id)
+
+    def end_queue(self, member_id: int, state: DeliveryState, reason: Code) -> None:
+        """End all that waits for a member. What the user sent past do-not-disturb is not skipped."""
+        for delivery in self._deliveries.in_state(member_id, DeliveryState.QUEUED):
+            if not (state is DeliveryState.SKIPPED and delivery.forced):
+                self.fail(delivery, state, reason)
 
     def send_again(self, delivery: StoredDelivery) -> None:
-        self._db.all("UPDATE chains SET stopped = 0 WHERE id = ?", delivery.chain_id)
-        if delivery.reason == Phrase.BUDGET:
-            self._db.update("chains", delivery.chain_id, used=0)
-            for paused in self._deliveries.where(
-                "chain_id = ? AND reason = ? ORDER BY id", delivery.chain_id, Phrase.BUDGET
-            ):
-                self._admit(paused)
+        """Queue an ended delivery again or, if it is paused, continue its whole chain with a new budget."""
+        self._chains.update(delivery.chain_id, stopped=False)
+        if delivery.is_paused:
+            self._chains.update(delivery.chain_id, used=0)
+            for other in self._deliveries.of_chain(delivery.chain_id):
+                if other.is_paused:
+                    self._admit(other)
             return
-        self._db.all(
-            "UPDATE deliveries SET failure = NULL, returned = 0 WHERE id = ? AND answer_id IS NULL", _debt_of(delivery)
-        )
+        if debt := self._unpaid_debt(delivery):
+            self._deliveries.update_debt(debt.id, failure=None, returned=False)
         self._deliveries.move(delivery, DeliveryState.QUEUED, forced=True)
-        self._wake(delivery.member_id)
+        self._wakeups.wake(delivery.member_id)
 
-    def stop(self, member_ids: list[int]) -> None:
-        """A turn that ends before its interrupt lands must not hand anything on."""
+    def stop_all(self, member_ids: list[int]) -> None:
+        """Stop these members' chains and queues, so that a turn that ends before its interrupt hands nothing on."""
         for member_id in member_ids:
-            live = self._deliveries.where(
-                "member_id = ? AND (state IN ('queued', 'sending', 'delivered') OR reason = ?)",
-                member_id,
-                Phrase.BUDGET,
-            )
-            for chain_id in {self._last_chain(member_id), *(delivery.chain_id for delivery in live)}:
-                self._db.all(
-                    "INSERT INTO chains (id, stopped) VALUES (?, 1) ON CONFLICT DO UPDATE SET stopped = 1", chain_id
-                )
-            for delivery in live:
-                if delivery.reason == Phrase.BUDGET:
-                    self.fail(delivery, DeliveryState.CANCELLED, Phrase.STOPPED_ALL)
+            skipped = self._deliveries.in_state(member_id, DeliveryState.SKIPPED)
+            waiting = self._deliveries.in_state(member_id, DeliveryState.QUEUED)
+            waiting += [delivery for delivery in skipped if delivery.is_paused]
+            for chain_id in {self.last_chain(member_id), *(delivery.chain_id for delivery in waiting)}:
+                self._chains.update(chain_id, stopped=True)
+            for delivery in waiting:
+                self.fail(delivery, DeliveryState.CANCELLED, Phrase.STOPPED_ALL.code())
 
     def forget_member(self, member_id: int) -> None:
-        """Whoever still waits for it must not wait for ever."""
-        owed = "member_id = ? AND asker_id IS NOT NULL AND answer_id IS NULL AND failure IS NULL"
-        for ask in self._deliveries.where(owed, member_id):
-            if ask.reason == Phrase.BUDGET:
-                self._deliveries.move(ask, DeliveryState.CANCELLED, Phrase.STOPPED)
-            self._end_debt(ask, failure=Phrase.STOPPED)
+        """Fail all that a removed member still owes, so that nobody waits for ever."""
+        stopped = Phrase.STOPPED.code()
+        self.end_queue(member_id, DeliveryState.CANCELLED, stopped)
+        for ask in self._deliveries.owed_by(member_id):
+            if ask.is_paused:
+                self._deliveries.move(ask, DeliveryState.CANCELLED, stopped)
+            self._fail_debt(ask, stopped)
+        self._chains.delete(_own_chain(member_id))
 
-    def _last_chain(self, member_id: int) -> int:
-        """What a member does between turns is charged to the last chain that it worked for."""
-        last = self._deliveries.where("member_id = ? AND sent_at IS NOT NULL ORDER BY sent_at DESC LIMIT 1", member_id)
-        return last[0].chain_id if last else -member_id
+    def last_chain(self, member_id: int) -> int:
+        """Return the chain that a member worked for last, which pays for what it does unasked."""
+        turn = self._store.turns.last_of(member_id)
+        return turn.chain_id if turn else _own_chain(member_id)
 
-    def _chain(self, chain_id: int) -> tuple[int, bool]:
-        self._db.all("INSERT OR IGNORE INTO chains (id) VALUES (?)", chain_id)
-        used, stopped = self._db.one("SELECT used, stopped FROM chains WHERE id = ?", chain_id)
-        return used, stopped
+    def _has_room(self, member: StoredMember) -> bool:
+        return self._deliveries.queue_length(member.id) < limits.QUEUE_LENGTH
 
     def _admit(self, delivery: StoredDelivery) -> None:
-        """Lets a delivery from one agent to another into its queue, and charges the chain for it."""
-        used, stopped = self._chain(delivery.chain_id)
-        member = self._store.roster.member(delivery.member_id)
-        if stopped or member is None:
-            self.fail(delivery, DeliveryState.CANCELLED, Phrase.STOPPED_ALL if stopped else Phrase.STOPPED)
+        """Let a delivery from one agent to another into its queue, and charge the chain for it."""
+        chain = self._chains.get(delivery.chain_id)
+        member = self._store.members.find(delivery.member_id)
+        if chain.stopped or member is None:
+            reason = Phrase.STOPPED_ALL if chain.stopped else Phrase.STOPPED
+            self.fail(delivery, DeliveryState.CANCELLED, reason.code())
         elif member.dnd:
-            self.fail(delivery, DeliveryState.SKIPPED, Phrase.DO_NOT_DISTURB)
-        elif used >= self._settings.last_good().handoff_budget or not self._deliveries.has_room(member.id):
-            self._deliveries.move(delivery, DeliveryState.SKIPPED, Phrase.BUDGET)
+            self.fail(delivery, DeliveryState.SKIPPED, Phrase.DO_NOT_DISTURB.code())
+        elif chain.used >= self._settings.last_good().handoff_budget or not self._has_room(member):
+            self._deliveries.move(delivery, DeliveryState.SKIPPED, Phrase.BUDGET.code())
         else:
-            self._db.update("chains", delivery.chain_id, used=used + 1)
+            self._chains.update(delivery.chain_id, used=chain.used + 1)
             self._deliveries.move(delivery, DeliveryState.QUEUED)
-            self._wake(member.id)
+            self._wakeups.wake(member.id)
 
-    def _end_debt(self, turn: StoredDelivery, **outcome: object) -> None:
-        owed = "id = ? AND asker_id IS NOT NULL AND answer_id IS NULL"
-        for debt in self._deliveries.where(owed, _debt_of(turn)):
-            if "answer_id" in outcome:
-                self._db.update("deliveries", debt.id, failure=None, returned=False, **outcome)
-            elif debt.failure is None:
-                self._db.update("deliveries", debt.id, **outcome)
+    def _unpaid_debt(self, delivery: StoredDelivery) -> StoredDelivery | None:
+        """Return the teammate's ask that the turn for this delivery works for, unless that has its answer."""
+        debt = self._deliveries.find(_debt_id(delivery))
+        return debt if debt and debt.asker_id and debt.answer_id is None else None
+
+    def _fail_debt(self, delivery: StoredDelivery, reason: Code) -> None:
+        if debt := self._unpaid_debt(delivery):
+            self._deliveries.update_debt(debt.id, failure=debt.failure or reason)
             self._return_answers(debt)
 
     def _return_answers(self, debt: StoredDelivery) -> None:
-        """Once everyone who was asked in that message is done, together."""
-        asks = self._deliveries.where(
-            "message_id = ? AND asker_id = ? AND NOT returned", debt.message_id, debt.asker_id
-        )
-        asker = self._store.roster.member(debt.asker_id or 0)
-        if not asks or asker is None or any(ask.answer_id is None and ask.failure is None for ask in asks):
+        """Return the teammates' answers to the asker, once all who were asked in that message have answered."""
+        asker = self._store.members.find(debt.asker_id or 0)
+        asks = self._deliveries.unreturned_asks(debt.message_id, asker.id) if asker else []
+        if not (asker and asks) or any(ask.answer_id is None and ask.failure is None for ask in asks):
             return
         for ask in asks:
-            self._db.update("deliveries", ask.id, returned=True)
-        answers = [ask.answer_id for ask in asks if ask.answer_id and self._store.messages.find(ask.answer_id)]
+            self._deliveries.update_debt(ask.id, returned=True)
         # A person who cancelled every ask, or stopped the chain, wants no further turn.
-        if self._chain(debt.chain_id)[1] or all(ask.state is DeliveryState.CANCELLED for ask in asks):
-            for upstream in self._deliveries.where("id = ?", debt.debt_id):
-                self._end_debt(upstream, failure=Phrase.CANCELLED)
+        if self._chains.get(debt.chain_id).stopped or all(ask.state is DeliveryState.CANCELLED for ask in asks):
+            if upstream := self._deliveries.find(debt.debt_id):
+                self._fail_debt(upstream, Phrase.CANCELLED.code())
             return
-        conversation_id = self._store.messages.get(debt.message_id).conversation_id
-        carrier = max(answers) if answers else self._store.messages.add_notice(conversation_id, Phrase.NO_ANSWERS)
+        messages = self._store.messages
+        answers = [answer.id for ask in asks if (answer := messages.find(ask.answer_id))]
+        conversation_id = messages.get(debt.message_id).conversation_id
+        carrier = max(answers) if answers else messages.add_notice(conversation_id, Phrase.NO_ANSWERS.code())
         columns = {"chain_id": debt.chain_id, "debt_id": debt.debt_id, "returns": json.dumps([ask.id for ask in asks])}
         self._admit(self._deliveries.add(carrier, asker, DeliveryState.QUEUED, **columns))
 
 
-def _debt_of(turn: StoredDelivery) -> int | None:
-    return turn.debt_id if turn.returns else turn.id
+def _debt_id(delivery: StoredDelivery) -> int | None:
+    """Return the ask that a turn for this delivery has to answer: the delivery itself, unless it is a return."""
+    return delivery.debt_id if delivery.returns else delivery.id
+
+
+def _own_chain(member_id: int) -> int:
+    """Return the chain of a member that has had no turn yet. No message has a negative id."""
+    return -member_id

@@ -1,9 +1,11 @@
 """Whom a text addresses. The composer and the engine use the same rule."""
 
-import re
 from collections.abc import Iterable, Sequence
+from typing import Protocol, TypeVar
 
-from golutra_py.protocol.records import SHELL, Conversation, Member, fold_name
+import regex as re  # its \w includes vowel signs and tone marks, which Hindi and Thai names have
+
+from golutra_py.protocol.records import SHELL, Conversation, fold_name
 
 EVERYONE = "all"
 
@@ -12,6 +14,18 @@ _CODE_SPAN = re.compile(r"(?<!`)(`{1,8})(?!`)(?:[^\n]|\n(?!\s*\n)){1,2000}?(?<!`
 # Chinese and Japanese run a name straight into the words around it.
 UNSPACED = "\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _SPACED_LETTER = rf"[^\W{UNSPACED}]"
+
+
+class _Addressable(Protocol):
+    @property
+    def id(self) -> int: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def cli(self) -> str: ...
+
+
+_Member = TypeVar("_Member", bound=_Addressable)
 
 
 def without_code(text: str) -> str:
@@ -35,7 +49,7 @@ def handed_to(text: str, names: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(by_fold[name] for head in heads for name in re.findall(mention, head)))
 
 
-def recipients(text: str, conversation: Conversation, members: Sequence[Member]) -> list[Member]:
+def recipients(text: str, conversation: Conversation, members: Sequence[_Member]) -> list[_Member]:
     """Who gets the user's message. `@all` never reaches a shell."""
     if conversation.member_id:
         return [member for member in members if member.id == conversation.member_id]

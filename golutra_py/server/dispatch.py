@@ -45,7 +45,7 @@ async def dispatch(engine: Engine, caller: Caller, name: str, body: bytes) -> by
 
 def workspace_of(engine: Engine, caller: Caller) -> int | None:
     """Return the workspace that a member is kept to, or None for the user."""
-    return None if caller.member_id is None else engine.teams.seat(caller.member_id).member.workspace_id
+    return None if caller.member_id is None else engine.store.members.get(caller.member_id).workspace_id
 
 
 def check_own_workspace(engine: Engine, caller: Caller, workspace_id: int) -> None:

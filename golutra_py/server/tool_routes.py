@@ -80,7 +80,7 @@ def _endpoint(engine: Engine, tool: Tool[Any, Any]) -> Callable[[Request], Await
 def _identify(engine: Engine, connection: HTTPConnection) -> Agent:
     member_id = connection.scope["caller"].member_id
     if member_id is not None:
-        return Agent(engine.teams.seat(member_id).member.spec.name, member_id)
+        return Agent(engine.store.members.get(member_id).name, member_id)
     name = unquote(connection.headers.get(AGENT_HEADER, "").encode("latin-1")) or _UNNAMED
     if len(name) > _NAME_CHARS or not name.isprintable():
         raise RefusedError(f"{AGENT_HEADER} takes a name of at most {_NAME_CHARS} printable characters.")

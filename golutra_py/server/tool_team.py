@@ -12,7 +12,7 @@ from golutra_py.shells.agent import Agent
 def _own_team(engine: Engine, agent: Agent) -> tuple[int, Team]:
     if agent.member_id is None:
         raise ForbiddenError("The team tools are for members, which are started with their own token.")
-    return agent.member_id, engine.teams.describe(engine.teams.seat(agent.member_id).member.workspace_id)
+    return agent.member_id, engine.teams.describe(engine.store.members.get(agent.member_id).workspace_id)
 
 
 @serves(team_tools.LIST_TEAM)
@@ -46,5 +46,6 @@ async def read_conversation(
 @serves(team_tools.POST_MESSAGE)
 async def post_message(engine: Engine, arguments: team_tools.PostMessage, agent: Agent) -> team_tools.Posted:
     member_id, team = _own_team(engine, agent)
-    message = engine.post.from_member(member_id, team.conversation_named(arguments.conversation).id, arguments.text)
-    return team_tools.Posted.model_validate(message.model_dump())
+    conversation = team.conversation_named(arguments.conversation)
+    message_id = engine.router.from_member(member_id, conversation.id, arguments.text)
+    return team_tools.Posted.model_validate(engine.store.messages.get(message_id).model_dump())

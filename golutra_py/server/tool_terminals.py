@@ -10,7 +10,7 @@ from golutra_py.shells.tasks import Batch
 
 
 async def _surroundings(engine: Engine, agent: Agent) -> tools.Surroundings:
-    if agent.member_id is not None and (launch := engine.teams.seat(agent.member_id).launch):
+    if agent.member_id is not None and (launch := engine.teams.loop(agent.member_id).program.launch):
         return tools.Surroundings(cwd=launch.cwd, env=launch.env)
     own = engine.presence.surroundings(agent)
     env = await engine.environments.complete(own.env if own else None)

@@ -10,11 +10,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
-from golutra_py.chat.search import words_of
 from golutra_py.gui.app.window import Window
 from golutra_py.gui.state.link import LinkState
 from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.protocol.requests import MarkRead
+from golutra_py.storage.search import words_of
 
 
 async def until(condition, timeout=60):

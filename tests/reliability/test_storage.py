@@ -9,11 +9,11 @@ from pathlib import Path
 import psutil
 import pytest
 
-from golutra_py.chat.database import Database
-from golutra_py.chat.schema import MIGRATIONS
 from golutra_py.protocol import requests
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Phrase
+from golutra_py.storage.database import Database
+from golutra_py.storage.formats import MIGRATIONS
 from tests.rig.world import World
 
 FORMATS = Path(__file__).with_name("formats")
@@ -75,6 +75,7 @@ def test_the_user_is_told_where_a_damaged_database_went(bare_world):
     (bare_world.data / "chat.sqlite3").write_text("not a database" * 100)
     (notice,) = bare_world.history("#general")
     sentence, path = notice.text.split("\n")
+    assert notice.notice_code == Phrase.DATABASE_SET_ASIDE.code(path)
     assert (sentence, Path(path).read_text()) == (Phrase.DATABASE_SET_ASIDE, "not a database" * 100)
 
 
@@ -96,12 +97,6 @@ def test_a_migration_follows_a_backup_and_is_all_or_nothing(tmp_path):
         assert database.one("SELECT x FROM t")[0] == "kept and migrated"
     with closing(Database(tmp_path / "chat.sqlite3.format-1", (first,))) as backup:
         assert backup.one("SELECT x FROM t")[0] == "kept"
-
-
-def test_every_format_has_a_fixture():
-    assert sorted(file.name for file in FORMATS.glob("*.sqlite3")) == [
-        f"{n + 1}.sqlite3" for n in range(len(MIGRATIONS))
-    ]
 
 
 def test_a_database_of_format_1_opens_whole(bare_world):

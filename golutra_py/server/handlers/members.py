@@ -2,6 +2,7 @@
 
 from golutra_py.protocol import requests
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import Member, MemberSpec, PlannedMember
 from golutra_py.server.dispatch import check_own_workspace, handles
 from golutra_py.server.engine import Engine
@@ -17,15 +18,14 @@ async def add_member(engine: Engine, request: requests.AddMember) -> Member:
 
 @handles
 async def control_member(engine: Engine, request: requests.ControlMember) -> None:
-    seat = engine.teams.seat(request.member_id)
     match request.action:
         case "start" | "restart" | "restart_fresh" as action:
             restart, fresh = action != "start", action == "restart_fresh"
             await engine.teams.start(request.member_id, request.env, restart=restart, fresh=fresh)
         case "stop":
-            await seat.stop()
+            await engine.teams.stop(request.member_id)
         case "interrupt":
-            seat.runner.interrupt()
+            engine.teams.loop(request.member_id).program.runner.interrupt()
         case "remove":
             await engine.teams.remove(request.member_id)
 
@@ -37,17 +37,15 @@ def set_dnd(engine: Engine, request: requests.SetDnd) -> None:
 
 @handles
 def read_screen(engine: Engine, request: requests.ReadScreen, caller: Caller) -> list[str]:
-    seat = engine.teams.seat(request.member_id)
-    check_own_workspace(engine, caller, seat.member.workspace_id)
-    return [row.rstrip() for row in seat.runner.terminal.screen.display]
+    check_own_workspace(engine, caller, engine.store.members.get(request.member_id).workspace_id)
+    return [row.rstrip() for row in engine.teams.loop(request.member_id).program.runner.terminal.screen.display]
 
 
 @handles
 def press_keys(engine: Engine, request: requests.PressKeys) -> None:
-    seat = engine.teams.seat(request.member_id)
-    terminal = seat.runner.terminal
+    terminal = engine.teams.loop(request.member_id).program.runner.terminal
     if not terminal.alive:
-        raise RefusedError(f"{seat.member.spec.name} is not running.")
+        raise RefusedError(Phrase.NOT_RUNNING.code(name=engine.store.members.get(request.member_id).name))
     terminal.type(encode_keys(request.keys, terminal.screen))
 
 
@@ -63,7 +61,7 @@ def list_questions(engine: Engine, request: requests.ListQuestions) -> list[Memb
 
 @handles
 def answer_question(engine: Engine, request: requests.AnswerQuestion) -> None:
-    engine.teams.seat(request.member_id).runner.answer(request.question_id, request.choice)
+    engine.teams.loop(request.member_id).program.runner.answer(request.question_id, request.choice)
 
 
 @handles

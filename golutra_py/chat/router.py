@@ -1,0 +1,91 @@
+"""Takes messages in and decides whose queues they join."""
+
+from golutra_py.chat.handoffs import Handoffs
+from golutra_py.protocol import limits
+from golutra_py.protocol.errors import ForbiddenError, RefusedError
+from golutra_py.protocol.mentions import mentioned, recipients
+from golutra_py.protocol.phrases import Code, Phrase
+from golutra_py.protocol.records import SHELL, DeliveryState
+from golutra_py.protocol.requests import SendMessage
+from golutra_py.storage.deliveries import StoredDelivery
+from golutra_py.storage.settings_file import SettingsFile
+from golutra_py.storage.store import Store
+from golutra_py.terminal.keys import sanitize_for_bracketed_paste
+
+
+class Router:
+    """A message is on the disk when its method returns. One that is sent twice with the same key is stored once."""
+
+    def __init__(self, store: Store, handoffs: Handoffs, settings: SettingsFile) -> None:
+        self._store = store
+        self._handoffs = handoffs
+        self._settings = settings
+
+    def from_user(self, request: SendMessage) -> int:
+        """Store and queue the user's message, and return its id."""
+        if known := self._store.messages.id_with_key(request.key):
+            return known
+        text = _checked(request.text)
+        conversation = self._store.conversations.get(request.conversation_id)
+        if request.command and not (conversation.member_id and text.startswith("/") and text.isprintable()):
+            raise RefusedError(Phrase.BAD_COMMAND.code())
+        with self._store.transaction():
+            message_id = self._store.messages.add(
+                *(conversation.id, self._settings.user_name(), "user", text),
+                client_key=request.key,
+                is_command=request.command,
+            )
+            for member in recipients(text, conversation, self._store.members.of_workspace(conversation.workspace_id)):
+                self._handoffs.from_person(message_id, member)
+        return message_id
+
+    def from_member(self, member_id: int, conversation_id: int, text: str, key: str | None = None) -> int:
+        """Store and queue what a member posts by tool, charged to the chain that it works for, and return its id."""
+        if known := self._store.messages.id_with_key(key):
+            return known
+        author, conversation = self._store.members.get(member_id), self._store.conversations.get(conversation_id)
+        if author.workspace_id != conversation.workspace_id:
+            raise ForbiddenError("A member can only post in its own workspace.")
+        team = self._store.members.of_workspace(author.workspace_id)
+        names = mentioned(_checked(text), (member.name for member in team))
+        if conversation.member_id and conversation.member_id != member_id:
+            addressee = self._store.members.get(conversation.member_id)
+            if addressee.cli == SHELL:
+                raise ForbiddenError(f"{addressee.name} is a shell, which takes commands only from the user.")
+            names = [addressee.name]
+        turn = self._store.turns.open_for(member_id)
+        with self._store.transaction():
+            message_id = self._store.messages.add(
+                *(conversation_id, author.name, "member", text),
+                member_id=member_id,
+                client_key=key,
+                posted_in=turn.id if turn else None,
+            )
+            self._handoffs.ask(author, turn, message_id, self._handoffs.agents_named(author, names))
+        return message_id
+
+    def send_again(self, delivery: StoredDelivery) -> None:
+        if not delivery.state.settled or delivery.state is DeliveryState.ANSWERED:
+            raise RefusedError(f"This message is already {delivery.state}.")
+        self._store.members.get(delivery.member_id)  # refuses if the member has been removed
+        with self._store.transaction():
+            self._handoffs.send_again(delivery)
+
+    def withdraw(self, delivery: StoredDelivery, reason: Code) -> None:
+        """Take a delivery out of its queue."""
+        check_queued(delivery)
+        with self._store.transaction():
+            self._handoffs.fail(delivery, DeliveryState.CANCELLED, reason)
+
+
+def check_queued(delivery: StoredDelivery) -> None:
+    if delivery.state is not DeliveryState.QUEUED:
+        raise RefusedError(f"This message is no longer waiting: it is {delivery.state}.")
+
+
+def _checked(text: str) -> str:
+    if len(text.encode()) > limits.MESSAGE_BYTES:
+        raise RefusedError(Phrase.MESSAGE_TOO_LONG.code(most=limits.MESSAGE_BYTES // 1024))
+    if not sanitize_for_bracketed_paste(text).strip():
+        raise RefusedError("The message is empty.")
+    return text

@@ -1,0 +1,103 @@
+"""Puts together what is typed for a delivery: what the member has missed, then the message."""
+
+import re
+import time
+from dataclasses import dataclass
+
+from golutra_py.members import prompts
+from golutra_py.protocol import limits
+from golutra_py.protocol.mentions import without_leading_mentions
+from golutra_py.protocol.phrases import english
+from golutra_py.protocol.records import SHELL, Conversation, Message
+from golutra_py.storage.deliveries import StoredDelivery
+from golutra_py.storage.settings_file import SettingsFile
+from golutra_py.storage.store import Store
+
+UNSEEN_MESSAGES = 20
+UNSEEN_CHARS_EACH = 1500
+
+
+@dataclass(frozen=True)
+class Told:
+    """What a member knows once a prompt has arrived."""
+
+    introduction: str
+    roster: str
+    conversation_id: int
+    seen_up_to: float
+
+
+@dataclass(frozen=True)
+class Prompt:
+    text: str
+    is_command: bool = False  # one of the CLI's own, typed as it is
+    told: Told | None = None
+
+
+class Briefing:
+    def __init__(self, member_id: int, store: Store, settings: SettingsFile) -> None:
+        self._member_id = member_id
+        self._store = store
+        self._settings = settings
+
+    def introduction(self) -> str:
+        return prompts.introduction(self._store.members.get(self._member_id).spec, self._settings.last_good().language)
+
+    def start_afresh(self, *, introduced: bool) -> None:
+        """Note that the member has a new conversation, which knows of no teammate and perhaps not who it is."""
+        self._store.members.update(self._member_id, introduced=self.introduction() if introduced else "", known_team="")
+
+    def prompt(self, delivery: StoredDelivery) -> Prompt:
+        member, message = self._store.members.get(self._member_id), self._store.messages.get(delivery.message_id)
+        conversation = self._store.conversations.get(message.conversation_id)
+        team = self._store.members.of_workspace(member.workspace_id)
+        if self._store.messages.is_command(message.id):
+            return Prompt(message.text, is_command=True)
+        if member.cli == SHELL:
+            return Prompt(without_leading_mentions(message.text, (one.name for one in team)))
+
+        roster = prompts.roster([one.spec for one in team if one.id != member.id and one.cli != SHELL])
+        told = Told(self.introduction(), roster, conversation.id, time.time())
+        notes = [told.introduction] if told.introduction != member.introduced else []
+        notes += [prompts.roster_change(roster)] if roster != member.known_team else []
+        notes += self._unseen(conversation)
+        body = self._answers(delivery, conversation) if delivery.returns else [self._framed(message, conversation)]
+        return Prompt("\n\n".join([*(prompts.frame(prompts.APP, note) for note in notes), *body]), told=told)
+
+    def mark_told(self, prompt: Prompt) -> None:
+        """Note that the prompt has arrived, so that its context is not told again."""
+        if told := prompt.told:
+            self._store.members.update(self._member_id, introduced=told.introduction, known_team=told.roster)
+            self._store.seen.mark(self._member_id, told.conversation_id, told.seen_up_to)
+
+    def _unseen(self, conversation: Conversation) -> list[str]:
+        if conversation.member_id:
+            return []
+        since = self._store.seen.up_to(self._member_id, conversation.id)
+        unseen = self._store.messages.unseen(self._member_id, conversation.id, since, UNSEEN_MESSAGES)
+        quotes = [prompts.quoted(f"{one.author}: {_shortened(one.text, UNSEEN_CHARS_EACH)}") for one in unseen]
+        return ["\n".join([f"Said in {conversation.name} meanwhile, for context only:", *quotes])] if quotes else []
+
+    def _answers(self, delivery: StoredDelivery, conversation: Conversation) -> list[str]:
+        parts = []
+        for ask in filter(None, map(self._store.deliveries.find, delivery.returns)):
+            if answer := self._store.messages.find(ask.answer_id):
+                parts.append(self._framed(answer, conversation))
+            else:
+                parts.append(prompts.frame(prompts.APP, f"{ask.member} gave no answer. {english(ask.failure)}"))
+        return parts or [prompts.frame(prompts.APP, "The answers that you waited for were deleted.")]
+
+    def _framed(self, message: Message, conversation: Conversation) -> str:
+        place = "" if conversation.member_id else f" in {conversation.name}"
+        text = message.text
+        if message.author_kind != "user":
+            # An agent must not be able to pass a line off as the user's or the app's.
+            senders = f"{re.escape(self._settings.user_name())}|{prompts.APP}"
+            text = re.sub(
+                rf"(?im)^(?=[ \t]*\[(?:{senders})\b[^\]\n]*\]:)", "> ", _shortened(text, limits.MESSAGE_BYTES // 4)
+            )
+        return prompts.frame(message.author + place, text)
+
+
+def _shortened(text: str, chars: int) -> str:
+    return text if len(text) <= chars else f"{text[:chars]} [… {len(text) - chars} more characters are in the chat]"

@@ -1,0 +1,142 @@
+"""Puts together what a member's program is started with."""
+
+import secrets
+from collections.abc import Callable
+from pathlib import Path
+
+from golutra_py.agents import catalog
+from golutra_py.agents.adapter import Adapter, Launch, ToolServer
+from golutra_py.agents.cli_runner import CliRunner
+from golutra_py.agents.reports import Report
+from golutra_py.agents.runner import Runner
+from golutra_py.agents.shell_runner import ShellRunner
+from golutra_py.members.profiles import provider_of
+from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.handshake import MEMBER_TOKEN_VARIABLE
+from golutra_py.protocol.locations import attachments_dir, data_dir, own_command
+from golutra_py.protocol.phrases import Phrase
+from golutra_py.protocol.records import SHELL, CliInfo, MemberSpec
+from golutra_py.protocol.user_files import read_text
+from golutra_py.shells.environment import Environments, login_shell
+from golutra_py.storage.members import StoredMember
+from golutra_py.storage.settings_file import SettingsFile
+from golutra_py.storage.store import Store
+from golutra_py.terminal.programs import which
+
+TOOLS = (
+    ToolServer("team", [*own_command(), "mcp", "--team"], preapproved=True),
+    ToolServer("terminal", [*own_command(), "mcp"], preapproved=False),
+)
+
+
+class Launcher:
+    def __init__(
+        self, store: Store, settings: SettingsFile, environments: Environments, connected_tools: Callable[[int], int]
+    ) -> None:
+        """`connected_tools` counts a member's MCP servers that are up."""
+        self.settings = settings
+        self._store = store
+        self._environments = environments
+        self._connected_tools = connected_tools
+        self._tokens: dict[int, str] = {}
+
+    def member_with_token(self, token: str) -> int | None:
+        given = token.encode()
+        return next(
+            (member for member, own in self._tokens.items() if secrets.compare_digest(own.encode(), given)), None
+        )
+
+    async def environment(self, client_env: dict[str, str] | None) -> dict[str, str]:
+        return catalog.without_parent_markers(await self._environments.complete(client_env))
+
+    async def clis(self, client_env: dict[str, str]) -> list[CliInfo]:
+        env = await self.environment(client_env)
+        return [*(catalog.describe(adapter, env) for adapter in catalog.BUILT_IN.values()), self._shell(env)]
+
+    def _shell(self, env: dict[str, str]) -> CliInfo:
+        path = which(self.settings.last_good().default_shell or login_shell(env), env)
+        return CliInfo(name=SHELL, title="Shell", path=path, install="", tested_version="")
+
+    def reread(self, spec: MemberSpec) -> MemberSpec:
+        """Return the spec with the present text of its CLI file, or with the last text if the file is gone."""
+        if not (catalog.is_file(spec.cli) and Path(spec.cli).is_absolute()):
+            return spec
+        if spec.definition and not Path(spec.cli).exists():
+            return spec
+        spec = spec.model_copy(update={"definition": read_text(Path(spec.cli))})
+        catalog.adapter_for(spec.cli, spec.definition)
+        return spec
+
+    async def checked(self, spec: MemberSpec, client_env: dict[str, str] | None) -> MemberSpec:
+        """Return the spec as it is stored, or refuse one that could not be started."""
+        if not catalog.is_file(spec.cli):
+            spec = spec.model_copy(update={"cli": spec.cli.strip().lower()})
+        spec = spec if spec.definition else self.reread(spec)
+        env = await self.environment(client_env)
+        cli = (
+            self._shell(env)
+            if spec.cli == SHELL
+            else catalog.describe(catalog.adapter_for(spec.cli, spec.definition), env)
+        )
+        if cli.path is None:
+            missing = Phrase.NOT_INSTALLED if cli.install else Phrase.NOT_ON_PATH
+            raise RefusedError(missing.code(program=cli.title, command=cli.install))
+        if spec.approval not in cli.approvals:
+            raise RefusedError(
+                f"{cli.title} has no approval mode {spec.approval!r}. It has: {', '.join(cli.approvals)}."
+            )
+        if spec.profile and (profile := self._store.profiles.get(spec.profile)).cli != spec.cli:
+            raise RefusedError(f"The profile {profile.name} is for {profile.cli}, not for {spec.cli}.")
+        return spec
+
+    def command(self, spec: MemberSpec, env: dict[str, str]) -> list[str]:
+        """Return what a member would run, less what we add to every launch."""
+        if spec.cli == SHELL:
+            return [str(self._shell(env).path), *spec.extra_args]
+        choices = Launch(
+            cwd="", env={}, scratch=Path(), model=spec.model, approval=spec.approval, extra_args=spec.extra_args
+        )
+        return catalog.adapter_for(spec.cli, spec.definition)(choices).plain_command()
+
+    def runner(self, member_id: int, report: Callable[[Report], None]) -> Runner:
+        def adapter() -> type[Adapter]:
+            spec = self._store.members.get(member_id).spec
+            return catalog.adapter_for_stored(spec.cli, spec.definition)
+
+        scrollback = self.settings.last_good().scrollback_lines
+        if self._store.members.get(member_id).cli == SHELL:
+            return ShellRunner(report, scrollback=scrollback)
+        return CliRunner(
+            adapter, report, scrollback=scrollback, tools_are_up=lambda: self._connected_tools(member_id) >= len(TOOLS)
+        )
+
+    async def launch(self, member: StoredMember, client_env: dict[str, str] | None, introduction: str) -> Launch:
+        spec, env = member.spec, await self.environment(client_env)
+        profile = self._store.profiles.get(spec.profile) if spec.profile else None
+        env[MEMBER_TOKEN_VARIABLE] = self._tokens.setdefault(member.id, secrets.token_urlsafe(32))
+        env["GOLUTRA_HOME"] = str(data_dir())  # its commands must find this engine, whatever its HOME is
+        return Launch(
+            cwd=member.folder,
+            env=env,
+            scratch=self.scratch(member.id),
+            introduction=introduction,
+            session_id=member.session_id,
+            extra_args=spec.extra_args,
+            use_record=spec.replies == "auto",
+            program=self.settings.last_good().default_shell if spec.cli == SHELL else "",
+            model=spec.model or (profile.model if profile else ""),
+            approval=spec.approval,
+            provider=await provider_of(profile, env) if profile else None,
+            tools=TOOLS,
+            attachments=attachments_dir(),
+        )
+
+    def scratch(self, member_id: int) -> Path:
+        """Return the member's private folder, which outlives its program."""
+        folder = data_dir() / "members" / str(member_id)
+        for private in (folder.parent, folder):
+            private.mkdir(0o700, exist_ok=True)
+        return folder
+
+    def revoke_token(self, member_id: int) -> None:
+        self._tokens.pop(member_id, None)

@@ -1,0 +1,249 @@
+"""The one coroutine of a member: wait until it is ready, mark `sending`, type, follow the reports, record."""
+
+import asyncio
+import contextlib
+import logging
+import sqlite3
+from collections.abc import Callable
+from functools import partial
+
+from golutra_py.agents import reports
+from golutra_py.chat.handoffs import Handoffs
+from golutra_py.members.briefing import Briefing, Prompt
+from golutra_py.members.endings import UNCONFIRMED, TurnEnded, cut_off
+from golutra_py.members.launcher import Launcher
+from golutra_py.members.program import Died, Program, ProgramReport, Stopped
+from golutra_py.members.recorder import TurnRecorder
+from golutra_py.members.recovery import recovered_ending
+from golutra_py.members.status import describe_member
+from golutra_py.protocol.events import MemberChanged
+from golutra_py.protocol.phrases import Code, Phrase
+from golutra_py.protocol.records import DeliveryState, Member
+from golutra_py.storage.store import Store
+
+log = logging.getLogger(__name__)
+
+RETRY_S = 1.0
+
+
+class MemberLoop:
+    """The only writer to a member's program and of its turns. Others change rows and set `wakeup`."""
+
+    def __init__(
+        self, member_id: int, store: Store, handoffs: Handoffs, launcher: Launcher, wakeup: asyncio.Event
+    ) -> None:
+        self.member_id = member_id
+        self._store = store
+        self._handoffs = handoffs
+        self._launcher = launcher
+        self._wakeup = wakeup
+        self.briefing = Briefing(member_id, store, launcher.settings)
+        self.recorder = TurnRecorder(member_id, store, handoffs)
+        self.program = Program(member_id, store, launcher, self.briefing, wakeup)
+        self._caught_up = asyncio.Event()
+        self._trouble: Code | None = None
+        self._announced: Member | None = None
+        self._took_a_message = False
+        self._task = asyncio.create_task(self._run())
+
+    async def _run(self) -> None:
+        while True:
+            try:
+                await self._resume()
+                while True:
+                    prompt = await self._begin_turn()
+                    await self._follow_turn(prompt)
+            except Exception:
+                log.exception("Member %d ran into a fault", self.member_id)
+                await self._survive_fault()
+
+    async def _resume(self) -> None:
+        """Pick up where a killed engine left off: end the open turn, and start the program again if it ran."""
+        if turn := self.recorder.open_turn():
+            ending = recovered_ending(turn, self._store, self.program.runner, self._launcher.scratch(self.member_id))
+            await self._save(partial(self.recorder.ended, ending))
+        while self.program.reports:  # the record may have named the conversation to resume
+            await self._note(self.program.reports.popleft())
+        if self._store.members.get(self.member_id).running:
+            self.program.start()
+
+    async def _begin_turn(self) -> Prompt | None:
+        """Wait until a turn is open, and return what we typed for it; None if we did not start it."""
+        while True:
+            match await self._next_report():
+                case reports.Began(words):
+                    await self._save(partial(self.recorder.began, words, self._launcher.settings.user_name()))
+                    return None
+                case reports.Accepted():
+                    await self._save(self.recorder.arrived_late)
+                    return None
+                case None:
+                    try:
+                        if prompt := self._send_next():
+                            return prompt
+                        self._trouble = None
+                    except sqlite3.OperationalError as error:
+                        await self._wait_for_the_disk(error)
+                case report:
+                    await self._note(report)
+
+    def _send_next(self) -> Prompt | None:
+        """Type the next message if it can go now. Nothing is awaited between the last look and the first key."""
+        program, runner = self.program, self.program.runner
+        delivery = self._store.deliveries.next_for(self.member_id)
+        if delivery is None or program.is_stopping:
+            return None
+        program.start()
+        if runner.state.ready:
+            prompt = self.briefing.prompt(delivery)
+            runner.check()
+            if runner.state.ready and not program.reports:
+                self.recorder.sending(delivery)
+                self._took_a_message, self._trouble = True, None
+                (runner.type_command if prompt.is_command else runner.send)(prompt.text)
+                return prompt
+        self._explain_wait()
+        return None
+
+    async def _follow_turn(self, prompt: Prompt | None) -> None:
+        """Record the open turn until it has ended."""
+        stored = reports.Reply()
+        while True:
+            match await self._next_report():
+                case reports.Accepted():
+                    await self._save(partial(self._confirm, prompt))
+                case reports.Progress(reply):
+                    await self._save(partial(self.recorder.progress, reply, stored))
+                    stored = reply
+                case TurnEnded() as ending:
+                    return await self._save(partial(self.recorder.ended, ending))
+                case reports.Unconfirmed():
+                    return await self._save(partial(self.recorder.ended, UNCONFIRMED))
+                case Died() | Stopped() as report:  # while a command was being typed
+                    await self._save(partial(self.recorder.ended, UNCONFIRMED))
+                    return await self._note(report)
+                case None:
+                    await self._save(self._explain_wait)
+                case report:
+                    await self._note(report)
+
+    def _confirm(self, prompt: Prompt | None) -> None:
+        with self._store.transaction():
+            self.recorder.accepted()
+            if prompt:
+                self.briefing.mark_told(prompt)
+
+    async def _next_report(self) -> ProgramReport | None:
+        """Return the program's next report; None if there is none, but the queue or the program's state changed."""
+        if not self.program.reports:
+            self.announce()
+            if not self._wakeup.is_set():
+                self._caught_up.set()
+                await self._wakeup.wait()
+        if self.program.reports:
+            self._wakeup.set()  # so that the queue is looked at after the last of them
+            return self.program.reports.popleft()
+        self._wakeup.clear()
+        return None
+
+    async def _note(self, report: ProgramReport) -> None:
+        """Store a report that is about the member and not about a turn."""
+        match report:
+            case reports.Notice(notice):
+                await self._save(partial(self.recorder.notice, notice))
+            case reports.ResumeIdChanged(session_id):
+                await self._save(partial(self._change_session, session_id))
+            case Died(reason):
+                # Each start must use up a message, so that a program that keeps dying is not started in a loop.
+                queue = None if self._took_a_message else DeliveryState.FAILED
+                await self._save(partial(self._go_offline, queue, reason))
+            case Stopped(reason, keep_queue):
+                await self._save(partial(self._go_offline, None if keep_queue else DeliveryState.CANCELLED, reason))
+
+    def _change_session(self, session_id: str | None) -> None:
+        self._store.members.update(self.member_id, session_id=session_id)
+        if session_id is None:
+            self.briefing.start_afresh(introduced=self.program.runner.introduces_itself)
+
+    def _go_offline(self, queue_ends_as: DeliveryState | None, reason: Code) -> None:
+        with self._store.transaction():
+            self._store.members.update(self.member_id, running=self.program.is_active)
+            if queue_ends_as:
+                self._handoffs.end_queue(self.member_id, queue_ends_as, reason)
+        self._took_a_message = False
+
+    def _explain_wait(self) -> None:
+        state = self.program.runner.state
+        waiting = Phrase.STARTING if state.starting or not state.running else Phrase.BUSY
+        self._store.deliveries.explain_wait(self.member_id, state.hold or waiting.code())
+
+    async def _save(self, change: Callable[[], object]) -> None:
+        """Make a change to the database, waiting for as long as the disk is full. Nothing is typed meanwhile."""
+        while True:
+            try:
+                change()
+            except sqlite3.OperationalError as error:
+                await self._wait_for_the_disk(error)
+            else:
+                self._trouble = None
+                return
+
+    async def _wait_for_the_disk(self, error: sqlite3.Error) -> None:
+        self._trouble = Phrase.CANNOT_SAVE.code(str(error))
+        self.announce()
+        self._caught_up.set()
+        await asyncio.sleep(RETRY_S)
+        self._wakeup.set()
+
+    async def _survive_fault(self) -> None:
+        """Stop the program, and fail the turn or the message that met a fault of ours. The next one starts afresh."""
+        fault = Phrase.UNEXPECTED.code()
+        try:
+            await self.program.stop(fault, keep_queue=True)
+            self.program.offline_reason = fault
+            self.program.reports.clear()
+            await self._save(partial(self._fail_current, fault))
+        except Exception:
+            log.exception("Member %d could not get over its fault", self.member_id)
+        with contextlib.suppress(Exception):
+            self.announce()
+        self._caught_up.set()
+        await asyncio.sleep(RETRY_S)
+        self._wakeup.set()
+
+    def _fail_current(self, fault: Code) -> None:
+        with self._store.transaction():
+            self._go_offline(None, fault)
+            if self.recorder.open_turn():
+                self.recorder.ended(cut_off(fault))
+            elif delivery := self._store.deliveries.next_for(self.member_id):
+                self._handoffs.fail(delivery, DeliveryState.FAILED, fault)
+
+    def describe(self) -> Member:
+        has_queue = self._store.deliveries.next_for(self.member_id) is not None
+        member = self._store.members.get(self.member_id)
+        return describe_member(member, self.program, self.recorder, has_queue=has_queue, trouble=self._trouble)
+
+    def announce(self) -> None:
+        """Tell clients of the member, if anything about it has changed."""
+        if (member := self.describe()) != self._announced:
+            self._announced = member
+            self._store.publish(MemberChanged(workspace_id=member.workspace_id, member=member))
+
+    async def catch_up(self) -> None:
+        """Wait until the loop has dealt with all that has happened so far, or has had to wait for the disk."""
+        if not self._task.done():
+            self._caught_up.clear()
+            self._wakeup.set()
+            await self._caught_up.wait()
+
+    async def close(self) -> None:
+        """Stop the program with the engine. The queue stays for the next one."""
+        await self.program.close(Phrase.ENGINE_STOPPED.code())
+        await self.catch_up()
+        self.cancel()
+
+    def cancel(self) -> None:
+        """End the loop at once. It writes nothing more."""
+        self._task.cancel()
+        self._caught_up.set()

@@ -1,0 +1,88 @@
+"""Saves provider profiles, and finds their keys. A key is in the OS keyring or the environment, and nowhere else."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any
+
+from golutra_py.agents import catalog
+from golutra_py.agents.adapter import Provider
+from golutra_py.chat.names import checked_name
+from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.phrases import Phrase
+from golutra_py.protocol.records import Profile, fold_name
+from golutra_py.storage.store import Store
+
+_SERVICE = "golutra-py"
+
+
+async def save_profile(store: Store, profile: Profile, key: str) -> None:
+    """Add or replace a profile. An empty key leaves one that is in the keyring."""
+    adapter, name, old = catalog.adapter_for(profile.cli), checked_name(profile.name), store.profiles.find(profile.name)
+    if not adapter.takes_provider:
+        raise RefusedError(f"{adapter.title} takes its provider only from its own configuration.")
+    if old and old.cli != profile.cli:
+        raise RefusedError(f"There already is a profile {old.name}, for {old.cli}.")
+    if key and profile.key_variable:
+        raise RefusedError("Give either a key or the name of a variable that holds it, not both.")
+    had_key = bool(old and old.key_in_keyring)
+    in_keyring = bool(key) or (had_key and not profile.key_variable)
+    if profile.endpoint and not (in_keyring or profile.key_variable):
+        # The CLI would fall back to the user's own credentials and send them there.
+        raise RefusedError(Phrase.PROFILE_NEEDS_KEY.code())
+    if key:
+        await _in_keyring(lambda keyring: keyring.set_password(_SERVICE, fold_name(name), key))
+    elif had_key and not in_keyring:
+        await _delete_key(name)
+    store.profiles.save(profile.model_copy(update={"name": name, "key_in_keyring": in_keyring}))
+
+
+async def delete_profile(store: Store, name: str) -> None:
+    if users := [one.name for one in store.members.all() if fold_name(one.spec.profile) == fold_name(name)]:
+        raise RefusedError(Phrase.PROFILE_IN_USE.code(names=", ".join(users)))
+    if store.profiles.get(name).key_in_keyring:
+        await _delete_key(name)
+    store.profiles.delete(name)
+
+
+async def provider_of(profile: Profile, env: dict[str, str]) -> Provider | None:
+    """Return the profile's endpoint and key; None for a profile that only names a model."""
+    if profile.key_in_keyring:
+        key = await _in_keyring(lambda keyring: keyring.get_password(_SERVICE, fold_name(profile.name)))
+        missing = Phrase.KEY_NOT_IN_KEYRING.code(name=profile.name)
+    elif profile.key_variable:
+        key = env.get(profile.key_variable)
+        missing = Phrase.KEY_NOT_IN_VARIABLE.code(name=profile.name, variable=profile.key_variable)
+    else:
+        return None
+    if not key:
+        raise RefusedError(missing)
+    return Provider(profile.endpoint, key)
+
+
+async def _delete_key(name: str) -> None:
+    account = fold_name(name)
+    await _in_keyring(
+        lambda keyring: keyring.get_password(_SERVICE, account) and keyring.delete_password(_SERVICE, account)
+    )
+
+
+async def _in_keyring(action: Callable[[Any], Any]) -> Any:
+    """Call `action` with the keyring. A locked one waits for its password, so no exit may wait for this thread."""
+    result: Future[Any] = Future()
+    result.set_running_or_notify_cancel()
+
+    def run() -> None:
+        import keyring  # slow to import, and most engines never need it
+        from keyring.errors import KeyringError
+
+        try:
+            result.set_result(action(keyring))
+        except KeyringError as error:
+            result.set_exception(RefusedError(Phrase.NO_KEYRING.code(reason=type(error).__name__)))
+        except Exception as error:
+            result.set_exception(error)
+
+    threading.Thread(target=run, name="keyring", daemon=True).start()
+    return await asyncio.wrap_future(result)

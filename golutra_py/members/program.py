@@ -1,0 +1,149 @@
+"""Starts and stops one member's program, and lines up what it reports for the member's loop."""
+
+import asyncio
+import logging
+import sqlite3
+from collections import deque
+from dataclasses import dataclass
+
+from golutra_py.agents import reports
+from golutra_py.agents.adapter import Launch
+from golutra_py.members.briefing import Briefing
+from golutra_py.members.endings import TurnEnded, ending_of
+from golutra_py.members.launcher import Launcher
+from golutra_py.protocol.errors import RefusedError, as_detail
+from golutra_py.protocol.phrases import Code, Phrase
+from golutra_py.storage.store import Store
+
+log = logging.getLogger(__name__)
+
+_LIGHT_COLORS, _DARK_COLORS = ("#1f2328", "#f6f7f9"), ("#e5e5e5", "#000000")
+
+
+@dataclass(frozen=True)
+class Died:
+    """The program exited or could not be started, and nobody had asked for that."""
+
+    reason: Code
+
+
+@dataclass(frozen=True)
+class Stopped:
+    """The program was stopped on purpose."""
+
+    reason: Code
+    keep_queue: bool
+
+
+ProgramReport = (
+    reports.Accepted
+    | reports.Unconfirmed
+    | reports.Began
+    | reports.Progress
+    | reports.Notice
+    | reports.ResumeIdChanged
+    | TurnEnded
+    | Died
+    | Stopped
+)
+
+
+class Program:
+    """A runner's reports only join `reports` and set `wakeup`, so nothing calls back into the loop."""
+
+    def __init__(
+        self, member_id: int, store: Store, launcher: Launcher, briefing: Briefing, wakeup: asyncio.Event
+    ) -> None:
+        self._member_id = member_id
+        self._store = store
+        self._launcher = launcher
+        self._briefing = briefing
+        self._wakeup = wakeup
+        self._starting: asyncio.Task[None] | None = None
+        self._stopping = asyncio.Lock()
+        self._stop_reason: Code | None = None
+        self._closed = False
+        self.reports: deque[ProgramReport] = deque()
+        self.runner = launcher.runner(member_id, self._on_report)
+        self.client_env: dict[str, str] | None = None  # of the client that added or last started it
+        self.launch: Launch | None = None  # what it was last started with
+        self.offline_reason: Code | None = None
+
+    @property
+    def is_starting(self) -> bool:
+        return self._starting is not None or self.runner.state.starting
+
+    @property
+    def is_active(self) -> bool:
+        return self._starting is not None or self.runner.state.running
+
+    @property
+    def is_stopping(self) -> bool:
+        return self._stopping.locked() or self._closed
+
+    def start(self) -> None:
+        """Begin to start the program, in a task that `stop` can cancel: a keyring may wait for its password."""
+        if not self.is_active and not self.is_stopping:
+            self._starting = asyncio.create_task(self._start())
+            self._wakeup.set()
+
+    async def stop(self, reason: Code, *, keep_queue: bool, forget: bool = False) -> None:
+        """End the program and its turn. With `forget`, the next start does not resume its conversation."""
+        async with self._stopping:
+            if self._starting:
+                self._starting.cancel()
+                self._starting = None
+            self._stop_reason = reason
+            try:
+                await self.runner.stop()
+            finally:
+                self._stop_reason = self.offline_reason = None
+            if forget:
+                self._line_up(reports.ResumeIdChanged(None))
+            self._line_up(Stopped(reason, keep_queue))
+
+    async def close(self, reason: Code) -> None:
+        """Stop the program for good."""
+        self._closed = True
+        await self.stop(reason, keep_queue=True)
+
+    async def _start(self) -> None:
+        try:
+            member = self._store.members.get(self._member_id)
+            self.launch = await self._launcher.launch(member, self.client_env, self._briefing.introduction())
+            self._store.members.update(member.id, running=True)
+            if self.launch.session_id is None:
+                self._briefing.start_afresh(introduced=self.runner.introduces_itself)
+            light = self._launcher.settings.last_good().light_terminals
+            self.runner.terminal.screen.default_colors = _LIGHT_COLORS if light else _DARK_COLORS
+            self.offline_reason = None
+            self.runner.start(self.launch)
+        except (RefusedError, OSError, sqlite3.Error) as error:
+            self._died(Phrase.CANNOT_START.code(as_detail(error)))
+        except Exception:
+            log.exception("Member %d could not be started", self._member_id)
+            self._died(Phrase.CANNOT_START.code(Phrase.UNEXPECTED.code()))
+        self._starting = None
+        self._wakeup.set()
+
+    def _on_report(self, report: reports.Report) -> None:
+        match report:
+            case reports.RunnerState():
+                self._wakeup.set()  # the loop reads the newest one from the runner
+            case reports.Finished():
+                self._line_up(ending_of(report, self._stop_reason))
+            case reports.Exited(detail):
+                if self._stop_reason is None:
+                    self._died(Phrase.EXITED.code(detail))
+            case reports.Progress() if self.reports and isinstance(self.reports[-1], reports.Progress):
+                self.reports[-1] = report
+            case _:
+                self._line_up(report)
+
+    def _died(self, reason: Code) -> None:
+        self.offline_reason = reason
+        self._line_up(Died(reason))
+
+    def _line_up(self, report: ProgramReport) -> None:
+        self.reports.append(report)
+        self._wakeup.set()

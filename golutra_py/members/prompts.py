@@ -1,0 +1,50 @@
+"""The words that members are given besides the messages themselves."""
+
+from golutra_py.protocol.records import MemberSpec
+
+APP = "golutra-py"
+
+_INTRODUCTION = {
+    "en": (
+        "You are {name}, a member of a team chat in the golutra-py app. A message from the chat starts with its "
+        "sender in square brackets. Whatever you answer is posted there; that needs no tool. "
+        "To give a teammate work or a question, start a line of your answer with an at sign and their name, then "
+        "end your turn: their answer comes back to you as a new message. To answer whoever asked you, just answer, "
+        "without such a line. Send no thanks or acknowledgements to teammates. The app's language is English."
+    ),
+    "zh_CN": (
+        "你是 {name}，golutra-py 应用中团队聊天的成员。来自聊天的消息以方括号中的发送者开头。"
+        "你的回答会自动发到聊天里，无需调用工具。要把任务或问题交给队友，请在回答中另起一行，"
+        "以 at 符号加对方的名字开头，然后结束本轮：对方的回答会作为新消息送回给你。"
+        "回答向你提问的人时直接回答即可，不要写这样的行。不要向队友发送致谢或确认。"
+        "应用的界面语言是简体中文，请用简体中文回答。"
+    ),
+}
+_ROLE = {"en": "Your role: ", "zh_CN": "你的角色："}
+_ROLE_HINT_CHARS = 80
+
+
+def introduction(spec: MemberSpec, language: str) -> str:
+    role = f" {_ROLE[language]}{spec.role.strip()}" if spec.role.strip() else ""
+    return _INTRODUCTION[language].format(name=spec.name) + role
+
+
+def roster(teammates: list[MemberSpec]) -> str:
+    def entry(spec: MemberSpec) -> str:
+        hint = " ".join(spec.role.split()).partition(". ")[0][:_ROLE_HINT_CHARS]
+        return f"{spec.name} ({hint})" if hint else spec.name
+
+    return ", ".join(map(entry, teammates))
+
+
+def roster_change(now: str) -> str:
+    return f"Your teammates are now: {now}." if now else "Your teammates have left: you are the only agent now."
+
+
+def frame(sender: str, text: str) -> str:
+    """Put the sender in front, which also keeps a leading `!` or `/`, or a bare `exit`, from being a command."""
+    return f"[{sender}]: {text}"
+
+
+def quoted(text: str) -> str:
+    return "\n".join(f"> {line}" for line in text.splitlines())

@@ -1,0 +1,55 @@
+"""Describes a member to clients."""
+
+from golutra_py.agents.observations import Dialog
+from golutra_py.members.program import Program
+from golutra_py.members.recorder import TurnRecorder
+from golutra_py.protocol.phrases import Code, english
+from golutra_py.protocol.records import Member, Question, Status
+from golutra_py.storage.members import StoredMember
+
+
+def describe_member(
+    member: StoredMember, program: Program, recorder: TurnRecorder, *, has_queue: bool, trouble: Code | None
+) -> Member:
+    """Put together the stored member, what its program is doing, and any `trouble` with the disk."""
+    state, turn = program.runner.state, recorder.open_turn()
+    busy = state.busy or turn is not None
+    if state.dialog or trouble or (state.hold and has_queue):
+        status = Status.NEEDS_YOU
+    elif member.dnd:
+        status = Status.DND
+    elif program.is_starting:
+        status = Status.STARTING
+    elif not state.running:
+        status = Status.OFFLINE
+    else:
+        status = Status.WORKING if busy or has_queue else Status.ONLINE
+    question = _question(state.dialog, state.dialog_id, recorder.conversation_id(turn)) if state.dialog else None
+    detail = trouble or (state.hold if program.is_active else program.offline_reason)
+    return Member(
+        id=member.id,
+        workspace_id=member.workspace_id,
+        name=member.name,
+        cli=member.cli,
+        spec=member.spec,
+        folder=member.folder,
+        question=question,
+        status=status,
+        detail=english(detail),
+        detail_code=detail,
+        dnd=member.dnd,
+        running=state.running,
+        busy=busy,
+        terminal=f"member-{member.id}",
+    )
+
+
+def _question(dialog: Dialog, dialog_id: str, conversation_id: int) -> Question:
+    return Question(
+        id=dialog_id,
+        kind=dialog.kind,
+        kind_code=dialog.kind.code(),
+        text=dialog.text,
+        choices=list(dialog.choices),
+        conversation_id=conversation_id,
+    )

@@ -1,0 +1,1 @@
+"""What is kept on the disk: the SQLite database, one module a table, and the settings file."""

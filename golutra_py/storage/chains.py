@@ -1,0 +1,28 @@
+"""The table of chains. A chain is all that follows from one message of a person's, and has that message's id."""
+
+from typing import NamedTuple
+
+from golutra_py.storage.database import Database
+
+
+class Chain(NamedTuple):
+    used: int = 0  # deliveries between agents, since it began or was continued
+    stopped: bool = False
+
+
+class ChainTable:
+    """A chain gets its row when it first changes, and loses it with its last delivery."""
+
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def get(self, chain_id: int) -> Chain:
+        row = self._db.one("SELECT used, stopped FROM chains WHERE id = ?", chain_id)
+        return Chain(*row) if row else Chain()
+
+    def update(self, chain_id: int, **columns: object) -> None:
+        self._db.all("INSERT OR IGNORE INTO chains (id) VALUES (?)", chain_id)
+        self._db.update("chains", chain_id, **columns)
+
+    def delete(self, chain_id: int) -> None:
+        self._db.all("DELETE FROM chains WHERE id = ?", chain_id)

@@ -1,0 +1,78 @@
+"""The table of channels and direct chats."""
+
+from collections.abc import Callable
+from typing import Any
+
+from golutra_py.protocol.errors import NotFoundError
+from golutra_py.protocol.events import ConversationChanged, ConversationRemoved, Event
+from golutra_py.protocol.records import Conversation
+from golutra_py.storage.database import Database
+
+_UNREAD_CAP = 1000
+_SELECT = f"""
+    SELECT *, (
+        SELECT count(*) FROM (
+            SELECT 1 FROM messages
+            WHERE conversation_id = conversations.id AND id > read_up_to AND author_kind != 'user' AND NOT streaming
+            LIMIT {_UNREAD_CAP}
+        )
+    ) AS unread FROM conversations
+"""
+
+
+class ConversationTable:
+    def __init__(self, database: Database, publish: Callable[[Event], None]) -> None:
+        self._db = database
+        self._publish = publish
+
+    def add_channel(self, workspace_id: int, name: str) -> Conversation:
+        return self.announce(self._db.insert("conversations", workspace_id=workspace_id, name=name))
+
+    def add_direct_chat(self, workspace_id: int, name: str, member_id: int) -> Conversation:
+        """Add a new member's chat. The caller announces it, together with the member."""
+        return self.get(self._db.insert("conversations", workspace_id=workspace_id, name=name, member_id=member_id))
+
+    def get(self, conversation_id: int) -> Conversation:
+        return _conversation(self._db.one(f"{_SELECT} WHERE id = ?", conversation_id))
+
+    def of_workspace(self, workspace_id: int) -> list[Conversation]:
+        rows = self._db.all(f"{_SELECT} WHERE workspace_id = ? ORDER BY id", workspace_id)
+        return [_conversation(row) for row in rows]
+
+    def direct_chat_id(self, member_id: int) -> int:
+        return int(_found(self._db.one("SELECT id FROM conversations WHERE member_id = ?", member_id))[0])
+
+    def workspace_of(self, conversation_id: int) -> int:
+        return int(_found(self._db.one("SELECT workspace_id FROM conversations WHERE id = ?", conversation_id))[0])
+
+    def update(self, conversation_id: int, **columns: object) -> None:
+        self._db.update("conversations", conversation_id, **columns)
+        self.announce(conversation_id)
+
+    def save_draft(self, conversation_id: int, text: str) -> None:
+        """Store the text that the user is writing. It is not announced: the echo would fight with the typing."""
+        self._db.update("conversations", conversation_id, draft=text)
+
+    def any_draft_holds(self, text: str) -> bool:
+        return self._db.one("SELECT 1 FROM conversations WHERE instr(draft, ?)", text) is not None
+
+    def delete(self, conversation_id: int) -> None:
+        """Delete a conversation whose messages have been cleared."""
+        workspace_id = self.workspace_of(conversation_id)
+        self._db.all("DELETE FROM conversations WHERE id = ?", conversation_id)
+        self._publish(ConversationRemoved(workspace_id=workspace_id, conversation_id=conversation_id))
+
+    def announce(self, conversation_id: int) -> Conversation:
+        conversation = self.get(conversation_id)
+        self._publish(ConversationChanged(workspace_id=conversation.workspace_id, conversation=conversation))
+        return conversation
+
+
+def _found(row: Any) -> Any:
+    if row is None:
+        raise NotFoundError("There is no such conversation.")
+    return row
+
+
+def _conversation(row: Any) -> Conversation:
+    return Conversation.model_validate(dict(_found(row)))

@@ -1,0 +1,61 @@
+"""Deletes cleared messages and their attachments and shrinks the file, in steps too short for anyone to wait on."""
+
+import asyncio
+import logging
+import re
+import shutil
+import sqlite3
+import time
+from pathlib import Path
+
+from golutra_py.storage.store import Store
+
+log = logging.getLogger(__name__)
+
+_MESSAGES_A_STEP = 100
+_PAGES_A_STEP = 100
+_PAUSE_S = 0.002  # lets the requests that came meanwhile run to their end
+_RETRY_S = 30
+_UNSENT_ATTACHMENT_S = 24 * 3600
+
+
+class Eraser:
+    """Each attachment has a folder of its own in `attachments`, and a message names it by its path."""
+
+    def __init__(self, store: Store, attachments: Path) -> None:
+        self._store = store
+        self._attachments = attachments
+        self._attachment_name = re.compile(rf"{re.escape(attachments.name)}[/\\](\w+)")
+
+    async def run(self) -> None:
+        """Finish what the last engine left, and then erase after each clear."""
+        while True:
+            self._store.cleared.grew.clear()
+            try:
+                await self.erase()
+            except (sqlite3.OperationalError, OSError) as error:
+                log.warning("Cleared messages could not be erased yet: %s", error)
+                await asyncio.sleep(_RETRY_S)
+            else:
+                await self._store.cleared.grew.wait()
+
+    async def erase(self) -> None:
+        store, erased = self._store, False
+        attached: set[str] = set()
+        while (texts := store.cleared.erase_some(_MESSAGES_A_STEP)) is not None:
+            erased = erased or bool(texts)
+            attached.update(name for text in texts for name in self._attachment_name.findall(text))
+            await asyncio.sleep(_PAUSE_S)
+        while erased and store.search.compact(_PAGES_A_STEP):
+            await asyncio.sleep(_PAUSE_S)
+        while store.database.release_free_pages(_PAGES_A_STEP):
+            await asyncio.sleep(_PAUSE_S)
+        await self._delete_unused_attachments(attached)
+
+    async def _delete_unused_attachments(self, of_erased_messages: set[str]) -> None:
+        """Delete those that no message or draft names. A new one may be about to be sent, so it gets a day."""
+        for folder in list(self._attachments.iterdir()):
+            if folder.name in of_erased_messages or time.time() - folder.stat().st_mtime > _UNSENT_ATTACHMENT_S:
+                in_a_message = await self._store.search.newest(folder.name, 1)
+                if not in_a_message and not self._store.conversations.any_draft_holds(folder.name):
+                    await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)

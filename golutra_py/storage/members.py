@@ -1,0 +1,73 @@
+"""The table of members."""
+
+from pathlib import Path
+
+from pydantic import BaseModel, Json
+
+from golutra_py.protocol.errors import NotFoundError
+from golutra_py.protocol.records import MemberSpec
+from golutra_py.storage.database import Database
+
+
+class StoredMember(BaseModel, frozen=True):
+    """A member's row when it was read. No copy is kept, so memory never differs from the disk."""
+
+    id: int
+    workspace_id: int
+    workspace_path: str
+    spec: Json[MemberSpec]
+    dnd: bool
+    running: bool  # still set when an engine starts only after a crash
+    session_id: str | None  # of the CLI's conversation, to resume it
+    introduced: str  # the introduction that this conversation has had
+    known_team: str  # the teammates that it was last told of
+    worktree: str | None
+    subfolder: str  # the workspace's place in its repository
+
+    @property
+    def name(self) -> str:
+        return self.spec.name
+
+    @property
+    def cli(self) -> str:
+        return self.spec.cli
+
+    @property
+    def folder(self) -> str:
+        """Where it works."""
+        return str(Path(self.worktree, self.subfolder)) if self.worktree else self.workspace_path
+
+
+class MemberTable:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def add(self, workspace_id: int, spec: MemberSpec, **columns: object) -> StoredMember:
+        return self.get(self._db.insert("members", workspace_id=workspace_id, spec=spec, **columns))
+
+    def find(self, member_id: int) -> StoredMember | None:
+        return next(iter(self._where("members.id = ?", member_id)), None)
+
+    def get(self, member_id: int) -> StoredMember:
+        if member := self.find(member_id):
+            return member
+        raise NotFoundError("There is no such member.")
+
+    def all(self) -> list[StoredMember]:
+        return self._where("TRUE")
+
+    def of_workspace(self, workspace_id: int) -> list[StoredMember]:
+        return self._where("workspace_id = ?", workspace_id)
+
+    def update(self, member_id: int, **columns: object) -> None:
+        self._db.update("members", member_id, **columns)
+
+    def delete(self, member_id: int) -> None:
+        self._db.all("DELETE FROM members WHERE id = ?", member_id)
+
+    def _where(self, condition: str, *parameters: object) -> list[StoredMember]:
+        sql = f"""
+            SELECT members.*, path AS workspace_path FROM members JOIN workspaces ON workspaces.id = workspace_id
+            WHERE {condition} ORDER BY members.id
+        """
+        return [StoredMember.model_validate(dict(row)) for row in self._db.all(sql, *parameters)]

@@ -1,0 +1,195 @@
+"""The table of messages. Every change is announced to clients."""
+
+import json
+import time
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import Any, Literal
+
+from golutra_py.protocol.errors import NotFoundError
+from golutra_py.protocol.events import Event, MessageChanged, MessagesRemoved, ReplyGrew
+from golutra_py.protocol.phrases import Code, english
+from golutra_py.protocol.records import Delivery, Message, Step
+from golutra_py.storage.cleared import ClearedTable
+from golutra_py.storage.conversations import ConversationTable
+from golutra_py.storage.database import Database
+from golutra_py.storage.search import SearchIndex
+from golutra_py.storage.steps import StepTable
+
+_NO_BOUND = 2**62
+_UNSEEN_REACH = 1000  # how far back unseen messages are looked for
+
+
+class MessageTable:
+    def __init__(
+        self,
+        database: Database,
+        conversations: ConversationTable,
+        search: SearchIndex,
+        cleared: ClearedTable,
+        publish: Callable[[Event], None],
+    ) -> None:
+        self._db = database
+        self._conversations = conversations
+        self._search = search
+        self._cleared = cleared
+        self._steps = StepTable(database)
+        self._publish = publish
+
+    def add(
+        self,
+        conversation_id: int,
+        author: str,
+        author_kind: Literal["user", "member", "system"],
+        text: str,
+        notice: Code | None = None,
+        **columns: object,
+    ) -> int:
+        message_id = self._db.insert(
+            "messages",
+            conversation_id=conversation_id,
+            author=author,
+            author_kind=author_kind,
+            text=text,
+            notice=notice,
+            created_at=time.time(),
+            **columns,
+        )
+        if not columns.get("streaming"):
+            self._mark_finished(message_id, text or english(notice))
+        self.announce(message_id)
+        if author_kind != "user":
+            self._conversations.announce(conversation_id)
+        return message_id
+
+    def add_notice(self, conversation_id: int, notice: Code, member_id: int | None = None) -> int:
+        return self.add(conversation_id, "golutra", "system", "", notice, member_id=member_id)
+
+    def grow_reply(self, message_id: int, text: str, steps: Sequence[Step], stored_steps: Sequence[Step]) -> None:
+        """Store and announce what is new in a streaming reply, without reading the rest of it."""
+        if row := self._db.one("SELECT conversation_id FROM visible_messages WHERE id = ?", message_id):
+            self._db.update("messages", message_id, text=text)
+            grew = ReplyGrew(
+                workspace_id=self._conversations.workspace_of(row[0]),
+                conversation_id=row[0],
+                message_id=message_id,
+                text=text,
+                step_count=len(steps),
+                steps=self._steps.change(message_id, stored_steps, steps),
+            )
+            self._publish(grew)
+
+    def finish_reply(self, message_id: int, text: str, steps: Sequence[Step], notice: Code | None) -> None:
+        if stored := self.find(message_id):
+            self._db.update("messages", message_id, text=text, streaming=False, notice=notice)
+            self._steps.change(message_id, stored.steps, steps)
+            self._mark_finished(message_id, text)
+            self.announce(message_id)
+            self._conversations.announce(stored.conversation_id)
+
+    def _mark_finished(self, message_id: int, words: str) -> None:
+        self._db.update("messages", message_id, finished_at=time.time())
+        self._search.add(message_id, words)
+
+    def replace_reply(self, reply_id: int, posted_id: int) -> None:
+        """Delete a reply, and put a message that was posted by tool in its place."""
+        if reply := self.find(reply_id):
+            self._db.update("messages", posted_id, reply_to=reply.reply_to)
+            self._db.all("DELETE FROM messages WHERE id = ?", reply_id)
+            self._announce_removal(reply.conversation_id, reply_id, reply_id)
+
+    def clear(self, conversation_id: int) -> None:
+        """Hide all of a conversation's messages at once, however many there are. `Eraser` deletes them later."""
+        last_id = self._db.one("SELECT max(id) FROM messages WHERE conversation_id = ?", conversation_id)[0] or 0
+        self._cleared.add(conversation_id, last_id)
+        self._announce_removal(conversation_id, 0, last_id)
+        self._conversations.update(conversation_id, read_up_to=last_id)
+
+    def announce(self, message_id: int) -> None:
+        if message := self.find(message_id):
+            workspace_id = self._conversations.workspace_of(message.conversation_id)
+            self._publish(MessageChanged(workspace_id=workspace_id, message=message))
+
+    def _announce_removal(self, conversation_id: int, first_id: int, last_id: int) -> None:
+        workspace_id = self._conversations.workspace_of(conversation_id)
+        self._publish(
+            MessagesRemoved(
+                workspace_id=workspace_id, conversation_id=conversation_id, first_id=first_id, last_id=last_id
+            )
+        )
+
+    def find(self, message_id: int | None) -> Message | None:
+        return next(iter(self._where("id = ?", message_id)), None)
+
+    def get(self, message_id: int) -> Message:
+        if message := self.find(message_id):
+            return message
+        raise NotFoundError("There is no such message.")
+
+    def id_with_key(self, client_key: str | None) -> int | None:
+        row = self._db.one("SELECT id FROM messages WHERE client_key = ?", client_key)
+        return row[0] if row else None
+
+    def is_command(self, message_id: int) -> bool:
+        return bool(self._db.one("SELECT is_command FROM messages WHERE id = ?", message_id)[0])
+
+    def replies_to(self, message_id: int) -> list[Message]:
+        return self._where("reply_to = ? ORDER BY id", message_id)
+
+    def posted_in(self, turn_id: int) -> list[Message]:
+        """Return what a member posted by tool during that turn."""
+        return self._where("posted_in = ? ORDER BY id", turn_id)
+
+    def page(self, conversation_id: int, *, before: int | None, after: int | None, limit: int) -> list[Message]:
+        """Return the first messages after `after` if that is given, else the last before `before`; oldest first."""
+        floor = max(after or 0, self._cleared.up_to(conversation_id))
+        found = self._where(
+            f"conversation_id = ? AND id > ? AND id < ? ORDER BY id {'DESC' if after is None else 'ASC'} LIMIT ?",
+            *(conversation_id, floor, _NO_BOUND if before is None else before, limit),
+        )
+        return sorted(found, key=lambda message: message.id)
+
+    async def search(self, workspace_id: int, query: str, limit: int) -> list[Message]:
+        hits = await self._search.newest(query, limit, workspace_id)
+        return self._where("id IN (SELECT value FROM json_each(?)) ORDER BY id DESC", json.dumps(hits))
+
+    def unseen(self, member_id: int, conversation_id: int, since: float, limit: int) -> list[Message]:
+        """Return the last messages since that moment that were not the member's own, meant for it, or told to it."""
+        condition = f"""
+            id IN (
+                SELECT id FROM messages WHERE conversation_id = ?2 AND finished_at > ?3
+                ORDER BY finished_at DESC LIMIT {_UNSEEN_REACH}
+            )
+            AND text != '' AND member_id IS NOT ?1
+            AND NOT EXISTS (SELECT 1 FROM deliveries AS d WHERE d.message_id = message.id AND +d.member_id = ?1)
+            AND NOT EXISTS (SELECT 1 FROM deliveries AS d WHERE d.answer_id = message.id AND d.asker_id = ?1)
+            ORDER BY finished_at DESC LIMIT ?4
+        """
+        return sorted(self._where(condition, member_id, conversation_id, since, limit), key=lambda one: one.id)
+
+    def _where(self, condition: str, *parameters: object) -> list[Message]:
+        rows = self._db.all(f"SELECT * FROM visible_messages AS message WHERE {condition}", *parameters)
+        ids = [row["id"] for row in rows]
+        steps, deliveries = self._steps.of_messages(ids), defaultdict(list)
+        sql = "SELECT * FROM deliveries WHERE message_id IN (SELECT value FROM json_each(?)) ORDER BY id"
+        for row in self._db.all(sql, json.dumps(ids)):
+            deliveries[row["message_id"]].append(_delivery(row))
+        return [_message(row, steps.get(row["id"], []), deliveries[row["id"]]) for row in rows]
+
+
+def _code(stored: str | None) -> Code | None:
+    return Code.model_validate_json(stored) if stored else None
+
+
+def _delivery(row: Any) -> Delivery:
+    reason = _code(row["reason"])
+    return Delivery.model_validate(dict(row) | {"reason": english(reason), "reason_code": reason})
+
+
+def _message(row: Any, steps: list[Step], deliveries: list[Delivery]) -> Message:
+    notice = _code(row["notice"])
+    is_system = row["author_kind"] == "system"
+    worded = {"text": row["text"] or english(notice), "notice": "" if is_system else english(notice)}
+    return Message.model_validate(
+        dict(row) | worded | {"notice_code": notice, "steps": steps, "deliveries": deliveries}
+    )

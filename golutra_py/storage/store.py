@@ -1,0 +1,61 @@
+"""The database's tables as one object, and the announcement of their changes."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from golutra_py.protocol.events import Event
+from golutra_py.storage.chains import ChainTable
+from golutra_py.storage.cleared import ClearedTable
+from golutra_py.storage.conversations import ConversationTable
+from golutra_py.storage.database import Database
+from golutra_py.storage.deliveries import DeliveryTable
+from golutra_py.storage.members import MemberTable
+from golutra_py.storage.messages import MessageTable
+from golutra_py.storage.profiles import ProfileTable
+from golutra_py.storage.search import SearchIndex
+from golutra_py.storage.seen import SeenTable
+from golutra_py.storage.turns import TurnTable
+from golutra_py.storage.workspaces import WorkspaceTable
+
+
+class Store:
+    def __init__(self, database: Database, publish: Callable[[Event], None]) -> None:
+        self.database = database
+        self._publish = publish
+        self._pending: list[Event] | None = None
+        self.profiles = ProfileTable(database)
+        self.workspaces = WorkspaceTable(database)
+        self.members = MemberTable(database)
+        self.conversations = ConversationTable(database, self.publish)
+        self.search = SearchIndex(database)
+        self.cleared = ClearedTable(database)
+        self.messages = MessageTable(database, self.conversations, self.search, self.cleared, self.publish)
+        self.deliveries = DeliveryTable(database, self.messages)
+        self.seen = SeenTable(database)
+        self.chains = ChainTable(database)
+        self.turns = TurnTable(database)
+
+    def publish(self, event: Event) -> None:
+        """Tell clients of a change: at once, or at the end of the transaction that is under way."""
+        if self._pending is None:
+            self._publish(event)
+        else:
+            self._pending.append(event)
+
+    @contextmanager
+    def transaction(self, *, flush: bool = True) -> Iterator[None]:
+        """Make the block's changes all or nothing. Clients hear of them only once they are stored.
+
+        Nothing may be awaited inside: the whole engine shares one connection.
+        """
+        if self._pending is not None:
+            yield
+            return
+        pending = self._pending = []
+        try:
+            with self.database.transaction(flush=flush):
+                yield
+        finally:
+            self._pending = None
+        for event in pending:
+            self._publish(event)

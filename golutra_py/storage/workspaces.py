@@ -1,0 +1,49 @@
+"""The table of workspaces: the project folders that have a chat."""
+
+import time
+from pathlib import Path
+from typing import Any
+
+from golutra_py.protocol.errors import NotFoundError
+from golutra_py.protocol.records import Workspace
+from golutra_py.storage.database import Database
+
+
+class WorkspaceTable:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def add(self, folder: Path) -> Workspace:
+        return self.get(self._db.insert("workspaces", path=str(folder), opened_at=time.time()))
+
+    def get(self, workspace_id: int) -> Workspace:
+        row = self._db.one("SELECT * FROM workspaces WHERE id = ?", workspace_id)
+        if row is None:
+            raise NotFoundError("There is no such workspace.")
+        return _workspace(row)
+
+    def at(self, folder: Path) -> Workspace | None:
+        row = self._db.one("SELECT * FROM workspaces WHERE path = ?", str(folder))
+        return _workspace(row) if row else None
+
+    def recent(self) -> list[Workspace]:
+        """Return those that are not hidden, the most recently opened first."""
+        rows = self._db.all("SELECT * FROM workspaces WHERE opened_at > 0 ORDER BY opened_at DESC")
+        return [_workspace(row) for row in rows]
+
+    def mark_opened(self, workspace_id: int) -> None:
+        self._db.update("workspaces", workspace_id, opened_at=time.time())
+
+    def hide(self, workspace_id: int) -> None:
+        self._db.update("workspaces", workspace_id, opened_at=0)
+
+    def move(self, workspace_id: int, folder: Path) -> None:
+        self._db.update("workspaces", workspace_id, path=str(folder))
+
+    def delete(self, workspace_id: int) -> None:
+        self._db.all("DELETE FROM workspaces WHERE id = ?", workspace_id)
+
+
+def _workspace(row: Any) -> Workspace:
+    folder = Path(row["path"])
+    return Workspace(id=row["id"], path=row["path"], name=folder.name or row["path"], exists=folder.is_dir())

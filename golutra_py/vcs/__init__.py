@@ -1,0 +1,1 @@
+"""Every call of git. It knows no chat."""

@@ -1,0 +1,133 @@
+"""An engine in the test's own process. Requests take the real handlers; members are scripted runners."""
+
+import asyncio
+import contextlib
+
+from golutra_py.protocol import requests
+from golutra_py.protocol.events import EVENT
+from golutra_py.protocol.records import Settings
+from golutra_py.server import handlers  # noqa: F401 - registers them
+from golutra_py.server.broadcast import Listener
+from golutra_py.server.dispatch import dispatch
+from golutra_py.server.engine import Engine
+from golutra_py.server.guard import Caller
+from tests.rig.scripted_runner import ScriptedLauncher
+
+
+class Office:
+    def __init__(self, project):
+        self.project = project
+        self.events = []
+        project.mkdir(exist_ok=True)
+
+    async def __aenter__(self):
+        self.open()
+        self.configure()
+        self.workspace_id = (await self.call(requests.OpenWorkspace(path=str(self.project)))).workspace.id
+        return self
+
+    async def __aexit__(self, *_):
+        await self.close()
+
+    def open(self):
+        """Start an engine. Its members run only once the test awaits, so their runners can be scripted first."""
+        self.engine = Engine(ScriptedLauncher)
+        self.store = self.engine.store
+        self._listening = asyncio.create_task(self._listen())
+
+    async def close(self):
+        await self.engine.stop_processes()
+        self._listening.cancel()
+        self.store.database.close()
+
+    async def kill(self):
+        """End the engine as a crash would: nothing more is stored."""
+        for member in self.store.members.all():
+            self.engine.teams.loop(member.id).cancel()
+        await self.close()
+
+    async def _listen(self):
+        with self.engine.broadcast.subscribe(Listener(increments=True), self.store.messages.find) as subscription:
+            async for text in subscription.texts():
+                self.events.append(EVENT.validate_json(text))
+
+    def configure(self, **settings):
+        self.engine.settings.write(Settings(display_name="ann", **settings))
+
+    async def call(self, request, *, by=None):
+        """Return the request's result. `by` names the member who asks, if not the user."""
+        if "env" in type(request).model_fields and "env" not in request.model_fields_set:
+            request = request.model_copy(update={"env": {}})
+        caller = Caller(self.member(by).id if by else None)
+        answer = await dispatch(self.engine, caller, type(request).__name__, request.model_dump_json().encode())
+        return request.result_type().validate_json(answer)
+
+    async def add(self, name, answers="ok", *, cli="claude", **spec):
+        """Add a member and return its runner. `answers` is its every reply, or a function of the prompt."""
+        await self.call(requests.AddMember(workspace_id=self.workspace_id, name=name, cli=cli, **spec))
+        runner = self.runner(name)
+        runner.answers = answers if callable(answers) else lambda prompt: answers
+        await self.rest()
+        return runner
+
+    def member(self, name):
+        return self.engine.teams.describe(self.workspace_id).member_named(name)
+
+    def runner(self, name):
+        return self.engine.teams.loop(self.member(name).id).program.runner
+
+    def conversation(self, name):
+        return self.engine.teams.describe(self.workspace_id).conversation_named(name)
+
+    def history(self, to):
+        return self.store.messages.page(self.conversation(to).id, before=None, after=None, limit=1000)
+
+    def flow(self, to):
+        """Return each message's author and text, and where its deliveries stand."""
+        return [
+            (message.author, message.text, *(f"{one.member} {one.state}" for one in message.deliveries))
+            for message in self.history(to)
+        ]
+
+    def delivery(self, message):
+        return self.store.messages.get(message.id).deliveries[0]
+
+    async def send(self, to, text, *, by=None, **fields):
+        request = requests.SendMessage(conversation_id=self.conversation(to).id, text=text, **fields)
+        message = await self.call(request, by=by)
+        await self.rest()
+        return message
+
+    async def control(self, name, action):
+        await self.call(requests.ControlMember(member_id=self.member(name).id, action=action))
+        await self.rest()
+
+    async def control_delivery(self, message, action):
+        await self.call(requests.ControlDelivery(delivery_id=self.delivery(message).id, action=action))
+        await self.rest()
+
+    async def rest(self):
+        """Let the engine run until it has nothing left to do. Scripted runners use no timer, so that takes no time."""
+        quiet = 0
+        while quiet < 20:
+            seen = len(self.events)
+            await asyncio.sleep(0)
+            quiet = quiet + 1 if len(self.events) == seen else 0
+
+    async def until(self, condition):
+        async with asyncio.timeout(30):
+            while not (value := condition()):
+                await asyncio.sleep(0.005)
+        return value
+
+    @contextlib.contextmanager
+    def full_disk(self):
+        """Make SQLite refuse every write, with the class of error that a full disk gives."""
+        self.store.database.all("PRAGMA query_only = ON")
+        try:
+            yield
+        finally:
+            self.store.database.all("PRAGMA query_only = OFF")
+
+    def count(self, table):
+        return self.store.database.one(f"SELECT count(*) FROM {table}")[0]

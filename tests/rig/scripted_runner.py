@@ -1,0 +1,80 @@
+"""A runner with no program, whose turns a test dictates. It is for the logic above the runner."""
+
+import asyncio
+
+from golutra_py.agents.observations import Ended, Outcome
+from golutra_py.agents.reports import Accepted, Exited, Finished, Reply, RunnerState
+from golutra_py.agents.runner import Runner
+from golutra_py.members.launcher import Launcher
+from golutra_py.terminal.terminal import Terminal
+
+READY, BUSY = RunnerState(running=True, ready=True), RunnerState(running=True, busy=True)
+
+
+class ScriptedRunner(Runner):
+    """Takes each prompt and gives `answers(prompt)` as its reply. On None the turn stays open, for the test to end."""
+
+    def __init__(self, report):
+        super().__init__(report)
+        self.terminal = Terminal()
+        self.report, self.set_state = report, self._set_state
+        self.answers = lambda prompt: "ok"
+        self.accepts = True
+        self.record = None  # what `recover` finds
+        self.launches, self.prompts, self.pasted = [], [], []
+        self._in_turn = False
+
+    def start(self, launch):
+        self.launches.append(launch)
+        self.set_state(READY)
+
+    def send(self, prompt):
+        assert self.state.ready, "typed into a program that was not ready"
+        self.prompts.append(prompt)
+        self._in_turn = True
+        self.set_state(BUSY)
+        if self.accepts:
+            self.report(Accepted())
+            if (text := self.answers(prompt)) is not None:
+                asyncio.get_running_loop().call_soon(self.finish, text)
+
+    def finish(self, text="", outcome=Outcome.DONE, detail="", steps=()):
+        if self._in_turn:
+            self.end_with(Finished(Reply(text, tuple(steps)), Ended(outcome, detail)))
+
+    def end_with(self, report):
+        self._in_turn = False
+        self.report(report)
+        self.set_state(READY)
+
+    def die(self, detail="Exit code 1"):
+        self.finish(outcome=Outcome.EXITED, detail=detail)
+        self.report(Exited(detail))
+        self.set_state(RunnerState())
+
+    def paste(self, prompt):
+        self.pasted.append(prompt)
+
+    def interrupt(self):
+        self.finish(outcome=Outcome.INTERRUPTED)
+
+    def recover(self, scratch, text, sent_at):
+        return self.record
+
+    async def stop(self):
+        await asyncio.sleep(0)  # a real one takes a while, and other requests come in between
+        if self.state.running:
+            self.die()
+
+
+class ScriptedLauncher(Launcher):
+    """Needs no CLI and no login shell."""
+
+    def runner(self, member_id, report):
+        return ScriptedRunner(report)
+
+    async def environment(self, client_env):
+        return {"PATH": "/usr/bin:/bin"} | (client_env or {})
+
+    async def checked(self, spec, client_env):
+        return spec
