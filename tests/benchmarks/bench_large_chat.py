@@ -1,0 +1,98 @@
+"""How long another request waits while a chat of 1,000,000 messages is searched, exported and cleared.
+
+The other request stores a draft, so it needs the database too. Its peer is the same request to an idle engine.
+"""
+
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from contextlib import closing, contextmanager, suppress
+
+import psutil
+
+from golutra_py.protocol import requests
+from tests.rig.world import World, wait_for
+
+COUNT = int(sys.argv[1]) if sys.argv[1:] else 1_000_000
+# Every other message is a question with its delivery and turn, and the next one is its reply.
+FILL = """
+    PRAGMA synchronous = OFF;
+    BEGIN;
+    WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < {count})
+    INSERT INTO messages (id, conversation_id, author, author_kind, text, created_at, finished_at)
+    SELECT n, {chat}, iif(n % 2, 'ann', 'sh'), iif(n % 2, 'user', 'member'),
+        'The parser gives up on line ' || n || ' of module m' || abs(random() % 5000) || ', so please look again.', n, n
+    FROM numbers;
+    INSERT INTO message_words (rowid, words) SELECT id, lower(text) FROM messages;
+    INSERT INTO deliveries (id, message_id, member_id, member, state, chain_id)
+    SELECT id, id, {member}, 'sh', 'answered', id FROM messages WHERE id % 2;
+    INSERT INTO turns (member_id, cause, delivery_id, chain_id, reply_id, started_at, ended_at, outcome)
+    SELECT member_id, 'delivery', id, id, id + 1, id, id, 'answered' FROM deliveries;
+    COMMIT;
+    PRAGMA wal_checkpoint(TRUNCATE);
+"""
+
+
+@contextmanager
+def others_wait(world, name):
+    request, waits, done = requests.SaveDraft(conversation_id=world.conversation("#general").id, text="x"), [], []
+
+    def ask():
+        while not done:
+            began = time.perf_counter()
+            world.call(request)
+            waits.append(time.perf_counter() - began)
+            time.sleep(0.005)
+
+    asker, began = threading.Thread(target=ask), time.perf_counter()
+    asker.start()
+    try:
+        yield
+    finally:
+        done.append(True)
+        asker.join()
+    waits.sort()
+    print(
+        f"{name:7} {time.perf_counter() - began:6.1f} s; of {len(waits)} other requests the median took "
+        f"{waits[len(waits) // 2] * 1000:.0f} ms and the slowest {waits[-1] * 1000:.0f} ms (target 100)"
+    )
+
+
+def export(world):
+    began = time.perf_counter()
+    command = [*world.command, "history", "sh", "--json"]
+    with subprocess.Popen(command, env=world.env, cwd=world.project, stdout=subprocess.PIPE) as history:
+        size, first, memory = len(history.stdout.read(100)), time.perf_counter() - began, 0
+        while part := history.stdout.read(2**22):
+            size += len(part)
+            with suppress(psutil.Error):
+                memory = max(memory, psutil.Process(history.pid).memory_info().rss)
+    print(f"history printed {size / 2**20:.0f} MB, the first after {first:.1f} s, and took {memory / 2**20:.0f} MB")
+
+
+with tempfile.TemporaryDirectory() as folder, World(folder, agents=False) as world:
+    member, path = world.add("sh", "shell"), world.data / "chat.sqlite3"
+    chat = world.conversation("sh")
+    with closing(sqlite3.connect(path, isolation_level=None)) as database:
+        database.executescript(FILL.format(count=COUNT, chat=chat.id, member=member.id))
+    full = path.stat().st_size
+
+    with others_wait(world, "idle"):
+        for _ in range(20):
+            world.ask("sh", "true")
+    with others_wait(world, "search"):
+        for query in ("parser", "m", "p l a", "line 1", "parser absent"):
+            world.call(requests.SearchMessages(workspace_id=chat.workspace_id, query=query))
+    with others_wait(world, "export"):
+        export(world)
+    with others_wait(world, "clear"):
+        began = time.perf_counter()
+        world.call(requests.ClearConversation(conversation_id=chat.id))
+        print(f"the chat was empty after {(time.perf_counter() - began) * 1000:.0f} ms")
+        world.call(requests.SearchMessages(workspace_id=chat.workspace_id, query="parser"))
+        world.ask("sh", "true")
+        wait_for(lambda: path.stat().st_size < 2**20, lambda: path.stat().st_size, timeout=900)
+    print(f"the file went from {full / 2**20:.0f} MB to {path.stat().st_size / 2**20:.1f} MB")
