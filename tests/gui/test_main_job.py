@@ -12,7 +12,7 @@ from golutra_py.gui.members.cli_list import CliChoice
 from golutra_py.gui.members.dialog import MemberDialog
 from golutra_py.gui.sidebar.entries import avatar_area
 from tests.gui.driving import activate, controls, member_named, show_chat, shown_text, terminal_text, until
-from tests.rig.world import ASKS_PERMISSION
+from tests.rig.world import AGENT_CLIS, ASKS_PERMISSION
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="drives an X server")
 XDOTOOL = shutil.which("xdotool")
@@ -40,7 +40,8 @@ async def say(window, text):
     await xdotool("key", "Return")
 
 
-async def test_from_first_run_to_a_reply_and_a_terminal_takeover(world, windows):
+@pytest.mark.parametrize("cli", AGENT_CLIS)
+async def test_from_first_run_to_a_reply_and_a_terminal_takeover(world, windows, cli, request):
     window = await windows(world, None)
     await click(window.welcome.open_button)
     await activate(await until(QApplication.activeModalWidget))
@@ -53,7 +54,7 @@ async def test_from_first_run_to_a_reply_and_a_terminal_takeover(world, windows)
     await click(chat.empty.add_button)
     dialog = await until(lambda: window.findChild(MemberDialog))
     await activate(dialog)
-    await click(next(each for each in dialog.findChildren(CliChoice) if each.cli.name == "claude"))
+    await click(next(each for each in dialog.findChildren(CliChoice) if each.cli.name == cli))
     await click(dialog.name)
     await xdotool("key", "ctrl+a", "type", "builder")
     await xdotool("key", "Return")
@@ -81,6 +82,9 @@ async def test_from_first_run_to_a_reply_and_a_terminal_takeover(world, windows)
     held = world.script("No longer held.")
     await say(window, held)
     await until(lambda: "Paste there" in controls(transcript))
+    if cli in ("gemini", "qwen"):
+        reason = "Told that its terminal lost the focus, it moves its cursor away, and its input box is not found."
+        request.applymarker(pytest.mark.xfail(reason=reason, raises=AssertionError, strict=True))
     assert "There is a draft in its terminal." in shown_text(transcript)
     await click(transcript, controls(transcript)["Open terminal"])
     await until(window.work_area.panel.has_terminal_focus)

@@ -23,6 +23,7 @@ def in_view_styled(view):
 
 
 @pytest.mark.parametrize("cli", AGENT_CLIS)
+@pytest.mark.core(cli=["claude", "gemini", "qwen"])
 async def test_a_user_takes_over_and_writes_two_lines(world, become, cli):
     world.add("ada", cli)
     member, key = world.until_status("ada", "online"), world.script("Both lines **arrived**.")
