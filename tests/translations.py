@@ -10,7 +10,6 @@ import tempfile
 from pathlib import Path
 from xml.etree import ElementTree
 
-from golutra_py.gui.language.engine_sentences import SENTENCES, TEMPLATES
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.roles import ROLES
 
@@ -18,7 +17,7 @@ ROOT = Path(__file__).parents[1]
 CATALOGUE = ROOT / "resources/translations/zh_CN.ts"
 # These reach `translate` as variables, where lupdate cannot see them.
 INDIRECT = {
-    "Engine": [*Phrase, *SENTENCES, *TEMPLATES],
+    "Engine": list(Phrase),
     "Role": [*ROLES, *ROLES.values()],
     "QFileDialog": ["&Look in:", "Files of &type:"],  # Qt's own catalogue lacks these
 }

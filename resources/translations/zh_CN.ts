@@ -784,14 +784,6 @@
         <translation>填写了接口地址的配置需要密钥，或保存密钥的环境变量名。</translation>
     </message>
     <message>
-        <source>OpenCode needs both an endpoint and a model in its profile.</source>
-        <translation>OpenCode 的配置需要同时填写接口地址和模型。</translation>
-    </message>
-    <message>
-        <source>git was not found on PATH.</source>
-        <translation>在 PATH 中找不到 git。</translation>
-    </message>
-    <message>
         <source>The team file has no [[member]].</source>
         <translation>团队文件中没有 [[member]]。</translation>
     </message>
@@ -983,119 +975,12 @@
         <source>{version} at {path}; tested with {tested}</source>
         <translation>{version}，位于 {path}；测试过的版本是 {tested}</translation>
     </message>
+</context>
+<context>
+    <name>Fault</name>
     <message>
-        <source>Exit code {0}</source>
-        <translation>退出码 {0}</translation>
-    </message>
-    <message>
-        <source>{0} cannot be a name. Use up to {1} letters or digits, with - _ or . between them.</source>
-        <translation>{0} 不能用作名称。最多可用 {1} 个汉字、字母或数字，中间可以有 - _ 或 .</translation>
-    </message>
-    <message>
-        <source>There already is a member named {0}.</source>
-        <translation>已有名为 {0} 的成员。</translation>
-    </message>
-    <message>
-        <source>There already is a channel {0}.</source>
-        <translation>已有频道 {0}。</translation>
-    </message>
-    <message>
-        <source>A workspace has at most {0} members.</source>
-        <translation>一个工作区最多有 {0} 个成员。</translation>
-    </message>
-    <message>
-        <source>A workspace has at most {0} channels.</source>
-        <translation>一个工作区最多有 {0} 个频道。</translation>
-    </message>
-    <message>
-        <source>The folder {0} does not exist.</source>
-        <translation>文件夹 {0} 不存在。</translation>
-    </message>
-    <message>
-        <source>The folder {0} no longer exists.</source>
-        <translation>文件夹 {0} 已不存在。</translation>
-    </message>
-    <message>
-        <source>{0} already has a team of its own.</source>
-        <translation>{0} 已有自己的团队。</translation>
-    </message>
-    <message>
-        <source>{0} already has {1} messages waiting.</source>
-        <translation>{0} 已有 {1} 条消息在排队。</translation>
-    </message>
-    <message>
-        <source>A message has at most {0} KB. Save it as a file and send the path instead.</source>
-        <translation>一条消息最多 {0} KB。请另存为文件，改为发送路径。</translation>
-    </message>
-    <message>
-        <source>{0} was not found on PATH. Install it with: {1}</source>
-        <translation>在 PATH 中找不到 {0}。安装命令：{1}</translation>
-    </message>
-    <message>
-        <source>{0} is not running.</source>
-        <translation>{0} 未运行。</translation>
-    </message>
-    <message>
-        <source>A worktree needs a git repository with at least one commit. {0}</source>
-        <translation>工作树需要至少有一次提交的 git 仓库。{0}</translation>
-    </message>
-    <message>
-        <source>That profile is used by {0}.</source>
-        <translation>{0} 正在使用该配置。</translation>
-    </message>
-    <message>
-        <source>The key of the profile {0} is not in {1}.</source>
-        <translation>在 {1} 中找不到配置 {0} 的密钥。</translation>
-    </message>
-    <message>
-        <source>The OS keyring cannot be used ({0}). Name an environment variable instead.</source>
-        <translation>无法使用系统密钥环（{0}）。请改用环境变量。</translation>
-    </message>
-    <message>
-        <source>{0} is not UTF-8 text. Save it again as UTF-8.</source>
-        <translation>{0} 不是 UTF-8 文本。请以 UTF-8 编码重新保存。</translation>
-    </message>
-    <message>
-        <source>{0} is larger than {1} MB.</source>
-        <translation>{0} 超过了 {1} MB。</translation>
-    </message>
-    <message>
-        <source>{0} cannot be read: {1}.</source>
-        <translation>无法读取 {0}：{1}。</translation>
-    </message>
-    <message>
-        <source>It uses your profile {0}.</source>
-        <translation>它使用你的配置 {0}。</translation>
-    </message>
-    <message>
-        <source>A secret was blanked on export: replace {0} in the file.</source>
-        <translation>导出时隐去了一处机密：请替换文件中的 {0}。</translation>
-    </message>
-    <message>
-        <source>Its role: {0}</source>
-        <translation>它的角色：{0}</translation>
-    </message>
-    <message>
-        <source>Its CLI is defined as:
-{0}</source>
-        <translation>它的 CLI 定义如下：
-{0}</translation>
-    </message>
-    <message>
-        <source>Not found. Install: {0}</source>
-        <translation>未找到。安装命令：{0}</translation>
-    </message>
-    <message>
-        <source>{0}, as tested, at {1}</source>
-        <translation>{0}，与测试过的版本一致，位于 {1}</translation>
-    </message>
-    <message>
-        <source>{0} at {1}; tested with {2}</source>
-        <translation>{0}，位于 {1}；测试过的版本是 {2}</translation>
-    </message>
-    <message>
-        <source>The engine did not answer within {0} s. Its log is in {1}.</source>
-        <translation>引擎在 {0} 秒内没有响应。日志位于 {1}。</translation>
+        <source>The window ran into a fault of its own.</source>
+        <translation>窗口自身出现了故障。</translation>
     </message>
 </context>
 <context>

@@ -48,7 +48,6 @@ async def close_window(window):
 
 async def show_chat(window, name):
     found = await until(lambda: [each for each in window.mirror.conversations.values() if each.name == name])
-    await until(lambda: found[0].member_id in (None, *window.mirror.members))
     window.navigation.show_conversation(found[0].id)
     await until(lambda: window.chat.transcript.history.loaded)
     window.chat.transcript.refresh()

@@ -1,9 +1,8 @@
-"""The top of the window while the engine is away, or after it refused something."""
+"""The top of the window while the engine is away, or after something was refused or failed."""
 
 from PySide6.QtWidgets import QWidget
 
 from golutra_py import __version__
-from golutra_py.gui.language.wording import translate_phrase
 from golutra_py.gui.state.link import LinkState
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.basics import column
@@ -47,7 +46,7 @@ class Banners(QWidget):
                 text = self.tr("The engine was stopped, and its members with it. Your chats are saved.")
                 self.engine.show_notice(text, self.tr("Start"), link.connect_now)
             case LinkState.FAILED:
-                self.engine.show_notice(translate_phrase(link.problem), self.tr("Try again"), link.connect_now)
+                self.engine.show_notice(link.problem, self.tr("Try again"), link.connect_now)
 
     async def _restart(self) -> None:
         await self._link.stop_engine()
@@ -55,4 +54,4 @@ class Banners(QWidget):
         self._link.connect_now()
 
     def _on_failed(self, reason: str) -> None:
-        self.error.show_notice(translate_phrase(reason), self.tr("Dismiss"), self.error.hide)
+        self.error.show_notice(reason, self.tr("Dismiss"), self.error.hide)

@@ -27,6 +27,7 @@ def run(folder: str | None) -> int:
     import qasync
 
     from golutra_py.gui.app.window import Window
+    from golutra_py.gui.state.faults import uncaught_errors_to
 
     with qasync.QEventLoop(app) as loop:
         asyncio.set_event_loop(loop)
@@ -36,7 +37,8 @@ def run(folder: str | None) -> int:
             instance.summoned.connect(window.summon)
             window.show()
             loop.call_soon(instance.listen)
-            loop.run_forever()  # also ends when the desktop asks the application to quit
+            with uncaught_errors_to(window.mirror.report, loop):
+                loop.run_forever()  # also ends when the desktop asks the application to quit
             instance.ignore()
             window.closed.disconnect(loop.stop)
             window.quit()

@@ -12,7 +12,6 @@ from golutra_py.gui.appearance.theme import set_role
 from golutra_py.gui.chat.completion import Completion
 from golutra_py.gui.chat.editor import Editor
 from golutra_py.gui.chat.files import as_word, make_readable
-from golutra_py.gui.language.wording import translate_phrase
 from golutra_py.gui.state.drafts import Drafts
 from golutra_py.gui.state.history import History
 from golutra_py.gui.state.mirror import Mirror
@@ -178,6 +177,6 @@ class Composer(QWidget):
         self._frame.update()
 
     def _on_refused(self, conversation_id: int, reason: str) -> None:
-        self._refusals[conversation_id] = self.tr("Not sent. {reason}").format(reason=translate_phrase(reason))
+        self._refusals[conversation_id] = self.tr("Not sent. {reason}").format(reason=reason)
         if conversation_id == self._conversation_id:
             self._show_draft()

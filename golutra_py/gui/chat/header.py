@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from golutra_py.gui.appearance.icons import IconButton
 from golutra_py.gui.appearance.theme import HEADER_HEIGHT, set_role
 from golutra_py.gui.chat.menu import ConversationCommands
-from golutra_py.gui.language.wording import status_label, translate_phrase
+from golutra_py.gui.language.wording import status_label, worded
 from golutra_py.gui.members.menu import MemberCommands
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.actions import Actions
@@ -49,7 +49,7 @@ class Header(QWidget):
         self.avatar.show_member(member)
         self.title.set_text(conversation.name.removeprefix("#"))
         if member:
-            detail = "" if member.status is Status.NEEDS_YOU else translate_phrase(member.detail)
+            detail = "" if member.status is Status.NEEDS_YOU else worded(member.detail_code, member.detail)
             facts = [status_label(member.status), detail or self._mirror.cli_title(member.cli)]
             self.status.set_text(" · ".join(facts))
         elif lead := self._mirror.members.get(conversation.lead_id or 0):

@@ -8,7 +8,7 @@ from PySide6.QtGui import QTextOption
 from PySide6.QtWidgets import QApplication, QPushButton, QSizePolicy, QTextEdit, QWidget
 
 from golutra_py.gui.appearance.theme import CAPTION_PX, set_role, theme
-from golutra_py.gui.language.wording import split_phrase
+from golutra_py.gui.language.wording import sentence_and_detail
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.avatar import AvatarButton
 from golutra_py.gui.widgets.basics import button, clear_layout, column, label, row
@@ -83,7 +83,7 @@ class QuestionCard(QWidget):
             self.hide()
             return
         member = next((each for each in members if self._shown and each.id == self._shown[0]), members[0])
-        reason, detail = split_phrase(member.detail)
+        reason, detail = sentence_and_detail(member.detail_code, member.detail)
         title = self.tr("{name} needs you").format(name=member.name)
         if len(members) > 1:
             title += " " + self.tr("({count} more waiting)").format(count=len(members) - 1)

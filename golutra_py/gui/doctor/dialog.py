@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 from golutra_py.client.doctor import diagnose
 from golutra_py.gui.appearance.icons import icon
 from golutra_py.gui.appearance.theme import theme
-from golutra_py.gui.language.wording import translate, translate_engine
+from golutra_py.gui.language.wording import translate, worded
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.basics import STRETCH, button, clear_layout, column, copy_text, label, row
 from golutra_py.gui.widgets.dialogs import FormDialog
@@ -44,9 +44,10 @@ class DoctorDialog(FormDialog):
         mark = QLabel()
         mark.setPixmap(icon(name, color).pixmap(16))
         mark.setAccessibleName(word)
-        subject = label(translate_engine(check.subject), "field")
+        subject = label(worded(check.subject_code, check.subject), "field")
         subject.setFixedWidth(120)
-        detail = label(translate_engine(check.detail).replace("/", "\u200b/"), "muted", wrap=True)  # long paths wrap
+        text = worded(check.detail_code, check.detail)
+        detail = label(text.replace("/", "\u200b/"), "muted", wrap=True)  # long paths wrap
         detail.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         for each in (mark, subject, detail):
             each.setAlignment(Qt.AlignmentFlag.AlignTop)

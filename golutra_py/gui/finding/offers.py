@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QWidget
 
 from golutra_py.gui.finding.picker import Picker
-from golutra_py.gui.language.wording import gist, split_phrase, time_label, translate_phrase
+from golutra_py.gui.language.wording import gist, sentence_and_detail, time_label, worded
 from golutra_py.gui.state.attention import Attention
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.actions import Actions
@@ -82,7 +82,7 @@ class Finding(QObject):
         def choice(member: Member) -> Choice:
             place = next((each.name for each in self._mirror.recent if each.id == member.workspace_id), "")
             asked = " ".join(member.question.text.split())[:_EXCERPT] if member.question else ""
-            why = f"{split_phrase(member.detail)[0]} {asked}"
+            why = f"{sentence_and_detail(member.detail_code, member.detail)[0]} {asked}"
             return Choice(member.name, partial(self.member_chosen.emit, member), member, place, why)
 
         async def source(query: str) -> list[Choice]:
@@ -143,6 +143,6 @@ class Finding(QObject):
             partial(self.message_chosen.emit, message),
             self._mirror.members.get(message.member_id or 0) or ("info" if is_phrase else "person"),
             time_label(day) if day.date() == date.today() else date_label,
-            excerpt(translate_phrase(message.text) if is_phrase else message.text, query),
+            excerpt(worded(message.notice_code, message.text) if is_phrase else message.text, query),
             tuple(query.split()),
         )

@@ -1,43 +1,43 @@
 """Words that several parts of the window share, in the user's language."""
 
 import re
+import traceback
 from datetime import datetime
-from functools import cache
 
 from PySide6.QtCore import QCoreApplication, QLocale, QTime
 
-from golutra_py.gui.language.engine_sentences import TEMPLATES
+from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.phrases import Code
 from golutra_py.protocol.records import Status
 
 translate = QCoreApplication.translate
 
-_LONGEST_MATCHED = 600
 _MARKS = re.compile(r"^```.*|^\|[-|: ]*$|^#+ |^\| | \|$|\*\*|`", re.MULTILINE)
 
 
-@cache
-def _patterns() -> list[tuple[str, re.Pattern[str]]]:
-    return [(each, re.compile(re.sub(r"\\{\d\\}", "(.*?)", re.escape(each)), re.DOTALL)) for each in TEMPLATES]
+def translate_phrase(template: str) -> str:
+    return translate("Engine", str(template))
 
 
-def translate_engine(text: str) -> str:
-    """The engine speaks English. What is not one of its known sentences stays as it is."""
-    if not text or (translated := translate("Engine", text)) != text:
-        return text and translated
-    for template, pattern in _patterns() if len(text) <= _LONGEST_MATCHED else ():
-        if match := pattern.fullmatch(text):
-            return translate("Engine", template).format(*match.groups())
-    return text
+def sentence_and_detail(code: Code | None, english: str) -> tuple[str, str]:
+    """Return the code's sentence and its detail in the user's language, or else the English that came with it."""
+    if code and code.phrase:
+        return code.sentence(translate_phrase), code.worded_detail(translate_phrase)
+    sentence, _, detail = english.partition("\n")
+    return sentence, detail
 
 
-def split_phrase(phrase: str) -> tuple[str, str]:
-    """A sentence from the engine, translated, and the verbatim detail that follows it."""
-    sentence, _, detail = phrase.partition("\n")
-    return translate_engine(sentence), translate_engine(detail)
+def worded(code: Code | None, english: str) -> str:
+    """Return the code in the user's language, or else the English that came with it."""
+    return code.worded(translate_phrase) if code and code.phrase else english
 
 
-def translate_phrase(phrase: str) -> str:
-    return "\n".join(filter(None, split_phrase(phrase)))
+def worded_error(error: BaseException) -> str:
+    """Return a refusal in the user's language. Any other error is named as a fault of the window."""
+    if isinstance(error, RefusedError):
+        return worded(error.code, str(error))
+    sentence = translate("Fault", "The window ran into a fault of its own.")
+    return f"{sentence}\n{traceback.format_exception_only(error)[0].strip()}"
 
 
 def gist(markdown: str) -> str:

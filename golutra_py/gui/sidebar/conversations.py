@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from golutra_py.gui.appearance.theme import set_role
 from golutra_py.gui.chat.menu import ConversationCommands
-from golutra_py.gui.language.wording import status_label, translate_phrase
+from golutra_py.gui.language.wording import status_label, worded
 from golutra_py.gui.members.menu import MemberCommands
 from golutra_py.gui.sidebar.entries import ENTRY_ROLE, Entry, EntryDelegate, avatar_area, menu_area, plus_area
 from golutra_py.gui.sidebar.sessions import SessionCommands
@@ -129,7 +129,7 @@ class ConversationList(QListWidget):
             if member := mirror.member_of(conversation):
                 entry = Entry(member.name, conversation, member, caption=mirror.cli_title(member.cli))
                 (pinned if conversation.pinned else members).append(entry)
-            elif conversation.member_id is None:
+            else:
                 (pinned if conversation.pinned else channels).append(Entry(conversation.name, conversation))
         sessions = [Entry(each.name, session=each, caption=self._caption(each)) for each in mirror.sessions.values()]
         return [
@@ -167,7 +167,8 @@ class ConversationList(QListWidget):
     def _describe(self, item: QListWidgetItem, entry: Entry) -> None:
         facts = list(filter(None, [entry.caption, status_label(entry.member.status) if entry.member else ""]))
         unread = [self.tr("{count} unread").format(count=entry.unread)] if entry.unread else []
-        detail = translate_phrase(entry.member.detail) if entry.member else entry.session.cwd if entry.session else ""
+        folder = entry.session.cwd if entry.session else ""
+        detail = worded(entry.member.detail_code, entry.member.detail) if entry.member else folder
         item.setData(ENTRY_ROLE, entry)
         item.setText(", ".join([entry.title, *facts, *unread]))
         tip = (

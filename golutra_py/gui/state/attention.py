@@ -2,11 +2,11 @@
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from golutra_py.gui.language.wording import gist, split_phrase
+from golutra_py.gui.language.wording import gist, sentence_and_detail
 from golutra_py.gui.state.link import LinkState
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.protocol import events
-from golutra_py.protocol.phrases import Phrase
+from golutra_py.protocol.phrases import Phrase, phrase_of
 from golutra_py.protocol.records import Conversation, Member, Message, Status
 from golutra_py.protocol.requests import ListQuestions
 
@@ -58,9 +58,13 @@ class Attention(QObject):
             self.changed.emit()
 
     def _on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.MemberChanged) and event.chat:
+            self._conversations[event.chat.id] = event.chat
         match event:
             case events.ConversationChanged(conversation=conversation):
                 self._conversations[conversation.id] = conversation
+            case events.ReplyGrew(message_id=message_id):  # it may have begun before the window connected
+                self._streaming.add(message_id)
             case events.MemberChanged(member=member) if member.status is Status.NEEDS_YOU:
                 if member.id not in self.waiting:
                     self._gather(member)
@@ -73,7 +77,7 @@ class Attention(QObject):
                 self._streaming.add(message.id)
             case events.MessageChanged(message=message) if message.id in self._streaming:
                 self._streaming.remove(message.id)
-                if not message.notice.startswith((Phrase.INTERRUPTED, Phrase.STOPPED)):  # the user did that
+                if phrase_of(message.notice_code) not in (Phrase.INTERRUPTED, Phrase.STOPPED):  # the user did that
                     self._gather(message)
 
     def _gather(self, item: Member | Message) -> None:
@@ -97,11 +101,12 @@ class Attention(QObject):
         item = next((each for each in audible if isinstance(each, Member)), audible[-1])
         place = self._conversation_of(item)
         if isinstance(item, Member):
-            title, body = self.tr("{name} needs you").format(name=item.name), split_phrase(item.detail)[0]
+            title = self.tr("{name} needs you").format(name=item.name)
+            body = sentence_and_detail(item.detail_code, item.detail)[0]
             workspace_id = item.workspace_id
         else:
             title = self.tr("{name} replied").format(name=item.author)
-            body = split_phrase(item.notice)[0] if item.notice else gist(item.text[:_BODY_CHARACTERS])
+            body = sentence_and_detail(item.notice_code, item.notice)[0] or gist(item.text[:_BODY_CHARACTERS])
             workspace_id = place.workspace_id if place else 0
         if len(audible) > 1:
             title += f" (+{len(audible) - 1})"

@@ -4,6 +4,7 @@ import asyncio
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from golutra_py.gui.language.wording import worded_error
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.state.preferences import Preferences
 from golutra_py.protocol.errors import RefusedError
@@ -66,7 +67,7 @@ class Drafts(QObject):
                     await self._mirror.call(self._outbox[0])
                     del self._outbox[0]
                 except RefusedError as error:
-                    self.refused.emit(self._take_back(), str(error))
+                    self.refused.emit(self._take_back(), worded_error(error))
             for conversation_id in self._unsaved & self._mirror.conversations.keys():
                 text = self._texts[conversation_id]
                 await self._mirror.call(SaveDraft(conversation_id=conversation_id, text=text))

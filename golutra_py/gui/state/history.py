@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from golutra_py.gui.state.mirror import Mirror
-from golutra_py.protocol.events import MessagesRemoved
+from golutra_py.protocol.events import MessagesRemoved, ReplyGrew
 from golutra_py.protocol.records import Message
 from golutra_py.protocol.requests import ListMessages
 
@@ -36,8 +36,10 @@ class History(QObject):
         self.loaded = False
         self.reading: int | None = None  # the id at the top of the view; None at the live end
         self._fetch: asyncio.Task[None] | None = None
-        self._overtaking: dict[int, Message] = {}  # events since the fetch began, which may be newer than its result
+        # By message id, the events since the fetch began, which may be newer than its result.
+        self._overtaking: dict[int, Message | ReplyGrew] = {}
         mirror.message_changed.connect(self._on_message_changed)
+        mirror.reply_grew.connect(self._on_reply_grew)
         mirror.messages_removed.connect(self._on_messages_removed)
 
     @property
@@ -102,8 +104,11 @@ class History(QObject):
         self.changed.emit()
 
     def _finish_fetch(self) -> None:
-        for message in self._overtaking.values():
-            self._merge(message)
+        for change in self._overtaking.values():
+            if isinstance(change, Message):
+                self._merge(change)
+            elif self.holds(change.message_id):
+                self._grow(change)
         self._overtaking, self._fetch = {}, None
         self._trim()
 
@@ -117,6 +122,23 @@ class History(QObject):
             if not self.fetching:  # a page in flight must still join the end that it was asked for
                 self._trim()
             self.changed.emit()
+
+    def _on_reply_grew(self, grown: ReplyGrew) -> None:
+        if grown.conversation_id != self.conversation_id:
+            return
+        if self.fetching:
+            match self._overtaking.get(grown.message_id):
+                case Message() as message:
+                    self._overtaking[grown.message_id] = grown.applied_to(message)
+                case earlier:
+                    self._overtaking[grown.message_id] = grown.after(earlier) if earlier else grown
+        if self.holds(grown.message_id):
+            self._grow(grown)
+            self.changed.emit()
+
+    def _grow(self, grown: ReplyGrew) -> None:
+        index = self.index(grown.message_id)
+        self.messages[index] = grown.applied_to(self.messages[index])
 
     def _on_messages_removed(self, removed: MessagesRemoved) -> None:
         if removed.conversation_id == self.conversation_id:

@@ -12,10 +12,12 @@ from pydantic import ValidationError
 from PySide6.QtCore import QFileSystemWatcher, QObject, Signal
 
 from golutra_py import __version__
+from golutra_py.gui.language.wording import worded_error
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.events import Event
 from golutra_py.protocol.handshake import EngineAddress
 from golutra_py.protocol.locations import data_dir, engine_file
+from golutra_py.protocol.phrases import Phrase, phrase_of
 
 if TYPE_CHECKING:
     from golutra_py.client.connection import Client
@@ -37,9 +39,14 @@ class Link(QObject):
     """Subscribes, calls `catch_up`, then feeds `apply`; and again after every loss.
 
     A crashed engine is restarted. One that was stopped on purpose is not.
+
+    Signals:
+        changed: `state` did.
+        faulted(Exception): the window or the engine failed in a way that is no loss of the connection. It tries again.
     """
 
     changed = Signal()
+    faulted = Signal(object)
 
     def __init__(self, catch_up: Callable[[], Awaitable[None]], apply: Callable[[Event], None]) -> None:
         super().__init__()
@@ -88,26 +95,35 @@ class Link(QObject):
                 await _next_engine()
             except RefusedError as error:
                 start_failed, self.client.autostart = self.client.autostart, False
-                if start_failed:
-                    self._set_state(LinkState.FAILED, str(error))
+                if phrase_of(error.code) is Phrase.UNEXPECTED:
+                    self._on_fault(error)
+                elif start_failed:
+                    self._set_state(LinkState.FAILED, worded_error(error))
                     await _next_engine()
                 elif _recorded_engine() is None:
                     self._set_state(LinkState.STOPPED)
                     await _next_engine()
                 else:
                     self._set_state(LinkState.LOST)
+            except Exception as error:
+                self.client.autostart = False
+                self._on_fault(error)
             delay = FIRST_RETRY_S if time.monotonic() - began > STEADY_S else min(delay * 1.5, LONGEST_RETRY_S)
             await asyncio.sleep(delay)
             may_start = _has_crashed()
 
     async def _follow(self) -> None:
-        async with self.client.events() as events:
+        async with self.client.events(increments=True) as events:
             self.client.autostart = False  # or any stray request would undo `golutra-py stop`
             self.version = (await self.client.engine()).version
             await self._catch_up()
             self._set_state(LinkState.UP)
             async for event in events:
                 self._apply(event)
+
+    def _on_fault(self, error: Exception) -> None:
+        self._set_state(LinkState.CONNECTING)
+        self.faulted.emit(error)
 
     def _set_state(self, state: LinkState, problem: str = "") -> None:
         self.state, self.problem = state, problem
@@ -121,7 +137,7 @@ def _recorded_engine() -> EngineAddress | None:
 
 
 def _has_crashed() -> bool:
-    """An engine that is shutting down still has its file, so the file alone does not tell."""
+    """Return whether the recorded engine's process is gone. One that is shutting down still has its file."""
     import psutil
 
     if (address := _recorded_engine()) is None:

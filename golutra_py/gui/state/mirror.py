@@ -8,9 +8,12 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from golutra_py.gui.language.wording import worded_error
+from golutra_py.gui.state.faults import log_if_unexpected
 from golutra_py.gui.state.link import Link, LinkState
 from golutra_py.protocol import events
 from golutra_py.protocol.errors import EngineUnavailableError, RefusedError
+from golutra_py.protocol.phrases import Phrase, phrase_of
 from golutra_py.protocol.records import SHELL, CliInfo, Conversation, Member, Profile, Status, Workspace, fold_name
 from golutra_py.protocol.requests import ListClis, ListProfiles, ListWorkspaces, OpenWorkspace, Request, Result
 from golutra_py.protocol.sessions import ListSessions, ShellSession
@@ -24,10 +27,10 @@ class Mirror(QObject):
         synced: everything was read afresh, for a new folder or after a reconnection.
         team_changed: a member or a conversation came, went or changed.
         member_changed(Member), member_removed(Member), message_changed(Message), clis_changed.
-        messages_removed(MessagesRemoved), sessions_changed, recent_changed, profiles_changed.
+        reply_grew(ReplyGrew), messages_removed(MessagesRemoved), sessions_changed, recent_changed, profiles_changed.
         advised(text, action, run): something that the user may want to do next.
         heard(Event): any event, of any workspace, before it is applied.
-        failed(str): a request that nobody waited for was refused.
+        failed(str): work that nobody waited for was refused or failed. The text is in the user's language.
     """
 
     opening = Signal()
@@ -36,6 +39,7 @@ class Mirror(QObject):
     member_changed = Signal(object)
     member_removed = Signal(object)
     message_changed = Signal(object)
+    reply_grew = Signal(object)
     clis_changed = Signal()
     messages_removed = Signal(object)
     sessions_changed = Signal()
@@ -59,6 +63,7 @@ class Mirror(QObject):
         self._closed = False
         self._tasks: set[asyncio.Task[None]] = set()
         self.link.changed.connect(self._on_link_changed)
+        self.link.faulted.connect(self.report)
 
     def open(self, folder: str | None) -> None:
         self._wanted_folder = folder
@@ -80,7 +85,7 @@ class Mirror(QObject):
 
     def spawn(self, work: Coroutine[Any, Any, object]) -> asyncio.Task[None]:
         """Runs `work` in the background, for no longer than the window lives."""
-        task = asyncio.ensure_future(self._report(work))
+        task = asyncio.ensure_future(self._run_reporting(work))
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
         task.add_done_callback(lambda _: work.close())  # it never began if the task was cancelled at once
@@ -88,13 +93,17 @@ class Mirror(QObject):
             task.cancel()
         return task
 
+    def report(self, error: BaseException) -> None:
+        """Show the user an error that nobody waits for. The engine's absence has a banner of its own."""
+        log_if_unexpected(error)
+        if not isinstance(error, EngineUnavailableError) or phrase_of(error.code) is Phrase.UNEXPECTED:
+            self.failed.emit(worded_error(error))
+
     def member_of(self, conversation: Conversation | None) -> Member | None:
         return self.members.get(conversation.member_id) if conversation and conversation.member_id else None
 
     def chat_with(self, member_id: int) -> Conversation | None:
-        """None until both are known: a new member's chat is announced before the member."""
-        chats = (each for each in self.conversations.values() if each.member_id == member_id)
-        return next(chats, None) if member_id in self.members else None
+        return next((each for each in self.conversations.values() if each.member_id == member_id), None)
 
     def busy_in(self, conversation: Conversation | None) -> list[Member]:
         """Return whom Stop would interrupt: a direct chat's member, or everyone in a channel."""
@@ -132,6 +141,9 @@ class Mirror(QObject):
             case events.MessageChanged(message=message) if message.conversation_id in self.conversations:
                 self.message_changed.emit(message)
                 return
+            case events.ReplyGrew():
+                self.reply_grew.emit(event)
+                return
             case events.MessagesRemoved():
                 self.messages_removed.emit(event)
                 return
@@ -143,10 +155,15 @@ class Mirror(QObject):
                 self.sessions.pop(session_id, None)
                 self.sessions_changed.emit()
                 return
-            case events.MemberChanged(member=member) if member.workspace_id == workspace_id:
+            case events.MemberChanged(member=member, chat=chat) if member.workspace_id == workspace_id:
                 self.members[member.id] = member
+                if chat:
+                    self.conversations[chat.id] = chat
                 self.member_changed.emit(member)
             case events.MemberRemoved(member_id=member_id) if member_id in self.members:
+                self.conversations = {
+                    key: each for key, each in self.conversations.items() if each.member_id != member_id
+                }
                 self.member_removed.emit(self.members.pop(member_id))
             case events.ConversationChanged(conversation=conversation) if conversation.workspace_id == workspace_id:
                 self.conversations[conversation.id] = conversation
@@ -164,7 +181,7 @@ class Mirror(QObject):
             except EngineUnavailableError:
                 raise
             except RefusedError as error:
-                self.failed.emit(str(error))
+                self.report(error)
             else:
                 self.workspace = team.workspace
                 self.members = {member.id: member for member in team.members}
@@ -179,15 +196,20 @@ class Mirror(QObject):
 
     def _on_link_changed(self) -> None:
         if self.link.state in (LinkState.STOPPED, LinkState.FAILED):  # no member outlives the engine
-            gone = {"status": Status.OFFLINE, "detail": "", "running": False, "busy": False, "question": None}
+            gone = {
+                "status": Status.OFFLINE,
+                "detail": "",
+                "detail_code": None,
+                "running": False,
+                "busy": False,
+                "question": None,
+            }
             self.sessions = {}
             self.members = {key: member.model_copy(update=gone) for key, member in self.members.items()}
             self.team_changed.emit()
 
-    async def _report(self, work: Coroutine[Any, Any, object]) -> None:
+    async def _run_reporting(self, work: Coroutine[Any, Any, object]) -> None:
         try:
             await work
-        except EngineUnavailableError:
-            pass  # the link's banner says so
-        except RefusedError as error:
-            self.failed.emit(str(error))
+        except Exception as error:
+            self.report(error)

@@ -79,6 +79,7 @@ class TerminalCanvas(QWidget):
         task = asyncio.get_event_loop().create_task(work)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
+        task.add_done_callback(_raise_failure)
         return task
 
     def disconnect_terminal(self) -> None:
@@ -386,6 +387,12 @@ def _on(background: QColor, foreground: QColor | None = None) -> Callable[[Style
         return style._replace(fg=ink, bg=background.name(), inverse=False, faint=False)
 
     return change
+
+
+def _raise_failure(task: asyncio.Task[None]) -> None:
+    """Hand a task's error to the loop now, not when the task is collected."""
+    if not task.cancelled():
+        task.result()
 
 
 def _cancel(tasks: set[asyncio.Task[None]], *_: object) -> None:

@@ -86,8 +86,10 @@ def paint_line(painter: QPainter, area: QRectF, text: str, face: Face) -> None:
 class Canvas:
     """Things are added from top to bottom, between `left` and `right`; `y` is where the next one goes."""
 
-    def __init__(self, left: float, right: float) -> None:
+    def __init__(self, left: float, right: float, earlier: "Canvas | None" = None) -> None:
         self.left, self.right, self.y = left, right, 0.0
+        self._written: dict[tuple[str | tuple[Span, ...], Face, int], Paragraph] = {}
+        self._reusable = earlier._written if earlier else {}  # a long turn has more steps than the shared cache holds
         self.content_top = 0.0  # below any separators
         self.texts: list[PlacedText] = []
         self.behind: list[Drawing] = []
@@ -120,7 +122,10 @@ class Canvas:
         self.behind.insert(depth, self.behind.pop())
 
     def write(self, content: str | tuple[Span, ...], face: Face, lead: str = "\n") -> Paragraph:
-        laid_out = paragraph((Span(content),) if isinstance(content, str) else content, face, self.width)
+        key = content, face, self.width
+        if (laid_out := self._reusable.get(key)) is None:
+            laid_out = paragraph((Span(content),) if isinstance(content, str) else content, face, self.width)
+        self._written[key] = laid_out
         self.place(laid_out, self.left, lead)
         self.y += laid_out.height
         return laid_out

@@ -2,11 +2,11 @@
 
 from typing import Literal
 
-from golutra_py.gui.language.wording import split_phrase, translate
+from golutra_py.gui.language.wording import sentence_and_detail, translate
 from golutra_py.gui.transcript.canvas import Canvas, Control
 from golutra_py.gui.transcript.item import Host, Item
 from golutra_py.gui.transcript.text import CAPTION, DETAIL, SMALL, Span
-from golutra_py.protocol.phrases import Phrase
+from golutra_py.protocol.phrases import Phrase, phrase_of
 from golutra_py.protocol.records import Delivery, DeliveryState
 from golutra_py.protocol.requests import ControlDelivery
 
@@ -18,9 +18,9 @@ _UNEVENTFUL = {DeliveryState.SENDING: "clock", DeliveryState.DELIVERED: "check",
 
 
 def is_held(delivery: Delivery) -> bool:
-    """It waits for the user, not merely for its turn."""
-    reason = delivery.reason.partition("\n")[0]
-    return delivery.state is DeliveryState.QUEUED and reason not in ("", Phrase.BUSY, Phrase.STARTING)
+    """Return whether it waits for the user, and not merely for its turn."""
+    waits_its_turn = not delivery.reason or phrase_of(delivery.reason_code) in (Phrase.BUSY, Phrase.STARTING)
+    return delivery.state is DeliveryState.QUEUED and not waits_its_turn
 
 
 def write_deliveries(canvas: Canvas, item: Item, host: Host) -> None:
@@ -43,12 +43,13 @@ def _write_line(canvas: Canvas, icon: str, text: str) -> None:
 
 
 def _write_pending(canvas: Canvas, delivery: Delivery, host: Host, named: bool) -> None:
+    phrase = phrase_of(delivery.reason_code)
     title, icon, color = _state_label(delivery.state), "clock", "text_muted"
     if is_held(delivery):
         title, icon, color = translate("Delivery", "Held"), "alert", "warning"
-    elif delivery.reason == Phrase.BUDGET:
+    elif phrase is Phrase.BUDGET:
         title, icon, color = translate("Delivery", "Not sent"), "alert", "warning"
-    elif delivery.reason == Phrase.PASTED:
+    elif phrase is Phrase.PASTED:
         title, icon = translate("Delivery", "Not sent"), "terminal"
     elif delivery.state in (DeliveryState.FAILED, DeliveryState.UNCERTAIN):
         icon, color = "alert", "danger" if delivery.state is DeliveryState.FAILED else "warning"
@@ -56,7 +57,9 @@ def _write_pending(canvas: Canvas, delivery: Delivery, host: Host, named: bool) 
         icon = "mute"
     if named:
         title += f" · {delivery.member}"
-    reason, detail = split_phrase("" if delivery.reason.startswith(_SAID_ELSEWHERE) else delivery.reason)
+    reason, detail = (
+        ("", "") if phrase in _SAID_ELSEWHERE else sentence_and_detail(delivery.reason_code, delivery.reason)
+    )
     canvas.y += 2
     canvas.icon(icon, color, canvas.left)
     with canvas.inset(20):
@@ -77,17 +80,18 @@ def _controls(delivery: Delivery, host: Host) -> list[Control]:
 
         return Control(label, run)
 
+    phrase = phrase_of(delivery.reason_code)
     terminal = Control(translate("Delivery", "Open terminal"), lambda: host.open_terminal(delivery.member_id))
     cancel = control(translate("Delivery", "Cancel"), "cancel")
-    if is_held(delivery) and delivery.reason.startswith(_DIALOGS):
+    if is_held(delivery) and phrase in _DIALOGS:
         return [terminal, cancel]
     if is_held(delivery):
         return [terminal, control(translate("Delivery", "Paste there"), "paste"), cancel]
     if delivery.state is DeliveryState.QUEUED:
         return [cancel]
-    if delivery.reason == Phrase.PASTED:
+    if phrase is Phrase.PASTED:
         return [terminal]
-    if delivery.reason == Phrase.BUDGET:
+    if phrase is Phrase.BUDGET:
         return [control(translate("Delivery", "Continue"), "send")]
     if delivery.state is DeliveryState.CANCELLED:
         return [control(translate("Delivery", "Send again"), "send")]

@@ -8,14 +8,19 @@ from PySide6.QtCore import QDate, QLocale, QRectF
 from PySide6.QtGui import QColor, QLinearGradient, QPainter
 
 from golutra_py.gui.appearance.theme import theme
-from golutra_py.gui.language.wording import split_phrase, time_label, translate, translate_engine
+from golutra_py.gui.language.wording import (
+    sentence_and_detail,
+    time_label,
+    translate,
+    translate_phrase,
+)
 from golutra_py.gui.transcript.canvas import Canvas, Control, text_width
 from golutra_py.gui.transcript.deliveries import write_deliveries
 from golutra_py.gui.transcript.item import Host, Item
 from golutra_py.gui.transcript.steps import write_steps
 from golutra_py.gui.transcript.text import BODY, CAPTION, CODE, DETAIL, SMALL, Span
 from golutra_py.gui.widgets.avatar import paint_avatar, paint_icon_tile
-from golutra_py.protocol.phrases import Phrase
+from golutra_py.protocol.phrases import Phrase, phrase_of
 
 MARGIN = 20
 AVATAR = 32
@@ -26,12 +31,14 @@ FOLD_LINES, FOLD_CHARACTERS = 60, 6000
 FOLDED_LINES, FOLDED_CHARACTERS = 24, 2000
 
 _AUTHOR = BODY._replace(bold=True, color="text_strong")
-_EXIT_CODE = re.compile(r"^Exit code (-?\d+)\Z", re.MULTILINE)
+# The last line of a shell's reply. It is part of the text, which agents and scripts read too.
+_EXIT_CODE = re.compile("^" + Phrase.EXIT_CODE.format(code=r"(-?\d+)") + r"\Z", re.MULTILINE)
 _ALARMING = (Phrase.API_ERROR, Phrase.EXITED, Phrase.CANNOT_START, Phrase.ENGINE_STOPPED)
 
 
-def lay_out(item: Item, host: Host) -> Canvas:
-    canvas = Canvas(TEXT_LEFT, min(item.width - MARGIN, TEXT_LEFT + WIDEST_TEXT))
+def lay_out(item: Item, host: Host, earlier: Canvas | None = None) -> Canvas:
+    """Return the message's canvas. The paragraphs that did not change are taken from its earlier one."""
+    canvas = Canvas(TEXT_LEFT, min(item.width - MARGIN, TEXT_LEFT + WIDEST_TEXT), earlier)
     if item.starts_day:
         _write_separator(canvas, item, _day_label(item.message.created_at.astimezone().date()), "text_muted", "border")
     if item.starts_unread:
@@ -111,7 +118,8 @@ def _write_exit_code(canvas: Canvas, item: Item, host: Host) -> None:
     if item.from_shell and not item.message.streaming and (ending := _EXIT_CODE.search(item.message.text)):
         icon, color = ("check", "text_muted") if ending[1] == "0" else ("alert", "danger")
         canvas.y += 4 if ending.start() else 0
-        _write_remark(canvas, icon, color, (Span(translate_engine(ending[0]), color=color),), "")
+        sentence = Phrase.EXIT_CODE.code(code=ending[1]).sentence(translate_phrase)
+        _write_remark(canvas, icon, color, (Span(sentence, color=color),), "")
 
 
 def _fade_out(canvas: Canvas) -> None:
@@ -128,12 +136,12 @@ def _fade_out(canvas: Canvas) -> None:
 
 
 def _write_notice(canvas: Canvas, item: Item, host: Host) -> None:
-    notice = item.message.notice
-    if not notice:
+    message = item.message
+    if not message.notice:
         return
-    sentence, detail = split_phrase(notice)
+    sentence, detail = sentence_and_detail(message.notice_code, message.notice)
     canvas.y += 2
-    if notice.startswith(_ALARMING):
+    if phrase_of(message.notice_code) in _ALARMING:
         canvas.y += 2
         with canvas.panel("danger_tint", padding=(10, 7)):
             _write_remark(canvas, "alert", "danger", (Span(sentence, color="danger"),), detail)
@@ -151,8 +159,8 @@ def _write_remark(canvas: Canvas, icon: str, color: str, spans: tuple[Span, ...]
 
 def _write_system(canvas: Canvas, item: Item, host: Host) -> None:
     message = item.message
-    sentence, detail = split_phrase(message.text)
-    alarming = message.text.startswith(_ALARMING)
+    sentence, detail = sentence_and_detail(message.notice_code, message.text)
+    alarming = phrase_of(message.notice_code) in _ALARMING
     canvas.icon("alert" if alarming else "info", "danger" if alarming else "text_muted", MARGIN + AVATAR / 2 - 7)
     time = time_label(message.created_at)
     with canvas.inset(0, text_width(time, CAPTION) + 8):

@@ -29,7 +29,7 @@ class Rows:
         item = self._item(index)
         cached = self._canvases.get(item.message.id)
         if cached is None or cached[0] != item:
-            cached = self._canvases[item.message.id] = item, lay_out(item, self._host)
+            cached = self._canvases[item.message.id] = item, lay_out(item, self._host, cached[1] if cached else None)
         return cached[1]
 
     def toggle(self, message_id: int, part: str) -> None:

@@ -6,11 +6,12 @@ from pydantic import ValidationError
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QDialog, QLayout, QLineEdit, QWidget
 
-from golutra_py.gui.language.wording import translate, translate_phrase
+from golutra_py.gui.language.wording import translate, worded_error
+from golutra_py.gui.state.faults import log_if_unexpected
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.basics import STRETCH, button, column, label, row
 from golutra_py.gui.widgets.scrim import dim_behind
-from golutra_py.protocol.errors import RefusedError, describe_invalid
+from golutra_py.protocol.errors import describe_invalid
 
 Work = Callable[[], Awaitable[object]]
 
@@ -82,18 +83,23 @@ class FormDialog(QDialog):
         self.show_error("")
         try:
             await work()
-        except (RefusedError, ValidationError) as error:
-            reason = describe_invalid(error) if isinstance(error, ValidationError) else str(error)
-            if self.isVisible():
-                self.show_error(translate_phrase(reason))
-            else:
-                self._mirror.failed.emit(reason)
+        except ValidationError as error:
+            self._show_failure(describe_invalid(error))
+        except Exception as error:
+            log_if_unexpected(error)
+            self._show_failure(worded_error(error))
         else:
             if then_close:
                 self.accept()
         finally:
             self._pending -= 1
             self._delete_if_done()
+
+    def _show_failure(self, reason: str) -> None:
+        if self.isVisible():
+            self.show_error(reason)
+        else:
+            self._mirror.failed.emit(reason)
 
     def _delete_if_done(self) -> None:
         if not self._pending and not self.isVisible():

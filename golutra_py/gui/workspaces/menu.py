@@ -1,13 +1,14 @@
 """What can be done to a workspace and to its team as a whole."""
 
 import shlex
+from itertools import zip_longest
 from pathlib import Path
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QPlainTextEdit, QWidget
 
 from golutra_py.gui.appearance.theme import CAPTION_PX, theme
-from golutra_py.gui.language.wording import translate_engine
+from golutra_py.gui.language.wording import worded
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.basics import STRETCH, button, column
 from golutra_py.gui.widgets.dialogs import FormDialog
@@ -15,7 +16,7 @@ from golutra_py.gui.widgets.fields import scrolling
 from golutra_py.gui.widgets.file_dialogs import choose_file, choose_folder, save_text
 from golutra_py.gui.workspaces.recent import RecentList
 from golutra_py.protocol import requests
-from golutra_py.protocol.records import Workspace
+from golutra_py.protocol.records import PlannedMember, Workspace
 from golutra_py.protocol.user_files import read_text
 
 _RECENT_ROW = 44
@@ -90,10 +91,7 @@ class WorkspaceCommands(QObject):
     async def _plan_import(self, workspace: Workspace, path: Path) -> None:
         text = read_text(path)  # once: what is imported is what was shown
         plan = await self._mirror.call(requests.PlanImport(workspace_id=workspace.id, text=text))
-        entries = (
-            "\n  ".join([each.name, f"$ {shlex.join(each.command)}", *map(translate_engine, each.notes)])
-            for each in plan
-        )
+        entries = ("\n  ".join([each.name, f"$ {shlex.join(each.command)}", *_notes(each)]) for each in plan)
         commands = QPlainTextEdit("\n\n".join(entries), readOnly=True, tabChangesFocus=True)
         commands.setAccessibleName(self.tr("Commands that will run"))
         commands.setFont(theme().mono_font(CAPTION_PX))
@@ -105,3 +103,7 @@ class WorkspaceCommands(QObject):
             commands, action=self.tr("Import and run"), work=lambda: self._mirror.call(request), role="", width=540
         )
         dialog.open()
+
+
+def _notes(member: PlannedMember) -> list[str]:
+    return [worded(code, note) for note, code in zip_longest(member.notes, member.note_codes)]

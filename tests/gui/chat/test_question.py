@@ -9,7 +9,7 @@ from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import Member, MemberSpec, Question
 
 
-class RecordingStore:
+class RecordingMirror:
     def __init__(self):
         self.answers = []
 
@@ -30,6 +30,7 @@ def asking(question_id, choices=("Yes", "No")):
             terminal="member-1",
             spec=MemberSpec(name="ada", cli="claude"),
             detail=Phrase.PERMISSION,
+            detail_code=Phrase.PERMISSION.code(),
             question=question,
         )
     ]
@@ -37,7 +38,7 @@ def asking(question_id, choices=("Yes", "No")):
 
 @pytest.fixture
 def card(qtbot):
-    card = QuestionCard(RecordingStore())
+    card = QuestionCard(RecordingMirror())
     qtbot.addWidget(card)
     return card
 

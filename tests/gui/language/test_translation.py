@@ -1,4 +1,3 @@
-import ast
 import re
 import shutil
 
@@ -7,10 +6,10 @@ from PySide6.QtCore import QTranslator
 from PySide6.QtWidgets import QDialogButtonBox
 
 from golutra_py.gui.language.catalogues import use_language
-from golutra_py.gui.language.engine_sentences import SENTENCES, TEMPLATES
-from golutra_py.gui.language.wording import translate_engine, translate_phrase
-from golutra_py.protocol.phrases import Phrase
-from tests.translations import CATALOGUE, ROOT, entries, update
+from golutra_py.gui.language.wording import sentence_and_detail, worded, worded_error
+from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.phrases import Code, Phrase
+from tests.translations import CATALOGUE, entries, update
 
 FIELD = re.compile(r"\{[^}]*\}")
 
@@ -37,21 +36,20 @@ def test_the_compiled_file_matches_the_catalogue():
     assert {key: translator.translate(*key) for key in entries(CATALOGUE)} == entries(CATALOGUE)
 
 
-def test_the_engine_still_says_what_is_translated_for_it():
-    said = "\0".join(
-        node.value
-        for path in (ROOT / "golutra_py").rglob("*.py")
-        if path.relative_to(ROOT).parts[1] != "gui"
-        for node in ast.walk(ast.parse(path.read_bytes()))
-        if isinstance(node, ast.Constant) and isinstance(node.value, str)
-    )
-    pieces = {piece.strip() for text in (*SENTENCES, *TEMPLATES) for piece in re.split(r"\{\d\}|(?<=\.) ", text)}
-    assert [piece for piece in pieces if piece not in said] == []
+@pytest.mark.parametrize("code", [None, Code(name="of_a_later_release")])
+def test_without_a_known_code_the_english_is_shown_and_never_matched(chinese, code):
+    english = Phrase.EXITED.detailed("Exit code 3")
+    assert worded(code, english) == english
+    assert sentence_and_detail(code, english) == ("The program exited.", "Exit code 3")
 
 
 def test_the_engines_words_and_qts_own_are_chinese(chinese):
-    assert translate_phrase(Phrase.EXITED.detailed("Exit code 3")) == "程序已退出。\n退出码 3"
-    assert translate_engine("The key of the profile a{0} is not in $B.") == "在 $B 中找不到配置 a{0} 的密钥。"
-    assert translate_phrase(Phrase.API_ERROR.detailed("429 {quota} %n")) == "本回合因错误而结束。\n429 {quota} %n"
+    assert worded(Phrase.EXITED.code(Phrase.EXIT_CODE.code(code=3)), "") == "程序已退出。\n退出码 3"
+    refused = RefusedError(Phrase.KEY_NOT_IN_VARIABLE.code(name="a{0}", variable="B"))
+    assert worded_error(refused) == "在变量 B 中找不到配置 a{0} 的密钥。"
+    assert sentence_and_detail(Phrase.API_ERROR.code("429 {quota} %n"), "") == (
+        "本回合因错误而结束。",
+        "429 {quota} %n",
+    )
     box = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
     assert box.buttons()[0].text() == "取消"

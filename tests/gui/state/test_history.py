@@ -1,8 +1,11 @@
 import asyncio
 
+import pytest
+
 from golutra_py.gui.state.history import History
-from golutra_py.protocol.events import MessageChanged
-from tests.gui.driving import store_messages, until
+from golutra_py.protocol.events import MessageChanged, ReplyGrew
+from golutra_py.protocol.records import Step
+from tests.gui.driving import shown_text, store_messages, until
 
 
 async def test_an_event_that_overtakes_a_page_is_neither_lost_nor_doubled(bare_world, window):
@@ -18,3 +21,52 @@ async def test_an_event_that_overtakes_a_page_is_neither_lost_nor_doubled(bare_w
         mirror.apply(MessageChanged(message=message))
     await until(lambda: history.loaded)
     assert [message.text for message in history.messages] == ["first", "second, grown", "third"]
+
+
+def grown(message, text, count, *changed):
+    steps = {number: Step(kind="tool", tool="Bash", text=f"step {number} of {count}") for number in changed}
+    return ReplyGrew(
+        conversation_id=message.conversation_id, message_id=message.id, text=text, step_count=count, steps=steps
+    )
+
+
+@pytest.fixture
+def reply(bare_world, window):
+    """A streaming reply, as the engine announces it."""
+    store_messages(bare_world, window.chat.conversation.id, ["ask", ""])
+    return bare_world.history("#general")[-1].model_copy(update={"streaming": True})
+
+
+@pytest.mark.parametrize("announced_during_the_fetch", [False, True])
+async def test_increments_that_overtake_a_page_are_applied_to_it(
+    window, reply, monkeypatch, announced_during_the_fetch
+):
+    mirror, page = window.mirror, asyncio.Future()
+    history = History(mirror)
+    monkeypatch.setattr(history, "_page", lambda **_: page)
+    history.open(reply.conversation_id)
+    await asyncio.sleep(0)
+    if announced_during_the_fetch:
+        mirror.apply(MessageChanged(message=reply))
+    mirror.apply(grown(reply, "a", 2, 0, 1))
+    mirror.apply(grown(reply, "ab", 3, 1, 2))
+    page.set_result([] if announced_during_the_fetch else [reply])
+    await until(lambda: history.loaded)
+    (message,) = history.messages
+    assert (message.text, [step.text for step in message.steps]) == (
+        "ab",
+        ["step 0 of 2", "step 1 of 3", "step 2 of 3"],
+    )
+
+
+async def test_a_growing_reply_is_shown_and_lays_out_only_its_new_steps(window, reply):
+    mirror, transcript = window.mirror, window.chat.transcript
+    mirror.apply(MessageChanged(message=reply))
+    mirror.apply(grown(reply, "So far", 1500, *range(1500)))
+    await until(lambda: "So far" in shown_text(transcript))
+    transcript.toggle(reply.id, "steps")
+    before = {text.paragraph for text in transcript.rows[0].texts}
+    mirror.apply(grown(reply, "So far", 1501, 1500))
+    assert [text.paragraph.text for text in transcript.rows[0].texts if text.paragraph not in before] == [
+        "Bash step 1500 of 1501"
+    ]
