@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 
-from golutra_py.protocol.events import Event, MemberRemoved, MessageChanged, ReplyGrew
+from golutra_py.protocol.events import Event, MemberRemoved, MessageChanged, ReplyGrew, SessionChanged, SessionRemoved
 from golutra_py.protocol.records import Message
 
 BACKLOG_BYTES = 16 * 2**20
@@ -22,7 +22,9 @@ class Listener:
     workspace_id: int | None = None  # the member's
 
     def may_hear(self, event: Event) -> bool:
-        return self.member_id is None or event.workspace_id in (None, self.workspace_id)
+        if self.member_id is None or isinstance(event, SessionChanged | SessionRemoved):  # any member can list sessions
+            return True
+        return event.workspace_id == self.workspace_id
 
 
 @dataclass
