@@ -54,6 +54,7 @@ async def office(tmp_path, monkeypatch):
     """An engine in this process, on real SQLite, whose members are scripted runners."""
     monkeypatch.setenv("GOLUTRA_HOME", str(tmp_path / "data"))
     monkeypatch.setattr("golutra_py.members.loop.RETRY_S", 0.01)
+    monkeypatch.setattr("golutra_py.members.loop.RESET_POLL_S", 0.01)
     async with Office(tmp_path / "project") as office:
         yield office
 

@@ -22,6 +22,7 @@ from golutra_py.protocol.files import write_private
 from golutra_py.protocol.handshake import MEMBER_TOKEN_VARIABLE
 from golutra_py.protocol.lines import Line
 from golutra_py.protocol.locations import own_command
+from golutra_py.protocol.phrases import Code
 from golutra_py.protocol.records import Approval, Profile
 from golutra_py.terminal.keys import bracketed_paste
 from golutra_py.terminal.windows_command import for_powershell
@@ -106,6 +107,7 @@ class Adapter(ABC):
     presets: ClassVar[tuple[Profile, ...]] = ()
     credentials: ClassVar[tuple[str, ...]] = ()  # variables that would compete with a provider's key or endpoint
     interrupt_keys: ClassVar[bytes] = b"\x1b"
+    stop_background_keys: ClassVar[bytes] = b""  # end all background agents, from an idle and empty box
     clears: ClassVar[tuple[str, ...]] = ("/clear", "/new")  # commands that begin a new conversation
     takes_lines: ClassVar[bool] = False  # a message must be one line, of a length that the terminal driver keeps
 
@@ -146,6 +148,19 @@ class Adapter(ABC):
     def accepts_input(self) -> bool:
         """Return False while the CLI shows a ready box that does not work yet."""
         return True
+
+    def waiting(self) -> Code | None:
+        """Return why the turn under way makes no progress, as `MODEL_RETRY` or `MODEL_RETRY_AT`, if it does not."""
+        return None
+
+    @classmethod
+    def unsupported_settings(cls, env: Mapping[str, str], cwd: str) -> list[str]:
+        """Name each setting of the user's, with its file, under which messages cannot be delivered safely."""
+        return []
+
+    def enter_keys(self) -> bytes:
+        """Return the keys that submit what is in the box."""
+        return b"\r"
 
     def escape(self, text: str) -> str:
         """Make the CLI pass the text on as words. The final space keeps a backslash or `@name` from eating Enter."""

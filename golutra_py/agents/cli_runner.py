@@ -28,9 +28,11 @@ from golutra_py.agents.reports import (
     Unconfirmed,
 )
 from golutra_py.agents.runner import Runner, guarded
+from golutra_py.agents.screen.reader import is_refusal
 from golutra_py.agents.screen.watcher import Watcher, view_of
 from golutra_py.agents.side_channel import SideChannel
-from golutra_py.agents.turn.machine import ClearBox, Effect, PressEnter, PressInterrupt, TurnMachine
+from golutra_py.agents.turn.effects import ClearBox, Effect, PressEnter, PressInterrupt
+from golutra_py.agents.turn.machine import TurnMachine
 from golutra_py.agents.turn.observation import Observation
 from golutra_py.agents.turn.recovery import recover_turn
 from golutra_py.protocol.errors import RefusedError, as_detail
@@ -95,6 +97,7 @@ class CliRunner(Runner):
         adapter.prepare()
         self.terminal.spawn(adapter.command(), cwd=launch.cwd, env=adapter.environment())
         self._adapter = adapter
+        self._unsupported = adapter.unsupported_settings(launch.env, launch.cwd)
         self._listening = self._spawn(adapter.channel.run()) if adapter.channel else None
         self._watcher = Watcher(self.terminal.screen, adapter.layout, self._loop.time())
         has_record = adapter.has_record and launch.use_record
@@ -180,6 +183,13 @@ class CliRunner(Runner):
         elif self.state.busy:
             self._press_interrupt()
 
+    def stop_background(self) -> bool:
+        self.check()
+        if not (self.state.ready and self._adapter.stop_background_keys):
+            return False
+        self.terminal.type(self._adapter.stop_background_keys)
+        return True
+
     def _press_interrupt(self) -> None:
         channel = None if self._watcher.reading().dialog else self._adapter.channel  # it would leave the dialog open
         if not (channel and channel.interrupt()):
@@ -215,6 +225,7 @@ class CliRunner(Runner):
         async def type_and_enter() -> None:
             entered = await self.terminal.submit(
                 self.terminal.writes_for(text, self._adapter),
+                enter=self._adapter.enter_keys(),
                 gap=self._adapter.enter_needs_gap,
                 is_safe=is_safe,
                 shows_text=lambda: self._watcher.reading().draft is not None,
@@ -312,6 +323,8 @@ class CliRunner(Runner):
         if self._machine_is_on and not self._typing:
             self._set_state(self._state(self._observation()))
             if self.state.dialog and (choice := self._questions.take_answer(now)) is not None:
+                if is_refusal(self.state.dialog.choices[choice]):
+                    self._machine.refused()
                 self.terminal.type(self._adapter.answer_keys(self.state.dialog, choice))
 
     def _is_ready(self, observation: Observation) -> bool:
@@ -357,7 +370,7 @@ class CliRunner(Runner):
             trace.debug("%.300r", effect)
             match effect:
                 case PressEnter():
-                    self.terminal.write(b"\r")
+                    self.terminal.write(self._adapter.enter_keys())
                 case PressInterrupt():
                     self._press_interrupt()
                 case ClearBox(text):
@@ -377,12 +390,16 @@ class CliRunner(Runner):
         dialog, dialog_id = self._questions.current(observation, starting=not self._plan.done)
         is_free = not in_turn and not self._machine.is_unsettled
         has_draft = is_free and observation.at_rest and observation.screen.draft is not None
+        hold = dialog.kind.code() if dialog else Phrase.DRAFT.code() if has_draft else None
+        if self._unsupported and not in_turn:
+            hold = Phrase.UNSUPPORTED_SETTING.code(setting="; ".join(self._unsupported))
         return RunnerState(
             running=True,
             starting=not self._plan.done,
             busy=self._plan.done and (in_turn or observation.activity is Activity.WORKING),
-            ready=self._plan.done and is_free and self._is_ready(observation),
-            hold=dialog.kind.code() if dialog else Phrase.DRAFT.code() if has_draft else None,
+            ready=self._plan.done and is_free and not self._unsupported and self._is_ready(observation),
+            hold=hold,
+            waiting=self._adapter.waiting() if in_turn else None,
             dialog=dialog,
             dialog_id=dialog_id,
         )

@@ -12,6 +12,8 @@ from golutra_py.terminal.terminal import Terminal
 
 trace = logging.getLogger("golutra_py.trace")
 
+_FOCUS_LOST = b"\x1b[O"
+
 
 class SharedTerminal(Terminal):
     """While the engine types, a person's keys wait, so that the two texts never mix."""
@@ -19,6 +21,8 @@ class SharedTerminal(Terminal):
     _held: list[bytes] | None = None
 
     def write(self, data: bytes) -> None:
+        if data == _FOCUS_LOST:
+            return  # some CLIs would then hide the cursor, by which their input box is known
         trace.debug("pid %s: write %r", self.pid, data)
         super().write(data)
 
@@ -47,7 +51,13 @@ class SharedTerminal(Terminal):
         return [" ".join(sanitize_for_bracketed_paste(text).replace("\t", " ").split("\n")).encode()]
 
     async def submit(
-        self, pastes: list[bytes], *, gap: bool, is_safe: Callable[[], bool], shows_text: Callable[[], bool]
+        self,
+        pastes: list[bytes],
+        *,
+        enter: bytes,
+        gap: bool,
+        is_safe: Callable[[], bool],
+        shows_text: Callable[[], bool],
     ) -> bool:
         """Paste and press Enter. Return False, without Enter, if the screen stops being safe on the way."""
         with self._reserved():
@@ -60,7 +70,7 @@ class SharedTerminal(Terminal):
                 if not await _comes_true(is_safe):
                     return False
             # In one write with the paste where the CLI allows it, so that no dialog can open in between.
-            self.write(b"\r" if gap else pastes[-1] + b"\r")
+            self.write(enter if gap else pastes[-1] + enter)
             return True
 
     async def _write_and_await_echo(self, data: bytes) -> None:

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from typing import Literal
 
 from golutra_py.protocol.lines import Line
 from golutra_py.protocol.phrases import Code, Phrase
+from golutra_py.protocol.records import BackgroundWork
 
 
 class Activity(Enum):
@@ -18,19 +20,25 @@ class Activity(Enum):
 class Outcome(Enum):
     DONE = auto()
     INTERRUPTED = auto()
+    REFUSED = auto()  # it ended because a person refused a request for permission
     ERROR = auto()
+    LIMIT = auto()  # a usage limit, which trying again at once cannot get past
+    BLOCKED = auto()  # the CLI did not take the prompt, say because of a hook
     EXITED = auto()
 
 
 @dataclass(frozen=True)
 class Prompted:
+    """Words that a person typed or that we delivered. Never a prompt that the CLI wrote or replayed."""
+
     text: str
     verbatim: bool = True  # false if the CLI replaced part of it, say a path with an image
+    joins_turn: bool = False  # they went into the turn under way, which goes on
 
 
 @dataclass(frozen=True)
 class Said:
-    key: str  # a later event with the same key replaces this one
+    key: str  # a later event with the same key replaces this one; with no text, it takes it back
     text: str
 
 
@@ -45,9 +53,28 @@ class UsedTool:
 class Ended:
     outcome: Outcome
     detail: str | Code = ""
+    resets_at: float | None = None  # of a limit, in seconds since the epoch; None if the CLI goes on by itself
 
 
-Recorded = Prompted | Said | UsedTool | Ended
+@dataclass(frozen=True)
+class Noted:
+    """The CLI changed its own conversation. That begins and ends no turn."""
+
+    phrase: Literal[Phrase.COMPACTED, Phrase.REWOUND]
+
+
+@dataclass(frozen=True)
+class WorkStarted:
+    work: BackgroundWork
+
+
+@dataclass(frozen=True)
+class WorkEnded:
+    id: str
+    wakes: bool = True  # the model is being told of it, so what it says next is its report
+
+
+Recorded = Prompted | Said | UsedTool | Ended | Noted | WorkStarted | WorkEnded
 """An entry of the CLI's own record."""
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from golutra_py.agents.observations import Dialog, Ended
+from golutra_py.agents.observations import Dialog, Ended, Noted, WorkEnded, WorkStarted
 from golutra_py.protocol.phrases import Code
 from golutra_py.protocol.records import Step
 
@@ -37,6 +37,14 @@ class Began:
     """A turn that we did not start: a person typed `prompt` in the terminal, or the agent woke by itself."""
 
     prompt: str
+    work_id: str = ""  # the background work whose end woke it
+
+
+@dataclass(frozen=True)
+class Interjected:
+    """A person typed these words into the turn under way, which goes on."""
+
+    text: str
 
 
 @dataclass(frozen=True)
@@ -49,6 +57,15 @@ class Finished:
     reply: Reply
     ending: Ended
     cut_short: bool = False  # the record shows less than we typed
+    refused: bool = False  # a person refused one of its requests from a card
+
+
+@dataclass(frozen=True)
+class ReportedBack:
+    """A whole turn about background work, which the CLI took while our message waited behind it."""
+
+    work_id: str
+    finished: Finished
 
 
 @dataclass(frozen=True)
@@ -75,8 +92,24 @@ class RunnerState:
     busy: bool = False
     ready: bool = False  # a message may be sent now
     hold: Code | None = None  # why not, if only a person can change that
+    waiting: Code | None = None  # why the turn under way makes no progress, say a rate limit
     dialog: Dialog | None = None
     dialog_id: str = ""  # of this very showing of it
 
 
-Report = Accepted | Unconfirmed | Began | Progress | Finished | Notice | ResumeIdChanged | Exited | RunnerState
+Report = (
+    Accepted
+    | Unconfirmed
+    | Began
+    | Progress
+    | Finished
+    | Notice
+    | ResumeIdChanged
+    | Exited
+    | RunnerState
+    | Interjected
+    | ReportedBack
+    | Noted
+    | WorkStarted
+    | WorkEnded
+)

@@ -81,6 +81,10 @@ class Runner(ABC):
     def interrupt(self) -> None:
         """End the turn under way, if any."""
 
+    def stop_background(self) -> bool:
+        """End the agents that run in the background, between turns. Return False if that cannot be done."""
+        return False
+
     def type_command(self, command: str) -> None:
         """Enter one of the CLI's own commands. It is reported like `send`."""
         self.send(command)

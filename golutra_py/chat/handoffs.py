@@ -24,13 +24,13 @@ from golutra_py.chat.wakeups import Wakeups
 from golutra_py.protocol import limits
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.mentions import EVERYONE, handed_to
-from golutra_py.protocol.phrases import Code, Phrase
+from golutra_py.protocol.phrases import Code, Phrase, phrase_of
 from golutra_py.protocol.records import SHELL, DeliveryState, Message
 from golutra_py.storage.deliveries import StoredDelivery
 from golutra_py.storage.members import StoredMember
 from golutra_py.storage.settings_file import SettingsFile
 from golutra_py.storage.store import Store
-from golutra_py.storage.turns import Turn
+from golutra_py.storage.turns import Cause, Turn
 
 
 class Handoffs:
@@ -67,21 +67,47 @@ class Handoffs:
         for ask in [self._deliveries.add(message_id, member, DeliveryState.QUEUED, **columns) for member in members]:
             self._admit(ask)
 
-    def answer(self, author: StoredMember, turn: Turn, reply: Message | None) -> None:
-        """End a turn's delivery as answered, and pass the reply on: to those it names, or else to whoever asked."""
+    def answer(self, author: StoredMember, turn: Turn, reply: Message | None, *, more_to_come: bool) -> None:
+        """End a turn's delivery as answered, and pass the reply on: to those it names, or else to whoever asked.
+
+        With `more_to_come`, agents still work for it in the background: the delivery stays open, and the asker gets
+        their reports in place of a first "Started".
+        """
         delivery = self._deliveries.find(turn.delivery_id)
+        has_asked = reply is not None and author.cli != SHELL and self._hand_on(author, turn, reply)
+        is_report = turn.cause is Cause.BACKGROUND
         if delivery:
+            answer = None if has_asked or (more_to_come and not is_report) else reply
+            self.settle(delivery, answer, further=is_report, more_to_come=more_to_come)
+
+    def settle(self, delivery: StoredDelivery, answer: Message | None, *, further: bool, more_to_come: bool) -> None:
+        """End a delivery as answered, and return the answer to whoever asked. A `further` one follows an earlier."""
+        if delivery.state is DeliveryState.QUEUED:
+            pass  # the user has sent it again meanwhile
+        elif more_to_come:
+            self._deliveries.move(delivery, DeliveryState.DELIVERED, Phrase.IN_BACKGROUND.code())
+        else:
             self._deliveries.move(delivery, DeliveryState.ANSWERED)
-        if reply is None or author.cli == SHELL:
-            return
+        if answer and further:
+            self._reopen_debts(delivery)
+        if answer and (debt := self._unpaid_debt(delivery)):
+            self._deliveries.update_debt(debt.id, answer_id=answer.id, failure=None, returned=False)
+            self._return_answers(debt)
+
+    def _hand_on(self, author: StoredMember, turn: Turn, reply: Message) -> bool:
+        """Pass the reply to those whom it names, and return whether the turn has asked anyone, also by tool."""
         asked = {ask.member_id for post in self._store.messages.posted_in(turn.id) for ask in post.deliveries}
         names = handed_to(reply.text, (one.name for one in self._store.members.of_workspace(author.workspace_id)))
         members = [member for member in self.agents_named(author, names) if member.id not in asked]
-        if members:
-            self.ask(author, turn, reply.id, members)
-        elif delivery and not asked and (debt := self._unpaid_debt(delivery)):
-            self._deliveries.update_debt(debt.id, answer_id=reply.id, failure=None, returned=False)
-            self._return_answers(debt)
+        self.ask(author, turn, reply.id, members)
+        return bool(members or asked)
+
+    def _reopen_debts(self, delivery: StoredDelivery) -> None:
+        """Let a further answer travel the whole way that the first one took."""
+        debt = self._deliveries.find(_debt_id(delivery))
+        while debt and debt.asker_id and debt.returned:
+            self._deliveries.update_debt(debt.id, answer_id=None, failure=None, returned=False)
+            debt = self._deliveries.find(debt.debt_id)
 
     def fail(self, delivery: StoredDelivery, state: DeliveryState, reason: Code) -> None:
         """End a delivery without an answer, and tell whoever waits for one."""
@@ -95,7 +121,7 @@ class Handoffs:
             if not (state is DeliveryState.SKIPPED and delivery.forced):
                 self.fail(delivery, state, reason)
 
-    def send_again(self, delivery: StoredDelivery) -> None:
+    def send_again(self, delivery: StoredDelivery, *, resume_at: float | None = None) -> None:
         """Queue an ended delivery again or, if it is paused, continue its whole chain with a new budget."""
         self._chains.update(delivery.chain_id, stopped=False)
         if delivery.is_paused:
@@ -106,7 +132,7 @@ class Handoffs:
             return
         if debt := self._unpaid_debt(delivery):
             self._deliveries.update_debt(debt.id, failure=None, returned=False)
-        self._deliveries.move(delivery, DeliveryState.QUEUED, forced=True)
+        self._deliveries.move(delivery, DeliveryState.QUEUED, forced=True, resume_at=resume_at)
         self._wakeups.wake(delivery.member_id)
 
     def stop_all(self, member_ids: list[int]) -> None:
@@ -115,7 +141,9 @@ class Handoffs:
             skipped = self._deliveries.in_state(member_id, DeliveryState.SKIPPED)
             waiting = self._deliveries.in_state(member_id, DeliveryState.QUEUED)
             waiting += [delivery for delivery in skipped if delivery.is_paused]
-            for chain_id in {self.last_chain(member_id), *(delivery.chain_id for delivery in waiting)}:
+            under_way = [*self._deliveries.in_state(member_id, DeliveryState.DELIVERED), *waiting]
+            chains = [turn.chain_id for turn in self._store.background.turns_of(member_id)]
+            for chain_id in {self.last_chain(member_id), *chains, *(delivery.chain_id for delivery in under_way)}:
                 self._chains.update(chain_id, stopped=True)
             for delivery in waiting:
                 self.fail(delivery, DeliveryState.CANCELLED, Phrase.STOPPED_ALL.code())
@@ -128,6 +156,8 @@ class Handoffs:
             if ask.is_paused:
                 self._deliveries.move(ask, DeliveryState.CANCELLED, stopped)
             self._fail_debt(ask, stopped)
+        for delivery in self._deliveries.in_state(member_id, DeliveryState.DELIVERED):
+            self.fail(delivery, DeliveryState.CANCELLED, stopped)
         self._chains.delete(_own_chain(member_id))
 
     def last_chain(self, member_id: int) -> int:
@@ -173,7 +203,7 @@ class Handoffs:
         for ask in asks:
             self._deliveries.update_debt(ask.id, returned=True)
         # A person who cancelled every ask, or stopped the chain, wants no further turn.
-        if self._chains.get(debt.chain_id).stopped or all(ask.state is DeliveryState.CANCELLED for ask in asks):
+        if self._chains.get(debt.chain_id).stopped or all(map(_was_called_off, asks)):
             if upstream := self._deliveries.find(debt.debt_id):
                 self._fail_debt(upstream, Phrase.CANCELLED.code())
             return
@@ -183,6 +213,11 @@ class Handoffs:
         carrier = max(answers) if answers else messages.add_notice(conversation_id, Phrase.NO_ANSWERS.code())
         columns = {"chain_id": debt.chain_id, "debt_id": debt.debt_id, "returns": json.dumps([ask.id for ask in asks])}
         self._admit(self._deliveries.add(carrier, asker, DeliveryState.QUEUED, **columns))
+
+
+def _was_called_off(ask: StoredDelivery) -> bool:
+    """Say whether a person cancelled the ask. Refusing one request for permission is news that the asker needs."""
+    return ask.state is DeliveryState.CANCELLED and phrase_of(ask.reason) is not Phrase.REFUSED
 
 
 def _debt_id(delivery: StoredDelivery) -> int | None:

@@ -71,6 +71,15 @@ class Router:
         with self._store.transaction():
             self._handoffs.send_again(delivery)
 
+    def resume_at_reset(self, delivery: StoredDelivery) -> None:
+        """Have the member go on with a message once the usage limit that ended its turn has reset."""
+        limit = delivery.reason
+        if limit is None or limit.phrase is not Phrase.USAGE_LIMIT_UNTIL:
+            raise RefusedError("No usage limit with a known reset has ended this message's turn.")
+        self._store.members.get(delivery.member_id)  # refuses if the member has been removed
+        with self._store.transaction():
+            self._handoffs.send_again(delivery, resume_at=float(limit.arguments["until"]))
+
     def withdraw(self, delivery: StoredDelivery, reason: Code) -> None:
         """Take a delivery out of its queue."""
         check_queued(delivery)

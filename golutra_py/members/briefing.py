@@ -61,7 +61,12 @@ class Briefing:
         notes = [told.introduction] if told.introduction != member.introduced else []
         notes += [prompts.roster_change(roster)] if roster != member.known_team else []
         notes += self._unseen(conversation)
-        body = self._answers(delivery, conversation) if delivery.returns else [self._framed(message, conversation)]
+        if delivery.resume_at:
+            body = [prompts.frame(prompts.APP, prompts.AFTER_A_LIMIT)]
+        elif delivery.returns:
+            body = self._answers(delivery, conversation)
+        else:
+            body = [self._framed(message, conversation)]
         return Prompt("\n\n".join([*(prompts.frame(prompts.APP, note) for note in notes), *body]), told=told)
 
     def mark_told(self, prompt: Prompt) -> None:
@@ -83,6 +88,8 @@ class Briefing:
         for ask in filter(None, map(self._store.deliveries.find, delivery.returns)):
             if answer := self._store.messages.find(ask.answer_id):
                 parts.append(self._framed(answer, conversation))
+                if answer.notice and answer.notice != answer.text:
+                    parts.append(prompts.frame(prompts.APP, f"About {ask.member}'s answer: {answer.notice}"))
             else:
                 parts.append(prompts.frame(prompts.APP, f"{ask.member} gave no answer. {english(ask.failure)}"))
         return parts or [prompts.frame(prompts.APP, "The answers that you waited for were deleted.")]

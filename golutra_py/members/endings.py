@@ -24,12 +24,22 @@ def ending_of(finished: Finished, stop_reason: Code | None) -> TurnEnded:
     match finished.ending.outcome:
         case Outcome.DONE if finished.cut_short:
             return TurnEnded(DeliveryState.UNCERTAIN, Phrase.CUT_SHORT.code(), reply)
+        case Outcome.REFUSED:
+            return TurnEnded(DeliveryState.CANCELLED, Phrase.REFUSED.code(), reply)
+        case Outcome.DONE if finished.refused:
+            return TurnEnded(DeliveryState.ANSWERED, Phrase.REFUSED.code(), reply)
         case Outcome.DONE:
             return TurnEnded(DeliveryState.ANSWERED, None if reply.text else Phrase.NO_TEXT.code(), reply)
         case Outcome.INTERRUPTED:
             return TurnEnded(DeliveryState.CANCELLED, Phrase.INTERRUPTED.code(), reply)
         case Outcome.ERROR:
             return TurnEnded(DeliveryState.FAILED, Phrase.API_ERROR.code(detail), reply)
+        case Outcome.LIMIT if resets_at := finished.ending.resets_at:
+            return TurnEnded(DeliveryState.FAILED, Phrase.USAGE_LIMIT_UNTIL.code(detail, until=round(resets_at)), reply)
+        case Outcome.LIMIT:
+            return TurnEnded(DeliveryState.FAILED, Phrase.USAGE_LIMIT.code(detail), reply)
+        case Outcome.BLOCKED:
+            return TurnEnded(DeliveryState.FAILED, Phrase.PROMPT_BLOCKED.code(detail), reply)
         case Outcome.EXITED:
             return cut_off(stop_reason or Phrase.EXITED.code(detail), reply)
 

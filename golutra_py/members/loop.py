@@ -8,14 +8,16 @@ from collections.abc import Callable
 from functools import partial
 
 from golutra_py.agents import reports
+from golutra_py.agents.alarm import Alarm
+from golutra_py.agents.observations import Noted, WorkEnded, WorkStarted
 from golutra_py.chat.handoffs import Handoffs
 from golutra_py.members.briefing import Briefing, Prompt
-from golutra_py.members.endings import UNCONFIRMED, TurnEnded, cut_off
+from golutra_py.members.endings import UNCONFIRMED, TurnEnded, cut_off, ending_of
 from golutra_py.members.launcher import Launcher
 from golutra_py.members.program import Died, Program, ProgramReport, Stopped
 from golutra_py.members.recorder import TurnRecorder
 from golutra_py.members.recovery import recovered_ending
-from golutra_py.members.status import describe_member
+from golutra_py.members.status import describe_member, wait_for_reset
 from golutra_py.protocol.events import MemberChanged
 from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.protocol.records import DeliveryState, Member
@@ -24,6 +26,7 @@ from golutra_py.storage.store import Store
 log = logging.getLogger(__name__)
 
 RETRY_S = 1.0
+RESET_POLL_S = 10.0  # the loop's clock stands still while the machine sleeps, but a limit resets all the same
 
 
 class MemberLoop:
@@ -38,12 +41,14 @@ class MemberLoop:
         self._launcher = launcher
         self._wakeup = wakeup
         self.briefing = Briefing(member_id, store, launcher.settings)
-        self.recorder = TurnRecorder(member_id, store, handoffs)
+        self.recorder = TurnRecorder(member_id, store, handoffs, launcher.settings)
         self.program = Program(member_id, store, launcher, self.briefing, wakeup)
         self._caught_up = asyncio.Event()
         self._trouble: Code | None = None
         self._announced: Member | None = None
         self._took_a_message = False
+        self._stops_background = False
+        self._alarm = Alarm(wakeup.set)
         self._task = asyncio.create_task(self._run())
 
     async def _run(self) -> None:
@@ -62,6 +67,7 @@ class MemberLoop:
         if turn := self.recorder.open_turn():
             ending = recovered_ending(turn, self._store, self.program.runner, self._launcher.scratch(self.member_id))
             await self._save(partial(self.recorder.ended, ending))
+        await self._save(partial(self.recorder.background.lost, Phrase.ENGINE_STOPPED.code()))
         while self.program.reports:  # the record may have named the conversation to resume
             await self._note(self.program.reports.popleft())
         if self._store.members.get(self.member_id).running:
@@ -71,14 +77,15 @@ class MemberLoop:
         """Wait until a turn is open, and return what we typed for it; None if we did not start it."""
         while True:
             match await self._next_report():
-                case reports.Began(words):
-                    await self._save(partial(self.recorder.began, words, self._launcher.settings.user_name()))
+                case reports.Began(words, work_id):
+                    await self._save(partial(self.recorder.began, words, work_id))
                     return None
                 case reports.Accepted():
                     await self._save(self.recorder.arrived_late)
                     return None
                 case None:
                     try:
+                        self._stop_background_if_asked()
                         if prompt := self._send_next():
                             return prompt
                         self._trouble = None
@@ -92,6 +99,10 @@ class MemberLoop:
         program, runner = self.program, self.program.runner
         delivery = self._store.deliveries.next_for(self.member_id)
         if delivery is None or program.is_stopping:
+            return None
+        if wait_for_reset(delivery):
+            self._alarm.within(RESET_POLL_S)
+            self._explain_wait()
             return None
         program.start()
         if runner.state.ready:
@@ -107,7 +118,7 @@ class MemberLoop:
 
     async def _follow_turn(self, prompt: Prompt | None) -> None:
         """Record the open turn until it has ended."""
-        stored = reports.Reply()
+        stored, waiting = reports.Reply(), None
         while True:
             match await self._next_report():
                 case reports.Accepted():
@@ -124,6 +135,8 @@ class MemberLoop:
                     return await self._note(report)
                 case None:
                     await self._save(self._explain_wait)
+                    if waiting != (waiting := self.program.runner.state.waiting):
+                        await self._save(partial(self.recorder.waiting, waiting))
                 case report:
                     await self._note(report)
 
@@ -147,10 +160,20 @@ class MemberLoop:
         return None
 
     async def _note(self, report: ProgramReport) -> None:
-        """Store a report that is about the member and not about a turn."""
+        """Store a report that neither begins nor ends the open turn."""
         match report:
             case reports.Notice(notice):
                 await self._save(partial(self.recorder.notice, notice))
+            case Noted(phrase):
+                await self._save(partial(self.recorder.noted, phrase))
+            case reports.Interjected(words):
+                await self._save(partial(self.recorder.interjected, words))
+            case WorkStarted(work):
+                await self._save(partial(self.recorder.background.started, work))
+            case WorkEnded(work_id, wakes):
+                await self._save(partial(self.recorder.background.ended, work_id, wakes=wakes))
+            case reports.ReportedBack(work_id, finished):
+                await self._save(partial(self.recorder.reported_back, work_id, ending_of(finished, None)))
             case reports.ResumeIdChanged(session_id):
                 await self._save(partial(self._change_session, session_id))
             case Died(reason):
@@ -168,6 +191,7 @@ class MemberLoop:
     def _go_offline(self, queue_ends_as: DeliveryState | None, reason: Code) -> None:
         with self._store.transaction():
             self._store.members.update(self.member_id, running=self.program.is_active)
+            self.recorder.background.lost(reason)
             if queue_ends_as:
                 self._handoffs.end_queue(self.member_id, queue_ends_as, reason)
         self._took_a_message = False
@@ -175,7 +199,23 @@ class MemberLoop:
     def _explain_wait(self) -> None:
         state = self.program.runner.state
         waiting = Phrase.STARTING if state.starting or not state.running else Phrase.BUSY
-        self._store.deliveries.explain_wait(self.member_id, state.hold or waiting.code())
+        reset = wait_for_reset(self._store.deliveries.next_for(self.member_id))
+        self._store.deliveries.explain_wait(self.member_id, reset or state.hold or waiting.code())
+
+    def interrupt(self) -> None:
+        """End the turn under way and then, where the CLI allows it, the agents that it runs in the background."""
+        self.program.runner.interrupt()
+        self._stops_background = True
+        self._wakeup.set()
+
+    def _stop_background_if_asked(self) -> None:
+        runner = self.program.runner
+        if self._stops_background and (runner.state.ready or runner.state.hold or not runner.state.running):
+            running = self.recorder.background.running()
+            stopped = any(work.kind == "agent" for work in running) and runner.stop_background()
+            if any(work.kind == "shell" or not stopped for work in running):
+                self.recorder.background.goes_on()
+            self._stops_background = False
 
     async def _save(self, change: Callable[[], object]) -> None:
         """Make a change to the database, waiting for as long as the disk is full. Nothing is typed meanwhile."""
@@ -220,9 +260,8 @@ class MemberLoop:
                 self._handoffs.fail(delivery, DeliveryState.FAILED, fault)
 
     def describe(self) -> Member:
-        has_queue = self._store.deliveries.next_for(self.member_id) is not None
-        member = self._store.members.get(self.member_id)
-        return describe_member(member, self.program, self.recorder, has_queue=has_queue, trouble=self._trouble)
+        member, delivery = self._store.members.get(self.member_id), self._store.deliveries.next_for(self.member_id)
+        return describe_member(member, self.program, self.recorder, next_delivery=delivery, trouble=self._trouble)
 
     def announce(self) -> None:
         """Tell clients of the member, if anything about it has changed."""

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from golutra_py.agents import reports
 from golutra_py.agents.adapter import Launch
+from golutra_py.agents.observations import Noted, WorkEnded, WorkStarted
 from golutra_py.members.briefing import Briefing
 from golutra_py.members.endings import TurnEnded, ending_of
 from golutra_py.members.launcher import Launcher
@@ -40,6 +41,11 @@ ProgramReport = (
     | reports.Unconfirmed
     | reports.Began
     | reports.Progress
+    | reports.Interjected
+    | reports.ReportedBack
+    | Noted
+    | WorkStarted
+    | WorkEnded
     | reports.Notice
     | reports.ResumeIdChanged
     | TurnEnded

@@ -3,6 +3,7 @@
 from golutra_py.protocol.records import MemberSpec
 
 APP = "golutra-py"
+AFTER_A_LIMIT = "The usage limit has reset. Go on with the request that it cut off."
 
 _INTRODUCTION = {
     "en": (

@@ -4,10 +4,12 @@ import time
 
 from golutra_py.agents.reports import Reply
 from golutra_py.chat.handoffs import Handoffs
+from golutra_py.members.background import BackgroundRecorder
 from golutra_py.members.endings import TurnEnded
-from golutra_py.protocol.phrases import Code
+from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.protocol.records import DeliveryState, Message
 from golutra_py.storage.deliveries import StoredDelivery
+from golutra_py.storage.settings_file import SettingsFile
 from golutra_py.storage.store import Store
 from golutra_py.storage.turns import Cause, Turn
 
@@ -17,10 +19,12 @@ _RECORD_LAG_S = 5  # a turn that we did not start began at most this long before
 class TurnRecorder:
     """Each method is one transaction and keeps nothing in memory, so it can be called again after a full disk."""
 
-    def __init__(self, member_id: int, store: Store, handoffs: Handoffs) -> None:
+    def __init__(self, member_id: int, store: Store, handoffs: Handoffs, settings: SettingsFile) -> None:
         self._member_id = member_id
         self._store = store
         self._handoffs = handoffs
+        self._settings = settings
+        self.background = BackgroundRecorder(member_id, store, handoffs)
 
     def open_turn(self) -> Turn | None:
         return self._store.turns.open_for(self._member_id)
@@ -37,18 +41,29 @@ class TurnRecorder:
                 self._member_id, Cause.DELIVERY, delivery.chain_id, time.time(), delivery_id=delivery.id
             )
 
-    def began(self, prompt: str, user_name: str) -> None:
-        """Open a turn that we did not start: a person typed `prompt` in the terminal, or the agent woke by itself."""
-        store, member_id, started_at = self._store, self._member_id, time.time() - _RECORD_LAG_S
+    def began(self, prompt: str, work_id: str = "") -> None:
+        """Open a turn that we did not start: a person typed `prompt` in the terminal, or background work woke it."""
+        store = self._store
         with store.transaction():
             if prompt:
-                message_id = store.messages.add(self._place_under(None), user_name, "user", prompt)
-                member = store.members.get(member_id)
+                message_id = store.messages.add(self._place_under(None), self._settings.user_name(), "user", prompt)
+                member = store.members.get(self._member_id)
                 delivery = store.deliveries.add(message_id, member, DeliveryState.DELIVERED, chain_id=message_id)
-                store.turns.add(member_id, Cause.TERMINAL, message_id, started_at, delivery_id=delivery.id)
+                started_at = time.time() - _RECORD_LAG_S
+                store.turns.add(self._member_id, Cause.TERMINAL, message_id, started_at, delivery_id=delivery.id)
             else:
-                store.turns.add(member_id, Cause.BACKGROUND, self._handoffs.last_chain(member_id), started_at)
+                self.background.add_turn(work_id)
             self.accepted()
+
+    def reported_back(self, work_id: str, ending: TurnEnded) -> None:
+        """Store a whole turn about background work, which took place while the open one waited."""
+        with self._store.transaction():
+            self._end(self.background.add_turn(work_id), ending)
+
+    def interjected(self, words: str) -> None:
+        """Show what a person typed into the open turn."""
+        with self._store.transaction():
+            self._store.messages.add(self._place_under(None), self._settings.user_name(), "user", words)
 
     def arrived_late(self) -> None:
         """Reopen the last turn, whose message was given up as uncertain and has now shown up in the CLI's record."""
@@ -58,24 +73,35 @@ class TurnRecorder:
                 self._store.turns.reopen(last.id)
                 self.accepted()
             else:
-                self.began("", "")
+                self.began("")
 
     def accepted(self) -> None:
         """Note that the CLI has the prompt, and add the empty reply that will stream."""
-        turn = self.open_turn()
-        if turn is None or turn.reply_id:
-            return
+        if (turn := self.open_turn()) and turn.reply_id is None:
+            with self._store.transaction():
+                self._add_reply(turn)
+
+    def _add_reply(self, turn: Turn) -> Turn:
         cause = self._cause_of(turn)
-        with self._store.transaction():
-            reply_id = self._store.messages.add(
-                *(self._place_under(cause), self._store.members.get(self._member_id).name, "member", ""),
-                member_id=self._member_id,
-                streaming=True,
-                reply_to=cause.id if cause else None,
-            )
-            self._store.turns.update(turn.id, reply_id=reply_id)
-            if delivery := self._store.deliveries.find(turn.delivery_id):
-                self._store.deliveries.move(delivery, DeliveryState.DELIVERED)
+        reply_id = self._store.messages.add(
+            *(self._place_under(cause), self._store.members.get(self._member_id).name, "member", ""),
+            member_id=self._member_id,
+            streaming=True,
+            reply_to=cause.id if cause else None,
+        )
+        self._store.turns.update(turn.id, reply_id=reply_id)
+        if turn.cause is not Cause.BACKGROUND and (delivery := self._store.deliveries.find(turn.delivery_id)):
+            self._store.deliveries.move(delivery, DeliveryState.DELIVERED)
+        return turn.model_copy(update={"reply_id": reply_id})
+
+    def waiting(self, reason: Code | None) -> None:
+        """Say under the open turn's reply why it makes no progress, or with None that it does again."""
+        if (turn := self.open_turn()) and turn.reply_id:
+            with self._store.transaction(flush=False):
+                self._store.messages.explain_reply(turn.reply_id, reason)
+                delivery = self._store.deliveries.find(turn.delivery_id)
+                if delivery and turn.cause is not Cause.BACKGROUND:
+                    self._store.deliveries.move(delivery, DeliveryState.DELIVERED, reason)
 
     def progress(self, reply: Reply, stored: Reply) -> None:
         """Store what `reply` has over the last one that was `stored`."""
@@ -88,23 +114,32 @@ class TurnRecorder:
         with self._store.transaction():
             self._store.messages.add_notice(self._place_under(None), notice, self._member_id)
 
+    def noted(self, phrase: Phrase) -> None:
+        """Add a quiet line about a change that the CLI made to its conversation, where the open turn is."""
+        notice = phrase.code(name=self._store.members.get(self._member_id).name)
+        with self._store.transaction():
+            self._store.messages.add_notice(self.conversation_id(self.open_turn()), notice, self._member_id)
+
     def ended(self, ending: TurnEnded) -> None:
         """Store the reply, the delivery's end and the hand-offs that follow, all at once: a crash loses none."""
+        if turn := self.open_turn():
+            with self._store.transaction():
+                self._end(turn, ending)
+
+    def _end(self, turn: Turn, ending: TurnEnded) -> None:
         store = self._store
-        with store.transaction():
-            if ending.reply and (ending.reply.text or ending.reply.steps):
-                self.accepted()
-            if (turn := self.open_turn()) is None:
-                return
-            reply, delivery = self._finish_reply(turn, ending), store.deliveries.find(turn.delivery_id)
-            if ending.state is DeliveryState.ANSWERED:
-                self._handoffs.answer(store.members.get(self._member_id), turn, reply)
-            elif delivery and ending.notice:
-                self._handoffs.fail(delivery, ending.state, ending.notice)
-            if reply or delivery:
-                store.turns.end(turn.id, ending.state)
-            else:
-                store.turns.delete(turn.id)  # its conversation was cleared meanwhile
+        if turn.reply_id is None and ending.reply and (ending.reply.text or ending.reply.steps):
+            turn = self._add_reply(turn)
+        reply, delivery = self._finish_reply(turn, ending), store.deliveries.find(turn.delivery_id)
+        store.turns.end(turn.id, ending.state)
+        self.background.reported_in(turn, reply if ending.state is DeliveryState.ANSWERED else None)
+        if ending.state is DeliveryState.ANSWERED:
+            more_to_come = self.background.has_agents_for(turn.delivery_id)
+            self._handoffs.answer(store.members.get(self._member_id), turn, reply, more_to_come=more_to_come)
+        elif delivery and ending.notice and delivery.state in (DeliveryState.SENDING, DeliveryState.DELIVERED):
+            self._handoffs.fail(delivery, ending.state, ending.notice)
+        if not (reply or delivery):
+            store.turns.delete(turn.id)  # its conversation was cleared meanwhile
 
     def _finish_reply(self, turn: Turn, ending: TurnEnded) -> Message | None:
         messages = self._store.messages

@@ -7,13 +7,13 @@ from golutra_py.agents.runner import Runner
 from golutra_py.members.endings import UNCONFIRMED, TurnEnded, cut_off, ending_of
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.storage.store import Store
-from golutra_py.storage.turns import Turn
+from golutra_py.storage.turns import Cause, Turn
 
 
 def recovered_ending(turn: Turn, store: Store, runner: Runner, scratch: Path) -> TurnEnded:
     """Return how the turn went, as far as the CLI's own record and what had streamed can tell."""
     engine_stopped = Phrase.ENGINE_STOPPED.code()
-    delivery = store.deliveries.find(turn.delivery_id)
+    delivery = None if turn.cause is Cause.BACKGROUND else store.deliveries.find(turn.delivery_id)
     found = delivery and runner.recover(scratch, store.messages.get(delivery.message_id).text, turn.started_at)
     if not found:
         return cut_off(engine_stopped) if turn.reply_id else UNCONFIRMED

@@ -1,19 +1,32 @@
 """Describes a member to clients."""
 
+import time
+
 from golutra_py.agents.observations import Dialog
 from golutra_py.members.program import Program
 from golutra_py.members.recorder import TurnRecorder
-from golutra_py.protocol.phrases import Code, english
+from golutra_py.protocol.phrases import Code, Phrase, english
 from golutra_py.protocol.records import Member, Question, Status
+from golutra_py.storage.deliveries import StoredDelivery
 from golutra_py.storage.members import StoredMember
 
 
 def describe_member(
-    member: StoredMember, program: Program, recorder: TurnRecorder, *, has_queue: bool, trouble: Code | None
+    member: StoredMember,
+    program: Program,
+    recorder: TurnRecorder,
+    *,
+    next_delivery: StoredDelivery | None,
+    trouble: Code | None,
 ) -> Member:
     """Put together the stored member, what its program is doing, and any `trouble` with the disk."""
     state, turn = program.runner.state, recorder.open_turn()
-    busy = state.busy or turn is not None
+    background, has_queue = recorder.background.running(), next_delivery is not None
+    has_agents = any(work.kind == "agent" for work in background)
+    busy = state.busy or turn is not None or has_agents
+    wait = state.waiting or wait_for_reset(next_delivery)
+    if wait is None and has_agents and turn is None:
+        wait = Phrase.IN_BACKGROUND.code()
     if state.dialog or trouble or (state.hold and has_queue):
         status = Status.NEEDS_YOU
     elif member.dnd:
@@ -25,7 +38,7 @@ def describe_member(
     else:
         status = Status.WORKING if busy or has_queue else Status.ONLINE
     question = _question(state.dialog, state.dialog_id, recorder.conversation_id(turn)) if state.dialog else None
-    detail = trouble or (state.hold if program.is_active else program.offline_reason)
+    detail = trouble or (state.hold if program.is_active else program.offline_reason) or wait
     return Member(
         id=member.id,
         workspace_id=member.workspace_id,
@@ -34,6 +47,7 @@ def describe_member(
         spec=member.spec,
         folder=member.folder,
         question=question,
+        background=background,
         status=status,
         detail=english(detail),
         detail_code=detail,
@@ -42,6 +56,13 @@ def describe_member(
         busy=busy,
         terminal=f"member-{member.id}",
     )
+
+
+def wait_for_reset(delivery: StoredDelivery | None) -> Code | None:
+    """Return the reason why a delivery must not go yet, if it waits for a usage limit to reset."""
+    if delivery and delivery.resume_at and delivery.resume_at > time.time():
+        return Phrase.RESUMES_AT.code(until=round(delivery.resume_at))
+    return None
 
 
 def _question(dialog: Dialog, dialog_id: str, conversation_id: int) -> Question:

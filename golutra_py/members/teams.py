@@ -40,7 +40,10 @@ class Teams:
 
     @property
     def is_active(self) -> bool:
-        return any(loop.program.is_active for loop in self._loops.values())
+        """Whether a program runs, or a message waits: for a usage limit to reset, say."""
+        return any(
+            loop.program.is_active or self._store.deliveries.next_for(loop.member_id) for loop in self._loops.values()
+        )
 
     def loop(self, member_id: int) -> MemberLoop:
         if member_id not in self._loops:
@@ -188,7 +191,7 @@ class Teams:
                 self._handoffs.stop_all([loop.member_id for loop in loops])
         finally:
             for loop in loops:
-                loop.program.runner.interrupt()
+                loop.interrupt()
 
     def set_dnd(self, member_id: int, on: bool) -> None:
         loop = self.loop(member_id)

@@ -4,6 +4,7 @@ The engine stores and sends a `Code`; a client words it in the user's language. 
 """
 
 from collections.abc import Callable
+from datetime import date, datetime
 from enum import StrEnum
 
 from pydantic import BaseModel
@@ -22,8 +23,17 @@ class Phrase(StrEnum):
     PERMISSION = "It asks for permission."
     UNKNOWN_SCREEN = "Its terminal shows something other than the input box. Open it to see."
     CANNOT_SAVE = "The chat cannot be saved. Is the disk full? Nothing more is sent until it can."
+    UNSUPPORTED_SETTING = "It cannot take messages with this setting: {setting}. Change it and restart the member."
+    MODEL_RETRY = "The model's API refused or failed, and the CLI is trying again."
+    MODEL_RETRY_AT = "The model's API refused or failed. The CLI tries again at {until}."
+    RESUMES_AT = "Waiting for the usage limit to reset at {until}."
+    IN_BACKGROUND = "Its work goes on in the background."
 
     # How a delivery or a turn ended
+    REFUSED = "The user refused its request for permission."
+    USAGE_LIMIT = "It has reached a usage limit."
+    USAGE_LIMIT_UNTIL = "It has reached a usage limit, which resets at {until}."
+    PROMPT_BLOCKED = "One of its hooks blocked the message."
     DO_NOT_DISTURB = "Not sent: do not disturb is on."
     INTERRUPTED = "Interrupted."
     NO_TEXT = "The turn ended without a reply."
@@ -41,6 +51,11 @@ class Phrase(StrEnum):
     CANCELLED = "Cancelled."
 
     # Notices in a chat
+    COMPACTED = "{name} condensed its conversation to make room."
+    REWOUND = "{name}'s conversation was rewound. It no longer remembers its last turns."
+    BACKGROUND_GOES_ON = "{name}'s background work goes on. Its report will show here; stop the member to end it."
+    BACKGROUND_LOST = "Its background work ended without a report."
+    BACKGROUND_ABSORBED = "{name}'s background work ended during a later turn, whose reply has the result."
     STALE_SESSION = "Its earlier conversation could not be resumed, so it starts fresh."
     SCREEN_FALLBACK = "Its own record could not be read, so replies are taken from the screen."
     NO_SESSION_ID = "Its session id never showed, so this conversation cannot be resumed later."
@@ -126,7 +141,7 @@ class Phrase(StrEnum):
 
 
 class Code(BaseModel, frozen=True):
-    """A phrase by name, with its arguments."""
+    """A phrase by name, with its arguments. The argument `until` is a time, in seconds since the epoch."""
 
     name: str
     arguments: dict[str, str] = {}
@@ -139,7 +154,8 @@ class Code(BaseModel, frozen=True):
 
     def sentence(self, translate: Callable[[str], str] = str) -> str:
         """Return the sentence without its detail. `translate` is given the English, with its blanks."""
-        return translate(self.phrase).format_map(self.arguments) if self.phrase else self.name
+        blanks = {key: _local_time(value) if key == "until" else value for key, value in self.arguments.items()}
+        return translate(self.phrase).format_map(blanks) if self.phrase else self.name
 
     def worded_detail(self, translate: Callable[[str], str] = str) -> str:
         return self.detail if isinstance(self.detail, str) else self.detail.worded(translate)
@@ -150,6 +166,11 @@ class Code(BaseModel, frozen=True):
 
     def __str__(self) -> str:
         return self.worded()
+
+
+def _local_time(seconds: str) -> str:
+    moment = datetime.fromtimestamp(float(seconds))
+    return f"{moment:%H:%M}" if moment.date() == date.today() else f"{moment:%Y-%m-%d %H:%M}"
 
 
 def english(code: Code | None) -> str:

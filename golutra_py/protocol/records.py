@@ -96,6 +96,14 @@ class Profile(BaseModel, extra="forbid"):
     key_in_keyring: bool = False
 
 
+class BackgroundWork(BaseModel, frozen=True):
+    """Something that a turn started and that outlasts it. An agent will report back; a shell may run for ever."""
+
+    id: str  # the CLI's own
+    kind: Literal["agent", "shell"]
+    description: str
+
+
 class Member(BaseModel):
     id: int
     workspace_id: int
@@ -111,6 +119,7 @@ class Member(BaseModel):
     spec: MemberSpec
     folder: str  # where it works
     question: Question | None
+    background: list[BackgroundWork] = []
 
 
 class Conversation(BaseModel):

@@ -122,10 +122,11 @@ class ControlDelivery(Request[None]):
 
     On one that `Phrase.BUDGET` paused, it continues the whole chain with a new budget.
     `cancel` withdraws a queued one. `paste` puts a held one into the terminal without Enter.
+    `resume_at_reset` has the member go on, once, when the usage limit that ended its turn has reset.
     """
 
     delivery_id: int
-    action: Literal["send", "cancel", "paste"]
+    action: Literal["send", "cancel", "paste", "resume_at_reset"]
     env: dict[str, str] = _callers_environment()
 
 

@@ -22,6 +22,7 @@ class StoredDelivery(BaseModel, frozen=True):
     state: DeliveryState
     reason: Json[Code] | None
     forced: bool  # goes past do-not-disturb
+    resume_at: float | None  # when a usage limit resets; the member is then told to go on with this message
     chain_id: int
     asker_id: int | None
     debt_id: int | None

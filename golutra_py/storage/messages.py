@@ -79,6 +79,11 @@ class MessageTable:
             )
             self._publish(grew)
 
+    def explain_reply(self, message_id: int, notice: Code | None) -> None:
+        """Say why a streaming reply makes no progress, or with None that it does again."""
+        self._db.update("messages", message_id, notice=notice)
+        self.announce(message_id)
+
     def finish_reply(self, message_id: int, text: str, steps: Sequence[Step], notice: Code | None) -> None:
         if stored := self.find(message_id):
             self._db.update("messages", message_id, text=text, streaming=False, notice=notice)
@@ -188,8 +193,10 @@ def _delivery(row: Any) -> Delivery:
 
 def _message(row: Any, steps: list[Step], deliveries: list[Delivery]) -> Message:
     notice = _code(row["notice"])
-    is_system = row["author_kind"] == "system"
-    worded = {"text": row["text"] or english(notice), "notice": "" if is_system else english(notice)}
+    worded = {
+        "text": row["text"] or ("" if row["streaming"] else english(notice)),
+        "notice": "" if row["author_kind"] == "system" else english(notice),
+    }
     return Message.model_validate(
         dict(row) | worded | {"notice_code": notice, "steps": steps, "deliveries": deliveries}
     )

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from golutra_py.protocol.events import Event
+from golutra_py.storage.background import BackgroundTable
 from golutra_py.storage.chains import ChainTable
 from golutra_py.storage.cleared import ClearedTable
 from golutra_py.storage.conversations import ConversationTable
@@ -34,6 +35,7 @@ class Store:
         self.seen = SeenTable(database)
         self.chains = ChainTable(database)
         self.turns = TurnTable(database)
+        self.background = BackgroundTable(database)
 
     def publish(self, event: Event) -> None:
         """Tell clients of a change: at once, or at the end of the transaction that is under way."""

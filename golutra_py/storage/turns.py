@@ -19,7 +19,9 @@ class Turn(BaseModel, frozen=True):
     id: int
     member_id: int
     cause: Cause
-    delivery_id: int | None  # a prompt from the terminal gets a message and a delivery too
+    delivery_id: (
+        int | None
+    )  # a prompt from the terminal gets a message and a delivery too; background work has its parent's
     parent_id: int | None  # the turn that started the background work
     chain_id: int
     reply_id: int | None  # None until the CLI has taken the prompt
@@ -34,8 +36,13 @@ class TurnTable:
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def add(self, member_id: int, cause: Cause, chain_id: int, started_at: float, **columns: object) -> None:
-        self._db.insert("turns", member_id=member_id, cause=cause, chain_id=chain_id, started_at=started_at, **columns)
+    def add(self, member_id: int, cause: Cause, chain_id: int, started_at: float, **columns: object) -> int:
+        return self._db.insert(
+            "turns", member_id=member_id, cause=cause, chain_id=chain_id, started_at=started_at, **columns
+        )
+
+    def find(self, turn_id: int | None) -> Turn | None:
+        return self._one("turns WHERE id = ?", turn_id)
 
     def open_for(self, member_id: int) -> Turn | None:
         return self._one("turns INDEXED BY turns_open WHERE member_id = ? AND outcome IS NULL", member_id)

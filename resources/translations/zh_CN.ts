@@ -812,8 +812,64 @@
         <translation>引擎</translation>
     </message>
     <message>
+        <source>It cannot take messages with this setting: {setting}. Change it and restart the member.</source>
+        <translation>在此设置下它无法接收消息：{setting}。请修改后重启该成员。</translation>
+    </message>
+    <message>
+        <source>The model&apos;s API refused or failed, and the CLI is trying again.</source>
+        <translation>模型 API 拒绝了请求或出错，CLI 正在重试。</translation>
+    </message>
+    <message>
+        <source>The model&apos;s API refused or failed. The CLI tries again at {until}.</source>
+        <translation>模型 API 拒绝了请求或出错。CLI 将于 {until} 重试。</translation>
+    </message>
+    <message>
+        <source>Waiting for the usage limit to reset at {until}.</source>
+        <translation>正在等待用量限额于 {until} 重置。</translation>
+    </message>
+    <message>
+        <source>Its work goes on in the background.</source>
+        <translation>它的工作仍在后台进行。</translation>
+    </message>
+    <message>
+        <source>The user refused its request for permission.</source>
+        <translation>用户拒绝了它的权限请求。</translation>
+    </message>
+    <message>
+        <source>It has reached a usage limit.</source>
+        <translation>它已达到用量限额。</translation>
+    </message>
+    <message>
+        <source>It has reached a usage limit, which resets at {until}.</source>
+        <translation>它已达到用量限额，将于 {until} 重置。</translation>
+    </message>
+    <message>
+        <source>One of its hooks blocked the message.</source>
+        <translation>它的一个钩子拦截了这条消息。</translation>
+    </message>
+    <message>
         <source>Exit code {code}</source>
         <translation>退出码 {code}</translation>
+    </message>
+    <message>
+        <source>{name} condensed its conversation to make room.</source>
+        <translation>{name} 压缩了对话以腾出空间。</translation>
+    </message>
+    <message>
+        <source>{name}&apos;s conversation was rewound. It no longer remembers its last turns.</source>
+        <translation>{name} 的对话已回退，它不再记得最近几轮。</translation>
+    </message>
+    <message>
+        <source>{name}&apos;s background work goes on. Its report will show here; stop the member to end it.</source>
+        <translation>{name} 的后台工作仍在继续，结果会显示在这里；停止该成员可结束它。</translation>
+    </message>
+    <message>
+        <source>Its background work ended without a report.</source>
+        <translation>它的后台工作已结束，没有给出结果。</translation>
+    </message>
+    <message>
+        <source>{name}&apos;s background work ended during a later turn, whose reply has the result.</source>
+        <translation>{name} 的后台工作在之后的一轮中结束，结果在那一轮的回复里。</translation>
     </message>
     <message>
         <source>The engine did not answer within {seconds} s. Its log is in {folder}.</source>

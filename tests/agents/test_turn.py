@@ -19,7 +19,8 @@ from golutra_py.agents.observations import (
 from golutra_py.agents.reports import Accepted, Began, Finished, Notice, Progress, Reply, Unconfirmed
 from golutra_py.agents.screen.extractor import Extraction, Verdict
 from golutra_py.agents.screen.layout import SCROLLED_AWAY
-from golutra_py.agents.turn.machine import ClearBox, PressEnter, PressInterrupt, TurnMachine
+from golutra_py.agents.turn.effects import ClearBox, PressEnter, PressInterrupt
+from golutra_py.agents.turn.machine import TurnMachine
 from golutra_py.agents.turn.observation import Observation
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import Step

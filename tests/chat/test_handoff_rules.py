@@ -3,11 +3,7 @@
 from golutra_py.agents.observations import Outcome
 from golutra_py.protocol import requests
 from golutra_py.protocol.phrases import Phrase
-
-
-def in_order(*replies):
-    remaining = iter(replies)
-    return lambda prompt: next(remaining)
+from tests.rig.scripted_runner import in_order
 
 
 async def test_an_answer_travels_back_up_the_chain(office):

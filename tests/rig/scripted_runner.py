@@ -3,12 +3,18 @@
 import asyncio
 
 from golutra_py.agents.observations import Ended, Outcome
-from golutra_py.agents.reports import Accepted, Exited, Finished, Reply, RunnerState
+from golutra_py.agents.reports import Accepted, Began, Exited, Finished, Reply, RunnerState
 from golutra_py.agents.runner import Runner
 from golutra_py.members.launcher import Launcher
 from golutra_py.terminal.terminal import Terminal
 
 READY, BUSY = RunnerState(running=True, ready=True), RunnerState(running=True, busy=True)
+
+
+def in_order(*replies):
+    """Return `answers` that give these replies one after the other."""
+    remaining = iter(replies)
+    return lambda prompt: next(remaining)
 
 
 class ScriptedRunner(Runner):
@@ -38,14 +44,19 @@ class ScriptedRunner(Runner):
             if (text := self.answers(prompt)) is not None:
                 asyncio.get_running_loop().call_soon(self.finish, text)
 
-    def finish(self, text="", outcome=Outcome.DONE, detail="", steps=()):
+    def finish(self, text="", outcome=Outcome.DONE, detail="", steps=(), resets_at=None):
         if self._in_turn:
-            self.end_with(Finished(Reply(text, tuple(steps)), Ended(outcome, detail)))
+            self.end_with(Finished(Reply(text, tuple(steps)), Ended(outcome, detail, resets_at)))
 
     def end_with(self, report):
         self._in_turn = False
         self.report(report)
         self.set_state(READY)
+
+    def report_on(self, work_id, text):
+        """Take a whole turn because that background work has ended."""
+        self.report(Began("", work_id))
+        self.end_with(Finished(Reply(text), Ended(Outcome.DONE)))
 
     def die(self, detail="Exit code 1"):
         self.finish(outcome=Outcome.EXITED, detail=detail)

@@ -31,6 +31,11 @@ def read_screen(view: View, layout: Layout) -> ScreenReading:
     return ScreenReading(box, busy=bool(layout.busy and layout.busy.search("\n".join([*status, footer]))))
 
 
+def is_refusal(choice: str) -> bool:
+    """Say whether that choice of a request for permission refuses it."""
+    return bool(_REFUSAL.match(choice))
+
+
 def unknown_dialog(view: View) -> Dialog:
     rows = "\n".join(line.text for line in view.lines).rstrip().split("\n")
     return Dialog(Phrase.UNKNOWN_SCREEN, unframed(rows[-_UNKNOWN_DIALOG_ROWS:]))
@@ -113,7 +118,7 @@ def read_dialog(texts: list[str], layout: Layout) -> Dialog | None:
     question = "\n".join(rows[:start]).strip("\n")
     if kind is Phrase.PERMISSION and layout.dialog_top:
         # A small terminal may show neither what is asked nor how to refuse. Nobody should approve that from a card.
-        if not any(map(_REFUSAL.match, choices)) or (not tops and question.count("\n") < 2):
+        if not any(map(is_refusal, choices)) or (not tops and question.count("\n") < 2):
             return Dialog(kind, text)
         question = question if tops else f"[…]\n{question}"
     return Dialog(kind, text) if selected is None else Dialog(kind, question, tuple(choices), selected)

@@ -3,105 +3,40 @@
 Signals, the CLI's record and the screen each fail alone, so each decision names which of them must agree.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import replace
 
 from golutra_py.agents import timing
-from golutra_py.agents.observations import Activity, Ended, Outcome, Prompted, Recorded, Said, UsedTool
-from golutra_py.agents.reports import Accepted, Began, Finished, Notice, Progress, Reply, Report, Unconfirmed
+from golutra_py.agents.observations import (
+    Activity,
+    Ended,
+    Noted,
+    Outcome,
+    Prompted,
+    Recorded,
+    Said,
+    UsedTool,
+    WorkEnded,
+    WorkStarted,
+)
+from golutra_py.agents.reports import (
+    Accepted,
+    Began,
+    Finished,
+    Interjected,
+    Notice,
+    ReportedBack,
+    Unconfirmed,
+)
 from golutra_py.agents.screen.extractor import Extraction, Verdict
 from golutra_py.agents.screen.layout import SCROLLED_AWAY, letters
+from golutra_py.agents.turn.effects import ClearBox, Effect, PressInterrupt
 from golutra_py.agents.turn.observation import Observation
+from golutra_py.agents.turn.open_turn import OpenTurn
 from golutra_py.agents.turn.unconfirmed import UnconfirmedPrompts, shows
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import Step
 
-_MAX_ENTERS = _MAX_INTERRUPTS = 3
-_SAME_START_LETTERS = 16
-
-
-@dataclass(frozen=True)
-class PressEnter:
-    pass
-
-
-@dataclass(frozen=True)
-class PressInterrupt:
-    pass
-
-
-@dataclass(frozen=True)
-class ClearBox:
-    text: str
-
-
-Effect = Report | PressEnter | PressInterrupt | ClearBox
-
-
-@dataclass
-class _Turn:
-    prompt: str
-    ours: bool
-    accepted: bool = False
-    recorded: bool = False  # the record has its prompt, so what follows there belongs to it
-    cut_short: bool = False
-    entered_at: float | None = None
-    enters: int = 0
-    worked: bool = False
-    resting_since: float | None = None
-    interrupts_left: int = 0
-    interrupted_at: float | None = None
-    entries: dict[str, Step] = field(default_factory=dict)
-    on_screen: Extraction = field(default_factory=Extraction)
-    shown: Reply = field(default_factory=Reply)
-    has_news: bool = False  # `entries` or `on_screen` changed since `shown` was made
-
-    def note_enter(self, now: float) -> None:
-        self.entered_at = now
-        self.enters += 1
-
-    def note_step(self, key: str, step: Step) -> None:
-        if self.entries.get(key) != step:
-            self.entries[key], self.has_news = step, True
-
-    def note_block(self, block: Extraction) -> None:
-        self.has_news |= block.steps is not self.on_screen.steps and block.steps != self.on_screen.steps
-        self.on_screen = block
-
-    def progress(self) -> list[Effect]:
-        """Report the reply so far, if it has changed."""
-        if not self.has_news:
-            return []
-        before, self.shown, self.has_news = self.shown, self.reply(record_is_whole=False), False
-        return [] if self.shown == before else [Progress(self.shown)]
-
-    def is_stuck(self, observation: Observation) -> bool:
-        """Say whether our text sits in an idle box that nobody has touched since our Enter, and may get another."""
-        untouched = self.entered_at is not None and observation.untouched_s >= observation.now - self.entered_at
-        return (
-            untouched
-            and observation.at_rest
-            and _is_ours(observation.screen.draft, self.prompt)
-            and self.enters < _MAX_ENTERS
-        )
-
-    def enter_again_if_due(self, observation: Observation) -> list[Effect]:
-        if (
-            self.entered_at is None
-            or min(observation.now - self.entered_at, observation.quiet_s) < timing.ENTER_AGAIN_S
-        ):
-            return []
-        self.note_enter(observation.now)
-        return [PressEnter()]
-
-    def reply(self, *, record_is_whole: bool) -> Reply:
-        """Return the record's exact words, then whatever only the screen has so far."""
-        steps = list(self.entries.values())
-        if not steps:
-            return Reply.of(self.on_screen.steps)
-        exact, seen = _remarks(steps), _remarks(self.on_screen.steps)
-        if not record_is_whole and len(seen) > len(exact) and not (exact and _same_start(exact[-1], seen[-1])):
-            steps.append(Step(kind="remark", text=seen[-1]))
-        return Reply.of(steps)
+_MAX_INTERRUPTS = 3
 
 
 class TurnMachine:
@@ -110,13 +45,15 @@ class TurnMachine:
     def __init__(self, *, has_record: bool, record_marks_ends: bool) -> None:
         self._has_record = has_record
         self._record_marks_ends = record_marks_ends
-        self._turn: _Turn | None = None
+        self._turn: OpenTurn | None = None
+        self._aside: OpenTurn | None = None  # about background work; it got in before our message
         self._put_back: tuple[str, float] | None = None
-        self._command: _Turn | None = None  # entered, but perhaps still in the box
+        self._command: OpenTurn | None = None  # entered, but perhaps still in the box
         self._person_entered_at: float | None = None
         self._last_block: tuple[str, tuple[Step, ...]] | None = None
         self._said_fallback = False
         self._was_interrupted = False
+        self._record_works = False  # it has shown a prompt of this launch
         self._unconfirmed = UnconfirmedPrompts()
 
     @property
@@ -144,7 +81,7 @@ class TurnMachine:
         return [effect for entry in entries for effect in self._read(entry, now=0)]
 
     def begin(self, prompt: str) -> None:
-        self._turn = _Turn(prompt, ours=True)
+        self._turn = OpenTurn(prompt, ours=True)
         self._person_entered_at = self._put_back = self._unconfirmed.latest = None
 
     def begin_command(self) -> None:
@@ -155,7 +92,7 @@ class TurnMachine:
             self._turn.note_enter(now)
 
     def command_entered(self, command: str, now: float) -> None:
-        self._command = _Turn(command.strip(), ours=True)
+        self._command = OpenTurn(command.strip(), ours=True)
         self._command.note_enter(now)
 
     def person_entered(self, now: float) -> None:
@@ -166,14 +103,19 @@ class TurnMachine:
         if self._turn:
             self._turn.interrupts_left, self._turn.interrupted_at = _MAX_INTERRUPTS, None
 
+    def refused(self) -> None:
+        """Note that a request for permission is being refused from a card."""
+        if self._turn:
+            self._turn.refused = True
+
     def abandon(self, ending: Ended) -> list[Effect]:
         """End the turn, because the process is gone or the message could not be typed to its end."""
-        turn = self._turn
+        turn, aside = self._turn, self._finish_aside(ending)
         if turn and not turn.accepted and (turn.enters or ending.outcome is not Outcome.EXITED):
             self._turn = None
             self._unconfirmed.add(turn.prompt)
-            return [Unconfirmed()]
-        return self._finish(ending, now=0) if turn else []
+            return [*aside, Unconfirmed()]
+        return [*aside, *self._finish(ending, now=0)] if turn else aside
 
     def step(self, observation: Observation, entries: list[Recorded]) -> list[Effect]:
         # A block without its echo may be an earlier turn's, until this one has done some work.
@@ -181,6 +123,8 @@ class TurnMachine:
         if self._turn and observation.extraction.echo_row is not None and (self._turn.worked or not is_anonymous):
             self._turn.note_block(observation.extraction)
         effects = [effect for entry in entries for effect in self._read(entry, observation.now)]
+        if self._aside and self._aside.has_exact_words and observation.at_rest and not self._record_marks_ends:
+            effects += self._finish_aside(Ended(Outcome.DONE))
         if self._turn is None:
             effects += self._between_turns(observation)
         elif not self._turn.accepted:
@@ -191,38 +135,80 @@ class TurnMachine:
 
     def _read(self, entry: Recorded, now: float) -> list[Effect]:
         turn = self._turn
-        if isinstance(entry, Prompted):
-            if turn is None or turn.recorded:
-                earlier = self._finish(Ended(Outcome.DONE), now) if turn else []
-                return [*earlier, self._adopt(entry, recorded=True)]
-            if turn.ours and not shows(entry, turn.prompt) and self._unconfirmed.take(entry):
-                return []  # an earlier message arrived late, and this one waits behind it
-            turn.recorded = True
-            turn.cut_short = turn.ours and entry.verbatim and len(letters(entry.text)) < len(letters(turn.prompt))
-            return self._accept(turn)
-        if isinstance(entry, Ended):
-            return self._finish(entry, now) if turn and turn.recorded else []
+        match entry:
+            case Prompted():
+                self._record_works = True
+                return [*self._finish_aside(Ended(Outcome.DONE)), *self._read_prompt(entry, now)]
+            case Ended() if self._aside:
+                return self._finish_aside(entry)
+            case Ended(outcome):
+                return self._finish(entry, now) if turn and (turn.recorded or outcome is Outcome.BLOCKED) else []
+            case Noted():
+                self._record_works, self._person_entered_at = True, None
+                return [entry]
+            case WorkStarted():
+                return [entry]
+            case WorkEnded():
+                return self._read_work_ended(entry)
+            case Said() | UsedTool():
+                return self._read_step(entry)
+
+    def _read_prompt(self, entry: Prompted, now: float) -> list[Effect]:
+        turn = self._turn
+        if turn and turn.recorded and entry.joins_turn:
+            return [] if self._unconfirmed.take(entry) else [Interjected(entry.text)]
+        if turn is None or turn.recorded:
+            earlier = self._finish(Ended(Outcome.DONE), now) if turn else []
+            return [*earlier, self._adopt(entry, recorded=True)]
+        if turn.ours and not shows(entry, turn.prompt) and self._unconfirmed.take(entry):
+            return []  # an earlier message arrived late, and this one waits behind it
+        turn.recorded = True
+        turn.cut_short = turn.ours and entry.verbatim and len(letters(entry.text)) < len(letters(turn.prompt))
+        return self._accept(turn)
+
+    def _read_work_ended(self, entry: WorkEnded) -> list[Effect]:
+        turn = self._turn
+        if not entry.wakes or self._aside or (turn and turn.recorded):
+            return [entry]
+        if turn:
+            self._aside = OpenTurn("", ours=False, work_id=entry.id)
+            return []
+        self._adopt(Prompted(""), recorded=True)
+        return [Began("", entry.id)]
+
+    def _read_step(self, entry: Said | UsedTool) -> list[Effect]:
         effects: list[Effect] = []
-        # The agent speaks unasked, say when a background task ends; but words cut off by an interrupt may come late.
-        if turn is None and not self._was_interrupted:
+        # The agent may speak unasked; but words that an interrupt cut off may also come late.
+        if self._turn is None and not self._was_interrupted and (isinstance(entry, UsedTool) or entry.text.strip()):
             effects.append(self._adopt(Prompted(""), recorded=True))
-        if self._turn and self._turn.recorded and (step := step_of(entry)):
-            self._turn.note_step(entry.key, step)
+        if self._aside:
+            self._aside.note_entry(entry)
+        elif self._turn and self._turn.recorded:
+            self._turn.note_entry(entry)
         return effects
+
+    def _finish_aside(self, ending: Ended) -> list[Effect]:
+        """End the turn that got in before ours. If it has said nothing, its news becomes part of ours."""
+        aside, self._aside = self._aside, None
+        if aside is None:
+            return []
+        if not aside.has_exact_words:
+            return [WorkEnded(aside.work_id)]
+        return [ReportedBack(aside.work_id, Finished(aside.reply(record_is_whole=True), ending))]
 
     def _adopt(self, entry: Prompted, *, recorded: bool) -> Began | Accepted:
         """Follow a turn that began unasked. A message of ours that arrives late is never reported as a person's."""
         late = self._unconfirmed.take(entry)
         reopens = late is not None and late == self._unconfirmed.latest
-        self._turn = _Turn(late or entry.text, ours=late is not None, accepted=True, recorded=recorded)
+        self._turn = OpenTurn(late or entry.text, ours=late is not None, accepted=True, recorded=recorded)
         self._person_entered_at = self._unconfirmed.latest = None
         return Accepted() if reopens else Began("" if late else entry.text)
 
-    def _accept(self, turn: _Turn) -> list[Effect]:
+    def _accept(self, turn: OpenTurn) -> list[Effect]:
         already, turn.accepted = turn.accepted, True
         return [] if already else [Accepted()]
 
-    def _confirm(self, turn: _Turn, observation: Observation) -> list[Effect]:
+    def _confirm(self, turn: OpenTurn, observation: Observation) -> list[Effect]:
         if turn.entered_at is None:
             return []
         waited = observation.now - turn.entered_at
@@ -231,11 +217,11 @@ class TurnMachine:
         reacted = observation.screen.busy or observation.signal is Activity.WORKING or echoed
         if reacted and observation.screen.draft is None:
             return self._accept(turn)
-        if waited >= timing.CONFIRM_S:
+        if waited >= timing.CONFIRM_S and not self._aside:
             return self.abandon(Ended(Outcome.ERROR))
         return turn.enter_again_if_due(observation) if turn.is_stuck(observation) else []
 
-    def _follow(self, turn: _Turn, observation: Observation) -> list[Effect]:
+    def _follow(self, turn: OpenTurn, observation: Observation) -> list[Effect]:
         effects: list[Effect] = []
         if observation.at_rest:
             turn.resting_since = observation.now if turn.resting_since is None else turn.resting_since
@@ -249,7 +235,7 @@ class TurnMachine:
                 effects.append(PressInterrupt())
         return effects + turn.progress()
 
-    def _is_over(self, turn: _Turn, observation: Observation, rested_s: float) -> bool:
+    def _is_over(self, turn: OpenTurn, observation: Observation, rested_s: float) -> bool:
         steps = list(turn.entries.values())
         if not self._record_marks_ends and steps and steps[-1].kind == "remark":
             return rested_s >= (timing.LAST_WORDS_S if turn.worked else timing.INTERRUPT_GRACE_S)
@@ -267,7 +253,7 @@ class TurnMachine:
             return min(rested_s, observation.quiet_s) >= timing.STABLE_S or rested_s >= timing.RECORD_GRACE_S
         return rested_s >= (timing.STALE_SIGNAL_S if block.echo_row is None else timing.RECORD_GRACE_S)
 
-    def _unrecorded_ending(self, turn: _Turn, observation: Observation) -> Ended:
+    def _unrecorded_ending(self, turn: OpenTurn, observation: Observation) -> Ended:
         if turn.interrupted_at is not None or _is_put_back(observation.screen.draft, turn.prompt):
             return Ended(Outcome.INTERRUPTED)
         return turn.on_screen.ending or Ended(Outcome.DONE)
@@ -275,13 +261,16 @@ class TurnMachine:
     def _finish(self, ending: Ended, now: float) -> list[Effect]:
         turn, self._turn = self._turn, None
         assert turn is not None
-        done, interrupted = ending.outcome is Outcome.DONE, ending.outcome is Outcome.INTERRUPTED
+        if turn.refused and ending.outcome is Outcome.INTERRUPTED and turn.interrupted_at is None:
+            ending = replace(ending, outcome=Outcome.REFUSED)
+        done = ending.outcome is Outcome.DONE
+        interrupted = ending.outcome in (Outcome.INTERRUPTED, Outcome.REFUSED, Outcome.BLOCKED)
         self._was_interrupted = interrupted
-        exact = bool(_remarks(list(turn.entries.values())))
+        exact = turn.has_exact_words
         reply = turn.reply(record_is_whole=done and exact)
         self._last_block = (turn.on_screen.prompt, turn.on_screen.steps)
         self._put_back = (turn.prompt, now + timing.PUT_BACK_S) if turn.ours and interrupted else None
-        effects: list[Effect] = [Finished(reply, ending, cut_short=turn.cut_short)]
+        effects: list[Effect] = [*self._finish_aside(ending), Finished(reply, ending, turn.cut_short, turn.refused)]
         if self._has_record and done and reply.text and not exact and not self._said_fallback:
             self._said_fallback = True
             effects.insert(0, Notice(Phrase.SCREEN_FALLBACK.code()))
@@ -309,7 +298,9 @@ class TurnMachine:
         # While a CLI reprints its history, the last block so far is an old one, and there is no empty box below it.
         screen = observation.screen
         is_drawn = screen.busy or screen.dialog or (screen.box and screen.draft is None) or waited >= timing.SILENCE_S
-        if is_new and is_drawn and (not self._has_record or self._said_fallback or waited >= timing.RECORD_GRACE_S):
+        # Where the record works, a block that it does not know is the CLI's own doing: a menu, a rewind, a replay.
+        record_has_failed = not self._record_works and waited >= timing.RECORD_GRACE_S
+        if is_new and is_drawn and (not self._has_record or self._said_fallback or record_has_failed):
             return [self._adopt(Prompted(block.prompt), recorded=False)]
         if observation.at_rest and waited >= timing.SILENCE_S:
             self._person_entered_at = None
@@ -320,12 +311,6 @@ class TurnMachine:
         self._last_block = (block.prompt, block.steps)
 
 
-def step_of(entry: Said | UsedTool) -> Step | None:
-    if isinstance(entry, UsedTool):
-        return Step(kind="tool", tool=entry.tool, text=entry.summary)
-    return Step(kind="remark", text=entry.text) if entry.text.strip() else None
-
-
 def _runs_on(observation: Observation, interrupted_at: float) -> bool:
     """Say whether an interrupt had no effect. A CLI that has merely stalled would read two keys, and open a menu."""
     is_working = (
@@ -334,20 +319,6 @@ def _runs_on(observation: Observation, interrupted_at: float) -> bool:
     return observation.now - interrupted_at >= timing.INTERRUPT_AGAIN_S and (
         is_working or observation.screen.dialog is not None
     )
-
-
-def _remarks(steps: list[Step] | tuple[Step, ...]) -> list[str]:
-    return [step.text for step in steps if step.kind == "remark"]
-
-
-def _same_start(exact: str, seen: str) -> bool:
-    return letters(exact[:500]).startswith(letters(seen[:500])[:_SAME_START_LETTERS])
-
-
-def _is_ours(draft: str | None, prompt: str) -> bool:
-    """Say whether the draft is our text. A menu can look like a box with a draft, and must never get our Enter."""
-    shown = letters(draft or "")
-    return bool(shown) and (shown in letters(prompt) or (draft or "").lstrip().lower().startswith("[pasted"))
 
 
 def _is_put_back(draft: str | None, prompt: str) -> bool:

@@ -2,27 +2,22 @@
 
 from golutra_py.agents.adapter import Adapter
 from golutra_py.agents.observations import Ended, Outcome, Prompted, Said, UsedTool
-from golutra_py.agents.reports import Finished, Reply
+from golutra_py.agents.reports import Finished
 from golutra_py.agents.screen.layout import letters
-from golutra_py.agents.turn.machine import step_of
-from golutra_py.protocol.records import Step
+from golutra_py.agents.turn.open_turn import OpenTurn
 
 
 def recover_turn(adapter: Adapter, text: str, sent_at: float) -> Finished | None:
     """Return how the turn went; None if the record does not show that the message arrived."""
-    steps: dict[str, Step] | None = None
-    ending = None
+    turn, ending = None, None
     for entry in adapter.record_since(sent_at):
-        if steps is None:
-            if isinstance(entry, Prompted) and letters(text) in letters(entry.text):
-                steps = {}
-        elif isinstance(entry, Said | UsedTool):
-            if step := step_of(entry):
-                steps[entry.key] = step
-        else:
-            ending = entry if isinstance(entry, Ended) else Ended(Outcome.DONE)
-            break
-    if steps is None:
-        return None
+        match entry:
+            case Prompted() if turn is None:
+                turn = OpenTurn(text, ours=True) if letters(text) in letters(entry.text) else None
+            case Said() | UsedTool() if turn:
+                turn.note_entry(entry)
+            case Ended() | Prompted(joins_turn=False) if turn:
+                ending = entry if isinstance(entry, Ended) else Ended(Outcome.DONE)
+                break
     # Last words without an end mark may have been a remark before a tool call, so they do not count as an answer.
-    return Finished(Reply.of(list(steps.values())), ending or Ended(Outcome.EXITED))
+    return Finished(turn.reply(record_is_whole=True), ending or Ended(Outcome.EXITED)) if turn else None

@@ -25,7 +25,7 @@ async def control_member(engine: Engine, request: requests.ControlMember) -> Non
         case "stop":
             await engine.teams.stop(request.member_id)
         case "interrupt":
-            engine.teams.loop(request.member_id).program.runner.interrupt()
+            engine.teams.loop(request.member_id).interrupt()
         case "remove":
             await engine.teams.remove(request.member_id)
 

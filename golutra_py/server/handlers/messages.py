@@ -28,8 +28,8 @@ async def send_message(engine: Engine, request: requests.SendMessage, caller: Ca
 async def control_delivery(engine: Engine, request: requests.ControlDelivery) -> None:
     delivery = engine.store.deliveries.get(request.delivery_id)
     match request.action:
-        case "send":
-            engine.router.send_again(delivery)
+        case "send" | "resume_at_reset":
+            (engine.router.send_again if request.action == "send" else engine.router.resume_at_reset)(delivery)
             engine.teams.offer_environment(engine.store.members.get(delivery.member_id).workspace_id, request.env)
         case "cancel":
             engine.router.withdraw(delivery, Phrase.CANCELLED.code())
