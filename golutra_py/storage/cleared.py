@@ -1,6 +1,7 @@
 """The table of cleared conversations, whose messages are hidden already and are still being erased."""
 
 import asyncio
+import json
 
 from golutra_py.storage.database import Database
 
@@ -19,15 +20,22 @@ class ClearedTable:
         row = self._db.one("SELECT up_to FROM cleared WHERE conversation_id = ?", conversation_id)
         return row[0] if row else 0
 
-    def erase_some(self, most: int) -> list[str] | None:
-        """Delete some hidden messages with all that hangs from them, and return their texts. None when none is left."""
-        cleared = self._db.one("SELECT conversation_id, up_to FROM cleared")
-        if cleared is None:
-            return None
-        hidden = "FROM messages WHERE conversation_id = ? AND id <= ?"
-        with self._db.transaction(flush=False):
-            if rows := self._db.all(f"SELECT id, text {hidden} ORDER BY id LIMIT ?", *cleared, most):
-                self._db.all(f"DELETE {hidden}", cleared["conversation_id"], rows[-1]["id"])
-            else:
-                self._db.all("DELETE FROM cleared WHERE conversation_id = ?", cleared["conversation_id"])
-        return [row["text"] for row in rows]
+    def first(self) -> tuple[int, int] | None:
+        """Return a conversation that has hidden messages, and the id of the last of them."""
+        row = self._db.one("SELECT conversation_id, up_to FROM cleared")
+        return (row[0], row[1]) if row else None
+
+    def hidden_ids(self, conversation_id: int, up_to: int, *, after: int, limit: int) -> list[int]:
+        sql = "SELECT id FROM messages WHERE conversation_id = ? AND id > ? AND id <= ? ORDER BY id LIMIT ?"
+        return [row[0] for row in self._db.all(sql, conversation_id, after, up_to, limit)]
+
+    def erase(self, message_ids: list[int]) -> list[str]:
+        """Delete these messages with all that hangs from them, and return their texts."""
+        chosen = "FROM messages WHERE id IN (SELECT value FROM json_each(?))"
+        texts = [row[0] for row in self._db.all(f"SELECT text {chosen}", json.dumps(message_ids))]
+        self._db.all(f"DELETE {chosen}", json.dumps(message_ids))
+        return texts
+
+    def remove(self, conversation_id: int, up_to: int) -> None:
+        """Forget a conversation whose hidden messages are erased, unless it has been cleared again meanwhile."""
+        self._db.all("DELETE FROM cleared WHERE conversation_id = ? AND up_to = ?", conversation_id, up_to)

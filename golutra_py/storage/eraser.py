@@ -13,7 +13,9 @@ from golutra_py.storage.store import Store
 log = logging.getLogger(__name__)
 
 _MESSAGES_A_STEP = 100
-_PAGES_A_STEP = 100
+_INDEX_PAGES_A_STEP = 4
+_FREE_PAGES_A_STEP = 200
+_LARGE_CHAT = 10_000  # messages
 _PAUSE_S = 0.002  # lets the requests that came meanwhile run to their end
 _RETRY_S = 30
 _UNSENT_ATTACHMENT_S = 24 * 3600
@@ -40,17 +42,32 @@ class Eraser:
                 await self._store.cleared.grew.wait()
 
     async def erase(self) -> None:
-        store, erased = self._store, False
         attached: set[str] = set()
-        while (texts := store.cleared.erase_some(_MESSAGES_A_STEP)) is not None:
-            erased = erased or bool(texts)
-            attached.update(name for text in texts for name in self._attachment_name.findall(text))
-            await asyncio.sleep(_PAUSE_S)
-        while erased and store.search.compact(_PAGES_A_STEP):
-            await asyncio.sleep(_PAUSE_S)
-        while store.database.release_free_pages(_PAGES_A_STEP):
+        while cleared := self._store.cleared.first():
+            attached |= await self._erase_most_of(*cleared)
+        while self._store.database.release_free_pages(_FREE_PAGES_A_STEP):
             await asyncio.sleep(_PAUSE_S)
         await self._delete_unused_attachments(attached)
+
+    async def _erase_most_of(self, conversation_id: int, up_to: int) -> set[str]:
+        """Erase a conversation's hidden messages and their words, and return the attachments that they named.
+
+        SQLite ends a step of merging its index only when it has written enough, so with nothing left to write it
+        would do all in one. Of a large chat, each pass therefore leaves every tenth message for the next.
+        """
+        cleared, after = self._store.cleared, 0
+        attached: set[str] = set()
+        is_large = len(cleared.hidden_ids(conversation_id, up_to, after=0, limit=_LARGE_CHAT)) == _LARGE_CHAT
+        while ids := cleared.hidden_ids(conversation_id, up_to, after=after, limit=_MESSAGES_A_STEP):
+            texts = cleared.erase([one for place, one in enumerate(ids) if place % 10 or not is_large])
+            attached.update(name for text in texts for name in self._attachment_name.findall(text))
+            after = ids[-1]
+            await asyncio.sleep(_PAUSE_S)
+        while after and self._store.search.compact(_INDEX_PAGES_A_STEP):
+            await asyncio.sleep(_PAUSE_S)
+        if not is_large:
+            cleared.remove(conversation_id, up_to)
+        return attached
 
     async def _delete_unused_attachments(self, of_erased_messages: set[str]) -> None:
         """Delete those that no message or draft names. A new one may be about to be sent, so it gets a day."""

@@ -42,11 +42,12 @@ async def test_messages_are_gone_before_they_are_erased_and_new_ones_stay(office
     assert office.count("messages") == len(office.history("#general")) == 2
 
 
-async def test_the_file_shrinks_also_if_the_engine_is_killed_half_way(office):
+async def test_the_file_shrinks_also_if_the_engine_is_killed_half_way(office, monkeypatch):
     def size():
         office.store.database.all("PRAGMA wal_checkpoint")
         return office.store.database.path.stat().st_size
 
+    monkeypatch.setattr("golutra_py.storage.eraser._LARGE_CHAT", 150)
     empty = size()
     fill(office, "#general", 2000)
     assert size() > 10 * empty
