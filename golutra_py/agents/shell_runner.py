@@ -11,7 +11,7 @@ from golutra_py.agents.runner import Runner, guarded
 from golutra_py.protocol.errors import RefusedError, as_detail
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.shells.dialects import NO_PAGER, find_shell
-from golutra_py.shells.environment import login_shell
+from golutra_py.shells.login import login_shell
 from golutra_py.shells.markdown import fenced
 from golutra_py.shells.shell import FIRST_PROMPT_S, Shell
 from golutra_py.shells.transcript import Command

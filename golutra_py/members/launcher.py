@@ -17,7 +17,8 @@ from golutra_py.protocol.locations import attachments_dir, data_dir, own_command
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import SHELL, CliInfo, MemberSpec
 from golutra_py.protocol.user_files import read_text
-from golutra_py.shells.environment import Environments, login_shell
+from golutra_py.shells.environment import Environments
+from golutra_py.shells.login import login_shell
 from golutra_py.storage.members import StoredMember
 from golutra_py.storage.settings_file import SettingsFile
 from golutra_py.storage.store import Store

@@ -2,6 +2,7 @@
 
 import asyncio
 
+from golutra_py.agents import catalog
 from golutra_py.chat.handoffs import Handoffs
 from golutra_py.chat.router import Router
 from golutra_py.chat.wakeups import Wakeups
@@ -27,7 +28,7 @@ class Engine:
         self.stop_requested = asyncio.Event()
         self.broadcast = Broadcast()
         self.settings = SettingsFile(config_dir() / "settings.toml")
-        self.environments = Environments()
+        self.environments = Environments([adapter.program for adapter in catalog.BUILT_IN.values()])
         self.presence = Presence()
         self.sessions = Sessions(self.settings.last_good, self.broadcast.publish)
         self.presence.left.connect(self.sessions.release_all)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.locations import resource_dir
-from golutra_py.shells.environment import login_shell
+from golutra_py.shells.login import login_shell
 from golutra_py.terminal.programs import which
 
 if sys.platform == "win32":  # it has no cat, but git and gh know that the word means no pager

@@ -1,21 +1,19 @@
 """The environment in which members and shell sessions start."""
 
 import asyncio
-import contextlib
-import logging
+import hashlib
 import os
-import secrets
-import signal
-import subprocess
 import sys
-import tempfile
+from collections.abc import Sequence
+from pathlib import Path
 
+from golutra_py.protocol.files import write_private
 from golutra_py.protocol.handshake import MEMBER_TOKEN_VARIABLE
+from golutra_py.protocol.locations import data_dir
+from golutra_py.shells.login import Login, ask_login_shell
 from golutra_py.terminal import programs
 
-log = logging.getLogger(__name__)
-
-LOGIN_SHELL_TIMEOUT_S = 5
+_ASK_AGAIN_S = 5
 _IDENTITY = ("HOME", "USER", "LOGNAME", "SHELL", "LANG", "TMPDIR", "ZDOTDIR", "XDG_CONFIG_HOME")
 # These describe the caller's own terminal and shell, not the ones that we start.
 _NOT_INHERITED = (
@@ -26,19 +24,32 @@ _NOT_INHERITED = (
 
 
 class Environments:
-    """An app started from the desktop lacks what rc files add, such as nvm's PATH, so the login shell is asked once."""
+    """Adds what rc files set, such as nvm's PATH, which an app that was started from the desktop lacks."""
 
-    def __init__(self) -> None:
-        self._logins: dict[tuple[tuple[str, str], ...], asyncio.Task[dict[str, str]]] = {}
+    def __init__(self, programs: Sequence[str] = ()) -> None:
+        """`programs` are put on PATH if the login shell knows them only as aliases."""
+        self._programs = programs
+        self._logins: dict[tuple[tuple[str, str], ...], asyncio.Task[Login | None]] = {}
+
+    async def _login(self, identity: dict[str, str]) -> Login:
+        """Return the login shell's answer, which is kept. One that gave none is asked again, with less patience."""
+        key, patience = tuple(identity.items()), None
+        task = self._logins.get(key)
+        has_failed = task is not None and task.done() and task.result() is None
+        if task is None or has_failed or sys.platform == "win32":  # cheap there, and an installer may have run
+            task = self._logins[key] = asyncio.create_task(ask_login_shell(identity))
+            patience = _ASK_AGAIN_S if has_failed else None
+        await asyncio.wait([task], timeout=patience)
+        return (task.done() and task.result()) or Login({}, {})
 
     async def complete(self, client: dict[str, str] | None) -> dict[str, str]:
-        """The login shell's variables under those of the client (of the engine, if no client is known)."""
+        """Return the login shell's variables under those of the client (of the engine, if no client is known)."""
         client = dict(os.environ) if client is None else client
-        identity = tuple((name, client[name]) for name in _IDENTITY if name in client)
-        if identity not in self._logins or sys.platform == "win32":  # cheap there, and an installer may have run
-            self._logins[identity] = asyncio.create_task(_ask_login_shell(dict(identity)))
-        login = await asyncio.shield(self._logins[identity])
-        env = login | client | {"PATH": merge_paths(client.get("PATH", ""), login.get("PATH", ""))}
+        login = await self._login({name: client[name] for name in _IDENTITY if name in client})
+        env = login.variables | client | {"PATH": merge_paths(client.get("PATH", ""), login.variables.get("PATH", ""))}
+        missing = [name for name in self._programs if name in login.aliases and not programs.which(name, env)]
+        if missing:
+            env["PATH"] += os.pathsep + str(_scripts_for({name: login.aliases[name] for name in missing}))
         if sys.platform != "win32" and not any(env.get(name) for name in ("LC_ALL", "LC_CTYPE", "LANG")):
             env["LANG"] = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
         return {name: value for name, value in env.items() if name not in _NOT_INHERITED}
@@ -55,45 +66,12 @@ def merge_paths(client: str, login: str) -> str:
     return os.pathsep.join(dict.fromkeys(ours))
 
 
-def login_shell(env: dict[str, str]) -> str:
-    if sys.platform == "win32":
-        return "pwsh" if programs.which("pwsh", env) else "powershell"
-    import pwd
-
-    with contextlib.suppress(KeyError):  # a container's user may have no entry
-        return env.get("SHELL") or pwd.getpwuid(os.getuid()).pw_shell
-    return "/bin/sh"
-
-
-async def _ask_login_shell(identity: dict[str, str]) -> dict[str, str]:
-    if sys.platform == "win32":
-        from golutra_py.terminal.win32 import user_environment
-
-        with contextlib.suppress(OSError):
-            return user_environment()
-        return {}
-    marker = secrets.token_hex(8)
-    # A file, not a pipe: an rc file may start a daemon that keeps the pipe open.
-    with tempfile.TemporaryFile() as output:
-        try:
-            process = await asyncio.create_subprocess_exec(
-                *(login_shell(identity), "-l", "-i", "-c", f"printf {marker}; /usr/bin/env -0; printf {marker}"),
-                env=identity | {"PATH": os.defpath, "TERM": "dumb"},
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=subprocess.DEVNULL,
-                start_new_session=True,
-            )
-        except OSError as error:
-            log.warning("The login shell could not be asked for its environment: %s", error)
-            return {}
-        try:
-            await asyncio.wait_for(process.wait(), LOGIN_SHELL_TIMEOUT_S)
-        except TimeoutError:
-            log.warning("The login shell gave no environment within %d s", LOGIN_SHELL_TIMEOUT_S)
-            os.killpg(process.pid, signal.SIGKILL)
-            await process.wait()
-        output.seek(0)
-        parts = os.fsdecode(output.read()).split(marker)
-    entries = parts[1].split("\0") if len(parts) == 3 else []
-    return dict(entry.split("=", 1) for entry in entries if "=" in entry[1:])
+def _scripts_for(aliases: dict[str, str]) -> Path:
+    """Return a folder with a script for each alias, and for no other."""
+    folder = data_dir() / "aliases" / hashlib.sha256(repr(aliases).encode()).hexdigest()[:16]
+    for private in (folder.parent, folder):
+        private.mkdir(0o700, exist_ok=True)
+    for name, command in aliases.items():
+        if not os.access(folder / name, os.X_OK):
+            write_private(folder / name, os.fsencode(f'#!/bin/sh\nexec env {command} "$@"\n')).chmod(0o700)
+    return folder

@@ -1,4 +1,12 @@
-from golutra_py.shells.environment import merge_paths
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from golutra_py.shells.environment import Environments, merge_paths
+
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs a login shell")
 
 
 def test_a_member_gets_the_login_shells_path_and_its_clients_variables_but_no_parent_marker(bare_world):
@@ -17,3 +25,59 @@ def test_a_member_gets_the_login_shells_path_and_its_clients_variables_but_no_pa
 def test_a_client_from_a_terminal_keeps_its_order_and_one_from_the_desktop_gets_the_login_shells():
     assert merge_paths("/venv:/usr/bin:/nvm", "/nvm:/usr/bin") == "/venv:/usr/bin:/nvm"
     assert merge_paths("/usr/bin:/snap", "/nvm:/usr/bin") == "/snap:/nvm:/usr/bin"
+
+
+def user_of(shell, home, rc_file, text):
+    """Return the variables of a user with that login shell, whose only `claude` is in a folder that is not on PATH."""
+    (home / "my tools").mkdir()
+    (home / "my tools/claude").write_text('#!/bin/sh\necho "claude $MODE $*"\n')
+    (home / "my tools/claude").chmod(0o700)
+    (home / rc_file).parent.mkdir(parents=True, exist_ok=True)
+    (home / rc_file).write_text(text)
+    return {"HOME": str(home), "SHELL": shutil.which(shell), "PATH": "/usr/bin:/bin"}
+
+
+def run_claude(env):
+    return subprocess.run(["claude", "a b"], env=env, capture_output=True, text=True, check=True).stdout
+
+
+FISH = ".config/fish/config.fish"
+ADD_PATH = 'export PATH="$HOME/my tools:$PATH"\n'
+
+
+@posix_only
+@pytest.mark.parametrize(
+    ("shell", "rc_file", "leaves"),
+    [
+        *(("bash", ".profile", leaves) for leaves in ("exec false", '[ -z "$TMUX" ] && exec false', "false; exit")),
+        ("zsh", ".zshrc", "exec false"),
+        ("dash", ".profile", "exec false"),
+        ("fish", FISH, "status is-interactive; and exec false"),
+        ("fish", FISH, "set -q TMUX; or exec false"),
+    ],
+)
+async def test_an_rc_file_that_leaves_the_shell_still_gives_its_path(tmp_path, shell, rc_file, leaves):
+    env = await Environments().complete(user_of(shell, tmp_path, rc_file, ADD_PATH + leaves))
+    assert (run_claude(env), "TMUX" in env) == ("claude  a b\n", False)
+
+
+@posix_only
+@pytest.mark.parametrize(
+    ("shell", "rc_file"), [("bash", ".profile"), ("zsh", ".zshrc"), ("dash", ".profile"), ("fish", FISH)]
+)
+async def test_a_cli_that_is_only_an_alias_can_be_run(tmp_path, shell, rc_file):
+    aliases = """alias claude='env MODE=fast "$HOME/my tools/claude" --flag'\nalias codex='codex --search'\n"""
+    env = await Environments(["claude", "codex"]).complete(user_of(shell, tmp_path, rc_file, aliases))
+    assert run_claude(env) == "claude fast --flag a b\n"
+    assert shutil.which("codex", path=env["PATH"]) is None
+
+
+@posix_only
+async def test_a_login_shell_that_was_too_slow_once_is_asked_again(tmp_path, monkeypatch):
+    user = user_of("bash", tmp_path, ".profile", "[ -e ~/quick ] || sleep 1000\n" + ADD_PATH)
+    environments = Environments()
+    with monkeypatch.context() as patch:
+        patch.setattr("golutra_py.shells.login.LOGIN_SHELL_TIMEOUT_S", 0.01)
+        assert (await environments.complete(user))["PATH"] == user["PATH"]
+    (tmp_path / "quick").touch()
+    assert run_claude(await environments.complete(user)) == "claude  a b\n"
