@@ -99,7 +99,7 @@ async def history(session: Session, to: str, limit: int | None) -> None:
         await session.print_each(messages, _public, _readable)
 
 
-async def _control(session: Session, message_id: int, action: Literal["send", "cancel"]) -> None:
+async def _control(session: Session, message_id: int, action: Literal["send", "cancel", "resume_at_reset"]) -> None:
     message = (await session.client.call(GetThread(message_id=message_id)))[0]
     if action == "cancel":
         chosen = [one for one in message.deliveries if one.state is DeliveryState.QUEUED]
@@ -117,10 +117,11 @@ async def _control(session: Session, message_id: int, action: Literal["send", "c
 
 @click.command()
 @click.argument("message_id", type=int)
+@click.option("--at-reset", is_flag=True, help="Have the member go on when the usage limit that it reached has reset.")
 @with_session
-async def retry(session: Session, message_id: int) -> None:
+async def retry(session: Session, message_id: int, at_reset: bool) -> None:
     """Send a skipped, cancelled, failed or uncertain message again, or continue a chain that has paused."""
-    await _control(session, message_id, "send")
+    await _control(session, message_id, "resume_at_reset" if at_reset else "send")
 
 
 @click.command()

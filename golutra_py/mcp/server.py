@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import Sequence
+from collections.abc import Coroutine, Sequence
 from typing import Any
 
 from mcp import types
@@ -16,6 +16,7 @@ from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.tools import Tool, flat_schema
 
 Context = ServerRequestContext[Any]
+PROGRESS_INTERVAL_S = 5
 
 
 def serve_tools(name: str, tools: Sequence[Tool[Any, Any]]) -> None:
@@ -36,7 +37,8 @@ async def _serve(name: str, tools: Sequence[Tool[Any, Any]]) -> None:
         try:
             if call.name not in names:
                 raise RefusedError(f"There is no tool {call.name}. Choose one of: {', '.join(names)}.")
-            result = await link.call(_client_name(context), call.name, json.dumps(call.arguments or {}).encode())
+            arguments = json.dumps(call.arguments or {}).encode()
+            result = await _with_progress(context, link.call(_client_name(context), call.name, arguments))
         except RefusedError as error:
             return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
         return types.CallToolResult(
@@ -49,6 +51,18 @@ async def _serve(name: str, tools: Sequence[Tool[Any, Any]]) -> None:
             await server.run(reading, writing, server.create_initialization_options())
     finally:
         await link.close()
+
+
+async def _with_progress(context: Context, call: Coroutine[Any, Any, bytes]) -> bytes:
+    """Await the call, and tell the client meanwhile that it goes on: some give up on a call that stays silent."""
+    task, seconds = asyncio.create_task(call), 0.0
+    try:
+        while not (await asyncio.wait([task], timeout=PROGRESS_INTERVAL_S))[0]:
+            seconds += PROGRESS_INTERVAL_S
+            await context.session.report_progress(seconds)
+        return task.result()
+    finally:
+        task.cancel()
 
 
 def _describe(tool: Tool[Any, Any]) -> types.Tool:

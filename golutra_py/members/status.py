@@ -25,8 +25,8 @@ def describe_member(
     has_agents = any(work.kind == "agent" for work in background)
     busy = state.busy or turn is not None or has_agents
     wait = state.waiting or wait_for_reset(next_delivery)
-    if wait is None and has_agents and turn is None:
-        wait = Phrase.IN_BACKGROUND.code()
+    if wait is None and background and turn is None:
+        wait = Phrase.IN_BACKGROUND.code("\n".join(work.description for work in background))
     if state.dialog or trouble or (state.hold and has_queue):
         status = Status.NEEDS_YOU
     elif member.dnd:

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from golutra_py import __version__
+from golutra_py.agents import catalog
 from golutra_py.protocol.checks import check, check_folder, why_unwritable
 from golutra_py.protocol.errors import RefusedError, as_detail
 from golutra_py.protocol.locations import config_dir, data_dir, log_dir, own_command
@@ -23,7 +24,9 @@ async def examine(engine: Engine, client_env: dict[str, str]) -> list[Check]:
     python = sys.version.split()[0]
     return [
         check("golutra-py", "ok", f"{__version__}, Python {python}, {sys.platform}"),
-        *await asyncio.gather(*(_check_cli(cli, env) for cli in clis), _check_pty(env)),
+        *await asyncio.gather(
+            *(_check_cli(cli, env, client_env.get("PWD") or str(data_dir())) for cli in clis), _check_pty(env)
+        ),
         check("PATH", "ok", env["PATH"]),
         _check_settings(engine),
         await asyncio.to_thread(_check_database, engine.store.database.path),
@@ -48,7 +51,7 @@ async def _run(command: list[str], env: dict[str, str]) -> str:
     return output
 
 
-async def _check_cli(cli: CliInfo, env: dict[str, str]) -> Check:
+async def _check_cli(cli: CliInfo, env: dict[str, str], folder: str) -> Check:
     if cli.path is None:
         missing = (
             Phrase.CLI_MISSING.code(command=cli.install) if cli.install else Phrase.NOT_ON_PATH.code(program=cli.title)
@@ -56,6 +59,8 @@ async def _check_cli(cli: CliInfo, env: dict[str, str]) -> Check:
         return check(cli.title, "warning", missing)
     if cli.name == SHELL:
         return check(cli.title, "ok", cli.path)
+    if settings := catalog.adapter_for(cli.name).unsupported_settings(env, folder):
+        return check(cli.title, "problem", Phrase.UNSUPPORTED_SETTING.code(setting="; ".join(settings)))
     try:
         versions = re.findall(r"(?<![\w./-])v?(\d+\.\d+\.\d+)", await _run([cli.path, "--version"], env))
     except RefusedError as error:

@@ -422,6 +422,10 @@
         <translation>没有成员收到这条消息。请用 @名字 提及成员。</translation>
     </message>
     <message>
+        <source>{name} is still working on it in the background</source>
+        <translation>{name} 仍在后台处理</translation>
+    </message>
+    <message>
         <source>Held</source>
         <translation>已暂缓</translation>
     </message>
@@ -444,6 +448,10 @@
     <message>
         <source>Continue</source>
         <translation>继续</translation>
+    </message>
+    <message>
+        <source>Continue when it resets</source>
+        <translation>限额重置后继续</translation>
     </message>
     <message>
         <source>Send again</source>
@@ -1157,6 +1165,10 @@
     <message>
         <source>Conversation menu</source>
         <translation>对话菜单</translation>
+    </message>
+    <message>
+        <source>In the background: {work}</source>
+        <translation>后台运行：{work}</translation>
     </message>
     <message>
         <source>Led by {name}</source>

@@ -41,7 +41,7 @@ async def say(window, text):
 
 
 @pytest.mark.parametrize("cli", AGENT_CLIS)
-async def test_from_first_run_to_a_reply_and_a_terminal_takeover(world, windows, cli, request):
+async def test_from_first_run_to_a_reply_and_a_terminal_takeover(world, windows, cli):
     window = await windows(world, None)
     await click(window.welcome.open_button)
     await activate(await until(QApplication.activeModalWidget))
@@ -82,9 +82,6 @@ async def test_from_first_run_to_a_reply_and_a_terminal_takeover(world, windows,
     held = world.script("No longer held.")
     await say(window, held)
     await until(lambda: "Paste there" in controls(transcript))
-    if cli in ("gemini", "qwen"):
-        reason = "Told that its terminal lost the focus, it moves its cursor away, and its input box is not found."
-        request.applymarker(pytest.mark.xfail(reason=reason, raises=AssertionError, strict=True))
     assert "There is a draft in its terminal." in shown_text(transcript)
     await click(transcript, controls(transcript)["Open terminal"])
     await until(window.work_area.panel.has_terminal_focus)

@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from mcp import Client, StdioServerParameters, stdio_client
 
 from golutra_py.protocol.requests import AnswerQuestion
@@ -84,3 +85,15 @@ def test_claude_code_keeps_a_variable_between_two_calls(world):
         {"tool": "exec_command", "args": session | {"command": "echo $answer"}},
     )
     assert (result["output"], result["cwd"]) == ("42", str(world.project))
+
+
+@pytest.mark.full
+async def test_a_long_call_sends_progress_so_that_no_client_gives_up(bare_world):
+    async def on_progress(progress, total, message):
+        (bare_world.project / "heard").touch()
+
+    async with connect(bare_world) as client:
+        session = (await client.call_tool("spawn_session", {"shell": "bash"})).structured_content
+        arguments = {"command": "until [ -e heard ]; do sleep 0.1; done", "wait_for_seconds": 60, **session}
+        result = await client.call_tool("exec_command", arguments, progress_callback=on_progress)
+    assert result.structured_content["exit_code"] == 0

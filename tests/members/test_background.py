@@ -30,7 +30,7 @@ async def test_an_agents_report_is_a_further_reply_and_the_queue_goes_on_meanwhi
     member = office.member("ada")
     assert (member.status, member.detail, member.background[0].description) == (
         "working",
-        Phrase.IN_BACKGROUND,
+        f"{Phrase.IN_BACKGROUND}\ntests",
         "tests",
     )
     assert (office.delivery(message).state, office.delivery(message).reason) == ("delivered", Phrase.IN_BACKGROUND)

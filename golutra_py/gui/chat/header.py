@@ -12,6 +12,7 @@ from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.actions import Actions
 from golutra_py.gui.widgets.avatar import AvatarButton
 from golutra_py.gui.widgets.basics import ElidedLabel, button, pop_up, row
+from golutra_py.protocol.phrases import Phrase, phrase_of
 from golutra_py.protocol.records import Conversation, Member, Status
 
 
@@ -51,6 +52,10 @@ class Header(QWidget):
         if member:
             detail = "" if member.status is Status.NEEDS_YOU else worded(member.detail_code, member.detail)
             facts = [status_label(member.status), detail or self._mirror.cli_title(member.cli)]
+            if member.background:
+                running = ", ".join(work.description for work in member.background)
+                facts[1] = self.tr("In the background: {work}").format(work=" ".join(running.split()))
+                facts += [detail] if detail and phrase_of(member.detail_code) is not Phrase.IN_BACKGROUND else []
             self.status.set_text(" · ".join(facts))
         elif lead := self._mirror.members.get(conversation.lead_id or 0):
             self.status.set_text(self.tr("Led by {name}").format(name=lead.name))

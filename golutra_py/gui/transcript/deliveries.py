@@ -13,13 +13,21 @@ from golutra_py.protocol.requests import ControlDelivery
 # Text pasted into one of these would be lost, or would pick an answer.
 _DIALOGS = (Phrase.PERMISSION, Phrase.TRUST, Phrase.SIGN_IN, Phrase.UPDATE)
 # By the title of the state, or by the notice on the reply.
-_SAID_ELSEWHERE = (Phrase.CANCELLED, Phrase.INTERRUPTED, Phrase.API_ERROR)
+_SAID_ELSEWHERE = (
+    Phrase.CANCELLED,
+    Phrase.INTERRUPTED,
+    Phrase.API_ERROR,
+    Phrase.REFUSED,
+    Phrase.USAGE_LIMIT,
+    Phrase.USAGE_LIMIT_UNTIL,
+)
+_WAITS_ITS_TURN = (Phrase.BUSY, Phrase.STARTING, Phrase.RESUMES_AT)
 _UNEVENTFUL = {DeliveryState.SENDING: "clock", DeliveryState.DELIVERED: "check", DeliveryState.ANSWERED: "check"}
 
 
 def is_held(delivery: Delivery) -> bool:
     """Return whether it waits for the user, and not merely for its turn."""
-    waits_its_turn = not delivery.reason or phrase_of(delivery.reason_code) in (Phrase.BUSY, Phrase.STARTING)
+    waits_its_turn = not delivery.reason or phrase_of(delivery.reason_code) in _WAITS_ITS_TURN
     return delivery.state is DeliveryState.QUEUED and not waits_its_turn
 
 
@@ -32,7 +40,10 @@ def write_deliveries(canvas: Canvas, item: Item, host: Host) -> None:
         if names := [delivery.member for delivery in deliveries if delivery.state is state]:
             _write_line(canvas, icon, _state_label(state) + (f" · {', '.join(names)}" if named else ""))
     for delivery in deliveries:
-        if delivery.state not in _UNEVENTFUL:
+        if phrase_of(delivery.reason_code) is Phrase.IN_BACKGROUND:
+            words = translate("Delivery", "{name} is still working on it in the background")
+            _write_line(canvas, "clock", words.format(name=delivery.member))
+        elif delivery.state not in _UNEVENTFUL:
             _write_pending(canvas, delivery, host, named)
 
 
@@ -72,7 +83,7 @@ def _write_pending(canvas: Canvas, delivery: Delivery, host: Host, named: bool) 
 
 
 def _controls(delivery: Delivery, host: Host) -> list[Control]:
-    def control(label: str, action: Literal["send", "cancel", "paste"]) -> Control:
+    def control(label: str, action: Literal["send", "cancel", "paste", "resume_at_reset"]) -> Control:
         def run() -> None:
             host.request(ControlDelivery(delivery_id=delivery.id, action=action))
             if action == "paste":
@@ -83,7 +94,7 @@ def _controls(delivery: Delivery, host: Host) -> list[Control]:
     phrase = phrase_of(delivery.reason_code)
     terminal = Control(translate("Delivery", "Open terminal"), lambda: host.open_terminal(delivery.member_id))
     cancel = control(translate("Delivery", "Cancel"), "cancel")
-    if is_held(delivery) and phrase in _DIALOGS:
+    if is_held(delivery) and phrase in (*_DIALOGS, Phrase.UNSUPPORTED_SETTING):
         return [terminal, cancel]
     if is_held(delivery):
         return [terminal, control(translate("Delivery", "Paste there"), "paste"), cancel]
@@ -93,6 +104,9 @@ def _controls(delivery: Delivery, host: Host) -> list[Control]:
         return [terminal]
     if phrase is Phrase.BUDGET:
         return [control(translate("Delivery", "Continue"), "send")]
+    if phrase is Phrase.USAGE_LIMIT_UNTIL:
+        resume = control(translate("Delivery", "Continue when it resets"), "resume_at_reset")
+        return [resume, control(translate("Delivery", "Retry"), "send")]
     if delivery.state is DeliveryState.CANCELLED:
         return [control(translate("Delivery", "Send again"), "send")]
     if delivery.state is DeliveryState.SKIPPED:

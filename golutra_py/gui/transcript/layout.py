@@ -33,7 +33,15 @@ FOLDED_LINES, FOLDED_CHARACTERS = 24, 2000
 _AUTHOR = BODY._replace(bold=True, color="text_strong")
 # The last line of a shell's reply. It is part of the text, which agents and scripts read too.
 _EXIT_CODE = re.compile("^" + Phrase.EXIT_CODE.format(code=r"(-?\d+)") + r"\Z", re.MULTILINE)
-_ALARMING = (Phrase.API_ERROR, Phrase.EXITED, Phrase.CANNOT_START, Phrase.ENGINE_STOPPED)
+_ALARMING = (
+    Phrase.API_ERROR,
+    Phrase.EXITED,
+    Phrase.CANNOT_START,
+    Phrase.ENGINE_STOPPED,
+    Phrase.PROMPT_BLOCKED,
+    Phrase.USAGE_LIMIT,
+    Phrase.USAGE_LIMIT_UNTIL,
+)
 
 
 def lay_out(item: Item, host: Host, earlier: Canvas | None = None) -> Canvas:

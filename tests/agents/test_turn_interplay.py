@@ -1,0 +1,66 @@
+"""The turn machine when a CLI does more than answer: it compacts, wakes itself, is steered, blocked or refused."""
+
+from golutra_py.agents.observations import Activity, Ended, Noted, Outcome, Prompted, Said, WorkEnded
+from golutra_py.agents.reports import Accepted, Began, Finished, Interjected, Reply, ReportedBack
+from golutra_py.agents.screen.extractor import Extraction, Verdict
+from golutra_py.agents.turn.effects import ClearBox
+from golutra_py.agents.turn.observation import Observation
+from golutra_py.protocol.phrases import Phrase
+from golutra_py.protocol.records import Step
+from tests.agents.test_turn import BUSY, DONE, EMPTY, PROMPT, drafted, finishes, sent, working
+
+AT_WORK = Observation(1, BUSY, Activity.WORKING)
+
+
+def after_a_turn():
+    machine = working(Prompted(PROMPT))
+    assert finishes(machine.step(AT_WORK, [Said("a", "Started"), DONE]))
+    return machine
+
+
+def test_a_compaction_and_words_typed_into_a_turn_do_not_end_it():
+    entries = [Noted(Phrase.COMPACTED), Prompted("also this", joins_turn=True), Said("a", "Both"), DONE]
+    assert working(Prompted(PROMPT)).step(AT_WORK, entries) == [
+        Noted(Phrase.COMPACTED),
+        Interjected("also this"),
+        Finished(Reply("Both"), DONE),
+    ]
+
+
+def test_a_remark_that_is_taken_back_leaves_no_step():
+    entries = [Said("a", "The parser is"), Said("a", ""), Said("b", "WHOLE"), DONE]
+    assert working(Prompted(PROMPT)).step(AT_WORK, entries) == [Finished(Reply("WHOLE"), DONE)]
+
+
+def test_the_end_of_background_work_begins_a_turn_that_names_it():
+    effects = after_a_turn().step(AT_WORK, [WorkEnded("w"), Said("b", "Result"), DONE])
+    assert effects == [Began("", "w"), Finished(Reply("Result"), DONE)]
+
+
+def test_a_report_that_gets_in_before_our_message_is_kept_apart_from_its_reply():
+    entries = [WorkEnded("w"), Said("a", "Result"), DONE, Prompted(PROMPT), Said("b", "Answer"), DONE]
+    assert sent().step(AT_WORK, entries) == [
+        ReportedBack("w", Finished(Reply("Result"), DONE)),
+        Accepted(),
+        Finished(Reply("Answer"), DONE),
+    ]
+
+
+def test_an_old_block_that_a_rewind_uncovers_is_no_new_turn():
+    machine = after_a_turn()
+    machine.person_entered(2)
+    old = Extraction(Verdict.ALLOW, 0, "an old prompt", (Step(kind="remark", text="an old reply"),))
+    assert machine.step(Observation(6, EMPTY, Activity.IDLE, extraction=old), []) == []
+
+
+def test_a_prompt_that_a_hook_blocks_fails_with_the_reason_and_leaves_the_box():
+    blocked = Ended(Outcome.BLOCKED, "No secrets")
+    effects = sent().step(Observation(1, drafted(PROMPT), Activity.IDLE), [blocked])
+    assert effects == [Finished(Reply(), blocked), ClearBox(PROMPT)]
+
+
+def test_an_interruption_that_follows_a_refusal_is_a_refusal():
+    machine = working(Prompted(PROMPT))
+    machine.refused()
+    (finished,) = finishes(machine.step(AT_WORK, [Ended(Outcome.INTERRUPTED)]))
+    assert finished.ending.outcome is Outcome.REFUSED
