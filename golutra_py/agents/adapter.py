@@ -23,7 +23,7 @@ from golutra_py.protocol.handshake import MEMBER_TOKEN_VARIABLE
 from golutra_py.protocol.lines import Line
 from golutra_py.protocol.locations import own_command
 from golutra_py.protocol.phrases import Code
-from golutra_py.protocol.records import Approval, Profile
+from golutra_py.protocol.records import DEFAULT_CONTEXT_SIZE, Approval, Profile
 from golutra_py.terminal.keys import bracketed_paste
 from golutra_py.terminal.windows_command import for_powershell
 
@@ -49,6 +49,7 @@ class ToolServer:
 class Provider:
     endpoint: str
     key: str = field(repr=False)
+    context_size: int = DEFAULT_CONTEXT_SIZE  # of its model, in tokens
 
 
 def _blank_view() -> View:

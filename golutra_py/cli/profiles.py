@@ -7,7 +7,7 @@ import click
 from golutra_py.cli.session import Session, shared_options, with_session
 from golutra_py.protocol import requests
 from golutra_py.protocol.errors import RefusedError
-from golutra_py.protocol.records import Profile, fold_name
+from golutra_py.protocol.records import DEFAULT_CONTEXT_SIZE, MIN_CONTEXT_SIZE, Profile, fold_name
 
 
 @click.group()
@@ -22,10 +22,16 @@ def profile() -> None:
 @click.option("--preset", default="", help="Start from a known provider's endpoint and model.")
 @click.option("--endpoint", default="", help="The API's base URL.")
 @click.option("--model", default="")
+@click.option(
+    "--context-size",
+    type=click.IntRange(min=MIN_CONTEXT_SIZE),
+    metavar="TOKENS",
+    help=f"The model's context, which OpenCode compacts to fit. Without it, {DEFAULT_CONTEXT_SIZE}.",
+)
 @click.option("--key-variable", default="", metavar="NAME", help="The environment variable that holds the key.")
 @click.option("--key-stdin", is_flag=True, help="Read the key from standard input and keep it in the OS keyring.")
 @with_session
-async def add(session: Session, /, cli: str, preset: str, key_stdin: bool, **given: str) -> None:
+async def add(session: Session, /, cli: str, preset: str, key_stdin: bool, **given: str | int | None) -> None:
     """Add or replace a profile."""
     values: dict[str, object] = {"cli": cli}
     if preset:
@@ -38,6 +44,8 @@ async def add(session: Session, /, cli: str, preset: str, key_stdin: bool, **giv
                 f"{cli} has no preset {preset!r}. It has: {', '.join(one.name for one in presets) or 'none'}."
             )
         values |= chosen.model_dump(exclude={"key_variable"} if key_stdin else set())
+        if given["model"] not in ("", chosen.model):
+            del values["context_size"]  # it is that of the preset's model
     new = Profile.model_validate(values | {field: value for field, value in given.items() if value})
     key = ""
     if key_stdin:

@@ -11,7 +11,7 @@ from golutra_py.agents.adapter import Provider
 from golutra_py.chat.names import checked_name
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import Profile, fold_name
+from golutra_py.protocol.records import DEFAULT_CONTEXT_SIZE, Profile, fold_name
 from golutra_py.storage.store import Store
 
 _SERVICE = "golutra-py"
@@ -58,7 +58,7 @@ async def provider_of(profile: Profile, env: dict[str, str]) -> Provider | None:
         return None
     if not key:
         raise RefusedError(missing)
-    return Provider(profile.endpoint, key)
+    return Provider(profile.endpoint, key, profile.context_size or DEFAULT_CONTEXT_SIZE)
 
 
 async def _delete_key(name: str) -> None:

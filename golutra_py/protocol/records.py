@@ -85,6 +85,10 @@ class Question(BaseModel):
     conversation_id: int  # of the turn that raised it
 
 
+MIN_CONTEXT_SIZE = 16_000  # an agent's instructions and tools alone would fill less
+DEFAULT_CONTEXT_SIZE = 128_000
+
+
 class Profile(BaseModel, extra="forbid"):
     """Where a CLI gets its model from. The key is in the OS keyring, or in the variable that is named here."""
 
@@ -94,6 +98,7 @@ class Profile(BaseModel, extra="forbid"):
     model: str = ""
     key_variable: str = Field(default="", pattern=r"^$|^[A-Z_][A-Z0-9_]*$")
     key_in_keyring: bool = False
+    context_size: int | None = Field(default=None, ge=MIN_CONTEXT_SIZE)  # the model's, in tokens
 
 
 class BackgroundWork(BaseModel, frozen=True):

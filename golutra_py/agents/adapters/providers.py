@@ -11,6 +11,7 @@ class _Vendor(NamedTuple):
     name: str
     key_variable: str
     model: str
+    context_size: int  # too small only compacts early, so these err on that side
     endpoints: dict[Api, str]
 
 
@@ -19,7 +20,7 @@ def _model_studio(name: str, host: str) -> _Vendor:
         "anthropic": f"https://{host}/apps/anthropic",
         "chat_completions": f"https://{host}/compatible-mode/v1",
     }
-    return _Vendor(name, "DASHSCOPE_API_KEY", "qwen3-coder-plus", endpoints)
+    return _Vendor(name, "DASHSCOPE_API_KEY", "qwen3-coder-plus", 256_000, endpoints)
 
 
 _VENDORS = (
@@ -27,6 +28,7 @@ _VENDORS = (
         "DeepSeek",
         "DEEPSEEK_API_KEY",
         "deepseek-flash",
+        128_000,
         {
             "anthropic": "https://api.deepseek.com/anthropic",
             "chat_completions": "https://api.deepseek.com",
@@ -39,6 +41,7 @@ _VENDORS = (
         "GLM",
         "ZAI_API_KEY",
         "glm-5.3",
+        200_000,
         {"anthropic": "https://api.z.ai/api/anthropic", "chat_completions": "https://api.z.ai/api/coding/paas/v4"},
     ),
 )
@@ -46,7 +49,7 @@ _VENDORS = (
 
 def presets_for(cli: str, api: Api) -> tuple[Profile, ...]:
     return tuple(
-        Profile(name=name, cli=cli, endpoint=endpoints[api], model=model, key_variable=key_variable)
-        for name, key_variable, model, endpoints in _VENDORS
+        Profile(name=name, cli=cli, endpoint=endpoints[api], model=model, key_variable=key_variable, context_size=size)
+        for name, key_variable, model, size, endpoints in _VENDORS
         if api in endpoints
     )
