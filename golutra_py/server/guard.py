@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import secrets
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -32,11 +31,11 @@ class Guard:
         port = address.url.rpartition(":")[2]
         self._hosts = (f"127.0.0.1:{port}", f"localhost:{port}")
         self._clients = 0
-        self._last_client_at = time.monotonic()
+        self._last_client_at = asyncio.get_running_loop().time()
 
     @property
     def unused_s(self) -> float:
-        return 0 if self._clients else time.monotonic() - self._last_client_at
+        return 0 if self._clients else asyncio.get_running_loop().time() - self._last_client_at
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = Headers(scope=scope)
@@ -53,7 +52,7 @@ class Guard:
             await self._app(scope, receive, send)
         finally:
             self._clients -= 1
-            self._last_client_at = time.monotonic()
+            self._last_client_at = asyncio.get_running_loop().time()
 
     def _caller(self, headers: Headers) -> Caller | None:
         scheme, _, token = headers.get("authorization", "").partition(" ")

@@ -2,11 +2,11 @@
 
 import asyncio
 import re
-import time
 from collections.abc import Callable
 
 from golutra_py.shells.hookless import Prompt
 from golutra_py.shells.recorder import Recorder
+from golutra_py.shells.waiting import now
 
 PERSON_PAUSE_S = 0.7
 """A person who pressed a key this recently is still typing."""
@@ -53,7 +53,7 @@ class LineEditor:
         if agent is None or not self.has_draft:
             self._typist = agent
         if agent is None:
-            self._person_done_at = time.monotonic() + PERSON_PAUSE_S
+            self._person_done_at = now() + PERSON_PAUSE_S
         _, *after_enter = _ENTER.split(data, 1)
         if data == _INTERRUPT:  # the terminal throws away what was not read
             self._typed_ahead = False
@@ -124,7 +124,7 @@ class LineEditor:
     def _settle(self, seconds: float) -> None:
         if self._timer:
             self._timer.cancel()
-        seconds = max(seconds, self._person_done_at - time.monotonic())
+        seconds = max(seconds, self._person_done_at - now())
         self._timer = asyncio.get_running_loop().call_later(seconds, self._on_settled)
 
     def _on_settled(self) -> None:

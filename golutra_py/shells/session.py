@@ -5,7 +5,6 @@ import contextlib
 import re
 import signal
 import sys
-import time
 from pathlib import Path
 
 from golutra_py.protocol.errors import RefusedError
@@ -16,7 +15,7 @@ from golutra_py.shells.logs import Log
 from golutra_py.shells.ownership import Ownership
 from golutra_py.shells.shell import FIRST_PROMPT_S, Shell, checked_command
 from golutra_py.shells.transcript import Command
-from golutra_py.shells.waiting import until
+from golutra_py.shells.waiting import now, until
 from golutra_py.terminal.keys import encode_keys
 
 ANSWER_QUIET_S = 0.3
@@ -103,11 +102,11 @@ class Session:
     async def execute(self, agent: Agent, text: str, wait: float | None, limit: int = MAX_RESULT_CHARS) -> Executed:
         shell, text = self.shell, checked_command(text)
         wait = default_wait(text) if wait is None else wait
-        deadline = time.monotonic() + wait
+        deadline = now() + wait
         await self._claim(agent, wait)
         command = await self._run_in_turn(agent, text, deadline)
         # A command that opens another shell has done its work once that shows its prompt.
-        await until(lambda: command.done or shell.hookless_prompt, shell.changed, deadline - time.monotonic())
+        await until(lambda: command.done or shell.hookless_prompt, shell.changed, deadline - now())
         output = shell.output_of(command, limit)
         self._read_up_to[agent] = output.next_line
         return Executed(
@@ -123,10 +122,10 @@ class Session:
     async def _run_in_turn(self, agent: Agent, text: str, deadline: float) -> Command:
         shell = self.shell
         with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(deadline - time.monotonic()):
+            async with asyncio.timeout(deadline - now()):
                 await self._turn.acquire()
             try:
-                ready = await shell.become_ready(deadline - time.monotonic())
+                ready = await shell.become_ready(deadline - now())
                 # However short the wait, the shell gets the moment that it needs to show its next prompt.
                 if ready or (shell.is_between_commands and await shell.become_ready(FIRST_PROMPT_S)):
                     return shell.run(text, agent.name)
@@ -174,7 +173,7 @@ class Session:
         return await self._answer(agent, start)
 
     async def _answer(self, agent: Agent, start: int) -> Output:
-        shell, sent_at = self.shell, time.monotonic()
+        shell, sent_at = self.shell, now()
         settled = shell.command if not shell.running else None
 
         def ended() -> bool:
@@ -182,9 +181,9 @@ class Session:
 
         while not ended():
             silent_at = min(max(sent_at, shell.last_output_at) + ANSWER_QUIET_S, sent_at + ANSWER_S)
-            if silent_at <= time.monotonic():
+            if silent_at <= now():
                 break
-            await until(ended, shell.changed, silent_at - time.monotonic())
+            await until(ended, shell.changed, silent_at - now())
         return await self.read_on(agent, start)
 
     async def _claim(self, agent: Agent, seconds: float) -> None:

@@ -5,7 +5,6 @@ import contextlib
 import re
 import secrets
 import shutil
-import time
 from enum import Enum, auto
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from golutra_py.shells import dialects, hookless
 from golutra_py.shells.line_editor import LineEditor
 from golutra_py.shells.recorder import Recorder
 from golutra_py.shells.transcript import Command, Excerpt, OutputLines, shorten
-from golutra_py.shells.waiting import until
+from golutra_py.shells.waiting import now, until
 from golutra_py.terminal.signal import Signal
 from golutra_py.terminal.terminal import Terminal
 
@@ -84,7 +83,7 @@ class Shell:
         if self._dialect:
             argv, env = dialects.prepare(self._dialect, program, env, folder, self._nonce)
         self._argv = argv + extra_args
-        self._state, self._started_at = _State.STARTING, time.monotonic()
+        self._state, self._started_at = _State.STARTING, now()
         self.terminal.spawn(self._argv, cwd=cwd, env=env)
         if not self._dialect:
             self._record_background()
@@ -117,7 +116,7 @@ class Shell:
         return self.is_free or bool(self.command and self.command.done and not self.has_draft)
 
     async def started(self) -> None:
-        await until(lambda: not self.starting, self.changed, self._started_at + FIRST_PROMPT_S - time.monotonic())
+        await until(lambda: not self.starting, self.changed, self._started_at + FIRST_PROMPT_S - now())
 
     def prepare(self) -> bool:
         """Takes the next step toward a clean prompt. If true, `run` may follow at once; else ask again on `changed`."""
@@ -218,7 +217,7 @@ class Shell:
             command.start_at(self.transcript.end)
 
     def _on_output(self, data: bytes) -> None:
-        self.hookless_prompt, self.last_output_at = None, time.monotonic()
+        self.hookless_prompt, self.last_output_at = None, now()
         self._recorder.feed(data)
         self._editor.on_output()
         self._look_when_quiet()
@@ -316,7 +315,7 @@ class Shell:
         self._quiet = None
         if not self.terminal.alive or self._state not in (_State.STARTING, _State.RUNNING):
             return
-        if time.monotonic() - self.last_output_at < QUIET_S or self._editor.settling:
+        if now() - self.last_output_at < QUIET_S or self._editor.settling:
             self._look_when_quiet()
             return
         # A typed command may have replaced our hooks. One of ours puts them back.

@@ -3,7 +3,6 @@
 import asyncio
 import graphlib
 import os
-import time
 from pathlib import Path
 
 from golutra_py.protocol import tools
@@ -15,6 +14,7 @@ from golutra_py.shells.session import Session
 from golutra_py.shells.sessions import Sessions, resolve
 from golutra_py.shells.shell import checked_command
 from golutra_py.shells.transcript import shorten
+from golutra_py.shells.waiting import now
 
 _under_way: set[asyncio.Task[tools.TaskResults]] = set()
 
@@ -76,9 +76,9 @@ class Batch:
         )
 
     async def _run_commands(self, session: Session, commands: list[str], outputs: list[str]) -> int | None:
-        deadline = time.monotonic() + tools.MAX_WAIT_S
+        deadline = now() + tools.MAX_WAIT_S
         for command in commands:
-            result = await session.execute(self._agent, command, deadline - time.monotonic(), self._share)
+            result = await session.execute(self._agent, command, deadline - now(), self._share)
             outputs.append(result.output)
             if result.timeout:
                 outputs.append(f"[stopped: it waited for input, or took over {tools.MAX_WAIT_S} s]")

@@ -20,3 +20,8 @@ async def until(condition: Callable[[], object], signal: Signal[*tuple[()]], sec
     finally:
         disconnect()
     return bool(condition())
+
+
+def now() -> float:
+    """Return the time on the event loop's clock, which in the engine stands still while the machine sleeps."""
+    return asyncio.get_running_loop().time()
