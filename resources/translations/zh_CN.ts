@@ -1606,6 +1606,10 @@
         <translation>接口地址</translation>
     </message>
     <message>
+        <source>The model&apos;s context, in tokens</source>
+        <translation>模型上下文大小（token）</translation>
+    </message>
+    <message>
         <source>Keep the key in</source>
         <translation>密钥保存位置</translation>
     </message>
@@ -1624,6 +1628,10 @@
     <message>
         <source>There already is a profile with that name.</source>
         <translation>已有同名的配置。</translation>
+    </message>
+    <message>
+        <source>The context is a number of at least {least} tokens.</source>
+        <translation>上下文大小应为不小于 {least} 的数字。</translation>
     </message>
     <message>
         <source>The endpoint is an http or https address, with no key in it.</source>

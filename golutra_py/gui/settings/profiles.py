@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from golutra_py.gui.appearance.icons import IconButton
@@ -13,7 +13,7 @@ from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, button, clear_la
 from golutra_py.gui.widgets.dialogs import FormDialog, confirm
 from golutra_py.gui.widgets.fields import Select, field, scrolling
 from golutra_py.protocol.errors import RefusedError
-from golutra_py.protocol.records import Profile
+from golutra_py.protocol.records import DEFAULT_CONTEXT_SIZE, MIN_CONTEXT_SIZE, Profile
 from golutra_py.protocol.requests import DeleteProfile, SaveProfile
 
 
@@ -73,6 +73,7 @@ class ProfileDialog(FormDialog):
         self.name = QLineEdit()
         self.model = QLineEdit(placeholderText=self.tr("Optional"))
         self.endpoint = QLineEdit(placeholderText="https://")
+        self.context_size = QLineEdit(placeholderText=str(DEFAULT_CONTEXT_SIZE))
         self.place = Select(
             [(self.tr("The system's keyring"), "keyring"), (self.tr("An environment variable"), "variable")]
         )
@@ -84,6 +85,7 @@ class ProfileDialog(FormDialog):
             row(field(self.tr("For"), self.cli), field(self.tr("Start from"), self.preset), even=True),
             row(field(self.tr("Name"), self.name), field(self.tr("Model"), self.model), even=True),
             field(self.tr("Endpoint"), self.endpoint),
+            field(self.tr("The model's context, in tokens"), self.context_size),
             row(field(self.tr("Keep the key in"), self.place), self._key_field, self._variable_field, even=True),
             action=self.tr("Save"),
             work=self._save,
@@ -116,6 +118,7 @@ class ProfileDialog(FormDialog):
         self.name.setText((self._old or profile).name)
         self.model.setText(profile.model)
         self.endpoint.setText(profile.endpoint)
+        self.context_size.setText(str(profile.context_size or ""))
         self.variable.setText(profile.key_variable)
 
     def _show_place(self) -> None:
@@ -128,7 +131,9 @@ class ProfileDialog(FormDialog):
             raise RefusedError(self.tr("There already is a profile with that name."))
         key = self.key.text().strip() if in_keyring else ""
         try:
+            size = self.context_size.text().replace(",", "").strip()
             profile = Profile(
+                context_size=TypeAdapter(int).validate_python(size) if size else None,
                 name=name,
                 cli=self.cli.value or "",
                 endpoint=self.endpoint.text().strip(),
@@ -137,6 +142,9 @@ class ProfileDialog(FormDialog):
                 key_in_keyring=bool(key) or (in_keyring and self._old is not None and self._old.key_in_keyring),
             )
         except ValidationError as error:
+            if error.errors()[0]["loc"] in ((), ("context_size",)):
+                problem = self.tr("The context is a number of at least {least} tokens.")
+                raise RefusedError(problem.format(least=MIN_CONTEXT_SIZE)) from None
             if error.errors()[0]["loc"] == ("endpoint",):
                 raise RefusedError(self.tr("The endpoint is an http or https address, with no key in it.")) from None
             raise RefusedError(self.tr("Give the variable's name, such as MY_API_KEY, and not the key.")) from None

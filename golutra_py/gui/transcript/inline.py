@@ -1,8 +1,8 @@
 """Markdown's inline tokens as styled spans."""
 
-import re
 from collections.abc import Iterator
 
+import regex as re
 from markdown_it.token import Token
 
 from golutra_py.gui.transcript.links import is_web_link
