@@ -185,6 +185,8 @@ class CliRunner(Runner):
 
     def stop_background(self) -> bool:
         self.check()
+        if self._machine_is_on and self._adapter.channel and self._adapter.channel.stop_background():
+            return True
         if not (self.state.ready and self._adapter.stop_background_keys):
             return False
         self.terminal.type(self._adapter.stop_background_keys)

@@ -16,3 +16,7 @@ class SideChannel(ABC):
     def interrupt(self) -> bool:
         """Interrupt the turn. Return False if that takes the keyboard."""
         return False
+
+    def stop_background(self) -> bool:
+        """End all background agents. Return False if that takes the keyboard."""
+        return False

@@ -263,6 +263,8 @@ class TurnMachine:
         assert turn is not None
         if turn.refused and ending.outcome is Outcome.INTERRUPTED and turn.interrupted_at is None:
             ending = replace(ending, outcome=Outcome.REFUSED)
+        elif ending.outcome is Outcome.REFUSED and turn.interrupted_at is not None:
+            ending = replace(ending, outcome=Outcome.INTERRUPTED)  # at a dialog, the key that interrupts says no
         done = ending.outcome is Outcome.DONE
         interrupted = ending.outcome in (Outcome.INTERRUPTED, Outcome.REFUSED, Outcome.BLOCKED)
         self._was_interrupted = interrupted
