@@ -74,6 +74,8 @@ class Launch:
     provider: Provider | None = None
     tools: tuple[ToolServer, ...] = ()
     attachments: Path | None = None  # a folder outside the project that the agent must be able to read
+    commit_folders: tuple[Path, ...] = ()  # what git writes outside the member's own worktree to commit there
+    git_settings: tuple[Path, ...] = ()  # files in those folders that must stay read-only
     view: Callable[[], View] = field(default=_blank_view, repr=False, compare=False)  # the runner gives its terminal's
 
 
@@ -162,6 +164,14 @@ class Adapter(ABC):
     def enter_keys(self) -> bytes:
         """Return the keys that submit what is in the box."""
         return b"\r"
+
+    def keys_to_interrupt(self) -> bytes:
+        """Return the keys that end the turn under way, given the user's settings and what the screen shows."""
+        return self.interrupt_keys
+
+    def awaits_entries(self) -> bool:
+        """Return True while the record may grow with nothing drawn on the screen, so that it must be polled."""
+        return False
 
     def escape(self, text: str) -> str:
         """Make the CLI pass the text on as words. The final space keeps a backslash or `@name` from eating Enter."""

@@ -43,6 +43,7 @@ log = logging.getLogger(__name__)
 trace = logging.getLogger("golutra_py.trace")
 
 _IDLE_CHECK_S = 0.2
+_POLL_S = 1.0
 _LAST_ROWS = 6
 _LINE_BYTES = 4000  # a terminal driver silently drops what goes past 4,095
 
@@ -195,7 +196,7 @@ class CliRunner(Runner):
     def _press_interrupt(self) -> None:
         channel = None if self._watcher.reading().dialog else self._adapter.channel  # it would leave the dialog open
         if not (channel and channel.interrupt()):
-            self.terminal.write(self._adapter.interrupt_keys)
+            self.terminal.write(self._adapter.keys_to_interrupt())
 
     def _note_command(self, text: str) -> None:
         """Forget a conversation that the command clears: it must not be resumed, and the next needs a briefing."""
@@ -289,6 +290,8 @@ class CliRunner(Runner):
             self._alarm.within(self._check_interval())
         elif not self._plan.done or self._loop.time() - stirred_at < timing.WATCH_AFTER_OUTPUT_S:
             self._alarm.within(_IDLE_CHECK_S)
+        elif self._adapter.awaits_entries():
+            self._alarm.within(_POLL_S)
         self.check()
 
     def _observation(self) -> Observation:

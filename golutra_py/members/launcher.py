@@ -23,6 +23,7 @@ from golutra_py.storage.members import StoredMember
 from golutra_py.storage.settings_file import SettingsFile
 from golutra_py.storage.store import Store
 from golutra_py.terminal.programs import which
+from golutra_py.vcs.worktrees import CommitPaths, commit_paths
 
 TOOLS = (
     ToolServer("team", [*own_command(), "mcp", "--team"], preapproved=True),
@@ -116,6 +117,8 @@ class Launcher:
         profile = self._store.profiles.get(spec.profile) if spec.profile else None
         env[MEMBER_TOKEN_VARIABLE] = self._tokens.setdefault(member.id, secrets.token_urlsafe(32))
         env["GOLUTRA_HOME"] = str(data_dir())  # its commands must find this engine, whatever its HOME is
+        own_worktree = member.worktree if spec.approval == "never" else None  # in other modes it can ask
+        commits = await commit_paths(own_worktree, env) if own_worktree else CommitPaths()
         return Launch(
             cwd=member.folder,
             env=env,
@@ -130,6 +133,8 @@ class Launcher:
             provider=await provider_of(profile, env) if profile else None,
             tools=TOOLS,
             attachments=attachments_dir(),
+            commit_folders=commits.folders,
+            git_settings=commits.settings,
         )
 
     def scratch(self, member_id: int) -> Path:

@@ -3,6 +3,8 @@
 import contextlib
 import itertools
 import secrets
+from pathlib import Path
+from typing import NamedTuple
 
 from golutra_py.protocol.errors import RefusedError, as_detail
 from golutra_py.protocol.locations import data_dir
@@ -10,6 +12,13 @@ from golutra_py.protocol.phrases import Phrase
 from golutra_py.vcs.git import CHECKOUT_LIMIT_S, git
 
 _BRANCH_PREFIX = "golutra/"
+
+
+class CommitPaths(NamedTuple):
+    """What git writes outside a worktree to commit there."""
+
+    folders: tuple[Path, ...] = ()
+    settings: tuple[Path, ...] = ()  # in those folders, but whoever writes them chooses git's config and hooks
 
 
 async def create(workspace: str, name: str, env: dict[str, str]) -> tuple[str, str]:
@@ -28,6 +37,23 @@ async def create(workspace: str, name: str, env: dict[str, str]) -> tuple[str, s
     await git(env, workspace, "worktree", "add", "-b", branch, str(worktree), "HEAD", limit_s=CHECKOUT_LIMIT_S)
     (worktree / subfolder).mkdir(parents=True, exist_ok=True)
     return str(worktree), subfolder
+
+
+async def commit_paths(worktree: str, env: dict[str, str]) -> CommitPaths:
+    """Return the least that a sandbox must open for commits in a member's worktree; nothing if git cannot tell."""
+    try:
+        found = await git(env, worktree, "rev-parse", "--git-dir", "--git-common-dir")
+        own, common = (Path(worktree, line).resolve() for line in found.splitlines())
+        # Git replaces a branch's file through a lock file beside it, so it needs the folder of all members' branches.
+        branches = [common / parent / _BRANCH_PREFIX for parent in ("refs/heads", "logs/refs/heads")]
+        for folder in branches:
+            folder.mkdir(parents=True, exist_ok=True)  # packing the refs removes it
+    except (RefusedError, OSError):
+        return CommitPaths()
+    if own == common:  # no longer a linked worktree
+        return CommitPaths()
+    stores = [folder for folder in (common / "objects", common / "lfs") if folder.is_dir()]
+    return CommitPaths((own, *stores, *branches), (own / "commondir", own / "gitdir", own / "config.worktree"))
 
 
 async def remove_if_merged(workspace: str, worktree: str, env: dict[str, str]) -> bool:
