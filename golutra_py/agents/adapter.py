@@ -156,6 +156,14 @@ class Adapter(ABC):
         """Return why the turn under way makes no progress, as `MODEL_RETRY` or `MODEL_RETRY_AT`, if it does not."""
         return None
 
+    def dismiss_keys(self) -> bytes:
+        """Return, once, the keys that close a box which only says that our turn cannot go on, if one is open."""
+        return b""
+
+    def launch_layout(self) -> Layout:
+        """Return the layout of this launch, which a setting of the user's may change."""
+        return self.layout
+
     @classmethod
     def unsupported_settings(cls, env: Mapping[str, str], cwd: str) -> list[str]:
         """Name each setting of the user's, with its file, under which messages cannot be delivered safely."""

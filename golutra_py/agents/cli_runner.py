@@ -100,7 +100,7 @@ class CliRunner(Runner):
         self._adapter = adapter
         self._unsupported = adapter.unsupported_settings(launch.env, launch.cwd)
         self._listening = self._spawn(adapter.channel.run()) if adapter.channel else None
-        self._watcher = Watcher(self.terminal.screen, adapter.layout, self._loop.time())
+        self._watcher = Watcher(self.terminal.screen, adapter.launch_layout(), self._loop.time())
         has_record = adapter.has_record and launch.use_record
         self._machine = TurnMachine(has_record=has_record, record_marks_ends=adapter.record_marks_ends)
         typed = adapter.introduced is Introduced.TYPED and launch.session_id is None
@@ -331,6 +331,8 @@ class CliRunner(Runner):
                 if is_refusal(self.state.dialog.choices[choice]):
                     self._machine.refused()
                 self.terminal.type(self._adapter.answer_keys(self.state.dialog, choice))
+            elif self._machine.runs_our_message and (keys := self._adapter.dismiss_keys()):
+                self.terminal.write(keys)
 
     def _is_ready(self, observation: Observation) -> bool:
         can_paste = self.terminal.screen.bracketed_paste or not self._adapter.needs_bracketed_paste
