@@ -102,6 +102,8 @@ def _split(rows: Sequence[Line], layout: Layout) -> list[list[Line]]:
     items = [[rows[0]]]
     for at in range(1, len(rows)):
         text = rows[at].text
+        if layout.blocked and layout.blocked.match(text):
+            return [*items, list(rows[at:])]
         starts = bool(text.strip()) and indentation(text) < max(layout.indent, 1) and not _continues(rows, at)
         if layout.reply is None:
             starts = len(items) == 1 and not _continues(rows, at)
@@ -133,6 +135,8 @@ def _read_items(items: list[list[Line]], layout: Layout, columns: int) -> tuple[
 
 def _read_item(rows: tuple[Line, ...], layout: Layout, columns: int) -> tuple[Step | None, Ended | None]:
     item, ending = list(rows), None
+    if layout.blocked and (blocked := layout.blocked.match("\n".join(row.text.rstrip() for row in item))):
+        return None, Ended(Outcome.BLOCKED, " ".join((blocked["reason"] or "").split()))
     if layout.interrupted and any(layout.interrupted.match(row.text) for row in item):
         ending = Ended(Outcome.INTERRUPTED)
     elif layout.error and layout.error.match(item[0].text):

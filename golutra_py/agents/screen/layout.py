@@ -33,6 +33,7 @@ class Layout:
     trailer: re.Pattern[str] | None = None  # indented rows after a reply that are not part of it
     error: re.Pattern[str] | None = None
     interrupted: re.Pattern[str] | None = None
+    blocked: re.Pattern[str] | None = None  # a prompt that was not taken: its first row, or all with a `reason`
     dialog_top: re.Pattern[str] | None = None
     dialogs: tuple[tuple[re.Pattern[str], Phrase], ...] = ()  # searched when there is no box; the first hit counts
     footer_warnings: tuple[tuple[re.Pattern[str], Phrase], ...] = ()  # the box is there but must not be used

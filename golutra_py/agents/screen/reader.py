@@ -9,7 +9,7 @@ from golutra_py.protocol.phrases import Phrase
 
 _CHOICE = re.compile(r"\s*(?P<mark>[❯›●>])?\s*(?P<number>\d)\.\s+(?P<label>.*)")
 _BORDER = "─━╌┄═│┃╭╮╰╯┌┐└┘▄▀ \u200b"
-_REFUSAL = re.compile(r"No\b|Cancel|Deny|Reject")
+_REFUSAL = re.compile(r"(?:No|Non|Não|Nein|Нет|否|いいえ)\b|Cancel|Deny|Reject")
 _BOX_INDENT = 2
 _UNKNOWN_DIALOG_ROWS = 20
 
