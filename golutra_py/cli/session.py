@@ -5,7 +5,6 @@ import functools
 import json
 import os
 import re
-import textwrap
 from collections.abc import AsyncIterable, Awaitable, Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -87,13 +86,11 @@ class Session:
     async def print_each(
         self, items: AsyncIterable[Item], data: Callable[[Item], object], text: Callable[[Item], str]
     ) -> None:
-        """Print each item as it comes: as a JSON list, or as paragraphs."""
+        """Print each item as it comes: as one line of a JSON list, or as paragraphs."""
         first = True
         async for item in items:
             if self.as_json:
-                click.echo(
-                    ("[\n" if first else ",\n") + textwrap.indent(json.dumps(data(item), indent=2), "  "), nl=False
-                )
+                click.echo(("[\n" if first else ",\n") + json.dumps(data(item)), nl=False)
             else:
                 click.echo(("" if first else "\n") + _CONTROLS.sub("", text(item)))
             first = False

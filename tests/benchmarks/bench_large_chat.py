@@ -19,7 +19,6 @@ from tests.rig.world import World, wait_for
 COUNT = int(sys.argv[1]) if sys.argv[1:] else 1_000_000
 # Every other message is a question with its delivery and turn, and the next one is its reply.
 FILL = """
-    PRAGMA synchronous = OFF;
     BEGIN;
     WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < {count})
     INSERT INTO messages (id, conversation_id, author, author_kind, text, created_at, finished_at)
