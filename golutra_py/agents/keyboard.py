@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+import sys
 from collections.abc import Callable, Iterator
 
 from golutra_py.agents import timing
@@ -13,6 +14,7 @@ from golutra_py.terminal.terminal import Terminal
 trace = logging.getLogger("golutra_py.trace")
 
 _FOCUS_LOST = b"\x1b[O"
+_SUSPEND = b"\x1a"  # Ctrl+Z
 
 
 class SharedTerminal(Terminal):
@@ -27,6 +29,8 @@ class SharedTerminal(Terminal):
         super().write(data)
 
     def type(self, data: bytes) -> None:
+        if sys.platform != "win32":
+            data = data.replace(_SUSPEND, b"")  # there is no shell behind the CLI to bring it back with `fg`
         if self._held is None:
             super().type(data)
         else:

@@ -1,0 +1,85 @@
+"""What Claude Code draws."""
+
+import re
+from collections.abc import Sequence
+
+from golutra_py.agents.observations import View
+from golutra_py.agents.screen.layout import Layout, is_note
+from golutra_py.agents.screen.reader import read_screen
+from golutra_py.protocol.lines import Line
+from golutra_py.protocol.phrases import Code, Phrase
+
+# In the spinner's place. A reply's rows are indented, or begin with its bullet.
+_RETRY = re.compile(r"[^\w\s●⏺❯] (?P<reason>.+?) · [Rr]etrying in (?P<wait>(?:\d+[dhms] ?)+)(?P<rest>.*)")
+_SECONDS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
+# The bullet of a running call blinks, so its row is an item of its own or the end of the remark above, by turns.
+_FOLDED_CALLS = re.compile(r"[●⏺ ] (?:\S.*\(ctrl\+o to expand\)|Waiting for permission…)")
+
+
+def _is_tool(rows: Sequence[Line]) -> bool:
+    if is_note(rows[:1], _FOLDED_CALLS) or is_note(rows[:2], _FOLDED_CALLS):
+        return True
+    results = [row.text for row in rows if row.text.startswith("  ⎿") and "Interrupted" not in row.text]
+    call = rows[0].style_at(2).bold and re.match(r". [\w:. -]+(?:\(|$)", rows[0].text) and "(" in rows[0].text
+    return bool(results or (call and not rows[0].style_at(rows[0].text.index("(")).bold))
+
+
+LAYOUT = Layout(
+    prompt=re.compile(r"❯\s"),
+    reply=re.compile(r"[●⏺] "),
+    box=re.compile(r"❯\s"),
+    frame=re.compile("─{8}"),
+    busy=re.compile("esc to interrupt"),
+    is_tool=_is_tool,
+    trailer=_FOLDED_CALLS,
+    error=re.compile(r"∷ |[●⏺] (?=API Error)"),
+    interrupted=re.compile(r"(?:\s+⎿|∷)\s+Interrupted"),
+    dialog_top=re.compile("─{8}"),
+    dialogs=(
+        (re.compile(r"Do you want to (?!use this API key)|Would you like to proceed"), Phrase.PERMISSION),
+        (re.compile(r"[Tt]rust this folder|Do you trust"), Phrase.TRUST),
+        (re.compile(r"Select login method|use this API key|Paste code here"), Phrase.SIGN_IN),
+    ),
+    footer_warnings=((re.compile("Not logged in"), Phrase.SIGN_IN),),
+)
+
+
+def is_in_vim_insert_mode(view: View) -> bool:
+    return any(line.text.lstrip().startswith("-- INSERT --") for line in view.lines[view.cursor_row + 1 :])
+
+
+class Retries:
+    """Reads the countdown to the next try of a failed request."""
+
+    def __init__(self) -> None:
+        self._words = ""
+        self._until = 0
+
+    def read(self, view: View, now: float) -> Code | None:
+        box = read_screen(view, LAYOUT).box
+        above = [line.text for line in view.lines[: box.top if box else 0] if line.text[:1].strip()]
+        retry = _RETRY.match(above[-1]) if above else None
+        if retry is None:
+            self._words = ""
+            return None
+        words = f"{retry['reason']} {retry['rest'].strip()}".strip()
+        wait = sum(int(count) * _SECONDS[unit] for count, unit in re.findall(r"(\d+)(\w)", retry["wait"]))
+        if words != self._words:
+            self._words, self._until = words, round(now + wait)
+        return Phrase.MODEL_RETRY_AT.code(words, until=self._until)
+
+
+class Rewinds:
+    """Sees a rewind when it is made. The transcript shows one only with the next prompt."""
+
+    def __init__(self) -> None:
+        self._menu_was_open = False
+
+    def has_happened(self, view: View) -> bool:
+        """Say whether the menu has just given way to a box with the prompt that was taken back."""
+        box = read_screen(view, LAYOUT).box
+        if box is None:
+            self._menu_was_open |= any(re.match(r"\s*❯ \d\. Restore .*conversation", line.text) for line in view.lines)
+            return False
+        was_open, self._menu_was_open = self._menu_was_open, False
+        return was_open and box.draft is not None
