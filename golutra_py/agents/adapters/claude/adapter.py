@@ -120,6 +120,8 @@ class Claude(Adapter):
         settings: Json = {"hooks": {"SessionStart": [{"hooks": [hook]}]}, "env": _DISPLAY}
         if self.launch.provider:
             settings = merged(settings, self._provider_settings(self.launch.provider))
+        if self.launch.env.get("NO_COLOR"):
+            settings["promptSuggestionEnabled"] = False  # they would look like drafts
         if self.launch.attachments:
             # Not --add-dir: that asks for trust at every start, and loads skills from the folder.
             folder = re.sub(r"^(\w):", lambda drive: "/" + drive[1].lower(), self.launch.attachments.as_posix())

@@ -28,8 +28,8 @@ def keys_for(file: Path, *actions: str) -> bytes:
     defaults = {_chord(keys): action for keys, action in _DEFAULTS.items()}
     for chord, action in (defaults | own).items():
         opens_another = any(bound and other != chord and other[: len(chord)] == chord for other, bound in own.items())
-        if action in actions and not opens_another and all(strokes := [_encode(*stroke) for stroke in chord]):
-            return b"".join(strokes)
+        if action in actions and not opens_another and (typed := _encode(chord)):
+            return typed
     return b""
 
 
@@ -49,17 +49,18 @@ def _chord(keys: str) -> _Chord:
     strokes = (stroke.split("+") for stroke in keys.lower().split())
     # A misspelt modifier makes a stroke that matches no other and cannot be typed.
     return tuple(
-        (sum({_MODIFIERS[name] for name in names}), _ALIASES.get(key, key)) if set(names) <= set(_MODIFIERS) else (0, "")
+        (sum({_MODIFIERS[name] for name in names}), _ALIASES.get(key, key))
+        if set(names) <= set(_MODIFIERS)
+        else (0, "")
         for *names, key in strokes
     )
 
 
-def _encode(modifiers: int, key: str) -> bytes:
-    character = _NAMED_KEYS.get(key, key)
-    if len(character) != 1:
+def _encode(chord: _Chord) -> bytes:
+    """Return the chord in the kitty keyboard protocol: after a paste, several control bytes would pass for text."""
+    strokes = [(modifiers, _NAMED_KEYS.get(key, key)) for modifiers, key in chord]
+    if any(len(character) != 1 for _, character in strokes):
         return b""
-    if not modifiers:
-        return character.encode()
-    if modifiers == _MODIFIERS["ctrl"] and "a" <= character <= "z" and character not in "hijm":
-        return bytes([ord(character) - ord("a") + 1])
-    return f"\x1b[{ord(character)};{modifiers + 1}u".encode()
+    if len(strokes) == 1 and not strokes[0][0]:
+        return strokes[0][1].encode()
+    return "".join(f"\x1b[{ord(character)};{modifiers + 1}u" for modifiers, character in strokes).encode()

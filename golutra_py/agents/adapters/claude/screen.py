@@ -29,6 +29,7 @@ LAYOUT = Layout(
     reply=re.compile(r"[●⏺] "),
     box=re.compile(r"❯\s"),
     frame=re.compile("─{8}"),
+    placeholder=re.compile(r'Try "|Send a message to |Press up to edit '),  # under NO_COLOR they are not faint
     busy=re.compile("esc to interrupt"),
     is_tool=_is_tool,
     trailer=_FOLDED_CALLS,
