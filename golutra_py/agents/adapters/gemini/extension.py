@@ -6,26 +6,25 @@ command from a member's environment and otherwise offers nothing.
 
 import asyncio
 import json
-import shutil
 import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 
 import tomli_w
 
-from golutra_py.agents.adapter import ToolServer, home_in
+from golutra_py.agents.adapter import ToolServer
+from golutra_py.agents.adapters.gemini.settings import gemini_folder
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.files import write_private
 from golutra_py.protocol.handshake import MEMBER_TOKEN_VARIABLE
 from golutra_py.protocol.locations import data_dir, resource_dir
 from golutra_py.protocol.phrases import Phrase
+from golutra_py.protocol.tools import MAX_WAIT_S
 from golutra_py.terminal.programs import command_line, which
 
 _NAME = "golutra-py"
 _LINK_TIMEOUT_S = 60
-
-
-def gemini_folder(env: Mapping[str, str]) -> Path:
-    return Path(env.get("GEMINI_CLI_HOME") or home_in(env)) / ".gemini"
+_CALL_TIMEOUT_MS = (MAX_WAIT_S + 60) * 1000
 
 
 def is_linked(env: Mapping[str, str]) -> bool:
@@ -55,20 +54,30 @@ def policy(tools: tuple[ToolServer, ...]) -> str:
     )
 
 
+def write(tools: tuple[ToolServer, ...]) -> Path:
+    """Write the extension in our own folder, or bring it up to date, and return that folder."""
+    folder = data_dir() / "gemini-extension"
+    folder.mkdir(0o700, exist_ok=True)
+    write_private(folder / "relay.cjs", (resource_dir() / "gemini-extension" / "relay.cjs").read_text("utf-8"))
+    relay = "${extensionPath}${/}relay.cjs"
+    servers = {
+        _server_name(server): {
+            "command": "node",
+            "args": [relay, server.name, MEMBER_TOKEN_VARIABLE],
+            "timeout": _CALL_TIMEOUT_MS,
+        }
+        for server in tools
+    }
+    manifest = {"name": _NAME, "version": "1.0.0", "mcpServers": servers}
+    write_private(folder / "gemini-extension.json", json.dumps(manifest, indent=2))
+    return folder
+
+
 async def link(program: str, tools: tuple[ToolServer, ...], env: dict[str, str]) -> None:
     path = which(program, env)
     if path is None:
         raise RefusedError(Phrase.NOT_ON_PATH.code(program="Gemini CLI"))
-    folder = data_dir() / "gemini-extension"
-    folder.mkdir(0o700, exist_ok=True)
-    shutil.copyfile(resource_dir() / "gemini-extension" / "relay.cjs", folder / "relay.cjs")
-    relay = "${extensionPath}${/}relay.cjs"
-    servers = {
-        _server_name(server): {"command": "node", "args": [relay, server.name, MEMBER_TOKEN_VARIABLE]}
-        for server in tools
-    }
-    manifest = {"name": _NAME, "version": "1.0.0", "mcpServers": servers}
-    (folder / "gemini-extension.json").write_text(json.dumps(manifest, indent=2), "utf-8")
+    folder = write(tools)
     if is_linked(env):
         return
     try:

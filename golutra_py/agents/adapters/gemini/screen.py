@@ -1,0 +1,123 @@
+"""How Gemini CLI draws its conversation, and what only its screen tells: retries, limits and commands under way."""
+
+import re
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta, timezone
+
+from golutra_py.agents.observations import Ended, Outcome, View
+from golutra_py.agents.screen.layout import SCROLLED_AWAY, Layout, plain_line
+from golutra_py.agents.screen.reader import read_screen, unframed
+from golutra_py.protocol.lines import Line
+from golutra_py.protocol.phrases import Phrase
+
+INLINE = Layout(
+    prompt=re.compile(" ?> "),  # the space is part of the background colour, which can be off
+    reply=re.compile("✦ "),
+    box=re.compile(r" [>*] "),
+    placeholder=re.compile(r"Type your message|Press '(?:Esc|i)' for (?:NORMAL|INSERT)"),
+    busy=re.compile("esc to cancel"),
+    status_rows=5,
+    trailer=re.compile(r"  [✓✗⊷] {2}\S"),
+    error=re.compile("✕ "),
+    interrupted=re.compile(r"ℹ\s+Request cancelled"),
+    dialog_top=re.compile(" ?╭"),
+    dialogs=(
+        (re.compile(r"Allow execution of|Apply this change\?|Do you want to proceed"), Phrase.PERMISSION),
+        (re.compile(r"Do you trust"), Phrase.TRUST),
+        (re.compile(r"How would you like to authenticate|Enter Gemini API Key"), Phrase.SIGN_IN),
+    ),
+)
+_SCROLLBAR = re.compile(r"(?:^| +)[█▄▀]$")
+_COMPRESSING = re.compile(r"[⠀-⣿]? Compressing chat history")
+# A tip may be drawn over the start of these words.
+_RETRY = re.compile(
+    r"Rate limit reached|Trying to reach \S+|This is taking a bit longer|Retrying in \d+s|Attempt \d+/\d+(?=\))"
+)
+_LIMIT = re.compile("Usage limit reached|.*spending cap", re.IGNORECASE)
+_RESET = re.compile(r"Access resets at (\d+):(\d+)\s([AP])M (?:(UTC|GMT)(?:([+-])(\d+)(?::(\d+))?)?)?")
+
+
+def _restate_scrolled(rows: list[Line]) -> tuple[Layout, list[Line]]:
+    """Take the scrollbar out, and stand in for an echo that has left the screen."""
+    rows = [_cut(row, bar.start()) if (bar := _SCROLLBAR.search(row.text)) else row for row in rows]
+    if len(rows) > 2 and not any(INLINE.prompt.match(row.text) for row in rows):
+        first = next((row.text for row in rows[1:] if row.text.strip()), "")
+        rows[0] = plain_line(f"> {SCROLLED_AWAY}")
+        if first.startswith("  "):
+            rows[1] = plain_line("✦ […]")
+    return INLINE, rows
+
+
+def _cut(row: Line, length: int) -> Line:
+    runs = []
+    for run in row.runs:
+        if length > 0:
+            runs.append(run if len(run.text) <= length else run._replace(text=run.text[:length], cells=length))
+        length -= len(run.text)
+    return Line(tuple(runs))
+
+
+FULL_SCREEN = replace(INLINE, full_screen=True, restate=_restate_scrolled)
+
+
+@dataclass(frozen=True)
+class Retry:
+    words: str  # the same throughout one attempt
+    in_s: int | None
+
+
+@dataclass(frozen=True)
+class DeadEnd:
+    """A box that opens when the turn cannot go on: at a usage limit, or when the model keeps repeating itself."""
+
+    stop_key: bytes
+    limit: Ended | None = None
+
+
+def is_compressing(view: View) -> bool:
+    return any(_COMPRESSING.match(line.text) for line in view.lines)
+
+
+def shows_a_conversation(view: View) -> bool | None:
+    """Say whether anything was said above the empty box, as until `/clear` has done its work. None without one."""
+    seen = read_screen(view, INLINE)
+    if seen.box is None or seen.draft is not None:
+        return None
+    return any(INLINE.prompt.match(row.text) or row.text.startswith("✦ ") for row in view.lines[: seen.box.top])
+
+
+def read_retry(view: View) -> Retry | None:
+    """Read the status row: the last above the rule over the box, where no reply can be while the CLI works."""
+    box = read_screen(view, INLINE).box
+    above = [line.text for line in view.lines[max(0, box.top - INLINE.status_rows) : box.top]] if box else []
+    status = " ".join(text for text in above if text[:2].strip() and not re.match("✦ | ?> |│", text))
+    found = _RETRY.findall(status)
+    delay = re.search(r"Retrying in (\d+)s", status)
+    words = ". ".join(part for part in found if not part.startswith("Retrying"))
+    return Retry(words, int(delay[1]) if delay else None) if words else None
+
+
+def read_dead_end(view: View, now: datetime) -> DeadEnd | None:
+    texts = [line.text for line in view.lines]
+    top = max((at for at, text in enumerate(texts) if text.startswith(("╭", " ╭"))), default=None)
+    if top is None or read_screen(view, INLINE).box:
+        return None
+    text = unframed(texts[top:])
+    stop = re.search(r"^[● ] (\d)\. (?:Stop$|Keep loop detection)", text, re.MULTILINE)
+    if stop and _LIMIT.match(text):
+        words = " ".join(row for row in text.partition("\n\n")[0].split("\n") if not row.startswith("/"))
+        return DeadEnd(stop[1].encode(), Ended(Outcome.LIMIT, words, _reset_time(words, now)))
+    return DeadEnd(stop[1].encode()) if stop and text.startswith("?  A potential loop") else None
+
+
+def _reset_time(words: str, now: datetime) -> float | None:
+    """Return the end of the next minute that has the clock time named. A zone with a name is this machine's."""
+    found = _RESET.search(words)
+    if found is None:
+        return None
+    hour, minute, half, from_utc, sign, hours, minutes = found.groups()
+    offset = timedelta(hours=int(hours or 0), minutes=int(minutes or 0))
+    now = now.astimezone(timezone(-offset if sign == "-" else offset) if from_utc else None)
+    reset = now.replace(hour=int(hour) % 12 + 12 * (half == "P"), minute=int(minute), second=0, microsecond=0)
+    reset += timedelta(minutes=1)
+    return (reset if reset > now else reset + timedelta(days=1)).timestamp()

@@ -1,0 +1,87 @@
+"""Reads the user's settings, key bindings and arguments for Gemini CLI. Their files are never changed."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from golutra_py.agents.adapter import home_in
+
+_STRING_OR_FILLER = re.compile(r'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
+_STRING_OR_LAST_COMMA = re.compile(r'("(?:\\.|[^"\\])*")|,(?=\s*[]}])')
+DEFAULT_KEYS = {
+    "input.submit": {"enter": b"\r"},
+    "cursor.end": {"ctrl+e": b"\x05", "end": b"\x1b[F"},
+    "edit.deleteLeftAll": {"ctrl+u": b"\x15"},
+    "edit.deleteLeft": {"backspace": b"\x7f", "ctrl+h": b"\x08"},
+}
+_MODIFIERS = {"shift": 1, "alt": 2, "option": 2, "opt": 2, "ctrl": 4, "cmd": 8, "meta": 8}
+_KEY_CODES = {"enter": 13, "tab": 9, "space": 32, "backspace": 127}
+
+
+def gemini_folder(env: Mapping[str, str]) -> Path:
+    return Path(env.get("GEMINI_CLI_HOME") or home_in(env)) / ".gemini"
+
+
+def _read(path: Path) -> Any:
+    """Return a JSON file that may have comments; None if it is missing or broken, which the CLI itself reports."""
+    try:
+        text = _STRING_OR_FILLER.sub(r"\1", path.read_text("utf-8-sig", errors="replace"))
+        return json.loads(_STRING_OR_LAST_COMMA.sub(r"\1", text))
+    except (OSError, ValueError):
+        return None
+
+
+def setting(env: Mapping[str, str], cwd: str, name: str) -> Any:
+    """Return the setting with that dotted name: the project's, else the user's, else None."""
+    for folder in (Path(cwd, ".gemini"), gemini_folder(env)):
+        value = _read(folder / "settings.json")
+        for part in name.split("."):
+            value = value.get(part) if isinstance(value, dict) else None
+        if value is not None:
+            return value
+    return None
+
+
+def bindings_file(env: Mapping[str, str]) -> Path:
+    return gemini_folder(env) / "keybindings.json"
+
+
+def key_for(env: Mapping[str, str], command: str) -> bytes:
+    """Return a key that is bound to the command; nothing if the user left it none that we can send."""
+    keys = dict(DEFAULT_KEYS[command])
+    bindings = _read(bindings_file(env))
+    for binding in bindings if isinstance(bindings, list) else ():
+        if not isinstance(binding, dict) or binding.get("command") not in (command, f"-{command}"):
+            continue
+        several = binding.get("keys")
+        for key in (binding.get("key", ""), *(several if isinstance(several, list) else ())):
+            name = str(key).strip().lower()
+            if binding["command"] == command:
+                keys.setdefault(name, _encode(name))
+            else:
+                keys.pop(name, None)
+    return next(filter(None, keys.values()), b"")
+
+
+def _encode(key: str) -> bytes:
+    """Return the key in the `CSI u` form, which the CLI reads from any terminal."""
+    *modifiers, name = key.split("+")
+    code = ord(name) if len(name) == 1 else _KEY_CODES.get(name)
+    if code is None or not set(modifiers) <= _MODIFIERS.keys():
+        return b""
+    return f"\x1b[{code};{1 + sum({_MODIFIERS[modifier] for modifier in modifiers})}u".encode()
+
+
+def take_flag(arguments: Sequence[str], *names: str) -> tuple[str | None, list[str]]:
+    """Return the last value of a flag ("" if it has none, None if it is absent), and the other arguments."""
+    value, others, rest = None, [], list(arguments)
+    while rest:
+        argument = rest.pop(0)
+        name, equals, given = argument.partition("=")
+        if name not in names:
+            others.append(argument)
+        else:
+            value = rest.pop(0) if not equals and rest and not rest[0].startswith("-") else given
+    return value, others
