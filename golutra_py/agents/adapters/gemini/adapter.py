@@ -229,6 +229,9 @@ class Gemini(Adapter):
                 entries += super().read_record()
         return self._shells.follow(entries, now, idle=self._is_idle)
 
+    def awaits_entries(self) -> bool:
+        return self._shells.any_left
+
     def record_since(self, moment: float) -> list[Recorded]:
         self._recording = Recording(has_old_lines=True)
         return [*super().record_since(moment), *self._recording.release()]

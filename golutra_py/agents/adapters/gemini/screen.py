@@ -3,14 +3,15 @@
 import re
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, timezone
+from itertools import takewhile
 
-from golutra_py.agents.observations import Ended, Outcome, View
+from golutra_py.agents.observations import Ended, Outcome, ScreenReading, View
 from golutra_py.agents.screen.layout import SCROLLED_AWAY, Layout, plain_line
 from golutra_py.agents.screen.reader import read_screen, unframed
 from golutra_py.protocol.lines import Line
 from golutra_py.protocol.phrases import Phrase
 
-INLINE = Layout(
+_PATTERNS = Layout(
     prompt=re.compile(" ?> "),  # the space is part of the background colour, which can be off
     reply=re.compile("✦ "),
     box=re.compile(r" [>*] "),
@@ -27,6 +28,7 @@ INLINE = Layout(
         (re.compile(r"How would you like to authenticate|Enter Gemini API Key"), Phrase.SIGN_IN),
     ),
 )
+_ROWS_OVER_BOX = 8  # the status, a rule, the mode and the box's edge, each of which may wrap
 _SCROLLBAR = re.compile(r"(?:^| +)[█▄▀]$")
 _COMPRESSING = re.compile(r"[⠀-⣿]? Compressing chat history")
 # A tip may be drawn over the start of these words.
@@ -35,6 +37,20 @@ _RETRY = re.compile(
 )
 _LIMIT = re.compile("Usage limit reached|.*spending cap", re.IGNORECASE)
 _RESET = re.compile(r"Access resets at (\d+):(\d+)\s([AP])M (?:(UTC|GMT)(?:([+-])(\d+)(?::(\d+))?)?)?")
+
+
+def _read(view: View) -> ScreenReading:
+    """Also see work where the status has no spinner, and so is indented like a reply."""
+    seen = read_screen(view, _PATTERNS)
+    return replace(seen, busy=True) if "(esc to cancel" in _status(view, seen) else seen
+
+
+def _status(view: View, seen: ScreenReading) -> str:
+    """Return the rows just above the rule over the box. A blank row always parts them from the conversation."""
+    top = seen.box.top if seen.box else 0
+    rows = [line.text.rstrip() for line in view.lines[max(0, top - _ROWS_OVER_BOX) : top]]
+    rules = [at for at, row in enumerate(rows) if row.startswith("─")]
+    return " ".join(reversed(list(takewhile(bool, reversed(rows[: rules[0]]))))) if rules else ""
 
 
 def _restate_scrolled(rows: list[Line]) -> tuple[Layout, list[Line]]:
@@ -57,6 +73,7 @@ def _cut(row: Line, length: int) -> Line:
     return Line(tuple(runs))
 
 
+INLINE = replace(_PATTERNS, reader=_read)
 FULL_SCREEN = replace(INLINE, full_screen=True, restate=_restate_scrolled)
 
 
@@ -87,10 +104,7 @@ def shows_a_conversation(view: View) -> bool | None:
 
 
 def read_retry(view: View) -> Retry | None:
-    """Read the status row: the last above the rule over the box, where no reply can be while the CLI works."""
-    box = read_screen(view, INLINE).box
-    above = [line.text for line in view.lines[max(0, box.top - INLINE.status_rows) : box.top]] if box else []
-    status = " ".join(text for text in above if text[:2].strip() and not re.match("✦ | ?> |│", text))
+    status = " ".join(_status(view, _read(view)).split())
     found = _RETRY.findall(status)
     delay = re.search(r"Retrying in (\d+)s", status)
     words = ". ".join(part for part in found if not part.startswith("Retrying"))

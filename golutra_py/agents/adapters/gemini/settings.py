@@ -11,11 +11,13 @@ from golutra_py.agents.adapter import home_in
 _STRING_OR_FILLER = re.compile(r'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
 _STRING_OR_LAST_COMMA = re.compile(r'("(?:\\.|[^"\\])*")|,(?=\s*[]}])')
 DEFAULT_KEYS = {
-    "input.submit": {"enter": b"\r"},
-    "cursor.end": {"ctrl+e": b"\x05", "end": b"\x1b[F"},
-    "edit.deleteLeftAll": {"ctrl+u": b"\x15"},
-    "edit.deleteLeft": {"backspace": b"\x7f", "ctrl+h": b"\x08"},
+    "input.submit": ("enter",),
+    "input.newline": ("ctrl+enter", "cmd+enter", "alt+enter", "shift+enter", "ctrl+j"),
+    "cursor.end": ("ctrl+e", "end"),
+    "edit.deleteLeftAll": ("ctrl+u",),
+    "edit.deleteLeft": ("backspace", "ctrl+h"),
 }
+_PLAIN_KEYS = {"enter": b"\r", "ctrl+e": b"\x05", "ctrl+u": b"\x15", "backspace": b"\x7f", "end": b"\x1b[F"}
 _MODIFIERS = {"shift": 1, "alt": 2, "option": 2, "opt": 2, "ctrl": 4, "cmd": 8, "meta": 8}
 _KEY_CODES = {"enter": 13, "tab": 9, "space": 32, "backspace": 127}
 
@@ -50,23 +52,27 @@ def bindings_file(env: Mapping[str, str]) -> Path:
 
 def key_for(env: Mapping[str, str], command: str) -> bytes:
     """Return a key that is bound to the command; nothing if the user left it none that we can send."""
-    keys = dict(DEFAULT_KEYS[command])
     bindings = _read(bindings_file(env))
+    taken = _bound_keys(bindings, "input.newline")  # the CLI looks for these first
+    return next((key for key in _bound_keys(bindings, command) if key and key not in taken), b"")
+
+
+def _bound_keys(bindings: Any, command: str) -> list[bytes]:
+    keys = [_encode(key) for key in DEFAULT_KEYS[command]]
     for binding in bindings if isinstance(bindings, list) else ():
         if not isinstance(binding, dict) or binding.get("command") not in (command, f"-{command}"):
             continue
         several = binding.get("keys")
-        for key in (binding.get("key", ""), *(several if isinstance(several, list) else ())):
-            name = str(key).strip().lower()
-            if binding["command"] == command:
-                keys.setdefault(name, _encode(name))
-            else:
-                keys.pop(name, None)
-    return next(filter(None, keys.values()), b"")
+        named = [_encode(str(key)) for key in (binding.get("key"), *(several if isinstance(several, list) else ()))]
+        keys = keys + named if binding["command"] == command else [key for key in keys if key not in named]
+    return keys
 
 
 def _encode(key: str) -> bytes:
-    """Return the key in the `CSI u` form, which the CLI reads from any terminal."""
+    """Return what a terminal sends for the key, as a rule in the `CSI u` form, which the CLI always reads."""
+    key = key.strip().lower()
+    if key in _PLAIN_KEYS:
+        return _PLAIN_KEYS[key]
     *modifiers, name = key.split("+")
     code = ord(name) if len(name) == 1 else _KEY_CODES.get(name)
     if code is None or not set(modifiers) <= _MODIFIERS.keys():

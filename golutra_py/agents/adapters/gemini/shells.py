@@ -13,6 +13,10 @@ class Shells:
         self._known: set[str] = set()
         self._gone_since: dict[str, float] = {}  # by process id; infinite while it runs
 
+    @property
+    def any_left(self) -> bool:
+        return bool(self._gone_since)
+
     def follow(self, entries: list[Recorded], now: float, *, idle: bool) -> list[Recorded]:
         """Return the entries with each shell's start only once, and then the ends that the record leaves out."""
         kept: list[Recorded] = []
