@@ -1,0 +1,83 @@
+"""Tells why Qwen Code is trying a model request again.
+
+Its recording has the reason only once the API client inside it has given up, and that client first sleeps through up to
+three `Retry-After` waits without a trace. So Node is asked to note the status of refused requests in a file of ours.
+"""
+
+import json
+from http.client import responses
+from pathlib import Path
+from urllib.parse import quote
+
+from golutra_py.agents.record_file import Json, text_of
+from golutra_py.protocol.phrases import Code, Phrase
+
+_SETTLE_S = 1.5  # a failure that is final ends the turn within this time
+_LONG_WAIT_S = 10  # the end of a shorter wait is not worth naming
+
+# It only listens. At the first model request it leaves NODE_OPTIONS, so that the agent's commands do not inherit it.
+_LISTENER = """
+import {subscribe} from "node:diagnostics_channel";
+import {appendFile} from "node:fs";
+let refused = false;
+subscribe("undici:request:headers", ({request, response: {statusCode: status, headers}}) => {
+  if (!/(completions|messages|responses|GenerateContent)([?]|$)/.test(request.path)) return;
+  process.env.NODE_OPTIONS = (process.env.NODE_OPTIONS ?? "").replace(/ ?--import=data:\\S+golutra$/, "");
+  if (!process.env.NODE_OPTIONS) delete process.env.NODE_OPTIONS;
+  const fields = Array.isArray(headers) ? headers.map(String) : Object.entries(headers ?? {}).flat();
+  const wait = Number(fields.find((_, at) => at % 2 && /^retry-after$/i.test(fields[at - 1]))) || 0;
+  if (status >= 400 || refused) appendFile(PATH, JSON.stringify({status, wait}) + "\\n", () => {});
+  refused = status >= 400;
+});
+//golutra"""
+
+
+def node_options(theirs: str, statuses: Path) -> str:
+    """Return the user's `NODE_OPTIONS` with the listener, which appends to `statuses`."""
+    source = _LISTENER.replace("PATH", json.dumps(str(statuses)))
+    return f"{theirs} --import=data:text/javascript,{quote(source, safe='')}".strip()
+
+
+class Retries:
+    """The failures of the model request under way."""
+
+    def __init__(self) -> None:
+        self.clear()
+
+    def clear(self) -> None:
+        self._since: float | None = None
+        self._status_line = self._reason = ""
+        self._until: int | None = None
+        self._attempt = 0
+
+    @property
+    def has_failures(self) -> bool:
+        return self._since is not None
+
+    def note_status(self, line: Json, now: float) -> None:
+        """Take in a line from the listener."""
+        if _is_retried(status := line["status"]):
+            self._since = self._since or now
+            self._status_line = f"{status} {responses.get(status, '')}".strip()
+            self._until = round(now + line["wait"]) if line["wait"] >= _LONG_WAIT_S else None
+        else:
+            self.clear()
+
+    def note_error(self, error: Json, now: float) -> None:
+        """Take in an `api_error` of the recording. One without a status is a lost connection."""
+        if not error.get("status_code") or _is_retried(error["status_code"]):
+            self._since, self._reason = self._since or now, text_of(error["error_message"])
+
+    def waiting(self, countdown: tuple[int, int] | None, now: float) -> Code | None:
+        if self._since is None or now - self._since < _SETTLE_S:
+            return None
+        if countdown and countdown[0] != self._attempt:
+            self._attempt, self._until = countdown[0], round(now + countdown[1])
+        words = self._reason or self._status_line
+        if self._until and self._until > now:
+            return Phrase.MODEL_RETRY_AT.code(words, until=self._until)
+        return Phrase.MODEL_RETRY.code(words)
+
+
+def _is_retried(status: int) -> bool:
+    return status in (408, 409, 429) or status >= 500
