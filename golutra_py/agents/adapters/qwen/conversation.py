@@ -97,7 +97,7 @@ class Conversation:
     def _take_recorded(self, text: str) -> bool:
         """Say whether the recording has the reply that the text ends with, and forget it and those before."""
         found = [at for at, reply in enumerate(self._recorded) if text.rstrip().endswith(reply)]
-        for _ in range(found[-1] + 1 if found else 0):
+        for _ in range(found[0] + 1 if found else 0):
             self._recorded.popleft()
         return bool(found)
 
