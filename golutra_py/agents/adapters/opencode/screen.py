@@ -13,19 +13,26 @@ from golutra_py.protocol.phrases import Phrase
 _BAR = "┃"
 _TEXT_COLUMN = 5
 _SIDEBAR_COLUMNS = 42
-_BUSY = re.compile(r"[■⬝]{4}|esc (?:again to )?interrupt")
+_BUSY = re.compile(r"[■⬝]{4}|\[⋯\]|esc (?:again to )?interrupt")
 _SIGNED_OUT = re.compile(r"Run /connect to add")
 _QUESTION = re.compile(r"  ┃  △ (?:Permission required|Always allow)")
 _BUTTON = re.compile(r"Allow once|Allow always|Reject|Confirm|Cancel")
 _TOAST = re.compile(r"(?<=.{6})┃.*┃\s*$")
-_INLINE_TOOL = re.compile(r" {5}[$→←✱⚙%◈◇│~⠁-⣿] ")
+_INLINE_TOOL = re.compile(r" {5}(?:[$→←✱⚙%◈◇│~⠁-⣿] |✓ .* Task\b|(?:\S+ ){0,3}view subagents)")
+_SIDEBAR_ROW = re.compile(r"  (?:• OpenCode \S+|\d+% used) *")
+
+
+def _has_sidebar(lines: list[Line], width: int) -> bool:
+    """Tell it by its background or, in a transparent theme, by its own rows."""
+    is_shaded = all(line.style_at(width - 1).bg != line.style_at(0).bg for line in lines)
+    return is_shaded or any(_SIDEBAR_ROW.fullmatch(line.text.ljust(width)[-_SIDEBAR_COLUMNS:]) for line in lines)
 
 
 def _texts(lines: list[Line]) -> list[str]:
-    """Return the rows without toasts and a wide terminal's sidebar, which has a background of its own."""
+    """Return the rows without toasts and a wide terminal's sidebar."""
     width = max((sum(run.cells for run in line.runs) for line in lines), default=0)
     edge = width - _SIDEBAR_COLUMNS
-    if edge <= 0 or any(line.style_at(width - 1).bg == line.style_at(0).bg for line in lines):
+    if edge <= 0 or not _has_sidebar(lines, width):
         edge = width
 
     def left_part(line: Line) -> str:
@@ -43,7 +50,10 @@ def _box_rows(view: View, texts: list[str]) -> tuple[int, int, int] | None:
     column = indentation(texts[view.cursor_row])
     rows = range(len(texts))
     foot = next((row for row in rows[view.cursor_row :] if texts[row][column : column + 1] != _BAR), None)
-    if view.cursor_hidden or foot is None or texts[foot][column : column + 1] != "╹" or foot < view.cursor_row + 2:
+    if view.cursor_hidden or foot is None or foot < view.cursor_row + 2:
+        return None
+    has_blank_foot = not texts[foot] and " · " in texts[foot - 1]  # in a transparent theme
+    if texts[foot][column : column + 1] != "╹" and not has_blank_foot:
         return None
     top = view.cursor_row
     while top > 0 and texts[top - 1][column : column + 1] == _BAR:
@@ -91,6 +101,8 @@ def _dialog(view: View, texts: list[str]) -> Dialog | None:
 
 def _restate(lines: list[Line]) -> tuple[Layout, list[Line]]:
     texts = _texts(lines)
+    muted = _muted_color(lines, texts)
+    bare_output = _bare_output_rows(lines, texts)
     restated: list[str] = []
     in_reply = False
     for has_bar, group in groupby(range(len(texts)), lambda row: texts[row].startswith("  " + _BAR)):
@@ -100,7 +112,14 @@ def _restate(lines: list[Line]) -> tuple[Layout, list[Line]]:
             words, glyph = texts[row][_TEXT_COLUMN:], " "
             if has_bar:
                 in_reply = False
-                glyph = _panel_glyph(lines, row) if row == first else glyph
+                glyph = _panel_glyph(lines, row, muted) if row == first else glyph
+            elif row in bare_output:
+                in_reply, glyph = False, " " if row - 1 in bare_output else "·"
+            elif words.startswith("▣  Compaction"):
+                in_reply, glyph = False, "·"
+                _demote_last_reply(restated)
+            elif texts[row].startswith("  ──"):
+                in_reply, glyph = False, "·"
             elif words.startswith("▣  "):
                 in_reply, glyph = False, "■" if words.endswith("· interrupted") else "·"
             elif _INLINE_TOOL.match(texts[row]) and not (row and texts[row - 1] and in_reply):
@@ -116,12 +135,38 @@ def _restate(lines: list[Line]) -> tuple[Layout, list[Line]]:
     return _RESTATED, [plain_line(text.rstrip()) for text in restated]
 
 
-def _panel_glyph(lines: list[Line], row: int) -> str:
+def _demote_last_reply(restated: list[str]) -> None:
+    """Mark the last block as the CLI's own, if it was taken for a reply: a summary is drawn like one."""
+    row = max((row for row, text in enumerate(restated) if text[:1].strip()), default=None)
+    if row is not None and restated[row].startswith("•"):
+        restated[row] = "·" + restated[row][1:]
+
+
+def _bare_output_rows(lines: list[Line], texts: list[str]) -> set[int]:
+    """Return the rows of commands whose panel a transparent theme hides. Two blank rows stand on either side."""
+    rows: set[int] = set()
+    inside = False
+    for row in range(2, len(texts)):
+        if texts[row] and not texts[row - 1] and not texts[row - 2]:
+            inside = texts[row].startswith("     $ ") and lines[row].style_at(0).bg is None
+        if inside:
+            rows.add(row)
+    return rows
+
+
+def _muted_color(lines: list[Line], texts: list[str]) -> int | str | None:
+    """Return the theme's colour for muted text, which the model's name under a reply has."""
+    rows = (row for row, text in enumerate(texts) if text.startswith("     ▣  ") and "·" in text)
+    return next((lines[row].style_at(texts[row].rindex("·")).fg for row in rows), None)
+
+
+def _panel_glyph(lines: list[Line], row: int, muted: int | str | None) -> str:
     """Tell panels apart: a tool's bar has the colour of the background; an error's is red, before muted text."""
     bar, text = lines[row].style_at(2), lines[row].style_at(_TEXT_COLUMN)
     if bar.fg == lines[row].style_at(0).bg:
         return "·"
-    return "✕" if _is_red(bar.fg) and text.fg != bar.fg else "›"
+    is_muted = text.fg != bar.fg if muted is None else text.fg == muted  # an agent's colour may be red too
+    return "✕" if _is_red(bar.fg) and is_muted else "›"
 
 
 def _is_red(color: int | str | None) -> bool:

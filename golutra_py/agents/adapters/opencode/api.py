@@ -1,0 +1,165 @@
+"""The HTTP server that OpenCode runs beside its terminal interface."""
+
+import asyncio
+import base64
+import contextlib
+import json
+import secrets
+import socket
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from golutra_py.agents.adapters.opencode.events import Events
+from golutra_py.agents.record_file import Json
+from golutra_py.agents.side_channel import SideChannel
+
+if TYPE_CHECKING:
+    import aiohttp
+
+_LOOPBACK = "127.0.0.1"
+_RETRY_S = 0.2
+_HELLO_TIMEOUT_S = 3  # a connection that is made while it starts is never answered
+_REQUEST_TIMEOUT_S = 30
+
+
+@dataclass(frozen=True)
+class Address:
+    host: str
+    port: int
+    user: str
+    password: str = field(repr=False)
+
+    @classmethod
+    def choose(cls, host: str | None, port: int, env: Mapping[str, str]) -> Self:
+        """Keep what the user chose, so that their own clients can attach, and pick the rest."""
+        if not port:
+            with socket.create_server((_LOOPBACK, 0)) as probe:
+                port = probe.getsockname()[1]
+        password = env.get("OPENCODE_SERVER_PASSWORD") or secrets.token_urlsafe(24)
+        return cls(host or _LOOPBACK, port, env.get("OPENCODE_SERVER_USERNAME") or "opencode", password)
+
+    def arguments(self) -> list[str]:
+        return ["--hostname", self.host, "--port", str(self.port)]
+
+    def variables(self) -> dict[str, str]:
+        return {"OPENCODE_SERVER_USERNAME": self.user, "OPENCODE_SERVER_PASSWORD": self.password}
+
+    def url(self) -> str:
+        host = {"0.0.0.0": _LOOPBACK, "::": "::1"}.get(self.host, self.host)
+        return f"http://[{host}]:{self.port}" if ":" in host else f"http://{host}:{self.port}"
+
+    def authorization(self) -> str:
+        return "Basic " + base64.b64encode(f"{self.user}:{self.password}".encode()).decode()
+
+
+class OpenCodeApi(SideChannel):
+    """Appends its events to a file, which then is read like any CLI's record and outlives the engine."""
+
+    def __init__(self, record: Path, address: Address, events: Events, agent_shown: Callable[[], str]) -> None:
+        self.address = address
+        self.session_id: str | None = None
+        self.continues = False  # without an id, go on in the latest session, which the terminal then shows
+        self.next_model: str | None = None  # `provider/model` to switch the session to; empty for the default
+        self.commands: set[str] = set()  # those that stand for a prompt
+        self._record = record
+        self._events = events
+        self._agent_shown = agent_shown
+        self._requests: set[asyncio.Task[None]] = set()
+
+    async def run(self) -> None:
+        with self._record.open("ab", buffering=0) as file:
+            while True:
+                try:
+                    async with asyncio.timeout(_HELLO_TIMEOUT_S) as hello, self._request("GET", "/event") as response:
+                        async for data in response.content.iter_any():
+                            hello.reschedule(None)
+                            if not self.is_open:
+                                self.is_open = True
+                                self._start(self._list_commands)
+                            file.write(data)
+                except OSError:
+                    pass
+                if self.is_open:
+                    self.is_open = False
+                    file.write(b"\n")
+                await asyncio.sleep(_RETRY_S)
+
+    async def deliver(self, text: str) -> None:
+        """Send the message to the agent that the terminal shows: who has switched to Plan expects no edits."""
+        shown = self._agent_shown().casefold()
+        try:
+            agents = [agent["name"] for agent in await self._call("GET", "/agent")]
+            self.session_id = self.session_id or await self._find_session()
+            model = {} if self.next_model is None else await self._model_fields(self.next_model)
+        except (LookupError, TypeError) as error:
+            self.is_open = False
+            raise ConnectionError("its API has changed") from error
+        agent = next(({"agent": name} for name in agents if name.casefold() == shown), {})
+        await self._call("POST", "/tui/select-session", {"sessionID": self.session_id})
+        prompt = {"parts": [{"type": "text", "text": text}], **agent, **model}
+        await self._call("POST", f"/session/{self.session_id}/prompt_async", prompt)
+        self.next_model = None
+
+    async def _model_fields(self, name: str) -> Json:
+        """Return the fields that pick the model; none without a default, since a guess could pick any provider."""
+        provider, _, model = (name or (await self._call("GET", "/config")).get("model", "")).partition("/")
+        return {"model": {"providerID": provider, "modelID": model}} if model else {}
+
+    async def _find_session(self) -> str:
+        sessions = await self._call("GET", "/session?roots=true&limit=1") if self.continues else []
+        return str((sessions[0] if sessions else await self._call("POST", "/session", {}))["id"])
+
+    async def _list_commands(self) -> None:
+        self.commands = {command["name"] for command in await self._call("GET", "/command")}
+
+    def interrupt(self) -> bool:
+        session_id = self._events.running_session or self.session_id
+        return self._abort({session_id} if session_id else set())
+
+    def stop_background(self) -> bool:
+        return self._abort(set(self._events.tasks.values()))
+
+    def _abort(self, session_ids: set[str]) -> bool:
+        """Abort the sessions, and with them their background subagents."""
+        if not self.is_open:
+            return False
+        for session_id in session_ids:
+            self._start(partial(self._call, "POST", f"/session/{session_id}/abort", {}))
+        return bool(session_ids)
+
+    def clear_box(self) -> None:
+        self._start(partial(self._call, "POST", "/tui/clear-prompt", {}))
+
+    def _start(self, request: Callable[[], Awaitable[object]]) -> None:
+        """Make a request that nothing waits for."""
+
+        async def make() -> None:
+            with contextlib.suppress(OSError, LookupError, TypeError):
+                await request()
+
+        task = asyncio.create_task(make())
+        self._requests.add(task)
+        task.add_done_callback(self._requests.discard)
+
+    async def _call(self, method: str, path: str, body: Json | None = None) -> Any:
+        async with asyncio.timeout(_REQUEST_TIMEOUT_S), self._request(method, path, body) as response:
+            return json.loads(await response.read() or "null")
+
+    @contextlib.asynccontextmanager
+    async def _request(
+        self, method: str, path: str, body: Json | None = None
+    ) -> "AsyncIterator[aiohttp.ClientResponse]":
+        import aiohttp  # slow to import, and most engines never need it
+
+        headers = {"Authorization": self.address.authorization()}
+        url = self.address.url() + path
+        try:
+            async with aiohttp.request(
+                method, url, json=body, headers=headers, timeout=aiohttp.ClientTimeout(), raise_for_status=True
+            ) as response:
+                yield response
+        except (aiohttp.ClientError, ValueError) as error:
+            raise ConnectionError(f"{method} {path}: {error}") from error

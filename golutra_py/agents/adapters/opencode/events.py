@@ -1,0 +1,160 @@
+"""Reads the events of OpenCode's API, which come from all its sessions at once."""
+
+from collections.abc import Iterable
+
+from golutra_py.agents.adapters.opencode.turn import Turn
+from golutra_py.agents.observations import Activity, Noted, Prompted, Recorded, WorkEnded, WorkStarted
+from golutra_py.agents.record_file import Json, text_of
+from golutra_py.protocol.phrases import Code, Phrase
+from golutra_py.protocol.records import BackgroundWork
+
+
+class Events:
+    """Messages and parts repeat, and late parts and a second `idle` follow an interrupt or an error."""
+
+    def __init__(self, since: float) -> None:
+        self.session_id: str | None = None  # the last that was prompted
+        self.tasks: dict[str, str] = {}  # sessions of background subagents, to the sessions that wait for them
+        self._since_ms = since * 1000
+        self._created_ms: dict[str, float] = {}
+        self._children: set[str] = set()
+        self._prompts: set[str] = set()
+        self._turn: Turn | None = None
+        self._put_off: list[Json] = []  # events of other sessions, until the turn has ended
+        self._busy: set[str] = set()
+        self._requests: dict[str, str] = {}  # for permission, still open, to their sessions
+        self._retries: dict[str, Code] = {}
+        self._undone: dict[str, str] = {}  # sessions, to the first of their messages that is undone
+
+    @property
+    def activity(self) -> Activity:
+        if self._requests:
+            return Activity.BLOCKED
+        return Activity.WORKING if self._busy else Activity.IDLE
+
+    @property
+    def running_session(self) -> str | None:
+        return self._turn.session_id if self._turn else None
+
+    def waiting(self) -> Code | None:
+        return next((code for session, code in self._retries.items() if session not in self.tasks), None)
+
+    def parse(self, record: Json) -> Iterable[Recorded]:
+        kind, event = record["type"], record["properties"]
+        if kind == "server.connected":
+            self._busy, self._retries = set(), {}
+        elif session := event.get("sessionID"):
+            yield from self._follow_tasks(kind, event, session)
+            self._follow_state(kind, event, session)
+            if session not in self._children:
+                yield from self._in_order(record)
+
+    def _follow_state(self, kind: str, event: Json, session: str) -> None:
+        if kind in ("session.created", "session.updated"):
+            self._created_ms[session] = event["info"]["time"]["created"]
+            if event["info"].get("parentID"):
+                self._children.add(session)
+        elif kind == "permission.asked":
+            self._requests[event["id"]] = session
+        elif kind == "permission.replied":
+            self._requests.pop(event["requestID"], None)
+        elif kind == "session.status":
+            self._on_status(event["status"], session)
+
+    def _on_status(self, status: Json, session: str) -> None:
+        self._retries.pop(session, None)
+        if status["type"] == "retry":
+            until = round(status["next"] / 1000)
+            self._retries[session] = Phrase.MODEL_RETRY_AT.code(text_of(status["message"]), until=until)
+        if status["type"] == "idle":
+            self._busy.discard(session)
+            self._requests = {request: asker for request, asker in self._requests.items() if asker != session}
+        elif session not in self._children:
+            self._busy.add(session)
+
+    def _follow_tasks(self, kind: str, event: Json, session: str) -> Iterable[Recorded]:
+        """Yield the start of a background subagent, and an end of which the model will not be told."""
+        if kind == "message.part.updated" and event["part"].get("tool") == "task" and session not in self._children:
+            state = event["part"]["state"]
+            task = state.get("metadata", {})
+            # Pruning sends old parts again, marked as compacted.
+            is_fresh = state["status"] == "completed" and "compacted" not in state["time"]
+            if is_fresh and task.get("background") and session in self._busy and task["sessionId"] not in self.tasks:
+                self.tasks[task["sessionId"]] = session
+                description = text_of(state["input"].get("description"))
+                yield WorkStarted(BackgroundWork(id=task["sessionId"], kind="agent", description=description))
+        elif session in self.tasks:
+            aborted = kind == "session.error" and event["error"]["name"] == "MessageAbortedError"
+            gave_up = kind == "session.status" and event["status"]["type"] == "idle" and session in self._retries
+            if aborted or gave_up:
+                del self.tasks[session]
+                yield WorkEnded(session, wakes=False)
+
+    def _in_order(self, record: Json) -> Iterable[Recorded]:
+        """Yield one session's turn at a time: a task may report to the session that `/new` has left."""
+        due = [record]
+        while due:
+            record = due.pop(0)
+            if self._turn and self._turn.has_run and record["properties"]["sessionID"] != self._turn.session_id:
+                self._put_off.append(record)
+                continue
+            for entry in self._read(record["type"], record["properties"]):
+                if isinstance(entry, Prompted):
+                    self.session_id = text_of(record["properties"]["sessionID"])
+                elif isinstance(entry, WorkEnded):
+                    self.tasks.pop(entry.id, None)
+                yield entry
+            if self._turn is None:
+                due, self._put_off = self._put_off + due, []
+
+    def _read(self, kind: str, event: Json) -> Iterable[Recorded]:
+        session = event["sessionID"]
+        if kind == "message.updated" and event["info"]["role"] == "user":
+            self._on_prompt(event["info"], session)
+        elif kind == "session.updated":
+            yield from self._on_undone(event["info"].get("revert", {}).get("messageID"), session)
+        elif self._turn and session == self._turn.session_id:
+            yield from self._read_in_turn(self._turn, kind, event)
+
+    def _on_prompt(self, info: Json, session: str) -> None:
+        # A fork copies its messages with their old times.
+        if info["id"] in self._prompts or info["time"]["created"] < max(
+            self._since_ms, self._created_ms.get(session, 0)
+        ):
+            return
+        self._prompts.add(info["id"])
+        if self._turn is None or self._turn.session_id != session:
+            self._turn = Turn(session)
+        self._busy.add(session)  # its own `busy` may come seconds later
+        self._turn.on_prompt(info["id"])
+
+    def _on_undone(self, first: str | None, session: str) -> Iterable[Recorded]:
+        before = self._undone.pop(session, None)
+        if first:
+            self._undone[session] = first
+            if before is None or first < before:  # `/redo` moves it the other way
+                yield Noted(Phrase.REWOUND)
+
+    def _read_in_turn(self, turn: Turn, kind: str, event: Json) -> Iterable[Recorded]:
+        match kind:
+            case "message.updated":
+                yield from turn.on_reply(event["info"])
+            case "message.part.updated":
+                yield from turn.on_part(event["part"])
+            case "message.part.delta":
+                yield from turn.on_delta(event)
+            case "session.status" if event["status"]["type"] == "retry":
+                yield from turn.on_retry()
+            case "permission.replied" if event["reply"] == "reject":
+                turn.on_refused()
+            case "session.compacted":
+                turn.on_compacted()
+                yield Noted(Phrase.COMPACTED)
+            case "session.error" if event["error"]["name"] == "ContextOverflowError":
+                turn.on_overflow(event["error"])
+            case "session.error":
+                self._turn = None
+                yield from turn.end(event["error"])
+            case "session.idle" if turn.has_run:
+                self._turn = None
+                yield from turn.end()

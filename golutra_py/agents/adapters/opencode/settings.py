@@ -1,0 +1,117 @@
+"""OpenCode's settings: ours, merged into the user's, and the user's keys."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from golutra_py.agents.adapter import KEY_VARIABLE, Launch, home_in
+from golutra_py.agents.record_file import Json
+from golutra_py.protocol.errors import RefusedError
+
+PROVIDER = "golutra"
+_ASKS_BEFORE = {"ask": ("bash", "edit"), "edits": ("bash",)}
+_TOOL_TIMEOUT_MS = 3_600_000  # without progress; its own limit is a minute
+_MAX_OUTPUT_TOKENS = 32_000
+_STRING = r'("(?:[^"\\]|\\.)*")'
+_COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*.*?\*/", re.DOTALL)
+_LAST_COMMA = re.compile(_STRING + r"|,(?=\s*[]}])")
+_KEY_CODES = {"return": 13, "enter": 13, "tab": 9, "space": 32}
+_MODIFIERS = {"shift": 1, "alt": 2, "meta": 2, "option": 2, "ctrl": 4, "super": 8, "cmd": 8}
+
+
+def inline_config(launch: Launch, instructions: Path, model: str) -> str:
+    """Return the user's `OPENCODE_CONFIG_CONTENT` with ours in it. OpenCode merges that into the user's files."""
+    try:
+        theirs = _read_object(launch.env.get("OPENCODE_CONFIG_CONTENT") or "{}")
+    except ValueError as error:
+        raise RefusedError(f"OPENCODE_CONFIG_CONTENT does not hold a JSON object: {error}") from error
+    if isinstance(theirs.get("permission"), str):
+        theirs["permission"] = {"*": theirs["permission"]}
+    return json.dumps(_merged(theirs, _our_config(launch, instructions, model)))
+
+
+def _our_config(launch: Launch, instructions: Path, model: str) -> Json:
+    permission: Json = {tool: {"*": "ask"} for tool in _ASKS_BEFORE.get(launch.approval, ())}
+    for server in launch.tools:
+        permission[f"{server.name}_*"] = "allow" if server.preapproved or launch.approval == "never" else "ask"
+    if launch.attachments:
+        permission["external_directory"] = {str(launch.attachments / "*"): "allow"}
+    mcp = {each.name: {"type": "local", "command": each.command, "timeout": _TOOL_TIMEOUT_MS} for each in launch.tools}
+    config: Json = {"instructions": [str(instructions)], "mcp": mcp, "permission": permission}
+    if model:
+        config["model"] = model
+    if launch.provider:
+        # It compacts once the context, less the room for output, is full.
+        size = launch.provider.context_size
+        limit = {"context": size, "output": min(size // 4, _MAX_OUTPUT_TOKENS)}
+        provider = {
+            "npm": "@ai-sdk/openai-compatible",
+            "models": {launch.model: {"limit": limit}},
+            "options": {"baseURL": launch.provider.endpoint, "apiKey": f"{{env:{KEY_VARIABLE}}}"},
+        }
+        config |= {"provider": {PROVIDER: provider}, "small_model": f"{PROVIDER}/{launch.model}"}
+    return config
+
+
+def _merged(theirs: Json, ours: Json) -> Json:
+    merged = {**theirs}
+    for name, value in ours.items():
+        old = merged.get(name)
+        if isinstance(old, dict) and isinstance(value, dict):
+            merged[name] = _merged(old, value)
+        else:
+            merged[name] = old + value if isinstance(old, list) and isinstance(value, list) else value
+    return merged
+
+
+def _read_object(text: str) -> Json:
+    """Read JSON as OpenCode does, with comments and last commas."""
+    value = json.loads(_LAST_COMMA.sub(r"\1", _COMMENT.sub(r"\1", text.removeprefix("\ufeff"))))
+    if not isinstance(value, dict):
+        raise ValueError("it is not in braces")
+    return value
+
+
+def _tui_files(env: Mapping[str, str], cwd: str) -> Iterator[Path]:
+    """Yield the files that may hold settings of the terminal interface. Later ones win."""
+
+    def both(*folders: Path) -> Iterator[Path]:
+        return (folder / name for folder in folders for name in ("tui.json", "tui.jsonc"))
+
+    upwards = [] if env.get("OPENCODE_DISABLE_PROJECT_CONFIG") in ("1", "true") else [Path(cwd), *Path(cwd).parents]
+    yield from both(Path(env.get("XDG_CONFIG_HOME") or home_in(env) / ".config", "opencode"))
+    if path := env.get("OPENCODE_TUI_CONFIG"):
+        yield Path(cwd, path)
+    yield from both(*reversed(upwards), *(folder / ".opencode" for folder in (*upwards, home_in(env))))
+    if path := env.get("OPENCODE_CONFIG_DIR"):
+        yield from both(Path(cwd, path))
+
+
+def read_keybinds(env: Mapping[str, str], cwd: str) -> Json:
+    keybinds: Json = {}
+    for path in _tui_files(env, cwd):
+        try:
+            settings = _read_object(path.read_text("utf-8"))
+            keybinds |= {**settings.get("tui", {}), **settings}.get("keybinds", {})
+        except (OSError, ValueError, TypeError):
+            continue  # as OpenCode does
+    return keybinds
+
+
+def keys_for(binding: object) -> bytes | None:
+    """Return what a terminal sends for the first key of a binding that we can press."""
+    if isinstance(binding, list):
+        return next(filter(None, map(keys_for, binding)), None)
+    if isinstance(binding, dict):
+        stroke = [name for name in _MODIFIERS if binding.get(name)] + [str(binding.get("name"))]
+        return keys_for(binding.get("key", "+".join(stroke)))
+    if not isinstance(binding, str):
+        return None
+    if "," in binding:
+        return keys_for(binding.split(","))
+    *held, key = binding.strip().lower().split("+")
+    code = _KEY_CODES.get(key, ord(key) if len(key) == 1 else 0)
+    if not code or not set(held) <= set(_MODIFIERS):
+        return None
+    return f"\x1b[{code};{1 + sum({_MODIFIERS[name] for name in held})}u".encode() if held else chr(code).encode()

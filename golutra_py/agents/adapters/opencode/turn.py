@@ -1,0 +1,168 @@
+"""One run of OpenCode's loop, from a session's first prompt to its `idle`.
+
+The user's role also carries what OpenCode writes itself: a request to compact, the prompt again after an overflow,
+"Continue if…", and a background task's result. Only a message's parts tell which it is.
+"""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from golutra_py.agents.observations import Ended, Outcome, Prompted, Recorded, Said, UsedTool, WorkEnded
+from golutra_py.agents.record_file import Json, summarize, text_of
+
+_TASK_RESULT = re.compile(r'<task id="([^"]+)" state="(?:completed|error)">')
+_USAGE_LIMIT = re.compile(r"UsageLimitError|usage_limit_reached|insufficient_quota")
+_RESETS_AT = re.compile(r'"resets_at":\s*(\d{10})\b')
+
+
+@dataclass
+class _Reply:
+    """What one call of the model gave."""
+
+    texts: dict[str, str] = field(default_factory=dict)
+    finish: str | None = None
+    uses_tools: bool = False
+    refused: bool = False
+
+    @property
+    def is_answer(self) -> bool:
+        return self.finish not in (None, "tool-calls", "unknown") and not self.uses_tools
+
+
+class Turn:
+    def __init__(self, session_id: str) -> None:
+        self.session_id = session_id
+        self.has_run = False  # a model was called, so the next `idle` is this turn's
+        self._prompts: set[str] = set()
+        self._unread: set[str] = set()  # prompts whose parts have not yet told what they are
+        self._queued: dict[str, Prompted | WorkEnded] = {}  # the model has not been shown these yet
+        self._replies: dict[str, _Reply] = {}
+        self._last: _Reply | None = None
+        self._answer: _Reply | None = None  # given just before a compaction, after which the model is asked to go on
+        self._summaries: set[str] = set()
+        self._is_replaying = False
+        self._is_told = False  # it is a turn for the chat too, unlike `/compact` or `!command`
+        self._overflow: Json | None = None  # an error, unless a compaction gets past it
+
+    def on_prompt(self, message_id: str) -> None:
+        self._prompts.add(message_id)
+        if not self._is_replaying:
+            self._unread.add(message_id)
+
+    def on_reply(self, info: Json) -> Iterable[Recorded]:
+        if info["parentID"] not in self._prompts:
+            return
+        self.has_run = True
+        if info.get("summary"):
+            self._on_summary(info)
+            return
+        if info["id"] not in self._replies:
+            yield from self._take_queued(up_to=info["parentID"])
+            self._last = self._replies[info["id"]] = _Reply()
+        self._replies[info["id"]].finish = info.get("finish")
+
+    def _on_summary(self, info: Json) -> None:
+        if info.get("error"):
+            self._overflow = info["error"]
+        elif info.get("finish") and info["id"] not in self._summaries:
+            self._summaries.add(info["id"])
+            self._is_replaying = True
+
+    def on_compacted(self) -> None:
+        self._is_replaying, self._overflow = False, None
+        if self._answer is None and self._last and self._last.is_answer:
+            self._answer = self._last
+
+    def on_part(self, part: Json) -> Iterable[Recorded]:
+        if part["messageID"] in self._unread and (entry := _read_prompt(part)):
+            self._unread.remove(part["messageID"])
+            if self._is_told:
+                self._queued[part["messageID"]] = entry
+            else:
+                self._is_told = True
+                yield entry
+        elif reply := self._replies.get(part["messageID"]):
+            if _has_words(part):
+                self._is_told = True
+                reply.texts[str(part["id"])] = text_of(part["text"])
+                yield Said(str(part["id"]), text_of(part["text"]))
+            elif part["type"] == "tool" and self._is_told:
+                reply.uses_tools, self._answer = True, None
+                yield UsedTool(str(part["id"]), text_of(part["tool"]), summarize(part["state"]["input"]))
+
+    def on_delta(self, event: Json) -> Iterable[Recorded]:
+        reply, key = self._replies.get(event["messageID"]), event["partID"]
+        if reply and key in reply.texts:
+            reply.texts[key] += text_of(event["delta"])
+            yield Said(key, reply.texts[key])
+
+    def on_retry(self) -> Iterable[Recorded]:
+        """Take back the words of the call that failed."""
+        if self._last and self._last.finish is None:
+            yield from (Said(key, "") for key in self._last.texts)
+            self._last.texts = {}
+
+    def on_refused(self) -> None:
+        if self._last:
+            self._last.refused = True
+
+    def on_overflow(self, error: Json) -> None:
+        self._overflow = error
+
+    def end(self, error: Json | None = None) -> Iterable[Recorded]:
+        yield from self._take_queued(up_to=None)
+        if not self._is_told:
+            return
+        if error := error or self._overflow:
+            yield _ending_of(error)
+        elif self._last and self._last.refused:
+            yield Ended(Outcome.REFUSED)
+        elif self._last and self._last.is_answer:
+            yield from self._end_answered()
+        else:  # stopping it between two attempts, or dismissing its question, raises no error
+            yield Ended(Outcome.INTERRUPTED)
+
+    def _end_answered(self) -> Iterable[Recorded]:
+        """End the turn. If being asked to go on led to words alone, the answer before them stays the last word."""
+        answer, self._answer = self._answer, None
+        for key, text in answer.texts.items() if answer else ():
+            yield from (Said(key, ""), Said(key, text))
+        yield Ended(Outcome.DONE)
+
+    def _take_queued(self, up_to: str | None) -> Iterable[Recorded]:
+        """Yield the prompts that the model now sees. After an answer they begin a turn; otherwise they join one."""
+        due = [key for key in self._queued if up_to is None or key <= up_to]  # ids ascend
+        for key in due:
+            entry = self._queued.pop(key)
+            if self._last and self._last.is_answer:
+                yield from self._end_answered()
+                self._last = None
+            elif isinstance(entry, Prompted):
+                entry, self._answer = Prompted(entry.text, joins_turn=True), None
+            yield entry
+
+
+def _has_words(part: Json) -> bool:
+    return part["type"] == "text" and not (part.get("synthetic") or part.get("ignored"))
+
+
+def _read_prompt(part: Json) -> Prompted | WorkEnded | None:
+    if _has_words(part):
+        return Prompted(text_of(part["text"]))
+    if part["type"] == "subtask" and part.get("command"):
+        return Prompted("/" + text_of(part["command"]))
+    if part["type"] == "text" and (result := _TASK_RESULT.match(part["text"])):
+        return WorkEnded(result[1])
+    return None
+
+
+def _ending_of(error: Json) -> Ended:
+    if error["name"] == "MessageAbortedError":
+        return Ended(Outcome.INTERRUPTED)
+    data = error.get("data", {})
+    words, body = text_of(data.get("message") or error["name"]), text_of(data.get("responseBody"))
+    if _USAGE_LIMIT.search(body):
+        reset = _RESETS_AT.search(body)
+        return Ended(Outcome.LIMIT, words, float(reset[1]) if reset else None)
+    return Ended(Outcome.ERROR, words)
