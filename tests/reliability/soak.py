@@ -1,5 +1,6 @@
 """Sends messages to real CLIs and shells while engine, CLIs and window are killed, resized and taken over.
 
+The model also makes the CLIs compact, retry after a limit or a cut stream, work in the background and hand work on.
 The seed fixes what is sent and which faults strike after which message; when exactly they land is up to the machine.
 """
 
@@ -21,6 +22,7 @@ from golutra_py.client.messages import all_messages, send_once
 from golutra_py.protocol import frames, requests
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Phrase
+from tests.reliability.behaviours import BACKGROUND, CHANCES, PLAIN, scripts_for
 from tests.rig.display import start_display
 from tests.rig.world import World, is_alive
 
@@ -37,6 +39,7 @@ class Soak:
         self.world, self.client, self.random, self.with_window = world, client, random.Random(seed), with_window
         self.sent = {}  # message id: (member, the word that only this message holds)
         self.open = set()
+        self.behaviours = {}  # by word
         self.faults = Counter()
         self.processes = set()
         self.window = None
@@ -51,13 +54,34 @@ class Soak:
     async def team(self):
         return await self.call(requests.OpenWorkspace(path=str(self.world.project)))
 
-    async def send(self, number, member, conversation):
+    async def script(self, word, member, answer, varied):
+        """Choose what the model does with that message. The last agent takes the hand-offs, and only answers."""
+        members = (await self.team()).members
+        helper = [one for one in members if one.cli != "shell"][-1]
+        (behaviour,) = self.random.choices(list(CHANCES), list(CHANCES.values()))
+        # A report that falls into another turn is answered there, which the audit could not tell from a misplaced one.
+        is_idle = next(one for one in members if one.id == member.id).status == "online"
+        if not varied or member.id == helper.id or (behaviour == BACKGROUND and not is_idle):
+            behaviour = PLAIN
+        scripts = scripts_for(behaviour, member.cli, word, answer, helper.name)
+        self.behaviours[word] = behaviour if scripts else PLAIN
+        self.world.model.scripts.update(scripts or {word: [answer]})
+
+    def awaits_a_report(self, member):
+        return any(
+            self.sent[key][0].id == member.id and self.behaviours.get(self.sent[key][1]) == BACKGROUND
+            for key in self.open
+        )
+
+    async def send(self, number, member, conversation, *, varied=False):
         word = f"w{number:05}z"
         if member.cli == "shell":
             text = f"echo {word} >> typed; echo answer-{word}"
         else:
             filler = "Some words of a reply.\n\n" * self.random.randrange(8)
-            self.world.model.scripts[word] = [{"wait": self.random.random() / 2, "text": f"{filler}answer-{word}"}]
+            await self.script(
+                word, member, {"wait": self.random.random() / 2, "text": f"{filler}answer-{word}"}, varied
+            )
             text = word + "\nsecond line 你好" * self.random.randrange(2)
         request = requests.SendMessage(conversation_id=conversation.id, text=text, env=self.world.env)
         message = await send_once(self.client, request)
@@ -134,8 +158,8 @@ class Soak:
         await self.kill_window(None)
         memory = []
         for number in range(count):
-            member = self.random.choice(team.members)
-            await self.send(number, member, team.conversation_named(member.name))
+            member = self.random.choice([one for one in team.members if not self.awaits_a_report(one)])
+            await self.send(number, member, team.conversation_named(member.name), varied=True)
             spared = number >= count * 2 // 3
             for fault, chance in chances.items():
                 if self.random.random() < chance and not (spared and fault == "kill_engine"):
@@ -151,7 +175,15 @@ class Soak:
     def times_typed(self):
         typed = self.world.project / "typed"
         in_shells = typed.read_text().split() if typed.exists() else []
-        return Counter([*in_shells, *(call.key for call in self.world.model.calls if call.key)])
+        calls = [call for call in self.world.model.calls if call.key and call.key[0] in "wh"]
+        times = Counter([*in_shells, *(call.key for call in calls)])
+        for word, behaviour in self.behaviours.items():
+            if behaviour != PLAIN:  # the CLI itself asks again, so look at what one request holds
+                prompts = (
+                    [text for role, text in call.history if role == "user"] for call in calls if call.key == word
+                )
+                times[word] = max((sum(text.count(f"]: {word}") for text in texts) for texts in prompts), default=0)
+        return times
 
     async def audit(self, count):
         team = await self.team()
@@ -167,6 +199,8 @@ class Soak:
             if "answer-w" in reply.text.rstrip("0123456789") and reply.reply_to not in answered
         ]
         lost = [key for key in self.sent if key not in states or (states[key] == "answered" and key not in answered)]
+        handed = Counter(reply.text.split()[-1] for reply in replies if reply.deliveries and "@" in reply.text)
+        notices = Counter(one.notice_code.name for one in messages.values() if one.author_kind == "system")
         strangers = [one for one in messages.values() if one.author_kind == "user" and one.id not in self.sent]
 
         for number, member in enumerate(team.members):
@@ -182,6 +216,8 @@ class Soak:
             print(
                 *(messages.get(key) for key in lost), *wrong, *strangers, self.world.report() if stuck else "", sep="\n"
             )
+        if twice := [(word, self.behaviours.get(word)) for word, times in typed.items() if times > 1]:
+            print("typed twice:", twice)
         self.close_window()
         self.engine()
         self.world.run("stop")
@@ -189,10 +225,14 @@ class Soak:
             "messages": len(states),
             "states": dict(Counter(map(str, states.values()))),
             "faults": dict(self.faults),
+            "behaviours": dict(Counter(self.behaviours.values())),
+            "notices": dict(notices),
             "defects": {
                 "lost": len(lost),
                 "typed twice": sum(times > 1 for times in typed.values()),
-                "replies under the wrong message": len(wrong) + len(strangers),
+                "hand-offs repeated": sum(times > 1 for times in handed.values()),
+                "replies under the wrong message": len(wrong),
+                "words of a CLI's shown as the user's": len(strangers),
                 "stuck members": len(stuck),
                 "leftover processes": sum(map(is_alive, self.processes)),
             },
@@ -202,7 +242,7 @@ class Soak:
 async def soak(world, *, count, team, seed, chances=FAULTS, with_window=True):
     """The caller's environment must be the world's, as an engine is started from it."""
     for number, cli in enumerate(team):
-        world.add(f"{cli}{number}", cli)
+        world.add(f"{cli}{number}", cli, approval="default" if cli == "shell" else "never")
     async with Client() as client:
         run = Soak(world, client, seed, with_window)
         try:
