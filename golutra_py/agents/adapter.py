@@ -12,7 +12,8 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import ClassVar
 
-from golutra_py.agents.observations import Activity, Dialog, Recorded, View
+from golutra_py.agents.keys import Keys
+from golutra_py.agents.observations import Activity, Answer, Dialog, Recorded, View
 from golutra_py.agents.plan import ExtractSessionId, Introduction, PlanStep
 from golutra_py.agents.record_file import Json, RecordFile
 from golutra_py.agents.screen.layout import Layout
@@ -23,7 +24,7 @@ from golutra_py.protocol.handshake import MEMBER_TOKEN_VARIABLE
 from golutra_py.protocol.lines import Line
 from golutra_py.protocol.locations import own_command
 from golutra_py.protocol.phrases import Code
-from golutra_py.protocol.records import DEFAULT_CONTEXT_SIZE, Approval, Profile
+from golutra_py.protocol.records import DEFAULT_CONTEXT_SIZE, Approval, CliCommand, Profile
 from golutra_py.terminal.keys import bracketed_paste
 from golutra_py.terminal.windows_command import for_powershell
 
@@ -110,7 +111,11 @@ class Adapter(ABC):
     presets: ClassVar[tuple[Profile, ...]] = ()
     credentials: ClassVar[tuple[str, ...]] = ()  # variables that would compete with a provider's key or endpoint
     interrupt_keys: ClassVar[bytes] = b"\x1b"
+    close_keys: ClassVar[bytes] = b"\x1b"  # close a panel
     stop_background_keys: ClassVar[bytes] = b""  # end all background agents, from an idle and empty box
+    steers: ClassVar[bool] = False  # a message that is entered during a turn joins it, or follows at once
+    panels: ClassVar[tuple[str, ...]] = ()  # commands that only show something, in a panel that Escape closes
+    home_variable: ClassVar[str] = ""  # moves its configuration and sign-in to another folder
     clears: ClassVar[tuple[str, ...]] = ("/clear", "/new")  # commands that begin a new conversation
     takes_lines: ClassVar[bool] = False  # a message must be one line, of a length that the terminal driver keeps
 
@@ -206,6 +211,21 @@ class Adapter(ABC):
     def answer_keys(self, dialog: Dialog, choice: int) -> bytes:
         """Return the keys that pick that choice, counted from 0, of the permission dialog on the screen."""
         return str(choice + 1).encode()
+
+    def describe_dialog(self, shown: Dialog | None) -> Dialog | None:
+        """Return the dialog that is on the screen, made whole from the record: the full request, question or plan.
+
+        `shown` is what the screen reader made of it. The result must stay equal for as long as the dialog stays.
+        """
+        return shown
+
+    async def answer(self, dialog: Dialog, answer: Answer, keys: Keys) -> None:
+        """Answer the dialog that is on the screen. Before any key but the first, check that the screen is right."""
+        await keys.press(self.answer_keys(dialog, answer.choices[0]))
+
+    def commands(self) -> list[CliCommand]:
+        """Return the CLI's own commands, the user's and the project's too. This runs in a thread."""
+        return []
 
     def chosen_arguments(self) -> list[str]:
         """Return the user's model, approval mode and extra arguments. They come last, so that they win."""

@@ -1,6 +1,7 @@
 """Runs an agent CLI: feeds the start-up plan and the turn machine, and carries out what they decide."""
 
 import asyncio
+import contextlib
 import logging
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,11 +11,14 @@ from pathlib import Path
 from golutra_py.agents import timing
 from golutra_py.agents.adapter import Adapter, Introduced, Launch
 from golutra_py.agents.alarm import Alarm
+from golutra_py.agents.command_output import CommandWatch
 from golutra_py.agents.keyboard import SharedTerminal
+from golutra_py.agents.keys import Keys, ScreenChangedError
 from golutra_py.agents.last_model import LastModel
-from golutra_py.agents.observations import Activity, Ended, Outcome
+from golutra_py.agents.observations import Activity, Answer, Dialog, Ended, Outcome, Recorded
 from golutra_py.agents.plan import MAX_RESTARTS, ExtractSessionId, FoundSession, Plan, Restart, Type
 from golutra_py.agents.questions import Questions
+from golutra_py.agents.record_file import with_short_path
 from golutra_py.agents.reports import (
     Accepted,
     Began,
@@ -28,7 +32,6 @@ from golutra_py.agents.reports import (
     Unconfirmed,
 )
 from golutra_py.agents.runner import Runner, guarded
-from golutra_py.agents.screen.reader import is_refusal
 from golutra_py.agents.screen.watcher import Watcher, view_of
 from golutra_py.agents.side_channel import SideChannel
 from golutra_py.agents.turn.effects import ClearBox, Effect, PressEnter, PressInterrupt
@@ -37,6 +40,7 @@ from golutra_py.agents.turn.observation import Observation
 from golutra_py.agents.turn.recovery import recover_turn
 from golutra_py.protocol.errors import RefusedError, as_detail
 from golutra_py.protocol.phrases import Phrase
+from golutra_py.protocol.records import CliCommand
 from golutra_py.terminal.keys import bracketed_paste, sanitize_for_bracketed_paste
 
 log = logging.getLogger(__name__)
@@ -68,6 +72,8 @@ class CliRunner(Runner):
         self._typing: asyncio.Task[None] | None = None
         self._restarting: asyncio.Task[None] | None = None
         self._listening: asyncio.Task[None] | None = None
+        self._command: CommandWatch | None = None
+        self._command_floor = 0
         self._restarts = 0
         self._checked_at = self._touched_at = float("-inf")
         self.terminal = SharedTerminal(scrollback=scrollback)
@@ -121,7 +127,7 @@ class CliRunner(Runner):
         self._set_state(RunnerState())
 
     def _forget_tasks(self) -> None:
-        self._typing = self._restarting = self._listening = None
+        self._typing = self._restarting = self._listening = self._command = None
 
     def recover(self, scratch: Path, text: str, sent_at: float) -> Finished | None:
         adapter = self._kind()(Launch(cwd="", env={}, scratch=scratch))
@@ -149,27 +155,83 @@ class CliRunner(Runner):
 
     @guarded
     def type_command(self, command: str) -> None:
-        """Type a command. It is no turn, though it may start one, which shows like one begun in the terminal."""
+        """Type a command, whose reply is what it prints. A turn that it starts shows like one from the terminal."""
 
         def on_entered(entered: bool) -> None:
             self._touched_at = self._loop.time()
             if entered:
                 self._note_command(command)
                 self._machine.command_entered(command, self._touched_at)
-            self._report(Finished(Reply(), Ended(Outcome.DONE)) if entered else Unconfirmed())
+                opens_panel = command.split()[0] in self._adapter.panels
+                self._command = CommandWatch(command, rows_before, self._touched_at, opens_panel=opens_panel)
+            else:
+                self._report(Unconfirmed())
 
+        self._command_floor = self.terminal.screen.top_line
+        rows_before = self._watcher.rows_above_box(self._command_floor)
         self._open_reply = Reply()
         self._machine.begin_command()
         self._type(self._adapter.command_text(command), on_entered)
         self._set_state(RunnerState(running=True, busy=True))
 
-    def answer(self, dialog_id: str, choice: int) -> None:
+    def _watch_command(self, command: CommandWatch, entries: list[Recorded]) -> None:
+        rows = self._watcher.rows_above_box(self._command_floor)
+        if output := command.step(self._observation(), entries, rows):
+            self._end_command(output.text)
+            if output.close_panel:
+                self.terminal.type(self._adapter.close_keys)
+
+    def _end_command(self, printed: str = "") -> None:
+        if self._command:
+            self._command = None
+            self._report(Finished(Reply(printed), Ended(Outcome.DONE)))
+
+    def commands(self) -> list[CliCommand]:
+        return self._adapter.commands() if self.state.running else []
+
+    @property
+    def can_steer(self) -> bool:
+        return self.state.running and self._adapter.steers and self._adapter.launch.use_record
+
+    @guarded
+    def steer(self, prompt: str) -> None:
+        async def put_in() -> None:
+            if (channel := self._adapter.channel) and channel.is_open:
+                entered = await self._delivered(channel, prompt)
+            else:
+                # Always with a look between paste and Enter: a working CLI can open a dialog at any moment.
+                entered = await self.terminal.submit(
+                    self.terminal.writes_for(self._adapter.escape(prompt), self._adapter),
+                    enter=self._adapter.enter_keys(),
+                    gap=True,
+                    is_safe=lambda: self._observation().has_open_box,
+                    shows_text=lambda: self._watcher.reading().draft is not None,
+                )
+            self._typing = None
+            if not entered:
+                self._carry_out(self._machine.give_up_steer(self._loop.time()))
+            self._alarm.within(0)
+
+        prompt = sanitize_for_bracketed_paste(prompt)
+        self._machine.steer(prompt)
+        self._typing = self._spawn(put_in())
+        self._set_state(replace(self.state, steerable=False))
+
+    def answer(self, dialog_id: str, answer: Answer) -> None:
         self.check()
         if not self._machine_is_on:
             raise RefusedError(Phrase.STALE_QUESTION.code())
-        self._questions.choose(dialog_id, choice)
+        self._questions.choose(dialog_id, answer)
         self._alarm.within(timing.CHECK_INTERVAL_S)
         self.check()
+
+    async def _press_answer(self, dialog: Dialog, answer: Answer) -> None:
+        if dialog.kind is Phrase.PERMISSION and dialog.options[answer.choices[0]].effect == "refuse":
+            self._machine.refused(answer.words)
+        with self.terminal.reserved(), contextlib.suppress(ScreenChangedError):
+            await self._adapter.answer(dialog, answer, Keys(self.terminal, self._adapter.view))
+        self._typing, self._touched_at = None, self._loop.time()
+        self._alarm.within(0)
 
     def paste(self, prompt: str) -> None:
         if not (self._machine_is_on and self.terminal.screen.bracketed_paste):
@@ -181,7 +243,7 @@ class CliRunner(Runner):
         if self._machine_is_on and self._machine.prompt is not None:
             self._machine.interrupt()
             self.check()
-        elif self.state.busy:
+        elif self.state.busy and not (self._command and self._observation().at_rest):
             self._press_interrupt()
 
     def stop_background(self) -> bool:
@@ -206,15 +268,18 @@ class CliRunner(Runner):
             self._report(ResumeIdChanged(None))
 
     async def _deliver(self, channel: SideChannel, prompt: str) -> None:
-        delivered = True
+        delivered = await self._delivered(channel, prompt)
+        self._typing = None
+        self._on_prompt_entered(delivered)
+        self._alarm.within(0)
+
+    async def _delivered(self, channel: SideChannel, prompt: str) -> bool:
         try:
             await channel.deliver(prompt)
         except OSError as error:
             log.warning("%s did not take a message: %s", self._adapter.title, error)
-            delivered = False
-        self._typing = None
-        self._on_prompt_entered(delivered)
-        self._alarm.within(0)
+            return False
+        return True
 
     @property
     def _machine_is_on(self) -> bool:
@@ -286,7 +351,7 @@ class CliRunner(Runner):
         if not self._machine_is_on:
             return
         stirred_at = max(self._watcher.output_at, self._watcher.disturbed_at, self._touched_at)
-        if self._machine.prompt is not None or self._questions.holds_an_answer:
+        if self._machine.prompt is not None or self._questions.holds_an_answer or self._command:
             self._alarm.within(self._check_interval())
         elif not self._plan.done or self._loop.time() - stirred_at < timing.WATCH_AFTER_OUTPUT_S:
             self._alarm.within(_IDLE_CHECK_S)
@@ -298,7 +363,12 @@ class CliRunner(Runner):
         now = self._loop.time()
         signal = self._adapter.signal(self.terminal.screen.title)
         quiet_s, untouched_s = now - self._watcher.output_at, now - self._touched_at
-        return Observation(now, self._watcher.reading(), signal, quiet_s, untouched_s)
+        screen = self._watcher.reading()
+        screen = replace(screen, dialog=self._adapter.describe_dialog(screen.dialog))
+        return Observation(now, screen, signal, quiet_s, untouched_s)
+
+    def _read_record(self) -> list[Recorded]:
+        return [with_short_path(entry, self._adapter.launch.cwd) for entry in self._adapter.read_record()]
 
     @guarded
     def check(self) -> None:
@@ -310,7 +380,9 @@ class CliRunner(Runner):
             self._set_state(replace(self.state, ready=False))
             self._alarm.within(timing.CHECK_INTERVAL_S)
             return
-        entries = self._adapter.read_record()
+        entries = self._read_record()
+        if self._command:
+            self._watch_command(self._command, entries)
         if self._plan.done:
             prompt = self._machine.prompt
             wants_block = bool(prompt) or self._machine.expects_a_persons_turn
@@ -327,16 +399,18 @@ class CliRunner(Runner):
             self._report(ResumeIdChanged(self._reported_session))
         if self._machine_is_on and not self._typing:
             self._set_state(self._state(self._observation()))
-            if self.state.dialog and (choice := self._questions.take_answer(now)) is not None:
-                if is_refusal(self.state.dialog.choices[choice]):
-                    self._machine.refused()
-                self.terminal.type(self._adapter.answer_keys(self.state.dialog, choice))
-            elif self._machine.runs_our_message and (keys := self._adapter.dismiss_keys()):
-                self.terminal.write(keys)
+            if self.state.dialog and (answer := self._questions.take_answer(now)):
+                self._set_state(replace(self.state, dialog_id=""))
+                self._typing = self._spawn(self._press_answer(self.state.dialog, answer))
 
     def _is_ready(self, observation: Observation) -> bool:
         can_paste = self.terminal.screen.bracketed_paste or not self._adapter.needs_bracketed_paste
         return observation.takes_input and can_paste and (self._plan.done or self._is_up(observation))
+
+    def _takes_steer(self, observation: Observation) -> bool:
+        has_channel = bool(self._adapter.channel and self._adapter.channel.is_open)
+        is_untouched = observation.screen.draft is None and observation.untouched_s >= timing.PERSON_PAUSE_S
+        return observation.has_open_box and (has_channel or is_untouched)
 
     def _is_up(self, observation: Observation) -> bool:
         """Say whether the CLI and its tools have started. The screen is safe already, so these waits may run out."""
@@ -385,6 +459,7 @@ class CliRunner(Runner):
                     self._touched_at = self._loop.time()
                 case _:
                     if isinstance(effect, Began):
+                        self._end_command()
                         self._watcher.adopt_turn()
                     elif isinstance(effect, Finished) and effect.ending.outcome is Outcome.DONE:
                         self._last_model.confirm()
@@ -395,7 +470,7 @@ class CliRunner(Runner):
     def _state(self, observation: Observation) -> RunnerState:
         in_turn = self._machine.prompt is not None
         dialog, dialog_id = self._questions.current(observation, starting=not self._plan.done)
-        is_free = not in_turn and not self._machine.is_unsettled
+        is_free = not in_turn and not self._command and not self._machine.is_unsettled
         has_draft = is_free and observation.at_rest and observation.screen.draft is not None
         hold = dialog.kind.code() if dialog else Phrase.DRAFT.code() if has_draft else None
         if self._unsupported and not in_turn:
@@ -403,8 +478,9 @@ class CliRunner(Runner):
         return RunnerState(
             running=True,
             starting=not self._plan.done,
-            busy=self._plan.done and (in_turn or observation.activity is Activity.WORKING),
+            busy=self._plan.done and (in_turn or bool(self._command) or observation.activity is Activity.WORKING),
             ready=self._plan.done and is_free and not self._unsupported and self._is_ready(observation),
+            steerable=self.can_steer and self._machine.takes_a_steer and self._takes_steer(observation),
             hold=hold,
             waiting=self._adapter.waiting() if in_turn else None,
             dialog=dialog,
@@ -425,8 +501,9 @@ class CliRunner(Runner):
             self._restarting = self._spawn(self._restart(launch))
             return
         detail = Phrase.EXIT_CODE.code("\n".join(rows[-_LAST_ROWS:] if code and not self._plan.done else ()), code=code)
+        self._end_command()
         if self._adapter.launch.use_record:
-            self._carry_out(self._machine.read_last(self._adapter.read_record()))
+            self._carry_out(self._machine.read_last(self._read_record()))
         self._carry_out(self._machine.abandon(Ended(Outcome.EXITED, detail)))
         self._report(Exited(detail))
         self._set_state(RunnerState())

@@ -37,7 +37,8 @@ class SharedTerminal(Terminal):
             self._held.append(data)
 
     @contextlib.contextmanager
-    def _reserved(self) -> Iterator[None]:
+    def reserved(self) -> Iterator[None]:
+        """Hold a person's keys back until the block ends."""
         held: list[bytes] = []
         self._held = held
         try:
@@ -64,7 +65,7 @@ class SharedTerminal(Terminal):
         shows_text: Callable[[], bool],
     ) -> bool:
         """Paste and press Enter. Return False, without Enter, if the screen stops being safe on the way."""
-        with self._reserved():
+        with self.reserved():
             for paste in pastes if gap else pastes[:-1]:
                 await self._write_and_await_echo(paste)
                 if not await _comes_true(lambda: is_safe() and shows_text()):

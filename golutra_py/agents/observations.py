@@ -6,7 +6,7 @@ from typing import Literal
 
 from golutra_py.protocol.lines import Line
 from golutra_py.protocol.phrases import Code, Phrase
-from golutra_py.protocol.records import BackgroundWork
+from golutra_py.protocol.records import BackgroundWork, Option, Todo, UsageLimit
 
 
 class Activity(Enum):
@@ -47,6 +47,46 @@ class UsedTool:
     key: str
     tool: str
     summary: str
+    path: str = ""  # of the file that it reads or writes
+    diff: str = ""  # unified, if it edits
+    todos: tuple[Todo, ...] | None = None  # if it sets the to-do list
+
+
+@dataclass(frozen=True)
+class ToolEnded:
+    key: str
+    failed: bool  # also a command that exits with another code than 0
+    output: str = ""
+    diff: str = ""  # if the result has a better one than the call
+
+
+@dataclass(frozen=True)
+class Spent:
+    """What one call of the model cost. An entry with the same key, in any later launch too, replaces this one."""
+
+    key: str
+    model: str | None
+    input_tokens: int  # with the cached ones
+    output_tokens: int  # with reasoning
+    cached_tokens: int = 0
+    cost: float | None = None  # in US dollars, if the CLI gives it
+
+
+@dataclass(frozen=True)
+class Gauges:
+    """New readings about the conversation and the account. What is None stays as it was."""
+
+    model: str | None = None
+    context_used: int | None = None
+    context_size: int | None = None
+    limits: tuple[UsageLimit, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Printed:
+    """What one of the CLI's own commands put out, as Markdown."""
+
+    text: str
 
 
 @dataclass(frozen=True)
@@ -74,7 +114,7 @@ class WorkEnded:
     wakes: bool = True  # the model is being told of it, so what it says next is its report
 
 
-Recorded = Prompted | Said | UsedTool | Ended | Noted | WorkStarted | WorkEnded
+Recorded = Prompted | Said | UsedTool | ToolEnded | Spent | Gauges | Printed | Ended | Noted | WorkStarted | WorkEnded
 """An entry of the CLI's own record."""
 
 
@@ -91,10 +131,24 @@ class View:
 
 @dataclass(frozen=True)
 class Dialog:
+    """Something on the screen that needs a person. `protocol.records.Question` explains the fields."""
+
     kind: Phrase
     text: str
     choices: tuple[str, ...] = ()
     selected: int = 0
+    options: tuple[Option, ...] = ()  # one for each choice; if left out, they are made from the choices
+    multiple: bool = False
+    diff: str = ""
+    number: int = 1
+    count: int = 1
+    takes_reason: bool = False  # `Adapter.answer` can give the reason for a refusal; otherwise it follows as a message
+
+
+@dataclass(frozen=True)
+class Answer:
+    choices: tuple[int, ...]  # counted from 0
+    words: str = ""
 
 
 @dataclass(frozen=True)

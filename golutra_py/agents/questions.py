@@ -1,15 +1,20 @@
 """Decides when a screen needs a person, and gives each showing of a dialog an id of its own."""
 
+import re
 import secrets
 from collections.abc import Callable
 from dataclasses import replace
 
 from golutra_py.agents import timing
-from golutra_py.agents.observations import Activity, Dialog, View
-from golutra_py.agents.screen.reader import unknown_dialog
+from golutra_py.agents.observations import Activity, Answer, Dialog, View
+from golutra_py.agents.screen.reader import is_refusal, unknown_dialog
 from golutra_py.agents.turn.observation import Observation
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Phrase
+from golutra_py.protocol.records import Option
+
+_ANSWERABLE = (Phrase.PERMISSION, Phrase.QUESTION, Phrase.PLAN, Phrase.MENU)
+_ONLY_ONCE = re.compile(r"(?:Yes|Yes, proceed|(?:Yes, a|A)llow once|Allow)(?: \(\w+\))?\Z")
 
 
 class Questions:
@@ -19,37 +24,48 @@ class Questions:
         self._shown: Dialog | None = None
         self._id = ""
         self._id_since = 0.0
-        self._choice: int | None = None  # made for this id, and not yet pressed
+        self._answer: Answer | None = None  # made for this id, and not yet pressed
 
     @property
     def holds_an_answer(self) -> bool:
-        return self._choice is not None
+        return self._answer is not None
 
-    def choose(self, dialog_id: str, choice: int) -> None:
-        if self._shown is None or not dialog_id or dialog_id != self._id or self.holds_an_answer:
+    def choose(self, dialog_id: str, answer: Answer) -> None:
+        """Keep an answer until it can be pressed, or refuse one that does not fit the dialog."""
+        dialog = self._shown
+        if dialog is None or not dialog_id or dialog_id != self._id or self.holds_an_answer:
             raise RefusedError(Phrase.STALE_QUESTION.code())
-        if not 0 <= choice < (count := len(self._shown.choices)):
-            raise RefusedError(f"That question has {count} choices. Open the terminal for anything else.")
-        self._choice = choice
+        if not all(0 <= choice < len(dialog.choices) for choice in answer.choices):
+            raise RefusedError(f"That question has {len(dialog.choices)} choices. Open the terminal for anything else.")
+        if len(answer.choices) > 1 and not dialog.multiple:
+            raise RefusedError("That question takes one choice.")
+        effects = {dialog.options[choice].effect for choice in answer.choices}
+        if answer.words and not effects & {"words", "refuse"}:
+            raise RefusedError("Words go only with a refusal, or with the choice for another answer.")
+        if "words" in effects and not answer.words:
+            raise RefusedError("That choice needs an answer in words.")
+        self._answer = answer
 
-    def take_answer(self, now: float) -> int | None:
-        """Return the choice to press now, in the dialog that `current` has just given. It is given only once."""
+    def take_answer(self, now: float) -> Answer | None:
+        """Return the answer to press now, in the dialog that `current` has just given. It is given only once."""
         if now - self._id_since < timing.DIALOG_SETTLE_S:
             return None
-        choice, self._choice = self._choice, None
-        return choice
+        answer, self._answer = self._answer, None
+        return answer
 
     def current(self, observation: Observation, *, starting: bool) -> tuple[Dialog | None, str]:
         """Return the dialog and its id. A key press ends an id: it may be an answer, and the next dialog alike."""
         dialog = self._dialog(observation, starting)
-        if dialog and dialog.kind is not Phrase.PERMISSION and dialog.choices:
+        if dialog and dialog.kind in _ANSWERABLE:
+            dialog = replace(dialog, options=dialog.options or tuple(_option(dialog, one) for one in dialog.choices))
+        elif dialog and dialog.choices:
             listed = "\n".join(f"{number}. {choice}" for number, choice in enumerate(dialog.choices, 1))
             dialog = Dialog(dialog.kind, f"{dialog.text}\n\n{listed}")
         shown = replace(dialog, selected=0) if dialog else None
         if shown is None or observation.untouched_s < timing.ANSWER_TAKEN_S:
-            self._id, self._choice = "", None
+            self._id, self._answer = "", None
         elif shown != self._shown or not self._id:
-            self._id, self._id_since, self._choice = secrets.token_hex(4), observation.now, None
+            self._id, self._id_since, self._answer = secrets.token_hex(4), observation.now, None
         self._shown = shown
         return dialog, "" if self.holds_an_answer else self._id
 
@@ -70,3 +86,12 @@ class Questions:
         dialog = unknown_dialog(self._view())
         patience = timing.UNKNOWN_SCREEN_S if dialog.text else timing.PATTERN_TIMEOUT_S  # a slow start draws nothing
         return dialog if observation.now - self._boxless_since >= patience else None
+
+
+def _option(dialog: Dialog, label: str) -> Option:
+    """Tell what a choice does from its words. One that allows counts as lasting unless it plainly is not."""
+    if dialog.kind is not Phrase.PERMISSION:
+        return Option(label=label)
+    return Option(
+        label=label, effect="refuse" if is_refusal(label) else "once" if _ONLY_ONCE.match(label) else "always"
+    )

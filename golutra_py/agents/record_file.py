@@ -1,13 +1,15 @@
 """Follows a JSON-lines file that a CLI appends to."""
 
+import difflib
 import json
 import logging
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from golutra_py.agents.observations import Recorded
+from golutra_py.agents.observations import Recorded, UsedTool
 
 Json = dict[str, Any]
 Parser = Callable[[Json], Iterable[Recorded]]
@@ -76,3 +78,18 @@ def summarize(arguments: Any) -> str:
         arguments = next((arguments[name] for name in _TELLING_ARGUMENTS if name in arguments), arguments or "")
     text = arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
     return text_of(text[:_SUMMARY_CHARS])
+
+
+def unified_diff(path: str, old: str, new: str) -> str:
+    """Return the change from one text to another, for a CLI that records only the two."""
+    lines = difflib.unified_diff(text_of(old).splitlines(), text_of(new).splitlines(), path, path, lineterm="")
+    return "\n".join(lines)
+
+
+def with_short_path(entry: Recorded, folder: str) -> Recorded:
+    """Return the entry with its file's path from the member's folder, if the file is in there."""
+    if not (isinstance(entry, UsedTool) and entry.path and Path(entry.path).is_relative_to(folder)):
+        return entry
+    short = Path(entry.path).relative_to(folder).as_posix()
+    summary, diff = (text.replace(entry.path, short) for text in (entry.summary, entry.diff))
+    return replace(entry, path=short, summary=summary, diff=diff)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from golutra_py.agents.observations import Dialog, Ended, Noted, WorkEnded, WorkStarted
+from golutra_py.agents.observations import Dialog, Ended, Gauges, Noted, Spent, WorkEnded, WorkStarted
 from golutra_py.protocol.phrases import Code
 from golutra_py.protocol.records import Step
 
@@ -13,12 +13,13 @@ from golutra_py.protocol.records import Step
 class Reply:
     text: str = ""  # the last thing that the agent said
     steps: tuple[Step, ...] = ()
+    text_at: int | None = None  # how many of the steps came before the text; None for all
 
     @classmethod
     def of(cls, steps: Sequence[Step]) -> Self:
         for at in reversed(range(len(steps))):
             if steps[at].kind == "remark":
-                return cls(steps[at].text, (*steps[:at], *steps[at + 1 :]))
+                return cls(steps[at].text, (*steps[:at], *steps[at + 1 :]), at if at + 1 < len(steps) else None)
         return cls("", tuple(steps))
 
 
@@ -48,6 +49,13 @@ class Interjected:
 
 
 @dataclass(frozen=True)
+class Steered:
+    """What became of the message that `steer` put into the turn under way."""
+
+    arrived: bool
+
+
+@dataclass(frozen=True)
 class Progress:
     reply: Reply
 
@@ -57,7 +65,7 @@ class Finished:
     reply: Reply
     ending: Ended
     cut_short: bool = False  # the record shows less than we typed
-    refused: bool = False  # a person refused one of its requests from a card
+    refused: str | None = None  # the reason, even an empty one, if a person refused one of its requests from a card
 
 
 @dataclass(frozen=True)
@@ -91,6 +99,7 @@ class RunnerState:
     starting: bool = False
     busy: bool = False
     ready: bool = False  # a message may be sent now
+    steerable: bool = False  # a message may be put into the turn under way now
     hold: Code | None = None  # why not, if only a person can change that
     waiting: Code | None = None  # why the turn under way makes no progress, say a rate limit
     dialog: Dialog | None = None
@@ -108,6 +117,9 @@ Report = (
     | Exited
     | RunnerState
     | Interjected
+    | Steered
+    | Spent
+    | Gauges
     | ReportedBack
     | Noted
     | WorkStarted

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from golutra_py.agents.adapter import Launch
-from golutra_py.agents.observations import Ended, Outcome
+from golutra_py.agents.observations import Answer, Ended, Outcome
 from golutra_py.agents.reports import (
     Accepted,
     Began,
@@ -24,6 +24,7 @@ from golutra_py.agents.reports import (
 )
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Phrase
+from golutra_py.protocol.records import CliCommand
 from golutra_py.terminal.terminal import Terminal
 
 log = logging.getLogger(__name__)
@@ -89,7 +90,19 @@ class Runner(ABC):
         """Enter one of the CLI's own commands. It is reported like `send`."""
         self.send(command)
 
-    def answer(self, dialog_id: str, choice: int) -> None:
+    @property
+    def can_steer(self) -> bool:
+        """Whether the program can take a message in the middle of a turn."""
+        return False
+
+    def steer(self, prompt: str) -> None:
+        """Put a message into the turn under way; only while `state.steerable`. A `Steered` report follows."""
+        raise NotImplementedError
+
+    def commands(self) -> list[CliCommand]:
+        return []
+
+    def answer(self, dialog_id: str, answer: Answer) -> None:
         raise RefusedError(Phrase.STALE_QUESTION.code())
 
     def check(self) -> None:  # noqa: B027

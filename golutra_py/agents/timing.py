@@ -51,6 +51,12 @@ TOOLS_TIMEOUT_S = 30.0
 DIALOG_SETTLE_S = 1.0
 """An answer waits until its dialog is this old: against stray typing, some CLIs drop the first keys."""
 
+KEY_SHOWN_S = 10.0
+"""How long a dialog may take to show the effect of one key of a longer answer."""
+
+COMMAND_SHOWN_S = 1.0
+"""A command's output is whole once the screen has been still for this long."""
+
 INTERRUPT_AGAIN_S = 2.0
 """An interrupt may be dropped, or only close a dialog. It is repeated if the turn plainly runs this much later."""
 

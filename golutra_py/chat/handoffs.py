@@ -23,7 +23,7 @@ import json
 from golutra_py.chat.wakeups import Wakeups
 from golutra_py.protocol import limits
 from golutra_py.protocol.errors import RefusedError
-from golutra_py.protocol.mentions import EVERYONE, handed_to
+from golutra_py.protocol.mentions import EVERYONE, handed_to, said_in
 from golutra_py.protocol.phrases import Code, Phrase, phrase_of
 from golutra_py.protocol.records import SHELL, DeliveryState, Message
 from golutra_py.storage.deliveries import StoredDelivery
@@ -43,7 +43,7 @@ class Handoffs:
         self._settings = settings
         self._wakeups = wakeups
 
-    def from_person(self, message_id: int, member: StoredMember) -> None:
+    def from_person(self, message_id: int, member: StoredMember, *, urgent: bool = False) -> None:
         """Queue a person's message, which begins a chain."""
         if not self._has_room(member):
             raise RefusedError(Phrase.QUEUE_FULL.code(name=member.name, most=limits.QUEUE_LENGTH))
@@ -51,7 +51,7 @@ class Handoffs:
             reason = Phrase.DO_NOT_DISTURB.code()
             self._deliveries.add(message_id, member, DeliveryState.SKIPPED, reason=reason, chain_id=message_id)
         else:
-            self._deliveries.add(message_id, member, DeliveryState.QUEUED, chain_id=message_id)
+            self._deliveries.add(message_id, member, DeliveryState.QUEUED, chain_id=message_id, urgent=urgent)
             self._wakeups.wake(member.id)
 
     def agents_named(self, author: StoredMember, names: list[str]) -> list[StoredMember]:
@@ -88,6 +88,8 @@ class Handoffs:
             self._deliveries.move(delivery, DeliveryState.DELIVERED, Phrase.IN_BACKGROUND.code())
         else:
             self._deliveries.move(delivery, DeliveryState.ANSWERED)
+        for joined in self._deliveries.joined_to(delivery.id):
+            self.settle(joined, answer, further=further, more_to_come=more_to_come)
         if answer and further:
             self._reopen_debts(delivery)
         if answer and (debt := self._unpaid_debt(delivery)):
@@ -97,7 +99,8 @@ class Handoffs:
     def _hand_on(self, author: StoredMember, turn: Turn, reply: Message) -> bool:
         """Pass the reply to those whom it names, and return whether the turn has asked anyone, also by tool."""
         asked = {ask.member_id for post in self._store.messages.posted_in(turn.id) for ask in post.deliveries}
-        names = handed_to(reply.text, (one.name for one in self._store.members.of_workspace(author.workspace_id)))
+        team = [one.name for one in self._store.members.of_workspace(author.workspace_id)]
+        names = [name for words in said_in(reply) for name in handed_to(words, team)]
         members = [member for member in self.agents_named(author, names) if member.id not in asked]
         self.ask(author, turn, reply.id, members)
         return bool(members or asked)
@@ -113,6 +116,8 @@ class Handoffs:
         """End a delivery without an answer, and tell whoever waits for one."""
         self._deliveries.move(delivery, state, reason)
         self._fail_debt(delivery, reason)
+        for joined in self._deliveries.joined_to(delivery.id):
+            self.fail(joined, state, reason)
         self._wakeups.wake(delivery.member_id)
 
     def end_queue(self, member_id: int, state: DeliveryState, reason: Code) -> None:
@@ -132,7 +137,14 @@ class Handoffs:
             return
         if debt := self._unpaid_debt(delivery):
             self._deliveries.update_debt(debt.id, failure=None, returned=False)
-        self._deliveries.move(delivery, DeliveryState.QUEUED, forced=True, resume_at=resume_at)
+        self._deliveries.move(
+            delivery, DeliveryState.QUEUED, forced=True, resume_at=resume_at, joins=None, urgent=False
+        )
+        self._wakeups.wake(delivery.member_id)
+
+    def make_urgent(self, delivery: StoredDelivery) -> None:
+        """Let a queued delivery go into the turn under way."""
+        self._deliveries.move(delivery, DeliveryState.QUEUED, delivery.reason, urgent=True)
         self._wakeups.wake(delivery.member_id)
 
     def stop_all(self, member_ids: list[int]) -> None:

@@ -36,7 +36,7 @@ class Router:
                 is_command=request.command,
             )
             for member in recipients(text, conversation, self._store.members.of_workspace(conversation.workspace_id)):
-                self._handoffs.from_person(message_id, member)
+                self._handoffs.from_person(message_id, member, urgent=request.now and not request.command)
         return message_id
 
     def from_member(self, member_id: int, conversation_id: int, text: str, key: str | None = None) -> int:
@@ -70,6 +70,19 @@ class Router:
         self._store.members.get(delivery.member_id)  # refuses if the member has been removed
         with self._store.transaction():
             self._handoffs.send_again(delivery)
+
+    def to_member(self, member_id: int, conversation_id: int, text: str) -> None:
+        """Store the user's words for one member, whomever they mention, and put them first in its queue."""
+        with self._store.transaction():
+            message_id = self._store.messages.add(conversation_id, self._settings.user_name(), "user", _checked(text))
+            self._handoffs.from_person(message_id, self._store.members.get(member_id), urgent=True)
+
+    def send_now(self, delivery: StoredDelivery) -> None:
+        check_queued(delivery)
+        if self._store.messages.is_command(delivery.message_id):
+            raise RefusedError("A CLI takes its own commands only between turns.")
+        with self._store.transaction():
+            self._handoffs.make_urgent(delivery)
 
     def resume_at_reset(self, delivery: StoredDelivery) -> None:
         """Have the member go on with a message once the usage limit that ended its turn has reset."""

@@ -7,11 +7,13 @@ from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.records import Member
 from golutra_py.protocol.requests import AnswerQuestion, ListQuestions
 
+_PUBLIC_FIELDS = {"id", "kind", "text", "choices", "options", "multiple", "diff"}
+
 
 @click.group()
 @shared_options
 def approval() -> None:
-    """List and answer permission requests."""
+    """List and answer requests for permission, questions and plans."""
 
 
 async def _asking_members(session: Session) -> list[Member]:
@@ -27,22 +29,33 @@ async def list_approvals(session: Session) -> None:
     found, lines = [], []
     for member in members:
         if question := member.question:
-            found.append({"member": member.name, **question.model_dump(include={"id", "kind", "text", "choices"})})
-            choices = [f"  {number}. {choice}" for number, choice in enumerate(question.choices, 1)]
-            lines += [f"[{question.id}] {member.name}: {question.kind}", question.text, *choices, ""]
+            found.append({"member": member.name, **question.model_dump(include=_PUBLIC_FIELDS)})
+            choices = [
+                f"  {number}. {option.label}  {option.description}".rstrip()
+                for number, option in enumerate(question.options, 1)
+            ]
+            heading = f"[{question.id}] {member.name}: {question.kind}"
+            lines += [heading, *filter(None, (question.text, question.diff)), *choices, ""]
     session.print(found, "\n".join(lines).rstrip() or "Nobody is asking anything.")
 
 
 @approval.command()
 @click.argument("question_id", metavar="ID")
-@click.argument("choice", type=click.IntRange(1))
+@click.argument("choices", metavar="CHOICE...", type=click.IntRange(1), nargs=-1, required=True)
+@click.option("--text", default="", metavar="WORDS", help="Another answer, or the reason for a refusal.")
 @with_session
-async def answer(session: Session, question_id: str, choice: int) -> None:
-    """Pick a choice by its number, if that very question is still on the screen."""
+async def answer(session: Session, question_id: str, choices: tuple[int, ...], text: str) -> None:
+    """Pick choices by their numbers, if that very question is still on the screen."""
+    first, *more = (choice - 1 for choice in choices)
     for member in await _asking_members(session):
         if member.question and member.question.id == question_id:
-            await session.client.call(AnswerQuestion(member_id=member.id, question_id=question_id, choice=choice - 1))
-            session.print({"member": member.name, "answer": member.question.choices[choice - 1]}, "")
+            await session.client.call(
+                AnswerQuestion(
+                    member_id=member.id, question_id=question_id, choice=first, more_choices=more, words=text
+                )
+            )
+            labels = ", ".join(member.question.choices[choice - 1] for choice in choices)
+            session.print({"member": member.name, "answer": labels}, "")
             return
     raise RefusedError("That question is not on any screen, so nothing was answered. See `golutra-py approval list`.")
 

@@ -22,8 +22,13 @@ _ACTIONS: dict[_Action, str] = {
 _WARNINGS = {"edits": "edit files", "never": "run any command and edit any file"}
 
 
-def _public(member: Member) -> dict[str, str]:
-    return {"name": member.name, "cli": member.cli, "status": member.status, "detail": member.detail}
+def _public(member: Member) -> dict[str, Any]:
+    return member.model_dump(mode="json", include={"name", "cli", "status", "detail", "model"})
+
+
+def _warn_of(approval: str | None, name: str) -> None:
+    if approval in _WARNINGS:
+        click.echo(f"Warning: {name} will {_WARNINGS[approval]} without asking you.", err=True)
 
 
 @click.group()
@@ -52,8 +57,7 @@ async def add(session: Session, /, cli: str, role: str, **spec: Any) -> None:
         **spec,
     )
     added = await session.client.call(request)
-    if request.approval in _WARNINGS:
-        click.echo(f"Warning: {added.name} will {_WARNINGS[request.approval]} without asking you.", err=True)
+    _warn_of(request.approval, added.name)
     session.print(_public(added), f"Added {added.name}.")
 
 
@@ -66,6 +70,21 @@ async def rename(session: Session, name: str, new_name: str) -> None:
     target = await session.member(name)
     spec = target.spec.model_copy(update={"name": new_name})
     session.print(_public(await session.client.call(requests.UpdateMember(member_id=target.id, spec=spec))), "")
+
+
+@member.command("set")
+@click.argument("name")
+@click.option("--model", help="The model; an empty one leaves the choice to its CLI.")
+@click.option("--approval", type=click.Choice(get_args(Approval)), help="When its CLI asks you.")
+@with_session
+async def set_choices(session: Session, /, name: str, **given: str | None) -> None:
+    """Change a member's model or approval mode. It restarts as soon as it is idle, and keeps its memory."""
+    target = await session.member(name)
+    spec = target.spec.model_copy(update={field: value for field, value in given.items() if value is not None})
+    request = requests.UpdateMember(member_id=target.id, spec=spec, restart=spec != target.spec)
+    changed = await session.client.call(request)
+    _warn_of(given["approval"], changed.name)
+    session.print(_public(changed), "")
 
 
 @member.command("link-tools")

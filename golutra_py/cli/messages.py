@@ -17,7 +17,7 @@ from golutra_py.protocol.requests import ControlDelivery, GetThread, SendMessage
 
 _DELETED = "The message was deleted, or its conversation was, before the answer was read."
 _PUBLIC_FIELDS: dict[str, Any] = {
-    **dict.fromkeys(("id", "author", "text", "streaming", "steps", "notice", "reply_to", "created_at"), True),
+    **dict.fromkeys(("id", "author", "text", "streaming", "steps", "notice", "reply_to", "created_at", "usage"), True),
     "deliveries": {"__all__": {"member", "state", "reason"}},
 }
 
@@ -56,14 +56,22 @@ def _read_stdin() -> str:
 @click.option("--wait", is_flag=True, help="Wait for the replies.")
 @click.option("--timeout", type=click.FloatRange(0), metavar="S", help="Stop waiting after this many seconds.")
 @click.option("--command", is_flag=True, help="Type TEXT as one of the CLI's own commands, such as /compact.")
+@click.option("--now", is_flag=True, help="Put it into the turn under way, if there is one.")
+@click.option("--check", is_flag=True, help="With --wait, exit with 1 unless every delivery was answered.")
 @with_session
-async def send(session: Session, to: str, text: str, wait: bool, timeout: float | None, command: bool) -> None:
+async def send(
+    session: Session, to: str, text: str, wait: bool, timeout: float | None, command: bool, now: bool, check: bool
+) -> None:
     """Send TEXT (- reads standard input) to a member or a #channel."""
+    if check and not wait:
+        raise click.UsageError("--check needs --wait.")
     text = _read_stdin() if text == "-" else text
     conversation = await session.conversation(to)
     if conversation.id == UNSAVED:
         conversation = (await session.saved_team()).conversation_named(to)
-    message = await send_once(session.client, SendMessage(conversation_id=conversation.id, text=text, command=command))
+    message = await send_once(
+        session.client, SendMessage(conversation_id=conversation.id, text=text, command=command, now=now)
+    )
     replies: list[Message] = []
     if wait:
         try:
@@ -83,6 +91,8 @@ async def send(session: Session, to: str, text: str, wait: bool, timeout: float 
         raise RefusedError(
             _DELETED if timeout is None else f"No complete answer within {timeout:g} s. The message stays on its way."
         )
+    if check and {delivery.state for delivery in message.deliveries} != {DeliveryState.ANSWERED}:
+        raise RefusedError("Not every delivery was answered." if message.deliveries else "No member got the message.")
 
 
 @click.command()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from golutra_py.members import prompts
 from golutra_py.protocol import limits
-from golutra_py.protocol.mentions import without_leading_mentions
+from golutra_py.protocol.mentions import handed_to, said_in, without_leading_mentions
 from golutra_py.protocol.phrases import english
 from golutra_py.protocol.records import SHELL, Conversation, Message
 from golutra_py.storage.deliveries import StoredDelivery
@@ -96,7 +96,9 @@ class Briefing:
 
     def _framed(self, message: Message, conversation: Conversation) -> str:
         place = "" if conversation.member_id else f" in {conversation.name}"
-        text = message.text
+        # A remark between two tool calls may hold the line that handed the work over.
+        name = self._store.members.get(self._member_id).name
+        text = "\n\n".join([*(words for words in said_in(message)[:-1] if handed_to(words, [name])), message.text])
         if message.author_kind != "user":
             # An agent must not be able to pass a line off as the user's or the app's.
             senders = f"{re.escape(self._settings.user_name())}|{prompts.APP}"

@@ -25,9 +25,9 @@ def ending_of(finished: Finished, stop_reason: Code | None) -> TurnEnded:
         case Outcome.DONE if finished.cut_short:
             return TurnEnded(DeliveryState.UNCERTAIN, Phrase.CUT_SHORT.code(), reply)
         case Outcome.REFUSED:
-            return TurnEnded(DeliveryState.CANCELLED, Phrase.REFUSED.code(), reply)
-        case Outcome.DONE if finished.refused:
-            return TurnEnded(DeliveryState.ANSWERED, Phrase.REFUSED.code(), reply)
+            return TurnEnded(DeliveryState.CANCELLED, Phrase.REFUSED.code(finished.refused or ""), reply)
+        case Outcome.DONE if finished.refused is not None:
+            return TurnEnded(DeliveryState.ANSWERED, Phrase.REFUSED.code(finished.refused), reply)
         case Outcome.DONE:
             return TurnEnded(DeliveryState.ANSWERED, None if reply.text else Phrase.NO_TEXT.code(), reply)
         case Outcome.INTERRUPTED:

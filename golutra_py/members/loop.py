@@ -5,11 +5,12 @@ import contextlib
 import logging
 import sqlite3
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from golutra_py.agents import reports
 from golutra_py.agents.alarm import Alarm
-from golutra_py.agents.observations import Noted, WorkEnded, WorkStarted
+from golutra_py.agents.observations import Gauges, Noted, Spent, WorkEnded, WorkStarted
 from golutra_py.chat.handoffs import Handoffs
 from golutra_py.members.briefing import Briefing, Prompt
 from golutra_py.members.endings import UNCONFIRMED, TurnEnded, cut_off, ending_of
@@ -18,10 +19,12 @@ from golutra_py.members.program import Died, Program, ProgramReport, Stopped
 from golutra_py.members.recorder import TurnRecorder
 from golutra_py.members.recovery import recovered_ending
 from golutra_py.members.status import describe_member, wait_for_reset
+from golutra_py.members.usage import UsageRecorder
 from golutra_py.protocol.events import MemberChanged
-from golutra_py.protocol.phrases import Code, Phrase
+from golutra_py.protocol.phrases import Code, Phrase, phrase_of
 from golutra_py.protocol.records import DeliveryState, Member
 from golutra_py.storage.store import Store
+from golutra_py.storage.turns import Cause
 
 log = logging.getLogger(__name__)
 
@@ -42,12 +45,14 @@ class MemberLoop:
         self._wakeup = wakeup
         self.briefing = Briefing(member_id, store, launcher.settings)
         self.recorder = TurnRecorder(member_id, store, handoffs, launcher.settings)
+        self._usage = UsageRecorder(member_id, store)
         self.program = Program(member_id, store, launcher, self.briefing, wakeup)
         self._caught_up = asyncio.Event()
         self._trouble: Code | None = None
         self._announced: Member | None = None
         self._took_a_message = False
         self._stops_background = False
+        self._restarts_when_idle = False
         self._alarm = Alarm(wakeup.set)
         self._task = asyncio.create_task(self._run())
 
@@ -83,6 +88,8 @@ class MemberLoop:
                 case reports.Accepted():
                     await self._save(self.recorder.arrived_late)
                     return None
+                case None if self._restarts_when_idle and self._is_idle():
+                    await self._restart()
                 case None:
                     try:
                         self._stop_background_if_asked()
@@ -118,7 +125,7 @@ class MemberLoop:
 
     async def _follow_turn(self, prompt: Prompt | None) -> None:
         """Record the open turn until it has ended."""
-        stored, waiting = reports.Reply(), None
+        stored, waiting, makes_way = reports.Reply(), None, False
         while True:
             match await self._next_report():
                 case reports.Accepted():
@@ -126,7 +133,11 @@ class MemberLoop:
                 case reports.Progress(reply):
                     await self._save(partial(self.recorder.progress, reply, stored))
                     stored = reply
+                case reports.Steered(arrived):
+                    await self._save(partial(self.recorder.steering.steered, arrived=arrived))
                 case TurnEnded() as ending:
+                    if makes_way and phrase_of(ending.notice) is Phrase.INTERRUPTED:
+                        ending = replace(ending, notice=Phrase.STEERED.code())
                     return await self._save(partial(self.recorder.ended, ending))
                 case reports.Unconfirmed():
                     return await self._save(partial(self.recorder.ended, UNCONFIRMED))
@@ -134,11 +145,55 @@ class MemberLoop:
                     await self._save(partial(self.recorder.ended, UNCONFIRMED))
                     return await self._note(report)
                 case None:
+                    await self._save(self._steer)
+                    if not makes_way and (makes_way := self._must_make_way()):
+                        self.program.runner.interrupt()
                     await self._save(self._explain_wait)
                     if waiting != (waiting := self.program.runner.state.waiting):
                         await self._save(partial(self.recorder.waiting, waiting))
                 case report:
                     await self._note(report)
+
+    def _steer(self) -> None:
+        """Type an urgent message into the open turn, if there is one and the CLI can take it now."""
+        runner, urgent = self.program.runner, self._store.deliveries.next_urgent(self.member_id)
+        if urgent and runner.state.steerable and (joins := self._steerable_delivery()):
+            prompt = self.briefing.prompt(urgent)
+            runner.check()
+            if runner.state.steerable and not self.program.reports:
+                with self._store.transaction():
+                    self.recorder.steering.sending(urgent, joins)
+                    self.briefing.mark_told(prompt)
+                runner.steer(prompt.text)
+
+    def _steerable_delivery(self) -> int | None:
+        """Return the open turn's delivery, if that can be joined: by a CLI that steers, and not after its answer."""
+        turn = self.recorder.open_turn()
+        can_join = turn is not None and turn.cause is not Cause.BACKGROUND and self.program.runner.can_steer
+        return turn.delivery_id if turn and can_join else None
+
+    def _must_make_way(self) -> bool:
+        """Say whether the open turn must be interrupted for an urgent message. A dialog is never dismissed for one."""
+        has_urgent = self._store.deliveries.next_urgent(self.member_id) is not None
+        return has_urgent and self._steerable_delivery() is None and self.program.runner.state.dialog is None
+
+    def restart_when_idle(self) -> None:
+        self._restarts_when_idle = True
+        self._wakeup.set()
+
+    def _is_idle(self) -> bool:
+        """Say whether a restart would lose nothing: no draft, no dialog, no work in the background."""
+        state = self.program.runner.state
+        return (state.ready and not self.recorder.background.running()) or not self.program.is_active
+
+    async def _restart(self) -> None:
+        self._restarts_when_idle = False
+        if self.program.is_active:
+            await self.program.stop(Phrase.STOPPED.code(), keep_queue=True)
+            while self.program.reports:
+                await self._note(self.program.reports.popleft())
+            self.program.start()
+        self._wakeup.set()
 
     def _confirm(self, prompt: Prompt | None) -> None:
         with self._store.transaction():
@@ -168,6 +223,10 @@ class MemberLoop:
                 await self._save(partial(self.recorder.noted, phrase))
             case reports.Interjected(words):
                 await self._save(partial(self.recorder.interjected, words))
+            case Spent():
+                await self._save(partial(self._usage.spent, report))
+            case Gauges():
+                await self._save(partial(self._usage.gauged, report))
             case WorkStarted(work):
                 await self._save(partial(self.recorder.background.started, work))
             case WorkEnded(work_id, wakes):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from golutra_py.agents import reports
 from golutra_py.agents.adapter import Launch
-from golutra_py.agents.observations import Noted, WorkEnded, WorkStarted
+from golutra_py.agents.observations import Gauges, Noted, Spent, WorkEnded, WorkStarted
 from golutra_py.members.briefing import Briefing
 from golutra_py.members.endings import TurnEnded, ending_of
 from golutra_py.members.launcher import Launcher
@@ -42,6 +42,9 @@ ProgramReport = (
     | reports.Began
     | reports.Progress
     | reports.Interjected
+    | reports.Steered
+    | Spent
+    | Gauges
     | reports.ReportedBack
     | Noted
     | WorkStarted

@@ -6,7 +6,8 @@ from golutra_py.agents.reports import Reply
 from golutra_py.chat.handoffs import Handoffs
 from golutra_py.members.background import BackgroundRecorder
 from golutra_py.members.endings import TurnEnded
-from golutra_py.protocol.phrases import Code, Phrase
+from golutra_py.members.steering import SteeringRecorder
+from golutra_py.protocol.phrases import Code, Phrase, phrase_of
 from golutra_py.protocol.records import DeliveryState, Message
 from golutra_py.storage.deliveries import StoredDelivery
 from golutra_py.storage.settings_file import SettingsFile
@@ -24,6 +25,7 @@ class TurnRecorder:
         self._store = store
         self._handoffs = handoffs
         self._settings = settings
+        self.steering = SteeringRecorder(member_id, store, handoffs)
         self.background = BackgroundRecorder(member_id, store, handoffs)
 
     def open_turn(self) -> Turn | None:
@@ -107,7 +109,7 @@ class TurnRecorder:
         """Store what `reply` has over the last one that was `stored`."""
         if (turn := self.open_turn()) and turn.reply_id:
             with self._store.transaction(flush=False):
-                self._store.messages.grow_reply(turn.reply_id, reply.text, reply.steps, stored.steps)
+                self._store.messages.grow_reply(turn.reply_id, reply.text, reply.steps, stored.steps, reply.text_at)
 
     def notice(self, notice: Code) -> None:
         """Add a quiet line about the member to its direct chat."""
@@ -130,12 +132,17 @@ class TurnRecorder:
         store = self._store
         if turn.reply_id is None and ending.reply and (ending.reply.text or ending.reply.steps):
             turn = self._add_reply(turn)
+        store.turns.update(turn.id, usage=store.usage.of_turn(turn.id))
         reply, delivery = self._finish_reply(turn, ending), store.deliveries.find(turn.delivery_id)
         store.turns.end(turn.id, ending.state)
+        if delivery:
+            self.steering.turn_ended(delivery)
         self.background.reported_in(turn, reply if ending.state is DeliveryState.ANSWERED else None)
         if ending.state is DeliveryState.ANSWERED:
             more_to_come = self.background.has_agents_for(turn.delivery_id)
             self._handoffs.answer(store.members.get(self._member_id), turn, reply, more_to_come=more_to_come)
+        elif delivery and phrase_of(ending.notice) is Phrase.STEERED and self.steering.carry_over(delivery):
+            pass
         elif delivery and ending.notice and delivery.state in (DeliveryState.SENDING, DeliveryState.DELIVERED):
             self._handoffs.fail(delivery, ending.state, ending.notice)
         if not (reply or delivery):
@@ -145,7 +152,7 @@ class TurnRecorder:
         messages = self._store.messages
         if (message := messages.find(turn.reply_id)) is None:
             return None
-        reply = ending.reply or Reply(message.text, tuple(message.steps))
+        reply = ending.reply or Reply(message.text, tuple(message.steps), message.text_at)
         for post in messages.posted_in(turn.id):
             # A reply that only repeats what the member posted by tool is not shown twice.
             if post.conversation_id == message.conversation_id and post.text.split() == reply.text.split():
@@ -153,7 +160,7 @@ class TurnRecorder:
                 messages.replace_reply(message.id, post.id)
                 message = post
                 break
-        messages.finish_reply(message.id, reply.text, reply.steps, ending.notice)
+        messages.finish_reply(message.id, reply.text, reply.steps, ending.notice, reply.text_at)
         return messages.find(message.id)
 
     def _cause_of(self, turn: Turn) -> Message | None:

@@ -17,7 +17,7 @@ from golutra_py.protocol.events import MemberChanged, MemberRemoved
 from golutra_py.protocol.mentions import EVERYONE
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import DeliveryState, Member, MemberSpec, Team, fold_name
-from golutra_py.storage.members import StoredMember
+from golutra_py.storage.members import StoredGauges, StoredMember
 from golutra_py.storage.store import Store
 from golutra_py.vcs import worktrees
 
@@ -110,7 +110,7 @@ class Teams:
         self._store.conversations.announce(chat.id)  # for listeners that know no `chat`
         return added
 
-    async def update(self, member_id: int, spec: MemberSpec) -> Member:
+    async def update(self, member_id: int, spec: MemberSpec, *, restart: bool) -> Member:
         loop, old = self.loop(member_id), self._store.members.get(member_id)
         if (spec.cli, spec.worktree) != (old.cli, old.spec.worktree):
             raise RefusedError("A member keeps its CLI and its folder. Add another member for other ones.")
@@ -119,6 +119,10 @@ class Teams:
         with self._store.transaction():
             self._store.conversations.update(self._store.conversations.direct_chat_id(member_id), name=spec.name)
             self._store.members.update(member_id, spec=spec)
+            if (spec.model, spec.profile) != (old.spec.model, old.spec.profile):
+                self._store.members.update(member_id, gauges=StoredGauges(context_used=old.gauges.context_used))
+        if restart and loop.program.is_active:
+            loop.restart_when_idle()
         loop.announce()
         return loop.describe()
 

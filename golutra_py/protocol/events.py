@@ -54,6 +54,7 @@ class ReplyGrew(_Event):
     conversation_id: int
     message_id: int
     text: str
+    text_at: int | None = None
     step_count: int
     steps: dict[int, Step]  # the new and the changed ones, by position
 
@@ -63,7 +64,7 @@ class ReplyGrew(_Event):
             return message
         steps = dict(enumerate(message.steps)) | self.steps
         kept = [steps[position] for position in range(self.step_count) if position in steps]
-        return message.model_copy(update={"text": self.text, "steps": kept})
+        return message.model_copy(update={"text": self.text, "text_at": self.text_at, "steps": kept})
 
     def after(self, earlier: "ReplyGrew") -> "ReplyGrew":
         """Return one event that does the work of both."""

@@ -5,7 +5,7 @@ from typing import Protocol, TypeVar
 
 import regex as re  # its \w includes vowel signs and tone marks, which Hindi and Thai names have
 
-from golutra_py.protocol.records import SHELL, Conversation, fold_name
+from golutra_py.protocol.records import SHELL, Conversation, Message, fold_name
 
 EVERYONE = "all"
 
@@ -47,6 +47,11 @@ def handed_to(text: str, names: Iterable[str]) -> list[str]:
     start = rf"(?m)^ {{0,3}}(?:[-*+] |\d+[.)] )?[*_]{{0,2}}(?:{mention}(?: and |[*_ ,，、&]){{0,8}})+"
     heads = (head[0] for head in re.finditer(start, fold_name(without_code(text))))
     return list(dict.fromkeys(by_fold[name] for head in heads for name in re.findall(mention, head)))
+
+
+def said_in(message: Message) -> list[str]:
+    """Return all that the author said in a message, in order: its remarks between tool calls, then its text."""
+    return [*(step.text for step in message.steps if step.kind == "remark"), message.text]
 
 
 def recipients(text: str, conversation: Conversation, members: Sequence[_Member]) -> list[_Member]:

@@ -74,15 +74,29 @@ class MemberSpec(BaseModel, extra="forbid"):
     worktree: bool = False
 
 
+class Option(BaseModel, frozen=True):
+    """One of a question's choices."""
+
+    label: str
+    description: str = ""
+    # What it does to a request for permission or a plan. `words` is the last choice of a question: another answer.
+    effect: Literal["once", "always", "refuse", "words", "none"] = "none"
+
+
 class Question(BaseModel):
     """A dialog in a member's terminal. It is never stored: when the dialog goes, so does the question."""
 
     id: str  # changes with the dialog; empty for a moment after a key press, when it cannot be answered
     kind: str
     kind_code: Code | None = None
-    text: str
-    choices: list[str]  # empty unless it is a permission request that can be answered from the chat
+    text: str  # Markdown for a model's question or plan, and otherwise plain
+    choices: list[str]  # empty unless it can be answered from the chat
     conversation_id: int  # of the turn that raised it
+    options: list[Option] = []  # the same choices, with what is known of each
+    multiple: bool = False  # several may be chosen
+    diff: str = ""  # of the edit that it asks to make, in unified form
+    number: int = 1  # several questions that were asked together come one after the other
+    count: int = 1
 
 
 MIN_CONTEXT_SIZE = 16_000  # an agent's instructions and tools alone would fill less
@@ -109,6 +123,24 @@ class BackgroundWork(BaseModel, frozen=True):
     description: str
 
 
+class UsageLimit(BaseModel, frozen=True):
+    """One window of a subscription."""
+
+    name: str
+    used_percent: float
+    resets_at: datetime | None = None
+
+
+class Usage(BaseModel):
+    """Sums over calls of a model. The input includes what was cached."""
+
+    input_tokens: int
+    output_tokens: int
+    cached_tokens: int
+    cost: float | None = None  # in US dollars
+    cost_is_estimate: bool = False
+
+
 class Member(BaseModel):
     id: int
     workspace_id: int
@@ -125,6 +157,10 @@ class Member(BaseModel):
     folder: str  # where it works
     question: Question | None
     background: list[BackgroundWork] = []
+    model: str | None = None  # the one that it last used, or else the one that it was given
+    context_used: int | None = None  # in tokens
+    context_size: int | None = None
+    limits: list[UsageLimit] = []
 
 
 class Conversation(BaseModel):
@@ -140,12 +176,23 @@ class Conversation(BaseModel):
     lead_id: int | None  # the member who gets a channel's messages that mention nobody
 
 
+class Todo(BaseModel, frozen=True):
+    text: str
+    state: Literal["todo", "doing", "done"]
+
+
 class Step(BaseModel):
-    """Something an agent said or did before its final words."""
+    """Something an agent said or did besides its final words."""
 
     kind: Literal["remark", "tool"]
     text: str
     tool: str = ""
+    id: str | None = None  # the CLI's own
+    status: Literal["running", "ok", "failed"] | None = None  # None for a remark, and where the CLI does not tell
+    output: str | None = None  # at most `limits.STEP_CHARS`, like the diff
+    path: str | None = None  # of the file that it is about; from the workspace's root, if it is in there
+    diff: str | None = None  # unified
+    todos: list[Todo] | None = None  # the agent's whole to-do list after this step
 
 
 class Delivery(BaseModel):
@@ -171,6 +218,8 @@ class Message(BaseModel):
     reply_to: int | None
     created_at: datetime
     deliveries: list[Delivery]
+    text_at: int | None = None  # how many of the steps came before `text`; None for all
+    usage: Usage | None = None
 
 
 class CliInfo(BaseModel):
@@ -183,6 +232,13 @@ class CliInfo(BaseModel):
     takes_provider: bool = False
     presets: list[Profile] = []
     can_link_tools: bool = False  # it gets our MCP tools only after `LinkTools`, which changes its configuration
+
+
+class CliCommand(BaseModel, frozen=True):
+    """One of a CLI's own commands."""
+
+    name: str  # with its slash
+    description: str = ""
 
 
 class PlannedMember(BaseModel):

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, TypeAdapter
 
 from golutra_py.protocol.records import (
     Check,
+    CliCommand,
     CliInfo,
     Conversation,
     Member,
@@ -87,6 +88,7 @@ class UpdateMember(Request[Member]):
 
     member_id: int
     spec: MemberSpec
+    restart: bool = False  # once it is idle, so that the rest counts too; it keeps its memory
 
 
 class ControlMember(Request[None]):
@@ -113,6 +115,7 @@ class SendMessage(Request[Message]):
     conversation_id: int
     text: str
     command: bool = False  # one of the CLI's own commands, typed as it is; only in a direct chat
+    now: bool = False  # into the turn under way, if there is one
     key: str = Field(default_factory=lambda: uuid.uuid4().hex)  # a request sent twice is stored once
     env: dict[str, str] = _callers_environment()
 
@@ -123,10 +126,11 @@ class ControlDelivery(Request[None]):
     On one that `Phrase.BUDGET` paused, it continues the whole chain with a new budget.
     `cancel` withdraws a queued one. `paste` puts a held one into the terminal without Enter.
     `resume_at_reset` has the member go on, once, when the usage limit that ended its turn has reset.
+    `send_now` puts a queued one into the turn under way or, where the CLI cannot take that, interrupts the turn.
     """
 
     delivery_id: int
-    action: Literal["send", "cancel", "paste", "resume_at_reset"]
+    action: Literal["send", "cancel", "paste", "resume_at_reset", "send_now"]
     env: dict[str, str] = _callers_environment()
 
 
@@ -167,6 +171,14 @@ class AnswerQuestion(Request[None]):
     member_id: int
     question_id: str
     choice: int  # counted from 0
+    more_choices: list[int] = []  # where several may be chosen
+    words: str = Field(default="", max_length=20_000)  # another answer, or the reason for a refusal
+
+
+class ListCommands(Request[list[CliCommand]]):
+    """The commands that the member's CLI takes after a slash."""
+
+    member_id: int
 
 
 class StopAll(Request[None]):

@@ -23,6 +23,8 @@ class StoredDelivery(BaseModel, frozen=True):
     reason: Json[Code] | None
     forced: bool  # goes past do-not-disturb
     resume_at: float | None  # when a usage limit resets; the member is then told to go on with this message
+    urgent: bool  # goes into the turn under way, and before the rest of the queue
+    joins: int | None  # the delivery whose turn it shares, and so ends with
     chain_id: int
     asker_id: int | None
     debt_id: int | None
@@ -78,7 +80,14 @@ class DeliveryTable:
         return self._where("member_id = ? AND state = ? ORDER BY id LIMIT ?", member_id, state, limit)
 
     def next_for(self, member_id: int) -> StoredDelivery | None:
-        return next(iter(self.in_state(member_id, DeliveryState.QUEUED, 1)), None)
+        return self.next_urgent(member_id) or next(iter(self.in_state(member_id, DeliveryState.QUEUED, 1)), None)
+
+    def next_urgent(self, member_id: int) -> StoredDelivery | None:
+        return next(iter(self._where("member_id = ? AND urgent AND state = 'queued' ORDER BY id", member_id)), None)
+
+    def joined_to(self, delivery_id: int) -> list[StoredDelivery]:
+        """Return the deliveries that are waiting to end with that one."""
+        return self._where("joins = ? AND state IN ('sending', 'delivered') ORDER BY id", delivery_id)
 
     def queue_length(self, member_id: int) -> int:
         sql = f"SELECT count(*) FROM deliveries WHERE member_id = ? AND state = 'queued' AND {_VISIBLE}"

@@ -5,8 +5,17 @@ from pathlib import Path
 from pydantic import BaseModel, Json
 
 from golutra_py.protocol.errors import NotFoundError
-from golutra_py.protocol.records import MemberSpec
+from golutra_py.protocol.records import MemberSpec, UsageLimit
 from golutra_py.storage.database import Database
+
+
+class StoredGauges(BaseModel, frozen=True):
+    """What a member's CLI last told of its model, its context and its subscription."""
+
+    model: str | None = None
+    context_used: int | None = None
+    context_size: int | None = None
+    limits: tuple[UsageLimit, ...] = ()
 
 
 class StoredMember(BaseModel, frozen=True):
@@ -21,6 +30,7 @@ class StoredMember(BaseModel, frozen=True):
     session_id: str | None  # of the CLI's conversation, to resume it
     introduced: str  # the introduction that this conversation has had
     known_team: str  # the teammates that it was last told of
+    gauges: Json[StoredGauges]
     worktree: str | None
     subfolder: str  # the workspace's place in its repository
 

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from golutra_py.protocol.errors import NotFoundError
 from golutra_py.protocol.events import Event, MessageChanged, MessagesRemoved, ReplyGrew
 from golutra_py.protocol.phrases import Code, english
-from golutra_py.protocol.records import Delivery, Message, Step
+from golutra_py.protocol.records import Delivery, Message, Step, Usage
 from golutra_py.storage.cleared import ClearedTable
 from golutra_py.storage.conversations import ConversationTable
 from golutra_py.storage.database import Database
@@ -65,15 +65,23 @@ class MessageTable:
     def add_notice(self, conversation_id: int, notice: Code, member_id: int | None = None) -> int:
         return self.add(conversation_id, "golutra", "system", "", notice, member_id=member_id)
 
-    def grow_reply(self, message_id: int, text: str, steps: Sequence[Step], stored_steps: Sequence[Step]) -> None:
+    def grow_reply(
+        self,
+        message_id: int,
+        text: str,
+        steps: Sequence[Step],
+        stored_steps: Sequence[Step],
+        text_at: int | None = None,
+    ) -> None:
         """Store and announce what is new in a streaming reply, without reading the rest of it."""
         if row := self._db.one("SELECT conversation_id FROM visible_messages WHERE id = ?", message_id):
-            self._db.update("messages", message_id, text=text)
+            self._db.update("messages", message_id, text=text, text_at=text_at)
             grew = ReplyGrew(
                 workspace_id=self._conversations.workspace_of(row[0]),
                 conversation_id=row[0],
                 message_id=message_id,
                 text=text,
+                text_at=text_at,
                 step_count=len(steps),
                 steps=self._steps.change(message_id, stored_steps, steps),
             )
@@ -84,11 +92,13 @@ class MessageTable:
         self._db.update("messages", message_id, notice=notice)
         self.announce(message_id)
 
-    def finish_reply(self, message_id: int, text: str, steps: Sequence[Step], notice: Code | None) -> None:
+    def finish_reply(
+        self, message_id: int, text: str, steps: Sequence[Step], notice: Code | None, text_at: int | None = None
+    ) -> None:
         if stored := self.find(message_id):
-            self._db.update("messages", message_id, text=text, streaming=False, notice=notice)
+            self._db.update("messages", message_id, text=text, text_at=text_at, streaming=False, notice=notice)
             self._steps.change(message_id, stored.steps, steps)
-            self._mark_finished(message_id, text)
+            self._mark_finished(message_id, "\n".join([*(step.text for step in steps if step.kind == "remark"), text]))
             self.announce(message_id)
             self._conversations.announce(stored.conversation_id)
 
@@ -110,7 +120,7 @@ class MessageTable:
         self._announce_removal(conversation_id, 0, last_id)
         self._conversations.update(conversation_id, read_up_to=last_id)
 
-    def announce(self, message_id: int) -> None:
+    def announce(self, message_id: int | None) -> None:
         if message := self.find(message_id):
             workspace_id = self._conversations.workspace_of(message.conversation_id)
             self._publish(MessageChanged(workspace_id=workspace_id, message=message))
@@ -139,7 +149,14 @@ class MessageTable:
         return bool(self._db.one("SELECT is_command FROM messages WHERE id = ?", message_id)[0])
 
     def replies_to(self, message_id: int) -> list[Message]:
-        return self._where("reply_to = ? ORDER BY id", message_id)
+        """Return the replies to a message, and to those whose turn it has joined."""
+        condition = """
+            reply_to IN (
+                SELECT ?1 UNION SELECT other.message_id FROM deliveries AS own
+                JOIN deliveries AS other ON other.id = own.joins WHERE own.message_id = ?1
+            ) ORDER BY id
+        """
+        return self._where(condition, message_id)
 
     def posted_in(self, turn_id: int) -> list[Message]:
         """Return what a member posted by tool during that turn."""
@@ -173,7 +190,10 @@ class MessageTable:
         return sorted(self._where(condition, member_id, conversation_id, since, limit), key=lambda one: one.id)
 
     def _where(self, condition: str, *parameters: object) -> list[Message]:
-        rows = self._db.all(f"SELECT * FROM visible_messages AS message WHERE {condition}", *parameters)
+        usage = "SELECT usage FROM turns WHERE reply_id = message.id"
+        rows = self._db.all(
+            f"SELECT *, ({usage}) AS usage FROM visible_messages AS message WHERE {condition}", *parameters
+        )
         ids = [row["id"] for row in rows]
         steps, deliveries = self._steps.of_messages(ids), defaultdict(list)
         sql = "SELECT * FROM deliveries WHERE message_id IN (SELECT value FROM json_each(?)) ORDER BY id"
@@ -194,6 +214,7 @@ def _delivery(row: Any) -> Delivery:
 def _message(row: Any, steps: list[Step], deliveries: list[Delivery]) -> Message:
     notice = _code(row["notice"])
     worded = {
+        "usage": row["usage"] and Usage.model_validate_json(row["usage"]),
         "text": row["text"] or ("" if row["streaming"] else english(notice)),
         "notice": "" if row["author_kind"] == "system" else english(notice),
     }

@@ -16,6 +16,7 @@ from golutra_py.storage.profiles import ProfileTable
 from golutra_py.storage.search import SearchIndex
 from golutra_py.storage.seen import SeenTable
 from golutra_py.storage.turns import TurnTable
+from golutra_py.storage.usage import UsageTable
 from golutra_py.storage.workspaces import WorkspaceTable
 
 
@@ -35,6 +36,7 @@ class Store:
         self.seen = SeenTable(database)
         self.chains = ChainTable(database)
         self.turns = TurnTable(database)
+        self.usage = UsageTable(database)
         self.background = BackgroundTable(database)
 
     def publish(self, event: Event) -> None:

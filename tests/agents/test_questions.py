@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from golutra_py.agents import timing
-from golutra_py.agents.observations import Activity, Box, Dialog, ScreenReading, View
+from golutra_py.agents.observations import Activity, Answer, Box, Dialog, ScreenReading, View
 from golutra_py.agents.questions import Questions
 from golutra_py.agents.screen.layout import plain_line
 from golutra_py.agents.turn.observation import Observation
@@ -28,11 +28,11 @@ def questions():
 
 def test_an_early_answer_waits_until_the_dialog_takes_keys_and_is_pressed_once(questions):
     _, dialog_id = see(questions, 0)
-    questions.choose(dialog_id, 1)
+    questions.choose(dialog_id, Answer((1,)))
     assert (see(questions, 0.1)[1], questions.take_answer(0.1)) == ("", None)
     with pytest.raises(RefusedError, match="no longer"):
-        questions.choose(dialog_id, 0)
-    assert [questions.take_answer(now) for now in (timing.DIALOG_SETTLE_S, 99)] == [1, None]
+        questions.choose(dialog_id, Answer((0,)))
+    assert [questions.take_answer(now) for now in (timing.DIALOG_SETTLE_S, 99)] == [Answer((1,)), None]
 
 
 @pytest.mark.parametrize(
@@ -42,7 +42,7 @@ def test_an_early_answer_waits_until_the_dialog_takes_keys_and_is_pressed_once(q
 )
 def test_an_answer_never_reaches_a_later_dialog_even_one_that_looks_the_same(questions, meanwhile):
     _, dialog_id = see(questions, 0)
-    questions.choose(dialog_id, 0)
+    questions.choose(dialog_id, Answer((0,)))
     see(questions, 0.5, **meanwhile)
     assert see(questions, 0.6)[1] not in ("", dialog_id)
     assert questions.take_answer(99) is None

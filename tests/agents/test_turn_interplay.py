@@ -1,7 +1,19 @@
 """The turn machine when a CLI does more than answer: it compacts, wakes itself, is steered, blocked or refused."""
 
-from golutra_py.agents.observations import Activity, Ended, Noted, Outcome, Prompted, Said, WorkEnded
-from golutra_py.agents.reports import Accepted, Began, Finished, Interjected, Reply, ReportedBack
+import pytest
+
+from golutra_py.agents.observations import (
+    Activity,
+    Ended,
+    Noted,
+    Outcome,
+    Prompted,
+    Said,
+    ToolEnded,
+    UsedTool,
+    WorkEnded,
+)
+from golutra_py.agents.reports import Accepted, Began, Finished, Interjected, Reply, ReportedBack, Steered
 from golutra_py.agents.screen.extractor import Extraction, Verdict
 from golutra_py.agents.turn.effects import ClearBox
 from golutra_py.agents.turn.observation import Observation
@@ -64,3 +76,32 @@ def test_an_interruption_that_follows_a_refusal_is_a_refusal():
     machine.refused()
     (finished,) = finishes(machine.step(AT_WORK, [Ended(Outcome.INTERRUPTED)]))
     assert finished.ending.outcome is Outcome.REFUSED
+
+
+@pytest.mark.parametrize("between", [[], [DONE]], ids=["joins the turn", "follows it"])
+def test_a_steered_turn_ends_only_after_the_second_message_is_answered(between):
+    machine = working(Prompted(PROMPT))
+    machine.steer("[ann]: also")
+    assert not finishes(machine.step(AT_WORK, [Said("a", "One"), *between]))
+    steered, finished = machine.step(AT_WORK, [Prompted("[ann]: also", joins_turn=not between), Said("b", "Two"), DONE])
+    assert (steered, finished.reply.text, finished.reply.steps[0].text) == (Steered(arrived=True), "Two", "One")
+
+
+def test_a_steer_that_never_arrives_does_not_keep_the_turn_open():
+    machine = working(Prompted(PROMPT))
+    machine.steer("[ann]: also")
+    machine.step(AT_WORK, [Said("a", "One"), DONE])
+    effects = machine.step(Observation(20, EMPTY, Activity.IDLE, quiet_s=10), [])
+    assert effects == [Steered(arrived=False), Finished(Reply("One"), DONE)]
+
+
+def test_a_step_has_its_result_a_bounded_output_and_its_place_after_the_text():
+    calls = [UsedTool(key, "Bash", key) for key in ("fails", "passes", "runs")]
+    results = [ToolEnded("fails", True, "start" + "x" * 10**6 + "1 failed"), ToolEnded("passes", False), calls[0]]
+    machine = working(Prompted(PROMPT))
+    (progress,) = machine.step(AT_WORK, [Said("a", "Testing"), *calls, *results])
+    assert [step.status for step in progress.reply.steps] == ["failed", "ok", "running"]
+    output = progress.reply.steps[0].output
+    assert (output[:5], output[-8:], len(output) <= 8000, progress.reply.text_at) == ("start", "1 failed", True, 0)
+    (finished,) = machine.step(AT_WORK, [Ended(Outcome.INTERRUPTED)])
+    assert finished.reply.steps[2].status == "failed"

@@ -3,6 +3,7 @@
 from golutra_py.agents.observations import Outcome
 from golutra_py.protocol import requests
 from golutra_py.protocol.phrases import Phrase
+from golutra_py.protocol.records import Step
 from tests.rig.scripted_runner import in_order
 
 
@@ -99,3 +100,15 @@ async def test_a_reply_that_repeats_a_post_is_shown_and_handed_on_once(office):
     assert [row[:2] for row in office.flow("#general")] == [("ann", "@ada go"), ("ada", "@bob look"), ("bob", "")]
     assert (post.reply_to, len(bob.prompts)) == (asked.id, 1)
     assert office.store.turns.last_of(office.member("ada").id).reply_id == post.id
+
+
+async def test_a_line_in_an_earlier_remark_hands_on_once_and_is_found_by_search(office):
+    ada, bob = await office.add("ada", in_order(None, "Done")), await office.add("bob")
+    await office.send("#general", "@ada go")
+    remarks = [Step(kind="remark", text=text) for text in ("Looking.", "@bob check the lexer", "@bob and quickly")]
+    ada.finish("I have asked.", steps=[*remarks, Step(kind="tool", text="@bob is no line of hers")])
+    await office.rest()
+    (prompt,) = bob.prompts
+    assert prompt.endswith("[ada in #general]: @bob check the lexer\n\n@bob and quickly\n\nI have asked.")
+    (found,) = await office.call(requests.SearchMessages(workspace_id=office.workspace_id, query="lexer"))
+    assert found.text == "I have asked."

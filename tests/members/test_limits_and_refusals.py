@@ -60,7 +60,7 @@ async def test_a_limit_without_a_reset_offers_no_wait(office):
 async def test_the_chat_and_the_asker_are_told_of_a_refusal(office, outcome, text):
     ada, bob = await office.add("ada", in_order("@bob go", "Fine")), await office.add("bob", None)
     await office.send("#general", "@ada go")
-    bob.end_with(reports.Finished(reports.Reply(text), Ended(outcome), refused=True))
+    bob.end_with(reports.Finished(reports.Reply(text), Ended(outcome), refused=""))
     await office.rest()
     assert office.history("#general")[2].notice == Phrase.REFUSED
     assert ada.prompts[1].endswith(Phrase.REFUSED)

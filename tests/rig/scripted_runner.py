@@ -27,7 +27,8 @@ class ScriptedRunner(Runner):
         self.answers = lambda prompt: "ok"
         self.accepts = True
         self.record = None  # what `recover` finds
-        self.launches, self.prompts, self.pasted = [], [], []
+        self.launches, self.prompts, self.pasted, self.given = [], [], [], []
+        self.steered = None  # a list, for a CLI that can take a message during a turn
         self._in_turn = False
 
     def start(self, launch):
@@ -62,6 +63,17 @@ class ScriptedRunner(Runner):
         self.finish(outcome=Outcome.EXITED, detail=detail)
         self.report(Exited(detail))
         self.set_state(RunnerState())
+
+    @property
+    def can_steer(self):
+        return self.steered is not None
+
+    def steer(self, prompt):
+        self.steered.append(prompt)
+        self.set_state(BUSY)
+
+    def answer(self, dialog_id, answer):
+        self.given.append(answer)
 
     def paste(self, prompt):
         self.pasted.append(prompt)

@@ -48,6 +48,12 @@ class Watcher:
         self._reading = self._reading or read_screen(view_of(self._screen), self._layout)
         return self._reading
 
+    def rows_above_box(self, start: int) -> list[str]:
+        """Return the rows from that line to the input box or, without one, to the end of the screen."""
+        screen, box = self._screen, self.reading().box
+        end = screen.top_line + (box.top if box else screen.lines)
+        return [text.rstrip() for text, _ in screen.read_text(min(max(start, screen.first_line), end), end)]
+
     def begin_turn(self) -> None:
         """Rule out every echo so far: an earlier message may have had the same words."""
         if self._layout.full_screen:

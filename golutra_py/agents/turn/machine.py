@@ -9,11 +9,15 @@ from golutra_py.agents import timing
 from golutra_py.agents.observations import (
     Activity,
     Ended,
+    Gauges,
     Noted,
     Outcome,
+    Printed,
     Prompted,
     Recorded,
     Said,
+    Spent,
+    ToolEnded,
     UsedTool,
     WorkEnded,
     WorkStarted,
@@ -25,6 +29,7 @@ from golutra_py.agents.reports import (
     Interjected,
     Notice,
     ReportedBack,
+    Steered,
     Unconfirmed,
 )
 from golutra_py.agents.screen.extractor import Extraction, Verdict
@@ -107,10 +112,28 @@ class TurnMachine:
         if self._turn:
             self._turn.interrupts_left, self._turn.interrupted_at = _MAX_INTERRUPTS, None
 
-    def refused(self) -> None:
+    @property
+    def takes_a_steer(self) -> bool:
+        return self.is_running and self._turn is not None and self._turn.recorded and self._turn.steer is None
+
+    def steer(self, prompt: str) -> None:
+        """Note that this message is being put into the turn under way, which does not end before it has arrived."""
+        if self._turn:
+            self._turn.steer = prompt
+
+    def give_up_steer(self, now: float) -> list[Effect]:
+        """Stop waiting for the message that `steer` announced, and end the turn if only that kept it open."""
+        turn = self._turn
+        if turn is None or turn.steer is None:
+            return []
+        self._unconfirmed.add(turn.steer)
+        turn.steer = self._unconfirmed.latest = None
+        return [Steered(arrived=False), *(self._finish(turn.held_ending, now) if turn.held_ending else ())]
+
+    def refused(self, reason: str = "") -> None:
         """Note that a request for permission is being refused from a card."""
         if self._turn:
-            self._turn.refused = True
+            self._turn.refused = reason
 
     def abandon(self, ending: Ended) -> list[Effect]:
         """End the turn, because the process is gone or the message could not be typed to its end."""
@@ -150,8 +173,14 @@ class TurnMachine:
             case Noted():
                 self._record_works, self._person_entered_at = True, None
                 return [entry]
-            case WorkStarted():
+            case WorkStarted() | Spent() | Gauges():
                 return [entry]
+            case Printed():
+                return []
+            case ToolEnded():
+                if open_turn := self._aside or turn:
+                    open_turn.note_entry(entry)
+                return []
             case WorkEnded():
                 return self._read_work_ended(entry)
             case Said() | UsedTool():
@@ -159,10 +188,15 @@ class TurnMachine:
 
     def _read_prompt(self, entry: Prompted, now: float) -> list[Effect]:
         turn = self._turn
+        if turn and turn.steer and shows(entry, turn.steer):
+            turn.steer = turn.held_ending = turn.resting_since = None
+            turn.worked = False  # an idle signal may be from before this message
+            return [Steered(arrived=True)]
         if turn and turn.recorded and entry.joins_turn:
             return [] if self._unconfirmed.take(entry) else [Interjected(entry.text)]
         if turn is None or turn.recorded:
-            earlier = self._finish(Ended(Outcome.DONE), now) if turn else []
+            earlier = self.give_up_steer(now)
+            earlier += self._finish(Ended(Outcome.DONE), now) if self._turn else []
             return [*earlier, self._adopt(entry, recorded=True)]
         if turn.ours and not shows(entry, turn.prompt) and self._unconfirmed.take(entry):
             return []  # an earlier message arrived late, and this one waits behind it
@@ -227,6 +261,9 @@ class TurnMachine:
 
     def _follow(self, turn: OpenTurn, observation: Observation) -> list[Effect]:
         effects: list[Effect] = []
+        if turn.steer and turn.held_ending:
+            rested = observation.at_rest and observation.quiet_s >= timing.STALE_SIGNAL_S
+            return self.give_up_steer(observation.now) if rested or turn.interrupts_left else []
         if observation.at_rest:
             turn.resting_since = observation.now if turn.resting_since is None else turn.resting_since
             if self._is_over(turn, observation, observation.now - turn.resting_since):
@@ -263,9 +300,14 @@ class TurnMachine:
         return turn.on_screen.ending or Ended(Outcome.DONE)
 
     def _finish(self, ending: Ended, now: float) -> list[Effect]:
-        turn, self._turn = self._turn, None
+        turn = self._turn
         assert turn is not None
-        if turn.refused and ending.outcome is Outcome.INTERRUPTED and turn.interrupted_at is None:
+        if turn.steer:
+            turn.held_ending = ending
+            return [] if ending.outcome is Outcome.DONE else self.give_up_steer(now)
+        self._turn = None
+        turn.settle_steps(ending)
+        if turn.refused is not None and ending.outcome is Outcome.INTERRUPTED and turn.interrupted_at is None:
             ending = replace(ending, outcome=Outcome.REFUSED)
         elif ending.outcome is Outcome.REFUSED and turn.interrupted_at is not None:
             ending = replace(ending, outcome=Outcome.INTERRUPTED)  # at a dialog, the key that interrupts says no

@@ -35,5 +35,10 @@ class Observation:
         return self.screen.idle and self.activity is Activity.IDLE
 
     @property
+    def has_open_box(self) -> bool:
+        """Whether keys would go to the input box, be the CLI idle or at work."""
+        return self.screen.box is not None and self.activity is not Activity.BLOCKED
+
+    @property
     def takes_input(self) -> bool:
         return self.at_rest and self.screen.draft is None and self.untouched_s >= timing.PERSON_PAUSE_S

@@ -3,15 +3,17 @@
 from dataclasses import dataclass, field
 
 from golutra_py.agents import timing
-from golutra_py.agents.observations import Said, UsedTool
+from golutra_py.agents.observations import Ended, Outcome, Said, ToolEnded, UsedTool
 from golutra_py.agents.reports import Progress, Reply
 from golutra_py.agents.screen.extractor import Extraction
 from golutra_py.agents.screen.layout import letters
 from golutra_py.agents.turn.effects import Effect, PressEnter
 from golutra_py.agents.turn.observation import Observation
+from golutra_py.protocol import limits
 from golutra_py.protocol.records import Step
 
 _MAX_ENTERS = 3
+_CUT = "\n[…]\n"
 _SAME_START_LETTERS = 16
 
 
@@ -22,7 +24,7 @@ class OpenTurn:
     accepted: bool = False
     recorded: bool = False  # the record has its prompt, so what follows there belongs to it
     cut_short: bool = False
-    refused: bool = False
+    refused: str | None = None  # the reason
     work_id: str = ""  # the background work whose end began it
     entered_at: float | None = None
     enters: int = 0
@@ -30,6 +32,8 @@ class OpenTurn:
     resting_since: float | None = None
     interrupts_left: int = 0
     interrupted_at: float | None = None
+    steer: str | None = None  # a message that is on its way into it
+    held_ending: Ended | None = None  # it ended before that message arrived, which may yet continue it
     entries: dict[str, Step] = field(default_factory=dict)
     on_screen: Extraction = field(default_factory=Extraction)
     shown: Reply = field(default_factory=Reply)
@@ -43,12 +47,19 @@ class OpenTurn:
     def has_exact_words(self) -> bool:
         return bool(_remarks(list(self.entries.values())))
 
-    def note_entry(self, entry: Said | UsedTool) -> None:
+    def note_entry(self, entry: Said | UsedTool | ToolEnded) -> None:
         """Add, replace or take back one of the record's steps."""
-        if (step := _step_of(entry)) is None:
+        if (step := _step_of(entry, self.entries.get(entry.key))) is None:
             self.has_news |= self.entries.pop(entry.key, None) is not None
         elif self.entries.get(entry.key) != step:
             self.entries[entry.key], self.has_news = step, True
+
+    def settle_steps(self, ending: Ended) -> None:
+        """Leave no step running: in a turn that was cut off it failed, and otherwise its result is not known."""
+        status = None if ending.outcome is Outcome.DONE else "failed"
+        for key, step in self.entries.items():
+            if step.status == "running":
+                self.entries[key] = step.model_copy(update={"status": status})
 
     def note_block(self, block: Extraction) -> None:
         self.has_news |= block.steps is not self.on_screen.steps and block.steps != self.on_screen.steps
@@ -91,10 +102,27 @@ class OpenTurn:
         return Reply.of(steps)
 
 
-def _step_of(entry: Said | UsedTool) -> Step | None:
-    if isinstance(entry, UsedTool):
-        return Step(kind="tool", tool=entry.tool, text=entry.summary)
-    return Step(kind="remark", text=entry.text) if entry.text.strip() else None
+def _step_of(entry: Said | UsedTool | ToolEnded, earlier: Step | None) -> Step | None:
+    """Return the step as it stands after this entry. A call that is recorded again keeps its result."""
+    match entry:
+        case Said(key, text):
+            return Step(kind="remark", text=text, id=key) if text.strip() else None
+        case UsedTool(key, tool, summary, path, diff, todos):
+            step = earlier or Step(kind="tool", text="", id=key, status="running")
+            call = {"tool": tool, "text": summary, "path": path or None, "todos": None if todos is None else [*todos]}
+            keeps_diff = step.status != "running" and step.diff
+            return step.model_copy(update=call | {"diff": step.diff if keeps_diff else _bounded(diff)})
+        case ToolEnded(_, failed, output, diff):
+            result = {"status": "failed" if failed else "ok", "output": _bounded(output)}
+            return earlier and earlier.model_copy(update=result | {"diff": _bounded(diff) or earlier.diff})
+
+
+def _bounded(text: str) -> str | None:
+    """Return the text without its middle if it is too long: a command says what went wrong at its end."""
+    if len(text) <= limits.STEP_CHARS:
+        return text or None
+    half = (limits.STEP_CHARS - len(_CUT)) // 2
+    return text[:half] + _CUT + text[-half:]
 
 
 def _remarks(steps: list[Step] | tuple[Step, ...]) -> list[str]:

@@ -1,7 +1,7 @@
 """What became of a message that was in flight when the engine died, as far as the CLI's own record tells."""
 
 from golutra_py.agents.adapter import Adapter
-from golutra_py.agents.observations import Ended, Outcome, Prompted, Said, UsedTool
+from golutra_py.agents.observations import Ended, Outcome, Prompted, Said, ToolEnded, UsedTool
 from golutra_py.agents.reports import Finished
 from golutra_py.agents.screen.layout import letters
 from golutra_py.agents.turn.open_turn import OpenTurn
@@ -14,10 +14,13 @@ def recover_turn(adapter: Adapter, text: str, sent_at: float) -> Finished | None
         match entry:
             case Prompted() if turn is None:
                 turn = OpenTurn(text, ours=True) if letters(text) in letters(entry.text) else None
-            case Said() | UsedTool() if turn:
+            case Said() | UsedTool() | ToolEnded() if turn:
                 turn.note_entry(entry)
             case Ended() | Prompted(joins_turn=False) if turn:
                 ending = entry if isinstance(entry, Ended) else Ended(Outcome.DONE)
                 break
     # Last words without an end mark may have been a remark before a tool call, so they do not count as an answer.
-    return Finished(turn.reply(record_is_whole=True), ending or Ended(Outcome.EXITED)) if turn else None
+    if turn is None:
+        return None
+    turn.settle_steps(ending := ending or Ended(Outcome.EXITED))
+    return Finished(turn.reply(record_is_whole=True), ending)

@@ -1,13 +1,16 @@
 """Requests about members."""
 
+import asyncio
+
+from golutra_py.agents.observations import Answer
 from golutra_py.protocol import requests
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import Member, MemberSpec, PlannedMember
+from golutra_py.protocol.records import CliCommand, Member, MemberSpec, PlannedMember
 from golutra_py.server.dispatch import check_own_workspace, handles
 from golutra_py.server.engine import Engine
 from golutra_py.server.guard import Caller
-from golutra_py.terminal.keys import encode_keys
+from golutra_py.terminal.keys import encode_keys, sanitize_for_bracketed_paste
 
 
 @handles
@@ -51,7 +54,7 @@ def press_keys(engine: Engine, request: requests.PressKeys) -> None:
 
 @handles
 async def update_member(engine: Engine, request: requests.UpdateMember) -> Member:
-    return await engine.teams.update(request.member_id, request.spec)
+    return await engine.teams.update(request.member_id, request.spec, restart=request.restart)
 
 
 @handles
@@ -61,7 +64,18 @@ def list_questions(engine: Engine, request: requests.ListQuestions) -> list[Memb
 
 @handles
 def answer_question(engine: Engine, request: requests.AnswerQuestion) -> None:
-    engine.teams.loop(request.member_id).program.runner.answer(request.question_id, request.choice)
+    loop = engine.teams.loop(request.member_id)
+    choices = tuple(dict.fromkeys([request.choice, *request.more_choices]))
+    answer = Answer(choices, sanitize_for_bracketed_paste(request.words).strip())
+    dialog, conversation_id = loop.program.runner.state.dialog, loop.recorder.conversation_id(loop.recorder.open_turn())
+    loop.program.runner.answer(request.question_id, answer)
+    if answer.words and dialog and dialog.options[request.choice].effect == "refuse" and not dialog.takes_reason:
+        engine.router.to_member(request.member_id, conversation_id, answer.words)
+
+
+@handles
+async def list_commands(engine: Engine, request: requests.ListCommands) -> list[CliCommand]:
+    return await asyncio.to_thread(engine.teams.loop(request.member_id).program.runner.commands)
 
 
 @handles

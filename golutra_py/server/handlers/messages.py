@@ -31,6 +31,8 @@ async def control_delivery(engine: Engine, request: requests.ControlDelivery) ->
         case "send" | "resume_at_reset":
             (engine.router.send_again if request.action == "send" else engine.router.resume_at_reset)(delivery)
             engine.teams.offer_environment(engine.store.members.get(delivery.member_id).workspace_id, request.env)
+        case "send_now":
+            engine.router.send_now(delivery)
         case "cancel":
             engine.router.withdraw(delivery, Phrase.CANCELLED.code())
         case "paste":
