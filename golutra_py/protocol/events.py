@@ -71,6 +71,18 @@ class ReplyGrew(_Event):
         return self.model_copy(update={"steps": earlier.steps | self.steps})
 
 
+class FolderChanged(_Event):
+    """Files in the member's folder may have changed, so a client that shows its changes should read them again."""
+
+    kind: Literal["folder"] = "folder"
+    member_id: int
+
+
+class CommentsChanged(_Event):
+    kind: Literal["comments"] = "comments"
+    member_id: int
+
+
 class SessionChanged(_Event):
     kind: Literal["session"] = "session"
     session: ShellSession
@@ -91,5 +103,7 @@ Event = (
     | MessagesRemoved
     | MessageChanged
     | ReplyGrew
+    | FolderChanged
+    | CommentsChanged
 )
 EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])

@@ -204,6 +204,15 @@ class Delivery(BaseModel):
     reason_code: Code | None = None
 
 
+class Change(BaseModel):
+    """What happened to one file."""
+
+    path: str  # from the workspace's root
+    status: Literal["added", "modified", "deleted", "renamed"]
+    added: int  # lines; 0 for a binary file
+    removed: int
+
+
 class Message(BaseModel):
     id: int  # grows with time
     conversation_id: int
@@ -220,6 +229,11 @@ class Message(BaseModel):
     deliveries: list[Delivery]
     text_at: int | None = None  # how many of the steps came before `text`; None for all
     usage: Usage | None = None
+    changes: list[Change] | None = []  # of a reply's turn; None while they are pending, or if it has no record
+    changes_pending: bool = False  # they follow a moment after the reply's end, which never waits for them
+    changes_notice: str = ""  # why the turn has no record of changes
+    changes_notice_code: Code | None = None
+    undone: bool = False
 
 
 class CliInfo(BaseModel):

@@ -6,6 +6,7 @@ from golutra_py.agents import catalog
 from golutra_py.chat.handoffs import Handoffs
 from golutra_py.chat.router import Router
 from golutra_py.chat.wakeups import Wakeups
+from golutra_py.members.holds import FolderHolds
 from golutra_py.members.launcher import Launcher
 from golutra_py.members.team_file import TeamFiles
 from golutra_py.members.teams import Teams
@@ -37,6 +38,7 @@ class Engine:
         handoffs = Handoffs(self.store, self.settings, wakeups)
         self.router = Router(self.store, handoffs, self.settings)
         self.launcher = launcher_class(self.store, self.settings, self.environments, self.presence.count)
+        self.holds = FolderHolds(wakeups.wake)
         self.teams = Teams(self.store, handoffs, self.launcher, wakeups)
         self.team_files = TeamFiles(self.store, self.teams, self.launcher)
         self._erasing = asyncio.create_task(Eraser(self.store, attachments_dir()).run())

@@ -1,0 +1,70 @@
+"""Keeps turns out of a folder while the engine itself works in it: for an undo or a merge."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+
+def share_files(one: str, other: str) -> bool:
+    """Say whether two folders are the same, or one lies in the other."""
+    return Path(one).is_relative_to(other) or Path(other).is_relative_to(one)
+
+
+@dataclass(eq=False)
+class _Hold:
+    folders: tuple[str, ...]
+
+    def covers(self, folder: str) -> bool:
+        return any(share_files(folder, own) for own in self.folders)
+
+
+class FolderHolds:
+    def __init__(self, wake: Callable[[int], None]) -> None:
+        """`wake` is called with a member that was kept waiting, when a hold ends."""
+        self._wake = wake
+        self._holds: list[_Hold] = []
+        self._turns: dict[object, tuple[int, str]] = {}
+        self._kept_waiting: set[int] = set()
+        self._changed = asyncio.Event()
+
+    @contextlib.asynccontextmanager
+    async def hold(self, *folders: str) -> AsyncIterator[None]:
+        """Wait for the turns and the earlier holds in these folders to end. No message goes to a member there
+        from now until the block ends. Name all folders in one call, since two holds can wait for each other."""
+        self._holds.append(hold := _Hold(folders))
+        try:
+            while self._must_wait(hold):
+                await self._changed.wait()
+            yield
+        finally:
+            self._holds.remove(hold)
+            self._signal()
+            while self._kept_waiting:
+                self._wake(self._kept_waiting.pop())
+
+    def working_in(self, folder: str) -> set[int]:
+        """Return the members who have a turn under way there."""
+        return {member_id for member_id, place in self._turns.values() if share_files(folder, place)}
+
+    def keeps_waiting(self, member_id: int, folder: str) -> bool:
+        """Say whether the folder is held. If so, the member is woken when that may have changed."""
+        if is_held := any(hold.covers(folder) for hold in self._holds):
+            self._kept_waiting.add(member_id)
+        return is_held
+
+    def turn_began(self, turn: object, member_id: int, folder: str) -> None:
+        self._turns[turn] = member_id, folder
+
+    def turn_ended(self, turn: object) -> None:
+        self._turns.pop(turn, None)
+        self._signal()
+
+    def _must_wait(self, hold: _Hold) -> bool:
+        earlier = self._holds[: self._holds.index(hold)]
+        return any(self.working_in(folder) or any(one.covers(folder) for one in earlier) for folder in hold.folders)
+
+    def _signal(self) -> None:
+        self._changed.set()
+        self._changed = asyncio.Event()
