@@ -13,6 +13,7 @@ from golutra_py.chat.names import checked_channel_name
 from golutra_py.members.launcher import Launcher
 from golutra_py.members.teams import Teams
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.merging import WorkspaceCommands
 from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.protocol.records import SHELL, MemberSpec, PlannedMember, fold_name
 from golutra_py.protocol.user_files import parse_toml
@@ -34,8 +35,8 @@ class _Channel(BaseModel, extra="forbid"):
     lead: str = ""
 
 
-class _TeamFile(BaseModel, extra="forbid"):
-    format: Literal[1] = 1
+class _TeamFile(WorkspaceCommands):
+    format: Literal[1, 2] = 1  # 2 added the workspace's commands
     member: list[MemberSpec] = []
     channel: list[_Channel] = []
 
@@ -57,20 +58,31 @@ class TeamFiles:
             if one.member_id is None
         ]
         tables = [("member", one) for one in members] + [("channel", one) for one in channels]
-        return "format = 1\n" + "".join(
+        commands = self._store.workspaces.commands(workspace_id).model_dump(exclude_defaults=True)
+        # The oldest format that can hold the team, so that earlier releases read what they can.
+        head = {"format": 2 if commands else 1} | {kind: _blanked(command) for kind, command in commands.items()}
+        return tomli_w.dumps(head, multiline_strings=True) + "".join(
             f"\n[[{kind}]]\n{tomli_w.dumps(one, multiline_strings=True)}" for kind, one in tables
         )
 
     async def plan(self, workspace_id: int, text: str, client_env: dict[str, str]) -> list[PlannedMember]:
         env = await self._launcher.environment(client_env)
         team = await self._checked(workspace_id, text, client_env)
-        return [_planned(spec, self._launcher.command(spec, env)) for spec in team.member]
+        members = [_planned(spec, self._launcher.command(spec, env)) for spec in team.member]
+        return members + _planned_commands(team)
 
     async def import_(self, workspace_id: int, text: str, client_env: dict[str, str]) -> None:
         team = await self._checked(workspace_id, text, client_env)
-        # Worktrees first: making one is the only step that can still fail.
-        for spec in sorted(team.member, key=lambda spec: not spec.worktree):
-            await self._teams.add(workspace_id, spec, client_env)
+        workspaces = self._store.workspaces
+        old = workspaces.commands(workspace_id)
+        workspaces.set_commands(workspace_id, WorkspaceCommands(setup=team.setup or old.setup, check=team.check or old.check))
+        try:
+            # Worktrees first: making one is the only step that can still fail.
+            for spec in sorted(team.member, key=lambda spec: not spec.worktree):
+                await self._teams.add(workspace_id, spec, client_env)
+        except RefusedError:
+            workspaces.set_commands(workspace_id, old)
+            raise
         conversations = self._store.conversations
         members = {fold_name(member.name): member.id for member in self._store.members.of_workspace(workspace_id)}
         for channel in team.channel:
@@ -105,16 +117,17 @@ class TeamFiles:
         return team
 
 
-def _shareable(spec: MemberSpec) -> MemberSpec:
-    def blanked(text: str) -> str:
-        return _SECRET_VALUE.sub(lambda match: (match[1] or match[2] or "") + REDACTED, text)
+def _blanked(text: str) -> str:
+    return _SECRET_VALUE.sub(lambda match: (match[1] or match[2] or "") + REDACTED, text)
 
+
+def _shareable(spec: MemberSpec) -> MemberSpec:
     previous = ["", *spec.extra_args]
     arguments = [
-        REDACTED if _SECRET_FLAG.fullmatch(previous[at]) else blanked(word) for at, word in enumerate(spec.extra_args)
+        REDACTED if _SECRET_FLAG.fullmatch(previous[at]) else _blanked(word) for at, word in enumerate(spec.extra_args)
     ]
     return spec.model_copy(
-        update={"cli": PurePath(spec.cli).name, "extra_args": arguments, "definition": blanked(spec.definition)}
+        update={"cli": PurePath(spec.cli).name, "extra_args": arguments, "definition": _blanked(spec.definition)}
     )
 
 
@@ -130,3 +143,14 @@ def _planned(spec: MemberSpec, command: list[str]) -> PlannedMember:
     ]
     notes = [note for holds, note in facts if holds]
     return PlannedMember(name=spec.name, command=command, notes=[note.worded() for note in notes], note_codes=notes)
+
+
+def _planned_commands(team: _TeamFile) -> list[PlannedMember]:
+    """Return the workspace's commands as rows of the plan, so that a client of any release shows them."""
+    rows = []
+    for name, command, phrase in (("setup", team.setup, Phrase.IMPORT_SETUP), ("check", team.check, Phrase.IMPORT_CHECK)):
+        if command:
+            notes = [phrase.code(), *[Phrase.IMPORT_REDACTED.code(word=REDACTED)] * (REDACTED in command)]
+            worded = [note.worded() for note in notes]
+            rows.append(PlannedMember(name=f"({name})", command=[command], notes=worded, note_codes=notes))
+    return rows

@@ -11,15 +11,18 @@ from golutra_py.chat.wakeups import Wakeups
 from golutra_py.members.endings import cut_off
 from golutra_py.members.launcher import Launcher
 from golutra_py.members.loop import MemberLoop
+from golutra_py.members.status import BranchState
 from golutra_py.protocol import limits
 from golutra_py.protocol.errors import NotFoundError, RefusedError
 from golutra_py.protocol.events import MemberChanged, MemberRemoved
 from golutra_py.protocol.mentions import EVERYONE
+from golutra_py.protocol.merging import RemovalPlan
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import DeliveryState, Member, MemberSpec, Team, fold_name
 from golutra_py.storage.members import StoredGauges, StoredMember
 from golutra_py.storage.store import Store
 from golutra_py.vcs import worktrees
+from golutra_py.vcs.checkout import as_text
 
 
 class Teams:
@@ -92,18 +95,21 @@ class Teams:
             raise RefusedError(Phrase.FOLDER_GONE.code(folder=workspace.path))
         spec, env = await self.checked(spec, client_env), await self._launcher.environment(client_env)
         self.check_room(workspace_id, [spec.name])
-        worktree, subfolder = await worktrees.create(workspace.path, spec.name, env) if spec.worktree else (None, "")
+        new = await worktrees.create(workspace.path, spec.name, env) if spec.worktree else None
+        columns = {"worktree": new.path, "subfolder": new.subfolder, "base_commit": new.commit} if new else {}
         try:
             with self._store.transaction():
                 self.check_room(workspace_id, [spec.name])  # another request may have come in between
-                member = self._store.members.add(workspace_id, spec, worktree=worktree, subfolder=subfolder)
+                member = self._store.members.add(workspace_id, spec, **columns)
                 chat = self._store.conversations.add_direct_chat(workspace_id, spec.name, member.id)
         except Exception:
-            if worktree:
-                await worktrees.remove_if_merged(workspace.path, worktree, env)
+            if new:
+                await worktrees.remove_if_merged(workspace.path, new.path, env)
             raise
         loop = self._run_loop(member.id)
         loop.program.client_env = client_env
+        if new:
+            loop.branch = BranchState(new.branch, ahead=0, behind=0)
         loop.program.start()
         added = loop.describe()
         self._store.publish(MemberChanged(workspace_id=workspace_id, member=added, chat=chat))
@@ -142,9 +148,18 @@ class Teams:
         await loop.program.stop(Phrase.STOPPED.code(), keep_queue=False)
         await loop.catch_up()
 
+    async def plan_removal(self, member_id: int, client_env: dict[str, str]) -> RemovalPlan:
+        member, env = self._store.members.get(member_id), await self._launcher.environment(client_env)
+        if member.worktree and await worktrees.is_merged(member.workspace_path, member.worktree, env):
+            ignored = await worktrees.ignored_files(member.worktree, env)
+            return RemovalPlan(deletes_worktree=True, ignored=[as_text(path) for path in ignored])
+        return RemovalPlan(deletes_worktree=False)
+
     async def remove(self, member_id: int) -> None:
         """Delete a member with its chat, then end its program and clear its folders away."""
         loop, member = self.loop(member_id), self._store.members.get(member_id)
+        if loop.merge_stage:
+            raise RefusedError(Phrase.ALREADY_MERGING.code(name=member.name))
         with self._store.transaction():
             loop.recorder.ended(cut_off(Phrase.STOPPED.code()))
             self._delete(member)

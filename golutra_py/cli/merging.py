@@ -1,0 +1,73 @@
+"""Commands that update and merge a member's worktree, and set the commands that go with that."""
+
+import click
+
+from golutra_py.cli.session import Session, shared_options, with_session
+from golutra_py.protocol import merging
+from golutra_py.protocol.errors import RefusedError
+
+_NOT_UPDATED: dict[str, object] = {"updated": False, "conflicts": []}
+_NOT_MERGED: dict[str, object] = {"merged": False, "commit": None, "conflicts": [], "check": None}
+
+
+@click.command()
+@click.argument("name")
+@with_session
+async def update(session: Session, name: str) -> None:
+    """Bring the workspace's branch into a member's worktree. Conflicts are left there, for it to resolve."""
+    try:
+        member = await session.member(name)
+        result = await session.client.call(merging.UpdateWorktree(member_id=member.id))
+    except RefusedError:
+        session.print(_NOT_UPDATED, "")
+        raise
+    session.print(result.model_dump(), "\n".join(result.conflicts) or f"{member.name} is up to date.")
+    if result.conflicts:
+        raise RefusedError(f"These conflicts now stand in {member.folder}. Ask {member.name} to resolve them.")
+
+
+@click.command()
+@click.argument("name")
+@click.option("-m", "--message", default="", help="The commit's message. By default it comes from the member's work.")
+@click.option("--no-squash", is_flag=True, help="Keep the member's commits, under a merge commit.")
+@with_session
+async def merge(session: Session, name: str, message: str, no_squash: bool) -> None:
+    """Merge a member's committed and uncommitted work into the workspace's branch, if the check passes."""
+    try:
+        member = await session.member(name)
+        request = merging.MergeMember(member_id=member.id, message=message, squash=not no_squash)
+        result = await session.client.call(request)
+    except RefusedError:
+        session.print(_NOT_MERGED, "")
+        raise
+    check = result.check.model_dump() if result.check else None
+    data = {"merged": result.outcome == "done", "commit": result.commit, "conflicts": result.files, "check": check}
+    if result.commit:
+        session.print(data, f"Merged {member.name}'s work as {result.commit[:7]}.")
+        return
+    session.print(data, result.check.output if result.check and result.check.exit_code else "")
+    hint = [f"`golutra-py update {member.name}` brings them into its worktree."] * (result.outcome == "conflicts")
+    raise RefusedError("\n".join([str(result.reason), *result.files, *hint]))
+
+
+@click.group()
+@shared_options
+def workspace() -> None:
+    """Change the workspace's settings."""
+
+
+@workspace.command("set")
+@click.argument("which", type=click.Choice(["setup", "check"]))
+@click.argument("command")
+@with_session
+async def set_command(session: Session, which: str, command: str) -> None:
+    """Set the command that prepares each new worktree, or that must pass before a merge. An empty one removes it."""
+    team = await session.team()
+    workspace_id = team.workspace.id or (await session.saved_team()).workspace.id
+    old = await session.client.call(merging.GetWorkspaceCommands(workspace_id=workspace_id))
+    commands = merging.WorkspaceCommands(**old.model_dump() | {which: command.replace("\r\n", "\n").strip()})
+    await session.client.call(merging.SetWorkspaceCommands(workspace_id=workspace_id, commands=commands))
+    session.print(commands.model_dump(), "")
+
+
+COMMANDS = (update, merge, workspace)

@@ -1,0 +1,82 @@
+"""Requests about merging a member's work. None is open to members."""
+
+from golutra_py.members import merge_wording
+from golutra_py.protocol import merging
+from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.merging import MergePlan, MergeResult, RemovalPlan, UpdateResult, WorkspaceCommands
+from golutra_py.protocol.phrases import Phrase
+from golutra_py.protocol.records import SHELL, Message
+from golutra_py.protocol.requests import SendMessage
+from golutra_py.server.dispatch import handles
+from golutra_py.server.engine import Engine
+
+
+@handles
+def get_workspace_commands(engine: Engine, request: merging.GetWorkspaceCommands) -> WorkspaceCommands:
+    return engine.store.workspaces.commands(request.workspace_id)
+
+
+@handles
+def set_workspace_commands(engine: Engine, request: merging.SetWorkspaceCommands) -> None:
+    engine.store.workspaces.set_commands(request.workspace_id, request.commands)
+
+
+@handles
+async def refresh_branches(engine: Engine, request: merging.RefreshBranches) -> str | None:
+    return await engine.branches.refresh(request.workspace_id)
+
+
+@handles
+async def plan_merge(engine: Engine, request: merging.PlanMerge) -> MergePlan:
+    return await engine.merges.plan(request.member_id, request.env)
+
+
+@handles
+async def merge_member(engine: Engine, request: merging.MergeMember) -> MergeResult:
+    check = engine.store.workspaces.commands(engine.store.members.get(request.member_id).workspace_id).check
+    return await engine.merges.merge(
+        request.member_id, check=check, message=request.message, squash=request.squash, client_env=request.env
+    )
+
+
+@handles
+def cancel_merge(engine: Engine, request: merging.CancelMerge) -> None:
+    engine.merges.cancel(request.member_id)
+
+
+@handles
+async def update_worktree(engine: Engine, request: merging.UpdateWorktree) -> UpdateResult:
+    return await engine.merges.update(request.member_id, request.env)
+
+
+@handles
+async def send_merge_problem(engine: Engine, request: merging.SendMergeProblem) -> Message:
+    member, problem = engine.store.members.get(request.member_id), request.problem
+    if member.cli == SHELL:
+        raise RefusedError(Phrase.SHELL_TAKES_NO_REQUEST.code(name=member.name))
+    if not problem.member_can_fix:
+        raise RefusedError("Only conflicts, a failed check or a refused commit can be sent to a member.")
+    if problem.outcome == "conflicts":
+        conflicts = (await engine.merges.update(member.id, request.env)).conflicts
+        text = merge_wording.request_to_resolve(conflicts, await engine.branches.refresh(member.workspace_id) or "")
+    else:
+        text = merge_wording.request_to_fix(problem, engine.store.workspaces.commands(member.workspace_id).check)
+    chat_id = engine.store.conversations.direct_chat_id(member.id)
+    message_id = engine.router.from_user(SendMessage(conversation_id=chat_id, text=text, env={}))
+    engine.teams.offer_environment(member.workspace_id, request.env)
+    return engine.store.messages.get(message_id)
+
+
+@handles
+async def commit_files(engine: Engine, request: merging.CommitFiles) -> MergeResult:
+    return await engine.merges.commit(request.member_id, request.files, request.message, request.env)
+
+
+@handles
+async def push_branch(engine: Engine, request: merging.PushBranch) -> MergeResult:
+    return await engine.merges.push(request.member_id, request.message, request.env)
+
+
+@handles
+async def plan_removal(engine: Engine, request: merging.PlanRemoval) -> RemovalPlan:
+    return await engine.teams.plan_removal(request.member_id, request.env)
