@@ -158,6 +158,6 @@ def with_session(command: Callable[Concatenate[Session, Arguments], Awaitable[No
         except BrokenPipeError:
             raise  # the reader has had enough, and click ends quietly
         except (RefusedError, OSError) as error:
-            raise click.ClickException(str(error)) from error
+            raise click.ClickException(_CONTROLS.sub("", str(error))) from error
 
     return run

@@ -49,7 +49,9 @@ class Branches:
         """Connect the members' worktrees to the repository again, after the project was moved."""
         for member in self._with_worktrees(workspace_id):
             with contextlib.suppress(RefusedError, OSError):  # the next merge says what is wrong with this one
-                await worktrees.repair(member.workspace_path, member.worktree or "", await self._environment(workspace_id))
+                await worktrees.repair(
+                    member.workspace_path, member.worktree or "", await self._environment(workspace_id)
+                )
 
     async def _show(
         self, member: StoredMember, head: branches.Head | None, own: branches.Head | None, env: dict[str, str]
@@ -60,7 +62,9 @@ class Branches:
             state = loop.branch._replace(name=head.branch)
         elif head and own:
             with contextlib.suppress(RefusedError):  # the user is on a branch with no commit yet
-                state = BranchState(head.branch, *await branches.distance(member.workspace_path, *compared, env), compared)
+                state = BranchState(
+                    head.branch, *await branches.distance(member.workspace_path, *compared, env), compared
+                )
         loop.branch = state
         loop.announce()
 

@@ -29,7 +29,9 @@ class CommandTerminal:
 
     async def run(self, command: str, folder: str, env: dict[str, str]) -> CommandResult:
         """Run a command line in the user's shell. `env` already holds what the shell's rc files set."""
-        return await self.run_program([dialects.find_shell(self._default_shell(), folder, env), "-c", command], folder, env)
+        return await self.run_program(
+            [dialects.find_shell(self._default_shell(), folder, env), "-c", command], folder, env
+        )
 
     async def set_up(self, member: StoredMember, command: str, env: dict[str, str]) -> None:
         """Fetch a new worktree's submodules and run the set-up command. After a failure, it can be tried again."""

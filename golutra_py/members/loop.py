@@ -18,11 +18,11 @@ from golutra_py.members.launcher import Launcher
 from golutra_py.members.program import Died, Program, ProgramReport, Stopped
 from golutra_py.members.recorder import TurnRecorder
 from golutra_py.members.recovery import recovered_ending
-from golutra_py.members.status import describe_member, wait_for_reset
+from golutra_py.members.status import BranchState, describe_member, wait_for_reset
 from golutra_py.members.usage import UsageRecorder
 from golutra_py.protocol.events import MemberChanged
 from golutra_py.protocol.phrases import Code, Phrase, phrase_of
-from golutra_py.protocol.records import DeliveryState, Member
+from golutra_py.protocol.records import DeliveryState, Member, MergeStage
 from golutra_py.storage.store import Store
 from golutra_py.storage.turns import Cause
 
@@ -47,6 +47,8 @@ class MemberLoop:
         self.recorder = TurnRecorder(member_id, store, handoffs, launcher.settings)
         self._usage = UsageRecorder(member_id, store)
         self.program = Program(member_id, store, launcher, self.briefing, wakeup)
+        self.branch = BranchState()
+        self.merge_stage: MergeStage | None = None
         self._caught_up = asyncio.Event()
         self._trouble: Code | None = None
         self._announced: Member | None = None
@@ -320,7 +322,15 @@ class MemberLoop:
 
     def describe(self) -> Member:
         member, delivery = self._store.members.get(self.member_id), self._store.deliveries.next_for(self.member_id)
-        return describe_member(member, self.program, self.recorder, next_delivery=delivery, trouble=self._trouble)
+        return describe_member(
+            member,
+            self.program,
+            self.recorder,
+            next_delivery=delivery,
+            trouble=self._trouble,
+            branch=self.branch,
+            merge_stage=self.merge_stage,
+        )
 
     def announce(self) -> None:
         """Tell clients of the member, if anything about it has changed."""

@@ -37,6 +37,7 @@ Environment = dict[str, str] | None
 """A client's variables; None for those that the member was last started with."""
 
 _ATTEMPTS = 3
+_RECENT_MESSAGES = 50
 _NOTHING = MergeResult(outcome="nothing", reason=Phrase.NOTHING_TO_MERGE.code())
 
 
@@ -159,7 +160,9 @@ class Merges:
         check, remote = self._store.workspaces.commands(member.workspace_id).check, await pull_requests.remote_for(own)
         return MergePlan(target=target, files=files, own_files=own_files, message=message, check=check, remote=remote)
 
-    async def commit(self, member_id: int, files: list[str], message: str, client_env: Environment = None) -> MergeResult:
+    async def commit(
+        self, member_id: int, files: list[str], message: str, client_env: Environment = None
+    ) -> MergeResult:
         """Commit some of the workspace's uncommitted files, for a member who works there."""
         member = self._store.members.get(member_id)
         own = await Checkout.at(member.workspace_path, await self._environment(member_id, client_env))
@@ -264,7 +267,15 @@ class Merges:
             self._store.messages.add_notice(chat_id, phrase.code(detail, name=member.name, **arguments), member.id)
 
     def _changed_lately(self, member: StoredMember) -> set[str]:
-        return set()
+        """Return the paths that the member's recent replies show as changed, in any conversation."""
+        return {
+            change.path
+            for conversation in self._store.conversations.of_workspace(member.workspace_id)
+            if conversation.member_id in (None, member.id)
+            for message in self._store.messages.page(conversation.id, before=None, after=None, limit=_RECENT_MESSAGES)
+            if message.member_id == member.id and not message.undone
+            for change in message.changes or ()
+        }
 
     def _with_worktree(self, member_id: int) -> StoredMember:
         member = self._store.members.get(member_id)

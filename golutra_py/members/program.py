@@ -10,10 +10,12 @@ from golutra_py.agents import reports
 from golutra_py.agents.adapter import Launch
 from golutra_py.agents.observations import Gauges, Noted, Spent, WorkEnded, WorkStarted
 from golutra_py.members.briefing import Briefing
+from golutra_py.members.command_terminal import CommandTerminal, needs_set_up
 from golutra_py.members.endings import TurnEnded, ending_of
 from golutra_py.members.launcher import Launcher
 from golutra_py.protocol.errors import RefusedError, as_detail
 from golutra_py.protocol.phrases import Code, Phrase
+from golutra_py.storage.members import StoredMember
 from golutra_py.storage.store import Store
 
 log = logging.getLogger(__name__)
@@ -74,6 +76,8 @@ class Program:
         self._closed = False
         self.reports: deque[ProgramReport] = deque()
         self.runner = launcher.runner(member_id, self._on_report)
+        self.commands = CommandTerminal(lambda: launcher.settings.last_good().default_shell)
+        self.is_setting_up = False
         self.client_env: dict[str, str] | None = None  # of the client that added or last started it
         self.launch: Launch | None = None  # what it was last started with
         self.offline_reason: Code | None = None
@@ -105,6 +109,8 @@ class Program:
             self._stop_reason = reason
             try:
                 await self.runner.stop()
+                if self.is_setting_up:
+                    await self.commands.terminal.stop()
             finally:
                 self._stop_reason = self.offline_reason = None
             if forget:
@@ -119,6 +125,8 @@ class Program:
     async def _start(self) -> None:
         try:
             member = self._store.members.get(self._member_id)
+            if needs_set_up(member):
+                await self._set_up(member)
             self.launch = await self._launcher.launch(member, self.client_env, self._briefing.introduction())
             self._store.members.update(member.id, running=True)
             if self.launch.session_id is None:
@@ -134,6 +142,16 @@ class Program:
             self._died(Phrase.CANNOT_START.code(Phrase.UNEXPECTED.code()))
         self._starting = None
         self._wakeup.set()
+
+    async def _set_up(self, member: StoredMember) -> None:
+        self.is_setting_up = True
+        self._wakeup.set()
+        try:
+            command = self._store.workspaces.commands(member.workspace_id).setup
+            await self.commands.set_up(member, command, await self._launcher.environment(self.client_env))
+        finally:
+            self.is_setting_up = False
+            self._wakeup.set()
 
     def _on_report(self, report: reports.Report) -> None:
         match report:

@@ -35,7 +35,7 @@ class _Channel(BaseModel, extra="forbid"):
     lead: str = ""
 
 
-class _TeamFile(WorkspaceCommands):
+class _TeamFile(WorkspaceCommands, BaseModel):
     format: Literal[1, 2] = 1  # 2 added the workspace's commands
     member: list[MemberSpec] = []
     channel: list[_Channel] = []
@@ -75,7 +75,9 @@ class TeamFiles:
         team = await self._checked(workspace_id, text, client_env)
         workspaces = self._store.workspaces
         old = workspaces.commands(workspace_id)
-        workspaces.set_commands(workspace_id, WorkspaceCommands(setup=team.setup or old.setup, check=team.check or old.check))
+        workspaces.set_commands(
+            workspace_id, WorkspaceCommands(setup=team.setup or old.setup, check=team.check or old.check)
+        )
         try:
             # Worktrees first: making one is the only step that can still fail.
             for spec in sorted(team.member, key=lambda spec: not spec.worktree):
@@ -148,7 +150,10 @@ def _planned(spec: MemberSpec, command: list[str]) -> PlannedMember:
 def _planned_commands(team: _TeamFile) -> list[PlannedMember]:
     """Return the workspace's commands as rows of the plan, so that a client of any release shows them."""
     rows = []
-    for name, command, phrase in (("setup", team.setup, Phrase.IMPORT_SETUP), ("check", team.check, Phrase.IMPORT_CHECK)):
+    for name, command, phrase in (
+        ("setup", team.setup, Phrase.IMPORT_SETUP),
+        ("check", team.check, Phrase.IMPORT_CHECK),
+    ):
         if command:
             notes = [phrase.code(), *[Phrase.IMPORT_REDACTED.code(word=REDACTED)] * (REDACTED in command)]
             worded = [note.worded() for note in notes]

@@ -31,6 +31,7 @@ class Phrase(StrEnum):
     MODEL_RETRY_AT = "The model's API refused or failed. The CLI tries again at {until}."
     RESUMES_AT = "Waiting for the usage limit to reset at {until}."
     JOINED = "It is answered together with another message."
+    SETTING_UP = "Its worktree is being set up."
     IN_BACKGROUND = "Its work goes on in the background."
 
     # How a delivery or a turn ended
@@ -66,6 +67,9 @@ class Phrase(StrEnum):
     NO_SESSION_ID = "Its session id never showed, so this conversation cannot be resumed later."
     NO_ANSWERS = "None of the members that were asked could answer."
     WORKTREE_KEPT = "A removed member's worktree was kept, because it holds work that is not merged."
+    MERGED = "{name}'s work was merged into {branch} as {commit}."
+    COMMITTED = "Committed to {branch} as {commit}."
+    PUSHED = "The branch {branch} was pushed to {remote}."
     DATABASE_SET_ASIDE = "The chat database was damaged. It was set aside, and a new one was started."
 
     # Refusals about the engine
@@ -100,6 +104,33 @@ class Phrase(StrEnum):
     SCREEN_TAKES_NO_PASTE = "This screen would take the message for key presses. Open the terminal first."
     SHELL_TAKES_NO_PASTE = "This shell would take the text's line breaks and tabs as keys, so nothing was pasted."
 
+    # Why a worktree was not set up, updated or merged
+    SETUP_FAILED = "Setting up its worktree failed with exit code {code}. Start the member to try again."
+    NO_WORKTREE = "{name} has no worktree. Its changes are already in your folder, where they can be committed."
+    GIT_TOO_OLD = "This needs git {version} or later."
+    NOT_A_REPOSITORY = "{folder} is not in a git repository."
+    OTHER_REPOSITORY = "The worktree {folder} belongs to another repository than the workspace."
+    NO_FIRST_COMMIT = "The branch has no commit yet. Make the first one, then try again."
+    DETACHED_HEAD = "No branch is checked out in {folder}. Switch to one, then try again."
+    GIT_UNDER_WAY = "A git {operation} is under way in {folder}. Finish or abort it, then try again."
+    GIT_LOCKED = "Git is at work, or has left its lock behind. If no git is running, delete {file}."
+    NO_GIT_IDENTITY = "Git does not know who you are. Set user.name and user.email with git config."
+    NESTED_REPOSITORY = "These are repositories of their own, with work that a commit would leave behind:"
+    IGNORED_IN_THE_WAY = "These ignored files in {folder} would be overwritten. Move them away, then try again:"
+    HAS_MARKERS = "These files have conflict markers:"
+    NOTHING_TO_MERGE = "There are no changes to take."
+    CONFLICTS = "{name}'s work conflicts with {branch} in these files:"
+    UNRESOLVED = "{name}'s worktree has unresolved conflicts in these files:"
+    IN_THE_WAY = "You have uncommitted work in the same files. Commit it or set it aside, then merge again:"
+    CHECK_FAILED = "The check failed with exit code {code}, so nothing was merged."
+    COMMIT_REFUSED = "Git or one of your hooks refused the commit."
+    BRANCH_KEEPS_MOVING = "Your branch moved during every attempt, so nothing was merged."
+    ALREADY_MERGING = "{name}'s work is being checked, merged or pushed. Wait for that, or cancel it."
+    SHELL_TAKES_NO_REQUEST = "{name} is a shell, which would run the message as a command."
+    NO_REMOTE = "The repository has no remote to push to."
+    PUSH_FAILED = "The branch could not be pushed."
+    NO_PULL_REQUEST = "The branch was pushed, but gh could not open a pull request."
+
     # Refusals about profiles and files
     PROFILE_NEEDS_KEY = "A profile with an endpoint needs a key, or the name of a variable that holds one."
     PROFILE_NEEDS_MODEL = "{program} needs both an endpoint and a model in its profile."
@@ -120,6 +151,8 @@ class Phrase(StrEnum):
     IMPORT_PROFILE = "It uses your profile {name}."
     IMPORT_REDACTED = "A secret was blanked on export: replace {word} in the file."
     IMPORT_ROLE = "Its role: {role}"
+    IMPORT_SETUP = "This becomes the workspace's set-up command. It runs in every new worktree."
+    IMPORT_CHECK = "This becomes the workspace's check command. It runs before every merge."
     IMPORT_DEFINITION = "Its CLI is defined as:"
 
     # The doctor's report

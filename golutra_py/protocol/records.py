@@ -141,6 +141,10 @@ class Usage(BaseModel):
     cost_is_estimate: bool = False
 
 
+MergeStage = Literal["waiting", "checking", "merging", "pushing"]
+"""Where a member's merge stands. It waits for the member's turn and for other merges."""
+
+
 class Member(BaseModel):
     id: int
     workspace_id: int
@@ -161,6 +165,10 @@ class Member(BaseModel):
     context_used: int | None = None  # in tokens
     context_size: int | None = None
     limits: list[UsageLimit] = []
+    branch: str | None = None  # of its worktree
+    ahead: int | None = None  # commits that the workspace's branch lacks
+    behind: int | None = None
+    merge_stage: MergeStage | None = None
 
 
 class Conversation(BaseModel):

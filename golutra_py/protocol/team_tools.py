@@ -14,6 +14,8 @@ class Teammate(BaseModel):
     cli: str
     status: str
     role: str
+    folder: str = ""
+    branch: str | None = None  # None unless it has a worktree
 
 
 class Roster(BaseModel):

@@ -6,8 +6,10 @@ from golutra_py.agents import catalog
 from golutra_py.chat.handoffs import Handoffs
 from golutra_py.chat.router import Router
 from golutra_py.chat.wakeups import Wakeups
+from golutra_py.members.branches import Branches
 from golutra_py.members.holds import FolderHolds
 from golutra_py.members.launcher import Launcher
+from golutra_py.members.merges import Merges
 from golutra_py.members.team_file import TeamFiles
 from golutra_py.members.teams import Teams
 from golutra_py.protocol.errors import NotFoundError
@@ -41,20 +43,25 @@ class Engine:
         self.holds = FolderHolds(wakeups.wake)
         self.teams = Teams(self.store, handoffs, self.launcher, wakeups)
         self.team_files = TeamFiles(self.store, self.teams, self.launcher)
+        self.branches = Branches(self.store, self.teams, self.launcher)
+        self.merges = Merges(self.store, self.teams, self.launcher, self.holds, self.branches)
         self._erasing = asyncio.create_task(Eraser(self.store, attachments_dir()).run())
 
     @property
     def is_active(self) -> bool:
-        return self.teams.is_active or self.sessions.is_active
+        return self.teams.is_active or self.merges.is_active or self.sessions.is_active
 
     def terminal(self, key: str) -> Terminal:
         kind, _, number = key.partition("-")
         if kind == "member" and number.isdecimal():
             return self.teams.loop(int(number)).program.runner.terminal
+        if kind == "command" and number.isdecimal():
+            return self.teams.loop(int(number)).program.commands.terminal
         if kind == "session":
             return self.sessions.get(number).shell.terminal
         raise NotFoundError("There is no such terminal.")
 
     async def stop_processes(self) -> None:
         self._erasing.cancel()
+        await self.merges.close()
         await asyncio.gather(self.teams.close(), self.sessions.close())

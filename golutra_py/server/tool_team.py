@@ -17,9 +17,13 @@ def _own_team(engine: Engine, agent: Agent) -> tuple[int, Team]:
 
 @serves(team_tools.LIST_TEAM)
 async def list_team(engine: Engine, arguments: Arguments, agent: Agent) -> team_tools.Roster:
+    await engine.branches.refresh_if_quick(_own_team(engine, agent)[1].workspace.id)
     team = _own_team(engine, agent)[1]
     members = [
-        team_tools.Teammate(name=one.name, cli=one.cli, status=one.status, role=one.spec.role) for one in team.members
+        team_tools.Teammate(
+            name=one.name, cli=one.cli, status=one.status, role=one.spec.role, folder=one.folder, branch=one.branch
+        )
+        for one in team.members
     ]
     channels = [one.name for one in team.conversations if one.member_id is None]
     return team_tools.Roster(you=agent.name, members=members, channels=channels)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from golutra_py.protocol.errors import NotFoundError
+from golutra_py.protocol.merging import WorkspaceCommands
 from golutra_py.protocol.records import Workspace
 from golutra_py.storage.database import Database
 
@@ -39,6 +40,17 @@ class WorkspaceTable:
 
     def move(self, workspace_id: int, folder: Path) -> None:
         self._db.update("workspaces", workspace_id, path=str(folder))
+
+    def commands(self, workspace_id: int) -> WorkspaceCommands:
+        row = self._db.one("SELECT setup_command, check_command FROM workspaces WHERE id = ?", workspace_id)
+        if row is None:
+            raise NotFoundError("There is no such workspace.")
+        return WorkspaceCommands(setup=row["setup_command"], check=row["check_command"])
+
+    def set_commands(self, workspace_id: int, commands: WorkspaceCommands) -> None:
+        self._db.update(
+            "workspaces", self.get(workspace_id).id, setup_command=commands.setup, check_command=commands.check
+        )
 
     def delete(self, workspace_id: int) -> None:
         self._db.all("DELETE FROM workspaces WHERE id = ?", workspace_id)

@@ -55,7 +55,9 @@ class Checkout:
 
     async def attempt(self, *arguments: str, stdin: bytes = b"") -> GitResult:
         """Run git here, whatever its exit code."""
-        return await run_git(self.env, str(self.root), *arguments, stdin=stdin, limit_s=CHECKOUT_LIMIT_S, variables=self.variables)
+        return await run_git(
+            self.env, str(self.root), *arguments, stdin=stdin, limit_s=CHECKOUT_LIMIT_S, variables=self.variables
+        )
 
     async def git(self, *arguments: str, stdin: bytes = b"") -> str:
         """Run git here and return its output. Raise `RefusedError` if it fails."""

@@ -74,7 +74,9 @@ async def _check_nested_repositories(worktree: Checkout) -> None:
 async def check_submodules_are_shared(worktree: Checkout, changed: list[str]) -> None:
     """Refuse to point at a commit of a nested repository that exists only in this worktree."""
     nested = [path for path in changed if worktree.is_nested_repository(path)]
-    unshared = [path for path in nested if await worktree.git("-C", path, "rev-list", "-1", "HEAD", "--not", "--remotes")]
+    unshared = [
+        path for path in nested if await worktree.git("-C", path, "rev-list", "-1", "HEAD", "--not", "--remotes")
+    ]
     if unshared:
         raise RefusedError(Phrase.NESTED_REPOSITORY.code("\n".join(unshared)))
 
@@ -112,9 +114,11 @@ async def files_with_new_markers(checkout: Checkout, paths: list[str]) -> list[s
 
 async def as_the_user(worktree: Checkout, own: Checkout) -> Checkout:
     """Return the worktree with the identity that commits have in the user's own checkout."""
-    variables = {}
+    variables: dict[str, str] = {}
     for role in ("AUTHOR", "COMMITTER"):
-        found = re.match(r"(.*) <(.*)>", (await own.attempt("var", f"GIT_{role}_IDENT")).output.decode(errors="replace"))
+        found = re.match(
+            r"(.*) <(.*)>", (await own.attempt("var", f"GIT_{role}_IDENT")).output.decode(errors="replace")
+        )
         if not found:
             raise RefusedError(Phrase.NO_GIT_IDENTITY.code())
         variables |= {f"GIT_{role}_NAME": found[1], f"GIT_{role}_EMAIL": found[2]}

@@ -106,7 +106,9 @@ async def repair(workspace: str, worktree: str, env: dict[str, str]) -> None:
             await git(env, workspace, "config", "--file", str(git_dir / "config"), "core.worktree", str(folder))
         listed = await run_git(env, str(folder), "config", "-z", "--file=.gitmodules", "--get-regexp", r"\.path$")
         submodules = (folder / entry.partition("\n")[2] for entry in split_paths(listed.output))
-        folders += [one for one in submodules if (one / ".git").is_file() and old in _linked_git_dir(one / ".git").parents]
+        folders += [
+            one for one in submodules if (one / ".git").is_file() and old in _linked_git_dir(one / ".git").parents
+        ]
 
 
 def _linked_git_dir(link: Path) -> Path:

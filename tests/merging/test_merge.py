@@ -184,7 +184,11 @@ async def test_a_resolution_need_not_be_staged_but_a_conflict_without_markers_mu
     project.commit("third", c="c\n") if squash else None
     assert (await project.merge(squash=squash)).outcome == "done"
     assert [project.read(name) for name in ("a", "b", "picture")] == ["ada\n", "ada\n", "\0both"]
-    assert (ada.head, ada.status, ada.git("rev-parse", "-q", "--verify", "MERGE_HEAD", check=False)) == (project.head, [], "")
+    assert (ada.head, ada.status, ada.git("rev-parse", "-q", "--verify", "MERGE_HEAD", check=False)) == (
+        project.head,
+        [],
+        "",
+    )
 
 
 async def test_markers_that_the_project_already_has_stop_nothing(project):
