@@ -3,5 +3,6 @@
 COMMANDS = (
     *("serve", "stop", "doctor", "mcp"),
     *("member", "screen", "keys", "send", "history", "retry", "cancel", "approval", "channel", "team", "profile"),
+    *("changes", "undo", "redo", "comment", "update", "merge", "workspace"),
 )
 """Known without importing them, to tell a command from a folder to open."""

@@ -2,7 +2,7 @@
 
 import click
 
-from golutra_py.cli import approvals, doctor, engine, members, merging, messages, profiles, teams
+from golutra_py.cli import approvals, changes, doctor, engine, members, merging, messages, profiles, teams
 from golutra_py.cli.session import shared_options
 
 
@@ -15,7 +15,7 @@ def root() -> None:
     """
 
 
-for module in (approvals, doctor, engine, members, merging, messages, profiles, teams):
+for module in (approvals, changes, doctor, engine, members, merging, messages, profiles, teams):
     for command in module.COMMANDS:
         root.add_command(command)
 

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import click
 
 from golutra_py.cli.session import UNSAVED, Session, with_session
-from golutra_py.client.messages import all_messages, last_messages, send_once, wait_until_settled
+from golutra_py.client.messages import all_messages, last_messages, send_once, wait_for_changes, wait_until_settled
 from golutra_py.client.timeouts import awake_timeout
 from golutra_py.protocol import limits
 from golutra_py.protocol.errors import NotFoundError, RefusedError
@@ -18,11 +18,12 @@ from golutra_py.protocol.requests import ControlDelivery, GetThread, SendMessage
 _DELETED = "The message was deleted, or its conversation was, before the answer was read."
 _PUBLIC_FIELDS: dict[str, Any] = {
     **dict.fromkeys(("id", "author", "text", "streaming", "steps", "notice", "reply_to", "created_at", "usage"), True),
+    **dict.fromkeys(("changes", "changes_notice", "undone"), True),
     "deliveries": {"__all__": {"member", "state", "reason"}},
 }
 
 
-def _public(message: Message) -> dict[str, Any]:
+def public_message(message: Message) -> dict[str, Any]:
     return message.model_dump(mode="json", include=_PUBLIC_FIELDS)
 
 
@@ -78,13 +79,15 @@ async def send(
             with contextlib.suppress(TimeoutError):
                 async with awake_timeout(timeout):
                     await wait_until_settled(session.client, message.id)
+                    if session.as_json:
+                        await wait_for_changes(session.client, message.id)
             message, *replies = await session.client.call(GetThread(message_id=message.id))
         except NotFoundError:
-            session.print({"message": _public(message), "replies": []}, "")
+            session.print({"message": public_message(message), "replies": []}, "")
             raise RefusedError(_DELETED) from None
     lines = _delivery_lines(message) if message.deliveries else ["Posted. It mentions no member, so nobody was asked."]
     session.print(
-        {"message": _public(message), "replies": [_public(reply) for reply in replies]},
+        {"message": public_message(message), "replies": [public_message(reply) for reply in replies]},
         "\n".join([*map(_readable, replies), *lines]),
     )
     if wait and not all(delivery.state.settled for delivery in message.deliveries):
@@ -106,7 +109,7 @@ async def history(session: Session, to: str, limit: int | None) -> None:
         session.print([], "")
     else:
         messages = all_messages(client, chat_id) if limit is None else last_messages(client, chat_id, limit)
-        await session.print_each(messages, _public, _readable)
+        await session.print_each(messages, public_message, _readable)
 
 
 async def _control(session: Session, message_id: int, action: Literal["send", "cancel", "resume_at_reset"]) -> None:
@@ -122,7 +125,7 @@ async def _control(session: Session, message_id: int, action: Literal["send", "c
         if delivery not in paused[1:]:  # the first continues the whole chain
             await session.client.call(ControlDelivery(delivery_id=delivery.id, action=action))
     message = (await session.client.call(GetThread(message_id=message_id)))[0]
-    session.print(_public(message), "\n".join(_delivery_lines(message)))
+    session.print(public_message(message), "\n".join(_delivery_lines(message)))
 
 
 @click.command()

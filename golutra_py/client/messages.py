@@ -13,6 +13,7 @@ from golutra_py.protocol.requests import GetThread, ListMessages, SendMessage
 _PAGE = 200
 _SEND_ATTEMPTS = 3
 _RECONNECT_PAUSE_S = 0.1
+_CHANGES_POLL_S = 0.02
 
 
 async def send_once(client: Client, request: SendMessage) -> Message:
@@ -51,6 +52,12 @@ async def wait_until_settled(client: Client, message_id: int) -> None:
         except ConnectionLostError:
             client.autostart = client.autostart and engine_file().exists()
             await asyncio.sleep(_RECONNECT_PAUSE_S)
+
+
+async def wait_for_changes(client: Client, message_id: int) -> None:
+    """Wait until each finished reply to the message has its `changes`, or says why it has none."""
+    while any(one.changes_pending and not one.streaming for one in await client.call(GetThread(message_id=message_id))):
+        await asyncio.sleep(_CHANGES_POLL_S)
 
 
 async def _read(client: Client, message_id: int) -> Message:

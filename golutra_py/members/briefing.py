@@ -2,9 +2,11 @@
 
 import re
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from golutra_py.members import prompts
+from golutra_py.members.changes.notes import rewrite_notes
 from golutra_py.protocol import limits
 from golutra_py.protocol.mentions import handed_to, said_in, without_leading_mentions
 from golutra_py.protocol.phrases import english
@@ -25,6 +27,7 @@ class Told:
     roster: str
     conversation_id: int
     seen_up_to: float
+    last_rewrite_id: int  # of what the user has undone or reverted
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,7 @@ class Briefing:
         """Note that the member has a new conversation, which knows of no teammate and perhaps not who it is."""
         self._store.members.update(self._member_id, introduced=self.introduction() if introduced else "", known_team="")
 
-    def prompt(self, delivery: StoredDelivery) -> Prompt:
+    def prompt(self, delivery: StoredDelivery, further_notes: Sequence[str] = ()) -> Prompt:
         member, message = self._store.members.get(self._member_id), self._store.messages.get(delivery.message_id)
         conversation = self._store.conversations.get(message.conversation_id)
         team = self._store.members.of_workspace(member.workspace_id)
@@ -57,10 +60,11 @@ class Briefing:
             return Prompt(without_leading_mentions(message.text, (one.name for one in team)))
 
         roster = prompts.roster([one.spec for one in team if one.id != member.id and one.cli != SHELL])
-        told = Told(self.introduction(), roster, conversation.id, time.time())
+        rewrites = self._store.rewrites.untold(member.id)
+        told = Told(self.introduction(), roster, conversation.id, time.time(), rewrites[-1].id if rewrites else 0)
         notes = [told.introduction] if told.introduction != member.introduced else []
         notes += [prompts.roster_change(roster)] if roster != member.known_team else []
-        notes += self._unseen(conversation)
+        notes += [*self._unseen(conversation), *rewrite_notes(rewrites), *further_notes]
         if delivery.resume_at:
             body = [prompts.frame(prompts.APP, prompts.AFTER_A_LIMIT)]
         elif delivery.returns:
@@ -74,6 +78,7 @@ class Briefing:
         if told := prompt.told:
             self._store.members.update(self._member_id, introduced=told.introduction, known_team=told.roster)
             self._store.seen.mark(self._member_id, told.conversation_id, told.seen_up_to)
+            self._store.rewrites.mark_told(self._member_id, told.last_rewrite_id)
 
     def _unseen(self, conversation: Conversation) -> list[str]:
         if conversation.member_id:

@@ -1,4 +1,4 @@
-"""The one coroutine of a member: wait until it is ready, mark `sending`, type, follow the reports, record."""
+"""The one coroutine of a member: wait until it is ready, snapshot, look again, type, follow, record, snapshot."""
 
 import asyncio
 import contextlib
@@ -13,6 +13,9 @@ from golutra_py.agents.alarm import Alarm
 from golutra_py.agents.observations import Gauges, Noted, Spent, WorkEnded, WorkStarted
 from golutra_py.chat.handoffs import Handoffs
 from golutra_py.members.briefing import Briefing, Prompt
+from golutra_py.members.changes.notes import teammate_notes
+from golutra_py.members.changes.tracker import ChangeTracker
+from golutra_py.members.changes.watch import TurnWatch
 from golutra_py.members.endings import UNCONFIRMED, TurnEnded, cut_off, ending_of
 from golutra_py.members.launcher import Launcher
 from golutra_py.members.program import Died, Program, ProgramReport, Stopped
@@ -23,6 +26,7 @@ from golutra_py.members.usage import UsageRecorder
 from golutra_py.protocol.events import MemberChanged
 from golutra_py.protocol.phrases import Code, Phrase, phrase_of
 from golutra_py.protocol.records import DeliveryState, Member, MergeStage
+from golutra_py.storage.deliveries import StoredDelivery
 from golutra_py.storage.store import Store
 from golutra_py.storage.turns import Cause
 
@@ -36,7 +40,13 @@ class MemberLoop:
     """The only writer to a member's program and of its turns. Others change rows and set `wakeup`."""
 
     def __init__(
-        self, member_id: int, store: Store, handoffs: Handoffs, launcher: Launcher, wakeup: asyncio.Event
+        self,
+        member_id: int,
+        store: Store,
+        handoffs: Handoffs,
+        launcher: Launcher,
+        wakeup: asyncio.Event,
+        changes: ChangeTracker,
     ) -> None:
         self.member_id = member_id
         self._store = store
@@ -49,6 +59,9 @@ class MemberLoop:
         self.program = Program(member_id, store, launcher, self.briefing, wakeup)
         self.branch = BranchState()
         self.merge_stage: MergeStage | None = None
+        self._changes = changes
+        self._watch = TurnWatch(member_id, store, changes)
+        self.program.runner.terminal.typed.connect(self._watch.note_keys)
         self._caught_up = asyncio.Event()
         self._trouble: Code | None = None
         self._announced: Member | None = None
@@ -65,6 +78,7 @@ class MemberLoop:
                 while True:
                     prompt = await self._begin_turn()
                     await self._follow_turn(prompt)
+                    self._watch.ended()
             except Exception:
                 log.exception("Member %d ran into a fault", self.member_id)
                 await self._survive_fault()
@@ -74,6 +88,7 @@ class MemberLoop:
         if turn := self.recorder.open_turn():
             ending = recovered_ending(turn, self._store, self.program.runner, self._launcher.scratch(self.member_id))
             await self._save(partial(self.recorder.ended, ending))
+        await self._save(self._watch.give_up_unrecorded)
         await self._save(partial(self.recorder.background.lost, Phrase.ENGINE_STOPPED.code()))
         while self.program.reports:  # the record may have named the conversation to resume
             await self._note(self.program.reports.popleft())
@@ -86,16 +101,20 @@ class MemberLoop:
             match await self._next_report():
                 case reports.Began(words, work_id):
                     await self._save(partial(self.recorder.began, words, work_id))
+                    await self._save(self._watch.began_unasked)
                     return None
                 case reports.Accepted():
                     await self._save(self.recorder.arrived_late)
+                    await self._save(self._watch.began_unasked)
                     return None
                 case None if self._restarts_when_idle and self._is_idle():
                     await self._restart()
                 case None:
                     try:
                         self._stop_background_if_asked()
-                        if prompt := self._send_next():
+                        if self.program.launch:
+                            self._watch.warm_up(self.program.launch.env)
+                        if prompt := await self._send_next():
                             return prompt
                         self._trouble = None
                     except sqlite3.OperationalError as error:
@@ -103,8 +122,8 @@ class MemberLoop:
                 case report:
                     await self._note(report)
 
-    def _send_next(self) -> Prompt | None:
-        """Type the next message if it can go now. Nothing is awaited between the last look and the first key."""
+    async def _send_next(self) -> Prompt | None:
+        """Type the next message if it can go now."""
         program, runner = self.program, self.program.runner
         delivery = self._store.deliveries.next_for(self.member_id)
         if delivery is None or program.is_stopping:
@@ -114,16 +133,37 @@ class MemberLoop:
             self._explain_wait()
             return None
         program.start()
-        if runner.state.ready:
-            prompt = self.briefing.prompt(delivery)
-            runner.check()
-            if runner.state.ready and not program.reports:
-                self.recorder.sending(delivery)
-                self._took_a_message, self._trouble = True, None
-                (runner.type_command if prompt.is_command else runner.send)(prompt.text)
-                return prompt
-        self._explain_wait()
-        return None
+        prompt = None
+        if runner.state.ready and not self._watch.must_wait():
+            self._watch.enter()
+            try:
+                prompt = await self._snapshot_and_send(delivery)
+            finally:
+                if prompt is None:
+                    self._watch.ended()
+        if prompt is None:
+            self._explain_wait()
+        return prompt
+
+    async def _snapshot_and_send(self, delivery: StoredDelivery) -> Prompt | None:
+        """Anything may change during the snapshot, so nothing is awaited between the last look and the first key."""
+        program, runner = self.program, self.program.runner
+        notes = await teammate_notes(self._store, self._changes, delivery)
+        before = await self._watch.snapshot_before()
+        latest = self._store.deliveries.next_for(self.member_id)
+        if latest is None or latest.id != delivery.id:
+            self._wakeup.set()
+            return None
+        prompt = self.briefing.prompt(latest, notes)
+        runner.check()
+        if not runner.state.ready or program.reports or program.is_stopping:
+            return None
+        with self._store.transaction():
+            self.recorder.sending(latest)
+            self._watch.began(before)
+        self._took_a_message, self._trouble = True, None
+        (runner.type_command if prompt.is_command else runner.send)(prompt.text)
+        return prompt
 
     async def _follow_turn(self, prompt: Prompt | None) -> None:
         """Record the open turn until it has ended."""
@@ -260,6 +300,8 @@ class MemberLoop:
     def _explain_wait(self) -> None:
         state = self.program.runner.state
         waiting = Phrase.STARTING if state.starting or not state.running else Phrase.BUSY
+        if state.ready and self._watch.must_wait():
+            waiting = Phrase.FOLDER_HELD
         reset = wait_for_reset(self._store.deliveries.next_for(self.member_id))
         self._store.deliveries.explain_wait(self.member_id, reset or state.hold or waiting.code())
 
@@ -303,6 +345,7 @@ class MemberLoop:
             await self.program.stop(fault, keep_queue=True)
             self.program.offline_reason = fault
             self.program.reports.clear()
+            self._watch.ended()
             await self._save(partial(self._fail_current, fault))
         except Exception:
             log.exception("Member %d could not get over its fault", self.member_id)
@@ -354,4 +397,5 @@ class MemberLoop:
     def cancel(self) -> None:
         """End the loop at once. It writes nothing more."""
         self._task.cancel()
+        self._watch.leave()
         self._caught_up.set()

@@ -8,6 +8,7 @@ from golutra_py.chat.channels import clear_conversation
 from golutra_py.chat.handoffs import Handoffs
 from golutra_py.chat.names import checked_name
 from golutra_py.chat.wakeups import Wakeups
+from golutra_py.members.changes.tracker import ChangeTracker
 from golutra_py.members.endings import cut_off
 from golutra_py.members.launcher import Launcher
 from golutra_py.members.loop import MemberLoop
@@ -28,12 +29,15 @@ from golutra_py.vcs.checkout import as_text
 class Teams:
     """Each change is stored first, and only then made in memory or to a process: a refusal changes nothing."""
 
-    def __init__(self, store: Store, handoffs: Handoffs, launcher: Launcher, wakeups: Wakeups) -> None:
+    def __init__(
+        self, store: Store, handoffs: Handoffs, launcher: Launcher, wakeups: Wakeups, changes: ChangeTracker
+    ) -> None:
         """Run a loop for each stored member. Each picks up where the last engine left off."""
         self._store = store
         self._handoffs = handoffs
         self._launcher = launcher
         self._wakeups = wakeups
+        self._changes = changes
         self._loops: dict[int, MemberLoop] = {}
         for member in store.members.all():
             self._run_loop(member.id)
@@ -223,5 +227,7 @@ class Teams:
     def _run_loop(self, member_id: int) -> MemberLoop:
         wakeup = self._wakeups.register(member_id)
         wakeup.set()  # its queue may not be empty
-        self._loops[member_id] = MemberLoop(member_id, self._store, self._handoffs, self._launcher, wakeup)
+        self._loops[member_id] = MemberLoop(
+            member_id, self._store, self._handoffs, self._launcher, wakeup, self._changes
+        )
         return self._loops[member_id]

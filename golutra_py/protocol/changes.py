@@ -183,7 +183,7 @@ class ListComments(Request[list[Comment]]):
     """A member's drafts. Their lines are those of the files in `shown`, and otherwise of the files as they are now."""
 
     member_id: int
-    shown: list[ChangedFile] = []
+    shown: list[ChangedFile] = Field(default_factory=list)
 
 
 class SendComments(Request[Message]):

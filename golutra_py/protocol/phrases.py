@@ -131,6 +131,23 @@ class Phrase(StrEnum):
     PUSH_FAILED = "The branch could not be pushed."
     NO_PULL_REQUEST = "The branch was pushed, but gh could not open a pull request."
 
+    # About changes, undo and comments
+    FOLDER_HELD = "Waiting for an undo or a merge in its folder to end."
+    NO_RECORD = "This turn has no record of changes."
+    SNAPSHOT_SLOW = "The snapshot of the folder took too long."
+    SNAPSHOT_GONE = "The content of these changes is no longer kept."
+    FOLDER_TOO_LARGE = "The folder has more than {files} files or {size} MB that git neither tracks nor ignores."
+    FOLDER_IN_USE = "A turn of {names} is under way in this folder. Try again when it has ended."
+    ALREADY_UNDONE = "This turn is already undone."
+    NOT_UNDONE = "This turn is not undone, so there is nothing to redo."
+    CHANGED_SINCE_SHOWN = "{file} has changed meanwhile, so nothing was changed."
+    CANNOT_REVERT = "{file} cannot be taken back: it is too large, a submodule, or changed by a git filter."
+    FILES_UNWRITABLE = "The files could not be written, so nothing was changed."
+    UNDO_CUT_OFF = "An undo was cut off, and these files could not be finished. Please check them."
+    NO_SUCH_LINE = "{file} has no line {line}."
+    NO_COMMENTS = "There are no comments for {name}."
+    SHELL_TAKES_NO_COMMENTS = "{name} is a shell, which would run the comments as commands."
+
     # Refusals about profiles and files
     PROFILE_NEEDS_KEY = "A profile with an endpoint needs a key, or the name of a variable that holds one."
     PROFILE_NEEDS_MODEL = "{program} needs both an endpoint and a model in its profile."

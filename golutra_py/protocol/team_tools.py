@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
+from golutra_py.protocol.records import Change
 from golutra_py.protocol.tools import Arguments, Tool
 
 _WHERE = Field(description="A #channel, or a member's name for the direct chat with that member.")
@@ -56,6 +57,19 @@ class Posted(BaseModel):
     deliveries: list[Recipient]
 
 
+class ReadChanges(Arguments):
+    member: str
+    offset: int = Field(default=0, ge=0, description="Where to go on in a long patch: the last `next_offset`.")
+
+
+class MemberChanges(BaseModel):
+    folder: str
+    file_count: int
+    files: list[Change]  # the first ones, if there are very many
+    patch: str
+    next_offset: int | None  # None once the patch is complete
+
+
 LIST_TEAM = Tool("list_team", "Lists your team's members and channels.", Arguments, Roster, read_only=True)
 READ_CONVERSATION = Tool(
     "read_conversation",
@@ -71,4 +85,12 @@ POST_MESSAGE = Tool(
     PostMessage,
     Posted,
 )
-TEAM_TOOLS: tuple[Tool[Any, Any], ...] = (LIST_TEAM, READ_CONVERSATION, POST_MESSAGE)
+READ_CHANGES = Tool(
+    "read_changes",
+    "Gives the diff of all that a member has changed and that is not yet in the workspace's branch, committed or not. "
+    "Use it to review a teammate's work, which may be in another folder than yours.",
+    ReadChanges,
+    MemberChanges,
+    read_only=True,
+)
+TEAM_TOOLS: tuple[Tool[Any, Any], ...] = (LIST_TEAM, READ_CONVERSATION, POST_MESSAGE, READ_CHANGES)

@@ -7,6 +7,10 @@ from golutra_py.chat.handoffs import Handoffs
 from golutra_py.chat.router import Router
 from golutra_py.chat.wakeups import Wakeups
 from golutra_py.members.branches import Branches
+from golutra_py.members.changes.comments import Comments
+from golutra_py.members.changes.review import Review
+from golutra_py.members.changes.tracker import ChangeTracker
+from golutra_py.members.changes.undo import Undo
 from golutra_py.members.holds import FolderHolds
 from golutra_py.members.launcher import Launcher
 from golutra_py.members.merges import Merges
@@ -41,7 +45,11 @@ class Engine:
         self.router = Router(self.store, handoffs, self.settings)
         self.launcher = launcher_class(self.store, self.settings, self.environments, self.presence.count)
         self.holds = FolderHolds(wakeups.wake)
-        self.teams = Teams(self.store, handoffs, self.launcher, wakeups)
+        self.changes = ChangeTracker(self.store, self.launcher, self.holds)
+        self.review = Review(self.store, self.changes)
+        self.undo = Undo(self.store, self.changes, self.review)
+        self.comments = Comments(self.store, self.changes, self.router)
+        self.teams = Teams(self.store, handoffs, self.launcher, wakeups, self.changes)
         self.team_files = TeamFiles(self.store, self.teams, self.launcher)
         self.branches = Branches(self.store, self.teams, self.launcher)
         self.merges = Merges(self.store, self.teams, self.launcher, self.holds, self.branches)
@@ -65,3 +73,4 @@ class Engine:
         self._erasing.cancel()
         await self.merges.close()
         await asyncio.gather(self.teams.close(), self.sessions.close())
+        await self.changes.close()

@@ -1,12 +1,15 @@
 """Handlers of the team tools. Only a member can call them, and only as itself."""
 
 from golutra_py.protocol import team_tools
+from golutra_py.protocol.changes import Scope
 from golutra_py.protocol.errors import ForbiddenError
 from golutra_py.protocol.records import Team
 from golutra_py.protocol.tools import MAX_RESULT_CHARS, Arguments
 from golutra_py.server.engine import Engine
 from golutra_py.server.tool_routes import serves
 from golutra_py.shells.agent import Agent
+
+_LISTED_FILES = 200
 
 
 def _own_team(engine: Engine, agent: Agent) -> tuple[int, Team]:
@@ -53,3 +56,17 @@ async def post_message(engine: Engine, arguments: team_tools.PostMessage, agent:
     conversation = team.conversation_named(arguments.conversation)
     message_id = engine.router.from_member(member_id, conversation.id, arguments.text)
     return team_tools.Posted.model_validate(engine.store.messages.get(message_id).model_dump())
+
+
+@serves(team_tools.READ_CHANGES)
+async def read_changes(engine: Engine, arguments: team_tools.ReadChanges, agent: Agent) -> team_tools.MemberChanges:
+    member = _own_team(engine, agent)[1].member_named(arguments.member)
+    found = await engine.review.changes(Scope(kind="unmerged", member_id=member.id), with_patch=True)
+    patch, end = found.patch or "", arguments.offset + MAX_RESULT_CHARS
+    return team_tools.MemberChanges(
+        folder=member.folder,
+        file_count=len(found.files),
+        files=[] if arguments.offset else list(found.files[:_LISTED_FILES]),
+        patch=patch[arguments.offset : end],
+        next_offset=end if end < len(patch) else None,
+    )

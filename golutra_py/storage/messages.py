@@ -190,16 +190,18 @@ class MessageTable:
         return sorted(self._where(condition, member_id, conversation_id, since, limit), key=lambda one: one.id)
 
     def _where(self, condition: str, *parameters: object) -> list[Message]:
-        usage = "SELECT usage FROM turns WHERE reply_id = message.id"
-        rows = self._db.all(
-            f"SELECT *, ({usage}) AS usage FROM visible_messages AS message WHERE {condition}", *parameters
-        )
+        rows = self._db.all(f"SELECT * FROM visible_messages AS message WHERE {condition}", *parameters)
         ids = [row["id"] for row in rows]
+        sql = "SELECT * FROM turns WHERE reply_id IN (SELECT value FROM json_each(?))"
+        turns = {turn["reply_id"]: _from_turn(turn) for turn in self._db.all(sql, json.dumps(ids))}
         steps, deliveries = self._steps.of_messages(ids), defaultdict(list)
         sql = "SELECT * FROM deliveries WHERE message_id IN (SELECT value FROM json_each(?)) ORDER BY id"
         for row in self._db.all(sql, json.dumps(ids)):
             deliveries[row["message_id"]].append(_delivery(row))
-        return [_message(row, steps.get(row["id"], []), deliveries[row["id"]]) for row in rows]
+        return [
+            _message(dict(row) | turns.get(row["id"], {}), steps.get(row["id"], []), deliveries[row["id"]])
+            for row in rows
+        ]
 
 
 def _code(stored: str | None) -> Code | None:
@@ -211,10 +213,22 @@ def _delivery(row: Any) -> Delivery:
     return Delivery.model_validate(dict(row) | {"reason": english(reason), "reason_code": reason})
 
 
+def _from_turn(turn: Any) -> dict[str, object]:
+    """Return the fields that a reply has from its turn."""
+    notice = _code(turn["changes_notice"])
+    return {
+        "usage": turn["usage"] and Usage.model_validate_json(turn["usage"]),
+        "changes": turn["changes"] and json.loads(turn["changes"]),
+        "changes_pending": turn["watched_from"] is not None and turn["changes"] is None and notice is None,
+        "changes_notice": english(notice),
+        "changes_notice_code": notice,
+        "undone": turn["undone"],
+    }
+
+
 def _message(row: Any, steps: list[Step], deliveries: list[Delivery]) -> Message:
     notice = _code(row["notice"])
     worded = {
-        "usage": row["usage"] and Usage.model_validate_json(row["usage"]),
         "text": row["text"] or ("" if row["streaming"] else english(notice)),
         "notice": "" if row["author_kind"] == "system" else english(notice),
     }

@@ -7,16 +7,19 @@ from golutra_py.protocol.events import Event
 from golutra_py.storage.background import BackgroundTable
 from golutra_py.storage.chains import ChainTable
 from golutra_py.storage.cleared import ClearedTable
+from golutra_py.storage.comments import CommentTable
 from golutra_py.storage.conversations import ConversationTable
 from golutra_py.storage.database import Database
 from golutra_py.storage.deliveries import DeliveryTable
 from golutra_py.storage.members import MemberTable
 from golutra_py.storage.messages import MessageTable
 from golutra_py.storage.profiles import ProfileTable
+from golutra_py.storage.rewrites import RewriteTable
 from golutra_py.storage.search import SearchIndex
 from golutra_py.storage.seen import SeenTable
 from golutra_py.storage.turns import TurnTable
 from golutra_py.storage.usage import UsageTable
+from golutra_py.storage.viewed import ViewedTable
 from golutra_py.storage.workspaces import WorkspaceTable
 
 
@@ -38,6 +41,9 @@ class Store:
         self.turns = TurnTable(database)
         self.usage = UsageTable(database)
         self.background = BackgroundTable(database)
+        self.rewrites = RewriteTable(database)
+        self.viewed = ViewedTable(database)
+        self.comments = CommentTable(database)
 
     def publish(self, event: Event) -> None:
         """Tell clients of a change: at once, or at the end of the transaction that is under way."""

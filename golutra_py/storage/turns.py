@@ -3,8 +3,9 @@
 import time
 from enum import StrEnum, auto
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Json
 
+from golutra_py.protocol.phrases import Code
 from golutra_py.protocol.records import DeliveryState
 from golutra_py.storage.database import Database
 
@@ -28,6 +29,10 @@ class Turn(BaseModel, frozen=True):
     started_at: float
     ended_at: float | None
     outcome: DeliveryState | None  # None while it runs
+    snapshot_before: str | None = None
+    snapshot_after: str | None = None
+    changes_notice: Json[Code] | None = None  # why it has no record of changes
+    undone: bool = False
 
 
 class TurnTable:
@@ -49,6 +54,35 @@ class TurnTable:
 
     def last_of(self, member_id: int) -> Turn | None:
         return self._one("turns WHERE member_id = ? ORDER BY id DESC LIMIT 1", member_id)
+
+    def with_reply(self, message_id: int) -> Turn | None:
+        return self._one("turns WHERE reply_id = ?", message_id)
+
+    def unrecorded(self, member_id: int) -> list[Turn]:
+        """Return the turns whose record of changes was begun, and is neither complete nor given up."""
+        condition = "member_id = ? AND watched_from IS NOT NULL AND changes IS NULL AND changes_notice IS NULL"
+        rows = self._db.all(f"SELECT * FROM turns INDEXED BY turns_watched WHERE {condition}", member_id)
+        return [Turn.model_validate(dict(row)) for row in rows]
+
+    def snapshots_before(self, member_id: int, since: float) -> list[str]:
+        sql = "SELECT snapshot_before FROM turns WHERE member_id = ? AND watched_from > ? ORDER BY id"
+        return [row[0] for row in self._db.all(sql, member_id, since) if row[0]]
+
+    def replies_in_chain(self, member_id: int, chain_id: int) -> list[int]:
+        sql = """
+            SELECT reply_id FROM (SELECT * FROM turns WHERE member_id = ? ORDER BY id DESC LIMIT 100)
+            WHERE chain_id = ? AND reply_id IS NOT NULL
+        """
+        return [row[0] for row in self._db.all(sql, member_id, chain_id)]
+
+    async def members_at_work_during(self, turn_id: int) -> list[int]:
+        """Return the members of the other turns between this one's snapshots, unless those changed nothing."""
+        sql = """
+            SELECT DISTINCT other.member_id FROM turns AS own JOIN turns AS other ON other.id != own.id
+            WHERE own.id = ?1 AND other.changes IS NOT '[]' AND other.watched_from < coalesce(own.watched_to, ?2)
+            AND coalesce(other.watched_to, other.ended_at, ?2) > own.watched_from
+        """
+        return [row[0] for row in await self._db.all_in_thread(sql, turn_id, time.time())]
 
     def update(self, turn_id: int, **columns: object) -> None:
         self._db.update("turns", turn_id, **columns)

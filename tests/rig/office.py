@@ -18,6 +18,7 @@ class Office:
     def __init__(self, project):
         self.project = project
         self.events = []
+        self._records_changes = False
         project.mkdir(exist_ok=True)
 
     async def __aenter__(self):
@@ -32,6 +33,7 @@ class Office:
     def open(self):
         """Start an engine. Its members run only once the test awaits, so their runners can be scripted first."""
         self.engine = Engine(ScriptedLauncher)
+        self.engine.changes.watches_turns = self._records_changes
         self.store = self.engine.store
         self._listening = asyncio.create_task(self._listen())
 
@@ -50,6 +52,10 @@ class Office:
         with self.engine.broadcast.subscribe(Listener(increments=True), self.store.messages.find) as subscription:
             async for text in subscription.texts():
                 self.events.append(EVENT.validate_json(text))
+
+    def record_changes(self):
+        """Take snapshots around turns from now on. That runs git, which `rest` does not wait for: use `until`."""
+        self._records_changes = self.engine.changes.watches_turns = True
 
     def configure(self, **settings):
         self.engine.settings.write(Settings(display_name="ann", **settings))

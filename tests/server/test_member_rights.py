@@ -93,10 +93,11 @@ def test_no_team_tool_reaches_another_workspace(world, token, foreign):
         "list_team": {},
         "read_conversation": {"conversation": "other"},
         "post_message": {"conversation": "other", "text": "x"},
+        "read_changes": {"member": "other"},
     }
     assert set(calls) == {tool.name for tool in TEAM_TOOLS}
     answers = [world.post(f"/v1/tools/{name}", json.dumps(body).encode(), token=token) for name, body in calls.items()]
-    assert [status for status, _ in answers] == [200, 404, 404]
+    assert [status for status, _ in answers] == [200, 404, 404, 404]
     assert b"other" not in answers[0][1]
 
 

@@ -1,0 +1,118 @@
+"""Finds the changes that a scope means, and keeps the user's marks on them."""
+
+import asyncio
+import contextlib
+import time
+from dataclasses import dataclass
+
+from golutra_py.members.changes.tracker import ChangeTracker, Folder
+from golutra_py.members.changes.watch import BEFORE_LIMIT_S
+from golutra_py.protocol.changes import ChangedFile, ChangeSet, Scope
+from golutra_py.protocol.errors import NotFoundError, RefusedError
+from golutra_py.protocol.phrases import Phrase
+from golutra_py.storage.members import StoredMember
+from golutra_py.storage.store import Store
+from golutra_py.storage.turns import Turn
+from golutra_py.vcs.attribution import starting_tree
+from golutra_py.vcs.diffs import Comparison, compare_trees
+from golutra_py.vcs.object_store import GENERATION_S
+from golutra_py.vcs.snapshots import Snapshot
+from golutra_py.vcs.unmerged import compare_with_commit, merge_base
+
+
+@dataclass(frozen=True)
+class Shown:
+    comparison: Comparison
+    snapshot: Snapshot | None  # of the new side
+
+
+def version_of(file: ChangedFile) -> str:
+    return f"{file.old_id} {file.old_mode} {file.new_id} {file.new_mode}"
+
+
+class Review:
+    def __init__(self, store: Store, tracker: ChangeTracker) -> None:
+        self._store = store
+        self._tracker = tracker
+
+    def turn_of(self, message_id: int | None) -> Turn:
+        turn = self._store.turns.with_reply(self._store.messages.get(message_id or 0).id)
+        if turn is None:
+            raise NotFoundError(f"Message {message_id} is not a member's reply. Give the id of a reply.")
+        return turn
+
+    def member_of(self, scope: Scope) -> StoredMember:
+        member_id = self.turn_of(scope.message_id).member_id if scope.kind == "turn" else scope.member_id
+        return self._store.members.get(member_id or 0)
+
+    async def changes(self, scope: Scope, *, with_patch: bool = False) -> ChangeSet:
+        member, shown = self.member_of(scope), await self.show(scope, with_patch=with_patch)
+        files = await asyncio.to_thread(lambda: [one.described() for one in shown.comparison.differences])
+        viewed = self._store.viewed.versions(member.id, _name_of(scope))
+        for file in files:
+            file.viewed = viewed.get(file.path) == version_of(file)
+        snapshot = shown.snapshot.model_dump_json() if shown.snapshot else ""
+        return ChangeSet(member_id=member.id, files=files, snapshot=snapshot, patch=shown.comparison.patch)
+
+    def mark_viewed(self, scope: Scope, file: ChangedFile, *, viewed: bool) -> None:
+        if viewed:
+            self._store.viewed.mark(self.member_of(scope).id, _name_of(scope), file.path, version_of(file))
+        else:
+            self._store.viewed.unmark(self.member_of(scope).id, _name_of(scope), file.path)
+
+    def mark_reviewed(self, member_id: int, snapshot: str) -> None:
+        member = self._store.members.get(member_id)
+        if not snapshot:
+            raise RefusedError(Phrase.SNAPSHOT_SLOW.code())
+        self._store.members.update(member_id, reviewed=Snapshot.model_validate_json(snapshot))
+        self._tracker.announce(member.folder)
+
+    async def show(self, scope: Scope, *, with_patch: bool = False) -> Shown:
+        member = self.member_of(scope)
+        folder = await self._tracker.open(member)
+        if scope.kind == "turn":
+            return await self._turn(folder, scope, with_patch)
+        if scope.kind == "since_review" and member.reviewed:
+            reviewed = Snapshot.model_validate_json(member.reviewed)
+            if await folder.objects.first_kept([reviewed.tree]):
+                return await _since(folder, reviewed, with_patch)
+        if folder.objects.repository is None:
+            return await self._since_first_turn(folder, member, with_patch)
+        snapshot = None
+        with contextlib.suppress(RefusedError, TimeoutError):  # only "mark as reviewed" needs it
+            snapshot = await asyncio.wait_for(folder.snapshots.take(), BEFORE_LIMIT_S)
+        base = await merge_base(folder.objects, member.workspace_path)
+        return Shown(await compare_with_commit(folder.objects, base, with_patch=with_patch), snapshot)
+
+    async def _turn(self, folder: Folder, scope: Scope, with_patch: bool) -> Shown:
+        turn = self.turn_of(scope.message_id)
+        if turn.outcome is None and turn.snapshot_before:
+            return await _since(folder, Snapshot.model_validate_json(turn.snapshot_before), with_patch)
+        if turn.snapshot_after is None:
+            await folder.wait_for_records()
+        before, after = snapshots_of(self.turn_of(scope.message_id))
+        return Shown(await compare_trees(folder.objects, before.tree, after.tree, with_patch=with_patch), after)
+
+    async def _since_first_turn(self, folder: Folder, member: StoredMember, with_patch: bool) -> Shown:
+        """Show a folder that is no repository against the oldest snapshot of the member's that is still kept."""
+        snapshots = self._store.turns.snapshots_before(member.id, time.time() - 3 * GENERATION_S)
+        trees = [Snapshot.model_validate_json(one).tree for one in snapshots]
+        first = await folder.objects.first_kept(trees)
+        return await _since(folder, Snapshot(tree=first) if first else await folder.snapshots.take(), with_patch)
+
+
+def snapshots_of(turn: Turn) -> tuple[Snapshot, Snapshot]:
+    """Return the snapshots before and after an ended turn, or refuse with the reason why it has none."""
+    if turn.changes_notice or not (turn.snapshot_before and turn.snapshot_after):
+        raise RefusedError(turn.changes_notice or Phrase.NO_RECORD.code())
+    return Snapshot.model_validate_json(turn.snapshot_before), Snapshot.model_validate_json(turn.snapshot_after)
+
+
+async def _since(folder: Folder, before: Snapshot, with_patch: bool) -> Shown:
+    now = await folder.snapshots.take()
+    start = await starting_tree(folder.objects, before, now)
+    return Shown(await compare_trees(folder.objects, start, now.tree, with_patch=with_patch), now)
+
+
+def _name_of(scope: Scope) -> str:
+    return f"turn {scope.message_id}" if scope.kind == "turn" else scope.kind

@@ -1,0 +1,163 @@
+"""Undoes and redoes turns, and reverts files and hunks. Each is a rewrite, which is kept so that it can be reversed."""
+
+import asyncio
+import logging
+from collections.abc import Iterable
+
+from golutra_py.members.changes.review import Review, snapshots_of, version_of
+from golutra_py.members.changes.tracker import ChangeTracker
+from golutra_py.members.holds import share_files
+from golutra_py.protocol.changes import RevertChange, UndoResult
+from golutra_py.protocol.errors import NotFoundError, RefusedError
+from golutra_py.protocol.phrases import Phrase
+from golutra_py.storage.members import StoredMember
+from golutra_py.storage.rewrites import RewriteKind, StoredRewrite
+from golutra_py.storage.store import Store
+from golutra_py.storage.turns import Turn
+from golutra_py.vcs.diffs import printable
+from golutra_py.vcs.reverts import plan_revert
+from golutra_py.vcs.rewrites import Rewrite, keep_rewrite, plan_rewrite, write_rewrite
+
+log = logging.getLogger(__name__)
+
+
+class Undo:
+    def __init__(self, store: Store, tracker: ChangeTracker, review: Review) -> None:
+        """Finish what a killed engine left half written. Build this before the members' loops, so that they wait."""
+        self._store = store
+        self._tracker = tracker
+        self._holds = tracker.holds
+        self._review = review
+        for member_id in {row.member_id for row in store.rewrites.unfinished()}:
+            tracker.spawn(self._recover(store.members.get(member_id)))
+
+    async def preview(self, message_id: int, *, redo: bool) -> UndoResult:
+        member = self._store.members.get(self._review.turn_of(message_id).member_id)
+        await self._tracker.folder(member).wait_for_records()
+        turn, waits_for = self._review.turn_of(message_id), self._names(self._holds.working_in(member.folder))
+        rewrite = Rewrite() if turn.outcome is None else await self._plan(member, turn, redo)
+        return _result(rewrite, overlapped=[] if redo else await self._overlapped(member, turn), waits_for=waits_for)
+
+    async def undo(self, message_id: int, *, redo: bool) -> UndoResult:
+        turn = self._review.turn_of(message_id)
+        member = self._store.members.get(turn.member_id)
+        if turn.changes_notice:
+            raise RefusedError(turn.changes_notice)
+        async with self._holds.hold(member.folder):
+            await self._finish_unfinished(member)
+            turn = self._review.turn_of(message_id)
+            rewrite = await self._plan(member, turn, redo)
+            before, after = snapshots_of(turn)
+            if not rewrite.conflicts and before.tree != after.tree:
+                await self._carry_out(member, rewrite, "redo" if redo else "undo", turn.id)
+        return _result(rewrite, overlapped=[] if redo else await self._overlapped(member, turn))
+
+    async def revert(self, request: RevertChange) -> int:
+        member, shown = self._review.member_of(request.scope), (request.file.path, version_of(request.file))
+        await self._refuse_during_a_turn(member)
+        async with self._holds.hold(member.folder):
+            await self._finish_unfinished(member)
+            comparison = (await self._review.show(request.scope)).comparison
+            for change in comparison.differences:
+                if (printable(change.path), version_of(change.described())) == shown:
+                    rewrite = await plan_revert(self._tracker.folder(member).objects, comparison, change, request.hunk)
+                    return await self._carry_out(member, rewrite, "revert")
+        raise RefusedError(Phrase.CHANGED_SINCE_SHOWN.code(file=request.file.path))
+
+    async def restore(self, revert_id: int) -> UndoResult:
+        revert = self._store.rewrites.find(revert_id)
+        if revert is None or revert.kind != "revert":
+            raise NotFoundError("There is no such revert.")
+        member = self._store.members.get(revert.member_id)
+        async with self._holds.hold(member.folder):
+            await self._finish_unfinished(member)
+            objects = (await self._tracker.open(member)).objects
+            rewrite = await plan_rewrite(objects, revert.tree_after, revert.tree_before)
+            if rewrite.after and not rewrite.conflicts:
+                await self._carry_out(member, rewrite, "restore")
+        return _result(rewrite)
+
+    async def _refuse_during_a_turn(self, member: StoredMember) -> None:
+        await self._tracker.folder(member).wait_for_records()
+        if working := self._names(self._holds.working_in(member.folder)):
+            raise RefusedError(Phrase.FOLDER_IN_USE.code(names=", ".join(working)))
+
+    async def _plan(self, member: StoredMember, turn: Turn, redo: bool) -> Rewrite:
+        before, after = snapshots_of(turn)
+        if turn.undone != redo:
+            raise RefusedError((Phrase.NOT_UNDONE if redo else Phrase.ALREADY_UNDONE).code())
+        objects = (await self._tracker.open(member)).objects
+        if redo:  # it reverses what the undo really wrote, so every byte comes back
+            undone = self._store.rewrites.last_undo(member.id, turn.id)
+            return await plan_rewrite(objects, undone.tree_after, undone.tree_before)
+        rewrite = await plan_rewrite(objects, after.tree, before.tree)
+        if rewrite.not_kept and not (rewrite.after or rewrite.conflicts):
+            raise RefusedError(Phrase.CANNOT_REVERT.code(file=printable(min(rewrite.not_kept))))
+        return rewrite
+
+    async def _carry_out(
+        self, member: StoredMember, rewrite: Rewrite, kind: RewriteKind, turn_id: int | None = None
+    ) -> int:
+        trees = await keep_rewrite(self._tracker.folder(member).objects, rewrite)
+        with self._store.transaction():
+            row = self._store.rewrites.add(member.id, kind, turn_id, trees, _printable(rewrite.after))
+        try:
+            await asyncio.to_thread(write_rewrite, member.folder, rewrite)
+        except RefusedError:
+            self._store.rewrites.delete(row.id)
+            raise
+        self._mark_done(member, row)
+        return row.id
+
+    def _mark_done(self, member: StoredMember, row: StoredRewrite) -> None:
+        with self._store.transaction():
+            self._store.rewrites.mark_done(row.id)
+            if turn := self._store.turns.find(row.turn_id):
+                self._store.turns.update(turn.id, undone=row.kind == "undo")
+                self._store.messages.announce(turn.reply_id)
+            self._tracker.announce(member.folder)
+
+    async def _recover(self, member: StoredMember) -> None:
+        async with self._holds.hold(member.folder):
+            await self._finish_unfinished(member)
+
+    async def _finish_unfinished(self, member: StoredMember) -> None:
+        """Write the rest of a rewrite that was cut off. A file that has since been edited in conflict is left."""
+        for row in self._store.rewrites.unfinished():
+            if row.member_id != member.id:
+                continue
+            try:
+                objects = (await self._tracker.open(member)).objects
+                rest = await plan_rewrite(objects, row.tree_before, row.tree_after, renames=False)
+                for path in rest.conflicts & rest.after.keys():
+                    del rest.before[path], rest.after[path]
+                await asyncio.to_thread(write_rewrite, member.folder, rest)
+                left = _printable(rest.conflicts)
+            except (RefusedError, OSError):
+                log.exception("Rewrite %d could not be finished", row.id)
+                left = row.paths
+            with self._store.transaction():
+                self._mark_done(member, row)
+                if left:
+                    chat_id = self._store.conversations.direct_chat_id(member.id)
+                    self._store.messages.add_notice(chat_id, Phrase.UNDO_CUT_OFF.code("\n".join(left)), member.id)
+
+    async def _overlapped(self, member: StoredMember, turn: Turn) -> list[str]:
+        others = (self._store.members.find(one) for one in await self._store.turns.members_at_work_during(turn.id))
+        return sorted(other.name for other in others if other and share_files(other.folder, member.folder))
+
+    def _names(self, member_ids: set[int]) -> list[str]:
+        return sorted(member.name for member in map(self._store.members.find, member_ids) if member)
+
+
+def _printable(paths: Iterable[str]) -> list[str]:
+    return sorted(map(printable, paths))
+
+
+def _result(rewrite: Rewrite, **warnings: list[str]) -> UndoResult:
+    return UndoResult(
+        files=[] if rewrite.conflicts else _printable(rewrite.after),
+        conflicts=_printable(rewrite.conflicts),
+        too_large=_printable(rewrite.not_kept),
+        **warnings,
+    )

@@ -1,0 +1,221 @@
+"""Takes the snapshots before and after one member's turns, and stores what changed between them."""
+
+import asyncio
+import logging
+import sqlite3
+import time
+from collections.abc import Awaitable, Mapping
+from dataclasses import dataclass
+from typing import TypeVar
+
+from golutra_py.members.changes.tracker import ChangeTracker, Folder
+from golutra_py.protocol.errors import RefusedError, as_detail
+from golutra_py.protocol.phrases import Code, Phrase
+from golutra_py.protocol.records import Change
+from golutra_py.storage.store import Store
+from golutra_py.storage.turns import Turn
+from golutra_py.vcs.attribution import starting_tree
+from golutra_py.vcs.diffs import compare_trees
+from golutra_py.vcs.snapshots import Snapshot
+
+log = logging.getLogger(__name__)
+
+Result = TypeVar("Result")
+BEFORE_LIMIT_S = 3.0  # the longest that a message waits for a snapshot
+AFTER_LIMIT_S = 10.0  # a later snapshot could hold too much that happened after the turn
+COUNT_LIMIT_S = 20.0
+ANNOUNCE_EVERY_S = 2.0
+_ENTER_REACH_S = 5.0  # a turn that shows later than this was not started by that key
+_RETRY_S = 1.0
+
+
+@dataclass(frozen=True)
+class Moment:
+    """The folder at one time, or the reason why it is not known."""
+
+    snapshot: Snapshot | Code
+    at: float
+
+
+async def within(limit_s: float, work: Awaitable[Result]) -> Result | Code:
+    """Return the work's result, or else the reason why a turn has no record of changes."""
+    try:
+        return await asyncio.wait_for(work, limit_s)
+    except TimeoutError:
+        return Phrase.NO_RECORD.code(Phrase.SNAPSHOT_SLOW.code())
+    except (RefusedError, OSError) as error:
+        return Phrase.NO_RECORD.code(as_detail(error))
+    except Exception:
+        log.exception("A snapshot ran into a fault")
+        return Phrase.NO_RECORD.code(Phrase.UNEXPECTED.code())
+
+
+class TurnWatch:
+    """From `enter` until its record is stored, a turn keeps undo and merge out of its folder."""
+
+    def __init__(self, member_id: int, store: Store, tracker: ChangeTracker) -> None:
+        self._member_id = member_id
+        self._store = store
+        self._tracker = tracker
+        self._is_warm = False
+        self._presence: object = None
+        self._turn_id: int | None = None
+        self._start: Moment | asyncio.Task[Moment] | None = None
+        self._last_end: Moment | None = None
+        self._announcing: asyncio.Task[None] | None = None
+        self._at_enter: tuple[float, asyncio.Task[Moment]] | None = None
+
+    @property
+    def _folder(self) -> Folder:
+        return self._tracker.folder(self._store.members.get(self._member_id))
+
+    def warm_up(self, env: Mapping[str, str]) -> None:
+        """Take the folder's first snapshot while the program starts, since that one reads every file."""
+        if not self._is_warm and self._tracker.watches_turns:
+            self._is_warm, self._folder.objects.env = True, env
+            self._tracker.spawn(self._moment(self._folder, AFTER_LIMIT_S))
+
+    def note_keys(self, keys: bytes) -> None:
+        """Take a snapshot when a person presses Enter in the terminal: a turn that it starts shows only later."""
+        if b"\r" in keys and self._is_warm and self._presence is None and not self.must_wait():
+            self._at_enter = time.monotonic(), self._tracker.spawn(self._moment(self._folder, BEFORE_LIMIT_S))
+
+    def must_wait(self) -> bool:
+        """Say whether an undo or a merge holds the folder."""
+        return self._tracker.holds.keeps_waiting(self._member_id, self._store.members.get(self._member_id).folder)
+
+    def enter(self) -> None:
+        self._presence = self._presence or object()
+        self._tracker.holds.turn_began(self._presence, self._member_id, self._store.members.get(self._member_id).folder)
+
+    def leave(self) -> None:
+        """Step out of the folder without a record: the member or the engine is gone."""
+        self._tracker.holds.turn_ended(self._presence)
+        self._presence = None
+        if self._announcing:
+            self._announcing.cancel()
+        self._announcing = None
+
+    async def snapshot_before(self) -> Moment | None:
+        if not self._tracker.watches_turns:
+            return None
+        folder = self._folder
+        is_alone = self._tracker.holds.working_in(folder.objects.folder) == {self._member_id}
+
+        async def take() -> Snapshot:
+            await folder.wait_for_records()  # so that this turn's first edits cannot slip into an earlier one's
+            return await folder.snapshots.take(may_renew=is_alone)
+
+        patience_s = BEFORE_LIMIT_S if folder.snapshots.busy_for_s < BEFORE_LIMIT_S else 0
+        return Moment(await within(patience_s, asyncio.ensure_future(take())), time.time())
+
+    def began(self, start: Moment | None) -> None:
+        """Tie the open turn to the snapshot before it."""
+        if start and (turn := self._store.turns.open_for(self._member_id)):
+            self._store_start(turn.id, start)
+            self._follow(turn, start)
+
+    def began_unasked(self) -> None:
+        """Watch an open turn that we did not start. It is under way already, so nothing waits for its snapshot."""
+        self.enter()
+        turn = self._store.turns.open_for(self._member_id)
+        if turn is None or not self._tracker.watches_turns:
+            return
+        if turn.id == self._turn_id and isinstance(self._start, Moment):  # it was given up, and has arrived after all
+            self.began(self._start)
+        elif self._last_end and self._reports_for_an_agent(turn):  # which has worked since the last turn ended
+            self.began(self._last_end)
+        else:
+            self._store.turns.update(turn.id, watched_from=time.time())
+            self._follow(turn, self._tracker.spawn(self._late_start(turn.id)))
+
+    def ended(self) -> None:
+        """Record the turn that has just ended, if any. Its reply is stored already, so it does not wait for this."""
+        presence, turn_id, start, is_watched = self._presence, self._turn_id, self._start, self._announcing is not None
+        if is_watched and turn_id and start:
+            self._presence, self._at_enter, folder = None, None, self._folder
+            if isinstance(start, asyncio.Task) and not start.done():  # it may hold the turn's edits already
+                start.cancel()
+                start = Moment(Phrase.NO_RECORD.code(Phrase.SNAPSHOT_SLOW.code()), time.time())
+            start = start if isinstance(start, Moment) else start.result()
+            folder.recording.add(task := self._tracker.spawn(self._record(folder, turn_id, start)))
+            task.add_done_callback(folder.recording.discard)
+            task.add_done_callback(lambda _: self._tracker.holds.turn_ended(presence))
+        self.leave()
+
+    def give_up_unrecorded(self) -> None:
+        """Close the records that a killed engine left open. A snapshot now would hold all edits since then."""
+        notice = Phrase.NO_RECORD.code(Phrase.ENGINE_STOPPED.code())
+        for turn in self._store.turns.unrecorded(self._member_id):
+            if turn.id != self._turn_id:
+                self._store_end(turn.id, changes_notice=notice, watched_to=turn.ended_at or time.time())
+
+    def _reports_for_an_agent(self, turn: Turn) -> bool:
+        rows = self._store.background.of_member(self._member_id)
+        return any(row.ended_in == turn.id and row.work.kind == "agent" for row in rows)
+
+    def _follow(self, turn: Turn, start: Moment | asyncio.Task[Moment]) -> None:
+        self._turn_id, self._start = turn.id, start
+        if self._announcing is None:
+            self._announcing = self._tracker.spawn(self._keep_announcing(self._folder.objects.folder))
+
+    async def _keep_announcing(self, folder: str) -> None:
+        while True:
+            await asyncio.sleep(ANNOUNCE_EVERY_S)
+            self._tracker.announce(folder)
+
+    async def _moment(self, folder: Folder, limit_s: float) -> Moment:
+        return Moment(await within(limit_s, folder.snapshots.take()), time.time())
+
+    async def _late_start(self, turn_id: int) -> Moment:
+        at_enter, self._at_enter = self._at_enter, None
+        if at_enter and time.monotonic() - at_enter[0] < _ENTER_REACH_S:
+            start = await at_enter[1]
+        else:
+            start = await self._moment(self._folder, BEFORE_LIMIT_S)
+        try:
+            self._store_start(turn_id, start)
+        except sqlite3.OperationalError:
+            log.warning("The snapshot before turn %d could not be stored yet", turn_id)
+        return start
+
+    def _store_start(self, turn_id: int, start: Moment) -> None:
+        known = "snapshot_before" if isinstance(start.snapshot, Snapshot) else "changes_notice"
+        columns = {"changes_notice": None, known: start.snapshot}
+        self._store.turns.update(turn_id, watched_from=start.at, watched_to=None, changes=None, **columns)
+
+    async def _record(self, folder: Folder, turn_id: int, start: Moment) -> None:
+        self._last_end = None
+        if isinstance(start.snapshot, Code):
+            columns: dict[str, object] | Code = start.snapshot
+            end_at = time.time()
+        else:
+            end = await self._moment(folder, AFTER_LIMIT_S)
+            end_at = end.at
+            if isinstance(end.snapshot, Code):
+                columns = end.snapshot
+            else:
+                self._last_end = end
+                columns = await within(COUNT_LIMIT_S, _changes_between(folder, start.snapshot, end.snapshot))
+        columns = {"changes_notice": columns} if isinstance(columns, Code) else columns
+        self._tracker.announce(folder.objects.folder)
+        while True:
+            try:
+                return self._store_end(turn_id, watched_to=end_at, **columns)
+            except sqlite3.OperationalError:
+                await asyncio.sleep(_RETRY_S)  # the disk is full
+
+    def _store_end(self, turn_id: int, **columns: object) -> None:
+        with self._store.transaction(flush=False):
+            self._store.turns.update(turn_id, **columns)
+            if turn := self._store.turns.find(turn_id):
+                self._store.messages.announce(turn.reply_id)
+
+
+async def _changes_between(folder: Folder, before: Snapshot, after: Snapshot) -> dict[str, object]:
+    """Return the columns of a turn's record."""
+    start, changes = await starting_tree(folder.objects, before, after), []
+    if start != after.tree:
+        differences = (await compare_trees(folder.objects, start, after.tree)).differences
+        changes = [one.described().model_dump_json(include=set(Change.model_fields)) for one in differences]
+    return {"snapshot_before": Snapshot(tree=start), "snapshot_after": after, "changes": f"[{','.join(changes)}]"}

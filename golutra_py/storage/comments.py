@@ -1,0 +1,50 @@
+"""The table of comments on lines that have not been sent yet."""
+
+from pydantic import BaseModel, Json
+
+from golutra_py.protocol.changes import Side
+from golutra_py.protocol.errors import NotFoundError
+from golutra_py.storage.database import Database
+
+
+class Anchor(BaseModel, frozen=True):
+    """Where a comment was written: enough to find the place again after the file has changed."""
+
+    line: int
+    above: list[str]
+    lines: list[str]
+    below: list[str]
+
+
+class StoredComment(BaseModel, frozen=True):
+    id: int
+    member_id: int
+    path: str
+    side: Side
+    anchor: Json[Anchor]
+    text: str
+
+
+class CommentTable:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def add(self, member_id: int, path: str, side: Side, anchor: Anchor, text: str) -> StoredComment:
+        return self.get(
+            self._db.insert("comments", member_id=member_id, path=path, side=side, anchor=anchor, text=text)
+        )
+
+    def get(self, comment_id: int) -> StoredComment:
+        if row := self._db.one("SELECT * FROM comments WHERE id = ?", comment_id):
+            return StoredComment.model_validate(dict(row))
+        raise NotFoundError("There is no such comment.")
+
+    def of_member(self, member_id: int) -> list[StoredComment]:
+        rows = self._db.all("SELECT * FROM comments WHERE member_id = ? ORDER BY id", member_id)
+        return [StoredComment.model_validate(dict(row)) for row in rows]
+
+    def edit(self, comment_id: int, text: str) -> None:
+        self._db.update("comments", comment_id, text=text)
+
+    def delete(self, comment_id: int) -> None:
+        self._db.all("DELETE FROM comments WHERE id = ?", comment_id)

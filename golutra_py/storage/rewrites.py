@@ -1,0 +1,59 @@
+"""The table of rewrites: what an undo, a redo or a revert wrote into a member's folder."""
+
+import json
+from typing import Literal
+
+from pydantic import BaseModel, Json
+
+from golutra_py.storage.database import Database
+
+RewriteKind = Literal["undo", "redo", "revert", "restore"]
+
+
+class StoredRewrite(BaseModel, frozen=True):
+    id: int
+    member_id: int
+    kind: RewriteKind
+    turn_id: int | None
+    tree_before: str  # of the files that it changes, and no others
+    tree_after: str
+    paths: Json[list[str]]
+
+
+class RewriteTable:
+    """A row is stored before the first file is touched, so one that is not `done` can be finished after a crash."""
+
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def add(
+        self, member_id: int, kind: RewriteKind, turn_id: int | None, trees: tuple[str, str], paths: list[str]
+    ) -> StoredRewrite:
+        columns = {"tree_before": trees[0], "tree_after": trees[1], "paths": json.dumps(paths)}
+        row_id = self._db.insert("rewrites", member_id=member_id, kind=kind, turn_id=turn_id, **columns)
+        return self._where("id = ?", row_id)[0]
+
+    def find(self, rewrite_id: int) -> StoredRewrite | None:
+        return next(iter(self._where("id = ? AND done", rewrite_id)), None)
+
+    def last_undo(self, member_id: int, turn_id: int) -> StoredRewrite:
+        return self._where("member_id = ? AND turn_id = ? AND kind = 'undo' AND done", member_id, turn_id)[-1]
+
+    def unfinished(self) -> list[StoredRewrite]:
+        return self._where("NOT done")
+
+    def untold(self, member_id: int) -> list[StoredRewrite]:
+        return self._where("member_id = ? AND NOT told AND done", member_id)
+
+    def mark_done(self, rewrite_id: int) -> None:
+        self._db.update("rewrites", rewrite_id, done=True)
+
+    def mark_told(self, member_id: int, up_to: int) -> None:
+        self._db.all("UPDATE rewrites SET told = 1 WHERE member_id = ? AND NOT told AND id <= ?", member_id, up_to)
+
+    def delete(self, rewrite_id: int) -> None:
+        self._db.all("DELETE FROM rewrites WHERE id = ?", rewrite_id)
+
+    def _where(self, condition: str, *parameters: object) -> list[StoredRewrite]:
+        rows = self._db.all(f"SELECT * FROM rewrites WHERE {condition} ORDER BY id", *parameters)
+        return [StoredRewrite.model_validate(dict(row)) for row in rows]
