@@ -52,6 +52,7 @@ def describe(adapter: type[Adapter], env: dict[str, str]) -> CliInfo:
         tested_version=adapter.tested_version,
         approvals=["default", *adapter.approval_arguments],
         takes_provider=adapter.takes_provider,
+        takes_home=bool(adapter.home_variable),
         presets=list(adapter.presets),
         can_link_tools=adapter.can_link_tools(env),
     )

@@ -2,7 +2,7 @@
 
 import click
 
-from golutra_py.cli import approvals, doctor, engine, members, messages, profiles, teams
+from golutra_py.cli import approvals, doctor, engine, members, messages, profiles, teams, usage
 from golutra_py.cli.session import shared_options
 
 
@@ -15,7 +15,7 @@ def root() -> None:
     """
 
 
-for module in (approvals, doctor, engine, members, messages, profiles, teams):
+for module in (approvals, doctor, engine, members, messages, profiles, teams, usage):
     for command in module.COMMANDS:
         root.add_command(command)
 

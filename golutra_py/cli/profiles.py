@@ -30,6 +30,7 @@ def profile() -> None:
 )
 @click.option("--key-variable", default="", metavar="NAME", help="The environment variable that holds the key.")
 @click.option("--key-stdin", is_flag=True, help="Read the key from standard input and keep it in the OS keyring.")
+@click.option("--own-home", is_flag=True, help="Give the CLI a separate configuration, to sign in to another account.")
 @with_session
 async def add(session: Session, /, cli: str, preset: str, key_stdin: bool, **given: str | int | None) -> None:
     """Add or replace a profile."""

@@ -10,7 +10,7 @@ from golutra_py.agents.cli_runner import CliRunner
 from golutra_py.agents.reports import Report
 from golutra_py.agents.runner import Runner
 from golutra_py.agents.shell_runner import ShellRunner
-from golutra_py.members.profiles import provider_of
+from golutra_py.members.profiles import provider_of, with_home
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.handshake import MEMBER_TOKEN_VARIABLE
 from golutra_py.protocol.locations import attachments_dir, data_dir, own_command
@@ -121,7 +121,7 @@ class Launcher:
         commits = await commit_paths(own_worktree, env) if own_worktree else CommitPaths()
         return Launch(
             cwd=member.folder,
-            env=env,
+            env=with_home(profile, env) if profile else env,
             scratch=self.scratch(member.id),
             introduction=introduction,
             session_id=member.session_id,

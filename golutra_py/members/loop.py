@@ -19,7 +19,7 @@ from golutra_py.members.program import Died, Program, ProgramReport, Stopped
 from golutra_py.members.recorder import TurnRecorder
 from golutra_py.members.recovery import recovered_ending
 from golutra_py.members.status import describe_member, wait_for_reset
-from golutra_py.members.usage import UsageRecorder
+from golutra_py.members.usage import UsageRecorder, priced
 from golutra_py.protocol.events import MemberChanged
 from golutra_py.protocol.phrases import Code, Phrase, phrase_of
 from golutra_py.protocol.records import DeliveryState, Member
@@ -224,7 +224,7 @@ class MemberLoop:
             case reports.Interjected(words):
                 await self._save(partial(self.recorder.interjected, words))
             case Spent():
-                await self._save(partial(self._usage.spent, report))
+                await self._save(partial(self._usage.spent, report, await priced(report)))
             case Gauges():
                 await self._save(partial(self._usage.gauged, report))
             case WorkStarted(work):

@@ -10,6 +10,7 @@ from golutra_py.agents import catalog
 from golutra_py.agents.adapter import Provider
 from golutra_py.chat.names import checked_name
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.locations import data_dir
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import DEFAULT_CONTEXT_SIZE, Profile, fold_name
 from golutra_py.storage.store import Store
@@ -20,7 +21,9 @@ _SERVICE = "golutra-py"
 async def save_profile(store: Store, profile: Profile, key: str) -> None:
     """Add or replace a profile. An empty key leaves one that is in the keyring."""
     adapter, name, old = catalog.adapter_for(profile.cli), checked_name(profile.name), store.profiles.find(profile.name)
-    if not adapter.takes_provider:
+    if profile.own_home and not adapter.home_variable:
+        raise RefusedError(f"{adapter.title} cannot be given another configuration home.")
+    if not adapter.takes_provider and (key or profile.key_variable or profile.endpoint or not profile.own_home):
         raise RefusedError(f"{adapter.title} takes its provider only from its own configuration.")
     if old and old.cli != profile.cli:
         raise RefusedError(f"There already is a profile {old.name}, for {old.cli}.")
@@ -59,6 +62,19 @@ async def provider_of(profile: Profile, env: dict[str, str]) -> Provider | None:
     if not key:
         raise RefusedError(missing)
     return Provider(profile.endpoint, key, profile.context_size or DEFAULT_CONTEXT_SIZE)
+
+
+def with_home(profile: Profile, env: dict[str, str]) -> dict[str, str]:
+    """Return `env`, pointing to the profile's own home if it has one. That folder starts empty and is never read."""
+    if not profile.own_home:
+        return env
+    home = data_dir() / "homes" / profile.cli / fold_name(profile.name)
+    for private in (home.parent.parent, home.parent, home):
+        private.mkdir(0o700, exist_ok=True)
+    adapter = catalog.adapter_for(profile.cli)
+    # A key of the first account's would win over the sign-in.
+    kept = {name: value for name, value in env.items() if name not in adapter.credentials}
+    return kept | {adapter.home_variable: str(home)}
 
 
 async def _delete_key(name: str) -> None:

@@ -1,9 +1,35 @@
 """Stores what a member's calls of its model cost, and how full its context and its subscription are."""
 
-from dataclasses import asdict
+import asyncio
 
+from golutra_py.agents import catalog
 from golutra_py.agents.observations import Gauges, Spent
+from golutra_py.members.prices import estimate
+from golutra_py.protocol.records import Member, MemberUsage, Usage
 from golutra_py.storage.store import Store
+
+
+async def priced(call: Spent) -> Usage:
+    """Return a call's figures, with the CLI's cost or else an estimate. Prices go by the call's size and time."""
+    tokens = call.input_tokens, call.output_tokens, call.cached_tokens
+    cost = call.cost if any(tokens) else call.cost or 0.0
+    estimated = await asyncio.to_thread(estimate, call.model, *tokens) if cost is None and call.model else None
+    return Usage(
+        input_tokens=call.input_tokens,
+        output_tokens=call.output_tokens,
+        cached_tokens=call.cached_tokens,
+        cost=estimated if cost is None else cost,
+        cost_is_estimate=estimated is not None,
+    )
+
+
+def usage_of(member: Member, sums: Usage | None) -> MemberUsage:
+    """Put a member's sums beside its gauges. Without a call, they are nought only if its CLI would have told of one."""
+    adapter = catalog.BUILT_IN.get(member.cli)
+    if sums is None and adapter and adapter.has_record and member.spec.replies == "auto":
+        sums = Usage(input_tokens=0, output_tokens=0, cached_tokens=0)
+    gauges = member.model_dump(include={"model", "context_used", "context_size", "limits"})
+    return MemberUsage(member=member.name, **gauges, **(sums.model_dump() if sums else {}))
 
 
 class UsageRecorder:
@@ -11,12 +37,13 @@ class UsageRecorder:
         self._member_id = member_id
         self._store = store
 
-    def spent(self, call: Spent) -> None:
+    def spent(self, call: Spent, figures: Usage) -> None:
         """Charge a call to the open turn or, since some CLIs record it late, to the last one."""
         store = self._store
         turn = store.turns.open_for(self._member_id) or store.turns.last_of(self._member_id)
         with store.transaction(flush=False):
-            charged = store.turns.find(store.usage.add(self._member_id, turn.id if turn else None, **asdict(call)))
+            turn_id = store.usage.add(self._member_id, turn.id if turn else None, call.key, call.model, figures)
+            charged = store.turns.find(turn_id)
             if charged and charged.outcome:
                 store.turns.update(charged.id, usage=store.usage.of_turn(charged.id))
                 store.messages.announce(charged.reply_id)

@@ -113,6 +113,7 @@ class Profile(BaseModel, extra="forbid"):
     key_variable: str = Field(default="", pattern=r"^$|^[A-Z_][A-Z0-9_]*$")
     key_in_keyring: bool = False
     context_size: int | None = Field(default=None, ge=MIN_CONTEXT_SIZE)  # the model's, in tokens
+    own_home: bool = False  # the CLI keeps its configuration and sign-in in a folder of this profile's
 
 
 class BackgroundWork(BaseModel, frozen=True):
@@ -139,6 +140,29 @@ class Usage(BaseModel):
     cached_tokens: int
     cost: float | None = None  # in US dollars
     cost_is_estimate: bool = False
+
+
+class DayUsage(Usage):
+    """A member's sums of one day."""
+
+    member_id: int
+    day: int  # its place among the days that were asked for
+    known_cost: float  # of those calls that have a cost
+
+
+class MemberUsage(BaseModel):
+    """All that a member has used. What its CLI does not tell is None."""
+
+    member: str
+    model: str | None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cached_tokens: int | None = None
+    cost: float | None = None  # None unless every call has one
+    cost_is_estimate: bool = False
+    context_used: int | None
+    context_size: int | None
+    limits: list[UsageLimit]
 
 
 class Member(BaseModel):
@@ -230,6 +254,7 @@ class CliInfo(BaseModel):
     tested_version: str  # empty if it was never run
     approvals: list[Approval] = ["default"]
     takes_provider: bool = False
+    takes_home: bool = False  # a profile can give it a configuration home of its own
     presets: list[Profile] = []
     can_link_tools: bool = False  # it gets our MCP tools only after `LinkTools`, which changes its configuration
 

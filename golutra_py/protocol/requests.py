@@ -6,15 +6,17 @@ import uuid
 from functools import cache
 from typing import Any, Generic, Literal, TypeVar
 
-from pydantic import BaseModel, Field, TypeAdapter
+from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter
 
 from golutra_py.protocol.records import (
     Check,
     CliCommand,
     CliInfo,
     Conversation,
+    DayUsage,
     Member,
     MemberSpec,
+    MemberUsage,
     Message,
     PlannedMember,
     Profile,
@@ -179,6 +181,17 @@ class ListCommands(Request[list[CliCommand]]):
     """The commands that the member's CLI takes after a slash."""
 
     member_id: int
+
+
+class ListUsage(Request[list[MemberUsage]]):
+    workspace_id: int
+
+
+class ListUsageByDay(Request[list[DayUsage]]):
+    """The client says where its days begin and end, since the engine may be in another time zone."""
+
+    workspace_id: int
+    midnights: list[FiniteFloat] = Field(max_length=400)  # Unix times in order, one more than there are days
 
 
 class StopAll(Request[None]):

@@ -1,44 +1,62 @@
-"""The table of usage: one row for each call of a model."""
+"""The table of usage: one row for each call of a model. It outlives a cleared chat, and goes with its member."""
 
+import json
 import time
+from itertools import pairwise
+from typing import Any
 
-from golutra_py.protocol.records import Usage
+from golutra_py.protocol.records import DayUsage, Usage
 from golutra_py.storage.database import Database
+
+# A sum has a cost only if each of its calls has one.
+_SUMS = """
+    sum(input_tokens) AS input_tokens, sum(output_tokens) AS output_tokens, sum(cached_tokens) AS cached_tokens,
+    CASE WHEN count(cost) = count(*) THEN round(sum(cost), 8) END AS cost, max(cost_is_estimate) AS cost_is_estimate
+"""
 
 
 class UsageTable:
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def add(
-        self,
-        member_id: int,
-        turn_id: int | None,
-        *,
-        key: str,
-        model: str | None,
-        input_tokens: int,
-        output_tokens: int,
-        cached_tokens: int,
-        cost: float | None,
-    ) -> int | None:
+    def add(self, member_id: int, turn_id: int | None, key: str, model: str | None, call: Usage) -> int | None:
         """Store a call and return its turn. One that is known gets the new figures, and keeps its turn and time."""
         sql = """
-            INSERT INTO usage VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT (member_id, key)
-            DO UPDATE SET model = ?5, input_tokens = ?6, output_tokens = ?7, cached_tokens = ?8, cost = ?9
+            INSERT INTO usage VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) ON CONFLICT (member_id, key)
+            DO UPDATE SET
+                model = ?5, input_tokens = ?6, output_tokens = ?7, cached_tokens = ?8, cost = ?9, cost_is_estimate = ?10
         """
-        self._db.all(sql, member_id, key, turn_id, time.time(), model, input_tokens, output_tokens, cached_tokens, cost)
-        charged: int | None = self._db.one("SELECT turn_id FROM usage WHERE member_id = ? AND key = ?", member_id, key)[
-            0
-        ]
+        tokens = call.input_tokens, call.output_tokens, call.cached_tokens
+        self._db.all(sql, member_id, key, turn_id, time.time(), model, *tokens, call.cost, call.cost_is_estimate)
+        stored = self._db.one("SELECT turn_id FROM usage WHERE member_id = ? AND key = ?", member_id, key)
+        charged: int | None = stored["turn_id"]
         return charged
 
     def of_turn(self, turn_id: int) -> Usage | None:
-        """Return a turn's sums, with a cost only if the CLI gave one for every call; None if it has no call."""
-        sql = """
-            SELECT sum(input_tokens) AS input_tokens, sum(output_tokens) AS output_tokens,
-                sum(cached_tokens) AS cached_tokens, CASE WHEN count(cost) = count(*) THEN sum(cost) END AS cost
-            FROM usage WHERE turn_id = ?
-        """
-        row = self._db.one(sql, turn_id)
+        """Return a turn's sums; None if it has no call."""
+        row = self._db.one(f"SELECT {_SUMS} FROM usage WHERE turn_id = ?", turn_id)
         return None if row["input_tokens"] is None else Usage.model_validate(dict(row))
+
+    async def by_member(self, workspace_id: int) -> dict[int, Usage]:
+        """Return the sums of each member that has made a call, by its id."""
+        sql = f"""
+            SELECT {_SUMS}, member_id FROM members JOIN usage ON member_id = members.id
+            WHERE workspace_id = ? GROUP BY member_id
+        """
+        return {row[-1]: Usage(**_sums_in(row)) for row in await self._db.all_in_thread(sql, workspace_id)}
+
+    async def by_day(self, workspace_id: int, midnights: list[float]) -> list[DayUsage]:
+        """Return each member's sums from one midnight to the next, for the days on which it made a call."""
+        sql = f"""
+            SELECT {_SUMS}, total(cost), member_id, day.key FROM members CROSS JOIN json_each(?) AS day
+            CROSS JOIN usage ON member_id = members.id
+                AND at >= json_extract(day.value, '$[0]') AND at < json_extract(day.value, '$[1]')
+            WHERE workspace_id = ? GROUP BY day.key, member_id
+        """
+        rows = await self._db.all_in_thread(sql, json.dumps(list(pairwise(midnights))), workspace_id)
+        return [DayUsage(**_sums_in(row), known_cost=row[-3], member_id=row[-2], day=row[-1]) for row in rows]
+
+
+def _sums_in(row: tuple[Any, ...]) -> dict[str, Any]:
+    names = "input_tokens", "output_tokens", "cached_tokens", "cost", "cost_is_estimate"
+    return dict(zip(names, row, strict=False))

@@ -2,7 +2,7 @@
 
 STEP = """
 CREATE TABLE usage (  -- one row for each call of a model; it outlives a cleared chat
-    member_id INTEGER NOT NULL,
+    member_id INTEGER NOT NULL REFERENCES members ON DELETE CASCADE,
     key TEXT NOT NULL,  -- the CLI's own
     turn_id INTEGER,
     at REAL NOT NULL,
@@ -10,9 +10,11 @@ CREATE TABLE usage (  -- one row for each call of a model; it outlives a cleared
     input_tokens INTEGER NOT NULL,
     output_tokens INTEGER NOT NULL,
     cached_tokens INTEGER NOT NULL,
-    cost REAL,  -- only as the CLI gave it
+    cost REAL,  -- in US dollars
+    cost_is_estimate INTEGER NOT NULL,  -- from list prices, and not from the CLI
     PRIMARY KEY (member_id, key)
 );
+CREATE INDEX usage_by_time ON usage (member_id, at);
 CREATE INDEX usage_by_turn ON usage (turn_id) WHERE turn_id IS NOT NULL;
 ALTER TABLE members ADD COLUMN gauges TEXT NOT NULL DEFAULT '{}';  -- JSON: model, context and limits
 ALTER TABLE messages ADD COLUMN text_at INTEGER;
