@@ -1,4 +1,4 @@
-"""Codex CLI: OSC 7501 for state, the rollout for text."""
+"""Starts Codex, and joins what its rollout and its screen tell."""
 
 import hashlib
 import json
@@ -13,8 +13,8 @@ from types import MappingProxyType
 from zoneinfo import ZoneInfo
 
 from golutra_py.agents.adapter import KEY_VARIABLE, TOOL_VARIABLES, Adapter, Launch
-from golutra_py.agents.adapters import codex_screen
-from golutra_py.agents.adapters.codex_config import (
+from golutra_py.agents.adapters.codex import screen
+from golutra_py.agents.adapters.codex.config import (
     codex_home,
     has_flag,
     list_at,
@@ -24,8 +24,8 @@ from golutra_py.agents.adapters.codex_config import (
     user_config,
     with_settings,
 )
-from golutra_py.agents.adapters.codex_rollout import Rollout
-from golutra_py.agents.adapters.codex_subagents import Subagents
+from golutra_py.agents.adapters.codex.rollout import Rollout
+from golutra_py.agents.adapters.codex.subagents import Subagents
 from golutra_py.agents.adapters.providers import presets_for
 from golutra_py.agents.observations import Activity, Ended, Noted, Outcome, Recorded
 from golutra_py.agents.record_file import Json
@@ -68,7 +68,7 @@ class Codex(Adapter):
     takes_provider = True
     presets = presets_for(name, "responses")
     credentials = ("OPENAI_API_KEY", "CODEX_API_KEY", "OPENAI_BASE_URL", "OPENAI_ORGANIZATION", "OPENAI_PROJECT")
-    layout = codex_screen.LAYOUT
+    layout = screen.LAYOUT
 
     def __init__(self, launch: Launch) -> None:
         super().__init__(launch)
@@ -206,7 +206,7 @@ class Codex(Adapter):
         self._rollout.entered, self._blocked_at = text, None
 
     def waiting(self) -> Code | None:
-        reason = codex_screen.retry_reason(self.view())
+        reason = screen.retry_reason(self.view())
         return Phrase.MODEL_RETRY.code(reason) if reason else None
 
     def find_record(self) -> Path | None:
@@ -238,7 +238,7 @@ class Codex(Adapter):
 
     def _follow_rewind(self) -> None:
         """Look for a new rollout when the screen tells of a rewind. The hook names it only at the next prompt."""
-        showed, self._showed_rewind = self._showed_rewind, codex_screen.shows_rewind(self.view())
+        showed, self._showed_rewind = self._showed_rewind, screen.shows_rewind(self.view())
         if self._showed_rewind and not showed:
             self._find_and_announce()
 
@@ -246,7 +246,7 @@ class Codex(Adapter):
         """End a blocked turn once the screen has the hook's reason, which is recorded nowhere."""
         if self._blocked_at is None:
             return []
-        reason = codex_screen.blocking_reason(self.view()) if self._status is not Activity.WORKING else None
+        reason = screen.blocking_reason(self.view()) if self._status is not Activity.WORKING else None
         if reason is None and time.monotonic() - self._blocked_at < _REASON_DRAWN_S:
             return []
         self._blocked_at = None

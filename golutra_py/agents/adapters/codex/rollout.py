@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from datetime import datetime, tzinfo
 
-from golutra_py.agents.adapters.codex_subagents import Subagents
+from golutra_py.agents.adapters.codex.subagents import Subagents
 from golutra_py.agents.observations import (
     Ended,
     Noted,
