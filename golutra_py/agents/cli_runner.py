@@ -1,9 +1,8 @@
 """Runs an agent CLI: feeds the start-up plan and the turn machine, and carries out what they decide."""
 
 import asyncio
-import contextlib
 import logging
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,13 +11,12 @@ from golutra_py.agents import timing
 from golutra_py.agents.adapter import Adapter, Introduced, Launch
 from golutra_py.agents.alarm import Alarm
 from golutra_py.agents.command_output import CommandWatch
+from golutra_py.agents.controls import Controls
 from golutra_py.agents.keyboard import SharedTerminal
-from golutra_py.agents.keys import Keys, ScreenChangedError
 from golutra_py.agents.last_model import LastModel
 from golutra_py.agents.observations import Activity, Answer, Dialog, Ended, Outcome, Recorded
-from golutra_py.agents.plan import MAX_RESTARTS, ExtractSessionId, FoundSession, Plan, Restart, Type
+from golutra_py.agents.plan import FoundSession, Restart, Type
 from golutra_py.agents.questions import Questions
-from golutra_py.agents.record_file import with_short_path
 from golutra_py.agents.reports import (
     Accepted,
     Began,
@@ -33,7 +31,7 @@ from golutra_py.agents.reports import (
 )
 from golutra_py.agents.runner import Runner, guarded
 from golutra_py.agents.screen.watcher import Watcher, view_of
-from golutra_py.agents.side_channel import SideChannel
+from golutra_py.agents.start_up import StartUp
 from golutra_py.agents.turn.effects import ClearBox, Effect, PressEnter, PressInterrupt
 from golutra_py.agents.turn.machine import TurnMachine
 from golutra_py.agents.turn.observation import Observation
@@ -43,12 +41,10 @@ from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import CliCommand
 from golutra_py.terminal.keys import bracketed_paste, sanitize_for_bracketed_paste
 
-log = logging.getLogger(__name__)
 trace = logging.getLogger("golutra_py.trace")
 
 _IDLE_CHECK_S = 0.2
 _POLL_S = 1.0
-_LAST_ROWS = 6
 _LINE_BYTES = 4000  # a terminal driver silently drops what goes past 4,095
 
 
@@ -74,8 +70,7 @@ class CliRunner(Runner):
         self._listening: asyncio.Task[None] | None = None
         self._command: CommandWatch | None = None
         self._command_floor = 0
-        self._restarts = 0
-        self._checked_at = self._touched_at = float("-inf")
+        self._checked_at = float("-inf")
         self.terminal = SharedTerminal(scrollback=scrollback)
         self.terminal.output.connect(self._on_output)
         self.terminal.osc.connect(self._on_osc)
@@ -88,15 +83,14 @@ class CliRunner(Runner):
         return self._kind().introduced is not Introduced.WITH_FIRST_MESSAGE
 
     def start(self, launch: Launch) -> None:
-        self._restarts = 0
         try:
-            self._launch(launch)
+            self._launch(launch, restarts=0)
         except (RefusedError, OSError):
             raise
         except Exception as error:
             self._fail(error)
 
-    def _launch(self, launch: Launch) -> None:
+    def _launch(self, launch: Launch, restarts: int) -> None:
         launch = launch if self._kind().resumes else replace(launch, session_id=None)
         self._last_model = LastModel(launch)
         view = partial(view_of, self.terminal.screen)
@@ -109,13 +103,11 @@ class CliRunner(Runner):
         self._watcher = Watcher(self.terminal.screen, adapter.launch_layout(), self._loop.time())
         has_record = adapter.has_record and launch.use_record
         self._machine = TurnMachine(has_record=has_record, record_marks_ends=adapter.record_marks_ends)
-        typed = adapter.introduced is Introduced.TYPED and launch.session_id is None
-        steps = [step for step in adapter.plan if not (adapter.session_id and isinstance(step, ExtractSessionId))]
-        self._plan = Plan(steps, launch.introduction if typed else None)
+        self._controls = Controls(self.terminal, adapter, self._watcher)
+        self._start_up = StartUp(adapter, self.terminal, self._tools_are_up, restarts)
         self._reported_session = launch.session_id
         self._session_is_used = False
         self._questions = Questions(view)
-        self._box_since: float | None = None
         self._set_state(RunnerState(running=True, starting=True))
         self._alarm.within(_IDLE_CHECK_S)
 
@@ -147,10 +139,7 @@ class CliRunner(Runner):
         self._watcher.begin_turn()
         self._machine.begin(prompt)
         self._adapter.on_entered(prompt)
-        if (channel := self._adapter.channel) and channel.is_open:
-            self._typing = self._spawn(self._deliver(channel, prompt))
-        else:
-            self._type(self._adapter.escape(prompt), self._on_prompt_entered)
+        self._type(partial(self._controls.send, prompt), self._on_prompt_entered)
         self._set_state(RunnerState(running=True, busy=True))
 
     @guarded
@@ -158,12 +147,12 @@ class CliRunner(Runner):
         """Type a command, whose reply is what it prints. A turn that it starts shows like one from the terminal."""
 
         def on_entered(entered: bool) -> None:
-            self._touched_at = self._loop.time()
+            now = self._controls.touch()
             if entered:
                 self._note_command(command)
-                self._machine.command_entered(command, self._touched_at)
+                self._machine.command_entered(command, now)
                 opens_panel = command.split()[0] in self._adapter.panels
-                self._command = CommandWatch(command, rows_before, self._touched_at, opens_panel=opens_panel)
+                self._command = CommandWatch(command, rows_before, now, opens_panel=opens_panel)
             else:
                 self._report(Unconfirmed())
 
@@ -171,12 +160,12 @@ class CliRunner(Runner):
         rows_before = self._watcher.rows_above_box(self._command_floor)
         self._open_reply = Reply()
         self._machine.begin_command()
-        self._type(self._adapter.command_text(command), on_entered)
+        self._type(partial(self._controls.enter, self._adapter.command_text(command)), on_entered)
         self._set_state(RunnerState(running=True, busy=True))
 
     def _watch_command(self, command: CommandWatch, entries: list[Recorded]) -> None:
         rows = self._watcher.rows_above_box(self._command_floor)
-        if output := command.step(self._observation(), entries, rows):
+        if output := command.step(self._controls.observe(), entries, rows):
             self._end_command(output.text)
             if output.close_panel:
                 self.terminal.type(self._adapter.close_keys)
@@ -195,26 +184,13 @@ class CliRunner(Runner):
 
     @guarded
     def steer(self, prompt: str) -> None:
-        async def put_in() -> None:
-            if (channel := self._adapter.channel) and channel.is_open:
-                entered = await self._delivered(channel, prompt)
-            else:
-                # Always with a look between paste and Enter: a working CLI can open a dialog at any moment.
-                entered = await self.terminal.submit(
-                    self.terminal.writes_for(self._adapter.escape(prompt), self._adapter),
-                    enter=self._adapter.enter_keys(),
-                    gap=True,
-                    is_safe=lambda: self._observation().has_open_box,
-                    shows_text=lambda: self._watcher.reading().draft is not None,
-                )
-            self._typing = None
+        def on_entered(entered: bool) -> None:
             if not entered:
                 self._carry_out(self._machine.give_up_steer(self._loop.time()))
-            self._alarm.within(0)
 
         prompt = sanitize_for_bracketed_paste(prompt)
         self._machine.steer(prompt)
-        self._typing = self._spawn(put_in())
+        self._type(partial(self._controls.steer, prompt), on_entered)
         self._set_state(replace(self.state, steerable=False))
 
     def answer(self, dialog_id: str, answer: Answer) -> None:
@@ -228,9 +204,8 @@ class CliRunner(Runner):
     async def _press_answer(self, dialog: Dialog, answer: Answer) -> None:
         if dialog.kind is Phrase.PERMISSION and dialog.options[answer.choices[0]].effect == "refuse":
             self._machine.refused(answer.words)
-        with self.terminal.reserved(), contextlib.suppress(ScreenChangedError):
-            await self._adapter.answer(dialog, answer, Keys(self.terminal, self._adapter.view))
-        self._typing, self._touched_at = None, self._loop.time()
+        await self._controls.answer(dialog, answer)
+        self._typing = None
         self._alarm.within(0)
 
     def paste(self, prompt: str) -> None:
@@ -243,22 +218,12 @@ class CliRunner(Runner):
         if self._machine_is_on and self._machine.prompt is not None:
             self._machine.interrupt()
             self.check()
-        elif self.state.busy and not (self._command and self._observation().at_rest):
-            self._press_interrupt()
+        elif self.state.busy and not (self._command and self._controls.observe().at_rest):
+            self._controls.interrupt()
 
     def stop_background(self) -> bool:
         self.check()
-        if self._machine_is_on and self._adapter.channel and self._adapter.channel.stop_background():
-            return True
-        if not (self.state.ready and self._adapter.stop_background_keys):
-            return False
-        self.terminal.type(self._adapter.stop_background_keys)
-        return True
-
-    def _press_interrupt(self) -> None:
-        channel = None if self._watcher.reading().dialog else self._adapter.channel  # it would leave the dialog open
-        if not (channel and channel.interrupt()):
-            self.terminal.write(self._adapter.keys_to_interrupt())
+        return self._machine_is_on and self._controls.stop_background(is_ready=self.state.ready)
 
     def _note_command(self, text: str) -> None:
         """Forget a conversation that the command clears: it must not be resumed, and the next needs a briefing."""
@@ -267,39 +232,16 @@ class CliRunner(Runner):
             self._reported_session, self._session_is_used = None, False
             self._report(ResumeIdChanged(None))
 
-    async def _deliver(self, channel: SideChannel, prompt: str) -> None:
-        delivered = await self._delivered(channel, prompt)
-        self._typing = None
-        self._on_prompt_entered(delivered)
-        self._alarm.within(0)
-
-    async def _delivered(self, channel: SideChannel, prompt: str) -> bool:
-        try:
-            await channel.deliver(prompt)
-        except OSError as error:
-            log.warning("%s did not take a message: %s", self._adapter.title, error)
-            return False
-        return True
-
     @property
     def _machine_is_on(self) -> bool:
         return self.terminal.alive and self._restarting is None and self._failing is None
 
-    def _type(self, text: str, on_entered: Callable[[bool], None] = lambda _: None) -> None:
-        def is_safe() -> bool:
-            observation = self._observation()
-            return observation.screen.idle and observation.signal in (None, Activity.IDLE)
+    def _type(self, enter: Callable[[], Awaitable[bool]], on_entered: Callable[[bool], None] = lambda _: None) -> None:
+        """Put a text in, and decide nothing else until that is over."""
 
         async def type_and_enter() -> None:
-            entered = await self.terminal.submit(
-                self.terminal.writes_for(text, self._adapter),
-                enter=self._adapter.enter_keys(),
-                gap=self._adapter.enter_needs_gap,
-                is_safe=is_safe,
-                shows_text=lambda: self._watcher.reading().draft is not None,
-            )
+            entered = await enter()
             self._typing = None
-            trace.debug("typed %d characters, Enter: %s", len(text), entered)
             on_entered(entered)
             self._alarm.within(timing.CHECK_INTERVAL_S)
 
@@ -314,7 +256,8 @@ class CliRunner(Runner):
     @guarded
     def _on_output(self, _data: bytes) -> None:
         self._watcher.on_output(self._loop.time())
-        self._alarm.within(self._checked_at + self._check_interval() - self._loop.time())
+        interval = self._controls.check_interval(self._machine.is_running)
+        self._alarm.within(self._checked_at + interval - self._loop.time())
 
     @guarded
     def _on_osc(self, code: int, payload: str) -> None:
@@ -324,13 +267,13 @@ class CliRunner(Runner):
     @guarded
     def _on_typed(self, data: bytes) -> None:
         if self._machine_is_on:
-            self._touched_at = self._loop.time()
-            if b"\r" in data and self._plan.done and self._machine.prompt is None:
+            now = self._controls.touch()
+            if b"\r" in data and self._start_up.done and self._machine.prompt is None:
                 if draft := self._watcher.reading().draft:
                     self._adapter.on_entered(draft)
                     self._note_command(draft)
                 self._watcher.adopt_turn()
-                self._machine.person_entered(self._touched_at)
+                self._machine.person_entered(now)
             self._alarm.within(0)
 
     @guarded
@@ -339,36 +282,18 @@ class CliRunner(Runner):
             self._watcher.on_disturbed(self._loop.time())
             self._alarm.within(timing.CHECK_INTERVAL_S)
 
-    def _check_interval(self) -> float:
-        """Return the time between checks: longer while a signal says working, since its change comes as output."""
-        is_steady = self._machine.is_running and self._adapter.titles
-        if is_steady and self._adapter.signal(self.terminal.screen.title) is Activity.WORKING:
-            return timing.STREAM_INTERVAL_S
-        return timing.CHECK_INTERVAL_S
-
     @guarded
     def _on_alarm(self) -> None:
         if not self._machine_is_on:
             return
-        stirred_at = max(self._watcher.output_at, self._watcher.disturbed_at, self._touched_at)
+        stirred_at = max(self._watcher.output_at, self._watcher.disturbed_at, self._controls.touched_at)
         if self._machine.prompt is not None or self._questions.holds_an_answer or self._command:
-            self._alarm.within(self._check_interval())
-        elif not self._plan.done or self._loop.time() - stirred_at < timing.WATCH_AFTER_OUTPUT_S:
+            self._alarm.within(self._controls.check_interval(self._machine.is_running))
+        elif not self._start_up.done or self._loop.time() - stirred_at < timing.WATCH_AFTER_OUTPUT_S:
             self._alarm.within(_IDLE_CHECK_S)
         elif self._adapter.awaits_entries():
             self._alarm.within(_POLL_S)
         self.check()
-
-    def _observation(self) -> Observation:
-        now = self._loop.time()
-        signal = self._adapter.signal(self.terminal.screen.title)
-        quiet_s, untouched_s = now - self._watcher.output_at, now - self._touched_at
-        screen = self._watcher.reading()
-        screen = replace(screen, dialog=self._adapter.describe_dialog(screen.dialog))
-        return Observation(now, screen, signal, quiet_s, untouched_s)
-
-    def _read_record(self) -> list[Recorded]:
-        return [with_short_path(entry, self._adapter.launch.cwd) for entry in self._adapter.read_record()]
 
     @guarded
     def check(self) -> None:
@@ -380,68 +305,49 @@ class CliRunner(Runner):
             self._set_state(replace(self.state, ready=False))
             self._alarm.within(timing.CHECK_INTERVAL_S)
             return
-        entries = self._read_record()
+        entries = self._controls.read_record()
         if self._command:
             self._watch_command(self._command, entries)
-        if self._plan.done:
+        if self._start_up.done:
             prompt = self._machine.prompt
             wants_block = bool(prompt) or self._machine.expects_a_persons_turn
-            observation = self._observation()
+            observation = self._controls.observe()
             if wants_block:
                 block = self._watcher.block(prompt, now, working=observation.signal is Activity.WORKING)
                 observation = replace(observation, extraction=block)
             self._carry_out(self._machine.step(observation, entries if self._adapter.launch.use_record else []))
         else:
-            self._advance_plan(self._observation())
+            self._advance_start_up(self._controls.observe())
         can_resume = self._session_is_used and self._adapter.resumes
         if can_resume and self._adapter.session_id not in (None, self._reported_session):
             self._reported_session = self._adapter.session_id
             self._report(ResumeIdChanged(self._reported_session))
         if self._machine_is_on and not self._typing:
-            self._set_state(self._state(self._observation()))
+            self._set_state(self._state(self._controls.observe()))
             if self.state.dialog and (answer := self._questions.take_answer(now)):
                 self._set_state(replace(self.state, dialog_id=""))
                 self._typing = self._spawn(self._press_answer(self.state.dialog, answer))
 
-    def _is_ready(self, observation: Observation) -> bool:
-        can_paste = self.terminal.screen.bracketed_paste or not self._adapter.needs_bracketed_paste
-        return observation.takes_input and can_paste and (self._plan.done or self._is_up(observation))
-
-    def _takes_steer(self, observation: Observation) -> bool:
-        has_channel = bool(self._adapter.channel and self._adapter.channel.is_open)
-        is_untouched = observation.screen.draft is None and observation.untouched_s >= timing.PERSON_PAUSE_S
-        return observation.has_open_box and (has_channel or is_untouched)
-
-    def _is_up(self, observation: Observation) -> bool:
-        """Say whether the CLI and its tools have started. The screen is safe already, so these waits may run out."""
-        has_tools = not self._adapter.starts_before_its_tools or self._tools_are_up()
-        self._box_since = self._box_since or observation.now  # not the launch: behind a trust dialog no server starts
-        has_tools = has_tools or observation.now - self._box_since >= timing.TOOLS_TIMEOUT_S
-        return has_tools and (self._adapter.accepts_input() or observation.quiet_s >= timing.STALE_SIGNAL_S)
-
-    def _advance_plan(self, observation: Observation) -> None:
-        text = "\n".join(self.terminal.screen.display)
-        self._box_since = None if observation.screen.dialog else self._box_since
-        match self._plan.advance(observation.now, text, ready=self._is_ready(observation), quiet_s=observation.quiet_s):
+    def _advance_start_up(self, observation: Observation) -> None:
+        match self._start_up.advance(observation):
             case Type(text, answers_screen=True):
                 self.terminal.write(sanitize_for_bracketed_paste(text).encode() + b"\r")
             case Type(text):
-                self._type(f"{text} ")
+                self._type(partial(self._controls.enter, f"{text} "))
             case FoundSession(session_id):
                 self._adapter.session_id, self._session_is_used = session_id, True
-            case Restart() if self._restarts < MAX_RESTARTS:
-                self._restarts += 1
+            case Restart() if self._start_up.may_restart:
                 self._restarting = self._spawn(self._restart(self._adapter.launch))
             case Restart():
                 self._report(Notice(Phrase.NO_SESSION_ID.code()))
-        if self._plan.done:
+        if self._start_up.done:
             self._machine.note_old_block(self._watcher.block(None, observation.now))
 
     async def _restart(self, launch: Launch) -> None:
         await self.terminal.stop()
         self._restarting = None
         try:
-            self._launch(launch)
+            self._launch(launch, self._start_up.restarts + 1)
         except (RefusedError, OSError) as error:
             self._report(Exited(as_detail(error)))
             self._set_state(RunnerState())
@@ -453,10 +359,10 @@ class CliRunner(Runner):
                 case PressEnter():
                     self.terminal.write(self._adapter.enter_keys())
                 case PressInterrupt():
-                    self._press_interrupt()
+                    self._controls.interrupt()
                 case ClearBox(text):
                     self.terminal.write(self._adapter.clear_keys(text))
-                    self._touched_at = self._loop.time()
+                    self._controls.touch()
                 case _:
                     if isinstance(effect, Began):
                         self._end_command()
@@ -469,7 +375,7 @@ class CliRunner(Runner):
 
     def _state(self, observation: Observation) -> RunnerState:
         in_turn = self._machine.prompt is not None
-        dialog, dialog_id = self._questions.current(observation, starting=not self._plan.done)
+        dialog, dialog_id = self._questions.current(observation, starting=not self._start_up.done)
         is_free = not in_turn and not self._command and not self._machine.is_unsettled
         has_draft = is_free and observation.at_rest and observation.screen.draft is not None
         hold = dialog.kind.code() if dialog else Phrase.DRAFT.code() if has_draft else None
@@ -477,10 +383,10 @@ class CliRunner(Runner):
             hold = Phrase.UNSUPPORTED_SETTING.code(setting="; ".join(self._unsupported))
         return RunnerState(
             running=True,
-            starting=not self._plan.done,
-            busy=self._plan.done and (in_turn or bool(self._command) or observation.activity is Activity.WORKING),
-            ready=self._plan.done and is_free and not self._unsupported and self._is_ready(observation),
-            steerable=self.can_steer and self._machine.takes_a_steer and self._takes_steer(observation),
+            starting=not self._start_up.done,
+            busy=self._start_up.done and (in_turn or bool(self._command) or observation.activity is Activity.WORKING),
+            ready=self._start_up.done and is_free and not self._unsupported and self._start_up.is_ready(observation),
+            steerable=self.can_steer and self._machine.takes_a_steer and self._controls.takes_steer(observation),
             hold=hold,
             waiting=self._adapter.waiting() if in_turn else None,
             dialog=dialog,
@@ -496,26 +402,16 @@ class CliRunner(Runner):
             self._typing = None
         if self._restarting:
             return
-        rows = [row.rstrip() for row in self.terminal.screen.display if row.strip()]
-        if not self._plan.done and (launch := self._launch_that_avoids(" ".join(rows))):
+        if launch := self._start_up.launch_that_avoids_failure():
+            if launch.session_id != self._adapter.launch.session_id:
+                self._report(ResumeIdChanged(None))
+                self._report(Notice(Phrase.STALE_SESSION.code()))
             self._restarting = self._spawn(self._restart(launch))
             return
-        detail = Phrase.EXIT_CODE.code("\n".join(rows[-_LAST_ROWS:] if code and not self._plan.done else ()), code=code)
+        detail = Phrase.EXIT_CODE.code(self._start_up.last_words() if code else "", code=code)
         self._end_command()
         if self._adapter.launch.use_record:
-            self._carry_out(self._machine.read_last(self._read_record()))
+            self._carry_out(self._machine.read_last(self._controls.read_record()))
         self._carry_out(self._machine.abandon(Ended(Outcome.EXITED, detail)))
         self._report(Exited(detail))
         self._set_state(RunnerState())
-
-    def _launch_that_avoids(self, failure: str) -> Launch | None:
-        """Return a launch that avoids this failure; None if the start would only fail again."""
-        launch, stale, port_taken = self._adapter.launch, self._adapter.stale_session, self._adapter.port_taken
-        if launch.session_id and stale and stale.search(failure):
-            self._report(ResumeIdChanged(None))
-            self._report(Notice(Phrase.STALE_SESSION.code()))
-            return replace(launch, session_id=None)
-        if port_taken and port_taken.search(failure) and self._restarts < MAX_RESTARTS:
-            self._restarts += 1
-            return launch  # each launch picks a new port
-        return None

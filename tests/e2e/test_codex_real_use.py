@@ -31,7 +31,9 @@ chat.interrupt_turn = "f9"
 
 
 def git(world, *arguments):
-    done = subprocess.run(["git", *arguments], cwd=world.project, env=world.env, capture_output=True, text=True, check=True)
+    done = subprocess.run(
+        ["git", *arguments], cwd=world.project, env=world.env, capture_output=True, text=True, check=True
+    )
     return done.stdout.strip()
 
 

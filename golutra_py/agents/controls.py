@@ -1,0 +1,119 @@
+"""Looks at one launch of a CLI and operates it, through its keyboard or its side channel. It decides nothing."""
+
+import asyncio
+import contextlib
+import logging
+from collections.abc import Callable
+from dataclasses import replace
+
+from golutra_py.agents import timing
+from golutra_py.agents.adapter import Adapter
+from golutra_py.agents.keyboard import SharedTerminal
+from golutra_py.agents.keys import Keys, ScreenChangedError
+from golutra_py.agents.observations import Activity, Answer, Dialog, Recorded
+from golutra_py.agents.record_file import with_short_path
+from golutra_py.agents.screen.watcher import Watcher
+from golutra_py.agents.side_channel import SideChannel
+from golutra_py.agents.turn.observation import Observation
+
+log = logging.getLogger(__name__)
+trace = logging.getLogger("golutra_py.trace")
+
+
+class Controls:
+    def __init__(self, terminal: SharedTerminal, adapter: Adapter, watcher: Watcher) -> None:
+        self._terminal = terminal
+        self._adapter = adapter
+        self._watcher = watcher
+        self._now = asyncio.get_running_loop().time
+        self.touched_at = float("-inf")
+
+    def touch(self) -> float:
+        """Note that keys were pressed whose effect may not be drawn yet, and return the time."""
+        self.touched_at = self._now()
+        return self.touched_at
+
+    def observe(self) -> Observation:
+        now = self._now()
+        signal = self._adapter.signal(self._terminal.screen.title)
+        screen = self._watcher.reading()
+        screen = replace(screen, dialog=self._adapter.describe_dialog(screen.dialog))
+        return Observation(now, screen, signal, now - self._watcher.output_at, now - self.touched_at)
+
+    def check_interval(self, in_turn: bool) -> float:
+        """Return the time between looks: longer while a signal says working, since its change comes as output."""
+        if in_turn and self._adapter.titles and self._adapter.signal(self._terminal.screen.title) is Activity.WORKING:
+            return timing.STREAM_INTERVAL_S
+        return timing.CHECK_INTERVAL_S
+
+    def read_record(self) -> list[Recorded]:
+        return [with_short_path(entry, self._adapter.launch.cwd) for entry in self._adapter.read_record()]
+
+    def takes_steer(self, observation: Observation) -> bool:
+        is_untouched = observation.screen.draft is None and observation.untouched_s >= timing.PERSON_PAUSE_S
+        return observation.has_open_box and (self._open_channel is not None or is_untouched)
+
+    async def send(self, prompt: str) -> bool:
+        """Give an idle CLI a message. Return False if it did not go in."""
+        if channel := self._open_channel:
+            return await self._deliver(channel, prompt)
+        return await self.enter(self._adapter.escape(prompt))
+
+    async def steer(self, prompt: str) -> bool:
+        """Give a working CLI a message. Return False if it did not go in."""
+        if channel := self._open_channel:
+            return await self._deliver(channel, prompt)
+        # Always with a look between paste and Enter: a working CLI can open a dialog at any moment.
+        return await self._submit(self._adapter.escape(prompt), lambda: self.observe().has_open_box, gap=True)
+
+    async def enter(self, text: str) -> bool:
+        """Type the text into the box and submit it. Return False, without Enter, if the CLI stops being idle."""
+
+        def is_idle() -> bool:
+            observation = self.observe()
+            return observation.screen.idle and observation.signal in (None, Activity.IDLE)
+
+        return await self._submit(text, is_idle, gap=self._adapter.enter_needs_gap)
+
+    async def answer(self, dialog: Dialog, answer: Answer) -> None:
+        with self._terminal.reserved(), contextlib.suppress(ScreenChangedError):
+            await self._adapter.answer(dialog, answer, Keys(self._terminal, self._adapter.view))
+        self.touch()
+
+    def interrupt(self) -> None:
+        channel = None if self._watcher.reading().dialog else self._adapter.channel  # it would leave the dialog open
+        if not (channel and channel.interrupt()):
+            self._terminal.write(self._adapter.keys_to_interrupt())
+
+    def stop_background(self, *, is_ready: bool) -> bool:
+        """End the agents that run in the background. Return False if that cannot be done now."""
+        if self._adapter.channel and self._adapter.channel.stop_background():
+            return True
+        if not (is_ready and self._adapter.stop_background_keys):
+            return False
+        self._terminal.type(self._adapter.stop_background_keys)
+        return True
+
+    @property
+    def _open_channel(self) -> SideChannel | None:
+        channel = self._adapter.channel
+        return channel if channel and channel.is_open else None
+
+    async def _deliver(self, channel: SideChannel, prompt: str) -> bool:
+        try:
+            await channel.deliver(prompt)
+        except OSError as error:
+            log.warning("%s did not take a message: %s", self._adapter.title, error)
+            return False
+        return True
+
+    async def _submit(self, text: str, is_safe: Callable[[], bool], *, gap: bool) -> bool:
+        entered = await self._terminal.submit(
+            self._terminal.writes_for(text, self._adapter),
+            enter=self._adapter.enter_keys(),
+            gap=gap,
+            is_safe=is_safe,
+            shows_text=lambda: self._watcher.reading().draft is not None,
+        )
+        trace.debug("typed %d characters, Enter: %s", len(text), entered)
+        return entered
