@@ -644,14 +644,6 @@
         <translation>正在等待它启动。</translation>
     </message>
     <message>
-        <source>Waiting for its current turn to end.</source>
-        <translation>正在等待它的当前回合结束。</translation>
-    </message>
-    <message>
-        <source>Not sent: do not disturb is on.</source>
-        <translation>未发送：已开启免打扰。</translation>
-    </message>
-    <message>
         <source>There is a draft in its terminal. Send or clear it there.</source>
         <translation>它的终端里有草稿。请在那里发送或清除。</translation>
     </message>
@@ -670,10 +662,6 @@
     <message>
         <source>It asks for permission.</source>
         <translation>它正在请求授权。</translation>
-    </message>
-    <message>
-        <source>Its terminal shows something other than the input box. Open it to see.</source>
-        <translation>它的终端显示的不是输入框。请打开查看。</translation>
     </message>
     <message>
         <source>Interrupted.</source>
@@ -704,10 +692,6 @@
         <translation>无法恢复它之前的对话，已重新开始。</translation>
     </message>
     <message>
-        <source>Its own record could not be read, so replies are taken from the screen.</source>
-        <translation>无法读取它自己的记录，回复改为从屏幕获取。</translation>
-    </message>
-    <message>
         <source>It was typed, but nothing shows that it arrived. Check the terminal before you retry.</source>
         <translation>消息已输入，但无法确认是否送达。重试前请先查看终端。</translation>
     </message>
@@ -716,24 +700,8 @@
         <translation>引擎在本回合中停止了。</translation>
     </message>
     <message>
-        <source>Its session id never showed, so this conversation cannot be resumed later.</source>
-        <translation>没有获得它的会话 ID，此对话以后无法恢复。</translation>
-    </message>
-    <message>
-        <source>Its record shows only part of the message. Check the terminal before you retry.</source>
-        <translation>它的记录中只有这条消息的一部分。重试前请先查看终端。</translation>
-    </message>
-    <message>
         <source>Pasted into its terminal, without Enter.</source>
         <translation>已粘贴到它的终端，未按 Enter。</translation>
-    </message>
-    <message>
-        <source>Paused: the agents have used up this chain&apos;s hand-offs.</source>
-        <translation>已暂停：智能体已用完这一轮的转交次数。</translation>
-    </message>
-    <message>
-        <source>Stopped with everything else.</source>
-        <translation>已随“全部停止”一同停止。</translation>
     </message>
     <message>
         <source>None of the members that were asked could answer.</source>
@@ -750,6 +718,46 @@
     <message>
         <source>The chat cannot be saved. Is the disk full? Nothing more is sent until it can.</source>
         <translation>无法保存聊天。磁盘是否已满？恢复之前不会再发送消息。</translation>
+    </message>
+    <message>
+        <source>Waiting for it to finish what it is doing.</source>
+        <translation>正在等待它完成手头的工作。</translation>
+    </message>
+    <message>
+        <source>It has a question.</source>
+        <translation>它有一个问题。</translation>
+    </message>
+    <message>
+        <source>It proposes a plan.</source>
+        <translation>它提出了一个计划。</translation>
+    </message>
+    <message>
+        <source>It needs you to choose.</source>
+        <translation>它需要你做出选择。</translation>
+    </message>
+    <message>
+        <source>It shows a menu or prompt that the chat cannot answer. Open its terminal.</source>
+        <translation>它显示了一个无法在聊天中回答的菜单或提示。请打开它的终端。</translation>
+    </message>
+    <message>
+        <source>One reply answers this and another message.</source>
+        <translation>这条消息将与另一条消息一并得到回复。</translation>
+    </message>
+    <message>
+        <source>Its request for permission was refused.</source>
+        <translation>它的权限请求被拒绝了。</translation>
+    </message>
+    <message>
+        <source>Interrupted, to take your next message.</source>
+        <translation>已中断，以便处理你的下一条消息。</translation>
+    </message>
+    <message>
+        <source>A hook in its CLI&apos;s settings blocked the message.</source>
+        <translation>其 CLI 设置中的一个钩子拦截了这条消息。</translation>
+    </message>
+    <message>
+        <source>Do not disturb is on.</source>
+        <translation>已开启勿扰。</translation>
     </message>
     <message>
         <source>Cancelled.</source>
@@ -840,10 +848,6 @@
         <translation>它的工作仍在后台进行。</translation>
     </message>
     <message>
-        <source>The user refused its request for permission.</source>
-        <translation>用户拒绝了它的权限请求。</translation>
-    </message>
-    <message>
         <source>It has reached a usage limit.</source>
         <translation>它已达到用量限额。</translation>
     </message>
@@ -852,12 +856,20 @@
         <translation>它已达到用量限额，将于 {until} 重置。</translation>
     </message>
     <message>
-        <source>One of its hooks blocked the message.</source>
-        <translation>它的一个钩子拦截了这条消息。</translation>
-    </message>
-    <message>
         <source>Exit code {code}</source>
         <translation>退出码 {code}</translation>
+    </message>
+    <message>
+        <source>Only part of the message seems to have arrived. Check the terminal before you retry.</source>
+        <translation>消息似乎只送达了一部分。重试前请先查看终端。</translation>
+    </message>
+    <message>
+        <source>Paused: the agents have passed work to each other as many times as one message of yours allows.</source>
+        <translation>已暂停：智能体之间的转交次数已达到你的一条消息所允许的上限。</translation>
+    </message>
+    <message>
+        <source>All turns and queues were stopped.</source>
+        <translation>所有回合和队列都已停止。</translation>
     </message>
     <message>
         <source>{name} condensed its conversation to make room.</source>
@@ -878,6 +890,14 @@
     <message>
         <source>{name}&apos;s background work ended during a later turn, whose reply has the result.</source>
         <translation>{name} 的后台工作在之后的一轮中结束，结果在那一轮的回复里。</translation>
+    </message>
+    <message>
+        <source>Its CLI&apos;s log of the conversation could not be read, so replies are copied from its screen.</source>
+        <translation>无法读取其 CLI 的对话日志，因此回复取自它的屏幕。</translation>
+    </message>
+    <message>
+        <source>Its CLI did not name this conversation, so it will not remember it after a restart.</source>
+        <translation>它的 CLI 没有给出此对话的标识，因此重启后它不会记得这段对话。</translation>
     </message>
     <message>
         <source>The engine did not answer within {seconds} s. Its log is in {folder}.</source>
@@ -990,6 +1010,18 @@
     <message>
         <source>{file} cannot be read: {reason}.</source>
         <translation>无法读取 {file}：{reason}。</translation>
+    </message>
+    <message>
+        <source>There is no file {file} in {folder}.</source>
+        <translation>{folder} 中没有文件 {file}。</translation>
+    </message>
+    <message>
+        <source>{file} is outside the workspace, so it is not shown.</source>
+        <translation>{file} 不在工作区内，因此不予显示。</translation>
+    </message>
+    <message>
+        <source>{file} is neither text nor an image.</source>
+        <translation>{file} 既不是文本也不是图片。</translation>
     </message>
     <message>
         <source>It uses your profile {name}.</source>
