@@ -2,6 +2,7 @@
 
 COMMANDS = (
     *("serve", "stop", "doctor", "mcp"),
-    *("member", "screen", "keys", "send", "history", "retry", "cancel", "approval", "channel", "team", "profile"),
+    *("member", "screen", "keys", "send", "history", "retry", "cancel", "approval"),
+    *("channel", "team", "profile", "usage"),
 )
 """Known without importing them, to tell a command from a folder to open."""
