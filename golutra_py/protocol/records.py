@@ -246,6 +246,16 @@ class Message(BaseModel):
     usage: Usage | None = None
 
 
+IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
+
+
+class FileContent(BaseModel):
+    path: str  # from the root, on the engine's machine
+    text: str = ""
+    image: str = ""  # in Base64, if the name ends in one of `IMAGE_SUFFIXES`
+    namesakes: list[str] = []  # other files that the name could mean
+
+
 class CliInfo(BaseModel):
     name: str  # what `--cli` takes
     title: str

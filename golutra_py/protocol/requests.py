@@ -14,6 +14,7 @@ from golutra_py.protocol.records import (
     CliInfo,
     Conversation,
     DayUsage,
+    FileContent,
     Member,
     MemberSpec,
     MemberUsage,
@@ -228,6 +229,17 @@ class SearchMessages(Request[list[Message]]):
     workspace_id: int
     query: str = Field(max_length=500)
     limit: int = Field(default=50, ge=1, le=200)
+
+
+class ReadFile(Request[FileContent]):
+    """A file that a message names: in its author's folder, in the workspace or among the attachments.
+
+    The path may be only the end of the file's, such as `utils.py` for `src/utils.py`.
+    """
+
+    workspace_id: int
+    member_id: int | None = None  # the author
+    path: str = Field(max_length=4096, pattern=r"^[^\x00]+$")
 
 
 class MoveWorkspace(Request[Team]):

@@ -65,5 +65,6 @@ async def _send_events(socket: WebSocket, subscription: Subscription) -> None:
 async def _serve_terminal(engine: Engine, socket: WebSocket) -> None:
     with contextlib.suppress(NotFoundError):
         if socket.scope["caller"].member_id is None:
-            return await serve_terminal(socket, engine.terminal(socket.path_params["key"]))
+            key = socket.path_params["key"]
+            return await serve_terminal(socket, engine.terminal(key), is_read=key.startswith("member-"))
     return await socket.close(WS_1008_POLICY_VIOLATION)

@@ -1,6 +1,7 @@
 """One client's live view of one terminal."""
 
 import asyncio
+from collections import Counter
 from contextlib import ExitStack, suppress
 
 from pydantic import ValidationError
@@ -11,7 +12,7 @@ from golutra_py.protocol import frames
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.lines import Line
 from golutra_py.terminal.keys import bracketed_paste, sanitize_for_bracketed_paste
-from golutra_py.terminal.terminal import Terminal
+from golutra_py.terminal.terminal import DEFAULT_COLS, DEFAULT_ROWS, Terminal
 
 FRAME_S = 1 / 60
 # How long a frame waits for a program to end its synchronized update (mode 2026).
@@ -19,11 +20,17 @@ SYNCHRONIZED_LIMIT_S = 0.15
 # Frames not yet acknowledged. A slow client gets fewer frames, never a backlog.
 FRAMES_IN_FLIGHT = 2
 
+_views_shown: Counter[Terminal] = Counter()
 
-async def serve_terminal(socket: WebSocket, terminal: Terminal) -> None:
-    """Accepts the socket and serves it until the client leaves."""
+
+async def serve_terminal(socket: WebSocket, terminal: Terminal, *, is_read: bool = False) -> None:
+    """Accept the socket and serve it until the client leaves.
+
+    A terminal that `is_read` by the engine grows back to its default size when its last view goes, because on a
+    small screen a CLI cuts its dialogs short.
+    """
     await socket.accept()
-    await _Viewer(socket, terminal).run()
+    await _Viewer(socket, terminal, is_read).run()
 
 
 class FrameMaker:
@@ -71,8 +78,9 @@ class FrameMaker:
 
 
 class _Viewer:
-    def __init__(self, socket: WebSocket, terminal: Terminal) -> None:
+    def __init__(self, socket: WebSocket, terminal: Terminal, is_read: bool) -> None:
         self._socket = socket
+        self._is_read = is_read
         self._terminal = terminal
         self._frames = FrameMaker(terminal)
         self._changed = asyncio.Event()
@@ -121,14 +129,25 @@ class _Viewer:
                 await self._reply(frames.TextRead(epoch=screen.epoch, start=start, end_line=end_line, rows=rows))
 
     def _show(self, shown: bool) -> None:
+        terminal = self._terminal
+        if shown:  # first, so that a view that is shown twice never counts as gone
+            _views_shown[terminal] += 1
         self._subscriptions.close()
         self._shown = shown
         if shown:
-            terminal = self._terminal
+            self._subscriptions.callback(self._leave)
             self._frames = FrameMaker(terminal)
             for signal in (terminal.output, terminal.started, terminal.exited, terminal.disturbed):
                 self._subscriptions.callback(signal.connect(lambda *_: self._changed.set()))
             terminal.disturbed.emit()
+
+    def _leave(self) -> None:
+        terminal, screen = self._terminal, self._terminal.screen
+        _views_shown[terminal] -= 1
+        if not _views_shown[terminal]:
+            del _views_shown[terminal]
+            if self._is_read:
+                terminal.resize(max(screen.lines, DEFAULT_ROWS), max(screen.columns, DEFAULT_COLS))
 
     async def _send_frames(self) -> None:
         while True:

@@ -13,6 +13,7 @@ from golutra_py.terminal.screen import Screen
 from golutra_py.terminal.signal import Signal
 from golutra_py.terminal.transport import Reader, Writer
 
+DEFAULT_ROWS, DEFAULT_COLS = 40, 120
 MIN_ROWS, MAX_ROWS = 1, 500
 MIN_COLS, MAX_COLS = 2, 1000
 _MAX_LINES_PER_OUTPUT = 4096  # so that a listener sees each line before it leaves the scrollback
@@ -30,7 +31,7 @@ class Terminal:
         disturbed(): the program may redraw for a reason that is not its own, such as a resize.
     """
 
-    def __init__(self, rows: int = 40, cols: int = 120, scrollback: int = 10_000) -> None:
+    def __init__(self, rows: int = DEFAULT_ROWS, cols: int = DEFAULT_COLS, scrollback: int = 10_000) -> None:
         _check_size(rows, cols)
         self.screen = Screen(cols, rows, scrollback)
         self.output: Signal[bytes] = Signal()

@@ -11,12 +11,13 @@ from PySide6.QtWidgets import QWidget
 
 from golutra_py.gui.appearance.theme import set_role
 from golutra_py.gui.chat.editor import Editor
-from golutra_py.gui.chat.files import as_word, project_paths
+from golutra_py.gui.chat.files import as_word
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.state.threads import in_thread
 from golutra_py.gui.transcript.text import utf16_length
 from golutra_py.gui.widgets.basics import column
 from golutra_py.gui.widgets.choices import Choice, ChoiceList, matching
+from golutra_py.protocol.listing import project_paths
 from golutra_py.protocol.mentions import EVERYONE
 from golutra_py.protocol.records import Conversation
 

@@ -6,8 +6,6 @@ import secrets
 import shlex
 import shutil
 import sys
-from collections import deque
-from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtGui import QImage
@@ -16,28 +14,7 @@ from golutra_py.gui.language.wording import translate
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.locations import attachments_dir
 
-MOST_PATHS = 30_000
 LARGEST_ATTACHMENT_MB = 100
-_NOT_SOURCES = {".git", ".hg", ".svn", ".jj", "node_modules", "__pycache__"}
-_MARKS_OF_GENERATED_FOLDERS = {"pyvenv.cfg", "CACHEDIR.TAG"}
-
-
-def project_paths(folder: str) -> list[str]:
-    """Relative, the shallowest first. Not from git, which would run programs that the project's configuration names."""
-    paths: list[str] = []
-    waiting = deque([""])
-    while waiting and len(paths) < MOST_PATHS:
-        prefix = waiting.popleft()
-        with suppress(OSError), os.scandir(Path(folder, prefix)) as listing:
-            entries = sorted(listing, key=lambda entry: entry.name)
-            if prefix and any(entry.name in _MARKS_OF_GENERATED_FOLDERS for entry in entries):
-                continue
-            for entry in entries:
-                if entry.name not in _NOT_SOURCES and entry.name.isprintable():
-                    paths.append(prefix + entry.name + "/" * entry.is_dir(follow_symlinks=False))
-                    if paths[-1].endswith("/"):
-                        waiting.append(paths[-1])
-    return paths[:MOST_PATHS]
 
 
 def as_word(path: str) -> str:

@@ -9,9 +9,10 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QToolButton
 
-from golutra_py.gui.chat.files import as_word, project_paths
+from golutra_py.gui.chat.files import as_word
 from golutra_py.gui.finding.offers import excerpt
 from golutra_py.gui.state.threads import in_thread
+from golutra_py.protocol.listing import project_paths
 from golutra_py.protocol.requests import CreateChannel
 from tests.gui.driving import (
     choose_path,
