@@ -108,13 +108,11 @@ def responses(step: Json, tools: list[ToolCall], model: str) -> Iterator[Event]:
         return
     for index, (path, args) in enumerate(tools, first + 1):
         namespace, _, name = path.rpartition("/")
-        item = {
-            "type": "function_call",
-            "id": new_id("fc"),
-            "call_id": new_id("call"),
-            "name": name,
-            "arguments": json.dumps(args),
-        }
+        item = {"id": new_id("fc"), "call_id": new_id("call"), "name": name}
+        if isinstance(args, str):
+            item |= {"type": "custom_tool_call", "input": args}
+        else:
+            item |= {"type": "function_call", "arguments": json.dumps(args)}
         yield event("output_item.done", output_index=index, item=item | ({"namespace": namespace} if namespace else {}))
     tokens = step.get("tokens", 10)
     usage = {"input_tokens": tokens, "output_tokens": 10, "total_tokens": tokens + 10}
