@@ -165,11 +165,14 @@ class MessageTable:
     def page(self, conversation_id: int, *, before: int | None, after: int | None, limit: int) -> list[Message]:
         """Return the first messages after `after` if that is given, else the last before `before`; oldest first."""
         floor = max(after or 0, self._cleared.up_to(conversation_id))
-        found = self._where(
-            f"conversation_id = ? AND id > ? AND id < ? ORDER BY id {'DESC' if after is None else 'ASC'} LIMIT ?",
-            *(conversation_id, floor, _NO_BOUND if before is None else before, limit),
-        )
-        return sorted(found, key=lambda message: message.id)
+        # From the table: in the view, SQLite starts at the view's own lower bound and walks the chat up to ours.
+        condition = f"""
+            id IN (
+                SELECT id FROM messages WHERE conversation_id = ? AND id > ? AND id < ?
+                ORDER BY id {"DESC" if after is None else "ASC"} LIMIT ?
+            ) ORDER BY id
+        """
+        return self._where(condition, conversation_id, floor, _NO_BOUND if before is None else before, limit)
 
     async def search(self, workspace_id: int, query: str, limit: int) -> list[Message]:
         hits = await self._search.newest(query, limit, workspace_id)

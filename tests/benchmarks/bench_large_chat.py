@@ -3,6 +3,7 @@
 The other request stores a draft, so it needs the database too. Its peer is the same request to an idle engine.
 """
 
+import os
 import sqlite3
 import subprocess
 import sys
@@ -78,6 +79,8 @@ with tempfile.TemporaryDirectory() as folder, World(folder, agents=False) as wor
     with closing(sqlite3.connect(path, isolation_level=None)) as database:
         database.executescript(FILL.format(count=COUNT, chat=chat.id, member=member.id))
     full = path.stat().st_size
+    os.sync()  # or the engine's first flush would wait for all that was just written
+    world.ask("sh", "true")
 
     with others_wait(world, "idle"):
         for _ in range(20):
