@@ -2,6 +2,33 @@
 <!DOCTYPE TS>
 <TS version="2.1" language="zh_CN" sourcelanguage="en">
 <context>
+    <name>Approval</name>
+    <message>
+        <source>As the CLI is set up</source>
+        <translation>沿用 CLI 的设置</translation>
+    </message>
+    <message>
+        <source>Always ask</source>
+        <translation>总是询问</translation>
+    </message>
+    <message>
+        <source>Edit without asking</source>
+        <translation>编辑文件不询问</translation>
+    </message>
+    <message>
+        <source>Never ask</source>
+        <translation>从不询问</translation>
+    </message>
+    <message>
+        <source>It will change files without asking you.</source>
+        <translation>它会直接修改文件，不再询问你。</translation>
+    </message>
+    <message>
+        <source>It will run any command and change any file without asking you, also at another agent&apos;s word.</source>
+        <translation>它会运行任何命令、修改任何文件而不询问你，即使指令来自其他智能体。</translation>
+    </message>
+</context>
+<context>
     <name>Attention</name>
     <message>
         <source>{name} needs you</source>
@@ -56,6 +83,13 @@
     <message>
         <source>Dismiss</source>
         <translation>关闭提示</translation>
+    </message>
+</context>
+<context>
+    <name>Chart</name>
+    <message>
+        <source>Usage by day. The left and right arrow keys pick a day.</source>
+        <translation>每日用量。用左右方向键选择日期。</translation>
     </message>
 </context>
 <context>
@@ -145,6 +179,14 @@
     <message>
         <source>Export the conversation as Markdown…</source>
         <translation>将对话导出为 Markdown…</translation>
+    </message>
+    <message>
+        <source>Usage…</source>
+        <translation>用量…</translation>
+    </message>
+    <message>
+        <source>Change the model or approvals…</source>
+        <translation>更改模型或审批…</translation>
     </message>
     <message>
         <source>Export the team…</source>
@@ -249,6 +291,10 @@
         <translation>按 Enter 会作为普通文字发送；点此则原样输入到 CLI。</translation>
     </message>
     <message>
+        <source>Send as words</source>
+        <translation>作为文字发送</translation>
+    </message>
+    <message>
         <source>Attach a file</source>
         <translation>添加附件</translation>
     </message>
@@ -265,6 +311,10 @@
         <translation>发消息给 {name}</translation>
     </message>
     <message>
+        <source>Runs {command} in the CLI of {names}</source>
+        <translation>在 {names} 的 CLI 中运行 {command}</translation>
+    </message>
+    <message>
         <source>To {names}</source>
         <translation>接收者：{names}</translation>
     </message>
@@ -279,6 +329,10 @@
     <message>
         <source>{name} (skipped: do not disturb)</source>
         <translation>{name}（免打扰，将跳过）</translation>
+    </message>
+    <message>
+        <source>{name} (becomes this channel&apos;s lead)</source>
+        <translation>{name}（将成为本频道的负责人）</translation>
     </message>
     <message>
         <source>{name} (runs it as a command)</source>
@@ -1181,6 +1235,41 @@
     </message>
 </context>
 <context>
+    <name>Gauges</name>
+    <message>
+        <source>Default model</source>
+        <translation>默认模型</translation>
+    </message>
+    <message>
+        <source>Model: {model}</source>
+        <translation>模型：{model}</translation>
+    </message>
+    <message>
+        <source>Default approvals</source>
+        <translation>默认审批</translation>
+    </message>
+    <message>
+        <source>Approvals: {mode}</source>
+        <translation>审批：{mode}</translation>
+    </message>
+    <message>
+        <source>{percent}% of context</source>
+        <translation>上下文 {percent}%</translation>
+    </message>
+    <message>
+        <source>Context: {used} of {size} tokens</source>
+        <translation>上下文：{used} / {size} token</translation>
+    </message>
+    <message>
+        <source>{used} in context</source>
+        <translation>上下文 {used}</translation>
+    </message>
+    <message>
+        <source>Context: {used} tokens</source>
+        <translation>上下文：{used} token</translation>
+    </message>
+</context>
+<context>
     <name>Header</name>
     <message>
         <source>Stop</source>
@@ -1357,22 +1446,6 @@
 <context>
     <name>MemberDialog</name>
     <message>
-        <source>As the CLI is set up</source>
-        <translation>沿用 CLI 的设置</translation>
-    </message>
-    <message>
-        <source>Always ask</source>
-        <translation>总是询问</translation>
-    </message>
-    <message>
-        <source>Edit without asking</source>
-        <translation>编辑文件不询问</translation>
-    </message>
-    <message>
-        <source>Never ask</source>
-        <translation>从不询问</translation>
-    </message>
-    <message>
         <source>Edit {name}</source>
         <translation>编辑 {name}</translation>
     </message>
@@ -1477,14 +1550,6 @@
         <translation>服务商配置…</translation>
     </message>
     <message>
-        <source>It will change files without asking you.</source>
-        <translation>它会直接修改文件，不再询问你。</translation>
-    </message>
-    <message>
-        <source>It will run any command and change any file without asking you, also at another agent&apos;s word.</source>
-        <translation>它会运行任何命令、修改任何文件而不询问你，即使指令来自其他智能体。</translation>
-    </message>
-    <message>
         <source>{cli} takes tools only from its own configuration. This links the golutra-py extension there, for every use of {cli} under your account. Members get the tools at their next start. Chat and hand-offs work without them.</source>
         <translation>{cli} 只从它自己的配置中加载工具。此操作会把 golutra-py 扩展链接到该配置，对你账户下的所有 {cli} 生效。成员下次启动时获得这些工具。没有它们，聊天和转交也能正常使用。</translation>
     </message>
@@ -1499,6 +1564,37 @@
     <message>
         <source>The extra arguments have an open quote or end in a backslash.</source>
         <translation>附加参数中有未闭合的引号，或以反斜杠结尾。</translation>
+    </message>
+</context>
+<context>
+    <name>MemberTable</name>
+    <message>
+        <source>Usage by member</source>
+        <translation>各成员用量</translation>
+    </message>
+    <message>
+        <source>Input</source>
+        <translation>输入</translation>
+    </message>
+    <message>
+        <source>Of it cached</source>
+        <translation>其中缓存</translation>
+    </message>
+    <message>
+        <source>Output</source>
+        <translation>输出</translation>
+    </message>
+    <message>
+        <source>Cost</source>
+        <translation>费用</translation>
+    </message>
+    <message>
+        <source>Member</source>
+        <translation>成员</translation>
+    </message>
+    <message>
+        <source>Model</source>
+        <translation>模型</translation>
     </message>
 </context>
 <context>
@@ -1529,6 +1625,33 @@
     <message>
         <source>Shell</source>
         <translation>Shell</translation>
+    </message>
+</context>
+<context>
+    <name>ModelDialog</name>
+    <message>
+        <source>Model and approvals of {name}</source>
+        <translation>{name} 的模型与审批</translation>
+    </message>
+    <message>
+        <source>It restarts as soon as it is idle, and keeps its memory. A turn under way keeps the old settings.</source>
+        <translation>它一空闲就会重启，并保留记忆。进行中的回合仍使用原来的设置。</translation>
+    </message>
+    <message>
+        <source>The CLI&apos;s own choice</source>
+        <translation>由 CLI 决定</translation>
+    </message>
+    <message>
+        <source>Model</source>
+        <translation>模型</translation>
+    </message>
+    <message>
+        <source>Approvals</source>
+        <translation>授权方式</translation>
+    </message>
+    <message>
+        <source>Apply</source>
+        <translation>应用</translation>
     </message>
 </context>
 <context>
@@ -1618,6 +1741,14 @@
         <translation>变量名</translation>
     </message>
     <message>
+        <source>Sign in to another account, in a configuration of its own</source>
+        <translation>使用独立的 CLI 配置，登录另一个账号</translation>
+    </message>
+    <message>
+        <source>The CLI starts with no settings there, and asks you to sign in.</source>
+        <translation>CLI 在那里以空白设置启动，并会请你登录。</translation>
+    </message>
+    <message>
         <source>For</source>
         <translation>适用于</translation>
     </message>
@@ -1677,8 +1808,8 @@
 <context>
     <name>ProfilesDialog</name>
     <message>
-        <source>A profile gives one member another endpoint, model and key.</source>
-        <translation>配置可以让某个成员使用另外的接口地址、模型和密钥。</translation>
+        <source>A profile gives one member another endpoint, model and key, or another sign-in.</source>
+        <translation>配置可让某个成员使用另一个接口地址、模型和密钥，或登录另一个账号。</translation>
     </message>
     <message>
         <source>Provider profiles</source>
@@ -1691,6 +1822,10 @@
     <message>
         <source>None yet. Every member uses its CLI&apos;s own sign-in.</source>
         <translation>还没有配置。所有成员都使用各自 CLI 的登录信息。</translation>
+    </message>
+    <message>
+        <source>its own sign-in</source>
+        <translation>独立登录</translation>
     </message>
     <message>
         <source>Edit {name}</source>
@@ -1707,6 +1842,10 @@
     <message>
         <source>Its key is removed from the keyring too.</source>
         <translation>它的密钥也会从密钥环中删除。</translation>
+    </message>
+    <message>
+        <source>Its configuration folder stays, with the sign-in.</source>
+        <translation>它的配置文件夹和登录信息会保留。</translation>
     </message>
     <message>
         <source>Delete</source>
@@ -2246,6 +2385,96 @@
     <message>
         <source>Waiting for you: {names}</source>
         <translation>等你处理：{names}</translation>
+    </message>
+</context>
+<context>
+    <name>Usage</name>
+    <message>
+        <source>at least {cost}</source>
+        <translation>至少 {cost}</translation>
+    </message>
+    <message>
+        <source>unknown</source>
+        <translation>未知</translation>
+    </message>
+    <message>
+        <source>MMM d</source>
+        <translation>M月d日</translation>
+    </message>
+    <message>
+        <source>5-hour limit</source>
+        <translation>5 小时限额</translation>
+    </message>
+    <message>
+        <source>Weekly limit</source>
+        <translation>每周限额</translation>
+    </message>
+    <message>
+        <source>Limit ({name})</source>
+        <translation>限额（{name}）</translation>
+    </message>
+    <message>
+        <source>{percent}% used</source>
+        <translation>已用 {percent}%</translation>
+    </message>
+    <message>
+        <source>Was reset {when}</source>
+        <translation>已于 {when} 重置</translation>
+    </message>
+    <message>
+        <source>{used} · resets {when}</source>
+        <translation>{used} · {when} 重置</translation>
+    </message>
+</context>
+<context>
+    <name>UsagePage</name>
+    <message>
+        <source>Usage</source>
+        <translation>用量</translation>
+    </message>
+    <message>
+        <source>Tokens</source>
+        <translation>Token 数</translation>
+    </message>
+    <message>
+        <source>Cost</source>
+        <translation>费用</translation>
+    </message>
+    <message>
+        <source>What the chart shows</source>
+        <translation>图表显示的内容</translation>
+    </message>
+    <message>
+        <source>{count} days</source>
+        <translation>{count} 天</translation>
+    </message>
+    <message>
+        <source>Period</source>
+        <translation>时间范围</translation>
+    </message>
+    <message>
+        <source>Loading…</source>
+        <translation>正在加载…</translation>
+    </message>
+    <message>
+        <source>No member has used a model in this period.</source>
+        <translation>这段时间内没有成员调用过模型。</translation>
+    </message>
+    <message>
+        <source>{count} tokens</source>
+        <translation>{count} token</translation>
+    </message>
+    <message>
+        <source>{when} · cost {cost}</source>
+        <translation>{when} · 费用 {cost}</translation>
+    </message>
+    <message>
+        <source>A cost with ~ is an estimate from list prices, which a subscription does not charge.</source>
+        <translation>带 ~ 的费用按公开价格估算，订阅并不按此收费。</translation>
+    </message>
+    <message>
+        <source>Some calls have no known price; in the chart of costs, + marks their days.</source>
+        <translation>部分调用的价格未知；费用图中以 + 标出这些日期。</translation>
     </message>
 </context>
 <context>

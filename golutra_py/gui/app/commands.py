@@ -107,6 +107,18 @@ def add_conversation(
     actions.add("export_conversation", translate("Commands", "Export the conversation as Markdown…"), export)
 
 
+def add_usage(actions: Actions, mirror: Mirror, chat: ChatPane, parent: QWidget) -> None:
+    def show_usage() -> None:
+        from golutra_py.gui.usage.page import UsagePage
+
+        UsagePage(mirror, parent).open()
+
+    actions.add("usage", translate("Commands", "Usage…"), show_usage)
+    actions.add(
+        "change_model", translate("Commands", "Change the model or approvals…"), chat.header.gauges.change_settings
+    )
+
+
 def add_team_file(actions: Actions, workspaces: WorkspaceCommands) -> None:
     actions.add("export_team", translate("Commands", "Export the team…"), workspaces.export_team)
     actions.add("import_team", translate("Commands", "Import a team…"), workspaces.import_team)

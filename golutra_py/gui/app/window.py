@@ -152,6 +152,7 @@ class Window(QMainWindow):
         commands.add_turn_control(actions, mirror, self.chat, self.members, self.workspaces)
         commands.add_terminal(actions, self.work_area)
         commands.add_conversation(actions, self.chat, self.sidebar.conversations, self.chats, self.finding)
+        commands.add_usage(actions, mirror, self.chat, self)
         commands.add_team_file(actions, self.workspaces)
         commands.enable_only_in_a_workspace(list(actions), mirror)
         commands.add_going(actions, self.finding, self.workspaces, self._show_waiting, self._show_menu)

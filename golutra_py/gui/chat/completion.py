@@ -1,4 +1,4 @@
-"""After an @, offers members and the project's files."""
+"""After an @, offers members and the project's files; after a / at the start, the CLI's own commands."""
 
 import re
 import time
@@ -10,6 +10,7 @@ from PySide6.QtGui import QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QWidget
 
 from golutra_py.gui.appearance.theme import set_role
+from golutra_py.gui.chat.cli_commands import CliCommands, command_name
 from golutra_py.gui.chat.editor import Editor
 from golutra_py.gui.chat.files import as_word
 from golutra_py.gui.state.mirror import Mirror
@@ -19,7 +20,7 @@ from golutra_py.gui.widgets.basics import column
 from golutra_py.gui.widgets.choices import Choice, ChoiceList, matching
 from golutra_py.protocol.listing import project_paths
 from golutra_py.protocol.mentions import EVERYONE
-from golutra_py.protocol.records import Conversation
+from golutra_py.protocol.records import Conversation, Member
 
 _TOKEN = re.compile(r"(?<![A-Za-z0-9_\\/@])[@＠]([^\s@]*)$")
 _LONGEST_TOKEN = 300
@@ -30,10 +31,11 @@ _PATHS_KEEP_S = 10
 class Completion(QWidget):
     """Floats over `area`, above the editor. A file is inserted as a plain path, which no CLI rewrites."""
 
-    def __init__(self, mirror: Mirror, editor: Editor, area: QWidget) -> None:
+    def __init__(self, mirror: Mirror, editor: Editor, commands: CliCommands, area: QWidget) -> None:
         super().__init__(area)
         self._mirror = mirror
         self._editor = editor
+        self._commands = commands
         self._area = area
         self.conversation: Conversation | None = None
         self._folder, self._listed_at = "", 0.0
@@ -44,6 +46,7 @@ class Completion(QWidget):
         self.list.setAccessibleName(self.tr("Completions"))
         self.list.picked.connect(lambda choice: choice.run())
         self.setLayout(column(self.list, margins=(5, 5, 5, 5)))
+        commands.changed.connect(self._offer_again)
         editor.typed.connect(self._offer)
         editor.cursorPositionChanged.connect(self.dismiss)
         editor.focus_changed.connect(self.dismiss)
@@ -72,15 +75,33 @@ class Completion(QWidget):
         return _TOKEN.search(cursor.selectedText())
 
     def _offer(self) -> None:
-        token = self._token()
-        self._wanted = token is not None
-        choices = self._members(token[1]) + self._files(token[1].lower()) if token else []
+        token, text, partner = self._token(), self._editor.text(), self._mirror.member_of(self.conversation)
+        is_command = bool(text) and command_name(text, partner) == text
+        self._wanted = is_command or token is not None
+        if is_command and partner:
+            choices = self._own_commands(partner, text[1:])
+        else:
+            choices = self._members(token[1]) + self._files(token[1].lower()) if token else []
         self.list.show_choices(choices)
         self.setVisible(bool(choices))
         corner = self._editor.mapTo(self._area, QPoint(-9, -14))
         height = self.list.height() + 10
         self.setGeometry(corner.x(), corner.y() - height, min(460, self._area.width() - 2 * corner.x()), height)
         self.raise_()
+
+    def _offer_again(self) -> None:
+        if self._wanted:
+            self._offer()
+
+    def _own_commands(self, partner: Member, typed: str) -> list[Choice]:
+        """Return the commands that hold these letters: first the very one, then those that begin with them."""
+        typed = typed.lower()
+        found = [each for each in self._commands.of(partner) if typed in each.name.lower()]
+        found.sort(key=lambda each: (not each.name.lower().startswith(f"/{typed}"), each.name.lower()))
+        return [
+            Choice(each.name, partial(self._insert_command, each.name), "terminal", " ".join(each.description.split()))
+            for each in found
+        ]
 
     def _members(self, typed: str) -> list[Choice]:
         if self.conversation is None or self.conversation.member_id:
@@ -111,8 +132,12 @@ class Completion(QWidget):
         paths = await in_thread(project_paths, folder)
         if folder == self._folder:
             self._paths = [(path.lower(), path) for path in paths]
-            if self._wanted:
-                self._offer()
+            self._offer_again()
+
+    def _insert_command(self, name: str) -> None:
+        self._editor.selectAll()
+        self._editor.insertPlainText(f"{name} ")
+        self.dismiss()
 
     def _insert(self, text: str) -> None:
         if token := self._token():

@@ -1,6 +1,7 @@
 """Where messages are written."""
 
 import re
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
@@ -9,9 +10,11 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from golutra_py.gui.appearance.icons import IconButton
 from golutra_py.gui.appearance.theme import set_role
+from golutra_py.gui.chat.cli_commands import CliCommands, command_name
 from golutra_py.gui.chat.completion import Completion
 from golutra_py.gui.chat.editor import Editor
 from golutra_py.gui.chat.files import as_word, make_readable
+from golutra_py.gui.chat.first_lead import first_lead
 from golutra_py.gui.state.drafts import Drafts
 from golutra_py.gui.state.history import History
 from golutra_py.gui.state.mirror import Mirror
@@ -36,17 +39,23 @@ class Composer(QWidget):
         self._refusals: dict[int, str] = {}
         self._recalled: tuple[int, str] | None = None  # how many messages back, and that text
 
+        self._commands = CliCommands(mirror)
+        self._is_listed_command = False  # the text begins with one of the CLI's own commands, so Enter runs it
+        self._first_lead: Member | None = None
+
         self.editor = Editor(self._take_key)
-        self.completion = Completion(mirror, self.editor, pane)
+        self.completion = Completion(mirror, self.editor, self._commands, pane)
         self.recipients = ElidedLabel("caption")
         self.recipients.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.command_button = button(self.tr("Run as its own command"), self.send_command, "link")
         self.command_button.setToolTip(self.tr("Enter sends this as words. This types it into the CLI as it is."))
+        self.words_button = button(self.tr("Send as words"), partial(self._send, command=False), "link")
         self._attach_button = IconButton("attach", self.tr("Attach a file"))
         self._send_button = IconButton("send", self.tr("Send (Enter). Shift+Enter starts a new line."))
         self._send_button.setAccessibleName(self.tr("Send"))
         self._send_button.filled = True
-        footer = row(5, self.recipients, self.command_button, self._attach_button, self._send_button, spacing=4)
+        buttons = self.command_button, self.words_button, self._attach_button, self._send_button
+        footer = row(5, self.recipients, *buttons, spacing=4)
         footer.setStretchFactor(self.recipients, 1)
         self._frame = QWidget()
         set_role(self._frame, "composer")
@@ -57,13 +66,14 @@ class Composer(QWidget):
         self.setFocusProxy(self.editor)
 
         self.editor.textChanged.connect(self._on_text_changed)
-        self.editor.submitted.connect(self._send)
+        self.editor.submitted.connect(self._submit)
         self.editor.attached.connect(self.attach)
         self.editor.focus_changed.connect(self._on_focus_changed)
         self._attach_button.clicked.connect(self._choose_attachment)
-        self._send_button.clicked.connect(lambda: self._send())
+        self._send_button.clicked.connect(self._submit)
         drafts.refused.connect(self._on_refused)
-        mirror.team_changed.connect(self._describe)
+        for signal in (mirror.team_changed, history.changed, history.reloaded, self._commands.changed):
+            signal.connect(self._describe)
 
     def show_conversation(self, conversation: Conversation) -> None:
         self._conversation_id = conversation.id
@@ -73,7 +83,7 @@ class Composer(QWidget):
         self._describe()
 
     def send_command(self) -> None:
-        if self.command_button.isVisible():
+        if self.command_button.isVisible() or self._is_listed_command:
             self._send(command=True)
 
     def quote(self, message: Message) -> None:
@@ -133,24 +143,33 @@ class Composer(QWidget):
         if (placeholder := self.tr("Message {name}").format(name=conversation.name)) != self.editor.accessibleName():
             self.editor.setPlaceholderText(placeholder)
             self.editor.setAccessibleName(placeholder)
+        self._first_lead = first_lead(conversation, self._mirror.members.values(), self._history)
+        if self._first_lead:
+            conversation = conversation.model_copy(update={"lead_id": self._first_lead.id})
+        name = command_name(text, partner)
+        self._is_listed_command = bool(partner and name and name in (each.name for each in self._commands.of(partner)))
         members = recipients(
             text if "@" in text or "＠" in text else "", conversation, list(self._mirror.members.values())
         )
         names = ", ".join(map(self._recipient, members))
-        if members:
+        if self._is_listed_command:
+            self.recipients.set_text(self.tr("Runs {command} in the CLI of {names}").format(command=name, names=names))
+        elif members:
             self.recipients.set_text(self.tr("To {names}").format(names=names))
         elif self._mirror.members:
             self.recipients.set_text(self.tr("To nobody. Type @ to pick a member."))
         else:
             self.recipients.set_text(self.tr("To nobody. Add a member first."))
         self.editor.setAccessibleDescription(self.recipients.text())
-        is_agent = partner is not None and partner.cli != SHELL
-        self.command_button.setVisible(is_agent and text.startswith("/") and text.isprintable())
+        self.command_button.setVisible(bool(name) and not self._is_listed_command)
+        self.words_button.setVisible(self._is_listed_command)
         self._send_button.setEnabled(bool(text.strip()))
 
     def _recipient(self, member: Member) -> str:
         if member.dnd:
             return self.tr("{name} (skipped: do not disturb)").format(name=member.name)
+        if member is self._first_lead:
+            return self.tr("{name} (becomes this channel's lead)").format(name=member.name)
         return self.tr("{name} (runs it as a command)").format(name=member.name) if member.cli == SHELL else member.name
 
     def _show_draft(self) -> None:
@@ -158,10 +177,14 @@ class Composer(QWidget):
         self.error.setText(self._refusals.get(self._conversation_id, ""))
         self.error.setVisible(self._conversation_id in self._refusals)
 
-    def _send(self, *, command: bool = False) -> None:
+    def _submit(self) -> None:
+        self._send(command=self._is_listed_command)
+
+    def _send(self, *, command: bool) -> None:
         if self._conversation_id and self.editor.text().strip():
             self._refusals.pop(self._conversation_id, None)
-            self._drafts.send(self._conversation_id, command=command)
+            lead_id = self._first_lead.id if self._first_lead else None
+            self._drafts.send(self._conversation_id, command=command, lead_id=lead_id)
             self._show_draft()
             self.editor.setFocus()
             self.sent.emit()

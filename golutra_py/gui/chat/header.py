@@ -5,13 +5,14 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from golutra_py.gui.appearance.icons import IconButton
 from golutra_py.gui.appearance.theme import HEADER_HEIGHT, set_role
-from golutra_py.gui.chat.menu import ConversationCommands
+from golutra_py.gui.chat.gauges import PADDING, Gauges
+from golutra_py.gui.chat.menu import SHELL, ConversationCommands
 from golutra_py.gui.language.wording import status_label, worded
 from golutra_py.gui.members.menu import MemberCommands
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.actions import Actions
 from golutra_py.gui.widgets.avatar import AvatarButton
-from golutra_py.gui.widgets.basics import ElidedLabel, button, pop_up, row
+from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, button, column, pop_up, row
 from golutra_py.protocol.phrases import Phrase, phrase_of
 from golutra_py.protocol.records import Conversation, Member, Status
 
@@ -32,6 +33,7 @@ class Header(QWidget):
         self.avatar.clicked.connect(self._on_terminal_clicked)
         self.title = ElidedLabel("title")
         self.status = ElidedLabel("muted")
+        self.gauges = Gauges(mirror, actions)
         self.stop_button = button(self.tr("Stop"), self._on_stop_clicked)
         self._start_button = button(self.tr("Start"), self._on_start_clicked)
         self._terminal_button = IconButton("terminal", self.tr("Open terminal"))
@@ -39,9 +41,12 @@ class Header(QWidget):
         self.menu_button = IconButton("more", self.tr("Conversation menu"))
         self.menu_button.clicked.connect(self.show_menu)
         buttons = self._start_button, self.stop_button, self._terminal_button, self.menu_button
-        layout = row(self.avatar, self.title, 4, self.status, *buttons, spacing=6, margins=(18, 0, 12, 0))
+        first_line = row(self.title, self.status, spacing=10, margins=(PADDING, 0, 0, 0))
         self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        layout.setStretchFactor(self.status, 1)
+        first_line.setStretchFactor(self.status, 1)
+        lines = column(STRETCH, first_line, self.gauges, STRETCH, spacing=0)
+        layout = row(self.avatar, lines, row(*buttons, spacing=6), spacing=1, margins=(18, 0, 12, 0))
+        layout.setStretchFactor(lines, 1)
         self.setLayout(layout)
 
     def show_conversation(self, conversation: Conversation) -> None:
@@ -49,6 +54,7 @@ class Header(QWidget):
         self._conversation = conversation
         self.avatar.show_member(member)
         self.title.set_text(conversation.name.removeprefix("#"))
+        self.gauges.show_agent(member if member and member.cli != SHELL else None)
         if member:
             detail = "" if member.status is Status.NEEDS_YOU else worded(member.detail_code, member.detail)
             facts = [status_label(member.status), detail or self._mirror.cli_title(member.cli)]

@@ -8,6 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
 from golutra_py.gui.language.wording import translate
+from golutra_py.gui.members.approval import approval_title, approval_warning
 from golutra_py.gui.members.cli_list import CliChooser, InstallHints
 from golutra_py.gui.settings.profiles import ProfilesDialog
 from golutra_py.gui.state.mirror import Mirror
@@ -23,15 +24,6 @@ from golutra_py.protocol.words import split_words
 
 _FORM_WIDTH, _CHOOSER_WIDTH, _GUTTER = 400, 330, 28
 _AT_ONCE = {"name", "avatar", "role"}  # the rest of a spec needs a restart
-
-
-def _approval_titles() -> dict[str, str]:
-    return {
-        "default": translate("MemberDialog", "As the CLI is set up"),
-        "ask": translate("MemberDialog", "Always ask"),
-        "edits": translate("MemberDialog", "Edit without asking"),
-        "never": translate("MemberDialog", "Never ask"),
-    }
 
 
 class MemberDialog(FormDialog):
@@ -193,9 +185,8 @@ class MemberDialog(FormDialog):
     def _show_cli(self, cli: CliInfo) -> None:
         chosen = self.approval.value if cli.name == self._cli.name else self._spec.approval
         self._cli = cli
-        titles = _approval_titles()
         offered = dict.fromkeys([*cli.approvals, self._spec.approval])
-        self.approval.set_options([(titles[each], each) for each in offered], chosen)
+        self.approval.set_options([(approval_title(each), each) for each in offered], chosen)
         self.approval.setEnabled(len(offered) > 1)
         self._for_agents.setVisible(cli.name != SHELL)
         self._shell_note.setVisible(cli.name == SHELL)
@@ -208,7 +199,7 @@ class MemberDialog(FormDialog):
         names = list(filter(None, dict.fromkeys([*names, self._spec.profile])))
         options = [(self.tr("The CLI's own"), ""), *((name, name) for name in names)]
         self.profile.set_options([*options, (self.tr("Provider profiles…"), None)], self.profile.value or "")
-        self.profile.setEnabled(self._cli.takes_provider)
+        self.profile.setEnabled(self._cli.takes_provider or self._cli.takes_home)
 
     def _on_profile_activated(self) -> None:
         if self.profile.value is None:
@@ -216,14 +207,8 @@ class MemberDialog(FormDialog):
             ProfilesDialog(self._mirror, self).open()
 
     def _show_warning(self) -> None:
-        warnings = {
-            "edits": self.tr("It will change files without asking you."),
-            "never": self.tr(
-                "It will run any command and change any file without asking you, also at another agent's word."
-            ),
-        }
-        self.warning.setText(warnings.get(self.approval.value, ""))
-        self.warning.setVisible(self.approval.value in warnings)
+        self.warning.setText(approval_warning(self.approval.value))
+        self.warning.setVisible(bool(self.warning.text()))
 
     def _link_tools(self) -> None:
         cli = self._cli

@@ -11,7 +11,7 @@ from golutra_py.gui.language.wording import translate
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, button, clear_layout, column, label, row
 from golutra_py.gui.widgets.dialogs import FormDialog, confirm
-from golutra_py.gui.widgets.fields import Select, field, scrolling
+from golutra_py.gui.widgets.fields import CheckBox, Select, field, scrolling
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.records import DEFAULT_CONTEXT_SIZE, MIN_CONTEXT_SIZE, Profile
 from golutra_py.protocol.requests import DeleteProfile, SaveProfile
@@ -19,7 +19,9 @@ from golutra_py.protocol.requests import DeleteProfile, SaveProfile
 
 class ProfilesDialog(FormDialog):
     def __init__(self, mirror: Mirror, parent: QWidget) -> None:
-        intro = translate("ProfilesDialog", "A profile gives one member another endpoint, model and key.")
+        intro = translate(
+            "ProfilesDialog", "A profile gives one member another endpoint, model and key, or another sign-in."
+        )
         super().__init__(mirror, parent, translate("ProfilesDialog", "Provider profiles"), intro)
         self._rows = column(spacing=6)
         new = button(self.tr("New profile…"), partial(self._edit, None), "primary")
@@ -39,7 +41,8 @@ class ProfilesDialog(FormDialog):
 
     def _entry(self, profile: Profile) -> QWidget:
         facts = ElidedLabel("caption")
-        facts.set_text(" · ".join(filter(None, [self._mirror.cli_title(profile.cli), profile.model, profile.endpoint])))
+        cli, home = self._mirror.cli_title(profile.cli), self.tr("its own sign-in") if profile.own_home else ""
+        facts.set_text(" · ".join(filter(None, [cli, home, profile.model, profile.endpoint])))
         edit = IconButton("edit", self.tr("Edit {name}").format(name=profile.name))
         edit.clicked.connect(lambda: self._edit(profile))
         delete = IconButton("trash", self.tr("Delete {name}").format(name=profile.name))
@@ -61,14 +64,18 @@ class ProfilesDialog(FormDialog):
             await mirror.load_profiles()
 
         question = self.tr("Delete the profile {name}?").format(name=profile.name)
-        confirm(mirror, self, question, self.tr("Its key is removed from the keyring too."), self.tr("Delete"), delete)
+        consequence = self.tr("Its key is removed from the keyring too.")
+        if profile.own_home:
+            consequence += " " + self.tr("Its configuration folder stays, with the sign-in.")
+        confirm(mirror, self, question, consequence, self.tr("Delete"), delete)
 
 
 class ProfileDialog(FormDialog):
     def __init__(self, mirror: Mirror, parent: QWidget, profile: Profile | None) -> None:
         super().__init__(mirror, parent, profile.name if profile else translate("ProfileDialog", "New profile"))
         self._old = profile
-        self.cli = Select([(cli.title, cli.name) for cli in mirror.clis if cli.takes_provider], profile and profile.cli)
+        clis = [(cli.title, cli.name) for cli in mirror.clis if cli.takes_provider or cli.takes_home]
+        self.cli = Select(clis, profile and profile.cli)
         self.preset = Select()
         self.name = QLineEdit()
         self.model = QLineEdit(placeholderText=self.tr("Optional"))
@@ -81,9 +88,13 @@ class ProfileDialog(FormDialog):
         self.variable = QLineEdit()
         self._key_field = field(self.tr("Key"), self.key)
         self._variable_field = field(self.tr("The variable's name"), self.variable)
+        self.own_home = CheckBox(self.tr("Sign in to another account, in a configuration of its own"))
+        self.own_home.setChecked(bool(profile and profile.own_home))
+        self.own_home.setToolTip(self.tr("The CLI starts with no settings there, and asks you to sign in."))
         self.build(
             row(field(self.tr("For"), self.cli), field(self.tr("Start from"), self.preset), even=True),
             row(field(self.tr("Name"), self.name), field(self.tr("Model"), self.model), even=True),
+            self.own_home,
             field(self.tr("Endpoint"), self.endpoint),
             field(self.tr("The model's context, in tokens"), self.context_size),
             row(field(self.tr("Keep the key in"), self.place), self._key_field, self._variable_field, even=True),
@@ -91,7 +102,7 @@ class ProfileDialog(FormDialog):
             work=self._save,
             width=440,
         )
-        self._list_presets()
+        self._on_cli_chosen()
         if profile:
             self._fill(profile)
             self.place.choose("variable" if profile.key_variable else "keyring")
@@ -99,14 +110,15 @@ class ProfileDialog(FormDialog):
             self.name.setEnabled(False)
             self.cli.setEnabled(False)
         self._show_place()
-        self.cli.currentIndexChanged.connect(self._list_presets)
+        self.cli.currentIndexChanged.connect(self._on_cli_chosen)
         self.preset.currentIndexChanged.connect(self._on_preset_chosen)
         self.place.currentIndexChanged.connect(self._show_place)
 
     def _presets(self) -> list[Profile]:
         return [preset for cli in self._mirror.clis if cli.name == self.cli.value for preset in cli.presets]
 
-    def _list_presets(self) -> None:
+    def _on_cli_chosen(self) -> None:
+        self.own_home.setEnabled(any(cli.takes_home for cli in self._mirror.clis if cli.name == self.cli.value))
         self.preset.set_options([(self.tr("Nothing"), ""), *((each.name, each.name) for each in self._presets())])
 
     def _on_preset_chosen(self) -> None:
@@ -135,6 +147,7 @@ class ProfileDialog(FormDialog):
             profile = Profile(
                 context_size=TypeAdapter(int).validate_python(size) if size else None,
                 name=name,
+                own_home=self.own_home.isEnabled() and self.own_home.isChecked(),
                 cli=self.cli.value or "",
                 endpoint=self.endpoint.text().strip(),
                 model=self.model.text().strip(),

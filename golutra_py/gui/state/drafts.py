@@ -8,7 +8,7 @@ from golutra_py.gui.language.wording import worded_error
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.state.preferences import Preferences
 from golutra_py.protocol.errors import RefusedError
-from golutra_py.protocol.requests import SaveDraft, SendMessage
+from golutra_py.protocol.requests import SaveDraft, SendMessage, UpdateConversation
 
 SAVE_AFTER_MS = 400
 _UNSAVED = "unsaved_drafts"
@@ -31,6 +31,7 @@ class Drafts(QObject):
         self._texts = {int(key): text for key, text in left_over.items()}
         self._unsaved = set(self._texts)
         self._outbox: list[SendMessage] = []
+        self._new_leads: dict[int, int] = {}  # member ids, by conversation id
         self._in_doubt: SendMessage | None = None
         self._turn = asyncio.Lock()
         self._timer = QTimer(self, singleShot=True, interval=SAVE_AFTER_MS)
@@ -47,7 +48,10 @@ class Drafts(QObject):
             self._unsaved.add(conversation_id)
             self._timer.start()
 
-    def send(self, conversation_id: int, *, command: bool = False) -> None:
+    def send(self, conversation_id: int, *, command: bool = False, lead_id: int | None = None) -> None:
+        """Send the draft, after making `lead_id` the channel's lead if that is given."""
+        if lead_id:
+            self._new_leads[conversation_id] = lead_id
         request = SendMessage(conversation_id=conversation_id, text=self.text(conversation_id), command=command)
         doubted, self._in_doubt = self._in_doubt, None
         if doubted and (doubted.conversation_id, doubted.text, doubted.command) == (
@@ -63,7 +67,10 @@ class Drafts(QObject):
     async def flush(self) -> None:
         async with self._turn:
             while self._outbox:
+                conversation_id = self._outbox[0].conversation_id
                 try:
+                    if lead_id := self._new_leads.pop(conversation_id, None):
+                        await self._mirror.call(UpdateConversation(conversation_id=conversation_id, lead_id=lead_id))
                     await self._mirror.call(self._outbox[0])
                     del self._outbox[0]
                 except RefusedError as error:

@@ -37,6 +37,7 @@ class PanelHeader(QWidget):
         super().__init__(parent)
         self.tabs = QTabBar()
         self.tabs.setAccessibleName(self.tr("Open terminals"))
+        self.tabs.setFixedHeight(HEADER_HEIGHT)  # one that is shown while empty would keep a height of nought
         self.tabs.setMovable(True)
         self.tabs.setExpanding(False)
         self.tabs.setDrawBase(False)

@@ -10,10 +10,15 @@ from golutra_py.gui.widgets.basics import plain_tooltip
 from golutra_py.protocol.records import Member, Status
 
 
+def avatar_color(member_id: int | None) -> QColor:
+    choices = theme().colors.avatars
+    return choices[(member_id or 0) % len(choices)]
+
+
 def paint_avatar(painter: QPainter, area: QRectF, name: str, member_id: int | None, sign: str = "") -> None:
     """Paint a coloured tile with the name's initial. `sign`, an emoji or a few letters, replaces the initial."""
     colors = theme().colors
-    _paint_tile(painter, area, colors.avatars[(member_id or 0) % len(colors.avatars)])
+    _paint_tile(painter, area, avatar_color(member_id))
     painter.setPen(colors.on_accent)
     painter.setFont(theme().ui_font(round(area.height() * 0.46), QFont.Weight.DemiBold))
     while len(sign) > 1 and painter.fontMetrics().horizontalAdvance(sign) > area.width() - 2:

@@ -1,0 +1,44 @@
+"""Knows which commands the members' CLIs take after a slash."""
+
+import re
+import time
+
+from PySide6.QtCore import QObject, Signal
+
+from golutra_py.gui.state.mirror import Mirror
+from golutra_py.protocol.records import SHELL, CliCommand, Member
+from golutra_py.protocol.requests import ListCommands
+
+_NAME = re.compile(r"/[^\s/]*(?=\s|$)")  # with a second slash it is a path, such as that of a pasted image
+_KEEP_S = 10
+
+
+def command_name(text: str, partner: Member | None) -> str:
+    """Return the first word if the text could be one of that member's own commands, and otherwise nothing."""
+    found = partner and partner.cli != SHELL and text.isprintable() and _NAME.match(text)
+    return found[0] if found else ""
+
+
+class CliCommands(QObject):
+    """Signals: changed."""
+
+    changed = Signal()
+
+    def __init__(self, mirror: Mirror) -> None:
+        super().__init__()
+        self._mirror = mirror
+        self._known: dict[int, list[CliCommand]] = {}
+        self._asked_at: dict[int, float] = {}
+
+    def of(self, member: Member) -> list[CliCommand]:
+        """Return the commands that are known so far, and ask for them again if those are old."""
+        if time.monotonic() - self._asked_at.get(member.id, float("-inf")) > _KEEP_S:
+            self._asked_at[member.id] = time.monotonic()
+            self._mirror.spawn(self._load(member.id))
+        return self._known.get(member.id, [])
+
+    async def _load(self, member_id: int) -> None:
+        commands = await self._mirror.call(ListCommands(member_id=member_id))
+        if commands != self._known.get(member_id, []):
+            self._known[member_id] = commands
+            self.changed.emit()

@@ -1,0 +1,1 @@
+"""Tokens, their cost, and the limits of subscriptions."""

@@ -1,0 +1,66 @@
+"""Adds up usage, and words its figures."""
+
+import re
+from collections.abc import Iterable
+from datetime import date
+from typing import NamedTuple
+
+from PySide6.QtCore import QDate, QLocale
+
+from golutra_py.gui.language.wording import translate
+from golutra_py.protocol.records import DayUsage
+
+
+class Totals(NamedTuple):
+    input_tokens: int
+    cached_tokens: int
+    output_tokens: int
+    known_cost: float
+    is_whole: bool  # every call has a cost
+    is_estimate: bool
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+
+def add_up(usage: Iterable[DayUsage]) -> Totals:
+    parts = list(usage)
+    return Totals(
+        sum(each.input_tokens for each in parts),
+        sum(each.cached_tokens for each in parts),
+        sum(each.output_tokens for each in parts),
+        sum(each.known_cost for each in parts),
+        all(each.cost is not None for each in parts),
+        any(each.cost_is_estimate for each in parts),
+    )
+
+
+def tokens_label(tokens: float) -> str:
+    """Return a count to three figures, as in 1.25M."""
+    rounded = float(f"{tokens:.3g}")
+    size, unit = next((each for each in ((1e9, "B"), (1e6, "M"), (1e3, "k")) if rounded >= each[0]), (1, ""))
+    return f"{rounded / size:g}{unit}"
+
+
+def dollars_label(dollars: float) -> str:
+    return f"${dollars:.2g}" if 0.0001 <= dollars < 0.01 else f"${dollars:,.2f}"
+
+
+def cost_label(totals: Totals) -> str:
+    """Return a cost that says so if it is an estimate, or only a part of the whole."""
+    amount = "~" * totals.is_estimate + dollars_label(totals.known_cost)
+    if totals.is_whole:
+        return amount
+    if totals.known_cost:
+        return translate("Usage", "at least {cost}").format(cost=amount)
+    return translate("Usage", "unknown")
+
+
+def model_label(model: str) -> str:
+    """Return a model's name without its provider and its date."""
+    return re.sub(r"^.*/(?=.)|-20\d{6}\b", "", model)
+
+
+def day_label(day: date) -> str:
+    return QLocale().toString(QDate(day.year, day.month, day.day), translate("Usage", "MMM d"))
