@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from golutra_py.gui.appearance.icons import IconButton
 from golutra_py.gui.appearance.theme import HEADER_HEIGHT, set_role
 from golutra_py.gui.chat.gauges import PADDING, Gauges
-from golutra_py.gui.chat.menu import SHELL, ConversationCommands
+from golutra_py.gui.chat.menu import ConversationCommands
 from golutra_py.gui.language.wording import status_label, worded
 from golutra_py.gui.members.menu import MemberCommands
 from golutra_py.gui.state.mirror import Mirror
@@ -14,7 +14,7 @@ from golutra_py.gui.widgets.actions import Actions
 from golutra_py.gui.widgets.avatar import AvatarButton
 from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, button, column, pop_up, row
 from golutra_py.protocol.phrases import Phrase, phrase_of
-from golutra_py.protocol.records import Conversation, Member, Status
+from golutra_py.protocol.records import SHELL, Conversation, Member, Status
 
 
 class Header(QWidget):

@@ -20,7 +20,9 @@ class MemberTable(QTreeWidget):
     """Is as high as its rows. The avatars have the colours of the chart."""
 
     def __init__(self) -> None:
-        super().__init__(rootIsDecorated=False, uniformRowHeights=True, allColumnsShowFocus=True)
+        super().__init__()
+        self.setRootIsDecorated(False)
+        self.setAllColumnsShowFocus(True)
         set_role(self, "figures")
         self.setAccessibleName(self.tr("Usage by member"))
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

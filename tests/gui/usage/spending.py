@@ -11,7 +11,7 @@ from tests.gui.driving import member_named, until
 
 
 def store_calls(world, name, calls):
-    """Write calls into the database. Each is days ago, input, output and cached tokens, cost, and if that is a guess."""
+    """Store calls. Each is days ago, input, output and cached tokens, the cost, and whether that is an estimate."""
     member_id = world.member(name).id
     with closing(sqlite3.connect(world.data / "chat.sqlite3")) as database, database:
         for days_ago, *figures in calls:
