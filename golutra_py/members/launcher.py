@@ -1,5 +1,6 @@
 """Puts together what a member's program is started with."""
 
+import asyncio
 import secrets
 from collections.abc import Callable
 from pathlib import Path
@@ -15,7 +16,7 @@ from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.handshake import MEMBER_TOKEN_VARIABLE
 from golutra_py.protocol.locations import attachments_dir, data_dir, own_command
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import SHELL, CliInfo, MemberSpec
+from golutra_py.protocol.records import SHELL, CliCommand, CliInfo, MemberSpec
 from golutra_py.protocol.user_files import read_text
 from golutra_py.shells.environment import Environments
 from golutra_py.shells.login import login_shell
@@ -100,6 +101,14 @@ class Launcher:
         )
         return catalog.adapter_for(spec.cli, spec.definition)(choices).plain_command()
 
+    async def own_commands(self, member: StoredMember, client_env: dict[str, str] | None) -> list[CliCommand]:
+        """Return those of its CLI's own commands that are known without running it."""
+        if member.cli == SHELL:
+            return []
+        env, profile = await self.environment(client_env), self._store.profiles.find(member.spec.profile)
+        launch = Launch(cwd=member.folder, env=with_home(profile, env), scratch=self.scratch(member.id))
+        return await asyncio.to_thread(catalog.adapter_for_stored(member.cli, member.spec.definition)(launch).commands)
+
     def runner(self, member_id: int, report: Callable[[Report], None]) -> Runner:
         def adapter() -> type[Adapter]:
             spec = self._store.members.get(member_id).spec
@@ -121,7 +130,7 @@ class Launcher:
         commits = await commit_paths(own_worktree, env) if own_worktree else CommitPaths()
         return Launch(
             cwd=member.folder,
-            env=with_home(profile, env) if profile else env,
+            env=with_home(profile, env),
             scratch=self.scratch(member.id),
             introduction=introduction,
             session_id=member.session_id,

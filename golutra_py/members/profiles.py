@@ -64,9 +64,9 @@ async def provider_of(profile: Profile, env: dict[str, str]) -> Provider | None:
     return Provider(profile.endpoint, key, profile.context_size or DEFAULT_CONTEXT_SIZE)
 
 
-def with_home(profile: Profile, env: dict[str, str]) -> dict[str, str]:
+def with_home(profile: Profile | None, env: dict[str, str]) -> dict[str, str]:
     """Return `env`, pointing to the profile's own home if it has one. That folder starts empty and is never read."""
-    if not profile.own_home:
+    if not (profile and profile.own_home):
         return env
     home = data_dir() / "homes" / profile.cli / fold_name(profile.name)
     for private in (home.parent.parent, home.parent, home):

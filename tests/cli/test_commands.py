@@ -48,6 +48,7 @@ def test_send_reads_standard_input_and_history_has_the_public_fields(world):
         "reply_to",
         "created_at",
         "deliveries",
+        "usage",
     }
 
 

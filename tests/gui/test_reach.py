@@ -14,7 +14,7 @@ from golutra_py.protocol.requests import SaveSettings
 from tests.gui.driving import activate, close_window, dialog_of, member_named, show_chat, texts, until, write
 from tests.translations import CATALOGUE, entries
 
-DIALOGS = ["add_member", "new_channel", "workspaces", "settings", "profiles", "doctor", "about"]
+DIALOGS = ["add_member", "new_channel", "workspaces", "settings", "profiles", "usage", "doctor", "about"]
 
 
 async def tour(world, window):

@@ -292,7 +292,7 @@ async def test_an_agent_is_set_up_led_paused_and_commanded(world, windows):
 
     await until(lambda: window.chat.conversation.name == "ada")
     await show_chat(window, "#general")
-    assert composer.recipients.text().startswith("To nobody")
+    assert composer.recipients.text() == "To ada (becomes this channel's lead)"
     from_menu(window, "Lead", "ada")
     await until(lambda: composer.recipients.text() == "To ada")
     composer.editor.set_text("@BOB and `@ada`")
@@ -305,12 +305,12 @@ async def test_an_agent_is_set_up_led_paused_and_commanded(world, windows):
     await until(lambda: "Passed on." in texts(window))
 
     await show_chat(window, "ada")
-    write(window, "/cost")
-    await until(lambda: any("[ann]: /cost" in call.body for call in world.model.calls))
+    write(window, "/unlisted")
+    await until(lambda: any("[ann]: /unlisted" in call.body for call in world.model.calls))
     await until(lambda: not member_named(window, "ada").busy)
     write(window, "/clear", send=False)
-    click(composer.command_button)
-    await until(lambda: "/clear" in texts(window) and "[ann]: /cost" not in world.screen("ada"))
+    window.commands["send_command"].trigger()
+    await until(lambda: "/clear" in texts(window) and "[ann]: /unlisted" not in world.screen("ada"))
     assert not any("[ann]: /clear" in call.body for call in world.model.calls)
 
     from_menu(window, "Edit…")
@@ -333,6 +333,12 @@ async def test_an_agent_is_set_up_led_paused_and_commanded(world, windows):
     click(window.banners.advice.button)
     await until(restarts)
     assert "A thing to remember." in await ask("Back.")
+    changes.clear()
+    click(window.chat.header.gauges.model)
+    await accept("claude-haiku-4-5")
+    await until(restarts)
+    after = await ask("Changed.")
+    assert "A thing to remember." in after and "claude-haiku-4-5" in after
     from_menu(window, "Restart without memory…")
     await accept()
     assert "A thing to remember." not in await ask("Fresh.")

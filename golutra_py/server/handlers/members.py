@@ -75,7 +75,10 @@ def answer_question(engine: Engine, request: requests.AnswerQuestion) -> None:
 
 @handles
 async def list_commands(engine: Engine, request: requests.ListCommands) -> list[CliCommand]:
-    return await asyncio.to_thread(engine.teams.loop(request.member_id).program.runner.commands)
+    program = engine.teams.loop(request.member_id).program
+    if program.runner.state.running:
+        return await asyncio.to_thread(program.runner.commands)
+    return await engine.launcher.own_commands(engine.store.members.get(request.member_id), program.client_env)
 
 
 @handles
