@@ -182,6 +182,10 @@ class Adapter(ABC):
         """Return the keys that end the turn under way, given the user's settings and what the screen shows."""
         return self.interrupt_keys
 
+    def keys_to_close(self) -> bytes:
+        """Return the keys that close the panel on the screen."""
+        return self.close_keys
+
     def awaits_entries(self) -> bool:
         """Return True while the record may grow with nothing drawn on the screen, so that it must be polled."""
         return False

@@ -168,7 +168,7 @@ class CliRunner(Runner):
         if output := command.step(self._controls.observe(), entries, rows):
             self._end_command(output.text)
             if output.close_panel:
-                self.terminal.type(self._adapter.close_keys)
+                self.terminal.type(self._adapter.keys_to_close())
 
     def _end_command(self, printed: str = "") -> None:
         if self._command:
