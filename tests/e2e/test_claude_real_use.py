@@ -50,7 +50,9 @@ def notes(world):
 
 
 def replies(world, message):
-    return [reply.text for reply in world.thread(message)[1:] if reply.author_kind != "system" and reply.text]
+    """The agent's own words: the text of a turn without any is its notice."""
+    turns = [reply for reply in world.thread(message)[1:] if reply.author_kind != "system"]
+    return [turn.text for turn in turns if turn.text not in ("", turn.notice)]
 
 
 def until_there_is(name):

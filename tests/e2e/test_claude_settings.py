@@ -61,10 +61,10 @@ def test_rebound_enter_and_the_users_own_flags_work_beside_ours(world):
         )
         text = assert_exact(world)
         assert provider.calls[-1].history[-1][1].endswith(text)
-        calls = [{"shell": "touch allowed"}, {"tool": "list_members"}]
+        calls = [{"shell": "touch allowed"}, {"tool": "list_team"}]
         assert world.ask("ada", world.script({"calls": calls}, "Unasked.")).text == "Unasked."
         world.until(lambda: assert_exact(world) and "mcp__mine__list_sessions" in provider.calls[-1].tools)
-    assert "mcp__team__list_members" in provider.calls[-1].tools
+    assert "mcp__team__list_team" in provider.calls[-1].tools
     system = json.dumps(json.loads(provider.calls[-1].body)["system"])
     assert "Mind the commas." in system
     assert "ada" in system

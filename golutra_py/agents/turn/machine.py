@@ -53,6 +53,7 @@ class TurnMachine:
         self._turn: OpenTurn | None = None
         self._aside: OpenTurn | None = None  # about background work; it got in before our message
         self._put_back: tuple[str, float] | None = None
+        self._clearing_until: float | None = None  # our text is being taken out of the box
         self._command: OpenTurn | None = None  # entered, but perhaps still in the box
         self._person_entered_at: float | None = None
         self._last_block: tuple[str, tuple[Step, ...]] | None = None
@@ -83,7 +84,7 @@ class TurnMachine:
     @property
     def is_unsettled(self) -> bool:
         """Whether the box may only look free: an interrupted message may come back, or a command not have left."""
-        return bool(self._put_back or self._command)
+        return bool(self._put_back or self._clearing_until or self._command)
 
     def read_last(self, entries: list[Recorded]) -> list[Effect]:
         """Take in what the record still holds when the process has ended."""
@@ -333,10 +334,13 @@ class TurnMachine:
         ):
             return self._command.enter_again_if_due(observation)
         self._command = None
+        if self._clearing_until and (observation.screen.draft is None or observation.now > self._clearing_until):
+            self._clearing_until = None
         if self._put_back and observation.now > self._put_back[1]:
             self._put_back = None
         if self._put_back and observation.at_rest and _is_put_back(observation.screen.draft, self._put_back[0]):
             text, self._put_back = self._put_back[0], None
+            self._clearing_until = observation.now + timing.ENTER_AGAIN_S
             return [ClearBox(text)]
         if self._person_entered_at is None:
             return []
