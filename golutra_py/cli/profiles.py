@@ -60,7 +60,7 @@ async def add(session: Session, /, cli: str, preset: str, key_stdin: bool, **giv
 async def list_profiles(session: Session) -> None:
     """List the profiles. Keys are never shown."""
     profiles = await session.client.call(requests.ListProfiles())
-    rows = [f"{one.name:<16} {one.cli:<9} {one.endpoint} {one.model}" for one in profiles]
+    rows = [f"{one.name:<16} {one.cli:<9} {one.endpoint} {one.model}{' (own home)' * one.own_home}" for one in profiles]
     session.print([one.model_dump() for one in profiles], "\n".join(rows) or "No profiles yet.")
 
 

@@ -2,7 +2,7 @@
 
 import click
 
-from golutra_py.cli.session import Session, with_session
+from golutra_py.cli.session import UNSAVED, Session, with_session
 from golutra_py.protocol import requests
 from golutra_py.protocol.records import MemberUsage, UsageLimit
 
@@ -14,7 +14,10 @@ _UNKNOWN = "-"
 @with_session
 async def usage(session: Session) -> None:
     """Show each member's tokens and cost, and how full its context and its subscription are."""
-    members = await session.client.call(requests.ListUsage(workspace_id=(await session.team()).workspace.id))
+    workspace_id = (await session.team()).workspace.id
+    members = (
+        [] if workspace_id == UNSAVED else await session.client.call(requests.ListUsage(workspace_id=workspace_id))
+    )
     lines = _table([_HEADINGS, *map(_cells, members)])
     lines += [f"{one.member}: {_limit(limit)}" for one in members for limit in one.limits]
     if any(one.cost is not None and one.cost_is_estimate for one in members):

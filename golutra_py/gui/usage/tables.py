@@ -12,7 +12,7 @@ from golutra_py.gui.widgets.avatar import paint_avatar
 from golutra_py.gui.widgets.basics import ElidedLabel, row
 from golutra_py.protocol.records import Member, UsageLimit
 
-_FIGURE_WIDTHS = (110, 110, 88, 132)
+_FIGURE_WIDTHS = (104, 104, 84, 120)
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
@@ -34,7 +34,7 @@ class MemberTable(QTreeWidget):
         header.setSectionsMovable(False)
         header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         header.setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
-        header.resizeSection(0, 110)
+        header.resizeSection(0, 100)
         for column, width in enumerate(_FIGURE_WIDTHS, 2):
             header.resizeSection(column, width)
             self.headerItem().setTextAlignment(column, _RIGHT)
