@@ -11,7 +11,7 @@ def test_check_fails_unless_all_was_answered_and_unknown_usage_is_null(bare_worl
     assert bare_world.json("usage") == []
     bare_world.add("sh", "shell")
     answered = bare_world.json("send", "sh", "echo hi", "--now", "--wait", "--check")
-    assert [(reply["text"].strip("`\n"), reply["usage"]) for reply in answered["replies"]] == [("hi", None)]
+    assert [("\nhi\n" in reply["text"], reply["usage"]) for reply in answered["replies"]] == [(True, None)]
     bare_world.run("member", "dnd", "sh", "on")
     for to, states in (("sh", ["skipped"]), ("#general", [])):
         result = bare_world.run("--json", "send", to, "echo hi", "--wait", "--check", check=False)

@@ -71,7 +71,7 @@ class WorkArea(QSplitter):
 
     def save(self) -> None:
         if self._workspace_id is not None and self.panel:
-            state = self.panel.save_state() if self.terminal_shown else {}
+            state = self.panel.save_state() | {"hidden": not self.terminal_shown} if self.panel.panes else {}
             self._preferences.set(f"terminals/{self._workspace_id}", state)
 
     def close_terminals(self) -> None:
@@ -141,6 +141,8 @@ class WorkArea(QSplitter):
             state: dict[str, Any] = self._preferences.get(f"terminals/{workspace_id}", {})
             if state:
                 self._show_panel().restore_state(state)
+            if state.get("hidden"):
+                self.hide_terminal()
         self._close_strays()
 
     def _close_strays(self) -> None:

@@ -41,7 +41,7 @@ class Chart(QWidget):
         self.day: int | None = None  # the bar that is picked
         self._mark_label: Callable[[float], str] = str
         self._notice = ""
-        self.setFixedHeight(164)
+        self.setMinimumHeight(164)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAccessibleName(self.tr("Usage by day. The left and right arrow keys pick a day."))

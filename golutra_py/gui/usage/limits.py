@@ -43,7 +43,7 @@ def is_nearly_used(limit: UsageLimit) -> bool:
 def limit_title(limit: UsageLimit) -> str:
     if limit.name in ("five_hour", "5h"):
         return translate("Usage", "5-hour limit")
-    if limit.name in ("seven_day", "7d", "weekly"):
+    if limit.name in ("seven_day", "7d"):
         return translate("Usage", "Weekly limit")
     return translate("Usage", "Limit ({name})").format(name=limit.name.replace("_", " "))
 

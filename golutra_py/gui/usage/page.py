@@ -45,12 +45,13 @@ class UsagePage(FormDialog):
         self._limit_rows = column(spacing=6)
         self.limits.setLayout(self._limit_rows)
         self.note = label(role="caption", wrap=True)
-        content = column(self.limits, self.chart, self.table, self.note, STRETCH, spacing=10, margins=(0, 0, 4, 0))
+        content = column(self.limits, self.chart, self.table, self.note, spacing=10, margins=(0, 0, 4, 0))
+        content.setStretchFactor(self.chart, 1)
         top = row(self.headline, self.scope, STRETCH, self.measure, self.period)
         self.build(top, scrolling(content, min(430, parent.height() - _FRAME_HEIGHT)), width=690)
 
         self._reloading = QTimer(self, singleShot=True, interval=_RELOAD_MS)
-        self._reloading.timeout.connect(self._reload)
+        self._reloading.timeout.connect(self._reload_if_idle)
         self.period.currentIndexChanged.connect(self._reload)
         self.measure.currentIndexChanged.connect(self._show_chart)
         self.chart.day_changed.connect(self._on_day_changed)
@@ -60,6 +61,12 @@ class UsagePage(FormDialog):
     def _reload_soon(self) -> None:
         if not self._reloading.isActive():
             self._reloading.start()
+
+    def _reload_if_idle(self) -> None:
+        if self._pending:
+            self._reloading.start()
+        else:
+            self._reload()
 
     def _reload(self) -> None:
         self._show_limits()
