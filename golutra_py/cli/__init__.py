@@ -2,7 +2,8 @@
 
 COMMANDS = (
     *("serve", "stop", "doctor", "mcp"),
-    *("member", "screen", "keys", "send", "history", "retry", "cancel", "approval", "channel", "team", "profile"),
     *("changes", "undo", "redo", "comment", "update", "merge", "workspace"),
+    *("member", "screen", "keys", "send", "history", "retry", "cancel", "approval"),
+    *("channel", "team", "profile", "usage"),
 )
 """Known without importing them, to tell a command from a folder to open."""

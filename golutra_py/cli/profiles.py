@@ -30,6 +30,7 @@ def profile() -> None:
 )
 @click.option("--key-variable", default="", metavar="NAME", help="The environment variable that holds the key.")
 @click.option("--key-stdin", is_flag=True, help="Read the key from standard input and keep it in the OS keyring.")
+@click.option("--own-home", is_flag=True, help="Give the CLI a separate configuration, to sign in to another account.")
 @with_session
 async def add(session: Session, /, cli: str, preset: str, key_stdin: bool, **given: str | int | None) -> None:
     """Add or replace a profile."""
@@ -59,7 +60,7 @@ async def add(session: Session, /, cli: str, preset: str, key_stdin: bool, **giv
 async def list_profiles(session: Session) -> None:
     """List the profiles. Keys are never shown."""
     profiles = await session.client.call(requests.ListProfiles())
-    rows = [f"{one.name:<16} {one.cli:<9} {one.endpoint} {one.model}" for one in profiles]
+    rows = [f"{one.name:<16} {one.cli:<9} {one.endpoint} {one.model}{' (own home)' * one.own_home}" for one in profiles]
     session.print([one.model_dump() for one in profiles], "\n".join(rows) or "No profiles yet.")
 
 

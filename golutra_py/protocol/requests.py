@@ -6,15 +6,18 @@ import uuid
 from functools import cache
 from typing import Any, Generic, Literal, TypeVar
 
-from pydantic import BaseModel, Field, TypeAdapter
+from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter
 
 from golutra_py.protocol.records import (
     Check,
     CliCommand,
     CliInfo,
     Conversation,
+    DayUsage,
+    FileContent,
     Member,
     MemberSpec,
+    MemberUsage,
     Message,
     PlannedMember,
     Profile,
@@ -181,6 +184,17 @@ class ListCommands(Request[list[CliCommand]]):
     member_id: int
 
 
+class ListUsage(Request[list[MemberUsage]]):
+    workspace_id: int
+
+
+class ListUsageByDay(Request[list[DayUsage]]):
+    """The client says where its days begin and end, since the engine may be in another time zone."""
+
+    workspace_id: int
+    midnights: list[FiniteFloat] = Field(max_length=400)  # Unix times in order, one more than there are days
+
+
 class StopAll(Request[None]):
     """Ends every turn, queue and chain of the workspace. The members keep running."""
 
@@ -215,6 +229,17 @@ class SearchMessages(Request[list[Message]]):
     workspace_id: int
     query: str = Field(max_length=500)
     limit: int = Field(default=50, ge=1, le=200)
+
+
+class ReadFile(Request[FileContent]):
+    """A file that a message names: in its author's folder, in the workspace or among the attachments.
+
+    The path may be only the end of the file's, such as `utils.py` for `src/utils.py`.
+    """
+
+    workspace_id: int
+    member_id: int | None = None  # the author
+    path: str = Field(max_length=4096, pattern=r"^[^\x00]+$")
 
 
 class MoveWorkspace(Request[Team]):

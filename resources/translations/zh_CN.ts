@@ -2,6 +2,33 @@
 <!DOCTYPE TS>
 <TS version="2.1" language="zh_CN" sourcelanguage="en">
 <context>
+    <name>Approval</name>
+    <message>
+        <source>As the CLI is set up</source>
+        <translation>沿用 CLI 的设置</translation>
+    </message>
+    <message>
+        <source>Always ask</source>
+        <translation>总是询问</translation>
+    </message>
+    <message>
+        <source>Edit without asking</source>
+        <translation>编辑文件不询问</translation>
+    </message>
+    <message>
+        <source>Never ask</source>
+        <translation>从不询问</translation>
+    </message>
+    <message>
+        <source>It will change files without asking you.</source>
+        <translation>它会直接修改文件，不再询问你。</translation>
+    </message>
+    <message>
+        <source>It will run any command and change any file without asking you, also at another agent&apos;s word.</source>
+        <translation>它会运行任何命令、修改任何文件而不询问你，即使指令来自其他智能体。</translation>
+    </message>
+</context>
+<context>
     <name>Attention</name>
     <message>
         <source>{name} needs you</source>
@@ -56,6 +83,13 @@
     <message>
         <source>Dismiss</source>
         <translation>关闭提示</translation>
+    </message>
+</context>
+<context>
+    <name>Chart</name>
+    <message>
+        <source>Usage by day. The left and right arrow keys pick a day.</source>
+        <translation>每日用量。用左右方向键选择日期。</translation>
     </message>
 </context>
 <context>
@@ -145,6 +179,14 @@
     <message>
         <source>Export the conversation as Markdown…</source>
         <translation>将对话导出为 Markdown…</translation>
+    </message>
+    <message>
+        <source>Usage…</source>
+        <translation>用量…</translation>
+    </message>
+    <message>
+        <source>Change the model or approvals…</source>
+        <translation>更改模型或审批…</translation>
     </message>
     <message>
         <source>Export the team…</source>
@@ -249,6 +291,10 @@
         <translation>按 Enter 会作为普通文字发送；点此则原样输入到 CLI。</translation>
     </message>
     <message>
+        <source>Send as words</source>
+        <translation>作为文字发送</translation>
+    </message>
+    <message>
         <source>Attach a file</source>
         <translation>添加附件</translation>
     </message>
@@ -265,6 +311,10 @@
         <translation>发消息给 {name}</translation>
     </message>
     <message>
+        <source>Runs {command} in the CLI of {names}</source>
+        <translation>在 {names} 的 CLI 中运行 {command}</translation>
+    </message>
+    <message>
         <source>To {names}</source>
         <translation>接收者：{names}</translation>
     </message>
@@ -279,6 +329,10 @@
     <message>
         <source>{name} (skipped: do not disturb)</source>
         <translation>{name}（免打扰，将跳过）</translation>
+    </message>
+    <message>
+        <source>{name} (becomes this channel&apos;s lead)</source>
+        <translation>{name}（将成为本频道的负责人）</translation>
     </message>
     <message>
         <source>{name} (runs it as a command)</source>
@@ -644,14 +698,6 @@
         <translation>正在等待它启动。</translation>
     </message>
     <message>
-        <source>Waiting for its current turn to end.</source>
-        <translation>正在等待它的当前回合结束。</translation>
-    </message>
-    <message>
-        <source>Not sent: do not disturb is on.</source>
-        <translation>未发送：已开启免打扰。</translation>
-    </message>
-    <message>
         <source>There is a draft in its terminal. Send or clear it there.</source>
         <translation>它的终端里有草稿。请在那里发送或清除。</translation>
     </message>
@@ -670,10 +716,6 @@
     <message>
         <source>It asks for permission.</source>
         <translation>它正在请求授权。</translation>
-    </message>
-    <message>
-        <source>Its terminal shows something other than the input box. Open it to see.</source>
-        <translation>它的终端显示的不是输入框。请打开查看。</translation>
     </message>
     <message>
         <source>Interrupted.</source>
@@ -704,10 +746,6 @@
         <translation>无法恢复它之前的对话，已重新开始。</translation>
     </message>
     <message>
-        <source>Its own record could not be read, so replies are taken from the screen.</source>
-        <translation>无法读取它自己的记录，回复改为从屏幕获取。</translation>
-    </message>
-    <message>
         <source>It was typed, but nothing shows that it arrived. Check the terminal before you retry.</source>
         <translation>消息已输入，但无法确认是否送达。重试前请先查看终端。</translation>
     </message>
@@ -716,24 +754,8 @@
         <translation>引擎在本回合中停止了。</translation>
     </message>
     <message>
-        <source>Its session id never showed, so this conversation cannot be resumed later.</source>
-        <translation>没有获得它的会话 ID，此对话以后无法恢复。</translation>
-    </message>
-    <message>
-        <source>Its record shows only part of the message. Check the terminal before you retry.</source>
-        <translation>它的记录中只有这条消息的一部分。重试前请先查看终端。</translation>
-    </message>
-    <message>
         <source>Pasted into its terminal, without Enter.</source>
         <translation>已粘贴到它的终端，未按 Enter。</translation>
-    </message>
-    <message>
-        <source>Paused: the agents have used up this chain&apos;s hand-offs.</source>
-        <translation>已暂停：智能体已用完这一轮的转交次数。</translation>
-    </message>
-    <message>
-        <source>Stopped with everything else.</source>
-        <translation>已随“全部停止”一同停止。</translation>
     </message>
     <message>
         <source>None of the members that were asked could answer.</source>
@@ -750,6 +772,46 @@
     <message>
         <source>The chat cannot be saved. Is the disk full? Nothing more is sent until it can.</source>
         <translation>无法保存聊天。磁盘是否已满？恢复之前不会再发送消息。</translation>
+    </message>
+    <message>
+        <source>Waiting for it to finish what it is doing.</source>
+        <translation>正在等待它完成手头的工作。</translation>
+    </message>
+    <message>
+        <source>It has a question.</source>
+        <translation>它有一个问题。</translation>
+    </message>
+    <message>
+        <source>It proposes a plan.</source>
+        <translation>它提出了一个计划。</translation>
+    </message>
+    <message>
+        <source>It needs you to choose.</source>
+        <translation>它需要你做出选择。</translation>
+    </message>
+    <message>
+        <source>It shows a menu or prompt that the chat cannot answer. Open its terminal.</source>
+        <translation>它显示了一个无法在聊天中回答的菜单或提示。请打开它的终端。</translation>
+    </message>
+    <message>
+        <source>One reply answers this and another message.</source>
+        <translation>这条消息将与另一条消息一并得到回复。</translation>
+    </message>
+    <message>
+        <source>Its request for permission was refused.</source>
+        <translation>它的权限请求被拒绝了。</translation>
+    </message>
+    <message>
+        <source>Interrupted, to take your next message.</source>
+        <translation>已中断，以便处理你的下一条消息。</translation>
+    </message>
+    <message>
+        <source>A hook in its CLI&apos;s settings blocked the message.</source>
+        <translation>其 CLI 设置中的一个钩子拦截了这条消息。</translation>
+    </message>
+    <message>
+        <source>Do not disturb is on.</source>
+        <translation>已开启勿扰。</translation>
     </message>
     <message>
         <source>Cancelled.</source>
@@ -840,10 +902,6 @@
         <translation>它的工作仍在后台进行。</translation>
     </message>
     <message>
-        <source>The user refused its request for permission.</source>
-        <translation>用户拒绝了它的权限请求。</translation>
-    </message>
-    <message>
         <source>It has reached a usage limit.</source>
         <translation>它已达到用量限额。</translation>
     </message>
@@ -852,12 +910,20 @@
         <translation>它已达到用量限额，将于 {until} 重置。</translation>
     </message>
     <message>
-        <source>One of its hooks blocked the message.</source>
-        <translation>它的一个钩子拦截了这条消息。</translation>
-    </message>
-    <message>
         <source>Exit code {code}</source>
         <translation>退出码 {code}</translation>
+    </message>
+    <message>
+        <source>Only part of the message seems to have arrived. Check the terminal before you retry.</source>
+        <translation>消息似乎只送达了一部分。重试前请先查看终端。</translation>
+    </message>
+    <message>
+        <source>Paused: the agents have passed work to each other as many times as one message of yours allows.</source>
+        <translation>已暂停：智能体之间的转交次数已达到你的一条消息所允许的上限。</translation>
+    </message>
+    <message>
+        <source>All turns and queues were stopped.</source>
+        <translation>所有回合和队列都已停止。</translation>
     </message>
     <message>
         <source>{name} condensed its conversation to make room.</source>
@@ -878,6 +944,14 @@
     <message>
         <source>{name}&apos;s background work ended during a later turn, whose reply has the result.</source>
         <translation>{name} 的后台工作在之后的一轮中结束，结果在那一轮的回复里。</translation>
+    </message>
+    <message>
+        <source>Its CLI&apos;s log of the conversation could not be read, so replies are copied from its screen.</source>
+        <translation>无法读取其 CLI 的对话日志，因此回复取自它的屏幕。</translation>
+    </message>
+    <message>
+        <source>Its CLI did not name this conversation, so it will not remember it after a restart.</source>
+        <translation>它的 CLI 没有给出此对话的标识，因此重启后它不会记得这段对话。</translation>
     </message>
     <message>
         <source>The engine did not answer within {seconds} s. Its log is in {folder}.</source>
@@ -990,6 +1064,18 @@
     <message>
         <source>{file} cannot be read: {reason}.</source>
         <translation>无法读取 {file}：{reason}。</translation>
+    </message>
+    <message>
+        <source>There is no file {file} in {folder}.</source>
+        <translation>{folder} 中没有文件 {file}。</translation>
+    </message>
+    <message>
+        <source>{file} is outside the workspace, so it is not shown.</source>
+        <translation>{file} 不在工作区内，因此不予显示。</translation>
+    </message>
+    <message>
+        <source>{file} is neither text nor an image.</source>
+        <translation>{file} 既不是文本也不是图片。</translation>
     </message>
     <message>
         <source>It uses your profile {name}.</source>
@@ -1146,6 +1232,41 @@
     <message>
         <source>{count} unread</source>
         <translation>{count} 条未读</translation>
+    </message>
+</context>
+<context>
+    <name>Gauges</name>
+    <message>
+        <source>Default model</source>
+        <translation>默认模型</translation>
+    </message>
+    <message>
+        <source>Model: {model}</source>
+        <translation>模型：{model}</translation>
+    </message>
+    <message>
+        <source>Default approvals</source>
+        <translation>默认审批</translation>
+    </message>
+    <message>
+        <source>Approvals: {mode}</source>
+        <translation>审批：{mode}</translation>
+    </message>
+    <message>
+        <source>{percent}% of context</source>
+        <translation>上下文 {percent}%</translation>
+    </message>
+    <message>
+        <source>Context: {used} of {size} tokens</source>
+        <translation>上下文：{used} / {size} token</translation>
+    </message>
+    <message>
+        <source>{used} in context</source>
+        <translation>上下文 {used}</translation>
+    </message>
+    <message>
+        <source>Context: {used} tokens</source>
+        <translation>上下文：{used} token</translation>
     </message>
 </context>
 <context>
@@ -1325,22 +1446,6 @@
 <context>
     <name>MemberDialog</name>
     <message>
-        <source>As the CLI is set up</source>
-        <translation>沿用 CLI 的设置</translation>
-    </message>
-    <message>
-        <source>Always ask</source>
-        <translation>总是询问</translation>
-    </message>
-    <message>
-        <source>Edit without asking</source>
-        <translation>编辑文件不询问</translation>
-    </message>
-    <message>
-        <source>Never ask</source>
-        <translation>从不询问</translation>
-    </message>
-    <message>
         <source>Edit {name}</source>
         <translation>编辑 {name}</translation>
     </message>
@@ -1445,14 +1550,6 @@
         <translation>服务商配置…</translation>
     </message>
     <message>
-        <source>It will change files without asking you.</source>
-        <translation>它会直接修改文件，不再询问你。</translation>
-    </message>
-    <message>
-        <source>It will run any command and change any file without asking you, also at another agent&apos;s word.</source>
-        <translation>它会运行任何命令、修改任何文件而不询问你，即使指令来自其他智能体。</translation>
-    </message>
-    <message>
         <source>{cli} takes tools only from its own configuration. This links the golutra-py extension there, for every use of {cli} under your account. Members get the tools at their next start. Chat and hand-offs work without them.</source>
         <translation>{cli} 只从它自己的配置中加载工具。此操作会把 golutra-py 扩展链接到该配置，对你账户下的所有 {cli} 生效。成员下次启动时获得这些工具。没有它们，聊天和转交也能正常使用。</translation>
     </message>
@@ -1467,6 +1564,37 @@
     <message>
         <source>The extra arguments have an open quote or end in a backslash.</source>
         <translation>附加参数中有未闭合的引号，或以反斜杠结尾。</translation>
+    </message>
+</context>
+<context>
+    <name>MemberTable</name>
+    <message>
+        <source>Usage by member</source>
+        <translation>各成员用量</translation>
+    </message>
+    <message>
+        <source>Input</source>
+        <translation>输入</translation>
+    </message>
+    <message>
+        <source>Of it cached</source>
+        <translation>其中缓存</translation>
+    </message>
+    <message>
+        <source>Output</source>
+        <translation>输出</translation>
+    </message>
+    <message>
+        <source>Cost</source>
+        <translation>费用</translation>
+    </message>
+    <message>
+        <source>Member</source>
+        <translation>成员</translation>
+    </message>
+    <message>
+        <source>Model</source>
+        <translation>模型</translation>
     </message>
 </context>
 <context>
@@ -1497,6 +1625,33 @@
     <message>
         <source>Shell</source>
         <translation>Shell</translation>
+    </message>
+</context>
+<context>
+    <name>ModelDialog</name>
+    <message>
+        <source>Model and approvals of {name}</source>
+        <translation>{name} 的模型与审批</translation>
+    </message>
+    <message>
+        <source>It restarts as soon as it is idle, and keeps its memory. A turn under way keeps the old settings.</source>
+        <translation>它一空闲就会重启，并保留记忆。进行中的回合仍使用原来的设置。</translation>
+    </message>
+    <message>
+        <source>The CLI&apos;s own choice</source>
+        <translation>由 CLI 决定</translation>
+    </message>
+    <message>
+        <source>Model</source>
+        <translation>模型</translation>
+    </message>
+    <message>
+        <source>Approvals</source>
+        <translation>授权方式</translation>
+    </message>
+    <message>
+        <source>Apply</source>
+        <translation>应用</translation>
     </message>
 </context>
 <context>
@@ -1586,6 +1741,14 @@
         <translation>变量名</translation>
     </message>
     <message>
+        <source>Sign in to another account, in a configuration of its own</source>
+        <translation>使用独立的 CLI 配置，登录另一个账号</translation>
+    </message>
+    <message>
+        <source>The CLI starts with no settings there, and asks you to sign in.</source>
+        <translation>CLI 在那里以空白设置启动，并会请你登录。</translation>
+    </message>
+    <message>
         <source>For</source>
         <translation>适用于</translation>
     </message>
@@ -1645,8 +1808,8 @@
 <context>
     <name>ProfilesDialog</name>
     <message>
-        <source>A profile gives one member another endpoint, model and key.</source>
-        <translation>配置可以让某个成员使用另外的接口地址、模型和密钥。</translation>
+        <source>A profile gives one member another endpoint, model and key, or another sign-in.</source>
+        <translation>配置可让某个成员使用另一个接口地址、模型和密钥，或登录另一个账号。</translation>
     </message>
     <message>
         <source>Provider profiles</source>
@@ -1659,6 +1822,10 @@
     <message>
         <source>None yet. Every member uses its CLI&apos;s own sign-in.</source>
         <translation>还没有配置。所有成员都使用各自 CLI 的登录信息。</translation>
+    </message>
+    <message>
+        <source>its own sign-in</source>
+        <translation>独立登录</translation>
     </message>
     <message>
         <source>Edit {name}</source>
@@ -1675,6 +1842,10 @@
     <message>
         <source>Its key is removed from the keyring too.</source>
         <translation>它的密钥也会从密钥环中删除。</translation>
+    </message>
+    <message>
+        <source>Its configuration folder stays, with the sign-in.</source>
+        <translation>它的配置文件夹和登录信息会保留。</translation>
     </message>
     <message>
         <source>Delete</source>
@@ -2214,6 +2385,96 @@
     <message>
         <source>Waiting for you: {names}</source>
         <translation>等你处理：{names}</translation>
+    </message>
+</context>
+<context>
+    <name>Usage</name>
+    <message>
+        <source>at least {cost}</source>
+        <translation>至少 {cost}</translation>
+    </message>
+    <message>
+        <source>unknown</source>
+        <translation>未知</translation>
+    </message>
+    <message>
+        <source>MMM d</source>
+        <translation>M月d日</translation>
+    </message>
+    <message>
+        <source>5-hour limit</source>
+        <translation>5 小时限额</translation>
+    </message>
+    <message>
+        <source>Weekly limit</source>
+        <translation>每周限额</translation>
+    </message>
+    <message>
+        <source>Limit ({name})</source>
+        <translation>限额（{name}）</translation>
+    </message>
+    <message>
+        <source>{percent}% used</source>
+        <translation>已用 {percent}%</translation>
+    </message>
+    <message>
+        <source>Was reset {when}</source>
+        <translation>已于 {when} 重置</translation>
+    </message>
+    <message>
+        <source>{used} · resets {when}</source>
+        <translation>{used} · {when} 重置</translation>
+    </message>
+</context>
+<context>
+    <name>UsagePage</name>
+    <message>
+        <source>Usage</source>
+        <translation>用量</translation>
+    </message>
+    <message>
+        <source>Tokens</source>
+        <translation>Token 数</translation>
+    </message>
+    <message>
+        <source>Cost</source>
+        <translation>费用</translation>
+    </message>
+    <message>
+        <source>What the chart shows</source>
+        <translation>图表显示的内容</translation>
+    </message>
+    <message>
+        <source>{count} days</source>
+        <translation>{count} 天</translation>
+    </message>
+    <message>
+        <source>Period</source>
+        <translation>时间范围</translation>
+    </message>
+    <message>
+        <source>Loading…</source>
+        <translation>正在加载…</translation>
+    </message>
+    <message>
+        <source>No member has used a model in this period.</source>
+        <translation>这段时间内没有成员调用过模型。</translation>
+    </message>
+    <message>
+        <source>{count} tokens</source>
+        <translation>{count} token</translation>
+    </message>
+    <message>
+        <source>{when} · cost {cost}</source>
+        <translation>{when} · 费用 {cost}</translation>
+    </message>
+    <message>
+        <source>A cost with ~ is an estimate from list prices, which a subscription does not charge.</source>
+        <translation>带 ~ 的费用按公开价格估算，订阅并不按此收费。</translation>
+    </message>
+    <message>
+        <source>Some calls have no known price; in the chart of costs, + marks their days.</source>
+        <translation>部分调用的价格未知；费用图中以 + 标出这些日期。</translation>
     </message>
 </context>
 <context>
