@@ -54,6 +54,23 @@ class Handoffs:
             self._deliveries.add(message_id, member, DeliveryState.QUEUED, chain_id=message_id, urgent=urgent)
             self._wakeups.wake(member.id)
 
+    def from_app(self, message_id: int, member: StoredMember, chain_id: int, *, forced: bool) -> None:
+        """Queue a message of the app's in a chain, at no charge. A `forced` one goes past do-not-disturb."""
+        if member.dnd and not forced:
+            reason = Phrase.DO_NOT_DISTURB.code()
+            self._deliveries.add(message_id, member, DeliveryState.SKIPPED, reason=reason, chain_id=chain_id)
+        else:
+            self._deliveries.add(message_id, member, DeliveryState.QUEUED, chain_id=chain_id, forced=forced)
+            self._wakeups.wake(member.id)
+
+    def charge(self, chain_id: int) -> Phrase | None:
+        """Use up one of a chain's hand-offs, or return why that cannot be."""
+        chain = self._chains.get(chain_id)
+        if chain.stopped or chain.used >= self._settings.last_good().handoff_budget:
+            return Phrase.STOPPED_ALL if chain.stopped else Phrase.BUDGET
+        self._chains.update(chain_id, used=chain.used + 1)
+        return None
+
     def agents_named(self, author: StoredMember, names: list[str]) -> list[StoredMember]:
         """Return the author's teammates with those names. Shells are left out: an agent's words never reach one."""
         agents = (one for one in self._store.members.of_workspace(author.workspace_id) if one.cli != SHELL)
@@ -160,6 +177,13 @@ class Handoffs:
             for delivery in waiting:
                 self.fail(delivery, DeliveryState.CANCELLED, Phrase.STOPPED_ALL.code())
 
+    def stop_chain(self, chain_id: int) -> None:
+        """Cancel what waits in a chain, and let its turns under way hand nothing on."""
+        self._chains.update(chain_id, stopped=True)
+        for delivery in self._deliveries.of_chain(chain_id):
+            if delivery.state is DeliveryState.QUEUED or delivery.is_paused:
+                self.fail(delivery, DeliveryState.CANCELLED, Phrase.CANCELLED.code())
+
     def forget_member(self, member_id: int) -> None:
         """Fail all that a removed member still owes, so that nobody waits for ever."""
         stopped = Phrase.STOPPED.code()
@@ -189,10 +213,9 @@ class Handoffs:
             self.fail(delivery, DeliveryState.CANCELLED, reason.code())
         elif member.dnd:
             self.fail(delivery, DeliveryState.SKIPPED, Phrase.DO_NOT_DISTURB.code())
-        elif chain.used >= self._settings.last_good().handoff_budget or not self._has_room(member):
+        elif not self._has_room(member) or self.charge(delivery.chain_id):
             self._deliveries.move(delivery, DeliveryState.SKIPPED, Phrase.BUDGET.code())
         else:
-            self._chains.update(delivery.chain_id, used=chain.used + 1)
             self._deliveries.move(delivery, DeliveryState.QUEUED)
             self._wakeups.wake(member.id)
 

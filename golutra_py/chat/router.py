@@ -5,9 +5,10 @@ from golutra_py.protocol import limits
 from golutra_py.protocol.errors import ForbiddenError, RefusedError
 from golutra_py.protocol.mentions import mentioned, recipients
 from golutra_py.protocol.phrases import Code, Phrase
-from golutra_py.protocol.records import SHELL, DeliveryState
+from golutra_py.protocol.records import APP_NAME, SHELL, DeliveryState
 from golutra_py.protocol.requests import SendMessage
 from golutra_py.storage.deliveries import StoredDelivery
+from golutra_py.storage.members import StoredMember
 from golutra_py.storage.settings_file import SettingsFile
 from golutra_py.storage.store import Store
 from golutra_py.terminal.keys import sanitize_for_bracketed_paste
@@ -62,6 +63,17 @@ class Router:
                 posted_in=turn.id if turn else None,
             )
             self._handoffs.ask(author, turn, message_id, self._handoffs.agents_named(author, names))
+        return message_id
+
+    def from_app(self, member: StoredMember, text: str, *, chain_id: int | None = None, forced: bool = True) -> int:
+        """Store and queue the app's own words in a member's direct chat, and return the message's id.
+
+        Without `chain_id` the message begins a chain.
+        """
+        with self._store.transaction():
+            chat_id = self._store.conversations.direct_chat_id(member.id)
+            message_id = self._store.messages.add(chat_id, APP_NAME, "system", text)
+            self._handoffs.from_app(message_id, member, chain_id or message_id, forced=forced)
         return message_id
 
     def send_again(self, delivery: StoredDelivery) -> None:

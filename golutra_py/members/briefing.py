@@ -10,7 +10,7 @@ from golutra_py.members.changes.notes import rewrite_notes
 from golutra_py.protocol import limits
 from golutra_py.protocol.mentions import handed_to, said_in, without_leading_mentions
 from golutra_py.protocol.phrases import english
-from golutra_py.protocol.records import SHELL, Conversation, Message
+from golutra_py.protocol.records import APP_NAME, SHELL, Conversation, Message
 from golutra_py.storage.deliveries import StoredDelivery
 from golutra_py.storage.settings_file import SettingsFile
 from golutra_py.storage.store import Store
@@ -66,12 +66,12 @@ class Briefing:
         notes += [prompts.roster_change(roster)] if roster != member.known_team else []
         notes += [*self._unseen(conversation), *rewrite_notes(rewrites), *further_notes]
         if delivery.resume_at:
-            body = [prompts.frame(prompts.APP, prompts.AFTER_A_LIMIT)]
+            body = [prompts.frame(APP_NAME, prompts.AFTER_A_LIMIT)]
         elif delivery.returns:
             body = self._answers(delivery, conversation)
         else:
             body = [self._framed(message, conversation)]
-        return Prompt("\n\n".join([*(prompts.frame(prompts.APP, note) for note in notes), *body]), told=told)
+        return Prompt("\n\n".join([*(prompts.frame(APP_NAME, note) for note in notes), *body]), told=told)
 
     def mark_told(self, prompt: Prompt) -> None:
         """Note that the prompt has arrived, so that its context is not told again."""
@@ -94,10 +94,10 @@ class Briefing:
             if answer := self._store.messages.find(ask.answer_id):
                 parts.append(self._framed(answer, conversation))
                 if answer.notice and answer.notice != answer.text:
-                    parts.append(prompts.frame(prompts.APP, f"About {ask.member}'s answer: {answer.notice}"))
+                    parts.append(prompts.frame(APP_NAME, f"About {ask.member}'s answer: {answer.notice}"))
             else:
-                parts.append(prompts.frame(prompts.APP, f"{ask.member} gave no answer. {english(ask.failure)}"))
-        return parts or [prompts.frame(prompts.APP, "The answers that you waited for were deleted.")]
+                parts.append(prompts.frame(APP_NAME, f"{ask.member} gave no answer. {english(ask.failure)}"))
+        return parts or [prompts.frame(APP_NAME, "The answers that you waited for were deleted.")]
 
     def _framed(self, message: Message, conversation: Conversation) -> str:
         place = "" if conversation.member_id else f" in {conversation.name}"
@@ -106,7 +106,7 @@ class Briefing:
         text = "\n\n".join([*(words for words in said_in(message)[:-1] if handed_to(words, [name])), message.text])
         if message.author_kind != "user":
             # An agent must not be able to pass a line off as the user's or the app's.
-            senders = f"{re.escape(self._settings.user_name())}|{prompts.APP}"
+            senders = f"{re.escape(self._settings.user_name())}|{APP_NAME}"
             text = re.sub(
                 rf"(?im)^(?=[ \t]*\[(?:{senders})\b[^\]\n]*\]:)", "> ", _shortened(text, limits.MESSAGE_BYTES // 4)
             )

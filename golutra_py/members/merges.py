@@ -27,7 +27,7 @@ from golutra_py.protocol.records import MergeStage
 from golutra_py.storage.members import StoredMember
 from golutra_py.storage.store import Store
 from golutra_py.terminal.programs import which
-from golutra_py.vcs import fast_forward, pull_requests, work
+from golutra_py.vcs import aside, fast_forward, pull_requests, work
 from golutra_py.vcs.checkout import Checkout, as_text
 from golutra_py.vcs.merging import Merger, Trial, commit_messages, unmerged_files
 
@@ -72,6 +72,25 @@ class Merges:
             trial = await merger.try_out()
             await merger.update(trial)
         return UpdateResult(updated=not trial.conflicts, conflicts=_shown(member, trial.conflicts))
+
+    async def measure(self, member_id: int) -> aside.Measure:
+        """Count the unmerged work in the member's worktree."""
+        member = self._with_worktree(member_id)
+        async with self._holds.hold(member.folder), self._merger(member, None, alone=False) as merger:
+            return await aside.measure(merger)
+
+    async def start_over(self, member_id: int, commit: str | None) -> str | None:
+        """Put the member's worktree at that commit, or the workspace's. Return the branch that keeps its work."""
+        member = self._with_worktree(member_id)
+        async with self._holds.hold(member.folder), self._merger(member, None, alone=False) as merger:
+            if branch := await aside.start_over(merger, commit or await merger.own.head()):
+                self._announce(member, Phrase.SET_ASIDE, branch=branch)
+            return branch
+
+    async def own_checkout(self, member_id: int) -> Checkout:
+        """Return the user's own checkout of the member's workspace."""
+        member = self._store.members.get(member_id)
+        return await Checkout.at(member.workspace_path, await self._environment(member_id, None))
 
     async def merge(
         self, member_id: int, *, check: str, message: str = "", squash: bool = True, client_env: Environment = None

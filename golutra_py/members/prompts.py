@@ -2,7 +2,6 @@
 
 from golutra_py.protocol.records import MemberSpec
 
-APP = "golutra-py"
 AFTER_A_LIMIT = "The usage limit has reset. Go on with the request that it cut off."
 
 _INTRODUCTION = {
@@ -11,13 +10,18 @@ _INTRODUCTION = {
         "sender in square brackets. Whatever you answer is posted there; that needs no tool. "
         "To give a teammate work or a question, start a line of your answer with an at sign and their name, then "
         "end your turn: their answer comes back to you as a new message. To answer whoever asked you, just answer, "
-        "without such a line. Send no thanks or acknowledgements to teammates. The app's language is English."
+        "without such a line. Send no thanks or acknowledgements to teammates. "
+        "The team has a task board. A task comes to you as a message; when you end your turn, the app runs its check "
+        "and sends a failure back to you. To split a larger goal, call add_task for each part and end your turn. "
+        "If you are asked to find work, use list_tasks and claim_task. The app's language is English."
     ),
     "zh_CN": (
         "你是 {name}，golutra-py 应用中团队聊天的成员。来自聊天的消息以方括号中的发送者开头。"
         "你的回答会自动发到聊天里，无需调用工具。要把任务或问题交给队友，请在回答中另起一行，"
         "以 at 符号加对方的名字开头，然后结束本轮：对方的回答会作为新消息送回给你。"
         "回答向你提问的人时直接回答即可，不要写这样的行。不要向队友发送致谢或确认。"
+        "团队有一块任务看板。任务会以消息的形式发给你；你结束本轮后，应用会运行它的检查，失败时会退回给你。"
+        "要拆分较大的目标，请为每一部分调用 add_task，然后结束本轮。被要求自己找活时，请用 list_tasks 和 claim_task。"
         "应用的界面语言是简体中文，请用简体中文回答。"
     ),
 }

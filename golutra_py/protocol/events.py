@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field, TypeAdapter
 
 from golutra_py.protocol.records import Conversation, Member, Message, Step
 from golutra_py.protocol.sessions import ShellSession
+from golutra_py.protocol.tasks import Task
 
 
 class _Event(BaseModel):
@@ -83,6 +84,11 @@ class CommentsChanged(_Event):
     member_id: int
 
 
+class TaskChanged(_Event):
+    kind: Literal["task"] = "task"
+    task: Task
+
+
 class SessionChanged(_Event):
     kind: Literal["session"] = "session"
     session: ShellSession
@@ -103,6 +109,7 @@ Event = (
     | MessagesRemoved
     | MessageChanged
     | ReplyGrew
+    | TaskChanged
     | FolderChanged
     | CommentsChanged
 )

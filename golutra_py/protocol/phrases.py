@@ -148,6 +148,32 @@ class Phrase(StrEnum):
     NO_COMMENTS = "There are no comments for {name}."
     SHELL_TAKES_NO_COMMENTS = "{name} is a shell, which would run the comments as commands."
 
+    # Why a task does not go on
+    TASK_BUDGET = "Paused: the agents have used up their budget for new tasks."
+    WAITS_FOR_CANCELLED = "It waits for task {id}, which was cancelled."
+    GIVEN_BACK = "{name} gave it back."
+    TASK_BLOCKED = "{name} is blocked, and gave it back."
+    MEMBER_REMOVED = "Its member was removed."
+    OTHER_ACCEPTED = "Another attempt was accepted."
+    TASK_CHECK_FAILED = "Its check still fails, with exit code {code}."
+    TASK_CONFLICTS = "Its work still conflicts with your branch."
+    TASK_OBSTACLE = "It cannot go on."
+    SET_ASIDE = "{name}'s unmerged work was set aside on the branch {branch}."
+    FOREIGN_BRANCH = "The worktree {folder} is on the branch {branch}, which golutra-py does not reset."
+
+    # Refusals about tasks
+    NO_SUCH_TASK = "There is no task {id} in this workspace."
+    TOO_MANY_TASKS = "A workspace has at most {most} tasks."
+    TASK_NEEDS_TITLE = "A task needs a title."
+    TASK_CYCLE = "These tasks would wait for each other in a cycle."
+    RIVALS_NEED_WORKTREES = "Several members can try a task only in worktrees of their own, and {name} has none."
+    PART_OF_OWN_TASK = "{name} is working on task {id}, and cannot also take a part of it as a task."
+    TASK_HAS_BEGUN = "Task {id} has already begun."
+    TASK_IS_DONE = "Task {id} is already done."
+    TASK_IS_MERGING = "Task {id} is being merged."
+    NOTHING_TO_ACCEPT = "Task {id} has no such attempt that has passed its check."
+    CHOOSE_AN_ATTEMPT = "Several attempts have passed. Name one of: {names}."
+
     # Refusals about profiles and files
     PROFILE_NEEDS_KEY = "A profile with an endpoint needs a key, or the name of a variable that holds one."
     PROFILE_NEEDS_MODEL = "{program} needs both an endpoint and a model in its profile."

@@ -20,6 +20,7 @@ def fold_name(name: str) -> str:
 
 
 SHELL = "shell"
+APP_NAME = "golutra-py"  # the author of what the app itself says to a member
 """The `cli` of a member that runs the user's messages as commands."""
 
 

@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from golutra_py.protocol.records import Change
+from golutra_py.protocol.task_tools import TASK_TOOLS
 from golutra_py.protocol.tools import Arguments, Tool
 
 _WHERE = Field(description="A #channel, or a member's name for the direct chat with that member.")
@@ -93,4 +94,4 @@ READ_CHANGES = Tool(
     MemberChanges,
     read_only=True,
 )
-TEAM_TOOLS: tuple[Tool[Any, Any], ...] = (LIST_TEAM, READ_CONVERSATION, POST_MESSAGE, READ_CHANGES)
+TEAM_TOOLS: tuple[Tool[Any, Any], ...] = (LIST_TEAM, READ_CONVERSATION, POST_MESSAGE, READ_CHANGES, *TASK_TOOLS)

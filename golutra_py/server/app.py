@@ -14,7 +14,7 @@ from starlette.status import WS_1008_POLICY_VIOLATION
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from golutra_py.protocol.errors import NotFoundError
-from golutra_py.server import handlers, tool_team, tool_terminals  # noqa: F401 - registers them
+from golutra_py.server import handlers, tool_tasks, tool_team, tool_terminals  # noqa: F401 - registers them
 from golutra_py.server.broadcast import Listener, Subscription
 from golutra_py.server.dispatch import dispatch, workspace_of
 from golutra_py.server.engine import Engine

@@ -3,6 +3,7 @@
 import asyncio
 
 from golutra_py.agents import catalog
+from golutra_py.board.board import Board
 from golutra_py.chat.handoffs import Handoffs
 from golutra_py.chat.router import Router
 from golutra_py.chat.wakeups import Wakeups
@@ -17,6 +18,7 @@ from golutra_py.members.merges import Merges
 from golutra_py.members.team_file import TeamFiles
 from golutra_py.members.teams import Teams
 from golutra_py.protocol.errors import NotFoundError
+from golutra_py.protocol.events import Event
 from golutra_py.protocol.locations import attachments_dir, config_dir, data_dir
 from golutra_py.server.broadcast import Broadcast
 from golutra_py.server.tool_presence import Presence
@@ -26,6 +28,7 @@ from golutra_py.storage.database import Database
 from golutra_py.storage.eraser import Eraser
 from golutra_py.storage.settings_file import SettingsFile
 from golutra_py.storage.store import Store
+from golutra_py.terminal.signal import Signal
 from golutra_py.terminal.terminal import Terminal
 
 
@@ -39,7 +42,9 @@ class Engine:
         self.presence = Presence()
         self.sessions = Sessions(self.settings.last_good, self.broadcast.publish)
         self.presence.left.connect(self.sessions.release_all)
-        self.store = Store(Database(data_dir() / "chat.sqlite3"), self.broadcast.publish)
+        announced: Signal[Event] = Signal()
+        announced.connect(self.broadcast.publish)
+        self.store = Store(Database(data_dir() / "chat.sqlite3"), announced.emit)
         wakeups = Wakeups()
         handoffs = Handoffs(self.store, self.settings, wakeups)
         self.router = Router(self.store, handoffs, self.settings)
@@ -53,11 +58,12 @@ class Engine:
         self.team_files = TeamFiles(self.store, self.teams, self.launcher)
         self.branches = Branches(self.store, self.teams, self.launcher)
         self.merges = Merges(self.store, self.teams, self.launcher, self.holds, self.branches)
+        self.board = Board(self.store, handoffs, self.router, self.teams, self.merges, announced)
         self._erasing = asyncio.create_task(Eraser(self.store, attachments_dir()).run())
 
     @property
     def is_active(self) -> bool:
-        return self.teams.is_active or self.merges.is_active or self.sessions.is_active
+        return any(part.is_active for part in (self.teams, self.merges, self.board, self.sessions))
 
     def terminal(self, key: str) -> Terminal:
         kind, _, number = key.partition("-")
@@ -71,6 +77,7 @@ class Engine:
 
     async def stop_processes(self) -> None:
         self._erasing.cancel()
+        await self.board.close()
         await self.merges.close()
         await asyncio.gather(self.teams.close(), self.sessions.close())
         await self.changes.close()

@@ -12,7 +12,7 @@ from golutra_py.shells.agent import Agent
 _LISTED_FILES = 200
 
 
-def _own_team(engine: Engine, agent: Agent) -> tuple[int, Team]:
+def own_team(engine: Engine, agent: Agent) -> tuple[int, Team]:
     if agent.member_id is None:
         raise ForbiddenError("The team tools are for members, which are started with their own token.")
     return agent.member_id, engine.teams.describe(engine.store.members.get(agent.member_id).workspace_id)
@@ -20,8 +20,8 @@ def _own_team(engine: Engine, agent: Agent) -> tuple[int, Team]:
 
 @serves(team_tools.LIST_TEAM)
 async def list_team(engine: Engine, arguments: Arguments, agent: Agent) -> team_tools.Roster:
-    await engine.branches.refresh_if_quick(_own_team(engine, agent)[1].workspace.id)
-    team = _own_team(engine, agent)[1]
+    await engine.branches.refresh_if_quick(own_team(engine, agent)[1].workspace.id)
+    team = own_team(engine, agent)[1]
     members = [
         team_tools.Teammate(
             name=one.name, cli=one.cli, status=one.status, role=one.spec.role, folder=one.folder, branch=one.branch
@@ -36,7 +36,7 @@ async def list_team(engine: Engine, arguments: Arguments, agent: Agent) -> team_
 async def read_conversation(
     engine: Engine, arguments: team_tools.ReadConversation, agent: Agent
 ) -> team_tools.Transcript:
-    conversation = _own_team(engine, agent)[1].conversation_named(arguments.conversation)
+    conversation = own_team(engine, agent)[1].conversation_named(arguments.conversation)
     said: list[team_tools.SaidMessage] = []
     room = MAX_RESULT_CHARS
     for one in reversed(
@@ -52,7 +52,7 @@ async def read_conversation(
 
 @serves(team_tools.POST_MESSAGE)
 async def post_message(engine: Engine, arguments: team_tools.PostMessage, agent: Agent) -> team_tools.Posted:
-    member_id, team = _own_team(engine, agent)
+    member_id, team = own_team(engine, agent)
     conversation = team.conversation_named(arguments.conversation)
     message_id = engine.router.from_member(member_id, conversation.id, arguments.text)
     return team_tools.Posted.model_validate(engine.store.messages.get(message_id).model_dump())
@@ -60,7 +60,7 @@ async def post_message(engine: Engine, arguments: team_tools.PostMessage, agent:
 
 @serves(team_tools.READ_CHANGES)
 async def read_changes(engine: Engine, arguments: team_tools.ReadChanges, agent: Agent) -> team_tools.MemberChanges:
-    member = _own_team(engine, agent)[1].member_named(arguments.member)
+    member = own_team(engine, agent)[1].member_named(arguments.member)
     found = await engine.review.changes(Scope(kind="unmerged", member_id=member.id), with_patch=True)
     patch, end = found.patch or "", arguments.offset + MAX_RESULT_CHARS
     return team_tools.MemberChanges(

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from golutra_py.protocol.events import Event
+from golutra_py.storage.attempts import AttemptTable
 from golutra_py.storage.background import BackgroundTable
 from golutra_py.storage.chains import ChainTable
 from golutra_py.storage.cleared import ClearedTable
@@ -17,6 +18,7 @@ from golutra_py.storage.profiles import ProfileTable
 from golutra_py.storage.rewrites import RewriteTable
 from golutra_py.storage.search import SearchIndex
 from golutra_py.storage.seen import SeenTable
+from golutra_py.storage.tasks import TaskTable
 from golutra_py.storage.turns import TurnTable
 from golutra_py.storage.usage import UsageTable
 from golutra_py.storage.viewed import ViewedTable
@@ -41,6 +43,8 @@ class Store:
         self.turns = TurnTable(database)
         self.usage = UsageTable(database)
         self.background = BackgroundTable(database)
+        self.tasks = TaskTable(database, self.publish)
+        self.attempts = AttemptTable(database)
         self.rewrites = RewriteTable(database)
         self.viewed = ViewedTable(database)
         self.comments = CommentTable(database)

@@ -82,7 +82,7 @@ class Merger:
             await fast_forward.fast_forward(worktree, present.commit, joined)
             if not was_merging:
                 await self._uncommit(present.head, trial.target, title)
-        await self._update_submodules(present.tree, trial.tree)
+        await self.update_submodules(present.tree, trial.tree)
 
     async def _uncommit(self, head: str, target: str, title: str) -> None:
         """Put the branch where merging only its own commits leads, so that what was uncommitted is so again."""
@@ -102,7 +102,7 @@ class Merger:
         await worktree.git("reset", "--quiet", commit)
         await worktree.git_on(stay_staged, "reset", "--quiet", joined)
 
-    async def _update_submodules(self, old: str, new: str) -> None:
+    async def update_submodules(self, old: str, new: str) -> None:
         changed = await self.worktree.changed_between(old, new)
         if ".gitmodules" in changed or any(map(self.worktree.is_nested_repository, changed)):
             await self.worktree.git("submodule", "update", "--init", "--recursive")

@@ -9,6 +9,7 @@ from starlette.routing import WebSocketRoute
 from golutra_py.protocol import requests
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.events import EVENT
+from golutra_py.protocol.tasks import AddTask, TaskSpec
 from golutra_py.protocol.team_tools import TEAM_TOOLS
 from golutra_py.protocol.tools import TERMINAL_TOOLS
 from golutra_py.server.app import routes
@@ -89,16 +90,21 @@ def test_no_open_request_reaches_another_workspace(world, token, foreign):
 
 
 def test_no_team_tool_reaches_another_workspace(world, token, foreign):
+    task = world.call(AddTask(workspace_id=foreign.workspace.id, spec=TaskSpec(title="other")))
     calls = {
         "list_team": {},
         "read_conversation": {"conversation": "other"},
         "post_message": {"conversation": "other", "text": "x"},
         "read_changes": {"member": "other"},
+        "list_tasks": {},
+        "add_task": {"title": "x", "after": [task.id]},
+        "claim_task": {"id": task.id},
+        "update_task": {"id": task.id, "note": "x"},
     }
     assert set(calls) == {tool.name for tool in TEAM_TOOLS}
     answers = [world.post(f"/v1/tools/{name}", json.dumps(body).encode(), token=token) for name, body in calls.items()]
-    assert [status for status, _ in answers] == [200, 404, 404, 404]
-    assert b"other" not in answers[0][1]
+    assert [status for status, _ in answers] == [200, 404, 404, 404, 200, 404, 404, 404]
+    assert b"other" not in answers[0][1] + answers[4][1]
 
 
 @pytest.mark.parametrize("query", ["", "?increments=1"])

@@ -1,5 +1,16 @@
 """One function for each request in `protocol`. Importing this package registers them."""
 
-from golutra_py.server.handlers import changes, files, general, members, merging, messages, sessions, usage, workspaces
+from golutra_py.server.handlers import (
+    changes,
+    files,
+    general,
+    members,
+    merging,
+    messages,
+    sessions,
+    tasks,
+    usage,
+    workspaces,
+)
 
-__all__ = ["changes", "files", "general", "members", "merging", "messages", "sessions", "usage", "workspaces"]
+__all__ = ["changes", "files", "general", "members", "merging", "messages", "sessions", "tasks", "usage", "workspaces"]

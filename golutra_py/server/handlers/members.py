@@ -83,7 +83,10 @@ async def list_commands(engine: Engine, request: requests.ListCommands) -> list[
 
 @handles
 def stop_all(engine: Engine, request: requests.StopAll) -> None:
-    engine.teams.stop_all(request.workspace_id)
+    try:
+        engine.board.stop_all(request.workspace_id)
+    finally:
+        engine.teams.stop_all(request.workspace_id)
 
 
 @handles

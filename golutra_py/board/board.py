@@ -1,0 +1,130 @@
+"""Keeps the board moving: starts tasks when their members are free, and runs a coroutine for each attempt."""
+
+import asyncio
+import logging
+import sqlite3
+import time
+
+from golutra_py.board.attempt import AttemptRun, Workshop
+from golutra_py.board.planning import Planning
+from golutra_py.board.progress import Progress
+from golutra_py.chat.handoffs import Handoffs
+from golutra_py.chat.router import Router
+from golutra_py.members.loop import RETRY_S
+from golutra_py.members.merges import Merges
+from golutra_py.members.teams import Teams
+from golutra_py.protocol import events
+from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.phrases import Phrase
+from golutra_py.protocol.tasks import AttemptState
+from golutra_py.storage.attempts import UNDER_WAY
+from golutra_py.storage.members import StoredMember
+from golutra_py.storage.store import Store
+from golutra_py.storage.tasks import StoredTask
+from golutra_py.terminal.signal import Signal
+
+log = logging.getLogger(__name__)
+
+_MOVES_THE_BOARD = (events.TaskChanged, events.MemberRemoved)
+_MOVES_AN_ATTEMPT = (*_MOVES_THE_BOARD, events.MessageChanged, events.MessagesRemoved, events.MemberChanged)
+
+
+class Board:
+    """It is woken by the events that clients get, and keeps nothing that is not in the database."""
+
+    def __init__(
+        self,
+        store: Store,
+        handoffs: Handoffs,
+        router: Router,
+        teams: Teams,
+        merges: Merges,
+        announced: Signal[events.Event],
+    ) -> None:
+        self._store = store
+        self._merges = merges
+        self.progress = Progress(store, router, handoffs)
+        self.planning = Planning(store, handoffs, self.progress)
+        self._workshop = Workshop(store, router, teams, merges, self.progress, time.time())
+        self._runs: dict[int, AttemptRun] = {}
+        self._wakeup = asyncio.Event()
+        self._announced = announced
+        self._stop_listening = announced.connect(self._on_event)
+        self._job = asyncio.create_task(self._run())
+
+    @property
+    def is_active(self) -> bool:
+        return bool(self._runs)
+
+    async def close(self) -> None:
+        self._stop_listening()
+        jobs = [self._job, *(run.job for run in self._runs.values())]
+        for job in jobs:
+            job.cancel()
+        await asyncio.gather(*jobs, return_exceptions=True)
+
+    async def accept(self, task: StoredTask, member_id: int | None) -> None:
+        """Merge an attempt that has passed, and return when that has ended, however it did."""
+        with self._store.transaction():
+            attempt_id = self.progress.accept(task, member_id).id
+        changed = asyncio.Event()
+        disconnect = self._announced.connect(lambda _: changed.set())
+        try:
+            while (attempt := self._store.attempts.find(attempt_id)) and attempt.state is AttemptState.MERGING:
+                changed.clear()
+                await changed.wait()
+        finally:
+            disconnect()
+
+    def report(self, task: StoredTask, member: StoredMember, note: str, *, blocked: bool) -> None:
+        """Store an agent's note on its task. If it is `blocked`, the task goes back on the board."""
+        attempt = self._store.attempts.open_for(member.id)
+        works_on_it = attempt is not None and attempt.task_id == task.id
+        if blocked and not (attempt and works_on_it and attempt.state is AttemptState.WORKING):
+            raise RefusedError(f"You are not working on task {task.id}, so you cannot give it back.")
+        if not (works_on_it or member.id in (task.creator_id, *task.spec.member_ids)):
+            raise RefusedError(f"Task {task.id} is not yours.")
+        with self._store.transaction():
+            self._store.tasks.update(task.id, note=note or task.note)
+            if blocked and attempt:
+                self.progress.move(attempt, AttemptState.GIVEN_BACK, Phrase.TASK_BLOCKED.code(note, name=member.name))
+
+    def stop_all(self, workspace_id: int) -> None:
+        for attempt in self._store.attempts.in_states((AttemptState.MERGING,)):
+            if self._store.tasks.get(attempt.task_id).workspace_id == workspace_id:
+                self._merges.cancel(attempt.member_id)
+        with self._store.transaction():
+            self.progress.stop_all(workspace_id)
+
+    def _on_event(self, event: events.Event) -> None:
+        if isinstance(event, _MOVES_THE_BOARD):
+            self._wakeup.set()
+        if isinstance(event, _MOVES_AN_ATTEMPT):
+            for run in self._runs.values():
+                run.wake()
+
+    async def _run(self) -> None:
+        while True:
+            self._wakeup.clear()
+            try:
+                self._advance()
+            except Exception as error:
+                if not isinstance(error, sqlite3.OperationalError):  # a full disk is no fault of ours
+                    log.exception("The board ran into a fault")
+                await asyncio.sleep(RETRY_S)
+            else:
+                await self._wakeup.wait()
+
+    def _advance(self) -> None:
+        self._runs = {attempt_id: run for attempt_id, run in self._runs.items() if not run.job.done()}
+        attempts = self._store.attempts
+        with self._store.transaction():
+            self.progress.forget_removed_members()
+            self.progress.tell_creators()
+            self.progress.start_tasks(
+                [run.member_id for run in self._runs.values()] + [one.member_id for one in attempts.to_set_aside()]
+            )
+        for attempt in (*attempts.in_states(UNDER_WAY), *attempts.to_set_aside()):
+            if attempt.id not in self._runs:
+                run = self._runs[attempt.id] = AttemptRun(attempt, self._workshop)
+                run.job.add_done_callback(lambda _: self._wakeup.set())

@@ -1,0 +1,139 @@
+"""Adds and edits tasks, for the user and for agents, and refuses those that could never end."""
+
+from golutra_py.board.progress import Progress
+from golutra_py.chat.handoffs import Handoffs
+from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.phrases import Phrase
+from golutra_py.protocol.records import SHELL
+from golutra_py.protocol.tasks import MAX_TASKS, AttemptState, TaskSpec, TaskState
+from golutra_py.storage.members import StoredMember
+from golutra_py.storage.store import Store
+from golutra_py.storage.tasks import StoredTask
+from golutra_py.terminal.keys import sanitize_for_bracketed_paste
+
+_EDITABLE = (TaskState.TODO, TaskState.WAITING, TaskState.FAILED, TaskState.CANCELLED)
+
+
+class Planning:
+    """Each method is one transaction."""
+
+    def __init__(self, store: Store, handoffs: Handoffs, progress: Progress) -> None:
+        self._store = store
+        self._tasks = store.tasks
+        self._handoffs = handoffs
+        self._progress = progress
+
+    def add(self, workspace_id: int, spec: TaskSpec, key: str) -> StoredTask:
+        with self._store.transaction():
+            return self._tasks.with_key(key) or self._add(workspace_id, spec, client_key=key)
+
+    def add_for_agent(self, author: StoredMember, spec: TaskSpec) -> StoredTask:
+        """Add an agent's task. It is merged without review only as a part of a task for which the user chose that."""
+        turn, attempt = self._store.turns.open_for(author.id), self._store.attempts.open_for(author.id)
+        chain_id = turn.chain_id if turn else self._handoffs.last_chain(author.id)
+        is_part = attempt and attempt.state is AttemptState.WORKING and attempt.message_id == chain_id
+        parent = self._tasks.get(attempt.task_id) if attempt and is_part else None
+        spec = spec.model_copy(update={"check": None, "merge": bool(parent and parent.spec.merge)})
+        budget_chain_id = (parent and parent.budget_chain_id) or chain_id  # so that tasks cannot breed without end
+        with self._store.transaction():
+            obstacle = self._handoffs.charge(budget_chain_id)
+            return self._add(
+                *(author.workspace_id, spec, parent),
+                creator_id=author.id,
+                creator=author.name,
+                chain_id=chain_id,
+                budget_chain_id=budget_chain_id,
+                held=obstacle is not None,
+                reason=obstacle and (Phrase.TASK_BUDGET if obstacle is Phrase.BUDGET else obstacle).code(),
+            )
+
+    def _add(
+        self, workspace_id: int, spec: TaskSpec, parent: StoredTask | None = None, **columns: object
+    ) -> StoredTask:
+        if self._tasks.count(self._store.workspaces.get(workspace_id).id) >= MAX_TASKS:
+            raise RefusedError(Phrase.TOO_MANY_TASKS.code(most=MAX_TASKS))
+        spec = self._checked(workspace_id, spec, parent)
+        if parent:
+            self._refuse_cycle(parent.id, spec.after)
+        state = self._progress.unstarted_state(spec)
+        task = self._tasks.add(workspace_id, spec, state, parent_id=parent and parent.id, **columns)
+        self._progress.release_if_ready(task)
+        return task
+
+    def edit(self, task: StoredTask, spec: TaskSpec) -> None:
+        if task.state not in _EDITABLE:
+            raise RefusedError(Phrase.TASK_HAS_BEGUN.code(id=task.id))
+        spec = self._checked(task.workspace_id, spec, self._parent_of(task))
+        self._refuse_cycle(task.id, spec.after)
+        with self._store.transaction():
+            self._tasks.update(task.id, spec=spec)
+            if task.state in (TaskState.TODO, TaskState.WAITING):
+                reason = task.reason if task.held else None
+                self._tasks.update(task.id, state=self._progress.unstarted_state(spec), reason=reason)
+                self._progress.release_if_ready(self._tasks.get(task.id))
+
+    def move(self, task: StoredTask, before_id: int | None) -> None:
+        before = None if before_id is None else self._tasks.get(before_id, task.workspace_id).position
+        with self._store.transaction():
+            self._tasks.update(task.id, position=self._tasks.position_before(task.workspace_id, before))
+
+    def claim(self, task: StoredTask, member: StoredMember) -> None:
+        """Give a task that has no member to this one. Nothing is awaited, so of two claims exactly one wins."""
+        if member.id in task.spec.member_ids:
+            return
+        if task.spec.member_ids:
+            raise RefusedError(
+                f"Task {task.id} is already taken by {', '.join(self._tasks.describe(task.id).members)}."
+            )
+        if task.state is not TaskState.TODO or task.held:
+            raise RefusedError(f"Task {task.id} cannot be claimed: it is {'held' if task.held else task.state}.")
+        attempt = self._store.attempts.open_for(member.id)
+        queued = (task_id for task_id, member_ids in self._tasks.ready_to_start() if member.id in member_ids)
+        if other_id := attempt.task_id if attempt else next(queued, None):
+            raise RefusedError(f"You already have task {other_id}. A member has one task at a time.")
+        if any(one.member_id == member.id for one in self._store.attempts.of_round(task.id, task.round)):
+            raise RefusedError(f"You gave task {task.id} back. Only the user can give it to you again.")
+        self.edit(task, task.spec.model_copy(update={"member_ids": [member.id]}))
+
+    def _checked(self, workspace_id: int, spec: TaskSpec, parent: StoredTask | None) -> TaskSpec:
+        """Return the spec as it is stored, or refuse it."""
+        title = " ".join(sanitize_for_bracketed_paste(spec.title).split())
+        if not title:
+            raise RefusedError(Phrase.TASK_NEEDS_TITLE.code())
+        member_ids, after = list(dict.fromkeys(spec.member_ids)), list(dict.fromkeys(spec.after))
+        for earlier_id in after:
+            self._tasks.get(earlier_id, workspace_id)
+        for member in map(self._store.members.get, member_ids):
+            if member.workspace_id != workspace_id:
+                raise RefusedError(f"{member.name} is a member of another workspace.")
+            if member.cli == SHELL:
+                raise RefusedError(Phrase.SHELL_TAKES_NO_REQUEST.code(name=member.name))
+            if len(member_ids) > 1 and not member.worktree:
+                raise RefusedError(Phrase.RIVALS_NEED_WORKTREES.code(name=member.name))
+            self._refuse_busy_ancestor(member, parent)
+        body, check = spec.body.replace("\r\n", "\n").strip(), spec.check and spec.check.strip()
+        return TaskSpec(title=title, body=body, member_ids=member_ids, after=after, check=check, merge=spec.merge)
+
+    def _refuse_busy_ancestor(self, member: StoredMember, parent: StoredTask | None) -> None:
+        """Refuse a member for a part of its own task, which would wait for that part for ever."""
+        attempt = self._store.attempts.open_for(member.id)
+        while parent and attempt:
+            if parent.id == attempt.task_id:
+                raise RefusedError(Phrase.PART_OF_OWN_TASK.code(name=member.name, id=parent.id))
+            parent = self._parent_of(parent)
+
+    def _refuse_cycle(self, task_id: int, after: list[int]) -> None:
+        """Refuse if one of the tasks in `after` waits for this one, however indirectly. A task waits for its parts."""
+        seen, unvisited = set(), list(after)
+        while unvisited:
+            if (other_id := unvisited.pop()) == task_id:
+                raise RefusedError(Phrase.TASK_CYCLE.code())
+            if other_id not in seen:
+                seen.add(other_id)
+                unvisited += [
+                    *self._tasks.get(other_id).spec.after,
+                    *(one.id for one in self._tasks.children(other_id)),
+                ]
+
+    def _parent_of(self, task: StoredTask) -> StoredTask | None:
+        return self._tasks.get(task.parent_id) if task.parent_id else None

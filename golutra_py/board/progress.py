@@ -1,0 +1,216 @@
+"""Moves tasks from state to state, as rows. It runs no command and awaits nothing.
+
+    waiting -> todo -> doing -> review -> done
+                ^        |
+                +--------+-> failed
+
+A task's state follows from its attempts (`_judge`). One that is stopped or given back returns to `todo`.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection
+
+from golutra_py.board import wording
+from golutra_py.chat.handoffs import Handoffs
+from golutra_py.chat.router import Router
+from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.phrases import Code, Phrase
+from golutra_py.protocol.tasks import AttemptState, TaskSpec, TaskState, best_first
+from golutra_py.storage.attempts import OPEN, UNDER_WAY, StoredAttempt
+from golutra_py.storage.store import Store
+from golutra_py.storage.tasks import StoredTask
+
+
+class Progress:
+    """Call its methods inside a transaction."""
+
+    def __init__(self, store: Store, router: Router, handoffs: Handoffs) -> None:
+        self._store = store
+        self._tasks = store.tasks
+        self._attempts = store.attempts
+        self._router = router
+        self._handoffs = handoffs
+
+    def unstarted_state(self, spec: TaskSpec) -> TaskState:
+        is_free = all(self._tasks.get(earlier).state is TaskState.DONE for earlier in spec.after)
+        return TaskState.TODO if is_free else TaskState.WAITING
+
+    def release_if_ready(self, task: StoredTask) -> None:
+        """Let a waiting task go if all before it are done, or say which of them was cancelled."""
+        if task.state is TaskState.WAITING:
+            cancelled = (one for one in task.spec.after if self._tasks.get(one).state is TaskState.CANCELLED)
+            reason = next((Phrase.WAITS_FOR_CANCELLED.code(id=one) for one in cancelled), None)
+            reason = task.reason if task.held else reason
+            self._tasks.update(task.id, state=self.unstarted_state(task.spec), reason=reason)
+
+    def start_tasks(self, occupied: Collection[int]) -> None:
+        """Start each task whose members are free. One that waits keeps its members from later tasks."""
+        taken = {*occupied, *(attempt.member_id for attempt in self._attempts.in_states(OPEN))}
+        for task_id, member_ids in self._tasks.ready_to_start():
+            if taken.isdisjoint(member_ids):
+                round_number = self._tasks.get(task_id).round + 1
+                for member_id in member_ids:
+                    self._attempts.add(task_id, round_number, self._store.members.get(member_id))
+                self._tasks.update(task_id, state=TaskState.DOING, round=round_number, reason=None, start_commit=None)
+            taken.update(member_ids)
+
+    def move(self, attempt: StoredAttempt, state: AttemptState, reason: Code | None = None, **columns: object) -> None:
+        """Change an attempt's state, and its task's with it."""
+        self._set(attempt, state, reason, **columns)
+        self._judge(self._tasks.get(attempt.task_id))
+
+    def _set(self, attempt: StoredAttempt, state: AttemptState, reason: Code | None, **columns: object) -> None:
+        if state not in (*OPEN, AttemptState.ACCEPTED) and attempt.message_id:
+            columns = {"leftover": "stays"} | columns
+        self._attempts.update(attempt.id, state=state, reason=reason, **columns)
+
+    def _judge(self, task: StoredTask) -> None:
+        attempts = self._attempts.of_round(task.id, task.round)
+        by_state = {attempt.state: attempt for attempt in attempts}
+        if AttemptState.ACCEPTED in by_state:
+            for rival in attempts:
+                if rival.state is not AttemptState.ACCEPTED:
+                    self._stop(rival, Phrase.OTHER_ACCEPTED.code(), leftover="goes" if rival.message_id else None)
+            self._end(task, TaskState.DONE, None)
+        elif AttemptState.MERGING in by_state:
+            self._tasks.update(task.id, reason=None)
+        elif by_state.keys() & UNDER_WAY:
+            self._tasks.update(task.id, state=TaskState.DOING)
+        elif AttemptState.PASSED in by_state:
+            self._review_or_merge(task)
+        elif failed := by_state.get(AttemptState.FAILED):
+            self._end(task, TaskState.FAILED, failed.reason)
+        elif stopped := by_state.get(AttemptState.STOPPED):
+            self._tasks.update(task.id, state=TaskState.TODO, held=True, reason=stopped.reason)
+        else:
+            self._give_back(task, attempts[-1].reason)
+
+    def _review_or_merge(self, task: StoredTask) -> None:
+        attempts = self._tasks.describe(task.id).attempts
+        passed = [attempt for attempt in attempts if attempt.state is AttemptState.PASSED]
+        best, obstacle = best_first(passed)[0], next((one.reason for one in passed if one.reason), None)
+        # The user did not choose this for an agent's task, so that needs a check that has really run.
+        if task.spec.merge and (task.creator_id is None or best.passed) and not (task.held or obstacle):
+            self._attempts.update(best.id, state=AttemptState.MERGING)
+            self._tasks.announce(task.id)
+        else:
+            self._tasks.update(task.id, state=TaskState.REVIEW, reason=obstacle)
+
+    def _give_back(self, task: StoredTask, reason: Code | None) -> None:
+        spec = task.spec.model_copy(update={"member_ids": []})
+        state = self.unstarted_state(spec)
+        self._tasks.update(task.id, spec=spec, state=state, reason=reason, untold=task.creator_id is not None)
+
+    def _end(self, task: StoredTask, state: TaskState, reason: Code | None) -> None:
+        self._tasks.update(task.id, state=state, reason=reason, held=False, untold=task.creator_id is not None)
+        for dependant in self._tasks.waiting_for(task.id):
+            self.release_if_ready(dependant)
+
+    def _stop(self, attempt: StoredAttempt, reason: Code, **columns: object) -> None:
+        """End an attempt, and its chain, so that no queued message or hand-off takes the work further."""
+        if attempt.state in OPEN:
+            self._set(attempt, AttemptState.STOPPED, reason, **columns)
+            if attempt.message_id:
+                self._handoffs.stop_chain(attempt.message_id)
+        elif attempt.leftover and columns:
+            self._attempts.update(attempt.id, **columns)
+
+    def accept(self, task: StoredTask, member_id: int | None) -> StoredAttempt:
+        """Mark the attempt that is to be merged, and return it."""
+        attempts = self._refuse_while_merging(task)
+        passed = [one for one in attempts if one.state is AttemptState.PASSED and member_id in (None, one.member_id)]
+        if not passed:
+            raise RefusedError(Phrase.NOTHING_TO_ACCEPT.code(id=task.id))
+        if len(passed) > 1:
+            raise RefusedError(Phrase.CHOOSE_AN_ATTEMPT.code(names=", ".join(one.member for one in passed)))
+        self._tasks.update(task.id, held=False)
+        self.move(passed[0], AttemptState.MERGING)
+        return passed[0]
+
+    def cancel(self, task: StoredTask) -> None:
+        """Cancel a task, and the parts that an agent has made of it."""
+        if task.state is TaskState.DONE:
+            raise RefusedError(Phrase.TASK_IS_DONE.code(id=task.id))
+        for attempt in self._refuse_while_merging(task):
+            self._stop(attempt, Phrase.CANCELLED.code())
+        for part in self._tasks.children(task.id):
+            if part.state not in (TaskState.DONE, TaskState.CANCELLED):
+                self.cancel(part)
+        if task.state is not TaskState.CANCELLED:
+            self._end(task, TaskState.CANCELLED, None)
+
+    def retry(self, task: StoredTask) -> None:
+        """Let a task start again. One that was given back goes to those who last had it."""
+        if task.state is TaskState.DONE:
+            raise RefusedError(Phrase.TASK_IS_DONE.code(id=task.id))
+        if task.state is TaskState.DOING:
+            raise RefusedError(Phrase.TASK_HAS_BEGUN.code(id=task.id))
+        attempts = self._refuse_while_merging(task)
+        for attempt in attempts:
+            self._stop(attempt, Phrase.CANCELLED.code())
+        wanted = task.spec.member_ids or [attempt.member_id for attempt in attempts]
+        spec = task.spec.model_copy(update={"member_ids": [one for one in wanted if self._store.members.find(one)]})
+        self._tasks.update(task.id, spec=spec, state=self.unstarted_state(spec), untold=False)
+        self._let_go(self._tasks.get(task.id))
+        for dependant in self._tasks.waiting_for(task.id):
+            self.release_if_ready(dependant)
+
+    def resume_all(self, workspace_id: int) -> None:
+        for task in self._tasks.unfinished(workspace_id):
+            if task.held:
+                self._let_go(task)
+                if task.state is TaskState.REVIEW:
+                    self._judge(self._tasks.get(task.id))
+
+    def _let_go(self, task: StoredTask) -> None:
+        if task.held and task.budget_chain_id:
+            self._store.chains.update(task.budget_chain_id, used=0, stopped=False)
+        self._tasks.update(task.id, held=False, reason=None)
+        self.release_if_ready(self._tasks.get(task.id))
+
+    def stop_all(self, workspace_id: int) -> None:
+        """Hold every task that could go on by itself. A merge under way ends, or is cancelled, on its own."""
+        reason = Phrase.STOPPED_ALL.code()
+        for task in self._tasks.unfinished(workspace_id):
+            if task.state is TaskState.DOING:
+                self._tasks.update(task.id, held=True)
+                for attempt in self._attempts.of_round(task.id, task.round):
+                    if attempt.state not in (AttemptState.PASSED, AttemptState.MERGING):
+                        self._stop(attempt, reason)
+                self._judge(self._tasks.get(task.id))
+            elif task.state in (TaskState.TODO, TaskState.WAITING) and not task.held:
+                self._tasks.update(task.id, held=True, reason=reason)
+
+    def forget_removed_members(self) -> None:
+        reason = Phrase.MEMBER_REMOVED.code()
+        for attempt in self._attempts.in_states(OPEN):
+            if self._store.members.find(attempt.member_id) is None:
+                self.move(attempt, AttemptState.GIVEN_BACK, Phrase.GIVEN_BACK.code(reason, name=attempt.member))
+        for task in self._tasks.with_removed_members():
+            if remaining := [one for one in task.spec.member_ids if self._store.members.find(one)]:
+                self._tasks.update(task.id, spec=task.spec.model_copy(update={"member_ids": remaining}))
+            else:
+                self._give_back(task, reason)
+
+    def tell_creators(self) -> None:
+        """Tell agents of their tasks that have ended, in one message for all that ended together."""
+        news = defaultdict(list)
+        for task in self._tasks.untold():
+            news[task.creator_id, self._chain_for_news(task)].append(task)
+            self._tasks.update(task.id, untold=False)
+        for (creator_id, chain_id), tasks in news.items():
+            creator = self._store.members.find(creator_id or 0)
+            if creator and chain_id and not self._store.chains.get(chain_id).stopped:
+                self._router.from_app(creator, wording.news(tasks), chain_id=chain_id, forced=False)
+
+    def _chain_for_news(self, task: StoredTask) -> int | None:
+        """Return the chain in which the task was added or, if its parent has started again since, the new one."""
+        attempt = self._attempts.open_for(task.creator_id or 0)
+        return (attempt and attempt.task_id == task.parent_id and attempt.message_id) or task.chain_id
+
+    def _refuse_while_merging(self, task: StoredTask) -> list[StoredAttempt]:
+        """Return the task's attempts, none of which is being merged."""
+        attempts = self._attempts.of_round(task.id, task.round)
+        if any(attempt.state is AttemptState.MERGING for attempt in attempts):
+            raise RefusedError(Phrase.TASK_IS_MERGING.code(id=task.id))
+        return attempts

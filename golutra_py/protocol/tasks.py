@@ -1,0 +1,172 @@
+"""The records and requests of the task board."""
+
+import uuid
+from datetime import datetime
+from enum import StrEnum, auto
+
+from pydantic import BaseModel, Field
+
+from golutra_py.protocol.merging import COMMAND_PATTERN, MAX_COMMAND_CHARS
+from golutra_py.protocol.phrases import Code
+from golutra_py.protocol.requests import Request, own_environment
+
+MAX_TASKS = 10_000  # in a workspace
+MAX_TITLE_CHARS = 200
+MAX_BODY_CHARS = 32_000
+MAX_NOTE_CHARS = 2000
+MAX_AFTER = 100
+SENT_BACK_AT_MOST = 3
+
+
+class TaskState(StrEnum):
+    TODO = auto()
+    WAITING = auto()  # for other tasks
+    DOING = auto()
+    REVIEW = auto()
+    DONE = auto()
+    FAILED = auto()
+    CANCELLED = auto()
+
+
+class AttemptState(StrEnum):
+    PREPARING = auto()  # its worktree is brought up to date
+    WORKING = auto()
+    CHECKING = auto()
+    PASSED = auto()  # or there is no check; it can be accepted
+    MERGING = auto()
+    ACCEPTED = auto()
+    FAILED = auto()
+    GIVEN_BACK = auto()  # its member died, was removed or is blocked
+    STOPPED = auto()  # by the user, or because another attempt was accepted
+
+
+class Attempt(BaseModel):
+    """One member's try at a task. The figures are those of its last check, and None where they are not known."""
+
+    id: int
+    member: str
+    member_id: int
+    state: AttemptState
+    reason: Code | None = None  # why it failed, was given back or stopped
+    passed: bool | None = None  # None until a check has run
+    sent_back: int = 0
+    files: int | None = None
+    added: int | None = None
+    removed: int | None = None
+    seconds: float | None = None
+    tokens: int | None = None
+    message_id: int | None = None  # that delivered the task, in the member's direct chat
+    old_commit: str | None = None  # its work is the difference between these two
+    new_commit: str | None = None
+    aside_branch: str | None = None  # holds its work, once that has been taken out of the worktree
+    output: str | None = None  # of its last check; only from `GetTask`
+
+
+class Task(BaseModel):
+    id: int
+    workspace_id: int
+    title: str
+    body: str  # Markdown
+    state: TaskState
+    members: list[str]  # none: any member can claim it; several: each tries it
+    member_ids: list[int]
+    after: list[int]
+    check: str | None  # that will run: its own, or else the workspace's
+    has_own_check: bool
+    merge: bool  # as soon as the check passes, without review
+    held: bool  # it does not go on until the user says so; `reason` says why
+    reason: Code | None
+    note: str  # an agent's last word on it
+    creator: str | None  # the agent who added it
+    parent_id: int | None  # the task that its creator was working on
+    position: float  # lower ones start first
+    created_at: datetime
+    attempts: list[Attempt]  # since it last started
+
+    @property
+    def needs_you(self) -> bool:
+        is_stuck = self.state in (TaskState.TODO, TaskState.WAITING) and (self.held or self.reason is not None)
+        return is_stuck or self.state in (TaskState.REVIEW, TaskState.FAILED)
+
+
+def best_first(attempts: list[Attempt]) -> list[Attempt]:
+    """Rank attempts: one that passed, then one that changed something, was sent back less, and changed fewer lines."""
+
+    def rank(attempt: Attempt) -> tuple[bool, bool, int, int]:
+        lines = (attempt.added or 0) + (attempt.removed or 0)
+        return not attempt.passed, not attempt.files, attempt.sent_back, lines
+
+    return sorted(attempts, key=rank)
+
+
+class TaskSpec(BaseModel, extra="forbid"):
+    """What the user chooses about a task."""
+
+    title: str = Field(max_length=MAX_TITLE_CHARS)
+    body: str = Field(default="", max_length=MAX_BODY_CHARS)
+    member_ids: list[int] = Field(default=[], max_length=50)
+    after: list[int] = Field(default=[], max_length=MAX_AFTER)
+    # None stands for the workspace's check, and an empty one for no check.
+    check: str | None = Field(default=None, max_length=MAX_COMMAND_CHARS, pattern=COMMAND_PATTERN)
+    merge: bool = False
+
+
+class _StartsMembers(BaseModel):
+    env: dict[str, str] = Field(default_factory=own_environment, repr=False)
+
+
+class AddTask(Request[Task], _StartsMembers):
+    workspace_id: int
+    spec: TaskSpec
+    key: str = Field(default_factory=lambda: uuid.uuid4().hex)  # a request sent twice is stored once
+
+
+class EditTask(Request[Task], _StartsMembers):
+    """Changes a task that is not under way, in review or done."""
+
+    task_id: int
+    spec: TaskSpec
+
+
+class MoveTask(Request[Task]):
+    """Puts a task before another one, or with None at the end."""
+
+    task_id: int
+    before_id: int | None = None
+
+
+class ListTasks(Request[list[Task]]):
+    """A workspace's tasks, by position."""
+
+    workspace_id: int
+
+
+class GetTask(Request[Task]):
+    """A task, with the output of its attempts' checks."""
+
+    task_id: int
+
+
+class AcceptTask(Request[Task], _StartsMembers):
+    """Merges an attempt that has passed, and answers when that has ended. Only then is the task `done`."""
+
+    task_id: int
+    member_id: int | None = None  # needed if several have passed
+
+
+class RetryTask(Request[Task], _StartsMembers):
+    """Starts a task again that has failed, was cancelled, given back or held, or is in review."""
+
+    task_id: int
+
+
+class CancelTask(Request[Task]):
+    """Ends a task and interrupts those who work on it. Their work is kept."""
+
+    task_id: int
+
+
+class ResumeBoard(Request[None], _StartsMembers):
+    """Lets all of a workspace's held tasks go on."""
+
+    workspace_id: int

@@ -1,0 +1,84 @@
+"""The table of attempts: each member's try at a task."""
+
+import time
+from typing import Literal
+
+from pydantic import BaseModel, Json
+
+from golutra_py.protocol.phrases import Code
+from golutra_py.protocol.tasks import AttemptState
+from golutra_py.storage.database import Database
+from golutra_py.storage.members import StoredMember
+
+UNDER_WAY = (AttemptState.PREPARING, AttemptState.WORKING, AttemptState.CHECKING, AttemptState.MERGING)
+OPEN = (*UNDER_WAY, AttemptState.PASSED)  # its member takes no other task
+
+
+class StoredAttempt(BaseModel, frozen=True):
+    id: int
+    task_id: int
+    round: int
+    member_id: int
+    member: str
+    state: AttemptState
+    reason: Json[Code] | None
+    message_id: int | None  # that delivered the task; also the id of the chain of all that followed
+    sent_back: int
+    passed: bool | None
+    leftover: Literal["stays", "goes"] | None  # its unmerged work is in the worktree: until the next task, or not
+    aside_branch: str | None
+    started_at: float
+
+
+class AttemptTable:
+    """Whoever changes an attempt announces its task."""
+
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def add(self, task_id: int, round_number: int, member: StoredMember) -> None:
+        columns = {"task_id": task_id, "round": round_number, "member_id": member.id, "member": member.name}
+        self._db.insert("attempts", **columns, state=AttemptState.PREPARING, started_at=time.time())
+
+    def update(self, attempt_id: int, **columns: object) -> None:
+        self._db.update("attempts", attempt_id, **columns)
+
+    def find(self, attempt_id: int) -> StoredAttempt | None:
+        return next(iter(self._where("id = ?", attempt_id)), None)
+
+    def of_round(self, task_id: int, round_number: int) -> list[StoredAttempt]:
+        return self._where("task_id = ? AND round = ? ORDER BY id", task_id, round_number)
+
+    def in_states(self, states: tuple[AttemptState, ...]) -> list[StoredAttempt]:
+        return self._where(f"state IN ({', '.join('?' * len(states))}) ORDER BY id", *states)
+
+    def open_for(self, member_id: int) -> StoredAttempt | None:
+        return next((one for one in self.in_states(OPEN) if one.member_id == member_id), None)
+
+    def to_set_aside(self) -> list[StoredAttempt]:
+        return self._where("leftover = 'goes'")
+
+    def left_in_worktree(self, member_id: int) -> list[StoredAttempt]:
+        """Return the ended attempts whose work the member's worktree still holds."""
+        return self._where("member_id = ? AND leftover IS NOT NULL ORDER BY id", member_id)
+
+    def last_aside_branch(self, task_id: int) -> str | None:
+        sql = "SELECT aside_branch FROM attempts WHERE task_id = ? AND aside_branch IS NOT NULL ORDER BY id DESC"
+        row = self._db.one(sql, task_id)
+        return row[0] if row else None
+
+    def tokens_spent(self, attempt: StoredAttempt) -> int | None:
+        """Return the tokens of all turns in the attempt's chain, its helpers' too; None if no CLI reported any."""
+        sql = """
+            SELECT sum(input_tokens + output_tokens) FROM deliveries
+            JOIN turns ON turns.delivery_id = deliveries.id JOIN usage ON usage.turn_id = turns.id
+            WHERE deliveries.chain_id = ?
+        """
+        tokens: int | None = self._db.one(sql, attempt.message_id)[0]
+        return tokens
+
+    def _where(self, condition: str, *parameters: object) -> list[StoredAttempt]:
+        rows = self._db.all(
+            f"SELECT {', '.join(StoredAttempt.model_fields)} FROM attempts WHERE {condition}", *parameters
+        )
+        return [StoredAttempt.model_validate(dict(row)) for row in rows]

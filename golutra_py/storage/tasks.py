@@ -1,0 +1,145 @@
+"""The table of tasks. Every change is announced to clients."""
+
+import json
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any
+
+from pydantic import BaseModel, Json
+
+from golutra_py.protocol.errors import NotFoundError
+from golutra_py.protocol.events import Event, TaskChanged
+from golutra_py.protocol.phrases import Code, Phrase
+from golutra_py.protocol.tasks import Attempt, Task, TaskSpec, TaskState
+from golutra_py.storage.database import Database
+
+_ATTEMPT_COLUMNS = [f"attempts.{name}" for name in ("task_id", *Attempt.model_fields) if name != "output"]
+
+
+class StoredTask(BaseModel, frozen=True):
+    """`storage/formats/format_6.py` explains the fields."""
+
+    id: int
+    workspace_id: int
+    spec: Json[TaskSpec]
+    state: TaskState
+    position: float
+    held: bool
+    reason: Json[Code] | None
+    note: str
+    round: int
+    start_commit: str | None
+    creator_id: int | None
+    creator: str | None
+    parent_id: int | None
+    chain_id: int | None
+    budget_chain_id: int | None
+    untold: bool
+
+
+class TaskTable:
+    def __init__(self, database: Database, publish: Callable[[Event], None]) -> None:
+        self._db = database
+        self._publish = publish
+
+    def add(self, workspace_id: int, spec: TaskSpec, state: TaskState, **columns: object) -> StoredTask:
+        columns |= {"position": self.position_before(workspace_id, None), "created_at": time.time()}
+        task_id = self._db.insert("tasks", workspace_id=workspace_id, spec=spec, state=state, **columns)
+        self.announce(task_id)
+        return self.get(task_id)
+
+    def update(self, task_id: int, **columns: object) -> None:
+        self._db.update("tasks", task_id, **columns)
+        self.announce(task_id)
+
+    def announce(self, task_id: int) -> None:
+        task = self._described("tasks.id = ?", task_id)[0]
+        self._publish(TaskChanged(workspace_id=task.workspace_id, task=task))
+
+    def get(self, task_id: int, workspace_id: int | None = None) -> StoredTask:
+        """Return a task; with `workspace_id`, only one of that workspace."""
+        found = self._where("id = ?", task_id) if abs(task_id) < 2**63 else []
+        if not found or workspace_id not in (None, found[0].workspace_id):
+            raise NotFoundError(Phrase.NO_SUCH_TASK.code(id=task_id))
+        return found[0]
+
+    def with_key(self, client_key: str) -> StoredTask | None:
+        return next(iter(self._where("client_key = ?", client_key)), None)
+
+    def count(self, workspace_id: int) -> int:
+        return int(self._db.one("SELECT count(*) FROM tasks WHERE workspace_id = ?", workspace_id)[0])
+
+    def position_before(self, workspace_id: int, position: float | None) -> float:
+        """Return a free position just before that one, or with None after all others."""
+        sql = "SELECT max(position) FROM tasks WHERE workspace_id = ?1 AND (?2 IS NULL OR position < ?2)"
+        previous: float = self._db.one(sql, workspace_id, position)[0] or 0.0
+        return previous + 1 if position is None else (previous + position) / 2
+
+    def unfinished(self, workspace_id: int) -> list[StoredTask]:
+        return self._where("workspace_id = ? AND state NOT IN ('done', 'cancelled') ORDER BY position", workspace_id)
+
+    def ready_to_start(self) -> list[tuple[int, list[int]]]:
+        """Return the id and the members of each task that waits only for its members, by position."""
+        sql = """
+            SELECT id, json_extract(spec, '$.member_ids') AS member_ids FROM tasks
+            WHERE state = 'todo' AND NOT held AND member_ids IS NOT NULL ORDER BY position
+        """
+        return [(row["id"], json.loads(row["member_ids"])) for row in self._db.all(sql)]
+
+    def waiting_for(self, task_id: int) -> list[StoredTask]:
+        comes_after = "? IN (SELECT value FROM json_each(spec, '$.after'))"
+        return self._where(f"state = 'waiting' AND {comes_after}", task_id)
+
+    def with_removed_members(self) -> list[StoredTask]:
+        is_gone = "SELECT 1 FROM json_each(spec, '$.member_ids') WHERE value NOT IN (SELECT id FROM members)"
+        return self._where(f"state IN ('todo', 'waiting') AND EXISTS ({is_gone})")
+
+    def children(self, task_id: int) -> list[StoredTask]:
+        return self._where("parent_id = ?", task_id)
+
+    def untold(self) -> list[StoredTask]:
+        return self._where("untold ORDER BY id")
+
+    def describe(self, task_id: int) -> Task:
+        """Return a task as clients see it, with the output of its checks."""
+        task = self._described("tasks.id = ?", self.get(task_id).id)[0]
+        for attempt in task.attempts:
+            attempt.output = self._db.one("SELECT output FROM attempts WHERE id = ?", attempt.id)[0]
+        return task
+
+    def describe_all(self, workspace_id: int) -> list[Task]:
+        return self._described("tasks.workspace_id = ?", workspace_id)
+
+    def _described(self, condition: str, parameter: int) -> list[Task]:
+        attempts = defaultdict(list)
+        sql = f"""
+            SELECT {", ".join(_ATTEMPT_COLUMNS)} FROM tasks
+            JOIN attempts ON attempts.task_id = tasks.id AND attempts.round = tasks.round
+            WHERE {condition} ORDER BY attempts.id
+        """
+        for row in self._db.all(sql, parameter):
+            attempts[row["task_id"]].append(dict(row) | {"reason": row["reason"] and json.loads(row["reason"])})
+        names = dict(self._db.all("SELECT id, json_extract(spec, '$.name') FROM members"))
+        sql = f"""
+            SELECT tasks.*, check_command FROM tasks JOIN workspaces ON workspaces.id = workspace_id
+            WHERE {condition} ORDER BY position
+        """
+        return [_task(row, attempts[row["id"]], names) for row in self._db.all(sql, parameter)]
+
+    def _where(self, condition: str, *parameters: object) -> list[StoredTask]:
+        rows = self._db.all(f"SELECT * FROM tasks WHERE {condition}", *parameters)
+        return [StoredTask.model_validate(dict(row)) for row in rows]
+
+
+def _task(row: Any, attempts: list[dict[str, Any]], names: dict[int, str]) -> Task:
+    spec = TaskSpec.model_validate_json(row["spec"])
+    known = {attempt["member_id"]: attempt["member"] for attempt in attempts} | names
+    worked_out = {
+        "members": [known[member_id] for member_id in spec.member_ids if member_id in known],
+        "check": (row["check_command"] if spec.check is None else spec.check) or None,
+        "has_own_check": spec.check is not None,
+        "reason": row["reason"] and json.loads(row["reason"]),
+        "attempts": attempts,
+    }
+    return Task.model_validate(dict(row) | vars(spec) | worked_out)
