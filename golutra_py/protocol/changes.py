@@ -135,7 +135,7 @@ class MarkReviewed(Request[None]):
 class RevertChange(Request[int]):
     """Takes back a file's change, or one hunk of it, and returns an id for `RestoreReverted`.
 
-    It is refused if the file is no longer as `file` shows it, or while a turn runs in the folder.
+    It is refused if anything but another revert has changed the file since, or while a turn runs in the folder.
     """
 
     scope: Scope

@@ -39,6 +39,10 @@ class RewriteTable:
     def last_undo(self, member_id: int, turn_id: int) -> StoredRewrite:
         return self._where("member_id = ? AND turn_id = ? AND kind = 'undo' AND done", member_id, turn_id)[-1]
 
+    def last_revert_of(self, member_id: int, path: str) -> StoredRewrite | None:
+        condition = "member_id = ? AND kind = 'revert' AND done AND ? IN (SELECT value FROM json_each(paths))"
+        return next(reversed(self._where(condition, member_id, path)), None)
+
     def unfinished(self) -> list[StoredRewrite]:
         return self._where("NOT done")
 

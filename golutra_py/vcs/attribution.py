@@ -29,6 +29,8 @@ async def starting_tree(store: ObjectStore, before: Snapshot, after: Snapshot) -
                 start[brought.path] = await _with_change(store, start[brought.path], brought, own.new)
     for path in await _ignored_in(store, before.tree, [path for path, entry in start.items() if entry is None]):
         start[path] = differences[path].new
+    unlisted = [path for path, one in differences.items() if one.new is None and Path(store.folder, path).is_file()]
+    start |= dict.fromkeys(await _ignored_in(store, after.tree, unlisted))  # not deleted: a fresh index ignores them
     corrections = {path: entry for path, entry in start.items() if entry != differences[path].old}
     return await store.make_tree(corrections, before.tree) if corrections else before.tree
 

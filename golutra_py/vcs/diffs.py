@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from unidiff import PatchSet
+from unidiff.patch import PatchSet
 
 from golutra_py.protocol.changes import ChangedFile, Content, DiffLine, FileDiff, Hunk
 from golutra_py.protocol.errors import RefusedError

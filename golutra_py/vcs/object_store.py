@@ -75,17 +75,19 @@ class ObjectStore:
             if not self._generations:
                 await self._add_generation()
 
-    async def renew_if_due(self) -> None:
-        """Begin a new generation if this one is old or large, and delete all but the last two."""
+    async def is_old_or_large(self) -> bool:
         size = await asyncio.to_thread(_size_of, self.directory)
         first_size = self.directory / "first-size"
         if not first_size.exists():
             first_size.write_text(str(size))
         is_old = time.time() - int(self.directory.stem) / 1e9 > GENERATION_S
-        if is_old or size - int(first_size.read_text() or 0) > GENERATION_BYTES:
-            await self._add_generation()
-            while len(self._generations) > 2:
-                await asyncio.to_thread(_delete, self._generations.pop())
+        return is_old or size - int(first_size.read_text() or 0) > GENERATION_BYTES
+
+    async def renew(self) -> None:
+        """Begin a new generation, and delete all but the last two."""
+        await self._add_generation()
+        while len(self._generations) > 2:
+            await asyncio.to_thread(_delete, self._generations.pop())
 
     async def _add_generation(self) -> None:
         for private in (self._home.parent, self._home):

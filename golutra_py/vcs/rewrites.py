@@ -107,7 +107,7 @@ async def _plan_file(
         return
     result = new
     if current not in (old, new):
-        result = await _merged(store, current, old, new)
+        result = await merge_states(store, current, old, new)
         if result is None:
             rewrite.conflicts.add(source)
             return
@@ -123,9 +123,10 @@ def _differ_only_in_case(folder: str, one: str, other: str) -> bool:
     return False
 
 
-async def _merged(
+async def merge_states(
     store: ObjectStore, current: FileState | None, old: FileState | None, new: FileState | None
 ) -> FileState | None:
+    """Return the file with the change from `old` to `new`; None unless all are plain files that do not conflict."""
     if not (current and old and new and {current.mode, old.mode, new.mode} <= {FILE, EXECUTABLE}):
         return None
     content = await merge_contents(store, current.content, old.content, new.content)

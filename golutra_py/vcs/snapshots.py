@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import math
 import os
 import re
 import stat
@@ -24,7 +25,7 @@ UNTRACKED_BYTES = 200 * 2**20
 STAGING_FOLDER = ".golutra-py-staging"  # where an undo prepares its files
 _COSTLY_S = 2
 _PAUSE_AFTER_COSTLY_FAILURE_S = 300
-_RENEWAL_CHECK_S = 60
+_MEASURE_EVERY_S = 10
 
 
 class Snapshot(BaseModel, frozen=True):
@@ -85,7 +86,8 @@ class Snapshots:
         self._taking: asyncio.Task[Snapshot] | None = None
         self._started_at = 0.0
         self._paused_until = 0.0
-        self._renewal_due = 0.0
+        self._measured_at = -math.inf
+        self._renews = False
         self._trees: dict[Path, str] = {}  # of each index, as it was last written
         self._project_index: object = None  # its size and time when the tracked files that are ignored were read
         self._skips_nested = False
@@ -94,19 +96,25 @@ class Snapshots:
     def busy_for_s(self) -> float:
         return time.monotonic() - self._started_at if self._taking and not self._taking.done() else 0
 
-    async def take(self, *, may_renew: bool = False) -> Snapshot:
-        """Return the folder as it is now. If the caller gives up, the work goes on, so that the next one is quick.
-
-        With `may_renew` no turn is under way, so the store may begin a new generation.
-        """
+    async def take(self) -> Snapshot:
+        """Return the folder as it is now. If the caller gives up, the work goes on, so that the next one is quick."""
         earlier = self._taking
         if earlier and not earlier.done():
             await asyncio.wait([earlier])
         if self._taking is None or (self._taking is earlier and time.monotonic() >= self._paused_until):
             self._started_at = time.monotonic()
-            self._taking = asyncio.create_task(self._take(may_renew))
+            self._taking = asyncio.create_task(self._take())
             self._taking.add_done_callback(self._pause_if_costly)
         return await asyncio.shield(self._taking)
+
+    async def keep_bounded(self) -> None:
+        """Begin a new generation of the store if it is due. Call it after a turn: the next snapshot reads all files."""
+        if self._trees and time.monotonic() - self._measured_at >= _MEASURE_EVERY_S:
+            self._measured_at = time.monotonic()
+            with contextlib.suppress(RefusedError, OSError):  # the next turn's snapshot will say what is wrong
+                self._renews = await self._store.is_old_or_large()
+                if self._renews:
+                    await self.take()
 
     async def close(self) -> None:
         if self._taking:
@@ -117,12 +125,12 @@ class Snapshots:
         if not task.cancelled() and task.exception() and time.monotonic() - self._started_at > _COSTLY_S:
             self._paused_until = time.monotonic() + _PAUSE_AFTER_COSTLY_FAILURE_S
 
-    async def _take(self, may_renew: bool) -> Snapshot:
+    async def _take(self) -> Snapshot:
         store = self._store
         await store.open()
-        if may_renew and self._trees and time.monotonic() >= self._renewal_due:
-            self._renewal_due = time.monotonic() + _RENEWAL_CHECK_S
-            await store.renew_if_due()
+        if self._renews:
+            self._renews = False
+            await store.renew()
         moves = asyncio.create_task(read_reflog(store.env, store.folder)) if store.repository else None
         try:
             tree = await self._write_tree_or_start_afresh()

@@ -211,16 +211,29 @@ async def test_a_turn_that_a_crash_cut_off_says_that_it_has_no_record(repo):
 
 @pytest.mark.parametrize("limit", ["GENERATION_S", "GENERATION_BYTES"])
 async def test_old_snapshots_go_and_their_turns_say_so(repo, monkeypatch, limit):
-    await repo.turn({})
-    monkeypatch.setattr(snapshots, "_RENEWAL_CHECK_S", 0)
-    repo.office.engine.changes.folder(repo.office.store.members.get(1)).snapshots._renewal_due = 0
-    monkeypatch.setattr(object_store, limit, -1)
-    replies = [await repo.turn({f"{number}.txt": f"{number}\n"}) for number in range(4)]
+    snapshots_of_ada = repo.office.engine.changes.folder(repo.office.store.members.get(1)).snapshots
+    replies = []
+    for number in range(3):
+        replies.append(await repo.turn({f"{number}.txt": f"{number}\n"}))
+        with monkeypatch.context() as due:
+            due.setattr(snapshots, "_MEASURE_EVERY_S", 0)
+            due.setattr(object_store, limit, -(2**40))
+            await snapshots_of_ada.keep_bounded()
     assert len(list((data_dir() / "snapshots").glob("*/*"))) == 2
-    assert (await repo.undo(replies[2])).files == ["2.txt"]
     with pytest.raises(RefusedError, match="no longer kept"):
         await repo.undo(replies[0])
+    assert (await repo.undo(await repo.turn({"3.txt": ""}))).files == ["3.txt"]
     assert repo.read("0.txt") == "0\n"
+
+
+async def test_a_turn_that_spans_two_generations_is_whole(repo):
+    await repo.turn({"build.log": "seen before it was ignored\n"})
+    repo.write({".gitignore": "*.log\n", "users.txt": "1\n"})
+    await repo.begin()
+    await repo.office.engine.changes.folder(repo.office.store.members.get(1)).objects.renew()
+    repo.write({"users.txt": "2\n"})
+    assert (await repo.undo(reply := await repo.end())).files == [one.path for one in reply.changes] == ["users.txt"]
+    assert repo.read("users.txt") == "1\n"
 
 
 async def test_the_store_of_a_folder_that_is_no_longer_used_goes(repo, monkeypatch):

@@ -66,7 +66,7 @@ class Comments:
         read: dict[tuple[str, str | None], list[str]] = {}
         for stored in self._store.comments.of_member(member_id):
             file = files.get(stored.path)
-            content_id = file and (file.old_id if stored.side == "old" else file.new_id)
+            content_id = (file.old_id if stored.side == "old" else file.new_id) if file else None
             if stored.side == "old" and content_id is None:
                 found.append(_described(stored, stored.anchor.line, outdated=False))
                 continue

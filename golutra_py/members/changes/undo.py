@@ -58,9 +58,11 @@ class Undo:
         async with self._holds.hold(member.folder):
             await self._finish_unfinished(member)
             comparison = (await self._review.show(request.scope)).comparison
+            last = self._store.rewrites.last_revert_of(member.id, request.file.path)
+            objects, last_tree = self._tracker.folder(member).objects, last.tree_after if last else None
             for change in comparison.differences:
                 if (printable(change.path), version_of(change.described())) == shown:
-                    rewrite = await plan_revert(self._tracker.folder(member).objects, comparison, change, request.hunk)
+                    rewrite = await plan_revert(objects, comparison, change, request.hunk, last_tree)
                     return await self._carry_out(member, rewrite, "revert")
         raise RefusedError(Phrase.CHANGED_SINCE_SHOWN.code(file=request.file.path))
 

@@ -100,11 +100,10 @@ class TurnWatch:
         if not self._tracker.watches_turns:
             return None
         folder = self._folder
-        is_alone = self._tracker.holds.working_in(folder.objects.folder) == {self._member_id}
 
         async def take() -> Snapshot:
             await folder.wait_for_records()  # so that this turn's first edits cannot slip into an earlier one's
-            return await folder.snapshots.take(may_renew=is_alone)
+            return await folder.snapshots.take()
 
         patience_s = BEFORE_LIMIT_S if folder.snapshots.busy_for_s < BEFORE_LIMIT_S else 0
         return Moment(await within(patience_s, asyncio.ensure_future(take())), time.time())
@@ -201,9 +200,11 @@ class TurnWatch:
         self._tracker.announce(folder.objects.folder)
         while True:
             try:
-                return self._store_end(turn_id, watched_to=end_at, **columns)
+                self._store_end(turn_id, watched_to=end_at, **columns)
+                break
             except sqlite3.OperationalError:
                 await asyncio.sleep(_RETRY_S)  # the disk is full
+        self._tracker.spawn(folder.snapshots.keep_bounded())
 
     def _store_end(self, turn_id: int, **columns: object) -> None:
         with self._store.transaction(flush=False):
