@@ -1,0 +1,24 @@
+"""Adds the commands for the open conversation's member to the action registry."""
+
+from collections.abc import Callable
+
+from golutra_py.gui.language.wording import translate
+from golutra_py.gui.merging.attempt import is_setting_up, set_up_failure
+from golutra_py.gui.merging.commands import MergeCommands
+from golutra_py.gui.widgets.actions import Actions
+from golutra_py.protocol.records import Member
+
+
+def add_merge_actions(actions: Actions, merges: MergeCommands, member_on_show: Callable[[], Member | None]) -> None:
+    def add(name: str, text: str, run: Callable[[Member], None], keys: str = "") -> None:
+        actions.add(name, text, lambda: (member := member_on_show()) and run(member), keys)
+
+    add("merge", translate("Commands", "Merge, commit or push this member's work…"), merges.merge, "Ctrl+Shift+G")
+    add("update_worktree", translate("Commands", "Update this member's worktree"), merges.update)
+    add("show_set_up", translate("Commands", "Show the set-up of this member's worktree…"), merges.show_set_up)
+
+
+def enable_merge_actions(actions: Actions, member: Member | None) -> None:
+    actions["merge"].setEnabled(member is not None)
+    actions["update_worktree"].setEnabled(member is not None and member.spec.worktree)
+    actions["show_set_up"].setEnabled(member is not None and (is_setting_up(member) or bool(set_up_failure(member))))

@@ -1,0 +1,90 @@
+"""One member's merge as the window knows it. It outlasts the dialog, which can be closed during a long check."""
+
+from PySide6.QtCore import QObject, Signal
+
+from golutra_py.gui.language.wording import translate, worded_error
+from golutra_py.gui.state.faults import log_if_unexpected
+from golutra_py.gui.state.mirror import Mirror
+from golutra_py.protocol.merging import CommitFiles, MergeMember, MergeResult, PushBranch, UpdateWorktree
+from golutra_py.protocol.phrases import Code, Phrase, phrase_of
+from golutra_py.protocol.records import Member
+
+
+class MergeAttempt(QObject):
+    """Signals: changed; ended, after which `result` or `error` says how."""
+
+    changed = Signal()
+    ended = Signal()
+
+    def __init__(self, mirror: Mirror, member_id: int, parent: QObject) -> None:
+        super().__init__(parent)
+        self._mirror = mirror
+        self.member_id = member_id
+        self.message = ""  # as the user has edited it; kept until the work is merged
+        self.squash = True
+        self.under_way: MergeMember | CommitFiles | PushBranch | UpdateWorktree | None = None
+        self.result: MergeResult | None = None
+        self.error = ""
+
+    @property
+    def has_problem(self) -> bool:
+        return self.result is not None and self.result.outcome not in ("done", "cancelled")
+
+    def start(self, request: MergeMember | CommitFiles | PushBranch | UpdateWorktree) -> None:
+        if self.under_way is None:
+            self.under_way = request
+            self.forget_result()
+            self._mirror.spawn(self._run(request))
+
+    def forget_result(self) -> None:
+        self.result, self.error = None, ""
+        self.changed.emit()
+
+    async def _run(self, request: MergeMember | CommitFiles | PushBranch | UpdateWorktree) -> None:
+        try:
+            if isinstance(request, UpdateWorktree):
+                self.result = await self._update(request)
+            else:
+                self.result = await self._mirror.call(request)
+                self.message = "" if self.result.outcome == "done" else self.message
+        except Exception as error:
+            log_if_unexpected(error)
+            self.error = worded_error(error)
+        self.under_way = None
+        self.changed.emit()
+        self.ended.emit()
+
+    async def _update(self, request: UpdateWorktree) -> MergeResult:
+        name = self._mirror.members[self.member_id].name
+        if conflicts := (await self._mirror.call(request)).conflicts:
+            return MergeResult(outcome="conflicts", reason=Phrase.UNRESOLVED.code(name=name), files=conflicts)
+        return MergeResult(outcome="done")
+
+
+def progress_label(member: Member, attempt: MergeAttempt) -> str:
+    """Say what is being done to the member's work, by this window or by anyone else. Empty if nothing is."""
+    match member.merge_stage, attempt.under_way:
+        case None, None:
+            return ""
+        case "checking", _:
+            return translate("Merging", "Running the check…")
+        case "pushing", _:
+            return translate("Merging", "Pushing…")
+        case "waiting" | None, _ if member.busy:
+            return translate("Merging", "Waiting for {name}'s turn to end…").format(name=member.name)
+        case "waiting", _:
+            return translate("Merging", "Waiting for other merges…")
+        case None, UpdateWorktree():
+            return translate("Merging", "Updating…")
+        case None, CommitFiles() | PushBranch():
+            return translate("Merging", "Committing…")
+    return translate("Merging", "Merging…")
+
+
+def is_setting_up(member: Member) -> bool:
+    return phrase_of(member.detail_code) is Phrase.SETTING_UP
+
+
+def set_up_failure(member: Member) -> Code | None:
+    """Return why the member's worktree could not be set up, with the command's output as the detail."""
+    return member.detail_code if phrase_of(member.detail_code) is Phrase.SETUP_FAILED else None

@@ -1,0 +1,107 @@
+"""The last line of a member's header: its branch, how far that is from the workspace's, and what to do next."""
+
+import asyncio
+
+from PySide6.QtCore import QRectF, QTimer
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from golutra_py.gui.appearance.icons import paint_icon
+from golutra_py.gui.appearance.theme import set_role, theme
+from golutra_py.gui.merging.attempt import is_setting_up, progress_label, set_up_failure
+from golutra_py.gui.merging.commands import MergeCommands
+from golutra_py.gui.state.link import LinkState
+from golutra_py.gui.state.mirror import Mirror
+from golutra_py.gui.widgets.actions import Actions
+from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, button, plain_tooltip, row
+from golutra_py.protocol.merging import RefreshBranches
+from golutra_py.protocol.records import Member
+
+_HEIGHT = 34
+_ICON_LEFT, _ICON_WIDTH = 18, 28  # under the avatar
+_REFRESH_MS = 4000  # nothing announces a commit that the user makes elsewhere
+
+
+class BranchBar(QWidget):
+    """It is hidden in a channel, and in a workspace that is on no branch unless the member has a worktree."""
+
+    def __init__(self, mirror: Mirror, actions: Actions, merges: MergeCommands) -> None:
+        super().__init__()
+        self._mirror = mirror
+        self._merges = merges
+        self._member: Member | None = None
+        self._workspace_branch: str | None = None
+        self._asking: asyncio.Task[None] | None = None
+        set_role(self, "branch_bar")
+        self.setFixedHeight(_HEIGHT)
+        self.branch = ElidedLabel("branch")
+        self.position = ElidedLabel("caption")
+        self.set_up_button = button(self.tr("Show output"), self._show_set_up, "quiet")
+        self.update_button = button(self.tr("Update"), lambda: actions["update_worktree"].trigger(), "quiet")
+        self.merge_button = button("", lambda: actions["merge"].trigger())
+        buttons = row(self.set_up_button, self.update_button, self.merge_button, spacing=4)
+        margins = (_ICON_LEFT + _ICON_WIDTH + 6, 0, 12, 1)
+        self.setLayout(row(self.branch, self.position, STRETCH, buttons, spacing=10, margins=margins))
+        self.hide()
+
+        self._timer = QTimer(self, interval=_REFRESH_MS)
+        self._timer.timeout.connect(self._ask_if_active)
+        self._timer.start()
+        merges.changed.connect(self._refresh)
+
+    def show_member(self, member: Member | None) -> None:
+        before, self._member = self._member, member
+        if member and (before is None or (before.id, before.busy) != (member.id, member.busy)):
+            self._ask()
+        self._refresh()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            paint_icon(painter, "branch", QRectF(_ICON_LEFT, 0, _ICON_WIDTH, _HEIGHT), theme().colors.text_muted, 14)
+
+    def _ask_if_active(self) -> None:
+        if self.isActiveWindow():
+            self._ask()
+
+    def _ask(self) -> None:
+        async def ask(workspace_id: int) -> None:
+            self._workspace_branch = await self._mirror.call(RefreshBranches(workspace_id=workspace_id))
+            self._refresh()
+
+        is_connected = self._mirror.link.state is LinkState.UP  # a request would start an engine that was stopped
+        if self._member and is_connected and (self._asking is None or self._asking.done()):
+            self._asking = self._mirror.spawn(ask(self._member.workspace_id))
+
+    def _refresh(self) -> None:
+        member = self._member
+        self.setVisible(member is not None and (member.spec.worktree or self._workspace_branch is not None))
+        if member is None:
+            return
+        attempt, has_worktree = self._merges.attempt(member.id), member.spec.worktree
+        progress, in_set_up = progress_label(member, attempt), is_setting_up(member) or bool(set_up_failure(member))
+        self.branch.set_text((member.branch if has_worktree else self._workspace_branch) or self.tr("No branch"))
+        self.branch.setToolTip(plain_tooltip(member.folder))
+        self.position.set_text(progress or self._position(member))
+        self.set_up_button.setVisible(in_set_up)
+        self.update_button.setVisible(bool(member.behind) and not (progress or in_set_up))
+        self.update_button.setToolTip(plain_tooltip(self.tr("Bring the workspace's branch into this one")))
+        self.merge_button.setVisible(not in_set_up)
+        if progress or attempt.has_problem:
+            self.merge_button.setText(self.tr("Show…"))
+        else:
+            self.merge_button.setText(self.tr("Merge…") if has_worktree else self.tr("Commit…"))
+
+    def _position(self, member: Member) -> str:
+        if is_setting_up(member):
+            return self.tr("Setting up…")
+        if set_up_failure(member):
+            return self.tr("Set-up failed")
+        if not member.spec.worktree:
+            return self.tr("In your folder")
+        if member.ahead is None or member.behind is None:
+            return ""
+        return self.tr("{ahead} ahead, {behind} behind").format(ahead=member.ahead, behind=member.behind)
+
+    def _show_set_up(self) -> None:
+        if self._member:
+            self._merges.show_set_up(self._member)

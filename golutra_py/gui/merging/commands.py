@@ -1,0 +1,83 @@
+"""What can be done to a member's work: merge or commit it, update it, and look at its set-up."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject, QUrl, Signal
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QDialog, QWidget
+
+from golutra_py.gui.language.wording import sentence_and_detail
+from golutra_py.gui.merging.attempt import MergeAttempt
+from golutra_py.gui.state.mirror import Mirror
+from golutra_py.protocol.merging import UpdateWorktree
+from golutra_py.protocol.records import Member
+
+
+class MergeCommands(QObject):
+    """Signals: changed, when an attempt has; handed_over(member id), when the member was asked to fix something."""
+
+    changed = Signal()
+    handed_over = Signal(int)
+
+    def __init__(self, mirror: Mirror, window: QWidget) -> None:
+        super().__init__(window)
+        self._mirror = mirror
+        self._window = window
+        self._attempts: dict[int, MergeAttempt] = {}
+        self._on_show: dict[int, QDialog] = {}
+
+    def attempt(self, member_id: int) -> MergeAttempt:
+        if member_id not in self._attempts:
+            attempt = self._attempts[member_id] = MergeAttempt(self._mirror, member_id, self)
+            attempt.changed.connect(self.changed)
+            attempt.ended.connect(partial(self._on_ended, attempt))
+        return self._attempts[member_id]
+
+    def merge(self, member: Member) -> None:
+        """Open the dialog that merges the member's work or, if it has no worktree, commits it."""
+        from golutra_py.gui.merging.dialog import MergeDialog  # its terminal would delay the first paint
+
+        if member.id not in self._on_show:
+            dialog = self._on_show[member.id] = MergeDialog(self._mirror, self._window, member, self.attempt(member.id))
+            dialog.finished.connect(partial(self._on_closed, member.id))
+            dialog.handed_over.connect(partial(self.handed_over.emit, member.id))
+            dialog.open()
+
+    def update(self, member: Member) -> None:
+        self.attempt(member.id).start(UpdateWorktree(member_id=member.id))
+
+    def show_set_up(self, member: Member) -> None:
+        from golutra_py.gui.merging.set_up import SetUpDialog
+
+        SetUpDialog(self._mirror, self._window, member).open()
+
+    def edit_workspace_commands(self) -> None:
+        from golutra_py.gui.merging.workspace_commands import WorkspaceCommandsDialog
+
+        if self._mirror.workspace:
+            WorkspaceCommandsDialog(self._mirror, self._window, self._mirror.workspace.id).open()
+
+    def _on_closed(self, member_id: int, *_: object) -> None:
+        del self._on_show[member_id]
+        if self.attempt(member_id).under_way is None:  # its problem has been seen, and may soon be out of date
+            self.attempt(member_id).forget_result()
+
+    def _on_ended(self, attempt: MergeAttempt) -> None:
+        result, dialog = attempt.result, self._on_show.get(attempt.member_id)
+        if result and result.outcome == "done":
+            if dialog:
+                dialog.accept()
+            if result.address:
+                visit = partial(QDesktopServices.openUrl, QUrl(result.address))
+                self._mirror.advised.emit(self.tr("Pushed: {address}").format(address=result.address), self.tr("Open"), visit)
+        elif dialog is None and attempt.error:
+            self._mirror.failed.emit(attempt.error)
+            attempt.forget_result()
+        elif dialog is None and result and attempt.has_problem:
+            sentence = sentence_and_detail(result.reason, "")[0]
+            text = f"{sentence} {', '.join(result.files)}".strip()
+            self._mirror.advised.emit(text, self.tr("Show"), partial(self._show_again, attempt.member_id))
+
+    def _show_again(self, member_id: int) -> None:
+        if member := self._mirror.members.get(member_id):
+            self.merge(member)

@@ -1,0 +1,190 @@
+"""The dialog that merges a member's work, or commits it if the member has no worktree."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QPushButton, QStackedWidget, QWidget
+
+from golutra_py.gui.appearance.theme import set_role
+from golutra_py.gui.language.wording import sentence_and_detail
+from golutra_py.gui.merging.attempt import MergeAttempt, progress_label
+from golutra_py.gui.merging.form import FileList, MergeForm
+from golutra_py.gui.merging.output import FinishedOutput, LiveOutput
+from golutra_py.gui.merging.workspace_commands import WorkspaceCommandsDialog
+from golutra_py.gui.state.mirror import Mirror
+from golutra_py.gui.widgets.basics import STRETCH, button, column, label, row
+from golutra_py.gui.widgets.dialogs import FormDialog
+from golutra_py.protocol import merging
+from golutra_py.protocol.merging import MergePlan, MergeResult
+from golutra_py.protocol.records import SHELL, Member
+
+_WIDTH, _PAGE_HEIGHT, _LEAST_PAGE_HEIGHT = 620, 300, 150
+_ERROR_LINES = 8
+
+
+class MergeDialog(FormDialog):
+    """Shows one of three things: the choices, the work under way, or what stopped it. Signals: handed_over."""
+
+    handed_over = Signal()
+
+    def __init__(self, mirror: Mirror, parent: QWidget, member: Member, attempt: MergeAttempt) -> None:
+        has_worktree = member.spec.worktree
+        title = MergeDialog.tr("Merge {name}'s work") if has_worktree else MergeDialog.tr("Commit {name}'s work")
+        super().__init__(mirror, parent, title.format(name=member.name))
+        self._member = member
+        self._attempt = attempt
+        self._plan: MergePlan | None = None
+        self._plan_failed = False
+        self.summary = label(role="muted", wrap=True)
+        self._heading.addWidget(self.summary)
+        self.form = MergeForm(attempt, has_worktree=has_worktree)
+        self.vacant = label(role="vacant", wrap=True)
+        self.terminal = LiveOutput(mirror, member.id)
+        self.output = FinishedOutput()
+        self.problem_files = FileList()
+        self._pages = QStackedWidget()
+        for page in (self.vacant, self.form, self.terminal, self.output, self.problem_files):
+            self._pages.addWidget(page)
+
+        self.push_button = button(self.tr("Push and open a pull request"), self._push, "quiet")
+        self.back_button = button(self.tr("Back"), self._go_back, "quiet")
+        self.stop_button = button(self.tr("Stop"), lambda: mirror.request(merging.CancelMerge(member_id=member.id)))
+        self.cancel_button = button("", self.reject)
+        self.send_button = button(self.tr("Send to {name}").format(name=member.name), self._send, "primary")
+        self.action_button = button(self.tr("Merge") if has_worktree else self.tr("Commit"), self._merge, "primary")
+        self._optional_buttons = self.push_button, self.back_button, self.stop_button, self.send_button, self.action_button
+        buttons = row(self.push_button, self.back_button, STRETCH, self.stop_button, self.cancel_button, self.send_button, self.action_button)
+        self.setLayout(column(self._heading, self._pages, self.error, buttons, spacing=14, margins=(24, 22, 24, 20)))
+        self.setFixedWidth(_WIDTH)
+
+        QShortcut(QKeySequence("Ctrl+Return"), self, self._merge)
+        self.form.check_requested.connect(self._edit_commands)
+        self.form.files.itemChanged.connect(self._refresh)
+        attempt.changed.connect(self._refresh)
+        mirror.member_changed.connect(self._on_member_changed)
+        self._refresh()
+        self.run(self._load_plan)
+
+    async def _load_plan(self) -> None:
+        try:
+            self._plan = await self._mirror.call(merging.PlanMerge(member_id=self._member.id))
+            self.form.show_plan(self._plan)
+        finally:
+            self._plan_failed = self._plan is None
+            self._refresh()
+
+    def _on_member_changed(self, member: Member) -> None:
+        if member.id == self._member.id:
+            was_merged_elsewhere = self._member.merge_stage and not (member.merge_stage or self._attempt.under_way)
+            self._member = member
+            self._refresh()
+            if was_merged_elsewhere:
+                self.run(self._load_plan)
+
+    def _refresh(self) -> None:
+        attempt, before = self._attempt, self._pages.currentWidget()
+        self.cancel_button.setText(self.tr("Close"))
+        if progress := progress_label(self._member, attempt):
+            page, buttons = self._show_progress(progress)
+        elif attempt.result and attempt.has_problem:
+            page, buttons = self._show_problem(attempt.result)
+        else:
+            page, buttons = self._show_choices()
+        for each in self._optional_buttons:
+            each.setVisible(each in buttons)
+        self.send_button.setDefault(self.send_button in buttons)
+        if attempt.error:
+            lines = attempt.error.splitlines()
+            self.show_error("\n".join([*lines[:_ERROR_LINES], *["…"] * (len(lines) > _ERROR_LINES)]))
+        self._pages.setCurrentWidget(page)
+        self._pages.setVisible(page is not self.vacant or bool(self.vacant.text()))
+        if page is not before:
+            first = self.form.message if page is self.form else self.send_button if self.send_button in buttons else None
+            (first or self.cancel_button).setFocus()
+
+    def _fit(self) -> None:
+        """Take as much of the page's height away as the window is too short for."""
+        self._pages.setFixedHeight(_PAGE_HEIGHT)
+        if (layout := self.layout()) and (parent := self.parentWidget()):
+            excess = layout.totalHeightForWidth(self.width()) - parent.window().height()
+            self._pages.setFixedHeight(max(_PAGE_HEIGHT - max(excess, 0), _LEAST_PAGE_HEIGHT))
+        super()._fit()
+
+    def _show_progress(self, progress: str) -> tuple[QWidget, list[QPushButton]]:
+        stage = self._member.merge_stage
+        self.show_error("")
+        self.cancel_button.setText(self.tr("Go on in the background"))
+        self.stop_button.setEnabled(stage != "merging")
+        self.vacant.setText(progress)
+        has_terminal = stage in ("checking", "pushing")
+        self._summarise(progress if has_terminal else self._route())
+        return self.terminal if has_terminal else self.vacant, [self.stop_button] if stage else []
+
+    def _show_problem(self, result: MergeResult) -> tuple[QWidget, list[QPushButton]]:
+        sentence, detail = sentence_and_detail(result.reason, "")
+        self._summarise(sentence, "error" if result.member_can_fix else "warning")
+        self.problem_files.show_files(result.files)
+        self.output.show_output(result.check.output if result.check and result.check.exit_code else detail)
+        self.vacant.setText("")
+        page = self.problem_files if result.files else self.output if self.output.toPlainText() else self.vacant
+        can_send = result.member_can_fix and self._member.cli != SHELL
+        return page, [self.back_button, *[self.send_button] * can_send]
+
+    def _show_choices(self) -> tuple[QWidget, list[QPushButton]]:
+        plan, has_worktree = self._plan, self._member.spec.worktree
+        self._summarise(self._route())
+        if plan is None:
+            self.vacant.setText("" if self._plan_failed else self.tr("Looking for changes…"))
+            return self.vacant, []
+        if not plan.files:
+            self.vacant.setText(self.tr("{branch} already has all of this work.").format(branch=plan.target))
+            return self.vacant, []
+        self.cancel_button.setText(self.tr("Cancel"))
+        self.action_button.setEnabled(has_worktree or bool(self.form.files.ticked()))
+        return self.form, [self.action_button, *[self.push_button] * bool(has_worktree and plan.remote)]
+
+    def _route(self) -> str:
+        if self._plan is None or not self._plan.files:
+            return ""
+        if not self._member.spec.worktree:
+            text = self.tr("The ticked files are committed to {target}. At first, those are the ones that {name} changed.")
+        else:
+            text = self.tr("Its committed and uncommitted changes go into {target}. Your own uncommitted work stays.")
+        return text.format(target=self._plan.target, name=self._member.name)
+
+    def _summarise(self, text: str, role: str = "muted") -> None:
+        self.summary.setText(text)
+        self.summary.setVisible(bool(text))
+        set_role(self.summary, role)
+
+    def _merge(self) -> None:
+        if not (self.action_button.isVisible() and self.action_button.isEnabled()):
+            return
+        member_id, message = self._member.id, self._message()
+        if self._member.spec.worktree:
+            self._attempt.start(merging.MergeMember(member_id=member_id, message=message, squash=self._attempt.squash))
+        else:
+            self._attempt.start(merging.CommitFiles(member_id=member_id, message=message, files=self.form.files.ticked()))
+
+    def _push(self) -> None:
+        self._attempt.start(merging.PushBranch(member_id=self._member.id, message=self._message()))
+
+    def _message(self) -> str:
+        return self.form.message.toPlainText().replace("\0", "")[: merging.MAX_MESSAGE_CHARS]
+
+    def _go_back(self) -> None:
+        self._attempt.forget_result()
+        self.run(self._load_plan)
+
+    def _send(self) -> None:
+        async def send() -> None:
+            if problem := self._attempt.result:
+                await self._mirror.call(merging.SendMergeProblem(member_id=self._member.id, problem=problem))
+                self._attempt.forget_result()
+                self.handed_over.emit()
+
+        self.run(send, then_close=True)
+
+    def _edit_commands(self) -> None:
+        dialog = WorkspaceCommandsDialog(self._mirror, self, self._member.workspace_id)
+        dialog.accepted.connect(self._go_back, Qt.ConnectionType.QueuedConnection)
+        dialog.open()
