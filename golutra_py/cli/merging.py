@@ -1,10 +1,13 @@
 """Commands that update and merge a member's worktree, and set the commands that go with that."""
 
+import sys
+
 import click
 
 from golutra_py.cli.session import Session, shared_options, with_session
 from golutra_py.protocol import merging
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.records import Member
 
 _NOT_UPDATED: dict[str, object] = {"updated": False, "conflicts": []}
 _NOT_MERGED: dict[str, object] = {"merged": False, "commit": None, "conflicts": [], "check": None}
@@ -68,6 +71,15 @@ async def set_command(session: Session, which: str, command: str) -> None:
     commands = merging.WorkspaceCommands(**old.model_dump() | {which: command.replace("\r\n", "\n").strip()})
     await session.client.call(merging.SetWorkspaceCommands(workspace_id=workspace_id, commands=commands))
     session.print(commands.model_dump(), "")
+
+
+async def warn_of_ignored_files(session: Session, member: Member) -> None:
+    """Name the ignored files that removing the member deletes. At a terminal, ask whether to go on."""
+    if member.spec.worktree and (ignored := (await session.client.call(merging.PlanRemoval(member_id=member.id))).ignored):
+        names = ", ".join(map(repr, ignored))
+        click.echo(f"Warning: {member.name}'s worktree is deleted with these ignored files: {names}", err=True)
+        if sys.stdin.isatty() and not click.confirm("Remove it?", err=True):
+            raise RefusedError("Nothing was removed.")
 
 
 COMMANDS = (update, merge, workspace)

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Callable
 from pathlib import Path
 
-from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.merging import CommandResult
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.shells import dialects
@@ -15,8 +14,15 @@ from golutra_py.vcs.worktrees import set_up_marker
 
 LIMIT_S = 3600
 OUTPUT_CHARS = 16_000
+_SET_UP_CHARS = 3000  # it goes with every message that could not be delivered
 _TIMED_OUT = 124  # as the program `timeout` has it
 _SUBMODULES = ["git", "submodule", "update", "--init", "--recursive"]
+
+
+class SetUpError(Exception):
+    def __init__(self, result: CommandResult) -> None:
+        self.reason = Phrase.SETUP_FAILED.code(result.output[-_SET_UP_CHARS:], code=result.exit_code)
+        super().__init__(self.reason)
 
 
 class CommandTerminal:
@@ -68,4 +74,4 @@ def needs_set_up(member: StoredMember) -> bool:
 
 def _check_succeeded(result: CommandResult) -> None:
     if result.exit_code:
-        raise RefusedError(Phrase.SETUP_FAILED.code(result.output, code=result.exit_code))
+        raise SetUpError(result)

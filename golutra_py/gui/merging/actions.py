@@ -16,6 +16,7 @@ def add_merge_actions(actions: Actions, merges: MergeCommands, member_on_show: C
     add("merge", translate("Commands", "Merge, commit or push this member's work…"), merges.merge, "Ctrl+Shift+G")
     add("update_worktree", translate("Commands", "Update this member's worktree"), merges.update)
     add("show_set_up", translate("Commands", "Show the set-up of this member's worktree…"), merges.show_set_up)
+    enable_merge_actions(actions, None)
 
 
 def enable_merge_actions(actions: Actions, member: Member | None) -> None:

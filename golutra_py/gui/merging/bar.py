@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from golutra_py.gui.appearance.icons import paint_icon
 from golutra_py.gui.appearance.theme import set_role, theme
+from golutra_py.gui.merging.actions import enable_merge_actions
 from golutra_py.gui.merging.attempt import is_setting_up, progress_label, set_up_failure
 from golutra_py.gui.merging.commands import MergeCommands
 from golutra_py.gui.state.link import LinkState
@@ -28,6 +29,7 @@ class BranchBar(QWidget):
     def __init__(self, mirror: Mirror, actions: Actions, merges: MergeCommands) -> None:
         super().__init__()
         self._mirror = mirror
+        self._actions = actions
         self._merges = merges
         self._member: Member | None = None
         self._workspace_branch: str | None = None
@@ -36,7 +38,7 @@ class BranchBar(QWidget):
         self.setFixedHeight(_HEIGHT)
         self.branch = ElidedLabel("branch")
         self.position = ElidedLabel("caption")
-        self.set_up_button = button(self.tr("Show output"), self._show_set_up, "quiet")
+        self.set_up_button = button(self.tr("Show output"), lambda: actions["show_set_up"].trigger())
         self.update_button = button(self.tr("Update"), lambda: actions["update_worktree"].trigger(), "quiet")
         self.merge_button = button("", lambda: actions["merge"].trigger())
         buttons = row(self.set_up_button, self.update_button, self.merge_button, spacing=4)
@@ -51,6 +53,7 @@ class BranchBar(QWidget):
 
     def show_member(self, member: Member | None) -> None:
         before, self._member = self._member, member
+        enable_merge_actions(self._actions, member)
         if member and (before is None or (before.id, before.busy) != (member.id, member.busy)):
             self._ask()
         self._refresh()
@@ -101,7 +104,3 @@ class BranchBar(QWidget):
         if member.ahead is None or member.behind is None:
             return ""
         return self.tr("{ahead} ahead, {behind} behind").format(ahead=member.ahead, behind=member.behind)
-
-    def _show_set_up(self) -> None:
-        if self._member:
-            self._merges.show_set_up(self._member)

@@ -1,0 +1,143 @@
+"""Merge, Update, Commit and set-up through the window, on a real engine and real git."""
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLabel
+
+from golutra_py.gui.merging.dialog import MergeDialog
+from golutra_py.gui.merging.set_up import SetUpDialog
+from golutra_py.gui.merging.workspace_commands import WorkspaceCommandsDialog
+from golutra_py.protocol.merging import SetWorkspaceCommands, WorkspaceCommands
+from golutra_py.protocol.sessions import DestroySession
+from tests.gui.driving import accept, activate, click, dialog_of, member_named, show_chat, texts, until
+from tests.merging.project import Tree
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def project(bare_world):
+    project = Tree(bare_world.project, bare_world.env)
+    project.git("init", "--quiet", "--initial-branch=main")
+    project.git("config", "user.name", "Ann")
+    project.git("config", "user.email", "ann@example.com")
+    project.commit("first", a="a\n", **{".gitignore": ".env\n"})
+    return project
+
+
+async def add_ada(world, window, cli="shell"):
+    ada = Tree(world.add("ada", cli, worktree=True).folder, world.env)
+    await show_chat(window, "ada")
+    return ada
+
+
+async def open_form(window):
+    await until(window.chat.branch_bar.merge_button.isVisible)
+    click(window.chat.branch_bar.merge_button)
+    dialog = await dialog_of(MergeDialog)
+    await until(dialog.form.isVisible)
+    return dialog
+
+
+def listed(files):
+    return [files.item(index).text() for index in range(files.count())]
+
+
+async def test_a_check_is_set_watched_and_passed_and_the_work_is_merged(bare_world, project, window):
+    ada, bar = await add_ada(bare_world, window), window.chat.branch_bar
+    ada.commit("Add b", b="b\n")
+    project.commit("second", c="c\n")
+    await until(lambda: bar.position.text() == "1 ahead, 1 behind")
+    assert bar.branch.text() == "golutra/ada"
+
+    dialog = await open_form(window)
+    assert (listed(dialog.form.files), dialog.form.message.toPlainText()) == (["b"], "Add b")
+    dialog.form.message.insertPlainText("Please: ")
+    click(dialog.form.check_button)
+    commands = await dialog_of(WorkspaceCommandsDialog)
+    await until(commands.action_button.isEnabled)
+    commands.check.setPlainText("echo Ready?; read answer; echo Got $answer; [ $answer = y ]")
+    await accept(dialog=commands)
+    await until(lambda: "echo Ready?" in dialog.form.check.text())
+
+    click(dialog.action_button)
+    view = dialog.terminal.view
+    await until(lambda: view.isVisible() and any("Ready?" in line.text for line in view.link.lines.values()))
+    QTest.keyClicks(view, "n")
+    QTest.keyClick(view, Qt.Key.Key_Return)
+    await until(dialog.output.isVisible)
+    assert dialog.output.toPlainText().endswith("Got n")
+    assert (dialog.summary.text(), project.subjects) == (
+        "The check failed with exit code 1, so nothing was merged.",
+        ["second", "first"],
+    )
+    assert not dialog.send_button.isVisible()  # a shell would run the message
+
+    click(dialog.back_button)
+    click(dialog.action_button)
+    await until(lambda: view.isVisible() and view.link.state.alive)
+    click(dialog.cancel_button)
+    await until(lambda: bar.position.text() == "Running the check…")
+    click(bar.merge_button)
+    view = (await dialog_of(MergeDialog)).terminal.view
+    await until(lambda: view.isVisible() and view.link.state.alive)
+    QTest.keyClicks(view, "y")
+    QTest.keyClick(view, Qt.Key.Key_Return)
+    await until(lambda: bar.position.text() == "0 ahead, 0 behind" and bar.merge_button.text() == "Merge…")
+    assert project.subjects == ["Please: Add b", "second", "first"]
+    await until(lambda: texts(window) == [f"ada's work was merged into main as {project.head[:7]}."])
+
+
+async def test_the_conflicts_of_an_update_go_to_the_member_with_one_click(bare_world, project, window, tmp_path):
+    (cli := tmp_path / "echo.toml").write_text('command = ["cat"]\nprompt = ">"\n')
+    ada, bar = await add_ada(bare_world, window, str(cli)), window.chat.branch_bar
+    ada.write("a", "ada\n")
+    project.commit("second", a="ann\n")
+    await until(bar.update_button.isVisible)
+    click(bar.update_button)
+    await until(lambda: bar.merge_button.text() == "Show…" and not window.merges.attempt(member_named(window, "ada").id).under_way)
+    click(bar.merge_button)
+    dialog = await dialog_of(MergeDialog)
+    assert listed(dialog.problem_files) == ["a"]
+    click(dialog.send_button)
+    await until(lambda: texts(window) and "left conflicts in these files" in texts(window)[0])
+    assert ("<<<<<<<" in ada.read("a"), project.read("a")) == (True, "ann\n")
+
+
+async def test_a_member_without_a_worktree_gets_commit(bare_world, project, window):
+    bare_world.add("sh", "shell")
+    await show_chat(window, "sh")
+    project.write("b", "b\n")
+    project.write("mine", "mine\n")
+    dialog = await open_form(window)
+    assert (window.chat.branch_bar.merge_button.text(), dialog.action_button.isEnabled()) == ("Commit…", False)
+    dialog.form.files.item(0).setCheckState(Qt.CheckState.Checked)
+    dialog.form.message.setPlainText("Add b")
+    await accept(dialog=dialog)
+    assert (project.subjects, project.status) == (["Add b", "first"], ["?? mine"])
+
+
+async def test_set_up_is_retried_a_shell_opens_there_and_removal_warns(bare_world, project, window):
+    commands = WorkspaceCommands(setup="[ -e .env ] || { touch .env; echo No network; exit 7; }")
+    bare_world.call(SetWorkspaceCommands(workspace_id=window.mirror.workspace.id, commands=commands))
+    bare_world.run("member", "add", "ada", "--cli", "shell", "--worktree")
+    await show_chat(window, "ada")
+    await until(lambda: window.chat.branch_bar.position.text() == "Set-up failed")
+    click(window.chat.branch_bar.set_up_button)
+    dialog = await dialog_of(SetUpDialog)
+    assert dialog.output.toPlainText() == "No network"
+    click(dialog.retry_button)
+    await until(lambda: member_named(window, "ada").running)
+
+    await activate(window)
+    before = set(window.mirror.sessions)
+    window.commands["new_session"].trigger()
+    (session_id,) = await until(lambda: window.mirror.sessions.keys() - before)
+    assert window.mirror.sessions[session_id].cwd == member_named(window, "ada").folder
+    bare_world.call(DestroySession(session_id=session_id))
+
+    window.members.remove(member_named(window, "ada"))
+    dialog = await dialog_of()
+    assert any("ignored files" in each.text() and ".env" in each.text() for each in dialog.findChildren(QLabel))
+    await accept(dialog=dialog)
