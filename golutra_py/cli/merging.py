@@ -75,7 +75,9 @@ async def set_command(session: Session, which: str, command: str) -> None:
 
 async def warn_of_ignored_files(session: Session, member: Member) -> None:
     """Name the ignored files that removing the member deletes. At a terminal, ask whether to go on."""
-    if member.spec.worktree and (ignored := (await session.client.call(merging.PlanRemoval(member_id=member.id))).ignored):
+    if member.spec.worktree and (
+        ignored := (await session.client.call(merging.PlanRemoval(member_id=member.id))).ignored
+    ):
         names = ", ".join(map(repr, ignored))
         click.echo(f"Warning: {member.name}'s worktree is deleted with these ignored files: {names}", err=True)
         if sys.stdin.isatty() and not click.confirm("Remove it?", err=True):

@@ -96,7 +96,11 @@ async def test_the_conflicts_of_an_update_go_to_the_member_with_one_click(bare_w
     project.commit("second", a="ann\n")
     await until(bar.update_button.isVisible)
     click(bar.update_button)
-    await until(lambda: bar.merge_button.text() == "Show…" and not window.merges.attempt(member_named(window, "ada").id).under_way)
+    await until(
+        lambda: (
+            bar.merge_button.text() == "Show…" and not window.merges.attempt(member_named(window, "ada").id).under_way
+        )
+    )
     click(bar.merge_button)
     dialog = await dialog_of(MergeDialog)
     assert listed(dialog.problem_files) == ["a"]

@@ -69,7 +69,9 @@ class MergeCommands(QObject):
                 dialog.accept()
             if result.address:
                 visit = partial(QDesktopServices.openUrl, QUrl(result.address))
-                self._mirror.advised.emit(self.tr("Pushed: {address}").format(address=result.address), self.tr("Open"), visit)
+                self._mirror.advised.emit(
+                    self.tr("Pushed: {address}").format(address=result.address), self.tr("Open"), visit
+                )
         elif dialog is None and attempt.error:
             self._mirror.failed.emit(attempt.error)
             attempt.forget_result()

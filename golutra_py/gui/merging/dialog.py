@@ -51,8 +51,22 @@ class MergeDialog(FormDialog):
         self.cancel_button = button("", self.reject)
         self.send_button = button(self.tr("Send to {name}").format(name=member.name), self._send, "primary")
         self.action_button = button(self.tr("Merge") if has_worktree else self.tr("Commit"), self._merge, "primary")
-        self._optional_buttons = self.push_button, self.back_button, self.stop_button, self.send_button, self.action_button
-        buttons = row(self.push_button, self.back_button, STRETCH, self.stop_button, self.cancel_button, self.send_button, self.action_button)
+        self._optional_buttons = (
+            self.push_button,
+            self.back_button,
+            self.stop_button,
+            self.send_button,
+            self.action_button,
+        )
+        buttons = row(
+            self.push_button,
+            self.back_button,
+            STRETCH,
+            self.stop_button,
+            self.cancel_button,
+            self.send_button,
+            self.action_button,
+        )
         self.setLayout(column(self._heading, self._pages, self.error, buttons, spacing=14, margins=(24, 22, 24, 20)))
         self.setFixedWidth(_WIDTH)
 
@@ -98,7 +112,9 @@ class MergeDialog(FormDialog):
         self._pages.setCurrentWidget(page)
         self._pages.setVisible(page is not self.vacant or bool(self.vacant.text()))
         if page is not before:
-            first = self.form.message if page is self.form else self.send_button if self.send_button in buttons else None
+            first = (
+                self.form.message if page is self.form else self.send_button if self.send_button in buttons else None
+            )
             (first or self.cancel_button).setFocus()
 
     def _fit(self) -> None:
@@ -146,7 +162,9 @@ class MergeDialog(FormDialog):
         if self._plan is None or not self._plan.files:
             return ""
         if not self._member.spec.worktree:
-            text = self.tr("The ticked files are committed to {target}. At first, those are the ones that {name} changed.")
+            text = self.tr(
+                "The ticked files are committed to {target}. At first, those are the ones that {name} changed."
+            )
         else:
             text = self.tr("Its committed and uncommitted changes go into {target}. Your own uncommitted work stays.")
         return text.format(target=self._plan.target, name=self._member.name)
@@ -163,7 +181,9 @@ class MergeDialog(FormDialog):
         if self._member.spec.worktree:
             self._attempt.start(merging.MergeMember(member_id=member_id, message=message, squash=self._attempt.squash))
         else:
-            self._attempt.start(merging.CommitFiles(member_id=member_id, message=message, files=self.form.files.ticked()))
+            self._attempt.start(
+                merging.CommitFiles(member_id=member_id, message=message, files=self.form.files.ticked())
+            )
 
     def _push(self) -> None:
         self._attempt.start(merging.PushBranch(member_id=self._member.id, message=self._message()))

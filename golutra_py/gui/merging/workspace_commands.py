@@ -13,7 +13,9 @@ from golutra_py.protocol.merging import GetWorkspaceCommands, SetWorkspaceComman
 class WorkspaceCommandsDialog(FormDialog):
     def __init__(self, mirror: Mirror, parent: QWidget, workspace_id: int) -> None:
         title = WorkspaceCommandsDialog.tr("Check and set-up commands")
-        super().__init__(mirror, parent, title, WorkspaceCommandsDialog.tr("Your shell runs them in the member's worktree."))
+        super().__init__(
+            mirror, parent, title, WorkspaceCommandsDialog.tr("Your shell runs them in the member's worktree.")
+        )
         self._workspace_id = workspace_id
         self.check, self.setup = _command_box("npm test"), _command_box("npm install")
         check_help = self.tr("It runs on the merged result before every merge. If it fails, nothing is merged.")
