@@ -74,7 +74,9 @@ async def test_with_a_detached_head(project):
     assert (await project.merge()).outcome == "done"
 
 
-@pytest.mark.parametrize(("who", "operation"), [("user", "rebase"), ("user", "merge"), ("user", "cherry-pick"), ("ada", "rebase")])
+@pytest.mark.parametrize(
+    ("who", "operation"), [("user", "rebase"), ("user", "merge"), ("user", "cherry-pick"), ("ada", "rebase")]
+)
 async def test_while_git_is_in_the_middle_of_something(project, who, operation):
     project.ada.commit(b="ada\n")
     project.commit(b="ann\n")
