@@ -3,6 +3,7 @@
 A merge is worked out and committed away from the user's checkout, which only ever moves forward to a finished commit.
 """
 
+import contextlib
 from dataclasses import dataclass
 from typing import Self
 
@@ -51,7 +52,7 @@ class Merger:
         await self.worktree.check_at_rest(merge_is_fine=True)
         branch, target = await self.own.required_branch(), await self.own.head()
         present = await work.read_work(self.worktree)
-        base = await self.worktree.git("merge-base", present.commit, target)
+        base = await _merge_base(self.worktree, target, present.commit)
         unresolved = await work.unresolved_conflicts(self.worktree, present, base)
         tree, conflicts = await self.worktree.merge_trees(present.commit, target)
         files = await self.own.changed_between(target, tree)
@@ -139,7 +140,8 @@ class Merger:
         head = await self.worktree.head()
         write_private(fast_forward.note_file(self.worktree.root, "landing"), f"{head} {commit} {trial.branch}")
         await fast_forward.fast_forward(self.own, trial.target, commit)
-        await self._follow()
+        with contextlib.suppress(RefusedError):  # the work is merged all the same, and the note stays for next time
+            await self._follow()
 
     async def _follow(self) -> None:
         """Move the member's branch to the commit that has landed, if one has. No file changes."""
@@ -155,10 +157,17 @@ class Merger:
         note.unlink()
 
 
+async def _merge_base(worktree: Checkout, target: str, *sides: str) -> str:
+    found = await worktree.attempt("merge-base", target, *sides)
+    if found.exit_code == 1:
+        raise RefusedError(Phrase.UNRELATED_HISTORY.code())
+    return found.checked().decode().strip()
+
+
 async def unmerged_files(worktree: Checkout, target: str) -> list[str]:
     """Return the files that the member has changed since its branch left the user's."""
     sides = ("HEAD", "MERGE_HEAD") if worktree.is_merging else ("HEAD",)
-    base = await worktree.git("merge-base", target, *sides)
+    base = await _merge_base(worktree, target, *sides)
     reading = ("-c", "diff.autoRefreshIndex=true", "diff", "-z", "--name-only", "--no-renames", base, "--")
     changed = split_paths((await worktree.attempt(*reading)).checked())
     return sorted({*changed, *await worktree.paths("ls-files", "--others", "--exclude-standard")})

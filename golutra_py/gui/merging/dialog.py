@@ -31,7 +31,7 @@ class MergeDialog(FormDialog):
         title = MergeDialog.tr("Merge {name}'s work") if has_worktree else MergeDialog.tr("Commit {name}'s work")
         super().__init__(mirror, parent, title.format(name=member.name))
         self._member = member
-        self._attempt = attempt
+        self._merge_attempt = attempt
         self._plan: MergePlan | None = None
         self._plan_failed = False
         self.summary = label(role="muted", wrap=True)
@@ -88,14 +88,16 @@ class MergeDialog(FormDialog):
 
     def _on_member_changed(self, member: Member) -> None:
         if member.id == self._member.id:
-            was_merged_elsewhere = self._member.merge_stage and not (member.merge_stage or self._attempt.under_way)
+            was_merged_elsewhere = self._member.merge_stage and not (
+                member.merge_stage or self._merge_attempt.under_way
+            )
             self._member = member
             self._refresh()
             if was_merged_elsewhere:
                 self.run(self._load_plan)
 
     def _refresh(self) -> None:
-        attempt, before = self._attempt, self._pages.currentWidget()
+        attempt, before = self._merge_attempt, self._pages.currentWidget()
         self.cancel_button.setText(self.tr("Close"))
         if progress := progress_label(self._member, attempt):
             page, buttons = self._show_progress(progress)
@@ -179,27 +181,29 @@ class MergeDialog(FormDialog):
             return
         member_id, message = self._member.id, self._message()
         if self._member.spec.worktree:
-            self._attempt.start(merging.MergeMember(member_id=member_id, message=message, squash=self._attempt.squash))
+            self._merge_attempt.start(
+                merging.MergeMember(member_id=member_id, message=message, squash=self._merge_attempt.squash)
+            )
         else:
-            self._attempt.start(
+            self._merge_attempt.start(
                 merging.CommitFiles(member_id=member_id, message=message, files=self.form.files.ticked())
             )
 
     def _push(self) -> None:
-        self._attempt.start(merging.PushBranch(member_id=self._member.id, message=self._message()))
+        self._merge_attempt.start(merging.PushBranch(member_id=self._member.id, message=self._message()))
 
     def _message(self) -> str:
         return self.form.message.toPlainText().replace("\0", "")[: merging.MAX_MESSAGE_CHARS]
 
     def _go_back(self) -> None:
-        self._attempt.forget_result()
+        self._merge_attempt.forget_result()
         self.run(self._load_plan)
 
     def _send(self) -> None:
         async def send() -> None:
-            if problem := self._attempt.result:
+            if problem := self._merge_attempt.result:
                 await self._mirror.call(merging.SendMergeProblem(member_id=self._member.id, problem=problem))
-                self._attempt.forget_result()
+                self._merge_attempt.forget_result()
                 self.handed_over.emit()
 
         self.run(send, then_close=True)
