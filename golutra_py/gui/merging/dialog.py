@@ -200,13 +200,17 @@ class MergeDialog(FormDialog):
         self.run(self._load_plan)
 
     def _send(self) -> None:
-        async def send() -> None:
-            if problem := self._merge_attempt.result:
+        async def send(problem: MergeResult) -> None:
+            try:
                 await self._mirror.call(merging.SendMergeProblem(member_id=self._member.id, problem=problem))
-                self._merge_attempt.forget_result()
-                self.handed_over.emit()
+            finally:
+                self.send_button.setEnabled(True)
+            self.accept()
+            self.handed_over.emit()
 
-        self.run(send, then_close=True)
+        if problem := self._merge_attempt.result:
+            self.send_button.setEnabled(False)
+            self.run(lambda: send(problem))
 
     def _edit_commands(self) -> None:
         dialog = WorkspaceCommandsDialog(self._mirror, self, self._member.workspace_id)
