@@ -4,6 +4,7 @@ from typing import Any, Literal, get_args
 
 import click
 
+from golutra_py.cli.merging import warn_of_ignored_files
 from golutra_py.cli.session import Session, shared_options, with_session
 from golutra_py.protocol import requests
 from golutra_py.protocol.locations import absolute_path
@@ -23,7 +24,7 @@ _WARNINGS = {"edits": "edit files", "never": "run any command and edit any file"
 
 
 def _public(member: Member) -> dict[str, Any]:
-    return member.model_dump(mode="json", include={"name", "cli", "status", "detail", "model"})
+    return member.model_dump(mode="json", include={"name", "cli", "status", "detail", "model", "branch"})
 
 
 def _warn_of(approval: str | None, name: str) -> None:
@@ -122,6 +123,8 @@ def _add_control(action: _Action, summary: str) -> None:
     @with_session
     async def control(session: Session, name: str) -> None:
         target = await session.member(name)
+        if action == "remove":
+            await warn_of_ignored_files(session, target)
         await session.client.call(requests.ControlMember(member_id=target.id, action=action))
         session.print({"removed": target.name} if action == "remove" else _public(await session.member(name)), "")
 

@@ -10,7 +10,7 @@ from golutra_py.agents import reports
 from golutra_py.agents.adapter import Launch
 from golutra_py.agents.observations import Gauges, Noted, Spent, WorkEnded, WorkStarted
 from golutra_py.members.briefing import Briefing
-from golutra_py.members.command_terminal import CommandTerminal, needs_set_up
+from golutra_py.members.command_terminal import CommandTerminal, SetUpError, needs_set_up
 from golutra_py.members.endings import TurnEnded, ending_of
 from golutra_py.members.launcher import Launcher
 from golutra_py.protocol.errors import RefusedError, as_detail
@@ -135,6 +135,8 @@ class Program:
             self.runner.terminal.screen.default_colors = _LIGHT_COLORS if light else _DARK_COLORS
             self.offline_reason = None
             self.runner.start(self.launch)
+        except SetUpError as error:
+            self._died(error.reason)
         except (RefusedError, OSError, sqlite3.Error) as error:
             self._died(Phrase.CANNOT_START.code(as_detail(error)))
         except Exception:

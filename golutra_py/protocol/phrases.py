@@ -111,6 +111,7 @@ class Phrase(StrEnum):
     NOT_A_REPOSITORY = "{folder} is not in a git repository."
     OTHER_REPOSITORY = "The worktree {folder} belongs to another repository than the workspace."
     NO_FIRST_COMMIT = "The branch has no commit yet. Make the first one, then try again."
+    UNRELATED_HISTORY = "The member's branch and the workspace's have no history in common."
     DETACHED_HEAD = "No branch is checked out in {folder}. Switch to one, then try again."
     GIT_UNDER_WAY = "A git {operation} is under way in {folder}. Finish or abort it, then try again."
     GIT_LOCKED = "Git is at work, or has left its lock behind. If no git is running, delete {file}."

@@ -18,6 +18,7 @@ from golutra_py.gui.chat.pane import ChatPane
 from golutra_py.gui.finding.offers import Finding
 from golutra_py.gui.language.wording import translate
 from golutra_py.gui.members.menu import MemberCommands
+from golutra_py.gui.merging.commands import MergeCommands
 from golutra_py.gui.sidebar.conversations import ConversationList
 from golutra_py.gui.sidebar.sessions import SessionCommands
 from golutra_py.gui.state.mirror import Mirror
@@ -45,11 +46,13 @@ def add_search(actions: Actions, finding: Finding) -> None:
 
 
 def add_creating(
-    actions: Actions, members: MemberCommands, chats: ConversationCommands, sessions: SessionCommands
+    actions: Actions, members: MemberCommands, chats: ConversationCommands, sessions: SessionCommands, chat: ChatPane
 ) -> None:
     actions.add("add_member", translate("Commands", "Add member…"), members.show_dialog, "Ctrl+N")
     actions.add("new_channel", translate("Commands", "New channel…"), chats.create_channel, "Ctrl+Shift+N")
-    actions.add("new_session", translate("Commands", "New shell session"), sessions.create, "Ctrl+Shift+T")
+    actions.add(
+        "new_session", translate("Commands", "New shell session"), lambda: sessions.create(chat.member), "Ctrl+Shift+T"
+    )
 
 
 def add_turn_control(
@@ -119,7 +122,10 @@ def add_usage(actions: Actions, mirror: Mirror, chat: ChatPane, parent: QWidget)
     )
 
 
-def add_team_file(actions: Actions, workspaces: WorkspaceCommands) -> None:
+def add_team_file(actions: Actions, workspaces: WorkspaceCommands, merges: MergeCommands) -> None:
+    actions.add(
+        "workspace_commands", translate("Commands", "Check and set-up commands…"), merges.edit_workspace_commands
+    )
     actions.add("export_team", translate("Commands", "Export the team…"), workspaces.export_team)
     actions.add("import_team", translate("Commands", "Import a team…"), workspaces.import_team)
 

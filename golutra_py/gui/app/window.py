@@ -24,6 +24,8 @@ from golutra_py.gui.chat.pane import ChatPane
 from golutra_py.gui.finding.offers import Finding
 from golutra_py.gui.language.catalogues import use_language
 from golutra_py.gui.members.menu import MemberCommands
+from golutra_py.gui.merging.actions import add_merge_actions
+from golutra_py.gui.merging.commands import MergeCommands
 from golutra_py.gui.sidebar.conversations import ConversationList
 from golutra_py.gui.sidebar.panel import Sidebar
 from golutra_py.gui.sidebar.sessions import SessionCommands
@@ -71,6 +73,7 @@ class Window(QMainWindow):
         self.commands = Actions(self, preferences)
         self.members = MemberCommands(mirror, self)
         self.chats = ConversationCommands(mirror, self.members, self)
+        self.merges = MergeCommands(mirror, self)
         self.sessions = SessionCommands(mirror, self)
         self.workspaces = WorkspaceCommands(mirror, self)
         self.finding = Finding(mirror, self.commands, self.attention, self)
@@ -80,7 +83,7 @@ class Window(QMainWindow):
         self.welcome = Welcome(mirror, self.commands, self.workspaces)
         conversations = ConversationList(mirror, self.commands, self.members, self.chats, self.sessions)
         self.sidebar = Sidebar(mirror, self.commands, self.attention, conversations)
-        self.chat = ChatPane(mirror, self.drafts, self.commands, self.members, self.chats)
+        self.chat = ChatPane(mirror, self.drafts, self.commands, self.members, self.chats, self.merges)
         self.work_area = WorkArea(mirror, preferences, self.chat)
         mirror.team_changed.connect(self._show_page)  # before the navigation, which moves the focus to that page
         self.navigation = Navigation(mirror, preferences, self.chat, conversations, self.workspaces)
@@ -148,13 +151,14 @@ class Window(QMainWindow):
     def _add_commands(self) -> None:
         actions, mirror = self.commands, self.mirror
         commands.add_search(actions, self.finding)
-        commands.add_creating(actions, self.members, self.chats, self.sessions)
+        commands.add_creating(actions, self.members, self.chats, self.sessions, self.chat)
         commands.add_turn_control(actions, mirror, self.chat, self.members, self.workspaces)
         commands.add_terminal(actions, self.work_area)
         commands.add_conversation(actions, self.chat, self.sidebar.conversations, self.chats, self.finding)
         commands.add_usage(actions, mirror, self.chat, self)
-        commands.add_team_file(actions, self.workspaces)
+        commands.add_team_file(actions, self.workspaces, self.merges)
         commands.enable_only_in_a_workspace(list(actions), mirror)
+        add_merge_actions(actions, self.merges, lambda: self.chat.member)
         commands.add_going(actions, self.finding, self.workspaces, self._show_waiting, self._show_menu)
         commands.add_dialogs(actions, mirror, self, self._show_settings)
         commands.add_leaving(actions, self.leaving)
@@ -164,6 +168,7 @@ class Window(QMainWindow):
     def _join_signals(self) -> None:
         self.members.terminal_requested.connect(self.work_area.open_terminal)
         self.members.added.connect(self.navigation.enter_chat_with)
+        self.merges.handed_over.connect(self.navigation.enter_chat_with)
         self.chats.created.connect(self.navigation.enter_conversation)
         self.sessions.terminal_requested.connect(self.work_area.open_session)
         self.chat.forward_requested.connect(self.finding.forward)

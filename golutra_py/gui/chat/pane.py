@@ -11,6 +11,8 @@ from golutra_py.gui.chat.header import Header
 from golutra_py.gui.chat.menu import ConversationCommands
 from golutra_py.gui.chat.question import QuestionCard
 from golutra_py.gui.members.menu import MemberCommands
+from golutra_py.gui.merging.bar import BranchBar
+from golutra_py.gui.merging.commands import MergeCommands
 from golutra_py.gui.state.drafts import Drafts
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.transcript.canvas import Control
@@ -35,7 +37,13 @@ class ChatPane(QWidget):
     forward_requested = Signal(object)
 
     def __init__(
-        self, mirror: Mirror, drafts: Drafts, actions: Actions, members: MemberCommands, chats: ConversationCommands
+        self,
+        mirror: Mirror,
+        drafts: Drafts,
+        actions: Actions,
+        members: MemberCommands,
+        chats: ConversationCommands,
+        merges: MergeCommands,
     ) -> None:
         super().__init__()
         self._mirror = mirror
@@ -44,6 +52,7 @@ class ChatPane(QWidget):
         self.setMinimumWidth(380)
 
         self.header = Header(mirror, actions, members, chats)
+        self.branch_bar = BranchBar(mirror, actions, merges)
         self.transcript = InteractiveTranscript(mirror, [self._quote_action, self._forward_action])
         self.empty = EmptyState(mirror, actions, members)
         self._body = QStackedWidget()
@@ -53,7 +62,11 @@ class ChatPane(QWidget):
         self.question = QuestionCard(mirror)
         self.composer = Composer(mirror, drafts, self.transcript.history, self)
         layout = column(
-            self.header, self._body, column(self.question, self.composer, margins=(20, 4, 20, 16)), spacing=0
+            self.header,
+            self.branch_bar,
+            self._body,
+            column(self.question, self.composer, margins=(20, 4, 20, 16)),
+            spacing=0,
         )
         layout.setStretchFactor(self._body, 1)
         self.setLayout(layout)
@@ -72,6 +85,11 @@ class ChatPane(QWidget):
     @property
     def conversation(self) -> Conversation | None:
         return self._mirror.conversations.get(self._conversation_id or 0)
+
+    @property
+    def member(self) -> Member | None:
+        """Whose direct chat is open."""
+        return self._mirror.member_of(self.conversation)
 
     def show_conversation(self, conversation: Conversation) -> None:
         if conversation.id != self._conversation_id:
@@ -106,6 +124,7 @@ class ChatPane(QWidget):
         if (conversation := self.conversation) is None:
             return
         self.header.show_conversation(conversation)
+        self.branch_bar.show_member(self.member)
         self.empty.show_conversation(conversation)
         waiting = [each for each in self._mirror.members.values() if _waits_in(conversation, each)]
         self.question.show_members(waiting, self._terminals_below)

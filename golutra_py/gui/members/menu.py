@@ -8,8 +8,11 @@ from PySide6.QtWidgets import QMenu, QWidget
 from golutra_py.gui.appearance.icons import icon
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.dialogs import ask_name, confirm
+from golutra_py.protocol.merging import PlanRemoval, RemovalPlan
 from golutra_py.protocol.records import SHELL, Member, MemberSpec
 from golutra_py.protocol.requests import AddMember, ControlMember, SetDnd, UpdateMember
+
+_NAMED_FILES = 12
 
 
 class MemberCommands(QObject):
@@ -66,9 +69,24 @@ class MemberCommands(QObject):
             menu.addAction(icon("stop"), self.tr("Stop member"), lambda: self.control(member, "stop"))
 
     def remove(self, member: Member) -> None:
-        consequence = self.tr("Its program is stopped and your chat with it is deleted. Your files stay.")
+        async def ask_first() -> None:
+            self._confirm_removal(member, await self._mirror.call(PlanRemoval(member_id=member.id)))
+
         if member.spec.worktree:
-            consequence += " " + self.tr("Its worktree is deleted only if all its work is merged.")
+            self._mirror.spawn(ask_first())
+        else:
+            self._confirm_removal(member, None)
+
+    def _confirm_removal(self, member: Member, plan: RemovalPlan | None) -> None:
+        consequence = self.tr("Its program is stopped and your chat with it is deleted. Your files stay.")
+        if plan and not plan.deletes_worktree:
+            consequence += " " + self.tr("Its worktree is kept, because it holds work that is not merged.")
+        elif plan and plan.ignored:
+            warning = self.tr("Its work is merged, so its worktree is deleted, with these ignored files:")
+            more = ["…"] * (len(plan.ignored) > _NAMED_FILES)
+            consequence += "\n\n" + "\n".join([warning, *plan.ignored[:_NAMED_FILES], *more])
+        elif plan:
+            consequence += " " + self.tr("Its work is merged, so its worktree is deleted.")
         request = ControlMember(member_id=member.id, action="remove")
         question = self.tr("Remove {name}?").format(name=member.name)
         confirm(

@@ -7,6 +7,7 @@ from golutra_py.gui.appearance.icons import icon
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.basics import copy_text
 from golutra_py.gui.widgets.dialogs import confirm
+from golutra_py.protocol.records import Member
 from golutra_py.protocol.sessions import DestroySession, OpenSession, ShellSession
 
 
@@ -20,14 +21,16 @@ class SessionCommands(QObject):
         self._mirror = mirror
         self._window = window
 
-    def create(self) -> None:
+    def create(self, member: Member | None = None) -> None:
+        """Open a shell in the member's folder, or else in the workspace's."""
+
         async def create(folder: str) -> None:
             session = await self._mirror.call(OpenSession(cwd=folder))
             self._mirror.sessions.setdefault(session.id, session)  # its event may still be on the way
             self.terminal_requested.emit(session)
 
         if self._mirror.workspace:
-            self._mirror.spawn(create(self._mirror.workspace.path))
+            self._mirror.spawn(create(member.folder if member else self._mirror.workspace.path))
 
     def menu(self, session: ShellSession) -> QMenu:
         menu = QMenu(self._window)
