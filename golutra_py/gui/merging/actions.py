@@ -13,7 +13,7 @@ def add_merge_actions(actions: Actions, merges: MergeCommands, member_on_show: C
     def add(name: str, text: str, run: Callable[[Member], None], keys: str = "") -> None:
         actions.add(name, text, lambda: (member := member_on_show()) and run(member), keys)
 
-    add("merge", translate("Commands", "Merge, commit or push this member's work…"), merges.merge, "Ctrl+Shift+G")
+    add("merge", translate("Commands", "Merge, commit or push this member's work…"), merges.merge, "Ctrl+Shift+Y")
     add("update_worktree", translate("Commands", "Update this member's worktree"), merges.update)
     add("show_set_up", translate("Commands", "Show the set-up of this member's worktree…"), merges.show_set_up)
     enable_merge_actions(actions, None)
