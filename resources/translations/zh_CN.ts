@@ -86,6 +86,53 @@
     </message>
 </context>
 <context>
+    <name>BranchBar</name>
+    <message>
+        <source>Show output</source>
+        <translation>查看输出</translation>
+    </message>
+    <message>
+        <source>Update</source>
+        <translation>更新</translation>
+    </message>
+    <message>
+        <source>No branch</source>
+        <translation>不在分支上</translation>
+    </message>
+    <message>
+        <source>Bring the workspace&apos;s branch into this one</source>
+        <translation>把工作区的分支并入此分支</translation>
+    </message>
+    <message>
+        <source>Show…</source>
+        <translation>查看…</translation>
+    </message>
+    <message>
+        <source>Merge…</source>
+        <translation>合并…</translation>
+    </message>
+    <message>
+        <source>Commit…</source>
+        <translation>提交…</translation>
+    </message>
+    <message>
+        <source>Setting up…</source>
+        <translation>正在初始化…</translation>
+    </message>
+    <message>
+        <source>Set-up failed</source>
+        <translation>初始化失败</translation>
+    </message>
+    <message>
+        <source>In your folder</source>
+        <translation>在你的文件夹中</translation>
+    </message>
+    <message>
+        <source>{ahead} ahead, {behind} behind</source>
+        <translation>领先 {ahead}，落后 {behind}</translation>
+    </message>
+</context>
+<context>
     <name>Chart</name>
     <message>
         <source>Usage by day. The left and right arrow keys pick a day.</source>
@@ -189,6 +236,10 @@
         <translation>更改模型或审批…</translation>
     </message>
     <message>
+        <source>Check and set-up commands…</source>
+        <translation>检查与初始化命令…</translation>
+    </message>
+    <message>
         <source>Export the team…</source>
         <translation>导出团队…</translation>
     </message>
@@ -267,6 +318,18 @@
     <message>
         <source>Light theme</source>
         <translation>浅色主题</translation>
+    </message>
+    <message>
+        <source>Merge, commit or push this member&apos;s work…</source>
+        <translation>合并、提交或推送此成员的改动…</translation>
+    </message>
+    <message>
+        <source>Update this member&apos;s worktree</source>
+        <translation>更新此成员的工作树</translation>
+    </message>
+    <message>
+        <source>Show the set-up of this member&apos;s worktree…</source>
+        <translation>查看此成员工作树的初始化…</translation>
     </message>
 </context>
 <context>
@@ -898,6 +961,10 @@
         <translation>正在等待用量限额于 {until} 重置。</translation>
     </message>
     <message>
+        <source>Its worktree is being set up.</source>
+        <translation>正在初始化它的工作树。</translation>
+    </message>
+    <message>
         <source>Its work goes on in the background.</source>
         <translation>它的工作仍在后台进行。</translation>
     </message>
@@ -952,6 +1019,18 @@
     <message>
         <source>Its CLI did not name this conversation, so it will not remember it after a restart.</source>
         <translation>它的 CLI 没有给出此对话的标识，因此重启后它不会记得这段对话。</translation>
+    </message>
+    <message>
+        <source>{name}&apos;s work was merged into {branch} as {commit}.</source>
+        <translation>{name} 的改动已合并到 {branch}，提交为 {commit}。</translation>
+    </message>
+    <message>
+        <source>Committed to {branch} as {commit}.</source>
+        <translation>已提交到 {branch}，提交为 {commit}。</translation>
+    </message>
+    <message>
+        <source>The branch {branch} was pushed to {remote}.</source>
+        <translation>分支 {branch} 已推送到 {remote}。</translation>
     </message>
     <message>
         <source>The engine did not answer within {seconds} s. Its log is in {folder}.</source>
@@ -1034,6 +1113,258 @@
         <translation>工作树需要至少有一次提交的 git 仓库。</translation>
     </message>
     <message>
+        <source>Setting up its worktree failed with exit code {code}. Start the member to try again.</source>
+        <translation>工作树初始化失败，退出码为 {code}。启动该成员即可重试。</translation>
+    </message>
+    <message>
+        <source>{name} has no worktree. Its changes are already in your folder, where they can be committed.</source>
+        <translation>{name} 没有工作树。它的改动已在你的文件夹中，可以直接提交。</translation>
+    </message>
+    <message>
+        <source>This needs git {version} or later.</source>
+        <translation>此操作需要 git {version} 或更高版本。</translation>
+    </message>
+    <message>
+        <source>{folder} is not in a git repository.</source>
+        <translation>{folder} 不在 git 仓库中。</translation>
+    </message>
+    <message>
+        <source>The worktree {folder} belongs to another repository than the workspace.</source>
+        <translation>工作树 {folder} 与工作区不属于同一个仓库。</translation>
+    </message>
+    <message>
+        <source>The branch has no commit yet. Make the first one, then try again.</source>
+        <translation>该分支还没有提交。请先提交一次，然后重试。</translation>
+    </message>
+    <message>
+        <source>The member&apos;s branch and the workspace&apos;s have no history in common.</source>
+        <translation>成员的分支与工作区的分支没有共同的历史。</translation>
+    </message>
+    <message>
+        <source>No branch is checked out in {folder}. Switch to one, then try again.</source>
+        <translation>{folder} 未检出任何分支。请切换到一个分支，然后重试。</translation>
+    </message>
+    <message>
+        <source>A git {operation} is under way in {folder}. Finish or abort it, then try again.</source>
+        <translation>{folder} 中有未完成的 git {operation}。请先完成或中止，然后重试。</translation>
+    </message>
+    <message>
+        <source>Git is at work, or has left its lock behind. If no git is running, delete {file}.</source>
+        <translation>Git 正在运行，或留下了锁文件。如果没有 git 在运行，请删除 {file}。</translation>
+    </message>
+    <message>
+        <source>Git does not know who you are. Set user.name and user.email with git config.</source>
+        <translation>Git 不知道你的身份。请用 git config 设置 user.name 和 user.email。</translation>
+    </message>
+    <message>
+        <source>These are repositories of their own, with work that a commit would leave behind:</source>
+        <translation>以下是独立的仓库，其中的改动不会包含在提交中：</translation>
+    </message>
+    <message>
+        <source>These ignored files in {folder} would be overwritten. Move them away, then try again:</source>
+        <translation>{folder} 中以下被忽略的文件会被覆盖。请先移走，然后重试：</translation>
+    </message>
+    <message>
+        <source>These files have conflict markers:</source>
+        <translation>以下文件含有冲突标记：</translation>
+    </message>
+    <message>
+        <source>There are no changes to take.</source>
+        <translation>没有可处理的改动。</translation>
+    </message>
+    <message>
+        <source>{name}&apos;s work conflicts with {branch} in these files:</source>
+        <translation>{name} 的改动与 {branch} 在以下文件中冲突：</translation>
+    </message>
+    <message>
+        <source>{name}&apos;s worktree has unresolved conflicts in these files:</source>
+        <translation>{name} 的工作树中，以下文件的冲突尚未解决：</translation>
+    </message>
+    <message>
+        <source>You have uncommitted work in the same files. Commit it or set it aside, then merge again:</source>
+        <translation>你在相同的文件中有未提交的改动。请先提交或暂时移开，然后再合并：</translation>
+    </message>
+    <message>
+        <source>The check failed with exit code {code}, so nothing was merged.</source>
+        <translation>检查失败，退出码为 {code}，因此未合并任何内容。</translation>
+    </message>
+    <message>
+        <source>Git or one of your hooks refused the commit.</source>
+        <translation>Git 或你的某个钩子拒绝了这次提交。</translation>
+    </message>
+    <message>
+        <source>Your branch moved during every attempt, so nothing was merged.</source>
+        <translation>每次尝试期间你的分支都有变动，因此未合并任何内容。</translation>
+    </message>
+    <message>
+        <source>{name}&apos;s work is being checked, merged or pushed. Wait for that, or cancel it.</source>
+        <translation>{name} 的改动正在检查、合并或推送。请等待其结束，或将其取消。</translation>
+    </message>
+    <message>
+        <source>{name} is a shell, which would run the message as a command.</source>
+        <translation>{name} 是 shell，会把这条消息当作命令运行。</translation>
+    </message>
+    <message>
+        <source>The repository has no remote to push to.</source>
+        <translation>该仓库没有可推送的远程仓库。</translation>
+    </message>
+    <message>
+        <source>The branch could not be pushed.</source>
+        <translation>无法推送该分支。</translation>
+    </message>
+    <message>
+        <source>The branch was pushed, but gh could not open a pull request.</source>
+        <translation>分支已推送，但 gh 未能创建拉取请求。</translation>
+    </message>
+    <message>
+        <source>Waiting for an undo or a merge in its folder to end.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>This turn has no record of changes.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>The snapshot of the folder took too long.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>The content of these changes is no longer kept.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>The folder has more than {files} files or {size} MB that git neither tracks nor ignores.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>A turn of {names} is under way in this folder. Try again when it has ended.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>This turn is already undone.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>This turn is not undone, so there is nothing to redo.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>{file} has changed meanwhile, so nothing was changed.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>{file} cannot be taken back: it is too large, a submodule, or changed by a git filter.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>The files could not be written, so nothing was changed.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>An undo was cut off, and these files could not be finished. Please check them.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>{file} has no line {line}.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>There are no comments for {name}.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>{name} is a shell, which would run the comments as commands.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Paused: the agents have used up their budget for new tasks.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>It waits for task {id}, which was cancelled.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>{name} gave it back.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>{name} is blocked, and gave it back.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Its member was removed.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Another attempt was accepted.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Its check still fails, with exit code {code}.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Its work still conflicts with your branch.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>It cannot go on.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>{name}&apos;s unmerged work was set aside on the branch {branch}.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>The worktree {folder} is on the branch {branch}, which golutra-py does not reset.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>There is no task {id} in this workspace.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>A workspace has at most {most} tasks.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>A task needs a title.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>These tasks would wait for each other in a cycle.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Several members can try a task only in worktrees of their own, and {name} has none.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>{name} is working on task {id}, and cannot also take a part of it as a task.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Task {id} has already begun.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Task {id} is already done.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Task {id} is being merged.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Task {id} has no such attempt that has passed its check.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Several attempts have passed. Name one of: {names}.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>{program} needs both an endpoint and a model in its profile.</source>
         <translation>{program} 的配置需要同时填写接口地址和模型。</translation>
     </message>
@@ -1090,6 +1421,14 @@
         <translation>它的角色：{role}</translation>
     </message>
     <message>
+        <source>This becomes the workspace&apos;s set-up command. It runs in every new worktree.</source>
+        <translation>这将成为工作区的初始化命令，在每个新工作树中运行。</translation>
+    </message>
+    <message>
+        <source>This becomes the workspace&apos;s check command. It runs before every merge.</source>
+        <translation>这将成为工作区的检查命令，在每次合并前运行。</translation>
+    </message>
+    <message>
         <source>Its CLI is defined as:</source>
         <translation>它的 CLI 定义如下：</translation>
     </message>
@@ -1131,6 +1470,13 @@
     <message>
         <source>The window ran into a fault of its own.</source>
         <translation>窗口自身出现了故障。</translation>
+    </message>
+</context>
+<context>
+    <name>FileList</name>
+    <message>
+        <source>Files</source>
+        <translation>文件</translation>
     </message>
 </context>
 <context>
@@ -1403,8 +1749,16 @@
         <translation>它的程序会被停止，你和它的聊天会被删除。你的文件不受影响。</translation>
     </message>
     <message>
-        <source>Its worktree is deleted only if all its work is merged.</source>
-        <translation>只有改动全部合并后，它的工作树才会被删除。</translation>
+        <source>Its worktree is kept, because it holds work that is not merged.</source>
+        <translation>它的工作树中有未合并的改动，因此予以保留。</translation>
+    </message>
+    <message>
+        <source>Its work is merged, so its worktree is deleted, with these ignored files:</source>
+        <translation>它的改动已合并，因此工作树将被删除，包括以下被忽略的文件：</translation>
+    </message>
+    <message>
+        <source>Its work is merged, so its worktree is deleted.</source>
+        <translation>它的改动已合并，因此工作树将被删除。</translation>
     </message>
     <message>
         <source>Remove {name}?</source>
@@ -1618,6 +1972,146 @@
     <message>
         <source>File</source>
         <translation>文件</translation>
+    </message>
+</context>
+<context>
+    <name>MergeCommands</name>
+    <message>
+        <source>Pushed: {address}</source>
+        <translation>已推送：{address}</translation>
+    </message>
+    <message>
+        <source>Open</source>
+        <translation>打开</translation>
+    </message>
+    <message>
+        <source>Show</source>
+        <translation>查看</translation>
+    </message>
+</context>
+<context>
+    <name>MergeDialog</name>
+    <message>
+        <source>Merge {name}&apos;s work</source>
+        <translation>合并 {name} 的改动</translation>
+    </message>
+    <message>
+        <source>Commit {name}&apos;s work</source>
+        <translation>提交 {name} 的改动</translation>
+    </message>
+    <message>
+        <source>Push and open a pull request</source>
+        <translation>推送并创建拉取请求</translation>
+    </message>
+    <message>
+        <source>Back</source>
+        <translation>返回</translation>
+    </message>
+    <message>
+        <source>Stop</source>
+        <translation>停止</translation>
+    </message>
+    <message>
+        <source>Send to {name}</source>
+        <translation>发送给 {name}</translation>
+    </message>
+    <message>
+        <source>Merge</source>
+        <translation>合并</translation>
+    </message>
+    <message>
+        <source>Commit</source>
+        <translation>提交</translation>
+    </message>
+    <message>
+        <source>Close</source>
+        <translation>关闭</translation>
+    </message>
+    <message>
+        <source>Go on in the background</source>
+        <translation>在后台继续</translation>
+    </message>
+    <message>
+        <source>Looking for changes…</source>
+        <translation>正在查找改动…</translation>
+    </message>
+    <message>
+        <source>{branch} already has all of this work.</source>
+        <translation>{branch} 已包含全部改动。</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>取消</translation>
+    </message>
+    <message>
+        <source>The ticked files are committed to {target}. At first, those are the ones that {name} changed.</source>
+        <translation>勾选的文件将提交到 {target}。默认勾选 {name} 改动过的文件。</translation>
+    </message>
+    <message>
+        <source>Its committed and uncommitted changes go into {target}. Your own uncommitted work stays.</source>
+        <translation>它已提交和未提交的改动都将并入 {target}。你自己未提交的改动保持不变。</translation>
+    </message>
+</context>
+<context>
+    <name>MergeForm</name>
+    <message>
+        <source>Squash into one commit</source>
+        <translation>压缩为一次提交</translation>
+    </message>
+    <message>
+        <source>Commit message</source>
+        <translation>提交说明</translation>
+    </message>
+    <message>
+        <source>Must pass first: {command}</source>
+        <translation>须先通过：{command}</translation>
+    </message>
+    <message>
+        <source>No check runs before the merge.</source>
+        <translation>合并前不运行检查。</translation>
+    </message>
+    <message>
+        <source>Change…</source>
+        <translation>更改…</translation>
+    </message>
+    <message>
+        <source>Set one…</source>
+        <translation>设置…</translation>
+    </message>
+</context>
+<context>
+    <name>Merging</name>
+    <message>
+        <source>Running the check…</source>
+        <translation>正在运行检查…</translation>
+    </message>
+    <message>
+        <source>Pushing…</source>
+        <translation>正在推送…</translation>
+    </message>
+    <message>
+        <source>Waiting for {name}&apos;s turn to end…</source>
+        <translation>正在等待 {name} 的本轮结束…</translation>
+    </message>
+    <message>
+        <source>Waiting for other merges…</source>
+        <translation>正在等待其他合并…</translation>
+    </message>
+    <message>
+        <source>Updating…</source>
+        <translation>正在更新…</translation>
+    </message>
+    <message>
+        <source>Committing…</source>
+        <translation>正在提交…</translation>
+    </message>
+    <message>
+        <source>Merging…</source>
+        <translation>正在合并…</translation>
+    </message>
+    <message>
+        <source>Output</source>
+        <translation>输出</translation>
     </message>
 </context>
 <context>
@@ -1953,6 +2447,25 @@
     <message>
         <source>End session</source>
         <translation>结束会话</translation>
+    </message>
+</context>
+<context>
+    <name>SetUpDialog</name>
+    <message>
+        <source>Setting up {name}&apos;s worktree</source>
+        <translation>初始化 {name} 的工作树</translation>
+    </message>
+    <message>
+        <source>Try again</source>
+        <translation>重试</translation>
+    </message>
+    <message>
+        <source>Change the command…</source>
+        <translation>更改命令…</translation>
+    </message>
+    <message>
+        <source>{name} starts when this has ended.</source>
+        <translation>完成后 {name} 即会启动。</translation>
     </message>
 </context>
 <context>
@@ -2560,6 +3073,37 @@
     <message>
         <source>Import and run</source>
         <translation>导入并运行</translation>
+    </message>
+</context>
+<context>
+    <name>WorkspaceCommandsDialog</name>
+    <message>
+        <source>Check and set-up commands</source>
+        <translation>检查与初始化命令</translation>
+    </message>
+    <message>
+        <source>Your shell runs them in the member&apos;s worktree.</source>
+        <translation>这些命令由你的 shell 在成员的工作树中运行。</translation>
+    </message>
+    <message>
+        <source>It runs on the merged result before every merge. If it fails, nothing is merged.</source>
+        <translation>每次合并前在合并结果上运行。如果失败，则不合并任何内容。</translation>
+    </message>
+    <message>
+        <source>It runs once in each new worktree, before the member starts. To copy ignored files such as .env there, name them in a file .worktreeinclude.</source>
+        <translation>在每个新工作树中运行一次，成员随后才启动。如需复制 .env 等被忽略的文件，请把它们写入 .worktreeinclude 文件。</translation>
+    </message>
+    <message>
+        <source>Check command</source>
+        <translation>检查命令</translation>
+    </message>
+    <message>
+        <source>Set-up command</source>
+        <translation>初始化命令</translation>
+    </message>
+    <message>
+        <source>Save</source>
+        <translation>保存</translation>
     </message>
 </context>
 </TS>

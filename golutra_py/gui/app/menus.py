@@ -13,7 +13,10 @@ _ROLES = {
     "quit": QAction.MenuRole.QuitRole,
     "quit_and_stop": QAction.MenuRole.ApplicationSpecificRole,
 }
-_TEAM = "add_member new_channel new_session - interrupt stop_all - merge update_worktree workspace_commands - import_team export_team profiles usage"
+_TEAM = (
+    "add_member new_channel new_session - interrupt stop_all - "
+    "merge update_worktree workspace_commands - import_team export_team profiles usage"
+)
 _GO = "switcher search needs_you - next_conversation previous_conversation write answer"
 _VIEW = "toggle_terminal - theme_system theme_dark theme_light"
 _HELP = "doctor open_logs - about"
