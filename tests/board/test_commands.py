@@ -1,0 +1,26 @@
+import json
+
+from tests.board.real_project import make_repository
+
+
+def test_tasks_from_the_command_line(bare_world):
+    world = bare_world
+    assert world.json("task", "list") == []
+    make_repository(world, check="make test")
+    first = world.json("task", "add", "Parse", "--body", "a\r\nb\r\n")
+    second = world.json("task", "add", "Print \x1b[2J", "--after", first["id"], "--check", "true", "--merge")
+    stable = ("id", "title", "body", "state", "members", "after", "check", "attempts")
+    assert [first[name] for name in stable] == [1, "Parse", "a\nb", "todo", [], [], "make test", []]
+    assert [second[name] for name in ("state", "after", "check")] == ["waiting", [1], "true"]
+    assert "\x1b" not in world.run("task", "list").stdout
+
+    refused = world.run("--json", "task", "accept", 1, check=False)
+    assert (refused.returncode, json.loads(refused.stdout)["state"]) == (1, "todo")
+    assert "no task 7" in world.run("task", "show", 7, check=False).stderr
+    assert world.json("task", "cancel", 1)["state"] == "cancelled"
+    assert "which was cancelled" in world.run("task", "show", 2).stdout
+    assert world.json("task", "retry", 1)["state"] == "todo"
+    world.run("team", "stop-all")
+    assert world.json("task", "show", 1)["held"]
+    world.run("task", "resume")
+    assert not world.json("task", "show", 1)["held"]

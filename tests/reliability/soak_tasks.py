@@ -1,0 +1,119 @@
+"""Runs tasks on real CLIs while the engine and the CLIs are killed, and audits the repository afterwards.
+
+Each task must write one file, which its check looks for. A third first leave it out, and are sent back. A task that is
+given back because its CLI was killed is retried, as its user would.
+"""
+
+import argparse
+import contextlib
+import random
+import sys
+import tempfile
+import time
+from collections import Counter
+
+import psutil
+
+from golutra_py.protocol import tasks
+from tests.board.real_project import board, make_repository
+from tests.rig.world import World
+
+TEAM = ("claude", "codex", "opencode", "qwen")
+# Chances each time that a task is seen to have moved. An attempt has a handful of stages.
+FAULTS = {"engine": 0.06, "cli": 0.04}
+PATIENCE_S = 180
+
+
+def add_tasks(world, chance, count, members):
+    for number in range(1, count + 1):
+        write = {"shell": f"echo {number} > file{number}"}
+        world.model.scripts[f"t{number:04}z"] = [{"text": "Done."}] if number % 3 == 0 else [write, {"text": "Done."}]
+        world.model.scripts[f"fix{number:04}z"] = [write, {"text": "Fixed."}]
+        spec = tasks.TaskSpec(
+            title=f"Write file{number}",
+            body=f"t{number:04}z",
+            member_ids=[chance.choice(members).id],
+            after=chance.sample(range(1, number), 1) if number > 4 and chance.random() < 0.3 else [],
+            check=f"test -e file{number} || {{ printf 'fix%04dz' {number}; false; }}",
+            merge=True,
+        )
+        world.call(tasks.AddTask(workspace_id=members[0].workspace_id, spec=spec))
+
+
+def strike(world, chance, fault):
+    if fault == "engine":
+        world.kill_engine()
+        world.run("member", "list")
+    elif children := [one for one in world.engine_process().children() if _is_a_cli(one)]:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            chance.choice(children).kill()
+
+
+def _is_a_cli(process):
+    with contextlib.suppress(psutil.Error):
+        return any(name in " ".join(process.cmdline()[:2]) for name in TEAM)
+
+
+def follow(world, chance, chances):
+    """Watch the board until all is done or nothing moves, and return what was done to it."""
+    happened, seen, moved_at = Counter(), None, time.monotonic()
+    while time.monotonic() - moved_at < PATIENCE_S:
+        found = board(world)
+        if all(task.state == "done" for task in found):
+            break
+        for task in found:
+            if task.state == "todo" and task.reason:
+                happened[f"retried after {task.reason.name}"] += 1
+                world.call(tasks.RetryTask(task_id=task.id))
+        if seen != (seen := [(task.state, [one.state for one in task.attempts]) for task in found]):
+            moved_at = time.monotonic()
+            for fault in (fault for fault, odds in chances.items() if chance.random() < odds):
+                happened[f"killed {fault}"] += 1
+                strike(world, chance, fault)
+        time.sleep(0.05)
+    return happened
+
+
+def audit(world, project, members, count):
+    found = board(world)
+    merges = Counter(project.subjects)
+    said = [message for member in members for message in world.history(member.name) if message.deliveries]
+    given = Counter(message.text.split(":")[0] for message in said if message.text.startswith("**Task"))
+    prompts = Counter(call.key for call in world.model.calls if call.step == 0)
+    done = [task for task in found if task.state == "done"]
+    if unfinished := [task for task in found if task.state != "done"]:
+        print(*unfinished, world.report(), sep="\n")
+    return given, {
+        "lost or stuck": count - len(done),
+        "typed more often than given": sum(prompts[task.body] > given[f"**Task {task.id}"] for task in found),
+        "merged twice": sum(merges[task.title] > 1 for task in found),
+        "done with a failing check": sum(not (project.root / f"file{task.id}").exists() for task in done),
+        "files left in the user's checkout": len(project.status),
+    }
+
+
+def soak_tasks(world, *, count, team, seed, chances=FAULTS):
+    chance, project = random.Random(seed), make_repository(world)
+    members = [world.add(f"{cli}{at}", cli, approval="never", worktree=True) for at, cli in enumerate(team)]
+    add_tasks(world, chance, count, members)
+    happened = follow(world, chance, chances)
+    given, defects = audit(world, project, members, count)
+    retries = sum(times for name, times in happened.items() if name.startswith("retried"))
+    defects["given again without a retry"] = max(0, sum(given.values()) - count - retries)
+    sent_back = sum(attempt.sent_back for task in board(world) for attempt in task.attempts)
+    return {"tasks": count, "sent back": sent_back, "happened": dict(happened), "defects": defects}
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tasks", type=int, default=60)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--keep", help="A new folder in which to leave the logs and the database.")
+    options = parser.parse_args()
+    began = time.monotonic()
+    with tempfile.TemporaryDirectory() as folder, World(options.keep or folder) as world:
+        result = soak_tasks(world, count=options.tasks, team=TEAM, seed=options.seed)
+    for name, value in result.items():
+        print(f"{name}: {value}")
+    print(f"took {time.monotonic() - began:.0f} s")
+    sys.exit(any(result["defects"].values()))
