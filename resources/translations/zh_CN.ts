@@ -133,6 +133,33 @@
     </message>
 </context>
 <context>
+    <name>Changes</name>
+    <message>
+        <source>1 file,</source>
+        <translation>1 个文件，</translation>
+    </message>
+    <message>
+        <source>{count} files,</source>
+        <translation>{count} 个文件，</translation>
+    </message>
+    <message>
+        <source>Undone</source>
+        <translation>已撤销</translation>
+    </message>
+    <message>
+        <source>Show the changes: {summary}</source>
+        <translation>查看改动：{summary}</translation>
+    </message>
+    <message>
+        <source>Redo</source>
+        <translation>重做</translation>
+    </message>
+    <message>
+        <source>Undo</source>
+        <translation>撤销</translation>
+    </message>
+</context>
+<context>
     <name>Chart</name>
     <message>
         <source>Usage by day. The left and right arrow keys pick a day.</source>
@@ -330,6 +357,36 @@
     <message>
         <source>Show the set-up of this member&apos;s worktree…</source>
         <translation>查看此成员工作树的初始化…</translation>
+    </message>
+</context>
+<context>
+    <name>CommentBox</name>
+    <message>
+        <source>Comment</source>
+        <translation>评论</translation>
+    </message>
+    <message>
+        <source>What should change?</source>
+        <translation>需要怎么改？</translation>
+    </message>
+    <message>
+        <source>Save draft</source>
+        <translation>保存草稿</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>取消</translation>
+    </message>
+</context>
+<context>
+    <name>Commenting</name>
+    <message>
+        <source>This comment is too long.</source>
+        <translation>这条评论太长了。</translation>
+    </message>
+    <message>
+        <source>Your text comes back when you comment on the same lines.</source>
+        <translation>再次评论这几行时，你写的内容会恢复。</translation>
     </message>
 </context>
 <context>
@@ -647,6 +704,31 @@
     <message>
         <source>{path} could not be written: {reason}</source>
         <translation>无法写入 {path}：{reason}</translation>
+    </message>
+</context>
+<context>
+    <name>DiffDocument</name>
+    <message>
+        <source>This file is too large to show more of it.</source>
+        <translation>这个文件太大，无法显示更多内容。</translation>
+    </message>
+</context>
+<context>
+    <name>DiffSurface</name>
+    <message>
+        <source>Changes</source>
+        <translation>改动</translation>
+    </message>
+</context>
+<context>
+    <name>DiffView</name>
+    <message>
+        <source>Show the next lines</source>
+        <translation>显示后面的行</translation>
+    </message>
+    <message>
+        <source>Show the lines before</source>
+        <translation>显示前面的行</translation>
     </message>
 </context>
 <context>
@@ -1480,6 +1562,17 @@
     </message>
 </context>
 <context>
+    <name>FileTree</name>
+    <message>
+        <source>Changed files</source>
+        <translation>改动的文件</translation>
+    </message>
+    <message>
+        <source>Viewed</source>
+        <translation>已查看</translation>
+    </message>
+</context>
+<context>
     <name>Files</name>
     <message>
         <source>{name} was not attached: only ordinary files of up to {size} MB are copied.</source>
@@ -1533,12 +1626,28 @@
         <translation>表达式太慢</translation>
     </message>
     <message>
+        <source>Find in the changes</source>
+        <translation>在改动中查找</translation>
+    </message>
+    <message>
+        <source>Previous match (Shift+Enter)</source>
+        <translation>上一个匹配 (Shift+Enter)</translation>
+    </message>
+    <message>
+        <source>Next match (Enter)</source>
+        <translation>下一个匹配 (Enter)</translation>
+    </message>
+    <message>
         <source>{0} of {1}</source>
         <translation>第 {0} 个，共 {1} 个</translation>
     </message>
     <message>
         <source>No matches</source>
         <translation>无匹配</translation>
+    </message>
+    <message>
+        <source>Searching…</source>
+        <translation>正在搜索…</translation>
     </message>
 </context>
 <context>
@@ -1628,6 +1737,10 @@
     <message>
         <source>Open terminal</source>
         <translation>打开终端</translation>
+    </message>
+    <message>
+        <source>Review the changes</source>
+        <translation>审查改动</translation>
     </message>
     <message>
         <source>Conversation menu</source>
@@ -2388,6 +2501,293 @@
     </message>
 </context>
 <context>
+    <name>Reverting</name>
+    <message>
+        <source>A hunk of {path} was reverted.</source>
+        <translation>已还原 {path} 中的一处改动。</translation>
+    </message>
+    <message>
+        <source>{path} was reverted.</source>
+        <translation>已还原 {path}。</translation>
+    </message>
+    <message>
+        <source>Bring it back</source>
+        <translation>恢复</translation>
+    </message>
+</context>
+<context>
+    <name>Review</name>
+    <message>
+        <source>{count} more characters</source>
+        <translation>还有 {count} 个字符</translation>
+    </message>
+    <message>
+        <source>No line break at the end of the file</source>
+        <translation>文件末尾没有换行符</translation>
+    </message>
+    <message>
+        <source>Comment</source>
+        <translation>评论</translation>
+    </message>
+    <message>
+        <source>Delete the comment</source>
+        <translation>删除评论</translation>
+    </message>
+    <message>
+        <source>Send the comments…</source>
+        <translation>发送评论…</translation>
+    </message>
+    <message>
+        <source>Copy</source>
+        <translation>复制</translation>
+    </message>
+    <message>
+        <source>Copy the file&apos;s path</source>
+        <translation>复制文件路径</translation>
+    </message>
+    <message>
+        <source>Next change</source>
+        <translation>下一处改动</translation>
+    </message>
+    <message>
+        <source>Previous change</source>
+        <translation>上一处改动</translation>
+    </message>
+    <message>
+        <source>Next file</source>
+        <translation>下一个文件</translation>
+    </message>
+    <message>
+        <source>Previous file</source>
+        <translation>上一个文件</translation>
+    </message>
+    <message>
+        <source>Find</source>
+        <translation>查找</translation>
+    </message>
+    <message>
+        <source>Mark the file as viewed, or not</source>
+        <translation>标记或取消“已查看”</translation>
+    </message>
+    <message>
+        <source>Fold or unfold the file</source>
+        <translation>折叠或展开文件</translation>
+    </message>
+    <message>
+        <source>Show all these unchanged lines</source>
+        <translation>显示这里所有未改动的行</translation>
+    </message>
+    <message>
+        <source>Revert this hunk</source>
+        <translation>还原这处改动</translation>
+    </message>
+    <message>
+        <source>Revert the file</source>
+        <translation>还原文件</translation>
+    </message>
+    <message>
+        <source>Side by side, or unified</source>
+        <translation>切换并排或单栏显示</translation>
+    </message>
+    <message>
+        <source>Show or hide the file tree</source>
+        <translation>显示或隐藏文件树</translation>
+    </message>
+    <message>
+        <source>Fill the window, or show the chat</source>
+        <translation>占满窗口或显示聊天</translation>
+    </message>
+    <message>
+        <source>Mark all as reviewed</source>
+        <translation>全部标为已审查</translation>
+    </message>
+    <message>
+        <source>Line {first}</source>
+        <translation>第 {first} 行</translation>
+    </message>
+    <message>
+        <source>Old line {first}</source>
+        <translation>原第 {first} 行</translation>
+    </message>
+    <message>
+        <source>Lines {first}–{last}</source>
+        <translation>第 {first}–{last} 行</translation>
+    </message>
+    <message>
+        <source>Old lines {first}–{last}</source>
+        <translation>原第 {first}–{last} 行</translation>
+    </message>
+    <message>
+        <source>New</source>
+        <translation>新增</translation>
+    </message>
+    <message>
+        <source>Deleted</source>
+        <translation>已删除</translation>
+    </message>
+    <message>
+        <source>Renamed</source>
+        <translation>已重命名</translation>
+    </message>
+    <message>
+        <source>Viewed</source>
+        <translation>已查看</translation>
+    </message>
+    <message>
+        <source>1 unchanged line</source>
+        <translation>1 行未改动</translation>
+    </message>
+    <message>
+        <source>{count} unchanged lines</source>
+        <translation>{count} 行未改动</translation>
+    </message>
+    <message>
+        <source>Draft</source>
+        <translation>草稿</translation>
+    </message>
+    <message>
+        <source>These lines have changed since</source>
+        <translation>这几行后来有改动</translation>
+    </message>
+    <message>
+        <source>an executable file</source>
+        <translation>可执行文件</translation>
+    </message>
+    <message>
+        <source>a symbolic link</source>
+        <translation>符号链接</translation>
+    </message>
+    <message>
+        <source>a plain file</source>
+        <translation>普通文件</translation>
+    </message>
+    <message>
+        <source>Loading…</source>
+        <translation>正在加载…</translation>
+    </message>
+    <message>
+        <source>This is a binary file, so it has no lines to show.</source>
+        <translation>这是二进制文件，无法逐行显示。</translation>
+    </message>
+    <message>
+        <source>This file is too large. Its content was not kept.</source>
+        <translation>这个文件太大，没有保留它的内容。</translation>
+    </message>
+    <message>
+        <source>This file has no lines to show.</source>
+        <translation>这个文件没有可显示的行。</translation>
+    </message>
+    <message>
+        <source>Its content is unchanged.</source>
+        <translation>内容没有变化。</translation>
+    </message>
+    <message>
+        <source>It was {old}, and is now {new}.</source>
+        <translation>原来是{old}，现在是{new}。</translation>
+    </message>
+    <message>
+        <source>This is a symbolic link. Its line says where it points.</source>
+        <translation>这是符号链接，下面一行是它指向的位置。</translation>
+    </message>
+    <message>
+        <source>A repository of its own: commit {old} → {new}</source>
+        <translation>独立的仓库：提交 {old} → {new}</translation>
+    </message>
+    <message>
+        <source>The rest of this file&apos;s changes is too long to show.</source>
+        <translation>这个文件其余的改动太长，无法显示。</translation>
+    </message>
+    <message>
+        <source>Try again</source>
+        <translation>重试</translation>
+    </message>
+    <message>
+        <source>Before</source>
+        <translation>之前</translation>
+    </message>
+    <message>
+        <source>After</source>
+        <translation>之后</translation>
+    </message>
+</context>
+<context>
+    <name>ReviewArea</name>
+    <message>
+        <source>Show or hide the review of changes</source>
+        <translation>显示或隐藏改动审查</translation>
+    </message>
+    <message>
+        <source>Show the last turn&apos;s changes</source>
+        <translation>查看上一回合的改动</translation>
+    </message>
+    <message>
+        <source>Undo or redo the last turn</source>
+        <translation>撤销或重做上一回合</translation>
+    </message>
+    <message>
+        <source>Review: {command}</source>
+        <translation>审查：{command}</translation>
+    </message>
+    <message>
+        <source>Add a member first. Its changes can then be reviewed here.</source>
+        <translation>请先添加成员，之后就能在这里审查它的改动。</translation>
+    </message>
+    <message>
+        <source>No recent turn in this conversation has changed a file.</source>
+        <translation>这个对话最近的回合都没有改动文件。</translation>
+    </message>
+</context>
+<context>
+    <name>ReviewFooter</name>
+    <message>
+        <source>Mark as reviewed</source>
+        <translation>标为已审查</translation>
+    </message>
+    <message>
+        <source>{count} viewed</source>
+        <translation>已查看 {count} 个</translation>
+    </message>
+    <message>
+        <source>Send {count} comments…</source>
+        <translation>发送 {count} 条评论…</translation>
+    </message>
+    <message>
+        <source>Send 1 comment…</source>
+        <translation>发送 1 条评论…</translation>
+    </message>
+    <message>
+        <source>Merge…</source>
+        <translation>合并…</translation>
+    </message>
+    <message>
+        <source>Commit…</source>
+        <translation>提交…</translation>
+    </message>
+</context>
+<context>
+    <name>ReviewPanel</name>
+    <message>
+        <source>Review menu</source>
+        <translation>审查菜单</translation>
+    </message>
+    <message>
+        <source>Close the review (Esc)</source>
+        <translation>关闭审查 (Esc)</translation>
+    </message>
+    <message>
+        <source>Try again</source>
+        <translation>重试</translation>
+    </message>
+    <message>
+        <source>Loading…</source>
+        <translation>正在加载…</translation>
+    </message>
+    <message>
+        <source>Marked as reviewed. “Since my last review” starts here.</source>
+        <translation>已标为已审查。“自上次审查以来”将从这里算起。</translation>
+    </message>
+</context>
+<context>
     <name>Role</name>
     <message>
         <source>lead</source>
@@ -2420,6 +2820,72 @@
     <message>
         <source>You test the product as a user would, with awkward input too. Report each fault with the exact steps, what you expected and what happened, and add a test that fails because of it. Leave the fix to others.</source>
         <translation>你像用户一样测试产品，也要尝试刁钻的输入。报告每个问题时写明确切步骤、预期结果和实际结果，并添加一个因该问题而失败的测试。修复交给别人。</translation>
+    </message>
+</context>
+<context>
+    <name>ScopeSelect</name>
+    <message>
+        <source>Which changes to show</source>
+        <translation>显示哪些改动</translation>
+    </message>
+    <message>
+        <source>The latest turn</source>
+        <translation>最新回合</translation>
+    </message>
+    <message>
+        <source>This turn</source>
+        <translation>本回合</translation>
+    </message>
+    <message>
+        <source>Since my last review</source>
+        <translation>自上次审查以来</translation>
+    </message>
+    <message>
+        <source>All that is not merged</source>
+        <translation>所有未合并的改动</translation>
+    </message>
+    <message>
+        <source>All that is not committed</source>
+        <translation>所有未提交的改动</translation>
+    </message>
+    <message>
+        <source>This turn has changed no file.</source>
+        <translation>本回合没有改动文件。</translation>
+    </message>
+    <message>
+        <source>Nothing has changed since your last review.</source>
+        <translation>自上次审查以来没有改动。</translation>
+    </message>
+    <message>
+        <source>There is nothing to merge.</source>
+        <translation>没有需要合并的改动。</translation>
+    </message>
+    <message>
+        <source>There is nothing to commit.</source>
+        <translation>没有需要提交的改动。</translation>
+    </message>
+</context>
+<context>
+    <name>SendDialog</name>
+    <message>
+        <source>Send your comments to {name}</source>
+        <translation>把评论发给 {name}</translation>
+    </message>
+    <message>
+        <source>Optional</source>
+        <translation>可选</translation>
+    </message>
+    <message>
+        <source>A word before them</source>
+        <translation>附言</translation>
+    </message>
+    <message>
+        <source>Send</source>
+        <translation>发送</translation>
+    </message>
+    <message>
+        <source>Delete the comment</source>
+        <translation>删除评论</translation>
     </message>
 </context>
 <context>
@@ -2898,6 +3364,49 @@
     <message>
         <source>Waiting for you: {names}</source>
         <translation>等你处理：{names}</translation>
+    </message>
+</context>
+<context>
+    <name>Undo</name>
+    <message>
+        <source>Redo this turn?</source>
+        <translation>重做这个回合？</translation>
+    </message>
+    <message>
+        <source>Undo this turn?</source>
+        <translation>撤销这个回合？</translation>
+    </message>
+    <message>
+        <source>Redo</source>
+        <translation>重做</translation>
+    </message>
+    <message>
+        <source>Undo</source>
+        <translation>撤销</translation>
+    </message>
+    <message>
+        <source>This turn overlapped with work by {names} in the same folder, whose edits may go too.</source>
+        <translation>这个回合进行时，{names} 也在同一文件夹中工作，其改动可能会被一并撤销。</translation>
+    </message>
+    <message>
+        <source>It will wait until this folder is free of work by {names}.</source>
+        <translation>要等 {names} 在这个文件夹中的工作结束后才会执行。</translation>
+    </message>
+    <message>
+        <source>These files are too large, and stay as they are: {names}</source>
+        <translation>这些文件太大，将保持原样：{names}</translation>
+    </message>
+    <message>
+        <source>and {count} more</source>
+        <translation>另有 {count} 个</translation>
+    </message>
+    <message>
+        <source>Later edits touch the same lines in these files.</source>
+        <translation>在这些文件中，后来的改动涉及相同的行。</translation>
+    </message>
+    <message>
+        <source>Nothing was changed</source>
+        <translation>没有做任何更改</translation>
     </message>
 </context>
 <context>

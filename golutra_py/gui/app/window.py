@@ -26,6 +26,7 @@ from golutra_py.gui.language.catalogues import use_language
 from golutra_py.gui.members.menu import MemberCommands
 from golutra_py.gui.merging.actions import add_merge_actions
 from golutra_py.gui.merging.commands import MergeCommands
+from golutra_py.gui.review.area import ReviewArea
 from golutra_py.gui.sidebar.conversations import ConversationList
 from golutra_py.gui.sidebar.panel import Sidebar
 from golutra_py.gui.sidebar.sessions import SessionCommands
@@ -85,6 +86,7 @@ class Window(QMainWindow):
         self.sidebar = Sidebar(mirror, self.commands, self.attention, conversations)
         self.chat = ChatPane(mirror, self.drafts, self.commands, self.members, self.chats, self.merges)
         self.work_area = WorkArea(mirror, preferences, self.chat)
+        self.review = ReviewArea(mirror, preferences, self.chat, self.work_area)
         mirror.team_changed.connect(self._show_page)  # before the navigation, which moves the focus to that page
         self.navigation = Navigation(mirror, preferences, self.chat, conversations, self.workspaces)
         self._add_commands()
@@ -124,6 +126,7 @@ class Window(QMainWindow):
     async def shut_down(self) -> None:
         self.work_area.close_terminals()
         with suppress(RefusedError, TimeoutError):
+            await asyncio.wait_for(self.review.save_comment(), LAST_SAVE_S)
             await asyncio.wait_for(self.drafts.flush(), LAST_SAVE_S)
         self.drafts.keep_unsaved()
         self.preferences.flush()
@@ -156,9 +159,11 @@ class Window(QMainWindow):
         commands.add_terminal(actions, self.work_area)
         commands.add_conversation(actions, self.chat, self.sidebar.conversations, self.chats, self.finding)
         commands.add_usage(actions, mirror, self.chat, self)
+        self.review.add_commands(actions)
         commands.add_team_file(actions, self.workspaces, self.merges)
         commands.enable_only_in_a_workspace(list(actions), mirror)
         add_merge_actions(actions, self.merges, lambda: self.chat.member)
+        self.review.add_panel_commands(actions)
         commands.add_going(actions, self.finding, self.workspaces, self._show_waiting, self._show_menu)
         commands.add_dialogs(actions, mirror, self, self._show_settings)
         commands.add_leaving(actions, self.leaving)
@@ -167,6 +172,10 @@ class Window(QMainWindow):
 
     def _join_signals(self) -> None:
         self.members.terminal_requested.connect(self.work_area.open_terminal)
+        self.members.terminal_requested.connect(self.review.uncover)
+        self.sessions.terminal_requested.connect(self.review.uncover)
+        self.commands["toggle_terminal"].triggered.connect(self.review.uncover)
+        self.review.merge_requested.connect(self.merges.merge)
         self.members.added.connect(self.navigation.enter_chat_with)
         self.merges.handed_over.connect(self.navigation.enter_chat_with)
         self.chats.created.connect(self.navigation.enter_conversation)
@@ -189,7 +198,7 @@ class Window(QMainWindow):
     def _build_layout(self) -> None:
         self._workspace = QSplitter(handleWidth=1, childrenCollapsible=False)
         self._workspace.addWidget(self.sidebar)
-        self._workspace.addWidget(self.work_area)
+        self._workspace.addWidget(self.review)
         self._workspace.setStretchFactor(1, 1)
         self._workspace.setSizes([self.preferences.get("sidebar_width", SIDEBAR_WIDTH), 1])
         self._workspace.splitterMoved.connect(self._on_sidebar_resized)

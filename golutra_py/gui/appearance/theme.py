@@ -55,6 +55,11 @@ class Colors:
     question: QColor
     danger: QColor
     danger_tint: QColor
+    added_line: QColor
+    added_word: QColor
+    removed_line: QColor
+    removed_word: QColor
+    gap: QColor
     code_keyword: QColor
     code_string: QColor
     code_number: QColor

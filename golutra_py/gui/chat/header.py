@@ -38,9 +38,11 @@ class Header(QWidget):
         self._start_button = button(self.tr("Start"), self._on_start_clicked)
         self._terminal_button = IconButton("terminal", self.tr("Open terminal"))
         self._terminal_button.clicked.connect(self._on_terminal_clicked)
+        self.review_button = IconButton("diff", self.tr("Review the changes"))
+        self.review_button.clicked.connect(lambda: actions["review"].trigger())
         self.menu_button = IconButton("more", self.tr("Conversation menu"))
         self.menu_button.clicked.connect(self.show_menu)
-        buttons = self._start_button, self.stop_button, self._terminal_button, self.menu_button
+        buttons = self._start_button, self.stop_button, self.review_button, self._terminal_button, self.menu_button
         first_line = row(self.title, self.status, spacing=10, margins=(PADDING, 0, 0, 0))
         self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         first_line.setStretchFactor(self.status, 1)
@@ -70,6 +72,7 @@ class Header(QWidget):
         self.stop_button.setVisible(bool(self._mirror.busy_in(conversation)))
         self.stop_button.setText(self.tr("Stop") if member else self.tr("Stop all"))
         self._start_button.setVisible(member is not None and member.status is Status.OFFLINE)
+        self.review_button.setVisible(bool(self._mirror.members))
         self._terminal_button.setVisible(member is not None)
 
     def show_menu(self) -> None:

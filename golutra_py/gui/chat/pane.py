@@ -32,9 +32,11 @@ def _has_words(message: Message) -> bool:
 
 
 class ChatPane(QWidget):
-    """Signals: forward_requested(Message)."""
+    """Signals: forward_requested(Message); conversation_shown; focus_wanted, before the composer takes it."""
 
     forward_requested = Signal(object)
+    conversation_shown = Signal()
+    focus_wanted = Signal()
 
     def __init__(
         self,
@@ -97,9 +99,11 @@ class ChatPane(QWidget):
             self.transcript.show_conversation(conversation)
             self.composer.show_conversation(conversation)
             self._refresh()
+            self.conversation_shown.emit()
 
     def focus_composer(self) -> None:
         """Not a focus proxy, with which Tab would skip the header and the messages."""
+        self.focus_wanted.emit()
         self.composer.editor.setFocus()
 
     def set_terminals_below(self, keys: list[str]) -> None:

@@ -35,12 +35,12 @@ _COLORS = (
 @lru_cache(maxsize=32)
 def highlight(code: str, language: str) -> list[tuple[Span, ...]]:
     """One entry for each line of `code`."""
-    lexer = _lexer(language.lower()) if len(code) <= LONGEST_HIGHLIGHTED else None
+    lexer = lexer_named(language.lower()) if len(code) <= LONGEST_HIGHLIGHTED else None
     if lexer is None:
         return [(Span(line),) for line in code.split("\n")]
     lines: list[list[Span]] = [[]]
     for kind, value in lexer.get_tokens(code + "\n"):
-        color = _color(kind)
+        color = color_of(kind)
         for number, piece in enumerate(value.split("\n")):
             if number:
                 lines.append([])
@@ -52,12 +52,12 @@ def highlight(code: str, language: str) -> list[tuple[Span, ...]]:
 
 
 @lru_cache(maxsize=64)
-def _lexer(language: str) -> Lexer | None:
+def lexer_named(language: str) -> Lexer | None:
     # An unknown name would make Pygments search every installed package for plug-ins.
     known = any(language in aliases for _, aliases, _, _ in get_all_lexers(plugins=False))
     return get_lexer_by_name(language, stripnl=False) if known else None
 
 
 @cache
-def _color(kind: Any) -> str:
+def color_of(kind: Any) -> str:
     return next((color for family, color in _COLORS if kind in family), "")

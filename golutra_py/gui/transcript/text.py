@@ -48,6 +48,10 @@ def utf16_length(text: str) -> int:
     return len(text) if text.isascii() else len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
+def utf16_slice(text: str, start: int, end: int) -> str:
+    return text.encode("utf-16-le", "surrogatepass")[2 * start : 2 * end].decode("utf-16-le", "replace")
+
+
 class Paragraph:
     """Laid out once for one width, then painted wherever it is needed."""
 
@@ -99,7 +103,7 @@ class Paragraph:
         return ""
 
     def slice(self, start: int, end: int) -> str:
-        return self.text.encode("utf-16-le", "surrogatepass")[2 * start : 2 * end].decode("utf-16-le", "replace")
+        return utf16_slice(self.text, start, end)
 
     def _apply_styles(self, spans: tuple[Span, ...]) -> list[tuple[int, int]]:
         formats, code_ranges, position = [], [], 0

@@ -12,6 +12,12 @@ INKS = ["text", "text_strong", "text_muted", "accent", "success", "warning", "da
 PAIRS = [
     *((ink, surface) for ink in INKS for surface in SURFACES),
     *((ink, "sunken") for ink in ("code_keyword", "code_string", "code_number", "code_name")),
+    *(
+        (ink, surface)
+        for ink in ("text", "text_muted", "code_keyword", "code_string", "code_number", "code_name")
+        for surface in ("added_line", "removed_line", "gap")
+    ),
+    *((ink, surface) for ink in ("text", "code_keyword") for surface in ("added_word", "removed_word")),
     ("on_accent", "accent_fill"),
     ("on_accent", "accent_fill_hover"),
     ("text_strong", "selection"),

@@ -1,0 +1,106 @@
+"""Keeps a diff and its comments in step with a member's folder."""
+
+import asyncio
+import time
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from golutra_py.gui.language.wording import worded_error
+from golutra_py.gui.review.document import DiffDocument
+from golutra_py.gui.review.section import Section
+from golutra_py.gui.state.mirror import Mirror
+from golutra_py.protocol.changes import Comment, ListChanges, ListComments, MarkReviewed, MarkViewed, Scope
+from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.events import CommentsChanged, Event, FolderChanged
+from golutra_py.protocol.records import Member
+
+_SHORTEST_PAUSE_S = 1.0
+_PAUSE_FACTOR = 4  # times what the last reading took, so that a huge folder keeps the engine busy only now and then
+
+
+class Follower(QObject):
+    """Reads a scope into the document, again on the engine's events, and at intervals while the member works.
+
+    Signals: changed, after each reading and when the scope changes.
+    """
+
+    changed = Signal()
+
+    def __init__(self, mirror: Mirror, document: DiffDocument) -> None:
+        super().__init__(document)
+        self._mirror = mirror
+        self._document = document
+        self.scope: Scope | None = None
+        self.loaded = False
+        self.error = ""
+        self.comments: list[Comment] = []  # all of the member's, also on files that the scope lacks
+        self._snapshot = ""
+        self._reading: asyncio.Task[None] | None = None
+        self._is_stale = False
+        self._next_look = QTimer(self, singleShot=True)
+        self._next_look.timeout.connect(self.read)
+        mirror.heard.connect(self._on_event)
+        mirror.member_changed.connect(self._on_member_changed)
+        mirror.synced.connect(self.read)
+
+    @property
+    def member(self) -> Member | None:
+        return self._mirror.members.get(self.scope.member_id or 0) if self.scope else None
+
+    def follow(self, scope: Scope | None) -> None:
+        """Show this scope, which must name its member, or stop following."""
+        if scope != self.scope:
+            if self._reading:
+                self._reading.cancel()
+            self.scope, self.loaded, self.error, self.comments, self._reading = scope, False, "", [], None
+            self._document.clear()
+            self.changed.emit()
+        self.read()
+
+    def read(self) -> None:
+        self._is_stale = True
+        if self.scope and self.member and (self._reading is None or self._reading.done()):
+            self._reading = self._mirror.spawn(self._read_until_current(self.scope))
+
+    def mark_viewed(self, section: Section, viewed: bool) -> None:
+        if self.scope:
+            self._document.set_viewed(section, viewed)
+            self._mirror.spawn(self._store_mark(MarkViewed(scope=self.scope, file=section.file, viewed=viewed)))
+
+    async def mark_reviewed(self) -> None:
+        """Make "since my last review" start at what is on show."""
+        if self.member and self._snapshot and self.loaded:
+            await self._mirror.call(MarkReviewed(member_id=self.member.id, snapshot=self._snapshot))
+
+    async def _store_mark(self, request: MarkViewed) -> None:
+        if was_reading := self._reading is not None and self._reading.cancel():  # it would bring the old mark back
+            self._reading = None
+        await self._mirror.call(request)
+        if was_reading:
+            self.read()
+
+    async def _read_until_current(self, scope: Scope) -> None:
+        began = time.monotonic()
+        while self._is_stale:
+            self._is_stale, began = False, time.monotonic()
+            try:
+                await self._read(scope)
+            except RefusedError as error:
+                self.error = worded_error(error)
+            self.changed.emit()
+        if self.member and self.member.busy:
+            self._next_look.start(round(1000 * max(_SHORTEST_PAUSE_S, _PAUSE_FACTOR * (time.monotonic() - began))))
+
+    async def _read(self, scope: Scope) -> None:
+        changes = await self._mirror.call(ListChanges(scope=scope))
+        comments = await self._mirror.call(ListComments(member_id=changes.member_id, shown=changes.files))
+        await self._document.show(changes.member_id, changes.files, comments)
+        self.loaded, self.error, self.comments, self._snapshot = True, "", comments, changes.snapshot
+
+    def _on_event(self, event: Event) -> None:
+        if isinstance(event, FolderChanged | CommentsChanged) and self.member and event.member_id == self.member.id:
+            self.read()
+
+    def _on_member_changed(self, member: Member) -> None:
+        if self.member and member.id == self.member.id and not self._next_look.isActive():
+            self._next_look.start(round(1000 * _SHORTEST_PAUSE_S))

@@ -1,0 +1,105 @@
+"""Taking changes back: a whole turn, a file or a hunk."""
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
+
+from golutra_py.gui.language.wording import translate
+from golutra_py.gui.review.follower import Follower
+from golutra_py.gui.review.rows import Code
+from golutra_py.gui.review.scroller import Place
+from golutra_py.gui.review.view import DiffView
+from golutra_py.gui.state.mirror import Mirror
+from golutra_py.gui.widgets.basics import label
+from golutra_py.gui.widgets.dialogs import FormDialog
+from golutra_py.gui.widgets.notice_bar import NoticeBar
+from golutra_py.protocol.changes import RestoreReverted, RevertChange, UndoResult, UndoTurn
+from golutra_py.protocol.errors import RefusedError
+
+_MOST_NAMED = 10
+
+
+async def undo_turn(mirror: Mirror, parent: QWidget, message_id: int, *, redo: bool) -> None:
+    """Undo or redo a turn. It asks first only if there is something to know."""
+
+    async def carry_out() -> None:
+        result = await mirror.call(UndoTurn(message_id=message_id, redo=redo))
+        if result.conflicts:
+            _show_conflicts(mirror, parent, result)
+
+    preview = await mirror.call(UndoTurn(message_id=message_id, redo=redo, preview=True))
+    if preview.conflicts:
+        _show_conflicts(mirror, parent, preview)
+    elif warnings := _warnings(preview):
+        title = translate("Undo", "Redo this turn?") if redo else translate("Undo", "Undo this turn?")
+        action = translate("Undo", "Redo") if redo else translate("Undo", "Undo")
+
+        async def start() -> None:  # the dialog does not stay up for as long as a turn may run
+            mirror.spawn(carry_out())
+
+        dialog = FormDialog(mirror, parent, title, "\n\n".join(warnings))
+        dialog.build(_file_list(preview.files), action=action, work=start)
+        dialog.open()
+    else:
+        await carry_out()
+
+
+def _warnings(preview: UndoResult) -> list[str]:
+    sentences = (
+        (
+            preview.overlapped,
+            translate("Undo", "This turn overlapped with work by {names} in the same folder, whose edits may go too."),
+        ),
+        (preview.waits_for, translate("Undo", "It will wait until this folder is free of work by {names}.")),
+        (preview.too_large, translate("Undo", "These files are too large, and stay as they are: {names}")),
+    )
+    return [sentence.format(names=", ".join(names[:_MOST_NAMED])) for names, sentence in sentences if names]
+
+
+def _file_list(paths: list[str]) -> QWidget:
+    more = translate("Undo", "and {count} more").format(count=len(paths) - _MOST_NAMED)
+    return label("\n".join(paths[:_MOST_NAMED] + [more] * (len(paths) > _MOST_NAMED)), wrap=True)
+
+
+def _show_conflicts(mirror: Mirror, parent: QWidget, result: UndoResult) -> None:
+    reason = translate("Undo", "Later edits touch the same lines in these files.")
+    dialog = FormDialog(mirror, parent, translate("Undo", "Nothing was changed"), reason)
+    dialog.build(_file_list(result.conflicts))
+    dialog.open()
+
+
+class Reverting(QObject):
+    """Gives a diff view its commands that revert. They ask nothing, since the notice can bring the change back."""
+
+    def __init__(self, mirror: Mirror, view: DiffView, follower: Follower, notice: NoticeBar) -> None:
+        super().__init__(view)
+        self._mirror = mirror
+        self._view = view
+        self._follower = follower
+        self._notice = notice
+        view.add_command("revert_hunk", view.on_cursor(self._revert_hunk)).setAutoRepeat(False)
+        view.add_command("revert_file", view.on_cursor(self._revert_file)).setAutoRepeat(False)
+
+    def _revert_hunk(self, place: Place) -> None:
+        if isinstance(place.row, Code) and place.row.hunk is not None:
+            self._mirror.spawn(self._revert(place, place.row.hunk, self.tr("A hunk of {path} was reverted.")))
+
+    def _revert_file(self, place: Place) -> None:
+        self._mirror.spawn(self._revert(place, None, self.tr("{path} was reverted.")))
+
+    async def _revert(self, place: Place, hunk: int | None, done: str) -> None:
+        if scope := self._follower.scope:
+            file = place.section.file
+            try:
+                revert_id = await self._mirror.call(RevertChange(scope=scope, file=file, hunk=hunk))
+            except RefusedError:
+                self._follower.read()  # the file may no longer be as it is shown
+                raise
+            text = done.format(path=file.path)
+            self._notice.show_notice(
+                text, self.tr("Bring it back"), lambda: self._mirror.spawn(self._restore(revert_id))
+            )
+
+    async def _restore(self, revert_id: int) -> None:
+        result = await self._mirror.call(RestoreReverted(revert_id=revert_id))
+        if result.conflicts:
+            _show_conflicts(self._mirror, self._view.window(), result)

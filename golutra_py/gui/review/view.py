@@ -1,0 +1,184 @@
+"""A diff that can be read by mouse and keyboard. It works on its own, without the review panel."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QAction, QContextMenuEvent, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from golutra_py.gui.review.code_layout import CODE
+from golutra_py.gui.review.find_bar import FindBar
+from golutra_py.gui.review.keys import review_keys
+from golutra_py.gui.review.layout import HEADER_HEIGHT, UNFOLD_STEP
+from golutra_py.gui.review.pointer import PointerSurface
+from golutra_py.gui.review.rows import Code, Draft, FileEnd, FileHeader, Gap, Note
+from golutra_py.gui.review.scroller import Place
+from golutra_py.gui.review.selection import Selection
+from golutra_py.gui.state.mirror import Mirror
+from golutra_py.gui.widgets.basics import copy_text, pop_up
+
+_STEPS = {Qt.Key.Key_Down: 1, Qt.Key.Key_J: 1, Qt.Key.Key_Up: -1, Qt.Key.Key_K: -1}
+_PAGES = {Qt.Key.Key_PageDown: 1, Qt.Key.Key_Space: 1, Qt.Key.Key_PageUp: -1}
+_MENU_GROUPS = ("copy", "next_change", "viewed", "revert_hunk", "side_by_side")  # each begins with a separator
+
+
+class DiffView(PointerSurface):
+    """Give it files with `await view.document.show(member_id, files)`, as `ListChanges` returns them.
+
+    Comments, viewed marks and reverting appear once their commands are added with `add_command`.
+    """
+
+    def __init__(self, mirror: Mirror) -> None:
+        super().__init__(mirror)
+        self._seeks_change = 0  # the direction, while the file that holds the change is being read
+        self.find_bar = FindBar(self)
+        self.add_command("copy", self._on_selection(lambda selection: copy_text(selection.text())))
+        self.add_command("copy_path", self.on_cursor(lambda place: copy_text(place.section.file.path)))
+        for name, direction in (("next", 1), ("previous", -1)):
+            self.add_command(f"{name}_change", self.on_cursor(partial(self._go_to_change, direction)))
+            self.add_command(f"{name}_file", self.on_cursor(partial(self._go_to_file, direction)))
+        self.add_command("find", self.find_bar.open)
+        self.add_command("fold", self.on_cursor(self._fold))
+        self.add_command("side_by_side", lambda: self.document.set_side_by_side(not self.document.side_by_side))
+        self.add_command("unfold_all", self.on_cursor(partial(self._unfold, slice(None))))
+        for name, text, run in (
+            ("unfold_down", self.tr("Show the next lines"), partial(self._unfold, slice(UNFOLD_STEP))),
+            ("unfold_up", self.tr("Show the lines before"), partial(self._unfold, slice(-UNFOLD_STEP, None))),
+            ("enter", "", self._enter),
+        ):
+            self.commands[name] = QAction(text, self)
+            self.commands[name].triggered.connect(self.on_cursor(run))
+        self.document.changed.connect(self._go_on_seeking)
+
+    def add_command(self, name: str, run: Callable[[], object]) -> QAction:
+        """Add one of the commands of `review_keys`."""
+        text, keys = review_keys()[name]
+        action = self.commands[name] = QAction(text, self)
+        action.setShortcut(QKeySequence(keys))
+        action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        action.setShortcutVisibleInContextMenu(True)
+        action.setToolTip(f"{text} ({action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)})")
+        action.triggered.connect(lambda: run())
+        self.addAction(action)
+        return action
+
+    def on_cursor(self, run: Callable[[Place], object]) -> Callable[[], object]:
+        """Return a command that does its work at the cursor's row, if the diff has any rows."""
+        return lambda: (place := self.cursor_place) and run(place)
+
+    def show_file(self, path: str) -> None:
+        if (file_index := self.document.indexes.get(path)) is not None:
+            self.go_to(self.scroller.place_at(file_index), 0)
+
+    def go_to(self, place: Place, y: int | None = None) -> None:
+        """Put the cursor on a row, at `y` in the view or else wherever it is nearest."""
+        if y is None:
+            self.reveal(place)
+        else:
+            self.scroll_to(place, y)
+        self.select(Selection(place, place, self.selection.side if self.selection else "new"))
+
+    def show_menu(self, position: QPoint) -> None:
+        place, menu = self.cursor_place, QMenu(self)
+        row = place.row if place else None
+        fitting = {
+            "comment": isinstance(row, Code | Draft),
+            "delete_comment": isinstance(row, Draft),
+            "copy": isinstance(row, Code),
+            "revert_hunk": isinstance(row, Code) and row.hunk is not None,
+            "unfold_all": isinstance(row, Gap),
+        }
+        for name in review_keys():
+            if name in _MENU_GROUPS:
+                menu.addSeparator()
+            if name in self.commands and fitting.get(name, True):
+                menu.addAction(self.commands[name])
+        pop_up(menu, position)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if event.reason() == QContextMenuEvent.Reason.Mouse:
+            self.select_at(QPointF(event.pos()))
+        self.show_menu(event.globalPos())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, place = Qt.Key(event.key()), self.cursor_place
+        if place is None or not self.hasFocus():
+            event.ignore()
+        elif key in _STEPS:
+            self._step(place, _STEPS[key], extends=bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
+        elif key in _PAGES:
+            self.scroll_by(_PAGES[key] * (self.height() - HEADER_HEIGHT - CODE.line_height))
+        elif key in (Qt.Key.Key_Home, Qt.Key.Key_End):
+            self.go_to(self.scroller.place_at(0) if key == Qt.Key.Key_Home else self.scroller.last_place(), 0)
+        elif key in (Qt.Key.Key_Left, Qt.Key.Key_Right):
+            self.select(Selection(place, place, "old" if key == Qt.Key.Key_Left else "new"))
+        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._enter(place)
+        elif event.matches(QKeySequence.StandardKey.SelectAll):
+            first, last = (self.scroller.place_at(place.file_index, row) for row in (0, place.section.row_count))
+            self.select(Selection(last, place if place.section.folded else first))
+        else:
+            event.ignore()
+
+    def _on_selection(self, run: Callable[[Selection], object]) -> Callable[[], object]:
+        return lambda: self.selection and run(self.selection)
+
+    def _step(self, place: Place, direction: int, *, extends: bool) -> None:
+        rows = (each for each in self.scroller.walk(place, direction) if not isinstance(each.row, FileEnd))
+        if (target := next(rows, None)) is None:
+            return
+        if not extends:
+            self.go_to(target)
+        elif target.section is place.section:
+            selection = self.selection if self.selection and self.selection.cursor == place else Selection(place, place)
+            self.reveal(target)
+            self.select(replace(selection, cursor=target, columns=None))
+
+    def _go_to_change(self, direction: int, start: Place) -> None:
+        self._seeks_change = 0
+        for place in self.scroller.walk(start, direction):
+            is_unread = isinstance(place.row, Note) and place.row.kind == "loading"
+            if is_unread or _is_change(place):
+                self.go_to(place, self.height() // 4)
+                self._seeks_change = direction * is_unread
+                return
+
+    def _go_on_seeking(self) -> None:
+        if self._seeks_change and self.selection and (cursor := self.selection.cursor).section.is_read:
+            edge = 0 if self._seeks_change > 0 else cursor.section.row_count
+            self._go_to_change(self._seeks_change, self.scroller.place_at(cursor.file_index, edge))
+
+    def _go_to_file(self, direction: int, start: Place) -> None:
+        file_index = start.file_index + (0 if direction < 0 and start.row_index > 1 else direction)
+        if 0 <= file_index < len(self.document.sections):
+            self.go_to(self.scroller.place_at(file_index), 0)
+
+    def _fold(self, place: Place) -> None:
+        self.document.set_folded(place.section, not place.section.folded)
+        self.go_to(self.scroller.place_at(place.file_index))
+
+    def _unfold(self, part: slice, place: Place) -> None:
+        if isinstance(place.row, Gap):
+            self.document.mirror.spawn(self.document.unfold(place.section, place.row.old[part]))
+
+    def _enter(self, place: Place) -> None:
+        match place.row:
+            case FileHeader():
+                self._fold(place)
+            case Gap(old=old, at_start=at_start, at_end=at_end):
+                lines = [*old[: UNFOLD_STEP * (not at_start)], *islice(reversed(old), UNFOLD_STEP * (not at_end))]
+                self.document.mirror.spawn(self.document.unfold(place.section, lines))
+            case Note(kind="failed"):
+                self.document.read_again(place.section)
+            case Code() | Draft() if "comment" in self.commands:
+                self.commands["comment"].trigger()
+
+
+def _is_change(place: Place) -> bool:
+    """Return whether the row begins a run of changed lines, or stands for a change that has no lines."""
+    if isinstance(place.row, Code):
+        return place.row.starts_change
+    return place.row_index == 1 and not (place.section.diff and place.section.diff.hunks)
