@@ -1,11 +1,8 @@
 """Words the commit message that a merge suggests, and what a member is asked to fix."""
 
-from pathlib import PurePosixPath
-
-from golutra_py.protocol.merging import MAX_MESSAGE_CHARS, MergeResult
+from golutra_py.protocol.merging import MAX_MESSAGE_CHARS, MergeResult, message_naming
 from golutra_py.shells.markdown import fenced
 
-_NAMED_FILES = 3
 _LISTED_FILES = 200
 
 
@@ -14,10 +11,7 @@ def suggested_message(commit_messages: list[str], files: list[str]) -> str:
     if commit_messages:
         later = "\n".join(f"- {message.splitlines()[0]}" for message in commit_messages[1:])
         return f"{commit_messages[0]}\n\n{later}".strip()[:MAX_MESSAGE_CHARS]
-    names = [PurePosixPath(path).name for path in files]
-    if len(names) > _NAMED_FILES:
-        return f"Update {', '.join(names[: _NAMED_FILES - 1])} and {len(names) - _NAMED_FILES + 1} more files"
-    return f"Update {', '.join(names)}" if names else ""
+    return message_naming(files)
 
 
 def request_to_resolve(conflicts: list[str], branch: str) -> str:

@@ -21,7 +21,7 @@ from golutra_py.members.merge_wording import suggested_message
 from golutra_py.members.teams import Teams
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.events import FolderChanged
-from golutra_py.protocol.merging import CommandResult, MergePlan, MergeResult, UpdateResult
+from golutra_py.protocol.merging import CommandResult, MergePlan, MergeResult, UpdateResult, message_naming
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import MergeStage
 from golutra_py.storage.members import StoredMember
@@ -175,7 +175,7 @@ class Merges:
             files = list(await _uncommitted_by_name(member, own))
             changed = self._changed_lately(member)
             own_files = [path for path in files if path in changed]
-            message = suggested_message([], own_files or files)
+            message = message_naming(own_files)
         check, remote = self._store.workspaces.commands(member.workspace_id).check, await pull_requests.remote_for(own)
         return MergePlan(target=target, files=files, own_files=own_files, message=message, check=check, remote=remote)
 
@@ -195,7 +195,7 @@ class Merges:
             if marked := await work.files_with_new_markers(own, paths):
                 raise RefusedError(Phrase.HAS_MARKERS.code("\n".join(_shown(member, marked))))
             try:
-                commit = await work.commit_files(own, paths, message.strip() or suggested_message([], files))
+                commit = await work.commit_files(own, paths, message.strip() or message_naming(files))
             except work.CommitRefusedError as error:
                 return _refused_commit(error)
         self._announce(member, Phrase.COMMITTED, branch=branch, commit=commit[:7])

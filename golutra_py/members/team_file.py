@@ -69,7 +69,7 @@ class TeamFiles:
         env = await self._launcher.environment(client_env)
         team = await self._checked(workspace_id, text, client_env)
         members = [_planned(spec, self._launcher.command(spec, env)) for spec in team.member]
-        return members + _planned_commands(team)
+        return members + _planned_commands(team, self._launcher.command(MemberSpec(name=SHELL, cli=SHELL), env))
 
     async def import_(self, workspace_id: int, text: str, client_env: dict[str, str]) -> None:
         team = await self._checked(workspace_id, text, client_env)
@@ -147,7 +147,7 @@ def _planned(spec: MemberSpec, command: list[str]) -> PlannedMember:
     return PlannedMember(name=spec.name, command=command, notes=[note.worded() for note in notes], note_codes=notes)
 
 
-def _planned_commands(team: _TeamFile) -> list[PlannedMember]:
+def _planned_commands(team: _TeamFile, shell: list[str]) -> list[PlannedMember]:
     """Return the workspace's commands as rows of the plan, so that a client of any release shows them."""
     rows = []
     for name, command, phrase in (
@@ -157,5 +157,7 @@ def _planned_commands(team: _TeamFile) -> list[PlannedMember]:
         if command:
             notes = [phrase.code(), *[Phrase.IMPORT_REDACTED.code(word=REDACTED)] * (REDACTED in command)]
             worded = [note.worded() for note in notes]
-            rows.append(PlannedMember(name=f"({name})", command=[command], notes=worded, note_codes=notes))
+            rows.append(
+                PlannedMember(name=f"({name})", command=[*shell, "-c", command], notes=worded, note_codes=notes)
+            )
     return rows

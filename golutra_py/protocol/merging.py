@@ -3,6 +3,7 @@
 A path is from the workspace's root, with `/`. A byte of a name that is not UTF-8 is written as `\\xNN`.
 """
 
+from pathlib import PurePosixPath
 from typing import Literal
 
 from pydantic import BaseModel, Field
@@ -14,12 +15,21 @@ from golutra_py.protocol.requests import Request, own_environment
 MAX_COMMAND_CHARS = 10_000
 MAX_MESSAGE_CHARS = 20_000
 COMMAND_PATTERN = r"^[^\x00-\x08\x0b-\x1f\x7f-\x9f]*$"  # nothing that could hide a part of it when it is shown
+_NAMED_FILES = 3
 _MESSAGE_PATTERN = r"^[^\x00]*$"
 
 
 def command_terminal(member_id: int) -> str:
     """Return the key of the terminal in which set-up and check commands run for this member."""
     return f"command-{member_id}"
+
+
+def message_naming(files: list[str]) -> str:
+    """Return the commit message for changes of which only the files are known."""
+    names = [PurePosixPath(path).name for path in files]
+    if len(names) > _NAMED_FILES:
+        return f"Update {', '.join(names[: _NAMED_FILES - 1])} and {len(names) - _NAMED_FILES + 1} more files"
+    return f"Update {', '.join(names)}" if names else ""
 
 
 class WorkspaceCommands(BaseModel, extra="forbid"):

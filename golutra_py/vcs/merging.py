@@ -38,7 +38,7 @@ class Merger:
     async def open(cls, workspace: str, worktree: str, env: dict[str, str]) -> Self:
         own = await Checkout.at(workspace, env)
         merger = cls(own, await work.as_the_user(await Checkout.at(worktree, env), own))
-        if merger.worktree.common_dir != own.common_dir:
+        if merger.worktree.git_dir.parent != own.common_dir / "worktrees":
             raise RefusedError(Phrase.OTHER_REPOSITORY.code(folder=worktree))
         return merger
 

@@ -69,3 +69,14 @@ async def test_push_needs_a_remote_and_takes_no_markers(project, tmp_path):
         await project.call(merging.PushBranch)
     project.git("remote", "add", "origin", str(tmp_path / "nowhere"))
     assert (await project.call(merging.PushBranch)).files == ["c"]
+
+
+async def test_commit_suggests_the_files_that_the_members_turns_changed(project):
+    office = project.office
+    await project.add("bob", worktree=False)
+    office.runner("bob").answers = lambda prompt: project.write("by-bob", "bob\n") or "done"
+    project.write("mine", "mine\n")
+    await office.send("bob", "write", env=project.env)
+    await office.until(lambda: office.history("bob")[-1].changes)
+    plan = await project.call(merging.PlanMerge, "bob")
+    assert (plan.files, plan.own_files, plan.message) == (["by-bob", "mine"], ["by-bob"], "Update by-bob")

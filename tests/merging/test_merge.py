@@ -6,6 +6,9 @@ import pytest
 
 from golutra_py.protocol import merging
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.tools import Arguments
+from golutra_py.server.tool_team import list_team
+from golutra_py.shells.agent import Agent
 
 
 async def test_committed_and_uncommitted_work_is_squashed_and_the_member_goes_on_from_it(project):
@@ -181,7 +184,7 @@ async def test_a_resolution_need_not_be_staged_but_a_conflict_without_markers_mu
     assert (await project.merge()).files == ["b", "picture"]
     ada.git("add", "b")
     ada.write("picture", b"\0both")
-    project.commit("third", c="c\n") if squash else None
+    project.commit("third", c="c\n")
     assert (await project.merge(squash=squash)).outcome == "done"
     assert [project.read(name) for name in ("a", "b", "picture")] == ["ada\n", "ada\n", "\0both"]
     assert (ada.head, ada.status, ada.git("rev-parse", "-q", "--verify", "MERGE_HEAD", check=False)) == (
@@ -261,3 +264,30 @@ async def test_a_check_runs_in_any_members_folder(project):
         assert (result.exit_code, result.output) == (2, str(tree.root))
     with pytest.raises(RefusedError, match="bob has no worktree"):
         await project.merge("bob")
+
+
+async def test_a_merge_waits_for_the_turn_and_the_next_message_waits_for_the_merge(project):
+    office, runner = project.office, project.office.runner("ada")
+    runner.answers = lambda prompt: None
+    await office.send("ada", "first")
+    await office.until(lambda: runner.prompts)
+    await project.set_commands(check="read answer")
+    merge = asyncio.create_task(project.merge())
+    await office.until(lambda: office.member("ada").merge_stage == "waiting")
+    await office.send("ada", "second")
+    project.ada.write("c", "written late\n")
+    runner.finish("done")
+    terminal = await project.checking()
+    assert len(runner.prompts) == 1
+    terminal.type(b"\r")
+    assert ((await merge).outcome, project.read("c")) == ("done", "written late\n")
+    await office.until(lambda: len(runner.prompts) == 2)
+
+
+async def test_teammates_learn_each_others_folder_and_branch(project):
+    await project.add("bob", worktree=False)
+    roster = await list_team(project.office.engine, Arguments(), Agent("bob", project.office.member("bob").id))
+    assert [(one.folder, one.branch) for one in roster.members] == [
+        (str(project.ada.root), "golutra/ada"),
+        (str(project.root), None),
+    ]

@@ -136,9 +136,9 @@ async def test_a_team_file_shows_its_commands_before_they_count(repository):
     member = '[[member]]\nname = "ada"\ncli = "claude"\nworktree = true\n'
     text = f'format = 2\nsetup = "touch made.log"\ncheck = "API_TOKEN=abc make test"\n{member}'
     plan = await office.call(requests.PlanImport(text=text, **where))
-    assert [(row.name, row.command) for row in plan[1:]] == [
-        ("(setup)", ["touch made.log"]),
-        ("(check)", ["API_TOKEN=abc make test"]),
+    assert [(row.name, row.command[1:]) for row in plan[1:]] == [
+        ("(setup)", ["-c", "touch made.log"]),
+        ("(check)", ["-c", "API_TOKEN=abc make test"]),
     ]
     assert await office.call(merging.GetWorkspaceCommands(**where)) == merging.WorkspaceCommands()
     with pytest.raises(RefusedError, match="setup"):

@@ -63,7 +63,7 @@ class BranchBar(QWidget):
             paint_icon(painter, "branch", QRectF(_ICON_LEFT, 0, _ICON_WIDTH, _HEIGHT), theme().colors.text_muted, 14)
 
     def _ask_if_active(self) -> None:
-        if self.isActiveWindow():
+        if self.isVisible() and self.isActiveWindow():
             self._ask()
 
     def _ask(self) -> None:

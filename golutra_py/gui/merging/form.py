@@ -1,13 +1,23 @@
 """What the user chooses before a merge or a commit: the files, the message and whether to squash."""
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPlainTextEdit, QWidget
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import (
+    QListWidget,
+    QListWidgetItem,
+    QPlainTextEdit,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QWidget,
+)
 
+from golutra_py.gui.appearance.icons import paint_icon
 from golutra_py.gui.appearance.theme import CAPTION_PX, set_role, theme
 from golutra_py.gui.merging.attempt import MergeAttempt
 from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, button, column, row
 from golutra_py.gui.widgets.fields import CheckBox, field
-from golutra_py.protocol.merging import MergePlan
+from golutra_py.protocol.merging import MergePlan, message_naming
 
 
 class FileList(QListWidget):
@@ -16,6 +26,7 @@ class FileList(QListWidget):
         set_role(self, "files")
         self.setAccessibleName(self.tr("Files"))
         self.setFont(theme().mono_font(CAPTION_PX))
+        self.setItemDelegate(_BoxDelegate(self))
         self.setUniformItemSizes(True)
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -53,19 +64,54 @@ class MergeForm(QWidget):
         if has_worktree:
             layout.addLayout(column(self.squash, row(self.check, self.check_button, STRETCH, spacing=4), spacing=2))
         self.setLayout(layout)
-        self.message.textChanged.connect(self._keep_choices)
-        self.squash.toggled.connect(self._keep_choices)
+        self.files.itemChanged.connect(self._name_ticked_files)
+        self.message.textChanged.connect(self._keep_message)
+        self.squash.toggled.connect(self._keep_squash)
 
     def show_plan(self, plan: MergePlan) -> None:
         self.files.show_files(plan.files, None if self._has_worktree else set(plan.own_files))
-        self.message.setPlainText(self._attempt.message or plan.message)
+        self._suggest(plan.message)
         if plan.check:
             self.check.set_text(self.tr("Must pass first: {command}").format(command=plan.check))
         else:
             self.check.set_text(self.tr("No check runs before the merge."))
         self.check_button.setText(self.tr("Change…") if plan.check else self.tr("Set one…"))
 
-    def _keep_choices(self) -> None:
-        self._attempt.squash = self.squash.isChecked()
-        if self.message.document().isUndoAvailable():  # a suggestion that was left alone is made anew next time
-            self._attempt.message = self.message.toPlainText()
+    def _name_ticked_files(self) -> None:
+        self._suggest(message_naming(self.files.ticked()))
+
+    def _suggest(self, message: str) -> None:
+        """Show a suggestion, unless the user has written a message. One that is left alone is not kept."""
+        with QSignalBlocker(self.message):
+            self.message.setPlainText(self._attempt.message or message)
+
+    def _keep_message(self) -> None:
+        self._attempt.message = self.message.toPlainText()
+
+    def _keep_squash(self, squash: bool) -> None:
+        self._attempt.squash = squash
+
+
+class _BoxDelegate(QStyledItemDelegate):
+    """Paints an item's box as `CheckBox` does, over the style's own, which cannot be seen on a dark ground."""
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        super().paint(painter, option, index)
+        if (state := index.data(Qt.ItemDataRole.CheckStateRole)) is not None:
+            self.initStyleOption(option, index)
+            place = option.widget.style().subElementRect(
+                QStyle.SubElement.SE_ItemViewItemCheckIndicator, option, option.widget
+            )
+            box, colors = QRectF(0, 0, 15, 15), theme().colors
+            box.moveCenter(QRectF(place).center())
+            is_ticked = Qt.CheckState(state) is Qt.CheckState.Checked
+            painter.save()
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(colors.border_strong)
+            painter.setBrush(colors.accent_fill if is_ticked else colors.sunken)
+            painter.drawRoundedRect(box, 4, 4)
+            if is_ticked:
+                paint_icon(painter, "check", box, colors.on_accent, 12)
+            painter.restore()
