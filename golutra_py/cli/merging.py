@@ -13,13 +13,20 @@ _NOT_UPDATED: dict[str, object] = {"updated": False, "conflicts": []}
 _NOT_MERGED: dict[str, object] = {"merged": False, "commit": None, "conflicts": [], "check": None}
 
 
+async def _member_to_wait_for(session: Session, name: str) -> Member:
+    member = await session.member(name)
+    if member.busy and member.spec.worktree:
+        click.echo(f"Waiting for {member.name}'s turn to end.", err=True)
+    return member
+
+
 @click.command()
 @click.argument("name")
 @with_session
 async def update(session: Session, name: str) -> None:
     """Bring the workspace's branch into a member's worktree. Conflicts are left there, for it to resolve."""
     try:
-        member = await session.member(name)
+        member = await _member_to_wait_for(session, name)
         result = await session.client.call(merging.UpdateWorktree(member_id=member.id))
     except RefusedError:
         session.print(_NOT_UPDATED, "")
@@ -37,7 +44,7 @@ async def update(session: Session, name: str) -> None:
 async def merge(session: Session, name: str, message: str, no_squash: bool) -> None:
     """Merge a member's committed and uncommitted work into the workspace's branch, if the check passes."""
     try:
-        member = await session.member(name)
+        member = await _member_to_wait_for(session, name)
         request = merging.MergeMember(member_id=member.id, message=message, squash=not no_squash)
         result = await session.client.call(request)
     except RefusedError:
