@@ -12,11 +12,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from golutra_py.gui.appearance.icons import paint_icon
 from golutra_py.gui.appearance.theme import CAPTION_PX, set_role, theme
 from golutra_py.gui.merging.attempt import MergeAttempt
 from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, button, column, row
-from golutra_py.gui.widgets.fields import CheckBox, field
+from golutra_py.gui.widgets.fields import CheckBox, field, paint_box
 from golutra_py.protocol.merging import MergePlan, message_naming
 
 
@@ -104,14 +103,8 @@ class _BoxDelegate(QStyledItemDelegate):
             place = option.widget.style().subElementRect(
                 QStyle.SubElement.SE_ItemViewItemCheckIndicator, option, option.widget
             )
-            box, colors = QRectF(0, 0, 15, 15), theme().colors
+            box = QRectF(0, 0, 15, 15)
             box.moveCenter(QRectF(place).center())
-            is_ticked = Qt.CheckState(state) is Qt.CheckState.Checked
             painter.save()
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(colors.border_strong)
-            painter.setBrush(colors.accent_fill if is_ticked else colors.sunken)
-            painter.drawRoundedRect(box, 4, 4)
-            if is_ticked:
-                paint_icon(painter, "check", box, colors.on_accent, 12)
+            paint_box(painter, box, checked=Qt.CheckState(state) is Qt.CheckState.Checked)
             painter.restore()

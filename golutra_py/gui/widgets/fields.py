@@ -60,6 +60,17 @@ class Select(QComboBox):
             paint_icon(painter, "chevron-down", area, theme().colors.text_muted, 14)
 
 
+def paint_box(painter: QPainter, box: QRectF, *, checked: bool, focused: bool = False) -> None:
+    """Paint the box of a check box."""
+    colors = theme().colors
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(QPen(colors.accent, 2) if focused else QPen(colors.border_strong))
+    painter.setBrush(colors.accent_fill if checked else colors.sunken)
+    painter.drawRoundedRect(box, 4, 4)
+    if checked:
+        paint_icon(painter, "check", box, colors.on_accent, 12)
+
+
 class CheckBox(QCheckBox):
     def __init__(self, text: str, checked: bool = False) -> None:
         super().__init__(text)
@@ -71,11 +82,6 @@ class CheckBox(QCheckBox):
     def paintEvent(self, event: QPaintEvent) -> None:
         colors, box = theme().colors, QRectF(1.5, self.height() / 2 - 7.5, 15, 15)
         with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QPen(colors.accent, 2) if self.hasFocus() else QPen(colors.border_strong))
-            painter.setBrush(colors.accent_fill if self.isChecked() else colors.sunken)
-            painter.drawRoundedRect(box, 4, 4)
-            if self.isChecked():
-                paint_icon(painter, "check", box, colors.on_accent, 12)
+            paint_box(painter, box, checked=self.isChecked(), focused=self.hasFocus())
             painter.setPen(colors.text if self.isEnabled() else colors.text_muted)
             painter.drawText(self.rect().adjusted(26, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, self.text())
