@@ -26,7 +26,7 @@ class Router:
         """Store and queue the user's message, and return its id."""
         if known := self._store.messages.id_with_key(request.key):
             return known
-        text = _checked(request.text)
+        text = checked_text(request.text)
         conversation = self._store.conversations.get(request.conversation_id)
         if request.command and not (conversation.member_id and text.startswith("/") and text.isprintable()):
             raise RefusedError(Phrase.BAD_COMMAND.code())
@@ -48,7 +48,7 @@ class Router:
         if author.workspace_id != conversation.workspace_id:
             raise ForbiddenError("A member can only post in its own workspace.")
         team = self._store.members.of_workspace(author.workspace_id)
-        names = mentioned(_checked(text), (member.name for member in team))
+        names = mentioned(checked_text(text), (member.name for member in team))
         if conversation.member_id and conversation.member_id != member_id:
             addressee = self._store.members.get(conversation.member_id)
             if addressee.cli == SHELL:
@@ -86,7 +86,9 @@ class Router:
     def to_member(self, member_id: int, conversation_id: int, text: str) -> None:
         """Store the user's words for one member, whomever they mention, and put them first in its queue."""
         with self._store.transaction():
-            message_id = self._store.messages.add(conversation_id, self._settings.user_name(), "user", _checked(text))
+            message_id = self._store.messages.add(
+                conversation_id, self._settings.user_name(), "user", checked_text(text)
+            )
             self._handoffs.from_person(message_id, self._store.members.get(member_id), urgent=True)
 
     def send_now(self, delivery: StoredDelivery) -> None:
@@ -117,7 +119,7 @@ def check_queued(delivery: StoredDelivery) -> None:
         raise RefusedError(f"This message is no longer waiting: it is {delivery.state}.")
 
 
-def _checked(text: str) -> str:
+def checked_text(text: str) -> str:
     if len(text.encode()) > limits.MESSAGE_BYTES:
         raise RefusedError(Phrase.MESSAGE_TOO_LONG.code(most=limits.MESSAGE_BYTES // 1024))
     if not sanitize_for_bracketed_paste(text).strip():

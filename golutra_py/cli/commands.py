@@ -2,7 +2,20 @@
 
 import click
 
-from golutra_py.cli import approvals, changes, doctor, engine, members, merging, messages, profiles, tasks, teams, usage
+from golutra_py.cli import (
+    approvals,
+    changes,
+    doctor,
+    engine,
+    members,
+    merging,
+    messages,
+    profiles,
+    schedules,
+    tasks,
+    teams,
+    usage,
+)
 from golutra_py.cli.session import shared_options
 
 
@@ -15,7 +28,20 @@ def root() -> None:
     """
 
 
-for module in (approvals, changes, doctor, engine, members, merging, messages, profiles, tasks, teams, usage):
+for module in (
+    approvals,
+    changes,
+    doctor,
+    engine,
+    members,
+    merging,
+    messages,
+    profiles,
+    schedules,
+    tasks,
+    teams,
+    usage,
+):
     for command in module.COMMANDS:
         root.add_command(command)
 

@@ -89,6 +89,10 @@ class TaskChanged(_Event):
     task: Task
 
 
+class SchedulesChanged(_Event):
+    kind: Literal["schedules"] = "schedules"
+
+
 class SessionChanged(_Event):
     kind: Literal["session"] = "session"
     session: ShellSession
@@ -110,6 +114,7 @@ Event = (
     | MessageChanged
     | ReplyGrew
     | TaskChanged
+    | SchedulesChanged
     | FolderChanged
     | CommentsChanged
 )

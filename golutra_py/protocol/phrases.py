@@ -175,6 +175,17 @@ class Phrase(StrEnum):
     NOTHING_TO_ACCEPT = "Task {id} has no such attempt that has passed its check."
     CHOOSE_AN_ATTEMPT = "Several attempts have passed. Name one of: {names}."
 
+    # Schedules
+    SCHEDULE_SKIPPED = "The schedule {name} was skipped, because its last run has not finished."
+    SCHEDULE_ORPHANED = "Paused, because {to} is gone."
+    SCHEDULE_FAILED = "It could not be sent."
+    NO_SUCH_SCHEDULE = "There is no schedule named {name}."
+    SCHEDULE_EXISTS = "There already is a schedule named {name}."
+    TOO_MANY_SCHEDULES = "A workspace has at most {most} schedules."
+    CRON_OR_INTERVAL = "A schedule needs either a cron expression or an interval."
+    BAD_CRON = "{expression} is not a cron expression that ever comes true. An example: 0 9 * * mon-fri"
+    BAD_INTERVAL = "{interval} is not an interval. Write it like 90s, 30m, 2h or 1d."
+
     # Refusals about profiles and files
     PROFILE_NEEDS_KEY = "A profile with an endpoint needs a key, or the name of a variable that holds one."
     PROFILE_NEEDS_MODEL = "{program} needs both an endpoint and a model in its profile."

@@ -4,6 +4,7 @@ import asyncio
 
 from golutra_py.agents import catalog
 from golutra_py.board.board import Board
+from golutra_py.board.schedules import Schedules
 from golutra_py.chat.handoffs import Handoffs
 from golutra_py.chat.router import Router
 from golutra_py.chat.wakeups import Wakeups
@@ -59,11 +60,12 @@ class Engine:
         self.branches = Branches(self.store, self.teams, self.launcher)
         self.merges = Merges(self.store, self.teams, self.launcher, self.holds, self.branches)
         self.board = Board(self.store, handoffs, self.router, self.teams, self.merges, announced)
+        self.schedules = Schedules(self.store, self.router, self.teams)
         self._erasing = asyncio.create_task(Eraser(self.store, attachments_dir()).run())
 
     @property
     def is_active(self) -> bool:
-        return any(part.is_active for part in (self.teams, self.merges, self.board, self.sessions))
+        return any(part.is_active for part in (self.teams, self.merges, self.board, self.schedules, self.sessions))
 
     def terminal(self, key: str) -> Terminal:
         kind, _, number = key.partition("-")
@@ -77,6 +79,7 @@ class Engine:
 
     async def stop_processes(self) -> None:
         self._erasing.cancel()
+        self.schedules.close()
         await self.board.close()
         await self.merges.close()
         await asyncio.gather(self.teams.close(), self.sessions.close())

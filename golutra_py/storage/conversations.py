@@ -32,6 +32,9 @@ class ConversationTable:
         """Add a new member's chat. The caller announces it, together with the member."""
         return self.get(self._db.insert("conversations", workspace_id=workspace_id, name=name, member_id=member_id))
 
+    def exists(self, conversation_id: int) -> bool:
+        return self._db.one("SELECT 1 FROM conversations WHERE id = ?", conversation_id) is not None
+
     def get(self, conversation_id: int) -> Conversation:
         return _conversation(self._db.one(f"{_SELECT} WHERE id = ?", conversation_id))
 

@@ -16,6 +16,7 @@ from golutra_py.storage.members import MemberTable
 from golutra_py.storage.messages import MessageTable
 from golutra_py.storage.profiles import ProfileTable
 from golutra_py.storage.rewrites import RewriteTable
+from golutra_py.storage.schedules import ScheduleTable
 from golutra_py.storage.search import SearchIndex
 from golutra_py.storage.seen import SeenTable
 from golutra_py.storage.tasks import TaskTable
@@ -45,6 +46,7 @@ class Store:
         self.background = BackgroundTable(database)
         self.tasks = TaskTable(database, self.publish)
         self.attempts = AttemptTable(database)
+        self.schedules = ScheduleTable(database, self.publish)
         self.rewrites = RewriteTable(database)
         self.viewed = ViewedTable(database)
         self.comments = CommentTable(database)

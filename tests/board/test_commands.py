@@ -24,3 +24,13 @@ def test_tasks_from_the_command_line(bare_world):
     assert world.json("task", "show", 1)["held"]
     world.run("task", "resume")
     assert not world.json("task", "show", 1)["held"]
+
+
+def test_a_schedule_runs_by_itself(bare_world):
+    world = bare_world
+    world.add("sh", "shell")
+    added = world.json("schedule", "add", "tick", "sh", "echo tick >> ticks", "--every", "1s")
+    assert [added[name] for name in ("name", "to", "text")] == ["tick", "sh", "echo tick >> ticks"]
+    world.until(lambda: (world.project / "ticks").exists())
+    assert world.json("schedule", "pause", "tick")["next_at"] is None
+    assert world.run("schedule", "list").stdout == "tick  to sh  every 1s  paused\n"

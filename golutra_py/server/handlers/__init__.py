@@ -7,10 +7,23 @@ from golutra_py.server.handlers import (
     members,
     merging,
     messages,
+    schedules,
     sessions,
     tasks,
     usage,
     workspaces,
 )
 
-__all__ = ["changes", "files", "general", "members", "merging", "messages", "sessions", "tasks", "usage", "workspaces"]
+__all__ = [
+    "changes",
+    "files",
+    "general",
+    "members",
+    "merging",
+    "messages",
+    "schedules",
+    "sessions",
+    "tasks",
+    "usage",
+    "workspaces",
+]

@@ -1,4 +1,4 @@
-"""Adds the board: tasks, and members' attempts at them."""
+"""Adds the board: tasks, members' attempts at them, and schedules."""
 
 STEP = """
 CREATE TABLE tasks (
@@ -53,4 +53,23 @@ CREATE INDEX attempts_by_task ON attempts (task_id, round);
 CREATE INDEX attempts_by_member ON attempts (member_id, id);
 CREATE INDEX attempts_by_state ON attempts (state);
 CREATE INDEX attempts_to_set_aside ON attempts (id) WHERE leftover = 'goes';
+
+CREATE TABLE schedules (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    workspace_id INTEGER NOT NULL REFERENCES workspaces ON DELETE CASCADE,
+    conversation_id INTEGER NOT NULL,
+    spec TEXT NOT NULL,  -- JSON: name, text and timing
+    next_at REAL,  -- NULL while it is paused
+    last_message_id INTEGER
+);
+
+CREATE TABLE schedule_runs (
+    id INTEGER PRIMARY KEY,
+    schedule_id INTEGER NOT NULL REFERENCES schedules ON DELETE CASCADE,
+    at REAL NOT NULL,
+    outcome TEXT NOT NULL,  -- 'sent', 'skipped' or 'failed'
+    reason TEXT,  -- a code, as JSON
+    message_id INTEGER
+);
+CREATE INDEX runs_by_schedule ON schedule_runs (schedule_id, id);
 """

@@ -1,0 +1,119 @@
+"""Sends the user's scheduled messages when they are due."""
+
+import asyncio
+import contextlib
+import logging
+import time
+from collections.abc import Callable
+
+from golutra_py.board.timing import next_time
+from golutra_py.chat.names import checked_name
+from golutra_py.chat.router import Router, checked_text
+from golutra_py.members.teams import Teams
+from golutra_py.protocol.errors import NotFoundError, RefusedError, as_detail
+from golutra_py.protocol.phrases import Phrase
+from golutra_py.protocol.records import fold_name
+from golutra_py.protocol.requests import SendMessage
+from golutra_py.protocol.schedules import MAX_SCHEDULES, ScheduleSpec
+from golutra_py.storage.schedules import StoredSchedule
+from golutra_py.storage.store import Store
+
+log = logging.getLogger(__name__)
+
+POLL_S = 15.0  # the loop's clock stands still while the machine sleeps, so the wall clock is read this often
+
+
+class Schedules:
+    """A run and its next time are one transaction. That time is after now, so missed runs make one."""
+
+    def __init__(self, store: Store, router: Router, teams: Teams, clock: Callable[[], float] = time.time) -> None:
+        self._store = store
+        self._table = store.schedules
+        self._router = router
+        self._teams = teams
+        self._clock = clock
+        self._wakeup = asyncio.Event()
+        self._job = asyncio.create_task(self._run())
+
+    @property
+    def is_active(self) -> bool:
+        return self._table.earliest_time() is not None
+
+    def close(self) -> None:
+        self._job.cancel()
+
+    def named(self, workspace_id: int, name: str) -> StoredSchedule:
+        for schedule in self._table.of_workspace(workspace_id):
+            if fold_name(schedule.spec.name) == fold_name(name):
+                return schedule
+        raise NotFoundError(Phrase.NO_SUCH_SCHEDULE.code(name=name))
+
+    def checked(self, workspace_id: int, spec: ScheduleSpec) -> ScheduleSpec:
+        """Return the spec as it is stored, or refuse it. Whom it goes to is not looked at."""
+        name, others = checked_name(spec.name), self._table.of_workspace(workspace_id)
+        if fold_name(name) in (fold_name(other.spec.name) for other in others):
+            raise RefusedError(Phrase.SCHEDULE_EXISTS.code(name=name))
+        if len(others) >= MAX_SCHEDULES:
+            raise RefusedError(Phrase.TOO_MANY_SCHEDULES.code(most=MAX_SCHEDULES))
+        next_time(spec, self._clock())
+        return spec.model_copy(update={"name": name, "text": checked_text(spec.text)})
+
+    def add(self, workspace_id: int, spec: ScheduleSpec) -> StoredSchedule:
+        spec = self.checked(workspace_id, spec)
+        conversation = self._teams.describe(workspace_id).conversation_named(spec.to)
+        with self._store.transaction():
+            self._table.add(workspace_id, conversation.id, spec, next_time(spec, self._clock()))
+        self._wakeup.set()
+        return self.named(workspace_id, spec.name)
+
+    def set_paused(self, schedule: StoredSchedule, *, paused: bool) -> None:
+        next_at = None if paused else schedule.next_at or next_time(schedule.spec, self._clock())
+        with self._store.transaction():
+            self._table.update(schedule, next_at=next_at)
+        self._wakeup.set()
+
+    def send(self, schedule: StoredSchedule) -> None:
+        """Send the message, or store why it was not sent."""
+        now = self._clock()
+        with self._store.transaction():
+            if not self._store.conversations.exists(schedule.conversation_id):
+                self._table.add_run(schedule, now, "failed", Phrase.SCHEDULE_ORPHANED.code(to=schedule.spec.to))
+                self._table.update(schedule, next_at=None)
+            elif self._is_unfinished(schedule):
+                skipped = Phrase.SCHEDULE_SKIPPED.code(name=schedule.spec.name)
+                if self._table.describe(schedule).runs[0].outcome != "skipped":  # one note for a row of them
+                    self._store.messages.add_notice(schedule.conversation_id, skipped)
+                self._table.add_run(schedule, now, "skipped", skipped)
+            else:
+                request = SendMessage(conversation_id=schedule.conversation_id, text=schedule.spec.text, env={})
+                self._table.add_run(schedule, now, "sent", None, self._router.from_user(request))
+
+    def send_due(self) -> None:
+        now = self._clock()
+        for schedule in self._table.due(now):
+            next_at = next_time(schedule.spec, now, was_due=schedule.next_at)
+            try:
+                with self._store.transaction():
+                    self._table.update(schedule, next_at=next_at)
+                    self.send(schedule)
+            except RefusedError as error:  # a full queue, say
+                with self._store.transaction():
+                    self._table.update(schedule, next_at=next_at)
+                    self._table.add_run(schedule, now, "failed", Phrase.SCHEDULE_FAILED.code(as_detail(error)))
+
+    def _is_unfinished(self, schedule: StoredSchedule) -> bool:
+        """Say whether anyone still works on its last message, hand-offs included."""
+        return any(not one.state.settled for one in self._store.deliveries.of_chain(schedule.last_message_id or 0))
+
+    async def _run(self) -> None:
+        while True:
+            self._wakeup.clear()
+            try:
+                self.send_due()
+                earliest = self._table.earliest_time()
+                pause = None if earliest is None else min(POLL_S, earliest - self._clock())
+            except Exception:
+                log.exception("A schedule could not be run")
+                pause = POLL_S
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._wakeup.wait(), pause)

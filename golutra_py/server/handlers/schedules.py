@@ -1,0 +1,48 @@
+"""Requests about schedules. None is open to members."""
+
+import time
+from datetime import UTC, datetime
+
+from golutra_py.board.timing import next_time
+from golutra_py.protocol import schedules
+from golutra_py.protocol.schedules import Schedule
+from golutra_py.server.dispatch import handles
+from golutra_py.server.engine import Engine
+
+_PREVIEWED = 3
+
+
+@handles
+def add_schedule(engine: Engine, request: schedules.AddSchedule) -> Schedule:
+    schedule = engine.schedules.add(request.workspace_id, request.spec)
+    engine.teams.offer_environment(request.workspace_id, request.env)
+    return engine.store.schedules.describe(schedule)
+
+
+@handles
+def list_schedules(engine: Engine, request: schedules.ListSchedules) -> list[Schedule]:
+    return [*map(engine.store.schedules.describe, engine.store.schedules.of_workspace(request.workspace_id))]
+
+
+@handles
+def control_schedule(engine: Engine, request: schedules.ControlSchedule) -> Schedule:
+    schedule = engine.schedules.named(request.workspace_id, request.name)
+    engine.teams.offer_environment(request.workspace_id, request.env)
+    match request.action:
+        case "remove":
+            removed = engine.store.schedules.describe(schedule)
+            engine.store.schedules.delete(schedule)
+            return removed
+        case "run":
+            engine.schedules.send(schedule)
+        case "pause" | "resume":
+            engine.schedules.set_paused(schedule, paused=request.action == "pause")
+    return engine.store.schedules.describe(engine.schedules.named(request.workspace_id, request.name))
+
+
+@handles
+def preview_timing(engine: Engine, request: schedules.PreviewTiming) -> list[datetime]:
+    times = [time.time()]
+    for _ in range(_PREVIEWED):
+        times.append(next_time(request.timing, times[-1]))
+    return [datetime.fromtimestamp(moment, UTC) for moment in times[1:]]

@@ -1,0 +1,76 @@
+"""The tables of schedules and of their last runs. Every change is announced to clients."""
+
+from collections.abc import Callable
+
+from pydantic import BaseModel, Json
+
+from golutra_py.protocol.events import Event, SchedulesChanged
+from golutra_py.protocol.phrases import Code
+from golutra_py.protocol.schedules import KEPT_RUNS, Schedule, ScheduleRun, ScheduleSpec
+from golutra_py.storage.database import Database
+
+
+class StoredSchedule(BaseModel, frozen=True):
+    id: int
+    workspace_id: int
+    conversation_id: int
+    spec: Json[ScheduleSpec]
+    next_at: float | None  # None while it is paused
+    last_message_id: int | None
+
+
+class ScheduleTable:
+    def __init__(self, database: Database, publish: Callable[[Event], None]) -> None:
+        self._db = database
+        self._publish = publish
+
+    def add(self, workspace_id: int, conversation_id: int, spec: ScheduleSpec, next_at: float) -> None:
+        self._db.insert(
+            "schedules", workspace_id=workspace_id, conversation_id=conversation_id, spec=spec, next_at=next_at
+        )
+        self._publish(SchedulesChanged(workspace_id=workspace_id))
+
+    def update(self, schedule: StoredSchedule, **columns: object) -> None:
+        self._db.update("schedules", schedule.id, **columns)
+        self._publish(SchedulesChanged(workspace_id=schedule.workspace_id))
+
+    def delete(self, schedule: StoredSchedule) -> None:
+        self._db.all("DELETE FROM schedules WHERE id = ?", schedule.id)
+        self._publish(SchedulesChanged(workspace_id=schedule.workspace_id))
+
+    def add_run(
+        self, schedule: StoredSchedule, at: float, outcome: str, reason: Code | None, message_id: int | None = None
+    ) -> None:
+        """Store a run, and forget the oldest."""
+        self._db.insert(
+            "schedule_runs", schedule_id=schedule.id, at=at, outcome=outcome, reason=reason, message_id=message_id
+        )
+        kept = "SELECT id FROM schedule_runs WHERE schedule_id = ?1 ORDER BY id DESC LIMIT ?2"
+        self._db.all(f"DELETE FROM schedule_runs WHERE schedule_id = ?1 AND id NOT IN ({kept})", schedule.id, KEPT_RUNS)
+        self.update(schedule, last_message_id=message_id or schedule.last_message_id)
+
+    def of_workspace(self, workspace_id: int) -> list[StoredSchedule]:
+        return self._where("workspace_id = ? ORDER BY id", workspace_id)
+
+    def due(self, now: float) -> list[StoredSchedule]:
+        return self._where("next_at <= ? ORDER BY next_at", now)
+
+    def earliest_time(self) -> float | None:
+        """Return when the next schedule of any workspace runs; None if none will."""
+        earliest: float | None = self._db.one("SELECT min(next_at) FROM schedules")[0]
+        return earliest
+
+    def describe(self, schedule: StoredSchedule) -> Schedule:
+        runs = [
+            ScheduleRun.model_validate(
+                dict(row) | {"reason": row["reason"] and Code.model_validate_json(row["reason"])}
+            )
+            for row in self._db.all("SELECT * FROM schedule_runs WHERE schedule_id = ? ORDER BY id DESC", schedule.id)
+        ]
+        chat = self._db.one("SELECT name FROM conversations WHERE id = ?", schedule.conversation_id)
+        worked_out = {"to": chat[0] if chat else schedule.spec.to, "paused": schedule.next_at is None, "runs": runs}
+        return Schedule.model_validate(vars(schedule) | vars(schedule.spec) | worked_out)
+
+    def _where(self, condition: str, *parameters: object) -> list[StoredSchedule]:
+        rows = self._db.all(f"SELECT * FROM schedules WHERE {condition}", *parameters)
+        return [StoredSchedule.model_validate(dict(row)) for row in rows]

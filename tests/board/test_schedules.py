@@ -1,0 +1,145 @@
+import time
+from datetime import datetime
+
+import pytest
+
+from golutra_py.board.schedules import Schedules
+from golutra_py.protocol import schedules
+from golutra_py.protocol.errors import RefusedError
+
+
+class Clock:
+    def __init__(self, office):
+        self.office, self.now = office, 0.0
+        office.engine.schedules.close()
+        office.engine.schedules = Schedules(office.store, office.engine.router, office.engine.teams, lambda: self.now)
+
+    def set(self, moment):
+        self.now = datetime.fromisoformat(moment).timestamp()
+
+    async def advance(self, seconds, step=60):
+        """Let time pass in steps, and return the local times at which anything was sent or skipped."""
+        for _ in range(0, seconds, step):
+            self.now += step
+            self.office.engine.schedules.send_due()
+            await self.office.rest()
+        return [f"{run.at.astimezone():%d %H:%M %Z}" for run in reversed((await listed(self.office)).runs)]
+
+
+@pytest.fixture
+async def clock(office):
+    await office.add("ada")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TZ", "CET-1CEST,M3.5.0,M10.5.0/3")
+        time.tzset()
+        clock = Clock(office)
+        clock.set("2026-06-01 08:00")
+        yield clock
+    time.tzset()
+
+
+async def add(office, name="nightly", to="ada", text="Run the tests", **timing):
+    spec = schedules.ScheduleSpec(name=name, to=to, text=text, **timing)
+    return await office.call(schedules.AddSchedule(workspace_id=office.workspace_id, spec=spec))
+
+
+async def control(office, action):
+    request = schedules.ControlSchedule(workspace_id=office.workspace_id, name="Nightly", action=action)
+    schedule = await office.call(request)
+    await office.rest()
+    return schedule
+
+
+async def listed(office):
+    return (await office.call(schedules.ListSchedules(workspace_id=office.workspace_id)))[0]
+
+
+@pytest.mark.parametrize(
+    ("start", "cron", "runs"),
+    [
+        ("2026-06-01 01:00", "30 2 * * *", ["01 02:30 CEST"]),
+        ("2026-03-29 01:00", "30 2 * * *", ["29 03:30 CEST"]),
+        ("2026-03-29 01:00", "*/20 2 * * *", ["29 03:00 CEST"]),
+        ("2026-10-25 01:00", "30 2 * * *", ["25 02:30 CEST"]),
+        ("2026-10-25 01:00", "@Hourly", ["25 02:00 CEST", "25 03:00 CET", "25 04:00 CET"]),
+    ],
+)
+async def test_cron_follows_local_time_and_daylight_saving_gives_one_run(office, clock, start, cron, runs):
+    clock.set(start)
+    await add(office, cron=cron)
+    assert await clock.advance(4 * 3600, step=600) == runs
+    assert [prompt.endswith("[ann]: Run the tests") for prompt in office.runner("ada").prompts] == [True] * len(runs)
+
+
+async def test_a_schedule_added_in_the_second_of_the_doubled_hours_waits_for_the_next_day(office, clock):
+    clock.set("2026-10-25 02:10+01:00")
+    assert f"{(await add(office, cron='30 2 * * *')).next_at.astimezone():%d %H:%M}" == "26 02:30"
+
+
+@pytest.mark.parametrize("timing", [{"every": "30M"}, {"cron": "*/30 * * * *"}])
+async def test_runs_missed_in_sleep_make_one(office, clock, timing):
+    await add(office, **timing)
+    await clock.advance(5 * 3600 + 600, step=5 * 3600 + 600)
+    assert await clock.advance(1200) == ["01 13:10 CEST", "01 13:30 CEST"]
+
+
+async def test_a_run_missed_while_the_engine_was_down_is_sent_once_when_it_starts(office, clock):
+    await add(office, every="1h")
+    assert office.engine.schedules.is_active
+    for _ in range(2):
+        await office.kill()
+        office.open()
+        await office.rest()
+    assert office.flow("ada") == [("ann", "Run the tests", "ada answered"), ("ada", "ok")]
+
+
+async def test_a_run_is_skipped_with_one_note_while_the_last_is_unfinished(office, clock):
+    office.runner("ada").answers = lambda prompt: None
+    await add(office, every="60s")
+    await clock.advance(180)
+    office.runner("ada").finish("Green.")
+    await office.rest()
+    await clock.advance(60)
+    assert [run.outcome for run in (await listed(office)).runs] == ["sent", "skipped", "skipped", "sent"]
+    notes = [message.text for message in office.history("ada") if message.author_kind == "system"]
+    assert notes == ["The schedule nightly was skipped, because its last run has not finished."]
+
+
+async def test_pause_run_now_resume_and_remove(office, clock):
+    await add(office, every="60s")
+    assert (await control(office, "pause")).next_at is None
+    assert not office.engine.schedules.is_active
+    assert await clock.advance(600) == []
+    assert (await control(office, "run")).paused
+    await control(office, "resume")
+    assert await clock.advance(60) == ["01 08:10 CEST", "01 08:11 CEST"]
+    await control(office, "remove")
+    assert (office.count("schedules"), office.count("schedule_runs")) == (0, 0)
+
+
+async def test_a_schedule_whose_member_is_gone_pauses_and_says_so(office, clock):
+    await add(office, every="60s")
+    await office.control("ada", "remove")
+    await clock.advance(120)
+    schedule = await listed(office)
+    assert (schedule.paused, [str(run.reason) for run in schedule.runs]) == (True, ["Paused, because ada is gone."])
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({}, "either a cron expression or an interval"),
+        ({"cron": "* * * * *", "every": "1h"}, "either"),
+        ({"cron": "61 * * * *"}, "Bad minute"),
+        ({"cron": "0 0 30 2 *"}, "not a cron expression"),
+        ({"every": "0s"}, "not an interval"),
+        ({"every": "1h", "to": "nobody"}, "nobody"),
+        ({"every": "1h", "text": " "}, "empty"),
+        ({"every": "1h", "name": "FIRST"}, "already"),
+    ],
+)
+async def test_a_wrong_schedule_is_refused(office, clock, fields, message):
+    await add(office, name="first", every="2h")
+    with pytest.raises(RefusedError, match=message):
+        await add(office, **fields)
+    assert office.count("schedules") == 1
