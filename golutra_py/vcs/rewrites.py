@@ -169,8 +169,8 @@ def write_rewrite(folder: str, rewrite: Rewrite) -> None:
     staging, done = Path(folder, STAGING_FOLDER), []
     try:
         shutil.rmtree(staging, ignore_errors=True)
-        staged = _stage(staging / "new", folder, rewrite.after)
-        saved = _stage(staging / "old", folder, rewrite.before)
+        staged = _stage(staging / "new", folder, rewrite.after, flush=True)
+        saved = _stage(staging / "old", folder, rewrite.before, flush=False)  # only to go back after an error
         if changed := [path for path, state in rewrite.before.items() if state and read_file(folder, path) != state]:
             raise RefusedError(Phrase.CHANGED_SINCE_SHOWN.code(file=printable(changed[0])))
         for path in sorted(rewrite.after, key=lambda path: path in staged):  # first what goes, to make room
@@ -186,7 +186,7 @@ def write_rewrite(folder: str, rewrite: Rewrite) -> None:
         shutil.rmtree(staging, ignore_errors=True)
 
 
-def _stage(staging: Path, folder: str, states: dict[str, FileState | None]) -> dict[str, Path]:
+def _stage(staging: Path, folder: str, states: dict[str, FileState | None], *, flush: bool) -> dict[str, Path]:
     staging.mkdir(0o700, parents=True)
     staged = {}
     for number, (path, state) in enumerate(states.items()):
@@ -198,8 +198,9 @@ def _stage(staging: Path, folder: str, states: dict[str, FileState | None]) -> d
             continue
         with file.open("wb") as stream:
             stream.write(state.content)
-            stream.flush()
-            os.fsync(stream.fileno())
+            if flush:
+                stream.flush()
+                os.fsync(stream.fileno())
         present = Path(folder, path)
         rights = stat.S_IMODE((present if present.is_file() and not present.is_symlink() else file).stat().st_mode)
         if (state.mode == EXECUTABLE) != bool(rights & stat.S_IXUSR):

@@ -231,11 +231,11 @@ async def test_a_full_disk_during_an_undo_changes_nothing(repo, monkeypatch, fai
     reply = await repo.turn({"a.txt": "1\n", "src/b.txt": "2\n", "new.txt": "3\n"})
     files, real, calls = repo.files(), getattr(rewrites, failing, None), []
 
-    def fail_the_second_time(*arguments):
+    def fail_the_second_time(*arguments, **options):
         calls.append(arguments)
         if len(calls) == 2:
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-        return real(*arguments)
+        return real(*arguments, **options)
 
     if real:
         monkeypatch.setattr(rewrites, failing, fail_the_second_time)

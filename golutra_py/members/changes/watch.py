@@ -21,7 +21,7 @@ from golutra_py.vcs.snapshots import Snapshot
 log = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
-BEFORE_LIMIT_S = 3.0  # the longest that a message waits for a snapshot
+BEFORE_LIMIT_S = 5.0  # the longest that a message waits for a snapshot
 AFTER_LIMIT_S = 10.0  # a later snapshot could hold too much that happened after the turn
 COUNT_LIMIT_S = 20.0
 ANNOUNCE_EVERY_S = 2.0

@@ -1,0 +1,34 @@
+"""A real CLI's edits are recorded, whether the chat or its own terminal asked for them."""
+
+import pytest
+
+from golutra_py.protocol.changes import UndoTurn
+
+pytestmark = pytest.mark.full
+
+
+def changed_by_last_reply(world, text):
+    reply = world.until(
+        lambda: (
+            (last := world.history("ada")[-1]).text == text and not (last.streaming or last.changes_pending) and last
+        )
+    )
+    return reply, [change.path for change in reply.changes]
+
+
+def test_a_turn_from_the_chat_and_one_from_the_terminal(world):
+    world.add("ada", "claude", approval="never")
+    world.ask("ada", world.script({"shell": "echo 1 > asked.txt"}, "Asked."))
+    reply, paths = changed_by_last_reply(world, "Asked.")
+    assert paths == ["asked.txt"]
+
+    (world.project / "users.txt").write_text("not the agent's\n")
+    world.keys("ada", key := world.script({"shell": "echo 2 > typed.txt"}, "Typed."))
+    world.until(lambda: key in "".join(world.screen("ada")))
+    world.keys("ada", "Enter")
+    assert changed_by_last_reply(world, "Typed.")[1] == ["typed.txt"]
+
+    assert world.call(UndoTurn(message_id=reply.id)).files == ["asked.txt"]
+    world.ask("ada", key := world.script({"tool": "read_changes", "args": {"member": "ada"}}, "Read."))
+    assert "Its changes are gone from: asked.txt" in world.prompts(key)[0]
+    assert "typed.txt" in changed_by_last_reply(world, "Read.")[0].steps[-1].output
