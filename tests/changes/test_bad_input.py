@@ -130,12 +130,14 @@ async def test_lfs_pointers_without_lfs(repo):
 
 
 @pytest.mark.skipif(shutil.which("git-lfs") is None, reason="needs Git LFS")
-async def test_files_in_lfs(repo):
-    repo.git("lfs", "install", "--local")
-    repo.commit({".gitattributes": "*.bin filter=lfs diff=lfs merge=lfs -text\n", "model.bin": b"\0one"})
-    await round_trip(repo, {"model.bin": b"\0two"})
-    await repo.revert(await repo.file("model.bin"))
-    assert repo.read("model.bin") == "\0one"
+async def test_files_in_lfs(desk):
+    desk.git("init")
+    await desk.add("ada", env={"PATH": os.environ["PATH"]})
+    desk.git("lfs", "install", "--local")
+    desk.commit({".gitattributes": "*.bin filter=lfs diff=lfs merge=lfs -text\n", "model.bin": b"\0one"})
+    await round_trip(desk, {"model.bin": b"\0two"})
+    await desk.revert(await desk.file("model.bin"))
+    assert desk.read("model.bin") == "\0one"
 
 
 async def test_links_and_modes(repo):

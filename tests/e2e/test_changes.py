@@ -31,4 +31,4 @@ def test_a_turn_from_the_chat_and_one_from_the_terminal(world):
     assert world.call(UndoTurn(message_id=reply.id)).files == ["asked.txt"]
     world.ask("ada", key := world.script({"tool": "read_changes", "args": {"member": "ada"}}, "Read."))
     assert "Its changes are gone from: asked.txt" in world.prompts(key)[0]
-    assert "typed.txt" in changed_by_last_reply(world, "Read.")[0].steps[-1].output
+    assert any("+++ b/typed.txt" in str(call) for call in world.model.calls if call.key == key)
