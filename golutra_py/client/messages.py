@@ -1,6 +1,7 @@
 """Sending and reading messages across dropped connections."""
 
 import asyncio
+import contextlib
 from collections.abc import AsyncIterator
 
 from golutra_py.client.connection import Client
@@ -56,8 +57,10 @@ async def wait_until_settled(client: Client, message_id: int) -> None:
 
 async def wait_for_changes(client: Client, message_id: int) -> None:
     """Wait until each finished reply to the message has its `changes`, or says why it has none."""
-    while any(one.changes_pending and not one.streaming for one in await client.call(GetThread(message_id=message_id))):
-        await asyncio.sleep(_CHANGES_POLL_S)
+    thread = GetThread(message_id=message_id)
+    with contextlib.suppress(ConnectionLostError):  # the next engine gives up what is pending
+        while any(one.changes_pending and not one.streaming for one in await client.call(thread)):
+            await asyncio.sleep(_CHANGES_POLL_S)
 
 
 async def _read(client: Client, message_id: int) -> Message:

@@ -1300,63 +1300,63 @@
     </message>
     <message>
         <source>Waiting for an undo or a merge in its folder to end.</source>
-        <translation type="unfinished"></translation>
+        <translation>正在等待其文件夹中的撤销或合并结束。</translation>
     </message>
     <message>
         <source>This turn has no record of changes.</source>
-        <translation type="unfinished"></translation>
+        <translation>这一轮没有更改记录。</translation>
     </message>
     <message>
         <source>The snapshot of the folder took too long.</source>
-        <translation type="unfinished"></translation>
+        <translation>文件夹快照耗时过长。</translation>
     </message>
     <message>
         <source>The content of these changes is no longer kept.</source>
-        <translation type="unfinished"></translation>
+        <translation>这些更改的内容已不再保留。</translation>
     </message>
     <message>
         <source>The folder has more than {files} files or {size} MB that git neither tracks nor ignores.</source>
-        <translation type="unfinished"></translation>
+        <translation>文件夹中 git 既未跟踪也未忽略的文件超过 {files} 个或 {size} MB。</translation>
     </message>
     <message>
         <source>A turn of {names} is under way in this folder. Try again when it has ended.</source>
-        <translation type="unfinished"></translation>
+        <translation>{names} 正在此文件夹中工作。请等这一轮结束后再试。</translation>
     </message>
     <message>
         <source>This turn is already undone.</source>
-        <translation type="unfinished"></translation>
+        <translation>这一轮已经撤销。</translation>
     </message>
     <message>
         <source>This turn is not undone, so there is nothing to redo.</source>
-        <translation type="unfinished"></translation>
+        <translation>这一轮未被撤销，因此无需重做。</translation>
     </message>
     <message>
         <source>{file} has changed meanwhile, so nothing was changed.</source>
-        <translation type="unfinished"></translation>
+        <translation>{file} 在此期间已被修改，因此未做任何更改。</translation>
     </message>
     <message>
         <source>{file} cannot be taken back: it is too large, a submodule, or changed by a git filter.</source>
-        <translation type="unfinished"></translation>
+        <translation>{file} 无法还原：它过大、是子模块，或经过 git 过滤器转换。</translation>
     </message>
     <message>
         <source>The files could not be written, so nothing was changed.</source>
-        <translation type="unfinished"></translation>
+        <translation>无法写入文件，因此未做任何更改。</translation>
     </message>
     <message>
         <source>An undo was cut off, and these files could not be finished. Please check them.</source>
-        <translation type="unfinished"></translation>
+        <translation>一次撤销被中断，以下文件未能完成。请检查它们。</translation>
     </message>
     <message>
         <source>{file} has no line {line}.</source>
-        <translation type="unfinished"></translation>
+        <translation>{file} 没有第 {line} 行。</translation>
     </message>
     <message>
         <source>There are no comments for {name}.</source>
-        <translation type="unfinished"></translation>
+        <translation>没有要发给 {name} 的评论。</translation>
     </message>
     <message>
         <source>{name} is a shell, which would run the comments as commands.</source>
-        <translation type="unfinished"></translation>
+        <translation>{name} 是 shell，会把评论当作命令运行。</translation>
     </message>
     <message>
         <source>Paused: the agents have used up their budget for new tasks.</source>
