@@ -39,6 +39,7 @@ def test_send_reads_standard_input_and_history_has_the_public_fields(world):
     assert (sent["message"]["text"], "你好" in sent["replies"][0]["text"]) == ("echo 你好", True)
     assert world.json("history", "sh")[-2:] == [sent["message"], *sent["replies"]]
     assert set(sent["message"]) == {
+        *("changes", "changes_notice", "undone"),
         "id",
         "author",
         "text",
