@@ -113,12 +113,12 @@ class Adapter(ABC):
     interrupt_keys: ClassVar[bytes] = b"\x1b"
     close_keys: ClassVar[bytes] = b"\x1b"  # close a panel
     stop_background_keys: ClassVar[bytes] = b""  # end all background agents, from an idle and empty box
-    steers: ClassVar[bool] = False  # a message that is entered during a turn joins it, or follows at once
     panels: ClassVar[tuple[str, ...]] = ()  # commands that only show something, in a panel that Escape closes
     home_variable: ClassVar[str] = ""  # moves its configuration and sign-in to another folder
     clears: ClassVar[tuple[str, ...]] = ("/clear", "/new")  # commands that begin a new conversation
     takes_lines: ClassVar[bool] = False  # a message must be one line, of a length that the terminal driver keeps
 
+    steers = False  # a message that is entered during a turn joins it, or follows at once
     starts_before_its_tools = False  # it reports ready while our MCP servers are still starting
     channel: SideChannel | None = None
 
@@ -160,10 +160,6 @@ class Adapter(ABC):
     def waiting(self) -> Code | None:
         """Return why the turn under way makes no progress, as `MODEL_RETRY` or `MODEL_RETRY_AT`, if it does not."""
         return None
-
-    def dismiss_keys(self) -> bytes:
-        """Return, once, the keys that close a box which only says that our turn cannot go on, if one is open."""
-        return b""
 
     def launch_layout(self) -> Layout:
         """Return the layout of this launch, which a setting of the user's may change."""
@@ -230,6 +226,10 @@ class Adapter(ABC):
     def commands(self) -> list[CliCommand]:
         """Return the CLI's own commands, the user's and the project's too. This runs in a thread."""
         return []
+
+    def command_rows(self, rows: list[str]) -> list[str]:
+        """Return the rows in which a command's output would be, given those above the box."""
+        return rows
 
     def chosen_arguments(self) -> list[str]:
         """Return the user's model, approval mode and extra arguments. They come last, so that they win."""

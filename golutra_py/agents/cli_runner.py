@@ -164,7 +164,7 @@ class CliRunner(Runner):
         self._set_state(RunnerState(running=True, busy=True))
 
     def _watch_command(self, command: CommandWatch, entries: list[Recorded]) -> None:
-        rows = self._watcher.rows_above_box(self._command_floor)
+        rows = self._adapter.command_rows(self._watcher.rows_above_box(self._command_floor))
         if output := command.step(self._controls.observe(), entries, rows):
             self._end_command(output.text)
             if output.close_panel:

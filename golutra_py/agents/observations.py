@@ -1,8 +1,9 @@
 """What an adapter can tell about its CLI, in terms that are the same for every CLI."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Literal
+from typing import Any, Literal, Self
 
 from golutra_py.protocol.lines import Line
 from golutra_py.protocol.phrases import Code, Phrase
@@ -143,6 +144,11 @@ class Dialog:
     number: int = 1
     count: int = 1
     takes_reason: bool = False  # `Adapter.answer` can give the reason for a refusal; otherwise it follows as a message
+
+    @classmethod
+    def of(cls, kind: Phrase, text: str, options: Sequence[Option], **more: Any) -> Self:
+        """Return a dialog whose choices are the labels of these options."""
+        return cls(kind, text, tuple(option.label for option in options), options=tuple(options), **more)
 
 
 @dataclass(frozen=True)
