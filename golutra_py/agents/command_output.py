@@ -31,7 +31,8 @@ class CommandWatch:
         waited, screen = observation.now - self._entered_at, observation.screen
         is_still = min(waited, observation.quiet_s) >= timing.COMMAND_SHOWN_S
         works = screen.busy or observation.signal is Activity.WORKING
-        if any(isinstance(entry, Prompted) for entry in entries) or (works and waited >= timing.SILENCE_S):
+        is_long_job = works and waited >= timing.SILENCE_S and not self._opens_panel
+        if any(isinstance(entry, Prompted) for entry in entries) or is_long_job:
             return CommandOutput("\n\n".join(self._printed))  # it has begun a turn, or is a long job like compacting
         if works or not (is_still or waited >= timing.STALE_SIGNAL_S):
             return None
