@@ -104,6 +104,45 @@
     </message>
 </context>
 <context>
+    <name>Choices</name>
+    <message>
+        <source>Answer</source>
+        <translation>回答</translation>
+    </message>
+    <message>
+        <source>Approve</source>
+        <translation>批准</translation>
+    </message>
+    <message>
+        <source>Allow once</source>
+        <translation>允许一次</translation>
+    </message>
+    <message>
+        <source>Ask for changes</source>
+        <translation>要求修改</translation>
+    </message>
+    <message>
+        <source>Refuse</source>
+        <translation>拒绝</translation>
+    </message>
+    <message>
+        <source>Stops asking</source>
+        <translation>以后不再询问</translation>
+    </message>
+    <message>
+        <source>Or answer in your own words</source>
+        <translation>或者用自己的话回答</translation>
+    </message>
+    <message>
+        <source>What should change?</source>
+        <translation>需要怎样修改？</translation>
+    </message>
+    <message>
+        <source>Why refuse? (optional)</source>
+        <translation>拒绝的原因（可不填）</translation>
+    </message>
+</context>
+<context>
     <name>CliChoice</name>
     <message>
         <source>Shell</source>
@@ -143,6 +182,10 @@
     <message>
         <source>Stop the current turn</source>
         <translation>停止当前回合</translation>
+    </message>
+    <message>
+        <source>Send the queued message now</source>
+        <translation>立即发送排队中的消息</translation>
     </message>
     <message>
         <source>Stop all turns and queues</source>
@@ -480,16 +523,24 @@
         <translation>{name} 仍在后台处理</translation>
     </message>
     <message>
-        <source>Held</source>
-        <translation>已暂缓</translation>
-    </message>
-    <message>
         <source>Not sent</source>
         <translation>未发送</translation>
     </message>
     <message>
         <source>Open terminal</source>
         <translation>打开终端</translation>
+    </message>
+    <message>
+        <source>{name} answers this together with another message</source>
+        <translation>{name} 将这条消息与另一条一并回复</translation>
+    </message>
+    <message>
+        <source>Not sent to {name} yet</source>
+        <translation>尚未发送给 {name}</translation>
+    </message>
+    <message>
+        <source>Not sent yet</source>
+        <translation>尚未发送</translation>
     </message>
     <message>
         <source>Cancel</source>
@@ -512,6 +563,34 @@
         <translation>重新发送</translation>
     </message>
     <message>
+        <source>{name} got this and answered</source>
+        <translation>{name} 已收到并回复</translation>
+    </message>
+    <message>
+        <source>Not sent to {name}</source>
+        <translation>未发送给 {name}</translation>
+    </message>
+    <message>
+        <source>Cancelled before {name} answered</source>
+        <translation>在 {name} 回复前已取消</translation>
+    </message>
+    <message>
+        <source>No answer</source>
+        <translation>没有回复</translation>
+    </message>
+    <message>
+        <source>No answer from {name}</source>
+        <translation>{name} 没有回复</translation>
+    </message>
+    <message>
+        <source>May not have arrived</source>
+        <translation>可能未送达</translation>
+    </message>
+    <message>
+        <source>May not have reached {name}</source>
+        <translation>可能未送达 {name}</translation>
+    </message>
+    <message>
         <source>Send now</source>
         <translation>立即发送</translation>
     </message>
@@ -524,32 +603,32 @@
         <translation>排队中</translation>
     </message>
     <message>
+        <source>Queued for {name}</source>
+        <translation>正在排队等候 {name}</translation>
+    </message>
+    <message>
         <source>Sending</source>
         <translation>发送中</translation>
+    </message>
+    <message>
+        <source>Sending to {name}</source>
+        <translation>正在发送给 {name}</translation>
     </message>
     <message>
         <source>Delivered</source>
         <translation>已送达</translation>
     </message>
     <message>
+        <source>Delivered to {name}</source>
+        <translation>已送达 {name}</translation>
+    </message>
+    <message>
         <source>Answered</source>
         <translation>已回复</translation>
     </message>
     <message>
-        <source>Skipped</source>
-        <translation>已跳过</translation>
-    </message>
-    <message>
         <source>Cancelled</source>
         <translation>已取消</translation>
-    </message>
-    <message>
-        <source>Failed</source>
-        <translation>失败</translation>
-    </message>
-    <message>
-        <source>Unconfirmed</source>
-        <translation>未确认</translation>
     </message>
 </context>
 <context>
@@ -1131,6 +1210,49 @@
     <message>
         <source>The window ran into a fault of its own.</source>
         <translation>窗口自身出现了故障。</translation>
+    </message>
+</context>
+<context>
+    <name>FileViewer</name>
+    <message>
+        <source>Files of that name</source>
+        <translation>同名文件</translation>
+    </message>
+    <message>
+        <source>The file&apos;s text</source>
+        <translation>文件内容</translation>
+    </message>
+    <message>
+        <source>Open in editor</source>
+        <translation>在编辑器中打开</translation>
+    </message>
+    <message>
+        <source>Copy the path</source>
+        <translation>复制路径</translation>
+    </message>
+    <message>
+        <source>Close</source>
+        <translation>关闭</translation>
+    </message>
+    <message>
+        <source>Loading…</source>
+        <translation>正在加载…</translation>
+    </message>
+    <message>
+        <source>This image cannot be shown.</source>
+        <translation>无法显示这张图片。</translation>
+    </message>
+    <message>
+        <source>It has no line {line}.</source>
+        <translation>该文件没有第 {line} 行。</translation>
+    </message>
+    <message>
+        <source>No editor was found on PATH.</source>
+        <translation>在 PATH 中没有找到编辑器。</translation>
+    </message>
+    <message>
+        <source>{program} could not be started.</source>
+        <translation>无法启动 {program}。</translation>
     </message>
 </context>
 <context>
@@ -1870,8 +1992,8 @@
         <translation>打开终端</translation>
     </message>
     <message>
-        <source>What its terminal shows</source>
-        <translation>它的终端显示的内容</translation>
+        <source>Question {number} of {count}</source>
+        <translation>第 {number} 个问题，共 {count} 个</translation>
     </message>
     <message>
         <source>{name} needs you</source>
@@ -2051,6 +2173,17 @@
     </message>
 </context>
 <context>
+    <name>Sheet</name>
+    <message>
+        <source>What it asks</source>
+        <translation>它请求的内容</translation>
+    </message>
+    <message>
+        <source>Copy</source>
+        <translation>复制</translation>
+    </message>
+</context>
+<context>
     <name>ShortcutsPage</name>
     <message>
         <source>In the window</source>
@@ -2225,12 +2358,28 @@
         <translation>{count} 个步骤</translation>
     </message>
     <message>
+        <source>{count} failed</source>
+        <translation>{count} 个失败</translation>
+    </message>
+    <message>
+        <source>To do: {done} of {count} done</source>
+        <translation>待办：已完成 {done} 项，共 {count} 项</translation>
+    </message>
+    <message>
         <source>Waiting for you</source>
         <translation>等你处理</translation>
     </message>
     <message>
         <source>Working</source>
         <translation>工作中</translation>
+    </message>
+    <message>
+        <source>Fold {step}</source>
+        <translation>收起 {step}</translation>
+    </message>
+    <message>
+        <source>Unfold {step}</source>
+        <translation>展开 {step}</translation>
     </message>
 </context>
 <context>
@@ -2349,6 +2498,10 @@
         <translation>打开 {name} 的终端</translation>
     </message>
     <message>
+        <source>{read} tokens in, {written} out</source>
+        <translation>输入 {read} token，输出 {written}</translation>
+    </message>
+    <message>
         <source>Show all</source>
         <translation>展开全部</translation>
     </message>
@@ -2359,6 +2512,10 @@
     <message>
         <source>Copy code</source>
         <translation>复制代码</translation>
+    </message>
+    <message>
+        <source>Show the image {name}</source>
+        <translation>查看图片 {name}</translation>
     </message>
 </context>
 <context>

@@ -116,7 +116,7 @@ async def test_a_command_runs_only_after_allow_on_the_card(world, windows):
 
     async def ask(name):
         await say(window, "@ada " + world.script({"shell": f"touch {name}"}, f"Made {name}."))
-        await until(lambda: card.isVisible() and card.choices and name in card.text.toPlainText())
+        await until(lambda: card.isVisible() and card.choices and name in card.sheet.source())
         assert not any(choice.isEnabled() for choice in card.choices)
         assert window.chat.composer.editor.hasFocus()
         await until(card.choices[0].isEnabled)
@@ -126,7 +126,7 @@ async def test_a_command_runs_only_after_allow_on_the_card(world, windows):
     assert window.sidebar.waiting_count.text() == "1"
     await xdotool("key", "1", "space", "BackSpace", "BackSpace", "Return")  # typing on answers nothing
     asked_before = member_named(window, "ada")
-    await click(next(choice for text, choice in choices.items() if text.startswith("No")))
+    await click(choices["Refuse"])
     await until(lambda: not card.isVisible() and not member_named(window, "ada").busy)
 
     await ask("allowed")
@@ -149,10 +149,10 @@ async def test_a_command_runs_only_after_allow_on_the_card(world, windows):
     await click(window.chat.composer.editor)
     await xdotool("type", "/permissions")
     await xdotool("key", "ctrl+shift+Return")
-    await until(lambda: card.isVisible() and "Allow" in card.text.toPlainText() and card.terminal_button.isEnabled())
+    await until(lambda: card.isVisible() and "Allow" in card.sheet.source() and card.terminal_button.isEnabled())
     assert card.choices == []
     await click(card.terminal_button)
     await until(lambda: window.work_area.panel and window.work_area.panel.has_terminal_focus())
-    assert not card.text.isVisible()  # the terminal below shows the same
+    assert not card.sheet.isVisible()  # the terminal below shows the same
     await xdotool("key", "Escape")
     await until(card.isHidden)

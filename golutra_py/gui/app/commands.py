@@ -60,6 +60,7 @@ def add_turn_control(
             members.control(member, "interrupt")
 
     actions.add("interrupt", translate("Commands", "Stop the current turn"), interrupt, "Ctrl+.")
+    actions.add("send_now", translate("Commands", "Send the queued message now"), chat.send_queued_now)
     actions.add("stop_all", translate("Commands", "Stop all turns and queues"), workspaces.stop_all, "Ctrl+Shift+X")
 
 
@@ -82,7 +83,7 @@ def add_conversation(
 
     def answer() -> None:
         if chat.question.isVisible():
-            chat.question.focus_choices()
+            chat.focus_question()
         else:
             finding.list_waiting()
 

@@ -50,10 +50,10 @@ class Navigation(QObject):
         self._wanted_conversation, self._wanted_member = 0, member_id
         self._open_wanted()
 
-    def show_message(self, message: Message) -> None:
+    def show_message(self, message: Message, query: str) -> None:
         if message.conversation_id in self._mirror.conversations:
             self.enter_conversation(message.conversation_id)
-            self._chat.transcript.jump_to(message.id)
+            self._chat.transcript.jump_to(message.id, query)
 
     def forward(self, message: Message, conversation_id: int) -> None:
         """Quote the message in that conversation's draft, where the user says what to do with it."""

@@ -5,10 +5,11 @@ from PySide6.QtGui import QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
 
 from golutra_py.gui.appearance.theme import CAPTION_PX, theme
+from golutra_py.gui.language.wording import tokens_label
 from golutra_py.gui.members.approval import approval_title
 from golutra_py.gui.members.model_dialog import ModelDialog
 from golutra_py.gui.state.mirror import Mirror
-from golutra_py.gui.usage.figures import model_label, tokens_label
+from golutra_py.gui.usage.figures import model_label
 from golutra_py.gui.usage.limits import (
     WARN_FROM_PERCENT,
     account_of,

@@ -9,15 +9,18 @@ from golutra_py.gui.chat.editor import attachments_in
 from golutra_py.gui.chat.empty import EmptyState
 from golutra_py.gui.chat.header import Header
 from golutra_py.gui.chat.menu import ConversationCommands
-from golutra_py.gui.chat.question import QuestionCard
+from golutra_py.gui.chat.question.card import QuestionCard
 from golutra_py.gui.members.menu import MemberCommands
 from golutra_py.gui.state.drafts import Drafts
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.transcript.canvas import Control
+from golutra_py.gui.transcript.deliveries import can_send_now
 from golutra_py.gui.transcript.interactive import InteractiveTranscript
+from golutra_py.gui.transcript.links import FileReference
 from golutra_py.gui.widgets.actions import Actions
 from golutra_py.gui.widgets.basics import column
 from golutra_py.protocol.records import SHELL, Conversation, Member, Message, Status
+from golutra_py.protocol.requests import ControlDelivery
 
 
 def _waits_in(conversation: Conversation, member: Member) -> bool:
@@ -61,6 +64,9 @@ class ChatPane(QWidget):
         self.setAcceptDrops(True)
         self.question.terminal_requested.connect(members.terminal_requested)
         self.question.left.connect(self.focus_composer)
+        self.question.typed.connect(self.composer.editor.insertPlainText)
+        self.question.file_requested.connect(self._show_file)
+        self.transcript.file_requested.connect(self._show_file)
         self.transcript.terminal_requested.connect(members.terminal_requested)
         self.transcript.history.changed.connect(self._refresh_body)
         self.transcript.history.reloaded.connect(self._refresh_body)
@@ -83,6 +89,18 @@ class ChatPane(QWidget):
     def focus_composer(self) -> None:
         """Not a focus proxy, with which Tab would skip the header and the messages."""
         self.composer.editor.setFocus()
+
+    def focus_question(self) -> None:
+        """Move the focus to the card. With a message half written, digits still go into that message."""
+        self.question.focus_choices(with_numbers=not self.composer.editor.text())
+
+    def send_queued_now(self) -> None:
+        """Send the newest message that waits for a turn to end into that turn."""
+        for message in reversed(self.transcript.history.messages):
+            if waiting := [each for each in message.deliveries if can_send_now(each)]:
+                for delivery in waiting:
+                    self._mirror.request(ControlDelivery(delivery_id=delivery.id, action="send_now"))
+                return
 
     def set_terminals_below(self, keys: list[str]) -> None:
         if keys != self._terminals_below:
@@ -109,6 +127,13 @@ class ChatPane(QWidget):
         self.empty.show_conversation(conversation)
         waiting = [each for each in self._mirror.members.values() if _waits_in(conversation, each)]
         self.question.show_members(waiting, self._terminals_below)
+
+    def _show_file(self, reference: FileReference, author_id: int | None) -> None:
+        from golutra_py.gui.chat.viewer.dialog import FileViewer  # its libraries would delay the first paint
+
+        if workspace := self._mirror.workspace:
+            author_id = author_id if author_id in self._mirror.members else None
+            FileViewer(self._mirror, self, workspace, reference, author_id).open()
 
     def _quote_action(self, message: Message) -> Control | None:
         partner = self._mirror.member_of(self.conversation)

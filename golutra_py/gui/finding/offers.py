@@ -15,6 +15,7 @@ from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.actions import Actions
 from golutra_py.gui.widgets.basics import short_path
 from golutra_py.gui.widgets.choices import Choice, matching
+from golutra_py.protocol.mentions import said_in
 from golutra_py.protocol.records import SHELL, Conversation, Member, Message
 from golutra_py.protocol.requests import SearchMessages
 
@@ -35,13 +36,13 @@ class Finding(QObject):
     """Opens the picker with each kind of list, and signals what the user chose.
 
     Signals:
-        conversation_chosen(conversation id), message_chosen(Message), member_chosen(Member).
+        conversation_chosen(conversation id), message_chosen(Message, query), member_chosen(Member).
         session_chosen(ShellSession), workspace_chosen(Workspace).
         forwarded(Message, conversation id).
     """
 
     conversation_chosen = Signal(int)
-    message_chosen = Signal(object)
+    message_chosen = Signal(object, str)
     member_chosen = Signal(object)
     session_chosen = Signal(object)
     workspace_chosen = Signal(object)
@@ -140,9 +141,9 @@ class Finding(QObject):
         is_phrase = message.author_kind == "system"
         return Choice(
             " · ".join(dict.fromkeys(filter(None, [message.author, conversation.name]))),
-            partial(self.message_chosen.emit, message),
+            partial(self.message_chosen.emit, message, query),
             self._mirror.members.get(message.member_id or 0) or ("info" if is_phrase else "person"),
             time_label(day) if day.date() == date.today() else date_label,
-            excerpt(worded(message.notice_code, message.text) if is_phrase else message.text, query),
+            excerpt(worded(message.notice_code, message.text) if is_phrase else "\n".join(said_in(message)), query),
             tuple(query.split()),
         )

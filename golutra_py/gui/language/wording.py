@@ -56,6 +56,13 @@ def status_label(status: Status) -> str:
     }[status]
 
 
+def tokens_label(tokens: float) -> str:
+    """Return a count to three figures, as in 1.25M."""
+    rounded = float(f"{tokens:.3g}")
+    size, unit = next((each for each in ((1e9, "B"), (1e6, "M"), (1e3, "k")) if rounded >= each[0]), (1, ""))
+    return f"{rounded / size:g}{unit}"
+
+
 def time_label(moment: datetime) -> str:
     local = moment.astimezone()
     pattern = QLocale().timeFormat(QLocale.FormatType.ShortFormat).replace(":ss", "")

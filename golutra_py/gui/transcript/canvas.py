@@ -1,6 +1,6 @@
 """One laid-out item of the transcript: its text, its decoration and its buttons."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -90,6 +90,8 @@ class Canvas:
         self.left, self.right, self.y = left, right, 0.0
         self._written: dict[tuple[str | tuple[Span, ...], Face, int], Paragraph] = {}
         self._reusable = earlier._written if earlier else {}  # a long turn has more steps than the shared cache holds
+        self._parts: dict[Hashable, Canvas] = {}
+        self._reusable_parts = earlier._parts if earlier else {}
         self.content_top = 0.0  # below any separators
         self.texts: list[PlacedText] = []
         self.behind: list[Drawing] = []
@@ -130,6 +132,18 @@ class Canvas:
         self.y += laid_out.height
         return laid_out
 
+    def part(self, key: Hashable, write: Callable[["Canvas"], None]) -> None:
+        """Add what `write` lays out, or what it did at the same place of the earlier canvas under the same key."""
+        key = key, self.left, self.right, self.y
+        if (part := self._reusable_parts.get(key)) is None:
+            part = Canvas(self.left, self.right)
+            part.y, part._reusable = self.y, self._reusable
+            write(part)
+            part._reusable = {}
+        self._parts[key] = part
+        self._written.update(part._written)
+        self.append(part)
+
     def append(self, part: "Canvas") -> None:
         """Takes over what was laid out on another canvas, which began at this one's `y`."""
         self.texts += part.texts
@@ -152,6 +166,16 @@ class Canvas:
     def icon(self, name: str, color: str, x: float, line_height: int = 20) -> None:
         area = QRectF(x, self.y, 14, line_height)
         self.draw(area, lambda painter: paint_icon(painter, name, area, token_color(color), 14))
+
+    def check_box(self, state: Literal["todo", "doing", "done"], line_height: int) -> None:
+        area = QRectF(self.left, self.y + (line_height - 14) // 2, 14, 14)
+        if state == "done":
+            self.box(area, "accent_fill", radius=4)
+            self.draw(area, lambda painter: paint_icon(painter, "check", area, token_color("on_accent"), 12))
+        else:
+            self.box(area, "", "accent" if state == "doing" else "border_strong", radius=4)
+        if state == "doing":
+            self.box(area.adjusted(4, 4, -4, -4), "accent", radius=2)
 
     def box(self, area: QRectF, fill: str, border: str = "", radius: float = 0) -> None:
         def paint(painter: QPainter) -> None:
@@ -185,6 +209,9 @@ class Canvas:
                 text.paragraph.paint(painter, text.origin, selected.get(index))
         for drawing in self.in_front:
             drawing.paint(painter)
+
+    def controls_between(self, top: float, bottom: float) -> list[Control]:
+        return [each for each in self.controls if each.area.bottom() >= top and each.area.top() <= bottom]
 
     def control_at(self, point: QPointF) -> Control | None:
         return next((each for each in self.hover_controls + self.controls if each.area.contains(point)), None)

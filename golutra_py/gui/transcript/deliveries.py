@@ -11,7 +11,7 @@ from golutra_py.protocol.records import Delivery, DeliveryState
 from golutra_py.protocol.requests import ControlDelivery
 
 # Text pasted into one of these would be lost, or would pick an answer.
-_DIALOGS = (Phrase.PERMISSION, Phrase.TRUST, Phrase.SIGN_IN, Phrase.UPDATE)
+_DIALOGS = (Phrase.PERMISSION, Phrase.QUESTION, Phrase.PLAN, Phrase.MENU, Phrase.TRUST, Phrase.SIGN_IN, Phrase.UPDATE)
 # By the title of the state, or by the notice on the reply.
 _SAID_ELSEWHERE = (
     Phrase.CANCELLED,
@@ -31,20 +31,33 @@ def is_held(delivery: Delivery) -> bool:
     return delivery.state is DeliveryState.QUEUED and not waits_its_turn
 
 
+def can_send_now(delivery: Delivery) -> bool:
+    """Return whether it waits only for the turn under way."""
+    return delivery.state is DeliveryState.QUEUED and phrase_of(delivery.reason_code) is Phrase.BUSY
+
+
 def write_deliveries(canvas: Canvas, item: Item, host: Host) -> None:
     deliveries = item.message.deliveries
     if not deliveries and item.in_channel and item.message.author_kind == "user":
         _write_line(canvas, "info", translate("Delivery", "No member got this. Mention one with @name."))
     named = item.in_channel or item.message.author_kind != "user"
     for state, icon in _UNEVENTFUL.items():
-        if names := [delivery.member for delivery in deliveries if delivery.state is state]:
-            _write_line(canvas, icon, _state_label(state) + (f" · {', '.join(names)}" if named else ""))
+        if names := [delivery.member for delivery in deliveries if delivery.state is state and not _is_told(delivery)]:
+            _write_line(canvas, icon, _state_label(state, ", ".join(names) if named else ""))
     for delivery in deliveries:
         if phrase_of(delivery.reason_code) is Phrase.IN_BACKGROUND:
             words = translate("Delivery", "{name} is still working on it in the background")
             _write_line(canvas, "clock", words.format(name=delivery.member))
+        elif _is_told(delivery):
+            words = translate("Delivery", "{name} answers this together with another message")
+            _write_line(canvas, "check", words.format(name=delivery.member))
         elif delivery.state not in _UNEVENTFUL:
             _write_pending(canvas, delivery, host, named)
+
+
+def _is_told(delivery: Delivery) -> bool:
+    """Say whether a sentence of its own takes the place of the delivery's state."""
+    return phrase_of(delivery.reason_code) in (Phrase.JOINED, Phrase.IN_BACKGROUND)
 
 
 def _write_line(canvas: Canvas, icon: str, text: str) -> None:
@@ -55,19 +68,19 @@ def _write_line(canvas: Canvas, icon: str, text: str) -> None:
 
 def _write_pending(canvas: Canvas, delivery: Delivery, host: Host, named: bool) -> None:
     phrase = phrase_of(delivery.reason_code)
-    title, icon, color = _state_label(delivery.state), "clock", "text_muted"
+    name = delivery.member if named else ""
+    title, icon, color = _state_label(delivery.state, name), "clock", "text_muted"
     if is_held(delivery):
-        title, icon, color = translate("Delivery", "Held"), "alert", "warning"
+        held = translate("Delivery", "Not sent to {name} yet") if name else translate("Delivery", "Not sent yet")
+        title, icon, color = held.format(name=name), "alert", "warning"
     elif phrase is Phrase.BUDGET:
-        title, icon, color = translate("Delivery", "Not sent"), "alert", "warning"
+        title, icon, color = _state_label(DeliveryState.SKIPPED, name), "alert", "warning"
     elif phrase is Phrase.PASTED:
-        title, icon = translate("Delivery", "Not sent"), "terminal"
+        title, icon = _state_label(DeliveryState.SKIPPED, name), "terminal"
     elif delivery.state in (DeliveryState.FAILED, DeliveryState.UNCERTAIN):
         icon, color = "alert", "danger" if delivery.state is DeliveryState.FAILED else "warning"
     elif delivery.state.settled:
         icon = "mute"
-    if named:
-        title += f" · {delivery.member}"
     reason, detail = (
         ("", "") if phrase in _SAID_ELSEWHERE else sentence_and_detail(delivery.reason_code, delivery.reason)
     )
@@ -83,7 +96,7 @@ def _write_pending(canvas: Canvas, delivery: Delivery, host: Host, named: bool) 
 
 
 def _controls(delivery: Delivery, host: Host) -> list[Control]:
-    def control(label: str, action: Literal["send", "cancel", "paste", "resume_at_reset"]) -> Control:
+    def control(label: str, action: Literal["send", "cancel", "paste", "resume_at_reset", "send_now"]) -> Control:
         def run() -> None:
             host.request(ControlDelivery(delivery_id=delivery.id, action=action))
             if action == "paste":
@@ -98,6 +111,8 @@ def _controls(delivery: Delivery, host: Host) -> list[Control]:
         return [terminal, cancel]
     if is_held(delivery):
         return [terminal, control(translate("Delivery", "Paste there"), "paste"), cancel]
+    if can_send_now(delivery):
+        return [control(translate("Delivery", "Send now"), "send_now"), cancel]
     if delivery.state is DeliveryState.QUEUED:
         return [cancel]
     if phrase is Phrase.PASTED:
@@ -114,14 +129,25 @@ def _controls(delivery: Delivery, host: Host) -> list[Control]:
     return [control(translate("Delivery", "Retry"), "send"), terminal]
 
 
-def _state_label(state: DeliveryState) -> str:
-    return {
-        DeliveryState.QUEUED: translate("Delivery", "Queued"),
-        DeliveryState.SENDING: translate("Delivery", "Sending"),
-        DeliveryState.DELIVERED: translate("Delivery", "Delivered"),
-        DeliveryState.ANSWERED: translate("Delivery", "Answered"),
-        DeliveryState.SKIPPED: translate("Delivery", "Skipped"),
-        DeliveryState.CANCELLED: translate("Delivery", "Cancelled"),
-        DeliveryState.FAILED: translate("Delivery", "Failed"),
-        DeliveryState.UNCERTAIN: translate("Delivery", "Unconfirmed"),
+def _state_label(state: DeliveryState, name: str) -> str:
+    """Return the state in words, with the recipients if `name` has them."""
+    alone, named = {
+        DeliveryState.QUEUED: (translate("Delivery", "Queued"), translate("Delivery", "Queued for {name}")),
+        DeliveryState.SENDING: (translate("Delivery", "Sending"), translate("Delivery", "Sending to {name}")),
+        DeliveryState.DELIVERED: (translate("Delivery", "Delivered"), translate("Delivery", "Delivered to {name}")),
+        DeliveryState.ANSWERED: (
+            translate("Delivery", "Answered"),
+            translate("Delivery", "{name} got this and answered"),
+        ),
+        DeliveryState.SKIPPED: (translate("Delivery", "Not sent"), translate("Delivery", "Not sent to {name}")),
+        DeliveryState.CANCELLED: (
+            translate("Delivery", "Cancelled"),
+            translate("Delivery", "Cancelled before {name} answered"),
+        ),
+        DeliveryState.FAILED: (translate("Delivery", "No answer"), translate("Delivery", "No answer from {name}")),
+        DeliveryState.UNCERTAIN: (
+            translate("Delivery", "May not have arrived"),
+            translate("Delivery", "May not have reached {name}"),
+        ),
     }[state]
+    return named.format(name=name) if name else alone

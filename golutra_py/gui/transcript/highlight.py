@@ -1,15 +1,17 @@
 """Source code as coloured lines."""
 
+from fnmatch import fnmatchcase
 from functools import cache, lru_cache
 from typing import Any
 
 from pygments.lexer import Lexer
-from pygments.lexers import get_all_lexers, get_lexer_by_name
+from pygments.lexers import get_all_lexers, get_lexer_by_name, get_lexer_for_filename
 from pygments.token import Token
 
 from golutra_py.gui.transcript.text import Span
 
 LONGEST_HIGHLIGHTED = 30_000  # characters; longer code is shown plain, since lexing blocks the window
+LONGEST_HIGHLIGHTED_FILE = 300_000  # a file is lexed in a thread
 
 _COLORS = (
     (Token.Comment, "text_muted"),
@@ -35,7 +37,17 @@ _COLORS = (
 @lru_cache(maxsize=32)
 def highlight(code: str, language: str) -> list[tuple[Span, ...]]:
     """One entry for each line of `code`."""
-    lexer = _lexer(language.lower()) if len(code) <= LONGEST_HIGHLIGHTED else None
+    return _colored(code, _lexer(language.lower()) if len(code) <= LONGEST_HIGHLIGHTED else None)
+
+
+def highlight_file(code: str, name: str) -> list[tuple[Span, ...]]:
+    """Return one entry for each line, in the language that the file's name suggests."""
+    known = any(fnmatchcase(name, each) for _, _, patterns, _ in get_all_lexers(plugins=False) for each in patterns)
+    is_lexed = known and len(code) <= LONGEST_HIGHLIGHTED_FILE
+    return _colored(code, get_lexer_for_filename(name, stripnl=False) if is_lexed else None)
+
+
+def _colored(code: str, lexer: Lexer | None) -> list[tuple[Span, ...]]:
     if lexer is None:
         return [(Span(line),) for line in code.split("\n")]
     lines: list[list[Span]] = [[]]

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import regex as re
 from markdown_it.token import Token
 
-from golutra_py.gui.transcript.links import is_web_link
+from golutra_py.gui.transcript.links import FILE_AMONG_WORDS, can_open, names_a_file
 from golutra_py.gui.transcript.text import Span
 
-_ADDRESS_OR_MENTION = re.compile(r"(https?://[!#-;=?-~]+|(?<![A-Za-z0-9_])@[\w-]+)")
+_LINK_OR_MENTION = re.compile(rf"(https?://[!#-;=?-~]+|(?<![A-Za-z0-9_])@[\w-]+|{FILE_AMONG_WORDS})")
 
 
 def inline_spans(inline: Token, mentioned: frozenset[str] = frozenset()) -> tuple[Span, ...]:
@@ -22,7 +22,8 @@ def inline_spans(inline: Token, mentioned: frozenset[str] = frozenset()) -> tupl
         elif token.nesting > 0:
             styles.append(_opened(style, token))
         elif token.type == "code_inline":
-            spans.append(style._replace(text=token.content, code=True))
+            is_file = not style.link and names_a_file(token.content)
+            spans.append((_linked(style, token.content) if is_file else style)._replace(text=token.content, code=True))
         elif token.type in ("softbreak", "hardbreak"):
             spans.append(style._replace(text="\n"))
         elif token.type == "image":
@@ -48,11 +49,11 @@ def _opened(style: Span, token: Token) -> Span:
 
 
 def _linked(style: Span, target: str) -> Span:
-    return style._replace(link=target, color="accent" if is_web_link(target) else style.color)
+    return style._replace(link=target, color="accent" if can_open(target) else style.color)
 
 
 def _words(text: str, style: Span, mentioned: frozenset[str]) -> Iterator[Span]:
-    for index, piece in enumerate(_ADDRESS_OR_MENTION.split(text)):
+    for index, piece in enumerate(_LINK_OR_MENTION.split(text)):
         if index % 2 and not piece.startswith("@"):
             address = piece.rstrip(".,;:!?'" if "(" in piece else ".,;:!?')")
             yield _linked(style, address)._replace(text=address)

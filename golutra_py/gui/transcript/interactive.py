@@ -17,14 +17,16 @@ from PySide6.QtWidgets import QApplication, QMenu, QToolTip
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.transcript.canvas import Control
 from golutra_py.gui.transcript.item import MessageAction
-from golutra_py.gui.transcript.links import is_web_link, open_link
+from golutra_py.gui.transcript.links import can_open, file_reference, open_web_link
 from golutra_py.gui.transcript.scroller import Placed
 from golutra_py.gui.transcript.selection import Selection, Spot
 from golutra_py.gui.transcript.view import TranscriptView
 from golutra_py.gui.widgets.basics import copy_text, literal, plain_tooltip, pop_up
+from golutra_py.protocol.records import Message
 
 COPIED_MS = 1200
 _MOST_LINKS_IN_MENU = 8
+_MOST_CONTROLS_IN_MENU = 20  # of more, only those in view are offered
 _SPOKEN_CHARACTERS = 2000
 
 
@@ -78,7 +80,7 @@ class InteractiveTranscript(TranscriptView):
             return
         placed, (control, link) = self._row_at(point), self._target_at(point)
         shape = Qt.CursorShape.ArrowCursor
-        if control or is_web_link(link):
+        if control or can_open(link):
             shape = Qt.CursorShape.PointingHandCursor
         elif placed and placed.canvas.text_at(point - QPointF(0, placed.top)):
             shape = Qt.CursorShape.IBeamCursor
@@ -96,8 +98,8 @@ class InteractiveTranscript(TranscriptView):
         control, link = self._target_at(event.position())
         if control and control.label == pressed[0]:
             self._activate(control)
-        elif link and link == pressed[0]:
-            open_link(link)
+        elif link and link == pressed[0] and (placed := self._row_at(event.position())):
+            self._open_link(link, placed.message)
 
     def leaveEvent(self, event: QEvent) -> None:
         self._hover(None, None)
@@ -149,7 +151,8 @@ class InteractiveTranscript(TranscriptView):
         return super().event(event)
 
     def _show_menu_for(self, placed: Placed) -> None:
-        links = dict.fromkeys(link for text in placed.canvas.texts for _, _, link in text.paragraph.links)
+        texts = sorted(placed.canvas.texts, key=lambda text: text.bottom < -placed.top)  # from the top of the view
+        links = dict.fromkeys(link for text in texts for _, _, link in text.paragraph.links)
         corner = QPoint(int(placed.canvas.left), int(max(0, placed.top + placed.canvas.content_top)) + 24)
         pop_up(self._menu(placed, list(links)[:_MOST_LINKS_IN_MENU]), self.mapToGlobal(corner))
 
@@ -158,17 +161,26 @@ class InteractiveTranscript(TranscriptView):
         if text := self.selected_text():
             menu.addAction(self.tr("Copy"), lambda: copy_text(text))
         offered = [control for action in self.message_actions if (control := action(placed.message))]
-        for group in (offered, placed.canvas.controls, [each for link in links for each in self._link_controls(link)]):
+        own = placed.canvas.controls
+        if len(own) > _MOST_CONTROLS_IN_MENU:
+            own = placed.canvas.controls_between(-placed.top, self.height() - placed.top)
+        for group in (offered, own, [each for link in links for each in self._link_controls(link, placed.message)]):
             menu.addSeparator()
             for control in group:
                 menu.addAction(literal(control.label), control.run)
         return menu
 
-    def _link_controls(self, link: str) -> list[Control]:
+    def _open_link(self, link: str, message: Message) -> None:
+        if reference := file_reference(link):
+            self.open_file(reference, message.member_id)
+        else:
+            open_web_link(link)
+
+    def _link_controls(self, link: str, message: Message) -> list[Control]:
         shown = self.fontMetrics().elidedText(link, Qt.TextElideMode.ElideRight, 320)
-        opening = Control(self.tr("Open {address}").format(address=shown), lambda: open_link(link))
+        opening = Control(self.tr("Open {address}").format(address=shown), lambda: self._open_link(link, message))
         copying = Control(self.tr("Copy {address}").format(address=shown), lambda: copy_text(link))
-        return [opening, copying] if is_web_link(link) else [copying]
+        return [opening, copying] if can_open(link) else [copying]
 
     def _activate(self, control: Control) -> None:
         control.run()
@@ -228,15 +240,12 @@ class InteractiveTranscript(TranscriptView):
             return None, ""
         point = point - QPointF(0, placed.top)
         text = placed.canvas.text_at(point)
-        return placed.canvas.control_at(point), text.paragraph.link_at(point - text.origin) if text else ""
+        link = text.paragraph.link_at(point - text.origin) if text else ""
+        return None if link else placed.canvas.control_at(point), link
 
     def _spot_at(self, point: QPointF) -> Spot | None:
         rows = self.scroller.placed
         if not rows:
             return None
         placed = self._row_at(point) or (rows[0] if point.y() < rows[0].top else rows[-1])
-        point = point - QPointF(0, placed.top)
-        if (index := placed.canvas.nearest_text(point)) is None:
-            return Spot(placed.message.id, 0, 0)
-        text = placed.canvas.texts[index]
-        return Spot(placed.message.id, index, text.paragraph.position_at(point - text.origin))
+        return Spot.nearest(point - QPointF(0, placed.top), placed.message.id, placed.canvas)

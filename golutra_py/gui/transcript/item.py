@@ -3,7 +3,10 @@
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
+from PySide6.QtGui import QImage
+
 from golutra_py.gui.transcript.canvas import Control
+from golutra_py.gui.transcript.links import FileReference
 from golutra_py.protocol.records import Message
 from golutra_py.protocol.requests import Request
 
@@ -18,9 +21,17 @@ class Host(Protocol):
 
     def open_terminal(self, member_id: int) -> None: ...
 
+    def open_file(self, reference: FileReference, author_id: int | None) -> None: ...
+
     def request(self, request: Request[None]) -> None: ...
 
     def toggle(self, message_id: int, part: str) -> None: ...
+
+
+class Thumbnail(NamedTuple):
+    path: str
+    image: QImage
+    replaces: str  # the words of the message that it stands for; a name that the user chose stays
 
 
 class Item(NamedTuple):
@@ -37,4 +48,12 @@ class Item(NamedTuple):
     from_shell: bool
     avatar: str
     waits_for_user: bool
-    unfolded: frozenset[str]  # "text", "steps"
+    unfolded: frozenset[str]  # the parts that were given to `Host.toggle`
+    sought: tuple[str, ...]  # the case-folded words of the search that led to it
+    root: str  # the workspace's folder
+    thumbnails: tuple[Thumbnail, ...]
+
+    @property
+    def mentioned(self) -> frozenset[str]:
+        """The case-folded names of the members who got the message."""
+        return frozenset(delivery.member.casefold() for delivery in self.message.deliveries)

@@ -11,16 +11,19 @@ from golutra_py.gui.appearance.theme import theme
 from golutra_py.gui.language.wording import (
     sentence_and_detail,
     time_label,
+    tokens_label,
     translate,
     translate_phrase,
 )
 from golutra_py.gui.transcript.canvas import Canvas, Control, text_width
 from golutra_py.gui.transcript.deliveries import write_deliveries
 from golutra_py.gui.transcript.item import Host, Item
-from golutra_py.gui.transcript.steps import write_steps
+from golutra_py.gui.transcript.pictures import write_thumbnails
+from golutra_py.gui.transcript.steps import write_activity, write_steps_after_text, write_steps_before_text, write_todos
 from golutra_py.gui.transcript.text import BODY, CAPTION, CODE, DETAIL, SMALL, Span
 from golutra_py.gui.widgets.avatar import paint_avatar, paint_icon_tile
 from golutra_py.protocol.phrases import Phrase, phrase_of
+from golutra_py.protocol.records import Message
 
 MARGIN = 20
 AVATAR = 32
@@ -88,8 +91,23 @@ def _write_author(canvas: Canvas, item: Item, host: Host) -> None:
             label = translate("Transcript", "Open the terminal of {name}").format(name=message.author)
             canvas.control(Control(label, lambda: host.open_terminal(member_id), look="area"), area)
     end = canvas.caption(canvas.left, message.author, _AUTHOR)
-    canvas.caption(end + 7, time_label(message.created_at), CAPTION._replace(line_height=24))
+    facts = filter(None, (time_label(message.created_at), _usage_label(message)))
+    canvas.caption(end + 7, " · ".join(facts), CAPTION._replace(line_height=24))
     canvas.y += _AUTHOR.line_height
+
+
+def _usage_label(message: Message) -> str:
+    if message.usage is None:
+        return ""
+    read, written = tokens_label(message.usage.input_tokens), tokens_label(message.usage.output_tokens)
+    return translate("Transcript", "{read} tokens in, {written} out").format(read=read, written=written)
+
+
+def _write_tokens(canvas: Canvas, item: Item, host: Host) -> None:
+    """Write a reply's tokens where no line with its author holds them."""
+    if item.continues and (tokens := _usage_label(item.message)):
+        canvas.caption(canvas.left, tokens, CAPTION)
+        canvas.y += CAPTION.line_height
 
 
 def _write_text(canvas: Canvas, item: Item, host: Host) -> None:
@@ -101,6 +119,8 @@ def _write_text(canvas: Canvas, item: Item, host: Host) -> None:
         return
     if item.from_shell and not message.streaming and (ending := _EXIT_CODE.search(text)):
         text = text[: ending.start()]  # `_write_exit_code` shows it
+    for thumbnail in item.thumbnails:
+        text = text.replace(thumbnail.replaces, "")
     if message.streaming:
         write_growing_markdown(canvas, text, message.id)
         return
@@ -110,7 +130,7 @@ def _write_text(canvas: Canvas, item: Item, host: Host) -> None:
     if item.with_shell and message.author_kind == "user":  # as Markdown, `rm *a* b` would lose its stars
         canvas.write(text[:shown], CODE)
     else:
-        write_markdown(canvas, text, shown, frozenset(delivery.member.casefold() for delivery in message.deliveries))
+        write_markdown(canvas, text, shown, item.mentioned)
     if folded:
         _fade_out(canvas)
     if is_long:
@@ -192,10 +212,15 @@ Section = Callable[[Canvas, Item, Host], None]
 # From top to bottom.
 SECTIONS: tuple[Section, ...] = (
     _write_author,
+    write_steps_before_text,
     _write_text,
     _write_exit_code,
-    write_steps,
+    write_thumbnails,
+    write_steps_after_text,
+    write_todos,
+    write_activity,
     _write_notice,
+    _write_tokens,
     write_deliveries,
     _add_actions,
 )

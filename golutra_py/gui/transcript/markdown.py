@@ -43,10 +43,10 @@ def _settled(key: Hashable, left: float, right: float, top: float) -> _Settled:
 
 
 def write_markdown(
-    canvas: Canvas, source: str, shown: int | None = None, mentioned: frozenset[str] = frozenset()
+    canvas: Canvas, source: str, shown: int | None = None, mentioned: frozenset[str] = frozenset(), face: Face = BODY
 ) -> None:
     """Shows the first `shown` characters. A Copy button copies its whole block even if that is cut."""
-    _Writer(canvas, source, mentioned).write(source[:shown], parse(source[:shown]))
+    _Writer(canvas, source, mentioned).write(source[:shown], parse(source[:shown]), face)
 
 
 def write_growing_markdown(canvas: Canvas, source: str, reply_id: int) -> None:
@@ -88,14 +88,14 @@ class _Writer:
         self.code_blocks = code_blocks
         self._lead = "\n"  # what separates the next text from the last one when copied
 
-    def write(self, text: str, tokens: list[Token] | None) -> None:
+    def write(self, text: str, tokens: list[Token] | None, face: Face = BODY) -> None:
         """Without tokens, the text is shown plain."""
         if tokens is None:
             self._canvas.y += BLOCK_GAP * self._follows
-            self._canvas.write(text, BODY)
+            self._canvas.write(text, face)
         else:
             self._tokens = iter(tokens)
-            self.blocks(BODY, BLOCK_GAP, first=int(self._follows))
+            self.blocks(face, BLOCK_GAP, first=int(self._follows))
 
     def blocks(self, face: Face, gap: int, first: int = 0) -> None:
         """Writes blocks up to the end of the container that is open."""
@@ -135,12 +135,15 @@ class _Writer:
     def _list(self, opening: Token, face: Face) -> None:
         canvas = self._canvas
         first = int(opening.attrs.get("start", 1))
-        for number, _ in enumerate(self._children()):
+        for number, entry in enumerate(self._children()):
             if number:
                 canvas.y += 2
                 self._lead = "\n"
             top = canvas.y
-            if opening.tag == "ol":
+            if task := entry.meta.get("task"):
+                marker, indent = "- [x]" if task == "done" else "- [ ]", 22
+                canvas.check_box(task, face.line_height)
+            elif opening.tag == "ol":
                 marker = f"{first + number}."
                 indent = max(26, round(text_width("0" * len(marker), face)))
                 canvas.caption(

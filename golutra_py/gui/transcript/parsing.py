@@ -1,5 +1,6 @@
 """Parses Markdown within a limit of work."""
 
+import re
 import time
 from functools import cache
 from typing import Any
@@ -9,6 +10,7 @@ from markdown_it.token import Token
 
 # Processor time. Ordinary text needs a fraction of it; runs of brackets would take many seconds.
 BASE_S, PER_CHARACTER_S = 0.05, 2e-6
+_TASK_MARK = re.compile(r"\[([ xX])\] +")
 
 
 class _TooMuchWorkError(Exception):
@@ -21,11 +23,21 @@ def _check_time(state: Any, *_: object) -> bool:
     return False
 
 
+def _mark_tasks(state: Any) -> None:
+    """Move the `[ ]` or `[x]` that starts a list item from its words to its token's `meta["task"]`."""
+    for item, opening, words in zip(state.tokens, state.tokens[1:], state.tokens[2:], strict=False):
+        starts_item = (item.type, opening.type) == ("list_item_open", "paragraph_open")
+        if starts_item and (mark := _TASK_MARK.match(words.content)):
+            item.meta["task"] = "todo" if mark[1] == " " else "done"
+            words.content = words.content[mark.end() :]
+
+
 @cache
 def _parser() -> MarkdownIt:
     parser = MarkdownIt("js-default", {"html": False, "maxNesting": 40})
     parser.block.ruler.before("table", "deadline", _check_time)
     parser.inline.ruler.before("text", "deadline", _check_time)
+    parser.core.ruler.after("block", "tasks", _mark_tasks)
     return parser
 
 

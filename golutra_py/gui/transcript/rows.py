@@ -7,6 +7,7 @@ from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.transcript.canvas import Canvas
 from golutra_py.gui.transcript.item import Host, Item
 from golutra_py.gui.transcript.layout import lay_out
+from golutra_py.gui.transcript.pictures import Thumbnails
 from golutra_py.protocol.records import SHELL, Message, Status
 
 GROUP_WITHIN = timedelta(minutes=5)
@@ -19,6 +20,8 @@ class Rows:
         self._host = host
         self.width = 0
         self.first_unread: int | None = None
+        self.sought: dict[int, tuple[str, ...]] = {}  # by message id
+        self.thumbnails = Thumbnails(mirror)
         self._unfolded: dict[int, frozenset[str]] = {}
         self._canvases: dict[int, tuple[Item, Canvas]] = {}
 
@@ -35,6 +38,11 @@ class Rows:
     def toggle(self, message_id: int, part: str) -> None:
         self._unfolded[message_id] = self._unfolded.get(message_id, frozenset()) ^ {part}
 
+    def seek(self, message_id: int, words: tuple[str, ...]) -> None:
+        """Have the message show the parts that a search for these case-folded words may have found."""
+        self.sought = {message_id: words}
+        self._unfolded[message_id] = self._unfolded.get(message_id, frozenset()) | {"text"}
+
     def clear(self) -> None:
         self._canvases.clear()
 
@@ -42,7 +50,7 @@ class Rows:
         """Forgets messages that are no longer loaded."""
         loaded = {message.id for message in self._history.messages}
         self._canvases = {key: value for key, value in self._canvases.items() if key in loaded}
-        self._unfolded = {key: value for key, value in self._unfolded.items() if key in loaded}
+        self._unfolded = {key: value for key, value in self._unfolded.items() if key in loaded or key in self.sought}
 
     def _item(self, index: int) -> Item:
         message = self._history.messages[index]
@@ -67,6 +75,9 @@ class Rows:
             avatar=member.spec.avatar if member else "",
             waits_for_user=message.streaming and member is not None and member.status is Status.NEEDS_YOU,
             unfolded=self._unfolded.get(message.id, frozenset()),
+            sought=self.sought.get(message.id, ()),
+            root=self._mirror.workspace.path if self._mirror.workspace else "",
+            thumbnails=self.thumbnails.of(message),
         )
 
 

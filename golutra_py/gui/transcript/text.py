@@ -27,6 +27,7 @@ BODY = Face()
 SMALL = Face(UI_PX, 20, "text_muted")
 CAPTION = Face(CAPTION_PX, 20, "text_muted")
 CODE = Face(UI_PX, 20, mono=True)
+SMALL_CODE = Face(CAPTION_PX, 18, mono=True)
 DETAIL = Face(CAPTION_PX, 18, "text_muted", mono=True)
 
 
@@ -132,7 +133,7 @@ class Paragraph:
 
     def _hanging_indent(self, width: int) -> int:
         """A wrapped line of code goes on to the right of where it began, so that it is not taken for a new one."""
-        if self.face != CODE or "\n" in self.text:
+        if self.face not in (CODE, SMALL_CODE) or "\n" in self.text:
             return 0
         blanks = len(self.text) - len(self.text.lstrip())
         return min(round((blanks + 2) * self.face.pixels * 0.6), width // 2)

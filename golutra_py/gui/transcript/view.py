@@ -12,6 +12,7 @@ from golutra_py.gui.state.link import LinkState
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.transcript.canvas import Control
 from golutra_py.gui.transcript.item import MessageAction
+from golutra_py.gui.transcript.links import FileReference
 from golutra_py.gui.transcript.rows import Rows
 from golutra_py.gui.transcript.scroller import Placed, Scroller
 from golutra_py.gui.transcript.selection import Selection
@@ -30,10 +31,11 @@ class TranscriptView(QWidget):
     """Shows a conversation, loads more of it as the user scrolls, and marks what was seen as read.
 
     Signals:
-        terminal_requested(member id)
+        terminal_requested(member id), file_requested(FileReference, the author's member id or None)
     """
 
     terminal_requested = Signal(int)
+    file_requested = Signal(object, object)
 
     def __init__(self, mirror: Mirror, message_actions: list[MessageAction]) -> None:
         super().__init__()
@@ -48,6 +50,7 @@ class TranscriptView(QWidget):
         self._hovered_control: Control | None = None
         self._just_copied: Control | None = None
         self._destination: tuple[int | None, float] | None = None  # where to go once the history has loaded
+        self._hit_to_show: int | None = None  # a message's id
         self._unread_after: int | None = None
         self._marked_read = 0
         self._layout_ms = 0
@@ -67,6 +70,7 @@ class TranscriptView(QWidget):
         self.setAccessibleName(self.tr("Messages"))
         self.history.changed.connect(self._on_history_changed)
         self.history.reloaded.connect(self._on_history_reloaded)
+        self.rows.thumbnails.loaded.connect(self._refresh_soon)
         mirror.team_changed.connect(self._refresh_soon)
         mirror.synced.connect(self._on_synced)
         mirror.link.changed.connect(self._refresh_soon)
@@ -74,15 +78,18 @@ class TranscriptView(QWidget):
 
     def show_conversation(self, conversation: Conversation) -> None:
         """Opens at the first unread message, or else at the end."""
-        self.selection = self.current = self.rows.first_unread = None
+        self.selection = self.current = self.rows.first_unread = self._hit_to_show = None
         self.scroller.placed = []
         self._marked_read = conversation.read_up_to
         self._unread_after = conversation.read_up_to if conversation.unread else None
         self._load(conversation.id, conversation.read_up_to + 1 if conversation.unread else None, -48)
 
-    def jump_to(self, message_id: int) -> None:
-        """Brings any message of the conversation into view and marks it."""
+    def jump_to(self, message_id: int, query: str = "") -> None:
+        """Bring any message of the conversation into view, and mark it and the first word of the query in it."""
         self.current = message_id
+        if words := tuple(query.casefold().split()):
+            self.rows.seek(message_id, words)
+            self._hit_to_show = message_id
         self._go(message_id, -self.height() // 4)
 
     def jump_to_latest(self) -> None:
@@ -100,6 +107,9 @@ class TranscriptView(QWidget):
 
     def open_terminal(self, member_id: int) -> None:
         self.terminal_requested.emit(member_id)
+
+    def open_file(self, reference: FileReference, author_id: int | None) -> None:
+        self.file_requested.emit(reference, author_id)
 
     def request(self, request: Request[None]) -> None:
         self._mirror.request(request)
@@ -120,6 +130,7 @@ class TranscriptView(QWidget):
             return
         self.rows.width = self.width()
         began = time.monotonic()
+        self._show_hit()
         self.scroller.place(self.height())
         self._layout_ms = round(1000 * (time.monotonic() - began))
         self.latest_button.setVisible(self.scroller.anchor is not None and bool(self.scroller.placed))
@@ -158,6 +169,17 @@ class TranscriptView(QWidget):
             self._refresh_soon()
         return super().event(event)
 
+    def _show_hit(self) -> None:
+        """Once the message that a search found has loaded, select the word and scroll to it if it lies far down."""
+        message_id = self._hit_to_show
+        if message_id is None or self._destination or not self.history.holds(message_id):
+            return
+        self._hit_to_show = None
+        canvas = self.rows[self.history.index(message_id)]
+        self.selection = Selection.of_first(self.rows.sought[message_id], message_id, canvas)
+        if self.selection and (top := canvas.texts[self.selection.origin.text].top) > self.height() / 2:
+            self.scroller.move_to(message_id, top - self.height() // 3)
+
     def _refresh_soon(self) -> None:
         """A burst of events is laid out once, and a long streaming reply leaves most of the time for typing."""
         if not self._pending_refresh.isActive():
@@ -167,7 +189,8 @@ class TranscriptView(QWidget):
         canvas, message_id = placed.canvas, placed.message.id
         top, bottom = -placed.top, self.height() - placed.top
         canvas.paint(painter, top, bottom, self.selection.ranges(message_id, canvas) if self.selection else {})
-        for control in canvas.controls + (canvas.hover_controls if message_id == self._hovered_message else []):
+        hover_controls = canvas.hover_controls if message_id == self._hovered_message else []
+        for control in canvas.controls_between(top, bottom) + hover_controls:
             control.paint(painter, hovered=control is self._hovered_control, done=control is self._just_copied)
         if message_id == self.current:
             painter.setPen(theme().colors.accent)

@@ -36,13 +36,6 @@ def add_up(usage: Iterable[DayUsage]) -> Totals:
     )
 
 
-def tokens_label(tokens: float) -> str:
-    """Return a count to three figures, as in 1.25M."""
-    rounded = float(f"{tokens:.3g}")
-    size, unit = next((each for each in ((1e9, "B"), (1e6, "M"), (1e3, "k")) if rounded >= each[0]), (1, ""))
-    return f"{rounded / size:g}{unit}"
-
-
 def dollars_label(dollars: float) -> str:
     return f"${dollars:.2g}" if 0.0001 <= dollars < 0.01 else f"${dollars:,.2f}"
 

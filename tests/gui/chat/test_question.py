@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from golutra_py.gui.chat.question import QuestionCard
+from golutra_py.gui.chat.question.card import QuestionCard
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import Member, MemberSpec, Question
 
@@ -55,7 +55,7 @@ def click_first(card):
 
 def test_a_click_counts_only_on_a_card_that_has_stood_still(card):
     card.show_members(asking("a"))
-    assert card.text.toPlainText() == "<b>rm</b> x"
+    assert card.sheet.source() == "<b>rm</b> x"
     assert click_first(card) == []
     settle(card)
     card.show_members(asking("b"))
@@ -86,4 +86,4 @@ def test_a_question_without_an_id_or_choices_only_offers_the_terminal(card):
     assert click_first(card) == []
     card.show_members(asking("c", choices=()))
     settle(card)
-    assert (card.choices, card.terminal_button.isEnabled(), card.text.isVisible()) == ([], True, True)
+    assert (card.choices, card.terminal_button.isEnabled(), card.sheet.isVisible()) == ([], True, True)

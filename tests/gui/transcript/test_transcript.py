@@ -126,7 +126,7 @@ async def test_html_stays_text_and_only_web_links_open(transcript_of, monkeypatc
         "[web](https://example.org/a)",
         "http://example.org/b.",
         "[mail](mailto:a@example.org)",
-        "[path](src/x.py)",
+        "[path](smb://example.org/x.py)",
     ]
     transcript, _ = await transcript_of(["\n\n".join([html, *links, "![picture](ftp://example.org/c.png)"])])
     assert html in shown_text(transcript)

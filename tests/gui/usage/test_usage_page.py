@@ -4,8 +4,8 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from golutra_py.gui.language.wording import tokens_label
 from golutra_py.gui.usage.chart import scale_marks
-from golutra_py.gui.usage.figures import tokens_label
 from golutra_py.gui.usage.page import UsagePage
 from tests.gui.driving import dialog_of, until
 from tests.gui.usage.spending import limit, show_as_agent, store_calls

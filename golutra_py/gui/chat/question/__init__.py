@@ -1,0 +1,1 @@
+"""The card for a member who needs the user."""

@@ -1,0 +1,101 @@
+"""Finds the images that the user's messages name, loads them through the engine, and lays out their thumbnails."""
+
+import base64
+import re
+from contextlib import suppress
+from functools import partial
+
+from PySide6.QtCore import QBuffer, QByteArray, QObject, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QImage, QImageReader, QPainter, QPainterPath
+
+from golutra_py.gui.language.wording import translate
+from golutra_py.gui.state.mirror import Mirror
+from golutra_py.gui.state.threads import in_thread
+from golutra_py.gui.transcript.canvas import Canvas, Control
+from golutra_py.gui.transcript.item import Host, Item, Thumbnail
+from golutra_py.gui.transcript.links import FileReference
+from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.records import IMAGE_SUFFIXES, Message
+from golutra_py.protocol.requests import ReadFile
+
+MOST_IN_MESSAGE, MOST_KEPT = 6, 100
+THUMBNAIL = QSize(240, 140)
+_FORMATS = (b"png", b"jpeg", b"gif", b"webp")
+_ROOT, _ENDING = r"(?:/|[A-Za-z]:\\)", "|".join(map(re.escape, IMAGE_SUFFIXES))
+_IMAGE_PATH = re.compile(
+    rf"(?<!\S)(?:(['\"])({_ROOT}[^'\"\n]{{1,500}}(?:{_ENDING}))\1|({_ROOT}\S{{1,500}}(?:{_ENDING})))(?!\w)", re.I
+)
+_PASTED = re.compile(r"attachments[/\\][0-9a-f]{8}[/\\]image\.png\Z")
+
+
+def decode_image(encoded: str, largest: QSize) -> QImage:
+    """Return the image, no larger than that, or a null one if it is damaged or of another format."""
+    buffer = QBuffer()
+    buffer.setData(QByteArray(base64.b64decode(encoded)))
+    reader = QImageReader(buffer)
+    reader.setAutoTransform(True)
+    image = reader.read() if reader.format().data() in _FORMATS else QImage()
+    if image.width() <= largest.width() and image.height() <= largest.height():
+        return image
+    return image.scaled(largest, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation)
+
+
+class Thumbnails(QObject):
+    """Loads each image when its message is first laid out. One that cannot be read stays a path. Signals: loaded."""
+
+    loaded = Signal()
+
+    def __init__(self, mirror: Mirror) -> None:
+        super().__init__()
+        self._mirror = mirror
+        self._images: dict[str, QImage | None] = {}
+
+    def of(self, message: Message) -> tuple[Thumbnail, ...]:
+        if message.author_kind != "user" or (workspace := self._mirror.workspace) is None:
+            return ()
+        words = {match[2] or match[3]: match[0] for match in _IMAGE_PATH.finditer(message.text[:20_000])}
+        found = []
+        for path in list(words)[:MOST_IN_MESSAGE]:
+            if path not in self._images:
+                self._mirror.spawn(self._load(workspace.id, path))
+            image = self._images[path] = self._images.pop(path, None)  # the last used are the last forgotten
+            if image is not None:
+                found.append(Thumbnail(path, image, words[path] if _PASTED.search(path) else ""))
+        while len(self._images) > MOST_KEPT:
+            del self._images[next(iter(self._images))]
+        return tuple(found)
+
+    async def _load(self, workspace_id: int, path: str) -> None:
+        with suppress(RefusedError):
+            content = await self._mirror.call(ReadFile(workspace_id=workspace_id, path=path))
+            image = await in_thread(decode_image, content.image, THUMBNAIL * 2)  # sharp on a dense display
+            if not image.isNull():
+                self._images[path] = image
+                self.loaded.emit()
+
+
+def write_thumbnails(canvas: Canvas, item: Item, host: Host) -> None:
+    if not item.thumbnails:
+        return
+    x, bottom = canvas.left, canvas.y
+    for path, image, _ in item.thumbnails:
+        size = image.size().scaled(THUMBNAIL.boundedTo(image.size()), Qt.AspectRatioMode.KeepAspectRatio)
+        if x > canvas.left and x + size.width() > canvas.right:
+            x, canvas.y = canvas.left, bottom
+        area = QRectF(x, canvas.y + 4, size.width(), size.height())
+        canvas.draw(area, partial(_paint, image, area))
+        canvas.box(area, "", "border", radius=6)
+        label = translate("Transcript", "Show the image {name}").format(name=re.split(r"[/\\]", path)[-1])
+        canvas.control(Control(label, partial(host.open_file, FileReference(path), None), look="area"), area)
+        x, bottom = area.right() + 8, max(bottom, area.bottom() + 4)
+    canvas.y = bottom
+
+
+def _paint(image: QImage, area: QRectF, painter: QPainter) -> None:
+    outline = QPainterPath()
+    outline.addRoundedRect(area, 6, 6)
+    painter.save()
+    painter.setClipPath(outline, Qt.ClipOperation.IntersectClip)
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+    painter.drawImage(area, image)
+    painter.restore()
