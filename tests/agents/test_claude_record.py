@@ -15,6 +15,7 @@ from golutra_py.agents.observations import (
     Outcome,
     Prompted,
     Said,
+    ToolEnded,
     UsedTool,
     WorkEnded,
     WorkStarted,
@@ -42,7 +43,7 @@ class Session:
     def read(self, *cases):
         for case in cases:
             self.write(records(case))
-        return self.adapter.read_record()
+        return [entry for entry in self.adapter.read_record() if not isinstance(entry, ToolEnded)]
 
     def signal(self, *payloads):
         for payload in payloads:

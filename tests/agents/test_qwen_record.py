@@ -107,7 +107,7 @@ def test_without_a_recording_the_events_are_read():
     entries = list(conversation.settle(is_recorded=False))
     entries += [entry for event in events[4:] for entry in conversation.read_event(event)]
     kinds = [type(entry).__name__ for entry in entries]
-    assert kinds == ["Prompted", "UsedTool", "WorkStarted", "Said", "WorkEnded", "Said"]
+    assert kinds == ["Prompted", "UsedTool", "ToolEnded", "WorkStarted", "Said", "WorkEnded", "Said"]
 
 
 @pytest.mark.parametrize(("subtype", "phrase"), [("chat_compression", Phrase.COMPACTED), ("rewind", Phrase.REWOUND)])
@@ -152,3 +152,10 @@ def test_a_status_alone_tells_of_a_retry_until_a_request_succeeds():
     assert retries.waiting(None, NOW + 5) == Phrase.MODEL_RETRY_AT.code("429 Too Many Requests", until=round(NOW + 60))
     retries.note_status({"status": 200, "wait": 0}, NOW + 60)
     assert retries.waiting(None, NOW + 65) is None
+
+
+def test_a_prompt_that_is_recorded_after_its_request_was_refused_hides_no_retry():
+    conversation = Conversation(lambda: NOW)
+    conversation.retries.note_status({"status": 429, "wait": 60}, NOW)
+    list(conversation.read_line(TURNS["cut"]["recording"][0]))
+    assert conversation.retries.has_failures

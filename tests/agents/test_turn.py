@@ -238,3 +238,11 @@ def test_a_late_message_is_not_taken_for_the_next_one():
     machine.entered(40)
     entries = [Prompted(PROMPT), Said("a", "late"), DONE, Prompted("[ann]: next"), Said("b", "hi"), DONE]
     assert machine.step(Observation(41, EMPTY, Activity.IDLE), entries) == [Accepted(), Finished(Reply("hi"), DONE)]
+
+
+def test_our_own_text_is_no_draft_until_the_box_has_had_time_to_clear():
+    machine = working(Prompted(PROMPT))
+    machine.step(Observation(1, EMPTY, Activity.IDLE), [Ended(Outcome.INTERRUPTED)])
+    for now, screen, is_unsettled in ((1.1, drafted(PROMPT), True), (1.2, drafted(PROMPT), True), (1.3, EMPTY, False)):
+        machine.step(Observation(now, screen, Activity.IDLE), [])
+        assert machine.is_unsettled == is_unsettled

@@ -12,15 +12,23 @@ from pathlib import Path
 from types import MappingProxyType
 
 from golutra_py.agents.adapter import KEY_VARIABLE, Adapter, Launch, Provider, home_in
-from golutra_py.agents.adapters.claude import screen
+from golutra_py.agents.adapters.claude import commands, screen
 from golutra_py.agents.adapters.claude.arguments import UserArguments, merged, split_arguments
+from golutra_py.agents.adapters.claude.dialogs import Dialogs
 from golutra_py.agents.adapters.claude.keys import keys_for
 from golutra_py.agents.adapters.claude.record import Transcript
+from golutra_py.agents.adapters.claude.status_line import StatusLine
+from golutra_py.agents.adapters.claude.subagents import Subagents
+from golutra_py.agents.adapters.claude.usage import Meter
+from golutra_py.agents.adapters.command_files import commands_with
 from golutra_py.agents.adapters.providers import presets_for
-from golutra_py.agents.observations import Activity, Ended, Recorded, WorkEnded
-from golutra_py.agents.record_file import Json
+from golutra_py.agents.adapters.tool_calls import ToolCall
+from golutra_py.agents.keys import Keys
+from golutra_py.agents.observations import Activity, Answer, Dialog, Ended, Recorded, Spent, WorkEnded
+from golutra_py.agents.record_file import Json, RecordFile
 from golutra_py.agents.screen.reader import read_screen
 from golutra_py.protocol.phrases import Code
+from golutra_py.protocol.records import CliCommand
 from golutra_py.terminal.keys import bracketed_paste
 
 # Under a PTY's input buffer, so that no paste marker is split: Claude Code then loses text.
@@ -37,6 +45,7 @@ _SUBMIT = ("chat:submit", "chat:queueSubmit")
 _TASK_SIGNAL = re.compile(r"state=(?P<state>\w+)(?::.*)?:id=(?P<id>[^:]+)")
 _NEWS_GRACE_S = 2.0  # work that is gone this long, with no news of it for the model, has ended silently
 _LIMIT_GRACE_S = 0.5  # whether it will go on by itself is in the record after a limit's
+_UNKNOWN_FORM = (LookupError, TypeError, ValueError, AttributeError, OverflowError)
 _TOOL_TIMEOUT_MS = 24 * 3600 * 1000  # progress does not extend it
 
 
@@ -74,11 +83,19 @@ class Claude(Adapter):
         *("CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY"),
     )
     layout = screen.LAYOUT
+    steers = True
+    panels = commands.PANELS
+    home_variable = "CLAUDE_CONFIG_DIR"
 
     def __init__(self, launch: Launch) -> None:
         super().__init__(launch)
         self._folder = _config_folder(launch.env)
-        self._transcript = Transcript()
+        self._transcript = Transcript(launch.cwd)
+        self._left_record: RecordFile | None = None
+        self._meter = Meter()
+        self._subagents = Subagents(self._meter, launch.cwd, self._launched_at)
+        self._status_line = StatusLine(launch.scratch / "status.json")
+        self._dialogs = Dialogs(self.view, self._open_calls)
         self._tasks: set[str] = set()  # the background work that it signals as running
         self._tasks_gone_at: dict[str, float] = {}
         self._held: list[Recorded] = []
@@ -88,9 +105,14 @@ class Claude(Adapter):
         self._process_file: Path | None = None
         self._process_session: str | None = None
 
+    def prepare(self) -> None:
+        super().prepare()
+        self.write_private(self._status_line.file.name, "")
+
     def command(self) -> list[str]:
         user = split_arguments(self.chosen_arguments(), Path(self.launch.cwd))
         settings = merged(user.settings, self._settings())
+        settings |= self._status_line.settings(user, self._folder, Path(self.launch.cwd))
         return [
             self.program,
             *("--settings", str(self.write_private("settings.json", json.dumps(settings)))),
@@ -109,6 +131,10 @@ class Claude(Adapter):
         else:
             self.session_id = user.session_id or str(uuid.uuid4())
             session = ["--resume" if self.find_record() else "--session-id", self.session_id]
+        if self.session_id:
+            self._meter.trusts_totals = True
+            if transcript := self.find_record():
+                self._meter.resume(transcript)
         if self.launch.switches_model and not self.launch.model:
             session += ["--model", self.launch.env.get("ANTHROPIC_MODEL") or "default"]
         return session
@@ -191,6 +217,8 @@ class Claude(Adapter):
         task = _TASK_SIGNAL.match(payload)
         if task is None:
             super().on_osc(code, payload)
+            if payload.startswith("state="):
+                self._dialogs.note_signal(payload)
         elif task["state"] == "clear":
             self._tasks.discard(task["id"])
             self._tasks_gone_at[task["id"]] = time.monotonic()
@@ -208,16 +236,49 @@ class Claude(Adapter):
         return self._retries.read(self.view(), time.time())
 
     def parse(self, record: Json) -> Iterable[Recorded]:
-        return self._transcript.parse(record)
+        usage: list[Recorded] = []
+        with suppress(*_UNKNOWN_FORM):  # figures that make no sense must not cost the reply
+            usage += self._meter.parse(record)
+        return [*usage, *self._transcript.parse(record)]
+
+    def commands(self) -> list[CliCommand]:
+        return commands_with(commands.BUILT_IN, Path(self.launch.cwd, ".claude"), self._folder)
+
+    def describe_dialog(self, shown: Dialog | None) -> Dialog | None:
+        if (shown is None and not self._dialogs.has_request) or read_screen(self.view(), self.layout).box:
+            return shown
+        return self._dialogs.describe(shown)
+
+    async def answer(self, dialog: Dialog, answer: Answer, keys: Keys) -> None:
+        await self._dialogs.answer(dialog, answer, keys)
+
+    def _open_calls(self) -> list[Iterable[ToolCall]]:
+        return [calls.open.values() for calls in (self._transcript.calls, *self._subagents.calls)]
 
     def read_record(self) -> list[Recorded]:
         self._follow_process_file()
-        entries = self._settle_limit(super().read_record())
+        before, new = self._record, super().read_record()
+        self._left_record = self._left_record if self._record is before else before
+        if self._left_record:  # it writes a conversation's totals after it has left it
+            new += (entry for entry in self._left_record.read_new() if isinstance(entry, Spent))
+        entries = [*self._read_subagents(at_once=bool(new)), *self._settle_limit(new)]
         if self._transcript.in_turn and (self._tasks or self._status is Activity.IDLE):
             self._transcript.note_draft(read_screen(self.view(), self.layout).draft or "")
         if not self._transcript.in_turn and self._rewinds.has_happened(self.view()):
             entries.append(self._transcript.note_rewind())
-        return [*entries, *self._silent_ends()]
+        return [*entries, *self._read_status(), *self._silent_ends()]
+
+    def _read_subagents(self, *, at_once: bool) -> list[Recorded]:
+        return self._subagents.read(self._record.path, at_once=at_once) if self._record else []
+
+    def _read_status(self) -> list[Recorded]:
+        with suppress(*_UNKNOWN_FORM):
+            if status := self._status_line.read_new():
+                return [*self._meter.read_status(status)]
+        return []
+
+    def awaits_entries(self) -> bool:
+        return bool(self._tasks)
 
     def _settle_limit(self, new: list[Recorded]) -> list[Recorded]:
         """Hold a usage limit back until it is known whether Claude Code goes on by itself after the reset."""

@@ -3,14 +3,15 @@
 import re
 from collections.abc import Iterator
 
+from golutra_py.agents.adapters.claude.calls import Calls
 from golutra_py.agents.observations import (
     Ended,
     Noted,
     Outcome,
+    Printed,
     Prompted,
     Recorded,
     Said,
-    UsedTool,
     WorkEnded,
     WorkStarted,
 )
@@ -18,19 +19,23 @@ from golutra_py.agents.record_file import Json, summarize, text_of
 from golutra_py.agents.screen.layout import letters
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import BackgroundWork
+from golutra_py.shells.markdown import fenced
 
 _NOT_A_PROMPT = re.compile(r"\s*<(?:command-|local-command-|bash-|task-notification|system-reminder)")
 _NOTIFICATION = re.compile(
     r"^<task-notification>\n<task-id>(?P<id>[^<]+)</task-id>\n(?:<(?!status|summary).*\n)*(?P<ended><status>)?",
     re.MULTILINE,
 )
+_PRINTED = re.compile(r"<local-command-std(?:out|err)>(.*)</local-command-std", re.DOTALL)
+_STYLE = re.compile(r"\x1b\[[\d;:]*m")
 _MOVED_CALL = re.compile(r'MCP tool "(?P<tool>[^"]+)" is still running .* to the background as task (?P<id>\w+)')
 
 
 class Transcript:
     """Turns records into entries, and keeps what later records are read against."""
 
-    def __init__(self) -> None:
+    def __init__(self, folder: str) -> None:
+        self.calls = Calls(folder)
         self.in_turn = False
         self._unanswered = ""  # the prompt of a turn in which the model has not yet said anything
         self.running: dict[str, BackgroundWork] = {}
@@ -39,7 +44,7 @@ class Transcript:
         self._seen: set[str] = set()
         self._session: str | None = None
         self._since_last_turn: set[str] = set()  # the end of the last whole turn, and every record after it
-        self._call_titles: dict[str, str] = {}
+        self._context_drawn_in: str | None = None  # the record whose child has the same as Markdown
         self._was_refused = False
 
     def parse(self, record: Json) -> Iterator[Recorded]:
@@ -83,6 +88,7 @@ class Transcript:
 
     def _end(self, ending: Ended) -> Ended:
         self.in_turn = self._was_refused = False
+        self.calls.open.clear()
         return ending
 
     def _user(self, record: Json) -> Iterator[Recorded]:
@@ -90,6 +96,8 @@ class Transcript:
         is_human = record.get("origin", {}).get("kind") == "human"
         if "toolUseResult" in record:
             yield from self._result(record)
+        elif record.get("isMeta") and self._context_drawn_in and record["parentUuid"] == self._context_drawn_in:
+            yield Printed(text_of(content))
         elif text_of(content).startswith("[Request interrupted by user") and not is_human:
             yield self._end(Ended(Outcome.REFUSED if self._was_refused else Outcome.INTERRUPTED))
         elif not record.get("isCompactSummary"):
@@ -120,7 +128,9 @@ class Transcript:
 
     def _result(self, record: Json) -> Iterator[Recorded]:
         self._was_refused |= bool(record.get("toolDenialByPerson"))
-        title = self._call_titles.pop(record["message"]["content"][0].get("tool_use_id"), "")
+        call = self.calls.open.get(record["message"]["content"][0].get("tool_use_id"))
+        title = summarize(call.text("description") or call.text("summary") or call.arguments) if call else ""
+        yield from self.calls.end(record)
         if (work := _work_begun(record["toolUseResult"], title)) and work.id not in self.running:
             self.running[work.id] = work
             yield WorkStarted(work)
@@ -137,10 +147,7 @@ class Transcript:
                 if block["type"] == "text":
                     yield Said(str(record["uuid"]), text_of(block["text"]))
                 elif block["type"] == "tool_use":
-                    arguments = block["input"]
-                    title = arguments.get("description") or arguments.get("summary")
-                    self._call_titles[block["id"]] = summarize(title or arguments)
-                    yield UsedTool(str(block["id"]), text_of(block["name"]), summarize(arguments))
+                    yield self.calls.begin(block)
 
     def _system(self, record: Json) -> Iterator[Recorded]:
         match record.get("subtype"):
@@ -148,6 +155,11 @@ class Transcript:
                 yield self._end(Ended(Outcome.DONE))
             case "compact_boundary":
                 yield Noted(Phrase.COMPACTED)
+            case "local_command" if record.get("commandRun", {}).get("command") == "context":
+                self._context_drawn_in = record["uuid"]
+            case "local_command" if printed := _PRINTED.match(record["content"]):
+                if text := _STYLE.sub("", text_of(printed[1])).strip():
+                    yield Printed(fenced(text) if "\n" in text else text)
             case "informational" if submit := record.get("promptSubmitEnding"):
                 # Words that are blocked during a turn do not end that turn.
                 if submit.get("promptKept") or not self.in_turn:

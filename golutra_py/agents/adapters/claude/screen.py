@@ -38,6 +38,7 @@ LAYOUT = Layout(
     dialog_top=re.compile("─{8}"),
     dialogs=(
         (re.compile(r"Do you want to (?!use this API key)|Would you like to proceed"), Phrase.PERMISSION),
+        (re.compile(r"Stop and wait for limit|Resume full session|running in Bypass Permissions mode"), Phrase.MENU),
         (re.compile(r"[Tt]rust this folder|Do you trust"), Phrase.TRUST),
         (re.compile(r"Select login method|use this API key|Paste code here"), Phrase.SIGN_IN),
     ),

@@ -9,15 +9,21 @@ from pathlib import Path
 from types import MappingProxyType
 
 from golutra_py.agents.adapter import Adapter, Launch, Provider, escape_mentions
+from golutra_py.agents.adapters.command_files import commands_with
 from golutra_py.agents.adapters.providers import presets_for
+from golutra_py.agents.adapters.qwen import commands
 from golutra_py.agents.adapters.qwen.conversation import Conversation
+from golutra_py.agents.adapters.qwen.dialogs import Dialogs
 from golutra_py.agents.adapters.qwen.launch import Arguments, mcp_config, system_settings, system_settings_path
 from golutra_py.agents.adapters.qwen.retries import node_options
 from golutra_py.agents.adapters.qwen.screen import LAYOUT, countdown, is_in_vim_mode
-from golutra_py.agents.observations import Activity, Recorded
+from golutra_py.agents.keys import Keys
+from golutra_py.agents.observations import Activity, Answer, Dialog, Recorded
 from golutra_py.agents.record_file import Json, RecordFile, text_of
+from golutra_py.agents.screen.reader import read_screen
 from golutra_py.agents.side_channel import SideChannel
-from golutra_py.protocol.phrases import Code
+from golutra_py.protocol.phrases import Code, Phrase
+from golutra_py.protocol.records import CliCommand
 
 _TICK_S = 0.0005  # less than a record's time can tell apart
 
@@ -58,10 +64,14 @@ class Qwen(Adapter):
     presets = presets_for(name, "chat_completions")
     credentials = ("OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID")
     layout = LAYOUT
+    steers = True
+    panels = commands.PANELS
+    home_variable = "QWEN_HOME"
 
     def __init__(self, launch: Launch) -> None:
         super().__init__(launch)
-        self._conversation = Conversation()
+        self._conversation = Conversation(folder=launch.cwd)
+        self._dialogs = Dialogs(self.view, launch.cwd)
         self._files: list[RecordFile] = []
         self._seen_events: set[str] = set()
 
@@ -134,6 +144,25 @@ class Qwen(Adapter):
     def escape(self, text: str) -> str:
         return escape_mentions(text) + " "
 
+    def command_text(self, command: str) -> str:
+        """Return what to type. After a name and a space, Enter would take the first of its sub-commands."""
+        return super().command_text(command) if " " in command.strip() else command.strip()
+
+    def commands(self) -> list[CliCommand]:
+        return commands_with(commands.BUILT_IN, self._folder("QWEN_HOME"), Path(self.launch.cwd, ".qwen"))
+
+    def describe_dialog(self, shown: Dialog | None) -> Dialog | None:
+        if shown:
+            return self._dialogs.describe(shown) if shown.kind is Phrase.PERMISSION else shown
+        is_hidden = self._dialogs.has_request and read_screen(self.view(), self.layout).box is None
+        return self._dialogs.describe(None) if is_hidden else None
+
+    async def answer(self, dialog: Dialog, answer: Answer, keys: Keys) -> None:
+        if dialog.kind is Phrase.QUESTION:
+            await self._dialogs.answer_question(dialog, answer, keys)
+        else:
+            await super().answer(dialog, answer, keys)
+
     def on_entered(self, text: str) -> None:
         self._conversation.recording.note_submitted()
         self._conversation.retries.clear()
@@ -151,9 +180,13 @@ class Qwen(Adapter):
         return retries.waiting(countdown(self.view()), time.time()) if retries.has_failures else None
 
     def find_record(self) -> Path | None:
-        folder = self.launch.env.get("QWEN_RUNTIME_DIR") or self.launch.env.get("QWEN_HOME") or "~/.qwen"
-        root = self.home() / folder[2:] if folder.startswith("~/") else Path(self.launch.cwd, folder)
+        root = self._folder("QWEN_RUNTIME_DIR", "QWEN_HOME")
         return next(root.glob(f"projects/*/chats/{self.session_id}.jsonl"), None)
+
+    def _folder(self, *variables: str) -> Path:
+        """Return the folder that the first of these variables names, and otherwise the usual one."""
+        folder = next(filter(None, map(self.launch.env.get, variables)), "~/.qwen")
+        return self.home() / folder[2:] if folder.startswith("~/") else Path(self.launch.cwd, folder)
 
     def read_record(self) -> list[Recorded]:
         entries = [entry for file in self._files for entry in file.read_new()]
@@ -182,6 +215,7 @@ class Qwen(Adapter):
         """Parse an event unless it was seen before: after restarting itself, Qwen Code writes the file anew."""
         if event.get("parent_tool_use_id"):
             return ()
+        self._dialogs.note_event(event)
         if event["type"] == "stream_event" and event["event"]["type"] == "content_block_delta":
             self._conversation.retries.clear()
         if event.get("subtype") == "session_start" and self.channel:

@@ -29,8 +29,8 @@ class _Announced:
 class Conversation:
     """Give it new events first, then new lines of the recording, then call `settle`."""
 
-    def __init__(self, clock: Callable[[], float] = time.time) -> None:
-        self.recording = Recording()
+    def __init__(self, clock: Callable[[], float] = time.time, folder: str = "") -> None:
+        self.recording = Recording(folder)
         self.retries = Retries()
         self.has_only_events = False  # the recording is turned off, or cannot be found
         self._clock = clock
@@ -69,9 +69,10 @@ class Conversation:
                 self.retries.note_error(event, self._clock())
         elif record["type"] in ("user", "assistant"):
             self._has_failed = False
-            self.retries.clear()
-            if record["type"] == "assistant" and (text := words_of(record).strip()):
-                self._recorded.append(text)
+            if record["type"] == "assistant":  # a prompt may be recorded after its request was refused
+                self.retries.clear()
+                if text := words_of(record).strip():
+                    self._recorded.append(text)
         return self.recording.parse(record)
 
     def settle(self, *, is_recorded: bool) -> Iterator[Recorded]:

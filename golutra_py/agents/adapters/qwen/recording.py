@@ -4,20 +4,25 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
+from golutra_py.agents.adapters.tool_calls import ToolCall
 from golutra_py.agents.observations import (
     Ended,
+    Gauges,
     Noted,
     Outcome,
+    Printed,
     Prompted,
     Recorded,
     Said,
-    UsedTool,
+    Spent,
+    ToolEnded,
     WorkEnded,
     WorkStarted,
 )
 from golutra_py.agents.record_file import Json, summarize, text_of
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import BackgroundWork
+from golutra_py.shells.markdown import fenced
 
 _REFUSED = "[Operation Cancelled] Reason: User did not allow"
 _NOTIFICATION = re.compile(r"<task-notification>\s*<task-id>([^<]+)</task-id>.*?<status>(\w+)</status>", re.DOTALL)
@@ -39,9 +44,10 @@ def words_of(record: Json) -> str:
 class Recording:
     """Turns the lines of one recording into entries."""
 
-    def __init__(self) -> None:
+    def __init__(self, folder: str = "") -> None:
+        self._folder = folder
         self._command = ""  # the slash command that the next prompt is the expansion of
-        self._calls: dict[str, UsedTool] = {}  # of the last reply, and still without a result
+        self._calls: dict[str, ToolCall] = {}  # of the last reply, and still without a result
         self._has_results = False  # one of these calls was not refused, so the model is called again
         self._work: dict[str, BackgroundWork] = {}
 
@@ -61,11 +67,18 @@ class Recording:
                 yield from self._reply(record)
             case "tool_result", _:
                 for part in record["message"]["parts"]:
-                    yield from self._result(part["functionResponse"]) if "functionResponse" in part else ()
+                    if "functionResponse" in part:
+                        yield from self._result(part["functionResponse"], record.get("toolCallResult") or {})
             case "system", "slash_command" if record["systemPayload"]["phase"] == "invocation":
                 command = record["systemPayload"]
                 self._command = text_of(command["rawCommand"]) if command.get("sentToModel") else ""
+            case "system", "slash_command":
+                yield from _printed(record["systemPayload"].get("outputHistoryItems") or [])
+            case "system", "ui_telemetry" if record["systemPayload"]["uiEvent"]["event.name"].endswith(".api_response"):
+                yield _spent(record["systemPayload"]["uiEvent"])
             case "system", "chat_compression":
+                if left := record["systemPayload"].get("info", {}).get("newTokenCount"):
+                    yield Gauges(context_used=int(left))
                 yield Noted(Phrase.COMPACTED)
             case "system", "rewind":
                 yield Noted(Phrase.REWOUND)
@@ -80,12 +93,16 @@ class Recording:
             yield Said(str(record["uuid"]), text)
         for part in record["message"]["parts"]:
             if call := part.get("functionCall"):
-                used = UsedTool(str(call["id"]), text_of(call["name"]), summarize(call.get("args") or ""))
-                self._calls[used.key] = used
-                yield used
+                arguments = call["args"] if isinstance(call.get("args"), dict) else {}
+                self._calls[call["id"]] = ToolCall(str(call["id"]), text_of(call["name"]), arguments, self._folder)
+                yield self._calls[call["id"]].as_step()
+        if usage := record.get("usageMetadata"):
+            yield Gauges(record.get("model"), usage.get("promptTokenCount"), record.get("contextWindowSize"))
 
-    def _result(self, result: Json) -> Iterator[Recorded]:
+    def _result(self, result: Json, details: Json) -> Iterator[Recorded]:
         call, response = self._calls.pop(result["id"], None), result["response"]
+        if call:
+            yield _ended(call, response, details)
         if str(response.get("error")).startswith(_REFUSED):
             if not self._calls and not self._has_results:
                 yield Ended(Outcome.REFUSED)
@@ -94,7 +111,8 @@ class Recording:
         if call and call.tool in _LAUNCHES:
             kind, pattern = _LAUNCHES[call.tool]
             if launched := pattern.match(str(response.get("output"))):
-                work = self._work[launched[1]] = BackgroundWork(id=launched[1], kind=kind, description=call.summary)
+                work = BackgroundWork(id=launched[1], kind=kind, description=summarize(call.arguments))
+                self._work[work.id] = work
                 yield WorkStarted(work)
 
     def _wake(self, record: Json) -> Iterator[Recorded]:
@@ -106,3 +124,34 @@ class Recording:
             if work and status == "running":  # a monitor reports many times
                 self._work[work_id] = work
                 yield WorkStarted(work)
+
+
+def _ended(call: ToolCall, response: Json, details: Json) -> ToolEnded:
+    """Return a call's result, in the form that it shows to a person where it has one."""
+    display = details["resultDisplay"] if isinstance(details.get("resultDisplay"), dict) else {}
+    failed = "error" in response or bool(display.get("exitCode"))
+    output = text_of(str(response.get("error") or response.get("output") or ""))
+    if display.get("type") == "shell_result" and display.get("exitCode") is not None:
+        output = text_of(display.get("output"))
+    _, mark, hunks = text_of(display.get("fileDiff")).partition("\n@@")
+    diff = call.diff_of(f"{mark}{hunks}".strip("\n"))
+    return ToolEnded(call.id, failed, "" if diff and not failed else output, diff)
+
+
+def _spent(event: Json) -> Spent:
+    """Return the tokens of any call, a sub-agent's or a compaction's too. Some providers give all calls one id."""
+    sent, received = int(event["input_token_count"]), int(event["output_token_count"])
+    return Spent(
+        f"{event['event.timestamp']} {event.get('response_id')}",
+        text_of(event["model"]),
+        sent,
+        max(received, int(event.get("total_token_count") or 0) - sent),  # some count reasoning apart
+        int(event.get("cached_content_token_count") or 0),
+    )
+
+
+def _printed(items: list[Json]) -> Iterator[Printed]:
+    """Yield a command's output if all of it is text. Tables are only on the screen."""
+    if all(isinstance(item.get("text"), str) for item in items):
+        for text in (text_of(item["text"]) for item in items):
+            yield Printed(fenced(text) if "\n" in text else text)

@@ -1,0 +1,51 @@
+"""Has Claude Code leave its status line's input in a file, and still show the user's own status line."""
+
+import json
+import shlex
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from golutra_py.agents.adapters.claude.arguments import UserArguments, merged
+from golutra_py.agents.record_file import Json
+
+# With these, Claude Code leaves out some files of settings, whose commands must then not run through ours.
+_NARROWING_FLAGS = ("--setting-sources", "--bare", "--safe-mode", "--restricted")
+
+
+class StatusLine:
+    def __init__(self, file: Path) -> None:
+        self.file = file
+        self._last = b""
+
+    def settings(self, user: UserArguments, config_folder: Path, cwd: Path) -> Json:
+        """Return the setting that wraps theirs; none on Windows, where the shell that would run it is not known."""
+        if sys.platform == "win32" or any(word.partition("=")[0] in _NARROWING_FLAGS for word in user.rest):
+            return {}
+        root = next((folder for folder in (cwd, *cwd.parents) if (folder / ".git").exists()), cwd)
+        files = [config_folder / "settings.json", cwd / ".claude/settings.json"]
+        files += [folder / ".claude/settings.local.json" for folder in (cwd, root)]
+        theirs: Json = {}
+        for settings in (*map(_read, files), user.settings):
+            if isinstance(settings.get("statusLine"), dict):
+                theirs = merged(theirs, settings["statusLine"])
+        command = f'golutra_input=$(cat); printf %s "$golutra_input" > {shlex.quote(str(self.file))}'
+        if theirs.get("command"):
+            command += f"; printf '%s\\n' \"$golutra_input\" | (\n{theirs['command']}\n)"
+        return {"statusLine": theirs | {"type": "command", "command": command}}
+
+    def read_new(self) -> Json | None:
+        """Return the input if it has changed. One that is half written counts the next time."""
+        with suppress(OSError, ValueError):
+            if (data := self.file.read_bytes()) != self._last:
+                status: Json = json.loads(data)
+                self._last = data
+                return status
+        return None
+
+
+def _read(file: Path) -> Json:
+    with suppress(OSError, ValueError):
+        if isinstance(settings := json.loads(file.read_bytes()), dict):
+            return settings
+    return {}

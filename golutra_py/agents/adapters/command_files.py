@@ -1,0 +1,40 @@
+"""Lists the commands and skills that a user or a project has given Claude Code or Qwen Code."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from golutra_py.protocol.records import CliCommand
+
+_HEAD_CHARS = 4000
+_DESCRIPTION_CHARS = 200
+_DESCRIPTION = re.compile(r"^description *[:=] *(?:[>|][-+]?\s+)?(.+)", re.MULTILINE)
+
+
+def commands_with(built_in: Mapping[str, str], *folders: Path) -> list[CliCommand]:
+    """Return the built-in commands and those in each folder's `commands` and `skills`. A later folder wins."""
+    found = dict(built_in)
+    for folder in folders:
+        for name, file in _files(folder):
+            with suppress(OSError):
+                found[f"/{name}"] = _description(file)
+    return [CliCommand(name=name, description=description) for name, description in sorted(found.items())]
+
+
+def _files(folder: Path) -> Iterator[tuple[str, Path]]:
+    for file in (folder / "commands").rglob("*"):
+        if file.suffix in (".md", ".toml") and file.is_file():
+            yield ":".join(file.relative_to(folder / "commands").with_suffix("").parts), file
+    for file in folder.glob("skills/*/SKILL.md"):
+        if file.is_file():
+            yield file.parent.name, file
+
+
+def _description(file: Path) -> str:
+    """Return the description in the file's head, and otherwise its first line."""
+    with file.open(encoding="utf-8-sig", errors="replace") as opened:
+        head = opened.read(_HEAD_CHARS).strip()
+    described = _DESCRIPTION.search(head)
+    line = described[1] if described else head.partition("\n")[0]
+    return line.strip("#-\"' \t")[:_DESCRIPTION_CHARS]

@@ -1,0 +1,85 @@
+"""Makes cards of the questions that a model asks through Claude Code or Qwen Code, one question at a time."""
+
+from contextlib import suppress
+
+from golutra_py.agents.adapters.menus import ENTER, Menu, read_menu
+from golutra_py.agents.adapters.tool_calls import ToolCall
+from golutra_py.agents.keys import Keys
+from golutra_py.agents.observations import Dialog, View
+from golutra_py.agents.record_file import Json, text_of
+from golutra_py.agents.screen.layout import letters
+from golutra_py.protocol.phrases import Phrase
+from golutra_py.protocol.records import Option
+
+_OTHER = Option(label="Something else", effect="words")
+_SHOWN_LETTERS = 60  # of a question's end, which is what a small terminal keeps
+
+
+class Form:
+    """The questions of one call."""
+
+    def __init__(self, call: ToolCall) -> None:
+        self.call = call
+        self._cards: list[Dialog] = []
+        self._shown: Dialog | None = None
+        with suppress(LookupError, TypeError, AttributeError):
+            asked = call.arguments["questions"]
+            self._cards = [_card(question, number, len(asked)) for number, question in enumerate(asked, 1)]
+
+    def shown(self, view: View) -> Dialog | None:
+        """Return the question on the screen. While no numbered choice is in sight, that is still the last one."""
+        menu = read_menu(view)
+        if menu and menu.is_numbered:
+            fitting = [card for card in self._cards if _fits(card, menu)]
+            above = letters("".join(menu.above))
+            if named := [card for card in fitting if _ending(card) in above]:
+                self._shown = max(named, key=lambda card: (_end_in(above, card), len(card.text)))
+            elif self._shown not in fitting:
+                self._shown = fitting[0] if len(fitting) == 1 else None
+        return self._shown
+
+    async def hand_in(self, answered: Dialog, keys: Keys) -> None:
+        """After the last question, confirm the page that lists the answers."""
+        if answered.number == answered.count:
+            await keys.expect(self._shows_the_answers)
+            await keys.press(ENTER)
+
+    def _shows_the_answers(self, view: View) -> bool:
+        menu = read_menu(view)
+        if menu is None or len(menu.rows) != 2 or menu.marked.index or self.shown(view):
+            return False
+        return "←/→" in "".join(menu.below)  # only a form has pages, so this is no request for permission
+
+
+def _card(question: Json, number: int, count: int) -> Dialog:
+    given = (
+        Option(label=text_of(option["label"]), description=text_of(option.get("description")))
+        for option in question["options"]
+    )
+    options = (*given, _OTHER)
+    return Dialog(
+        Phrase.QUESTION,
+        text_of(question["question"]),
+        tuple(option.label for option in options),
+        options=options,
+        multiple=bool(question.get("multiSelect")),
+        number=number,
+        count=count,
+    )
+
+
+def _fits(card: Dialog, menu: Menu) -> bool:
+    """Say whether the rows in sight are this question's. The last may hold anything that was typed."""
+    other = len(card.choices) - 1
+    return all(
+        row.index == other or (row.index < other and letters(card.choices[row.index]).startswith(letters(row.label)))
+        for row in menu.rows
+    )
+
+
+def _ending(card: Dialog) -> str:
+    return letters(card.text)[-_SHOWN_LETTERS:]
+
+
+def _end_in(above: str, card: Dialog) -> int:
+    return above.rfind(_ending(card)) + len(_ending(card))

@@ -1,0 +1,111 @@
+"""Makes cards of Qwen Code's dialogs, and answers them.
+
+Its events have each request whole. The choices are on the screen, in the user's language, so their order tells what
+they do.
+"""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from golutra_py.agents import timing
+from golutra_py.agents.adapters.forms import Form
+from golutra_py.agents.adapters.menus import ENTER, Menu, Picker, Steady, read_menu
+from golutra_py.agents.adapters.tool_calls import ToolCall
+from golutra_py.agents.keys import Keys
+from golutra_py.agents.observations import Answer, Dialog, View
+from golutra_py.agents.record_file import Json, text_of
+from golutra_py.agents.screen.layout import letters
+from golutra_py.agents.screen.reader import is_refusal, unframed
+from golutra_py.protocol.phrases import Phrase
+from golutra_py.protocol.records import Option
+
+_LEFT = b"\x1b[D"
+_TELLING_LETTERS = 20
+_EDITOR_CHOICE = 2  # of an edit's four choices, this one opens an editor
+
+
+class Dialogs:
+    def __init__(self, view: Callable[[], View], folder: str) -> None:
+        self._view = view
+        self._folder = folder
+        self._requests: dict[str, ToolCall] = {}  # it shows the first
+        self._form: Form | None = None
+        self._steady = Steady()
+
+    @property
+    def has_request(self) -> bool:
+        return bool(self._requests)
+
+    def note_event(self, event: Json) -> None:
+        if event["type"] == "control_request" and event["request"]["subtype"] == "can_use_tool":
+            request = event["request"]
+            call = ToolCall(request["tool_use_id"], text_of(request["tool_name"]), dict(request["input"]), self._folder)
+            self._requests[event["request_id"]] = call
+        elif event["type"] == "control_response":
+            self._requests.pop(event["response"]["request_id"], None)
+        elif event["type"] in ("user", "assistant") and event.get("message", {}).get("stop_reason") != "tool_use":
+            self._requests.clear()  # a refusal or an answered question gets no response
+
+    def describe(self, shown: Dialog | None) -> Dialog | None:
+        """Return the card for a screen on which a tool waits."""
+        call, view = next(iter(self._requests.values()), None), self._view()
+        if call is None:
+            return shown
+        if call.tool == "ask_user_question":
+            self._form = self._form if self._form and self._form.call is call else Form(call)
+            return self._form.shown(view)
+        return self._steady.card(call, view, lambda: _card(call, view) or shown)
+
+    async def answer_question(self, question: Dialog, answer: Answer, keys: Keys) -> None:
+        form = self._form
+        assert form is not None
+        picker = Picker(keys, self._view, lambda: form.shown(self._view()) == question)
+        await picker.fill_in(question, replace(answer, words=" ".join(answer.words.split())))  # its field has one line
+        await keys.press(ENTER)
+        if answer.words and question.number < question.count:
+            await self._undo_skip(form, question, keys)
+        elif question.count > 1:
+            await form.hand_in(question, keys)
+
+    async def _undo_skip(self, form: Form, answered: Dialog, keys: Keys) -> None:
+        """Go back to the next question: Enter in the field for words can turn two pages at once."""
+        await keys.expect(lambda view: form.shown(view) != answered)
+        await asyncio.sleep(timing.STABLE_S)
+        shown = form.shown(self._view())
+        if self.has_request and (shown is None or shown.number > answered.number + 1):
+            await keys.press(_LEFT)
+
+
+def _card(call: ToolCall, view: View) -> Dialog | None:
+    menu = read_menu(view)
+    if menu is None or len(menu.choices) < 2 or not (is_refusal(last := menu.choices[-1]) or "esc" in last.lower()):
+        return None
+    top = max((at for at, row in enumerate(menu.above) if row.startswith("  ? ")), default=0)
+    body = menu.above[top:]
+    if call.tool == "exit_plan_mode":
+        options = _options(menu, once=len(menu.choices) - 2)
+        return Dialog(Phrase.PLAN, call.text("plan"), menu.choices, options=options)
+    if letters(call.text("command") or Path(call.path).name)[:_TELLING_LETTERS] not in letters("".join(body)):
+        return None  # a sub-agent's request, of which the events say nothing
+    options = _options(menu, once=0)
+    if call.edits and len(options) > _EDITOR_CHOICE + 1:
+        options = tuple(Option(label=one.label) if at == _EDITOR_CHOICE else one for at, one in enumerate(options))
+    text = f"{call.request()}\n\n{_notes(body)}".strip()
+    return Dialog(Phrase.PERMISSION, text, menu.choices, options=options, diff=call.proposed_diff)
+
+
+def _options(menu: Menu, once: int) -> tuple[Option, ...]:
+    last = len(menu.choices) - 1
+    return tuple(
+        Option(label=label, effect="refuse" if at == last else "once" if at == once else "always")
+        for at, label in enumerate(menu.choices)
+    )
+
+
+def _notes(body: list[str]) -> str:
+    """Return the dialog's warnings and its question."""
+    *paragraphs, question = unframed(body).split("\n\n")
+    warnings = [text[text.index("⚠") :] for text in paragraphs if "⚠" in text]
+    return "\n".join([*warnings, question.strip()])
