@@ -39,12 +39,13 @@ def shared(agent_clis, tmp_path_factory):
             "accessibility": {"screenReader": True, "enableLoadingPhrases": False},
             "statusLine": {"type": "command", "command": "echo my status"},
         }
-        settings["permissions"] = {"allow": ["Bash(sleep *)", "Bash(printenv *)", "Agent"]}
+        settings["permissions"] = {"allow": ["Bash(sh wait.sh *)", "Bash(printenv *)", "Agent"]}
         settings["hooks"] = {
             "UserPromptSubmit": blocking_hook("FORBIDDEN", "No secrets here"),
             "Stop": blocking_hook("UNTESTED", "Run the tests first"),
         }
         path.write_text(json.dumps(settings))
+        (world.project / "wait.sh").write_text('until [ -e "$1" ]; do sleep 0.1; done')
         (world.home / ".qwen/commands").mkdir()
         (world.home / ".qwen/commands/greet.md").write_text("Say hello to {{args}} at length")
         servers = {"theirs": {"command": sys.executable, "args": ["-c", THEIR_SERVER], "alwaysLoadTools": True}}
@@ -97,14 +98,15 @@ def test_an_error_after_half_a_reply_is_no_answer_but_a_quoted_one_is(world):
 
 
 @full
-@pytest.mark.parametrize("wait", [None, 50])
+@pytest.mark.parametrize("wait", [None, 20])
 def test_a_rate_limit_is_shown_while_it_retries(world, wait):
+    """Qwen Code sleeps through a `Retry-After` even after an interrupt, and takes the next message only then."""
     headers = {"retry-after": str(wait)} if wait else {}
     message = world.send("ada", world.script({"status": 429, "text": "slow down", "headers": headers}))
     world.until(lambda: ("429 Too Many" if wait else "429 slow down") in world.member("ada").detail, timeout=15)
     code = world.member("ada").detail_code
     assert code.name == ("model_retry_at" if wait else "model_retry")
-    assert not wait or 30 < float(code.arguments["until"]) - time.time() <= wait
+    assert not wait or 5 < float(code.arguments["until"]) - time.time() <= wait
     world.until(lambda: "429" in world.thread(message)[-1].notice)
     world.control("ada", "interrupt")
     assert ending(world, message)[0].state == "cancelled"
@@ -172,6 +174,7 @@ def test_a_compaction_is_one_line(world, by_command):
 def test_a_rewind_is_one_line(world):
     last = world.ask("ada", world.script("to be forgotten"))
     type_line(world, "/rewind ")
+    world.until(lambda: world.member("ada").question)  # its menu is whole
     for _ in range(3):  # the turn, what to restore, and perhaps a confirmation
         if since(world, last):
             break
@@ -190,12 +193,14 @@ def test_a_rewind_is_one_line(world):
 @full
 def test_a_background_agent_reports_under_its_message_even_after_a_stop(world):
     report = world.script("There are 3.")
-    task = world.script({"wait": 6, "text": report})
+    task = world.script({"shell": "sh wait.sh counted"}, report)
     call = {"description": "Count files", "prompt": task, "subagent_type": "general-purpose"}
     message = world.send("ada", world.script({"tool": "agent", "args": call}, "Started."))
     world.until(lambda: ("member", "Started.") in since(world, message) and not world.member("ada").busy)
     assert [(work.kind, work.description) for work in world.member("ada").background] == [("agent", "Count files")]
     world.control("ada", "interrupt")
+    world.until(lambda: len(since(world, message)) == 2)
+    (world.project / "counted").touch()
     delivery, replies = ending(world, message)
     assert (delivery.state, [reply.text for reply in replies]) == ("answered", ["Started.", "There are 3."])
     assert [kind for kind, _ in since(world, message)] == ["member", "system", "member"]
@@ -204,10 +209,12 @@ def test_a_background_agent_reports_under_its_message_even_after_a_stop(world):
 
 @full
 def test_a_background_shell_holds_nothing_and_its_end_is_reported(world):
-    message = world.send("ada", world.script({"shell": "sleep 6", "args": {"is_background": True}}, "Started."))
+    command = "sh wait.sh served"
+    message = world.send("ada", world.script({"shell": command, "args": {"is_background": True}}, "Started."))
     ending(world, message)
     assert world.ask("ada", world.script("next")).text == "next"
-    assert [(work.kind, work.description) for work in world.member("ada").background] == [("shell", "sleep 6")]
+    assert [(work.kind, work.description) for work in world.member("ada").background] == [("shell", command)]
+    (world.project / "served").touch()
     world.until(lambda: len(world.thread(message)) == 3 and not world.member("ada").background)
     assert not any("task-notification" in text for _, text in since(world, message))
 
@@ -217,6 +224,7 @@ def test_a_background_shell_holds_nothing_and_its_end_is_reported(world):
 def test_a_no_in_chinese_is_a_refusal(world, from_a_card):
     message = world.send("ada", world.script({"shell": "touch x"}, "done"))
     question = world.until(lambda: (question := world.member("ada").question) and question.id and question)
+    assert question.choices, world.report()
     assert question.choices[-1].startswith("否")
     if from_a_card:
         answer = {"question_id": question.id, "choice": len(question.choices) - 1}
