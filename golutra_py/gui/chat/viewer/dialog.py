@@ -1,5 +1,6 @@
 """The dialog that shows one file, as the engine reads it."""
 
+import asyncio
 from pathlib import PurePath
 
 from PySide6.QtCore import QSize, Qt
@@ -58,12 +59,15 @@ class FileViewer(QDialog):
         self.setLayout(column(self.title, self.namesakes, self._pages, buttons, spacing=12, margins=(20, 16, 20, 16)))
         self.namesakes.hide()
         dim_behind(self, parent)
-        self._loading = mirror.spawn(self._load())
+        self._loading = self._start_loading()
         self.finished.connect(lambda: self._loading.cancel())
 
-    async def _load(self) -> None:
+    def _start_loading(self) -> asyncio.Task[None]:
         self.title.set_text(self._path)
         self._show_state(self.tr("Loading…"))
+        return self._mirror.spawn(self._load())
+
+    async def _load(self) -> None:
         try:
             content = await self._mirror.call(
                 ReadFile(workspace_id=self._workspace.id, member_id=self._author_id, path=self._path)
@@ -113,7 +117,7 @@ class FileViewer(QDialog):
     def _on_namesake_chosen(self) -> None:
         self._path = self.namesakes.currentData()
         self._loading.cancel()
-        self._loading = self._mirror.spawn(self._load())
+        self._loading = self._start_loading()
 
     def _open_in_editor(self) -> None:
         if self._editor and not self._editor.open(self._path, self.source.line):
