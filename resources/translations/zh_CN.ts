@@ -2003,6 +2003,10 @@
         <source>({count} more waiting)</source>
         <translation>（另有 {count} 个在等待）</translation>
     </message>
+    <message>
+        <source>{keys}, then a number</source>
+        <translation>先按 {keys}，再按数字</translation>
+    </message>
 </context>
 <context>
     <name>RecentList</name>

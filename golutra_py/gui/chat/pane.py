@@ -1,7 +1,7 @@
 """The open conversation."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QResizeEvent
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from golutra_py.gui.chat.composer import Composer
@@ -72,6 +72,8 @@ class ChatPane(QWidget):
         self.transcript.history.reloaded.connect(self._refresh_body)
         self.composer.sent.connect(self._on_sent)
         self.composer.editor.page_requested.connect(self.transcript.scroll_pages)
+        native = QKeySequence.SequenceFormat.NativeText
+        actions.rebound.connect(lambda: self.question.set_shortcut(actions["answer"].shortcut().toString(native)))
         mirror.team_changed.connect(self._refresh)
         mirror.clis_changed.connect(self._refresh)
 

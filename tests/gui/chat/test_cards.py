@@ -138,5 +138,6 @@ async def test_a_members_terminal_grows_back_when_its_last_view_goes(bare_world,
     await until(lambda: pane.view.link.lines and pane.view.link.state.rows < 40)
     assert await size() != "40 120"
     window.work_area.hide_terminal()
-    await until(lambda: not pane.isVisible())
-    assert await size() == "40 120"
+    async with asyncio.timeout(30):
+        while await size() != "40 120":  # the window's word may reach the engine after the command
+            pass

@@ -17,7 +17,10 @@ from tests.gui.samples import show_reply
         ("See utils.py:452, then `src/a b`.", [("utils.py", 452)]),
         ("问题在src/utils.py:452中", [("src/utils.py", 452)]),
         ("`src/工具.py:3:14` `docs/a.md` `a.py:1-9`", [("src/工具.py", 3), ("docs/a.md", None), ("a.py", 1)]),
-        ("[x](src/utils.py#L472) [y](a.py#L1-L5) [z](/p/a%20b.py:7)", [("src/utils.py", 472), ("a.py", 1), ("/p/a b.py", 7)]),
+        (
+            "[x](src/utils.py#L472) [y](a.py#L1-L5) [z](/p/a%20b.py:7)",
+            [("src/utils.py", 472), ("a.py", 1), ("/p/a b.py", 7)],
+        ),
         ("[x](utils.py:452) [y](README.md#usage)", [("utils.py", 452), ("README.md", None)]),
         ("`os.path` at 10.30:15 on example.com:8080 or 127.0.0.1:80, http://a.b/c.py:3", []),
         ("[a](mailto:a@example.org) [b](smb://host/a.py) [c](//host/a.py) [d](#top)", []),

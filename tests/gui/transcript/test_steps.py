@@ -80,7 +80,9 @@ async def test_send_now_does_not_wait_for_the_turn(bare_world, windows, by):
     write(window, "echo ur''gent")
     await until(lambda: "Send now" in controls(window.chat.transcript))
     if by == "button":
-        QTest.mouseClick(window.chat.transcript, Qt.MouseButton.LeftButton, pos=controls(window.chat.transcript)["Send now"])
+        QTest.mouseClick(
+            window.chat.transcript, Qt.MouseButton.LeftButton, pos=controls(window.chat.transcript)["Send now"]
+        )
     else:
         window.commands["send_now"].trigger()
     await until(lambda: any("urgent" in text for text in texts(window)) and not member_named(window, "sh").busy)

@@ -13,7 +13,7 @@ from golutra_py.gui.language.wording import sentence_and_detail
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.transcript.links import file_reference, open_web_link
 from golutra_py.gui.widgets.avatar import AvatarButton
-from golutra_py.gui.widgets.basics import ElidedLabel, button, clear_layout, column, label, row
+from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, button, clear_layout, column, label, row
 from golutra_py.protocol.phrases import Phrase, phrase_of
 from golutra_py.protocol.records import Member, Question
 from golutra_py.protocol.requests import AnswerQuestion
@@ -51,11 +51,13 @@ class QuestionCard(QWidget):
         self.avatar.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.avatar.clicked.connect(self._on_terminal_clicked)
         self.title, self.reason = ElidedLabel("field"), label(role="warning", wrap=True)
+        self.hint = ElidedLabel("caption")
         self.terminal_button = button(self.tr("Open terminal"), self._on_terminal_clicked)
         self.sheet = Sheet()
         self.sheet.link_clicked.connect(self._on_link_clicked)
         self._answer_widgets = column(spacing=6)
-        heading = row(self.avatar, column(self.title, self.reason, spacing=1), self.terminal_button, spacing=4)
+        words = column(row(self.title, self.hint, STRETCH), self.reason, spacing=1)
+        heading = row(self.avatar, words, self.terminal_button, spacing=4)
         heading.setStretch(1, 1)
         self._dialog = QWidget()
         self._dialog.setLayout(column(self.sheet, self._answer_widgets, spacing=6, margins=(4, 0, 0, 4)))
@@ -95,7 +97,12 @@ class QuestionCard(QWidget):
             self._member_id, self._question, self._answered = member.id, question, False
             self._unsettle()
         self._dialog.setVisible(bool(self.choices or self.sheet.source()) and member.terminal not in terminals_below)
+        self.hint.setVisible(bool(self.choices) and not self._dialog.isHidden())
         self.show()
+
+    def set_shortcut(self, keys: str) -> None:
+        """Name the keys that lead to the card, if there are any."""
+        self.hint.set_text(self.tr("{keys}, then a number").format(keys=keys) if keys else "")
 
     def focus_choices(self, *, with_numbers: bool) -> None:
         """Put the focus on the text, one Tab from the choices, so that no key that is already on its way answers.
