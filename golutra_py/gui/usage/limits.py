@@ -41,11 +41,11 @@ def is_nearly_used(limit: UsageLimit) -> bool:
 
 
 def limit_title(limit: UsageLimit) -> str:
-    if limit.name in ("five_hour", "5h"):
+    if limit.name == "5h":
         return translate("Usage", "5-hour limit")
-    if limit.name in ("seven_day", "7d"):
+    if limit.name == "7d":
         return translate("Usage", "Weekly limit")
-    return translate("Usage", "Limit ({name})").format(name=limit.name.replace("_", " "))
+    return translate("Usage", "Limit ({name})").format(name=limit.name)
 
 
 def limit_state(limit: UsageLimit) -> str:

@@ -15,11 +15,11 @@ async def test_the_gauges_warn_shorten_and_lead_to_the_usage_page(bare_world, wi
         bare_world.add(name, "shell")
     await show_chat(window, "ada")
     assert (shown(), window.commands["change_model"].isEnabled()) == ([], False)
-    await show_as_agent(window, "ada", limits=[limit("five_hour", 79.9, 2), limit("seven_day", 99, -1)])
+    await show_as_agent(window, "ada", limits=[limit("5h", 79.9, 2), limit("7d", 99, -1)])
     assert shown() == [("Default model", False), ("Default approvals", False)]
 
     await show_as_agent(window, "ada", model="claude-sonnet-4-5-20250929", context_used=84_000, context_size=200_000)
-    await show_as_agent(window, "bob", limits=[limit("five_hour", 80, 2)])  # on the same subscription
+    await show_as_agent(window, "bob", limits=[limit("5h", 80, 2)])  # on the same subscription
     await until(lambda: shown()[2:] == [("42% of context", False), ("5-hour limit 80%", True)])
     assert gauges.model.words == "claude-sonnet-4-5"
     window.resize(800, 560)

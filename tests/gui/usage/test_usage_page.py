@@ -24,7 +24,7 @@ async def test_the_figures_follow_the_period_and_the_day_that_the_keyboard_picks
     await until(lambda: page.headline.text() == "0 tokens")
     store_calls(bare_world, "ada", [(0, 1000, 100, 500, 1.5, False), (10, 2000, 200, 0, 0.25, True)])
     store_calls(bare_world, "bob", [(0, 300, 30, 0, None, False), (1, 400, 40, 0, 2, False), (30, 9, 9, 0, 9, False)])
-    await show_as_agent(window, "ada", limits=[limit("five_hour", 85, 2), limit("seven_day", 95, -1)])
+    await show_as_agent(window, "ada", limits=[limit("5h", 85, 2), limit("7d", 95, -1)])
     await until(lambda: len(rows(page)) == 2)
     assert rows(page) == [["ada", "3,000", "500", "300", "~$1.75"], ["bob", "700", "0", "70", "at least $2.00"]]
     assert (page.headline.text(), page.scope.text()) == ("4.07k tokens", "30 days · cost at least ~$3.75")
