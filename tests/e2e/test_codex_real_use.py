@@ -68,7 +68,7 @@ def since(world, message):
 
 
 def enter(world, name, text):
-    world.keys(name, text)
+    world.keys(name, f"\x1b[200~{text}\x1b[201~")  # after keys in a burst, Enter would make a new line
     world.until(lambda: f"› {text.strip()}" in world.screen(name))
     world.keys(name, "Enter")
 
@@ -77,6 +77,7 @@ def last_result(world):
     return world.model.calls[-1].history[-1][1]
 
 
+@full
 def test_words_typed_during_a_turn_join_it(cy):
     slow = cy.script({"text": "Never finished. " * 99, "chunk": 16, "delay": 0.3})
     message, words = cy.send("cy", slow), f"and {cy.script('Both **done**.')}"
@@ -87,6 +88,7 @@ def test_words_typed_during_a_turn_join_it(cy):
     assert cy.delivery(message).state == "answered"
 
 
+@full
 def test_a_usage_limit_names_its_reset_and_the_member_goes_on_then(cy):
     reset = int(time.time()) + 4
     window = {"used-percent": "100", "window-minutes": "300", "reset-at": str(reset)}
@@ -120,7 +122,8 @@ def test_never_commits_in_its_worktree_and_uses_our_terminal_but_gets_no_more_of
     cy.ask("cy", cy.script({"shell": listing}, "done"))
     assert [place for place in places if f"open:{place}\\n" in last_result(cy)] == [cy.home / "cache"]
 
-    cy.ask("cy", cy.script({"tool": "terminal/exec_command", "args": {"command": "echo $((6 * 7))nd"}}, "done"))
+    task = {"name": "sum", "commands": ["echo $((6 * 7))nd"]}
+    cy.ask("cy", cy.script({"tool": "terminal/run_tasks", "args": {"tasks": [task]}}, "done"))
     assert "42nd" in last_result(cy)
 
 
@@ -226,8 +229,7 @@ def test_the_users_keys_display_hooks_and_servers_work_beside_ours(user):
     )
     try:
         user.until(lambda: "Hooks need review" in user.screen("di"))
-        print(user.screen("di"))
-        user.keys("di", "2")
+        user.keys("di", "2", "Enter")
         assert user.ask("di", user.script("**Exact**")).text == "**Exact**"
         assert "» " in user.screen("di")
         call = user.model.calls[-1]

@@ -14,6 +14,7 @@ from zoneinfo import ZoneInfo
 
 from golutra_py.agents.adapter import KEY_VARIABLE, TOOL_VARIABLES, Adapter, Launch
 from golutra_py.agents.adapters.codex import screen
+from golutra_py.agents.adapters.codex.commands import COMMANDS
 from golutra_py.agents.adapters.codex.config import (
     codex_home,
     has_flag,
@@ -24,13 +25,18 @@ from golutra_py.agents.adapters.codex.config import (
     user_config,
     with_settings,
 )
+from golutra_py.agents.adapters.codex.dialogs import Dialogs
 from golutra_py.agents.adapters.codex.rollout import Rollout
 from golutra_py.agents.adapters.codex.subagents import Subagents
+from golutra_py.agents.adapters.codex.usage import SubagentSpending
 from golutra_py.agents.adapters.providers import presets_for
-from golutra_py.agents.observations import Activity, Ended, Noted, Outcome, Recorded
+from golutra_py.agents.keys import Keys
+from golutra_py.agents.observations import Activity, Answer, Dialog, Ended, Noted, Outcome, Recorded
 from golutra_py.agents.record_file import Json
 from golutra_py.agents.screen.reader import read_screen
 from golutra_py.protocol.phrases import Code, Phrase
+from golutra_py.protocol.records import CliCommand
+from golutra_py.terminal.keys import bracketed_paste
 
 _HOOK_TIMEOUT_S = 30
 _TOOL_TIMEOUT_S = 24 * 3600  # our tools keep their own time limits
@@ -69,11 +75,16 @@ class Codex(Adapter):
     presets = presets_for(name, "responses")
     credentials = ("OPENAI_API_KEY", "CODEX_API_KEY", "OPENAI_BASE_URL", "OPENAI_ORGANIZATION", "OPENAI_PROJECT")
     layout = screen.LAYOUT
+    steers = True
+    home_variable = "CODEX_HOME"
+    panels = ("/status", "/diff", "/hooks", "/warnings")
 
     def __init__(self, launch: Launch) -> None:
         super().__init__(launch)
         self._subagents = Subagents(self._rollout_of)
-        self._rollout = Rollout(self._subagents, _zone_named(launch.env.get("TZ", "")))
+        self._spending = SubagentSpending(self._rollout_of, self._launched_at)
+        self._rollout = Rollout(self._subagents, self._spending, launch.cwd, _zone_named(launch.env.get("TZ", "")))
+        self._dialogs = Dialogs(self._rollout, self.view)
         self._blocked_at: float | None = None  # a hook blocked the prompt, and its reason is yet to be drawn
         self._showed_rewind = False
 
@@ -192,6 +203,9 @@ class Codex(Adapter):
         is_rebound = table_at(self._tui, "keymap", "chat") and read_screen(self.view(), self.layout).box
         return _INTERRUPT_BYTES if is_rebound else self.interrupt_keys
 
+    def keys_to_close(self) -> bytes:
+        return b"q" if screen.shows_pager(self.view()) else self.close_keys
+
     def escape(self, text: str) -> str:
         return f" {text} "
 
@@ -209,6 +223,19 @@ class Codex(Adapter):
         reason = screen.retry_reason(self.view())
         return Phrase.MODEL_RETRY.code(reason) if reason else None
 
+    def commands(self) -> list[CliCommand]:
+        return COMMANDS
+
+    def describe_dialog(self, shown: Dialog | None) -> Dialog | None:
+        return self._dialogs.describe(shown)
+
+    async def answer(self, dialog: Dialog, answer: Answer, keys: Keys) -> None:
+        await self._dialogs.answer(dialog, answer, keys, enter=self.enter_keys())
+        if dialog.kind is Phrase.PLAN and answer.words:
+            await keys.expect(lambda view: (shown := read_screen(view, self.layout)).idle and shown.draft is None)
+            self.on_entered(answer.words)
+            await keys.press(bracketed_paste(self.escape(answer.words)) + self.enter_keys())
+
     def find_record(self) -> Path | None:
         return self._rollout_of(self.session_id) if self.session_id else None
 
@@ -225,12 +252,15 @@ class Codex(Adapter):
             self._follow_rewind()
         entries = [*super().read_record(), *self._blocked_ending()]
         is_between_turns = not self._rollout.in_turn and self._blocked_at is None
-        return [*entries, *self._subagents.reports()] if is_between_turns else entries
+        reports = list(self._subagents.reports()) if is_between_turns else []
+        return [*entries, *reports, *(self._spending.read_new() if reports else ())]
 
     def parse(self, record: Json) -> Iterable[Recorded]:
         if record["type"] == "session_meta" and self._record and "_" in self._record.path.stem:
             yield Noted(Phrase.REWOUND)
         for entry in self._rollout.parse(record):
+            if self._record and self._rollout.plan and entry == Ended(Outcome.DONE):
+                continue  # the turn lasts through the menu that follows, and through the work if the plan is approved
             if self._record and entry == Ended(Outcome.BLOCKED):
                 self._blocked_at = time.monotonic()
             else:

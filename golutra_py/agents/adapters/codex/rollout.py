@@ -5,47 +5,56 @@ import re
 from collections.abc import Iterator
 from datetime import datetime, tzinfo
 
+from golutra_py.agents.adapters.codex.calls import Calls
 from golutra_py.agents.adapters.codex.subagents import Subagents
+from golutra_py.agents.adapters.codex.usage import SubagentSpending, gauges_in, spent_in, threads_in
 from golutra_py.agents.observations import (
     Ended,
+    Gauges,
     Noted,
     Outcome,
     Prompted,
     Recorded,
     Said,
+    ToolEnded,
     UsedTool,
-    WorkEnded,
-    WorkStarted,
 )
 from golutra_py.agents.record_file import Json, summarize, text_of
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import BackgroundWork
 
 _RESET = re.compile(
     r"(?i)try again at (?:(?P<day>\w{3} \d+)\w\w, (?P<year>\d{4}) )?(?P<hour>\d+):(?P<minute>\d\d) (?P<half>[AP])M"
 )
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
-_STILL_RUNNING = re.compile(r"(?m)^Process running with session ID")
+_APPROVAL = re.compile(r"Implement the plan\.|Read the approved plan at .* and implement it\.")
 _NOTIFICATION = re.compile(r"(?s)<subagent_notification>(.*)</subagent_notification>")
 
 
 class Rollout:
-    def __init__(self, subagents: Subagents, zone: tzinfo | None) -> None:
+    def __init__(self, subagents: Subagents, spending: SubagentSpending, folder: str, zone: tzinfo | None) -> None:
         """`zone` is the time zone in which Codex words a time; None for this machine's."""
         self.in_turn = False
         self.entered = ""  # the last text that went into the box
+        self.plan = ""  # the one that the latest turn proposed
+        self._follows_plan = False
+        self.calls = Calls(folder)
         self._subagents = subagents
+        self._spending = spending
         self._zone = zone
-        self._commands: dict[str, str] = {}  # by call id, until they end
-        self._shells: dict[str, bool] = {}  # commands that outlived their call, and whether that was reported
         self._begin_turn({})
+
+    @property
+    def has_subagents(self) -> bool:
+        return bool(self._subagents)
 
     def _begin_turn(self, attribution: Json) -> None:
         self._is_typed = attribution.get("turn_trigger") == "user" and not attribution.get("parent_turn_id")
         self._is_injected = bool(attribution.get("parent_turn_id"))  # for a goal, a review or another thread
         self._prompted_turn: str | None = None
         self._was_declined = False
-        self._calls: dict[str, tuple[str, float]] = {}  # each one's tool and time
+        self._called: dict[str, tuple[str, float]] = {}  # each call's tool and time
+        self._last_words: Said | None = None
+        self._to_decide: list[Said] = []  # a plan, or questions that did not wait for their answer
         self._limits: Json = {}
 
     def parse(self, record: Json) -> Iterator[Recorded]:
@@ -54,23 +63,26 @@ class Rollout:
             case "session_meta", _:
                 yield from self._leave_conversation()
             case "event_msg", "task_started":
-                self.in_turn = True
+                self.in_turn, self._follows_plan, self.plan = True, bool(self.plan), ""
                 self._begin_turn(payload.get("turn_attribution") or {})
             case "event_msg", "item_completed":
                 yield from self._item(payload["item"], payload.get("turn_id", ""))
+            case "turn_context", _:
+                yield Gauges(model=payload["model"])
+            case "token_usage_record", _:
+                yield spent_in(payload)
             case "event_msg", "token_count":
                 self._limits = payload.get("rate_limits") or self._limits
+                yield gauges_in(payload)
             case "event_msg", "turn_aborted" | "task_complete":
                 self.in_turn = False
-                yield from self._lasting_shells()
+                yield from (*self.calls.end_turn(), *self._spending.read_new(), *self._closing_words())
                 yield from self._end(payload, _time_of(record))
-            case "response_item", "function_call":
-                yield self._call(payload, _time_of(record))
-            case "response_item", "custom_tool_call":
-                yield UsedTool(str(payload["call_id"]), text_of(payload["name"]), summarize(payload["input"]))
-            case "response_item", "function_call_output" if payload.get("call_id") in self._commands:
-                if _STILL_RUNNING.search(text_of(payload["output"]).partition("\nOutput:")[0]):
-                    self._shells[payload["call_id"]] = False
+            case "response_item", "function_call" | "custom_tool_call":
+                self._called[payload["call_id"]], self._was_declined = (payload["name"], _time_of(record)), False
+                yield from self.calls.begin(payload)
+            case "response_item", "function_call_output" | "custom_tool_call_output":
+                yield from self.calls.returned(payload)
             case "response_item", "message" if self._subagents and payload["role"] == "user":
                 if notification := _NOTIFICATION.fullmatch(text_of(payload["content"])):
                     self._subagents.note_heard(json.loads(notification[1])["agent_path"])
@@ -78,43 +90,60 @@ class Rollout:
                 if text_of(payload["content"]).startswith("Message Type: FINAL_ANSWER"):
                     self._subagents.note_heard(payload["author"])
 
-    def _call(self, payload: Json, moment: float) -> UsedTool:
-        call_id, tool = str(payload["call_id"]), text_of(payload["name"])
-        summary = summarize(json.loads(payload["arguments"]))
-        self._calls[call_id], self._was_declined = (tool, moment), False
-        if tool == "exec_command":
-            self._commands[call_id] = summary
-        return UsedTool(call_id, tool, summary)
-
     def _item(self, item: Json, turn_id: str) -> Iterator[Recorded]:
         match item["type"]:
             case "UserMessage" if item.get("client_id") or not self._is_injected:
-                joins, self._prompted_turn = self._prompted_turn == turn_id, turn_id
-                if self.entered.strip() == "/init" and not joins:  # which Codex replaces with a long prompt
-                    self.entered = ""
-                    yield Prompted("/init", verbatim=False)
-                else:
-                    yield Prompted(text_of(item["content"]), joins_turn=joins)
+                yield from self._prompt(text_of(item["content"]), turn_id)
             case "EnteredReviewMode":
                 yield Prompted(f"/review {text_of(item['target'].get('instructions'))}".strip(), verbatim=False)
             case "AgentMessage":
                 self._was_declined = False
                 yield from self._subagents.end_heard()
-                yield Said(str(item["id"]), text_of(item["content"]))
+                said = Said(str(item["id"]), text_of(item["content"]))
+                if item.get("questions"):
+                    self._to_decide.append(said)
+                elif said.text.strip():
+                    self._last_words = said
+                yield said
+            case "Plan":
+                self.plan = text_of(item["text"]).strip()
+                self._to_decide.append(Said(str(item["id"]), self.plan))
+                yield self._to_decide[-1]
             case "ContextCompaction":
                 yield Noted(Phrase.COMPACTED)
-            case "CommandExecution" | "FileChange":
+            case "CommandExecution" | "FileChange" | "McpToolCall":
                 self._was_declined = item.get("status") == "declined"
-                self._commands.pop(item["id"], None)
-                if self._shells.pop(item["id"], False):
-                    yield WorkEnded(item["id"], wakes=False)
-            case "CollabAgentToolCall" | "SubAgentActivity" if item["id"] in self._calls:
-                yield from self._subagent_call(item, turn_id)
+                yield from self.calls.complete(item)
+            case "WebSearch":
+                key = str(item["id"])
+                yield from (UsedTool(key, "web_search", summarize(item.get("query", ""))), ToolEnded(key, failed=False))
+            case "CollabAgentToolCall" | "SubAgentActivity":
+                self._spending.follow(item)
+                if item["id"] in self._called:
+                    yield from self._subagent_call(item, turn_id)
+
+    def _prompt(self, text: str, turn_id: str) -> Iterator[Recorded]:
+        joins, self._prompted_turn = self._prompted_turn == turn_id, turn_id
+        self._to_decide = []
+        if self._follows_plan and _APPROVAL.fullmatch(text) and text != self.entered.strip():
+            return  # Codex's own words for the choice in its menu
+        if self.entered.strip() == "/init" and not joins:  # which Codex replaces with a long prompt
+            self.entered = ""
+            yield Prompted("/init", verbatim=False)
+        else:
+            yield Prompted(text, joins_turn=joins or self._follows_plan)
+
+    def _closing_words(self) -> Iterator[Recorded]:
+        """Move what the user has to decide into the turn's last words, where it is not folded away."""
+        if self._last_words and self._to_decide:
+            yield from (Said(said.key, "") for said in self._to_decide)
+            texts = [said.text.strip() for said in (self._last_words, *self._to_decide)]
+            yield Said(self._last_words.key, "\n\n".join(texts))
 
     def _subagent_call(self, item: Json, turn_id: str) -> Iterator[Recorded]:
         """Read either generation of the sub-agent tools. The first names agents by id, the second by path."""
-        tool, moment = self._calls[item["id"]]
-        threads = [item["agent_thread_id"]] if "agent_thread_id" in item else item["receiver_thread_ids"]
+        tool, moment = self._called[item["id"]]
+        threads = threads_in(item)
         if tool in ("spawn_agent", "send_input", "followup_task") and item.get("status") != "failed":
             for thread in threads:
                 name = item.get("agent_path") or thread
@@ -128,16 +157,10 @@ class Rollout:
                 if isinstance(state, dict):  # with a result or an error
                     self._subagents.note_heard(thread)
 
-    def _lasting_shells(self) -> Iterator[Recorded]:
-        """Report the commands that outlast the turn. One that the model polls to its end is no background work."""
-        for call_id in [call_id for call_id, is_reported in self._shells.items() if not is_reported]:
-            self._shells[call_id] = True
-            yield WorkStarted(BackgroundWork(id=call_id, kind="shell", description=self._commands[call_id]))
-
     def _leave_conversation(self) -> Iterator[Recorded]:
         """End the work of the conversation before this one, whose rollout is no longer read."""
-        shells, self._shells, self.in_turn = self._shells, {}, False
-        yield from (WorkEnded(call_id, wakes=False) for call_id, is_reported in shells.items() if is_reported)
+        self.in_turn = False
+        yield from self.calls.leave_conversation()
         yield from self._subagents.close_all()
 
     def _end(self, payload: Json, moment: float) -> Iterator[Recorded]:

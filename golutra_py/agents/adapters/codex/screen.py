@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
-from golutra_py.agents.observations import View
+from golutra_py.agents.adapters.codex.panels import REQUEST, menu_panel, question_panel
+from golutra_py.agents.observations import Dialog, ScreenReading, View
 from golutra_py.agents.screen.layout import Layout, indentation
+from golutra_py.agents.screen.reader import read_screen
 from golutra_py.protocol.lines import Line
 from golutra_py.protocol.phrases import Phrase
 
 # The key is the user's choice, and without animations the row has no bullet.
 _STATUS = r"(?:[•◦] )?(?P<state>\S.*?) (?P<clock>\(\d[\dhms ]*• [^()]+ to interrupt\))"
-_REQUEST = r"(?:Would you like to |Allow the \S+ MCP server|Do you want to approve network access)"
 
 
 def _is_tool(rows: Sequence[Line]) -> bool:
@@ -21,7 +23,7 @@ def _is_tool(rows: Sequence[Line]) -> bool:
     return rows[0].style_at(2).bold and any(row.text.startswith("  └ ") for row in rows[1:2])
 
 
-LAYOUT = Layout(
+_PATTERNS = Layout(
     prompt=re.compile(r"› "),
     reply=re.compile(r"• (?!.*• [^()]+ to interrupt\))"),
     box=re.compile(r"[›»] "),  # » at the highest reasoning effort
@@ -33,14 +35,26 @@ LAYOUT = Layout(
     trailer=re.compile(r"  (?:Worked for .* • \d|Tip: |\d+ background terminals? running)"),
     error=re.compile("■ "),
     interrupted=re.compile("■ Conversation interrupted"),
-    dialog_top=re.compile(f"  {_REQUEST}"),
+    dialog_top=re.compile(f"  {REQUEST}"),
     dialogs=(
-        (re.compile(f"^{_REQUEST}"), Phrase.PERMISSION),
+        (re.compile(f"^{REQUEST}"), Phrase.PERMISSION),
         (re.compile(r"Trust this folder|Do you trust"), Phrase.TRUST),
         (re.compile(r"Sign in with ChatGPT"), Phrase.SIGN_IN),
         (re.compile(r"Update available"), Phrase.UPDATE),
     ),
 )
+
+
+def _read(view: View) -> ScreenReading:
+    """Read the screen. A question comes first: the field for its notes would pass for the input box."""
+    if panel := question_panel(view):
+        return ScreenReading(dialog=Dialog(Phrase.QUESTION, panel.head))
+    if panel := menu_panel(view):
+        return ScreenReading(dialog=Dialog(Phrase.MENU, panel.head))
+    return read_screen(view, _PATTERNS)
+
+
+LAYOUT = replace(_PATTERNS, reader=_read)
 
 
 def retry_reason(view: View) -> str | None:
@@ -65,6 +79,10 @@ def blocking_reason(view: View) -> str | None:
 
 def shows_rewind(view: View) -> bool:
     return any(rows[0].text.startswith("• Conversation reverted") for rows in _last_blocks(view)[:1])
+
+
+def shows_pager(view: View) -> bool:
+    return any(line.text.strip() == "q close" for line in view.lines[-3:])
 
 
 def _last_blocks(view: View) -> list[list[Line]]:

@@ -1,0 +1,167 @@
+"""Follows the tool calls in a rollout: each is a step, and a command that outlasts its turn is background work."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from golutra_py.agents.adapters.codex.edits import Edit, edit_of_changes, edit_of_patch
+from golutra_py.agents.adapters.codex.script import tool_calls
+from golutra_py.agents.observations import Recorded, Said, ToolEnded, UsedTool, WorkEnded, WorkStarted
+from golutra_py.agents.record_file import Json, summarize, text_of
+from golutra_py.protocol.records import BackgroundWork, Todo
+
+COMMAND, EDIT, QUESTIONS = "exec_command", "apply_patch", "request_user_input"
+_SCRIPT = "exec"
+_UNSHOWN = "request_user_input_async"  # its questions are recorded as the model's words too
+_STATES: dict[str, Literal["doing", "done"]] = {"in_progress": "doing", "completed": "done"}
+_STILL_RUNNING = re.compile(r'(?m)^Process running with session ID|[{,]"session_id":\d')
+_EXIT_CODE = re.compile(r"(?m)^Process exited with code (-?\d+)")
+# The record does not mark a failure of a tool without an item of its own. These are the words that Codex uses.
+_FAILURE = re.compile(
+    r"Script (?:failed|terminated)|(?:Wall time.*\n)?aborted by user|unsupported call|unable to |failed to "
+    r"|\w+ (?:\w+ )?failed|\w+ is unavailable"
+)
+
+
+@dataclass
+class Call:
+    key: str
+    tool: str  # one of an MCP server has the server in front: mcp__team__list_team
+    arguments: Any  # None if a script computes them
+    edit: Edit | None = None
+    script_id: str = ""  # of the script that makes it
+    script: str = ""
+    is_shell: bool = False  # its command still ran when the call returned
+
+    @property
+    def command(self) -> str | None:
+        return text_of(self.arguments.get("cmd")) if self.tool == COMMAND and isinstance(self.arguments, dict) else None
+
+    @property
+    def has_an_item(self) -> bool:
+        """Whether its result is recorded apart from that of its script."""
+        return self.tool in (COMMAND, EDIT) or self.tool.startswith("mcp__")
+
+    def step(self) -> UsedTool:
+        tool = self.tool.rpartition("__")[2]
+        if self.edit:
+            path = self.edit.paths[0] if len(self.edit.paths) == 1 else ""
+            return UsedTool(self.key, tool, summarize(", ".join(self.edit.paths)), path, self.edit.diff)
+        fields = self.arguments if isinstance(self.arguments, dict) else {}
+        if tool == "update_plan" and "plan" in fields:
+            return UsedTool(self.key, tool, summarize(fields.get("explanation") or ""), todos=_todos(fields["plan"]))
+        if tool == QUESTIONS and "questions" in fields:
+            return UsedTool(self.key, tool, summarize(" ".join(one["question"] for one in fields["questions"])))
+        summary = summarize(self.script if self.arguments is None else self.arguments)
+        return UsedTool(self.key, tool, summary, text_of(fields.get("path")) if tool == "view_image" else "")
+
+
+class Calls:
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+        self._open: dict[str, Call] = {}
+        self._background: dict[str, Call] = {}
+
+    def waiting(self, tool: str) -> list[Call]:
+        """Return the calls of that tool that have not returned, the oldest first."""
+        return [call for call in self._open.values() if call.tool == tool and not call.is_shell]
+
+    def begin(self, payload: Json) -> Iterator[Recorded]:
+        key, tool, namespace = str(payload["call_id"]), text_of(payload["name"]), text_of(payload.get("namespace"))
+        argument = text_of(payload["input"]) if "input" in payload else json.loads(payload["arguments"])
+        inner = list(tool_calls(argument)) if tool == _SCRIPT and isinstance(argument, str) else []
+        calls = [Call(f"{key}:{at}", *one, script_id=key, script=argument) for at, one in enumerate(inner)]
+        if not calls and tool != _UNSHOWN:
+            calls = [Call(key, f"{namespace}__{tool}" if namespace.startswith("mcp__") else tool, argument)]
+        for call in calls:
+            patch = call.arguments if call.tool == EDIT else call.command
+            if isinstance(patch, str) and (edit := edit_of_patch(patch, self._folder)):
+                call.tool, call.edit = EDIT, edit
+            self._open[call.key] = call
+            yield call.step()
+
+    def complete(self, item: Json) -> Iterator[Recorded]:
+        """Read the item that holds the result of a command, an edit or a call of an MCP tool."""
+        done = self._call_of(item)
+        known = self._known_as(done)
+        if known and self._background.pop(known.key, None):
+            yield WorkEnded(known.key, wakes=False)
+            return
+        if known:
+            done.key = self._open.pop(known.key).key
+            if known.arguments is None:  # it may stand in a loop
+                known.key = str(item["id"])
+                self._open[known.key] = known
+        if known or self._open:  # and otherwise it is from a turn that is over
+            yield done.step()
+            yield ToolEnded(done.key, item.get("status") != "completed", _output_of(item))
+
+    def _call_of(self, item: Json) -> Call:
+        key = str(item["id"])
+        if item["type"] == "FileChange":
+            return Call(key, EDIT, None, edit_of_changes(item["changes"], self._folder))
+        if item["type"] == "McpToolCall":
+            return Call(key, mcp_tool(item["server"], item["tool"]), item.get("arguments") or {})
+        return Call(key, COMMAND, {"cmd": item["command"][-1]})
+
+    def _known_as(self, done: Call) -> Call | None:
+        """Return the call that an item ends. One from a script has an id of its own, so it is known by what it did."""
+        calls = self._open | self._background
+        if done.key in calls:
+            return calls[done.key]
+        scripted = [call for call in calls.values() if call.script_id and call.tool == done.tool]
+        alike = [call for call in scripted if call.arguments is not None and _traits(call) == _traits(done)]
+        computed = [call for call in scripted if call.arguments is None]
+        return min(alike or computed, key=lambda call: call.is_shell, default=None)
+
+    def returned(self, payload: Json) -> Iterator[Recorded]:
+        """Read what the model is told about a call or a script."""
+        key, output = str(payload["call_id"]), text_of(payload["output"])
+        head, _, printed = output.partition("\nOutput:") if "\nOutput:" in output else (output, "", output)
+        if head.startswith("Script running"):
+            return
+        exit_code = _EXIT_CODE.search(head)
+        failed = exit_code[1] != "0" if exit_code else bool(_FAILURE.match(head))
+        for call in [call for call in self._open.values() if key in (call.key, call.script_id)]:
+            if call.tool == COMMAND and _STILL_RUNNING.search(printed if call.script_id else head):
+                call.is_shell = True
+            elif call.script_id and call.has_an_item and not failed:
+                yield Said(self._open.pop(call.key).key, "")  # takes the step back: the script did not come to it
+            elif failed and call.has_an_item and "aborted by user" in head:
+                yield ToolEnded(call.key, failed)  # its item may still come
+            else:
+                del self._open[call.key]
+                yield ToolEnded(call.key, failed, "" if call.tool == "update_plan" and not failed else printed.strip())
+
+    def end_turn(self) -> Iterator[Recorded]:
+        """Report the commands that outlast the turn. One that the model polls to its end is no background work."""
+        calls, self._open = self._open, {}
+        for call in calls.values():
+            if call.is_shell:
+                self._background[call.key] = call
+                yield WorkStarted(BackgroundWork(id=call.key, kind="shell", description=call.step().summary))
+
+    def leave_conversation(self) -> Iterator[Recorded]:
+        shells, self._open, self._background = self._background, {}, {}
+        return (WorkEnded(key, wakes=False) for key in shells)
+
+
+def mcp_tool(server: str, tool: str) -> str:
+    """Return the name by which the model knows a server's tool."""
+    return re.sub(r"\W", "_", f"mcp__{server}__{tool}")
+
+
+def _todos(plan: list[Json]) -> tuple[Todo, ...]:
+    return tuple(Todo(text=text_of(one["step"]), state=_STATES.get(one["status"], "todo")) for one in plan)
+
+
+def _traits(call: Call) -> object:
+    return call.edit.paths if call.edit else call.command or call.arguments
+
+
+def _output_of(item: Json) -> str:
+    if item["type"] == "McpToolCall":
+        return text_of((item.get("result") or {}).get("content") or (item.get("error") or {}).get("message"))
+    return text_of(item.get("aggregated_output") or item.get("stderr"))

@@ -1,0 +1,26 @@
+"""Codex's commands that make sense from a chat. It takes none from files: its skills are named with a `$`."""
+
+from golutra_py.protocol.records import CliCommand
+
+_DESCRIPTIONS = {
+    "/clear": "Clear the terminal and begin a new conversation",
+    "/compact": "Replace the conversation with a summary, to free context",
+    "/diff": "Show the first page of the uncommitted changes",
+    "/fork": "Go on in a copy of this conversation",
+    "/goal": "Set or show the goal of a long task",
+    "/hooks": "Show which hooks are installed",
+    "/init": "Write an AGENTS.md for this project",
+    "/mcp": "List the MCP servers",
+    "/model": "Choose the model and how hard it thinks",
+    "/new": "Begin a new conversation",
+    "/permissions": "Choose what Codex may do without asking",
+    "/plan": "Plan first, and change nothing until the plan is approved",
+    "/ps": "List the commands that run in the background",
+    "/pwd": "Show the working folder",
+    "/recap": "Sum up the conversation so far",
+    "/review": "Review the changes",
+    "/status": "Show the model, the tokens used and the limits",
+    "/stop": "End the commands that run in the background",
+    "/warnings": "Show Codex's warnings",
+}
+COMMANDS = [CliCommand(name=name, description=description) for name, description in _DESCRIPTIONS.items()]
