@@ -1,5 +1,6 @@
 """Finds what one of a CLI's own commands printed. Free of I/O and clocks, like the turn machine."""
 
+import re
 from dataclasses import dataclass
 
 from golutra_py.agents import timing
@@ -7,6 +8,8 @@ from golutra_py.agents.observations import Activity, Printed, Prompted, Recorded
 from golutra_py.agents.screen.reader import unframed
 from golutra_py.agents.turn.observation import Observation
 from golutra_py.shells.markdown import fenced
+
+_LOADING = re.compile(r"\bLoading\b.*(?:…|\.\.\.)\Z")  # a last row that stands in for the output
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,8 @@ class CommandWatch:
             return None
         if (screen.draft or "").strip() == self._command and waited < timing.CONFIRM_S:
             return None  # it will get another Enter
+        if _LOADING.search("\n".join(rows[-3:]).rstrip()) and waited < timing.CONFIRM_S:
+            return None
         if screen.box is None:
             return CommandOutput(self._new_text(rows), close_panel=True) if self._opens_panel else CommandOutput("")
         return CommandOutput("\n\n".join(self._printed) or self._new_text(rows))
