@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from golutra_py.client import Client
+from golutra_py.client.connection import Client
 from golutra_py.client.terminal_link import TerminalLink
 from golutra_py.protocol import requests
 from golutra_py.protocol.phrases import Phrase
@@ -52,7 +52,8 @@ def answer(world, question, choice, words=""):
 
 def command(world, text, name="cy"):
     """Return what one of Codex's commands printed."""
-    return "".join(reply.text for reply in world.settled(world.send(name, text))[1:])
+    message = world.call(requests.SendMessage(conversation_id=world.conversation(name).id, text=text, command=True))
+    return "".join(reply.text for reply in world.settled(message)[1:])
 
 
 def effects(question):

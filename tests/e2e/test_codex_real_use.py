@@ -255,5 +255,15 @@ def test_the_users_keys_display_hooks_and_servers_work_beside_ours(user):
         spawn = {"tool": "spawn_agent", "args": {"message": "Look.", "task_name": "scan", "fork_turns": "none"}}
         spawning = user.send("di", user.script(spawn, "Started."))
         assert [reply.text for reply in user.settled(spawning)[1:]] == ["Started.", "ack"]
+
+        plan_mode = requests.SendMessage(conversation_id=spawning.conversation_id, text="/plan", command=True)
+        user.settled(user.call(plan_mode))
+        options = [{"label": label, "description": label} for label in ("Red", "Blue")]
+        questions = [{"id": "a", "header": "A", "question": "Which?", "options": options}]
+        asking = user.send("di", user.script({"tool": "request_user_input", "args": {"questions": questions}}, "Good."))
+        question = user.until(lambda: (question := user.member("di").question) and question.id and question)
+        member_id = user.member("di").id
+        user.call(requests.AnswerQuestion(member_id=member_id, question_id=question.id, choice=2, words="Two\nrows"))
+        assert (user.settled(asking)[1].text, "user_note: Two" in last_result(user)) == ("Good.", True)
     finally:
         user.control("di", "stop")

@@ -82,8 +82,8 @@ class Codex(Adapter):
     def __init__(self, launch: Launch) -> None:
         super().__init__(launch)
         self._subagents = Subagents(self._rollout_of)
-        self._spending = SubagentSpending(self._rollout_of, self._launched_at)
-        self._rollout = Rollout(self._subagents, self._spending, launch.cwd, _zone_named(launch.env.get("TZ", "")))
+        self._spending = SubagentSpending(codex_home(launch.env) / "sessions", self._launched_at)
+        self._rollout = Rollout(self._subagents, launch.cwd, _zone_named(launch.env.get("TZ", "")))
         self._dialogs = Dialogs(self._rollout, self.view)
         self._blocked_at: float | None = None  # a hook blocked the prompt, and its reason is yet to be drawn
         self._showed_rewind = False
@@ -252,8 +252,9 @@ class Codex(Adapter):
             self._follow_rewind()
         entries = [*super().read_record(), *self._blocked_ending()]
         is_between_turns = not self._rollout.in_turn and self._blocked_at is None
-        reports = list(self._subagents.reports()) if is_between_turns else []
-        return [*entries, *reports, *(self._spending.read_new() if reports else ())]
+        entries += self._subagents.reports() if is_between_turns else ()
+        has_ended = any(isinstance(entry, Ended) for entry in entries)
+        return [*entries, *self._spending.read_new(self.session_id)] if has_ended else entries
 
     def parse(self, record: Json) -> Iterable[Recorded]:
         if record["type"] == "session_meta" and self._record and "_" in self._record.path.stem:

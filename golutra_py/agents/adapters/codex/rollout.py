@@ -7,7 +7,7 @@ from datetime import datetime, tzinfo
 
 from golutra_py.agents.adapters.codex.calls import Calls
 from golutra_py.agents.adapters.codex.subagents import Subagents
-from golutra_py.agents.adapters.codex.usage import SubagentSpending, gauges_in, spent_in, threads_in
+from golutra_py.agents.adapters.codex.usage import gauges_in, spent_in
 from golutra_py.agents.observations import (
     Ended,
     Gauges,
@@ -31,7 +31,7 @@ _NOTIFICATION = re.compile(r"(?s)<subagent_notification>(.*)</subagent_notificat
 
 
 class Rollout:
-    def __init__(self, subagents: Subagents, spending: SubagentSpending, folder: str, zone: tzinfo | None) -> None:
+    def __init__(self, subagents: Subagents, folder: str, zone: tzinfo | None) -> None:
         """`zone` is the time zone in which Codex words a time; None for this machine's."""
         self.in_turn = False
         self.entered = ""  # the last text that went into the box
@@ -39,7 +39,6 @@ class Rollout:
         self._follows_plan = False
         self.calls = Calls(folder)
         self._subagents = subagents
-        self._spending = spending
         self._zone = zone
         self._begin_turn({})
 
@@ -76,7 +75,7 @@ class Rollout:
                 yield gauges_in(payload)
             case "event_msg", "turn_aborted" | "task_complete":
                 self.in_turn = False
-                yield from (*self.calls.end_turn(), *self._spending.read_new(), *self._closing_words())
+                yield from (*self.calls.end_turn(), *self._closing_words())
                 yield from self._end(payload, _time_of(record))
             case "response_item", "function_call" | "custom_tool_call":
                 self._called[payload["call_id"]], self._was_declined = (payload["name"], _time_of(record)), False
@@ -117,10 +116,8 @@ class Rollout:
             case "WebSearch":
                 key = str(item["id"])
                 yield from (UsedTool(key, "web_search", summarize(item.get("query", ""))), ToolEnded(key, failed=False))
-            case "CollabAgentToolCall" | "SubAgentActivity":
-                self._spending.follow(item)
-                if item["id"] in self._called:
-                    yield from self._subagent_call(item, turn_id)
+            case "CollabAgentToolCall" | "SubAgentActivity" if item["id"] in self._called:
+                yield from self._subagent_call(item, turn_id)
 
     def _prompt(self, text: str, turn_id: str) -> Iterator[Recorded]:
         joins, self._prompted_turn = self._prompted_turn == turn_id, turn_id
@@ -143,7 +140,7 @@ class Rollout:
     def _subagent_call(self, item: Json, turn_id: str) -> Iterator[Recorded]:
         """Read either generation of the sub-agent tools. The first names agents by id, the second by path."""
         tool, moment = self._called[item["id"]]
-        threads = threads_in(item)
+        threads = [item["agent_thread_id"]] if "agent_thread_id" in item else item["receiver_thread_ids"]
         if tool in ("spawn_agent", "send_input", "followup_task") and item.get("status") != "failed":
             for thread in threads:
                 name = item.get("agent_path") or thread

@@ -1,6 +1,7 @@
 """Reads what Codex's model calls cost, how full its context is and how much of a subscription is used."""
 
-from collections.abc import Callable, Iterator
+import contextlib
+import json
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from golutra_py.agents.record_file import Json, RecordFile
 from golutra_py.protocol.records import UsageLimit
 
 _UNITS = {"d": 24 * 60, "h": 60, "min": 1}  # in minutes
+_DAYS = 2  # rollouts are in a folder for each day, and a turn may last past midnight
 
 
 def spent_in(payload: Json) -> Spent:
@@ -39,34 +41,30 @@ def _limit(name: str, window: Json) -> UsageLimit:
     return UsageLimit(name=name, used_percent=window["used_percent"], resets_at=resets_at)
 
 
-def threads_in(item: Json) -> list[str]:
-    """Return the sub-agents that an item is about, in either generation of their tools."""
-    return [item["agent_thread_id"]] if "agent_thread_id" in item else item.get("receiver_thread_ids", [])
-
-
 class SubagentSpending:
-    """Each sub-agent, at any depth, records its calls in a rollout of its own."""
+    """Each sub-agent and each review records its calls in a rollout of its own, which names the session."""
 
-    def __init__(self, find_rollout: Callable[[str], Path | None], since: float) -> None:
-        self._find_rollout = find_rollout
+    def __init__(self, sessions: Path, since: float) -> None:
+        self._sessions = sessions
         self._since = since
-        self._rollouts: dict[str, RecordFile | None] = {}  # None until it is written
+        self._seen: set[Path] = set()
+        self._rollouts: list[RecordFile] = []
 
-    def follow(self, item: Json) -> None:
-        """Read the rollouts of the sub-agents that this item names, from now on."""
-        for thread_id in threads_in(item):
-            self._rollouts.setdefault(thread_id, None)
+    def read_new(self, session_id: str | None) -> list[Recorded]:
+        for day in sorted(self._sessions.glob("*/*/*"))[-_DAYS:]:
+            for path in set(day.glob("rollout-*.jsonl")) - self._seen:
+                self._look_at(path, session_id)
+        return [entry for rollout in self._rollouts for entry in rollout.read_new()]
 
-    def read_new(self) -> Iterator[Recorded]:
-        for thread_id, known in list(self._rollouts.items()):
-            if known is None and (path := self._find_rollout(thread_id)):
-                self._rollouts[thread_id] = RecordFile(path, self._parse, since=self._since)
-            if rollout := self._rollouts[thread_id]:
-                yield from rollout.read_new()
+    def _look_at(self, path: Path, session_id: str | None) -> None:
+        with contextlib.suppress(OSError, ValueError, LookupError):  # it is looked at again if it is not whole yet
+            if path.stat().st_mtime >= self._since:
+                with path.open("rb") as file:
+                    meta = json.loads(file.readline())["payload"]
+                if meta["session_id"] == session_id != meta["id"]:
+                    self._rollouts.append(RecordFile(path, _calls_in, since=self._since))
+                self._seen.add(path)
 
-    def _parse(self, record: Json) -> Iterator[Recorded]:
-        payload = record["payload"]
-        if record["type"] == "token_usage_record":
-            yield spent_in(payload)
-        elif payload.get("type") == "item_completed":
-            self.follow(payload["item"])
+
+def _calls_in(record: Json) -> list[Recorded]:
+    return [spent_in(record["payload"])] if record["type"] == "token_usage_record" else []

@@ -1,0 +1,100 @@
+"""Codex's dialogs, on screens and rollouts taken from the real CLI."""
+
+import pytest
+
+from golutra_py.agents.screen.reader import read_screen
+from golutra_py.protocol.phrases import Phrase
+from tests.agents.codex_records import Played
+
+LINES = [f"line {number}" for number in range(80)]
+
+
+@pytest.fixture
+def played(tmp_path):
+    return Played(tmp_path)
+
+
+def effects(dialog):
+    return [option.effect for option in dialog.options]
+
+
+@pytest.mark.parametrize(("case", "call"), [("edit", "function_call"), ("script-edit", "custom_tool_call")])
+def test_an_edit_is_shown_whole_and_stays_so_in_a_small_terminal(played, case, call):
+    played.read(case, until=call)
+    dialog = played.dialog("edit")
+    assert dialog.diff.splitlines() == [
+        *("--- a.txt", "+++ a.txt", "@@", " one", "-two", "+2"),
+        *("--- /dev/null", "+++ new.txt", "@@", *(f"+{line}" for line in LINES)),
+    ]
+    assert (dialog.choices[0], effects(dialog)) == ("Yes, proceed", ["once", "always", "refuse"])
+    assert played.dialog("small-edit") == dialog
+
+
+def test_an_edit_that_was_only_seen_small_can_be_allowed_or_refused(played):
+    played.read("edit", until="function_call")
+    dialog = played.dialog("small-edit")
+    assert (dialog.diff.endswith("+line 79"), effects(dialog)) == (True, ["once", "refuse"])
+
+
+def test_a_patch_of_other_files_is_not_shown_for_it(played):
+    played.read("edit", until="function_call", change=lambda line: line.replace("new.txt", "other.txt"))
+    assert played.dialog("edit").diff == ""
+
+
+@pytest.mark.parametrize("screen", ["long-command", "small-long-command"])
+def test_a_long_command_is_shown_whole(played, screen):
+    played.read("long-command", until="function_call")
+    dialog = played.dialog(screen)
+    assert dialog.text.endswith("\n".join(["Need it", "", "$ cat > b.txt <<EOF", *LINES, "EOF"]))
+    assert effects(dialog) == ["once", "refuse"]
+
+
+def test_a_cut_command_has_no_buttons_unless_the_record_tells_which_it_is(played):
+    assert played.dialog("long-command").choices == ()
+    played.read("refused", until="function_call")
+    assert played.dialog("long-command").choices == ()
+    played.read("long-command", until="function_call", change=lambda line: line.replace("task_started", "other"))
+    assert played.dialog("long-command").text.endswith("line 79\nEOF")
+    played.dialog("ready")
+    assert played.dialog("small-long-command").choices == ()
+
+
+def test_a_question_has_its_descriptions_and_takes_words(played):
+    played.read("question", until="function_call")
+    dialog = played.dialog("question")
+    assert (dialog.kind, dialog.text, dialog.number, dialog.count) == (Phrase.QUESTION, "Which colour?", 1, 2)
+    assert [(option.description, option.effect) for option in dialog.options] == [
+        ("Warm and loud", "none"),
+        ("Calm", "none"),
+        ("", "words"),
+    ]
+    assert played.dialog("small-question") == dialog
+
+
+@pytest.mark.parametrize("screen", ["notes", "small-notes"])
+def test_a_question_has_no_buttons_while_a_person_writes_notes_to_it(played, screen):
+    played.read("question", until="function_call")
+    dialog = played.dialog(screen)
+    assert (dialog.text, dialog.number, dialog.choices) == ("Which shade?", 2, ())
+
+
+def test_a_plan_is_its_markdown(played):
+    played.read("question")
+    dialog = played.dialog("plan")
+    assert (dialog.kind, dialog.text) == (Phrase.PLAN, "# Plan\n\n1. Do **it**")
+    assert (effects(dialog), dialog.takes_reason) == (["once", "always", "refuse"], True)
+    assert played.dialog("small-plan") == dialog
+
+
+def test_a_menu_has_its_choices_with_their_descriptions(played):
+    dialog = played.dialog("menu")
+    assert (dialog.kind, dialog.text, dialog.choices[1]) == (Phrase.MENU, "Update Model Permissions", "Approve for me")
+    assert dialog.options[0].description.endswith("internet access or edits outside the workspace")
+    assert played.dialog("small-menu") == dialog
+
+
+@pytest.mark.parametrize("screen", ["ready", "ultra-vim", "background-shell", "lookalikes", "blocked"])
+def test_these_screens_take_a_message(played, screen):
+    played.show(screen)
+    reading = read_screen(played.codex.view(), played.codex.layout)
+    assert (reading.idle, reading.draft) == (True, None)
