@@ -7,6 +7,8 @@ import pytest
 
 from golutra_py.agents.adapter import Launch
 from golutra_py.agents.adapters.gemini import Gemini, screen
+from golutra_py.agents.adapters.gemini.dialogs import read_menu
+from golutra_py.agents.adapters.gemini.frame import Frame
 from golutra_py.agents.observations import Activity, Ended, Outcome
 from golutra_py.agents.screen.extractor import extract
 from golutra_py.agents.screen.layout import plain_line
@@ -76,12 +78,18 @@ def test_clearing_is_work_until_the_conversation_has_gone(gemini, shown):
 def test_a_usage_limit_says_when_it_resets(clock, moment):
     words = f"Usage limit reached for all Pro models. Access resets at {clock}."
     limit = Ended(Outcome.LIMIT, words, datetime.fromisoformat(moment).timestamp())
-    assert screen.read_dead_end(view("limit", "11:39 PM UTC", clock), NOW) == screen.DeadEnd(b"2", limit)
+    assert screen.read_limit(read_menu(Frame.on(view("limit", "11:39 PM UTC", clock))).text, NOW) == limit
 
 
-def test_only_the_boxes_of_a_limit_and_a_loop_are_closed():
-    assert screen.read_dead_end(view("loop"), NOW) == screen.DeadEnd(b"1")
-    assert [screen.read_dead_end(view(case), NOW) for case in ("permission", "tool", "ready")] == [None] * 3
+def test_a_limit_and_a_loop_are_menus_and_stop_chooses_to_stop(gemini, shown):
+    shown.append(view("loop"))
+    loop = gemini.describe_dialog(None)
+    assert (loop.kind, loop.text.split("\n")[0], len(loop.choices)) == (Phrase.MENU, "A potential loop was detected", 2)
+    shown.append(view("limit"))
+    assert (gemini.describe_dialog(None).choices, gemini.keys_to_interrupt()) == (("Keep trying", "Stop"), b"2")
+    for case in ("permission", "tool", "ready", "lookalikes"):
+        shown.append(view(case))
+        assert (gemini.describe_dialog(None), gemini.keys_to_interrupt()) == (None, b"\x1b")
 
 
 @pytest.mark.parametrize("case", ["alternate-buffer", "vim-normal", "no-background"])

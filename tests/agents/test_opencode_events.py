@@ -10,10 +10,13 @@ from golutra_py.agents.adapters.opencode.events import Events
 from golutra_py.agents.observations import (
     Activity,
     Ended,
+    Gauges,
     Noted,
     Outcome,
     Prompted,
     Said,
+    Spent,
+    ToolEnded,
     UsedTool,
     WorkEnded,
     WorkStarted,
@@ -44,7 +47,7 @@ def story(records, events=None):
             told.pop(entry.key, None)
         elif isinstance(entry, Said | UsedTool):
             told[entry.key] = entry.text if isinstance(entry, Said) else entry.tool
-        else:
+        elif not isinstance(entry, ToolEnded | Spent | Gauges):
             told[at] = entry
     return list(told.values())
 

@@ -35,8 +35,15 @@ def command(world, text):
     world.call(requests.SendMessage(conversation_id=world.conversation("gem").id, text=text, command=True))
 
 
+def choose(world, label):
+    question = world.until(lambda: (asked := world.member("gem").question) and asked.id and asked)
+    choice = next(at for at, words in enumerate(question.choices) if words.startswith(label))
+    world.call(requests.AnswerQuestion(member_id=world.member("gem").id, question_id=question.id, choice=choice))
+    return question
+
+
 def notes(world, phrase):
-    return [message.notice for to in ("gem", "#general") for message in world.history(to)].count(phrase)
+    return [m.notice_code for to in ("gem", "#general") for m in world.history(to)].count(phrase.code(name="gem"))
 
 
 def said_by(world, author):
@@ -116,7 +123,10 @@ def test_an_empty_reply_and_a_cut_stream_give_the_real_answer(gem):
 def test_a_turn_that_the_cli_stops_fails_with_the_reason(gem, words, reason):
     rewinds = notes(gem, Phrase.REWOUND)
     key = gem.script({"text": "I will try the same thing again and again now. " * 60, "chunk": 100})
-    (delivery,) = gem.settled(gem.send("gem", f"{key} {words}"))[0].deliveries
+    message = gem.send("gem", f"{key} {words}")
+    if not words:
+        assert choose(gem, "Keep loop detection").kind == Phrase.MENU
+    (delivery,) = gem.settled(message)[0].deliveries
     assert (delivery.state, reason in delivery.reason) == ("failed", True)
     assert gem.ask("gem", gem.script("Next.")).text == "Next."
     assert not any("Potential loop" in text for text in said_by(gem, "ann"))
@@ -135,9 +145,9 @@ def test_a_rewind_in_the_terminal_is_one_line(gem):
     gem.keys("gem", "Enter")
     gem.until(lambda: gem.member("gem").detail_code == Phrase.DRAFT.code())
     gem.keys("gem", "C-c")
-    next_key = gem.script("Next.")
+    next_key, rewound = gem.script("Next."), Phrase.REWOUND.code(name="gem")
     gem.ask("gem", next_key)
-    assert [m.notice or m.text for m in gem.history("gem")[before:]] == [Phrase.REWOUND, next_key, "Next."]
+    assert [m.notice_code or m.text for m in gem.history("gem")[before:]] == [rewound, next_key, "Next."]
 
 
 @pytest.mark.full
@@ -148,9 +158,12 @@ def test_a_retry_shows_its_reason(gem):
 
 
 @pytest.mark.full
-def test_a_usage_limit_ends_the_turn_with_its_reset_and_leaves_no_box(gem):
+def test_a_usage_limit_is_a_menu_with_its_reason_and_stopping_there_keeps_its_reset(gem):
     key = gem.script({"status": 429, "text": "Quota exceeded. Please retry in 7200s"})
-    (delivery,) = gem.settled(gem.send("gem", key))[0].deliveries
+    message = gem.send("gem", key)
+    menu = choose(gem, "Stop")
+    assert (menu.kind, menu.text.startswith("Usage limit reached")) == (Phrase.MENU, True)
+    (delivery,) = gem.settled(message)[0].deliveries
     assert (delivery.state, delivery.reason_code.name) == ("failed", Phrase.USAGE_LIMIT_UNTIL.code(until=0).name)
     assert float(delivery.reason_code.arguments["until"]) == pytest.approx(time.time() + 7200, abs=120)
     assert gem.ask("gem", gem.script("Next.")).text == "Next."
@@ -168,16 +181,17 @@ def test_a_background_shell_is_shown_while_it_runs_and_holds_nothing(gem):
 
 @pytest.mark.full
 def test_a_refusal_is_no_interruption_and_a_shell_that_wakes_the_model_is_answered(world):
-    notify = {"shell": {"backgroundCompletionBehavior": "notify"}, "allowed": ["run_shell_command(sleep)"]}
+    notify = {"shell": {"backgroundCompletionBehavior": "notify"}}
     configure(world, tools=notify, experimental={"modelSteering": True}, ui={"useAlternateBuffer": True})
-    member = world.add("gem", "gemini", approval="ask")
+    world.add("gem", "gemini", approval="ask")
     message = world.send("gem", world.script({"shell": "touch x"}))
-    question = world.until(lambda: (asked := world.member("gem").question) and asked.id and asked)
-    world.call(requests.AnswerQuestion(member_id=member.id, question_id=question.id, choice=len(question.choices) - 1))
+    choose(world, "No")
     assert "refused" in world.settled(message)[0].deliveries[0].reason
 
     world.model.scripts["Background command completed"] = [{"text": "It ended."}]
-    message = world.send("gem", world.script({"shell": "sleep 3", "args": {"is_background": True}}, "Started."))
+    sleep = {"shell": "sleep 3 && touch y", "args": {"is_background": True}}
+    message = world.send("gem", world.script(sleep, "Started."))
+    choose(world, "Allow once")
     world.until(lambda: [reply.text for reply in world.thread(message)[1:]] == ["Started.", "It ended."])
     assert len(said_by(world, "ann")) == 2
 

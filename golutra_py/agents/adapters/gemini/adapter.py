@@ -15,15 +15,20 @@ from weakref import WeakSet
 
 from golutra_py.agents import timing
 from golutra_py.agents.adapter import CLOCK_SLACK_S, Adapter, Introduced, Launch, Provider, ToolServer, escape_mentions
-from golutra_py.agents.adapters.gemini import extension, screen, settings
+from golutra_py.agents.adapters.gemini import extension, screen, settings, steps
+from golutra_py.agents.adapters.gemini.approvals import options_of
+from golutra_py.agents.adapters.gemini.commands import list_commands
+from golutra_py.agents.adapters.gemini.dialogs import Dialogs
 from golutra_py.agents.adapters.gemini.record import Recording
 from golutra_py.agents.adapters.gemini.shells import Shells
-from golutra_py.agents.observations import Activity, Ended, Outcome, Prompted, Recorded, View
+from golutra_py.agents.keys import Keys
+from golutra_py.agents.observations import Activity, Answer, Dialog, Ended, Outcome, Prompted, Recorded, View
 from golutra_py.agents.record_file import Json, RecordFile
 from golutra_py.agents.screen.layout import Layout, letters
 from golutra_py.agents.screen.reader import read_screen
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Code, Phrase
+from golutra_py.protocol.records import CliCommand
 
 _SESSION_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{27}")
 _RECORDINGS = "tmp/*/chats/session-*.jsonl"
@@ -59,6 +64,8 @@ class Gemini(Adapter):
         *("GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_GEMINI_BASE_URL", "GEMINI_CLI_CUSTOM_HEADERS"),
         *("GOOGLE_GENAI_USE_VERTEXAI", "GOOGLE_GENAI_USE_GCA"),
     )
+    home_variable = "GEMINI_CLI_HOME"
+    panels = ("/hooks",)
     layout = screen.INLINE
 
     def __init__(self, launch: Launch) -> None:
@@ -66,14 +73,15 @@ class Gemini(Adapter):
         self._recording = Recording()
         self._keys = {command: settings.key_for(launch.env, command) for command in settings.DEFAULT_KEYS}
         tells = self._setting("tools.shell.backgroundCompletionBehavior") in ("inject", "notify")
-        self._shells = Shells(wakes_the_model=tells and bool(self._setting("experimental.modelSteering")))
+        self.steers = bool(self._setting("experimental.modelSteering"))  # otherwise a message waits for the turn's end
+        self._shells = Shells(wakes_the_model=tells and self.steers)
+        self._dialogs = Dialogs(self.view, launch.cwd, self._plans_folder)
         self._is_idle = True
         self._awaited: tuple[str, float] | None = None  # the letters of a prompt that no recording has, and since when
         self._entered_at = 0.0  # the same moment on the loop's clock, which leaves out time asleep
         self._clearing_until = float("-inf")
         self._retry: tuple[str, Code] | None = None
-        self._dismissed: screen.DeadEnd | None = None  # in this turn
-        self._dead_end_since = float("inf")
+        self._menu: Dialog | None = None  # the last in this turn, unless the model has answered since
         resumed, _ = settings.take_flag(launch.extra_args, "--resume", "-r")
         if self.session_id is None and _SESSION_ID.fullmatch(resumed or ""):
             self.session_id = resumed
@@ -193,29 +201,57 @@ class Gemini(Adapter):
             self._retry = (retry.words, code)
         return self._retry[1] if self._retry else None
 
-    def dismiss_keys(self) -> bytes:
-        """Choose to stop in such a box, once its keys work. Only then is the turn's end recorded."""
-        box = None if self._dismissed else screen.read_dead_end(self.view(), datetime.now(UTC))
-        now = time.monotonic()
-        self._dead_end_since = min(self._dead_end_since, now) if box else float("inf")
-        if box is None or now - self._dead_end_since < timing.DIALOG_SETTLE_S:
-            return b""
-        self._dismissed = box
-        return box.stop_key
+    def describe_dialog(self, shown: Dialog | None) -> Dialog | None:
+        dialog = self._dialogs.describe(self._recording.open_calls)
+        if dialog and dialog.kind is Phrase.MENU:
+            is_cut = self._menu and self._menu.choices == dialog.choices and self._menu.text.endswith(dialog.text)
+            self._menu = self._menu if is_cut else dialog
+            return self._menu
+        if dialog is None and shown and shown.kind is Phrase.PERMISSION and shown.choices:
+            return Dialog.of(shown.kind, shown.text, options_of(list(shown.choices)))
+        return dialog or shown
+
+    async def answer(self, dialog: Dialog, answer: Answer, keys: Keys) -> None:
+        await self._dialogs.answer(dialog, answer, keys, self.enter_keys())
+
+    def keys_to_interrupt(self) -> bytes:
+        """Choose to stop in the menu of a limit, which Escape does not close."""
+        menu = self._dialogs.describe(self._recording.open_calls)
+        if menu and menu.kind is Phrase.MENU and "Stop" in menu.choices:
+            return self.answer_keys(menu, menu.choices.index("Stop"))
+        return self.interrupt_keys
+
+    def _plans_folder(self) -> Path:
+        if chosen := self._setting("general.plan.directory"):
+            return Path(self.launch.cwd, chosen)
+        return self._record.path.parents[1] / str(self.session_id) / "plans" if self._record else Path(self.launch.cwd)
+
+    def commands(self) -> list[CliCommand]:
+        return list_commands([self._root() / "commands", Path(self.launch.cwd, ".gemini", "commands")])
+
+    def command_text(self, command: str) -> str:
+        """Leave the first line, which closes the completions: Enter would take one, say `/plan copy` for `/plan`."""
+        return command + "\n"
 
     def on_entered(self, text: str) -> None:
         self._recording.on_entered()
-        self._dismissed, self._clearing_until = None, float("-inf")
+        self._menu, self._clearing_until = None, float("-inf")
         self._entered_at = asyncio.get_running_loop().time()
         self._awaited = (
             None if text.startswith("/") or not letters(text) else (letters(text), time.time() - CLOCK_SLACK_S)
         )
 
     def parse(self, record: Json) -> Iterable[Recorded]:
-        limit = self._dismissed and self._dismissed.limit
         for entry in self._recording.parse(record):
             is_error = isinstance(entry, Ended) and entry.outcome in (Outcome.ERROR, Outcome.LIMIT)
-            yield limit if limit and is_error else entry  # only the box says when it resets
+            limit = is_error and self._menu and screen.read_limit(self._menu.text, datetime.now(UTC))
+            yield limit or entry  # only the menu says when it resets
+        if record.get("tokens"):
+            self._menu = None
+        for call in record.get("toolCalls", ()):
+            if call.get("agentId") and self._record:
+                path = self._record.path.parent / str(self.session_id) / f"{call['agentId']}.jsonl"
+                yield from RecordFile(path, steps.read_spent, since=0).read_new()
 
     def read_record(self) -> list[Recorded]:
         now = time.monotonic()

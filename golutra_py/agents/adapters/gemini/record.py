@@ -8,6 +8,7 @@ tells them apart. So both are held until that line comes, or plainly does not.
 import re
 from collections.abc import Iterator
 
+from golutra_py.agents.adapters.gemini import steps
 from golutra_py.agents.observations import (
     Ended,
     Noted,
@@ -15,7 +16,6 @@ from golutra_py.agents.observations import (
     Prompted,
     Recorded,
     Said,
-    UsedTool,
     WorkEnded,
     WorkStarted,
 )
@@ -46,6 +46,7 @@ class Recording:
     def __init__(self, *, has_old_lines: bool = False) -> None:
         """With `has_old_lines`, the reader leaves out old messages but not their bookkeeping, which has no time."""
         self.session_is_loaded = False
+        self.open_calls: list[Json] = []  # of the last reply; the CLI records their results only once all have one
         self._in_old_lines = has_old_lines
         self._held: list[Recorded] = []
         self._held_since: float | None = None
@@ -94,6 +95,8 @@ class Recording:
             yield from self.release()
             self._restarted = self._replaying = False
             yield from self._read_reply(record) if record["type"] == "gemini" else self._read_notice(record)
+        for spent in steps.read_spent(record):
+            yield from (spent, steps.gauges_after(spent))
 
     def _read_copied_reply(self) -> Iterator[Recorded]:
         """Drop the prompt before it, a copy too. In a chat begun anew, those two are a summary and its thanks."""
@@ -122,12 +125,12 @@ class Recording:
     def _read_reply(self, record: Json) -> Iterator[Recorded]:
         calls = record.get("toolCalls", ())
         self._awaits_prompt, self._has_answer = False, not calls
+        self.open_calls = [call for call in calls if call.get("status") not in steps.ENDED]
         yield Said(str(record["id"]), text_of(record["content"]))
         for call in calls:
-            summary = summarize(call["args"])
-            yield UsedTool(str(call["id"]), text_of(call["name"]), summary)
-            if call["name"] == "run_shell_command" and (shell := _SHELL_STARTED.match(str(call.get("resultDisplay")))):
-                yield WorkStarted(BackgroundWork(id=shell[1], kind="shell", description=summary))
+            yield from steps.read_call(call)
+            if call["name"] == steps.SHELL and (shell := _SHELL_STARTED.match(str(call.get("resultDisplay")))):
+                yield WorkStarted(BackgroundWork(id=shell[1], kind="shell", description=summarize(call["args"])))
 
     def _read_notice(self, record: Json) -> Iterator[Recorded]:
         text = text_of(record["content"])

@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from golutra_py.agents.observations import Ended, Outcome, ScreenReading, View
 from golutra_py.agents.screen.layout import SCROLLED_AWAY, Layout, plain_line
-from golutra_py.agents.screen.reader import read_screen, unframed
+from golutra_py.agents.screen.reader import read_screen
 from golutra_py.protocol.lines import Line
 from golutra_py.protocol.phrases import Phrase
 
@@ -83,14 +83,6 @@ class Retry:
     in_s: int | None
 
 
-@dataclass(frozen=True)
-class DeadEnd:
-    """A box that opens when the turn cannot go on: at a usage limit, or when the model keeps repeating itself."""
-
-    stop_key: bytes
-    limit: Ended | None = None
-
-
 def is_compressing(view: View) -> bool:
     return any(_COMPRESSING.match(line.text) for line in view.lines)
 
@@ -111,17 +103,9 @@ def read_retry(view: View) -> Retry | None:
     return Retry(words, int(delay[1]) if delay else None) if words else None
 
 
-def read_dead_end(view: View, now: datetime) -> DeadEnd | None:
-    texts = [line.text for line in view.lines]
-    top = max((at for at, text in enumerate(texts) if text.startswith(("╭", " ╭"))), default=None)
-    if top is None or read_screen(view, INLINE).box:
-        return None
-    text = unframed(texts[top:])
-    stop = re.search(r"^[● ] (\d)\. (?:Stop$|Keep loop detection)", text, re.MULTILINE)
-    if stop and _LIMIT.match(text):
-        words = " ".join(row for row in text.partition("\n\n")[0].split("\n") if not row.startswith("/"))
-        return DeadEnd(stop[1].encode(), Ended(Outcome.LIMIT, words, _reset_time(words, now)))
-    return DeadEnd(stop[1].encode()) if stop and text.startswith("?  A potential loop") else None
+def read_limit(words: str, now: datetime) -> Ended | None:
+    """Return how the turn ends if a person stops it in the menu with these words, and that is about a usage limit."""
+    return Ended(Outcome.LIMIT, words, _reset_time(words, now)) if _LIMIT.match(words) else None
 
 
 def _reset_time(words: str, now: datetime) -> float | None:

@@ -11,12 +11,15 @@ from golutra_py.agents.adapter import Adapter, Launch
 from golutra_py.agents.adapters.opencode import screen, settings
 from golutra_py.agents.adapters.opencode.api import Address, OpenCodeApi
 from golutra_py.agents.adapters.opencode.arguments import read_arguments
+from golutra_py.agents.adapters.opencode.commands import BUILT_IN
 from golutra_py.agents.adapters.opencode.events import Events
 from golutra_py.agents.adapters.providers import presets_for
-from golutra_py.agents.observations import Activity, Dialog, Noted, Prompted, Recorded
+from golutra_py.agents.keys import Keys
+from golutra_py.agents.observations import Activity, Answer, Dialog, Noted, Prompted, Recorded
 from golutra_py.agents.record_file import Json, RecordFile
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Code, Phrase
+from golutra_py.protocol.records import CliCommand
 
 
 class OpenCode(Adapter):
@@ -35,6 +38,9 @@ class OpenCode(Adapter):
     takes_provider = True
     presets = presets_for(name, "chat_completions")
     credentials = ("OPENAI_API_KEY", "OPENAI_BASE_URL")
+    steers = True
+    panels = ("/status", "/help", "/debug")
+    home_variable = "XDG_DATA_HOME"  # its sign-ins are kept there, and it has no variable of its own for that
 
     channel: OpenCodeApi
 
@@ -107,6 +113,25 @@ class OpenCode(Adapter):
 
     def answer_keys(self, dialog: Dialog, choice: int) -> bytes:
         return b"\x1b[C" * ((choice - dialog.selected) % len(dialog.choices)) + b"\r"
+
+    def describe_dialog(self, shown: Dialog | None) -> Dialog | None:
+        request = self._events.requests.first
+        return request.dialog if request and self.channel.is_open else shown
+
+    async def answer(self, dialog: Dialog, answer: Answer, keys: Keys) -> None:
+        request = self._events.requests.first
+        if not (request and self.channel.is_open):
+            await super().answer(dialog, answer, keys)
+        else:
+            await self.channel.reply(request, answer)
+
+    def commands(self) -> list[CliCommand]:
+        described = BUILT_IN | (self.channel.commands if self.channel else {})
+        return [CliCommand(name=f"/{name}", description=words) for name, words in sorted(described.items())]
+
+    def command_rows(self, rows: list[str]) -> list[str]:
+        """Return only an open panel: no command prints into the conversation, which is redrawn all the same."""
+        return screen.panel_rows(self.view())
 
     def signal(self, title: str) -> Activity | None:
         """Take the state from the API alone: the terminal passes on the escape codes in a reply."""

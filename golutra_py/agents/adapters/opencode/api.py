@@ -13,8 +13,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from golutra_py.agents.adapters.opencode.events import Events
+from golutra_py.agents.adapters.opencode.requests import Request
+from golutra_py.agents.observations import Answer
 from golutra_py.agents.record_file import Json
 from golutra_py.agents.side_channel import SideChannel
+from golutra_py.protocol.phrases import Phrase
 
 if TYPE_CHECKING:
     import aiohttp
@@ -22,7 +25,7 @@ if TYPE_CHECKING:
 _LOOPBACK = "127.0.0.1"
 _RETRY_S = 0.2
 _HELLO_TIMEOUT_S = 3  # a connection that is made while it starts is never answered
-_REQUEST_TIMEOUT_S = 30
+_REQUEST_TIMEOUT_S = 300  # giving up on a request while it sets a project up makes it abort every later prompt
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,7 @@ class OpenCodeApi(SideChannel):
         self.session_id: str | None = None
         self.continues = False  # without an id, go on in the latest session, which the terminal then shows
         self.next_model: str | None = None  # `provider/model` to switch the session to; empty for the default
-        self.commands: set[str] = set()  # those that stand for a prompt
+        self.commands: dict[str, str] = {}  # those that stand for a prompt, to their descriptions
         self._record = record
         self._events = events
         self._agent_shown = agent_shown
@@ -73,12 +76,14 @@ class OpenCodeApi(SideChannel):
         with self._record.open("ab", buffering=0) as file:
             while True:
                 try:
-                    async with asyncio.timeout(_HELLO_TIMEOUT_S) as hello, self._request("GET", "/event") as response:
+                    async with asyncio.timeout(_HELLO_TIMEOUT_S):
+                        await self._call("GET", "/global/health")
+                    async with self._request("GET", "/event") as response:
                         async for data in response.content.iter_any():
-                            hello.reschedule(None)
                             if not self.is_open:
                                 self.is_open = True
                                 self._start(self._list_commands)
+                                self._start(self._list_context_sizes)
                             file.write(data)
                 except OSError:
                     pass
@@ -113,7 +118,18 @@ class OpenCodeApi(SideChannel):
         return str((sessions[0] if sessions else await self._call("POST", "/session", {}))["id"])
 
     async def _list_commands(self) -> None:
-        self.commands = {command["name"] for command in await self._call("GET", "/command")}
+        self.commands = {each["name"]: each.get("description") or "" for each in await self._call("GET", "/command")}
+
+    async def _list_context_sizes(self) -> None:
+        for provider in (await self._call("GET", "/config/providers"))["providers"]:
+            sizes = {(provider["id"], name): model["limit"]["context"] for name, model in provider["models"].items()}
+            self._events.context_sizes |= {model: size for model, size in sizes.items() if size}
+
+    async def reply(self, request: Request, answer: Answer) -> None:
+        """Answer a request by its id. If that fails, the request stays open, and so does its card."""
+        if body := request.take(answer):
+            with contextlib.suppress(OSError):
+                await self._call("POST", f"{request.route}/reply", body)
 
     def interrupt(self) -> bool:
         session_id = self._events.running_session or self.session_id
@@ -126,6 +142,9 @@ class OpenCodeApi(SideChannel):
         """Abort the sessions, and with them their background subagents."""
         if not self.is_open:
             return False
+        for request in self._events.requests.open.values():
+            if request.session_id in session_ids and request.dialog.kind is not Phrase.PERMISSION:
+                self._start(partial(self._call, "POST", f"{request.route}/reject", {}))  # it would stay on the screen
         for session_id in session_ids:
             self._start(partial(self._call, "POST", f"/session/{session_id}/abort", {}))
         return bool(session_ids)

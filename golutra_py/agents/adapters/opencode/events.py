@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 
+from golutra_py.agents.adapters.opencode.requests import Requests
+from golutra_py.agents.adapters.opencode.steps import read_spent
 from golutra_py.agents.adapters.opencode.turn import Turn
-from golutra_py.agents.observations import Activity, Noted, Prompted, Recorded, WorkEnded, WorkStarted
+from golutra_py.agents.observations import Activity, Gauges, Noted, Prompted, Recorded, WorkEnded, WorkStarted
 from golutra_py.agents.record_file import Json, text_of
 from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.protocol.records import BackgroundWork
@@ -15,6 +17,8 @@ class Events:
     def __init__(self, since: float) -> None:
         self.session_id: str | None = None  # the last that was prompted
         self.tasks: dict[str, str] = {}  # sessions of background subagents, to the sessions that wait for them
+        self.requests = Requests()
+        self.context_sizes: dict[tuple[str, str], int] = {}  # by provider and model, where OpenCode knows one
         self._since_ms = since * 1000
         self._created_ms: dict[str, float] = {}
         self._children: set[str] = set()
@@ -22,13 +26,12 @@ class Events:
         self._turn: Turn | None = None
         self._put_off: list[Json] = []  # events of other sessions, until the turn has ended
         self._busy: set[str] = set()
-        self._requests: dict[str, str] = {}  # for permission, still open, to their sessions
         self._retries: dict[str, Code] = {}
         self._undone: dict[str, str] = {}  # sessions, to the first of their messages that is undone
 
     @property
     def activity(self) -> Activity:
-        if self._requests:
+        if self.requests.open:
             return Activity.BLOCKED
         return Activity.WORKING if self._busy else Activity.IDLE
 
@@ -46,6 +49,11 @@ class Events:
         elif session := event.get("sessionID"):
             yield from self._follow_tasks(kind, event, session)
             self._follow_state(kind, event, session)
+            if kind == "message.updated":
+                yield from self._read_usage(event["info"], session)
+            if self.requests.refuses(kind, event) and self._turn and session == self._turn.session_id:
+                self._turn.on_refused()
+            self.requests.follow(kind, event)
             if session not in self._children:
                 yield from self._in_order(record)
 
@@ -54,12 +62,20 @@ class Events:
             self._created_ms[session] = event["info"]["time"]["created"]
             if event["info"].get("parentID"):
                 self._children.add(session)
-        elif kind == "permission.asked":
-            self._requests[event["id"]] = session
-        elif kind == "permission.replied":
-            self._requests.pop(event["requestID"], None)
         elif kind == "session.status":
             self._on_status(event["status"], session)
+
+    def _read_usage(self, info: Json, session: str) -> Iterable[Recorded]:
+        """Yield what a reply cost, a subagent's and a summary too, and how full it has left the context."""
+        if (spent := read_spent(info)) and not self._is_old(info, session):
+            yield spent
+            if session not in self._children:
+                used = spent.output_tokens + (0 if info.get("summary") else spent.input_tokens)
+                yield Gauges(spent.model, used, self.context_sizes.get((info["providerID"], info["modelID"])))
+
+    def _is_old(self, info: Json, session: str) -> bool:
+        """Say whether a message is from before this launch, or a fork's copy, which keeps its old time."""
+        return bool(info["time"]["created"] < max(self._since_ms, self._created_ms.get(session, 0)))
 
     def _on_status(self, status: Json, session: str) -> None:
         self._retries.pop(session, None)
@@ -68,7 +84,6 @@ class Events:
             self._retries[session] = Phrase.MODEL_RETRY_AT.code(text_of(status["message"]), until=until)
         if status["type"] == "idle":
             self._busy.discard(session)
-            self._requests = {request: asker for request, asker in self._requests.items() if asker != session}
         elif session not in self._children:
             self._busy.add(session)
 
@@ -117,10 +132,7 @@ class Events:
             yield from self._read_in_turn(self._turn, kind, event)
 
     def _on_prompt(self, info: Json, session: str) -> None:
-        # A fork copies its messages with their old times.
-        if info["id"] in self._prompts or info["time"]["created"] < max(
-            self._since_ms, self._created_ms.get(session, 0)
-        ):
+        if info["id"] in self._prompts or self._is_old(info, session):
             return
         self._prompts.add(info["id"])
         if self._turn is None or self._turn.session_id != session:
@@ -145,8 +157,6 @@ class Events:
                 yield from turn.on_delta(event)
             case "session.status" if event["status"]["type"] == "retry":
                 yield from turn.on_retry()
-            case "permission.replied" if event["reply"] == "reject":
-                turn.on_refused()
             case "session.compacted":
                 turn.on_compacted()
                 yield Noted(Phrase.COMPACTED)

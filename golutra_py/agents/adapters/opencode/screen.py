@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from golutra_py.agents.observations import Box, Dialog, ScreenReading, View
 from golutra_py.agents.screen.layout import SCROLLED_AWAY, Layout, indentation, plain_line
@@ -19,6 +19,7 @@ _QUESTION = re.compile(r"  ┃  △ (?:Permission required|Always allow)")
 _BUTTON = re.compile(r"Allow once|Allow always|Reject|Confirm|Cancel")
 _TOAST = re.compile(r"(?<=.{6})┃.*┃\s*$")
 _INLINE_TOOL = re.compile(r" {5}(?:[$→←✱⚙%◈◇│~⠁-⣿] |✓ .* Task\b|(?:\S+ ){0,3}view subagents)")
+_PANEL_TITLE = re.compile(r"\S {8,}(esc(?:/enter)?)(?: |$)")
 _SIDEBAR_ROW = re.compile(r"  (?:• OpenCode \S+|\d+% used) *")
 
 
@@ -65,6 +66,16 @@ def agent_shown(view: View) -> str:
     texts = _texts(view.lines)
     found = _box_rows(view, texts)
     return texts[found[2] - 1][found[0] + 1 :].partition("·")[0].strip() if found else ""
+
+
+def panel_rows(view: View) -> list[str]:
+    """Return the rows of the panel that lies over the conversation. Its background tells where it ends."""
+    for top, line in enumerate(view.lines if view.cursor_hidden else ()):
+        if title := _PANEL_TITLE.search(line.text):
+            ground = line.style_at(title.start(1)).bg
+            rows = ("".join(run.text for run in row.runs if run.style.bg == ground) for row in view.lines[top:])
+            return [re.sub(r" {8,}esc(?:/enter)? *$", "", row).rstrip() for row in takewhile(bool, rows)]
+    return []
 
 
 def _read_screen(view: View) -> ScreenReading:

@@ -8,8 +8,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from golutra_py.agents.observations import Ended, Outcome, Prompted, Recorded, Said, UsedTool, WorkEnded
-from golutra_py.agents.record_file import Json, summarize, text_of
+from golutra_py.agents.adapters.opencode.steps import read_tool
+from golutra_py.agents.observations import Ended, Outcome, Prompted, Recorded, Said, WorkEnded
+from golutra_py.agents.record_file import Json, text_of
 
 _TASK_RESULT = re.compile(r'<task id="([^"]+)" state="(?:completed|error)">')
 _USAGE_LIMIT = re.compile(r"UsageLimitError|usage_limit_reached|insufficient_quota")
@@ -89,7 +90,7 @@ class Turn:
                 yield Said(str(part["id"]), text_of(part["text"]))
             elif part["type"] == "tool" and self._is_told:
                 reply.uses_tools, self._answer = True, None
-                yield UsedTool(str(part["id"]), text_of(part["tool"]), summarize(part["state"]["input"]))
+                yield from read_tool(part)
 
     def on_delta(self, event: Json) -> Iterable[Recorded]:
         reply, key = self._replies.get(event["messageID"]), event["partID"]
