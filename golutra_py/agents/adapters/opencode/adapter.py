@@ -49,6 +49,7 @@ class OpenCode(Adapter):
         self._events = Events(time.time())
         self._theirs = read_arguments(launch.extra_args)
         self._keybinds: Json = {}
+        self._shows_a_session = False
         self._entered = ""  # the last text, which may be a command that stands for a prompt
         self._our_command = ""  # that text, if it is a command from the chat
 
@@ -92,7 +93,9 @@ class OpenCode(Adapter):
         return super().environment() | self.channel.address.variables() | {"OPENCODE_CONFIG_CONTENT": config}
 
     def accepts_input(self) -> bool:
-        return self.channel.is_open
+        """Wait for a fork to be shown: a message that is sent while it is made lands amid the copied ones."""
+        is_forking = "--fork" in self._theirs.switches and not self.launch.session_id and not self._shows_a_session
+        return self.channel.is_open and not is_forking
 
     def command_text(self, command: str) -> str:
         """Add no space: it runs a command only from the list of completions, which a space would close."""
@@ -135,6 +138,7 @@ class OpenCode(Adapter):
 
     def signal(self, title: str) -> Activity | None:
         """Take the state from the API alone: the terminal passes on the escape codes in a reply."""
+        self._shows_a_session = title.startswith("OC | ")
         return self._events.activity if self.channel.is_open else None
 
     def waiting(self) -> Code | None:
