@@ -91,7 +91,7 @@ def test_the_reason_for_a_refusal_reaches_the_model(gem):
 def test_a_plan_is_shown_whole_sent_back_and_approved(gem):
     assert "Plan Mode" in gem.command("/plan")
     gem.reply_to(gem.send("Planning."))
-    folder = re.search(r"/[^ `]+/plans\b", gem.world.model.calls[-1].body)[0]
+    folder = gem.world.home / re.search(r"\.gemini/tmp/[\w/-]+/plans", gem.world.model.calls[-1].body)[0]
     plan = "# Plan\n\n" + "".join(f"{number}. Step {number}\n" for number in range(1, 61))
     write = {"tool": "write_file", "args": {"file_path": f"{folder}/p.md", "content": plan}}
     propose = {"tool": "exit_plan_mode", "args": {"plan_filename": "p.md"}}

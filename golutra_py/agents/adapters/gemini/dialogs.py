@@ -7,7 +7,7 @@ from pathlib import Path
 
 from golutra_py.agents import timing
 from golutra_py.agents.adapters.gemini.approvals import read_small_file, whole_request
-from golutra_py.agents.adapters.gemini.frame import DONE, Frame
+from golutra_py.agents.adapters.gemini.frame import Frame
 from golutra_py.agents.keys import Keys, ScreenChangedError
 from golutra_py.agents.observations import Answer, Dialog, View
 from golutra_py.agents.record_file import Json, text_of
@@ -16,8 +16,7 @@ from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import Option
 from golutra_py.terminal.keys import bracketed_paste
 
-_DOWN, _ENTER, _ESCAPE = b"\x1b[B", b"\r", b"\x1b[27u"
-_MAX_ROWS = 9  # of a list, which wraps around
+_UP, _DOWN, _ENTER, _ESCAPE = b"\x1b[A", b"\x1b[B", b"\r", b"\x1b[27u"
 _QUESTION_KEYS = re.compile("Enter to (?:select|submit) .*Esc to cancel")
 _MENU_CHOICE = re.compile("Keep trying|Stop$|Switch to |Upgrade for |(?:Keep|Disable) loop detection")
 _PLAN_OPTIONS = (
@@ -76,15 +75,17 @@ class Dialogs:
         if dialog.multiple:
             for at in range(listed):
                 await self._tick(keys, at + 1, wanted=at in answer.choices)
-        if not answer.words:
-            await self._select(keys, DONE if dialog.multiple else answer.choices[0] + 1)
+        elif not answer.words:
+            await self._select(keys, answer.choices[0] + 1)
             await _enter(keys)
             return
-        if listed:
+        if listed:  # the row for words sends what is ticked too
             await self._select(keys, listed + 1 + (dialog.multiple and listed > 1))  # after "All of the above"
-        before = self._frame()
-        await keys.press(bracketed_paste(answer.words))
-        await self._expect(keys, lambda frame: frame != before and "Enter to submit" in frame.footer)
+        await self._expect(keys, lambda frame: "Enter to submit" in frame.footer)
+        if answer.words:
+            before = self._frame()
+            await keys.press(bracketed_paste(answer.words))
+            await self._expect(keys, lambda frame: frame != before)
         await _enter(keys, submit)
 
     async def _tick(self, keys: Keys, number: int, *, wanted: bool) -> None:
@@ -98,13 +99,13 @@ class Dialogs:
 
     async def _select(self, keys: Keys, number: int) -> None:
         """Move to a row. Its digit would not do: in the row for words, it would be typed."""
-        for _ in range(_MAX_ROWS):
-            before = self._frame().selected
-            if before == number:
-                return
-            await keys.press(_DOWN)
-            await self._expect(keys, lambda frame: frame.selected not in (before, None))  # noqa: B023
-        raise ScreenChangedError
+        start = self._frame().selected
+        if start is None:
+            raise ScreenChangedError
+        step = 1 if number > start else -1
+        for row in range(start + step, number + step, step):
+            await keys.press(_DOWN if step > 0 else _UP)
+            await self._expect(keys, lambda frame: frame.selected == row)  # noqa: B023
 
     async def _expect(self, keys: Keys, is_right: Callable[[Frame], bool]) -> None:
         await keys.expect(

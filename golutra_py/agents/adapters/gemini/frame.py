@@ -10,8 +10,6 @@ from golutra_py.agents.observations import View
 _ROWS_UNDER_FRAME = 2
 _EDGES = re.compile(r"^ ?│ ?|\s*│[\s█▄▀]*$")
 _CHOICE = re.compile(r"(?P<mark>[● ]) (?P<number>\d)\. +(?:\[(?P<tick>[ x])\] )?(?P<label>.*)")
-_DONE = re.compile(r"● +Done")
-DONE = -1  # stands for the number of the row that ends a multiple choice, which has none
 
 
 @dataclass(frozen=True)
@@ -62,5 +60,4 @@ class Frame:
     @property
     def selected(self) -> int | None:
         """The number of the row that Enter would choose."""
-        marked = (int(match["number"]) for _, match in self._list if match["mark"] == "●")
-        return next(marked, DONE if any(_DONE.fullmatch(row) for row in self.rows) else None)
+        return next((int(match["number"]) for _, match in self._list if match["mark"] == "●"), None)

@@ -14,7 +14,7 @@ _BAR = "┃"
 _TEXT_COLUMN = 5
 _SIDEBAR_COLUMNS = 42
 _BUSY = re.compile(r"[■⬝]{4}|\[⋯\]|esc (?:again to )?interrupt")
-_SIGNED_OUT = re.compile(r"Run /connect to add")
+_SIGNED_OUT = re.compile(r"Run /connect to add an\b")  # a tip that anyone may get goes on with "API keys"
 _QUESTION = re.compile(r"  ┃  △ (?:Permission required|Always allow)")
 _BUTTON = re.compile(r"Allow once|Allow always|Reject|Confirm|Cancel")
 _TOAST = re.compile(r"(?<=.{6})┃.*┃\s*$")
