@@ -66,6 +66,21 @@ def test_clearing_is_work_until_the_conversation_has_gone(gemini, shown):
     assert signals == [Activity.IDLE, Activity.WORKING, Activity.IDLE, Activity.IDLE]
 
 
+def test_clearing_is_not_over_before_its_echo_though_a_long_reply_hides_the_conversation(gemini, shown):
+    gemini.on_cleared()
+    signals = []
+    for case in ("alternate-buffer", "prose", "ready"):
+        shown.append(view(case))
+        signals.append(gemini.signal(READY))
+    assert signals == [Activity.WORKING, Activity.WORKING, Activity.IDLE]
+
+
+def test_a_commands_output_has_no_status_rows(gemini):
+    seen = view("tool")
+    rows = [row.text.rstrip() for row in seen.lines[: read_screen(seen, screen.INLINE).box.top]]
+    assert "\n".join(gemini.command_rows(rows)).rstrip().endswith("two")
+
+
 @pytest.mark.parametrize(
     ("clock", "moment"),
     [

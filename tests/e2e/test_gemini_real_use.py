@@ -217,10 +217,11 @@ def test_vim_mode_other_keys_and_a_bare_screen_take_messages(world):
 def test_a_message_waits_for_a_slow_clear_which_would_wipe_its_reply_from_the_screen(world):
     configure(world, hooks={"SessionEnd": [{"hooks": [{"type": "command", "command": "sleep 3"}]}]})
     world.add("gem", "gemini", replies="screen")
-    forgotten = world.script("Noted.")
+    forgotten = world.script(LONG)
     world.ask("gem", forgotten)
     command(world, "/clear")
     assert world.ask("gem", world.script("Afresh.")).text == "Afresh."
+    assert len(said_by(world, "gem")) == 2, "the banner that it draws anew is no output"
     assert forgotten not in world.model.calls[-1].body
 
 

@@ -80,6 +80,7 @@ def task(user, *steps):
     return {"tool": "task", "args": arguments}
 
 
+@full
 def test_an_overflow_gives_the_answer_once_and_never_the_summary(user):
     key = user.script(TOO_LONG | {"then": {"text": "Answer"}})
     assert user.ask("ada", key).text == "Answer"

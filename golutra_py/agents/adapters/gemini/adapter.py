@@ -79,7 +79,9 @@ class Gemini(Adapter):
         self._is_idle = True
         self._awaited: tuple[str, float] | None = None  # the letters of a prompt that no recording has, and since when
         self._entered_at = 0.0  # the same moment on the loop's clock, which leaves out time asleep
-        self._clearing_until = float("-inf")
+        self._cleared_at = float("-inf")  # until the screen has emptied
+        self._saw_what_is_cleared = False
+        self._command = ""
         self._retry: tuple[str, Code] | None = None
         self._menu: Dialog | None = None  # the last in this turn, unless the model has answered since
         resumed, _ = settings.take_flag(launch.extra_args, "--resume", "-r")
@@ -181,14 +183,18 @@ class Gemini(Adapter):
         return activity
 
     def _is_clearing(self, view: View) -> bool:
-        shown = screen.shows_a_conversation(view) if time.monotonic() < self._clearing_until else None
-        if shown is False:
-            self._clearing_until = float("-inf")
-        return bool(shown)
+        """Under the end of a long reply, no conversation is told until the command's echo is drawn. Wait for that."""
+        waited = time.monotonic() - self._cleared_at
+        shown = screen.shows_a_conversation(view) if waited < timing.CONFIRM_S else None
+        self._saw_what_is_cleared |= bool(shown)
+        if shown is False and (self._saw_what_is_cleared or waited >= timing.SILENCE_S):
+            self._cleared_at = float("-inf")
+            return False
+        return shown is not None
 
     def on_cleared(self) -> None:
         """Wait for the screen to empty. The box is free sooner, and a turn begun in between is wiped with the rest."""
-        self._clearing_until = time.monotonic() + timing.CONFIRM_S
+        self._cleared_at, self._saw_what_is_cleared = time.monotonic(), False
 
     def waiting(self) -> Code | None:
         retry = screen.read_retry(self.view())
@@ -231,11 +237,15 @@ class Gemini(Adapter):
 
     def command_text(self, command: str) -> str:
         """Leave the first line, which closes the completions: Enter would take one, say `/plan copy` for `/plan`."""
+        self._command = command.split()[0]
         return command + "\n"
+
+    def command_rows(self, rows: list[str]) -> list[str]:
+        return [] if self._command in self.clears else screen.without_status(rows)
 
     def on_entered(self, text: str) -> None:
         self._recording.on_entered()
-        self._menu, self._clearing_until = None, float("-inf")
+        self._menu, self._cleared_at = None, float("-inf")
         self._entered_at = asyncio.get_running_loop().time()
         self._awaited = (
             None if text.startswith("/") or not letters(text) else (letters(text), time.time() - CLOCK_SLACK_S)

@@ -22,7 +22,7 @@ _HEADING = re.compile(r"\? (?:Shell|Edit|WriteFile) +(.*?)(?: *\d+ of \d+)?")
 _HIDDEN = re.compile(r"\.\.\. .*hidden")
 _CHANGED = re.compile(r" *\d+ [+-]")
 _NUMBERED = re.compile(r"^ *\d+ ")
-_MAX_FILE_BYTES = 1_000_000
+_MAX_FILE_BYTES = 200_000
 
 
 def options_of(labels: list[str]) -> list[Option]:

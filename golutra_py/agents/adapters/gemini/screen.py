@@ -95,6 +95,15 @@ def shows_a_conversation(view: View) -> bool | None:
     return any(INLINE.prompt.match(row.text) or row.text.startswith("✦ ") for row in view.lines[: seen.box.top])
 
 
+def without_status(rows: list[str]) -> list[str]:
+    """Return the rows above the box without the rule, the mode under it and the hints over it."""
+    rules = [at for at, row in enumerate(rows) if row.startswith("─") and at >= len(rows) - _ROWS_OVER_BOX]
+    end = rules[-1] if rules else len(rows)
+    while rules and end and rows[end - 1].strip():
+        end -= 1
+    return rows[:end]
+
+
 def read_retry(view: View) -> Retry | None:
     status = " ".join(_status(view, _read(view)).split())
     found = _RETRY.findall(status)

@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from typing import Literal
 
+from golutra_py.agents.adapters.tool_calls import todo
 from golutra_py.agents.observations import Gauges, Spent, ToolEnded, UsedTool
-from golutra_py.agents.record_file import Json, summarize, text_of, unified_diff
+from golutra_py.agents.record_file import Json, summarize, text_of
 from golutra_py.protocol.records import Todo
 
 SHELL = "run_shell_command"
 ENDED = ("success", "error", "cancelled")
 _CONTEXT_SIZE = 1_048_576  # what the CLI takes every Gemini model to have; it records none
-_TODO_STATES: dict[str, Literal["todo", "doing", "done"]] = {"in_progress": "doing", "completed": "done"}
 _WRAPPING = re.compile(r"\A<untrusted_context>\n|\n</untrusted_context>\Z")
 _SHELL_FRAME = re.compile(r"\AOutput: (?:\(empty\))?|\nProcess Group PGID: \S+\Z")
 _SHELL_FAILED = re.compile(r"\n(?:Exit Code|Signal): \S+(?:\nBackground PIDs: .*)?\Z")
@@ -45,17 +44,13 @@ def _output(call: Json) -> str:
 
 
 def _diff(path: str, shown: object) -> str:
-    if not (isinstance(shown, dict) and "newContent" in shown):
-        return ""
-    return unified_diff(path, shown.get("originalContent") or "", shown["newContent"])
+    """Return the CLI's own diff under the file's whole path: its heading has only the name."""
+    hunks = text_of(shown.get("fileDiff")).partition("\n@@")[2] if isinstance(shown, dict) else ""
+    return f"--- {path}\n+++ {path}\n@@{hunks}".rstrip("\n") if hunks else ""
 
 
 def _todos(items: list[Json]) -> tuple[Todo, ...]:
-    return tuple(
-        Todo(text=text_of(item["description"]), state=_TODO_STATES.get(item["status"], "todo"))
-        for item in items
-        if item["status"] != "cancelled"
-    )
+    return tuple(todo(item["description"], item["status"]) for item in items if item["status"] != "cancelled")
 
 
 def read_spent(record: Json) -> Iterator[Spent]:

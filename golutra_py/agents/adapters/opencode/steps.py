@@ -1,17 +1,11 @@
 """What OpenCode's parts and messages tell of a tool call, and of what a call of the model cost."""
 
 from collections.abc import Iterable
-from typing import Literal
 
+from golutra_py.agents.adapters.tool_calls import todo
 from golutra_py.agents.observations import Spent, ToolEnded, UsedTool
 from golutra_py.agents.record_file import Json, summarize, text_of, unified_diff
 from golutra_py.protocol.records import Todo
-
-_TODO_STATES: dict[str, Literal["todo", "doing", "done"]] = {
-    "pending": "todo",
-    "in_progress": "doing",
-    "completed": "done",
-}
 
 
 def read_tool(part: Json) -> Iterable[UsedTool | ToolEnded]:
@@ -50,8 +44,7 @@ def _proposed_diff(tool: str, path: str, arguments: Json) -> str:
 
 
 def _todos(items: list[Json]) -> tuple[Todo, ...]:
-    kept = (item for item in items if item["status"] != "cancelled")
-    return tuple(Todo(text=text_of(item["content"]), state=_TODO_STATES.get(item["status"], "todo")) for item in kept)
+    return tuple(todo(item["content"], item["status"]) for item in items if item["status"] != "cancelled")
 
 
 def read_spent(info: Json) -> Spent | None:
