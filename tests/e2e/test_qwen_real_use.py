@@ -173,15 +173,14 @@ def test_a_compaction_is_one_line(world, by_command):
 @full
 def test_a_rewind_is_one_line(world):
     last = world.ask("ada", world.script("to be forgotten"))
-    type_line(world, "/rewind ")
-    world.until(lambda: world.member("ada").question)  # its menu is whole
-    for _ in range(3):  # the turn, what to restore, and perhaps a confirmation
-        if since(world, last):
-            break
-        shown = world.until(lambda: "my status" not in (screen := world.screen("ada")) and screen)
+    if "-- INSERT --" in world.screen("ada"):
+        world.keys("ada", "Escape")
+        world.until(lambda: "-- NORMAL --" in world.screen("ada"))
+    world.keys("ada", "\x1b[27u" * 2)  # Esc twice: on a busy machine it ignores its own `/rewind`
+    for _ in ("the turn", "what to restore"):
+        world.until(lambda: (menu := world.member("ada").question) and menu.id)
         world.keys("ada", "Enter")
-        world.until(lambda shown=shown: world.screen("ada") != shown)
-        world.until(lambda: since(world, last) or "my status" not in world.screen("ada"))
+    world.until(lambda: since(world, last))
     world.until_status("ada", "needs_you")  # the prompt is back in the box
     world.keys("ada", "C-c")
     assert [text for _, text in since(world, last)] == [
@@ -196,7 +195,7 @@ def test_a_background_agent_reports_under_its_message_even_after_a_stop(world):
     task = world.script({"shell": "sh wait.sh counted"}, report)
     call = {"description": "Count files", "prompt": task, "subagent_type": "general-purpose"}
     message = world.send("ada", world.script({"tool": "agent", "args": call}, "Started."))
-    world.until(lambda: ("member", "Started.") in since(world, message) and not world.member("ada").busy)
+    world.until(lambda: (code := world.delivery(message).reason_code) and code.name == "in_background")
     assert [(work.kind, work.description) for work in world.member("ada").background] == [("agent", "Count files")]
     world.control("ada", "interrupt")
     world.until(lambda: len(since(world, message)) == 2)

@@ -277,9 +277,6 @@ class Claude(Adapter):
                 return [*self._meter.read_status(status)]
         return []
 
-    def awaits_entries(self) -> bool:
-        return bool(self._tasks)
-
     def _settle_limit(self, new: list[Recorded]) -> list[Recorded]:
         """Hold a usage limit back until it is known whether Claude Code goes on by itself after the reset."""
         if not self._held:

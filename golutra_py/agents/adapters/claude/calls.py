@@ -32,7 +32,8 @@ class Calls:
                 if not failed and (changed := self._change_tasks(call, details)):
                     todos = tuple(todo(task["subject"], task["status"]) for task in self._tasks.values())
                     yield replace(call.as_step(), summary=text_of(changed), todos=todos)
-                output = "" if call.edits and not failed else _WRAPPING.sub("", text_of(block.get("content")))
+                is_only_for_the_model = not failed and (call.edits or details.get("status") == "async_launched")
+                output = "" if is_only_for_the_model else _WRAPPING.sub("", text_of(block.get("content")))
                 yield ToolEnded(call.id, failed, output, call.diff_of(_hunks(details)))
 
     def _change_tasks(self, call: ToolCall, details: Json) -> str:
