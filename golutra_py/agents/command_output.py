@@ -1,5 +1,6 @@
 """Finds what one of a CLI's own commands printed. Free of I/O and clocks, like the turn machine."""
 
+import re
 from dataclasses import dataclass
 
 from golutra_py.agents import timing
@@ -7,6 +8,8 @@ from golutra_py.agents.observations import Activity, Printed, Prompted, Recorded
 from golutra_py.agents.screen.reader import unframed
 from golutra_py.agents.turn.observation import Observation
 from golutra_py.shells.markdown import fenced
+
+_LOADING = re.compile(r"\bLoading\b.*(?:…|\.\.\.)\Z")  # a last row that stands in for the output
 
 
 @dataclass(frozen=True)
@@ -31,12 +34,15 @@ class CommandWatch:
         waited, screen = observation.now - self._entered_at, observation.screen
         is_still = min(waited, observation.quiet_s) >= timing.COMMAND_SHOWN_S
         works = screen.busy or observation.signal is Activity.WORKING
-        if any(isinstance(entry, Prompted) for entry in entries) or (works and waited >= timing.SILENCE_S):
+        is_long_job = works and waited >= timing.SILENCE_S and not self._opens_panel
+        if any(isinstance(entry, Prompted) for entry in entries) or is_long_job:
             return CommandOutput("\n\n".join(self._printed))  # it has begun a turn, or is a long job like compacting
         if works or not (is_still or waited >= timing.STALE_SIGNAL_S):
             return None
         if (screen.draft or "").strip() == self._command and waited < timing.CONFIRM_S:
             return None  # it will get another Enter
+        if _LOADING.search("\n".join(rows[-3:]).rstrip()) and waited < timing.CONFIRM_S:
+            return None
         if screen.box is None:
             return CommandOutput(self._new_text(rows), close_panel=True) if self._opens_panel else CommandOutput("")
         return CommandOutput("\n\n".join(self._printed) or self._new_text(rows))

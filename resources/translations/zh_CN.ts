@@ -178,6 +178,45 @@
     </message>
 </context>
 <context>
+    <name>Choices</name>
+    <message>
+        <source>Answer</source>
+        <translation>回答</translation>
+    </message>
+    <message>
+        <source>Approve</source>
+        <translation>批准</translation>
+    </message>
+    <message>
+        <source>Allow once</source>
+        <translation>允许一次</translation>
+    </message>
+    <message>
+        <source>Ask for changes</source>
+        <translation>要求修改</translation>
+    </message>
+    <message>
+        <source>Refuse</source>
+        <translation>拒绝</translation>
+    </message>
+    <message>
+        <source>Stops asking</source>
+        <translation>以后不再询问</translation>
+    </message>
+    <message>
+        <source>Or answer in your own words</source>
+        <translation>或者用自己的话回答</translation>
+    </message>
+    <message>
+        <source>What should change?</source>
+        <translation>需要怎样修改？</translation>
+    </message>
+    <message>
+        <source>Why refuse? (optional)</source>
+        <translation>拒绝的原因（可不填）</translation>
+    </message>
+</context>
+<context>
     <name>CliChoice</name>
     <message>
         <source>Shell</source>
@@ -217,6 +256,10 @@
     <message>
         <source>Stop the current turn</source>
         <translation>停止当前回合</translation>
+    </message>
+    <message>
+        <source>Send the queued message now</source>
+        <translation>立即发送排队中的消息</translation>
     </message>
     <message>
         <source>Stop all turns and queues</source>
@@ -600,16 +643,24 @@
         <translation>{name} 仍在后台处理</translation>
     </message>
     <message>
-        <source>Held</source>
-        <translation>已暂缓</translation>
-    </message>
-    <message>
         <source>Not sent</source>
         <translation>未发送</translation>
     </message>
     <message>
         <source>Open terminal</source>
         <translation>打开终端</translation>
+    </message>
+    <message>
+        <source>{name} answers this together with another message</source>
+        <translation>{name} 将这条消息与另一条一并回复</translation>
+    </message>
+    <message>
+        <source>Not sent to {name} yet</source>
+        <translation>尚未发送给 {name}</translation>
+    </message>
+    <message>
+        <source>Not sent yet</source>
+        <translation>尚未发送</translation>
     </message>
     <message>
         <source>Cancel</source>
@@ -632,6 +683,34 @@
         <translation>重新发送</translation>
     </message>
     <message>
+        <source>{name} got this and answered</source>
+        <translation>{name} 已收到并回复</translation>
+    </message>
+    <message>
+        <source>Not sent to {name}</source>
+        <translation>未发送给 {name}</translation>
+    </message>
+    <message>
+        <source>Cancelled before {name} answered</source>
+        <translation>在 {name} 回复前已取消</translation>
+    </message>
+    <message>
+        <source>No answer</source>
+        <translation>没有回复</translation>
+    </message>
+    <message>
+        <source>No answer from {name}</source>
+        <translation>{name} 没有回复</translation>
+    </message>
+    <message>
+        <source>May not have arrived</source>
+        <translation>可能未送达</translation>
+    </message>
+    <message>
+        <source>May not have reached {name}</source>
+        <translation>可能未送达 {name}</translation>
+    </message>
+    <message>
         <source>Send now</source>
         <translation>立即发送</translation>
     </message>
@@ -644,32 +723,32 @@
         <translation>排队中</translation>
     </message>
     <message>
+        <source>Queued for {name}</source>
+        <translation>正在排队等候 {name}</translation>
+    </message>
+    <message>
         <source>Sending</source>
         <translation>发送中</translation>
+    </message>
+    <message>
+        <source>Sending to {name}</source>
+        <translation>正在发送给 {name}</translation>
     </message>
     <message>
         <source>Delivered</source>
         <translation>已送达</translation>
     </message>
     <message>
+        <source>Delivered to {name}</source>
+        <translation>已送达 {name}</translation>
+    </message>
+    <message>
         <source>Answered</source>
         <translation>已回复</translation>
     </message>
     <message>
-        <source>Skipped</source>
-        <translation>已跳过</translation>
-    </message>
-    <message>
         <source>Cancelled</source>
         <translation>已取消</translation>
-    </message>
-    <message>
-        <source>Failed</source>
-        <translation>失败</translation>
-    </message>
-    <message>
-        <source>Unconfirmed</source>
-        <translation>未确认</translation>
     </message>
 </context>
 <context>
@@ -1360,91 +1439,127 @@
     </message>
     <message>
         <source>Paused: the agents have used up their budget for new tasks.</source>
-        <translation type="unfinished"></translation>
+        <translation>已暂停：智能体新建任务的额度已用完。</translation>
     </message>
     <message>
         <source>It waits for task {id}, which was cancelled.</source>
-        <translation type="unfinished"></translation>
+        <translation>它在等待任务 {id}，而该任务已取消。</translation>
     </message>
     <message>
         <source>{name} gave it back.</source>
-        <translation type="unfinished"></translation>
+        <translation>{name} 退回了任务。</translation>
     </message>
     <message>
         <source>{name} is blocked, and gave it back.</source>
-        <translation type="unfinished"></translation>
+        <translation>{name} 遇到阻碍，退回了任务。</translation>
     </message>
     <message>
         <source>Its member was removed.</source>
-        <translation type="unfinished"></translation>
+        <translation>负责的成员已被移除。</translation>
     </message>
     <message>
         <source>Another attempt was accepted.</source>
-        <translation type="unfinished"></translation>
+        <translation>已采纳另一个尝试。</translation>
     </message>
     <message>
         <source>Its check still fails, with exit code {code}.</source>
-        <translation type="unfinished"></translation>
+        <translation>检查仍未通过，退出码为 {code}。</translation>
     </message>
     <message>
         <source>Its work still conflicts with your branch.</source>
-        <translation type="unfinished"></translation>
+        <translation>它的改动仍与你的分支冲突。</translation>
     </message>
     <message>
         <source>It cannot go on.</source>
-        <translation type="unfinished"></translation>
+        <translation>任务无法继续。</translation>
     </message>
     <message>
         <source>{name}&apos;s unmerged work was set aside on the branch {branch}.</source>
-        <translation type="unfinished"></translation>
+        <translation>{name} 未合并的改动已另存到分支 {branch}。</translation>
     </message>
     <message>
         <source>The worktree {folder} is on the branch {branch}, which golutra-py does not reset.</source>
-        <translation type="unfinished"></translation>
+        <translation>工作树 {folder} 位于分支 {branch}，golutra-py 不会重置该分支。</translation>
     </message>
     <message>
         <source>There is no task {id} in this workspace.</source>
-        <translation type="unfinished"></translation>
+        <translation>此工作区中没有任务 {id}。</translation>
     </message>
     <message>
         <source>A workspace has at most {most} tasks.</source>
-        <translation type="unfinished"></translation>
+        <translation>一个工作区最多有 {most} 个任务。</translation>
     </message>
     <message>
         <source>A task needs a title.</source>
-        <translation type="unfinished"></translation>
+        <translation>任务需要一个标题。</translation>
     </message>
     <message>
         <source>These tasks would wait for each other in a cycle.</source>
-        <translation type="unfinished"></translation>
+        <translation>这些任务会循环等待彼此。</translation>
     </message>
     <message>
         <source>Several members can try a task only in worktrees of their own, and {name} has none.</source>
-        <translation type="unfinished"></translation>
+        <translation>多个成员尝试同一任务时须各有工作树，而 {name} 没有。</translation>
     </message>
     <message>
         <source>{name} is working on task {id}, and cannot also take a part of it as a task.</source>
-        <translation type="unfinished"></translation>
+        <translation>{name} 正在处理任务 {id}，不能再把其中一部分作为任务接下。</translation>
     </message>
     <message>
         <source>Task {id} has already begun.</source>
-        <translation type="unfinished"></translation>
+        <translation>任务 {id} 已经开始。</translation>
     </message>
     <message>
         <source>Task {id} is already done.</source>
-        <translation type="unfinished"></translation>
+        <translation>任务 {id} 已经完成。</translation>
     </message>
     <message>
         <source>Task {id} is being merged.</source>
-        <translation type="unfinished"></translation>
+        <translation>任务 {id} 正在合并。</translation>
     </message>
     <message>
         <source>Task {id} has no such attempt that has passed its check.</source>
-        <translation type="unfinished"></translation>
+        <translation>任务 {id} 没有这样一个已通过检查的尝试。</translation>
     </message>
     <message>
         <source>Several attempts have passed. Name one of: {names}.</source>
-        <translation type="unfinished"></translation>
+        <translation>有多个尝试通过了检查。请从中指定一个：{names}。</translation>
+    </message>
+    <message>
+        <source>The schedule {name} was skipped, because its last run has not finished.</source>
+        <translation>已跳过定时消息 {name}，因为上一次还没有结束。</translation>
+    </message>
+    <message>
+        <source>Paused, because {to} is gone.</source>
+        <translation>已暂停，因为 {to} 已不存在。</translation>
+    </message>
+    <message>
+        <source>It could not be sent.</source>
+        <translation>无法发送。</translation>
+    </message>
+    <message>
+        <source>There is no schedule named {name}.</source>
+        <translation>没有名为 {name} 的定时消息。</translation>
+    </message>
+    <message>
+        <source>There already is a schedule named {name}.</source>
+        <translation>已有名为 {name} 的定时消息。</translation>
+    </message>
+    <message>
+        <source>A workspace has at most {most} schedules.</source>
+        <translation>一个工作区最多有 {most} 条定时消息。</translation>
+    </message>
+    <message>
+        <source>A schedule needs either a cron expression or an interval.</source>
+        <translation>定时消息需要 cron 表达式或间隔，二者取其一。</translation>
+    </message>
+    <message>
+        <source>{expression} is not a cron expression that ever comes true. An example: 0 9 * * mon-fri</source>
+        <translation>{expression} 不是会触发的 cron 表达式。示例：0 9 * * mon-fri</translation>
+    </message>
+    <message>
+        <source>{interval} is not an interval. Write it like 90s, 30m, 2h or 1d.</source>
+        <translation>{interval} 不是间隔。请写成 90s、30m、2h 或 1d。</translation>
     </message>
     <message>
         <source>{program} needs both an endpoint and a model in its profile.</source>
@@ -1570,6 +1685,49 @@
     <message>
         <source>Viewed</source>
         <translation>已查看</translation>
+    </message>
+</context>
+<context>
+    <name>FileViewer</name>
+    <message>
+        <source>Files of that name</source>
+        <translation>同名文件</translation>
+    </message>
+    <message>
+        <source>The file&apos;s text</source>
+        <translation>文件内容</translation>
+    </message>
+    <message>
+        <source>Open in editor</source>
+        <translation>在编辑器中打开</translation>
+    </message>
+    <message>
+        <source>Copy the path</source>
+        <translation>复制路径</translation>
+    </message>
+    <message>
+        <source>Close</source>
+        <translation>关闭</translation>
+    </message>
+    <message>
+        <source>Loading…</source>
+        <translation>正在加载…</translation>
+    </message>
+    <message>
+        <source>This image cannot be shown.</source>
+        <translation>无法显示这张图片。</translation>
+    </message>
+    <message>
+        <source>It has no line {line}.</source>
+        <translation>该文件没有第 {line} 行。</translation>
+    </message>
+    <message>
+        <source>No editor was found on PATH.</source>
+        <translation>在 PATH 中没有找到编辑器。</translation>
+    </message>
+    <message>
+        <source>{program} could not be started.</source>
+        <translation>无法启动 {program}。</translation>
     </message>
 </context>
 <context>
@@ -2477,8 +2635,8 @@
         <translation>打开终端</translation>
     </message>
     <message>
-        <source>What its terminal shows</source>
-        <translation>它的终端显示的内容</translation>
+        <source>Question {number} of {count}</source>
+        <translation>第 {number} 个问题，共 {count} 个</translation>
     </message>
     <message>
         <source>{name} needs you</source>
@@ -2487,6 +2645,10 @@
     <message>
         <source>({count} more waiting)</source>
         <translation>（另有 {count} 个在等待）</translation>
+    </message>
+    <message>
+        <source>{keys}, then a number</source>
+        <translation>先按 {keys}，再按数字</translation>
     </message>
 </context>
 <context>
@@ -3030,6 +3192,17 @@
     </message>
 </context>
 <context>
+    <name>Sheet</name>
+    <message>
+        <source>What it asks</source>
+        <translation>它请求的内容</translation>
+    </message>
+    <message>
+        <source>Copy</source>
+        <translation>复制</translation>
+    </message>
+</context>
+<context>
     <name>ShortcutsPage</name>
     <message>
         <source>In the window</source>
@@ -3204,12 +3377,28 @@
         <translation>{count} 个步骤</translation>
     </message>
     <message>
+        <source>{count} failed</source>
+        <translation>{count} 个失败</translation>
+    </message>
+    <message>
+        <source>To do: {done} of {count} done</source>
+        <translation>待办：已完成 {done} 项，共 {count} 项</translation>
+    </message>
+    <message>
         <source>Waiting for you</source>
         <translation>等你处理</translation>
     </message>
     <message>
         <source>Working</source>
         <translation>工作中</translation>
+    </message>
+    <message>
+        <source>Fold {step}</source>
+        <translation>收起 {step}</translation>
+    </message>
+    <message>
+        <source>Unfold {step}</source>
+        <translation>展开 {step}</translation>
     </message>
 </context>
 <context>
@@ -3328,6 +3517,10 @@
         <translation>打开 {name} 的终端</translation>
     </message>
     <message>
+        <source>{read} tokens in, {written} out</source>
+        <translation>输入 {read} token，输出 {written}</translation>
+    </message>
+    <message>
         <source>Show all</source>
         <translation>展开全部</translation>
     </message>
@@ -3338,6 +3531,10 @@
     <message>
         <source>Copy code</source>
         <translation>复制代码</translation>
+    </message>
+    <message>
+        <source>Show the image {name}</source>
+        <translation>查看图片 {name}</translation>
     </message>
 </context>
 <context>

@@ -11,12 +11,15 @@ from golutra_py.agents.adapter import Adapter, Launch
 from golutra_py.agents.adapters.opencode import screen, settings
 from golutra_py.agents.adapters.opencode.api import Address, OpenCodeApi
 from golutra_py.agents.adapters.opencode.arguments import read_arguments
+from golutra_py.agents.adapters.opencode.commands import BUILT_IN
 from golutra_py.agents.adapters.opencode.events import Events
 from golutra_py.agents.adapters.providers import presets_for
-from golutra_py.agents.observations import Activity, Dialog, Noted, Prompted, Recorded
+from golutra_py.agents.keys import Keys
+from golutra_py.agents.observations import Activity, Answer, Dialog, Noted, Prompted, Recorded
 from golutra_py.agents.record_file import Json, RecordFile
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Code, Phrase
+from golutra_py.protocol.records import CliCommand
 
 
 class OpenCode(Adapter):
@@ -35,6 +38,9 @@ class OpenCode(Adapter):
     takes_provider = True
     presets = presets_for(name, "chat_completions")
     credentials = ("OPENAI_API_KEY", "OPENAI_BASE_URL")
+    steers = True
+    panels = ("/status", "/help", "/debug")
+    home_variable = "XDG_DATA_HOME"  # its sign-ins are kept there, and it has no variable of its own for that
 
     channel: OpenCodeApi
 
@@ -43,6 +49,7 @@ class OpenCode(Adapter):
         self._events = Events(time.time())
         self._theirs = read_arguments(launch.extra_args)
         self._keybinds: Json = {}
+        self._shows_a_session = False
         self._entered = ""  # the last text, which may be a command that stands for a prompt
         self._our_command = ""  # that text, if it is a command from the chat
 
@@ -86,7 +93,9 @@ class OpenCode(Adapter):
         return super().environment() | self.channel.address.variables() | {"OPENCODE_CONFIG_CONTENT": config}
 
     def accepts_input(self) -> bool:
-        return self.channel.is_open
+        """Wait for a fork to be shown: a message that is sent while it is made lands amid the copied ones."""
+        is_forking = "--fork" in self._theirs.switches and not self.launch.session_id and not self._shows_a_session
+        return self.channel.is_open and not is_forking
 
     def command_text(self, command: str) -> str:
         """Add no space: it runs a command only from the list of completions, which a space would close."""
@@ -108,8 +117,28 @@ class OpenCode(Adapter):
     def answer_keys(self, dialog: Dialog, choice: int) -> bytes:
         return b"\x1b[C" * ((choice - dialog.selected) % len(dialog.choices)) + b"\r"
 
+    def describe_dialog(self, shown: Dialog | None) -> Dialog | None:
+        request = self._events.requests.first
+        return request.dialog if request and self.channel.is_open else shown
+
+    async def answer(self, dialog: Dialog, answer: Answer, keys: Keys) -> None:
+        request = self._events.requests.first
+        if not (request and self.channel.is_open):
+            await super().answer(dialog, answer, keys)
+        else:
+            await self.channel.reply(request, answer)
+
+    def commands(self) -> list[CliCommand]:
+        described = BUILT_IN | (self.channel.commands if self.channel else {})
+        return [CliCommand(name=f"/{name}", description=words) for name, words in sorted(described.items())]
+
+    def command_rows(self, rows: list[str]) -> list[str]:
+        """Return only an open panel: no command prints into the conversation, which is redrawn all the same."""
+        return screen.panel_rows(self.view())
+
     def signal(self, title: str) -> Activity | None:
         """Take the state from the API alone: the terminal passes on the escape codes in a reply."""
+        self._shows_a_session = title.startswith("OC | ")
         return self._events.activity if self.channel.is_open else None
 
     def waiting(self) -> Code | None:
