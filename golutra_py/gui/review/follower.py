@@ -1,9 +1,8 @@
 """Keeps a diff and its comments in step with a member's folder."""
 
 import asyncio
-import time
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
 from golutra_py.gui.language.wording import worded_error
 from golutra_py.gui.review.document import DiffDocument
@@ -14,12 +13,9 @@ from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.events import CommentsChanged, Event, FolderChanged
 from golutra_py.protocol.records import Member
 
-_SHORTEST_PAUSE_S = 1.0
-_PAUSE_FACTOR = 4  # times what the last reading took, so that a huge folder keeps the engine busy only now and then
-
 
 class Follower(QObject):
-    """Reads a scope into the document, again on the engine's events, and at intervals while the member works.
+    """Reads a scope into the document, and again whenever the engine says that the folder or the comments changed.
 
     Signals: changed, after each reading and when the scope changes.
     """
@@ -37,10 +33,7 @@ class Follower(QObject):
         self._snapshot = ""
         self._reading: asyncio.Task[None] | None = None
         self._is_stale = False
-        self._next_look = QTimer(self, singleShot=True)
-        self._next_look.timeout.connect(self.read)
         mirror.heard.connect(self._on_event)
-        mirror.member_changed.connect(self._on_member_changed)
         mirror.synced.connect(self.read)
 
     @property
@@ -80,16 +73,13 @@ class Follower(QObject):
             self.read()
 
     async def _read_until_current(self, scope: Scope) -> None:
-        began = time.monotonic()
         while self._is_stale:
-            self._is_stale, began = False, time.monotonic()
+            self._is_stale = False
             try:
                 await self._read(scope)
             except RefusedError as error:
                 self.error = worded_error(error)
             self.changed.emit()
-        if self.member and self.member.busy:
-            self._next_look.start(round(1000 * max(_SHORTEST_PAUSE_S, _PAUSE_FACTOR * (time.monotonic() - began))))
 
     async def _read(self, scope: Scope) -> None:
         changes = await self._mirror.call(ListChanges(scope=scope))
@@ -100,7 +90,3 @@ class Follower(QObject):
     def _on_event(self, event: Event) -> None:
         if isinstance(event, FolderChanged | CommentsChanged) and self.member and event.member_id == self.member.id:
             self.read()
-
-    def _on_member_changed(self, member: Member) -> None:
-        if self.member and member.id == self.member.id and not self._next_look.isActive():
-            self._next_look.start(round(1000 * _SHORTEST_PAUSE_S))

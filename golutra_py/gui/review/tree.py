@@ -124,7 +124,8 @@ class FileTree(QTreeWidget):
 
     def _build(self, paths: list[str]) -> None:
         closed = {path for path, item in self._folders.items() if not item.isExpanded()}
-        current, scrolled = self.currentItem() and self.currentItem().data(0, _PATH), self.verticalScrollBar().value()
+        current = item.data(0, _PATH) if (item := self.currentItem()) else ""
+        scrolled = self.verticalScrollBar().value()
         self.blockSignals(True)
         self.clear()
         self._files, self._folders = {}, {}

@@ -1,0 +1,116 @@
+"""Opening and scrolling a diff of 500 files and 50,000 lines through the engine, beside git and a plain Qt text box."""
+
+import asyncio
+import os
+import statistics
+import sys
+import tempfile
+import time
+
+from PySide6.QtWidgets import QApplication, QPlainTextEdit
+
+from golutra_py.protocol.changes import Scope
+from tests.benchmarks.bench_window import PIXELS_A_FRAME, frame_times, run_with_qt
+from tests.gui.driving import close_window, open_window, until
+from tests.gui.review.reading import in_view
+from tests.merging.project import Tree
+from tests.rig.display import start_display
+from tests.rig.world import World
+
+FILES, FUNCTIONS = 500, 10
+# The turn rewrites the five lines that say `legacy`, so each file has 50 removed and 50 added lines in 10 hunks.
+FUNCTION = '''def upload_{file}_{n}(client, part, attempts={n}):
+    """Send part {n} of file {file}, and return the server's answer."""
+    if not part.size:
+        return None
+    legacy = client.connect("host-{file}", port={n}, legacy_mode=True)
+    for attempt in range(legacy.attempts + {n}):  # back off after failure {file}
+        answer = legacy.send(part.data[{file}:], timeout={n}.5 * 2**attempt)
+        if answer.status in legacy.accepted or answer.code == {file}{n}:
+            return legacy.finish(answer, label=f"part {{part.name}} {file}-{n}")
+    raise TimeoutError("part {n} of file {file} was not sent")
+
+
+'''
+
+
+def prepare(world):
+    project = Tree(
+        world.project,
+        world.env | {f"GIT_{who}_{what}": "a" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")},
+    )
+    for file in range(FILES):
+        source = "".join(FUNCTION.format(file=file, n=n) for n in range(1, FUNCTIONS + 1))
+        project.write(f"package_{file // 20}/module_{file}.py", source)
+    project.git("init", "--quiet")
+    project.commit()
+    member = world.add("sh", "shell")
+    world.ask("sh", "sed -i s/legacy/session/g */*.py")
+    reply = world.until(lambda: (last := world.history("sh")[-1]).changes and last)
+    assert (len(reply.changes), sum(each.added + each.removed for each in reply.changes)) == (FILES, 50_000)
+    return project, {
+        "turn": Scope(kind="turn", member_id=member.id, message_id=reply.id),
+        "unmerged": Scope(kind="unmerged", member_id=member.id),
+    }
+
+
+async def opening_time(window, scope):
+    """From the click to the painted lines."""
+    window.review.close_review()
+    await asyncio.sleep(0.5)
+    began = time.perf_counter()
+    window.review.open(scope)
+    panel = window.review.panel
+    while not panel.follower.loaded or "(loading)" in in_view(panel.view):
+        await asyncio.sleep(0.001)
+    panel.repaint()
+    return 1000 * (time.perf_counter() - began)
+
+
+async def measure(world, project, scopes):
+    window = await open_window(world.project, (1360, 860))
+    await asyncio.sleep(2)
+    print(f"First screen, the first time in this window: {await opening_time(window, scopes['turn']):.0f} ms")
+    for name, scope in scopes.items():
+        times = [await opening_time(window, scope) for _ in range(5)]
+        print(f"First screen, {name}: {statistics.median(times):.0f} ms")
+    view = window.review.panel.view
+    for name in ("Unified", "Side by side"):
+        start = view.scroller.top.file_index
+        frames = await frame_times(lambda: view.scroll_by(PIXELS_A_FRAME), view)
+        passed = view.document.sections[start : view.scroller.top.file_index]
+        print(
+            f"{name}: {frames} over {len(passed)} files, of which {sum(not each.is_read for each in passed)} were not read in time"
+        )
+        view.commands["side_by_side"].trigger()
+    began = time.perf_counter()
+    view.find_bar.open()
+    view.find_bar.field.setText("host-499")
+    await until(lambda: view.find_bar.count.text().endswith("of 20"))
+    print(f"Find through every file: {time.perf_counter() - began:.1f} s")
+    size = view.size()
+    await close_window(window)
+
+    box = QPlainTextEdit(readOnly=True)
+    box.resize(size)
+    box.show()
+    await until(lambda: box.windowHandle().isExposed())
+    began = time.perf_counter()
+    box.setPlainText(project.git("diff"))
+    box.repaint()
+    opening, bar = 1000 * (time.perf_counter() - began), box.verticalScrollBar()
+    frames = await frame_times(lambda: bar.setValue(bar.value() + PIXELS_A_FRAME // 18), box.viewport())
+    print(f"`git diff` in a QPlainTextEdit, with no colours: first screen {opening:.0f} ms; {frames}")
+
+
+def main():
+    display = start_display()
+    with tempfile.TemporaryDirectory() as folder, World(folder, agents=False) as world:
+        project, scopes = prepare(world)
+        os.environ.clear()
+        os.environ.update(world.env, DISPLAY=display, QT_QPA_PLATFORM="xcb")
+        run_with_qt(QApplication(sys.argv), measure(world, project, scopes))
+
+
+if __name__ == "__main__":
+    main()
