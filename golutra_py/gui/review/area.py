@@ -42,6 +42,8 @@ class ReviewArea(QSplitter):
         self.addWidget(work_area)
         self.splitterMoved.connect(self._on_splitter_moved)
         mirror.team_changed.connect(self._close_if_gone)
+        chat.transcript.changes_requested.connect(self.open_turn)
+        chat.transcript.undo_requested.connect(self.undo_turn)
         chat.conversation_shown.connect(self._on_conversation_shown)
         chat.focus_wanted.connect(self.uncover)
 

@@ -59,6 +59,6 @@ async def test_undo_warns_first_of_a_turn_that_overlapped_and_of_waiting(bare_wo
 
 
 async def test_a_turn_that_could_not_be_recorded_says_so(project, window):
-    write(window, "echo broken > .git/index")
+    write(window, "mkdir many; seq -f many/%g 20001 | xargs touch")
     await until(lambda: "This turn has no record of changes." in shown_text(window.chat.transcript))
     assert "Undo" not in controls(window.chat.transcript)
