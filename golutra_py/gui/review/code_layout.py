@@ -12,14 +12,22 @@ from golutra_py.gui.review.rows import Code, Line
 from golutra_py.gui.review.section import SIDES, Section
 from golutra_py.gui.review.words import changed_words
 from golutra_py.gui.transcript.canvas import Canvas, text_width
-from golutra_py.gui.transcript.text import CAPTION, Face, Paragraph, Span, font_of, token_color, utf16_length
+from golutra_py.gui.transcript.text import (
+    CAPTION,
+    SMALL_CODE,
+    Face,
+    Paragraph,
+    Span,
+    font_of,
+    token_color,
+    utf16_length,
+)
 from golutra_py.protocol.changes import Side
 
-CODE = Face(CAPTION_PX, 18, mono=True)
 SIGN_WIDTH = 20
 LONGEST_SHOWN = 2000  # characters of one line
 
-_NUMBER = Face(CAPTION_PX - 1, CODE.line_height, "text_muted", mono=True)
+_NUMBER = Face(CAPTION_PX - 1, SMALL_CODE.line_height, "text_muted", mono=True)
 _SIGNS = {"added": ("+", "success"), "removed": ("−", "danger")}
 # Characters that would break the line, hide, or turn the text around are shown as signs of the same length.
 _VISIBLE = {code: 0x2400 + code for code in range(32) if code != 9} | dict.fromkeys(
@@ -69,7 +77,7 @@ def lay_out_code(section: Section, row: Code, width: int) -> Canvas:
 
 def _write_line(canvas: Canvas, section: Section, line: Line) -> None:
     text = _shown_text(line)
-    written = canvas.write(_spans(text, section.colours(line)), CODE)
+    written = canvas.write(_spans(text, section.colours(line)), SMALL_CODE)
     if line.partner:
         _mark_words(canvas, written, line, text, _shown_text(line.partner))
     if (left_out := len(line.text) - LONGEST_SHOWN) > 0:
@@ -109,7 +117,7 @@ def _draw_gutter(
 ) -> None:
     number_width = (cell.text_left - SIGN_WIDTH - cell.left) / len(sides)
     numbers = [
-        (QRectF(cell.left + place * number_width, 0, number_width - 2, CODE.line_height), str(number))
+        (QRectF(cell.left + place * number_width, 0, number_width - 2, SMALL_CODE.line_height), str(number))
         for place, side in enumerate(sides)
         if (number := line.number(side))
     ]
@@ -120,8 +128,8 @@ def _draw_gutter(
             painter.fillRect(area, token_color(f"{line.kind}_line"))
             sign, color = _SIGNS[line.kind]
             painter.setPen(token_color(color))
-            painter.setFont(font_of(CODE))
-            sign_area = QRectF(cell.text_left - SIGN_WIDTH, 0, SIGN_WIDTH, CODE.line_height)
+            painter.setFont(font_of(SMALL_CODE))
+            sign_area = QRectF(cell.text_left - SIGN_WIDTH, 0, SIGN_WIDTH, SMALL_CODE.line_height)
             painter.drawText(sign_area, Qt.AlignmentFlag.AlignCenter, sign)
         if commented:
             painter.fillRect(QRectF(cell.left, 0, 3, area.height()), colors.warning)

@@ -6,13 +6,13 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QAction, QFontMetricsF, QImage, QPainter
 
 from golutra_py.gui.appearance.icons import paint_icon
-from golutra_py.gui.appearance.theme import UI_PX, theme
+from golutra_py.gui.appearance.theme import UI_PX
 from golutra_py.gui.language.wording import translate
-from golutra_py.gui.review.code_layout import CODE, columns, lay_out_code
+from golutra_py.gui.review.code_layout import columns, lay_out_code
 from golutra_py.gui.review.rows import Code, Draft, FileHeader, Gap, Note, Pictures, Row
 from golutra_py.gui.review.section import LINK, SIDES, Section
 from golutra_py.gui.transcript.canvas import Canvas, Control, text_width
-from golutra_py.gui.transcript.text import CAPTION, SMALL, Face, font_of, token_color
+from golutra_py.gui.transcript.text import CAPTION, SMALL, SMALL_CODE, Face, font_of, token_color
 from golutra_py.protocol.changes import ChangedFile, Side
 
 HEADER_HEIGHT = 36
@@ -128,11 +128,10 @@ def _write_viewed_mark(canvas: Canvas, viewed: bool, action: QAction) -> None:
     text = translate("Review", "Viewed")
     area = QRectF(0, 6, round(text_width(text, CAPTION)) + 36, 24)
     area.moveRight(canvas.right)
-    box = QRectF(area.left() + 7, 11, 14, 14)
-    canvas.box(box, "accent_fill" if viewed else "background", "accent_fill" if viewed else "border_strong", radius=4)
-    if viewed:
-        canvas.draw(box, lambda painter: paint_icon(painter, "check", box, theme().colors.on_accent, 12))
-    canvas.caption(box.right() + 7, text, CAPTION)
+    canvas.left = area.left() + 7
+    canvas.check_box("done" if viewed else "todo", CAPTION.line_height)
+    canvas.caption(canvas.left + 21, text, CAPTION)
+    canvas.left = 0
     canvas.control(_control(action), area)
     canvas.right = area.left()
 
@@ -163,7 +162,7 @@ def _write_gap(canvas: Canvas, section: Section, gap: Gap, commands: Commands) -
     left = columns(section, canvas.width, 1)[0].text_left
     end = canvas.caption(left, _gap_label(gap), CAPTION._replace(color="accent"))
     canvas.control(_control(commands["unfold_all"]), QRectF(left - 6, 2, end - left + 12, 24))
-    canvas.caption(end + 14, gap.heading, CODE._replace(color="text_muted"))
+    canvas.caption(end + 14, gap.heading, SMALL_CODE._replace(color="text_muted"))
     canvas.y = _GAP_HEIGHT
 
 
@@ -185,7 +184,7 @@ def _write_draft(canvas: Canvas, draft: Draft, commands: Commands) -> None:
             canvas.caption(end + 8, " · ".join(facts), CAPTION)
         canvas.y += CAPTION.line_height + 2
         if comment.outdated:
-            canvas.write(comment.code[:400].rstrip("\n"), CODE._replace(color="text_muted"))
+            canvas.write(comment.code[:400].rstrip("\n"), SMALL_CODE._replace(color="text_muted"))
         canvas.write(comment.text, _COMMENT)
     canvas.y += 6
 
@@ -221,7 +220,7 @@ def _write_note(canvas: Canvas, section: Section, note: Note, commands: Commands
         canvas.buttons([Control(translate("Review", "Try again"), commands["enter"].trigger)])
     canvas.y += 10
     if note.kind == "loading":  # about as tall as its lines will be, so that little moves when they come
-        canvas.y = max(canvas.y, CODE.line_height * (section.weight - 4))
+        canvas.y = max(canvas.y, SMALL_CODE.line_height * (section.weight - 4))
 
 
 def _write_pictures(canvas: Canvas, section: Section) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QToolTip
 
 from golutra_py.gui.appearance.icons import paint_icon
 from golutra_py.gui.appearance.theme import theme
-from golutra_py.gui.review.code_layout import CODE, SIGN_WIDTH
+from golutra_py.gui.review.code_layout import SIGN_WIDTH
 from golutra_py.gui.review.layout import HEADER_HEIGHT
 from golutra_py.gui.review.rows import Code
 from golutra_py.gui.review.scroller import Placed
@@ -17,7 +17,7 @@ from golutra_py.gui.review.selection import Selection
 from golutra_py.gui.review.surface import DiffSurface, tinted
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.transcript.canvas import Control, PlacedText
-from golutra_py.gui.transcript.text import utf16_length
+from golutra_py.gui.transcript.text import SMALL_CODE, utf16_length
 from golutra_py.gui.widgets.basics import plain_tooltip
 from golutra_py.protocol.changes import Side
 
@@ -46,10 +46,10 @@ class PointerSurface(DiffSurface):
         controls = []
         comment, text = self.commands.get("comment"), self._text_at(placed, self._side_at(x))
         if comment and comment.isEnabled() and text:
-            area = QRectF(text.origin.x() - SIGN_WIDTH + 1, 0, CODE.line_height, CODE.line_height)
+            area = QRectF(text.origin.x() - SIGN_WIDTH + 1, 0, SMALL_CODE.line_height, SMALL_CODE.line_height)
             controls.append(Control(comment.toolTip(), comment.trigger, "plus", "area", area=area))
         if (revert := self.commands.get("revert_hunk")) and row.lines[0].kind != "context":
-            area = QRectF(self.row_width - 30, 0, 26, CODE.line_height)
+            area = QRectF(self.row_width - 30, 0, 26, SMALL_CODE.line_height)
             controls.append(Control(revert.toolTip(), revert.trigger, "undo", "icon", area=area))
         return controls
 

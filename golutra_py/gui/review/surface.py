@@ -20,7 +20,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QScrollBar, QWidget
 
 from golutra_py.gui.appearance.theme import theme
-from golutra_py.gui.review.code_layout import CODE, columns
+from golutra_py.gui.review.code_layout import columns
 from golutra_py.gui.review.document import DiffDocument
 from golutra_py.gui.review.layout import CARD_MARGIN, HEADER_HEIGHT, WIDEST_CARD, lay_out, spoken
 from golutra_py.gui.review.rows import Code, Draft, FileEnd, Row
@@ -29,7 +29,7 @@ from golutra_py.gui.review.section import Section
 from golutra_py.gui.review.selection import Selection
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.transcript.canvas import Canvas, PlacedText
-from golutra_py.gui.transcript.text import utf16_length
+from golutra_py.gui.transcript.text import SMALL_CODE, utf16_length
 from golutra_py.protocol.changes import Side
 
 BAR_WIDTH = 10
@@ -108,7 +108,7 @@ class DiffSurface(QWidget):
         self.scroller.move_to(place, -y)
         self.refresh()
 
-    def reveal(self, place: Place, margin: int = CODE.line_height) -> None:
+    def reveal(self, place: Place, margin: int = SMALL_CODE.line_height) -> None:
         """Scroll as little as brings the row into view."""
         lowest = max(HEADER_HEIGHT, self.height() - self._height_of(place) - margin)
         highest = min(lowest, HEADER_HEIGHT + margin) if place.row_index else 0
@@ -158,7 +158,7 @@ class DiffSurface(QWidget):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         lines = event.angleDelta().y() / 120 * QApplication.wheelScrollLines()
-        self.scroll_by(-(event.pixelDelta().y() or round(lines * CODE.line_height)))
+        self.scroll_by(-(event.pixelDelta().y() or round(lines * SMALL_CODE.line_height)))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:

@@ -9,7 +9,6 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QAction, QContextMenuEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from golutra_py.gui.review.code_layout import CODE
 from golutra_py.gui.review.find_bar import FindBar
 from golutra_py.gui.review.keys import review_keys
 from golutra_py.gui.review.layout import HEADER_HEIGHT, UNFOLD_STEP
@@ -18,6 +17,7 @@ from golutra_py.gui.review.rows import Code, Draft, FileEnd, FileHeader, Gap, No
 from golutra_py.gui.review.scroller import Place
 from golutra_py.gui.review.selection import Selection
 from golutra_py.gui.state.mirror import Mirror
+from golutra_py.gui.transcript.text import SMALL_CODE
 from golutra_py.gui.widgets.basics import copy_text, pop_up
 
 _STEPS = {Qt.Key.Key_Down: 1, Qt.Key.Key_J: 1, Qt.Key.Key_Up: -1, Qt.Key.Key_K: -1}
@@ -110,7 +110,7 @@ class DiffView(PointerSurface):
         elif key in _STEPS:
             self._step(place, _STEPS[key], extends=bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
         elif key in _PAGES:
-            self.scroll_by(_PAGES[key] * (self.height() - HEADER_HEIGHT - CODE.line_height))
+            self.scroll_by(_PAGES[key] * (self.height() - HEADER_HEIGHT - SMALL_CODE.line_height))
         elif key in (Qt.Key.Key_Home, Qt.Key.Key_End):
             self.go_to(self.scroller.place_at(0) if key == Qt.Key.Key_Home else self.scroller.last_place(), 0)
         elif key in (Qt.Key.Key_Left, Qt.Key.Key_Right):

@@ -16,6 +16,7 @@ from golutra_py.gui.language.wording import (
     translate_phrase,
 )
 from golutra_py.gui.transcript.canvas import Canvas, Control, text_width
+from golutra_py.gui.transcript.changes import write_changes
 from golutra_py.gui.transcript.deliveries import write_deliveries
 from golutra_py.gui.transcript.item import Host, Item
 from golutra_py.gui.transcript.pictures import write_thumbnails
@@ -220,6 +221,7 @@ SECTIONS: tuple[Section, ...] = (
     write_todos,
     write_activity,
     _write_notice,
+    write_changes,
     _write_tokens,
     write_deliveries,
     _add_actions,

@@ -32,9 +32,12 @@ class TranscriptView(QWidget):
 
     Signals:
         terminal_requested(member id), file_requested(FileReference, the author's member id or None)
+        changes_requested(Message), undo_requested(Message): of a reply's turn
     """
 
     terminal_requested = Signal(int)
+    changes_requested = Signal(object)
+    undo_requested = Signal(object)
     file_requested = Signal(object, object)
 
     def __init__(self, mirror: Mirror, message_actions: list[MessageAction]) -> None:
@@ -110,6 +113,12 @@ class TranscriptView(QWidget):
 
     def open_file(self, reference: FileReference, author_id: int | None) -> None:
         self.file_requested.emit(reference, author_id)
+
+    def show_changes(self, reply: Message) -> None:
+        self.changes_requested.emit(reply)
+
+    def undo_turn(self, reply: Message) -> None:
+        self.undo_requested.emit(reply)
 
     def request(self, request: Request[None]) -> None:
         self._mirror.request(request)
