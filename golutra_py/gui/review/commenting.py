@@ -70,7 +70,7 @@ class Commenting(QObject):
         self.box: CommentBox | None = None
         self._request_for: Callable[[str], Request[Any]] | None = None
         self._subject: object = None  # what the open box is about
-        self._set_aside: dict[object, str] = {}  # by subject: the text of a box that was cancelled or refused
+        self._set_aside: dict[object, str] = {}  # by subject: a text that was cancelled, refused or deleted
         view.add_command("comment", view.on_cursor(self._open))
         view.add_command("delete_comment", view.on_cursor(self._delete))
 
@@ -146,4 +146,6 @@ class Commenting(QObject):
 
     def _delete(self, place: Place) -> None:
         if isinstance(place.row, Draft):
-            self._mirror.request(DeleteComment(comment_id=place.row.comment.id))
+            comment = place.row.comment
+            self._set_aside[comment.path, LineRange(comment.side, comment.line, comment.end_line)] = comment.text
+            self._mirror.request(DeleteComment(comment_id=comment.id))

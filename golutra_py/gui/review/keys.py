@@ -4,7 +4,10 @@ from golutra_py.gui.language.wording import translate
 
 
 def review_keys() -> dict[str, tuple[str, str]]:
-    """Return each command's text and keys by its name, in the order of the menu."""
+    """Return each command's text and keys by its name, in the order of the menu.
+
+    No plain letter changes a file, since someone may type here who meant the chat.
+    """
     return {
         "comment": (translate("Review", "Comment"), "C"),
         "delete_comment": (translate("Review", "Delete the comment"), "Del"),
@@ -19,10 +22,10 @@ def review_keys() -> dict[str, tuple[str, str]]:
         "viewed": (translate("Review", "Mark the file as viewed, or not"), "V"),
         "fold": (translate("Review", "Fold or unfold the file"), "X"),
         "unfold_all": (translate("Review", "Show all these unchanged lines"), "E"),
-        "revert_hunk": (translate("Review", "Revert this hunk"), "R"),
-        "revert_file": (translate("Review", "Revert the file"), "Shift+R"),
+        "revert_hunk": (translate("Review", "Revert this hunk"), "Ctrl+R"),
+        "revert_file": (translate("Review", "Revert the file"), "Ctrl+Shift+R"),
         "side_by_side": (translate("Review", "Side by side, or unified"), "S"),
         "tree": (translate("Review", "Show or hide the file tree"), "T"),
         "widen": (translate("Review", "Fill the window, or show the chat"), "W"),
-        "reviewed": (translate("Review", "Mark all as reviewed"), "Shift+V"),
+        "reviewed": (translate("Review", "Mark all as reviewed"), "Alt+V"),
     }

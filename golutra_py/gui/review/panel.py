@@ -44,7 +44,7 @@ class ReviewPanel(QWidget):
         self.follower = Follower(mirror, view.document)
         self.notice = NoticeBar("banner", closable=True)
         self.commenting = Commenting(mirror, view)
-        Reverting(mirror, view, self.follower, self.notice)
+        self._reverting = Reverting(mirror, view, self.follower, self.notice)
         view.add_command("viewed", view.on_cursor(self._mark_viewed_and_go_on))
         view.add_command("send", lambda: mirror.spawn(self._ask_to_send()))
         view.add_command("reviewed", lambda: mirror.spawn(self._mark_reviewed()))
@@ -60,7 +60,7 @@ class ReviewPanel(QWidget):
     def show_scope(self, scope: Scope) -> None:
         if scope != self.follower.scope:
             self.commenting.save()
-            self.notice.hide()
+            self._reverting.forget()
         self.scopes.show_scope(scope)
         self.follower.follow(scope)
 
@@ -135,6 +135,7 @@ class ReviewPanel(QWidget):
         self.view.current_file_changed.connect(self.tree.set_current)
         self.view.commands["side_by_side"].triggered.connect(self._on_layout_chosen)
         self.scopes.chosen.connect(self.show_scope)
+        self.scopes.newer_turn_came.connect(self._offer_turn)
         self.footer.merge_requested.connect(self.merge_requested)
         self.follower.changed.connect(self._show_state)
         self._mirror.team_changed.connect(self._show_state)
@@ -171,6 +172,11 @@ class ReviewPanel(QWidget):
         size = _TREE_WIDTH if beside else ROW_HEIGHT * min(self._file_count, _MOST_ROWS_ABOVE) + 8
         room = self.width() if beside else self._pages.height()
         self._split.setSizes([size, max(1, room - size - 1)])
+
+    def _offer_turn(self, scope: Scope) -> None:
+        if member := self.follower.member:
+            text = self.tr("{name} has a newer turn.").format(name=member.name)
+            self.notice.show_notice(text, self.tr("Show it"), lambda: self.show_scope(scope))
 
     def _toggle_tree(self) -> None:
         self._wants_tree = self.tree.isHidden()

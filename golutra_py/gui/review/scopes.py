@@ -9,9 +9,13 @@ from golutra_py.protocol.records import Message
 
 
 class ScopeSelect(Select):
-    """Offers a member's scopes. A newer turn is offered beside the one that is being read. Signals: chosen(Scope)."""
+    """Offers a member's scopes. A newer turn is offered beside the one that is being read.
+
+    Signals: chosen(Scope); newer_turn_came(Scope), while an earlier turn is being read.
+    """
 
     chosen = Signal(object)
+    newer_turn_came = Signal(object)
 
     def __init__(self, mirror: Mirror) -> None:
         super().__init__()
@@ -31,6 +35,8 @@ class ScopeSelect(Select):
             self._latest_turns[member_id] = message.id
             if self._scope and self._scope.member_id == member_id:
                 self.show_scope(self._scope)
+                if self._scope.message_id and self._scope.message_id < message.id:
+                    self.newer_turn_came.emit(self._scope.model_copy(update={"message_id": message.id}))
 
     def show_scope(self, scope: Scope) -> None:
         self._scope, member_id = scope, scope.member_id or 0

@@ -69,6 +69,7 @@ class DiffSurface(QWidget):
         self.bar = QScrollBar(self)
         self.bar.setSingleStep(_BAR_UNITS)
         self.bar.valueChanged.connect(self._on_bar_moved)
+        self.bar.sliderReleased.connect(self.refresh)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName(self.tr("Changes"))

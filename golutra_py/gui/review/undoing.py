@@ -76,8 +76,13 @@ class Reverting(QObject):
         self._view = view
         self._follower = follower
         self._notice = notice
+        self._reverts: list[tuple[int, str]] = []  # each one's id and its notice
         view.add_command("revert_hunk", view.on_cursor(self._revert_hunk)).setAutoRepeat(False)
         view.add_command("revert_file", view.on_cursor(self._revert_file)).setAutoRepeat(False)
+
+    def forget(self) -> None:
+        self._reverts.clear()
+        self._notice.hide()
 
     def _revert_hunk(self, place: Place) -> None:
         if isinstance(place.row, Code) and place.row.hunk is not None:
@@ -94,12 +99,17 @@ class Reverting(QObject):
             except RefusedError:
                 self._follower.read()  # the file may no longer be as it is shown
                 raise
-            text = done.format(path=file.path)
-            self._notice.show_notice(
-                text, self.tr("Bring it back"), lambda: self._mirror.spawn(self._restore(revert_id))
-            )
+            self._reverts.append((revert_id, done.format(path=file.path)))
+            self._offer_last()
 
-    async def _restore(self, revert_id: int) -> None:
+    def _offer_last(self) -> None:
+        if self._reverts:
+            text = self._reverts[-1][1]
+            self._notice.show_notice(text, self.tr("Bring it back"), lambda: self._mirror.spawn(self._restore()))
+
+    async def _restore(self) -> None:
+        revert_id, _ = self._reverts.pop()
         result = await self._mirror.call(RestoreReverted(revert_id=revert_id))
         if result.conflicts:
             _show_conflicts(self._mirror, self._view.window(), result)
+        self._offer_last()

@@ -184,6 +184,6 @@ async def test_the_diff_view_works_without_the_panel(project, window):
     view.setFocus()
     await view.document.show(changes.member_id, changes.files)
     await until(lambda: "-line 1" in in_view(view))
-    keys("N", "Return", "R")
+    keys("N", "Return", "Ctrl+R")
     assert cursor(view) == "-line 1"
     assert view.controls_of(placed_row(view, "-line 1"), 0) == []

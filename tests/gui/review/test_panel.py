@@ -120,9 +120,13 @@ async def test_a_hunk_and_a_file_are_reverted_and_brought_back(project, window):
     project.edit("a.txt", "line 10\n", "ten\n")
     project.edit("a.txt", "line 90\n", "ninety\n")
     edited, panel = project.read("a.txt"), await open_review(window)
-    keys("N", "N", "R")
+    keys("N", "N", "R", "Shift+R", "Ctrl+R")
     await until(lambda: "+ninety" not in in_view(panel.view) and panel.notice.isVisible())
     assert project.read("a.txt") == edited.replace("ninety", "line 90")
+    keys("Home", "N", "Ctrl+R")
+    await until(lambda: panel.message.isVisible() and project.status == [])
+    click(panel.notice.button)
+    await until(lambda: "+ten" in in_view(panel.view) and panel.notice.isVisible())
     click(panel.notice.button)
     await until(lambda: "+ninety" in in_view(panel.view))
     assert project.read("a.txt") == edited
@@ -132,7 +136,7 @@ async def test_a_hunk_and_a_file_are_reverted_and_brought_back(project, window):
     await until(window.banners.error.isVisible)
     assert "TEN" in project.read("a.txt")
     await until(lambda: "+TEN" in in_view(panel.view))
-    keys("Shift+R")
+    keys("Ctrl+Shift+R")
     await until(lambda: panel.message.isVisible() and panel.message.text() == "There is nothing to commit.")
     assert project.status == []
 
@@ -152,7 +156,8 @@ async def test_a_running_turn_is_followed_and_a_newer_one_is_offered(bare_world,
     write(window, "echo three >> b")
     await until(lambda: panel.scopes.count() == 4 and not member_named(window, "sh").busy)
     assert (panel.scopes.currentText(), in_view(panel.view)) == ("This turn", ["# b", "+one", "+two"])
-    await choose_scope(panel, "The latest turn")
+    assert panel.notice.label.text() == "sh has a newer turn."
+    click(panel.notice.button)
     await until(lambda: in_view(panel.view) == ["# b", " one", " two", "+three"])
     assert not panel.view.commands["comment"].isEnabled()
 
