@@ -26,6 +26,7 @@ from tests.gui.driving import (
     terminal_text,
     until,
 )
+from tests.review_screenshot import prepare_review, show_review
 from tests.rig.display import start_display
 from tests.rig.world import ASKS_PERMISSION, ROOT, World
 
@@ -169,6 +170,13 @@ async def take_chats(world, window, folder):
     world.control("builder", "interrupt")
 
 
+async def take_review(world, window, folder):
+    window.resize(1440, 860)
+    await activate(window)
+    await show_review(window, prepare_review(world))
+    await save(window, folder, "review")
+
+
 async def take_chinese(world, folder):
     world.call(requests.SaveSettings(settings=Settings(display_name="我", language="zh_CN")))
     preferences = Preferences()
@@ -188,6 +196,7 @@ async def take_all(world, folder):
     window.commands["theme_dark"].trigger()
     await take_terminals(world, window, folder)
     await take_chats(world, window, folder)
+    await take_review(world, window, folder)
     await close_window(window)
     await take_chinese(world, folder)
 

@@ -2945,6 +2945,14 @@
         <translation>正在加载…</translation>
     </message>
     <message>
+        <source>{name} has a newer turn.</source>
+        <translation>{name} 有更新的回合。</translation>
+    </message>
+    <message>
+        <source>Show it</source>
+        <translation>查看</translation>
+    </message>
+    <message>
         <source>Marked as reviewed. “Since my last review” starts here.</source>
         <translation>已标为已审查。“自上次审查以来”将从这里算起。</translation>
     </message>
