@@ -34,6 +34,7 @@ class Checkout:
     common_dir: Path
     env: dict[str, str] = field(repr=False)
     variables: dict[str, str] = field(default_factory=dict)  # for git, on top of the user's
+    options: tuple[str, ...] = ()  # before every command
 
     @classmethod
     async def at(cls, folder: str, env: dict[str, str]) -> Self:
@@ -56,7 +57,13 @@ class Checkout:
     async def attempt(self, *arguments: str, stdin: bytes = b"") -> GitResult:
         """Run git here, whatever its exit code."""
         return await run_git(
-            self.env, str(self.root), *arguments, stdin=stdin, limit_s=CHECKOUT_LIMIT_S, variables=self.variables
+            self.env,
+            str(self.root),
+            *self.options,
+            *arguments,
+            stdin=stdin,
+            limit_s=CHECKOUT_LIMIT_S,
+            variables=self.variables,
         )
 
     async def git(self, *arguments: str, stdin: bytes = b"") -> str:

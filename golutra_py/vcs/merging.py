@@ -113,14 +113,14 @@ class Merger:
         worktree, present = self.worktree, trial.work
         if present.commit != present.head:
             parents = (await worktree.git("rev-parse", f"{present.commit}^@")).split()
-            commit = await work.commit_with_hooks(worktree, self.own, present.tree, message, *parents)
+            commit = await work.commit_with_hooks(worktree, present.tree, message, *parents)
             await worktree.git("reset", "--quiet", commit)
         return await worktree.head()
 
     async def commit(self, trial: Trial, message: str, *, squash: bool) -> str:
         """Make the commit that the user's branch is to get. The worktree must be up to date."""
         parents = [trial.target] if squash else [trial.target, await self._with_all_committed(trial, message)]
-        return await work.commit_with_hooks(self.worktree, self.own, trial.tree, message, *parents)
+        return await work.commit_with_hooks(self.worktree, trial.tree, message, *parents)
 
     async def _with_all_committed(self, trial: Trial, message: str) -> str:
         """Return the member's side of a merge commit: its own commits, and one more for what is uncommitted."""

@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from golutra_py.protocol.errors import RefusedError
@@ -113,7 +113,7 @@ async def files_with_new_markers(checkout: Checkout, paths: list[str]) -> list[s
 
 
 async def as_the_user(worktree: Checkout, own: Checkout) -> Checkout:
-    """Return the worktree with the identity that commits have in the user's own checkout."""
+    """Return the worktree with the identity and the hooks of the user's own checkout."""
     variables: dict[str, str] = {}
     for role in ("AUTHOR", "COMMITTER"):
         found = re.match(
@@ -122,14 +122,11 @@ async def as_the_user(worktree: Checkout, own: Checkout) -> Checkout:
         if not found:
             raise RefusedError(Phrase.NO_GIT_IDENTITY.code())
         variables |= {f"GIT_{role}_NAME": found[1], f"GIT_{role}_EMAIL": found[2]}
-    return worktree.with_variables(**variables)
+    return replace(worktree.with_variables(**variables), options=("-c", await own.hooks_setting()))
 
 
-async def commit_with_hooks(worktree: Checkout, own: Checkout, tree: str, message: str, *parents: str) -> str:
-    """Commit a tree that the worktree's files match, and return the commit, which is on no branch yet.
-
-    The hooks are those of the user's own checkout, and they run in the worktree.
-    """
+async def commit_with_hooks(worktree: Checkout, tree: str, message: str, *parents: str) -> str:
+    """Commit a tree that the worktree's files match, and return the commit, which is on no branch yet."""
     with _spare_git_dir(worktree) as spare:
         staging = worktree.with_variables(GIT_INDEX_FILE=str(spare / "index"))
         await staging.git(*_WHOLE_INDEX, "read-tree", "--reset", tree)
@@ -137,7 +134,7 @@ async def commit_with_hooks(worktree: Checkout, own: Checkout, tree: str, messag
             (spare / name).write_text(f"{parent}\n", "ascii")
         (spare / "MERGE_MODE").write_text("no-ff", "ascii")  # or git drops a parent that the other one contains
         committing = worktree.with_variables(GIT_DIR=str(spare), GIT_WORK_TREE=str(worktree.root))
-        settings = ("-c", await own.hooks_setting(), "-c", "gc.auto=0", "-c", "maintenance.auto=false")
+        settings = ("-c", "gc.auto=0", "-c", "maintenance.auto=false")
         _check_committed(await committing.attempt(*settings, "commit", "--quiet", "--file=-", stdin=message.encode()))
         return await committing.head()
 

@@ -236,7 +236,8 @@ async def test_the_users_hooks_run_and_not_those_that_the_member_wrote(project):
     project.hook("pre-commit", "if git diff --cached | grep -q '^+TODO'; then echo No TODO; exit 1; fi", "hooks")
     project.hook("commit-msg", 'echo "Seen-by: hook" >> "$1"', "hooks")
     project.write(".git/info/exclude", "hooks\n")
-    project.ada.hook("pre-commit", "touch ran", "hooks")
+    for hook in ("pre-commit", "post-merge", "post-index-change"):
+        project.ada.hook(hook, "touch ran", "hooks")
     project.ada.write("c", "TODO\n")
     before = project.state(), project.ada.state()
     result = await project.merge()
@@ -245,8 +246,23 @@ async def test_the_users_hooks_run_and_not_those_that_the_member_wrote(project):
     assert "No TODO" in (await project.call(merging.SendMergeProblem, problem=result)).text
 
     project.ada.write("c", "done\n")
+    project.commit("second", b="ann\n")
     await project.merge(message="Add c")
     assert project.git("log", "-1", "--format=%B") == "Add c\nSeen-by: hook"
+    assert not (project.ada.root / "ran").exists()
+
+
+async def test_what_a_formatting_hook_stages_is_merged(project):
+    script = "git stash create && for f in $(git diff --cached --name-only); do echo tidy > $f; git add $f; done"
+    project.hook("pre-commit", script)
+    project.ada.write("c", "untidy\n")
+    await project.merge()
+    assert (project.read("c"), project.ada.read("c"), project.ada.status, project.status) == (
+        "tidy\n",
+        "tidy\n",
+        [],
+        [],
+    )
 
 
 async def test_a_branch_that_is_not_ours_keeps_its_commits(project):

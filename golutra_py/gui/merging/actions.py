@@ -10,7 +10,7 @@ from golutra_py.protocol.records import Member
 
 
 def add_merge_actions(actions: Actions, merges: MergeCommands, member_on_show: Callable[[], Member | None]) -> None:
-    def add(name: str, text: str, run: Callable[[Member], None], keys: str = "") -> None:
+    def add(name: str, text: str, run: Callable[[Member], object], keys: str = "") -> None:
         actions.add(name, text, lambda: (member := member_on_show()) and run(member), keys)
 
     add("merge", translate("Commands", "Merge, commit or push this member's work…"), merges.merge, "Ctrl+Shift+Y")

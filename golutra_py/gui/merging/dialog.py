@@ -5,7 +5,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QPushButton, QStackedWidget, QWidget
 
 from golutra_py.gui.appearance.theme import set_role
-from golutra_py.gui.language.wording import sentence_and_detail
+from golutra_py.gui.language.wording import sentence_and_detail, translate
 from golutra_py.gui.merging.attempt import MergeAttempt, progress_label
 from golutra_py.gui.merging.form import FileList, MergeForm
 from golutra_py.gui.merging.output import FinishedOutput, LiveOutput
@@ -28,7 +28,11 @@ class MergeDialog(FormDialog):
 
     def __init__(self, mirror: Mirror, parent: QWidget, member: Member, attempt: MergeAttempt) -> None:
         has_worktree = member.spec.worktree
-        title = MergeDialog.tr("Merge {name}'s work") if has_worktree else MergeDialog.tr("Commit {name}'s work")
+        title = (
+            translate("MergeDialog", "Merge {name}'s work")
+            if has_worktree
+            else translate("MergeDialog", "Commit {name}'s work")
+        )
         super().__init__(mirror, parent, title.format(name=member.name))
         self._member = member
         self._merge_attempt = attempt

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from golutra_py.gui.appearance.theme import set_role
-from golutra_py.gui.language.wording import sentence_and_detail
+from golutra_py.gui.language.wording import sentence_and_detail, translate
 from golutra_py.gui.merging.attempt import is_setting_up, set_up_failure
 from golutra_py.gui.merging.output import FinishedOutput, LiveOutput
 from golutra_py.gui.merging.workspace_commands import WorkspaceCommandsDialog
@@ -18,7 +18,9 @@ class SetUpDialog(FormDialog):
     """It closes by itself once the member runs."""
 
     def __init__(self, mirror: Mirror, parent: QWidget, member: Member) -> None:
-        super().__init__(mirror, parent, SetUpDialog.tr("Setting up {name}'s worktree").format(name=member.name))
+        super().__init__(
+            mirror, parent, translate("SetUpDialog", "Setting up {name}'s worktree").format(name=member.name)
+        )
         self._member_id = member.id
         self.summary = label(wrap=True)
         self._heading.addWidget(self.summary)

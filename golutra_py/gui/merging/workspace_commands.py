@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from golutra_py.gui.appearance.theme import CAPTION_PX, theme
+from golutra_py.gui.language.wording import translate
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.basics import column, label
 from golutra_py.gui.widgets.dialogs import FormDialog
@@ -12,9 +13,12 @@ from golutra_py.protocol.merging import GetWorkspaceCommands, SetWorkspaceComman
 
 class WorkspaceCommandsDialog(FormDialog):
     def __init__(self, mirror: Mirror, parent: QWidget, workspace_id: int) -> None:
-        title = WorkspaceCommandsDialog.tr("Check and set-up commands")
+        title = translate("WorkspaceCommandsDialog", "Check and set-up commands")
         super().__init__(
-            mirror, parent, title, WorkspaceCommandsDialog.tr("Your shell runs them in the member's worktree.")
+            mirror,
+            parent,
+            title,
+            translate("WorkspaceCommandsDialog", "Your shell runs them in the member's worktree."),
         )
         self._workspace_id = workspace_id
         self.check, self.setup = _command_box("npm test"), _command_box("npm install")
