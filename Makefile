@@ -26,6 +26,7 @@ test-latest: test-setup
 
 soak: test-setup
 	$(ISOLATED) $(BIN)/python -m tests.reliability.soak $(ARGS)
+	$(ISOLATED) $(BIN)/python -m tests.reliability.soak_tasks
 
 style: test-setup
 	$(BIN)/ruff check .
