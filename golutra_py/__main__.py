@@ -1,5 +1,6 @@
 """Picks the window, the engine, the MCP server, a hook or a command, and imports only that one."""
 
+import gc
 import sys
 from io import TextIOWrapper
 
@@ -16,6 +17,8 @@ def main() -> None:
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for what the console's encoding lacks
     arguments = sys.argv[1:]
+    if arguments[:1] == ["mcp"]:
+        gc.set_threshold(50_000)  # two start with every member, and collecting took a fifth of their imports' time
     match arguments:
         case ["hook", folder]:
             from golutra_py.cli.hook import session_started
