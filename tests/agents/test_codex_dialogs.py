@@ -2,7 +2,10 @@
 
 import pytest
 
+from golutra_py.agents.command_output import CommandWatch
+from golutra_py.agents.observations import Activity
 from golutra_py.agents.screen.reader import read_screen
+from golutra_py.agents.turn.observation import Observation
 from golutra_py.protocol.phrases import Phrase
 from tests.agents.codex_records import Played
 
@@ -98,3 +101,10 @@ def test_these_screens_take_a_message(played, screen):
     played.show(screen)
     reading = read_screen(played.codex.view(), played.codex.layout)
     assert (reading.idle, reading.draft) == (True, None)
+
+
+def test_a_commands_output_is_not_whole_while_it_says_that_it_is_loading(played):
+    watch = CommandWatch("/mcp", [], 0, opens_panel=False)
+    idle = Observation(5, read_screen(played.codex.view(), played.codex.layout), Activity.IDLE, quiet_s=5)
+    assert watch.step(idle, [], ["• Loading MCP inventory…", ""]) is None
+    assert "team: connected" in watch.step(idle, [], ["  • team: connected (3 tools)", ""]).text

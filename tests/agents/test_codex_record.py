@@ -173,6 +173,11 @@ def test_a_script_that_computes_its_commands_shows_those_that_ran(played):
     assert commands == [("echo out; exit 1", "failed"), ("cat a.txt", "ok")]
 
 
+def test_a_command_that_a_script_does_not_name_is_a_step_too(played):
+    entries = played.read("script-edit", change=lambda line: line.replace("tools.apply_patch", "tools[name]"))
+    assert [(step.tool, step.status) for step in reply_of(entries).steps] == [("exec", "ok"), ("apply_patch", "ok")]
+
+
 @pytest.mark.parametrize("case", ["edit", "script-edit"])
 def test_an_edit_has_its_diff_with_short_paths(played, case):
     (step,) = reply_of(played.read(case)).steps

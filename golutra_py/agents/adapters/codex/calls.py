@@ -82,21 +82,20 @@ class Calls:
             self._open[call.key] = call
             yield call.step()
 
-    def complete(self, item: Json) -> Iterator[Recorded]:
+    def complete(self, item: Json, *, of_this_turn: bool) -> Iterator[Recorded]:
         """Read the item that holds the result of a command, an edit or a call of an MCP tool."""
         done = self._call_of(item)
-        known = self._known_as(done)
-        if known and self._background.pop(known.key, None):
-            yield WorkEnded(known.key, wakes=False)
+        if not of_this_turn:
+            if shell := _known_as(done, self._background):
+                yield WorkEnded(self._background.pop(shell.key).key, wakes=False)
             return
-        if known:
+        if known := _known_as(done, self._open):
             done.key = self._open.pop(known.key).key
-            if known.arguments is None:  # it may stand in a loop
+            if known.arguments is None and not known.is_shell:  # it may stand in a loop
                 known.key = str(item["id"])
                 self._open[known.key] = known
-        if known or self._open:  # and otherwise it is from a turn that is over
-            yield done.step()
-            yield ToolEnded(done.key, item.get("status") != "completed", _output_of(item))
+        yield done.step()
+        yield ToolEnded(done.key, item.get("status") != "completed", _output_of(item))
 
     def _call_of(self, item: Json) -> Call:
         key = str(item["id"])
@@ -105,16 +104,6 @@ class Calls:
         if item["type"] == "McpToolCall":
             return Call(key, mcp_tool(item["server"], item["tool"]), item.get("arguments") or {})
         return Call(key, COMMAND, {"cmd": item["command"][-1]})
-
-    def _known_as(self, done: Call) -> Call | None:
-        """Return the call that an item ends. One from a script has an id of its own, so it is known by what it did."""
-        calls = self._open | self._background
-        if done.key in calls:
-            return calls[done.key]
-        scripted = [call for call in calls.values() if call.script_id and call.tool == done.tool]
-        alike = [call for call in scripted if call.arguments is not None and _traits(call) == _traits(done)]
-        computed = [call for call in scripted if call.arguments is None]
-        return min(alike or computed, key=lambda call: call.is_shell, default=None)
 
     def returned(self, payload: Json) -> Iterator[Recorded]:
         """Read what the model is told about a call or a script."""
@@ -151,6 +140,16 @@ class Calls:
 def mcp_tool(server: str, tool: str) -> str:
     """Return the name by which the model knows a server's tool."""
     return re.sub(r"\W", "_", f"mcp__{server}__{tool}")
+
+
+def _known_as(done: Call, calls: dict[str, Call]) -> Call | None:
+    """Return the call that an item ends. One from a script has an id of its own, so it is known by what it did."""
+    if done.key in calls:
+        return calls[done.key]
+    scripted = [call for call in calls.values() if call.script_id and call.tool == done.tool]
+    alike = [call for call in scripted if call.arguments is not None and _traits(call) == _traits(done)]
+    computed = [call for call in scripted if call.arguments is None]
+    return min(alike or computed, key=lambda call: call.is_shell, default=None)
 
 
 def _todos(plan: list[Json]) -> tuple[Todo, ...]:

@@ -37,6 +37,7 @@ class Rollout:
         self.entered = ""  # the last text that went into the box
         self.plan = ""  # the one that the latest turn proposed
         self._follows_plan = False
+        self._turn_id = ""
         self.calls = Calls(folder)
         self._subagents = subagents
         self._zone = zone
@@ -63,6 +64,7 @@ class Rollout:
                 yield from self._leave_conversation()
             case "event_msg", "task_started":
                 self.in_turn, self._follows_plan, self.plan = True, bool(self.plan), ""
+                self._turn_id = payload["turn_id"]
                 self._begin_turn(payload.get("turn_attribution") or {})
             case "event_msg", "item_completed":
                 yield from self._item(payload["item"], payload.get("turn_id", ""))
@@ -112,7 +114,7 @@ class Rollout:
                 yield Noted(Phrase.COMPACTED)
             case "CommandExecution" | "FileChange" | "McpToolCall":
                 self._was_declined = item.get("status") == "declined"
-                yield from self.calls.complete(item)
+                yield from self.calls.complete(item, of_this_turn=self.in_turn and turn_id == self._turn_id)
             case "WebSearch":
                 key = str(item["id"])
                 yield from (UsedTool(key, "web_search", summarize(item.get("query", ""))), ToolEnded(key, failed=False))
