@@ -228,8 +228,10 @@ def test_the_users_keys_display_hooks_and_servers_work_beside_ours(user):
         role="You mind the commas.",
     )
     try:
-        user.until(lambda: "Hooks need review" in user.screen("di"))
-        user.keys("di", "2", "Enter")
+        user.until(lambda: (question := user.member("di").question) and "Hooks need review" in question.text)
+        user.keys("di", "2")
+        user.until(lambda: "› 2." in user.screen("di"))
+        user.keys("di", "Enter")
         assert user.ask("di", user.script("**Exact**")).text == "**Exact**"
         assert "» " in user.screen("di")
         call = user.model.calls[-1]
