@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from golutra_py.agents.adapters.gemini import Gemini
 from golutra_py.protocol import requests
 from golutra_py.protocol.phrases import Phrase
 from tests.e2e.chatting import Chat, options
@@ -139,3 +140,12 @@ def test_tokens_add_up_across_a_compaction_a_restart_and_a_sub_agent(gem):
     member = gem.world.member("gem")
     assert (member.model, member.context_used, member.context_size) == ("gemini-2.5-pro", 4010, 1_048_576)
     assert "/stats" in [one.name for one in gem.world.call(requests.ListCommands(member_id=member.id))]
+
+
+@full
+def test_a_home_of_its_own_has_the_records_and_the_settings(world):
+    (world.home / "own").mkdir()
+    (world.home / ".gemini").rename(world.home / "own/.gemini")
+    world.env[Gemini.home_variable] = str(world.home / "own")
+    world.add("gem", "gemini")
+    assert world.ask("gem", world.script("**Exact**")).text == "**Exact**"

@@ -73,13 +73,14 @@ def gem(running, request):
 
 
 def test_compaction_repeats_no_hand_off(gem):
-    gem.add("bob", "shell")
+    gem.call(requests.SetDnd(member_id=gem.add("bob", "gemini").id, on=True))  # he need not run to get a delivery
+    gem.control("bob", "stop")
     gem.ask("gem", gem.script(LONG))
     gem.ask("gem", gem.script(LONG))
-    compactions, hand_off = notes(gem, Phrase.COMPACTED), "@bob echo once >> handed"
-    gem.model.scripts["[bob in"] = [{"text": "Thanks.", "tokens": 9000}]
+    compactions, hand_off = notes(gem, Phrase.COMPACTED), "@bob delete the branch"
+    gem.model.scripts["bob gave no answer"] = [{"text": "Later, then.", "tokens": 9000}]
     gem.settled(gem.send("#general", "@gem " + gem.script({"text": hand_off, "tokens": 9000})))
-    gem.until(lambda: hand_off in said_by(gem, "gem"))
+    gem.until(lambda: "Later, then." in said_by(gem, "gem"))
     gem.until(lambda: all(d.state.settled for m in gem.history("#general") for d in m.deliveries))
     typed = said_by(gem, "ann")
 

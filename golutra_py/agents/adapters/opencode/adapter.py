@@ -17,6 +17,7 @@ from golutra_py.agents.adapters.providers import presets_for
 from golutra_py.agents.keys import Keys
 from golutra_py.agents.observations import Activity, Answer, Dialog, Noted, Prompted, Recorded
 from golutra_py.agents.record_file import Json, RecordFile
+from golutra_py.agents.screen.reader import read_screen
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.protocol.records import CliCommand
@@ -118,8 +119,10 @@ class OpenCode(Adapter):
         return b"\x1b[C" * ((choice - dialog.selected) % len(dialog.choices)) + b"\r"
 
     def describe_dialog(self, shown: Dialog | None) -> Dialog | None:
+        """Wait until the request has taken the box's place: a key or an abort before that would leave it open."""
         request = self._events.requests.first
-        return request.dialog if request and self.channel.is_open else shown
+        is_drawn = request and self.channel.is_open and read_screen(self.view(), self.layout).box is None
+        return request.dialog if request and is_drawn else shown
 
     async def answer(self, dialog: Dialog, answer: Answer, keys: Keys) -> None:
         request = self._events.requests.first
