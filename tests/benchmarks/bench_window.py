@@ -3,11 +3,13 @@
 import asyncio
 import itertools
 import os
+import sqlite3
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import closing
 
 import psutil
 import qasync
@@ -15,13 +17,16 @@ from PySide6.QtWidgets import QApplication, QTextBrowser
 
 from golutra_py.gui.transcript.canvas import Canvas
 from golutra_py.gui.transcript.markdown import write_growing_markdown, write_markdown
-from tests.gui.driving import close_window, open_window, store_messages, until
+from golutra_py.protocol.requests import CreateChannel, OpenWorkspace
+from tests.gui.driving import close_window, open_window, show_chat, store_messages, until
+from tests.gui.samples import STEPS
 from tests.rig.display import start_display
 from tests.rig.world import ROOT, World
 
 FRAMES, PIXELS_A_FRAME = 1500, 120
 PEER_MESSAGES = 2000
 IDLE_S = 10
+TURN_STEPS = 500
 REPLIES = [
     "Reply {n}: the call in `upload_{n}()` **never retries**, so one timeout loses the file. " * 3,
     "Step {n}:\n\n```python\n" + "for attempt in range({n}):  # back off\n    send('part', attempt)\n" * 6 + "```",
@@ -72,15 +77,16 @@ def start_times(world, source, *, stop_engine=False):
 
 
 async def frame_times(scroll, widget):
-    times = []
+    times, work = [], []
     for _ in range(FRAMES):
-        began = time.perf_counter()
+        began, used = time.perf_counter(), time.thread_time()
         scroll()
         widget.repaint()
         await asyncio.sleep(0)  # pages that arrive are part of the frame
         times.append(1000 * (time.perf_counter() - began))
-    cuts = statistics.quantiles(times, n=100)
-    return f"frame median {cuts[49]:.1f} ms, p95 {cuts[94]:.1f} ms, worst {max(times):.0f} ms"
+        work.append(1000 * (time.thread_time() - used))
+    cuts, busy = statistics.quantiles(times, n=100), statistics.quantiles(work, n=100)[94]
+    return f"frame median {cuts[49]:.1f} ms, p95 {cuts[94]:.1f} ms ({busy:.1f} on a core), worst {max(times):.0f} ms"
 
 
 async def search_time(window, query):
@@ -143,6 +149,38 @@ async def measure_window(count):
     await close_window(window)
 
 
+def store_long_turn(world):
+    """Store a reply of remarks, failed commands with their output, and edits, in the channel #turn."""
+    workspace = world.call(OpenWorkspace(path=str(world.project))).workspace
+    channel = world.call(CreateChannel(workspace_id=workspace.id, name="turn"))
+    reply_id = store_messages(world, channel.id, ["Fix it.", "Fixed."])[-1]
+    steps = (
+        (reply_id, position, step.model_copy(update={"text": f"{step.text} {position}"}).model_dump_json())
+        for position, step in zip(range(TURN_STEPS), itertools.cycle(STEPS))
+    )
+    with closing(sqlite3.connect(world.data / "chat.sqlite3")) as database, database:
+        database.executemany("INSERT INTO steps VALUES (?, ?, ?)", steps)
+
+
+async def measure_long_turn():
+    window = await open_window(os.environ["PROJECT"], (1360, 860))
+    transcript = window.chat.transcript
+    await show_chat(window, "#turn")
+    reply = transcript.history.messages[-1]
+
+    def scroll():
+        transcript.scroll_by(-PIXELS_A_FRAME)
+        if transcript.scroller.placed[-1].top >= 0:
+            transcript.jump_to_latest()
+
+    for unfolded, part in (("its list", "steps from"), ("every output and diff", "step")):
+        for position in range(TURN_STEPS):
+            transcript.rows.toggle(reply.id, f"{part} {position}")
+        transcript.jump_to_latest()
+        print(f"A turn of {len(reply.steps)} steps, {unfolded} unfolded: {await frame_times(scroll, transcript)}")
+    await close_window(window)
+
+
 async def measure_peer():
     browser = QTextBrowser()
     browser.resize(1140, 750)
@@ -170,6 +208,8 @@ def main():
         for added, count in ((10_000, 10_000), (90_000, 100_000)):
             store_messages(world, general, conversation(added))
             subprocess.run([sys.executable, "-m", __spec__.name, str(count)], cwd=ROOT, check=True)
+        store_long_turn(world)
+        subprocess.run([sys.executable, "-m", __spec__.name, "turn"], cwd=ROOT, check=True)
         run_with_qt(app, measure_peer())
         measure_costly_replies()
 
@@ -182,7 +222,9 @@ def run_with_qt(app, work):
 
 
 if __name__ == "__main__":
-    if sys.argv[1:]:  # a process of its own for each size, so that memory can be compared
+    if sys.argv[1:] == ["turn"]:
+        run_with_qt(QApplication([]), measure_long_turn())
+    elif sys.argv[1:]:  # a process of its own for each size, so that memory can be compared
         run_with_qt(QApplication([]), measure_window(int(sys.argv[1])))
     else:
         main()

@@ -15,6 +15,7 @@ from golutra_py.gui.transcript.text import CAPTION, Face, Paragraph, Span, font_
 
 BUTTON_HEIGHT = 24
 _NARROWEST = 80
+_BAND = 1024  # pixels; a long turn has thousands of things, which are not all looked at for every frame
 _CENTERED = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 
 
@@ -70,6 +71,19 @@ class Control:
         painter.drawText(self.area.adjusted(26 if icon else 10, 0, 8, 0), _CENTERED, text)
 
 
+class _Nearby(NamedTuple):
+    """What touches a range of bands."""
+
+    bands: tuple[float, float]
+    behind: list[Drawing]
+    texts: list[tuple[int, PlacedText]]
+    controls: list[Control]
+
+
+def _between(controls: list[Control], top: float, bottom: float) -> list[Control]:
+    return [each for each in controls if each.area.bottom() >= top and each.area.top() <= bottom]
+
+
 def text_width(text: str, face: Face) -> float:
     return QFontMetricsF(font_of(face)).horizontalAdvance(text)
 
@@ -98,6 +112,7 @@ class Canvas:
         self.in_front: list[Drawing] = []
         self.controls: list[Control] = []
         self.hover_controls: list[Control] = []  # shown only under the pointer
+        self._last_nearby: _Nearby | None = None
         self.ticking = False  # it shows the time, and needs repainting every second
 
     @property
@@ -201,17 +216,30 @@ class Canvas:
 
     def paint(self, painter: QPainter, top: float, bottom: float, selected: Mapping[int, tuple[int, int]]) -> None:
         """Everything but the controls, as far as it lies between `top` and `bottom`."""
-        for drawing in self.behind:
+        nearby = self._nearby(top, bottom)
+        for drawing in nearby.behind:
             if drawing.bottom >= top and drawing.top <= bottom:
                 drawing.paint(painter)
-        for index, text in enumerate(self.texts):
+        for index, text in nearby.texts:
             if text.bottom >= top and text.top <= bottom:
                 text.paragraph.paint(painter, text.origin, selected.get(index))
         for drawing in self.in_front:
             drawing.paint(painter)
 
     def controls_between(self, top: float, bottom: float) -> list[Control]:
-        return [each for each in self.controls if each.area.bottom() >= top and each.area.top() <= bottom]
+        return _between(self._nearby(top, bottom).controls, top, bottom)
+
+    def _nearby(self, top: float, bottom: float) -> _Nearby:
+        """Return what is on or near that stretch. Nothing may be added to the canvas afterwards."""
+        bands = top, bottom = top // _BAND * _BAND, (bottom // _BAND + 1) * _BAND
+        if self._last_nearby is None or self._last_nearby.bands != bands:
+            self._last_nearby = _Nearby(
+                bands,
+                [each for each in self.behind if each.bottom >= top and each.top <= bottom],
+                [(index, each) for index, each in enumerate(self.texts) if each.bottom >= top and each.top <= bottom],
+                _between(self.controls, top, bottom),
+            )
+        return self._last_nearby
 
     def control_at(self, point: QPointF) -> Control | None:
         return next((each for each in self.hover_controls + self.controls if each.area.contains(point)), None)
