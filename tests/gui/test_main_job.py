@@ -119,7 +119,7 @@ async def test_a_command_runs_only_after_allow_on_the_card(world, windows):
         await until(lambda: card.isVisible() and card.choices and name in card.sheet.source())
         assert not any(choice.isEnabled() for choice in card.choices)
         assert window.chat.composer.editor.hasFocus()
-        await until(card.choices[0].isEnabled)
+        await until(lambda: card.choices and card.choices[0].isEnabled())
         return {choice.accessibleName(): choice for choice in card.choices}
 
     choices = await ask("denied")
@@ -131,7 +131,7 @@ async def test_a_command_runs_only_after_allow_on_the_card(world, windows):
 
     await ask("allowed")
     card.show_members([asked_before])
-    await until(card.choices[0].isEnabled)
+    await until(lambda: card.choices and card.choices[0].isEnabled())
     await click(card.choices[0])
     await until(lambda: "no longer on the screen" in window.banners.error.label.text())
     await click(window.banners.error.button)
@@ -139,7 +139,7 @@ async def test_a_command_runs_only_after_allow_on_the_card(world, windows):
     assert not list(world.project.glob("*ed"))
 
     card.show_members([member_named(window, "ada")])
-    await until(card.choices[0].isEnabled)
+    await until(lambda: card.choices and card.choices[0].isEnabled())
     await xdotool("key", "ctrl+j", "Tab", "space")
     await until(lambda: "Made allowed." in shown_text(transcript))
     assert [path.name for path in world.project.glob("*ed")] == ["allowed"]
@@ -156,3 +156,23 @@ async def test_a_command_runs_only_after_allow_on_the_card(world, windows):
     assert not card.sheet.isVisible()  # the terminal below shows the same
     await xdotool("key", "Escape")
     await until(card.isHidden)
+
+
+@pytest.mark.full
+async def test_a_card_is_whole_again_after_the_terminal_was_small(world, windows):
+    world.add("ada", "claude", *ASKS_PERMISSION["claude"])
+    window = await windows(world, size=(800, 560))
+    card, ada = window.chat.question, member_named(window, "ada")
+    await say(window, "@ada " + world.script({"shell": "touch made"}, "Made it."))
+    await until(lambda: card.choices and "touch made" in card.sheet.source())
+    window.work_area.open_terminal(ada.id)
+    link = window.work_area.panel.panes[ada.terminal].view.link
+    await until(lambda: link.lines and link.state.rows < 20)
+    window.work_area.hide_terminal()
+
+    def allowed():
+        if card.choices and "touch made" in card.sheet.source():
+            card.choices[0].click()  # which does nothing until the card has settled
+        return (world.project / "made").exists()
+
+    await until(allowed)
