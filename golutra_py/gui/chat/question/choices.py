@@ -174,6 +174,7 @@ class Choices(QObject):
 
     def _footer(self, is_plan: bool) -> QWidget | None:
         field = STRETCH if self._no is None else self.words
+        items: list[QWidget | None]
         if self.submit:
             hint, items = self.tr("Or answer in your own words"), [field, self.submit]
         elif self._is_verdict and (self._yes, self._no) != (None, None):
