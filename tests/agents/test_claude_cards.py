@@ -4,6 +4,7 @@ import base64
 import json
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -84,8 +85,8 @@ def test_a_card_stays_the_same_in_a_small_terminal_but_not_for_the_next_request(
     card = day.card("command")
     assert (FAILING in card.text, len(card.choices), card.takes_reason) == (True, 4, True)
     assert day.card("small-command") == day.card("command") == card
-    day.ask("approve Bash: touch x")
-    assert FAILING not in day.card("permission").text
+    day.ask("approve Bash: touch x", records("refused")[10])
+    assert day.card("permission").text == "Bash: Run a command\n\ntouch x\n\nDo you want to proceed?"
 
 
 def test_a_request_that_the_signal_does_not_name_is_known_by_its_end(day):
@@ -100,11 +101,14 @@ def test_a_request_that_starts_in_a_small_terminal_is_whole(day):
     assert day.card("small-command").text == f"Bash: Run a command\n\n{FAILING}\n\nDo you want to proceed?"
 
 
-def test_a_file_that_two_agents_would_write_differently_gets_only_the_screens_words(day):
+def test_a_file_that_two_agents_would_write_differently_gets_only_the_screens_words(day, monkeypatch):
     theirs = json.loads(json.dumps(call("Write")).replace("line 0", "other"))
     (folder := day.path.with_suffix("") / "subagents").mkdir(parents=True)
     day.write([theirs | {"uuid": "theirs"}], folder / "agent-1.jsonl")
     day.ask("approve Write: /x/project/long.txt", call("Write"))
+    assert day.card("long-write") is None, "the transcript may yet tell"
+    later = time.monotonic() + 2
+    monkeypatch.setattr(time, "monotonic", lambda: later)
     assert (day.card("long-write").diff, day.card("long-write").text[:3]) == ("", "[…]")
 
 

@@ -170,7 +170,9 @@ def test_a_subscription_in_its_own_home_has_menus_and_shows_its_windows(agent_cl
         limit = {"status": "rejected", "representative-claim": "five_hour", "5h-utilization": 1}
         limit |= {"reset": reset, "5h-reset": reset}
         headers = {f"anthropic-ratelimit-unified-{name}": str(value) for name, value in limit.items()}
-        desk.settled(desk.send("ada", desk.script({"status": 429, "error": {"type": "rate_limit_error"}, "headers": headers})))
+        desk.settled(
+            desk.send("ada", desk.script({"status": 429, "error": {"type": "rate_limit_error"}, "headers": headers}))
+        )
         (window,) = desk.until(lambda: desk.member("ada").limits)
         assert (window.name, window.used_percent, window.resets_at.timestamp()) == ("5h", 100, reset)
         menu = desk.card(Phrase.MENU)

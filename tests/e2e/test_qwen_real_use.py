@@ -181,7 +181,7 @@ def test_a_rewind_is_one_line(world):
         world.until(lambda: (menu := world.member("ada").question) and menu.id)
         world.keys("ada", "Enter")
     world.until(lambda: since(world, last))
-    world.until_status("ada", "needs_you")  # the prompt is back in the box
+    world.until(lambda: "draft" in world.member("ada").detail)  # the prompt is back in the box
     world.keys("ada", "C-c")
     assert [text for _, text in since(world, last)] == [
         "ada's conversation was rewound. It no longer remembers its last turns."

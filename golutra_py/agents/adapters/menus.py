@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ from golutra_py.agents.screen.layout import indentation, letters
 from golutra_py.terminal.keys import bracketed_paste
 
 UP, DOWN, ENTER = b"\x1b[A", b"\x1b[B", b"\r"
+_RECORD_LAG_S = 1.5  # less than `timing.UNKNOWN_SCREEN_S`
 _MARKED = re.compile(r" {1,6}[❯›] ")  # the echo of a prompt starts in the first column
 _NUMBERED = re.compile(r" +(?:[❯›↑↓] +)?(?:\[(?P<box>.)\] )?(?P<number>\d+)\. (?:\[(?P<later_box>[ ✔✓√])\] )?")
 
@@ -93,6 +95,19 @@ class Steady:
         elif (fresh := read()) and fresh.choices:
             self._card = fresh
         return self._card
+
+
+class RecordLag:
+    """Holds back a card that has only the screen's words. The whole one would replace it, and drop its answer."""
+
+    def __init__(self) -> None:
+        self._request: object = None
+        self._since = 0.0
+
+    def is_over(self, request: object) -> bool:
+        if request != self._request:
+            self._request, self._since = request, time.monotonic()
+        return time.monotonic() - self._since >= _RECORD_LAG_S
 
 
 class Picker:

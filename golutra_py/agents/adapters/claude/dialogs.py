@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from golutra_py.agents.adapters.forms import Form
-from golutra_py.agents.adapters.menus import DOWN, ENTER, Menu, Picker, Steady, read_menu
+from golutra_py.agents.adapters.menus import DOWN, ENTER, Menu, Picker, RecordLag, Steady, read_menu
 from golutra_py.agents.adapters.tool_calls import ToolCall
 from golutra_py.agents.keys import Keys
 from golutra_py.agents.observations import Answer, Dialog, View
@@ -36,6 +36,7 @@ class Dialogs:
         self._shown_end = ""
         self._form: Form | None = None
         self._steady = Steady()
+        self._lag = RecordLag()
 
     @property
     def has_request(self) -> bool:
@@ -56,6 +57,9 @@ class Dialogs:
         if call and call.tool == "AskUserQuestion":
             self._form = self._form if self._form and self._form.call is call else Form(call)
             return self._form.shown(view)
+        is_early = shown and shown.kind is Phrase.PERMISSION and self._request and call is None
+        if is_early and not self._lag.is_over(self._signals):
+            return None
         if self._request:
             return self._steady.card((self._signals, call), view, lambda: _card(shown, view, call))
         return _card(shown, view, None)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from golutra_py.agents import timing
 from golutra_py.agents.adapters.forms import Form
-from golutra_py.agents.adapters.menus import ENTER, Menu, Picker, Steady, read_menu
+from golutra_py.agents.adapters.menus import ENTER, Menu, Picker, RecordLag, Steady, read_menu
 from golutra_py.agents.adapters.tool_calls import ToolCall
 from golutra_py.agents.keys import Keys
 from golutra_py.agents.observations import Answer, Dialog, View
@@ -33,12 +33,15 @@ class Dialogs:
         self._requests: dict[str, ToolCall] = {}  # it shows the first
         self._form: Form | None = None
         self._steady = Steady()
+        self._lag = RecordLag()
+        self._events = 0
 
     @property
     def has_request(self) -> bool:
         return bool(self._requests)
 
     def note_event(self, event: Json) -> None:
+        self._events += event["type"] != "stream_event"
         if event["type"] == "control_request" and event["request"]["subtype"] == "can_use_tool":
             request = event["request"]
             call = ToolCall(request["tool_use_id"], text_of(request["tool_name"]), dict(request["input"]), self._folder)
@@ -52,7 +55,7 @@ class Dialogs:
         """Return the card for a screen on which a tool waits."""
         call, view = next(iter(self._requests.values()), None), self._view()
         if call is None:
-            return shown
+            return shown if self._lag.is_over(self._events) else None
         if call.tool == "ask_user_question":
             self._form = self._form if self._form and self._form.call is call else Form(call)
             return self._form.shown(view)
