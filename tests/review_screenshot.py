@@ -56,10 +56,15 @@ def test_a_timeout_is_tried_again(flaky):
     assert retry(flaky(failures=2)) == "sent"
 """,
 }
-REQUEST = "Uploads fail on a flaky network. Find out why, and fix it."
-ANSWER = """`retry()` returned on its first pass, so a failed call was **never tried again**.
+QUESTION = "Why do uploads fail on hotel Wi-Fi?"
+FINDING = """There are two causes:
 
-- Timeouts are now retried, with a back-off.
+1. `retry()` returns on its first pass, so a failed call is **never tried again**.
+2. `upload()` does not use it, and gives each part only 5 s."""
+REQUEST = "Fix both, and add a test."
+ANSWER = """Both are fixed.
+
+- Timeouts are retried, with a back-off.
 - A bad request still fails at once.
 - A new test covers two failures in a row."""
 COMMENT = "Add jitter here, or every client retries in step."
@@ -73,7 +78,9 @@ def prepare_review(world):
     project.commit("Upload in parts", **{"tidepool/retry.py": RETRY, "tidepool/upload.py": UPLOAD})
     world.add("ada", "claude", approval="never", worktree=True)
     steps = [{"shell": f"mkdir -p tests; cat > {path} <<'END'\n{text}END"} for path, text in CHANGED.items()]
-    world.model.scripts[REQUEST] = [{"shell": "cat tidepool/retry.py"}, *steps, {"text": ANSWER}]
+    world.model.scripts[QUESTION] = [{"shell": "cat tidepool/*.py"}, {"text": FINDING, "tokens": 21_400}]
+    world.model.scripts[REQUEST] = [*steps, {"text": ANSWER, "tokens": 24_900}]
+    world.ask("ada", QUESTION)
     world.ask("ada", REQUEST)
     return world.until(lambda: (reply := world.history("ada")[-1]).changes and reply)
 

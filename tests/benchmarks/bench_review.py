@@ -10,14 +10,14 @@ import time
 from PySide6.QtWidgets import QApplication, QPlainTextEdit
 
 from golutra_py.protocol.changes import Scope
-from tests.benchmarks.bench_window import PIXELS_A_FRAME, frame_times, run_with_qt
+from tests.benchmarks.bench_window import PIXELS_A_FRAME, run_with_qt
 from tests.gui.driving import close_window, open_window, until
 from tests.gui.review.reading import in_view
 from tests.merging.project import Tree
 from tests.rig.display import start_display
 from tests.rig.world import World
 
-FILES, FUNCTIONS = 500, 10
+FILES, FUNCTIONS, FRAMES = 500, 10, 400
 # The turn rewrites the five lines that say `legacy`, so each file has 50 removed and 50 added lines in 10 hunks.
 FUNCTION = '''def upload_{file}_{n}(client, part, attempts={n}):
     """Send part {n} of file {file}, and return the server's answer."""
@@ -54,6 +54,21 @@ def prepare(world):
     }
 
 
+async def frame_times(scroll, widget):
+    """The CPU time of the window's thread is given too, since it says more on a busy machine."""
+    clocks = {"frame": time.perf_counter, "CPU": time.thread_time}
+    times = {name: [] for name in clocks}
+    for _ in range(FRAMES):
+        began = {name: clock() for name, clock in clocks.items()}
+        scroll()
+        widget.repaint()
+        await asyncio.sleep(0)  # files that arrive are part of the frame
+        for name, clock in clocks.items():
+            times[name].append(1000 * (clock() - began[name]))
+    cuts = {name: statistics.quantiles(each, n=100) for name, each in times.items()}
+    return "; ".join(f"{name} median {each[49]:.1f} ms, p95 {each[94]:.1f} ms" for name, each in cuts.items())
+
+
 async def opening_time(window, scope):
     """From the click to the painted lines."""
     window.review.close_review()
@@ -62,7 +77,7 @@ async def opening_time(window, scope):
     window.review.open(scope)
     panel = window.review.panel
     while not panel.follower.loaded or "(loading)" in in_view(panel.view):
-        await asyncio.sleep(0.001)
+        await asyncio.sleep(0.004)
     panel.repaint()
     return 1000 * (time.perf_counter() - began)
 
@@ -79,20 +94,12 @@ async def measure(world, project, scopes):
         start = view.scroller.top.file_index
         frames = await frame_times(lambda: view.scroll_by(PIXELS_A_FRAME), view)
         passed = view.document.sections[start : view.scroller.top.file_index]
-        print(
-            f"{name}: {frames} over {len(passed)} files, of which {sum(not each.is_read for each in passed)} were not read in time"
-        )
+        late = sum(not each.is_read for each in passed)
+        print(f"{name}: {frames}; over {len(passed)} files, of which {late} were not read in time")
         view.commands["side_by_side"].trigger()
-    began = time.perf_counter()
-    view.find_bar.open()
-    view.find_bar.field.setText("host-499")
-    await until(lambda: view.find_bar.count.text().endswith("of 20"))
-    print(f"Find through every file: {time.perf_counter() - began:.1f} s")
-    size = view.size()
-    await close_window(window)
 
     box = QPlainTextEdit(readOnly=True)
-    box.resize(size)
+    box.resize(view.size())
     box.show()
     await until(lambda: box.windowHandle().isExposed())
     began = time.perf_counter()
@@ -101,6 +108,14 @@ async def measure(world, project, scopes):
     opening, bar = 1000 * (time.perf_counter() - began), box.verticalScrollBar()
     frames = await frame_times(lambda: bar.setValue(bar.value() + PIXELS_A_FRAME // 18), box.viewport())
     print(f"`git diff` in a QPlainTextEdit, with no colours: first screen {opening:.0f} ms; {frames}")
+    box.close()
+
+    began = time.perf_counter()
+    view.find_bar.open()
+    view.find_bar.field.setText("host-499")
+    await until(lambda: view.find_bar.count.text().endswith("of 20"), 300)
+    print(f"Find through every file: {time.perf_counter() - began:.1f} s")
+    await close_window(window)
 
 
 def main():

@@ -28,6 +28,7 @@ SIGN_WIDTH = 20
 LONGEST_SHOWN = 2000  # characters of one line
 
 _NUMBER = Face(CAPTION_PX - 1, SMALL_CODE.line_height, "text_muted", mono=True)
+_TO_THE_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _SIGNS = {"added": ("+", "success"), "removed": ("−", "danger")}
 # Characters that would break the line, hide, or turn the text around are shown as signs of the same length.
 _VISIBLE = {code: 0x2400 + code for code in range(32) if code != 9} | dict.fromkeys(
@@ -136,6 +137,6 @@ def _draw_gutter(
         painter.setPen(colors.text_muted)
         painter.setFont(font_of(_NUMBER))
         for number_area, text in numbers:
-            painter.drawText(number_area, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, text)
+            painter.drawText(number_area, _TO_THE_RIGHT, text)
 
     canvas.draw(area, paint)

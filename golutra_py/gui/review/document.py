@@ -9,9 +9,10 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 
 from golutra_py.gui.language.wording import worded_error
-from golutra_py.gui.review.colouring import Colouring
+from golutra_py.gui.review.colouring import Colouring, lexer_for
 from golutra_py.gui.review.section import SIDES, Section
 from golutra_py.gui.state.mirror import Mirror
+from golutra_py.gui.state.threads import in_thread
 from golutra_py.protocol.changes import ChangedFile, Comment, FileDiff, ReadContent, ReadDiff, Side
 from golutra_py.protocol.errors import RefusedError
 
@@ -171,9 +172,11 @@ class DiffDocument(QObject):
                 section.images = {side: image for side in SIDES if (image := await self._image(section, side))}
             if section.unfolded:
                 await self._text(section, "new")
-            has_lines = not (file.binary or file.too_large)
-            request = ReadDiff(member_id=self.member_id, file=file)
-            section.diff = await self.mirror.call(request) if has_lines else FileDiff(hunks=[])
+            if file.binary or file.too_large:
+                section.diff = FileDiff(hunks=[])
+            else:  # a language's lexer takes a while to build, so that is done while the engine works
+                reading = self.mirror.call(ReadDiff(member_id=self.member_id, file=file))
+                section.diff, _ = await asyncio.gather(reading, in_thread(lexer_for, file.path))
         except RefusedError as error:
             section.error = worded_error(error)
 

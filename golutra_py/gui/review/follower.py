@@ -82,8 +82,11 @@ class Follower(QObject):
             self.changed.emit()
 
     async def _read(self, scope: Scope) -> None:
-        changes = await self._mirror.call(ListChanges(scope=scope))
-        comments = await self._mirror.call(ListComments(member_id=changes.member_id, shown=changes.files))
+        call, listing = self._mirror.call, ListComments(member_id=scope.member_id or 0)
+        changes, comments = await asyncio.gather(call(ListChanges(scope=scope)), call(listing))
+        paths = {comment.path for comment in comments}
+        if commented := [file for file in changes.files if paths & {file.path, file.old_path}]:
+            comments = await call(listing.model_copy(update={"shown": commented}))  # for their lines in these versions
         await self._document.show(changes.member_id, changes.files, comments)
         self.loaded, self.error, self.comments, self._snapshot = True, "", comments, changes.snapshot
 

@@ -162,7 +162,7 @@ def _write_gap(canvas: Canvas, section: Section, gap: Gap, commands: Commands) -
     left = columns(section, canvas.width, 1)[0].text_left
     end = canvas.caption(left, _gap_label(gap), CAPTION._replace(color="accent"))
     canvas.control(_control(commands["unfold_all"]), QRectF(left - 6, 2, end - left + 12, 24))
-    canvas.caption(end + 14, gap.heading, SMALL_CODE._replace(color="text_muted"))
+    canvas.caption(end + 14, gap.heading, SMALL_CODE._replace(color="text_muted", line_height=CAPTION.line_height))
     canvas.y = _GAP_HEIGHT
 
 

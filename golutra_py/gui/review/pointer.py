@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, QTimer
-from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip
 
 from golutra_py.gui.appearance.icons import paint_icon
@@ -30,6 +30,7 @@ class PointerSurface(DiffSurface):
     def __init__(self, mirror: Mirror) -> None:
         super().__init__(mirror)
         self._point: QPointF | None = None
+        self._hovered: tuple[Placed | None, Control | None] = None, None  # as of this painting
         self._comments_on_release = False
         self._dragging = QTimer(self, interval=_DRAG_SCROLL_MS)
         self._dragging.timeout.connect(self._scroll_under_drag)
@@ -58,11 +59,15 @@ class PointerSurface(DiffSurface):
         if (placed := self.row_at(point.y())) and not (self.selection and self.selection.holds(placed.place)):
             self.select(Selection(placed.place, placed.place, self._side_at(point.x())))
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        point = self._point
+        self._hovered = (self.row_at(point.y()), self._control_at(point)) if point else (None, None)
+        super().paintEvent(event)
+
     def paint_row(self, painter: QPainter, placed: Placed) -> None:
         super().paint_row(painter, placed)
         colors, point = theme().colors, self._point
-        hovered_row = self.row_at(point.y()) if point else None
-        hovered = self._control_at(point) if point else None
+        hovered_row, hovered = self._hovered
         if hovered and hovered_row and hovered.icon == "undo" and _in_one_hunk(hovered_row, placed):
             painter.fillRect(QRectF(self.row_width - 3, 0, 3, placed.canvas.y), colors.danger)
         is_hovered = point is not None and placed is hovered_row

@@ -36,7 +36,7 @@ class Section:
         self.unfolded: set[int] = set()  # by old line number, which the agent's next edit does not move
         self.comments: list[Comment] = []
         self.whole_colourings: dict[Side, Colouring] = {}
-        self._hunk_colourings: dict[tuple[int, Side, int], Colouring] = {}
+        self._hunk_colourings: dict[tuple[Side, int], tuple[Colouring, int]] = {}  # by line, with its index there
 
     @property
     def is_image(self) -> bool:
@@ -85,13 +85,10 @@ class Section:
             return whole.line(number - 1)
         if self.diff is None or line.hunk is None:
             return ()
-        hunk = self.diff.hunks[line.hunk]
-        part, index = divmod(number - (hunk.old_start if side == "old" else hunk.new_start), _COLOURED_TOGETHER)
-        if (key := (line.hunk, side, part)) not in self._hunk_colourings:
-            texts = [each.text for each in hunk.lines if each.kind != ("added" if side == "old" else "removed")]
-            start = part * _COLOURED_TOGETHER
-            self._hunk_colourings[key] = Colouring(texts[start : start + _COLOURED_TOGETHER], self.file.path)
-        return self._hunk_colourings[key].line(index)
+        if (side, number) not in self._hunk_colourings:
+            self._prepare_colours(self.diff.hunks[line.hunk], side)
+        colouring, index = self._hunk_colourings[side, number]
+        return colouring.line(index)
 
     def nearest(self, row: Row, index: int) -> int:
         """Return the index of the row that stands for one of an earlier layout or version, which was at `index`."""
@@ -111,6 +108,14 @@ class Section:
                 drafts = {each.comment.id: at for at, each in enumerate(rows) if isinstance(each, Draft)}
                 return drafts.get(row.comment.id, min(index, len(rows)) - 1)
         return min(index, len(rows) - 1)
+
+    def _prepare_colours(self, hunk: Hunk, side: Side) -> None:
+        lines = [each for each in hunk.lines if (each.kind == "removed") == (side == "old")]
+        for start in range(0, len(lines), _COLOURED_TOGETHER):
+            part = lines[start : start + _COLOURED_TOGETHER]
+            colouring = Colouring([each.text for each in part], self.file.path)
+            for index, each in enumerate(part):
+                self._hunk_colourings[side, each.new_line or each.old_line or 0] = colouring, index
 
     def _notes(self) -> Iterator[Row]:
         file = self.file

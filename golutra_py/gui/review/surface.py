@@ -1,6 +1,7 @@
 """Paints and scrolls a diff. Only what is in view is read, laid out and coloured."""
 
 import asyncio
+import math
 import re
 from dataclasses import replace
 from functools import lru_cache
@@ -13,6 +14,7 @@ from PySide6.QtGui import (
     QColor,
     QPainter,
     QPaintEvent,
+    QPixmap,
     QRegion,
     QResizeEvent,
     QWheelEvent,
@@ -60,6 +62,7 @@ class DiffSurface(QWidget):
         self.pattern: re.Pattern[str] | None = None  # its matches are marked
         self.sticky: Placed | None = None
         self._canvas = lru_cache(maxsize=400)(self._lay_out)
+        self._picture = lru_cache(maxsize=120)(self._paint_picture)
         self._inset: QWidget | None = None
         self._inset_at: Place | None = None
         self._current_path = ""
@@ -139,8 +142,11 @@ class DiffSurface(QWidget):
         self.sticky = None
         if placed := scroller.placed:
             first, last = placed[0].place.file_index, placed[-1].place.file_index
-            before = sections[max(0, first - _READ_AHEAD) : first]
-            self.document.watch([each for each in sections[first : last + 1 + _READ_AHEAD] + before if not each.folded])
+            wanted = [each for each in sections[first : last + 1] if not each.folded]
+            if all(each.is_read for each in wanted):
+                near = sections[last + 1 : last + 1 + _READ_AHEAD] + sections[max(0, first - _READ_AHEAD) : first]
+                wanted += [each for each in near if not each.folded]
+            self.document.watch(wanted)
             header = scroller.place_at(first)
             next_top = next((each.top for each in placed if each.place.file_index > first), HEADER_HEIGHT)
             top = min(0, next_top - HEADER_HEIGHT)
@@ -182,6 +188,9 @@ class DiffSurface(QWidget):
             if is_marked:
                 painter.fillRect(QRectF(0, 0, 3, canvas.y), accent)
             return
+        if selection is None and self.pattern is None:
+            painter.drawPixmap(0, 0, self._picture(canvas, self.devicePixelRatioF()))
+            return
         for drawing in canvas.behind:
             drawing.paint(painter)
         characters: dict[int, tuple[int, int]] = {}
@@ -209,6 +218,17 @@ class DiffSurface(QWidget):
 
     def _lay_out(self, section: Section, row: Row) -> Canvas:
         return lay_out(section, row, self.row_width, self.commands)
+
+    def _paint_picture(self, canvas: Canvas, scale: float) -> QPixmap:
+        """Paint a row once, so that scrolling only copies it."""
+        picture = QPixmap(math.ceil(self.row_width * scale), math.ceil(canvas.y * scale))
+        picture.setDevicePixelRatio(scale)
+        picture.fill(theme().colors.background)
+        with QPainter(picture) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setClipRect(picture.rect())
+            canvas.paint(painter, 0, canvas.y, {})
+        return picture
 
     def _lay_out_afresh(self) -> None:
         self._canvas.cache_clear()

@@ -2,10 +2,11 @@
 
 import re
 from difflib import SequenceMatcher
+from functools import lru_cache
 
 Range = tuple[int, int]
 
-_WORD = re.compile(r"[^\W\u2e80-\u9fff]+|\s+|.")  # Chinese has no spaces, so each character counts as a word
+_WORD = re.compile(r"[^\W\u2e80-\u9fff]+| {1,4}|.")  # Chinese has no spaces, so each character counts as a word
 _MOST_COMPARISONS = 900
 _MOST_WORDS = 400
 _ALIKE = 0.4
@@ -30,6 +31,7 @@ def pair_lines(removed: list[str], added: list[str]) -> list[tuple[int, int]]:
     return sorted(pairs)
 
 
+@lru_cache(maxsize=256)  # both lines of a pair ask
 def changed_words(old: str, new: str) -> tuple[list[Range], list[Range]]:
     """Return the ranges that differ in each line. Lines with little in common have none, as all would be marked."""
     old_words, new_words = _WORD.findall(old), _WORD.findall(new)

@@ -29,7 +29,7 @@ def start_team(world):
     project.commit("first", **{"retry.py": "ATTEMPTS = 1\n", "notes.txt": "notes\n"})
     lead = world.add("lead", "codex", approval="never")
     builder = world.add("builder", "claude", approval="never", worktree=True)
-    world.add("reviewer", "codex", approval="never")
+    world.add("reviewer", "claude", approval="never")
     general = world.conversation("#general")
     world.call(UpdateConversation(conversation_id=general.id, lead_id=lead.id))
     return project, Tree(builder.folder, world.env)
@@ -49,7 +49,7 @@ async def test_a_change_goes_from_a_request_through_a_comment_an_undo_and_a_fail
     build = world.script({"shell": "echo 'ATTEMPTS = 30' > retry.py"}, f"It retries now. {built}")
     write(window, "Make uploads retry. " + world.script(f"@builder raise the attempts. {build}"))
     await until(lambda: texts(window)[-1:] == ["Reviewed, and ready for you."], 120)
-    assert any("+ATTEMPTS = 30" in str(call.history) for call in world.model.calls if call.key == review)
+    assert any("+ATTEMPTS = 30" in call.body for call in world.model.calls if call.key == review)
 
     await press(window, "Show the changes: 1 file, +1 −1")
     panel = await settled(window.review.panel)

@@ -8,7 +8,7 @@ from golutra_py.gui.review.words import changed_words, pair_lines
     ("old", "new", "removed", "added"),
     [
         ("retry(call, attempts=3)", "retry(call, attempts=5)", ["3"], ["5"]),
-        ("    return call()", "        return call()", ["    "], ["        "]),
+        ("    return call()", "        return call()", [], ["    "]),
         ("send(a, b)", "send(a, b, timeout=2)", [], [", timeout=2"]),
         ("最多重试三次后放弃", "最多重试五次后放弃", ["三"], ["五"]),
         ("import os", "raise SystemExit(main())", [], []),
