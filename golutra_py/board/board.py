@@ -16,8 +16,7 @@ from golutra_py.members.teams import Teams
 from golutra_py.protocol import events
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.tasks import AttemptState
-from golutra_py.storage.attempts import UNDER_WAY
+from golutra_py.protocol.tasks import UNDER_WAY, AttemptState
 from golutra_py.storage.members import StoredMember
 from golutra_py.storage.store import Store
 from golutra_py.storage.tasks import StoredTask

@@ -15,8 +15,8 @@ from golutra_py.chat.handoffs import Handoffs
 from golutra_py.chat.router import Router
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Code, Phrase
-from golutra_py.protocol.tasks import AttemptState, TaskSpec, TaskState, best_first
-from golutra_py.storage.attempts import OPEN, UNDER_WAY, StoredAttempt
+from golutra_py.protocol.tasks import OPEN, UNDER_WAY, AttemptState, TaskSpec, TaskState, best_first
+from golutra_py.storage.attempts import StoredAttempt
 from golutra_py.storage.store import Store
 from golutra_py.storage.tasks import StoredTask
 

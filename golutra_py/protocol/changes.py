@@ -15,11 +15,15 @@ _OBJECT_ID = r"^([0-9a-f]{40}|[0-9a-f]{64})$"
 
 
 class Scope(BaseModel, frozen=True, extra="forbid"):
-    """Which changes are meant: one turn's, those since the last review, or all that are not merged."""
+    """Which changes are meant: one turn's, those since the last review, all that are not merged, or an attempt's.
 
-    kind: Literal["turn", "since_review", "unmerged"]
-    member_id: int | None = None  # not needed for a turn
+    An attempt's are its work on a task as it was last checked or merged. They can only be read.
+    """
+
+    kind: Literal["turn", "since_review", "unmerged", "attempt"]
+    member_id: int | None = None  # not needed for a turn, nor for an attempt whose member is still there
     message_id: int | None = None  # the turn's reply
+    attempt_id: int | None = Field(default=None, ge=0, lt=2**63)
 
 
 class ChangedFile(Change):

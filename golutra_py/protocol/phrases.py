@@ -163,6 +163,7 @@ class Phrase(StrEnum):
     FOREIGN_BRANCH = "The worktree {folder} is on the branch {branch}, which golutra-py does not reset."
 
     # Refusals about tasks
+    ATTEMPT_PRUNED = "These changes can no longer be shown: git has pruned their commits, which were on no branch."
     NO_SUCH_TASK = "There is no task {id} in this workspace."
     TOO_MANY_TASKS = "A workspace has at most {most} tasks."
     TASK_NEEDS_TITLE = "A task needs a title."

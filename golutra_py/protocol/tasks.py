@@ -40,6 +40,10 @@ class AttemptState(StrEnum):
     STOPPED = auto()  # by the user, or because another attempt was accepted
 
 
+UNDER_WAY = (AttemptState.PREPARING, AttemptState.WORKING, AttemptState.CHECKING, AttemptState.MERGING)
+OPEN = (*UNDER_WAY, AttemptState.PASSED)  # its member takes no other task
+
+
 class Attempt(BaseModel):
     """One member's try at a task. The figures are those of its last check, and None where they are not known."""
 
@@ -60,6 +64,14 @@ class Attempt(BaseModel):
     new_commit: str | None = None
     aside_branch: str | None = None  # holds its work, once that has been taken out of the worktree
     output: str | None = None  # of its last check; only from `GetTask`
+
+    @property
+    def is_under_way(self) -> bool:
+        return self.state in UNDER_WAY
+
+    @property
+    def is_open(self) -> bool:
+        return self.state in OPEN
 
 
 class Task(BaseModel):
@@ -87,6 +99,10 @@ class Task(BaseModel):
     def needs_you(self) -> bool:
         is_stuck = self.state in (TaskState.TODO, TaskState.WAITING) and (self.held or self.reason is not None)
         return is_stuck or self.state in (TaskState.REVIEW, TaskState.FAILED)
+
+    @property
+    def acceptable(self) -> list[Attempt]:
+        return [attempt for attempt in self.attempts if attempt.state is AttemptState.PASSED]
 
 
 def best_first(attempts: list[Attempt]) -> list[Attempt]:
@@ -139,6 +155,7 @@ class ListTasks(Request[list[Task]]):
     """A workspace's tasks, by position."""
 
     workspace_id: int
+    only_needing_you: bool = False
 
 
 class GetTask(Request[Task]):

@@ -6,12 +6,9 @@ from typing import Literal
 from pydantic import BaseModel, Json
 
 from golutra_py.protocol.phrases import Code
-from golutra_py.protocol.tasks import AttemptState
+from golutra_py.protocol.tasks import OPEN, AttemptState
 from golutra_py.storage.database import Database
 from golutra_py.storage.members import StoredMember
-
-UNDER_WAY = (AttemptState.PREPARING, AttemptState.WORKING, AttemptState.CHECKING, AttemptState.MERGING)
-OPEN = (*UNDER_WAY, AttemptState.PASSED)  # its member takes no other task
 
 
 class StoredAttempt(BaseModel, frozen=True):
@@ -27,6 +24,8 @@ class StoredAttempt(BaseModel, frozen=True):
     passed: bool | None
     leftover: Literal["stays", "goes"] | None  # its unmerged work is in the worktree: until the next task, or not
     aside_branch: str | None
+    old_commit: str | None
+    new_commit: str | None
     started_at: float
 
 

@@ -111,6 +111,11 @@ class TaskTable:
     def describe_all(self, workspace_id: int) -> list[Task]:
         return self._described("tasks.workspace_id = ?", workspace_id)
 
+    def describe_needing_you(self, workspace_id: int) -> list[Task]:
+        may_need_you = "tasks.held OR tasks.reason IS NOT NULL OR tasks.state IN ('review', 'failed')"
+        candidates = self._described(f"tasks.workspace_id = ? AND ({may_need_you})", workspace_id)
+        return [task for task in candidates if task.needs_you]
+
     def _described(self, condition: str, parameter: int) -> list[Task]:
         attempts = defaultdict(list)
         sql = f"""

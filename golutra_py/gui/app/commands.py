@@ -139,7 +139,7 @@ def add_going(
     show_menu: Callable[[], None],
 ) -> None:
     actions.add("switcher", translate("Commands", "Go to…"), finding.switch, "Ctrl+K")
-    actions.add("needs_you", translate("Commands", "Members who need you…"), show_waiting, "Ctrl+Shift+J")
+    actions.add("needs_you", translate("Commands", "Members and tasks that need you…"), show_waiting, "Ctrl+Shift+J")
     actions.add("workspace_menu", translate("Commands", "Workspace menu"), show_menu, "F10")
     actions.add("open_folder", translate("Commands", "Open folder…"), workspaces.pick_folder, "Ctrl+O")
     actions.add("workspaces", translate("Commands", "Switch workspace…"), workspaces.show_recent, "Ctrl+Shift+O")

@@ -14,10 +14,10 @@ _ROLES = {
     "quit_and_stop": QAction.MenuRole.ApplicationSpecificRole,
 }
 _TEAM = (
-    "add_member new_channel new_session - interrupt stop_all - "
+    "add_member new_channel new_session new_task - interrupt stop_all - "
     "merge update_worktree workspace_commands - import_team export_team profiles usage"
 )
-_GO = "switcher search needs_you - next_conversation previous_conversation write answer"
+_GO = "switcher search needs_you board - next_conversation previous_conversation write answer"
 _VIEW = "toggle_terminal - theme_system theme_dark theme_light"
 _HELP = "doctor open_logs - about"
 

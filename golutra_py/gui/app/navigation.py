@@ -55,6 +55,10 @@ class Navigation(QObject):
             self.enter_conversation(message.conversation_id)
             self._chat.transcript.jump_to(message.id, query)
 
+    def enter_at(self, conversation_id: int, message_id: int) -> None:
+        self.enter_conversation(conversation_id)
+        self._chat.transcript.jump_to(message_id)
+
     def forward(self, message: Message, conversation_id: int) -> None:
         """Quote the message in that conversation's draft, where the user says what to do with it."""
         self.enter_conversation(conversation_id)
@@ -63,13 +67,13 @@ class Navigation(QObject):
     def attend_to(self, member: Member) -> None:
         """Enter the chat with a member of any workspace."""
         self.enter_chat_with(member.id)
-        self._switch_to(member.workspace_id)
+        self.switch_to(member.workspace_id)
 
     def go_to(self, workspace_id: int, conversation_id: int) -> None:
         self.enter_conversation(conversation_id)
-        self._switch_to(workspace_id)
+        self.switch_to(workspace_id)
 
-    def _switch_to(self, workspace_id: int) -> None:
+    def switch_to(self, workspace_id: int) -> None:
         for workspace in self._mirror.recent:
             if workspace.id == workspace_id and workspace != self._mirror.workspace:
                 self._workspaces.open(workspace)

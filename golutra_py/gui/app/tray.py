@@ -2,6 +2,8 @@
 
 import html
 import shutil
+from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QObject, QPointF, QProcess, Qt, Signal
 from PySide6.QtGui import QIcon, QPainter
@@ -17,11 +19,12 @@ from golutra_py.gui.widgets.actions import Actions
 class Tray(QObject):
     """Shows who waits, and notifies. Without a tray, as on plain GNOME, notifications go through `notify-send`.
 
-    Signals: window_requested, notification_clicked(workspace id, conversation id).
+    Signals: window_requested, notification_clicked(workspace id, conversation id), task_clicked(workspace id, task id).
     """
 
     window_requested = Signal()
     notification_clicked = Signal(int, int)
+    task_clicked = Signal(int, int)
 
     def __init__(self, attention: Attention, actions: Actions, preferences: Preferences, parent: QWidget) -> None:
         super().__init__(parent)
@@ -29,9 +32,10 @@ class Tray(QObject):
         self._actions = actions
         self._preferences = preferences
         self._parent = parent
-        self._notified_of = 0, 0  # the workspace and the conversation of the last notification
+        self._follow_notification: Callable[[], None] = self.window_requested.emit
         self.icon: QSystemTrayIcon | None = None
-        attention.news.connect(self._notify)
+        attention.news.connect(self._notify_of_chat)
+        attention.task_news.connect(self._notify_of_task)
         attention.changed.connect(self._refresh)
 
     def start(self) -> None:
@@ -45,7 +49,7 @@ class Tray(QObject):
         self.icon = QSystemTrayIcon(self)
         self.icon.setContextMenu(menu)
         self.icon.activated.connect(self._on_activated)
-        self.icon.messageClicked.connect(lambda: self.notification_clicked.emit(*self._notified_of))
+        self.icon.messageClicked.connect(lambda: self._follow_notification())
         self._refresh()
         self.icon.show()
 
@@ -56,7 +60,10 @@ class Tray(QObject):
     def _refresh(self) -> None:
         if self.icon is None:
             return
-        names = ", ".join(member.name for member in self._attention.waiting.values())
+        waiting = [member.name for member in self._attention.waiting.values()]
+        if count := len(self._attention.tasks.by_id):
+            waiting.append(self.tr("tasks ({count})").format(count=count))
+        names = ", ".join(waiting)
         pixmap = icon("app", size=64).pixmap(64, 64)
         if names:
             with QPainter(pixmap) as painter:
@@ -67,11 +74,17 @@ class Tray(QObject):
         self.icon.setIcon(QIcon(pixmap))
         self.icon.setToolTip(self.tr("Waiting for you: {names}").format(names=names) if names else "golutra-py")
 
-    def _notify(self, title: str, body: str, workspace_id: int, conversation_id: int) -> None:
+    def _notify_of_chat(self, title: str, body: str, workspace_id: int, conversation_id: int) -> None:
+        self._notify(title, body, partial(self.notification_clicked.emit, workspace_id, conversation_id))
+
+    def _notify_of_task(self, title: str, body: str, workspace_id: int, task_id: int) -> None:
+        self._notify(title, body, partial(self.task_clicked.emit, workspace_id, task_id))
+
+    def _notify(self, title: str, body: str, follow: Callable[[], None]) -> None:
         if QApplication.activeWindow() or not self._preferences.get("notifications", True):
             return
         QApplication.alert(self._parent)
-        self._notified_of = workspace_id, conversation_id
+        self._follow_notification = follow
         if self.icon:
             # Linux desktops read the body as markup, and other systems do not.
             self.icon.showMessage(title, body.replace("<", "‹").replace(">", "›"), self._parent.windowIcon())

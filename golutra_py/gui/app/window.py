@@ -19,6 +19,7 @@ from golutra_py.gui.app.tray import Tray
 from golutra_py.gui.app.work_area import WorkArea
 from golutra_py.gui.appearance.icons import icon
 from golutra_py.gui.appearance.theme import theme
+from golutra_py.gui.board.area import BoardArea
 from golutra_py.gui.chat.menu import ConversationCommands
 from golutra_py.gui.chat.pane import ChatPane
 from golutra_py.gui.finding.offers import Finding
@@ -87,6 +88,7 @@ class Window(QMainWindow):
         self.chat = ChatPane(mirror, self.drafts, self.commands, self.members, self.chats, self.merges)
         self.work_area = WorkArea(mirror, preferences, self.chat)
         self.review = ReviewArea(mirror, preferences, self.chat, self.work_area)
+        self.board = BoardArea(mirror, self.commands, self.chat, self.review)
         mirror.team_changed.connect(self._show_page)  # before the navigation, which moves the focus to that page
         self.navigation = Navigation(mirror, preferences, self.chat, conversations, self.workspaces)
         self._add_commands()
@@ -95,6 +97,7 @@ class Window(QMainWindow):
             cast(QApplication, QApplication.instance()).applicationStateChanged.connect(self._on_dock_clicked)
         self._build_layout()
         self._join_signals()
+        self._join_board()
 
     def summon(self, folder: str) -> None:
         """Come forward for a second launch, and open its folder."""
@@ -160,10 +163,12 @@ class Window(QMainWindow):
         commands.add_conversation(actions, self.chat, self.sidebar.conversations, self.chats, self.finding)
         commands.add_usage(actions, mirror, self.chat, self)
         self.review.add_commands(actions)
+        self.board.add_commands()
         commands.add_team_file(actions, self.workspaces, self.merges)
         commands.enable_only_in_a_workspace(list(actions), mirror)
         add_merge_actions(actions, self.merges, lambda: self.chat.member)
         self.review.add_panel_commands(actions)
+        self.board.add_task_commands()
         commands.add_going(actions, self.finding, self.workspaces, self._show_waiting, self._show_menu)
         commands.add_dialogs(actions, mirror, self, self._show_settings)
         commands.add_leaving(actions, self.leaving)
@@ -195,10 +200,26 @@ class Window(QMainWindow):
         self.settings.language_changed.connect(self.reopen)
         self._first_painted.connect(self._connect, Qt.ConnectionType.QueuedConnection)
 
+    def _join_board(self) -> None:
+        board = self.board
+        for signal in (self.members.terminal_requested, self.sessions.terminal_requested, self.finding.session_chosen):
+            signal.connect(board.uncover)
+        for name in ("toggle_terminal", "review", "review_turn", "answer"):
+            self.commands[name].triggered.connect(board.uncover)
+        self.sidebar.conversations.chosen.connect(board.uncover)
+        self.finding.task_chosen.connect(board.go_to)
+        self.tray.task_clicked.connect(self.bring_forward)
+        self.tray.task_clicked.connect(board.go_to)
+        board.toggled.connect(self.sidebar.mark_board)
+        board.workspace_requested.connect(self.navigation.switch_to)
+        board.review_requested.connect(board.uncover)
+        board.review_requested.connect(self.review.open)
+        board.conversation_requested.connect(self.navigation.enter_at)
+
     def _build_layout(self) -> None:
         self._workspace = QSplitter(handleWidth=1, childrenCollapsible=False)
         self._workspace.addWidget(self.sidebar)
-        self._workspace.addWidget(self.review)
+        self._workspace.addWidget(self.board)
         self._workspace.setStretchFactor(1, 1)
         self._workspace.setSizes([self.preferences.get("sidebar_width", SIDEBAR_WIDTH), 1])
         self._workspace.splitterMoved.connect(self._on_sidebar_resized)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from golutra_py.gui.appearance.icons import icon
-from golutra_py.gui.language.wording import worded
+from golutra_py.gui.language.wording import is_notice, worded
 from golutra_py.gui.members.menu import MemberCommands
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.basics import literal
@@ -109,8 +109,8 @@ class ConversationCommands(QObject):
 
 def _as_markdown(message: Message) -> str:
     when = f"{message.created_at.astimezone():%Y-%m-%d %H:%M}"
-    is_phrase = message.author_kind == "system" or message.text == message.notice
+    is_phrase = is_notice(message) or message.text == message.notice
     notice = worded(message.notice_code, message.text if is_phrase else message.notice)
-    heading = f"## {when}" if message.author_kind == "system" else f"## {message.author} · {when}"
+    heading = f"## {when}" if is_notice(message) else f"## {message.author} · {when}"
     quoted = "\n".join(f"> {line}" for line in notice.splitlines())
     return "\n\n".join(filter(None, [heading, "" if is_phrase else message.text, quoted]))

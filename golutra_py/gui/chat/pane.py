@@ -10,6 +10,7 @@ from golutra_py.gui.chat.empty import EmptyState
 from golutra_py.gui.chat.header import Header
 from golutra_py.gui.chat.menu import ConversationCommands
 from golutra_py.gui.chat.question.card import QuestionCard
+from golutra_py.gui.language.wording import is_notice
 from golutra_py.gui.members.menu import MemberCommands
 from golutra_py.gui.merging.bar import BranchBar
 from golutra_py.gui.merging.commands import MergeCommands
@@ -30,8 +31,8 @@ def _waits_in(conversation: Conversation, member: Member) -> bool:
     return member.status is Status.NEEDS_YOU and (asked_here or conversation.member_id in (None, member.id))
 
 
-def _has_words(message: Message) -> bool:
-    return message.author_kind != "system" and message.text not in ("", message.notice)
+def has_words(message: Message) -> bool:
+    return not is_notice(message) and message.text not in ("", message.notice)
 
 
 class ChatPane(QWidget):
@@ -162,12 +163,12 @@ class ChatPane(QWidget):
 
     def _quote_action(self, message: Message) -> Control | None:
         partner = self._mirror.member_of(self.conversation)
-        if not _has_words(message) or (partner and partner.cli == SHELL):  # there, a quote mark overwrites files
+        if not has_words(message) or (partner and partner.cli == SHELL):  # there, a quote mark overwrites files
             return None
         return Control(self.tr("Quote"), lambda: self.composer.quote(message), "quote")
 
     def _forward_action(self, message: Message) -> Control | None:
-        if not _has_words(message):
+        if not has_words(message):
             return None
         return Control(self.tr("Forward…"), lambda: self.forward_requested.emit(message), "forward")
 

@@ -8,8 +8,9 @@ from PySide6.QtCore import QDate, QLocale, QObject, Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QWidget
 
+from golutra_py.gui.board.wording import why_it_needs_you
 from golutra_py.gui.finding.picker import Picker
-from golutra_py.gui.language.wording import gist, sentence_and_detail, time_label, worded
+from golutra_py.gui.language.wording import gist, is_notice, sentence_and_detail, time_label, worded
 from golutra_py.gui.state.attention import Attention
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.actions import Actions
@@ -18,6 +19,7 @@ from golutra_py.gui.widgets.choices import Choice, matching
 from golutra_py.protocol.mentions import said_in
 from golutra_py.protocol.records import SHELL, Conversation, Member, Message
 from golutra_py.protocol.requests import SearchMessages
+from golutra_py.protocol.tasks import Task
 
 _BEFORE_HIT, _EXCERPT = 30, 160
 
@@ -38,7 +40,7 @@ class Finding(QObject):
     Signals:
         conversation_chosen(conversation id), message_chosen(Message, query), member_chosen(Member).
         session_chosen(ShellSession), workspace_chosen(Workspace).
-        forwarded(Message, conversation id).
+        forwarded(Message, conversation id), task_chosen(workspace id, task id).
     """
 
     conversation_chosen = Signal(int)
@@ -47,6 +49,7 @@ class Finding(QObject):
     session_chosen = Signal(object)
     workspace_chosen = Signal(object)
     forwarded = Signal(object, int)
+    task_chosen = Signal(int, int)
 
     def __init__(self, mirror: Mirror, actions: Actions, attention: Attention, parent: QWidget) -> None:
         super().__init__(parent)
@@ -80,16 +83,23 @@ class Finding(QObject):
         self.picker.open(self.tr("Search messages"), source, hint, query)
 
     def list_waiting(self) -> None:
+        places = {each.id: each.name for each in self._mirror.recent}
+
+        def task_choice(task: Task) -> Choice:
+            run, why = partial(self.task_chosen.emit, task.workspace_id, task.id), gist(why_it_needs_you(task))
+            return Choice(f"#{task.id} {task.title}", run, "board", places.get(task.workspace_id, ""), why)
+
         def choice(member: Member) -> Choice:
-            place = next((each.name for each in self._mirror.recent if each.id == member.workspace_id), "")
+            place = places.get(member.workspace_id, "")
             asked = " ".join(member.question.text.split())[:_EXCERPT] if member.question else ""
             why = f"{sentence_and_detail(member.detail_code, member.detail)[0]} {asked}"
             return Choice(member.name, partial(self.member_chosen.emit, member), member, place, why)
 
         async def source(query: str) -> list[Choice]:
-            return matching(map(choice, self._attention.waiting.values()), query)
+            members, tasks = self._attention.waiting.values(), self._attention.tasks.by_id.values()
+            return matching([*map(choice, members), *map(task_choice, tasks)], query)
 
-        self.picker.open(self.tr("Members who need you"), source, self.tr("Nobody is waiting for you."))
+        self.picker.open(self.tr("Members and tasks that need you"), source, self.tr("Nobody is waiting for you."))
 
     def forward(self, message: Message) -> None:
         """Ask to which conversation the message is to be forwarded."""
@@ -138,7 +148,7 @@ class Finding(QObject):
     def _hit(self, message: Message, query: str) -> Choice:
         conversation, day = self._mirror.conversations[message.conversation_id], message.created_at.astimezone()
         date_label = QLocale().toString(QDate(day.year, day.month, day.day), QLocale.FormatType.ShortFormat)
-        is_phrase = message.author_kind == "system"
+        is_phrase = is_notice(message)
         return Choice(
             " · ".join(dict.fromkeys(filter(None, [message.author, conversation.name]))),
             partial(self.message_chosen.emit, message, query),

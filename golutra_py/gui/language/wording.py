@@ -8,7 +8,7 @@ from PySide6.QtCore import QCoreApplication, QLocale, QTime
 
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Code
-from golutra_py.protocol.records import Status
+from golutra_py.protocol.records import APP_NAME, Message, Status
 
 translate = QCoreApplication.translate
 
@@ -38,6 +38,11 @@ def worded_error(error: BaseException) -> str:
         return worded(error.code, str(error))
     sentence = translate("Fault", "The window ran into a fault of its own.")
     return f"{sentence}\n{traceback.format_exception_only(error)[0].strip()}"
+
+
+def is_notice(message: Message) -> bool:
+    """Return whether the engine says this to the user. What the app says to a member is a message like any other."""
+    return message.author_kind == "system" and message.author != APP_NAME
 
 
 def gist(markdown: str) -> str:

@@ -84,6 +84,7 @@ class Follower(QObject):
     async def _read(self, scope: Scope) -> None:
         call, listing = self._mirror.call, ListComments(member_id=scope.member_id or 0)
         changes, comments = await asyncio.gather(call(ListChanges(scope=scope)), call(listing))
+        comments = [] if scope.kind == "attempt" else comments  # drafts are about the work that is in the folder now
         paths = {comment.path for comment in comments}
         if commented := [file for file in changes.files if paths & {file.path, file.old_path}]:
             comments = await call(listing.model_copy(update={"shown": commented}))  # for their lines in these versions

@@ -35,11 +35,13 @@ class Sidebar(QWidget):
         self._search_keys, self.waiting_count = label(role="caption"), label(role="urgent")
         self.search_button = self._row_button(self.tr("Search"), "search", self._search_keys)
         self.waiting_button = self._row_button(self.tr("Needs you"), "needs_you", self.waiting_count)
+        self.board_button = button(" " + self.tr("Tasks"), lambda: actions["board"].trigger(), "row")
+        self.board_button.setCheckable(True)
         self.add_button = button(" " + self.tr("Add member"), lambda: actions["add_member"].trigger(), "row")
         settings = IconButton("settings", self.tr("Settings"))
         settings.clicked.connect(lambda: actions["settings"].trigger())
         bottom = row(self.add_button, settings, spacing=2, margins=(8, 6, 10, 10))
-        shortcuts = column(self.search_button, self.waiting_button, spacing=0, margins=(8, 0, 8, 0))
+        shortcuts = column(self.search_button, self.waiting_button, self.board_button, spacing=0, margins=(8, 0, 8, 0))
         self.setLayout(column(top, shortcuts, conversations, bottom, spacing=0))
 
         mirror.synced.connect(self._on_synced)
@@ -47,6 +49,12 @@ class Sidebar(QWidget):
         attention.changed.connect(self._refresh_buttons)
         theme().changed.connect(self._refresh_buttons)
         self._refresh_buttons()
+
+    def mark_board(self, is_open: bool) -> None:
+        """Move the mark of what is on show between the board and the open conversation."""
+        self.board_button.setChecked(is_open)
+        if current := self.conversations.currentItem():
+            current.setSelected(not is_open)
 
     def _row_button(self, text: str, command: str, note: QLabel) -> QPushButton:
         result = button(f" {text}", lambda: self._actions[command].trigger(), "row")
@@ -62,10 +70,11 @@ class Sidebar(QWidget):
         self._search_keys.setText(self._actions["search"].shortcut().toString(QKeySequence.SequenceFormat.NativeText))
 
     def _refresh_buttons(self) -> None:
-        count = len(self._attention.waiting)
+        count = len(self._attention.waiting) + len(self._attention.tasks.by_id)
         self._chevron.setPixmap(icon("chevron-down").pixmap(16))
         self.add_button.setIcon(icon("plus"))
         self.search_button.setIcon(icon("search"))
+        self.board_button.setIcon(icon("board"))
         self.waiting_count.setText(str(count or ""))
         self.waiting_button.setAccessibleDescription(str(count))
         self.waiting_button.setIcon(icon("bell", theme().colors.warning if count else None))

@@ -2,38 +2,46 @@
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from golutra_py.gui.board.wording import why_it_needs_you
 from golutra_py.gui.language.wording import gist, sentence_and_detail
 from golutra_py.gui.state.link import LinkState
 from golutra_py.gui.state.mirror import Mirror
+from golutra_py.gui.state.waiting_tasks import WaitingTasks
 from golutra_py.protocol import events
 from golutra_py.protocol.phrases import Phrase, phrase_of
 from golutra_py.protocol.records import Conversation, Member, Message, Status
 from golutra_py.protocol.requests import ListQuestions
+from golutra_py.protocol.tasks import Task
 
 GATHER_MS = 500  # replies that end together make one notification
 _BODY_CHARACTERS = 200
 
 
 class Attention(QObject):
-    """Tracks the members who wait for the user, and gathers what is worth a notification.
+    """Tracks the members and tasks that wait for the user, and gathers what is worth a notification.
 
     Signals:
-        changed: `waiting` did.
+        changed: `waiting` or `tasks` did.
         news(title, body, workspace id, conversation id): a turn ended or a member began to wait, and it is not muted.
+        task_news(title, body, workspace id, task id): a task began to wait.
     """
 
     changed = Signal()
     news = Signal(str, str, int, int)
+    task_news = Signal(str, str, int, int)
 
     def __init__(self, mirror: Mirror) -> None:
         super().__init__()
         self._mirror = mirror
         self.waiting: dict[int, Member] = {}
+        self.tasks = WaitingTasks(mirror)
         self._conversations: dict[int, Conversation] = {}  # also those heard of from other workspaces
         self._streaming: set[int] = set()
-        self._gathered: list[Member | Message] = []
+        self._gathered: list[Member | Message | Task] = []
         self._timer = QTimer(self, singleShot=True, interval=GATHER_MS)
         self._timer.timeout.connect(self._tell)
+        self.tasks.changed.connect(self.changed)
+        self.tasks.began.connect(self._gather)
         mirror.heard.connect(self._on_event)
         mirror.synced.connect(self._on_synced)
         mirror.link.changed.connect(self._on_link_changed)
@@ -80,7 +88,7 @@ class Attention(QObject):
                 if phrase_of(message.notice_code) not in (Phrase.INTERRUPTED, Phrase.STOPPED):  # the user did that
                     self._gather(message)
 
-    def _gather(self, item: Member | Message) -> None:
+    def _gather(self, item: Member | Message | Task) -> None:
         self._gathered.append(item)
         if not self._timer.isActive():
             self._timer.start()
@@ -94,10 +102,22 @@ class Attention(QObject):
 
     def _tell(self) -> None:
         gathered, self._gathered = self._gathered, []
-        current = [each for each in gathered if isinstance(each, Message) or each.id in self.waiting]
+        tasks = [each for each in gathered if isinstance(each, Task) and each.id in self.tasks.by_id]
+        others = [each for each in gathered if not isinstance(each, Task)]
+        current = [each for each in others if isinstance(each, Message) or each.id in self.waiting]
         audible = [each for each in current if not ((place := self._conversation_of(each)) and place.muted)]
-        if not audible:
-            return
+        if tasks and not any(isinstance(each, Member) for each in audible):
+            self._tell_of_tasks(tasks)
+        elif audible:
+            self._tell_of_chats(audible)
+
+    def _tell_of_tasks(self, tasks: list[Task]) -> None:
+        task, more = tasks[0], f" (+{len(tasks) - 1})" if len(tasks) > 1 else ""
+        title = self.tr("Task {id} needs you").format(id=task.id) + more
+        body = f"{task.title}\n{why_it_needs_you(task)[:_BODY_CHARACTERS]}"
+        self.task_news.emit(title, body, task.workspace_id, task.id)
+
+    def _tell_of_chats(self, audible: list[Member | Message]) -> None:
         item = next((each for each in audible if isinstance(each, Member)), audible[-1])
         place = self._conversation_of(item)
         if isinstance(item, Member):

@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QLinearGradient, QPainter
 
 from golutra_py.gui.appearance.theme import theme
 from golutra_py.gui.language.wording import (
+    is_notice,
     sentence_and_detail,
     time_label,
     tokens_label,
@@ -58,7 +59,7 @@ def lay_out(item: Item, host: Host, earlier: Canvas | None = None) -> Canvas:
     canvas.y += 0 if item.continues else 10
     canvas.content_top = canvas.y
     canvas.y += 2
-    for section in SYSTEM_SECTIONS if item.message.author_kind == "system" else SECTIONS:
+    for section in SYSTEM_SECTIONS if is_notice(item.message) else SECTIONS:
         section(canvas, item, host)
     canvas.y += 3
     return canvas
@@ -86,6 +87,8 @@ def _write_author(canvas: Canvas, item: Item, host: Host) -> None:
     area = QRectF(MARGIN, canvas.y + 4, AVATAR, AVATAR)
     if message.author_kind == "user":
         canvas.draw(area, lambda painter: paint_icon_tile(painter, area, "person"))
+    elif message.author_kind == "system":
+        canvas.draw(area, lambda painter: paint_icon_tile(painter, area, "board"))
     else:
         canvas.draw(area, lambda painter: paint_avatar(painter, area, message.author, member_id, item.avatar))
         if member_id is not None and item.member_exists:

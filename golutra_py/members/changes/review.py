@@ -10,6 +10,7 @@ from golutra_py.members.changes.watch import BEFORE_LIMIT_S
 from golutra_py.protocol.changes import ChangedFile, ChangeSet, Scope
 from golutra_py.protocol.errors import NotFoundError, RefusedError
 from golutra_py.protocol.phrases import Phrase
+from golutra_py.storage.attempts import StoredAttempt
 from golutra_py.storage.members import StoredMember
 from golutra_py.storage.store import Store
 from golutra_py.storage.turns import Turn
@@ -42,6 +43,8 @@ class Review:
         return turn
 
     def member_of(self, scope: Scope) -> StoredMember:
+        if scope.kind == "attempt":
+            return self._store.members.get(scope.member_id or self._attempt_of(scope).member_id)
         member_id = self.turn_of(scope.message_id).member_id if scope.kind == "turn" else scope.member_id
         return self._store.members.get(member_id or 0)
 
@@ -72,6 +75,8 @@ class Review:
         folder = await self._tracker.open(member)
         if scope.kind == "turn":
             return await self._turn(folder, scope, with_patch)
+        if scope.kind == "attempt":
+            return await _recorded_work(folder, self._attempt_of(scope), with_patch)
         if scope.kind == "since_review" and member.reviewed:
             reviewed = Snapshot.model_validate_json(member.reviewed)
             if await folder.objects.first_kept([reviewed.tree]):
@@ -83,6 +88,12 @@ class Review:
             snapshot = await asyncio.wait_for(folder.snapshots.take(), BEFORE_LIMIT_S)
         base = await merge_base(folder.objects, member.workspace_path)
         return Shown(await compare_with_commit(folder.objects, base, with_patch=with_patch), snapshot)
+
+    def _attempt_of(self, scope: Scope) -> StoredAttempt:
+        attempt = self._store.attempts.find(scope.attempt_id or 0)
+        if attempt is None:
+            raise NotFoundError(f"There is no attempt {scope.attempt_id}.")
+        return attempt
 
     async def _turn(self, folder: Folder, scope: Scope, with_patch: bool) -> Shown:
         turn = self.turn_of(scope.message_id)
@@ -108,6 +119,15 @@ def snapshots_of(turn: Turn) -> tuple[Snapshot, Snapshot]:
     return Snapshot.model_validate_json(turn.snapshot_before), Snapshot.model_validate_json(turn.snapshot_after)
 
 
+async def _recorded_work(folder: Folder, attempt: StoredAttempt, with_patch: bool) -> Shown:
+    old, new = attempt.old_commit, attempt.new_commit
+    if not (old and new):
+        raise RefusedError(f"Attempt {attempt.id} has no record of changes: it was not checked in a worktree.")
+    if not (await folder.objects.first_kept([old]) and await folder.objects.first_kept([new])):
+        raise RefusedError(Phrase.ATTEMPT_PRUNED.code())
+    return Shown(await compare_trees(folder.objects, old, new, with_patch=with_patch), None)
+
+
 async def _since(folder: Folder, before: Snapshot, with_patch: bool) -> Shown:
     now = await folder.snapshots.take()
     start = await starting_tree(folder.objects, before, now)
@@ -115,4 +135,5 @@ async def _since(folder: Folder, before: Snapshot, with_patch: bool) -> Shown:
 
 
 def _name_of(scope: Scope) -> str:
-    return f"turn {scope.message_id}" if scope.kind == "turn" else scope.kind
+    names = {"turn": f"turn {scope.message_id}", "attempt": f"attempt {scope.attempt_id}"}
+    return names.get(scope.kind, scope.kind)

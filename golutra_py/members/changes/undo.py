@@ -53,6 +53,8 @@ class Undo:
         return _result(rewrite, overlapped=[] if redo else await self._overlapped(member, turn))
 
     async def revert(self, request: RevertChange) -> int:
+        if request.scope.kind == "attempt":
+            raise RefusedError("An attempt's changes can only be read.")
         member, shown = self._review.member_of(request.scope), (request.file.path, version_of(request.file))
         await self._refuse_during_a_turn(member)
         async with self._holds.hold(member.folder):

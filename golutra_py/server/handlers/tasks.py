@@ -34,6 +34,8 @@ def move_task(engine: Engine, request: tasks.MoveTask) -> Task:
 
 @handles
 def list_tasks(engine: Engine, request: tasks.ListTasks) -> list[Task]:
+    if request.only_needing_you:
+        return engine.store.tasks.describe_needing_you(request.workspace_id)
     return engine.store.tasks.describe_all(request.workspace_id)
 
 

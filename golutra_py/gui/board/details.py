@@ -1,0 +1,121 @@
+"""One task's own page. With several attempts it is the view that compares them."""
+
+from PySide6.QtCore import QPoint, Signal
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
+
+from golutra_py.gui.appearance.icons import IconButton
+from golutra_py.gui.appearance.theme import HEADER_HEIGHT, set_role
+from golutra_py.gui.board.attempts import AttemptList
+from golutra_py.gui.board.description import Description
+from golutra_py.gui.board.evidence import ChangesPane, CheckPane
+from golutra_py.gui.board.lanes import can_edit, can_retry
+from golutra_py.gui.board.tasks import Tasks
+from golutra_py.gui.board.wording import task_status
+from golutra_py.gui.language.wording import worded
+from golutra_py.gui.state.mirror import Mirror
+from golutra_py.gui.widgets.actions import Actions
+from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, button, column, plain_tooltip, row
+from golutra_py.protocol.tasks import Task, TaskState
+
+DESCRIPTION, CHANGES, CHECK = range(3)
+_ROLES = {"warning": "warning", "danger": "error"}
+
+
+class Details(QWidget):
+    """Signals: back_requested, menu_requested(global position), review_requested(Scope)."""
+
+    back_requested = Signal()
+    menu_requested = Signal(QPoint)
+    review_requested = Signal(object)
+
+    def __init__(self, mirror: Mirror, tasks: Tasks, actions: Actions) -> None:
+        super().__init__()
+        self._mirror, self._tasks = mirror, tasks
+        self._task_id = 0
+        back, more = (
+            IconButton("chevron-left", self.tr("Back to the board (Esc)")),
+            IconButton("more", self.tr("Task menu")),
+        )
+        back.clicked.connect(self.back_requested)
+        self.title = ElidedLabel("title")
+        self.retry_button = button(self.tr("Retry"), actions["task_retry"].trigger)
+        self.edit_button = button(self.tr("Edit…"), actions["task_edit"].trigger)
+        more.clicked.connect(lambda: self.menu_requested.emit(more.mapToGlobal(more.rect().bottomLeft())))
+        header = QWidget()
+        set_role(header, "header")
+        header.setFixedHeight(HEADER_HEIGHT)
+        header.setLayout(
+            row(back, self.title, STRETCH, self.retry_button, self.edit_button, more, spacing=6, margins=(8, 0, 8, 0))
+        )
+        self.status = ElidedLabel("muted")
+        self.attempts = AttemptList(mirror)
+        self.tabs = QTabBar(drawBase=False, expanding=False)
+        set_role(self.tabs, "bare")
+        self.tabs.setAccessibleName(self.tr("What to show of the task"))
+        for title in (self.tr("Description"), self.tr("Changes"), self.tr("Check output")):
+            self.tabs.addTab(title)
+        self.review_button = button(self.tr("Comment…"), self._request_review, "link")
+        self.review_button.setToolTip(self.tr("Open these changes in the review"))
+        self.conversation_button = button(self.tr("Conversation"), actions["task_conversation"].trigger, "link")
+        tab_row = QWidget()
+        set_role(tab_row, "header")
+        tab_row.setLayout(row(self.tabs, STRETCH, self.review_button, self.conversation_button, margins=(4, 0, 10, 1)))
+        self.description, self.changes, self.check = Description(), ChangesPane(mirror), CheckPane(mirror)
+        self._panes = QStackedWidget()
+        for pane in (self.description, self.changes, self.check):
+            self._panes.addWidget(pane)
+        top = column(row(self.status, margins=(8, 0, 0, 0)), self.attempts, margins=(8, 10, 12, 4))
+        layout = column(header, top, tab_row, self._panes, spacing=0)
+        layout.setStretchFactor(self._panes, 1)
+        self.setLayout(layout)
+        for signal in (self.tabs.currentChanged, self.attempts.chosen, tasks.changed, mirror.team_changed):
+            signal.connect(self._refresh)
+
+    @property
+    def task(self) -> Task | None:
+        return self._tasks.by_id.get(self._task_id)
+
+    def show_task(self, task: Task) -> None:
+        """Show the task, on the tab that holds what the user has to judge."""
+        self._task_id = task.id
+        self.tabs.setCurrentIndex({TaskState.REVIEW: CHANGES, TaskState.FAILED: CHECK}.get(task.state, DESCRIPTION))
+        self._refresh()
+
+    def take_focus(self) -> None:
+        next((each for each in self.attempts.rows if each.isChecked()), self.tabs).setFocus()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.changes.show_attempt(None)
+        self.check.stop()
+
+    def _refresh(self) -> None:
+        if (task := self.task) is None or not self.isVisible():
+            return
+        self.title.set_text(f"#{task.id} {task.title}")
+        status = task_status(task, self._tasks.by_id, self._mirror.members)
+        self.status.set_text(status.text)
+        self.status.setToolTip(plain_tooltip(worded(task.reason, "")))
+        set_role(self.status, _ROLES.get(status.color, "muted"))
+        self.retry_button.setVisible(can_retry(task))
+        self.edit_button.setVisible(can_edit(task))
+        self.attempts.show_task(task)
+        attempt, tab = self.attempts.current, self.tabs.currentIndex()
+        self.conversation_button.setVisible(
+            bool(attempt and attempt.message_id and self._mirror.chat_with(attempt.member_id))
+        )
+        self._panes.setCurrentIndex(tab)
+        self.description.show_task(task)
+        self.changes.show_attempt(attempt if tab == CHANGES else None)
+        scope = self.changes.follower.scope
+        self.review_button.setVisible(scope is not None and scope.kind == "unmerged")
+        if tab == CHECK:
+            self.check.show_attempt(task, attempt)
+        else:
+            self.check.stop()
+
+    def _request_review(self) -> None:
+        self.review_requested.emit(self.changes.follower.scope)

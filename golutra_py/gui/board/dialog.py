@@ -1,0 +1,134 @@
+"""The dialog that adds a task or edits one."""
+
+import re
+import uuid
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QPlainTextEdit, QWidget
+
+from golutra_py.gui.appearance.theme import CAPTION_PX, theme
+from golutra_py.gui.board.tasks import Tasks
+from golutra_py.gui.board.wording import numbers_label
+from golutra_py.gui.language.wording import translate
+from golutra_py.gui.state.mirror import Mirror
+from golutra_py.gui.widgets.basics import ElidedLabel, column, label, row
+from golutra_py.gui.widgets.dialogs import FormDialog
+from golutra_py.gui.widgets.fields import CheckBox, Select, field, scrolling
+from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.records import SHELL
+from golutra_py.protocol.tasks import MAX_TITLE_CHARS, AddTask, EditTask, Task, TaskSpec
+
+_FRAME_HEIGHT = 170  # of the title and the buttons, with a margin to the window
+_MEMBERS_IN_A_ROW = 4
+_NUMBERS = re.compile(r"[\s,，、#]*(?:\d{1,15}(?:[\s,，、#]+|$))*")
+
+
+class TaskDialog(FormDialog):
+    """Signals: added(Task)."""
+
+    added = Signal(object)
+
+    def __init__(self, mirror: Mirror, tasks: Tasks, parent: QWidget, task: Task | None = None) -> None:
+        heading = translate("TaskDialog", "Edit task {id}") if task else translate("TaskDialog", "New task")
+        super().__init__(mirror, parent, heading.format(id=task and task.id))
+        self._tasks, self._task = tasks, task
+        self._key = uuid.uuid4().hex  # so that a second try after a lost answer adds no second task
+        self.title = QLineEdit(maxLength=MAX_TITLE_CHARS)
+        self.body = QPlainTextEdit(tabChangesFocus=True, placeholderText=self.tr("What is to be done, in Markdown"))
+        self.body.setMinimumHeight(72)
+        self.members = {each.id: CheckBox(each.name) for each in mirror.members.values() if each.cli != SHELL}
+        self.members_note = label(role="caption", wrap=True)
+        self.after = QLineEdit(placeholderText=self.tr("Task numbers, such as 3, 5"))
+        self.after_note = ElidedLabel("caption")
+        kinds = (self.tr("The workspace's"), "workspace"), (self.tr("Its own"), "own"), (self.tr("No check"), "none")
+        self.check_kind = Select(kinds)
+        self.check = QPlainTextEdit(tabChangesFocus=True, placeholderText="make test")
+        self.check.setAccessibleName(self.tr("Check command"))
+        self.check.setFont(theme().mono_font(CAPTION_PX))
+        self.check.setFixedHeight(52)
+        self.merge = CheckBox(self.tr("Merge as soon as the check passes, without review"))
+        self._build_layout(parent)
+        if task:
+            self._fill(task)
+        for box in self.members.values():
+            box.toggled.connect(self._refresh)
+        for signal in (self.title.textChanged, self.after.textChanged, self.check_kind.activated, tasks.changed):
+            signal.connect(self._refresh)
+        self._refresh()
+        self.title.setFocus()
+
+    def prefill(self, title: str, body: str, member_ids: list[int]) -> None:
+        self.title.setText(title)
+        self.body.setPlainText(body)
+        for member_id, box in self.members.items():
+            box.setChecked(member_id in member_ids)
+
+    def _fill(self, task: Task) -> None:
+        self.prefill(task.title, task.body, task.member_ids)
+        self.after.setText(numbers_label(task.after))
+        self.merge.setChecked(task.merge)
+        if task.has_own_check:
+            self.check_kind.choose("own" if task.check else "none")
+            self.check.setPlainText(task.check or "")
+
+    def _build_layout(self, parent: QWidget) -> None:
+        boxes = QGridLayout()
+        boxes.setSpacing(4)
+        for at, box in enumerate(self.members.values()):
+            boxes.addWidget(box, *divmod(at, _MEMBERS_IN_A_ROW))
+            boxes.setColumnStretch(at % _MEMBERS_IN_A_ROW, 1)
+        description = field(self.tr("Description"), self.body)
+        content = column(
+            field(self.tr("Title"), self.title),
+            description,
+            column(label(self.tr("Members"), "field"), boxes, self.members_note, spacing=4),
+            row(field(self.tr("Comes after"), self.after), field(self.tr("Check"), self.check_kind), even=True),
+            self.after_note,
+            self.check,
+            self.merge,
+            spacing=10,
+            margins=(0, 0, 4, 0),
+        )
+        content.setStretchFactor(description, 1)
+        form = scrolling(content, min(460, parent.height() - _FRAME_HEIGHT))
+        self.build(form, action=self.tr("Save") if self._task else self.tr("Add task"), work=self._save, width=520)
+
+    def _member_ids(self) -> list[int]:
+        return [member_id for member_id, box in self.members.items() if box.isChecked()]
+
+    def _earlier_ids(self) -> list[int]:
+        return [int(number) for number in re.findall(r"\d{1,15}", self.after.text())]
+
+    def _refresh(self) -> None:
+        notes = (
+            self.tr("With no member, it waits until an agent claims it."),
+            self.tr("Choose several to have each try it, and accept the best."),
+            self.tr("Each tries it in its own worktree, and you accept the best."),
+        )
+        self.members_note.setText(notes[min(len(self._member_ids()), 2)])
+        known = self._tasks.by_id
+        self.after_note.set_text(
+            " · ".join(f"#{each} {known[each].title}" for each in self._earlier_ids() if each in known)
+        )
+        self.after_note.setVisible(bool(self.after_note.text()))
+        self.check.setVisible(self.check_kind.value == "own")
+        self.action_button.setEnabled(bool(self.title.text().strip()))
+
+    async def _save(self) -> None:
+        if not _NUMBERS.fullmatch(self.after.text()):
+            raise RefusedError(self.tr("“Comes after” takes task numbers, such as 3, 5."))
+        checks = {"workspace": None, "own": self.check.toPlainText().strip(), "none": ""}
+        if self.check_kind.value == "own" and not checks["own"]:
+            raise RefusedError(self.tr("Write the check's command, or choose No check."))
+        spec = TaskSpec(
+            title=self.title.text(),
+            body=self.body.toPlainText(),
+            member_ids=self._member_ids(),
+            after=self._earlier_ids(),
+            check=checks[self.check_kind.value],
+            merge=self.merge.isChecked(),
+        )
+        if self._task:
+            await self._mirror.call(EditTask(task_id=self._task.id, spec=spec))
+        elif workspace := self._mirror.workspace:
+            self.added.emit(await self._mirror.call(AddTask(workspace_id=workspace.id, spec=spec, key=self._key)))

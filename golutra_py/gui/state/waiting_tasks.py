@@ -1,0 +1,53 @@
+"""The tasks that need the user, in any workspace."""
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from golutra_py.gui.state.mirror import Mirror
+from golutra_py.protocol.events import Event, TaskChanged
+from golutra_py.protocol.tasks import ListTasks, Task
+
+
+class WaitingTasks(QObject):
+    """Signals: changed; began(Task), for one that has just come to need the user."""
+
+    changed = Signal()
+    began = Signal(object)
+
+    def __init__(self, mirror: Mirror) -> None:
+        super().__init__()
+        self._mirror = mirror
+        self.by_id: dict[int, Task] = {}
+        self._heard: dict[int, Task] = {}  # since the last reading began, which they may have overtaken
+        self._gathering = QTimer(self, singleShot=True, interval=15)  # Stop all changes every task at once
+        self._gathering.timeout.connect(self.changed)
+        mirror.heard.connect(self._on_event)
+        mirror.synced.connect(self._on_synced)
+
+    def _on_synced(self) -> None:
+        self._mirror.spawn(self._read())
+
+    async def _read(self) -> None:
+        self._heard = {}
+        found: dict[int, Task] = {}
+        for workspace in self._mirror.recent:
+            listed = await self._mirror.call(ListTasks(workspace_id=workspace.id, only_needing_you=True))
+            found |= {task.id: task for task in listed}
+        self.by_id = {key: task for key, task in (found | self._heard).items() if _waits(task)}
+        self.changed.emit()
+
+    def _on_event(self, event: Event) -> None:
+        if not isinstance(event, TaskChanged):
+            return
+        task = self._heard[event.task.id] = event.task
+        did_wait = self.by_id.pop(task.id, None) is not None
+        if _waits(task):
+            self.by_id[task.id] = task
+            if not did_wait:
+                self.began.emit(task)
+        if not self._gathering.isActive():
+            self._gathering.start()
+
+
+def _waits(task: Task) -> bool:
+    """Say whether it needs the user. One that was accepted is still in review while it is merged."""
+    return task.needs_you and not any(attempt.is_under_way for attempt in task.attempts)
