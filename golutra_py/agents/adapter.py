@@ -75,6 +75,7 @@ class Launch:
     provider: Provider | None = None
     tools: tuple[ToolServer, ...] = ()
     attachments: Path | None = None  # a folder outside the project that the agent must be able to read
+    skills: Path | None = None  # another such folder, with a folder for each skill; None while there are none
     commit_folders: tuple[Path, ...] = ()  # what git writes outside the member's own worktree to commit there
     git_settings: tuple[Path, ...] = ()  # files in those folders that must stay read-only
     view: Callable[[], View] = field(default=_blank_view, repr=False, compare=False)  # the runner gives its terminal's
@@ -116,6 +117,7 @@ class Adapter(ABC):
     panels: ClassVar[tuple[str, ...]] = ()  # commands that only show something, in a panel that Escape closes
     home_variable: ClassVar[str] = ""  # moves its configuration and sign-in to another folder
     clears: ClassVar[tuple[str, ...]] = ("/clear", "/new")  # commands that begin a new conversation
+    loads_skills: ClassVar[bool] = False  # it reads `launch.skills` at its start, so the introduction leaves them out
     takes_lines: ClassVar[bool] = False  # a message must be one line, of a length that the terminal driver keeps
 
     steers = False  # a message that is entered during a turn joins it, or follows at once

@@ -5,14 +5,16 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from golutra_py.agents import catalog
 from golutra_py.members import prompts
 from golutra_py.members.changes.notes import rewrite_notes
 from golutra_py.protocol import limits
 from golutra_py.protocol.mentions import handed_to, said_in, without_leading_mentions
 from golutra_py.protocol.phrases import english
-from golutra_py.protocol.records import APP_NAME, SHELL, Conversation, Message
+from golutra_py.protocol.records import APP_NAME, SHELL, Conversation, MemberSpec, Message
 from golutra_py.storage.deliveries import StoredDelivery
 from golutra_py.storage.settings_file import SettingsFile
+from golutra_py.storage.skills import SkillFolder
 from golutra_py.storage.store import Store
 
 UNSEEN_MESSAGES = 20
@@ -38,13 +40,24 @@ class Prompt:
 
 
 class Briefing:
-    def __init__(self, member_id: int, store: Store, settings: SettingsFile) -> None:
+    def __init__(self, member_id: int, store: Store, settings: SettingsFile, skills: SkillFolder) -> None:
         self._member_id = member_id
         self._store = store
         self._settings = settings
+        self._skills = skills
 
     def introduction(self) -> str:
-        return prompts.introduction(self._store.members.get(self._member_id).spec, self._settings.last_good().language)
+        spec = self._store.members.get(self._member_id).spec
+        return prompts.introduction(spec, self._settings.last_good().language) + self._skills_note(spec)
+
+    def _skills_note(self, spec: MemberSpec) -> str:
+        """Return what a CLI that cannot load the skills is told of them."""
+        folder = self._skills
+        if not folder.skills or (adapter := catalog.adapter_for_stored(spec.cli, spec.definition)).loads_skills:
+            return ""
+        return (
+            prompts.skills_in_brief(folder.path) if adapter.takes_lines else prompts.skills(folder.path, folder.skills)
+        )
 
     def start_afresh(self, *, introduced: bool) -> None:
         """Note that the member has a new conversation, which knows of no teammate and perhaps not who it is."""

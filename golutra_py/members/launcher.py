@@ -14,7 +14,7 @@ from golutra_py.agents.shell_runner import ShellRunner
 from golutra_py.members.profiles import provider_of, with_home
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.handshake import MEMBER_TOKEN_VARIABLE
-from golutra_py.protocol.locations import attachments_dir, data_dir, own_command
+from golutra_py.protocol.locations import attachments_dir, data_dir, own_command, skills_dir
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import SHELL, CliCommand, CliInfo, MemberSpec
 from golutra_py.protocol.user_files import read_text
@@ -22,6 +22,7 @@ from golutra_py.shells.environment import Environments
 from golutra_py.shells.login import login_shell
 from golutra_py.storage.members import StoredMember
 from golutra_py.storage.settings_file import SettingsFile
+from golutra_py.storage.skills import SkillFolder
 from golutra_py.storage.store import Store
 from golutra_py.terminal.programs import which
 from golutra_py.vcs.worktrees import CommitPaths, commit_paths
@@ -38,6 +39,7 @@ class Launcher:
     ) -> None:
         """`connected_tools` counts a member's MCP servers that are up."""
         self.settings = settings
+        self.skills = SkillFolder(skills_dir())
         self._store = store
         self._environments = environments
         self._connected_tools = connected_tools
@@ -142,6 +144,7 @@ class Launcher:
             provider=await provider_of(profile, env) if profile else None,
             tools=TOOLS,
             attachments=attachments_dir(),
+            skills=self.skills.path if self.skills.skills else None,
             commit_folders=commits.folders,
             git_settings=commits.settings,
         )

@@ -53,7 +53,7 @@ class MemberLoop:
         self._handoffs = handoffs
         self._launcher = launcher
         self._wakeup = wakeup
-        self.briefing = Briefing(member_id, store, launcher.settings)
+        self.briefing = Briefing(member_id, store, launcher.settings, launcher.skills)
         self.recorder = TurnRecorder(member_id, store, handoffs, launcher.settings)
         self._usage = UsageRecorder(member_id, store)
         self.program = Program(member_id, store, launcher, self.briefing, wakeup)

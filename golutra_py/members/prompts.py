@@ -1,6 +1,9 @@
 """The words that members are given besides the messages themselves."""
 
+from pathlib import Path
+
 from golutra_py.protocol.records import MemberSpec
+from golutra_py.protocol.skills import SKILL_FILE, Skill
 
 AFTER_A_LIMIT = "The usage limit has reset. Go on with the request that it cut off."
 
@@ -32,6 +35,18 @@ _ROLE_HINT_CHARS = 80
 def introduction(spec: MemberSpec, language: str) -> str:
     role = f" {_ROLE[language]}{spec.role.strip()}" if spec.role.strip() else ""
     return _INTRODUCTION[language].format(name=spec.name) + role
+
+
+def skills(folder: Path, all_skills: list[Skill]) -> str:
+    lines = [f"- {skill.name}: {skill.description} ({folder / skill.name / SKILL_FILE})" for skill in all_skills]
+    return "\n".join(
+        ["\nThe team has these skills. When one fits your work, read its file first and follow it.", *lines]
+    )
+
+
+def skills_in_brief(folder: Path) -> str:
+    """Name only the folder, for a program that takes one short line."""
+    return f" The team's skills are in {folder}."
 
 
 def roster(teammates: list[MemberSpec]) -> str:

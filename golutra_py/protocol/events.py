@@ -93,6 +93,10 @@ class SchedulesChanged(_Event):
     kind: Literal["schedules"] = "schedules"
 
 
+class SkillsChanged(_Event):
+    kind: Literal["skills"] = "skills"
+
+
 class SessionChanged(_Event):
     kind: Literal["session"] = "session"
     session: ShellSession
@@ -115,6 +119,7 @@ Event = (
     | ReplyGrew
     | TaskChanged
     | SchedulesChanged
+    | SkillsChanged
     | FolderChanged
     | CommentsChanged
 )

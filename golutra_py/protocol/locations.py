@@ -48,6 +48,14 @@ def attachments_dir() -> Path:
     return folder
 
 
+def skills_dir() -> Path:
+    """A copy of each skill. The folder above holds nothing else that lasts, so it can serve a CLI as a plugin."""
+    folder = data_dir() / "shared" / "skills"
+    for private in (folder.parent, folder):
+        private.mkdir(mode=0o700, exist_ok=True)
+    return folder
+
+
 def engine_file() -> Path:
     return data_dir() / "engine.json"
 

@@ -176,7 +176,23 @@ class Phrase(StrEnum):
     NOTHING_TO_ACCEPT = "Task {id} has no such attempt that has passed its check."
     CHOOSE_AN_ATTEMPT = "Several attempts have passed. Name one of: {names}."
 
+    # Skills
+    NO_SUCH_SKILL = "There is no skill named {name}."
+    NOT_A_SKILL = "{folder} has no SKILL.md."
+    TOO_MANY_SKILLS = "There can be at most {most} skills."
+    SKILL_TOO_LARGE = "A skill has at most {size} MB, in at most {files} files and folders."
+    SKILL_BAD_FILE = "{file} is neither a plain file nor a link to one of the skill's own files."
+    SKILL_NOT_COPIED = "The skill could not be copied."
+    MISTAKE_IN_LINE = "{file} has a mistake in line {line}."
+    SKILL_NO_HEAD = "It must begin with a short head: a line of ---, the name and description, and another line of ---."
+    SKILL_BAD_YAML = "The head is YAML, with lines like name: value. Put a value that has a colon in quotes."
+    SKILL_KEY_TWICE = "{key} is given twice."
+    SKILL_BAD_NAME = "The name is at most {most} letters from a to z and digits, with single hyphens between them."
+    SKILL_BAD_DESCRIPTION = "It needs a description, of at most {most} characters of plain text."
+
     # Schedules
+    MISTAKE_IN_SCHEDULE = "The schedule {name} has a mistake."
+    SCHEDULE_TO_NOBODY = "There is no member or channel named {to}."
     SCHEDULE_SKIPPED = "The schedule {name} was skipped, because its last run has not finished."
     SCHEDULE_ORPHANED = "Paused, because {to} is gone."
     SCHEDULE_FAILED = "It could not be sent."
@@ -212,6 +228,8 @@ class Phrase(StrEnum):
     IMPORT_ROLE = "Its role: {role}"
     IMPORT_SETUP = "This becomes the workspace's set-up command. It runs in every new worktree."
     IMPORT_CHECK = "This becomes the workspace's check command. It runs before every merge."
+    IMPORT_SCHEDULE = "It sends this message in your name, again and again. A shell member runs it as a command."
+    IMPORT_PAUSED = "It is paused until you resume it."
     IMPORT_DEFINITION = "Its CLI is defined as:"
 
     # The doctor's report

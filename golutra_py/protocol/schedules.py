@@ -13,6 +13,12 @@ from golutra_py.protocol.requests import Request, own_environment
 MAX_SCHEDULES = 100  # in a workspace
 KEPT_RUNS = 50
 _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
+_NICKNAMES = {"@hourly": "0 * * * *", "@daily": "0 0 * * *", "@weekly": "0 0 * * 0", "@monthly": "0 0 1 * *"}
+
+
+def without_nickname(cron: str) -> str:
+    """Return the five fields that `@daily` or the like stands for, and any other expression as it is."""
+    return _NICKNAMES.get(cron.strip().lower(), cron)
 
 
 def interval_seconds(every: str) -> int:
@@ -48,6 +54,7 @@ class Schedule(ScheduleSpec, extra="ignore"):
     conversation_id: int
     paused: bool
     next_at: datetime | None  # None while it is paused
+    next_times: list[datetime] = []  # that one and the few after it; only a list of schedules has them
     runs: list[ScheduleRun]  # the newest first
 
 

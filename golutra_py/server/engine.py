@@ -5,6 +5,8 @@ import asyncio
 from golutra_py.agents import catalog
 from golutra_py.board.board import Board
 from golutra_py.board.schedules import Schedules
+from golutra_py.board.skills import Skills
+from golutra_py.board.team_file import TeamFiles
 from golutra_py.chat.handoffs import Handoffs
 from golutra_py.chat.router import Router
 from golutra_py.chat.wakeups import Wakeups
@@ -16,7 +18,6 @@ from golutra_py.members.changes.undo import Undo
 from golutra_py.members.holds import FolderHolds
 from golutra_py.members.launcher import Launcher
 from golutra_py.members.merges import Merges
-from golutra_py.members.team_file import TeamFiles
 from golutra_py.members.teams import Teams
 from golutra_py.protocol.errors import NotFoundError
 from golutra_py.protocol.events import Event
@@ -56,11 +57,12 @@ class Engine:
         self.undo = Undo(self.store, self.changes, self.review)
         self.comments = Comments(self.store, self.changes, self.router)
         self.teams = Teams(self.store, handoffs, self.launcher, wakeups, self.changes)
-        self.team_files = TeamFiles(self.store, self.teams, self.launcher)
         self.branches = Branches(self.store, self.teams, self.launcher)
         self.merges = Merges(self.store, self.teams, self.launcher, self.holds, self.branches)
         self.board = Board(self.store, handoffs, self.router, self.teams, self.merges, announced)
         self.schedules = Schedules(self.store, self.router, self.teams)
+        self.skills = Skills(self.store, self.teams, self.launcher.skills)
+        self.team_files = TeamFiles(self.store, self.teams, self.launcher, self.schedules)
         self._erasing = asyncio.create_task(Eraser(self.store, attachments_dir()).run())
 
     @property

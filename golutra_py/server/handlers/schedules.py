@@ -1,15 +1,13 @@
 """Requests about schedules. None is open to members."""
 
 import time
-from datetime import UTC, datetime
+from datetime import datetime
 
-from golutra_py.board.timing import next_time
+from golutra_py.board.timing import next_time, times_from
 from golutra_py.protocol import schedules
 from golutra_py.protocol.schedules import Schedule
 from golutra_py.server.dispatch import handles
 from golutra_py.server.engine import Engine
-
-_PREVIEWED = 3
 
 
 @handles
@@ -21,7 +19,10 @@ def add_schedule(engine: Engine, request: schedules.AddSchedule) -> Schedule:
 
 @handles
 def list_schedules(engine: Engine, request: schedules.ListSchedules) -> list[Schedule]:
-    return [*map(engine.store.schedules.describe, engine.store.schedules.of_workspace(request.workspace_id))]
+    found = [*map(engine.store.schedules.describe, engine.store.schedules.of_workspace(request.workspace_id))]
+    for schedule in found:
+        schedule.next_times = times_from(schedule, schedule.next_at.timestamp()) if schedule.next_at else []
+    return found
 
 
 @handles
@@ -42,7 +43,4 @@ def control_schedule(engine: Engine, request: schedules.ControlSchedule) -> Sche
 
 @handles
 def preview_timing(engine: Engine, request: schedules.PreviewTiming) -> list[datetime]:
-    times = [time.time()]
-    for _ in range(_PREVIEWED):
-        times.append(next_time(request.timing, times[-1]))
-    return [datetime.fromtimestamp(moment, UTC) for moment in times[1:]]
+    return times_from(request.timing, next_time(request.timing, time.time()))

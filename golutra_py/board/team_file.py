@@ -8,14 +8,17 @@ import tomli_w
 from pydantic import BaseModel
 
 from golutra_py.agents import catalog
-from golutra_py.chat.channels import create_channel
+from golutra_py.board.schedules import Schedules
+from golutra_py.chat.channels import GENERAL, create_channel
 from golutra_py.chat.names import checked_channel_name
 from golutra_py.members.launcher import Launcher
 from golutra_py.members.teams import Teams
-from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol import limits
+from golutra_py.protocol.errors import RefusedError, as_detail
 from golutra_py.protocol.merging import WorkspaceCommands
 from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.protocol.records import SHELL, MemberSpec, PlannedMember, fold_name
+from golutra_py.protocol.schedules import MAX_SCHEDULES, ScheduleSpec
 from golutra_py.protocol.user_files import parse_toml
 from golutra_py.storage.store import Store
 
@@ -35,17 +38,23 @@ class _Channel(BaseModel, extra="forbid"):
     lead: str = ""
 
 
+class _Schedule(ScheduleSpec):
+    paused: bool = False
+
+
 class _TeamFile(WorkspaceCommands, BaseModel):
-    format: Literal[1, 2] = 1  # 2 added the workspace's commands
+    format: Literal[1, 2] = 1  # 2 added the workspace's commands and schedules
     member: list[MemberSpec] = []
     channel: list[_Channel] = []
+    schedule: list[_Schedule] = []
 
 
 class TeamFiles:
-    def __init__(self, store: Store, teams: Teams, launcher: Launcher) -> None:
+    def __init__(self, store: Store, teams: Teams, launcher: Launcher, schedules: Schedules) -> None:
         self._store = store
         self._teams = teams
         self._launcher = launcher
+        self._schedules = schedules
 
     def export(self, workspace_id: int) -> str:
         """Return the team as TOML. A profile is only named, and an argument that looks like a secret is blanked."""
@@ -58,33 +67,63 @@ class TeamFiles:
             if one.member_id is None
         ]
         tables = [("member", one) for one in members] + [("channel", one) for one in channels]
+        schedules = self._shareable_schedules(workspace_id)
+        tables += [("schedule", one.model_dump(exclude_defaults=True)) for one in schedules]
         commands = self._store.workspaces.commands(workspace_id).model_dump(exclude_defaults=True)
         # The oldest format that can hold the team, so that earlier releases read what they can.
-        head = {"format": 2 if commands else 1} | {kind: _blanked(command) for kind, command in commands.items()}
+        version = 2 if commands or schedules else 1
+        head = {"format": version} | {kind: _blanked(command) for kind, command in commands.items()}
         return tomli_w.dumps(head, multiline_strings=True) + "".join(
             f"\n[[{kind}]]\n{tomli_w.dumps(one, multiline_strings=True)}" for kind, one in tables
         )
+
+    def _shareable_schedules(self, workspace_id: int) -> list[_Schedule]:
+        """Return the schedules whose member or channel is still there, under the name that it has now."""
+        chats = {one.id: one.name for one in self._store.conversations.of_workspace(workspace_id)}
+        return [
+            _Schedule(
+                **vars(one.spec) | {"to": chats[one.conversation_id], "text": _blanked(one.spec.text)},
+                paused=one.next_at is None,
+            )
+            for one in self._store.schedules.of_workspace(workspace_id)
+            if one.conversation_id in chats
+        ]
 
     async def plan(self, workspace_id: int, text: str, client_env: dict[str, str]) -> list[PlannedMember]:
         env = await self._launcher.environment(client_env)
         team = await self._checked(workspace_id, text, client_env)
         members = [_planned(spec, self._launcher.command(spec, env)) for spec in team.member]
-        return members + _planned_commands(team, self._launcher.command(MemberSpec(name=SHELL, cli=SHELL), env))
+        commands = _planned_commands(team, self._launcher.command(MemberSpec(name=SHELL, cli=SHELL), env))
+        return [*members, *commands, *map(_planned_schedule, team.schedule)]
 
     async def import_(self, workspace_id: int, text: str, client_env: dict[str, str]) -> None:
+        """Add all that the file has. If a step is refused, the earlier ones are taken back."""
         team = await self._checked(workspace_id, text, client_env)
         workspaces = self._store.workspaces
         old = workspaces.commands(workspace_id)
         workspaces.set_commands(
             workspace_id, WorkspaceCommands(setup=team.setup or old.setup, check=team.check or old.check)
         )
+        added = []
         try:
-            # Worktrees first: making one is the only step that can still fail.
+            # Worktrees first: making one is the step that is likeliest to fail.
             for spec in sorted(team.member, key=lambda spec: not spec.worktree):
-                await self._teams.add(workspace_id, spec, client_env)
+                added.append(await self._teams.add(workspace_id, spec, client_env))
+            with self._store.transaction():
+                self._add_channels(workspace_id, team)
+                self._add_schedules(workspace_id, team)
         except RefusedError:
             workspaces.set_commands(workspace_id, old)
+            for member in added:
+                await self._teams.remove(member.id)
             raise
+
+    def _add_schedules(self, workspace_id: int, team: _TeamFile) -> None:
+        for one in team.schedule:
+            schedule = self._schedules.add(workspace_id, ScheduleSpec(**one.model_dump(exclude={"paused"})))
+            self._schedules.set_paused(schedule, paused=one.paused)
+
+    def _add_channels(self, workspace_id: int, team: _TeamFile) -> None:
         conversations = self._store.conversations
         members = {fold_name(member.name): member.id for member in self._store.members.of_workspace(workspace_id)}
         for channel in team.channel:
@@ -116,7 +155,31 @@ class TeamFiles:
             checked_channel_name(channel.name)
             if channel.lead and fold_name(channel.lead) not in agents:
                 raise RefusedError(f"Channel {channel.name}: its lead is not one of the file's agents.")
+        present = [one.name for one in self._store.conversations.of_workspace(workspace_id)]
+        chats = {
+            *names,
+            *map(fold_name, [GENERAL, *present, *(checked_channel_name(one.name) for one in team.channel)]),
+        }
+        if sum(name.startswith("#") for name in chats) > limits.CHANNELS:
+            raise RefusedError(Phrase.TOO_MANY_CHANNELS.code(most=limits.CHANNELS))
+        self._check_schedules(workspace_id, team.schedule, chats)
         return team
+
+    def _check_schedules(self, workspace_id: int, schedules: list[_Schedule], chats: set[str]) -> None:
+        """`chats` are the folded names of the members and channels that the workspace will have."""
+        if len(schedules) + len(self._store.schedules.of_workspace(workspace_id)) > MAX_SCHEDULES:
+            raise RefusedError(Phrase.TOO_MANY_SCHEDULES.code(most=MAX_SCHEDULES))
+        names = set()
+        for one in schedules:
+            try:
+                name = self._schedules.checked(workspace_id, one).name
+                if fold_name(name) in names:
+                    raise RefusedError(Phrase.SCHEDULE_EXISTS.code(name=name))
+                if fold_name(one.to.strip().removeprefix("@")) not in chats:
+                    raise RefusedError(Phrase.SCHEDULE_TO_NOBODY.code(to=one.to))
+            except RefusedError as error:
+                raise RefusedError(Phrase.MISTAKE_IN_SCHEDULE.code(as_detail(error), name=one.name)) from error
+            names.add(fold_name(name))
 
 
 def _blanked(text: str) -> str:
@@ -143,8 +206,7 @@ def _planned(spec: MemberSpec, command: list[str]) -> PlannedMember:
         (spec.role, Phrase.IMPORT_ROLE.code(role=spec.role)),
         (spec.definition, Phrase.IMPORT_DEFINITION.code(spec.definition)),
     ]
-    notes = [note for holds, note in facts if holds]
-    return PlannedMember(name=spec.name, command=command, notes=[note.worded() for note in notes], note_codes=notes)
+    return _row(spec.name, command, [note for holds, note in facts if holds])
 
 
 def _planned_commands(team: _TeamFile, shell: list[str]) -> list[PlannedMember]:
@@ -155,9 +217,21 @@ def _planned_commands(team: _TeamFile, shell: list[str]) -> list[PlannedMember]:
         ("check", team.check, Phrase.IMPORT_CHECK),
     ):
         if command:
-            notes = [phrase.code(), *[Phrase.IMPORT_REDACTED.code(word=REDACTED)] * (REDACTED in command)]
-            worded = [note.worded() for note in notes]
-            rows.append(
-                PlannedMember(name=f"({name})", command=[*shell, "-c", command], notes=worded, note_codes=notes)
-            )
+            rows.append(_row(f"({name})", [*shell, "-c", command], [phrase.code(), *_redaction_notes(command)]))
     return rows
+
+
+def _planned_schedule(schedule: _Schedule) -> PlannedMember:
+    """Return a schedule as a row of the plan, with the command that would add it."""
+    timing = ["--cron", schedule.cron] if schedule.cron else ["--every", schedule.every or ""]
+    command = ["golutra-py", "schedule", "add", schedule.name, schedule.to, schedule.text, *timing]
+    notes = [Phrase.IMPORT_SCHEDULE.code(), *[Phrase.IMPORT_PAUSED.code()] * schedule.paused]
+    return _row("(schedule)", command, notes + _redaction_notes(schedule.text))
+
+
+def _redaction_notes(text: str) -> list[Code]:
+    return [Phrase.IMPORT_REDACTED.code(word=REDACTED)] if REDACTED in text else []
+
+
+def _row(name: str, command: list[str], notes: list[Code]) -> PlannedMember:
+    return PlannedMember(name=name, command=command, notes=[note.worded() for note in notes], note_codes=notes)

@@ -1,0 +1,168 @@
+import os
+
+import pytest
+import yaml
+
+from golutra_py.protocol import skills
+from golutra_py.protocol.errors import ForbiddenError, RefusedError
+from golutra_py.protocol.locations import skills_dir
+from tests.board.skill_folders import DESCRIPTION, SKILL, write_skill
+
+ADDED = skills.Skill(name="release-notes", description=DESCRIPTION)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return write_skill(tmp_path)
+
+
+async def add(office, folder):
+    skill = await office.call(skills.AddSkill(folder=str(folder)))
+    await office.rest()
+    return skill
+
+
+def stored():
+    files = [file for file in skills_dir().parent.rglob("*") if file.is_file()]
+    return {file.relative_to(skills_dir()).as_posix(): file.read_bytes() for file in files}
+
+
+async def test_a_skill_is_copied_replaced_kept_over_a_restart_and_removed(office, folder):
+    (folder / "count.sh").touch(0o755)
+    (folder / ".git").mkdir()
+    (folder / ".git/config").touch()
+    assert await add(office, folder) == ADDED
+    assert sorted(stored()) == ["release-notes/SKILL.md", "release-notes/count.sh", "release-notes/forms/short.md"]
+    assert os.access(skills_dir() / "release-notes/count.sh", os.X_OK)
+    (folder / "count.sh").unlink()
+    await add(office, folder / "SKILL.md")
+    await office.kill()
+    office.open()
+    assert await office.call(skills.ListSkills()) == [ADDED]
+    content = await office.call(skills.ReadSkill(name="release-notes"))
+    assert (content.instructions.splitlines()[0], content.files) == ("# Release notes", ["forms/short.md"])
+    assert await office.call(skills.RemoveSkill(name="Release-Notes")) == ADDED
+    assert (stored(), await office.call(skills.ListSkills()), (folder / "SKILL.md").exists()) == ({}, [], True)
+    for name in ("release-notes", "..", ""):
+        with pytest.raises(RefusedError, match="no skill named"):
+            await office.call(skills.RemoveSkill(name=name))
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "\ufeff" + SKILL,
+        SKILL.replace("\n", "\r\n"),
+        SKILL.replace("\n", "\r"),
+        f"\n\n{SKILL}\n\n",
+        SKILL.replace("---\n", "--- \n"),
+        SKILL.replace("name: release-notes", "Name: Release-Notes"),
+        SKILL.replace("name: release-notes\n", ""),
+        SKILL.replace("description: Writes ", "description: >\n  Writes\n  "),
+    ],
+)
+async def test_a_file_as_people_save_it_is_stored_clean(office, folder, saved):
+    (folder / "SKILL.md").write_bytes(saved.encode())
+    assert await add(office, folder) == ADDED
+    assert stored()["release-notes/SKILL.md"] == SKILL.encode()
+
+
+async def test_the_other_keys_of_the_head_are_kept(office, folder):
+    head = 'name: "123"\ndescription: "Use when: 发布"\nargument-hint: [file]\nmetadata:\n  version: "1.0"\n'
+    (folder / "SKILL.md").write_text(f"---\n{head}---\nText", "utf-8")
+    await add(office, folder)
+    assert yaml.safe_load(stored()["123/SKILL.md"].decode().split("---")[1]) == yaml.safe_load(head)
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "problem"),
+    [
+        ("# No head", 1, "must begin"),
+        ("---\nname: a\ndescription: b\n", 1, "must begin"),
+        ("---\n---\n", 2, "YAML"),
+        ("\n---\nname: a\ndescription: Use when: asked\n---\n", 4, "colon in quotes"),
+        ('---\nname: a\ndescription: "open\nlicense: b\n---\n', 3, "YAML"),
+        ("---\nname: a\ndescription: b\x1b\n---\n", 3, "YAML"),
+        ("---\nname: " + "[" * 5000 + "\n---\n", 2, "YAML"),
+        ("---\ndescription: b\nname: ../up\n---\n", 3, "The name is"),
+        ("---\ndescription: b\nname: [a]\n---\n", 3, "The name is"),
+        (f"---\nname: {'a' * 65}\ndescription: b\n---\n", 2, "at most 64"),
+        ("---\nname: a\nName: b\n---\n", 3, "name is given twice"),
+        ("---\nname: a\n---\n", 2, "needs a description"),
+        ('---\nname: a\ndescription: "\\e[2J"\n---\n', 3, "plain text"),
+        (f"---\nname: a\n\ndescription: {'b' * 1025}\n---\n", 4, "at most 1024"),
+    ],
+    ids=range(14),
+)
+async def test_a_bad_file_names_its_line(office, folder, text, line, problem):
+    (folder / "SKILL.md").write_text(text)
+    with pytest.raises(RefusedError, match=f"SKILL.md has a mistake in line {line}.\n.*{problem}"):
+        await add(office, folder)
+    assert stored() == {}
+
+
+@pytest.mark.parametrize(
+    ("spoil", "problem"),
+    [
+        (lambda folder: (folder / "SKILL.md").unlink(), "has no SKILL.md"),
+        (lambda folder: folder.rename(folder.with_name("moved")), "does not exist"),
+        (lambda folder: (folder / "SKILL.md").write_text(SKILL, "utf-16"), "not UTF-8"),
+        (lambda folder: os.truncate(folder / "forms/short.md", 11 * 2**20), "at most 10 MB"),
+        (lambda folder: [(folder / str(number)).touch() for number in range(1000)], "at most 1000 files"),
+        (lambda folder: (folder / "link").symlink_to(__file__), "link is neither"),
+        (lambda folder: (folder / "loop").symlink_to(folder), "loop is neither"),
+        (lambda folder: os.mkfifo(folder / "pipe"), "pipe is neither"),
+    ],
+)
+async def test_a_refused_folder_leaves_the_earlier_copy(office, folder, spoil, problem):
+    await add(office, folder)
+    before = stored()
+    spoil(folder)
+    with pytest.raises(RefusedError, match=problem):
+        await add(office, folder)
+    assert (stored(), await office.call(skills.ListSkills())) == (before, [ADDED])
+
+
+async def test_the_number_of_skills_is_bounded_but_one_can_still_be_replaced(office, tmp_path, monkeypatch):
+    monkeypatch.setattr("golutra_py.storage.skills.MAX_SKILLS", 1)
+    for _ in range(2):
+        await add(office, write_skill(tmp_path))
+    with pytest.raises(RefusedError, match="at most 1 skills"):
+        await add(office, write_skill(tmp_path, "other"))
+
+
+async def test_an_engine_killed_while_replacing_a_skill_keeps_the_old_one(office, folder):
+    await add(office, folder)
+    before = stored()
+    await office.kill()
+    write_skill(skills_dir().with_name("incoming"))
+    skills_dir().with_name("outgoing").mkdir()
+    (skills_dir() / ADDED.name).rename(skills_dir().with_name("outgoing") / ADDED.name)
+    office.open()
+    assert (stored(), await office.call(skills.ListSkills())) == (before, [ADDED])
+
+
+async def test_a_member_cannot_add_a_skill(office, folder):
+    await office.add("ada")
+    with pytest.raises(ForbiddenError):
+        await office.call(skills.AddSkill(folder=str(folder)), by="ada")
+
+
+async def test_a_cli_that_loads_no_skills_is_told_of_them_once_without_a_restart(office, folder):
+    runner = await office.add("ada", cli="codex")
+    await add(office, folder)
+    for text in ("one", "two"):
+        await office.send("ada", text)
+    assert f"- release-notes: {DESCRIPTION} ({skills_dir() / 'release-notes/SKILL.md'})" in runner.prompts[0]
+    assert (runner.prompts[1], len(runner.launches)) == ("[ann]: two", 1)
+
+
+@pytest.mark.slow
+def test_the_commands(bare_world):
+    write_skill(bare_world.project)
+    assert bare_world.json("skill", "add", "release-notes") == ADDED.model_dump()
+    assert bare_world.json("skill", "list") == [ADDED.model_dump()]
+    assert bare_world.json("skill", "remove", "release-notes") == ADDED.model_dump()
+    assert bare_world.run("skill", "list").stdout == "No skills yet.\n"
+    refused = bare_world.run("skill", "add", ".", check=False)
+    assert (refused.returncode, "has no SKILL.md" in refused.stderr) == (1, True)
