@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from golutra_py.agents.adapters.opencode.events import Events
 from golutra_py.agents.adapters.opencode.requests import Request
+from golutra_py.agents.adapters.opencode.settings import PROVIDER
 from golutra_py.agents.observations import Answer
 from golutra_py.agents.record_file import Json
 from golutra_py.agents.side_channel import SideChannel
@@ -115,6 +116,8 @@ class OpenCodeApi(SideChannel):
 
     async def _find_session(self) -> str:
         sessions = await self._call("GET", "/session?roots=true&limit=1") if self.continues else []
+        if sessions and sessions[0].get("model", {}).get("providerID") == PROVIDER:
+            self.next_model = self.next_model or ""  # that was a profile's model, which this launch may not have
         return str((sessions[0] if sessions else await self._call("POST", "/session", {}))["id"])
 
     async def _list_commands(self) -> None:
