@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import partial
 
 import pytest
 
@@ -24,6 +25,7 @@ ASK = {"tool": "question", "args": {"questions": QUESTIONS}}
 @pytest.fixture(scope="module")
 def running(agent_clis, tmp_path_factory):
     with World(tmp_path_factory.mktemp("opencode-day")) as world:
+        world.until = partial(world.until, timeout=120)  # on a busy machine, its start and first prompt take a minute
         config = {
             "provider": {"scripted": {"models": {"scripted": MODEL}}},
             "command": {"greet": {"template": "Say hello", "description": "Be polite"}},

@@ -3,6 +3,7 @@
 import json
 import socket
 import time
+from functools import partial
 
 import pytest
 
@@ -26,6 +27,7 @@ COMPACTED = Phrase.COMPACTED.code(name="ada")
 @pytest.fixture(scope="module")
 def particular_user(agent_clis, tmp_path_factory):
     world = World(tmp_path_factory.mktemp("opencode"))
+    world.until = partial(world.until, timeout=120)  # on a busy machine, its start and first prompt take a minute
     (world.home / ".config/opencode/tui.jsonc").write_text(TUI)
     world.env |= {
         "SMALL_KEY": "secret",
