@@ -2,6 +2,7 @@
 
 import pytest
 
+from golutra_py.agents.adapters.codex.screen import blocking_reason
 from golutra_py.agents.command_output import CommandWatch
 from golutra_py.agents.observations import Activity
 from golutra_py.agents.screen.reader import read_screen
@@ -108,3 +109,9 @@ def test_a_commands_output_is_not_whole_while_it_says_that_it_is_loading(played)
     idle = Observation(5, read_screen(played.codex.view(), played.codex.layout), Activity.IDLE, quiet_s=5)
     assert watch.step(idle, [], ["• Loading MCP inventory…", ""]) is None
     assert "team: connected" in watch.step(idle, [], ["  • team: connected (3 tools)", ""]).text
+
+
+@pytest.mark.parametrize(("screen", "reason"), [("blocked", "No secrets, please"), ("tool", None)])
+def test_the_reason_of_a_hook_that_blocked_the_prompt_is_on_the_screen(played, screen, reason):
+    played.show(screen)
+    assert blocking_reason(played.codex.view()) == reason
