@@ -49,8 +49,8 @@ class Day:
         self.screen = screen
         return self.adapter.describe_dialog(read_screen(self.adapter.view(), Claude.layout).dialog)
 
-    def status(self, cost):
-        status = records("status-line")[0] | {"cost": {"total_cost_usd": cost}}
+    def status(self, cost, **more):
+        status = records("status-line")[0] | {"cost": {"total_cost_usd": cost}} | more
         (self.adapter.launch.scratch / "status.json").write_text(json.dumps(status))
         return self.adapter.read_record()
 
@@ -155,6 +155,12 @@ def test_the_cost_is_what_the_status_lines_total_grows_by(day):
     priced, _ = day.status(2.5)
     assert (priced.key, priced.cost) == (first.key, 0.5)
     assert day.read([call("Write") | {"uuid": "its next block"}], Spent) == [priced]
+
+
+def test_a_subscriptions_window_comes_from_the_status_line(day):
+    (gauges,) = day.status(0, rate_limits={"five_hour": {"used_percentage": 100, "resets_at": 1798376183}})
+    (window,) = gauges.limits
+    assert (window.name, window.used_percent, window.resets_at.timestamp()) == ("5h", 100, 1798376183)
 
 
 def test_what_commands_print(day):

@@ -2,7 +2,6 @@
 
 import json
 import re
-import time
 
 import pytest
 
@@ -155,26 +154,15 @@ def test_tokens_add_up_across_a_restart_a_compaction_and_a_fork(agent_clis, tmp_
 
 
 @full
-def test_a_subscription_in_its_own_home_has_menus_and_shows_its_windows(agent_clis, tmp_path):
+def test_a_first_warning_is_a_menu_and_replies_are_found_in_another_home(agent_clis, tmp_path):
     with Desk(tmp_path) as desk:
         home = tmp_path / "second"
         home.mkdir()
         (desk.home / ".claude.json").rename(home / ".claude.json")
         del desk.env["ANTHROPIC_API_KEY"]
         desk.env |= {"CLAUDE_CODE_OAUTH_TOKEN": "scripted-subscription", "CLAUDE_CONFIG_DIR": str(home)}
-        desk.add("ada", "claude", "--settings", '{"autoContinueAtUsageLimit": false}', approval="never")
-        desk.control("ada", "start")
+        desk.add("ada", "claude", approval="never")
+        message = desk.send("ada", desk.script("**Hello**"))
         warning = desk.card(Phrase.MENU, "Bypass Permissions")
         desk.pick(warning, warning.choices.index("Yes, I accept"))
-        reset = int(time.time()) + 7200
-        limit = {"status": "rejected", "representative-claim": "five_hour", "5h-utilization": 1}
-        limit |= {"reset": reset, "5h-reset": reset}
-        headers = {f"anthropic-ratelimit-unified-{name}": str(value) for name, value in limit.items()}
-        desk.settled(
-            desk.send("ada", desk.script({"status": 429, "error": {"type": "rate_limit_error"}, "headers": headers}))
-        )
-        (window,) = desk.until(lambda: desk.member("ada").limits)
-        assert (window.name, window.used_percent, window.resets_at.timestamp()) == ("5h", 100, reset)
-        menu = desk.card(Phrase.MENU)
-        desk.pick(menu, menu.choices.index("Stop and wait for limit to reset"))
-        assert desk.ask("ada", desk.script("**Back**")).text == "**Back**"
+        assert desk.settled(message)[1].text == "**Hello**"
