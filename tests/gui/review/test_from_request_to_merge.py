@@ -1,5 +1,7 @@
 """A team of real CLIs takes a change from a request to a merge, through the window alone."""
 
+import pytest
+
 from golutra_py.gui.merging.dialog import MergeDialog
 from golutra_py.gui.review.sending import SendDialog
 from golutra_py.protocol.merging import SetWorkspaceCommands, WorkspaceCommands
@@ -35,6 +37,7 @@ def start_team(world):
     return project, Tree(builder.folder, world.env)
 
 
+@pytest.mark.full
 async def test_a_change_goes_from_a_request_through_a_comment_an_undo_and_a_failed_check_to_a_merge(world, windows):
     project, worktree = start_team(world)
     window = await windows(world)

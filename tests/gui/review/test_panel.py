@@ -74,6 +74,9 @@ async def test_drafts_are_written_edited_and_deleted_in_place_and_go_as_one_mess
         await until(lambda text=text: f"> {text}" in in_view(view))
     click_control(view, "> Never mind.", "delete_comment")
     await until(lambda: panel.footer.send_button.text() == "Send 2 comments…")
+    click_control(view, " line 52", "comment")
+    assert panel.commenting.box.editor.text() == "Never mind."
+    keys("Esc")
     click_control(view, "> Join <these>.", "comment")
     await write_comment(panel, " Please.")
     await until(lambda: "> Join <these>. Please." in in_view(view))
