@@ -29,7 +29,46 @@
     </message>
 </context>
 <context>
+    <name>AttemptList</name>
+    <message>
+        <source>Member</source>
+        <translation type="unfinished">成员</translation>
+    </message>
+    <message>
+        <source>Check</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Files</source>
+        <translation type="unfinished">文件</translation>
+    </message>
+    <message>
+        <source>Lines</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Time</source>
+        <translation type="unfinished">时间</translation>
+    </message>
+    <message>
+        <source>Tokens</source>
+        <translation type="unfinished">Token 数</translation>
+    </message>
+    <message>
+        <source>Accept</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Accept the work of {name}</source>
+        <translation type="unfinished"></translation>
+    </message>
+</context>
+<context>
     <name>Attention</name>
+    <message>
+        <source>Task {id} needs you</source>
+        <translation type="unfinished"></translation>
+    </message>
     <message>
         <source>{name} needs you</source>
         <translation>{name} 需要你处理</translation>
@@ -83,6 +122,235 @@
     <message>
         <source>Dismiss</source>
         <translation>关闭提示</translation>
+    </message>
+</context>
+<context>
+    <name>Board</name>
+    <message>
+        <source>To do</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Doing</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>In review</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Done</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Cancelled</source>
+        <translation type="unfinished">已取消</translation>
+    </message>
+    <message>
+        <source>A task that is done stays done.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>This task is being merged.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>This task is under way. Cancel it first.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Only the tasks in To do have an order.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>A task starts by itself, once it has a member who is free.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>A task comes to review by itself, once its check has passed.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Only work that has passed its check can be accepted.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>{name} needs you</source>
+        <translation type="unfinished">{name} 需要你处理</translation>
+    </message>
+    <message>
+        <source>Waits: do not disturb</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Fixing, try {number}</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Preparing</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Working</source>
+        <translation type="unfinished">工作中</translation>
+    </message>
+    <message>
+        <source>Checking</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Ready</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Merging</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Accepted</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Failed</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Given back</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Set aside</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Stopped</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Waits for {tasks}</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Queued</source>
+        <translation type="unfinished">排队中</translation>
+    </message>
+    <message>
+        <source>No member yet</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Done by {name}</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Held</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Choose one of {count}</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Ready for your review</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>{count}/{total} passed</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Passed</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Not passed</source>
+        <translation type="unfinished"></translation>
+    </message>
+</context>
+<context>
+    <name>BoardArea</name>
+    <message>
+        <source>Show or hide the task board</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>New task…</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Continue all held tasks</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Open the task</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Go to the task&apos;s conversation</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Edit the task…</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Accept the task</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Retry the task</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Move the task up</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Move the task down</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Cancel the task</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Make a task…</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Task {id} is on the board.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Show the board</source>
+        <translation type="unfinished"></translation>
+    </message>
+</context>
+<context>
+    <name>BoardPage</name>
+    <message>
+        <source>This attempt has no conversation, or its member was removed.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>It went back to its member, who has to fix a conflict or a failed check.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Task {id} was not merged. {reason}</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Cancel task {id}?</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Those who work on it are interrupted. Their work is kept, and Retry takes it up again.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Cancel the task</source>
+        <translation type="unfinished"></translation>
     </message>
 </context>
 <context>
@@ -160,6 +428,29 @@
     </message>
 </context>
 <context>
+    <name>ChangesPane</name>
+    <message>
+        <source>No file was changed.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Loading…</source>
+        <translation type="unfinished">正在加载…</translation>
+    </message>
+    <message>
+        <source>The work has not begun.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Its work is on the branch {branch}.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>There is no record of its changes. They are recorded when work in a worktree is checked.</source>
+        <translation type="unfinished"></translation>
+    </message>
+</context>
+<context>
     <name>Chart</name>
     <message>
         <source>Usage by day. The left and right arrow keys pick a day.</source>
@@ -175,6 +466,25 @@
     <message>
         <source>Forward…</source>
         <translation>转发…</translation>
+    </message>
+</context>
+<context>
+    <name>CheckPane</name>
+    <message>
+        <source>Loading…</source>
+        <translation type="unfinished">正在加载…</translation>
+    </message>
+    <message>
+        <source>The check has not run.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>This task has no check.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>The check printed nothing.</source>
+        <translation type="unfinished"></translation>
     </message>
 </context>
 <context>
@@ -306,6 +616,14 @@
         <translation>更改模型或审批…</translation>
     </message>
     <message>
+        <source>Skills…</source>
+        <translation>技能…</translation>
+    </message>
+    <message>
+        <source>Schedules…</source>
+        <translation>定时消息…</translation>
+    </message>
+    <message>
         <source>Check and set-up commands…</source>
         <translation>检查与初始化命令…</translation>
     </message>
@@ -318,6 +636,10 @@
         <translation>导入团队…</translation>
     </message>
     <message>
+        <source>Members and tasks that need you…</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>Chat with a team of coding agents that run in real terminals.</source>
         <translation>与一组在真实终端中运行的编程智能体聊天。</translation>
     </message>
@@ -328,10 +650,6 @@
     <message>
         <source>Go to…</source>
         <translation>快速跳转…</translation>
-    </message>
-    <message>
-        <source>Members who need you…</source>
-        <translation>需要你处理的成员…</translation>
     </message>
     <message>
         <source>Workspace menu</source>
@@ -752,6 +1070,57 @@
     </message>
 </context>
 <context>
+    <name>Description</name>
+    <message>
+        <source>Description</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>This task has no description.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Members</source>
+        <translation type="unfinished">成员</translation>
+    </message>
+    <message>
+        <source>Comes after</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Check</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>No check</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Merge</source>
+        <translation type="unfinished">合并</translation>
+    </message>
+    <message>
+        <source>As soon as the check passes</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>When you accept it</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Added by</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Part of</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Note</source>
+        <translation type="unfinished"></translation>
+    </message>
+</context>
+<context>
     <name>DetachedWindow</name>
     <message>
         <source>Find</source>
@@ -764,6 +1133,53 @@
     <message>
         <source>{0} · Terminal</source>
         <translation>{0} · 终端</translation>
+    </message>
+</context>
+<context>
+    <name>Details</name>
+    <message>
+        <source>Back to the board (Esc)</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Task menu</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Retry</source>
+        <translation type="unfinished">重试</translation>
+    </message>
+    <message>
+        <source>Edit…</source>
+        <translation type="unfinished">编辑…</translation>
+    </message>
+    <message>
+        <source>What to show of the task</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Description</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Changes</source>
+        <translation type="unfinished">改动</translation>
+    </message>
+    <message>
+        <source>Check output</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Comment…</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Open these changes in the review</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Conversation</source>
+        <translation type="unfinished"></translation>
     </message>
 </context>
 <context>
@@ -1482,6 +1898,10 @@
         <translation>工作树 {folder} 位于分支 {branch}，golutra-py 不会重置该分支。</translation>
     </message>
     <message>
+        <source>These changes can no longer be shown: git has pruned their commits, which were on no branch.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>There is no task {id} in this workspace.</source>
         <translation>此工作区中没有任务 {id}。</translation>
     </message>
@@ -1524,6 +1944,62 @@
     <message>
         <source>Several attempts have passed. Name one of: {names}.</source>
         <translation>有多个尝试通过了检查。请从中指定一个：{names}。</translation>
+    </message>
+    <message>
+        <source>There is no skill named {name}.</source>
+        <translation>没有名为 {name} 的技能。</translation>
+    </message>
+    <message>
+        <source>{folder} has no SKILL.md.</source>
+        <translation>{folder} 中没有 SKILL.md。</translation>
+    </message>
+    <message>
+        <source>There can be at most {most} skills.</source>
+        <translation>技能最多只能有 {most} 个。</translation>
+    </message>
+    <message>
+        <source>A skill has at most {size} MB, in at most {files} files and folders.</source>
+        <translation>一个技能最多 {size} MB，最多包含 {files} 个文件和文件夹。</translation>
+    </message>
+    <message>
+        <source>{file} is neither a plain file nor a link to one of the skill&apos;s own files.</source>
+        <translation>{file} 既不是普通文件，也不是指向该技能自身文件的链接。</translation>
+    </message>
+    <message>
+        <source>The skill could not be copied.</source>
+        <translation>无法复制该技能。</translation>
+    </message>
+    <message>
+        <source>{file} has a mistake in line {line}.</source>
+        <translation>{file} 的第 {line} 行有误。</translation>
+    </message>
+    <message>
+        <source>It must begin with a short head: a line of ---, the name and description, and another line of ---.</source>
+        <translation>文件必须以简短的头部开始：一行 ---，然后是 name 和 description，再一行 ---。</translation>
+    </message>
+    <message>
+        <source>The head is YAML, with lines like name: value. Put a value that has a colon in quotes.</source>
+        <translation>头部是 YAML，每行形如 name: value。含有冒号的值请加引号。</translation>
+    </message>
+    <message>
+        <source>{key} is given twice.</source>
+        <translation>{key} 出现了两次。</translation>
+    </message>
+    <message>
+        <source>The name is at most {most} letters from a to z and digits, with single hyphens between them.</source>
+        <translation>名称最多 {most} 个字符，只能使用字母 a 到 z 和数字，中间可用单个连字符。</translation>
+    </message>
+    <message>
+        <source>It needs a description, of at most {most} characters of plain text.</source>
+        <translation>需要 description，内容为最多 {most} 个字符的纯文本。</translation>
+    </message>
+    <message>
+        <source>The schedule {name} has a mistake.</source>
+        <translation>定时消息 {name} 有误。</translation>
+    </message>
+    <message>
+        <source>There is no member or channel named {to}.</source>
+        <translation>没有名为 {to} 的成员或频道。</translation>
     </message>
     <message>
         <source>The schedule {name} was skipped, because its last run has not finished.</source>
@@ -1624,6 +2100,14 @@
     <message>
         <source>This becomes the workspace&apos;s check command. It runs before every merge.</source>
         <translation>这将成为工作区的检查命令，在每次合并前运行。</translation>
+    </message>
+    <message>
+        <source>It sends this message in your name, again and again. A shell member runs it as a command.</source>
+        <translation>它会以你的名义反复发送这条消息。Shell 成员会把它当作命令运行。</translation>
+    </message>
+    <message>
+        <source>It is paused until you resume it.</source>
+        <translation>它处于暂停状态，直到你恢复它。</translation>
     </message>
     <message>
         <source>Its CLI is defined as:</source>
@@ -1827,12 +2311,12 @@
         <translation>搜索消息</translation>
     </message>
     <message>
-        <source>Members who need you</source>
-        <translation>需要你处理的成员</translation>
-    </message>
-    <message>
         <source>Nobody is waiting for you.</source>
         <translation>没有成员在等你。</translation>
+    </message>
+    <message>
+        <source>Members and tasks that need you</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Forward to</source>
@@ -1967,6 +2451,17 @@
     <message>
         <source>The engine&apos;s answers could not be read.</source>
         <translation>无法解析引擎的响应。</translation>
+    </message>
+</context>
+<context>
+    <name>ListPage</name>
+    <message>
+        <source>Loading…</source>
+        <translation>正在加载…</translation>
+    </message>
+    <message>
+        <source>The list could not be read.</source>
+        <translation>无法读取列表。</translation>
     </message>
 </context>
 <context>
@@ -2424,6 +2919,61 @@
     <message>
         <source>Dismiss</source>
         <translation>关闭提示</translation>
+    </message>
+</context>
+<context>
+    <name>Overview</name>
+    <message>
+        <source>New task…</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Tasks</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Add a task, and press Enter</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Title of a new task</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Who gets the new task</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Try again</source>
+        <translation type="unfinished">重试</translation>
+    </message>
+    <message>
+        <source>For {name}</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>No member yet</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>{done} of {total} done</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Held tasks: {count}. They wait until you let them go on.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Continue all</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>No tasks yet. A task goes to a member, and is done only when its check has passed and its work is merged.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Loading…</source>
+        <translation type="unfinished">正在加载…</translation>
     </message>
 </context>
 <context>
@@ -2993,6 +3543,231 @@
     </message>
 </context>
 <context>
+    <name>ScheduleDialog</name>
+    <message>
+        <source>New schedule</source>
+        <translation>新建定时消息</translation>
+    </message>
+    <message>
+        <source>One word, such as triage</source>
+        <translation>一个词，例如 triage</translation>
+    </message>
+    <message>
+        <source>Every {day}</source>
+        <translation>每个{day}</translation>
+    </message>
+    <message>
+        <source>Monday to Friday</source>
+        <translation>周一至周五</translation>
+    </message>
+    <message>
+        <source>Every day</source>
+        <translation>每天</translation>
+    </message>
+    <message>
+        <source>At an interval</source>
+        <translation>按固定间隔</translation>
+    </message>
+    <message>
+        <source>By cron</source>
+        <translation>按 cron 表达式</translation>
+    </message>
+    <message>
+        <source>Time</source>
+        <translation>时间</translation>
+    </message>
+    <message>
+        <source>Interval</source>
+        <translation>间隔</translation>
+    </message>
+    <message>
+        <source>Cron expression</source>
+        <translation>cron 表达式</translation>
+    </message>
+    <message>
+        <source>Name</source>
+        <translation>名称</translation>
+    </message>
+    <message>
+        <source>Send to</source>
+        <translation>发送给</translation>
+    </message>
+    <message>
+        <source>Message</source>
+        <translation>消息</translation>
+    </message>
+    <message>
+        <source>Repeat</source>
+        <translation>重复</translation>
+    </message>
+    <message>
+        <source>Add</source>
+        <translation>添加</translation>
+    </message>
+    <message>
+        <source>Write the time like 09:00 or 17:30.</source>
+        <translation>时间请写成 09:00 或 17:30 这样的形式。</translation>
+    </message>
+</context>
+<context>
+    <name>Schedules</name>
+    <message>
+        <source>By the cron expression {cron}</source>
+        <translation>按 cron 表达式 {cron}</translation>
+    </message>
+    <message>
+        <source>Yesterday at {time}</source>
+        <translation>昨天 {time}</translation>
+    </message>
+    <message>
+        <source>Today at {time}</source>
+        <translation>今天 {time}</translation>
+    </message>
+    <message>
+        <source>Tomorrow at {time}</source>
+        <translation>明天 {time}</translation>
+    </message>
+    <message>
+        <source>ddd, MMM d</source>
+        <translation>M月d日 ddd</translation>
+    </message>
+    <message>
+        <source>ddd, MMM d, yyyy</source>
+        <translation>yyyy年M月d日 ddd</translation>
+    </message>
+    <message>
+        <source>{day} at {time}</source>
+        <translation>{day} {time}</translation>
+    </message>
+    <message>
+        <source>Sent</source>
+        <translation>已发送</translation>
+    </message>
+    <message>
+        <source>Skipped: the last run had not finished</source>
+        <translation>已跳过：上一次运行尚未结束</translation>
+    </message>
+    <message>
+        <source>Every 24 hours</source>
+        <translation>每 24 小时</translation>
+    </message>
+    <message>
+        <source>Every {count} days</source>
+        <translation>每 {count} 天</translation>
+    </message>
+    <message>
+        <source>Every hour</source>
+        <translation>每小时</translation>
+    </message>
+    <message>
+        <source>Every {count} hours</source>
+        <translation>每 {count} 小时</translation>
+    </message>
+    <message>
+        <source>Every minute</source>
+        <translation>每分钟</translation>
+    </message>
+    <message>
+        <source>Every {count} minutes</source>
+        <translation>每 {count} 分钟</translation>
+    </message>
+    <message>
+        <source>Every second</source>
+        <translation>每秒</translation>
+    </message>
+    <message>
+        <source>Every {count} seconds</source>
+        <translation>每 {count} 秒</translation>
+    </message>
+    <message>
+        <source>Every hour, at minute {minute}</source>
+        <translation>每小时的第 {minute} 分</translation>
+    </message>
+    <message>
+        <source>On day {day} of every month at {time}</source>
+        <translation>每月 {day} 日 {time}</translation>
+    </message>
+    <message>
+        <source>Every day at {time}</source>
+        <translation>每天 {time}</translation>
+    </message>
+    <message>
+        <source>Monday to Friday at {time}</source>
+        <translation>周一至周五 {time}</translation>
+    </message>
+    <message>
+        <source>Every {days} at {time}</source>
+        <translation>每个{days} {time}</translation>
+    </message>
+</context>
+<context>
+    <name>SchedulesPage</name>
+    <message>
+        <source>A schedule sends a message of yours at set times, with the window closed too.</source>
+        <translation>按设定的时间发送你的消息，窗口关闭时也照常发送。</translation>
+    </message>
+    <message>
+        <source>Schedules</source>
+        <translation>定时消息</translation>
+    </message>
+    <message>
+        <source>Run now</source>
+        <translation>立即运行</translation>
+    </message>
+    <message>
+        <source>Remove…</source>
+        <translation>移除…</translation>
+    </message>
+    <message>
+        <source>Message</source>
+        <translation>消息</translation>
+    </message>
+    <message>
+        <source>Next</source>
+        <translation>接下来</translation>
+    </message>
+    <message>
+        <source>New schedule…</source>
+        <translation>新建定时消息…</translation>
+    </message>
+    <message>
+        <source>Paused</source>
+        <translation>已暂停</translation>
+    </message>
+    <message>
+        <source>No schedules yet. One could have a member look at the new issues every morning.</source>
+        <translation>还没有定时消息。比如，可以让一名成员每天早上查看新的问题。</translation>
+    </message>
+    <message>
+        <source>Resume</source>
+        <translation>恢复</translation>
+    </message>
+    <message>
+        <source>Pause</source>
+        <translation>暂停</translation>
+    </message>
+    <message>
+        <source>{timing}, to {to}</source>
+        <translation>{timing}，发送给 {to}</translation>
+    </message>
+    <message>
+        <source>Not until it is resumed</source>
+        <translation>恢复之前不会运行</translation>
+    </message>
+    <message>
+        <source>Remove the schedule {name}?</source>
+        <translation>移除定时消息 {name}？</translation>
+    </message>
+    <message>
+        <source>Its history goes with it. The messages that it has sent stay in the chat.</source>
+        <translation>它的运行记录会一并删除。已发送的消息仍保留在聊天中。</translation>
+    </message>
+    <message>
+        <source>Remove</source>
+        <translation>移除</translation>
+    </message>
+</context>
+<context>
     <name>ScopeSelect</name>
     <message>
         <source>Which changes to show</source>
@@ -3324,12 +4099,71 @@
         <translation>待你处理</translation>
     </message>
     <message>
+        <source>Tasks</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>Add member</source>
         <translation>添加成员</translation>
     </message>
     <message>
         <source>Settings</source>
         <translation>设置</translation>
+    </message>
+</context>
+<context>
+    <name>SkillsPage</name>
+    <message>
+        <source>Every member has these, in every workspace, whichever CLI it runs.</source>
+        <translation>每个工作区的每名成员都拥有这些技能，无论它运行哪种 CLI。</translation>
+    </message>
+    <message>
+        <source>Skills</source>
+        <translation>技能</translation>
+    </message>
+    <message>
+        <source>The skill&apos;s instructions</source>
+        <translation>技能的说明</translation>
+    </message>
+    <message>
+        <source>Remove…</source>
+        <translation>移除…</translation>
+    </message>
+    <message>
+        <source>Add a skill…</source>
+        <translation>添加技能…</translation>
+    </message>
+    <message>
+        <source>No skills yet. A skill is a folder with a SKILL.md that tells an agent how to do one job.</source>
+        <translation>还没有技能。技能是一个含有 SKILL.md 的文件夹，用来告诉智能体如何完成一项工作。</translation>
+    </message>
+    <message>
+        <source>The rest is too long to show here.</source>
+        <translation>其余内容太长，无法在此显示。</translation>
+    </message>
+    <message>
+        <source>Other files: {names}</source>
+        <translation>其他文件：{names}</translation>
+    </message>
+    <message>
+        <source>It has no other files.</source>
+        <translation>没有其他文件。</translation>
+    </message>
+    <message>
+        <source>Choose a folder with a SKILL.md</source>
+        <translation>选择含有 SKILL.md 的文件夹</translation>
+    </message>
+    <message>
+        <source>Remove the skill {name}?</source>
+        <translation>移除技能 {name}？</translation>
+    </message>
+    <message>
+        <source>Every member loses it. The folder that it was copied from stays.</source>
+        <translation>所有成员都将失去这项技能。原来的文件夹会保留。</translation>
+    </message>
+    <message>
+        <source>Remove</source>
+        <translation>移除</translation>
     </message>
 </context>
 <context>
@@ -3407,6 +4241,93 @@
     <message>
         <source>Unfold {step}</source>
         <translation>展开 {step}</translation>
+    </message>
+</context>
+<context>
+    <name>TaskDialog</name>
+    <message>
+        <source>Edit task {id}</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>New task</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>What is to be done, in Markdown</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Task numbers, such as 3, 5</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>The workspace&apos;s</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Its own</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>No check</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Check command</source>
+        <translation type="unfinished">检查命令</translation>
+    </message>
+    <message>
+        <source>Merge as soon as the check passes, without review</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Description</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Title</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Members</source>
+        <translation type="unfinished">成员</translation>
+    </message>
+    <message>
+        <source>Comes after</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Check</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Save</source>
+        <translation type="unfinished">保存</translation>
+    </message>
+    <message>
+        <source>Add task</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>With no member, it waits until an agent claims it.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Choose several to have each try it, and accept the best.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Each tries it in its own worktree, and you accept the best.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>“Comes after” takes task numbers, such as 3, 5.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Write the check&apos;s command, or choose No check.</source>
+        <translation type="unfinished"></translation>
     </message>
 </context>
 <context>
@@ -3565,6 +4486,10 @@
     <message>
         <source>Show the window</source>
         <translation>显示窗口</translation>
+    </message>
+    <message>
+        <source>tasks ({count})</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Waiting for you: {names}</source>
@@ -3818,6 +4743,17 @@
     <message>
         <source>Save</source>
         <translation>保存</translation>
+    </message>
+</context>
+<context>
+    <name>_History</name>
+    <message>
+        <source>History</source>
+        <translation>运行记录</translation>
+    </message>
+    <message>
+        <source>It has not run yet.</source>
+        <translation>尚未运行过。</translation>
     </message>
 </context>
 </TS>

@@ -15,6 +15,7 @@ from tests.gui.driving import activate, close_window, dialog_of, member_named, s
 from tests.translations import CATALOGUE, entries
 
 DIALOGS = ["add_member", "new_channel", "workspaces", "settings", "profiles", "usage", "doctor", "about"]
+DIALOGS += ["skills", "schedules"]
 
 
 async def tour(world, window):

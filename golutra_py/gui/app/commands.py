@@ -123,6 +123,22 @@ def add_usage(actions: Actions, mirror: Mirror, chat: ChatPane, parent: QWidget)
     )
 
 
+def add_skills_and_schedules(actions: Actions, mirror: Mirror, parent: QWidget) -> None:
+    def show_skills() -> None:
+        from golutra_py.gui.skills.page import SkillsPage
+
+        SkillsPage(mirror, parent).open()
+
+    def show_schedules() -> None:
+        from golutra_py.gui.schedules.page import SchedulesPage
+
+        if mirror.workspace:
+            SchedulesPage(mirror, parent, mirror.workspace.id).open()
+
+    actions.add("skills", translate("Commands", "Skills…"), show_skills)
+    actions.add("schedules", translate("Commands", "Schedules…"), show_schedules)
+
+
 def add_team_file(actions: Actions, workspaces: WorkspaceCommands, merges: MergeCommands) -> None:
     actions.add(
         "workspace_commands", translate("Commands", "Check and set-up commands…"), merges.edit_workspace_commands

@@ -164,6 +164,7 @@ class Window(QMainWindow):
         commands.add_usage(actions, mirror, self.chat, self)
         self.review.add_commands(actions)
         self.board.add_commands()
+        commands.add_skills_and_schedules(actions, mirror, self)
         commands.add_team_file(actions, self.workspaces, self.merges)
         commands.enable_only_in_a_workspace(list(actions), mirror)
         add_merge_actions(actions, self.merges, lambda: self.chat.member)

@@ -1,0 +1,1 @@
+"""The page of schedules, and the dialog that adds one."""

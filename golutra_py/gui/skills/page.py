@@ -1,0 +1,77 @@
+"""The skills page: lists, previews, adds and removes them."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from golutra_py.gui.chat.question.sheet import Content, Sheet
+from golutra_py.gui.language.wording import translate
+from golutra_py.gui.state.mirror import Mirror
+from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, button, column, row
+from golutra_py.gui.widgets.dialogs import confirm
+from golutra_py.gui.widgets.file_dialogs import choose_folder
+from golutra_py.gui.widgets.list_page import ListPage
+from golutra_py.protocol.errors import NotFoundError
+from golutra_py.protocol.events import Event, SkillsChanged
+from golutra_py.protocol.skills import AddSkill, ListSkills, ReadSkill, RemoveSkill
+
+_PREVIEW_CHARS = 30_000  # laying out more would stall the window
+
+
+class SkillsPage(ListPage):
+    def __init__(self, mirror: Mirror, parent: QWidget) -> None:
+        intro = translate("SkillsPage", "Every member has these, in every workspace, whichever CLI it runs.")
+        super().__init__(mirror, parent, translate("SkillsPage", "Skills"), intro)
+        self._descriptions: dict[str, str] = {}
+        self.name = ElidedLabel("title")
+        self.preview = Sheet()
+        self.preview.setAccessibleName(self.tr("The skill's instructions"))
+        self.preview.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        self.files = ElidedLabel("caption")
+        detail = column(row(self.name, STRETCH, button(self.tr("Remove…"), self._remove)), self.preview, self.files)
+        detail.setStretchFactor(self.preview, 1)
+        self.build_page(detail, button(self.tr("Add a skill…"), self._pick_folder, "primary"))
+        mirror.heard.connect(self._on_event)
+
+    async def load(self, choose: str = "") -> None:
+        self._descriptions = {skill.name: skill.description for skill in await self._mirror.call(ListSkills())}
+        empty = self.tr("No skills yet. A skill is a folder with a SKILL.md that tells an agent how to do one job.")
+        self.show_entries(self._descriptions, empty, choose)
+
+    def show_chosen(self) -> None:
+        if name := self.chosen:
+            self.name.set_text(name)
+            self.files.set_text("")
+            self.preview.show_content(Content(f"> {self._descriptions[name]}", is_markdown=True))
+            self.run(lambda: self._load_preview(name))
+
+    async def _load_preview(self, name: str) -> None:
+        try:
+            content = await self._mirror.call(ReadSkill(name=name))
+        except NotFoundError:  # it was removed meanwhile, which the list is about to show
+            return
+        if name == self.chosen:
+            text = content.instructions[:_PREVIEW_CHARS]
+            if text != content.instructions:
+                text += "\n\n" + self.tr("The rest is too long to show here.")
+            self.preview.show_content(Content(f"> {self._descriptions[name]}\n\n{text}", is_markdown=True))
+            others = self.tr("Other files: {names}").format(names=", ".join(content.files))
+            self.files.set_text(others if content.files else self.tr("It has no other files."))
+
+    def _on_event(self, event: Event) -> None:
+        if isinstance(event, SkillsChanged):
+            self.reload()
+
+    def _pick_folder(self) -> None:
+        async def add(folder: str) -> None:
+            await self.load(choose=(await self._mirror.call(AddSkill(folder=folder))).name)
+
+        start = Path(self._mirror.workspace.path) if self._mirror.workspace else Path.home()
+        title = self.tr("Choose a folder with a SKILL.md")
+        choose_folder(self, title, start, lambda folder: self.run(lambda: add(folder)))
+
+    def _remove(self) -> None:
+        request = RemoveSkill(name=self.chosen)
+        question = self.tr("Remove the skill {name}?").format(name=request.name)
+        consequence = self.tr("Every member loses it. The folder that it was copied from stays.")
+        confirm(self._mirror, self, question, consequence, self.tr("Remove"), lambda: self._mirror.call(request))
