@@ -20,7 +20,7 @@ from golutra_py.protocol.tasks import Attempt, Task, best_first
 _ROW_HEIGHT, _GAP = 42, 2
 _MOST_ROWS_IN_VIEW = 4
 _ACCEPT_WIDTH = 84
-_SHARES = (0.31, 0.16, 0.09, 0.18, 0.14, 0.12)  # of a row's width, for its member and each figure
+_SHARES = (0.29, 0.18, 0.09, 0.18, 0.14, 0.12)  # of a row's width, for its member and each figure
 _UNKNOWN = "–"
 
 

@@ -195,6 +195,12 @@ class Column(QWidget):
             painter.setBrush(colors.sidebar)
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 10, 10)
             line = QRectF(14, 0, self.width() - 14, _HEADING_HEIGHT)
+            if self.folded and not title.isascii():  # Chinese is written downwards, not turned
+                painter.setFont(theme().ui_font(CAPTION_PX, QFont.Weight.DemiBold))
+                painter.setPen(colors.text)
+                stacked = "\n".join([*title, str(len(self.cards.tasks))])
+                painter.drawText(self.rect().adjusted(0, 8, 0, 0), Qt.AlignmentFlag.AlignHCenter, stacked)
+                return
             if self.folded:
                 painter.rotate(90)
                 line = QRectF(12, -STRIP_WIDTH, self.height(), STRIP_WIDTH)

@@ -89,6 +89,8 @@ class Columns(QWidget):
 
     def _show_tasks(self) -> None:
         had_focus = any(each.cards.hasFocus() for each in self.by_lane.values())
+        shown = (task for each in self.by_lane.values() for task in each.cards.tasks)
+        old_position = next((task.position for task in shown if task.id == self.current_id), None)
         sorted_out: dict[Lane, list[Task]] = {lane: [] for lane in Lane}
         for task in sorted(self._tasks.by_id.values(), key=lambda each: each.position):
             sorted_out[LANE_OF[task.state]].append(task)
@@ -97,9 +99,11 @@ class Columns(QWidget):
             self.by_lane[lane].update()
         current = self._tasks.by_id.get(self.current_id or 0)
         if current and not self.by_lane[LANE_OF[current.state]].folded:
-            self._select(current, with_focus=had_focus, reveal=False)
+            self._select(current, with_focus=had_focus, reveal=current.position != old_position)
         else:
             self.current_id = None
+            for each in self.by_lane.values():
+                each.cards.clearSelection()
 
     def _repaint_cards(self) -> None:
         for each in self.by_lane.values():

@@ -4,7 +4,7 @@ import re
 import uuid
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QPlainTextEdit, QSizePolicy, QWidget
 
 from golutra_py.gui.appearance.theme import CAPTION_PX, theme
 from golutra_py.gui.board.tasks import Tasks
@@ -35,7 +35,8 @@ class TaskDialog(FormDialog):
         self._key = uuid.uuid4().hex  # so that a second try after a lost answer adds no second task
         self.title = QLineEdit(maxLength=MAX_TITLE_CHARS)
         self.body = QPlainTextEdit(tabChangesFocus=True, placeholderText=self.tr("What is to be done, in Markdown"))
-        self.body.setMinimumHeight(72)
+        self.body.setMinimumHeight(56)
+        self.body.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)  # it takes what is left
         self.members = {each.id: CheckBox(each.name) for each in mirror.members.values() if each.cli != SHELL}
         self.members_note = label(role="caption", wrap=True)
         self.after = QLineEdit(placeholderText=self.tr("Task numbers, such as 3, 5"))

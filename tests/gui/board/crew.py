@@ -1,4 +1,4 @@
-"""Members in worktrees, on a small CLI that answers each message by running a shell script of the test's."""
+"""Members in worktrees, on a small CLI that answers each message about a task by running a shell script of the test's."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
@@ -13,7 +13,7 @@ _PROGRAM = r"""
 stty -icanon
 while printf '\033]7501;state=idle\007> ' && read -r line; do
     printf '\033]7501;state=working\007'
-    sh "$1"
+    case $line in *"Task "[0-9]*) sh "$1"; esac
     echo Done.
 done
 """
