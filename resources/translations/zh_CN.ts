@@ -32,42 +32,42 @@
     <name>AttemptList</name>
     <message>
         <source>Member</source>
-        <translation type="unfinished">成员</translation>
+        <translation>成员</translation>
     </message>
     <message>
         <source>Check</source>
-        <translation type="unfinished"></translation>
+        <translation>检查</translation>
     </message>
     <message>
         <source>Files</source>
-        <translation type="unfinished">文件</translation>
+        <translation>文件</translation>
     </message>
     <message>
         <source>Lines</source>
-        <translation type="unfinished"></translation>
+        <translation>行数</translation>
     </message>
     <message>
         <source>Time</source>
-        <translation type="unfinished">时间</translation>
+        <translation>用时</translation>
     </message>
     <message>
         <source>Tokens</source>
-        <translation type="unfinished">Token 数</translation>
+        <translation>Token</translation>
     </message>
     <message>
         <source>Accept</source>
-        <translation type="unfinished"></translation>
+        <translation>接受</translation>
     </message>
     <message>
         <source>Accept the work of {name}</source>
-        <translation type="unfinished"></translation>
+        <translation>接受 {name} 的成果</translation>
     </message>
 </context>
 <context>
     <name>Attention</name>
     <message>
         <source>Task {id} needs you</source>
-        <translation type="unfinished"></translation>
+        <translation>任务 {id} 需要你处理</translation>
     </message>
     <message>
         <source>{name} needs you</source>
@@ -128,229 +128,229 @@
     <name>Board</name>
     <message>
         <source>To do</source>
-        <translation type="unfinished"></translation>
+        <translation>待办</translation>
     </message>
     <message>
         <source>Doing</source>
-        <translation type="unfinished"></translation>
+        <translation>进行中</translation>
     </message>
     <message>
         <source>In review</source>
-        <translation type="unfinished"></translation>
+        <translation>待审查</translation>
     </message>
     <message>
         <source>Done</source>
-        <translation type="unfinished"></translation>
+        <translation>已完成</translation>
     </message>
     <message>
         <source>Cancelled</source>
-        <translation type="unfinished">已取消</translation>
+        <translation>已取消</translation>
     </message>
     <message>
         <source>A task that is done stays done.</source>
-        <translation type="unfinished"></translation>
+        <translation>已完成的任务不能再移动。</translation>
     </message>
     <message>
         <source>This task is being merged.</source>
-        <translation type="unfinished"></translation>
+        <translation>此任务正在合并。</translation>
     </message>
     <message>
         <source>This task is under way. Cancel it first.</source>
-        <translation type="unfinished"></translation>
+        <translation>此任务正在进行，请先取消。</translation>
     </message>
     <message>
         <source>Only the tasks in To do have an order.</source>
-        <translation type="unfinished"></translation>
+        <translation>只有待办中的任务可以排序。</translation>
     </message>
     <message>
         <source>A task starts by itself, once it has a member who is free.</source>
-        <translation type="unfinished"></translation>
+        <translation>任务有了空闲的成员后会自动开始。</translation>
     </message>
     <message>
         <source>A task comes to review by itself, once its check has passed.</source>
-        <translation type="unfinished"></translation>
+        <translation>任务通过检查后会自动进入审查。</translation>
     </message>
     <message>
         <source>Only work that has passed its check can be accepted.</source>
-        <translation type="unfinished"></translation>
+        <translation>只能接受已通过检查的成果。</translation>
     </message>
     <message>
         <source>{name} needs you</source>
-        <translation type="unfinished">{name} 需要你处理</translation>
+        <translation>{name} 需要你处理</translation>
     </message>
     <message>
         <source>Waits: do not disturb</source>
-        <translation type="unfinished"></translation>
+        <translation>等待中：免打扰</translation>
     </message>
     <message>
         <source>Fixing, try {number}</source>
-        <translation type="unfinished"></translation>
+        <translation>修复中，第 {number} 次尝试</translation>
     </message>
     <message>
         <source>Preparing</source>
-        <translation type="unfinished"></translation>
+        <translation>准备中</translation>
     </message>
     <message>
         <source>Working</source>
-        <translation type="unfinished">工作中</translation>
+        <translation>工作中</translation>
     </message>
     <message>
         <source>Checking</source>
-        <translation type="unfinished"></translation>
+        <translation>检查中</translation>
     </message>
     <message>
         <source>Ready</source>
-        <translation type="unfinished"></translation>
+        <translation>可接受</translation>
     </message>
     <message>
         <source>Merging</source>
-        <translation type="unfinished"></translation>
+        <translation>合并中</translation>
     </message>
     <message>
         <source>Accepted</source>
-        <translation type="unfinished"></translation>
+        <translation>已接受</translation>
     </message>
     <message>
         <source>Failed</source>
-        <translation type="unfinished"></translation>
+        <translation>失败</translation>
     </message>
     <message>
         <source>Given back</source>
-        <translation type="unfinished"></translation>
+        <translation>已退回</translation>
     </message>
     <message>
         <source>Set aside</source>
-        <translation type="unfinished"></translation>
+        <translation>已搁置</translation>
     </message>
     <message>
         <source>Stopped</source>
-        <translation type="unfinished"></translation>
+        <translation>已停止</translation>
     </message>
     <message>
         <source>Waits for {tasks}</source>
-        <translation type="unfinished"></translation>
+        <translation>等待 {tasks}</translation>
     </message>
     <message>
         <source>Queued</source>
-        <translation type="unfinished">排队中</translation>
+        <translation>排队中</translation>
     </message>
     <message>
         <source>No member yet</source>
-        <translation type="unfinished"></translation>
+        <translation>暂无成员</translation>
     </message>
     <message>
         <source>Done by {name}</source>
-        <translation type="unfinished"></translation>
+        <translation>由 {name} 完成</translation>
     </message>
     <message>
         <source>Held</source>
-        <translation type="unfinished"></translation>
+        <translation>已暂停</translation>
     </message>
     <message>
         <source>Choose one of {count}</source>
-        <translation type="unfinished"></translation>
+        <translation>请从 {count} 份成果中选择</translation>
     </message>
     <message>
         <source>Ready for your review</source>
-        <translation type="unfinished"></translation>
+        <translation>等待你审查</translation>
     </message>
     <message>
         <source>{count}/{total} passed</source>
-        <translation type="unfinished"></translation>
+        <translation>{count}/{total} 通过</translation>
     </message>
     <message>
         <source>Passed</source>
-        <translation type="unfinished"></translation>
+        <translation>通过</translation>
     </message>
     <message>
         <source>Not passed</source>
-        <translation type="unfinished"></translation>
+        <translation>未通过</translation>
     </message>
 </context>
 <context>
     <name>BoardArea</name>
     <message>
         <source>Show or hide the task board</source>
-        <translation type="unfinished"></translation>
+        <translation>显示或隐藏任务看板</translation>
     </message>
     <message>
         <source>New task…</source>
-        <translation type="unfinished"></translation>
+        <translation>新建任务…</translation>
     </message>
     <message>
         <source>Continue all held tasks</source>
-        <translation type="unfinished"></translation>
+        <translation>继续所有暂停的任务</translation>
     </message>
     <message>
         <source>Open the task</source>
-        <translation type="unfinished"></translation>
+        <translation>打开任务</translation>
     </message>
     <message>
         <source>Go to the task&apos;s conversation</source>
-        <translation type="unfinished"></translation>
+        <translation>前往任务的对话</translation>
     </message>
     <message>
         <source>Edit the task…</source>
-        <translation type="unfinished"></translation>
+        <translation>编辑任务…</translation>
     </message>
     <message>
         <source>Accept the task</source>
-        <translation type="unfinished"></translation>
+        <translation>接受任务</translation>
     </message>
     <message>
         <source>Retry the task</source>
-        <translation type="unfinished"></translation>
+        <translation>重试任务</translation>
     </message>
     <message>
         <source>Move the task up</source>
-        <translation type="unfinished"></translation>
+        <translation>上移任务</translation>
     </message>
     <message>
         <source>Move the task down</source>
-        <translation type="unfinished"></translation>
+        <translation>下移任务</translation>
     </message>
     <message>
         <source>Cancel the task</source>
-        <translation type="unfinished"></translation>
+        <translation>取消任务</translation>
     </message>
     <message>
         <source>Make a task…</source>
-        <translation type="unfinished"></translation>
+        <translation>转为任务…</translation>
     </message>
     <message>
         <source>Task {id} is on the board.</source>
-        <translation type="unfinished"></translation>
+        <translation>任务 {id} 已加入看板。</translation>
     </message>
     <message>
         <source>Show the board</source>
-        <translation type="unfinished"></translation>
+        <translation>显示看板</translation>
     </message>
 </context>
 <context>
     <name>BoardPage</name>
     <message>
         <source>This attempt has no conversation, or its member was removed.</source>
-        <translation type="unfinished"></translation>
+        <translation>这次尝试没有对话，或其成员已被移除。</translation>
     </message>
     <message>
         <source>It went back to its member, who has to fix a conflict or a failed check.</source>
-        <translation type="unfinished"></translation>
+        <translation>任务已交回成员，由其解决冲突或未通过的检查。</translation>
     </message>
     <message>
         <source>Task {id} was not merged. {reason}</source>
-        <translation type="unfinished"></translation>
+        <translation>任务 {id} 未合并。{reason}</translation>
     </message>
     <message>
         <source>Cancel task {id}?</source>
-        <translation type="unfinished"></translation>
+        <translation>取消任务 {id}？</translation>
     </message>
     <message>
         <source>Those who work on it are interrupted. Their work is kept, and Retry takes it up again.</source>
-        <translation type="unfinished"></translation>
+        <translation>正在处理它的成员将被中断。已有的改动会保留，重试即可继续。</translation>
     </message>
     <message>
         <source>Cancel the task</source>
-        <translation type="unfinished"></translation>
+        <translation>取消任务</translation>
     </message>
 </context>
 <context>
@@ -431,23 +431,23 @@
     <name>ChangesPane</name>
     <message>
         <source>No file was changed.</source>
-        <translation type="unfinished"></translation>
+        <translation>没有文件被改动。</translation>
     </message>
     <message>
         <source>Loading…</source>
-        <translation type="unfinished">正在加载…</translation>
+        <translation>正在加载…</translation>
     </message>
     <message>
         <source>The work has not begun.</source>
-        <translation type="unfinished"></translation>
+        <translation>工作尚未开始。</translation>
     </message>
     <message>
         <source>Its work is on the branch {branch}.</source>
-        <translation type="unfinished"></translation>
+        <translation>它的改动在分支 {branch} 上。</translation>
     </message>
     <message>
         <source>There is no record of its changes. They are recorded when work in a worktree is checked.</source>
-        <translation type="unfinished"></translation>
+        <translation>没有它的改动记录。工作树中的改动在检查时才会记录。</translation>
     </message>
 </context>
 <context>
@@ -472,19 +472,19 @@
     <name>CheckPane</name>
     <message>
         <source>Loading…</source>
-        <translation type="unfinished">正在加载…</translation>
+        <translation>正在加载…</translation>
     </message>
     <message>
         <source>The check has not run.</source>
-        <translation type="unfinished"></translation>
+        <translation>检查尚未运行。</translation>
     </message>
     <message>
         <source>This task has no check.</source>
-        <translation type="unfinished"></translation>
+        <translation>此任务没有检查。</translation>
     </message>
     <message>
         <source>The check printed nothing.</source>
-        <translation type="unfinished"></translation>
+        <translation>检查没有任何输出。</translation>
     </message>
 </context>
 <context>
@@ -637,7 +637,7 @@
     </message>
     <message>
         <source>Members and tasks that need you…</source>
-        <translation type="unfinished"></translation>
+        <translation>需要你处理的成员和任务…</translation>
     </message>
     <message>
         <source>Chat with a team of coding agents that run in real terminals.</source>
@@ -1073,51 +1073,51 @@
     <name>Description</name>
     <message>
         <source>Description</source>
-        <translation type="unfinished"></translation>
+        <translation>描述</translation>
     </message>
     <message>
         <source>This task has no description.</source>
-        <translation type="unfinished"></translation>
+        <translation>此任务没有描述。</translation>
     </message>
     <message>
         <source>Members</source>
-        <translation type="unfinished">成员</translation>
+        <translation>成员</translation>
     </message>
     <message>
         <source>Comes after</source>
-        <translation type="unfinished"></translation>
+        <translation>前置任务</translation>
     </message>
     <message>
         <source>Check</source>
-        <translation type="unfinished"></translation>
+        <translation>检查</translation>
     </message>
     <message>
         <source>No check</source>
-        <translation type="unfinished"></translation>
+        <translation>不检查</translation>
     </message>
     <message>
         <source>Merge</source>
-        <translation type="unfinished">合并</translation>
+        <translation>合并</translation>
     </message>
     <message>
         <source>As soon as the check passes</source>
-        <translation type="unfinished"></translation>
+        <translation>检查通过后立即合并</translation>
     </message>
     <message>
         <source>When you accept it</source>
-        <translation type="unfinished"></translation>
+        <translation>在你接受后</translation>
     </message>
     <message>
         <source>Added by</source>
-        <translation type="unfinished"></translation>
+        <translation>添加者</translation>
     </message>
     <message>
         <source>Part of</source>
-        <translation type="unfinished"></translation>
+        <translation>所属任务</translation>
     </message>
     <message>
         <source>Note</source>
-        <translation type="unfinished"></translation>
+        <translation>备注</translation>
     </message>
 </context>
 <context>
@@ -1139,47 +1139,47 @@
     <name>Details</name>
     <message>
         <source>Back to the board (Esc)</source>
-        <translation type="unfinished"></translation>
+        <translation>返回看板 (Esc)</translation>
     </message>
     <message>
         <source>Task menu</source>
-        <translation type="unfinished"></translation>
+        <translation>任务菜单</translation>
     </message>
     <message>
         <source>Retry</source>
-        <translation type="unfinished">重试</translation>
+        <translation>重试</translation>
     </message>
     <message>
         <source>Edit…</source>
-        <translation type="unfinished">编辑…</translation>
+        <translation>编辑…</translation>
     </message>
     <message>
         <source>What to show of the task</source>
-        <translation type="unfinished"></translation>
+        <translation>要显示的任务内容</translation>
     </message>
     <message>
         <source>Description</source>
-        <translation type="unfinished"></translation>
+        <translation>描述</translation>
     </message>
     <message>
         <source>Changes</source>
-        <translation type="unfinished">改动</translation>
+        <translation>改动</translation>
     </message>
     <message>
         <source>Check output</source>
-        <translation type="unfinished"></translation>
+        <translation>检查输出</translation>
     </message>
     <message>
         <source>Comment…</source>
-        <translation type="unfinished"></translation>
+        <translation>评论…</translation>
     </message>
     <message>
         <source>Open these changes in the review</source>
-        <translation type="unfinished"></translation>
+        <translation>在审查中打开这些改动</translation>
     </message>
     <message>
         <source>Conversation</source>
-        <translation type="unfinished"></translation>
+        <translation>对话</translation>
     </message>
 </context>
 <context>
@@ -1899,7 +1899,7 @@
     </message>
     <message>
         <source>These changes can no longer be shown: git has pruned their commits, which were on no branch.</source>
-        <translation type="unfinished"></translation>
+        <translation>无法再显示这些改动：它们的提交不在任何分支上，已被 git 清理。</translation>
     </message>
     <message>
         <source>There is no task {id} in this workspace.</source>
@@ -2316,7 +2316,7 @@
     </message>
     <message>
         <source>Members and tasks that need you</source>
-        <translation type="unfinished"></translation>
+        <translation>需要你处理的成员和任务</translation>
     </message>
     <message>
         <source>Forward to</source>
@@ -2925,55 +2925,55 @@
     <name>Overview</name>
     <message>
         <source>New task…</source>
-        <translation type="unfinished"></translation>
+        <translation>新建任务…</translation>
     </message>
     <message>
         <source>Tasks</source>
-        <translation type="unfinished"></translation>
+        <translation>任务</translation>
     </message>
     <message>
         <source>Add a task, and press Enter</source>
-        <translation type="unfinished"></translation>
+        <translation>输入任务，按 Enter 添加</translation>
     </message>
     <message>
         <source>Title of a new task</source>
-        <translation type="unfinished"></translation>
+        <translation>新任务的标题</translation>
     </message>
     <message>
         <source>Who gets the new task</source>
-        <translation type="unfinished"></translation>
+        <translation>新任务交给谁</translation>
     </message>
     <message>
         <source>Try again</source>
-        <translation type="unfinished">重试</translation>
+        <translation>重试</translation>
     </message>
     <message>
         <source>For {name}</source>
-        <translation type="unfinished"></translation>
+        <translation>交给 {name}</translation>
     </message>
     <message>
         <source>No member yet</source>
-        <translation type="unfinished"></translation>
+        <translation>暂无成员</translation>
     </message>
     <message>
         <source>{done} of {total} done</source>
-        <translation type="unfinished"></translation>
+        <translation>已完成 {done}/{total}</translation>
     </message>
     <message>
         <source>Held tasks: {count}. They wait until you let them go on.</source>
-        <translation type="unfinished"></translation>
+        <translation>有 {count} 个任务已暂停，等你允许后才会继续。</translation>
     </message>
     <message>
         <source>Continue all</source>
-        <translation type="unfinished"></translation>
+        <translation>全部继续</translation>
     </message>
     <message>
         <source>No tasks yet. A task goes to a member, and is done only when its check has passed and its work is merged.</source>
-        <translation type="unfinished"></translation>
+        <translation>还没有任务。任务会交给一位成员，只有检查通过且改动合并后才算完成。</translation>
     </message>
     <message>
         <source>Loading…</source>
-        <translation type="unfinished">正在加载…</translation>
+        <translation>正在加载…</translation>
     </message>
 </context>
 <context>
@@ -4100,7 +4100,7 @@
     </message>
     <message>
         <source>Tasks</source>
-        <translation type="unfinished"></translation>
+        <translation>任务</translation>
     </message>
     <message>
         <source>Add member</source>
@@ -4247,87 +4247,87 @@
     <name>TaskDialog</name>
     <message>
         <source>Edit task {id}</source>
-        <translation type="unfinished"></translation>
+        <translation>编辑任务 {id}</translation>
     </message>
     <message>
         <source>New task</source>
-        <translation type="unfinished"></translation>
+        <translation>新建任务</translation>
     </message>
     <message>
         <source>What is to be done, in Markdown</source>
-        <translation type="unfinished"></translation>
+        <translation>要做什么，可使用 Markdown</translation>
     </message>
     <message>
         <source>Task numbers, such as 3, 5</source>
-        <translation type="unfinished"></translation>
+        <translation>任务编号，例如 3, 5</translation>
     </message>
     <message>
         <source>The workspace&apos;s</source>
-        <translation type="unfinished"></translation>
+        <translation>工作区的检查</translation>
     </message>
     <message>
         <source>Its own</source>
-        <translation type="unfinished"></translation>
+        <translation>单独的检查</translation>
     </message>
     <message>
         <source>No check</source>
-        <translation type="unfinished"></translation>
+        <translation>不检查</translation>
     </message>
     <message>
         <source>Check command</source>
-        <translation type="unfinished">检查命令</translation>
+        <translation>检查命令</translation>
     </message>
     <message>
         <source>Merge as soon as the check passes, without review</source>
-        <translation type="unfinished"></translation>
+        <translation>检查通过后立即合并，无需审查</translation>
     </message>
     <message>
         <source>Description</source>
-        <translation type="unfinished"></translation>
+        <translation>描述</translation>
     </message>
     <message>
         <source>Title</source>
-        <translation type="unfinished"></translation>
+        <translation>标题</translation>
     </message>
     <message>
         <source>Members</source>
-        <translation type="unfinished">成员</translation>
+        <translation>成员</translation>
     </message>
     <message>
         <source>Comes after</source>
-        <translation type="unfinished"></translation>
+        <translation>前置任务</translation>
     </message>
     <message>
         <source>Check</source>
-        <translation type="unfinished"></translation>
+        <translation>检查</translation>
     </message>
     <message>
         <source>Save</source>
-        <translation type="unfinished">保存</translation>
+        <translation>保存</translation>
     </message>
     <message>
         <source>Add task</source>
-        <translation type="unfinished"></translation>
+        <translation>添加任务</translation>
     </message>
     <message>
         <source>With no member, it waits until an agent claims it.</source>
-        <translation type="unfinished"></translation>
+        <translation>不选成员时，任务会等待智能体认领。</translation>
     </message>
     <message>
         <source>Choose several to have each try it, and accept the best.</source>
-        <translation type="unfinished"></translation>
+        <translation>选择多位成员，让他们各自尝试，再接受最好的一份。</translation>
     </message>
     <message>
         <source>Each tries it in its own worktree, and you accept the best.</source>
-        <translation type="unfinished"></translation>
+        <translation>每位成员在各自的工作树中尝试，由你接受最好的一份。</translation>
     </message>
     <message>
         <source>“Comes after” takes task numbers, such as 3, 5.</source>
-        <translation type="unfinished"></translation>
+        <translation>“前置任务”应填写任务编号，例如 3, 5。</translation>
     </message>
     <message>
         <source>Write the check&apos;s command, or choose No check.</source>
-        <translation type="unfinished"></translation>
+        <translation>请填写检查命令，或选择“不检查”。</translation>
     </message>
 </context>
 <context>
@@ -4489,7 +4489,7 @@
     </message>
     <message>
         <source>tasks ({count})</source>
-        <translation type="unfinished"></translation>
+        <translation>{count} 个任务</translation>
     </message>
     <message>
         <source>Waiting for you: {names}</source>
