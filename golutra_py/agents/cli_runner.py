@@ -312,6 +312,8 @@ class CliRunner(Runner):
             prompt = self._machine.prompt
             wants_block = bool(prompt) or self._machine.expects_a_persons_turn
             observation = self._controls.observe()
+            if prompt and self._adapter.channel and self._adapter.channel.reports_state:
+                observation = replace(observation, signal_lasts_s=timing.STALE_API_STATE_S)
             if wants_block:
                 block = self._watcher.block(prompt, now, working=observation.signal is Activity.WORKING)
                 observation = replace(observation, extraction=block)
@@ -378,7 +380,7 @@ class CliRunner(Runner):
         dialog, dialog_id = self._questions.current(observation, starting=not self._start_up.done)
         is_free = not in_turn and not self._command and not self._machine.is_unsettled
         has_draft = is_free and observation.at_rest and observation.screen.draft is not None
-        hold = dialog.kind.code() if dialog else Phrase.DRAFT.code() if has_draft else None
+        hold = dialog.reason if dialog else Phrase.DRAFT.code() if has_draft else None
         if self._unsupported and not in_turn:
             hold = Phrase.UNSUPPORTED_SETTING.code(setting="; ".join(self._unsupported))
         return RunnerState(

@@ -145,6 +145,11 @@ class Dialog:
     count: int = 1
     takes_reason: bool = False  # `Adapter.answer` can give the reason for a refusal; otherwise it follows as a message
 
+    @property
+    def reason(self) -> Code:
+        """Why the member waits. A menu can be about anything, a usage limit too, so its first paragraph says what."""
+        return self.kind.code(self.text.partition("\n\n")[0] if self.kind is Phrase.MENU else "")
+
     @classmethod
     def of(cls, kind: Phrase, text: str, options: Sequence[Option], **more: Any) -> Self:
         """Return a dialog whose choices are the labels of these options."""

@@ -45,6 +45,9 @@ PUT_BACK_S = 1.0
 PATTERN_TIMEOUT_S = 30.0
 """A start-up step waits this long for its pattern."""
 
+STALE_API_STATE_S = 60.0
+"""In a turn, a CLI's API overrules a silent screen for this long: a busy machine may have frozen only the screen."""
+
 TOOLS_TIMEOUT_S = 30.0
 """How long the first message waits for our MCP servers, where the CLI itself would not."""
 

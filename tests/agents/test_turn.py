@@ -71,6 +71,7 @@ def test_an_empty_box_takes_input_once_signal_or_silence_agrees():
     assert Observation(0, EMPTY, None, quiet_s=4.5).takes_input
     assert not Observation(0, EMPTY, Activity.WORKING, quiet_s=4.5).takes_input
     assert Observation(0, EMPTY, Activity.WORKING, quiet_s=timing.STALE_SIGNAL_S).takes_input
+    assert not Observation(0, EMPTY, Activity.WORKING, quiet_s=30, signal_lasts_s=timing.STALE_API_STATE_S).takes_input
 
 
 def test_the_records_text_replaces_the_streamed_text():

@@ -17,6 +17,7 @@ class Observation:
     quiet_s: float = 0  # since its last output
     untouched_s: float = float("inf")  # since a person's last key
     extraction: Extraction = field(default_factory=Extraction)
+    signal_lasts_s: float = timing.STALE_SIGNAL_S  # against an empty box and silence
 
     @property
     def activity(self) -> Activity:
@@ -26,7 +27,7 @@ class Observation:
             return Activity.WORKING
         if self.signal is None:
             return Activity.IDLE if self.quiet_s >= timing.SILENCE_S else Activity.WORKING
-        if self.screen.idle and self.screen.draft is None and self.quiet_s >= timing.STALE_SIGNAL_S:
+        if self.screen.idle and self.screen.draft is None and self.quiet_s >= self.signal_lasts_s:
             return Activity.IDLE
         return self.signal
 

@@ -62,6 +62,8 @@ class Address:
 class OpenCodeApi(SideChannel):
     """Appends its events to a file, which then is read like any CLI's record and outlives the engine."""
 
+    reports_state = True
+
     def __init__(self, record: Path, address: Address, events: Events, agent_shown: Callable[[], str]) -> None:
         self.address = address
         self.session_id: str | None = None
