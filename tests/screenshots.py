@@ -16,6 +16,8 @@ from PySide6.QtWidgets import QApplication
 from golutra_py.gui.state.preferences import Preferences
 from golutra_py.protocol import requests
 from golutra_py.protocol.records import Settings
+from tests.board_screenshot import prepare_board
+from tests.gui.board.crew import open_board
 from tests.gui.driving import (
     activate,
     close_window,
@@ -177,6 +179,21 @@ async def take_review(world, window, folder):
     await save(window, folder, "review")
 
 
+async def take_board(world, folder):
+    project, task_id = prepare_board(world)
+    window = await open_window(project, (1200, 640))
+    window.commands["theme_dark"].trigger()
+    page = await open_board(window)
+    await save(window, folder, "board")
+    window.commands["theme_light"].trigger()
+    window.resize(1040, 560)
+    page.open_task(task_id)
+    await until(lambda: page.details.changes.follower.loaded)
+    await save(window, folder, "best-of-three")
+    window.commands["theme_dark"].trigger()
+    await close_window(window)
+
+
 async def take_chinese(world, folder):
     world.call(requests.SaveSettings(settings=Settings(display_name="我", language="zh_CN")))
     preferences = Preferences()
@@ -198,6 +215,7 @@ async def take_all(world, folder):
     await take_chats(world, window, folder)
     await take_review(world, window, folder)
     await close_window(window)
+    await take_board(world, folder)
     await take_chinese(world, folder)
 
 

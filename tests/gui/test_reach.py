@@ -11,10 +11,11 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QRadioButto
 from golutra_py.gui.settings.profiles import ProfileDialog
 from golutra_py.protocol.records import Settings
 from golutra_py.protocol.requests import SaveSettings
+from tests.gui.board.crew import open_board
 from tests.gui.driving import activate, close_window, dialog_of, member_named, show_chat, texts, until, write
 from tests.translations import CATALOGUE, entries
 
-DIALOGS = ["add_member", "new_channel", "workspaces", "settings", "profiles", "usage", "doctor", "about"]
+DIALOGS = ["add_member", "new_channel", "workspaces", "settings", "profiles", "usage", "doctor", "about", "new_task"]
 DIALOGS += ["skills", "schedules"]
 
 
@@ -31,6 +32,12 @@ async def tour(world, window):
     assert window.chat.transcript in reached_by_tab()
     window.chat.focus_composer()
     yield window
+    world.run("task", "add", "一")
+    board = await open_board(window)
+    yield window
+    board.open_task(*window.board.tasks.by_id)
+    yield window
+    window.chat.focus_composer()
     for name in DIALOGS:
         window.commands[name].trigger()
         dialog = await dialog_of()

@@ -1,4 +1,4 @@
-"""Members in worktrees, on a small CLI that answers each message about a task by running a shell script of the test's."""
+"""Members in worktrees, on a small CLI that answers each message about a task by running a shell script."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
