@@ -75,10 +75,20 @@ class Launch:
     provider: Provider | None = None
     tools: tuple[ToolServer, ...] = ()
     attachments: Path | None = None  # a folder outside the project that the agent must be able to read
-    skills: Path | None = None  # another such folder, with a folder for each skill; None while there are none
+    skills: Path | None = None  # another such folder, with a folder for each skill
     commit_folders: tuple[Path, ...] = ()  # what git writes outside the member's own worktree to commit there
     git_settings: tuple[Path, ...] = ()  # files in those folders that must stay read-only
     view: Callable[[], View] = field(default=_blank_view, repr=False, compare=False)  # the runner gives its terminal's
+
+    @property
+    def skills_to_load(self) -> Path | None:
+        """The folder of skills, unless it is empty."""
+        return self.skills if self.skills and any(self.skills.iterdir()) else None
+
+    @property
+    def readable_folders(self) -> list[Path]:
+        """The folders outside the project that the agent may read without asking."""
+        return [folder for folder in (self.attachments, self.skills_to_load) if folder]
 
 
 class Introduced(Enum):

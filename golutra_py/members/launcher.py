@@ -144,7 +144,7 @@ class Launcher:
             provider=await provider_of(profile, env) if profile else None,
             tools=TOOLS,
             attachments=attachments_dir(),
-            skills=self.skills.path if self.skills.skills else None,
+            skills=self.skills.path,
             commit_folders=commits.folders,
             git_settings=commits.settings,
         )

@@ -77,6 +77,7 @@ class Claude(Adapter):
         }
     )
     takes_provider = True
+    loads_skills = True
     presets = presets_for(name, "anthropic")
     credentials = (
         *("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL", "ANTHROPIC_CUSTOM_HEADERS"),
@@ -117,6 +118,7 @@ class Claude(Adapter):
             self.program,
             *("--settings", str(self.write_private("settings.json", json.dumps(settings)))),
             *self._tool_arguments(),
+            *(("--plugin-dir", str(skills.parent)) if (skills := self.launch.skills_to_load) else ()),
             *("--append-system-prompt", "\n\n".join([self.launch.introduction, *user.instructions])),
             *self._session_arguments(user),
             *user.rest,
@@ -148,10 +150,10 @@ class Claude(Adapter):
             settings = merged(settings, self._provider_settings(self.launch.provider))
         if self.launch.env.get("NO_COLOR"):
             settings["promptSuggestionEnabled"] = False  # they would look like drafts
-        if self.launch.attachments:
+        if folders := self.launch.readable_folders:
             # Not --add-dir: that asks for trust at every start, and loads skills from the folder.
-            folder = re.sub(r"^(\w):", lambda drive: "/" + drive[1].lower(), self.launch.attachments.as_posix())
-            settings["permissions"] = {"allow": [f"Read(/{folder}/**)"]}
+            paths = [re.sub(r"^(\w):", lambda drive: "/" + drive[1].lower(), each.as_posix()) for each in folders]
+            settings["permissions"] = {"allow": [f"Read(/{path}/**)" for path in paths]}
         return settings
 
     def _provider_settings(self, provider: Provider) -> Json:

@@ -21,6 +21,7 @@ from golutra_py.agents.adapters.gemini.commands import list_commands
 from golutra_py.agents.adapters.gemini.dialogs import Dialogs
 from golutra_py.agents.adapters.gemini.record import Recording
 from golutra_py.agents.adapters.gemini.shells import Shells
+from golutra_py.agents.adapters.gemini.skills import refresh_copy
 from golutra_py.agents.keys import Keys
 from golutra_py.agents.observations import Activity, Answer, Dialog, Ended, Outcome, Prompted, Recorded, View
 from golutra_py.agents.record_file import Json, RecordFile
@@ -312,7 +313,15 @@ class Gemini(Adapter):
 
     def escape(self, text: str) -> str:
         """Escape mentions: Gemini CLI would replace `@bob` with the file name most alike, and attach that file."""
-        return escape_mentions("\n".join([text, *self._copy_attachments(text)])) + " "
+        return escape_mentions("\n".join([text, *self._copy_attachments(text), *self._copy_skills(text)])) + " "
+
+    def _copy_skills(self, text: str) -> Iterable[str]:
+        """Keep a copy of the skills in its temporary folder, and name that where the text names them."""
+        if self._record and (skills := self.launch.skills):
+            copy = self._record.path.parents[1] / "team-skills"
+            refresh_copy(skills, copy)
+            if str(skills) in text:
+                yield f"[golutra-py]: You can read those skills in {copy}"
 
     def _copy_attachments(self, text: str) -> Iterable[str]:
         """Copy attachments to its temporary folder: --include-directories would ask for trust each time."""

@@ -37,6 +37,7 @@ class OpenCode(Adapter):
     interrupt_keys = b"\x1b[27u" * 2  # two plain Escapes would be read as one key
     approval_arguments = MappingProxyType({"ask": (), "edits": (), "never": ("--auto",)})
     takes_provider = True
+    loads_skills = True
     presets = presets_for(name, "chat_completions")
     credentials = ("OPENAI_API_KEY", "OPENAI_BASE_URL")
     steers = True

@@ -35,10 +35,12 @@ def _our_config(launch: Launch, instructions: Path, model: str) -> Json:
     permission: Json = {tool: {"*": "ask"} for tool in _ASKS_BEFORE.get(launch.approval, ())}
     for server in launch.tools:
         permission[f"{server.name}_*"] = "allow" if server.preapproved or launch.approval == "never" else "ask"
-    if launch.attachments:
-        permission["external_directory"] = {str(launch.attachments / "*"): "allow"}
+    if launch.readable_folders:
+        permission["external_directory"] = {str(folder / "*"): "allow" for folder in launch.readable_folders}
     mcp = {each.name: {"type": "local", "command": each.command, "timeout": _TOOL_TIMEOUT_MS} for each in launch.tools}
     config: Json = {"instructions": [str(instructions)], "mcp": mcp, "permission": permission}
+    if skills := launch.skills_to_load:
+        config["skills"] = {"paths": [str(skills)]}
     if model:
         config["model"] = model
     if launch.provider:

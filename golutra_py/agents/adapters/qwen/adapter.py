@@ -61,6 +61,7 @@ class Qwen(Adapter):
         }
     )
     takes_provider = True
+    loads_skills = True
     presets = presets_for(name, "chat_completions")
     credentials = ("OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID")
     layout = LAYOUT
@@ -96,7 +97,7 @@ class Qwen(Adapter):
             *("--mcp-config", str(servers)),
             *("--append-system-prompt", instructions),
             *(("--auth-type", "openai") if self.launch.provider and not theirs.has("--auth-type") else ()),
-            *([f"--include-directories={self.launch.attachments}"] if self.launch.attachments else []),
+            *(f"--include-directories={folder}" for folder in self.launch.readable_folders),
             *theirs.words,
         ]
 
@@ -122,7 +123,9 @@ class Qwen(Adapter):
     def environment(self) -> dict[str, str]:
         env = super().environment()
         theirs = system_settings_path(env)
-        settings = system_settings(theirs, has_provider=self.launch.provider is not None)
+        settings = system_settings(
+            theirs, has_provider=self.launch.provider is not None, skills=self.launch.skills_to_load
+        )
         env.setdefault("QWEN_CODE_SYSTEM_DEFAULTS_PATH", str(theirs.with_name("system-defaults.json")))
         env.pop("QWEN_TUI_RENDERER", None)  # its experimental renderer draws another screen
         return env | {

@@ -74,7 +74,7 @@ def system_settings_path(env: Mapping[str, str]) -> Path:
     return Path(env.get("QWEN_CODE_SYSTEM_SETTINGS_PATH") or Path(_SYSTEM_FOLDER, "settings.json"))
 
 
-def system_settings(theirs: Path, *, has_provider: bool) -> Json:
+def system_settings(theirs: Path, *, has_provider: bool, skills: Path | None) -> Json:
     """Return the administrator's settings with ours, since a launch has only one such file."""
     settings = _read(theirs) if theirs.exists() else {}
     try:
@@ -82,6 +82,12 @@ def system_settings(theirs: Path, *, has_provider: bool) -> Json:
         ui["accessibility"] = ui.get("accessibility", {}) | {"screenReader": False}  # that mode draws no box
     except TypeError as error:
         raise RefusedError(f"{theirs}: `ui` and `ui.accessibility` must be objects.") from error
+    if skills:
+        try:
+            table = settings.setdefault("skills", {})
+            table["directories"] = [*table.get("directories", []), str(skills)]
+        except (AttributeError, TypeError) as error:
+            raise RefusedError(f"{theirs}: `skills.directories` must be a list.") from error
     if has_provider:
         settings["modelProviders"] = {"openai": []}  # an entry for the same model would beat the profile
     return settings
