@@ -1,6 +1,4 @@
-"""The scene of docs/images/board.png and best-of-three.png: three members on a project of their own."""
-
-import copy
+"""The scene of docs/images/board.png and best-of-three.png: four members and their tasks."""
 
 from tests.board.real_project import board
 from tests.gui.board.crew import Crew
@@ -16,10 +14,7 @@ TRIES = {
 
 
 def prepare_board(world):
-    """Return the project's folder, and the id of the task that waits for a choice among three attempts."""
-    world = copy.copy(world)
-    world.project = world.project.with_name("calendar")
-    world.project.mkdir()
+    """Return the id of the task that waits for a choice among three attempts."""
     crew = Crew(world, check="test -s README")
     for name, cli in {"ada": "claude", "bob": "codex", "cy": "claude", "dee": "codex"}.items():
         world.add(name, cli, approval="never", worktree=True)
@@ -34,4 +29,4 @@ def prepare_board(world):
     crew.add_task("Read recurring events")
     crew.add_task("Export a week as CSV", "dee")
     world.until(lambda: [task.state for task in board(world)][:4] == ["done", "done", "review", "doing"], 200)
-    return world.project, best
+    return best

@@ -179,9 +179,15 @@ async def take_review(world, window, folder):
     await save(window, folder, "review")
 
 
-async def take_board(world, folder):
-    project, task_id = prepare_board(world)
-    window = await open_window(project, (1200, 640))
+async def take_board(folder):
+    with tempfile.TemporaryDirectory() as temporary, World(temporary, project="home/calendar") as world:
+        os.environ.update(world.env)
+        await take_tasks(world, folder)
+
+
+async def take_tasks(world, folder):
+    task_id = prepare_board(world)
+    window = await open_window(world.project, (1200, 640))
     window.commands["theme_dark"].trigger()
     page = await open_board(window)
     await save(window, folder, "board")
@@ -190,7 +196,6 @@ async def take_board(world, folder):
     page.open_task(task_id)
     await until(lambda: page.details.changes.follower.loaded)
     await save(window, folder, "best-of-three")
-    window.commands["theme_dark"].trigger()
     await close_window(window)
 
 
@@ -215,8 +220,8 @@ async def take_all(world, folder):
     await take_chats(world, window, folder)
     await take_review(world, window, folder)
     await close_window(window)
-    await take_board(world, folder)
     await take_chinese(world, folder)
+    await take_board(folder)
 
 
 def main():
