@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
 
 from golutra_py.gui.appearance.theme import CAPTION_PX, UI_PX, theme
 from golutra_py.gui.board.lanes import Lane, why_not
-from golutra_py.gui.board.wording import Remark, attempt_status, check_result
+from golutra_py.gui.language.tasks import Remark, attempt_status, check_result
 from golutra_py.gui.language.wording import duration_label, tokens_label, worded
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.transcript.text import token_color

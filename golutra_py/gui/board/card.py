@@ -7,7 +7,7 @@ from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPen, QTextLayout, QTe
 
 from golutra_py.gui.appearance.icons import paint_icon
 from golutra_py.gui.appearance.theme import CAPTION_PX, UI_PX, theme
-from golutra_py.gui.board.wording import check_result, task_status
+from golutra_py.gui.language.tasks import check_result, task_status
 from golutra_py.gui.transcript.text import token_color
 from golutra_py.gui.widgets.avatar import paint_avatar, paint_status
 from golutra_py.protocol.records import Member

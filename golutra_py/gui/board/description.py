@@ -5,7 +5,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QPainter, QPaint
 from PySide6.QtWidgets import QAbstractScrollArea
 
 from golutra_py.gui.appearance.theme import theme
-from golutra_py.gui.board.wording import numbers_label
+from golutra_py.gui.language.tasks import numbers_label
 from golutra_py.gui.transcript.canvas import Canvas
 from golutra_py.gui.transcript.links import open_web_link
 from golutra_py.gui.transcript.markdown import write_markdown

@@ -11,7 +11,7 @@ from golutra_py.gui.board.description import Description
 from golutra_py.gui.board.evidence import ChangesPane, CheckPane
 from golutra_py.gui.board.lanes import can_edit, can_retry
 from golutra_py.gui.board.tasks import Tasks
-from golutra_py.gui.board.wording import task_status
+from golutra_py.gui.language.tasks import task_status
 from golutra_py.gui.language.wording import worded
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.actions import Actions

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QGridLayout, QLineEdit, QPlainTextEdit, QSizePolic
 
 from golutra_py.gui.appearance.theme import CAPTION_PX, theme
 from golutra_py.gui.board.tasks import Tasks
-from golutra_py.gui.board.wording import numbers_label
+from golutra_py.gui.language.tasks import numbers_label
 from golutra_py.gui.language.wording import translate
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.basics import ElidedLabel, column, label, row

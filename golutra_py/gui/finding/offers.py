@@ -8,8 +8,8 @@ from PySide6.QtCore import QDate, QLocale, QObject, Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QWidget
 
-from golutra_py.gui.board.wording import why_it_needs_you
 from golutra_py.gui.finding.picker import Picker
+from golutra_py.gui.language.tasks import why_it_needs_you
 from golutra_py.gui.language.wording import gist, is_notice, sentence_and_detail, time_label, worded
 from golutra_py.gui.state.attention import Attention
 from golutra_py.gui.state.mirror import Mirror

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from golutra_py.gui.board.wording import why_it_needs_you
+from golutra_py.gui.language.tasks import why_it_needs_you
 from golutra_py.gui.language.wording import gist, sentence_and_detail
 from golutra_py.gui.state.link import LinkState
 from golutra_py.gui.state.mirror import Mirror
