@@ -27,6 +27,7 @@ def handles(handler: Handler) -> Handler:
     """Registers `handler(engine, request)` for the class that `request` is annotated with.
 
     Only a handler that also takes `caller` is open to members' tokens, and it must limit what they can do.
+    It returns the request's result, or that result's JSON as bytes.
     """
     hints = get_type_hints(handler)
     _ROUTES[hints["request"].__name__] = _Route(hints["request"], handler, "caller" in hints)
@@ -40,7 +41,8 @@ async def dispatch(engine: Engine, caller: Caller, name: str, body: bytes) -> by
     if caller.member_id is not None and not route.open_to_members:
         raise ForbiddenError("Only the user can do this, not a member.")
     result = route.handler(engine, route.request.model_validate_json(body), *[caller] * route.open_to_members)
-    return route.request.result_type().dump_json(await result if inspect.isawaitable(result) else result)
+    result = await result if inspect.isawaitable(result) else result
+    return result if isinstance(result, bytes) else route.request.result_type().dump_json(result)
 
 
 def workspace_of(engine: Engine, caller: Caller) -> int | None:

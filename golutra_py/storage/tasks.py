@@ -2,19 +2,16 @@
 
 import json
 import time
-from collections import defaultdict
 from collections.abc import Callable
-from typing import Any
 
 from pydantic import BaseModel, Json
 
 from golutra_py.protocol.errors import NotFoundError
 from golutra_py.protocol.events import Event, TaskChanged
 from golutra_py.protocol.phrases import Code, Phrase
-from golutra_py.protocol.tasks import Attempt, Task, TaskSpec, TaskState
+from golutra_py.protocol.tasks import Task, TaskSpec, TaskState
 from golutra_py.storage.database import Database
-
-_ATTEMPT_COLUMNS = [f"attempts.{name}" for name in ("task_id", *Attempt.model_fields) if name != "output"]
+from golutra_py.storage.task_json import select_described
 
 
 class StoredTask(BaseModel, frozen=True):
@@ -111,40 +108,19 @@ class TaskTable:
     def describe_all(self, workspace_id: int) -> list[Task]:
         return self._described("tasks.workspace_id = ?", workspace_id)
 
-    def describe_needing_you(self, workspace_id: int) -> list[Task]:
-        may_need_you = "tasks.held OR tasks.reason IS NOT NULL OR tasks.state IN ('review', 'failed')"
-        candidates = self._described(f"tasks.workspace_id = ? AND ({may_need_you})", workspace_id)
-        return [task for task in candidates if task.needs_you]
+    async def describe_needing_you(self, workspace_id: int) -> list[Task]:
+        may_need_you = "held OR reason IS NOT NULL OR state IN ('review', 'failed')"
+        rows = await self._db.all_in_thread(select_described(f"workspace_id = ? AND ({may_need_you})"), workspace_id)
+        return [task for (text,) in rows if (task := Task.model_validate_json(text)).needs_you]
+
+    async def all_as_json(self, workspace_id: int) -> bytes:
+        """Return what `describe_all` does, as JSON. The event loop makes no object for a task, and goes on."""
+        rows = await self._db.all_in_thread(select_described("workspace_id = ?"), workspace_id)
+        return f"[{','.join(text for (text,) in rows)}]".encode()
 
     def _described(self, condition: str, parameter: int) -> list[Task]:
-        attempts = defaultdict(list)
-        sql = f"""
-            SELECT {", ".join(_ATTEMPT_COLUMNS)} FROM tasks
-            JOIN attempts ON attempts.task_id = tasks.id AND attempts.round = tasks.round
-            WHERE {condition} ORDER BY attempts.id
-        """
-        for row in self._db.all(sql, parameter):
-            attempts[row["task_id"]].append(dict(row) | {"reason": row["reason"] and json.loads(row["reason"])})
-        names = dict(self._db.all("SELECT id, json_extract(spec, '$.name') FROM members"))
-        sql = f"""
-            SELECT tasks.*, check_command FROM tasks JOIN workspaces ON workspaces.id = workspace_id
-            WHERE {condition} ORDER BY position
-        """
-        return [_task(row, attempts[row["id"]], names) for row in self._db.all(sql, parameter)]
+        return [Task.model_validate_json(text) for (text,) in self._db.all(select_described(condition), parameter)]
 
     def _where(self, condition: str, *parameters: object) -> list[StoredTask]:
         rows = self._db.all(f"SELECT * FROM tasks WHERE {condition}", *parameters)
         return [StoredTask.model_validate(dict(row)) for row in rows]
-
-
-def _task(row: Any, attempts: list[dict[str, Any]], names: dict[int, str]) -> Task:
-    spec = TaskSpec.model_validate_json(row["spec"])
-    known = {attempt["member_id"]: attempt["member"] for attempt in attempts} | names
-    worked_out = {
-        "members": [known[member_id] for member_id in spec.member_ids if member_id in known],
-        "check": (row["check_command"] if spec.check is None else spec.check) or None,
-        "has_own_check": spec.check is not None,
-        "reason": row["reason"] and json.loads(row["reason"]),
-        "attempts": attempts,
-    }
-    return Task.model_validate(dict(row) | vars(spec) | worked_out)

@@ -8,6 +8,7 @@ import tempfile
 import time
 from contextlib import closing
 
+import psutil
 from PySide6.QtWidgets import QApplication, QTableWidget, QTableWidgetItem
 
 from golutra_py.gui.board.lanes import Lane
@@ -18,7 +19,7 @@ from tests.gui.driving import close_window, open_window
 from tests.rig.display import start_display
 from tests.rig.world import World
 
-TASKS, ROUNDS, FRAMES = 2000, 7, 300
+TASKS, ROUNDS = 2000, 5
 BODY = "The call in `upload()` **never retries**, so one timeout loses the file. " * 4
 STATES = [("todo", None)] * 4 + [("done", "accepted")] * 4 + [("failed", "failed"), ("cancelled", "stopped")]
 ADD_TASK = "INSERT INTO tasks (id, workspace_id, spec, state, position, round, created_at) VALUES (?, ?, ?, ?, ?, 1, 0)"
@@ -40,56 +41,56 @@ def store_tasks(world):
                 database.execute(ADD_ATTEMPT, (number, outcome, outcome == "accepted"))
 
 
-def milliseconds_since(started):
-    return (time.perf_counter() - started) * 1000
+async def timed(engine, work):
+    """Returns the time that passes, and that of CPU in window and engine, which a busy machine stretches less."""
+
+    def clocks():
+        return time.perf_counter(), time.process_time() + sum(engine.cpu_times()[:2])
+
+    before = clocks()
+    await work
+    return [1000 * (end - start) for start, end in zip(before, clocks(), strict=True)]
 
 
 async def open_board(window):
-    started = time.perf_counter()
+    loaded = asyncio.Event()
+    window.board.tasks.changed.connect(lambda: window.board.tasks.loaded and loaded.set())
     window.commands["board"].trigger()
-    while not window.board.tasks.loaded:
-        await asyncio.sleep(0.001)
+    await loaded.wait()
     window.repaint()
     assert sum(len(cards_of(window, lane).tasks) for lane in Lane) == TASKS
-    return milliseconds_since(started)
+
+
+def list_tasks(window):
+    return window.mirror.call(ListTasks(workspace_id=window.mirror.workspace.id))
 
 
 async def open_table(window):
     """The peer: the same request, and its tasks as rows of plain text."""
-    started = time.perf_counter()
-    tasks = await window.mirror.call(ListTasks(workspace_id=window.mirror.workspace.id))
-    request = milliseconds_since(started)
+    tasks = await list_tasks(window)
     table = QTableWidget(len(tasks), 3)
     for row, task in enumerate(tasks):
         for column, text in enumerate((str(task.id), task.title, task.state.value)):
             table.setItem(row, column, QTableWidgetItem(text))
     table.resize(window.size())
     table.grab()
-    return request, milliseconds_since(started)
-
-
-def scroll(window):
-    cards = cards_of(window, Lane.TODO)
-    for frame in range(FRAMES):
-        started = time.perf_counter()
-        cards.verticalScrollBar().setValue(frame * 120)
-        cards.viewport().repaint()
-        yield milliseconds_since(started)
 
 
 async def measure(world):
-    ours, peers, frames = [], [], []
+    engine = psutil.Process(world.address()["pid"])
+    cases = {"The board": open_board, "The request alone": list_tasks, "A QTableWidget": open_table}
+    times = {title: [] for title in cases}
     for _ in range(ROUNDS):
         window = await open_window(world.project)  # a new one, which has neither the page nor its tasks
-        await asyncio.sleep(0.5)
-        ours.append(await open_board(window))
-        peers.append(await open_table(window))
-        frames = frames or sorted(scroll(window))
+        await asyncio.sleep(1)
+        for title, case in cases.items():
+            times[title].append(await timed(engine, case(window)))
         await close_window(window)
-    request, table = map(statistics.median, zip(*peers, strict=True))
-    print(f"Opening {TASKS} tasks: {statistics.median(ours):.0f} ms; the first time, with imports, {ours[0]:.0f} ms")
-    print(f"The request alone: {request:.0f} ms; with a QTableWidget: {table:.0f} ms")
-    print(f"A frame of scrolling, p95: {frames[FRAMES * 95 // 100]:.1f} ms; load {os.getloadavg()[0]:.1f}")
+    times["The board, the first time, with its imports"] = times["The board"][:1]
+    for title, rounds in times.items():
+        passed, cpu = map(statistics.median, zip(*rounds, strict=True))
+        print(f"{title}: {passed:.0f} ms; {cpu:.0f} ms of CPU")
+    print(f"Load: {os.getloadavg()[0]:.1f}")
 
 
 if __name__ == "__main__":

@@ -33,10 +33,10 @@ def move_task(engine: Engine, request: tasks.MoveTask) -> Task:
 
 
 @handles
-def list_tasks(engine: Engine, request: tasks.ListTasks) -> list[Task]:
+async def list_tasks(engine: Engine, request: tasks.ListTasks) -> list[Task] | bytes:
     if request.only_needing_you:
-        return engine.store.tasks.describe_needing_you(request.workspace_id)
-    return engine.store.tasks.describe_all(request.workspace_id)
+        return await engine.store.tasks.describe_needing_you(request.workspace_id)
+    return await engine.store.tasks.all_as_json(request.workspace_id)
 
 
 @handles

@@ -1,0 +1,46 @@
+"""The query that writes tasks as clients see them. SQLite makes their JSON several times as fast as Python does."""
+
+from golutra_py.protocol.tasks import Attempt
+
+
+def _boolean(expression: str) -> str:
+    return f"json(CASE ({expression}) WHEN 1 THEN 'true' WHEN 0 THEN 'false' END)"
+
+
+_ATTEMPT = {name: name for name in Attempt.model_fields if name != "output"} | {
+    "reason": "json(reason)",
+    "passed": _boolean("passed"),
+}
+_ITS_ATTEMPTS = "attempts WHERE task_id = tasks.id AND attempts.round = tasks.round"
+_ATTEMPTS = f"""(
+    SELECT json_group_array(json_object({", ".join(f"'{name}', {value}" for name, value in _ATTEMPT.items())}))
+    FROM {_ITS_ATTEMPTS}
+)"""
+# A member that was removed keeps the name that its attempt has.
+_MEMBER_NAMES = f"""(
+    SELECT json_group_array(name) FROM (
+        SELECT coalesce(
+            (SELECT json_extract(members.spec, '$.name') FROM members WHERE members.id = chosen.value),
+            (SELECT member FROM {_ITS_ATTEMPTS} AND member_id = chosen.value)
+        ) AS name FROM json_each(tasks.spec, '$.member_ids') AS chosen
+    ) WHERE name IS NOT NULL
+)"""
+_OWN_CHECK = "json_extract(spec, '$.check')"
+_WORKSPACE_CHECK = "(SELECT check_command FROM workspaces WHERE workspaces.id = workspace_id)"
+_TASK = {name: name for name in ("id", "workspace_id", "state", "note", "creator", "parent_id", "created_at")} | {
+    "position": "json(printf('%!.17g', position))",  # with all its digits
+    "held": _boolean("held"),
+    "reason": "json(reason)",
+    "check": f"nullif(coalesce({_OWN_CHECK}, {_WORKSPACE_CHECK}), '')",
+    "has_own_check": _boolean(f"{_OWN_CHECK} IS NOT NULL"),
+    "members": f"json({_MEMBER_NAMES})",
+    "attempts": f"json({_ATTEMPTS})",
+}
+# The stored spec leaves its defaults out.
+_SPEC = "json_insert(spec, '$.body', '', '$.member_ids', json('[]'), '$.after', json('[]'), '$.merge', json('false'))"
+_FIELDS = ", ".join(f"'$.{name}', {value}" for name, value in _TASK.items())
+
+
+def select_described(condition: str) -> str:
+    """Return a query for the JSON of each `Task` that meets the condition, by position."""
+    return f"SELECT json_set({_SPEC}, {_FIELDS}) FROM tasks WHERE {condition} ORDER BY position"
