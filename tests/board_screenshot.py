@@ -21,7 +21,7 @@ def prepare_board(world):
     for title in ("Set up the package", "Add a licence"):
         step = {"shell": f"echo '{title}' >> README"}
         crew.add_task(title, "dee", body=world.script(step, "Done."), merge=True)
-    cases = "".join(f"*{name}) cat > dates.py <<'END'\n{text}END\n;;\n" for name, text in TRIES.items())
+    cases = "".join(f"*/{name}-*) cat > dates.py <<'END'\n{text}END\n;;\n" for name, text in TRIES.items())
     work = world.script({"shell": f"case $PWD in\n{cases}esac"}, {"text": "Done.", "tokens": 18_300})
     best = crew.add_task("Parse ISO 8601 dates, with zones", *TRIES, body=work, check="grep 00:00 dates.py")
     slow = crew.add_task("Print dates in the user's locale", "dee", body=world.script({"wait": 600, "text": "Done."}))
