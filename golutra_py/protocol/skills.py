@@ -18,7 +18,7 @@ class Skill(BaseModel, frozen=True):
 
 
 class SkillContent(BaseModel):
-    instructions: str  # the Markdown below the head
+    text: str  # its whole SKILL.md
     files: list[str]  # the others in its folder
 
 

@@ -19,7 +19,6 @@ _MAX_HEAD_CHARS = 20_000  # YAML is slow to parse
 @dataclass(frozen=True)
 class SkillFile:
     skill: Skill
-    instructions: str
     text: str  # the whole file, as every CLI can read it
 
 
@@ -29,7 +28,7 @@ def read_skill_file(path: Path) -> SkillFile:
     found = _HEAD.match(text[:_MAX_HEAD_CHARS])
     if not found:
         raise _mistake(path, 1, Phrase.SKILL_NO_HEAD.code())
-    head = _Head(path, found[2], first_line=found[1].count("\n") + 2)
+    head = _Head(path, found[2].replace("\N{NO-BREAK SPACE}", " "), first_line=found[1].count("\n") + 2)
     name = head.words("name", if_missing=path.parent.name).lower()
     if not _NAME.fullmatch(name) or len(name) > MAX_NAME_CHARS:
         raise _mistake(path, head.line_of("name"), Phrase.SKILL_BAD_NAME.code(most=MAX_NAME_CHARS))
@@ -39,7 +38,7 @@ def read_skill_file(path: Path) -> SkillFile:
     ):
         raise _mistake(path, head.line_of("description"), Phrase.SKILL_BAD_DESCRIPTION.code(most=MAX_DESCRIPTION_CHARS))
     skill, instructions = Skill(name=name, description=description), text[found.end() :].lstrip("\n").rstrip()
-    return SkillFile(skill, instructions, f"---\n{head.written_for(skill)}---\n\n{instructions}\n")
+    return SkillFile(skill, f"---\n{head.written_for(skill)}---\n\n{instructions}\n")
 
 
 class _Head:

@@ -9,6 +9,7 @@ from pathlib import Path
 from golutra_py.protocol.errors import NotFoundError, RefusedError
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.skills import MAX_SKILL_FILES, MAX_SKILL_MB, MAX_SKILLS, SKILL_FILE, Skill, SkillContent
+from golutra_py.protocol.user_files import read_text
 from golutra_py.storage.skill_file import read_skill_file
 
 log = logging.getLogger(__name__)
@@ -35,7 +36,7 @@ class SkillFolder:
     def read(self, name: str) -> SkillContent:
         folder = self.path / self.named(name).name
         others = [file.relative_to(folder).as_posix() for file in _files(folder) if file != folder / SKILL_FILE]
-        return SkillContent(instructions=read_skill_file(folder / SKILL_FILE).instructions, files=sorted(others))
+        return SkillContent(text=read_text(folder / SKILL_FILE), files=sorted(others))
 
     def add(self, source: Path) -> Skill:
         """Copy the skill, given its folder or its SKILL.md. A refusal leaves one of the same name as it was."""

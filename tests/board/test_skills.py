@@ -3,6 +3,7 @@ import os
 import pytest
 import yaml
 
+from golutra_py.agents.reports import ResumeIdChanged
 from golutra_py.protocol import skills
 from golutra_py.protocol.errors import ForbiddenError, RefusedError
 from golutra_py.protocol.locations import skills_dir
@@ -40,7 +41,7 @@ async def test_a_skill_is_copied_replaced_kept_over_a_restart_and_removed(office
     office.open()
     assert await office.call(skills.ListSkills()) == [ADDED]
     content = await office.call(skills.ReadSkill(name="release-notes"))
-    assert (content.instructions.splitlines()[0], content.files) == ("# Release notes", ["forms/short.md"])
+    assert (content.text, content.files) == (SKILL, ["forms/short.md"])
     assert await office.call(skills.RemoveSkill(name="Release-Notes")) == ADDED
     assert (stored(), await office.call(skills.ListSkills()), (folder / "SKILL.md").exists()) == ({}, [], True)
     for name in ("release-notes", "..", ""):
@@ -58,6 +59,7 @@ async def test_a_skill_is_copied_replaced_kept_over_a_restart_and_removed(office
         SKILL.replace("---\n", "--- \n"),
         SKILL.replace("name: release-notes", "Name: Release-Notes"),
         SKILL.replace("name: release-notes\n", ""),
+        SKILL.replace(": ", ":\N{NO-BREAK SPACE}"),
         SKILL.replace("description: Writes ", "description: >\n  Writes\n  "),
     ],
 )
@@ -157,7 +159,21 @@ async def test_a_cli_that_loads_no_skills_is_told_of_them_once_without_a_restart
     assert (runner.prompts[1], len(runner.launches)) == ("[ann]: two", 1)
 
 
-@pytest.mark.slow
+async def test_a_cli_that_loads_skills_restarts_once_its_turn_has_ended(office, folder):
+    runner = await office.add("ada", lambda prompt: None)
+    runner.report(ResumeIdChanged("its-conversation"))
+    await office.add("bob")
+    await office.control("bob", "stop")
+    await office.send("ada", "Work")
+    await add(office, folder)
+    assert len(runner.launches) == 1
+    runner.finish("Done.")
+    await office.rest()
+    assert [launch.session_id for launch in runner.launches] == [None, "its-conversation"]
+    assert (runner.launches[1].skills_to_load, DESCRIPTION in runner.launches[1].introduction) == (skills_dir(), False)
+    assert not office.member("bob").running
+
+
 def test_the_commands(bare_world):
     write_skill(bare_world.project)
     assert bare_world.json("skill", "add", "release-notes") == ADDED.model_dump()

@@ -11,7 +11,7 @@ from golutra_py.gui.schedules.words import moment_label, timing_label
 from golutra_py.gui.skills.page import SkillsPage
 from golutra_py.protocol.schedules import ListSchedules, Timing
 from golutra_py.protocol.skills import AddSkill, ListSkills
-from tests.board.skill_folders import DESCRIPTION, write_skill
+from tests.board.skill_folders import SKILL, write_skill
 from tests.gui.driving import accept, choose_path, click, dialog_of, member_named, named, refusal, until
 
 
@@ -34,8 +34,7 @@ async def test_a_skill_is_added_previewed_and_removed(own_world, windows, tmp_pa
     await until(lambda: page.chosen == "changelog")
     press(page, "Add a skill…")
     await choose_path(write_skill(tmp_path))
-    await until(lambda: page.chosen == "release-notes" and "# Release notes" in page.preview.source())
-    assert DESCRIPTION in page.preview.source()
+    await until(lambda: page.chosen == "release-notes" and page.preview.toPlainText() == SKILL)
     assert page.files.text() == "Other files: forms/short.md"
 
     press(page, "Remove…")

@@ -2,11 +2,13 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
-from golutra_py.gui.chat.question.sheet import Content, Sheet
+from golutra_py.gui.chat.viewer.source import SourceView
 from golutra_py.gui.language.wording import translate
 from golutra_py.gui.state.mirror import Mirror
+from golutra_py.gui.state.threads import in_thread
+from golutra_py.gui.transcript.highlight import highlight
 from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, button, column, row
 from golutra_py.gui.widgets.dialogs import confirm
 from golutra_py.gui.widgets.file_dialogs import choose_folder
@@ -19,14 +21,15 @@ _PREVIEW_CHARS = 30_000  # laying out more would stall the window
 
 
 class SkillsPage(ListPage):
+    """The preview is the source, since rendered Markdown would hide words that the members read."""
+
     def __init__(self, mirror: Mirror, parent: QWidget) -> None:
         intro = translate("SkillsPage", "Every member has these, in every workspace, whichever CLI it runs.")
         super().__init__(mirror, parent, translate("SkillsPage", "Skills"), intro)
-        self._descriptions: dict[str, str] = {}
         self.name = ElidedLabel("title")
-        self.preview = Sheet()
+        self.preview = SourceView()
         self.preview.setAccessibleName(self.tr("The skill's instructions"))
-        self.preview.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        self.preview.setLineWrapMode(QPlainTextEdit.LineWrapMode.WidgetWidth)
         self.files = ElidedLabel("caption")
         detail = column(row(self.name, STRETCH, button(self.tr("Remove…"), self._remove)), self.preview, self.files)
         detail.setStretchFactor(self.preview, 1)
@@ -34,15 +37,15 @@ class SkillsPage(ListPage):
         mirror.heard.connect(self._on_event)
 
     async def load(self, choose: str = "") -> None:
-        self._descriptions = {skill.name: skill.description for skill in await self._mirror.call(ListSkills())}
+        descriptions = {skill.name: skill.description for skill in await self._mirror.call(ListSkills())}
         empty = self.tr("No skills yet. A skill is a folder with a SKILL.md that tells an agent how to do one job.")
-        self.show_entries(self._descriptions, empty, choose)
+        self.show_entries(descriptions, empty, choose)
 
     def show_chosen(self) -> None:
         if name := self.chosen:
             self.name.set_text(name)
             self.files.set_text("")
-            self.preview.show_content(Content(f"> {self._descriptions[name]}", is_markdown=True))
+            self.preview.show_text("", None)
             self.run(lambda: self._load_preview(name))
 
     async def _load_preview(self, name: str) -> None:
@@ -50,11 +53,13 @@ class SkillsPage(ListPage):
             content = await self._mirror.call(ReadSkill(name=name))
         except NotFoundError:  # it was removed meanwhile, which the list is about to show
             return
+        text = content.text[:_PREVIEW_CHARS]
+        if text != content.text:
+            text += "\n\n" + self.tr("The rest is too long to show here.")
+        colors = await in_thread(highlight, text, "markdown")
         if name == self.chosen:
-            text = content.instructions[:_PREVIEW_CHARS]
-            if text != content.instructions:
-                text += "\n\n" + self.tr("The rest is too long to show here.")
-            self.preview.show_content(Content(f"> {self._descriptions[name]}\n\n{text}", is_markdown=True))
+            self.preview.show_text(text, None)
+            self.preview.set_colors(colors)
             others = self.tr("Other files: {names}").format(names=", ".join(content.files))
             self.files.set_text(others if content.files else self.tr("It has no other files."))
 
