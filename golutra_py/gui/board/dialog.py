@@ -78,7 +78,9 @@ class TaskDialog(FormDialog):
         for at, box in enumerate(self.members.values()):
             boxes.addWidget(box, *divmod(at, _MEMBERS_IN_A_ROW))
             boxes.setColumnStretch(at % _MEMBERS_IN_A_ROW, 1)
-        description = field(self.tr("Description"), self.body)
+        self.body.setAccessibleName(self.tr("Description"))
+        description = column(label(self.body.accessibleName(), "field"), self.body, spacing=5)
+        description.setStretchFactor(self.body, 1)
         content = column(
             field(self.tr("Title"), self.title),
             description,

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
-from golutra_py.gui.board.details import Details
 from golutra_py.gui.board.dialog import TaskDialog
 from golutra_py.gui.board.lanes import LANE_OF, Lane, can_edit, can_retry, why_not
 from golutra_py.gui.board.overview import Overview
@@ -19,6 +19,9 @@ from golutra_py.gui.widgets.basics import column, pop_up
 from golutra_py.gui.widgets.dialogs import confirm
 from golutra_py.gui.widgets.notice_bar import NoticeBar
 from golutra_py.protocol.tasks import AcceptTask, CancelTask, MoveTask, RetryTask, Task, TaskState, best_first
+
+if TYPE_CHECKING:
+    from golutra_py.gui.board.details import Details
 
 
 class BoardPage(QWidget):
@@ -52,7 +55,7 @@ class BoardPage(QWidget):
         tasks.changed.connect(self._on_tasks_changed)
 
     @property
-    def shown_details(self) -> Details | None:
+    def shown_details(self) -> "Details | None":
         return self.details if self._pages.currentWidget() is self.details else None
 
     def open_task(self, task_id: int) -> None:
@@ -105,6 +108,8 @@ class BoardPage(QWidget):
 
     def _show_details(self, task: Task) -> None:
         if self.details is None:
+            from golutra_py.gui.board.details import Details  # its diff and terminal would delay the board
+
             self.details = Details(self._mirror, self._tasks, self._actions)
             self.details.back_requested.connect(self.show_overview)
             self.details.menu_requested.connect(self._show_menu)

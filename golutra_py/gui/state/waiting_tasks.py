@@ -39,11 +39,12 @@ class WaitingTasks(QObject):
         if not isinstance(event, TaskChanged):
             return
         task = self._heard[event.task.id] = event.task
-        did_wait = self.by_id.pop(task.id, None) is not None
         if _waits(task):
-            self.by_id[task.id] = task
-            if not did_wait:
+            is_new, self.by_id[task.id] = task.id not in self.by_id, task
+            if is_new:
                 self.began.emit(task)
+        else:
+            self.by_id.pop(task.id, None)
         if not self._gathering.isActive():
             self._gathering.start()
 
