@@ -163,6 +163,15 @@ def test_a_subscriptions_window_comes_from_the_status_line(day):
     assert (window.name, window.used_percent, window.resets_at.timestamp()) == ("5h", 100, 1798376183)
 
 
+@pytest.mark.parametrize("others", [{}, {"seven_day": {"used_percentage": 40}}])
+def test_a_window_that_refuses_a_request_is_full_without_the_status_line(day, others):
+    day.status(0, rate_limits=others and {"five_hour": {"used_percentage": 85}} | others)
+    lines = [line | {"timestamp": "2100-01-01T00:00:00Z"} for line in records("plan-limit")]
+    (gauges,) = day.read(lines, Gauges)
+    assert [(each.name, each.used_percent) for each in gauges.limits] == [("5h", 100), *[("7d", 40)] * len(others)]
+    assert gauges.limits[0].resets_at.timestamp() == 1798327921
+
+
 def test_what_commands_print(day):
     context, model = day.read(records("commands"), Printed)
     assert context.text.startswith("## Context Usage")

@@ -32,6 +32,7 @@ class Meter:
         self.trusts_totals = False  # only if it is known where they started
         self._sessions: dict[str, _Session] = {}
         self._seen: set[str] = set()  # a branch copies records
+        self._limits: tuple[UsageLimit, ...] = ()
 
     def resume(self, transcript: Path) -> None:
         """Take the totals that a resumed conversation starts from."""
@@ -53,6 +54,8 @@ class Meter:
             self._session(record["sessionId"]).was_compacted = True
             if left := record.get("compactMetadata", {}).get("postTokens"):
                 yield Gauges(context_used=int(left))
+        elif record.get("apiError") == "usage_limit_reached":
+            yield from self._used_up(record["quotaLimits"])
         elif record["type"] == "assistant" and record["message"].get("usage"):
             self._seen.add(record["uuid"])
             yield from self._reply(record)
@@ -67,11 +70,21 @@ class Meter:
             session.calls[last.key] = replace(last, cost=(last.cost or 0) + cost - session.cost)
             session.cost = cost
             yield session.calls[last.key]
+        self._limits = tuple(_limits(status.get("rate_limits") or {})) or self._limits
         yield Gauges(
             model=text_of(status["model"]["id"]),
             context_size=int(status["context_window"]["context_window_size"]),
-            limits=tuple(_limits(status.get("rate_limits") or {})) or None,
+            limits=self._limits or None,
         )
+
+    def _used_up(self, quota: Json) -> Iterator[Gauges]:
+        """Yield the windows, with the one that refused a request as full.
+
+        The status line does not run while the limit's menu is open, and has no windows before a first reply.
+        """
+        for full in _limits({quota["rateLimitType"]: {"used_percentage": 100, "resets_at": quota["resetsAt"]}}):
+            self._limits = tuple(({limit.name: limit for limit in self._limits} | {full.name: full}).values())
+            yield Gauges(limits=self._limits)
 
     def _session(self, session_id: str) -> _Session:
         return self._sessions.setdefault(session_id, _Session())
