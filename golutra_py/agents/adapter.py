@@ -173,6 +173,10 @@ class Adapter(ABC):
         """Return why the turn under way makes no progress, as `MODEL_RETRY` or `MODEL_RETRY_AT`, if it does not."""
         return None
 
+    def pause_after_interrupt(self) -> Code | None:
+        """Return `PAUSED_UNTIL` while the CLI looks idle after an interrupt but would only queue a message."""
+        return None
+
     def launch_layout(self) -> Layout:
         """Return the layout of this launch, which a setting of the user's may change."""
         return self.layout

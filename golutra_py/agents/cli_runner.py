@@ -291,7 +291,7 @@ class CliRunner(Runner):
             self._alarm.within(self._controls.check_interval(self._machine.is_running))
         elif not self._start_up.done or self._loop.time() - stirred_at < timing.WATCH_AFTER_OUTPUT_S:
             self._alarm.within(_IDLE_CHECK_S)
-        elif self._adapter.awaits_entries():
+        elif self.state.waiting or self._adapter.awaits_entries():
             self._alarm.within(_POLL_S)
         self.check()
 
@@ -383,6 +383,8 @@ class CliRunner(Runner):
         hold = dialog.reason if dialog else Phrase.DRAFT.code() if has_draft else None
         if self._unsupported and not in_turn:
             hold = Phrase.UNSUPPORTED_SETTING.code(setting="; ".join(self._unsupported))
+        pause = self._adapter.pause_after_interrupt() if self._machine.was_interrupted else None
+        is_free = is_free and pause is None
         return RunnerState(
             running=True,
             starting=not self._start_up.done,
@@ -390,7 +392,7 @@ class CliRunner(Runner):
             ready=self._start_up.done and is_free and not self._unsupported and self._start_up.is_ready(observation),
             steerable=self.can_steer and self._machine.takes_a_steer and self._controls.takes_steer(observation),
             hold=hold,
-            waiting=self._adapter.waiting() if in_turn else None,
+            waiting=self._adapter.waiting() if in_turn else pause,
             dialog=dialog,
             dialog_id=dialog_id,
         )

@@ -101,7 +101,7 @@ class RunnerState:
     ready: bool = False  # a message may be sent now
     steerable: bool = False  # a message may be put into the turn under way now
     hold: Code | None = None  # why not, if only a person can change that
-    waiting: Code | None = None  # why the turn under way makes no progress, say a rate limit
+    waiting: Code | None = None  # why the turn under way, or else the next, must wait: a rate limit, say
     dialog: Dialog | None = None
     dialog_id: str = ""  # of this very showing of it
 

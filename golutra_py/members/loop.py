@@ -303,7 +303,8 @@ class MemberLoop:
         if state.ready and self._watch.must_wait():
             waiting = Phrase.FOLDER_HELD
         reset = wait_for_reset(self._store.deliveries.next_for(self.member_id))
-        self._store.deliveries.explain_wait(self.member_id, reset or state.hold or waiting.code())
+        pause = None if state.busy else state.waiting
+        self._store.deliveries.explain_wait(self.member_id, reset or state.hold or pause or waiting.code())
 
     def interrupt(self) -> None:
         """End the turn under way and then, where the CLI allows it, the agents that it runs in the background."""

@@ -29,6 +29,7 @@ class Phrase(StrEnum):
     UNSUPPORTED_SETTING = "It cannot take messages with this setting: {setting}. Change it and restart the member."
     MODEL_RETRY = "The model's API refused or failed, and the CLI is trying again."
     MODEL_RETRY_AT = "The model's API refused or failed. The CLI tries again at {until}."
+    PAUSED_UNTIL = "The model's API asked for a pause. The CLI takes no message before {until}."
     RESUMES_AT = "Waiting for the usage limit to reset at {until}."
     SETTING_UP = "Its worktree is being set up."
     JOINED = "One reply answers this and another message."

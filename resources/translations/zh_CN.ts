@@ -1534,6 +1534,10 @@
         <translation>模型 API 拒绝了请求或出错。CLI 将于 {until} 重试。</translation>
     </message>
     <message>
+        <source>The model&apos;s API asked for a pause. The CLI takes no message before {until}.</source>
+        <translation>模型 API 要求暂停。CLI 在 {until} 之前不接收消息。</translation>
+    </message>
+    <message>
         <source>Waiting for the usage limit to reset at {until}.</source>
         <translation>正在等待用量限额于 {until} 重置。</translation>
     </message>

@@ -154,6 +154,18 @@ def test_a_status_alone_tells_of_a_retry_until_a_request_succeeds():
     assert retries.waiting(None, NOW + 65) is None
 
 
+@pytest.mark.parametrize(("wait", "sleeps"), [(0, False), (3, False), (10, True), (50, True), (60, False)])
+def test_the_api_clients_sleep_outlasts_its_turn(qwen, monkeypatch, wait, sleeps):
+    monkeypatch.setattr("time.time", lambda: NOW)
+    (qwen.launch.scratch / "statuses.jsonl").write_text(json.dumps({"status": 429, "wait": wait}) + "\n")
+    qwen.read_record()
+    qwen.on_entered("typed in its terminal")
+    monkeypatch.setattr("time.time", lambda: NOW + max(wait - 1, 0))
+    assert qwen.pause_after_interrupt() == (Phrase.PAUSED_UNTIL.code(until=round(NOW + wait)) if sleeps else None)
+    monkeypatch.setattr("time.time", lambda: NOW + wait)
+    assert qwen.pause_after_interrupt() is None
+
+
 def test_a_prompt_that_is_recorded_after_its_request_was_refused_hides_no_retry():
     conversation = Conversation(lambda: NOW)
     conversation.retries.note_status({"status": 429, "wait": 60}, NOW)

@@ -98,7 +98,7 @@ def test_an_error_after_half_a_reply_is_no_answer_but_a_quoted_one_is(world):
 
 
 @full
-@pytest.mark.parametrize("wait", [None, 20])
+@pytest.mark.parametrize("wait", [None, 50])
 def test_a_rate_limit_is_shown_while_it_retries(world, wait):
     """Qwen Code sleeps through a `Retry-After` even after an interrupt, and takes the next message only then."""
     headers = {"retry-after": str(wait)} if wait else {}
@@ -110,7 +110,12 @@ def test_a_rate_limit_is_shown_while_it_retries(world, wait):
     world.until(lambda: "429" in world.thread(message)[-1].notice)
     world.control("ada", "interrupt")
     assert ending(world, message)[0].state == "cancelled"
-    assert world.ask("ada", world.script("next")).text == "next"
+    following = world.send("ada", world.script("next"))
+    if wait:
+        world.until(lambda: (code := world.delivery(following).reason_code) and code.name == "paused_until")
+        assert world.delivery(following).state == "queued"
+    delivery, replies = ending(world, following)
+    assert (delivery.state, [reply.text for reply in replies]) == ("answered", ["next"])
 
 
 @full

@@ -9,7 +9,7 @@ from golutra_py.agents import reports
 from golutra_py.agents.observations import Ended, Noted, Outcome
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Phrase
-from tests.rig.scripted_runner import BUSY, in_order
+from tests.rig.scripted_runner import BUSY, READY, in_order
 
 
 async def test_a_turn_that_waits_for_the_model_says_why_until_it_goes_on(office):
@@ -22,6 +22,17 @@ async def test_a_turn_that_waits_for_the_model_says_why_until_it_goes_on(office)
         (message, reply), member = office.history("ada"), office.member("ada")
         assert (member.detail_code, message.deliveries[0].reason_code, reply.notice_code) == (expected,) * 3
         assert (member.status, message.deliveries[0].state, reply.text) == ("working", "delivered", "")
+
+
+async def test_a_message_waits_with_the_reason_while_the_cli_sits_out_a_pause(office):
+    ada, pause = await office.add("ada", "ok"), Phrase.PAUSED_UNTIL.code(until=round(time.time()) + 50)
+    ada.set_state(replace(READY, ready=False, waiting=pause))
+    message = await office.send("ada", "next")
+    delivery = office.delivery(message)
+    assert (delivery.state, delivery.reason_code, office.member("ada").status) == ("queued", pause, "working")
+    ada.set_state(READY)
+    await office.rest()
+    assert office.delivery(message).state == "answered"
 
 
 async def test_a_member_goes_on_once_when_its_limit_resets_also_after_a_restart(office, monkeypatch):

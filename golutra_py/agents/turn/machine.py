@@ -58,7 +58,7 @@ class TurnMachine:
         self._person_entered_at: float | None = None
         self._last_block: tuple[str, tuple[Step, ...]] | None = None
         self._said_fallback = False
-        self._was_interrupted = False
+        self.was_interrupted = False
         self._record_works = False  # it has shown a prompt of this launch
         self._unconfirmed = UnconfirmedPrompts()
 
@@ -218,7 +218,7 @@ class TurnMachine:
     def _read_step(self, entry: Said | UsedTool) -> list[Effect]:
         effects: list[Effect] = []
         # The agent may speak unasked; but words that an interrupt cut off may also come late.
-        if self._turn is None and not self._was_interrupted and (isinstance(entry, UsedTool) or entry.text.strip()):
+        if self._turn is None and not self.was_interrupted and (isinstance(entry, UsedTool) or entry.text.strip()):
             effects.append(self._adopt(Prompted(""), recorded=True))
         if self._aside:
             self._aside.note_entry(entry)
@@ -314,7 +314,7 @@ class TurnMachine:
             ending = replace(ending, outcome=Outcome.INTERRUPTED)  # at a dialog, the key that interrupts says no
         done = ending.outcome is Outcome.DONE
         interrupted = ending.outcome in (Outcome.INTERRUPTED, Outcome.REFUSED, Outcome.BLOCKED)
-        self._was_interrupted = interrupted
+        self.was_interrupted = interrupted
         exact = turn.has_exact_words
         reply = turn.reply(record_is_whole=done and exact)
         self._last_block = (turn.on_screen.prompt, turn.on_screen.steps)

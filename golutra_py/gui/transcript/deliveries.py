@@ -21,7 +21,7 @@ _SAID_ELSEWHERE = (
     Phrase.USAGE_LIMIT,
     Phrase.USAGE_LIMIT_UNTIL,
 )
-_WAITS_ITS_TURN = (Phrase.BUSY, Phrase.STARTING, Phrase.RESUMES_AT)
+_WAITS_ITS_TURN = (Phrase.BUSY, Phrase.STARTING, Phrase.RESUMES_AT, Phrase.PAUSED_UNTIL)
 _UNEVENTFUL = {DeliveryState.SENDING: "clock", DeliveryState.DELIVERED: "check", DeliveryState.ANSWERED: "check"}
 
 

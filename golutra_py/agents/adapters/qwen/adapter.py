@@ -182,6 +182,9 @@ class Qwen(Adapter):
         retries = self._conversation.retries
         return retries.waiting(countdown(self.view()), time.time()) if retries.has_failures else None
 
+    def pause_after_interrupt(self) -> Code | None:
+        return self._conversation.retries.pause(time.time())
+
     def find_record(self) -> Path | None:
         root = self._folder("QWEN_RUNTIME_DIR", "QWEN_HOME")
         return next(root.glob(f"projects/*/chats/{self.session_id}.jsonl"), None)

@@ -2,6 +2,7 @@
 
 Its recording has the reason only once the API client inside it has given up, and that client first sleeps through up to
 three `Retry-After` waits without a trace. So Node is asked to note the status of refused requests in a file of ours.
+An interrupt does not wake that client either, and Qwen Code takes no message until it has woken.
 """
 
 import json
@@ -14,6 +15,7 @@ from golutra_py.protocol.phrases import Code, Phrase
 
 _SETTLE_S = 1.5  # a failure that is final ends the turn within this time
 _LONG_WAIT_S = 10  # the end of a shorter wait is not worth naming
+_LONGEST_SLEEP_S = 60  # the API client leaves a wait this long to Qwen Code, which an interrupt does stop
 
 # It only listens. At the first model request it leaves NODE_OPTIONS, so that the agent's commands do not inherit it.
 _LISTENER = """
@@ -25,7 +27,9 @@ subscribe("undici:request:headers", ({request, response: {statusCode: status, he
   process.env.NODE_OPTIONS = (process.env.NODE_OPTIONS ?? "").replace(/ ?--import=data:\\S+golutra$/, "");
   if (!process.env.NODE_OPTIONS) delete process.env.NODE_OPTIONS;
   const fields = Array.isArray(headers) ? headers.map(String) : Object.entries(headers ?? {}).flat();
-  const wait = Number(fields.find((_, at) => at % 2 && /^retry-after$/i.test(fields[at - 1]))) || 0;
+  const field = name => fields.find((_, at) => at % 2 && fields[at - 1].toLowerCase() === name);
+  const after = field("retry-after");
+  const wait = field("retry-after-ms") / 1000 || Number(after) || (Date.parse(after) - Date.now()) / 1000 || 0;
   if (status >= 400 || refused) appendFile(PATH, JSON.stringify({status, wait}) + "\\n", () => {});
   refused = status >= 400;
 });
@@ -42,6 +46,7 @@ class Retries:
     """The failures of the model request under way."""
 
     def __init__(self) -> None:
+        self._wakes_at = 0.0
         self.clear()
 
     def clear(self) -> None:
@@ -57,6 +62,8 @@ class Retries:
     def note_status(self, line: Json, now: float) -> None:
         """Take in a line from the listener."""
         if _is_retried(status := line["status"]):
+            if _LONG_WAIT_S <= line["wait"] < _LONGEST_SLEEP_S:
+                self._wakes_at = now + line["wait"]
             self._since = self._since or now
             self._status_line = f"{status} {responses.get(status, '')}".strip()
             self._until = round(now + line["wait"]) if line["wait"] >= _LONG_WAIT_S else None
@@ -77,6 +84,10 @@ class Retries:
         if self._until and self._until > now:
             return Phrase.MODEL_RETRY_AT.code(words, until=self._until)
         return Phrase.MODEL_RETRY.code(words)
+
+    def pause(self, now: float) -> Code | None:
+        """Return until when the API client sleeps, if it does."""
+        return Phrase.PAUSED_UNTIL.code(until=round(self._wakes_at)) if now < self._wakes_at else None
 
 
 def _is_retried(status: int) -> bool:
