@@ -122,9 +122,10 @@ def test_a_missing_record_falls_back_to_the_screen_and_says_so_once():
     assert machine.step(Observation(6.2, EMPTY, Activity.IDLE, 0.2), []) == [Finished(Reply("again"), DONE)]
 
 
-def test_a_swallowed_enter_is_pressed_again_but_the_text_never_is():
+@pytest.mark.parametrize("draft", [PROMPT, f"{PROMPT}\n[golutra-py]: You can read that attachment at /copy"])
+def test_a_swallowed_enter_is_pressed_again_but_the_text_never_is(draft):
     machine = sent()
-    effects = [machine.step(Observation(now, drafted(PROMPT), Activity.IDLE, quiet_s=now), []) for now in range(1, 40)]
+    effects = [machine.step(Observation(now, drafted(draft), Activity.IDLE, quiet_s=now), []) for now in range(1, 40)]
     assert [effect for step in effects for effect in step] == [PressEnter(), PressEnter(), Unconfirmed()]
 
 

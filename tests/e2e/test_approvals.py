@@ -94,9 +94,10 @@ def test_a_command_of_the_clis_own_opens_its_menu_and_that_unknown_screen_holds_
     key = ada.script("after the menu")
     message = ada.send("ada", key)
     question = ada.question("ada")
-    assert (question.kind, question.choices) == (Phrase.UNKNOWN_SCREEN, [])
+    kind = Phrase.MENU if cli == "codex" else Phrase.UNKNOWN_SCREEN  # Codex's numbered menus get buttons
+    assert (question.kind, bool(question.choices)) == (kind, kind is Phrase.MENU)
     assert "select model" in ada.screen("ada").lower()
-    ada.until(lambda: ada.delivery(message).reason == Phrase.UNKNOWN_SCREEN)
+    ada.until(lambda: ada.delivery(message).reason.startswith(kind))
     assert key not in ada.screen("ada")
     ada.keys("ada", "Escape")
     assert ada.settled(message)[1].text == "after the menu"

@@ -88,8 +88,11 @@ def test_an_unreadable_record_falls_back_to_the_screen_and_a_dead_cli_resumes_as
         announced = json.loads((scratch / "session.json").read_text()) | {"transcript_path": str(record)}
         (scratch / "new").write_text(json.dumps(announced))
         (scratch / "new").replace(scratch / "session.json")  # caught half written, it would be mended
-    assert ada.ask("ada", ada.script("**seen** words")).text == "seen words"
-    assert ada.notices("ada") == [*notices, Phrase.SCREEN_FALLBACK]
+    reply = ada.ask("ada", ada.script("**seen** words")).text
+    if cli == "qwen":  # it keeps a second record
+        assert (reply, ada.notices("ada")) == ("**seen** words", notices)
+    else:
+        assert (reply, ada.notices("ada")) == ("seen words", [*notices, Phrase.SCREEN_FALLBACK])
 
     with changed_spec(ada, member, profile="north", approval="never"):
         key = ada.script({"wait": 100, "text": "late"})

@@ -135,5 +135,6 @@ def _same_start(exact: str, seen: str) -> bool:
 
 def _is_ours(draft: str | None, prompt: str) -> bool:
     """Say whether the draft is our text. A menu can look like a box with a draft, and must never get our Enter."""
-    shown = letters(draft or "")
-    return bool(shown) and (shown in letters(prompt) or (draft or "").lstrip().lower().startswith("[pasted"))
+    shown, sent = letters(draft or ""), letters(prompt)
+    has_more = bool(sent) and shown.startswith(sent)  # an adapter may add a line, about an attachment say
+    return bool(shown) and (shown in sent or has_more or (draft or "").lstrip().lower().startswith("[pasted"))

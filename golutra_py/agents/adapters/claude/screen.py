@@ -39,7 +39,7 @@ LAYOUT = Layout(
     dialogs=(
         (re.compile(r"Do you want to (?!use this API key)|Would you like to proceed"), Phrase.PERMISSION),
         (re.compile(r"Stop and wait for limit|Resume full session|running in Bypass Permissions mode"), Phrase.MENU),
-        (re.compile(r"[Tt]rust this folder|Do you trust"), Phrase.TRUST),
+        (re.compile(r"[Tt]rust this (?:folder|repository)|Do you trust"), Phrase.TRUST),
         (re.compile(r"Select login method|use this API key|Paste code here"), Phrase.SIGN_IN),
     ),
     footer_warnings=((re.compile("Not logged in"), Phrase.SIGN_IN),),
