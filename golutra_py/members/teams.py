@@ -100,7 +100,7 @@ class Teams:
         spec, env = await self.checked(spec, client_env), await self._launcher.environment(client_env)
         self.check_room(workspace_id, [spec.name])
         new = await worktrees.create(workspace.path, spec.name, env) if spec.worktree else None
-        columns = {"worktree": new.path, "subfolder": new.subfolder, "base_commit": new.commit} if new else {}
+        columns = {"worktree": new.path, "subfolder": new.subfolder} if new else {}
         try:
             with self._store.transaction():
                 self.check_room(workspace_id, [spec.name])  # another request may have come in between

@@ -32,7 +32,6 @@ class NewWorktree(NamedTuple):
     path: str
     subfolder: str  # the workspace's place in it
     branch: str
-    commit: str
 
 
 async def create(workspace: str, name: str, env: dict[str, str]) -> NewWorktree:
@@ -60,7 +59,7 @@ async def create(workspace: str, name: str, env: dict[str, str]) -> NewWorktree:
         await run_git(env, workspace, "worktree", "remove", "--force", str(worktree), limit_s=CHECKOUT_LIMIT_S)
         await run_git(env, workspace, "branch", "--delete", "--force", branch)
         raise
-    return NewWorktree(str(worktree), subfolder, branch, commit)
+    return NewWorktree(str(worktree), subfolder, branch)
 
 
 def set_up_marker(worktree: str) -> Path:

@@ -3,7 +3,6 @@
 STEP = """
 ALTER TABLE workspaces ADD COLUMN setup_command TEXT NOT NULL DEFAULT '';
 ALTER TABLE workspaces ADD COLUMN check_command TEXT NOT NULL DEFAULT '';
-ALTER TABLE members ADD COLUMN base_commit TEXT;  -- where its worktree's branch began
 ALTER TABLE members ADD COLUMN reviewed TEXT;  -- the snapshot that the user last marked as reviewed
 
 ALTER TABLE turns ADD COLUMN watched_from REAL;  -- the times of its two snapshots
