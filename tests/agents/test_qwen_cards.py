@@ -64,6 +64,11 @@ def test_a_dialog_about_something_else_is_not_described_as_the_open_request(card
     assert ("touch x" in card.text, card.diff) == (True, "")
 
 
+def test_a_request_that_was_refused_does_not_come_back_on_a_later_screen_without_a_box(cards):
+    asked, *later = cards("write_file", "long-write", "ready", "question-1")
+    assert (asked.kind, later) == (Phrase.PERMISSION, [None, None])
+
+
 def test_a_plan_is_whole(cards):
     (card,) = cards("exit_plan_mode", "long-plan")
     assert (card.kind, card.text.count("**step**")) == (Phrase.PLAN, 59)

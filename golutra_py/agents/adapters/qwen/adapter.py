@@ -157,8 +157,10 @@ class Qwen(Adapter):
     def describe_dialog(self, shown: Dialog | None) -> Dialog | None:
         if shown:
             return self._dialogs.describe(shown) if shown.kind is Phrase.PERMISSION else shown
-        is_hidden = self._dialogs.has_request and read_screen(self.view(), self.layout).box is None
-        return self._dialogs.describe(None) if is_hidden else None
+        if self._dialogs.has_request and read_screen(self.view(), self.layout).box is None:
+            return self._dialogs.describe(None)
+        self._dialogs.forget_shown()
+        return None
 
     async def answer(self, dialog: Dialog, answer: Answer, keys: Keys) -> None:
         if dialog.kind is Phrase.QUESTION:

@@ -31,6 +31,7 @@ class Dialogs:
         self._view = view
         self._folder = folder
         self._requests: dict[str, ToolCall] = {}  # it shows the first
+        self._shown: ToolCall | None = None
         self._form: Form | None = None
         self._steady = Steady()
         self._lag = RecordLag()
@@ -51,6 +52,10 @@ class Dialogs:
         elif event["type"] in ("user", "assistant") and event.get("message", {}).get("stop_reason") != "tool_use":
             self._requests.clear()  # a refusal or an answered question gets no response
 
+    def forget_shown(self) -> None:
+        """Forget the request whose dialog has given way to the box, or the next menu would be taken for it."""
+        self._requests = {key: call for key, call in self._requests.items() if call is not self._shown}
+
     def describe(self, shown: Dialog | None) -> Dialog | None:
         """Return the card for a screen on which a tool waits."""
         call, view = next(iter(self._requests.values()), None), self._view()
@@ -58,8 +63,11 @@ class Dialogs:
             return shown if self._lag.is_over(self._events) else None
         if call.tool == "ask_user_question":
             self._form = self._form if self._form and self._form.call is call else Form(call)
-            return self._form.shown(view)
-        return self._steady.card(call, view, lambda: _card(call, view) or shown)
+            card = self._form.shown(view)
+        else:
+            card = self._steady.card(call, view, lambda: _card(call, view) or shown)
+        self._shown = call if card else self._shown
+        return card
 
     async def answer_question(self, question: Dialog, answer: Answer, keys: Keys) -> None:
         form = self._form
