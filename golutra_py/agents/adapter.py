@@ -111,7 +111,7 @@ class Adapter(ABC):
     parent_markers: ClassVar[tuple[str, ...]] = ()  # variables that make a CLI believe it runs inside another
     titles: ClassVar[tuple[tuple[re.Pattern[str], Activity], ...]] = ()
     stale_session: ClassVar[re.Pattern[str] | None] = None  # what it prints when it cannot resume
-    port_taken: ClassVar[re.Pattern[str] | None] = None  # and when it lost the port that was free at its launch
+    port_taken: ClassVar[re.Pattern[str] | None] = None  # and when it lost a race for its port or its own files
     resumes: ClassVar[bool] = True
     has_record: ClassVar[bool] = True
     record_marks_ends: ClassVar[bool] = True

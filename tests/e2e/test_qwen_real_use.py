@@ -177,6 +177,7 @@ def test_a_compaction_is_one_line(world, by_command):
 
 @full
 def test_a_rewind_is_one_line(world):
+    world.control("ada", "restart_fresh")  # it refuses to rewind a conversation that it has compacted
     last = world.ask("ada", world.script("to be forgotten"))
     if "-- INSERT --" in world.screen("ada"):
         world.keys("ada", "Escape")

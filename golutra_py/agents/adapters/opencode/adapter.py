@@ -31,7 +31,7 @@ class OpenCode(Adapter):
     tested_version = "1.19.5"
     parent_markers = ("OPENCODE", "OPENCODE_PID")
     stale_session = re.compile("Session not found")
-    port_taken = re.compile(r"Is port \d+ in use")
+    port_taken = re.compile(r"Is port \d+ in use|database is locked")  # by another one that starts with it
     layout = screen.LAYOUT
     enter_needs_gap = True
     interrupt_keys = b"\x1b[27u" * 2  # two plain Escapes would be read as one key
