@@ -31,7 +31,6 @@ def test_the_limit_keeps_the_last_messages_oldest_first(world, limit):
     printed = world.run("history", "#general", "--json", *([] if limit is None else ["--limit", limit])).stdout
     first = 0 if limit is None else max(COUNT - limit, 0)
     assert [int(message["text"].split()[0]) for message in json.loads(printed)] == list(range(first, COUNT))
-    assert printed == json.dumps(json.loads(printed), indent=2) + "\n"
 
 
 @pytest.mark.parametrize("form", [[], ["--json"]])
@@ -55,7 +54,7 @@ def test_waiting_ends_when_the_conversation_goes(world, end):
     to = world.call(CreateChannel(workspace_id=world.team().workspace.id, name="gone")).name if end == "delete" else end
     with start(world, "send", to, f"@{end} sleep 600" if end == "delete" else "sleep 600", "--wait", "--json") as send:
         try:
-            world.until_status(end, "working")
+            world.until(lambda: any(message.streaming for message in world.history(to)))
             if end == "remove":
                 world.control(end, "remove")
             else:

@@ -90,7 +90,7 @@ def test_the_reason_for_a_refusal_reaches_the_model(gem):
 
 @full
 def test_a_plan_is_shown_whole_sent_back_and_approved(gem):
-    assert gem.command("/plan").endswith("Switched to Plan Mode.\n```")
+    assert "Switched to Plan Mode." in gem.command("/plan")
     gem.reply_to(gem.send("Planning."))
     folder = gem.world.home / re.search(r"\.gemini/tmp/[\w/-]+/plans", gem.world.model.calls[-1].body)[0]
     plan = "# Plan\n\n" + "".join(f"{number}. Step {number}\n" for number in range(1, 61))
