@@ -1,6 +1,7 @@
 """A day's work with the real Codex, all from the chat: questions, plans, approvals, steering, steps and usage."""
 
 import asyncio
+import contextlib
 import json
 import time
 
@@ -9,6 +10,7 @@ import pytest
 from golutra_py.client.connection import Client
 from golutra_py.client.terminal_link import TerminalLink
 from golutra_py.protocol import requests
+from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Phrase
 from tests.rig.world import World
 
@@ -48,6 +50,13 @@ def card(world, is_right=lambda question: True):
 def answer(world, question, choice, words=""):
     member_id = world.member("cy").id
     world.call(requests.AnswerQuestion(member_id=member_id, question_id=question.id, choice=choice, words=words))
+
+
+def is_taken(world, question, choice):
+    """Answer, unless a redraw after a resize has just given the card a new id."""
+    with contextlib.suppress(RefusedError):
+        answer(world, question, choice)
+        return True
 
 
 def command(world, text, name="cy"):
@@ -125,7 +134,7 @@ async def test_an_edit_and_a_long_command_are_shown_whole_also_in_a_small_termin
         try:
             await asyncio.to_thread(cy.until, lambda: "view all" in cy.screen("cy"))
             assert card(cy).model_dump(exclude={"id"}) == large.model_dump(exclude={"id"})
-            answer(cy, card(cy), 1)
+            await asyncio.to_thread(cy.until, lambda: is_taken(cy, card(cy), 1))
             second = await asyncio.to_thread(card, cy, lambda question: not question.diff)
             assert second.text.endswith(f"To save it\n\n$ {long}")
             reason = cy.script("Understood.")
