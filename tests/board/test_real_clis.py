@@ -1,5 +1,6 @@
 import pytest
 
+from golutra_py.protocol.requests import LinkTools
 from tests.board.real_project import board, make_repository
 
 
@@ -8,11 +9,11 @@ from tests.board.real_project import board, make_repository
 def test_a_lead_and_two_builders_carry_a_goal_to_its_merge_with_no_person(world, team):
     project = make_repository(world, check="! cat broken 2>/dev/null")
     lead, first, second = team.split()
+    if lead == "gemini":
+        world.call(LinkTools(cli=lead))
     world.add("lead", lead, approval="never")
     world.add("ada", first, approval="never", worktree=True)
     world.add("bob", second, approval="never", worktree=True)
-    if lead == "gemini":
-        world.run("member", "link-tools", "lead")
     # Each builder waits for the other, so they must work at the same time.
     meet = (
         f"until [ -e {world.member('ada').folder}/parser -a -e {world.member('bob').folder}/lexer ]; do sleep 0.1; done"

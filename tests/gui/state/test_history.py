@@ -64,7 +64,7 @@ async def test_a_growing_reply_is_shown_and_lays_out_only_its_new_steps(window, 
     mirror.apply(MessageChanged(message=reply))
     mirror.apply(grown(reply, "So far", 1500, *range(1500)))
     await until(lambda: "So far" in shown_text(transcript))
-    transcript.toggle(reply.id, "steps")
+    transcript.toggle(reply.id, "steps from 0")
     before = {text.paragraph for text in transcript.rows[0].texts}
     mirror.apply(grown(reply, "So far", 1501, 1500))
     assert [text.paragraph.text for text in transcript.rows[0].texts if text.paragraph not in before] == [
