@@ -18,6 +18,8 @@ from golutra_py.agents.side_channel import SideChannel
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.shells.shell import Shell
 
+pytestmark = pytest.mark.slow
+
 PARROT = "while True: print('heard', input('> '))"
 UNEXPECTED = Phrase.UNEXPECTED.code()
 

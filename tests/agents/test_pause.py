@@ -3,11 +3,15 @@
 import json
 import sys
 
+import pytest
+
 from golutra_py.agents import timing
 from golutra_py.agents.catalog import adapter_for
 from golutra_py.agents.observations import Outcome
 from golutra_py.protocol.phrases import Phrase
 from tests.agents.test_faults import Member, until
+
+pytestmark = pytest.mark.slow
 
 WORKS_UNTIL_INTERRUPTED = """
 import contextlib, time

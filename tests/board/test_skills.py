@@ -9,6 +9,8 @@ from golutra_py.protocol.errors import ForbiddenError, RefusedError
 from golutra_py.protocol.locations import skills_dir
 from tests.board.skill_folders import DESCRIPTION, SKILL, write_skill
 
+pytestmark = pytest.mark.slow
+
 ADDED = skills.Skill(name="release-notes", description=DESCRIPTION)
 
 

@@ -12,6 +12,8 @@ from golutra_py.protocol.locations import data_dir
 from golutra_py.vcs import rewrites
 from tests.changes.desk import files_in, summary
 
+pytestmark = pytest.mark.slow
+
 
 async def round_trip(desk, work):
     """Take a turn, undo and redo it, check every byte, and return the reply."""

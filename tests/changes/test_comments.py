@@ -7,6 +7,8 @@ from golutra_py.protocol.changes import AddComment, DeleteComment, EditComment, 
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.storage.comments import Anchor
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("lines", "expected"),

@@ -9,6 +9,8 @@ from golutra_py.protocol.errors import RefusedError
 from golutra_py.vcs import diffs
 from tests.changes.desk import summary
 
+pytestmark = pytest.mark.slow
+
 
 async def test_unmerged_is_a_worktrees_committed_and_uncommitted_work_and_not_the_workspaces(repo):
     await repo.add("bob", worktree=True)

@@ -19,6 +19,8 @@ from golutra_py.vcs import object_store, snapshots
 from tests.changes.desk import files_in, summary
 from tests.rig.scripted_runner import BUSY, READY
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def gate(monkeypatch):

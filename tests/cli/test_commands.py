@@ -9,7 +9,7 @@ import pytest
 from golutra_py.cli import COMMANDS
 from golutra_py.cli.commands import root
 
-pytestmark = pytest.mark.xdist_group("commands")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("commands")]
 
 
 @pytest.fixture(scope="module")

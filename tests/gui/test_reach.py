@@ -15,6 +15,8 @@ from tests.gui.board.crew import open_board
 from tests.gui.driving import activate, close_window, dialog_of, member_named, show_chat, texts, until, write
 from tests.translations import CATALOGUE, entries
 
+pytestmark = pytest.mark.slow
+
 DIALOGS = ["add_member", "new_channel", "workspaces", "settings", "profiles", "usage", "doctor", "about", "new_task"]
 DIALOGS += ["skills", "schedules"]
 

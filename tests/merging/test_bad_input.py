@@ -9,6 +9,8 @@ from golutra_py.protocol import merging
 from golutra_py.protocol.errors import RefusedError
 from tests.merging.project import Tree
 
+pytestmark = pytest.mark.slow
+
 ODD_NAMES = ["-dash", "star*", ":(glob)x", "sp ace/é 名", 'quo"te', "line\nbreak", "back\\slash"]
 if sys.platform == "linux":
     ODD_NAMES.append(os.fsdecode(b"latin\xe9"))

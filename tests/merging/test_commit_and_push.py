@@ -6,6 +6,8 @@ from golutra_py.protocol import merging
 from golutra_py.protocol.errors import RefusedError
 from tests.merging.project import Tree
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def remote(project, tmp_path):

@@ -9,6 +9,8 @@ from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Phrase
 from tests.merging.project import Tree
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def repository(empty_project):

@@ -15,7 +15,7 @@ from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.team_tools import TEAM_TOOLS
 from golutra_py.server.app import routes
 
-pytestmark = pytest.mark.xdist_group("guards")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("guards")]
 SOCKETS = [route.path.format(key="member-1") for route in routes(None) if isinstance(route, WebSocketRoute)]
 
 

@@ -11,7 +11,7 @@ from golutra_py.protocol.records import Settings
 from golutra_py.protocol.requests import SaveSettings
 from tests.rig.world import wait_for
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="drives an X server")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="drives an X server")]
 
 
 def xdotool(*arguments):

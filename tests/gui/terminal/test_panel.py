@@ -9,6 +9,8 @@ from golutra_py.gui.terminal.canvas import MINIMUM_COLUMNS, MINIMUM_ROWS
 from tests.gui.driving import until
 from tests.gui.terminal.actions import click, in_view, numbered, press, turn_wheel
 
+pytestmark = pytest.mark.slow
+
 
 def record(signal):
     emitted = []

@@ -10,6 +10,8 @@ from golutra_py.protocol.frames import MAX_PASTE_CHARACTERS
 from tests.gui.driving import until
 from tests.gui.terminal.actions import LEFT, NO_KEYS, click, drag, in_view, numbered, point, press, turn_wheel
 
+pytestmark = pytest.mark.slow
+
 CONTROL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
 
 

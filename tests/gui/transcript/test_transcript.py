@@ -8,6 +8,8 @@ from golutra_py.gui.state.history import MOST_KEPT
 from golutra_py.protocol.events import MessageChanged
 from tests.gui.driving import controls, shown_text, store_messages, until
 
+pytestmark = pytest.mark.slow
+
 LEFT = Qt.MouseButton.LeftButton
 
 
