@@ -37,6 +37,7 @@ DRAFT = b"~"
 class Soak:
     def __init__(self, world, client, seed, with_window):
         self.world, self.client, self.random, self.with_window = world, client, random.Random(seed), with_window
+        self.fate = random.Random(seed)  # apart, since what else is drawn depends on the machine's timing
         self.sent = {}  # message id: (member, the word that only this message holds)
         self.open = set()
         self.behaviours = {}  # by word
@@ -162,7 +163,7 @@ class Soak:
             await self.send(number, member, team.conversation_named(member.name), varied=True)
             spared = number >= count * 2 // 3
             for fault, chance in chances.items():
-                if self.random.random() < chance and not (spared and fault == "kill_engine"):
+                if self.fate.random() < chance and not (spared and fault == "kill_engine"):
                     self.faults[fault] += 1
                     await getattr(self, fault)(self.random.choice(team.members))
             if not await self.drain(IN_FLIGHT):

@@ -151,7 +151,8 @@ def test_every_file_is_private(world):
     world.ask("ada", "hello")
     world.call(requests.SaveSettings(settings=world.call(requests.GetSettings())))
     world.post("/v1/tools/spawn_session", b"{}")
-    paths = [world.data, *world.data.rglob("*")]
+    by_git = set(world.data.glob("snapshots/*/*/**/*")) | set(world.data.glob("snapshots/*/*"))  # in a private folder
+    paths = [world.data, *set(world.data.rglob("*")) - by_git]
     assert [str(path) for path in paths if stat.S_IMODE(path.stat().st_mode) & 0o077] == []
 
 
