@@ -31,7 +31,8 @@ def scripts_for(behaviour, cli, word, answer, teammate):
         case "cut":
             return {word: [{"text": "The parser is", "cut": True, "then": answer}]}
         case "background" if start := _start_agent(cli, task):
-            return {word: [start, {"text": "Started."}], task: [{"wait": 2, "text": report}], report: [answer]}
+            last_words = answer["text"] if cli == "codex" else report  # Codex does not wake its model for a report
+            return {word: [start, {"text": "Started."}], task: [{"wait": 2, "text": last_words}], report: [answer]}
         case "hand-off" if teammate:
             return {word: [answer | {"text": f"{answer['text']}\n\n@{teammate} {handed}"}], handed: [{"text": "Done."}]}
         case "plain":
