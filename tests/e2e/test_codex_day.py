@@ -52,11 +52,13 @@ def answer(world, question, choice, words=""):
     world.call(requests.AnswerQuestion(member_id=member_id, question_id=question.id, choice=choice, words=words))
 
 
-def is_taken(world, question, choice):
-    """Answer, unless a redraw after a resize has just given the card a new id."""
+def card_after_the_edit(world):
+    """Allow the edit for as long as it is asked about: a redraw after a resize renews the card and drops its answer."""
+    if not (question := card(world)).diff:
+        return question
     with contextlib.suppress(RefusedError):
-        answer(world, question, choice)
-        return True
+        answer(world, question, 1)
+    return None
 
 
 def command(world, text, name="cy"):
@@ -134,8 +136,7 @@ async def test_an_edit_and_a_long_command_are_shown_whole_also_in_a_small_termin
         try:
             await asyncio.to_thread(cy.until, lambda: "view all" in cy.screen("cy"))
             assert card(cy).model_dump(exclude={"id"}) == large.model_dump(exclude={"id"})
-            await asyncio.to_thread(cy.until, lambda: is_taken(cy, card(cy), 1))
-            second = await asyncio.to_thread(card, cy, lambda question: not question.diff)
+            second = await asyncio.to_thread(cy.until, lambda: card_after_the_edit(cy))
             assert second.text.endswith(f"To save it\n\n$ {long}")
             reason = cy.script("Understood.")
             answer(cy, second, effects(second).index("refuse"), reason)
