@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QPushButton
 from golutra_py.gui.members.cli_list import CliChoice
 from golutra_py.gui.members.dialog import MemberDialog
 from golutra_py.gui.sidebar.entries import avatar_area
-from tests.gui.driving import activate, controls, member_named, show_chat, shown_text, terminal_text, until
+from tests.gui.driving import activate, controls, member_named, press, show_chat, shown_text, terminal_text, until
 from tests.rig.world import AGENT_CLIS, ASKS_PERMISSION
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="drives an X server")
@@ -83,7 +83,7 @@ async def test_from_first_run_to_a_reply_and_a_terminal_takeover(world, windows,
     await say(window, held)
     await until(lambda: "Paste there" in controls(transcript))
     assert "There is a draft in its terminal." in shown_text(transcript)
-    await click(transcript, controls(transcript)["Open terminal"])
+    await press(window, "Open terminal")  # not through X: the card that comes next would move the button first
     await until(window.work_area.panel.has_terminal_focus)
     await xdotool("key", "Return")
     await until(lambda: "Typed by hand." in shown_text(transcript) and "No longer held." in shown_text(transcript))
@@ -91,8 +91,7 @@ async def test_from_first_run_to_a_reply_and_a_terminal_takeover(world, windows,
     await choose_from_menu(window, "Do not disturb")
     await until(lambda: member_named(window, "builder").dnd)
     await say(window, world.script({"wait": 100, "text": "Never."}))
-    await until(lambda: "Send now" in controls(transcript))
-    await click(transcript, controls(transcript)["Send now"])
+    await press(window, "Send now")
     await until(lambda: transcript.history.messages[-1].streaming)
     await click(chat.header.stop_button)
     await until(lambda: shown_text(transcript).count("Interrupted.") == 1)
