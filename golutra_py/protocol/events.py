@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, TypeAdapter
 
+from golutra_py.protocol.overview import Counts
 from golutra_py.protocol.records import Conversation, Member, Message, Step
 from golutra_py.protocol.sessions import ShellSession
 from golutra_py.protocol.tasks import Task
@@ -97,6 +98,13 @@ class SkillsChanged(_Event):
     kind: Literal["skills"] = "skills"
 
 
+class WorkspaceCounted(_Event):
+    """Follows a moment after the changes that it counts. Only the user's listeners that ask for increments get it."""
+
+    kind: Literal["counts"] = "counts"
+    counts: Counts
+
+
 class SessionChanged(_Event):
     kind: Literal["session"] = "session"
     session: ShellSession
@@ -122,5 +130,6 @@ Event = (
     | SkillsChanged
     | FolderChanged
     | CommentsChanged
+    | WorkspaceCounted
 )
 EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])

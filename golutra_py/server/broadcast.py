@@ -7,7 +7,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 
-from golutra_py.protocol.events import Event, MemberRemoved, MessageChanged, ReplyGrew, SessionChanged, SessionRemoved
+from golutra_py.protocol.events import (
+    Event,
+    MemberRemoved,
+    MessageChanged,
+    ReplyGrew,
+    SessionChanged,
+    SessionRemoved,
+    WorkspaceCounted,
+)
 from golutra_py.protocol.records import Message
 
 BACKLOG_BYTES = 16 * 2**20
@@ -22,6 +30,8 @@ class Listener:
     workspace_id: int | None = None  # the member's
 
     def may_hear(self, event: Event) -> bool:
+        if isinstance(event, WorkspaceCounted):
+            return self.increments and self.member_id is None
         if self.member_id is None or isinstance(event, SessionChanged | SessionRemoved):  # any member can list sessions
             return True
         return event.workspace_id == self.workspace_id

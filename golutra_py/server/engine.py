@@ -23,6 +23,7 @@ from golutra_py.protocol.errors import NotFoundError
 from golutra_py.protocol.events import Event
 from golutra_py.protocol.locations import attachments_dir, config_dir, data_dir
 from golutra_py.server.broadcast import Broadcast
+from golutra_py.server.overview import Overview
 from golutra_py.server.tool_presence import Presence
 from golutra_py.shells.environment import Environments
 from golutra_py.shells.sessions import Sessions
@@ -57,6 +58,8 @@ class Engine:
         self.undo = Undo(self.store, self.changes, self.review)
         self.comments = Comments(self.store, self.changes, self.router)
         self.teams = Teams(self.store, handoffs, self.launcher, wakeups, self.changes)
+        self.overview = Overview(self.store, self.teams, self.broadcast.publish)
+        announced.connect(self.overview.hear)
         self.branches = Branches(self.store, self.teams, self.launcher)
         self.merges = Merges(self.store, self.teams, self.launcher, self.holds, self.branches)
         self.board = Board(self.store, handoffs, self.router, self.teams, self.merges, announced)
@@ -86,3 +89,4 @@ class Engine:
         await self.merges.close()
         await asyncio.gather(self.teams.close(), self.sessions.close())
         await self.changes.close()
+        self.overview.close()

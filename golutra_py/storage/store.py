@@ -14,6 +14,7 @@ from golutra_py.storage.database import Database
 from golutra_py.storage.deliveries import DeliveryTable
 from golutra_py.storage.members import MemberTable
 from golutra_py.storage.messages import MessageTable
+from golutra_py.storage.overview import OverviewQueries
 from golutra_py.storage.profiles import ProfileTable
 from golutra_py.storage.rewrites import RewriteTable
 from golutra_py.storage.schedules import ScheduleTable
@@ -50,6 +51,7 @@ class Store:
         self.rewrites = RewriteTable(database)
         self.viewed = ViewedTable(database)
         self.comments = CommentTable(database)
+        self.overview = OverviewQueries(database)
 
     def publish(self, event: Event) -> None:
         """Tell clients of a change: at once, or at the end of the transaction that is under way."""

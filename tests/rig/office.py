@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 
 from golutra_py.protocol import requests
-from golutra_py.protocol.events import EVENT
+from golutra_py.protocol.events import EVENT, WorkspaceCounted
 from golutra_py.protocol.records import Settings
 from golutra_py.server import handlers  # noqa: F401 - registers them
 from golutra_py.server.broadcast import Listener
@@ -18,6 +18,7 @@ class Office:
     def __init__(self, project):
         self.project = project
         self.events = []
+        self.counts = {}  # by workspace id; they come on a timer, so they are kept out of `events`
         self._records_changes = False
         project.mkdir(exist_ok=True)
 
@@ -51,7 +52,10 @@ class Office:
     async def _listen(self):
         with self.engine.broadcast.subscribe(Listener(increments=True), self.store.messages.find) as subscription:
             async for text in subscription.texts():
-                self.events.append(EVENT.validate_json(text))
+                if isinstance(event := EVENT.validate_json(text), WorkspaceCounted):
+                    self.counts[event.workspace_id] = event.counts
+                else:
+                    self.events.append(event)
 
     def record_changes(self):
         """Take snapshots around turns from now on. That runs git, which `rest` does not wait for: use `until`."""

@@ -2,6 +2,7 @@
 
 from golutra_py.chat import workspaces
 from golutra_py.protocol import requests
+from golutra_py.protocol.overview import Activity, Counts, CountWorkspaces, ListActivities
 from golutra_py.protocol.records import Team, Workspace
 from golutra_py.server.dispatch import handles, workspace_of
 from golutra_py.server.engine import Engine
@@ -41,3 +42,13 @@ async def move_workspace(engine: Engine, request: requests.MoveWorkspace) -> Tea
 @handles
 def hide_workspace(engine: Engine, request: requests.HideWorkspace) -> None:
     engine.store.workspaces.hide(request.workspace_id)
+
+
+@handles
+def count_workspaces(engine: Engine, request: CountWorkspaces) -> dict[int, Counts]:
+    return engine.overview.counts()
+
+
+@handles
+async def list_activities(engine: Engine, request: ListActivities) -> list[Activity]:
+    return await engine.overview.activities()
