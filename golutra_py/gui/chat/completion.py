@@ -1,5 +1,6 @@
 """After an @, offers members and the project's files; after a / at the start, the CLI's own commands."""
 
+import math
 import re
 import time
 from functools import partial
@@ -14,11 +15,10 @@ from golutra_py.gui.chat.cli_commands import CliCommands, command_name
 from golutra_py.gui.chat.editor import Editor
 from golutra_py.gui.chat.files import as_word
 from golutra_py.gui.state.mirror import Mirror
-from golutra_py.gui.state.threads import in_thread
 from golutra_py.gui.transcript.text import utf16_length
 from golutra_py.gui.widgets.basics import column
 from golutra_py.gui.widgets.choices import Choice, ChoiceList, matching
-from golutra_py.protocol.listing import project_paths
+from golutra_py.protocol.machine_files import ListProjectFiles
 from golutra_py.protocol.mentions import EVERYONE
 from golutra_py.protocol.records import Conversation, Member
 
@@ -38,7 +38,8 @@ class Completion(QWidget):
         self._commands = commands
         self._area = area
         self.conversation: Conversation | None = None
-        self._folder, self._listed_at = "", 0.0
+        self._listing: ListProjectFiles | None = None
+        self._listed_at = 0.0
         self._paths: list[tuple[str, str]] = []  # each in lower case, and as it is
         self._wanted = False
         set_role(self, "popup")
@@ -47,6 +48,7 @@ class Completion(QWidget):
         self.list.picked.connect(lambda choice: choice.run())
         self.setLayout(column(self.list, margins=(5, 5, 5, 5)))
         commands.changed.connect(self._offer_again)
+        mirror.synced.connect(self._forget_files)
         editor.typed.connect(self._offer)
         editor.cursorPositionChanged.connect(self.dismiss)
         editor.focus_changed.connect(self.dismiss)
@@ -116,11 +118,14 @@ class Completion(QWidget):
 
     def _files(self, typed: str) -> list[Choice]:
         member, workspace = self._mirror.member_of(self.conversation), self._mirror.workspace
-        folder = member.folder if member else workspace.path if workspace else ""
-        if folder != self._folder or time.monotonic() - self._listed_at > _PATHS_KEEP_S:
-            self._paths = self._paths if folder == self._folder else []
-            self._folder, self._listed_at = folder, time.monotonic()
-            self._mirror.spawn(self._list_files(folder))
+        if workspace is None:
+            return []
+        listing = ListProjectFiles(workspace_id=workspace.id, member_id=member.id if member else None)
+        if listing != self._listing:
+            self._listing, self._listed_at, self._paths = listing, -math.inf, []
+        if time.monotonic() - self._listed_at > _PATHS_KEEP_S:
+            self._listed_at = time.monotonic()
+            self._mirror.spawn(self._list_files(self._listing))
         found = [each for each in self._paths if typed in each[0] and (typed or not each[0].startswith("."))]
         found.sort(key=lambda each: not each[0].rstrip("/").rpartition("/")[2].startswith(typed))
         return [
@@ -128,9 +133,13 @@ class Completion(QWidget):
             for _, path in islice(found, _MOST_FILES)
         ]
 
-    async def _list_files(self, folder: str) -> None:
-        paths = await in_thread(project_paths, folder)
-        if folder == self._folder:
+    def _forget_files(self) -> None:
+        """Start anew, since another machine's workspaces and members have the same ids."""
+        self._listing = None
+
+    async def _list_files(self, listing: ListProjectFiles) -> None:
+        paths = await self._mirror.call(listing)
+        if listing is self._listing:
             self._paths = [(path.lower(), path) for path in paths]
             self._offer_again()
 

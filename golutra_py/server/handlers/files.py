@@ -1,19 +1,64 @@
-"""Requests about a project's files."""
+"""Requests about the files of this machine. None is open to members."""
 
 import asyncio
 from pathlib import Path
 
-from golutra_py.protocol import requests
+from golutra_py.protocol import machine_files, requests
+from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.listing import project_paths
 from golutra_py.protocol.locations import attachments_dir
+from golutra_py.protocol.machine_files import Attachment, Folder
+from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import FileContent
+from golutra_py.protocol.user_files import read_text
+from golutra_py.server import attachments
 from golutra_py.server.dispatch import handles
 from golutra_py.server.engine import Engine
+from golutra_py.server.folders import from_home, read_folder
 from golutra_py.server.project_files import read_named_file
 
 
 @handles
 async def read_file(engine: Engine, request: requests.ReadFile) -> FileContent:
-    folders = [Path(engine.store.workspaces.get(request.workspace_id).path)]
-    if request.member_id is not None:
-        folders.insert(0, Path(engine.store.members.get(request.member_id).folder))
+    folders = _folders(engine, request.workspace_id, request.member_id)
     return await asyncio.to_thread(read_named_file, request.path, folders, attachments_dir())
+
+
+@handles
+async def list_project_files(engine: Engine, request: machine_files.ListProjectFiles) -> list[str]:
+    return await asyncio.to_thread(project_paths, str(_folders(engine, request.workspace_id, request.member_id)[0]))
+
+
+@handles
+async def list_folder(engine: Engine, request: machine_files.ListFolder) -> Folder:
+    return await asyncio.to_thread(read_folder, from_home(request.path))
+
+
+@handles
+async def create_attachment(engine: Engine, request: machine_files.CreateAttachment) -> Attachment:
+    return await asyncio.to_thread(attachments.create_attachment, attachments_dir(), request.name, request.size)
+
+
+@handles
+async def write_attachment(engine: Engine, request: machine_files.WriteAttachment) -> None:
+    await asyncio.to_thread(attachments.write_piece, attachments_dir() / request.id, request.offset, request.piece)
+
+
+@handles
+async def read_team_file(engine: Engine, request: machine_files.ReadTeamFile) -> str:
+    return await asyncio.to_thread(read_text, from_home(request.path))
+
+
+@handles
+async def save_team_file(engine: Engine, request: machine_files.SaveTeamFile) -> None:
+    path, text = from_home(request.path), engine.team_files.export(request.workspace_id)
+    try:
+        await asyncio.to_thread(path.write_text, text, "utf-8")
+    except OSError as error:
+        raise RefusedError(Phrase.FOLDER_UNWRITABLE.code(error.strerror or str(error), folder=path.parent)) from error
+
+
+def _folders(engine: Engine, workspace_id: int, member_id: int | None) -> list[Path]:
+    """Return the member's folder, if one is named, and then the workspace's."""
+    own = [] if member_id is None else [Path(engine.store.members.get(member_id).folder)]
+    return [*own, Path(engine.store.workspaces.get(workspace_id).path)]
