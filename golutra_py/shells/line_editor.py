@@ -29,6 +29,7 @@ class LineEditor:
     def __init__(self, recorder: Recorder, record_background: Callable[[], None], changed: Callable[[], None]) -> None:
         self.recording = False  # the recorder holds the draft
         self.used = False  # it got keys at this prompt: though it looks empty, it may hold blanks or be in another mode
+        self.reported = False  # the terminal sent it an answer, which may lie unread
         self._recorder = recorder
         self._record_background = record_background
         self._changed = changed
@@ -69,6 +70,9 @@ class LineEditor:
             if not self.recording:
                 self._record_draft()
         self._settle(ECHO_S)
+
+    def on_report(self) -> None:
+        self.reported = True
 
     def on_new_prompt(self) -> None:
         self.close()

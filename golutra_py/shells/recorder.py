@@ -18,10 +18,16 @@ _ROWS_PER_FEED = 1_000_000
 
 
 class _Commands(Commands):
-    """Answers no query, and calls `before_loss(sequence)` before one that takes rows away."""
+    """Calls `before_loss(sequence)` before a sequence that takes rows away."""
 
-    def __init__(self, screen: Screen, on_osc: Callable[[int, str], None], before_loss: Callable[[str], None]) -> None:
-        super().__init__(screen, lambda _: None, on_osc)
+    def __init__(
+        self,
+        screen: Screen,
+        on_answer: Callable[[str], None],
+        on_osc: Callable[[int, str], None],
+        before_loss: Callable[[str], None],
+    ) -> None:
+        super().__init__(screen, on_answer, on_osc)
         self._before_loss = before_loss
 
     def escape(self, sequence: str) -> None:
@@ -42,11 +48,18 @@ class Recorder:
     A row goes to the sink once nothing can redraw it: when it scrolls off, or the stretch ends.
     """
 
-    def __init__(self, real: Screen, on_osc: Callable[[int, str], None], on_clear: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        real: Screen,
+        on_answer: Callable[[str], None],
+        on_osc: Callable[[int, str], None],
+        on_clear: Callable[[], None],
+    ) -> None:
+        """`on_answer` hears of each query that the real terminal answers, in order with `on_osc`."""
         self._real = real
         self._on_clear = on_clear
         self._screen = screen = Screen(real.columns, real.lines, _ROWS_PER_FEED)
-        self._parser = Parser(screen, _Commands(screen, on_osc, self._before_loss))
+        self._parser = Parser(screen, _Commands(screen, on_answer, on_osc, self._before_loss))
         self._sink: Sink | None = None
         self._origin: float = 0  # blank rows above this line are not output
         self._unfinished = ""  # the start of a wrapped line

@@ -75,7 +75,7 @@ class Sessions:
 
     async def destroy(self, session: Session) -> None:
         session.shell.terminal.exited.connect(lambda _: self._remove(session))  # also if the caller stops waiting
-        await session.shell.terminal.stop()
+        await session.shell.stop()
         self._remove(session)
 
     def release_all(self, agent: Agent) -> None:

@@ -68,9 +68,10 @@ class Shell:
         terminal.exited.connect(self._on_exit)
 
     def _reset(self) -> None:
-        self._recorder = Recorder(self.terminal.screen, self._on_osc, self._on_clear)
+        self._recorder = Recorder(self.terminal.screen, self._on_answer, self._on_osc, self._on_clear)
         self._editor = LineEditor(self._recorder, self._record_background, self.changed.emit)
         self._nonce, self._serial = secrets.token_hex(8), 0
+        self._stopping = False
         self._announces_commands = False  # bash before 4.4 cannot
 
     def start(self, program: str, *, cwd: str, env: dict[str, str], folder: Path, extra_args: list[str]) -> None:
@@ -87,6 +88,13 @@ class Shell:
         self.terminal.spawn(self._argv, cwd=cwd, env=env)
         if not self._dialect:
             self._record_background()
+
+    async def stop(self) -> None:
+        """End the shell. From this moment it begins no command."""
+        self._stopping = True
+        if self.terminal.alive:
+            (self._folder / dialects.COMMAND_FILE).unlink(missing_ok=True)
+        await self.terminal.stop()
 
     # What it is doing
 
@@ -107,7 +115,7 @@ class Shell:
     @property
     def is_free(self) -> bool:
         """Nothing but a moment's wait stands before the next command."""
-        if self.has_draft or not self.terminal.alive:
+        if self.has_draft or self._stopping or not self.terminal.alive:
             return False
         return self._state in (_State.PROMPT, _State.PROMPT_DUE) or self.hookless_prompt is not None
 
@@ -211,6 +219,9 @@ class Shell:
 
     def _record_background(self) -> None:
         self._recorder.start(self.add_lines, trim=True)
+
+    def _on_answer(self, answer: str) -> None:
+        self._editor.on_report()
 
     def _on_clear(self) -> None:
         if command := self.running:

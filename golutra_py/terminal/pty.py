@@ -22,6 +22,9 @@ class Pty(Protocol):
 
     def resize(self, rows: int, cols: int) -> None: ...
 
+    def let_keys_through(self) -> None:
+        """Undo the terminal settings that would drop or change letters, Enter or Ctrl+C."""
+
     def signal_foreground(self, signum: int) -> None: ...
 
     async def wait(self) -> int:

@@ -19,6 +19,7 @@ from golutra_py.terminal import processes
 assert sys.platform != "win32"
 
 _IUTF8 = 0x4000  # lets the line editor erase a whole character; termios names it only from Python 3.13
+_IUCLC = 0x200 if sys.platform == "linux" else 0  # turns capitals into small letters
 _UNKNOWN_EXIT = 255
 
 
@@ -112,6 +113,18 @@ class PosixPty:
     def resize(self, rows: int, cols: int) -> None:
         with suppress(OSError):
             self._process.setwinsize(rows, cols)
+
+    def let_keys_through(self) -> None:
+        with suppress(termios.error):
+            before = termios.tcgetattr(self._fd)
+            input_modes, output_modes, control_modes, local_modes, *speeds, keys = before
+            input_modes &= ~(termios.IGNCR | _IUCLC)
+            if local_modes & termios.ICANON:
+                input_modes |= termios.ICRNL
+            local_modes = (local_modes | termios.ISIG) & ~termios.NOFLSH
+            keys = [b"\x03" if index == termios.VINTR else key for index, key in enumerate(keys)]
+            if (after := [input_modes, output_modes, control_modes, local_modes, *speeds, keys]) != before:
+                termios.tcsetattr(self._fd, termios.TCSANOW, after)
 
     def signal_foreground(self, signum: int) -> None:
         with suppress(OSError):

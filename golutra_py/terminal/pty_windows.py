@@ -78,6 +78,9 @@ class WindowsPty(Pipes):
     def resize(self, rows: int, cols: int) -> None:
         self._control.submit(self._console.resize, rows, cols)
 
+    def let_keys_through(self) -> None:
+        """Nothing is left to undo: a Windows shell sets its console's mode at each prompt."""
+
     def signal_foreground(self, signum: int) -> None:
         """Windows has neither signals nor a foreground. The newest child's tree is ended; without one, Ctrl+C."""
         with suppress(psutil.Error):

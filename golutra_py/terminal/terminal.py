@@ -100,6 +100,11 @@ class Terminal:
         self._parser.feed(data)
         self.output.emit(data)
 
+    def let_keys_through(self) -> None:
+        """Undo the terminal settings that would drop or change letters, Enter or Ctrl+C."""
+        if self._pty:
+            self._pty.let_keys_through()
+
     def signal_foreground(self, signum: int) -> None:
         if self._pty:
             self._pty.signal_foreground(signum)
