@@ -62,7 +62,7 @@ run-setup:
 
 test-setup:
 	@packaging/debian-packages.sh test
-	@$(MAKE) -s .venv/installed .tools/clis/installed
+	@$(MAKE) -s .venv/installed .tools/clis/installed .tools/wheels/downloaded
 	@tests/rig/powershell.sh
 
 .venv/installed: pyproject.toml constraints.txt
@@ -72,3 +72,10 @@ test-setup:
 
 .tools/clis/installed: tests/rig/package.json tests/rig/install-clis.sh
 	tests/rig/install-clis.sh $(@D)
+
+# The index of the machine on which tests install golutra-py, since they have no network.
+.tools/wheels/downloaded: pyproject.toml constraints.txt | .venv/installed
+	mkdir -p $(@D)
+	$(BIN)/python -c 'from golutra_py.client.remote.install_wheel import *; print(*engine_requirements(), sep="\n")' >$(@D)/requirements.txt
+	$(BIN)/pip wheel -q -c constraints.txt -r $(@D)/requirements.txt --wheel-dir $(@D)
+	touch $@

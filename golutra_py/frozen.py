@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 IS_FROZEN = getattr(sys, "frozen", False)
+OLDEST_GLIBC = (2, 34)  # that the Linux bundle runs on, as docs/packaging.md promises
 
 
 def leave_bundle() -> None:

@@ -20,12 +20,18 @@ subprocess.run([sys.executable, HERE / "icons.py", ICONS], check=True)
 # Of pywinpty, only Microsoft's ConPTY is used.
 CONPTY = ("conpty.dll", "OpenConsole.exe") if sys.platform == "win32" else ()
 
+# From these, the app makes a wheel of itself for a machine that the bundle does not fit.
+WHEEL_PARTS = [(str(ROOT / name), "golutra_py") for name in ("pyproject.toml", "constraints.txt")] + [
+    (str(file), str("golutra_py/source" / file.parent.relative_to(ROOT / "golutra_py")))
+    for file in (ROOT / "golutra_py").rglob("*.py")
+]
+
 analysis = Analysis(
     [str(HERE / "start.py")],
     pathex=[str(ROOT)],
     hookspath=[str(HERE / "hooks")],
     binaries=[(str(metadata.distribution("pywinpty").locate_file(f"winpty/{name}")), "winpty") for name in CONPTY],
-    datas=[(str(ROOT / "resources"), "golutra_py/resources")],
+    datas=[(str(ROOT / "resources"), "golutra_py/resources"), *WHEEL_PARTS],
     # Optional imports of our libraries. readline is also under the GPL.
     excludes=["readline", "curses", "tkinter", "setuptools", "pkg_resources", "_distutils_hack", "pydoc_data",
               "mypy", "pytest", "rich", "PySide6.QtNetwork"],

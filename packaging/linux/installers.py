@@ -12,9 +12,10 @@ from pathlib import Path
 import icons
 from linux.libraries import binaries_in, debian_dependencies, glibc_floor, version_numbers
 
+from golutra_py.frozen import OLDEST_GLIBC
+
 DESKTOP_ENTRY = Path(__file__).with_name("golutra-py.desktop")
 LICENCES = "_internal/THIRD-PARTY-LICENCES.txt"
-PROMISED_GLIBC = (2, 34)  # in docs/packaging.md
 CONTROL = """\
 Package: golutra-py
 Version: {version}
@@ -103,7 +104,7 @@ def main(app: Path, output: Path) -> None:
         print(f"{file}: {file.stat().st_size / 1e6:.1f} MB")
     floor = glibc_floor(binaries_in(app))
     print(f"Needs glibc {floor} or newer.")
-    if version_numbers(floor) > PROMISED_GLIBC:
+    if version_numbers(floor) > OLDEST_GLIBC:
         message = "That is newer than the docs promise. Build releases on Debian 12, with micromamba."
         if os.environ.get("CI"):
             raise SystemExit(message)

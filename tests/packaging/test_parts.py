@@ -13,6 +13,7 @@ import pytest
 from PySide6.QtCore import QLibraryInfo
 from PySide6.QtGui import QImage
 
+from golutra_py.frozen import OLDEST_GLIBC
 from tests.rig.world import ROOT
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="about the Linux bundle")
@@ -45,7 +46,7 @@ def test_the_glibc_floor_of_the_pinned_qt_is_the_promised_one(load):
     folder = Path(QLibraryInfo.path(QLibraryInfo.LibraryPath.LibrariesPath))
     qt = [folder / f"libQt6{module}.so.6" for module in ("Core", "Gui", "Widgets", "Svg")]
     floor = libraries.glibc_floor(qt)
-    assert (2, 17) < libraries.version_numbers(floor) <= load("linux.installers").PROMISED_GLIBC
+    assert (2, 17) < libraries.version_numbers(floor) <= OLDEST_GLIBC
     assert libraries.debian_dependencies(qt)[0] == f"libc6 (>= {floor})"
 
 
