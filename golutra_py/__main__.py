@@ -1,6 +1,7 @@
 """Picks the window, the engine, the MCP server, a hook or a command, and imports only that one."""
 
 import gc
+import os
 import sys
 from io import TextIOWrapper
 
@@ -20,6 +21,18 @@ def main() -> None:
     if arguments[:1] == ["mcp"]:
         gc.set_threshold(50_000)  # two start with every member, and collecting took a fifth of their imports' time
     match arguments:
+        case [prompt] if "GOLUTRA_ASKPASS" in os.environ:
+            from golutra_py.client.remote.askpass import ask_the_client
+
+            ask_the_client(prompt)
+        case ["far-end", "find"] | ["far-end", "start", _]:
+            from golutra_py.client.remote.far_end import print_report
+
+            print_report(int(arguments[2]) if arguments[2:] else None)
+        case ["far-end", "relay", path]:
+            from golutra_py.client.remote.relay import start_relay
+
+            start_relay(path)
         case ["hook", folder]:
             from golutra_py.cli.hook import session_started
 

@@ -1,16 +1,18 @@
 """Requests, events and sockets to the engine."""
 
 import asyncio
+import copy
 import json
 import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Self, cast
+from typing import TYPE_CHECKING, Self, cast
 
 import aiohttp
 
 from golutra_py import __version__
-from golutra_py.client.launcher import RunningEngine, find_engine, probe, start_engine, wait_for_lock_holder
+from golutra_py.client.launcher import RunningEngine, probe, reach_engine
+from golutra_py.client.questions import Ask
 from golutra_py.protocol.errors import (
     ConnectionLostError,
     EngineUnavailableError,
@@ -20,8 +22,12 @@ from golutra_py.protocol.errors import (
 )
 from golutra_py.protocol.events import EVENT, Event
 from golutra_py.protocol.handshake import MEMBER_TOKEN_VARIABLE
+from golutra_py.protocol.locations import absolute_path
 from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.protocol.requests import Request, Result
+
+if TYPE_CHECKING:
+    from golutra_py.client.remote.machine import FarMachine
 
 _PROBE_EVERY_S = 3
 _SILENT_PROBES = 2
@@ -31,14 +37,27 @@ _REFUSALS = {kind.http_status: kind for kind in (ForbiddenError, NotFoundError)}
 class Client:
     """Use as `async with Client() as client`. Any use starts the engine if none runs, unless `autostart` is off.
 
+    With a `host`, the engine is that machine's, and `ask` answers ssh's questions in place of the terminal.
     Every failure is a `RefusedError` with a text for people; `EngineUnavailableError` if the engine went away.
     """
 
-    def __init__(self, *, autostart: bool = True) -> None:
+    def __init__(self, host: str | None = None, ask: Ask | None = None, autostart: bool = True) -> None:
+        self.host = host
         self.autostart = autostart
-        self._http = aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(), connector=aiohttp.TCPConnector(limit=0))
+        self.far: FarMachine | None = None
+        if host is None:
+            connector = aiohttp.TCPConnector(limit=0)
+            self._http = aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(), connector=connector)
+        elif MEMBER_TOKEN_VARIABLE in os.environ:
+            raise ForbiddenError("Only the user can reach another machine, not a member.")
+        else:
+            from golutra_py.client.remote import machine  # a local command starts sooner without it
+
+            self.far = machine.FarMachine(host, ask)
+            self._http = self.far.http
         self._engine: RunningEngine | None = None
         self._finding = asyncio.Lock()
+        self._is_follower = False
 
     async def __aenter__(self) -> Self:
         return self
@@ -47,20 +66,27 @@ class Client:
         await self.close()
 
     async def close(self) -> None:
-        await self._http.close()
+        await (self.far or self._http).close()
+
+    def follower(self) -> Self:
+        """Return a client on the same connections that starts no engine, and seldom tries an unreachable machine."""
+        follower = copy.copy(self)
+        follower.autostart, follower._is_follower = False, True
+        return follower
 
     async def engine(self) -> RunningEngine:
-        async with self._finding:
-            try:
-                self._engine = self._engine or await find_engine(self._http) or await wait_for_lock_holder(self._http)
-                # A member's token dies with its engine, so a member has no use for a new one.
-                if self._engine is None and self.autostart and MEMBER_TOKEN_VARIABLE not in os.environ:
-                    self._engine = await start_engine(self._http)
-            except OSError as error:
-                raise EngineUnavailableError(Phrase.ENGINE_CANNOT_START.code(str(error))) from error
-            if self._engine is None:
-                raise EngineUnavailableError(Phrase.ENGINE_NOT_RUNNING.code())
+        if self.far:
+            self._engine = await self.far.engine(start=self.autostart, patient=self._is_follower)
             return self._engine
+        async with self._finding:
+            # A member's token dies with its engine, so a member has no use for a new one.
+            start = self.autostart and MEMBER_TOKEN_VARIABLE not in os.environ
+            self._engine = self._engine or await reach_engine(self._http, start=start)
+            return self._engine
+
+    async def full_path(self, path: str) -> str:
+        """Return the path from the root of the engine's machine. On a far one, `~` and relative paths mean its home."""
+        return await self.far.full_path(path) if self.far else str(absolute_path(path))
 
     @property
     def other_version(self) -> str | None:
@@ -68,6 +94,8 @@ class Client:
         return self._engine.version if self._engine and self._engine.version != __version__ else None
 
     async def call(self, request: Request[Result]) -> Result:
+        if self.far and "env" in type(request).model_fields:  # this machine's variables stay here
+            request = request.model_copy(update={"env": {}})
         body = await self.post(f"/v1/app/{type(request).__name__}", request.model_dump_json().encode())
         return cast(Result, request.result_type().validate_json(body))
 
@@ -101,7 +129,7 @@ class Client:
             async for frame in socket:
                 if frame.type is aiohttp.WSMsgType.TEXT:
                     yield EVENT.validate_json(frame.data)
-            self._engine = None
+            self._forget_engine()
             if socket.close_code == aiohttp.WSCloseCode.INTERNAL_ERROR:
                 raise EngineUnavailableError(Phrase.UNEXPECTED.code())
             raise ConnectionLostError
@@ -118,7 +146,8 @@ class Client:
             silent = 0
             while silent < _SILENT_PROBES:
                 await asyncio.sleep(_PROBE_EVERY_S)
-                silent = 0 if await probe(self._http, address) else silent + 1
+                answer = await (self.far.probe(address) if self.far else probe(self._http, address))
+                silent = 0 if answer else silent + 1
             timeout.reschedule(0)
 
         try:
@@ -136,14 +165,19 @@ class Client:
         address = (await self.engine()).address
         token = os.environ.get(MEMBER_TOKEN_VARIABLE) or address.token
         try:
-            yield address.url + path, {"Authorization": f"Bearer {token}"}
+            yield (self.far.url if self.far else address.url) + path, {"Authorization": f"Bearer {token}"}
         except aiohttp.WSServerHandshakeError as error:
             if error.status == 500:
                 raise RefusedError(Phrase.UNEXPECTED.code()) from error
             raise RefusedError(f"The engine refused {path} ({error.status}).") from error
         except (aiohttp.ClientError, ConnectionError) as error:
-            self._engine = None
+            self._forget_engine()
             raise ConnectionLostError from error
+
+    def _forget_engine(self) -> None:
+        self._engine = None
+        if self.far:
+            self.far.forget_engine()
 
 
 def _refusal(status: int, body: bytes) -> RefusedError:

@@ -13,9 +13,16 @@ import aiohttp
 
 from golutra_py.client.timeouts import awake_timeout
 from golutra_py.protocol.checks import why_unwritable
-from golutra_py.protocol.errors import EngineUnavailableError
+from golutra_py.protocol.errors import EngineNotRunningError, EngineUnavailableError
 from golutra_py.protocol.files import create_private
-from golutra_py.protocol.handshake import CHALLENGE_HEADER, PROOF_HEADER, VERSION_HEADER, EngineAddress
+from golutra_py.protocol.handshake import (
+    CHALLENGE_HEADER,
+    FIRST_PROTOCOL,
+    PROOF_HEADER,
+    PROTOCOL_HEADER,
+    VERSION_HEADER,
+    EngineAddress,
+)
 from golutra_py.protocol.locations import data_dir, engine_file, lock_file, log_dir, own_command
 from golutra_py.protocol.phrases import Phrase
 
@@ -28,9 +35,22 @@ POLL_S = 0.02
 class RunningEngine(NamedTuple):
     address: EngineAddress
     version: str
+    protocol: int = FIRST_PROTOCOL
 
 
 Engine = RunningEngine  # its name in release 0.1
+
+
+async def reach_engine(http: aiohttp.ClientSession, *, start: bool) -> RunningEngine:
+    """Return this machine's engine. If none runs, start one or raise `EngineNotRunningError`."""
+    try:
+        if engine := await find_engine(http) or await wait_for_lock_holder(http):
+            return engine
+        if start:
+            return await start_engine(http)
+        raise EngineNotRunningError(crashed=engine_file().exists())
+    except OSError as error:
+        raise EngineUnavailableError(Phrase.ENGINE_CANNOT_START.code(str(error))) from error
 
 
 async def find_engine(http: aiohttp.ClientSession) -> RunningEngine | None:
@@ -45,18 +65,23 @@ async def find_engine(http: aiohttp.ClientSession) -> RunningEngine | None:
     return None
 
 
-async def probe(http: aiohttp.ClientSession, address: EngineAddress) -> RunningEngine | None:
-    """Return the engine at this address, if it answers soon and proves that it knows the token."""
+async def probe(
+    http: aiohttp.ClientSession, address: EngineAddress, *, via: str | None = None, seconds: float = PROBE_TIMEOUT_S
+) -> RunningEngine | None:
+    """Return the engine at this address, or behind the forward `via`, if it proves soon that it knows the token."""
     if not address.url.startswith("http://127.0.0.1:"):
         return None
     challenge = secrets.token_hex(16)
     with suppress(aiohttp.ClientError, TimeoutError):
         async with (
-            awake_timeout(PROBE_TIMEOUT_S),
-            http.get(f"{address.url}/v1/hello", headers={CHALLENGE_HEADER: challenge}, allow_redirects=False) as answer,
+            awake_timeout(seconds),
+            http.get(
+                f"{via or address.url}/v1/hello", headers={CHALLENGE_HEADER: challenge}, allow_redirects=False
+            ) as answer,
         ):
             if answer.headers.get(PROOF_HEADER) == address.proof(challenge):
-                return RunningEngine(address, answer.headers[VERSION_HEADER])
+                protocol = int(answer.headers.get(PROTOCOL_HEADER, FIRST_PROTOCOL))
+                return RunningEngine(address, answer.headers[VERSION_HEADER], protocol)
     return None
 
 

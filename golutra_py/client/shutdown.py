@@ -23,6 +23,8 @@ _SIGNAL_TIMEOUT_S = 10
 async def stop_engine(client: Client) -> bool:
     """Stop the engine, by signals if it does not obey. Return False if none ran. The client starts none afterwards."""
     client.autostart = False
+    if client.far:
+        return await client.far.stop_engine()
     if pid := await _ask_to_stop(client):
         with contextlib.suppress(psutil.NoSuchProcess):
             if not await _ended([psutil.Process(pid)], STOP_TIMEOUT_S):

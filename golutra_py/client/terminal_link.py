@@ -1,7 +1,6 @@
 """A client's copy of one terminal, kept current over its socket."""
 
 import asyncio
-import copy
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
@@ -44,8 +43,7 @@ class TerminalLink:
         self.lines: dict[int, Line] = {}
         self.status: Status = "connecting"
         self._on_change = on_change
-        self._client = copy.copy(client)  # shares the connection pool
-        self._client.autostart = False
+        self._client = client.follower()
         self._path = f"/v1/terminals/{quote(key, safe='')}"
         self._outbox: asyncio.Queue[frames.ToEngine] = asyncio.Queue()
         self._replies: deque[asyncio.Future[_Reply | None]] = deque()

@@ -1,5 +1,7 @@
 """Failures that a person or a model is meant to read."""
 
+from typing import Literal
+
 from pydantic import ValidationError
 
 from golutra_py.protocol.phrases import Code, Phrase
@@ -35,6 +37,37 @@ class EngineUnavailableError(RefusedError):
 class ConnectionLostError(EngineUnavailableError):
     def __init__(self) -> None:
         super().__init__(Phrase.CONNECTION_LOST.code())
+
+
+class EngineNotRunningError(EngineUnavailableError):
+    """No engine runs, and none was to be started. The last one has `crashed` unless it was stopped on purpose."""
+
+    def __init__(self, *, crashed: bool) -> None:
+        super().__init__(Phrase.ENGINE_NOT_RUNNING.code())
+        self.crashed = crashed
+
+
+class UnreachableError(EngineUnavailableError):
+    """ssh could not reach the machine, or lost it. Trying again does no harm."""
+
+
+class SignInError(EngineUnavailableError):
+    """Signing in failed or was cancelled, or the host's key has changed. Only a person may try again."""
+
+
+class NotInstalledError(EngineUnavailableError):
+    """The other machine was reached, but has no golutra-py."""
+
+
+class ProtocolMismatchError(EngineUnavailableError):
+    """The other machine speaks another protocol.
+
+    `outdated` is the program `here`, the program `there`, or only the `engine` that still runs there.
+    """
+
+    def __init__(self, code: Code, outdated: Literal["here", "there", "engine"], far_version: str) -> None:
+        super().__init__(code)
+        self.outdated, self.far_version = outdated, far_version
 
 
 def as_detail(error: BaseException) -> str | Code:

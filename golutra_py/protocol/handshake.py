@@ -4,6 +4,10 @@ import hmac
 
 from pydantic import BaseModel
 
+PROTOCOL = 2
+"""Raised whenever a client and an engine from either side of a change could not work together."""
+FIRST_PROTOCOL = 1  # of the engines that name none
+PROTOCOL_HEADER = "X-Golutra-Protocol"
 CHALLENGE_HEADER = "X-Golutra-Challenge"
 PROOF_HEADER = "X-Golutra-Proof"
 VERSION_HEADER = "X-Golutra-Version"

@@ -84,6 +84,18 @@ class Phrase(StrEnum):
     CONNECTION_LOST = "The connection to the engine was lost."
     UNEXPECTED = "golutra-py ran into a fault of its own. The engine's log has the details."
 
+    # Refusals about other machines
+    BAD_HOST = "“{host}” cannot be a host. Write it as [USER@]HOST[:PORT]."
+    NO_SSH = "The program ssh could not be started. Is the OpenSSH client installed?"
+    UNREACHABLE = "{host} cannot be reached."
+    SIGN_IN_FAILED = "Signing in to {host} failed."
+    SIGN_IN_CANCELLED = "Signing in to {host} was cancelled."
+    NO_FORWARDING = "{host} does not forward sockets. Its sshd needs AllowStreamLocalForwarding and AllowTcpForwarding."
+    NOT_INSTALLED_THERE = "golutra-py is not installed on {host}."
+    UPGRADE_HERE = "{host} has golutra-py {theirs}, which is too new for {ours}. Upgrade it on this machine."
+    UPGRADE_THERE = "{host} has golutra-py {theirs}, which is too old for {ours}. Upgrade it there."
+    RESTART_THERE = "{host} still runs the engine of golutra-py {theirs}. Stop it once its members are idle."
+
     # Refusals about workspaces, members and messages
     BAD_NAME = "{name} cannot be a name. Use up to {most} letters or digits, with - _ or . between them."
     RESERVED_NAME = "The name 'all' is kept for @all."

@@ -12,7 +12,14 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from golutra_py import __version__
 from golutra_py.protocol import limits
-from golutra_py.protocol.handshake import CHALLENGE_HEADER, PROOF_HEADER, VERSION_HEADER, EngineAddress
+from golutra_py.protocol.handshake import (
+    CHALLENGE_HEADER,
+    PROOF_HEADER,
+    PROTOCOL,
+    PROTOCOL_HEADER,
+    VERSION_HEADER,
+    EngineAddress,
+)
 from golutra_py.server.failures import error_response
 
 _DISCARD_S = 2
@@ -74,6 +81,7 @@ class Guard:
             if CHALLENGE_HEADER in headers:
                 refusal.headers[PROOF_HEADER] = self._address.proof(headers[CHALLENGE_HEADER])
                 refusal.headers[VERSION_HEADER] = __version__
+                refusal.headers[PROTOCOL_HEADER] = str(PROTOCOL)
             return refusal
         if "transfer-encoding" in headers:
             return error_response(411, "Send the body with a Content-Length.")

@@ -43,8 +43,8 @@ class Environments:
         return (task.done() and task.result()) or Login({}, {})
 
     async def complete(self, client: dict[str, str] | None) -> dict[str, str]:
-        """Return the login shell's variables under those of the client (of the engine, if no client is known)."""
-        client = dict(os.environ) if client is None else client
+        """Return the login shell's variables under those of the client (of the engine, if a client gave none)."""
+        client = client or dict(os.environ)
         login = await self._login({name: client[name] for name in _IDENTITY if name in client})
         env = login.variables | client | {"PATH": merge_paths(client.get("PATH", ""), login.variables.get("PATH", ""))}
         missing = [name for name in self._programs if name in login.aliases and not programs.which(name, env)]

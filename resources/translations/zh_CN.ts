@@ -1638,6 +1638,46 @@
         <translation>golutra-py 自身出现了故障。详情见引擎日志。</translation>
     </message>
     <message>
+        <source>“{host}” cannot be a host. Write it as [USER@]HOST[:PORT].</source>
+        <translation>“{host}”不是有效的主机。请写成 [USER@]HOST[:PORT]。</translation>
+    </message>
+    <message>
+        <source>The program ssh could not be started. Is the OpenSSH client installed?</source>
+        <translation>无法启动 ssh。是否已安装 OpenSSH 客户端？</translation>
+    </message>
+    <message>
+        <source>{host} cannot be reached.</source>
+        <translation>无法连接到 {host}。</translation>
+    </message>
+    <message>
+        <source>Signing in to {host} failed.</source>
+        <translation>登录 {host} 失败。</translation>
+    </message>
+    <message>
+        <source>Signing in to {host} was cancelled.</source>
+        <translation>已取消登录 {host}。</translation>
+    </message>
+    <message>
+        <source>{host} does not forward sockets. Its sshd needs AllowStreamLocalForwarding and AllowTcpForwarding.</source>
+        <translation>{host} 不转发套接字。它的 sshd 需要开启 AllowStreamLocalForwarding 和 AllowTcpForwarding。</translation>
+    </message>
+    <message>
+        <source>golutra-py is not installed on {host}.</source>
+        <translation>{host} 上未安装 golutra-py。</translation>
+    </message>
+    <message>
+        <source>{host} has golutra-py {theirs}, which is too new for {ours}. Upgrade it on this machine.</source>
+        <translation>{host} 上的 golutra-py {theirs} 对 {ours} 来说太新。请在本机升级。</translation>
+    </message>
+    <message>
+        <source>{host} has golutra-py {theirs}, which is too old for {ours}. Upgrade it there.</source>
+        <translation>{host} 上的 golutra-py {theirs} 对 {ours} 来说太旧。请在那台机器上升级。</translation>
+    </message>
+    <message>
+        <source>{host} still runs the engine of golutra-py {theirs}. Stop it once its members are idle.</source>
+        <translation>{host} 仍在运行 golutra-py {theirs} 的引擎。请在成员空闲后停止它。</translation>
+    </message>
+    <message>
         <source>{name} cannot be a name. Use up to {most} letters or digits, with - _ or . between them.</source>
         <translation>{name} 不能用作名称。最多可用 {most} 个汉字、字母或数字，中间可以有 - _ 或 .</translation>
     </message>

@@ -1,0 +1,1 @@
+"""Reaches an engine on another machine, through the `ssh` on PATH."""

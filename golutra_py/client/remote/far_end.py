@@ -1,0 +1,43 @@
+"""`golutra-py far-end`, which a client runs over ssh to find or start this machine's engine.
+
+Clients of other releases run it too, so its arguments and the fields of its report never change.
+"""
+
+import asyncio
+
+import aiohttp
+from pydantic import BaseModel
+
+from golutra_py import __version__
+from golutra_py.client.launcher import RunningEngine, reach_engine
+from golutra_py.protocol.errors import EngineNotRunningError, EngineUnavailableError, as_detail
+from golutra_py.protocol.handshake import PROTOCOL
+from golutra_py.protocol.phrases import Code
+
+REPORT_MARK = "golutra-py-report "
+
+
+class Report(BaseModel, defer_build=True):
+    version: str  # of the program, which may have been upgraded under a running engine
+    protocol: int
+    engine: RunningEngine | None = None
+    crashed: bool = False
+    problem: Code | str | None = None
+
+
+def print_report(start_for_protocol: int | None) -> None:
+    """Print what runs here. An engine is started only for a client that could speak to it."""
+    report = asyncio.run(_report(start=start_for_protocol == PROTOCOL))
+    print(REPORT_MARK + report.model_dump_json())
+
+
+async def _report(*, start: bool) -> Report:
+    report = Report(version=__version__, protocol=PROTOCOL)
+    async with aiohttp.ClientSession() as http:
+        try:
+            report.engine = await reach_engine(http, start=start)
+        except EngineNotRunningError as error:
+            report.crashed = error.crashed
+        except EngineUnavailableError as error:
+            report.problem = as_detail(error)
+    return report
