@@ -32,6 +32,17 @@ def nearest_workspace(store: Store, path: str) -> Workspace | None:
     return next(filter(None, map(store.workspaces.at, (folder, *folder.parents))), None)
 
 
+def workspace_id_for(store: Store, member_id: int | None, path: str) -> int | None:
+    """Return the id of the member's workspace, or else of the one whose folder or worktrees hold that path."""
+    if member_id is not None and (member := store.members.find(member_id)):
+        return member.workspace_id
+    for member in store.members.all():
+        if member.worktree and Path(path).resolve().is_relative_to(Path(member.worktree).resolve()):
+            return member.workspace_id
+    workspace = nearest_workspace(store, path)
+    return workspace.id if workspace else None
+
+
 def move_workspace(store: Store, workspace_id: int, path: str) -> None:
     """Point a workspace at another folder. An unused workspace of that folder makes room."""
     workspace, folder = store.workspaces.get(workspace_id), Path(path).resolve()

@@ -11,12 +11,13 @@ from golutra_py.protocol.locations import absolute_path
 from golutra_py.protocol.records import Approval, Member
 from golutra_py.protocol.roles import ROLES
 
-_Action = Literal["start", "restart", "restart_fresh", "stop", "interrupt", "remove"]
+_Action = Literal["start", "restart", "restart_fresh", "stop", "sleep", "interrupt", "remove"]
 _ACTIONS: dict[_Action, str] = {
     "start": "Start a member that is offline.",
     "restart": "Restart a member; it resumes its conversation.",
     "restart_fresh": "Restart a member with no memory of its conversation.",
     "stop": "Stop a member and cancel its queue.",
+    "sleep": "End an idle member's program. The next message resumes it with its memory.",
     "interrupt": "End a member's current turn.",
     "remove": "Stop a member and delete it with its direct chat.",
 }
@@ -24,7 +25,7 @@ _WARNINGS = {"edits": "edit files", "never": "run any command and edit any file"
 
 
 def _public(member: Member) -> dict[str, Any]:
-    return member.model_dump(mode="json", include={"name", "cli", "status", "detail", "model", "branch"})
+    return member.model_dump(mode="json", include={"name", "cli", "status", "detail", "model", "branch", "asleep"})
 
 
 def _warn_of(approval: str | None, name: str) -> None:

@@ -65,6 +65,7 @@ class MemberLoop:
         self._caught_up = asyncio.Event()
         self._trouble: Code | None = None
         self._announced: Member | None = None
+        self.has_memory = False  # the running program has had a turn in its present conversation
         self._took_a_message = False
         self._stops_background = False
         self._restarts_when_idle = False
@@ -77,6 +78,7 @@ class MemberLoop:
                 await self._resume()
                 while True:
                     prompt = await self._begin_turn()
+                    self.has_memory = True
                     await self._follow_turn(prompt)
                     self._watch.ended()
             except Exception:
@@ -287,15 +289,19 @@ class MemberLoop:
     def _change_session(self, session_id: str | None) -> None:
         self._store.members.update(self.member_id, session_id=session_id)
         if session_id is None:
+            self.has_memory = False
             self.briefing.start_afresh(introduced=self.program.runner.introduces_itself)
 
     def _go_offline(self, queue_ends_as: DeliveryState | None, reason: Code) -> None:
         with self._store.transaction():
             self._store.members.update(self.member_id, running=self.program.is_active)
+            if phrase_of(reason) is not Phrase.ENGINE_STOPPED:
+                sleeps = phrase_of(reason) is Phrase.ASLEEP and not self.program.is_active
+                self._store.members.update(self.member_id, asleep=sleeps)
             self.recorder.background.lost(reason)
             if queue_ends_as:
                 self._handoffs.end_queue(self.member_id, queue_ends_as, reason)
-        self._took_a_message = False
+        self._took_a_message = self.has_memory = False
 
     def _explain_wait(self) -> None:
         state = self.program.runner.state

@@ -128,7 +128,7 @@ class Program:
             if needs_set_up(member):
                 await self._set_up(member)
             self.launch = await self._launcher.launch(member, self.client_env, self._briefing.introduction())
-            self._store.members.update(member.id, running=True)
+            self._store.members.update(member.id, running=True, asleep=False)
             if self.launch.session_id is None:
                 self._briefing.start_afresh(introduced=self.runner.introduces_itself)
             light = self._launcher.settings.last_good().light_terminals

@@ -39,9 +39,10 @@ def describe_member(
     wait = Phrase.SETTING_UP.code() if program.is_setting_up else state.waiting or wait_for_reset(next_delivery)
     if wait is None and background and turn is None:
         wait = Phrase.IN_BACKGROUND.code("\n".join(work.description for work in background))
+    asleep = member.asleep and not program.is_active
     if state.dialog or trouble or (state.hold and has_queue):
         status = Status.NEEDS_YOU
-    elif member.dnd:
+    elif member.dnd and not asleep:
         status = Status.DND
     elif program.is_starting:
         status = Status.STARTING
@@ -51,6 +52,8 @@ def describe_member(
         status = Status.WORKING if busy or has_queue else Status.ONLINE
     question = _question(state.dialog, state.dialog_id, recorder.conversation_id(turn)) if state.dialog else None
     detail = trouble or (state.hold if program.is_active else program.offline_reason) or wait
+    if asleep and detail is None:
+        detail = Phrase.ASLEEP.code()
     return Member(
         id=member.id,
         workspace_id=member.workspace_id,
@@ -72,6 +75,7 @@ def describe_member(
         detail=english(detail),
         detail_code=detail,
         dnd=member.dnd,
+        asleep=asleep,
         running=state.running,
         busy=busy,
         terminal=f"member-{member.id}",

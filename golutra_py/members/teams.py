@@ -60,6 +60,9 @@ class Teams:
     def loops(self, workspace_id: int) -> list[MemberLoop]:
         return [self._loops[member.id] for member in self._store.members.of_workspace(workspace_id)]
 
+    def running(self) -> list[MemberLoop]:
+        return [loop for loop in self._loops.values() if loop.program.is_active]
+
     def describe(self, workspace_id: int) -> Team:
         return Team(
             workspace=self._store.workspaces.get(workspace_id),

@@ -105,6 +105,12 @@ class WorkspaceCounted(_Event):
     counts: Counts
 
 
+class MemoryLow(_Event):
+    """The machine is short of memory, and idle members could sleep but the setting is off. It is repeated."""
+
+    kind: Literal["memory_low"] = "memory_low"
+
+
 class SessionChanged(_Event):
     kind: Literal["session"] = "session"
     session: ShellSession
@@ -128,6 +134,7 @@ Event = (
     | TaskChanged
     | SchedulesChanged
     | SkillsChanged
+    | MemoryLow
     | FolderChanged
     | CommentsChanged
     | WorkspaceCounted

@@ -35,6 +35,13 @@ class Phrase(StrEnum):
     JOINED = "One reply answers this and another message."
     IN_BACKGROUND = "Its work goes on in the background."
 
+    # Sleep
+    ASLEEP = "The next message wakes it, with its memory."
+    STAYS_AWAKE = "{name} cannot sleep now."
+    CANNOT_RESUME = "Its program could not go on from where it is."
+    AT_WORK = "It is at work."
+    TERMINAL_OPEN = "Its terminal is open in a window."
+
     # How a delivery or a turn ended
     REFUSED = "Its request for permission was refused."
     STEERED = "Interrupted, to take your next message."

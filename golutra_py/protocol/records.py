@@ -19,9 +19,8 @@ def fold_name(name: str) -> str:
     return unicodedata.normalize("NFKC", name).casefold()
 
 
-SHELL = "shell"
+SHELL = "shell"  # the `cli` of a member that runs the user's messages as commands
 APP_NAME = "golutra-py"  # the author of what the app itself says to a member
-"""The `cli` of a member that runs the user's messages as commands."""
 
 
 class Status(StrEnum):
@@ -194,6 +193,7 @@ class Member(BaseModel):
     ahead: int | None = None  # commits that the workspace's branch lacks
     behind: int | None = None
     merge_stage: MergeStage | None = None
+    asleep: bool = False  # its program was ended to free memory, and its status is `offline`
 
 
 class Conversation(BaseModel):
@@ -347,3 +347,4 @@ class Settings(BaseModel, extra="forbid"):
     default_shell: str = ""  # empty: the login shell
     handoff_budget: int = Field(default=12, ge=1, le=1000)
     scrollback_lines: int = Field(default=10_000, ge=2_000, le=200_000)
+    sleep_after_minutes: int = Field(default=0, ge=0, le=10_000)  # of idleness; 0: never

@@ -96,7 +96,7 @@ class UpdateMember(Request[Member]):
 
 class ControlMember(Request[None]):
     member_id: int
-    action: Literal["start", "restart", "restart_fresh", "stop", "interrupt", "remove"]
+    action: Literal["start", "restart", "restart_fresh", "stop", "sleep", "interrupt", "remove"]
     env: dict[str, str] = _callers_environment()
 
 

@@ -18,6 +18,7 @@ class ShellSession(BaseModel):
     exit_code: int | None  # the shell's own, once it has ended
     terminal: str  # the key of its terminal
     log: str  # the path of its `session.log`
+    workspace_id: int | None = None  # None if it was started outside every workspace
 
 
 class ListSessions(Request[list[ShellSession]]):
@@ -31,6 +32,11 @@ class OpenSession(Request[ShellSession]):
     shell: str = ""  # empty: the default shell
     name: str = ""
     env: dict[str, str] = Field(default_factory=own_environment, repr=False)
+
+
+class RenameSession(Request[None]):
+    session_id: str
+    name: str = Field(max_length=64)
 
 
 class DestroySession(Request[None]):

@@ -1,6 +1,7 @@
 """The engine's parts, wired together."""
 
 import asyncio
+from functools import partial
 
 from golutra_py.agents import catalog
 from golutra_py.board.board import Board
@@ -10,6 +11,7 @@ from golutra_py.board.team_file import TeamFiles
 from golutra_py.chat.handoffs import Handoffs
 from golutra_py.chat.router import Router
 from golutra_py.chat.wakeups import Wakeups
+from golutra_py.chat.workspaces import workspace_id_for
 from golutra_py.members.branches import Branches
 from golutra_py.members.changes.comments import Comments
 from golutra_py.members.changes.review import Review
@@ -18,12 +20,14 @@ from golutra_py.members.changes.undo import Undo
 from golutra_py.members.holds import FolderHolds
 from golutra_py.members.launcher import Launcher
 from golutra_py.members.merges import Merges
+from golutra_py.members.sleep import Sleep
 from golutra_py.members.teams import Teams
 from golutra_py.protocol.errors import NotFoundError
 from golutra_py.protocol.events import Event
 from golutra_py.protocol.locations import attachments_dir, config_dir, data_dir
 from golutra_py.server.broadcast import Broadcast
 from golutra_py.server.overview import Overview
+from golutra_py.server.terminal_socket import is_shown
 from golutra_py.server.tool_presence import Presence
 from golutra_py.shells.environment import Environments
 from golutra_py.shells.sessions import Sessions
@@ -43,11 +47,11 @@ class Engine:
         self.settings = SettingsFile(config_dir() / "settings.toml")
         self.environments = Environments([adapter.program for adapter in catalog.BUILT_IN.values()])
         self.presence = Presence()
-        self.sessions = Sessions(self.settings.last_good, self.broadcast.publish)
-        self.presence.left.connect(self.sessions.release_all)
         announced: Signal[Event] = Signal()
         announced.connect(self.broadcast.publish)
         self.store = Store(Database(data_dir() / "chat.sqlite3"), announced.emit)
+        self.sessions = Sessions(self.settings.last_good, self.broadcast.publish, partial(workspace_id_for, self.store))
+        self.presence.left.connect(self.sessions.release_all)
         wakeups = Wakeups()
         handoffs = Handoffs(self.store, self.settings, wakeups)
         self.router = Router(self.store, handoffs, self.settings)
@@ -66,6 +70,8 @@ class Engine:
         self.schedules = Schedules(self.store, self.router, self.teams)
         self.skills = Skills(self.store, self.teams, self.launcher.skills)
         self.team_files = TeamFiles(self.store, self.teams, self.launcher, self.schedules)
+        self.sleep = Sleep(self.store, self.teams, self.sessions, self.settings, is_shown)
+        self._looking_for_sleepers = asyncio.create_task(self.sleep.run())
         self._erasing = asyncio.create_task(Eraser(self.store, attachments_dir()).run())
 
     @property
@@ -84,6 +90,7 @@ class Engine:
 
     async def stop_processes(self) -> None:
         self._erasing.cancel()
+        self._looking_for_sleepers.cancel()
         self.schedules.close()
         await self.board.close()
         await self.merges.close()

@@ -23,6 +23,11 @@ FRAMES_IN_FLIGHT = 2
 _views_shown: Counter[Terminal] = Counter()
 
 
+def is_shown(terminal: Terminal) -> bool:
+    """Say whether any client has the terminal on its screen."""
+    return terminal in _views_shown
+
+
 async def serve_terminal(socket: WebSocket, terminal: Terminal, *, is_read: bool = False) -> None:
     """Accept the socket and serve it until the client leaves.
 

@@ -25,10 +25,18 @@ _ANNOUNCE_AFTER_S = 0.05  # a run of quick commands makes one event, or none
 class Sessions:
     """A session whose shell has ended stays readable until it is destroyed or newer ones push it out."""
 
-    def __init__(self, settings: Callable[[], Settings], publish: Callable[[Event], None]) -> None:
+    def __init__(
+        self,
+        settings: Callable[[], Settings],
+        publish: Callable[[Event], None],
+        find_workspace: Callable[[int | None, str], int | None] = lambda member_id, folder: None,
+    ) -> None:
+        """`find_workspace` is given the id of the member who starts a session, if any, and its first folder."""
+        self._find_workspace = find_workspace
         self._settings = settings
         self._publish = publish
         self._sessions: dict[str, Session] = {}
+        self._workspace_ids: dict[str, int | None] = {}
         self._announced: dict[str, ShellSession] = {}
         self._announcing: set[str] = set()
         self._closed = False
@@ -38,7 +46,17 @@ class Sessions:
         return any(session.alive for session in self._sessions.values())
 
     def describe(self) -> list[ShellSession]:
-        return [session.describe() for session in self._sessions.values()]
+        return [self.record_of(session) for session in self._sessions.values()]
+
+    def record_of(self, session: Session) -> ShellSession:
+        return session.describe().model_copy(update={"workspace_id": self._workspace_ids[session.id]})
+
+    def runs_for(self, member_id: int) -> bool:
+        """Say whether a command runs in a session that this member owns."""
+        return any(
+            session.shell.running and (owner := session.ownership.owner) and owner.member_id == member_id
+            for session in self._sessions.values()
+        )
 
     def get(self, session_id: str) -> Session:
         if session_id not in self._sessions:
@@ -57,6 +75,7 @@ class Sessions:
         env = surroundings.env | dialects.NO_PAGER | (wanted.env or {})
         cwd = existing_folder(wanted.cwd, surroundings)
         program = dialects.find_shell(wanted.shell or settings.default_shell, cwd, env)
+        workspace_id = self._find_workspace(owner.member_id, cwd)
         session_id = secrets.token_hex(4)
         folder = logs.new_folder(session_id, in_use=self._sessions)
         shell = Shell(Terminal(wanted.rows, wanted.cols, settings.scrollback_lines), settings.scrollback_lines)
@@ -65,13 +84,19 @@ class Sessions:
         except (RefusedError, OSError):
             shutil.rmtree(folder, ignore_errors=True)
             raise
-        name = "".join(filter(str.isprintable, wanted.name or "")) or Path(program).stem
+        name = _printable(wanted.name or "") or Path(program).stem
+        self._workspace_ids[session_id] = workspace_id
         session = self._sessions[session_id] = Session(session_id, name, shell, owner, folder, shared=wanted.shared)
         shell.changed.connect(lambda: self._announce_soon(session))
         session.ownership.changed.connect(lambda: self._announce_soon(session))
         shell.terminal.exited.connect(lambda _: self._drop_old())
         self._announce(session)
         return session
+
+    def rename(self, session: Session, name: str) -> None:
+        """Give the session that name. An empty one gives it its shell's again."""
+        session.name = _printable(name).strip() or Path(session.shell.program).stem
+        self._announce(session)
 
     async def destroy(self, session: Session) -> None:
         session.shell.terminal.exited.connect(lambda _: self._remove(session))  # also if the caller stops waiting
@@ -93,7 +118,7 @@ class Sessions:
     def _remove(self, session: Session) -> None:
         if self._sessions.pop(session.id, None):
             del self._announced[session.id]
-            self._publish(SessionRemoved(session_id=session.id))
+            self._publish(SessionRemoved(workspace_id=self._workspace_ids.pop(session.id), session_id=session.id))
 
     def _announce_soon(self, session: Session) -> None:
         if session.id not in self._announcing:
@@ -102,9 +127,13 @@ class Sessions:
 
     def _announce(self, session: Session) -> None:
         self._announcing.discard(session.id)
-        if session.id in self._sessions and (record := session.describe()) != self._announced.get(session.id):
+        if session.id in self._sessions and (record := self.record_of(session)) != self._announced.get(session.id):
             self._announced[session.id] = record
-            self._publish(SessionChanged(session=record))
+            self._publish(SessionChanged(workspace_id=record.workspace_id, session=record))
+
+
+def _printable(name: str) -> str:
+    return "".join(filter(str.isprintable, name))
 
 
 def resolve(path: str | None, surroundings: Surroundings) -> Path:

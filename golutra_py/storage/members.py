@@ -33,6 +33,7 @@ class StoredMember(BaseModel, frozen=True):
     gauges: Json[StoredGauges]
     worktree: str | None
     subfolder: str  # the workspace's place in its repository
+    asleep: bool = False
     reviewed: str | None = None  # the snapshot that the user last marked as reviewed
 
     @property

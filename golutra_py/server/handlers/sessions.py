@@ -1,6 +1,6 @@
 """The window's requests about shell sessions."""
 
-from golutra_py.protocol.sessions import DestroySession, ListSessions, OpenSession, ShellSession
+from golutra_py.protocol.sessions import DestroySession, ListSessions, OpenSession, RenameSession, ShellSession
 from golutra_py.protocol.tools import SpawnArguments, Surroundings
 from golutra_py.server.dispatch import handles
 from golutra_py.server.engine import Engine
@@ -16,7 +16,13 @@ def list_sessions(engine: Engine, request: ListSessions) -> list[ShellSession]:
 async def open_session(engine: Engine, request: OpenSession) -> ShellSession:
     user = Agent(engine.settings.user_name(), is_user=True)
     surroundings = Surroundings(cwd=request.cwd, env=await engine.environments.complete(request.env))
-    return engine.sessions.spawn(user, SpawnArguments(shell=request.shell, name=request.name), surroundings).describe()
+    session = engine.sessions.spawn(user, SpawnArguments(shell=request.shell, name=request.name), surroundings)
+    return engine.sessions.record_of(session)
+
+
+@handles
+def rename_session(engine: Engine, request: RenameSession) -> None:
+    engine.sessions.rename(engine.sessions.get(request.session_id), request.name)
 
 
 @handles
