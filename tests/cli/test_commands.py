@@ -29,7 +29,8 @@ def test_a_plain_command_imports_no_qt_no_server_and_no_mcp():
 
 def test_json_and_workspace_stand_anywhere(world):
     world.until_status("sh", "online")
-    expected = [{"name": "sh", "cli": "shell", "status": "online", "detail": "", "model": None, "branch": None}]
+    unset = {"detail": "", "model": None, "branch": None, "asleep": False}
+    expected = [{"name": "sh", "cli": "shell", "status": "online", **unset}]
     assert json.loads(world.run("member", "--json", "list").stdout) == expected
     assert json.loads(world.run("member", "list", "--workspace", world.home, "--json").stdout) == []
 

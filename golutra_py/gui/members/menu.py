@@ -26,7 +26,7 @@ class MemberCommands(QObject):
         self._mirror = mirror
         self._window = window
 
-    def control(self, member: Member, action: Literal["start", "restart", "stop", "interrupt"]) -> None:
+    def control(self, member: Member, action: Literal["start", "restart", "stop", "sleep", "interrupt"]) -> None:
         self._mirror.request(ControlMember(member_id=member.id, action=action))
 
     def show_dialog(self, member: Member | None = None) -> None:
@@ -65,6 +65,8 @@ class MemberCommands(QObject):
             menu.addAction(icon("play"), self.tr("Start"), lambda: self.control(member, "start"))
         if member.cli != SHELL:
             menu.addAction(icon("restart"), self.tr("Restart without memory…"), lambda: self._restart_fresh(member))
+        if member.running and member.cli != SHELL:
+            menu.addAction(icon("moon"), self.tr("Sleep until the next message"), lambda: self.control(member, "sleep"))
         if member.running:
             menu.addAction(icon("stop"), self.tr("Stop member"), lambda: self.control(member, "stop"))
 

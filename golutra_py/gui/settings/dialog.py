@@ -56,6 +56,8 @@ class SettingsDialog(FormDialog):
         self.font_size = _number(SMALLEST_FONT_PX, LARGEST_FONT_PX, preferences.get("terminal_font_size", UI_PX))
         self.budget = _number(1, 1000, settings.handoff_budget)
         self.scrollback = _number(2_000, 200_000, settings.scrollback_lines)
+        self.sleep = _number(0, 10_000, settings.sleep_after_minutes)
+        self.sleep.setSpecialValueText(self.tr("Never"))
         self.notifications = CheckBox(
             self.tr("Notify me of replies and questions while the window is not in front"),
             preferences.get("notifications", True),
@@ -77,12 +79,13 @@ class SettingsDialog(FormDialog):
                 row(
                     field(self.tr("Text font"), self.ui_font),
                     field(self.tr("Code and terminal font"), self.mono_font),
+                    field(self.tr("Terminal font size"), self.font_size),
                     even=True,
                 ),
                 row(
-                    field(self.tr("Terminal font size"), self.font_size),
                     field(self.tr("Scrollback lines"), self.scrollback),
                     field(self.tr("Hand-offs before a pause"), self.budget),
+                    field(self.tr("Idle minutes before sleep"), self.sleep),
                     even=True,
                 ),
                 4,
@@ -113,6 +116,7 @@ class SettingsDialog(FormDialog):
             default_shell=self.shell.text().strip(),
             handoff_budget=self.budget.value(),
             scrollback_lines=self.scrollback.value(),
+            sleep_after_minutes=self.sleep.value(),
         )
         fonts = {"ui_font": self.ui_font.value, "mono_font": self.mono_font.value}
         fonts_changed = any(preferences.get(name, "") != family for name, family in fonts.items())

@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QMenu, QWidget
 from golutra_py.gui.appearance.icons import icon
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.basics import copy_text
-from golutra_py.gui.widgets.dialogs import confirm
+from golutra_py.gui.widgets.dialogs import ask_name, confirm
 from golutra_py.protocol.records import Member
-from golutra_py.protocol.sessions import DestroySession, OpenSession, ShellSession
+from golutra_py.protocol.sessions import DestroySession, OpenSession, RenameSession, ShellSession
 
 
 class SessionCommands(QObject):
@@ -35,10 +35,18 @@ class SessionCommands(QObject):
     def menu(self, session: ShellSession) -> QMenu:
         menu = QMenu(self._window)
         menu.addAction(icon("terminal"), self.tr("Open terminal"), lambda: self.terminal_requested.emit(session))
+        menu.addAction(icon("edit"), self.tr("Rename…"), lambda: self.rename(session))
         menu.addAction(icon("copy"), self.tr("Copy the path of its log"), lambda: copy_text(session.log))
         menu.addSeparator()
         menu.addAction(icon("trash"), self.tr("End session…"), lambda: self._destroy(session))
         return menu
+
+    def rename(self, session: ShellSession) -> None:
+        async def rename(name: str) -> None:
+            await self._mirror.call(RenameSession(session_id=session.id, name=name))
+
+        title = self.tr("Rename {name}").format(name=session.name)
+        ask_name(self._mirror, self._window, title, session.name, self.tr("Rename"), rename)
 
     def _destroy(self, session: ShellSession) -> None:
         confirm(
