@@ -1,87 +1,94 @@
-"""`cat` of a large file through a terminal, beside tmux and stock pyte, and what a flood costs a neighbour."""
+"""`cat` of a large file through the engine's `exec_command` beside tmux, and what a flood costs a neighbour.
+
+Both get the same bytes and the same script, in a new bash at the same size and with the same scrollback.
+The engine is timed from the request to its result, and tmux only from the script's first line to its last.
+"""
 
 import asyncio
 import os
-import random
 import shutil
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
-from pathlib import Path
+from typing import NamedTuple
 
-import pyte
+import psutil
 
 from golutra_py.terminal.terminal import Terminal
+from tests.benchmarks.bench_shells import Tools
+from tests.rig.world import World, wait_for
+from tests.terminal.samples import sample
 
 ROWS, COLS, SCROLLBACK = 40, 120, 10_000
-FILE_BYTES = 20_000_000
-PYTE_BYTES = 200_000
-RUNS = 3
+RUNS = 5
 ENV = {"PATH": os.environ["PATH"], "LANG": "C.UTF-8"}
-WORDS = "the build of module passed warning error compiling src/main.py 1024 ok linking test_case in 0.3s".split()  # noqa: SIM905
+MEGABYTES = {"plain": 20, "colour": 20, "progress": 20, "chinese": 10, "binary": 2}
+TARGETS = {"plain": 0.8, "colour": 0.5, "progress": 0.4}
+
+# A terminal answers the query only after it has parsed everything before it. ST ends a string that binary left open.
+SCRIPT = r"""
+stty -echo -icanon; start=$EPOCHREALTIME
+cat "$1"; printf '\033\\\033[5n'; read -rd n
+echo "$start $EPOCHREALTIME" > "$1.time"; stty sane
+"""
 
 
-def words(rng, most=30):
-    return rng.choices(WORDS, k=rng.randrange(most))
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
 
 
-LINES = {
-    "plain": lambda rng: " ".join(words(rng)),
-    "coloured": lambda rng: " ".join(f"\x1b[{rng.randrange(31, 38)}m{word}\x1b[0m" for word in words(rng)),
-    "CJK": lambda rng: " ".join(rng.choice([word, "编译完成", "✓", "🚀"]) for word in words(rng)),
-    "tabs": lambda rng: "\t" * rng.randrange(4) + " ".join(words(rng, 16)),
-    "progress": lambda rng: "".join(f"\r\x1b[2K{step}% {' '.join(words(rng, 12))}" for step in (0, 50, 100)),
-}
-TARGETS = {"plain": 0.5, "coloured": 0.25}
+def cpu_seconds(process):
+    return sum(process.cpu_times()[:2])
 
 
-def sample(kind, size):
-    """About `size` bytes in lines of mixed lengths, some of which wrap."""
-    rng = random.Random(1)
-    text = "".join(LINES[kind](rng) + "\n" for _ in range(5000)).encode()
-    return (text * (size // len(text) + 1))[:size].rpartition(b"\n")[0] + b"\n"
+def through_engine(world, tools, path):
+    engine = world.engine_process()
+    session = tools.call("spawn_session", shell="bash", rows=ROWS, cols=COLS)
+    tools.call("exec_command", command="true", **session)
+    cpu, start = cpu_seconds(engine), time.perf_counter()
+    result = tools.call("exec_command", command=f"bash ~/script ~/{path.name}", wait_for_seconds=120, **session)
+    cost = Cost(time.perf_counter() - start, cpu_seconds(engine) - cpu)
+    assert result["exit_code"] == 0, result
+    if path.name in ("plain", "colour", "progress", "chinese"):
+        assert result["next_line"] == path.read_bytes().count(b"\n"), "The transcript lacks lines."
+    tools.call("destroy_session", **session)
+    return cost
 
 
-def timed_cat(path):
-    """Both terminals answer the final query only after they have parsed everything before it."""
-    script = """
-        stty -echo -icanon; start=$EPOCHREALTIME
-        cat "$1"; printf '\\033[5n'; read -rn4
-        echo "$start $EPOCHREALTIME" > "$1.time"
-    """
-    return ["bash", "-c", script, "bash", str(path)]
+def through_tmux(world, path):
+    def tmux(*arguments):
+        command = ["tmux", "-u", "-S", world.home / "tmux.socket", "-f", world.home / "tmux.conf", *arguments]
+        return subprocess.run(command, env=ENV, check=True, capture_output=True, text=True).stdout
+
+    times = path.with_suffix(".time")
+    times.unlink(missing_ok=True)
+    server = psutil.Process(int(tmux("new", "-dPF", "#{pid}", "-x", str(COLS), "-y", str(ROWS), "bash --norc")))
+    try:
+        tmux("send-keys", f"bash {world.home}/script {path}", "Enter")
+        start, end = map(float, wait_for(lambda: times.exists() and times.read_text().split(), "tmux", 120))
+        return Cost(end - start, cpu_seconds(server))
+    finally:
+        tmux("kill-server")
+        (world.home / "tmux.socket").unlink(missing_ok=True)
 
 
-def speed(path):
-    start, end = map(float, Path(f"{path}.time").read_text().split())
-    Path(f"{path}.time").unlink()
-    return path.stat().st_size / (end - start) / 1e6
-
-
-async def ours(path):
-    terminal = Terminal(ROWS, COLS, SCROLLBACK)
-    terminal.spawn(timed_cat(path), cwd=str(path.parent), env=ENV)
-    await terminal.wait()
-    return speed(path)
-
-
-def tmux(path):
-    config = path.with_name("tmux.conf")
-    config.write_text(f"set -g history-limit {SCROLLBACK}\nset -g status off\n")
-    command = ["tmux", "-u", "-S", str(path.with_name("tmux.socket")), "-f", str(config)]
-    subprocess.run([*command, "new", "-d", "-x", str(COLS), "-y", str(ROWS), *timed_cat(path)], env=ENV, check=True)
-    while subprocess.run([*command, "has-session"], env=ENV, capture_output=True).returncode == 0:
-        time.sleep(0.25)
-    return speed(path)
-
-
-def stock_pyte(data):
-    """Parsing alone, with no PTY."""
-    stream = pyte.ByteStream(pyte.HistoryScreen(COLS, ROWS, history=SCROLLBACK))
-    start = time.perf_counter()
-    stream.feed(data.replace(b"\n", b"\r\n"))
-    return len(data) / (time.perf_counter() - start) / 1e6
+def compare(world, tools, kind):
+    path, size = world.home / kind, MEGABYTES[kind]
+    runs = []
+    for seed in range(RUNS):  # in turn, so that both meet the same load
+        path.write_bytes(sample(kind, size * 10**6, seed))
+        runs.append((through_engine(world, tools, path), through_tmux(world, path)))
+    speeds = [statistics.median(size / cost.seconds for cost in costs) for costs in zip(*runs, strict=True)]
+    shares = [peer.seconds / own.seconds for own, peer in runs]
+    by_cpu = statistics.median(peer.cpu_seconds / own.cpu_seconds for own, peer in runs)
+    print(
+        f"{kind:10}{size:4}{speeds[0]:12.1f}{speeds[1]:8.1f}{statistics.median(shares):9.2f}"
+        f"{min(shares):8.2f} to {max(shares):.2f}{TARGETS.get(kind, ''):>8}{by_cpu:13.2f}",
+        flush=True,
+    )
 
 
 async def echo_p95(folder):
@@ -113,22 +120,23 @@ async def beside_a_flood(folder):
     print(f"Ctrl+C to the end of `yes`: {(time.perf_counter() - start) * 1000:.0f} ms (target 200)")
 
 
-async def main():
+def main():
     if not shutil.which("tmux"):
         raise SystemExit("This benchmark needs tmux as its peer.")
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, World(folder, agents=False) as world:
+        del world.env["GOLUTRA_TERMINAL_TRACE"]
+        (world.home / "script").write_text(SCRIPT)
+        (world.home / "tmux.conf").write_text(f"set -g history-limit {SCROLLBACK}\nset -g status off\n")
+        tools = Tools(world.address())
+        print(f"cat through exec_command at {COLS}x{ROWS}, in MB/s: the median of {RUNS} runs, each with new input")
+        print(
+            f"{'':10}{'MB':>4}{'golutra-py':>12}{'tmux':>8}{'of tmux':>9}{'spread':>16}{'target':>8}{'by CPU time':>13}"
+        )
+        for kind in sys.argv[1:] or MEGABYTES:
+            compare(world, tools, kind)
         os.environ["GOLUTRA_HOME"] = folder
-        print(f"cat of {FILE_BYTES // 10**6} MB at {COLS}x{ROWS}, MB/s, median of {RUNS}")
-        print(f"{'':10}{'golutra-py':>12}{'tmux':>8}{'pyte':>8}{'of tmux':>10}{'target':>8}")
-        for kind in LINES:
-            path = Path(folder, kind)
-            path.write_bytes(sample(kind, FILE_BYTES))
-            runs = [(await ours(path), tmux(path)) for _ in range(RUNS)]
-            own, peer = map(statistics.median, zip(*runs, strict=True))
-            stock = stock_pyte(sample(kind, PYTE_BYTES))
-            print(f"{kind:10}{own:12.1f}{peer:8.1f}{stock:8.2f}{own / peer:10.2f}{TARGETS.get(kind, ''):>8}")
-        await beside_a_flood(folder)
+        asyncio.run(beside_a_flood(folder))
 
 
 if __name__ == "__main__":
-    asyncio.run(main())
+    main()

@@ -11,7 +11,8 @@ from pathlib import Path
 import psutil
 
 from golutra_py.terminal.terminal import Terminal
-from tests.benchmarks.bench_terminal import COLS, ENV, ROWS, SCROLLBACK, sample
+from tests.benchmarks.bench_terminal import COLS, ENV, ROWS, SCROLLBACK
+from tests.terminal.samples import sample
 
 SESSIONS = 50
 IDLE_SECONDS = 5
@@ -85,7 +86,7 @@ async def main():
         os.environ["GOLUTRA_HOME"] = folder
         plain, coloured = Path(folder, "plain"), Path(folder, "coloured")
         plain.write_bytes(sample("plain", 2_000_000))
-        coloured.write_bytes(sample("coloured", 2_500_000))
+        coloured.write_bytes(sample("colour", 2_500_000))
         await long_output(plain)
         await full_sessions(coloured)
         full_tmux_sessions(coloured)
