@@ -1,20 +1,52 @@
 """Turns stretches of a terminal's output into the lines that a person would see."""
 
 from collections.abc import Callable
+from itertools import repeat
 from math import inf
 
+from golutra_py.protocol.lines import Style
 from golutra_py.protocol.tools import MAX_RESULT_CHARS
 from golutra_py.terminal.commands import Commands
 from golutra_py.terminal.parser import Parser
+from golutra_py.terminal.passages import Passage
+from golutra_py.terminal.row import Row
 from golutra_py.terminal.screen import Screen
+from golutra_py.terminal.scrollback import TextRow
 
 Sink = Callable[[list[str]], None]
 
 # A noncharacter stands in for a tab, which the screen would turn into blanks: a Makefile must stay a Makefile.
 _TAB = "\ufdd0"
-_RESET, _CLEAR, _CLEAR_SCROLLBACK = "c", "2J", "3J"
-_LOSSES = {_CLEAR, _CLEAR_SCROLLBACK, "?47h", "?1047h", "?1049h"}
-_ROWS_PER_FEED = 1_000_000
+_RESET, _CLEAR = "c", "2J"
+_LOSSES = {_CLEAR, "?47h", "?1047h", "?1049h"}
+
+
+class _TextScreen(Screen):
+    """Has no colours and no scrollback. What scrolls off waits in `gone`, where a line may also be one long row."""
+
+    def __init__(self, columns: int, lines: int) -> None:
+        super().__init__(columns, lines, scrollback=0)
+        self.gone: list[TextRow] = []
+
+    def shown(self) -> list[TextRow]:
+        return [(row.text().replace(_TAB, "\t"), row.wrapped) for row in self.buffer]
+
+    def set_style(self, parameters: str) -> None:
+        pass
+
+    def horizontal_tab(self) -> None:
+        self.draw(_TAB)
+
+    def jump(self, passage: Passage) -> None:
+        """Lets go at once of the lines that cannot be on the screen."""
+        for part in passage.split(self.lines - 1, self.columns):
+            super().jump(part)
+
+    def _archive(self, row: Row) -> None:
+        self.gone.append(("".join(row.chars).replace(_TAB, "\t"), row.wrapped))
+
+    def _archive_passage(self, passage: Passage, style: Style) -> None:
+        self.gone += zip(passage.lines, repeat(False))
 
 
 class _Commands(Commands):
@@ -58,10 +90,10 @@ class Recorder:
         """`on_answer` hears of each query that the real terminal answers, in order with `on_osc`."""
         self._real = real
         self._on_clear = on_clear
-        self._screen = screen = Screen(real.columns, real.lines, _ROWS_PER_FEED)
+        self._screen = screen = _TextScreen(real.columns, real.lines)
         self._parser = Parser(screen, _Commands(screen, on_answer, on_osc, self._before_loss))
         self._sink: Sink | None = None
-        self._origin: float = 0  # blank rows above this line are not output
+        self._rows_above: float = 0  # so many of the next rows are not output if they are blank
         self._unfinished = ""  # the start of a wrapped line
         self._skip = 0
 
@@ -75,7 +107,7 @@ class Recorder:
 
     def feed(self, data: bytes) -> None:
         self._screen.resize(self._real.lines, self._real.columns)
-        self._parser.feed(data.replace(b"\t", _TAB.encode()))
+        self._parser.feed(data)
         self._collect()
 
     def start(self, sink: Sink, *, trim: bool = False, skip: int = 0) -> None:
@@ -84,13 +116,15 @@ class Recorder:
         screen = self._screen
         x, y = screen.cursor.x, screen.cursor.y
         screen.reset()
+        screen.gone.clear()
         screen.cursor.x, screen.cursor.y = x, y  # where the real terminal has it
         self._sink, self._skip = sink, skip
-        self._origin = inf if trim else screen.top_line + y
+        self._rows_above = inf if trim else y
 
     def stop(self, *, before_cursor: bool = False) -> None:
         """`before_cursor` leaves out the line that the cursor is on, such as a prompt."""
         if self._sink:
+            self._screen.catch_up()
             self._collect()
             lines, finished = self.pending()
             if lines and not self.full_screen:
@@ -102,13 +136,14 @@ class Recorder:
         if not self._sink:
             return [], 0
         screen = self._screen
-        rows = screen.read_text(screen.top_line, screen.top_line + screen.lines)
-        above = 0 if screen.alternate else screen.cursor.y
+        shown = screen.shown()  # first, since a look at the screen may scroll rows off
+        rows = shown if screen.alternate else screen.gone + shown
+        above = 0 if screen.alternate else len(screen.gone) + screen.cursor.y
         while len(rows) > above and not rows[-1][0]:
             rows.pop()
         if screen.alternate:
-            return [text.replace(_TAB, "\t") for text, _ in rows], 0
-        rows, blank = self._from_origin(rows, screen.top_line)
+            return [text for text, _ in rows], 0
+        rows, blank = self._from_origin(rows)
         above = max(above - blank, 0)
         finished, unfinished = _join(rows[:above], self._unfinished)
         rest, unfinished = _join(rows[above:], unfinished)
@@ -116,45 +151,41 @@ class Recorder:
         return lines[self._skip :], max(len(finished) - self._skip, 0)
 
     def _collect(self) -> None:
-        screen = self._screen
-        if screen.first_line == screen.top_line:
-            return
-        if self._sink:
-            rows, _ = self._from_origin(screen.read_text(screen.first_line, screen.top_line), screen.first_line)
-            if rows:
-                self._origin = 0
+        gone, self._screen.gone = self._screen.gone, []
+        if gone and self._sink:
+            rows, blank = self._from_origin(gone)
+            self._rows_above = 0 if rows else self._rows_above - blank
             lines, self._unfinished = _join(rows, self._unfinished)
             self._sink(lines[self._skip :])
             self._skip = max(self._skip - len(lines), 0)
-        screen.scrollback.clear()
 
-    def _from_origin(self, rows: list[tuple[str, bool]], number: int) -> tuple[list[tuple[str, bool]], int]:
+    def _from_origin(self, rows: list[TextRow]) -> tuple[list[TextRow], int]:
+        """The rows from where the output starts, and how many stood before them."""
         blank = 0
-        while blank < len(rows) and number + blank < self._origin and not rows[blank][0].strip():
+        while blank < min(len(rows), self._rows_above) and not rows[blank][0].strip(" "):
             blank += 1
         rows = rows[blank:]
-        if rows and self._origin == inf:
-            rows[0] = rows[0][0].lstrip(), rows[0][1]
+        if rows and self._rows_above == inf:
+            rows[0] = rows[0][0].lstrip(" "), rows[0][1]
         return rows, blank
 
     def _before_loss(self, sequence: str) -> None:
-        if sequence == _CLEAR_SCROLLBACK:
-            self._collect()
-        elif self._sink:
-            self.start(self._sink, trim=self._origin == inf)
+        self._collect()
+        if self._sink:
+            self.start(self._sink, trim=self._rows_above == inf)
             if sequence in (_CLEAR, _RESET):
                 self._on_clear()
 
 
-def _join(rows: list[tuple[str, bool]], line: str) -> tuple[list[str], str]:
+def _join(rows: list[TextRow], line: str) -> tuple[list[str], str]:
     """Whole lines, and the start of the next. A line is broken where it would no longer fit in a result."""
     lines = []
     for text, wrapped in rows:
-        line += text.replace(_TAB, "\t")
-        if len(line) > MAX_RESULT_CHARS:
+        line += text
+        while len(line) > MAX_RESULT_CHARS:
             lines.append(line[:MAX_RESULT_CHARS])
             line = line[MAX_RESULT_CHARS:]
         if not wrapped:
-            lines.append(line)
+            lines.append(line.rstrip(" "))
             line = ""
     return lines, line

@@ -1,8 +1,6 @@
 """A shell's output as numbered lines of plain text, and the commands that it came from."""
 
-from collections import deque
 from dataclasses import dataclass, field
-from itertools import islice
 
 from golutra_py.protocol.tools import MAX_RESULT_CHARS
 
@@ -16,7 +14,7 @@ class OutputLines:
     def __init__(self, max_lines: int) -> None:
         self.end = 0
         self._max_lines = max_lines
-        self._lines: deque[str] = deque()
+        self._lines: list[str] = []
         self._chars = 0
 
     @property
@@ -24,15 +22,20 @@ class OutputLines:
         return self.end - len(self._lines)
 
     def extend(self, lines: list[str]) -> None:
-        self._lines.extend(lines)
+        self._lines += lines
         self.end += len(lines)
         self._chars += sum(map(len, lines))
-        while len(self._lines) > self._max_lines or self._chars > MAX_CHARS:
-            self._chars -= len(self._lines.popleft())
+        if (excess := len(self._lines) - self._max_lines) > 0:
+            self._chars -= sum(map(len, self._lines[:excess]))
+            del self._lines[:excess]
+        excess = 0
+        while self._chars > MAX_CHARS:
+            self._chars -= len(self._lines[excess])
+            excess += 1
+        del self._lines[:excess]
 
     def read(self, start: int, end: int) -> list[str]:
-        newest_first = islice(reversed(self._lines), max(self.end - end, 0), max(self.end - start, 0))
-        return list(newest_first)[::-1]
+        return self._lines[max(start - self.first, 0) : max(end - self.first, 0)]
 
 
 @dataclass(eq=False)

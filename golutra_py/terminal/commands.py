@@ -27,7 +27,7 @@ _CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 CONTROLS: dict[str, Callable[[Screen], None]] = {
     "\x07": Screen.bell,
     "\b": Screen.backspace,
-    "\t": Screen.tab,
+    "\t": lambda screen: screen.horizontal_tab(),
     "\n": Screen.linefeed,
     "\v": Screen.linefeed,
     "\f": Screen.linefeed,

@@ -1,6 +1,7 @@
 """pyte's screen on rows that are cheap to write and to move: drawing, erasing, scrolling and the cursor."""
 
 import re
+from bisect import bisect_right
 
 import pyte
 from pyte import modes
@@ -13,8 +14,7 @@ from golutra_py.terminal.styles import PLAIN, apply_sgr, background
 
 REVERSE_WRAP = 45 << 5  # pyte keeps private modes shifted
 
-# Latin, box drawing and braille are narrow and never join, so they are drawn a run at a time.
-_NARROW_OR_OTHER = re.compile(r"([ -~\xa0-\u02ff\u0391-\u0482\u2010-\u2027\u2500-\u259f\u2800-\u28ff]+)|(.)", re.S)
+_NOT_NARROW = re.compile(f"[^{widths.NARROW}]")
 
 
 class Grid(pyte.Screen):
@@ -62,24 +62,28 @@ class Grid(pyte.Screen):
     def draw(self, data: str) -> None:
         if self.translation:
             data = data.translate(self.translation)
-        if data.isascii():
-            cursor = self.cursor
-            end = cursor.x + len(data)
-            if end <= self.columns and modes.IRM not in self.mode:
-                self.buffer[cursor.y].write(cursor.x, data, self.style)
-                cursor.x = self._drawn_to = end
-            else:
-                self._draw_narrow(data)
-            return
-        for narrow, other in _NARROW_OR_OTHER.findall(data):
-            if narrow:
-                self._draw_narrow(narrow)
-            elif not self._join(other):
-                cells = widths.width(other)
-                if cells == 1:
-                    self._draw_narrow(other)
-                elif cells == 2:
-                    self._draw_wide(other, self.style)
+        start = 0
+        if not data.isascii():
+            for other in _NOT_NARROW.finditer(data):
+                if not widths.is_narrow(other[0]):
+                    self._draw_narrow(data[start : other.start()])
+                    self._draw_other(other[0])
+                    start = other.end()
+        cursor = self.cursor
+        end = cursor.x + len(data)
+        if not start and data and end <= self.columns and modes.IRM not in self.mode:
+            self.buffer[cursor.y].write(cursor.x, data, self.style)
+            cursor.x = self._drawn_to = end
+        else:
+            self._draw_narrow(data[start:])
+
+    def _draw_other(self, char: str) -> None:
+        if not self._join(char):
+            cells = widths.width(char)
+            if cells == 1:
+                self._draw_narrow(char)
+            elif cells == 2:
+                self._draw_wide(char, self.style)
 
     def _draw_narrow(self, text: str) -> None:
         cursor = self.cursor
@@ -321,6 +325,9 @@ class Grid(pyte.Screen):
         self.cursor.y += count or 1
         self.ensure_vbounds()
 
+    def carriage_return(self) -> None:
+        self.cursor.x = self._drawn_to = 0
+
     def backspace(self) -> None:
         cursor = self.cursor
         if REVERSE_WRAP not in self.mode or modes.DECAWM not in self.mode:
@@ -330,10 +337,15 @@ class Grid(pyte.Screen):
         else:
             cursor.x, cursor.y = self.columns - 1, (cursor.y - 1) % self.lines
 
+    def horizontal_tab(self) -> None:
+        """The tab character."""
+        self.tab()
+
     def tab(self, count: int = 1) -> None:
         if self.cursor.x < self.columns:
-            stops = sorted(stop for stop in self.tabstops if self.cursor.x < stop < self.columns)
-            self.cursor.x = stops[max(count, 1) - 1] if max(count, 1) <= len(stops) else self.columns - 1
+            stops = sorted(self.tabstops)
+            index = bisect_right(stops, self.cursor.x) + max(count, 1) - 1
+            self.cursor.x = min(stops[index], self.columns - 1) if index < len(stops) else self.columns - 1
 
     def tab_back(self, count: int) -> None:
         x = self._leave_pending_wrap()

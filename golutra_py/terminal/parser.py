@@ -8,39 +8,41 @@ import codecs
 import re
 from collections.abc import Callable
 
-from golutra_py.terminal import passages
+from golutra_py.terminal import passages, redraws
 from golutra_py.terminal.commands import CONTROLS, Commands
 from golutra_py.terminal.screen import Screen
 
 MAX_SEQUENCE = 256  # characters between ESC and the final one; a longer sequence is ignored
 MAX_STRING = 65_536  # characters in an OSC or DCS; a longer one is ignored
-_MIN_JUMP = 256  # characters; fewer are cheaper to draw than to keep as a block
+_MIN_SHORTCUT = 256  # characters; fewer are cheaper to draw than to look for a way around it
 
-_TOKEN = re.compile(
-    r"([^\x00-\x1f\x7f-\x9f]*)"
-    r"(?:\x1b\[([0-9;:]{0,64})m|\x1b\[([ -?]{0,64}[@-~])|(\r\n|[\x00-\x1f\x7f-\x9f])|\Z)"
-)
+_IGNORED = r"\x00-\x06\x10-\x1a\x1c-\x1f\x7f-\x9f"  # controls that do nothing outside a sequence
+_IGNORED_CONTROLS = re.compile(f"[{_IGNORED}]")
+_TOKEN = re.compile(r"([^\x07-\x0f\x1b]*)(?:\x1b\[([0-;]{0,64})m|\x1b\[([ -?]{0,64}[@-~])|(\r\n|.)|\Z)", re.S)
 _STRING_END = re.compile(r"[\x07\x18\x1a\x1b\x9c]")
 _STRING_KINDS = "]PX^_"
 _CANCEL = "\x18\x1a"
 
 
 class Parser:
-    def __init__(self, screen: Screen, commands: Commands, *, jump_scroll: bool = True) -> None:
+    def __init__(self, screen: Screen, commands: Commands, *, shortcuts: bool = True) -> None:
+        """Without `shortcuts` every character is drawn. The result is the same, which tests make sure of."""
         self._screen = screen
         self._commands = commands
-        self._jump_scroll = jump_scroll
+        self._shortcuts = shortcuts
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._state: Callable[[str, int], int] = self._ground
         self._collected = ""
         self._string_kind = ""
-        self._no_jump_before = 0
-        self._masked = ""
+        self._no_jump_before = self._no_skip_before = 0  # positions in the text that is being parsed
 
     def feed(self, data: bytes) -> None:
-        text = self._decoder.decode(data)
-        self._masked = ""
-        self._no_jump_before = 0 if self._jump_scroll else len(text) + 1
+        self._parse(self._decoder.decode(data), skip_frames=True)
+
+    def _parse(self, text: str, *, skip_frames: bool) -> None:
+        never = len(text) + 1
+        self._no_jump_before = 0 if self._shortcuts and len(text) >= _MIN_SHORTCUT else never
+        self._no_skip_before = self._no_jump_before if skip_frames else never
         position = 0
         while position < len(text):
             position = self._state(text, position)
@@ -49,36 +51,57 @@ class Parser:
 
     def _ground(self, text: str, position: int) -> int:
         screen = self._screen
+        if position >= self._no_jump_before and (end := self._jump(text, position)):
+            return end
+        screen.catch_up()
         draw, set_style, csi = screen.draw, screen.set_style, self._commands.csi
         for token in _TOKEN.finditer(text, position):
             printable, sgr, sequence, control = token.groups()
             if printable:
-                draw(printable)
+                draw(printable if printable.isprintable() else _IGNORED_CONTROLS.sub("", printable))
             if sgr is not None:
                 set_style(sgr)
             elif sequence:
                 csi(sequence)
             elif control == "\r\n":
-                if token.end() >= self._no_jump_before and screen.can_jump() and (end := self._jump(text, token.end())):
-                    return end
                 screen.next_line()
+                if token.end() >= self._no_jump_before and (end := self._jump(text, token.end())):
+                    return end
+            elif control == "\r":
+                screen.carriage_return()
+                if token.end() >= self._no_skip_before and (end := self._skip_frames(text, token.end())):
+                    return end
             elif control == "\x1b":
                 self._enter(self._escape)
                 return token.end()
-            elif control in CONTROLS:
+            elif control:
                 CONTROLS[control](screen)
         return len(text)
 
+    # Each shortcut returns the position after the text that it took care of, or None if it does not apply.
+
     def _jump(self, text: str, start: int) -> int | None:
-        """Skip the lines from `start` on that would scroll off again within this text."""
-        self._masked = self._masked or passages.mask_joining(text)
-        end = self._no_jump_before = passages.passage_end(self._masked, start)
-        for _ in range(self._screen.lines):
-            end = text.rfind("\n", start, end)
-            if end < start + _MIN_JUMP:
-                return None
-        self._screen.jump(text[start : end + 1])
-        return end + 1
+        screen = self._screen
+        if not screen.can_jump():
+            return None
+        passage = passages.find(text, start, screen.columns)
+        end = start + len(passage.text)
+        self._no_jump_before = max(end + 1, start + _MIN_SHORTCUT)
+        if len(passage.lines) < screen.lines or len(passage.text) < _MIN_SHORTCUT:
+            return None
+        screen.jump(passage)
+        return end
+
+    def _skip_frames(self, text: str, start: int) -> int | None:
+        self._no_skip_before = start + _MIN_SHORTCUT
+        if not self._screen.can_skip_frames():
+            return None
+        frames, end = redraws.thin_out(text, start, self._screen.columns)
+        if end < start + _MIN_SHORTCUT:
+            return None
+        self._parse(frames, skip_frames=False)
+        self._no_jump_before, self._no_skip_before = end, end + 2
+        return end
 
     def _enter(self, state: Callable[[str, int], int]) -> None:
         self._state = state

@@ -54,7 +54,8 @@ class Row:
             return
         end = x + len(text)
         if x > len(chars):
-            self.pad(x)
+            self.styles += [PLAIN] * (x - len(chars))
+            chars += " " * (x - len(chars))
         elif not self.simple:
             self._cut(x)
             self._cut(end)
@@ -139,10 +140,10 @@ class Row:
 def _split_clusters(chars: list[str], style: Style) -> list[Run]:
     runs = []
     start = 0
-    for x, char in enumerate(chars):
-        if len(char) == 1 or x < start:
+    for x in [x for x, char in enumerate(chars) if len(char) != 1]:
+        if x < start:
             continue
-        first = x - 1 if char == STUB else x
+        first = x - 1 if chars[x] == STUB else x
         cells = 2 if chars[first + 1 : first + 2] == [STUB] else 1
         if first > start:
             runs.append(Run("".join(chars[start:first]), first - start, style))

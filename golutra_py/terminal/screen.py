@@ -1,6 +1,6 @@
 """The screen that the rest of the engine reads: a grid with scrollback, modes and an alternate screen."""
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from pyte import charsets, modes
@@ -8,6 +8,7 @@ from pyte import charsets, modes
 from golutra_py.protocol.lines import Line, Style
 from golutra_py.terminal import passages
 from golutra_py.terminal.grid import REVERSE_WRAP, Grid
+from golutra_py.terminal.passages import Passage
 from golutra_py.terminal.reflow import reflow_with_cursor
 from golutra_py.terminal.row import Row
 from golutra_py.terminal.scrollback import Scrollback
@@ -62,10 +63,12 @@ class Screen(Grid):
         self.epoch = 0
         self.bells = 0
         self.default_colors = ("#e5e5e5", "#000000")
-        self._already_archived = 0
+        self._undrawn: tuple[Passage, Style] | None = None  # the latest output, and the style before it
+        self._placeholders = 0  # rows at the top that stand for nothing
         super().__init__(columns, lines)
 
     def reset(self) -> None:
+        self.catch_up()
         super().reset()
         self.scrollback.clear()
         self.epoch += 1
@@ -88,12 +91,20 @@ class Screen(Grid):
 
     # Reading
 
+    @cached_property
+    def buffer(self) -> list[Row]:  # type: ignore[override]
+        """An ordinary attribute, but for the time from `jump` to the first look at the rows."""
+        self.catch_up()
+        return self.buffer
+
     @property
     def first_line(self) -> int:
+        self.catch_up()
         return self.scrollback.first
 
     @property
     def top_line(self) -> int:
+        self.catch_up()
         return self.scrollback.end
 
     @property
@@ -111,10 +122,12 @@ class Screen(Grid):
 
     def read(self, start: int, end: int) -> list[Line]:
         """Those of the lines from `start` up to `end` that exist."""
+        self.catch_up()
         return self.scrollback.read(start, end) + [row.line() for row in self._rows(start, end)]
 
     def read_text(self, start: int, end: int) -> list[tuple[str, bool]]:
         """Like `read`, as (text, wrapped). A row that is not wrapped has no blanks at its end."""
+        self.catch_up()
         return self.scrollback.read_text(start, end) + [(row.text(), row.wrapped) for row in self._rows(start, end)]
 
     def _rows(self, start: int, end: int) -> list[Row]:
@@ -123,39 +136,70 @@ class Screen(Grid):
     # Scrollback
 
     def _scrolled_off(self, row: Row) -> None:
-        if self._already_archived:
-            self._already_archived -= 1
+        if self._placeholders:
+            self._placeholders -= 1
         elif self._primary is None:
-            self.scrollback.append(row.line())
+            self._archive(row)
 
-    def can_jump(self) -> bool:
-        """Whether whole lines that are written from here on only scroll the main screen."""
-        return (
-            self.cursor.y == self.lines - 1
-            and not (self.margins or self.translation or self.alternate)
-            and modes.DECAWM in self.mode
-            and modes.IRM not in self.mode
-            and self.tabstops == _default_tab_stops(self.columns)
-        )
+    def _archive(self, row: Row) -> None:
+        self.scrollback.append(row.line())
 
-    def jump(self, passage: str) -> None:
-        """Scroll, then send a passage straight to scrollback.
-
-        The caller must go on to draw a screenful of lines, which pushes out the rows that are archived here.
-        """
-        self.next_line()
-        for row in self.buffer[:-1]:
-            self.scrollback.append(row.line())
-        self._already_archived = self.lines - 1
-        self.scrollback.append_passage(passage, self.style, self.columns)
-        self.style = passages.style_after(passage, self.style)
-        self.buffer[-1] = self._blank_row()
+    def _archive_passage(self, passage: Passage, style: Style) -> None:
+        self.scrollback.append_passage(passage, style, self.columns)
 
     def erase_in_display(self, how: int = 0, *args: object, **kwargs: object) -> None:
         if how != 3:
             super().erase_in_display(how)
         elif not self.alternate:
             self.scrollback.clear()
+
+    # Output that need not be drawn
+
+    def can_skip_frames(self) -> bool:
+        """Whether a frame that fits in its row, here or further down, changes nothing but its own cells."""
+        if self._undrawn:
+            return True
+        if self.margins or self.translation or modes.IRM in self.mode:
+            return False
+        return not any(row.wrapped for row in self.buffer[max(self.cursor.y - 1, 0) :])
+
+    def can_jump(self) -> bool:
+        """Whether whole lines that are written from here on only fill new rows and scroll the main screen."""
+        if self._undrawn:
+            return True
+        if self.cursor.x or self.cursor.y < self.lines - 1 or self.alternate or modes.DECAWM not in self.mode:
+            return False
+        row, blank = self.buffer[-1], self._blank_row()
+        is_new = row.chars == blank.chars and row.styles == blank.styles
+        return is_new and self.tabstops == _default_tab_stops(self.columns) and self.can_skip_frames()
+
+    def jump(self, passage: Passage) -> None:
+        """Scroll everything off, and keep in its place a passage that fills the screen, without drawing it.
+
+        Only another jump may follow before `catch_up`. Reading the screen catches up by itself.
+        """
+        if self._undrawn:
+            self._archive_passage(*self._undrawn)
+        else:
+            for row in self.buffer[:-1]:
+                self._archive(row)
+            del self.buffer
+        self._undrawn = passage, self.style
+        passages.apply_styles(passage.text, self)
+
+    def catch_up(self) -> None:
+        """Draw the last screenful of the passage that `jump` kept, and send the rest of it to scrollback."""
+        if not self._undrawn:
+            return
+        (passage, style), self._undrawn = self._undrawn, None
+        gone, shown = passage.split(self.lines - 1, self.columns)
+        if gone.rows:
+            self._archive_passage(gone, style)
+        self.style = style
+        passages.apply_styles(gone.text, self)
+        self._placeholders = self.lines - 1
+        self.buffer = [Row()] * self._placeholders + [self._blank_row()]
+        passages.draw(shown.text, self)
 
     # Modes
 
@@ -288,7 +332,7 @@ class Screen(Grid):
             y += 1
         excess = min(max(len(lines) - height, 0), y)
         for line in lines[:excess]:
-            history.append(line)
+            self._archive(Row.from_line(line))
         lines = (lines[excess:] + [Line()] * height)[:height]
         return [Row.from_line(line) for line in lines], x, y - excess
 

@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from golutra_py.protocol.lines import Line, Run, Style
 from golutra_py.terminal import passages
+from golutra_py.terminal.passages import Passage
 from golutra_py.terminal.reflow import reflow
 from golutra_py.terminal.row import is_cluster
 
@@ -65,7 +66,7 @@ class _RowBlock:
         if not rows[-1][1]:
             shapes.pop()
         block = copy.copy(self)
-        block.count = passages.count_rows("".join([shape.rstrip(" ") + "\r\n" for shape in shapes]), columns)
+        block.count = passages.count_rows([shape.rstrip(" ") for shape in shapes], columns)
         unchanged = len(shapes) == len(rows) and not rows[-1][1] and max(map(len, shapes)) <= columns
         block._reflow_to = None if unchanged else columns
         return block
@@ -74,15 +75,18 @@ class _RowBlock:
 class _PassageBlock:
     """Lines that scrolled past within one read, as the program wrote them."""
 
-    def __init__(self, passage: str, style: Style, columns: int) -> None:
-        self.data = passage.encode()
+    def __init__(self, passage: Passage, style: Style, columns: int) -> None:
+        self.data = passage.text.encode()
         self._compressed = False
         self._style = style
         self._columns = columns
-        self.count = passages.count_rows(passages.to_cells(passage, columns), columns)
+        self.count = passage.rows
 
     def _passage(self) -> str:
         return (zlib.decompress(self.data) if self._compressed else self.data).decode()
+
+    def _cells(self, columns: int) -> list[str]:
+        return passages.to_cells(passages.plain_lines(self._passage()), columns)
 
     def compress(self) -> bool:
         if self._compressed:
@@ -94,12 +98,12 @@ class _PassageBlock:
         return passages.replay(self._passage(), self._style, self._columns)
 
     def texts(self) -> list[TextRow]:
-        return passages.text_rows(passages.to_cells(self._passage(), self._columns), self._columns)
+        return passages.text_rows(self._cells(self._columns), self._columns)
 
     def reflowed(self, columns: int) -> "_Block":
         block = copy.copy(self)
         block._columns = columns
-        block.count = passages.count_rows(passages.to_cells(self._passage(), columns), columns)
+        block.count = passages.count_rows(self._cells(columns), columns)
         return block
 
 
@@ -133,7 +137,7 @@ class Scrollback:
         if len(self._recent) >= (_MAX_BLOCK_ROWS if line.wrapped else _BLOCK_ROWS):
             self._pack()
 
-    def append_passage(self, passage: str, style: Style, columns: int) -> None:
+    def append_passage(self, passage: Passage, style: Style, columns: int) -> None:
         self._pack()
         block = _PassageBlock(passage, style, columns)
         self.end += block.count

@@ -45,6 +45,12 @@ _RGB, _INDEXED = 2, 5
 @lru_cache(maxsize=4096)
 def apply_sgr(style: Style, parameters: str) -> Style:
     """`parameters` holds only digits, colons and semicolons."""
+    changed = Style._make(map(_changes(parameters).get, Style._fields, style))
+    return PLAIN if changed == PLAIN else changed
+
+
+@lru_cache(maxsize=4096)
+def _changes(parameters: str) -> dict[str, Any]:
     changes: dict[str, Any] = {}
     groups = iter(parameters.split(";"))
     for group in groups:
@@ -59,8 +65,7 @@ def apply_sgr(style: Style, parameters: str) -> Style:
             changes["underline"] = details[0] if details[0] <= 5 else 1
         else:
             changes.update(_CHANGES.get(code, ()))
-    changed = style._replace(**changes)
-    return PLAIN if changed == PLAIN else changed
+    return changes
 
 
 def _color(numbers: Iterator[int]) -> Color:

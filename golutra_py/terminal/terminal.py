@@ -16,7 +16,6 @@ from golutra_py.terminal.transport import Reader, Writer
 DEFAULT_ROWS, DEFAULT_COLS = 40, 120
 MIN_ROWS, MAX_ROWS = 1, 500
 MIN_COLS, MAX_COLS = 2, 1000
-_MAX_LINES_PER_OUTPUT = 4096  # so that a listener sees each line before it leaves the scrollback
 _COMPRESS_AFTER_SECONDS = 1.0
 
 
@@ -141,20 +140,18 @@ class Terminal:
         return code
 
     def _on_read(self, data: bytes) -> None:
-        size = len(data) if data.count(b"\n") <= _MAX_LINES_PER_OUTPUT else 2 * _MAX_LINES_PER_OUTPUT
-        for start in range(0, len(data), size):
-            self.feed(data[start : start + size])
+        self.feed(data)
         self._compress_later()
 
     def _compress_later(self) -> None:
         if not self._compression:
-            self._compressed_up_to = self.screen.top_line
+            self._compressed_up_to = self.screen.scrollback.end
             self._compression = asyncio.get_running_loop().call_later(_COMPRESS_AFTER_SECONDS, self._compress)
 
     def _compress(self) -> None:
         """Shrink the scrollback a block at a time, once it has stopped growing."""
         self._compression = None
-        if self.screen.top_line != self._compressed_up_to:
+        if self.screen.scrollback.end != self._compressed_up_to:
             self._compress_later()
         elif self.screen.scrollback.compress_some():
             self._compression = asyncio.get_running_loop().call_later(0, self._compress)

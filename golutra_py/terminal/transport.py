@@ -26,11 +26,13 @@ _READS_PER_TURN = 8
 _GATHER_SECONDS = 0.004  # how long a flood is collected, since large batches are far cheaper to parse
 _BATCH_SECONDS = 0.008  # what parsing one batch may cost; every other session waits that long
 _REST_SECONDS = 0.0005  # between batches, so that a key press and its echo get all the loop turns they need
+_MAX_LINES = 4096  # in one delivery, so that a listener sees each line before it leaves the scrollback
+_WHOLE_LINES_FROM = 16_384  # bytes; the screen need not draw a flood that comes in whole lines
 _MAX_FINAL_OUTPUT = 1024 * 1024  # more than a PTY holds
 
 # Text and colours cost little for their size. Any other sequence can touch the whole screen, so a batch is
 # parsed in slices from the first such one, and what the time does not allow waits for the next turn.
-_COSTLY = re.compile(rb"\x1b(?!\[[0-9;:]*+[mK])")
+_COSTLY = re.compile(rb"\x1b(?!\[[0-;]*+[mK])")
 _COSTLY_SLICE = 4096
 
 # Windows counts a thread's time in steps of 16 ms, which is more than a batch.
@@ -149,18 +151,27 @@ class Reader:
         """Deliver for one turn, and size the next batch by what this one cost. Returns the bytes delivered."""
         batch = self._batch
         delivered, spent, started = 0, 0.0, _clock()
-        costly = False
-        while batch and spent <= _BATCH_SECONDS:
-            found = _COSTLY.search(batch)
-            data = bytes(batch[: found.start() + min(_COSTLY_SLICE, self._limit)] if found else batch)
-            costly = costly or found is not None
-            del batch[: len(data)]
+        costly, was_full = False, len(batch) >= self._limit
+        end = len(batch) if len(batch) < _WHOLE_LINES_FROM else batch.rfind(b"\n") + 1 or len(batch)
+        while delivered < end and spent <= _BATCH_SECONDS:
+            size = _size_of_first_lines(batch, end - delivered)
+            if found := _COSTLY.search(batch, 0, size):
+                size, costly = min(size, found.start() + min(_COSTLY_SLICE, self._limit)), True
+            data = bytes(batch[:size])
+            del batch[:size]
             try:
                 self._deliver(data)
             except Exception:
                 _log.exception("Output could not be parsed")
             delivered, spent = delivered + len(data), _clock() - started
-        if spent > _BATCH_SECONDS or delivered >= self._limit:
+        if spent > _BATCH_SECONDS or was_full:
             affordable = int(delivered * _BATCH_SECONDS / max(spent, 1e-6))
             self._limit = max(_MIN_BATCH if costly else _MIN_TEXT_BATCH, min(affordable, 2 * self._limit, _MAX_BATCH))
         return delivered
+
+
+def _size_of_first_lines(batch: bytearray, size: int) -> int:
+    """`size`, or less if that many bytes hold too many lines for one delivery."""
+    while batch.count(b"\n", 0, size) > _MAX_LINES:
+        size = batch.rfind(b"\n", 0, size // 2) + 1 or batch.find(b"\n") + 1
+    return size

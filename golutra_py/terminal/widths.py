@@ -5,6 +5,10 @@ from functools import lru_cache
 from wcwidth import wcswidth, wcwidth
 
 MAX_CLUSTER = 32  # code points in one cell; further marks are dropped
+# Latin, Cyrillic, box drawing and braille take one cell and never join. This is the inside of a character class.
+NARROW = r" -~\xa0-\u02ff\u0391-\u0482\u2010-\u2027\u2500-\u259f\u2800-\u28ff\ufdd0\ufffd"
+# Kana, ideographs and Hangul syllables take two cells and never join.
+WIDE = r"\u3041-\u3096\u30a0-\u30ff\u4e00-\u9fff\uac00-\ud7a3"
 _JOINER = "\u200d"
 _EMOJI_SELECTOR = "\ufe0f"
 
@@ -32,6 +36,12 @@ def width(char: str) -> int:
 def may_join(char: str) -> bool:
     """Whether the character can share a cell with a neighbour. Text without any is laid out by width alone."""
     return width(char) == 0 or _is_flag_half(char) or _is_skin_tone(char)
+
+
+@lru_cache(maxsize=16384)
+def is_narrow(char: str) -> bool:
+    """Whether the character takes one cell of its own, whatever stands before it."""
+    return width(char) == 1 and not may_join(char) and not _is_pictograph(char)
 
 
 def joins(cluster: str, char: str) -> bool:

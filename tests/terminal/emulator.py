@@ -9,13 +9,11 @@ EVERYTHING = (0, 10**12)
 
 
 class Emulator:
-    def __init__(self, text="", *, rows=4, cols=10, scrollback=1000, jump_scroll=True):
+    def __init__(self, text="", *, rows=4, cols=10, scrollback=1000, shortcuts=True):
         self.screen = Screen(cols, rows, scrollback)
         self.replies = []
         self.markers = []
-        self.parser = Parser(
-            self.screen, Commands(self.screen, self.replies.append, self._on_osc), jump_scroll=jump_scroll
-        )
+        self.parser = Parser(self.screen, Commands(self.screen, self.replies.append, self._on_osc), shortcuts=shortcuts)
         self.feed(text)
 
     def _on_osc(self, code, payload):

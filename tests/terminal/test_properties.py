@@ -7,68 +7,59 @@ import pytest
 
 from golutra_py.terminal.screen import Screen
 from tests.terminal.emulator import Emulator
+from tests.terminal.samples import sample
+from tests.terminal.streams import SEEDS, cases, cut
 
-SEEDS = range(12)
-CASES_PER_SEED = 25
-TEXT = ["a", "word ", " ", "   ", "0123456789abc", "\t", "é", "中", "文字", "🚀", "─"]
-JOINING = ["\u0301", "\u200d", "\ufe0f", "❤", "👩", "🏽", "🇩", "🇪", "\u200b"]
-COLOURS = [f"\x1b[{sgr}m" for sgr in ("", "0", "1", "31", "44", "49", "38;5;9", "48:2::1:2:3", "4:3", "0;7")]
-PASSAGE = [*TEXT, *COLOURS, "\x1b[K", *["\r\n"] * 6]
-OTHERS = [
-    *"\r\n\b\x07\x0e\x0f\x18\x00\x7f\x9c\x1b[];?m",
-    *(f"\x1b{rest}" for rest in (*"78DEHMc\\P_", "(0", "(B", ")0", "#8", "[!p", "[4h", "[4l", "[20h", "[6n")),
-    *(f"\x1b[?{mode}{switch}" for mode in (6, 7, 45, 47, 1048, 1049) for switch in "hl"),
-    *(f"\x1b]{body}\x07" for body in ("633;A", "2;title", "8;;https://example.com", "8;;", "11;?")),
+# Each of these may be the first look at a screen that has not drawn its latest output.
+LOOKS = [
+    lambda screen: screen.first_line,
+    lambda screen: screen.top_line,
+    lambda screen: screen.display,
+    lambda screen: screen.buffer[0][0],
+    lambda screen: screen.read(0, 10**6),
+    lambda screen: screen.read_text(0, 10**6),
+    lambda screen: (screen.cursor.x, screen.cursor.y, screen.style),
+    lambda screen: screen.resize(screen.lines % 6 + 1),
+    lambda screen: screen.reset(),
 ]
-
-
-def any_piece(rng):
-    roll = rng.random()
-    if roll < 0.25:
-        numbers = ";".join(str(rng.choice([0, 1, 2, 3, 5, 99])) for _ in range(rng.randrange(3)))
-        return f"\x1b[{numbers}" + rng.choice([*"@ABCDEFGHIJKLMPSTXZ`abdegrsu", " @", " A", "'}", "'~"])
-    return rng.choice(OTHERS if roll < 0.5 else JOINING if roll < 0.65 else PASSAGE)
-
-
-def stream(rng):
-    pieces = []
-    for _ in range(rng.randrange(1, 5)):
-        pieces += [any_piece(rng).encode() for _ in range(rng.choice([0, 3, 60]))]
-        pieces += [piece.encode() for piece in rng.choices(PASSAGE, k=rng.choice([0, 250]))]
-        pieces.append(rng.randbytes(rng.choice([0, 0, 8])))
-    return b"".join(pieces)
-
-
-def cases(seed):
-    rng = random.Random(seed)
-    for _ in range(CASES_PER_SEED):
-        size = {"rows": rng.randrange(1, 7), "cols": rng.randrange(2, 22), "scrollback": rng.choice([0, 5, 90, 1000])}
-        yield rng, size, stream(rng)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_bytes_split_anywhere_give_the_same_screen(seed):
     for rng, size, data in cases(seed):
         split = Emulator(**size)
-        position = 0
-        while position < len(data):
-            step = rng.choice([1, 1, 2, 7, 60])
-            split.feed(data[position : position + step])
-            position += step
+        for piece in cut(rng, data, [1, 1, 2, 7, 60]):
+            split.feed(piece)
         assert split.state() == Emulator(data, **size).state(), (size, data)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_jump_scroll_gives_the_same_screen_and_scrollback_as_drawing(seed, monkeypatch):
-    jumps = []
-    jump = Screen.jump
-    monkeypatch.setattr(Screen, "jump", lambda screen, passage: jumps.append(jump(screen, passage)))
-    for _, size, data in cases(seed):
-        fast = Emulator(data, **size)
+def test_shortcuts_give_the_same_screen_and_scrollback_as_drawing(seed):
+    for rng, size, data in cases(seed):
+        fast, slow = Emulator(**size), Emulator(**size, shortcuts=False)
+        for piece in cut(rng, data, rng.choice([[len(data)], [3, 300, 400, 900]])):
+            fast.feed(piece)
+            slow.feed(piece)
+            if rng.random() < 0.3:
+                look = rng.choice(LOOKS)
+                assert look(fast.screen) == look(slow.screen), (size, data)
         fast.screen.scrollback.compress_some()
         fast.check()
-        assert fast.state() == Emulator(data, **size, jump_scroll=False).state(), (size, data)
-    assert jumps
+        assert fast.state() == slow.state(), (size, data)
+
+
+@pytest.mark.parametrize("kind", ["plain", "colour", "progress", "chinese"])
+def test_little_of_a_flood_is_drawn_and_nothing_is_lost(kind, monkeypatch):
+    data = sample(kind, 120_000).replace(b"\n", b"\r\n")
+    size = {"rows": 10, "cols": 120, "scrollback": 10_000}
+    slow = Emulator(data, **size, shortcuts=False)
+    drawn, draw = [], Screen.draw
+    monkeypatch.setattr(Screen, "draw", lambda screen, text: (drawn.append(text), draw(screen, text)))
+    fast = Emulator(**size)
+    for piece in cut(random.Random(0), data, [30_000]):
+        fast.feed(piece)
+    assert fast.state() == slow.state()
+    assert 0 < len("".join(drawn)) < len(data) / 10
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -19,9 +19,9 @@ def test_it_is_a_pyte_screen():
     assert screen.display[0] == "a" + " " * 9
 
 
-@pytest.mark.parametrize("jump_scroll", [True, False])
-def test_lines_keep_their_numbers_as_old_ones_are_dropped(jump_scroll):
-    screen = Emulator(numbers(3000), scrollback=500, jump_scroll=jump_scroll).screen
+@pytest.mark.parametrize("shortcuts", [True, False])
+def test_lines_keep_their_numbers_as_old_ones_are_dropped(shortcuts):
+    screen = Emulator(numbers(3000), scrollback=500, shortcuts=shortcuts).screen
     assert (screen.first_line, screen.top_line) == (2497, 2997)
     assert screen.read_text(-5, 2499) == [("2497", False), ("2498", False)]
     assert [line.text for line in screen.read(2995, 9999)] == ["2995", "2996", "2997", "2998", "2999", ""]

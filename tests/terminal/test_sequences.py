@@ -1,10 +1,12 @@
 """Each sequence on a screen of 10 columns and 4 rows. `^` stands for ESC [, and | separates rows."""
 
+import re
+
 import pytest
 
 from golutra_py import __version__
 from golutra_py.protocol.lines import Line, Run, Style
-from golutra_py.terminal import grid, widths
+from golutra_py.terminal import widths
 from tests.terminal.emulator import Emulator
 
 FULL = "a\r\nb\r\nc\r\nd"
@@ -156,10 +158,10 @@ def test_an_emoji_that_widens_in_the_last_column_wraps():
     assert run("012345678❤\ufe0f").texts[:2] == [("012345678", True), ("❤\ufe0f", False)]
 
 
-def test_characters_that_are_drawn_as_narrow_runs_are_narrow():
-    text = "".join(map(chr, range(0x3000)))
-    narrow = "".join(run for run, _ in grid._NARROW_OR_OTHER.findall(text))
-    assert {widths.width(char) for char in narrow} == {1}
+@pytest.mark.parametrize(("characters", "cells"), [(widths.NARROW, 1), (widths.WIDE, 2)])
+def test_characters_that_are_measured_in_runs_have_that_width(characters, cells):
+    text = "".join(map(chr, range(0x10000)))
+    assert {widths.width(char) for char in re.findall(f"[{characters}]", text)} == {cells}
 
 
 def test_invalid_utf8_is_replaced():
