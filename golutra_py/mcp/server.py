@@ -5,10 +5,13 @@ import json
 from collections.abc import Coroutine, Sequence
 from typing import Any
 
+import anyio
+from anyio.streams.memory import MemoryObjectSendStream
 from mcp import types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
+from mcp.shared.message import SessionMessage
 
 from golutra_py import __version__
 from golutra_py.mcp.link import EngineLink
@@ -47,10 +50,31 @@ async def _serve(name: str, tools: Sequence[Tool[Any, Any]]) -> None:
 
     server = Server(name, version=__version__, on_list_tools=list_tools, on_call_tool=call_tool)
     try:
-        async with stdio_server() as (reading, writing):
-            await server.run(reading, writing, server.create_initialization_options())
+        await _run(server)
     finally:
         await link.close()
+
+
+async def _run(server: Server[Any]) -> None:
+    """Serve stdio, and begin anew at each handshake.
+
+    The first request fixes a connection's protocol. A client that has tired of waiting for a slow start falls back
+    from the newer protocol to the handshake, which that connection would refuse.
+    """
+    async with stdio_server() as (reading, writing), writing, asyncio.TaskGroup() as connections:
+
+        def connect() -> MemoryObjectSendStream[SessionMessage | Exception]:
+            sending, receiving = anyio.create_memory_object_stream[SessionMessage | Exception]()
+            connections.create_task(server.run(receiving, writing.clone(), server.create_initialization_options()))
+            return sending
+
+        connection = connect()
+        async for received in reading:
+            if isinstance(received, SessionMessage) and getattr(received.message, "method", "") == "initialize":
+                connection.close()
+                connection = connect()
+            await connection.send(received)
+        connection.close()
 
 
 async def _with_progress(context: Context, call: Coroutine[Any, Any, bytes]) -> bytes:
