@@ -59,13 +59,8 @@ def main() -> None:
             serve_tools("team", TEAM_TOOLS)
         case [] | [_] if _names_a_folder(arguments):
             from golutra_py.gui.app.run import run
-            from golutra_py.protocol.locations import absolute_path
 
-            try:
-                folder_to_open = str(absolute_path(arguments[0])) if arguments else None
-            except FileNotFoundError as error:
-                sys.exit(f"Error: {error}")
-            sys.exit(run(folder_to_open))
+            sys.exit(run(arguments[0] if arguments else None))
         case _:
             from golutra_py.cli.commands import run_command
 
@@ -78,7 +73,12 @@ def _names_a_folder(arguments: list[str]) -> bool:
 
     from golutra_py.cli import COMMANDS
 
-    return not arguments or (arguments[0] not in COMMANDS and Path(arguments[0]).is_dir())
+    if not arguments or arguments[0] in COMMANDS:
+        return not arguments
+
+    from golutra_py.protocol.places import is_far
+
+    return is_far(arguments[0]) or Path(arguments[0]).is_dir()
 
 
 if __name__ == "__main__":

@@ -93,6 +93,7 @@ class Phrase(StrEnum):
 
     # Refusals about other machines
     BAD_HOST = "“{host}” cannot be a host. Write it as [USER@]HOST[:PORT]."
+    FAR_LIST_UNREADABLE = "The list of workspaces on other machines cannot be read. Repair or delete {file}."
     NO_SSH = "The program ssh could not be started. Is the OpenSSH client installed?"
     UNREACHABLE = "{host} cannot be reached."
     SIGN_IN_FAILED = "Signing in to {host} failed."

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 from golutra_py.gui.app.window import Window
 from golutra_py.gui.state.link import LinkState
 from golutra_py.gui.widgets.dialogs import FormDialog
+from golutra_py.protocol.places import Place
 from golutra_py.protocol.requests import MarkRead
 from golutra_py.storage.search import words_of
 
@@ -26,14 +27,26 @@ async def until(condition, timeout=60):
     return value
 
 
-async def open_window(folder, size=(1200, 760)):
-    """A window that is shown, active and connected."""
-    window = Window(str(folder) if folder else None)
+class DrivenWindow(Window):
+    """`window.chat` is short for `window.page.chat`, and so on for each part of the page on show."""
+
+    def __getattr__(self, name):
+        if "page" not in vars(self):
+            raise AttributeError(name)
+        return getattr(self.page, name)
+
+
+async def open_window(folder, size=(1200, 760), *, connected=True):
+    """A window that is shown, active and connected. `folder` may be an `ssh://` place."""
+    window = DrivenWindow(Place.parse(str(folder)) if folder else None)
     if size:
         window.resize(*size)
     window.show()
     window.activateWindow()
-    await until(lambda: window.mirror.link.state is LinkState.UP and window.mirror.clis and window.isActiveWindow())
+    await until(lambda: window.isActiveWindow() and window.machines.local.link.state is LinkState.UP)
+    if not connected:
+        return window
+    await until(lambda: window.mirror.link.state is LinkState.UP and window.mirror.clis)
     if window.mirror.workspace:
         await until(lambda: window.chat.transcript.history.loaded)
     return window

@@ -161,6 +161,22 @@ def add_going(
     actions.add("workspaces", translate("Commands", "Switch workspace…"), workspaces.show_recent, "Ctrl+Shift+O")
 
 
+def add_switching(actions: Actions, workspaces: WorkspaceCommands) -> None:
+    control = "Meta" if MAC else "Ctrl"  # macOS keeps Command+Tab for switching applications
+    actions.add(
+        "next_workspace", translate("Commands", "Next workspace"), partial(workspaces.step, 1), f"{control}+Tab"
+    )
+    actions.add(
+        "previous_workspace",
+        translate("Commands", "Previous workspace"),
+        partial(workspaces.step, -1),
+        f"{control}+Shift+Tab",
+    )
+    for number in range(1, 10):
+        text = translate("Commands", "Go to workspace {number}").format(number=number)
+        actions.add(f"workspace_number_{number}", text, partial(workspaces.open_number, number), f"Ctrl+{number}")
+
+
 def add_dialogs(
     actions: Actions, mirror: Mirror, parent: QWidget, show_settings: Callable[[], Coroutine[Any, Any, None]]
 ) -> None:
@@ -194,7 +210,7 @@ def add_dialogs(
 def add_leaving(actions: Actions, leaving: Leaving) -> None:
     actions.add("close_window", translate("Commands", "Close the window"), leaving.close, "Ctrl+W" if MAC else "")
     actions.add("quit", translate("Commands", "Quit, keep members running"), leaving.quit, "Ctrl+Q")
-    actions.add("quit_and_stop", translate("Commands", "Quit and stop members"), leaving.quit_and_stop)
+    actions.add("quit_and_stop", leaving.stop_label, leaving.quit_and_stop)
 
 
 def add_themes(actions: Actions, preferences: Preferences) -> None:

@@ -1,4 +1,4 @@
-"""One window for each user: a second launch hands its folder to the first."""
+"""One window for each user: a second launch hands its workspace to the first."""
 
 import json
 import os
@@ -7,16 +7,18 @@ from contextlib import suppress
 
 from PySide6.QtCore import QFileSystemWatcher, QLockFile, QObject, Signal
 
+from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.locations import data_dir
+from golutra_py.protocol.places import Place
 
 ANSWER_S = 5
 _POLL_MS = 30
 
 
 class Instance(QObject):
-    """Keeps to one window, by a lock and request files in the user's folder. Signals: summoned(a folder or "")."""
+    """Keeps to one window, by a lock and request files in the user's folder. Signals: summoned(Place or None)."""
 
-    summoned = Signal(str)
+    summoned = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
@@ -27,12 +29,12 @@ class Instance(QObject):
         self._watcher = QFileSystemWatcher(self)
         self._watcher.directoryChanged.connect(self._read_requests)
 
-    def hand_over(self, folder: str) -> bool:
+    def hand_over(self, place: Place | None) -> bool:
         """Return whether another window took the request. If not, this one opens, even beside one that hangs."""
         if self._lock.tryLock(0):
             return False
         request = self._folder / f"{os.getpid()}.request"
-        request.with_suffix(".new").write_text(json.dumps(folder))
+        request.with_suffix(".new").write_text(json.dumps(str(place or "")))
         request.with_suffix(".new").replace(request)
         deadline = time.monotonic() + ANSWER_S
         while request.exists():
@@ -55,7 +57,8 @@ class Instance(QObject):
 
     def _read_requests(self) -> None:
         for request in self._folder.glob("*.request"):
-            with suppress(OSError, ValueError):
+            with suppress(OSError, ValueError, RefusedError):
                 text = request.read_text()
                 request.unlink()
-                self.summoned.emit(str(json.loads(text)))
+                wanted = str(json.loads(text))
+                self.summoned.emit(Place.parse(wanted) if wanted else None)

@@ -34,6 +34,13 @@ class Leaving(QObject):
         running = any(member.running for member in self._mirror.members.values())
         return running and not self._preferences.get(_TOLD, False)
 
+    @property
+    def stop_label(self) -> str:
+        """The name of `quit_and_stop`, which stops the members of one machine only."""
+        if host := self._mirror.host:
+            return self.tr("Quit and stop members on {host}").format(host=host)
+        return self.tr("Quit and stop members")
+
     def close(self) -> None:
         """Close the window. With a tray, it waits there and goes on notifying."""
         self._tell_once(self.close_requested.emit)
@@ -67,7 +74,7 @@ class Leaving(QObject):
             "replies. You will not be told this again."
         )
         dialog = FormDialog(self._mirror, self._parent, self.tr("Your members keep running"), text)
-        extra = (button(self.tr("Quit and stop members"), stop),)
+        extra = (button(self.stop_label, stop),)
         dialog.build(action=self.tr("Keep them running"), work=acknowledge, extra=extra, width=440)
         dialog.accepted.connect(lambda: leave())
         dialog.open()

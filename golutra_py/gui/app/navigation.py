@@ -6,8 +6,7 @@ from golutra_py.gui.chat.pane import ChatPane
 from golutra_py.gui.sidebar.conversations import ConversationList
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.state.preferences import Preferences
-from golutra_py.gui.workspaces.menu import WorkspaceCommands
-from golutra_py.protocol.records import Member, Message
+from golutra_py.protocol.records import Message
 
 
 class Navigation(QObject):
@@ -17,19 +16,13 @@ class Navigation(QObject):
     """
 
     def __init__(
-        self,
-        mirror: Mirror,
-        preferences: Preferences,
-        chat: ChatPane,
-        conversations: ConversationList,
-        workspaces: WorkspaceCommands,
+        self, mirror: Mirror, preferences: Preferences, chat: ChatPane, conversations: ConversationList
     ) -> None:
         super().__init__()
         self._mirror = mirror
         self._preferences = preferences
         self._chat = chat
         self._conversations = conversations
-        self._workspaces = workspaces
         self._wanted_conversation = self._wanted_member = 0  # ids; at most one is set
         conversations.chosen.connect(self.show_conversation)
         conversations.entered.connect(chat.focus_composer)
@@ -39,7 +32,7 @@ class Navigation(QObject):
         conversation = self._mirror.conversations[conversation_id]
         self._chat.show_conversation(conversation)
         self._conversations.set_current(conversation_id)
-        self._preferences.set(f"conversation/{conversation.workspace_id}", conversation_id)
+        self._preferences.set(self._mirror.preference_key(f"conversation/{conversation.workspace_id}"), conversation_id)
 
     def enter_conversation(self, conversation_id: int) -> None:
         """Show the conversation, with the focus in its composer."""
@@ -64,20 +57,6 @@ class Navigation(QObject):
         self.enter_conversation(conversation_id)
         self._chat.composer.quote(message)
 
-    def attend_to(self, member: Member) -> None:
-        """Enter the chat with a member of any workspace."""
-        self.enter_chat_with(member.id)
-        self.switch_to(member.workspace_id)
-
-    def go_to(self, workspace_id: int, conversation_id: int) -> None:
-        self.enter_conversation(conversation_id)
-        self.switch_to(workspace_id)
-
-    def switch_to(self, workspace_id: int) -> None:
-        for workspace in self._mirror.recent:
-            if workspace.id == workspace_id and workspace != self._mirror.workspace:
-                self._workspaces.open(workspace)
-
     def _open_wanted(self) -> None:
         mirror = self._mirror
         if mirror.workspace is None:
@@ -87,6 +66,6 @@ class Navigation(QObject):
             self.show_conversation(wanted.id)
             self._chat.focus_composer()
         elif self._chat.conversation is None and mirror.conversations:
-            last = self._preferences.get(f"conversation/{mirror.workspace.id}", 0)
+            last = self._preferences.get(mirror.preference_key(f"conversation/{mirror.workspace.id}"), 0)
             self.show_conversation(last if last in mirror.conversations else min(mirror.conversations))
             self._chat.focus_composer()

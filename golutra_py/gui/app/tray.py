@@ -2,8 +2,6 @@
 
 import html
 import shutil
-from collections.abc import Callable
-from functools import partial
 
 from PySide6.QtCore import QObject, QPointF, QProcess, Qt, Signal
 from PySide6.QtGui import QIcon, QPainter
@@ -11,7 +9,8 @@ from PySide6.QtWidgets import QApplication, QMenu, QSystemTrayIcon, QWidget
 
 from golutra_py.gui.appearance.icons import icon
 from golutra_py.gui.appearance.theme import load_colors
-from golutra_py.gui.state.attention import Attention
+from golutra_py.gui.state.attention import Target
+from golutra_py.gui.state.machines import Machines
 from golutra_py.gui.state.preferences import Preferences
 from golutra_py.gui.widgets.actions import Actions
 
@@ -19,24 +18,22 @@ from golutra_py.gui.widgets.actions import Actions
 class Tray(QObject):
     """Shows who waits, and notifies. Without a tray, as on plain GNOME, notifications go through `notify-send`.
 
-    Signals: window_requested, notification_clicked(workspace id, conversation id), task_clicked(workspace id, task id).
+    Signals: window_requested, notification_clicked(Target).
     """
 
     window_requested = Signal()
-    notification_clicked = Signal(int, int)
-    task_clicked = Signal(int, int)
+    notification_clicked = Signal(object)
 
-    def __init__(self, attention: Attention, actions: Actions, preferences: Preferences, parent: QWidget) -> None:
+    def __init__(self, machines: Machines, actions: Actions, preferences: Preferences, parent: QWidget) -> None:
         super().__init__(parent)
-        self._attention = attention
+        self._machines = machines
         self._actions = actions
         self._preferences = preferences
         self._parent = parent
-        self._follow_notification: Callable[[], None] = self.window_requested.emit
+        self._target: Target | None = None  # of the latest notification
         self.icon: QSystemTrayIcon | None = None
-        attention.news.connect(self._notify_of_chat)
-        attention.task_news.connect(self._notify_of_task)
-        attention.changed.connect(self._refresh)
+        machines.news.connect(self._notify)
+        machines.waiting_changed.connect(self._refresh)
 
     def start(self) -> None:
         if not QSystemTrayIcon.isSystemTrayAvailable():
@@ -49,7 +46,7 @@ class Tray(QObject):
         self.icon = QSystemTrayIcon(self)
         self.icon.setContextMenu(menu)
         self.icon.activated.connect(self._on_activated)
-        self.icon.messageClicked.connect(lambda: self._follow_notification())
+        self.icon.messageClicked.connect(self._on_message_clicked)
         self._refresh()
         self.icon.show()
 
@@ -57,11 +54,16 @@ class Tray(QObject):
         if reason == QSystemTrayIcon.ActivationReason.Trigger:
             self.window_requested.emit()
 
+    def _on_message_clicked(self) -> None:
+        if self._target:
+            self.notification_clicked.emit(self._target)
+
     def _refresh(self) -> None:
         if self.icon is None:
             return
-        waiting = [member.name for member in self._attention.waiting.values()]
-        if count := len(self._attention.tasks.by_id):
+        attentions = self._machines.attentions()
+        waiting = [member.name for attention in attentions.values() for member in attention.waiting.values()]
+        if count := sum(len(attention.tasks.by_id) for attention in attentions.values()):
             waiting.append(self.tr("tasks ({count})").format(count=count))
         names = ", ".join(waiting)
         pixmap = icon("app", size=64).pixmap(64, 64)
@@ -74,17 +76,11 @@ class Tray(QObject):
         self.icon.setIcon(QIcon(pixmap))
         self.icon.setToolTip(self.tr("Waiting for you: {names}").format(names=names) if names else "golutra-py")
 
-    def _notify_of_chat(self, title: str, body: str, workspace_id: int, conversation_id: int) -> None:
-        self._notify(title, body, partial(self.notification_clicked.emit, workspace_id, conversation_id))
-
-    def _notify_of_task(self, title: str, body: str, workspace_id: int, task_id: int) -> None:
-        self._notify(title, body, partial(self.task_clicked.emit, workspace_id, task_id))
-
-    def _notify(self, title: str, body: str, follow: Callable[[], None]) -> None:
+    def _notify(self, title: str, body: str, target: Target) -> None:
         if QApplication.activeWindow() or not self._preferences.get("notifications", True):
             return
         QApplication.alert(self._parent)
-        self._follow_notification = follow
+        self._target = target
         if self.icon:
             # Linux desktops read the body as markup, and other systems do not.
             self.icon.showMessage(title, body.replace("<", "‹").replace(">", "›"), self._parent.windowIcon())

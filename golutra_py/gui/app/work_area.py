@@ -72,7 +72,7 @@ class WorkArea(QSplitter):
     def save(self) -> None:
         if self._workspace_id is not None and self.panel:
             state = self.panel.save_state() | {"hidden": not self.terminal_shown} if self.panel.panes else {}
-            self._preferences.set(f"terminals/{self._workspace_id}", state)
+            self._preferences.set(self._mirror.preference_key(f"terminals/{self._workspace_id}"), state)
 
     def close_terminals(self) -> None:
         if self.panel:
@@ -138,7 +138,7 @@ class WorkArea(QSplitter):
             self.save()
             self._close_strays()
             self._workspace_id = workspace_id
-            state: dict[str, Any] = self._preferences.get(f"terminals/{workspace_id}", {})
+            state: dict[str, Any] = self._preferences.get(self._mirror.preference_key(f"terminals/{workspace_id}"), {})
             if state:
                 self._show_panel().restore_state(state)
             if state.get("hidden"):

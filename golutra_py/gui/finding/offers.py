@@ -11,11 +11,12 @@ from PySide6.QtWidgets import QWidget
 from golutra_py.gui.finding.picker import Picker
 from golutra_py.gui.language.tasks import why_it_needs_you
 from golutra_py.gui.language.wording import gist, is_notice, sentence_and_detail, time_label, worded
-from golutra_py.gui.state.attention import Attention
+from golutra_py.gui.state.attention import Target
+from golutra_py.gui.state.machines import Listed, Machines
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.actions import Actions
-from golutra_py.gui.widgets.basics import short_path
 from golutra_py.gui.widgets.choices import Choice, matching
+from golutra_py.gui.widgets.marks import location_label, marks_label
 from golutra_py.protocol.mentions import said_in
 from golutra_py.protocol.records import SHELL, Conversation, Member, Message
 from golutra_py.protocol.requests import SearchMessages
@@ -38,29 +39,33 @@ class Finding(QObject):
     """Opens the picker with each kind of list, and signals what the user chose.
 
     Signals:
-        conversation_chosen(conversation id), message_chosen(Message, query), member_chosen(Member).
-        session_chosen(ShellSession), workspace_chosen(Workspace).
-        forwarded(Message, conversation id), task_chosen(workspace id, task id).
+        conversation_chosen(conversation id), message_chosen(Message, query).
+        session_chosen(ShellSession), workspace_chosen(Listed).
+        forwarded(Message, conversation id).
     """
 
     conversation_chosen = Signal(int)
     message_chosen = Signal(object, str)
-    member_chosen = Signal(object)
     session_chosen = Signal(object)
     workspace_chosen = Signal(object)
     forwarded = Signal(object, int)
-    task_chosen = Signal(int, int)
 
-    def __init__(self, mirror: Mirror, actions: Actions, attention: Attention, parent: QWidget) -> None:
+    def __init__(self, mirror: Mirror, machines: Machines, actions: Actions, parent: QWidget) -> None:
         super().__init__(parent)
         self._mirror = mirror
         self._actions = actions
-        self._attention = attention
+        self._machines = machines
         self._parent = parent
 
     @cached_property
     def picker(self) -> Picker:
-        return Picker(self._mirror, self._parent)
+        picker = Picker(self._mirror, self._parent.window())
+        self._parent.destroyed.connect(picker.deleteLater)
+        return picker
+
+    def dismiss(self) -> None:
+        if "picker" in vars(self):  # it is made when first used
+            self.picker.dismiss()
 
     def switch(self) -> None:
         async def source(query: str) -> list[Choice]:
@@ -83,21 +88,22 @@ class Finding(QObject):
         self.picker.open(self.tr("Search messages"), source, hint, query)
 
     def list_waiting(self) -> None:
-        places = {each.id: each.name for each in self._mirror.recent}
+        def task_choice(mirror: Mirror, task: Task) -> Choice:
+            run = partial(self._machines.go_to, Target(mirror.host, task.workspace_id, task_id=task.id))
+            why = gist(why_it_needs_you(task))
+            return Choice(f"#{task.id} {task.title}", run, "board", mirror.where(task.workspace_id), why)
 
-        def task_choice(task: Task) -> Choice:
-            run, why = partial(self.task_chosen.emit, task.workspace_id, task.id), gist(why_it_needs_you(task))
-            return Choice(f"#{task.id} {task.title}", run, "board", places.get(task.workspace_id, ""), why)
-
-        def choice(member: Member) -> Choice:
-            place = places.get(member.workspace_id, "")
+        def member_choice(mirror: Mirror, member: Member) -> Choice:
+            run = partial(self._machines.go_to, Target(mirror.host, member.workspace_id, member_id=member.id))
             asked = " ".join(member.question.text.split())[:_EXCERPT] if member.question else ""
             why = f"{sentence_and_detail(member.detail_code, member.detail)[0]} {asked}"
-            return Choice(member.name, partial(self.member_chosen.emit, member), member, place, why)
+            return Choice(member.name, run, member, mirror.where(member.workspace_id), why)
 
         async def source(query: str) -> list[Choice]:
-            members, tasks = self._attention.waiting.values(), self._attention.tasks.by_id.values()
-            return matching([*map(choice, members), *map(task_choice, tasks)], query)
+            everywhere = self._machines.attentions().items()
+            members = [member_choice(mirror, each) for mirror, own in everywhere for each in own.waiting.values()]
+            tasks = [task_choice(mirror, each) for mirror, own in everywhere for each in own.tasks.by_id.values()]
+            return matching(members + tasks, query)
 
         self.picker.open(self.tr("Members and tasks that need you"), source, self.tr("Nobody is waiting for you."))
 
@@ -130,19 +136,21 @@ class Finding(QObject):
                 for each in mirror.sessions.values()
                 if mirror.workspace
             ),
-            *(
-                Choice(each.name, partial(self.workspace_chosen.emit, each), "folder", short_path(each.path))
-                for each in mirror.recent
-                if not mirror.workspace or each.id != mirror.workspace.id
-            ),
+            *(self._workspace(each) for each in self._machines.recent() if each.place != mirror.place),
         ]
+
+    def _workspace(self, listed: Listed) -> Choice:
+        run = partial(self.workspace_chosen.emit, listed)
+        return Choice(listed.name, run, "folder", location_label(listed), marks_label(listed))
 
     def _action_choices(self) -> list[Choice]:
         native = QKeySequence.SequenceFormat.NativeText
         return [
             Choice(action.text(), action.trigger, "chevron-right", action.shortcut().toString(native))
             for action in self._actions
-            if action.isEnabled() and action.objectName() != "switcher"
+            if action.isEnabled()
+            and action.objectName() != "switcher"
+            and not action.objectName().startswith("workspace_number_")
         ]
 
     def _hit(self, message: Message, query: str) -> Choice:

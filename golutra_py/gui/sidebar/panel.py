@@ -6,18 +6,18 @@ from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 from golutra_py.gui.appearance.icons import IconButton, icon
 from golutra_py.gui.appearance.theme import HEADER_HEIGHT, set_role, theme
 from golutra_py.gui.sidebar.conversations import ConversationList
-from golutra_py.gui.state.attention import Attention
+from golutra_py.gui.state.machines import Machines
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.actions import Actions
 from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, button, column, label, plain_tooltip, row, short_path
 
 
 class Sidebar(QWidget):
-    def __init__(self, mirror: Mirror, actions: Actions, attention: Attention, conversations: ConversationList) -> None:
+    def __init__(self, mirror: Mirror, machines: Machines, actions: Actions, conversations: ConversationList) -> None:
         super().__init__()
         self._mirror = mirror
         self._actions = actions
-        self._attention = attention
+        self._machines = machines
         self.conversations = conversations
         set_role(self, "sidebar")
         self.setMinimumWidth(180)
@@ -27,8 +27,12 @@ class Sidebar(QWidget):
         self._chevron = QLabel()
         self.menu_button = button("", lambda: actions["workspace_menu"].trigger(), "row")
         self.menu_button.setAccessibleName(self.tr("Workspace menu"))
-        self.menu_button.setFixedHeight(32)
-        self.menu_button.setLayout(row(self._title, STRETCH, self._chevron, margins=(8, 0, 8, 0)))
+        self.menu_button.setFixedHeight(40 if mirror.host else 32)
+        self._host = ElidedLabel("caption")
+        self._host.set_text(mirror.host or "")
+        names = column(STRETCH, self._title, self._host, STRETCH, spacing=0)
+        self.menu_button.setLayout(row(names, STRETCH, self._chevron, margins=(8, 0, 8, 0)))
+        self._host.setVisible(mirror.host is not None)
         top = QWidget()
         top.setFixedHeight(HEADER_HEIGHT)
         top.setLayout(row(self.menu_button, margins=(8, 0, 8, 0)))
@@ -46,7 +50,7 @@ class Sidebar(QWidget):
 
         mirror.synced.connect(self._on_synced)
         actions.rebound.connect(self._on_rebound)
-        attention.changed.connect(self._refresh_buttons)
+        machines.waiting_changed.connect(self._refresh_buttons)
         theme().changed.connect(self._refresh_buttons)
         self._refresh_buttons()
 
@@ -64,13 +68,13 @@ class Sidebar(QWidget):
     def _on_synced(self) -> None:
         if workspace := self._mirror.workspace:
             self._title.set_text(workspace.name)
-            self._title.setToolTip(plain_tooltip(short_path(workspace.path)))
+            self._title.setToolTip(plain_tooltip(workspace.path if self._mirror.host else short_path(workspace.path)))
 
     def _on_rebound(self) -> None:
         self._search_keys.setText(self._actions["search"].shortcut().toString(QKeySequence.SequenceFormat.NativeText))
 
     def _refresh_buttons(self) -> None:
-        count = len(self._attention.waiting) + len(self._attention.tasks.by_id)
+        count = sum(len(each.waiting) + len(each.tasks.by_id) for each in self._machines.attentions().values())
         self._chevron.setPixmap(icon("chevron-down").pixmap(16))
         self.add_button.setIcon(icon("plus"))
         self.search_button.setIcon(icon("search"))

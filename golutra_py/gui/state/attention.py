@@ -1,4 +1,6 @@
-"""Who needs the user, in any workspace, and what is worth a notification."""
+"""Who needs the user, in any workspace of one machine, and what is worth a notification."""
+
+from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -17,18 +19,26 @@ GATHER_MS = 500  # replies that end together make one notification
 _BODY_CHARACTERS = 200
 
 
+class Target(NamedTuple):
+    """A conversation, a member's chat or a task, on any machine. An id that does not apply is 0."""
+
+    host: str | None
+    workspace_id: int
+    conversation_id: int = 0
+    member_id: int = 0
+    task_id: int = 0
+
+
 class Attention(QObject):
     """Tracks the members and tasks that wait for the user, and gathers what is worth a notification.
 
     Signals:
         changed: `waiting` or `tasks` did.
-        news(title, body, workspace id, conversation id): a turn ended or a member began to wait, and it is not muted.
-        task_news(title, body, workspace id, task id): a task began to wait.
+        news(title, body, Target): a turn ended or a member or a task began to wait, and it is not muted.
     """
 
     changed = Signal()
-    news = Signal(str, str, int, int)
-    task_news = Signal(str, str, int, int)
+    news = Signal(str, str, object)
 
     def __init__(self, mirror: Mirror) -> None:
         super().__init__()
@@ -36,6 +46,8 @@ class Attention(QObject):
         self.waiting: dict[int, Member] = {}
         self.tasks = WaitingTasks(mirror)
         self._conversations: dict[int, Conversation] = {}  # also those heard of from other workspaces
+        self._heard: dict[int, Member | None] = {}  # since the last reading began; None for one that was removed
+        self._has_read = False
         self._streaming: set[int] = set()
         self._gathered: list[Member | Message | Task] = []
         self._timer = QTimer(self, singleShot=True, interval=GATHER_MS)
@@ -49,25 +61,43 @@ class Attention(QObject):
     def _on_synced(self) -> None:
         mirror = self._mirror
         self._conversations |= mirror.conversations
-        self.waiting = {each.id: each for each in mirror.members.values() if each.status is Status.NEEDS_YOU}
-        self.changed.emit()
+        if mirror.workspace:
+            self._replace(mirror.workspace.id, list(mirror.members.values()), tell=self._has_read)
         mirror.spawn(self._ask_elsewhere())
 
     async def _ask_elsewhere(self) -> None:
-        for workspace in self._mirror.recent:
-            if workspace != self._mirror.workspace:
-                for member in await self._mirror.call(ListQuestions(workspace_id=workspace.id)):
-                    self.waiting.setdefault(member.id, member)
-                    self.changed.emit()
+        mirror = self._mirror
+        for workspace in mirror.recent:
+            if workspace != mirror.workspace:
+                self._heard = {}
+                quiet = (counts := mirror.counts.get(workspace.id)) is not None and not counts.needs_you
+                asked = [] if quiet else await mirror.call(ListQuestions(workspace_id=workspace.id))
+                members = {each.id: each for each in asked} | self._heard
+                self._replace(workspace.id, list(filter(None, members.values())), tell=self._has_read)
+        self._has_read = True
+
+    def _replace(self, workspace_id: int, members: list[Member], *, tell: bool) -> None:
+        """Set who waits in a workspace. With `tell`, those who began while the link was down are news."""
+        waiting = [each for each in members if each.status is Status.NEEDS_YOU and each.workspace_id == workspace_id]
+        for member in waiting:
+            if tell and member.id not in self.waiting:
+                self._gather(member)
+        self.waiting = {key: each for key, each in self.waiting.items() if each.workspace_id != workspace_id}
+        self.waiting |= {each.id: each for each in waiting}
+        self.changed.emit()
 
     def _on_link_changed(self) -> None:
         if self._mirror.link.state in (LinkState.STOPPED, LinkState.FAILED):
             self.waiting = {}
-            self.changed.emit()
+        self.changed.emit()
 
     def _on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.MemberChanged) and event.chat:
-            self._conversations[event.chat.id] = event.chat
+        if isinstance(event, events.MemberRemoved):
+            self._heard[event.member_id] = None
+        elif isinstance(event, events.MemberChanged):
+            self._heard[event.member.id] = event.member
+            if event.chat:
+                self._conversations[event.chat.id] = event.chat
         match event:
             case events.ConversationChanged(conversation=conversation):
                 self._conversations[conversation.id] = conversation
@@ -105,7 +135,7 @@ class Attention(QObject):
         tasks = [each for each in gathered if isinstance(each, Task) and each.id in self.tasks.by_id]
         others = [each for each in gathered if not isinstance(each, Task)]
         current = [each for each in others if isinstance(each, Message) or each.id in self.waiting]
-        audible = [each for each in current if not ((place := self._conversation_of(each)) and place.muted)]
+        audible = [each for each in current if not ((chat := self._conversation_of(each)) and chat.muted)]
         if tasks and not any(isinstance(each, Member) for each in audible):
             self._tell_of_tasks(tasks)
         elif audible:
@@ -115,19 +145,20 @@ class Attention(QObject):
         task, more = tasks[0], f" (+{len(tasks) - 1})" if len(tasks) > 1 else ""
         title = self.tr("Task {id} needs you").format(id=task.id) + more
         body = f"{task.title}\n{why_it_needs_you(task)[:_BODY_CHARACTERS]}"
-        self.task_news.emit(title, body, task.workspace_id, task.id)
+        self.news.emit(title, body, Target(self._mirror.host, task.workspace_id, task_id=task.id))
 
     def _tell_of_chats(self, audible: list[Member | Message]) -> None:
         item = next((each for each in audible if isinstance(each, Member)), audible[-1])
-        place = self._conversation_of(item)
+        host, conversation = self._mirror.host, self._conversation_of(item)
         if isinstance(item, Member):
             title = self.tr("{name} needs you").format(name=item.name)
             body = sentence_and_detail(item.detail_code, item.detail)[0]
-            workspace_id = item.workspace_id
+            asked_in = item.question.conversation_id if item.question else 0
+            target = Target(host, item.workspace_id, asked_in, item.id)
         else:
             title = self.tr("{name} replied").format(name=item.author)
             body = sentence_and_detail(item.notice_code, item.notice)[0] or gist(item.text[:_BODY_CHARACTERS])
-            workspace_id = place.workspace_id if place else 0
+            target = Target(host, conversation.workspace_id if conversation else 0, item.conversation_id)
         if len(audible) > 1:
             title += f" (+{len(audible) - 1})"
-        self.news.emit(title, body, workspace_id, place.id if place else 0)
+        self.news.emit(title, body, target)

@@ -27,7 +27,7 @@ class Drafts(QObject):
         super().__init__()
         self._mirror = mirror
         self._preferences = preferences
-        left_over: dict[str, str] = preferences.get(_UNSAVED, {})
+        left_over: dict[str, str] = preferences.get(mirror.preference_key(_UNSAVED), {})
         self._texts = {int(key): text for key, text in left_over.items()}
         self._unsaved = set(self._texts)
         self._outbox: list[SendMessage] = []
@@ -86,7 +86,7 @@ class Drafts(QObject):
         while self._outbox:
             self._take_back()
         self._timer.stop()
-        self._preferences.set(_UNSAVED, {key: self._texts[key] for key in self._unsaved})
+        self._preferences.set(self._mirror.preference_key(_UNSAVED), {key: self._texts[key] for key in self._unsaved})
 
     def _take_back(self) -> int:
         """Returns the first message to the draft, with those behind it, which must not overtake it."""

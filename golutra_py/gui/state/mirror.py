@@ -1,19 +1,26 @@
-"""The open workspace, kept current by the engine's events."""
+"""One machine's open workspace, kept current by the engine's events."""
 
 import asyncio
 import itertools
 from collections.abc import Coroutine
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from PySide6.QtCore import QObject, Signal
 
+from golutra_py.client.questions import Ask
 from golutra_py.gui.language.wording import worded_error
+from golutra_py.gui.state.far_link import FarLink
 from golutra_py.gui.state.faults import log_if_unexpected
 from golutra_py.gui.state.link import Link, LinkState
+from golutra_py.gui.state.local_link import LocalLink
 from golutra_py.protocol import events
-from golutra_py.protocol.errors import EngineUnavailableError, RefusedError
+from golutra_py.protocol.errors import EngineUnavailableError, NotFoundError, RefusedError
+from golutra_py.protocol.overview import Counts, CountWorkspaces
 from golutra_py.protocol.phrases import Phrase, phrase_of
+from golutra_py.protocol.places import Place
 from golutra_py.protocol.records import SHELL, CliInfo, Conversation, Member, Profile, Status, Workspace, fold_name
 from golutra_py.protocol.requests import ListClis, ListProfiles, ListWorkspaces, OpenWorkspace, Request, Result
 from golutra_py.protocol.sessions import ListSessions, ShellSession
@@ -28,6 +35,7 @@ class Mirror(QObject):
         team_changed: a member or a conversation came, went or changed.
         member_changed(Member), member_removed(Member), message_changed(Message), clis_changed.
         reply_grew(ReplyGrew), messages_removed(MessagesRemoved), sessions_changed, recent_changed, profiles_changed.
+        counts_changed: `counts` did. closed: it has stopped all its work.
         advised(text, action, run): something that the user may want to do next.
         heard(Event): any event, of any workspace, before it is applied.
         failed(str): work that nobody waited for was refused or failed. The text is in the user's language.
@@ -45,15 +53,21 @@ class Mirror(QObject):
     sessions_changed = Signal()
     recent_changed = Signal()
     profiles_changed = Signal()
+    counts_changed = Signal()
+    closed = Signal()
     advised = Signal(str, str, object)
     heard = Signal(object)
     failed = Signal(str)
 
-    def __init__(self) -> None:
+    def __init__(self, host: str | None, ask: Ask) -> None:
         super().__init__()
-        self.link = Link(self._catch_up, self.apply)
+        self.host = host  # None for this computer
+        self.link: Link = (
+            FarLink(self._catch_up, self.apply, host, ask) if host else LocalLink(self._catch_up, self.apply)
+        )
         self.workspace: Workspace | None = None
         self.recent: list[Workspace] = []
+        self.counts: dict[int, Counts] = {}  # by workspace id
         self.members: dict[int, Member] = {}
         self.conversations: dict[int, Conversation] = {}
         self.clis: list[CliInfo] = []
@@ -65,10 +79,33 @@ class Mirror(QObject):
         self.link.changed.connect(self._on_link_changed)
         self.link.faulted.connect(self.report)
 
-    def open(self, folder: str | None) -> None:
+    @property
+    def place(self) -> Place | None:
+        return Place(self.host, self.workspace.path) if self.workspace else None
+
+    @property
+    def wanted_place(self) -> Place | None:
+        """The workspace that was asked for and is not yet open."""
+        return Place(self.host, self._wanted_folder) if self._wanted_folder else None
+
+    def open(self, folder: str | None, *, quietly: bool = False) -> None:
+        """Open a folder of this machine. `quietly` keeps ssh from asking anything."""
         self._wanted_folder = folder
         self.opening.emit()
-        self.link.connect_now()
+        if quietly:
+            self.link.connect_quietly()
+        else:
+            self.link.connect_now()
+
+    def preference_key(self, name: str) -> str:
+        """Return the key of a preference that holds ids, and so belongs to one machine."""
+        return f"hosts/{quote(self.host, safe='')}/{name}" if self.host else name
+
+    def where(self, workspace_id: int) -> str:
+        """Return the workspace's name, and its host if that is not this computer."""
+        known = filter(None, [self.workspace, *self.recent])
+        name = next((each.name for each in known if each.id == workspace_id), "")
+        return " · ".join(filter(None, [name, self.host]))
 
     async def close(self) -> None:
         self._closed = True
@@ -76,9 +113,10 @@ class Mirror(QObject):
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
         await self.link.close()
+        self.closed.emit()
 
     async def call(self, request: Request[Result]) -> Result:
-        return await self.link.client.call(request)
+        return await self.link.call(request)
 
     def request(self, request: Request[Any]) -> None:
         self.spawn(self.call(request))
@@ -98,6 +136,11 @@ class Mirror(QObject):
         log_if_unexpected(error)
         if not isinstance(error, EngineUnavailableError) or phrase_of(error.code) is Phrase.UNEXPECTED:
             self.failed.emit(worded_error(error))
+
+    def status_of(self, member: Member) -> Status | None:
+        """Return the member's status, or None while its machine does not answer."""
+        is_known = self.host is None or self.link.state in (LinkState.UP, LinkState.STOPPED, LinkState.FAILED)
+        return member.status if is_known else None
 
     def member_of(self, conversation: Conversation | None) -> Member | None:
         return self.members.get(conversation.member_id) if conversation and conversation.member_id else None
@@ -147,6 +190,12 @@ class Mirror(QObject):
             case events.MessagesRemoved():
                 self.messages_removed.emit(event)
                 return
+            case events.WorkspaceCounted(workspace_id=int(counted), counts=counts):
+                self.counts[counted] = counts
+                self.counts_changed.emit()
+                if all(each.id != counted for each in self.recent):  # another client may have made it
+                    self.spawn(self.load_recent())
+                return
             case events.SessionChanged(session=session):
                 self.sessions[session.id] = session
                 self.sessions_changed.emit()
@@ -177,7 +226,7 @@ class Mirror(QObject):
         current = self.workspace.path if self.workspace else None
         for folder in filter(None, dict.fromkeys([self._wanted_folder, current])):
             try:
-                team = await self.call(OpenWorkspace(path=folder))
+                team = await self.call(OpenWorkspace(path=await self.link.client.full_path(folder)))
             except EngineUnavailableError:
                 raise
             except RefusedError as error:
@@ -187,12 +236,15 @@ class Mirror(QObject):
                 self.members = {member.id: member for member in team.members}
                 self.conversations = {conversation.id: conversation for conversation in team.conversations}
                 break
-        self._wanted_folder = None
         self.sessions = {session.id: session for session in await self.call(ListSessions())}
+        with suppress(NotFoundError):  # an older engine, which the banner offers to restart
+            self.counts = await self.call(CountWorkspaces())
         await self.load_recent()
+        self._wanted_folder = None
         self.synced.emit()
         self.team_changed.emit()
-        self.spawn(self.find_clis())
+        if self.workspace or not self.host:
+            self.spawn(self.find_clis())
 
     def _on_link_changed(self) -> None:
         if self.link.state in (LinkState.STOPPED, LinkState.FAILED):  # no member outlives the engine
@@ -206,6 +258,8 @@ class Mirror(QObject):
             }
             self.sessions = {}
             self.members = {key: member.model_copy(update=gone) for key, member in self.members.items()}
+            self.team_changed.emit()
+        elif self.host and self.workspace:  # for `status_of`
             self.team_changed.emit()
 
     async def _run_reporting(self, work: Coroutine[Any, Any, object]) -> None:

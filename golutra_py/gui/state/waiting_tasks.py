@@ -1,4 +1,4 @@
-"""The tasks that need the user, in any workspace."""
+"""The tasks that need the user, in any workspace of one machine."""
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -18,6 +18,7 @@ class WaitingTasks(QObject):
         self._mirror = mirror
         self.by_id: dict[int, Task] = {}
         self._heard: dict[int, Task] = {}  # since the last reading began, which they may have overtaken
+        self._has_read = False
         self._gathering = QTimer(self, singleShot=True, interval=15)  # Stop all changes every task at once
         self._gathering.timeout.connect(self.changed)
         mirror.heard.connect(self._on_event)
@@ -32,7 +33,10 @@ class WaitingTasks(QObject):
         for workspace in self._mirror.recent:
             listed = await self._mirror.call(ListTasks(workspace_id=workspace.id, only_needing_you=True))
             found |= {task.id: task for task in listed}
-        self.by_id = {key: task for key, task in (found | self._heard).items() if _waits(task)}
+        known, self.by_id = self.by_id, {key: task for key, task in (found | self._heard).items() if _waits(task)}
+        for key in sorted(self.by_id.keys() - known.keys()) if self._has_read else []:  # while the link was down
+            self.began.emit(self.by_id[key])
+        self._has_read = True
         self.changed.emit()
 
     def _on_event(self, event: Event) -> None:

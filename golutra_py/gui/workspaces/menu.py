@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QPlainTextEdit, QWidget
 
 from golutra_py.gui.appearance.theme import CAPTION_PX, theme
 from golutra_py.gui.language.wording import worded
+from golutra_py.gui.state.machines import Listed, Machines
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.basics import STRETCH, button, column
 from golutra_py.gui.widgets.dialogs import FormDialog
@@ -16,6 +17,7 @@ from golutra_py.gui.widgets.fields import scrolling
 from golutra_py.gui.widgets.file_dialogs import choose_file, choose_folder, save_text
 from golutra_py.gui.workspaces.recent import RecentList
 from golutra_py.protocol import requests
+from golutra_py.protocol.places import Place
 from golutra_py.protocol.records import PlannedMember, Workspace
 from golutra_py.protocol.user_files import read_text
 
@@ -23,46 +25,59 @@ _RECENT_ROW = 44
 
 
 class WorkspaceCommands(QObject):
-    def __init__(self, mirror: Mirror, window: QWidget) -> None:
+    def __init__(self, mirror: Mirror, machines: Machines, window: QWidget) -> None:
         super().__init__(window)
         self._mirror = mirror
+        self._machines = machines
         self._window = window
 
     def pick_folder(self) -> None:
-        start = Path(self._mirror.workspace.path).parent if self._mirror.workspace else Path.home()
-        choose_folder(self._front(), self.tr("Open a project folder"), start, self._mirror.open)
+        """Ask for a folder on this computer, and open it."""
+        local = self._machines.local.workspace
+        start = Path(local.path).parent if local else Path.home()
+        title = self.tr("Open a project folder")
+        choose_folder(self._front(), title, start, lambda path: self._machines.open(Place(None, path)))
 
     def show_recent(self) -> None:
         dialog = FormDialog(
             self._mirror, self._window, self.tr("Workspaces"), self.tr("Members keep working when you switch.")
         )
-        recent = RecentList(self._mirror, self.open, self.hide)
-        self._mirror.opening.connect(dialog.accept)
+        recent = RecentList(self._machines, self.open)
+        self._machines.wanted.connect(dialog.accept)
         other = button(self.tr("Open another folder…"), self.pick_folder)
-        height = _RECENT_ROW * min(max(len(self._mirror.recent), 2), 7)
+        height = _RECENT_ROW * min(max(len(self._machines.listed()), 2), 7)
         dialog.build(scrolling(column(recent, STRETCH), height), extra=(other,), width=480)
         dialog.open()
-        self._mirror.spawn(self._mirror.load_recent())
+        self._machines.local.spawn(self._machines.local.load_recent())
 
-    def open(self, workspace: Workspace) -> None:
-        """Open the workspace. If its folder is gone, first ask where it is now."""
+    def open(self, listed: Listed) -> None:
+        """Open the workspace. If its folder on this computer is gone, first ask where it is now."""
 
-        async def move(path: str) -> None:
-            await self._mirror.call(requests.MoveWorkspace(workspace_id=workspace.id, path=path))
-            self._mirror.open(path)
+        async def move(workspace: Workspace, path: str) -> None:
+            await local.call(requests.MoveWorkspace(workspace_id=workspace.id, path=path))
+            self._machines.open(Place(None, path))
 
-        if Path(workspace.path).is_dir():
-            self._mirror.open(workspace.path)
+        local, workspace = self._machines.local, listed.workspace
+        if workspace is None or workspace.exists or listed.place.host:
+            self._machines.open(listed.place)
         else:
             title = self.tr("Where is {name} now?").format(name=workspace.name)
-            choose_folder(self._front(), title, Path.home(), lambda path: self._mirror.spawn(move(path)))
+            choose_folder(self._front(), title, Path.home(), lambda path: local.spawn(move(workspace, path)))
 
-    def hide(self, workspace: Workspace) -> None:
-        async def hide() -> None:
-            await self._mirror.call(requests.HideWorkspace(workspace_id=workspace.id))
-            await self._mirror.load_recent()
+    def open_number(self, number: int) -> None:
+        """Open the workspace that stands at this place in the rail, counted from 1."""
+        for listed in self._machines.listed()[number - 1 : number]:
+            self.open(listed)
 
-        self._mirror.spawn(hide())
+    def step(self, direction: int) -> None:
+        """Open the next or the previous workspace of the rail whose folder is there."""
+        places = [
+            each.place for each in self._machines.listed() if not each.is_gone or each.place == self._machines.place
+        ]
+        if self._machines.place in places:
+            self._machines.open(places[(places.index(self._machines.place) + direction) % len(places)])
+        elif places:
+            self._machines.open(places[0])
 
     def stop_all(self) -> None:
         if workspace := self._mirror.workspace:

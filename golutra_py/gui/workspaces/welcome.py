@@ -1,9 +1,9 @@
-"""The first page when no folder is given."""
+"""The first page while no workspace is open."""
 
 from PySide6.QtWidgets import QLabel, QWidget
 
 from golutra_py.gui.appearance.icons import IconButton, icon
-from golutra_py.gui.state.mirror import Mirror
+from golutra_py.gui.state.machines import Machines
 from golutra_py.gui.widgets.actions import Actions
 from golutra_py.gui.widgets.basics import STRETCH, button, centered, column, label, row
 from golutra_py.gui.workspaces.menu import WorkspaceCommands
@@ -13,15 +13,15 @@ _MOST_RECENT = 5
 
 
 class Welcome(QWidget):
-    def __init__(self, mirror: Mirror, actions: Actions, workspaces: WorkspaceCommands) -> None:
+    def __init__(self, machines: Machines, actions: Actions, workspaces: WorkspaceCommands) -> None:
         super().__init__()
-        self._mirror = mirror
+        self._machines = machines
         logo = QLabel()
         logo.setPixmap(icon("app", size=44).pixmap(44))
         self.open_button = button(self.tr("Open a folder…"), lambda: actions["open_folder"].trigger(), "primary")
         self._heading = label(self.tr("Recent"), "caption")
         self._heading.hide()
-        self._recent = RecentList(mirror, workspaces.open, workspaces.hide, _MOST_RECENT)
+        self._recent = RecentList(machines, workspaces.open, _MOST_RECENT)
         content = column(
             logo,
             4,
@@ -48,7 +48,7 @@ class Welcome(QWidget):
         self.menu_button.clicked.connect(lambda: actions["workspace_menu"].trigger())
         self.setLayout(centered(content, 460))
         self.setFocusProxy(self.open_button)
-        mirror.recent_changed.connect(self._on_recent_changed)
+        machines.changed.connect(self._on_changed)
 
-    def _on_recent_changed(self) -> None:
-        self._heading.setVisible(bool(self._mirror.recent))
+    def _on_changed(self) -> None:
+        self._heading.setVisible(bool(self._machines.recent()))

@@ -35,7 +35,7 @@ async def test_a_best_of_three_is_decided_in_the_window(crew, window):
     crew.add("bob", "echo x > broken")
     crew.add("cy", "seq 2 > short")
     news = []
-    window.attention.task_news.connect(lambda *told: news.append(told[:2]))
+    window.machines.news.connect(lambda *told: told[2].task_id and news.append(told[:2]))
     page = await open_board(window)
     await until(lambda: len(window.mirror.members) == 3)
     click(page.overview.new_button)

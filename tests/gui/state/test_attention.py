@@ -21,7 +21,7 @@ async def test_a_finished_turn_notifies_unless_muted_or_in_front(bare_world, win
     program.chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}:/usr/bin:/bin")
     news = []
-    window.attention.news.connect(lambda title, *_: news.append(title))
+    window.machines.news.connect(lambda title, *_: news.append(title))
     for name in ("loud", "quiet"):
         bare_world.add(name, "shell")
     bare_world.call(UpdateConversation(conversation_id=bare_world.conversation("quiet").id, muted=True))
