@@ -640,6 +640,18 @@
         <translation>需要你处理的成员和任务…</translation>
     </message>
     <message>
+        <source>Next workspace</source>
+        <translation>下一个工作区</translation>
+    </message>
+    <message>
+        <source>Previous workspace</source>
+        <translation>上一个工作区</translation>
+    </message>
+    <message>
+        <source>Go to workspace {number}</source>
+        <translation>转到第 {number} 个工作区</translation>
+    </message>
+    <message>
         <source>Chat with a team of coding agents that run in real terminals.</source>
         <translation>与一组在真实终端中运行的编程智能体聊天。</translation>
     </message>
@@ -690,10 +702,6 @@
     <message>
         <source>Quit, keep members running</source>
         <translation>退出，成员继续运行</translation>
-    </message>
-    <message>
-        <source>Quit and stop members</source>
-        <translation>退出并停止成员</translation>
     </message>
     <message>
         <source>System theme</source>
@@ -1550,6 +1558,26 @@
         <translation>它的工作仍在后台进行。</translation>
     </message>
     <message>
+        <source>The next message wakes it, with its memory.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>{name} cannot sleep now.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Its program could not go on from where it is.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>It is at work.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Its terminal is open in a window.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>It has reached a usage limit.</source>
         <translation>它已达到用量限额。</translation>
     </message>
@@ -1640,6 +1668,10 @@
     <message>
         <source>“{host}” cannot be a host. Write it as [USER@]HOST[:PORT].</source>
         <translation>“{host}”不是有效的主机。请写成 [USER@]HOST[:PORT]。</translation>
+    </message>
+    <message>
+        <source>The list of workspaces on other machines cannot be read. Repair or delete {file}.</source>
+        <translation>无法读取其他机器上的工作区列表。请修复或删除 {file}。</translation>
     </message>
     <message>
         <source>The program ssh could not be started. Is the OpenSSH client installed?</source>
@@ -2191,6 +2223,13 @@
     </message>
 </context>
 <context>
+    <name>FarLink</name>
+    <message>
+        <source>{host} asks you to sign in.</source>
+        <translation>{host} 需要你登录。</translation>
+    </message>
+</context>
+<context>
     <name>Fault</name>
     <message>
         <source>The window ran into a fault of its own.</source>
@@ -2486,6 +2525,10 @@
         <translation>退出并停止成员</translation>
     </message>
     <message>
+        <source>Quit and stop members on {host}</source>
+        <translation>退出并停止 {host} 上的成员</translation>
+    </message>
+    <message>
         <source>Keep them running</source>
         <translation>让它们继续运行</translation>
     </message>
@@ -2506,6 +2549,60 @@
     <message>
         <source>The list could not be read.</source>
         <translation>无法读取列表。</translation>
+    </message>
+</context>
+<context>
+    <name>MachinePage</name>
+    <message>
+        <source>Opening {name}…</source>
+        <translation>正在打开 {name}…</translation>
+    </message>
+    <message>
+        <source>{name} cannot be opened yet.</source>
+        <translation>暂时无法打开 {name}。</translation>
+    </message>
+</context>
+<context>
+    <name>Marks</name>
+    <message>
+        <source>Connecting…</source>
+        <translation>正在连接…</translation>
+    </message>
+    <message>
+        <source>Engine stopped</source>
+        <translation>引擎已停止</translation>
+    </message>
+    <message>
+        <source>Engine not started</source>
+        <translation>引擎未启动</translation>
+    </message>
+    <message>
+        <source>Unreachable</source>
+        <translation>无法连接</translation>
+    </message>
+    <message>
+        <source>Sign-in needed</source>
+        <translation>需要登录</translation>
+    </message>
+    <message>
+        <source>Not installed</source>
+        <translation>未安装</translation>
+    </message>
+    <message>
+        <source>Upgrade needed</source>
+        <translation>需要升级</translation>
+    </message>
+    <message>
+        <source>{count} waiting for you</source>
+        <translation>{count} 项等你处理</translation>
+    </message>
+    <message>
+        <source>{count} working</source>
+        <translation>{count} 位工作中</translation>
+    </message>
+    <message>
+        <source>{count} unread</source>
+        <translation>{count} 条未读</translation>
     </message>
 </context>
 <context>
@@ -2549,6 +2646,10 @@
     <message>
         <source>Restart without memory…</source>
         <translation>清除记忆并重启…</translation>
+    </message>
+    <message>
+        <source>Sleep until the next message</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Stop member</source>
@@ -3884,12 +3985,24 @@
         <translation>打开终端</translation>
     </message>
     <message>
+        <source>Rename…</source>
+        <translation type="unfinished">重命名…</translation>
+    </message>
+    <message>
         <source>Copy the path of its log</source>
         <translation>复制日志路径</translation>
     </message>
     <message>
         <source>End session…</source>
         <translation>结束会话…</translation>
+    </message>
+    <message>
+        <source>Rename {name}</source>
+        <translation type="unfinished">重命名 {name}</translation>
+    </message>
+    <message>
+        <source>Rename</source>
+        <translation type="unfinished">重命名</translation>
     </message>
     <message>
         <source>End the session {name}?</source>
@@ -3954,6 +4067,10 @@
         <translation>自动</translation>
     </message>
     <message>
+        <source>Never</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>Notify me of replies and questions while the window is not in front</source>
         <translation>窗口不在前台时，有回复或提问就通知我</translation>
     </message>
@@ -3996,6 +4113,10 @@
     <message>
         <source>Hand-offs before a pause</source>
         <translation>暂停前的转交次数</translation>
+    </message>
+    <message>
+        <source>Idle minutes before sleep</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>General</source>
@@ -4208,6 +4329,17 @@
     <message>
         <source>Remove</source>
         <translation>移除</translation>
+    </message>
+</context>
+<context>
+    <name>SleepOffer</name>
+    <message>
+        <source>Memory is running low. Members can sleep after {minutes} idle minutes, and wake at the next message.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Let them sleep</source>
+        <translation type="unfinished"></translation>
     </message>
 </context>
 <context>
@@ -4702,13 +4834,6 @@
     <message>
         <source>Menu</source>
         <translation>菜单</translation>
-    </message>
-</context>
-<context>
-    <name>Window</name>
-    <message>
-        <source>Opening {name}…</source>
-        <translation>正在打开 {name}…</translation>
     </message>
 </context>
 <context>
