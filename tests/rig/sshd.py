@@ -35,13 +35,14 @@ class Link:
     def __init__(self, target_port):
         self.delay = 0
         self.connections = 0  # how many were let through
+        self.refusals = 0  # and how many were not
         self._target = ("127.0.0.1", target_port)
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.port = self._listener.getsockname()[1]
         self._sockets = []
         self._is_down = False
-        self._flowing = threading.Event()
-        self._flowing.set()
+        self._outward, self._homeward = threading.Event(), threading.Event()  # set while bytes flow that way
+        self.restore()
         threading.Thread(target=self._accept, daemon=True).start()
 
     def cut(self):
@@ -58,17 +59,23 @@ class Link:
 
     def stall(self):
         """Hold all bytes back without a sign, until `restore`."""
-        self._flowing.clear()
+        self._outward.clear()
+        self.hold_answers()
+
+    def hold_answers(self):
+        """Hold back only what the far side sends, until `restore`."""
+        self._homeward.clear()
 
     def restore(self):
         self._is_down = False
-        self._flowing.set()
+        self._outward.set()
+        self._homeward.set()
 
     def close(self):
         self._listener.shutdown(socket.SHUT_RDWR)
         self._listener.close()
         self.cut()
-        self._flowing.set()
+        self.restore()
 
     def _accept(self):
         with contextlib.suppress(OSError):
@@ -79,16 +86,19 @@ class Link:
     def _join(self, near):
         with near, contextlib.suppress(OSError):
             if self._is_down:
+                self.refusals += 1
                 return
             with socket.create_connection(self._target) as far:
                 self.connections += 1
                 self._sockets += [near, far]
                 threads = []
-                for source, target in ((near, far), (far, near)):
+                for source, target, flowing in ((near, far, self._outward), (far, near, self._homeward)):
                     source.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                     under_way = queue.Queue(256)
                     threads.append(threading.Thread(target=self._receive, args=(source, under_way), daemon=True))
-                    threads.append(threading.Thread(target=self._deliver, args=(target, under_way), daemon=True))
+                    threads.append(
+                        threading.Thread(target=self._deliver, args=(target, under_way, flowing), daemon=True)
+                    )
                 for thread in threads:
                     thread.start()
                 for thread in threads:
@@ -100,13 +110,13 @@ class Link:
                 under_way.put((time.monotonic() + self.delay, chunk))
         under_way.put(None)
 
-    def _deliver(self, target, under_way):
+    def _deliver(self, target, under_way, flowing):
         for due, chunk in iter(under_way.get, None):
             time.sleep(max(0, due - time.monotonic()))
-            self._flowing.wait()
+            flowing.wait()
             with contextlib.suppress(OSError):
                 target.sendall(chunk)
-        self._flowing.wait()
+        flowing.wait()
         with contextlib.suppress(OSError):
             target.shutdown(socket.SHUT_RDWR)
 
