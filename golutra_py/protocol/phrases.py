@@ -104,6 +104,20 @@ class Phrase(StrEnum):
     UPGRADE_THERE = "{host} has golutra-py {theirs}, which is too old for {ours}. Upgrade it there."
     RESTART_THERE = "{host} still runs the engine of golutra-py {theirs}. Stop it once its members are idle."
 
+    # Installing on another machine
+    INSTALL_PACKING = "Packing the program…"
+    INSTALL_SENDING = "Sending the program…"
+    INSTALL_ENVIRONMENT = "Making a Python environment…"
+    INSTALL_LIBRARIES = "Installing its libraries with pip…"
+    INSTALL_CHECKING = "Checking that it runs…"
+    INSTALL_FINISHING = "Finishing…"
+    INSTALL_FAILED = "golutra-py could not be installed on {host}."
+    INSTALL_NO_PYTHON = "{host} has no Python 3.11 or later on its PATH. Install one there, and try again."
+    INSTALL_NO_VENV = "The Python on {host} has no venv module. On Debian and Ubuntu, install python3-venv there."
+    INSTALL_PIP_FAILED = "pip could not install the libraries on {host}. It needs to reach a package index from there."
+    INSTALL_DISK_FULL = "The disk on {host} is full. Free some room there, and try again."
+    INSTALL_DOES_NOT_RUN = "golutra-py does not run on {host}, so it was not installed."
+
     # Refusals about workspaces, members and messages
     BAD_NAME = "{name} cannot be a name. Use up to {most} letters or digits, with - _ or . between them."
     RESERVED_NAME = "The name 'all' is kept for @all."

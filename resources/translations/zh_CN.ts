@@ -1710,6 +1710,54 @@
         <translation>{host} 仍在运行 golutra-py {theirs} 的引擎。请在成员空闲后停止它。</translation>
     </message>
     <message>
+        <source>Packing the program…</source>
+        <translation>正在打包程序…</translation>
+    </message>
+    <message>
+        <source>Sending the program…</source>
+        <translation>正在发送程序…</translation>
+    </message>
+    <message>
+        <source>Making a Python environment…</source>
+        <translation>正在创建 Python 环境…</translation>
+    </message>
+    <message>
+        <source>Installing its libraries with pip…</source>
+        <translation>正在用 pip 安装依赖库…</translation>
+    </message>
+    <message>
+        <source>Checking that it runs…</source>
+        <translation>正在检查它能否运行…</translation>
+    </message>
+    <message>
+        <source>Finishing…</source>
+        <translation>即将完成…</translation>
+    </message>
+    <message>
+        <source>golutra-py could not be installed on {host}.</source>
+        <translation>无法在 {host} 上安装 golutra-py。</translation>
+    </message>
+    <message>
+        <source>{host} has no Python 3.11 or later on its PATH. Install one there, and try again.</source>
+        <translation>{host} 的 PATH 中没有 Python 3.11 或更高版本。请先在那里安装，然后重试。</translation>
+    </message>
+    <message>
+        <source>The Python on {host} has no venv module. On Debian and Ubuntu, install python3-venv there.</source>
+        <translation>{host} 上的 Python 缺少 venv 模块。在 Debian 和 Ubuntu 上，请在那里安装 python3-venv。</translation>
+    </message>
+    <message>
+        <source>pip could not install the libraries on {host}. It needs to reach a package index from there.</source>
+        <translation>pip 无法在 {host} 上安装依赖库。它需要能从那里访问软件包索引。</translation>
+    </message>
+    <message>
+        <source>The disk on {host} is full. Free some room there, and try again.</source>
+        <translation>{host} 的磁盘已满。请在那里腾出一些空间，然后重试。</translation>
+    </message>
+    <message>
+        <source>golutra-py does not run on {host}, so it was not installed.</source>
+        <translation>golutra-py 无法在 {host} 上运行，因此没有安装。</translation>
+    </message>
+    <message>
         <source>{name} cannot be a name. Use up to {most} letters or digits, with - _ or . between them.</source>
         <translation>{name} 不能用作名称。最多可用 {most} 个汉字、字母或数字，中间可以有 - _ 或 .</translation>
     </message>

@@ -56,6 +56,7 @@ class FarMachine:
         self._failure: EngineUnavailableError | None = None
         self._failed_at = 0.0
         self._is_closed = False
+        self.has_reached_engine = False
         self.url = "http://127.0.0.1"
         connector: aiohttp.BaseConnector
         if sys.platform == "win32":  # it has no Unix sockets to forward from; the token guards the port
@@ -74,11 +75,15 @@ class FarMachine:
         """Let the next use try to sign in again. Call it only because a person asked."""
         self._failure = None
 
+    async def disconnect(self) -> None:
+        """End the connection. The next use opens another."""
+        if self._shell:
+            await self._shell.close()
+
     async def close(self) -> None:
         self._is_closed = True
         await self.http.close()
-        if self._shell:
-            await self._shell.close()
+        await self.disconnect()
         shutil.rmtree(self._folder, ignore_errors=True)
 
     async def run(
@@ -117,6 +122,7 @@ class FarMachine:
             self._raise_failure_since(asked_at - _PATIENCE_S if patient else asked_at)
             if not (self._engine and self.is_connected):
                 self._engine = await self._reach_engine(start)
+                self.has_reached_engine = True
             return self._engine
 
     def forget_engine(self) -> None:
