@@ -10,7 +10,7 @@ from golutra_py.protocol.errors import RefusedError
 @click.command()
 @with_session
 async def doctor(session: Session) -> None:
-    """Check the CLIs and their versions, PATH, the PTY and the folders."""
+    """Check the CLIs and their versions, PATH, the PTY and the folders; with --workspace ssh://HOST, on that host."""
     checks = await diagnose(session.client)
     rows = [f"{check.verdict:<8} {check.subject:<16} {' '.join(check.detail.splitlines())}" for check in checks]
     session.print([check.model_dump() for check in checks], "\n".join(rows))

@@ -4,6 +4,7 @@ import asyncio
 import functools
 import json
 import os
+import posixpath
 import re
 from collections.abc import AsyncIterable, Awaitable, Callable
 from dataclasses import dataclass
@@ -18,8 +19,7 @@ from golutra_py import __version__
 from golutra_py.client.connection import Client
 from golutra_py.protocol.errors import NotFoundError, RefusedError, describe_invalid
 from golutra_py.protocol.handshake import MEMBER_TOKEN_VARIABLE
-from golutra_py.protocol.locations import absolute_path
-from golutra_py.protocol.phrases import Phrase
+from golutra_py.protocol.places import Place
 from golutra_py.protocol.records import Conversation, Member, Team, Workspace
 from golutra_py.protocol.requests import FindWorkspace, OpenWorkspace
 
@@ -31,6 +31,7 @@ _OTHER_VERSION = (
     "The engine is version {} and this command is version {}. To restart the engine, run `golutra-py stop`; "
     "the next command starts the new one, and members resume."
 )
+_OTHER_VERSION_THERE = "The engine on that machine is version {} and this command is version {}."
 _SECOND_WORKSPACE = "Note: {} is now a workspace of its own, apart from the one in {}."
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -38,30 +39,37 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 @dataclass
 class Session:
     client: Client
-    named_folder: str | None  # by --workspace
+    named_folder: str | None  # by --workspace, on the engine's machine
     as_json: bool
 
-    @property
-    def folder(self) -> Path:
-        return absolute_path(self.named_folder or ".")
+    async def workspace_folder(self) -> str:
+        return await self.client.full_path(self.named_folder or ".")
+
+    async def full_path(self, path: str) -> str:
+        """Return the path that an argument means. On another machine, a relative one starts at the named folder."""
+        if self.client.far and not path.startswith("~"):
+            path = posixpath.join(await self.workspace_folder(), path)
+        return await self.client.full_path(path)
 
     async def team(self, *, look_above: bool = True) -> Team:
         """Return the team of this folder or the nearest one above, or else an empty one that is not saved.
 
         A folder that --workspace names stands for itself alone.
         """
+        folder = await self.workspace_folder()
         try:
-            found = await self.client.call(FindWorkspace(path=str(self.folder)))
+            found = await self.client.call(FindWorkspace(path=folder))
         except NotFoundError:  # an engine of release 0.1 has no such request
             return await self.saved_team()
         any_will_do = (look_above and not self.named_folder) or MEMBER_TOKEN_VARIABLE in os.environ
-        if found and (any_will_do or Path(found.workspace.path) == self.folder.resolve()):
+        if found and (any_will_do or found.workspace.path == folder):
             return found
-        return _empty_team(self.folder.resolve())
+        folder = await self.client.real_folder(folder)
+        return found if found and Path(found.workspace.path) == Path(folder) else _empty_team(folder)
 
     async def saved_team(self) -> Team:
         """Return the team of this very folder, which becomes a workspace if it is none yet."""
-        return await self.client.call(OpenWorkspace(path=str(self.folder)))
+        return await self.client.call(OpenWorkspace(path=await self.workspace_folder()))
 
     async def team_to_add_to(self) -> Team:
         """Return the saved team of this folder, and say so if it is new and hides one above."""
@@ -98,9 +106,7 @@ class Session:
             click.echo("[]" if first else "\n]")
 
 
-def _empty_team(folder: Path) -> Team:
-    if not folder.is_dir():
-        raise NotFoundError(Phrase.NO_SUCH_FOLDER.code(folder=folder))
+def _empty_team(folder: str) -> Team:
     general = Conversation(
         id=UNSAVED,
         workspace_id=UNSAVED,
@@ -113,7 +119,7 @@ def _empty_team(folder: Path) -> Team:
         muted=False,
         lead_id=None,
     )
-    workspace = Workspace(id=UNSAVED, path=str(folder), name=folder.name, exists=True)
+    workspace = Workspace(id=UNSAVED, path=folder, name=Path(folder).name, exists=True)
     return Team(workspace=workspace, members=[], conversations=[general])
 
 
@@ -127,7 +133,10 @@ def shared_options(command: Callable[..., Any]) -> Callable[..., Any]:
     common: dict[str, Any] = {"expose_value": False, "callback": _remember}
     as_json = click.option("--json", is_flag=True, help="Print JSON.", **common)
     workspace = click.option(
-        "--workspace", metavar="DIR", help="The workspace's folder, if not this or one above.", **common
+        "--workspace",
+        metavar="DIR",
+        help="The workspace's folder, if not this or one above. On another machine: ssh://[USER@]HOST[:PORT]/PATH.",
+        **common,
     )
     return as_json(workspace(command))
 
@@ -139,13 +148,15 @@ def with_session(command: Callable[Concatenate[Session, Arguments], Awaitable[No
         meta = click.get_current_context().meta
 
         async def connect_and_run() -> None:
-            async with Client() as client:
-                session = Session(client, meta.get("golutra.workspace"), "golutra.json" in meta)
+            place = Place.parse(meta.get("golutra.workspace", ""))
+            async with Client(place.host) as client:
+                session = Session(client, place.path or None, "golutra.json" in meta)
                 try:
                     await command(session, *arguments, **options)
                 finally:
                     if client.other_version and client.autostart:
-                        click.echo(_OTHER_VERSION.format(client.other_version, __version__), err=True)
+                        note = _OTHER_VERSION_THERE if client.far else _OTHER_VERSION
+                        click.echo(note.format(client.other_version, __version__), err=True)
 
         try:
             asyncio.run(connect_and_run())

@@ -6,6 +6,7 @@ import json
 import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Self, cast
 
 import aiohttp
@@ -87,6 +88,17 @@ class Client:
     async def full_path(self, path: str) -> str:
         """Return the path from the root of the engine's machine. On a far one, `~` and relative paths mean its home."""
         return await self.far.full_path(path) if self.far else str(absolute_path(path))
+
+    async def real_folder(self, path: str) -> str:
+        """Return the folder's full path without symbolic links, which is how the engine names a workspace."""
+        path = await self.full_path(path)
+        if self.far:
+            found = await self.far.run('cd -P -- "$1" && printf %s "$PWD"', [path])
+            if not found.code:
+                return found.output
+        elif Path(path).is_dir():
+            return str(Path(path).resolve())
+        raise NotFoundError(Phrase.NO_SUCH_FOLDER.code(folder=path))
 
     @property
     def other_version(self) -> str | None:

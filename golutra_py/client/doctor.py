@@ -13,10 +13,20 @@ from golutra_py.protocol.requests import Diagnose
 
 
 async def diagnose(client: Client) -> list[Check]:
+    """Check the client's engine and its machine and, if that is another one, the way there."""
+    checks = []
+    if client.far:
+        try:
+            checks.append(check("ssh", "ok", f"{client.host}, {await client.far.round_trip_s() * 1000:.0f} ms"))
+        except RefusedError as error:
+            return [check("ssh", "problem", as_detail(error))]
     try:
-        return await client.call(Diagnose())
+        return checks + await client.call(Diagnose())
     except RefusedError as error:
-        checks = [check("golutra-py", "ok", __version__), check(Phrase.SUBJECT_ENGINE, "problem", as_detail(error))]
+        problem = check(Phrase.SUBJECT_ENGINE, "problem", as_detail(error))
+    if client.far:
+        return [*checks, problem]
+    checks = [check("golutra-py", "ok", __version__), problem]
     for subject, folder in ((Phrase.SUBJECT_DATA_FOLDER, data_dir), (Phrase.SUBJECT_LOGS, log_dir)):
         with contextlib.suppress(OSError):
             checks.append(check_folder(subject, folder()))

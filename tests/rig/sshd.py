@@ -7,6 +7,7 @@ import shlex
 import shutil
 import socket
 import subprocess
+import sys
 import threading
 import time
 from pathlib import Path
@@ -128,6 +129,8 @@ class Sshd:
     """
 
     def __init__(self, folder, *, host="far", agents=False, installed=True, shell="bash", sign_in="key", settings=""):
+        if sys.platform != "linux":
+            pytest.skip("The far machine is made of Linux namespaces.")
         require_isolation()
         self.folder, self.host = Path(folder).resolve(), host
         self.world = World(self.folder / "user", agents=agents)
@@ -239,6 +242,7 @@ class Sshd:
             KbdInteractiveAuthentication no
             AcceptEnv *
             MaxStartups 100
+            {_helpers_of_sshd()}
             """
         )
         log = self.folder / "sshd.log"
@@ -270,7 +274,15 @@ def _keygen(*arguments):
 
 
 def _sshd():
-    return shutil.which("sshd", path=f"/usr/sbin:{_UNPACKED}/usr/sbin")
+    found = shutil.which("sshd", path=f"{_UNPACKED}/usr/sbin:/usr/sbin")
+    assert found, "There is no sshd. Run tests/rig/sshd.sh."
+    return found
+
+
+def _helpers_of_sshd():
+    """From OpenSSH 9.8, sshd is several programs."""
+    helpers = {"SshdSessionPath": "sshd-session", "SshdAuthPath": "sshd-auth"}
+    return "\n".join(f'{setting} "{path}"' for setting, name in helpers.items() for path in _UNPACKED.rglob(name))
 
 
 @pytest.fixture

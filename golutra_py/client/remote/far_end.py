@@ -4,13 +4,16 @@ Clients of other releases run it too, so its arguments and the fields of its rep
 """
 
 import asyncio
+from pathlib import Path
 
 import aiohttp
 from pydantic import BaseModel
 
 from golutra_py import __version__
 from golutra_py.client.launcher import RunningEngine, reach_engine
+from golutra_py.client.remote.relay import PORT_FILE
 from golutra_py.protocol.errors import EngineNotRunningError, EngineUnavailableError, as_detail
+from golutra_py.protocol.files import write_private
 from golutra_py.protocol.handshake import PROTOCOL
 from golutra_py.protocol.phrases import Code
 
@@ -25,9 +28,11 @@ class Report(BaseModel, defer_build=True):
     problem: Code | str | None = None
 
 
-def print_report(start_for_protocol: int | None) -> None:
-    """Print what runs here. An engine is started only for a client that could speak to it."""
+def print_report(folder: str, start_for_protocol: int | None) -> None:
+    """Print what runs here, and point the folder's relay at it. An engine is started only for our own protocol."""
     report = asyncio.run(_report(start=start_for_protocol == PROTOCOL))
+    if report.engine:
+        write_private(Path(folder, PORT_FILE), report.engine.address.url.rpartition(":")[2])
     print(REPORT_MARK + report.model_dump_json())
 
 

@@ -20,6 +20,7 @@ from golutra_py.protocol.phrases import Phrase
 
 _SIGN_IN_TIMEOUT_S = 300
 _EXIT_TIMEOUT_S = 2
+_MARK = "golutra-py-mark-"
 _CHUNK = 2**16
 _LONGEST_LINE = 2**24
 _LAST_LINES = 16  # enough for the whole warning about a changed host key
@@ -44,8 +45,9 @@ set -- "$folder"
 [ ! -s "$folder/env" ] || command . "$folder/env" 2>/dev/null
 folder=$1 relay=
 rm -f "$folder/env"
+unset TERM
 cd
-printf '%s' "$HOME"
+printf '\\n%s' "$HOME"
 """
 
 
@@ -66,6 +68,8 @@ class FarShell:
         self._folder = f"/tmp/golutra-py-{secrets.token_hex(12)}"
         self._ssh: asyncio.subprocess.Process | None = None
         self._turn = asyncio.Lock()
+        self._last_line = ""
+        self._is_closed = False
 
     @property
     def is_open(self) -> bool:
@@ -74,8 +78,10 @@ class FarShell:
     @property
     def last_words(self) -> str:
         """What ssh wrote last on its standard error."""
-        lines = self._log.read_text("utf-8", "replace").splitlines()
-        return "\n".join([line for line in lines if line.strip("@ ")][-_LAST_LINES:])
+        with contextlib.suppress(FileNotFoundError):  # the client is closing
+            lines = self._log.read_text("utf-8", "replace").splitlines()
+            return "\n".join([line for line in lines if line.strip("@ ")][-_LAST_LINES:])
+        return ""
 
     async def open(self, near_end: str, ask: Ask | None) -> None:
         """Sign in, and forward `near_end` to `$folder/engine`. Without `ask`, ssh asks on the terminal."""
@@ -92,9 +98,8 @@ class FarShell:
             raise
 
     async def close(self) -> None:
-        ssh, self._ssh = self._ssh, None
-        if ssh and ssh.stdin:
-            ssh.stdin.transport.abort() if ssh.stdin.transport.get_write_buffer_size() else ssh.stdin.close()
+        ssh, self._ssh, self._is_closed = self._ssh, None, True
+        if ssh:
             with contextlib.suppress(ProcessLookupError):
                 ssh.terminate()
             with contextlib.suppress(TimeoutError):
@@ -121,7 +126,7 @@ class FarShell:
         on_line: Callable[[str], None] | None = None,
     ) -> ScriptResult:
         """Run commands in the shell itself. If this is cancelled they go on, unless they still wait for input."""
-        mark = secrets.token_hex(16)
+        mark = _MARK + secrets.token_hex(16)
         source = "" if stdin else "</dev/null"
         text = f"{{ echo {mark}; {{ {commands}\n}} {source} 2>&1; printf '\\n{mark} %s\\n' $?; }}\n"
         if "\0" in text:
@@ -162,6 +167,8 @@ class FarShell:
                 giving_up.cancel()
 
     async def _sign_in(self, command: list[str], env: dict[str, str], *, detached: bool) -> None:
+        if self._is_closed:
+            raise self._failure()
         with self._log.open("wb") as log:
             self._ssh = await asyncio.create_subprocess_exec(
                 *command,
@@ -173,9 +180,11 @@ class FarShell:
                 start_new_session=detached,
                 creationflags=NO_WINDOW if detached else 0,
             )
+        if self._is_closed:  # while ssh was starting
+            await self.close()
         try:
             async with awake_timeout(_SIGN_IN_TIMEOUT_S):
-                self.home = (await self.run(f"folder={self._folder}{_SET_UP}")).output
+                self.home = (await self.run(f"folder={self._folder}{_SET_UP}")).output.rpartition("\n")[2]
         except TimeoutError:
             raise self._failure() from None
 
@@ -195,7 +204,8 @@ class FarShell:
         ssh = self._ssh
         line = await ssh.stdout.readline() if ssh and ssh.stdout else b""
         if line.endswith(b"\n"):
-            return line[:-1].decode(errors="replace")
+            self._last_line = line[:-1].decode(errors="replace")
+            return self._last_line
         if ssh:
             with contextlib.suppress(TimeoutError):  # it may still have to say why
                 await asyncio.wait_for(ssh.wait(), _EXIT_TIMEOUT_S)
@@ -204,8 +214,11 @@ class FarShell:
 
     def _failure(self) -> EngineUnavailableError:
         words = self.last_words
-        if not self.home and _NOT_SIGNED_IN.search(words):
-            return SignInError(Phrase.SIGN_IN_FAILED.code(words, host=self._host))
+        if not self.home:
+            if _NOT_SIGNED_IN.search(words):
+                return SignInError(Phrase.SIGN_IN_FAILED.code(words, host=self._host))
+            if _MARK not in self._last_line:  # such as an account without a shell, or a full /tmp
+                words = f"{words}\n{self._last_line}".strip()
         return UnreachableError(Phrase.UNREACHABLE.code(words, host=self._host))
 
 

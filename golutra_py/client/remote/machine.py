@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import shlex
 import shutil
 import socket
 import sys
@@ -22,7 +21,6 @@ from golutra_py.protocol.errors import (
     ConnectionLostError,
     EngineNotRunningError,
     EngineUnavailableError,
-    NotFoundError,
     NotInstalledError,
     ProtocolMismatchError,
     SignInError,
@@ -39,7 +37,7 @@ _PATIENCE_S = 30
 _NOT_INSTALLED = 127
 _FIND_PROGRAM = f'program="$HOME/{PROGRAM}"; [ -x "$program" ] || program=$(command -v golutra-py)'
 _START_RELAY = """[ -S "$folder/engine" ] && kill -0 "$relay" 2>/dev/null ||
-    relay=$("$program" far-end relay "$folder/engine" 2>/dev/null)"""
+    relay=$("$program" far-end relay "$folder" 2>/dev/null)"""
 
 
 class FarMachine:
@@ -108,12 +106,11 @@ class FarMachine:
         home = (await self._connected()).home
         return home + path[1:] if path.partition("/")[0] == "~" else f"{home}/{path}"
 
-    async def real_folder(self, path: str) -> str:
-        """Return the folder's path from the root without symbolic links, as the engine names a workspace."""
-        found = await self.run('cd -P -- "$1" && printf %s "$PWD"', [await self.full_path(path)])
-        if found.code:
-            raise NotFoundError(Phrase.NO_SUCH_FOLDER.code(folder=path))
-        return found.output
+    async def round_trip_s(self) -> float:
+        shell = await self._connected()
+        began = time.monotonic()
+        await shell.run(":")
+        return time.monotonic() - began
 
     async def engine(self, *, start: bool, patient: bool) -> RunningEngine:
         """Find the engine, or start one. A `patient` caller makes no attempt to connect soon after a failed one."""
@@ -155,7 +152,7 @@ class FarMachine:
         return bool(json.loads(result.output[result.output.rindex("{") :])["stopped"])
 
     async def _report(self, start: bool) -> Report:
-        action = shlex.join(["start", str(PROTOCOL)] if start else ["find"])
+        action = f'start "$folder" {PROTOCOL}' if start else 'find "$folder"'
         result = await self._run_program(f'"$program" far-end {action} && {{ {_START_RELAY}; }}')
         if REPORT_MARK in result.output:
             return Report.model_validate_json(result.output.partition(REPORT_MARK)[2].splitlines()[0])

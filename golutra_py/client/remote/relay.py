@@ -4,25 +4,24 @@ ssh must be told where a forward leads before it connects, and the port is known
 """
 
 import contextlib
-import json
 import os
 import socket
 import sys
 import threading
 from pathlib import Path
 
-from golutra_py.protocol.locations import engine_file
-
+PORT_FILE = "port"
+"""Names the engine that the client was told of. A later engine would only refuse that one's token."""
 _CHUNK = 2**16
 _CHECK_EVERY_S = 10
 
 
-def start_relay(socket_path: str) -> None:
+def start_relay(folder: str) -> None:
     """Listen, print the relay's process id, and go on in the background for as long as the socket's file exists."""
     if sys.platform != "win32":
-        path = Path(socket_path)
+        path = Path(folder, "engine")
         path.unlink(missing_ok=True)
-        listener = socket.create_server(socket_path, family=socket.AF_UNIX, backlog=1024)
+        listener = socket.create_server(str(path), family=socket.AF_UNIX, backlog=1024)
         if pid := os.fork():
             print(pid)
             return
@@ -30,12 +29,12 @@ def start_relay(socket_path: str) -> None:
         listener.settimeout(_CHECK_EVERY_S)
         while path.exists():
             with contextlib.suppress(TimeoutError):
-                threading.Thread(target=_join, args=(listener.accept()[0],), daemon=True).start()
+                threading.Thread(target=_join, args=(listener.accept()[0], folder), daemon=True).start()
 
 
-def _join(client: socket.socket) -> None:
-    with client, contextlib.suppress(OSError, ValueError):
-        port = int(json.loads(engine_file().read_bytes())["url"].rpartition(":")[2])
+def _join(client: socket.socket, folder: str) -> None:
+    with client, contextlib.suppress(OSError):
+        port = int(Path(folder, PORT_FILE).read_text())
         with socket.create_connection(("127.0.0.1", port)) as engine:
             engine.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             answers = threading.Thread(target=_copy, args=(engine, client), daemon=True)
