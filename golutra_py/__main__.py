@@ -25,14 +25,14 @@ def main() -> None:
             from golutra_py.client.remote.askpass import ask_the_client
 
             ask_the_client(prompt)
-        case ["far-end", "find"] | ["far-end", "start", _]:
+        case ["far-end", "find" | "start", folder, *protocol]:
             from golutra_py.client.remote.far_end import print_report
 
-            print_report(int(arguments[2]) if arguments[2:] else None)
-        case ["far-end", "relay", path]:
+            print_report(folder, int(protocol[0]) if protocol else None)
+        case ["far-end", "relay", folder]:
             from golutra_py.client.remote.relay import start_relay
 
-            start_relay(path)
+            start_relay(folder)
         case ["hook", folder]:
             from golutra_py.cli.hook import session_started
 

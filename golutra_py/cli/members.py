@@ -7,7 +7,6 @@ import click
 from golutra_py.cli.merging import warn_of_ignored_files
 from golutra_py.cli.session import Session, shared_options, with_session
 from golutra_py.protocol import requests
-from golutra_py.protocol.locations import absolute_path
 from golutra_py.protocol.records import Approval, Member
 from golutra_py.protocol.roles import ROLES
 
@@ -54,7 +53,7 @@ async def add(session: Session, /, cli: str, role: str, **spec: Any) -> None:
     """Add a member and start it. Arguments after -- go to its CLI."""
     request = requests.AddMember(
         workspace_id=(await session.team_to_add_to()).workspace.id,
-        cli=str(absolute_path(cli)) if cli.lower().endswith(".toml") else cli,
+        cli=await session.full_path(cli) if cli.lower().endswith(".toml") else cli,
         role=ROLES.get(role.lower(), role),
         **spec,
     )

@@ -4,7 +4,6 @@ import click
 
 from golutra_py.cli.session import Session, shared_options, with_session
 from golutra_py.protocol import skills
-from golutra_py.protocol.locations import absolute_path
 from golutra_py.protocol.skills import Skill
 
 
@@ -23,7 +22,7 @@ def skill() -> None:
 @with_session
 async def add(session: Session, folder: str) -> None:
     """Copy a folder with a SKILL.md. It replaces a skill of the same name."""
-    added = await session.client.call(skills.AddSkill(folder=str(absolute_path(folder))))
+    added = await session.client.call(skills.AddSkill(folder=await session.full_path(folder)))
     session.print(added.model_dump(), _line(added))
 
 

@@ -12,7 +12,13 @@ import psutil
 import pytest
 
 from golutra_py.client.connection import Client
-from golutra_py.protocol.errors import ForbiddenError, NotInstalledError, SignInError, UnreachableError
+from golutra_py.protocol.errors import (
+    EngineUnavailableError,
+    ForbiddenError,
+    NotInstalledError,
+    SignInError,
+    UnreachableError,
+)
 from golutra_py.protocol.handshake import MEMBER_TOKEN_VARIABLE
 from golutra_py.terminal.terminal import Terminal
 from tests.rig.sshd import PASSPHRASE, PASSWORD, Sshd, write_program
@@ -234,7 +240,7 @@ async def test_the_program_is_looked_for_on_the_login_shells_path(far):
     write_program(far.world.home / "bin/golutra-py", "echo a fault of the one on PATH; exit 1")
     try:
         async with Client(far.host) as client:
-            with pytest.raises(Exception, match="could not start.\na fault of the one on PATH"):
+            with pytest.raises(EngineUnavailableError, match=r"could not start\.\na fault of the one on PATH"):
                 await client.engine()
     finally:
         profile.unlink()
