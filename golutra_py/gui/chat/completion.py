@@ -48,7 +48,6 @@ class Completion(QWidget):
         self.list.picked.connect(lambda choice: choice.run())
         self.setLayout(column(self.list, margins=(5, 5, 5, 5)))
         commands.changed.connect(self._offer_again)
-        mirror.synced.connect(self._forget_files)
         editor.typed.connect(self._offer)
         editor.cursorPositionChanged.connect(self.dismiss)
         editor.focus_changed.connect(self.dismiss)
@@ -125,21 +124,21 @@ class Completion(QWidget):
             self._listing, self._listed_at, self._paths = listing, -math.inf, []
         if time.monotonic() - self._listed_at > _PATHS_KEEP_S:
             self._listed_at = time.monotonic()
-            self._mirror.spawn(self._list_files(self._listing))
+            self._mirror.spawn(self._list_files(listing))
         found = [each for each in self._paths if typed in each[0] and (typed or not each[0].startswith("."))]
         found.sort(key=lambda each: not each[0].rstrip("/").rpartition("/")[2].startswith(typed))
         return [
-            Choice(path, partial(self._insert, as_word(path)), "folder" if path.endswith("/") else "file")
+            Choice(
+                path,
+                partial(self._insert, as_word(path, self._mirror.host)),
+                "folder" if path.endswith("/") else "file",
+            )
             for _, path in islice(found, _MOST_FILES)
         ]
 
-    def _forget_files(self) -> None:
-        """Start anew, since another machine's workspaces and members have the same ids."""
-        self._listing = None
-
     async def _list_files(self, listing: ListProjectFiles) -> None:
         paths = await self._mirror.call(listing)
-        if listing is self._listing:
+        if listing == self._listing:
             self._paths = [(path.lower(), path) for path in paths]
             self._offer_again()
 

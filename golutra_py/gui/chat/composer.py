@@ -13,12 +13,13 @@ from golutra_py.gui.appearance.theme import set_role
 from golutra_py.gui.chat.cli_commands import CliCommands, command_name
 from golutra_py.gui.chat.completion import Completion
 from golutra_py.gui.chat.editor import Editor
-from golutra_py.gui.chat.files import as_word, make_readable
+from golutra_py.gui.chat.files import as_word
 from golutra_py.gui.chat.first_lead import first_lead
+from golutra_py.gui.chat.uploads import Uploads
+from golutra_py.gui.chat.waiting import WaitingMessages
 from golutra_py.gui.state.drafts import Drafts
 from golutra_py.gui.state.history import History
 from golutra_py.gui.state.mirror import Mirror
-from golutra_py.gui.state.threads import in_thread
 from golutra_py.gui.widgets.basics import ElidedLabel, button, column, label, row
 from golutra_py.gui.widgets.file_dialogs import choose_file
 from golutra_py.protocol.mentions import EVERYONE, recipients
@@ -36,7 +37,7 @@ class Composer(QWidget):
         self._drafts = drafts
         self._history = history
         self._conversation_id = 0
-        self._refusals: dict[int, str] = {}
+        self._notes: dict[int, str] = {}  # what went wrong, by conversation id
         self._recalled: tuple[int, str] | None = None  # how many messages back, and that text
 
         self._commands = CliCommands(mirror)
@@ -62,7 +63,8 @@ class Composer(QWidget):
         self._frame.setLayout(column(self.editor, footer, spacing=0, margins=(9, 6, 7, 7)))
         self.error = label(role="error", wrap=True)
         self.error.hide()
-        self.setLayout(column(self.error, self._frame, spacing=6))
+        self.waiting, self.uploads = WaitingMessages(mirror, drafts), Uploads(mirror)
+        self.setLayout(column(self.waiting, self.error, self.uploads, self._frame, spacing=6))
         self.setFocusProxy(self.editor)
 
         self.editor.textChanged.connect(self._on_text_changed)
@@ -71,7 +73,10 @@ class Composer(QWidget):
         self.editor.focus_changed.connect(self._on_focus_changed)
         self._attach_button.clicked.connect(self._choose_attachment)
         self._send_button.clicked.connect(self._submit)
-        drafts.refused.connect(self._on_refused)
+        drafts.returned.connect(self._on_returned)
+        self.uploads.attached.connect(self._on_attached)
+        self.uploads.refused.connect(self._show_note)
+        self.uploads.changed.connect(self._describe)
         for signal in (mirror.team_changed, history.changed, history.reloaded, self._commands.changed):
             signal.connect(self._describe)
 
@@ -79,6 +84,7 @@ class Composer(QWidget):
         self._conversation_id = conversation.id
         self._recalled = None
         self.completion.conversation = conversation
+        self.waiting.show_conversation(conversation.id)
         self._show_draft()
         self._describe()
 
@@ -97,18 +103,18 @@ class Composer(QWidget):
         self.editor.setFocus()
 
     def attach(self, attachments: list[Path | QImage]) -> None:
-        async def attach(conversation_id: int, workspace: Path) -> None:
-            for attachment in attachments:
-                word = as_word(await in_thread(make_readable, attachment, workspace))
-                gap = " " * bool(self._drafts.text(conversation_id)[-1:].strip())
-                if conversation_id == self._conversation_id:
-                    self.editor.insertPlainText(f"{gap if self.editor.textCursor().atEnd() else ' '}{word} ")
-                else:
-                    self._drafts.edit(conversation_id, f"{self._drafts.text(conversation_id)}{gap}{word} ")
-
         if self._mirror.workspace:
-            self._mirror.spawn(attach(self._conversation_id, Path(self._mirror.workspace.path)))
+            self._show_note(self._conversation_id, "")
+            self.uploads.add(self._conversation_id, attachments, self._mirror.workspace.path)
             self.editor.setFocus()
+
+    def _on_attached(self, conversation_id: int, path: str) -> None:
+        word = as_word(path, self._mirror.host)
+        gap = " " * bool(self._drafts.text(conversation_id)[-1:].strip())
+        if conversation_id == self._conversation_id:
+            self.editor.insertPlainText(f"{gap if self.editor.textCursor().atEnd() else ' '}{word} ")
+        else:
+            self._drafts.edit(conversation_id, f"{self._drafts.text(conversation_id)}{gap}{word} ")
 
     def _choose_attachment(self) -> None:
         choose_file(self, self.tr("Attach a file"), Path.home(), "", lambda path: self.attach([Path(path)]))
@@ -163,7 +169,7 @@ class Composer(QWidget):
         self.editor.setAccessibleDescription(self.recipients.text())
         self.command_button.setVisible(bool(name) and not self._is_listed_command)
         self.words_button.setVisible(self._is_listed_command)
-        self._send_button.setEnabled(bool(text.strip()))
+        self._send_button.setEnabled(bool(text.strip()) and not self.uploads.is_busy(self._conversation_id))
 
     def _recipient(self, member: Member) -> str:
         if member.dnd:
@@ -174,15 +180,20 @@ class Composer(QWidget):
 
     def _show_draft(self) -> None:
         self.editor.set_text(self._drafts.text(self._conversation_id))
-        self.error.setText(self._refusals.get(self._conversation_id, ""))
-        self.error.setVisible(self._conversation_id in self._refusals)
+        self._show_note(self._conversation_id, self._notes.get(self._conversation_id, ""))
+
+    def _show_note(self, conversation_id: int, note: str) -> None:
+        self._notes[conversation_id] = note
+        if conversation_id == self._conversation_id:
+            self.error.setText(note)
+            self.error.setVisible(bool(note))
 
     def _submit(self) -> None:
         self._send(command=self._is_listed_command)
 
     def _send(self, *, command: bool) -> None:
-        if self._conversation_id and self.editor.text().strip():
-            self._refusals.pop(self._conversation_id, None)
+        if self._conversation_id and self.editor.text().strip() and not self.uploads.is_busy(self._conversation_id):
+            self._notes.pop(self._conversation_id, None)
             lead_id = self._first_lead.id if self._first_lead else None
             self._drafts.send(self._conversation_id, command=command, lead_id=lead_id)
             self._show_draft()
@@ -199,7 +210,8 @@ class Composer(QWidget):
         self._frame.style().polish(self._frame)
         self._frame.update()
 
-    def _on_refused(self, conversation_id: int, reason: str) -> None:
-        self._refusals[conversation_id] = self.tr("Not sent. {reason}").format(reason=reason)
+    def _on_returned(self, conversation_id: int, note: str) -> None:
+        self._notes[conversation_id] = note
         if conversation_id == self._conversation_id:
             self._show_draft()
+            self.editor.setFocus()

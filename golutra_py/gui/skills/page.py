@@ -1,7 +1,5 @@
 """The skills page: lists, previews, adds and removes them."""
 
-from pathlib import Path
-
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from golutra_py.gui.chat.viewer.source import SourceView
@@ -11,7 +9,7 @@ from golutra_py.gui.state.threads import in_thread
 from golutra_py.gui.transcript.highlight import highlight
 from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, button, column, row
 from golutra_py.gui.widgets.dialogs import confirm
-from golutra_py.gui.widgets.file_dialogs import choose_folder
+from golutra_py.gui.widgets.file_dialogs import choose_engine_folder
 from golutra_py.gui.widgets.list_page import ListPage
 from golutra_py.protocol.errors import NotFoundError
 from golutra_py.protocol.events import Event, SkillsChanged
@@ -71,9 +69,9 @@ class SkillsPage(ListPage):
         async def add(folder: str) -> None:
             await self.load(choose=(await self._mirror.call(AddSkill(folder=folder))).name)
 
-        start = Path(self._mirror.workspace.path) if self._mirror.workspace else Path.home()
+        start = self._mirror.workspace.path if self._mirror.workspace else "~"
         title = self.tr("Choose a folder with a SKILL.md")
-        choose_folder(self, title, start, lambda folder: self.run(lambda: add(folder)))
+        choose_engine_folder(self._mirror, self, title, start, lambda folder: self.run(lambda: add(folder)))
 
     def _remove(self) -> None:
         request = RemoveSkill(name=self.chosen)

@@ -49,6 +49,7 @@ class Thumbnails(QObject):
         super().__init__()
         self._mirror = mirror
         self._images: dict[str, QImage | None] = {}
+        mirror.synced.connect(self._forget_missing)
 
     def of(self, message: Message) -> tuple[Thumbnail, ...]:
         if message.author_kind != "user" or (workspace := self._mirror.workspace) is None:
@@ -64,6 +65,10 @@ class Thumbnails(QObject):
         while len(self._images) > MOST_KEPT:
             del self._images[next(iter(self._images))]
         return tuple(found)
+
+    def _forget_missing(self) -> None:
+        """Try those again that may have failed only because the link was down."""
+        self._images = {path: image for path, image in self._images.items() if image is not None}
 
     async def _load(self, workspace_id: int, path: str) -> None:
         with suppress(RefusedError):

@@ -35,7 +35,7 @@ class FileViewer(QDialog):
         self._workspace = workspace
         self._author_id = author_id
         self._path, self._line = reference
-        self._editor = find_editor()
+        self._editor = find_editor(mirror.host)
         self.setWindowTitle(reference.path)
         self.setWindowModality(Qt.WindowModality.WindowModal)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -58,6 +58,7 @@ class FileViewer(QDialog):
         buttons.setStretch(0, 1)
         self.setLayout(column(self.title, self.namesakes, self._pages, buttons, spacing=12, margins=(20, 16, 20, 16)))
         self.namesakes.hide()
+        self.editor_button.setVisible(self._editor is not None or mirror.host is None)
         dim_behind(self, parent)
         self._loading = self._start_loading()
         self.finished.connect(lambda: self._loading.cancel())
@@ -100,7 +101,7 @@ class FileViewer(QDialog):
         self.editor_button.setEnabled(self._editor is not None)
         if self._line and self._line > self.source.blockCount():
             self.note.set_text(self.tr("It has no line {line}.").format(line=self._line))
-        elif self._editor is None:
+        elif self._editor is None and self._mirror.host is None:
             self.note.set_text(self.tr("No editor was found on PATH."))
         self.source.set_colors(await in_thread(highlight_file, content.text, PurePath(content.path).name))
 

@@ -3,6 +3,7 @@
 import sys
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import quote
 
 from PySide6.QtCore import QProcess, QStandardPaths
 
@@ -18,23 +19,31 @@ _EDITORS = {
 }
 if sys.platform == "darwin":
     _EDITORS["open"] = ("-t", "{path}")  # as text, whatever its kind
+# These open a file on another machine, over an ssh connection of their own.
+_FAR_EDITORS = {
+    **dict.fromkeys(("code", "cursor"), ("--remote", "ssh-remote+{host}", *_GOTO)),
+    "zed": ("ssh://{host}{quoted_path}",),
+}
 
 
 class Editor(NamedTuple):
     program: str
     arguments: tuple[str, ...]
+    host: str | None
 
     def open(self, path: str, line: int) -> bool:
         """Start it on a file, whose path is absolute and so is never taken for an option. Return whether it began."""
         process = QProcess()
         process.setProgram(self.program)
-        process.setArguments([argument.format(path=path, line=line) for argument in self.arguments])
+        values = {"path": path, "quoted_path": quote(path), "line": line, "host": self.host}
+        process.setArguments([argument.format(**values) for argument in self.arguments])
         return bool(process.startDetached())
 
 
-def find_editor() -> Editor | None:
-    for name, arguments in _EDITORS.items():
+def find_editor(host: str | None) -> Editor | None:
+    """Return the first installed editor that can open the files of that machine."""
+    for name, arguments in (_FAR_EDITORS if host else _EDITORS).items():
         program = QStandardPaths.findExecutable(name)
         if program and Path(program).suffix.lower() not in (".cmd", ".bat"):  # cmd.exe would obey `&` in a file's name
-            return Editor(program, arguments)
+            return Editor(program, arguments, host)
     return None
