@@ -5,28 +5,21 @@ import posixpath
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from golutra_py.gui.appearance.icons import IconButton
-from golutra_py.gui.appearance.theme import set_role
 from golutra_py.gui.language.wording import translate, worded_error
 from golutra_py.gui.state.mirror import Mirror
-from golutra_py.gui.widgets.basics import STRETCH, column, label, row
-from golutra_py.gui.widgets.choices import Choice, ChoiceList, matching
+from golutra_py.gui.widgets.basics import row
+from golutra_py.gui.widgets.choices import Choice, matching
 from golutra_py.gui.widgets.dialogs import FormDialog
+from golutra_py.gui.widgets.suggestions import Suggestions
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.machine_files import MOST_ENTRIES, Folder, ListFolder
 
-_LIST_HEIGHT = 224
-
 
 class PathPicker(FormDialog):
-    """Lists the folder that the typed path is in. With a `suffix` it chooses such a file, and otherwise a folder.
-
-    Enter takes the marked entry or, if none is marked, the typed path.
-    """
+    """Lists the folder that the typed path is in. With a `suffix` it chooses such a file, and otherwise a folder."""
 
     def __init__(
         self,
@@ -44,24 +37,20 @@ class PathPicker(FormDialog):
         self._folder: Folder | None = None
         self._listing: asyncio.Task[None] | None = None
         self._result = self._to_replace = ""
-        self.path = QLineEdit(maxLength=4000)
-        self.path.setAccessibleName(self.tr("Path"))
+        self.suggestions = Suggestions(self.tr("Path"), self.tr("In this folder"), height=224)
+        self.path = self.suggestions.line
         self.up_button = IconButton("chevron-up", self.tr("Go to the folder above"))
-        self.entries = ChoiceList(_LIST_HEIGHT)
-        self.entries.setAccessibleName(self.tr("In this folder"))
-        self.state = label(role="muted", wrap=True)
-        self.state.setContentsMargins(9, 6, 9, 6)
-        well = QWidget()
-        set_role(well, "well")
-        well.setLayout(column(self.state, self.entries, STRETCH, spacing=0, margins=(4, 4, 4, 4)))
-        well.setFixedHeight(_LIST_HEIGHT + 8)
         self._action = self.tr("Save") if saving else self.tr("Choose")
-        self.build(row(self.path, self.up_button, spacing=4), well, action=self._action, work=self._check, width=480)
+        self.build(
+            row(self.path, self.up_button, spacing=4),
+            self.suggestions,
+            action=self._action,
+            work=self._check,
+            width=480,
+        )
 
-        self.path.installEventFilter(self)
         self.path.textChanged.connect(self._on_path_changed)
         self.up_button.clicked.connect(self._go_up)
-        self.entries.picked.connect(lambda choice: choice.run())
         self.accepted.connect(lambda: chosen(self._result))
         self.finished.connect(self._stop_listing)
 
@@ -69,12 +58,6 @@ class PathPicker(FormDialog):
         self.path.setText(posixpath.join(folder, name))
         self.path.setFocus()
         self.open()
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() != QEvent.Type.KeyPress or not isinstance(event, QKeyEvent):
-            return False
-        is_unmarked = self.entries.currentRow() < 0
-        return (not is_unmarked or event.key() == Qt.Key.Key_Down) and self.entries.take_key(event)
 
     def _split(self) -> tuple[str, str]:
         """Return the typed folder and the name in it."""
@@ -93,7 +76,7 @@ class PathPicker(FormDialog):
     def _list_again(self) -> None:
         self._stop_listing()
         self._listed, self._folder = self._split()[0], None
-        self._show(self.tr("Loading…"), [])
+        self.suggestions.show_choices([], self.tr("Loading…"))
         self._listing = self._mirror.spawn(self._list(self._listed))
 
     def _stop_listing(self) -> None:
@@ -104,7 +87,7 @@ class PathPicker(FormDialog):
         try:
             self._folder = await self._mirror.call(ListFolder(path=typed))
         except RefusedError as error:
-            self._show(worded_error(error), [])
+            self.suggestions.show_choices([], worded_error(error))
         else:
             self._show_entries()
 
@@ -123,13 +106,7 @@ class PathPicker(FormDialog):
             state = self.tr("Only {most} entries are listed. Any other can be typed.").format(most=MOST_ENTRIES)
         else:
             state = "" if choices else self.tr("Nothing here has that name.") if base else self.tr("Nothing to list.")
-        self._show(state, choices)
-
-    def _show(self, state: str, choices: list[Choice]) -> None:
-        self.state.setText(state)
-        self.state.setVisible(bool(state))
-        self.entries.show_choices(choices)
-        self.entries.setCurrentRow(-1)
+        self.suggestions.show_choices(choices, state)
 
     def _enter(self, folder: str) -> None:
         self.path.setText(posixpath.join(folder, self._split()[1] if self._saving else ""))

@@ -89,7 +89,7 @@ async def test_dropped_files_and_pasted_images_become_paths_that_members_can_rea
     QApplication.sendEvent(window.chat, QDragEnterEvent(QPointF(window.chat.rect().center()), *held))
     QApplication.sendEvent(window.chat, drop := QDropEvent(QPointF(window.chat.rect().center()), *held))
     assert drop.dropAction() == Qt.DropAction.CopyAction
-    await until(window.banners.error.isVisible)
+    await until(lambda: "could not be attached" in window.chat.composer.error.text())
     image = QImage(3, 2, QImage.Format.Format_RGB32)
     image.fill(Qt.GlobalColor.red)
     QApplication.clipboard().setImage(image)
