@@ -120,6 +120,50 @@
         <translation>重试</translation>
     </message>
     <message>
+        <source>Connecting to {host}…</source>
+        <translation>正在连接 {host}…</translation>
+    </message>
+    <message>
+        <source>{host} is unreachable. Its members keep working, and the window keeps trying.</source>
+        <translation>无法连接到 {host}。那里的成员仍在工作，窗口会继续重试。</translation>
+    </message>
+    <message>
+        <source>Retry now</source>
+        <translation>立即重试</translation>
+    </message>
+    <message>
+        <source>The host key of {host} has changed, so ssh did not connect.</source>
+        <translation>{host} 的主机密钥已更改，ssh 没有连接。</translation>
+    </message>
+    <message>
+        <source>Details…</source>
+        <translation>详情…</translation>
+    </message>
+    <message>
+        <source>Sign in…</source>
+        <translation>登录…</translation>
+    </message>
+    <message>
+        <source>{host} needs you to sign in. Its members keep working.</source>
+        <translation>{host} 需要你登录。那里的成员仍在工作。</translation>
+    </message>
+    <message>
+        <source>The engine on {host} is not running. Your chats are saved.</source>
+        <translation>{host} 上的引擎没有运行。聊天记录已保存。</translation>
+    </message>
+    <message>
+        <source>Install…</source>
+        <translation>安装…</translation>
+    </message>
+    <message>
+        <source>Upgrade…</source>
+        <translation>升级…</translation>
+    </message>
+    <message>
+        <source>Restart…</source>
+        <translation>重启…</translation>
+    </message>
+    <message>
         <source>Dismiss</source>
         <translation>关闭提示</translation>
     </message>
@@ -592,6 +636,10 @@
         <translation>撰写消息</translation>
     </message>
     <message>
+        <source>Take back the waiting message</source>
+        <translation>撤回待发送的消息</translation>
+    </message>
+    <message>
         <source>Go to the question</source>
         <translation>转到待回答的问题</translation>
     </message>
@@ -638,6 +686,10 @@
     <message>
         <source>Members and tasks that need you…</source>
         <translation>需要你处理的成员和任务…</translation>
+    </message>
+    <message>
+        <source>Open on another machine…</source>
+        <translation>在另一台机器上打开…</translation>
     </message>
     <message>
         <source>Next workspace</source>
@@ -826,10 +878,6 @@
     <message>
         <source>{name} (runs it as a command)</source>
         <translation>{name}（作为命令运行）</translation>
-    </message>
-    <message>
-        <source>Not sent. {reason}</source>
-        <translation>未发送。{reason}</translation>
     </message>
 </context>
 <context>
@@ -1237,6 +1285,10 @@
 <context>
     <name>DoctorDialog</name>
     <message>
+        <source>Your set-up on {host}</source>
+        <translation>{host} 上的环境</translation>
+    </message>
+    <message>
         <source>Your set-up</source>
         <translation>环境检查</translation>
     </message>
@@ -1259,6 +1311,21 @@
     <message>
         <source>Problem</source>
         <translation>有问题</translation>
+    </message>
+</context>
+<context>
+    <name>Drafts</name>
+    <message>
+        <source>It may have arrived before the link broke. If so, it will show in the chat.</source>
+        <translation>它可能在连接中断前已经送达。如果是这样，它会出现在聊天中。</translation>
+    </message>
+    <message>
+        <source>Not sent. {reason}</source>
+        <translation>未发送。{reason}</translation>
+    </message>
+    <message>
+        <source>Copy the message</source>
+        <translation>复制消息</translation>
     </message>
 </context>
 <context>
@@ -2346,17 +2413,6 @@
     </message>
 </context>
 <context>
-    <name>Files</name>
-    <message>
-        <source>{name} was not attached: only ordinary files of up to {size} MB are copied.</source>
-        <translation>未能添加 {name}：只能复制不超过 {size} MB 的普通文件。</translation>
-    </message>
-    <message>
-        <source>It could not be attached: {reason}</source>
-        <translation>无法添加附件：{reason}</translation>
-    </message>
-</context>
-<context>
     <name>FindBar</name>
     <message>
         <source>Find</source>
@@ -2534,6 +2590,100 @@
     <message>
         <source>Stop all</source>
         <translation>全部停止</translation>
+    </message>
+</context>
+<context>
+    <name>HostDialog</name>
+    <message>
+        <source>Open on another machine</source>
+        <translation>在另一台机器上打开</translation>
+    </message>
+    <message>
+        <source>Your team runs there, and keeps working when this computer sleeps.</source>
+        <translation>团队在那台机器上运行，本机休眠时也会继续工作。</translation>
+    </message>
+    <message>
+        <source>Host</source>
+        <translation>主机</translation>
+    </message>
+    <message>
+        <source>Hosts in your ssh configuration</source>
+        <translation>ssh 配置中的主机</translation>
+    </message>
+    <message>
+        <source>A host of your ssh configuration, or user@host:port</source>
+        <translation>ssh 配置中的主机，或 user@host:port</translation>
+    </message>
+    <message>
+        <source>Connect</source>
+        <translation>连接</translation>
+    </message>
+    <message>
+        <source>Your ssh configuration names no host. Any machine that ssh can reach will do.</source>
+        <translation>ssh 配置中没有主机。ssh 能连上的机器都可以。</translation>
+    </message>
+    <message>
+        <source>Your ssh configuration has no such host. It may still work.</source>
+        <translation>ssh 配置中没有这台主机，但仍可以尝试连接。</translation>
+    </message>
+    <message>
+        <source>Type a host, or pick one.</source>
+        <translation>请输入或选择一台主机。</translation>
+    </message>
+    <message>
+        <source>Connecting to {host}…</source>
+        <translation>正在连接 {host}…</translation>
+    </message>
+    <message>
+        <source>Open a project folder</source>
+        <translation>打开项目文件夹</translation>
+    </message>
+</context>
+<context>
+    <name>InstallDialog</name>
+    <message>
+        <source>Stopping the old engine…</source>
+        <translation>正在停止旧引擎…</translation>
+    </message>
+    <message>
+        <source>Connecting to {host}…</source>
+        <translation>正在连接 {host}…</translation>
+    </message>
+    <message>
+        <source>Install golutra-py on {host}?</source>
+        <translation>在 {host} 上安装 golutra-py？</translation>
+    </message>
+    <message>
+        <source>It is not there yet. Version {ours} goes into ~/.local/share/golutra-py, and needs no root rights. The agent CLIs are not part of it.</source>
+        <translation>那里还没有安装。{ours} 版将安装到 ~/.local/share/golutra-py，不需要 root 权限。其中不包含各智能体的 CLI。</translation>
+    </message>
+    <message>
+        <source>Install</source>
+        <translation>安装</translation>
+    </message>
+    <message>
+        <source>Upgrade golutra-py on {host}?</source>
+        <translation>升级 {host} 上的 golutra-py？</translation>
+    </message>
+    <message>
+        <source>It has version {theirs}, which is too old for this window&apos;s {ours}. Members that run there keep working during the upgrade.</source>
+        <translation>那里的版本是 {theirs}，对本窗口的 {ours} 来说太旧。升级期间，那里的成员会继续工作。</translation>
+    </message>
+    <message>
+        <source>Upgrade</source>
+        <translation>升级</translation>
+    </message>
+    <message>
+        <source>Restart the engine on {host}?</source>
+        <translation>重启 {host} 上的引擎？</translation>
+    </message>
+    <message>
+        <source>The engine of version {theirs} still runs there, and this window cannot use it. Restarting it interrupts the turns under way. Members keep their memory.</source>
+        <translation>那里仍在运行 {theirs} 版的引擎，本窗口无法使用它。重启会中断正在进行的回合，成员的记忆会保留。</translation>
+    </message>
+    <message>
+        <source>Restart the engine</source>
+        <translation>重启引擎</translation>
     </message>
 </context>
 <context>
@@ -3205,6 +3355,61 @@
     </message>
 </context>
 <context>
+    <name>PathPicker</name>
+    <message>
+        <source>On {host}</source>
+        <translation>位于 {host}</translation>
+    </message>
+    <message>
+        <source>Path</source>
+        <translation>路径</translation>
+    </message>
+    <message>
+        <source>In this folder</source>
+        <translation>此文件夹中的内容</translation>
+    </message>
+    <message>
+        <source>Go to the folder above</source>
+        <translation>转到上一级文件夹</translation>
+    </message>
+    <message>
+        <source>Save</source>
+        <translation>保存</translation>
+    </message>
+    <message>
+        <source>Choose</source>
+        <translation>选择</translation>
+    </message>
+    <message>
+        <source>Loading…</source>
+        <translation>正在加载…</translation>
+    </message>
+    <message>
+        <source>Only {most} entries are listed. Any other can be typed.</source>
+        <translation>只列出了 {most} 项，其余的可以直接输入。</translation>
+    </message>
+    <message>
+        <source>Nothing here has that name.</source>
+        <translation>这里没有这个名称。</translation>
+    </message>
+    <message>
+        <source>Nothing to list.</source>
+        <translation>没有可列出的内容。</translation>
+    </message>
+    <message>
+        <source>{path} is not a file.</source>
+        <translation>{path} 不是文件。</translation>
+    </message>
+    <message>
+        <source>Replace</source>
+        <translation>替换</translation>
+    </message>
+    <message>
+        <source>{name} exists already.</source>
+        <translation>{name} 已存在。</translation>
+    </message>
+</context>
+<context>
     <name>Picker</name>
     <message>
         <source>Nothing matches.</source>
@@ -3227,6 +3432,10 @@
     <message>
         <source>New profile</source>
         <translation>新建配置</translation>
+    </message>
+    <message>
+        <source>This profile and its key are kept on {host}.</source>
+        <translation>此配置及其密钥保存在 {host} 上。</translation>
     </message>
     <message>
         <source>Optional</source>
@@ -3392,6 +3601,37 @@
     <message>
         <source>{keys}, then a number</source>
         <translation>先按 {keys}，再按数字</translation>
+    </message>
+</context>
+<context>
+    <name>QuestionDialog</name>
+    <message>
+        <source>Connect to {host}?</source>
+        <translation>连接到 {host}？</translation>
+    </message>
+    <message>
+        <source>Go on only if what ssh shows is what you expect of that machine.</source>
+        <translation>请确认 ssh 显示的内容与那台机器相符，再继续。</translation>
+    </message>
+    <message>
+        <source>Sign in to {host}</source>
+        <translation>登录 {host}</translation>
+    </message>
+    <message>
+        <source>Your answer goes to ssh, and is not stored.</source>
+        <translation>你的输入只交给 ssh，不会被保存。</translation>
+    </message>
+    <message>
+        <source>Sign in</source>
+        <translation>登录</translation>
+    </message>
+    <message>
+        <source>Yes, connect</source>
+        <translation>确认连接</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>取消</translation>
     </message>
 </context>
 <context>
@@ -4391,6 +4631,25 @@
     </message>
 </context>
 <context>
+    <name>SshWords</name>
+    <message>
+        <source>What ssh says</source>
+        <translation>ssh 的提示</translation>
+    </message>
+    <message>
+        <source>The host key of {host} has changed</source>
+        <translation>{host} 的主机密钥已更改</translation>
+    </message>
+    <message>
+        <source>The machine may have been set up anew, or someone may be posing as it. Nothing was sent to it. If its administrator confirms the new key, remove the old one as ssh describes, and try again.</source>
+        <translation>那台机器可能重装过，也可能有人在冒充它。没有向它发送任何内容。如果管理员确认了新密钥，请按 ssh 的说明删除旧密钥，然后重试。</translation>
+    </message>
+    <message>
+        <source>Try again</source>
+        <translation>重试</translation>
+    </message>
+</context>
+<context>
     <name>Stage</name>
     <message>
         <source>Click a member&apos;s avatar to open its terminal.</source>
@@ -4764,6 +5023,25 @@
     </message>
 </context>
 <context>
+    <name>Uploads</name>
+    <message>
+        <source>Cancel</source>
+        <translation>取消</translation>
+    </message>
+    <message>
+        <source>It could not be attached: {reason}</source>
+        <translation>无法添加附件：{reason}</translation>
+    </message>
+    <message>
+        <source>Uploading {name}… {percent}%</source>
+        <translation>正在上传 {name}… {percent}%</translation>
+    </message>
+    <message>
+        <source>{name} is not an ordinary file of up to {size} MB.</source>
+        <translation>{name} 不是 {size} MB 以内的普通文件。</translation>
+    </message>
+</context>
+<context>
     <name>Usage</name>
     <message>
         <source>at least {cost}</source>
@@ -4854,10 +5132,37 @@
     </message>
 </context>
 <context>
+    <name>WaitingMessages</name>
+    <message>
+        <source>Sending…</source>
+        <translation>正在发送…</translation>
+    </message>
+    <message>
+        <source>Waiting to be sent when {host} can be reached</source>
+        <translation>连上 {host} 后发送</translation>
+    </message>
+    <message>
+        <source>Waiting to be sent when the engine runs</source>
+        <translation>引擎运行后发送</translation>
+    </message>
+    <message>
+        <source>{count} messages</source>
+        <translation>{count} 条消息</translation>
+    </message>
+    <message>
+        <source>Take back</source>
+        <translation>撤回</translation>
+    </message>
+</context>
+<context>
     <name>Welcome</name>
     <message>
         <source>Open a folder…</source>
         <translation>打开文件夹…</translation>
+    </message>
+    <message>
+        <source>Open on another machine…</source>
+        <translation>在另一台机器上打开…</translation>
     </message>
     <message>
         <source>Recent</source>
@@ -4921,6 +5226,10 @@
     <message>
         <source>These commands will run on your computer. Import only a file that you trust.</source>
         <translation>这些命令将在你的电脑上运行。请只导入你信任的文件。</translation>
+    </message>
+    <message>
+        <source>These commands will run on {host}. Import only a file that you trust.</source>
+        <translation>这些命令将在 {host} 上运行。请只导入你信任的文件。</translation>
     </message>
     <message>
         <source>Import {name}?</source>

@@ -100,11 +100,9 @@ async def test_a_stopped_engine_stays_stopped_and_loses_no_draft(own_world, wind
 
     await stop()
     write(window, "while away")
-    await until(window.chat.composer.error.isVisible)
+    await until(window.chat.composer.waiting.isVisible)
     assert not (own_world.data / "engine.json").exists()
     window.banners.engine.button.click()
-    await until(lambda: window.mirror.link.state is LinkState.UP)
-    write(window, "")
     await until(lambda: texts(window) == ["while away"])
 
     await stop()

@@ -25,6 +25,7 @@ _UNPACKED = ROOT / ".tools/sshd"
 # The accounts are replaced in a mount namespace. sshd then runs as their one user, so it needs no real root.
 _AS_FAR_USER = """
 for file in passwd group shadow; do mount --bind "$0/$file" /etc/$file || exit; done
+[ ! -d "$0/hidden" ] || mount --bind "$0/hidden" "$0/user" || exit
 mount -t devpts -o newinstance,ptmxmode=666 devpts /dev/pts && mount --bind /dev/pts/ptmx /dev/ptmx
 exec unshare --map-user=1000 --map-group=1000 "$@"
 """
@@ -209,6 +210,19 @@ class Sshd:
         self._stop()
         self._make_key("host_key")
         self._start()
+
+    def hide(self):
+        """Make the far user's paths exist only behind sshd. Call it before the far engine starts."""
+        self._stop()
+        (self.folder / "user").rename(self.folder / "hidden")
+        (self.folder / "user").mkdir()
+        self.world.home, self.world.data = self.on_disk(self.world.home), self.on_disk(self.world.data)
+        self.world.env["GOLUTRA_HOME"] = str(self.world.data)
+        self._start()
+
+    def on_disk(self, path):
+        """Where a test finds a far path after `hide`."""
+        return self.folder / "hidden" / Path(path).relative_to(self.folder / "user")
 
     def sessions(self):
         """The processes that sshd runs for its connections."""

@@ -100,6 +100,8 @@ def add_conversation(
         "Alt+Up",
     )
     actions.add("write", translate("Commands", "Write a message"), chat.focus_composer, "Ctrl+L")
+    take_back = chat.composer.waiting.take_back_last
+    actions.add("take_back", translate("Commands", "Take back the waiting message"), take_back)
     actions.add("answer", translate("Commands", "Go to the question"), answer, "Ctrl+J")
     actions.add(
         "send_command",
@@ -158,6 +160,7 @@ def add_going(
     actions.add("needs_you", translate("Commands", "Members and tasks that need you…"), show_waiting, "Ctrl+Shift+J")
     actions.add("workspace_menu", translate("Commands", "Workspace menu"), show_menu, "F10")
     actions.add("open_folder", translate("Commands", "Open folder…"), workspaces.pick_folder, "Ctrl+O")
+    actions.add("open_remote", translate("Commands", "Open on another machine…"), workspaces.pick_host)
     actions.add("workspaces", translate("Commands", "Switch workspace…"), workspaces.show_recent, "Ctrl+Shift+O")
 
 

@@ -45,7 +45,7 @@ def _add_submenus(parent: QMenu | QMenuBar, actions: Actions) -> None:
 
 def show_workspace_menu(actions: Actions, below: QWidget) -> None:
     menu = QMenu(below)
-    _fill(menu, actions, "open_folder workspaces -")
+    _fill(menu, actions, "open_folder open_remote workspaces -")
     _add_submenus(menu, actions)
     _fill(menu, actions, "settings - quit quit_and_stop")
     pop_up(menu, below.mapToGlobal(below.rect().bottomLeft()))
@@ -55,6 +55,6 @@ def fill_menu_bar(bar: QMenuBar, actions: Actions) -> None:
     """Fill the macOS menu bar. Each action is given its role, which macOS would otherwise guess from its words."""
     for action in actions:
         action.setMenuRole(_ROLES.get(action.objectName(), QAction.MenuRole.NoRole))
-    names = "open_folder workspaces export_conversation - close_window settings quit_and_stop quit"
+    names = "open_folder open_remote workspaces export_conversation - close_window settings quit_and_stop quit"
     _fill(bar.addMenu(translate("Menus", "File")), actions, names)
     _add_submenus(bar, actions)

@@ -2,6 +2,7 @@
 
 import asyncio
 import sys
+from functools import partial
 from typing import cast
 
 from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, QTimer, Signal
@@ -14,6 +15,7 @@ from golutra_py.gui.app.tray import Tray
 from golutra_py.gui.appearance.icons import icon
 from golutra_py.gui.appearance.theme import theme
 from golutra_py.gui.language.catalogues import use_language
+from golutra_py.gui.remote.questions import ask
 from golutra_py.gui.state.attention import Target
 from golutra_py.gui.state.machines import Machine, Machines
 from golutra_py.gui.state.preferences import Preferences
@@ -45,6 +47,7 @@ class Window(QMainWindow):
         theme().set_mode("dark" if mode == "dark" else "light" if mode == "light" else "system")
 
         self.machines = machines = Machines(preferences)
+        machines.ask = partial(ask, machines.local, self)
         self._was_asked_for, self._first_place = place is not None, place or machines.last_place
         self._wanted: tuple[Machine, Target | None] | None = None
         self._local_settings = EngineSettings(machines.local, preferences, self._language)

@@ -16,7 +16,8 @@ from golutra_py.protocol.records import Check
 
 class DoctorDialog(FormDialog):
     def __init__(self, mirror: Mirror, parent: QWidget) -> None:
-        super().__init__(mirror, parent, translate("DoctorDialog", "Your set-up"))
+        far = translate("DoctorDialog", "Your set-up on {host}").format(host=mirror.host)
+        super().__init__(mirror, parent, far if mirror.host else translate("DoctorDialog", "Your set-up"))
         self.checks: list[Check] = []
         self._rows = column(label(self.tr("Checking…"), "muted"), spacing=8)
         self.copy_button = button(self.tr("Copy the report"), self._copy)

@@ -15,7 +15,6 @@ from golutra_py.gui.widgets.basics import (
     label,
     plain_tooltip,
     row,
-    short_path,
 )
 from golutra_py.protocol.records import SHELL, CliInfo
 
@@ -34,7 +33,7 @@ class CliChoice(QRadioButton):
         self.cli = cli
         self.setFixedHeight(_ROW_HEIGHT)
         self.setAccessibleName(cli.title)
-        self.setToolTip(plain_tooltip(short_path(cli.path or "")))
+        self.setToolTip(plain_tooltip(cli.path or ""))
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         title = ElidedLabel("field")
         title.set_text(self.tr("Shell") if cli.name == SHELL else cli.title)

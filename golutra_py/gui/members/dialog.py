@@ -15,7 +15,7 @@ from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.basics import STRETCH, button, column, label, row
 from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.gui.widgets.fields import CheckBox, Select, field
-from golutra_py.gui.widgets.file_dialogs import choose_file
+from golutra_py.gui.widgets.file_dialogs import choose_engine_file
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.records import SHELL, CliInfo, Member, MemberSpec
 from golutra_py.protocol.requests import LinkTools, UpdateMember
@@ -166,7 +166,7 @@ class MemberDialog(FormDialog):
             self.action_button.setEnabled(bool(self.chooser.name))
 
     def _choose_file(self) -> None:
-        choose_file(self, self.tr("Choose a CLI file"), Path.home(), "*.toml", self._on_file_chosen)
+        choose_engine_file(self._mirror, self, self.tr("Choose a CLI file"), "~", ".toml", self._on_file_chosen)
 
     def _on_file_chosen(self, path: str) -> None:
         self._files, self.chooser.name = [_from_file(path)], path

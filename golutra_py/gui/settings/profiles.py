@@ -72,7 +72,9 @@ class ProfilesDialog(FormDialog):
 
 class ProfileDialog(FormDialog):
     def __init__(self, mirror: Mirror, parent: QWidget, profile: Profile | None) -> None:
-        super().__init__(mirror, parent, profile.name if profile else translate("ProfileDialog", "New profile"))
+        title = profile.name if profile else translate("ProfileDialog", "New profile")
+        far = translate("ProfileDialog", "This profile and its key are kept on {host}.").format(host=mirror.host)
+        super().__init__(mirror, parent, title, far if mirror.host else "")
         self._old = profile
         clis = [(cli.title, cli.name) for cli in mirror.clis if cli.takes_provider or cli.takes_home]
         self.cli = Select(clis, profile and profile.cli)

@@ -152,7 +152,7 @@ class Machines(QObject):
     def show(self, mirror: Mirror) -> None:
         self.current = mirror
         self._remember(mirror)
-        self._drop_unused()
+        self.drop_unused()
 
     def forget(self, place: Place) -> None:
         """Take a workspace off the lists. Its members go on, and opening it again brings it back."""
@@ -166,9 +166,18 @@ class Machines(QObject):
         if place.host:
             far_workspaces.forget(place)
             self.reload()
-            self._drop_unused()
+            self.drop_unused()
         elif workspace := self._describe(place).workspace:
             self.local.spawn(hide(workspace))
+
+    def drop_unused(self) -> None:
+        """Disconnect from the hosts on which the user has no workspace."""
+        used = {None, self.current.host, self._wanted.host, *(place.host for place in self._far)}
+        for host in self.by_host.keys() - used:
+            machine = self.by_host.pop(host)
+            self.dropped.emit(machine)
+            self.local.spawn(_close(machine))
+            self.waiting_changed.emit()
 
     async def close(self) -> None:
         await asyncio.gather(*map(_close, self.by_host.values()))
@@ -193,14 +202,6 @@ class Machines(QObject):
                 mirror.report(error)
             self._far.append(place)
         self.changed.emit()
-
-    def _drop_unused(self) -> None:
-        used = {None, self.current.host, self._wanted.host, *(place.host for place in self._far)}
-        for host in self.by_host.keys() - used:
-            machine = self.by_host.pop(host)
-            self.dropped.emit(machine)
-            self.local.spawn(_close(machine))
-            self.waiting_changed.emit()
 
     def _pass_on(self, title: str, body: str, target: Target) -> None:
         """Add to a notification's title where it is from, unless that is the workspace on show."""

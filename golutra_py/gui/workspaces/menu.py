@@ -1,6 +1,7 @@
 """What can be done to a workspace and to its team as a whole."""
 
 import shlex
+from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 
@@ -14,12 +15,12 @@ from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.basics import STRETCH, button, column
 from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.gui.widgets.fields import scrolling
-from golutra_py.gui.widgets.file_dialogs import choose_file, choose_folder, save_text
+from golutra_py.gui.widgets.file_dialogs import choose_engine_file, choose_folder, name_engine_file
 from golutra_py.gui.workspaces.recent import RecentList
 from golutra_py.protocol import requests
+from golutra_py.protocol.machine_files import ReadTeamFile, SaveTeamFile
 from golutra_py.protocol.places import Place
 from golutra_py.protocol.records import PlannedMember, Workspace
-from golutra_py.protocol.user_files import read_text
 
 _RECENT_ROW = 44
 
@@ -37,6 +38,11 @@ class WorkspaceCommands(QObject):
         start = Path(local.path).parent if local else Path.home()
         title = self.tr("Open a project folder")
         choose_folder(self._front(), title, start, lambda path: self._machines.open(Place(None, path)))
+
+    def pick_host(self) -> None:
+        from golutra_py.gui.remote.opening import HostDialog
+
+        HostDialog(self._machines, self._window.window()).open()
 
     def show_recent(self) -> None:
         dialog = FormDialog(
@@ -85,26 +91,32 @@ class WorkspaceCommands(QObject):
 
     def export_team(self) -> None:
         if workspace := self._mirror.workspace:
-            request, suggested = requests.ExportTeam(workspace_id=workspace.id), Path(workspace.path) / "team.toml"
-            save_text(
-                self._mirror, self._window, self.tr("Export the team"), suggested, lambda: self._mirror.call(request)
+            save = partial(SaveTeamFile, workspace_id=workspace.id)
+            name_engine_file(
+                self._mirror,
+                self._window,
+                self.tr("Export the team"),
+                workspace.path,
+                "team.toml",
+                lambda path: self._mirror.request(save(path=path)),
             )
 
     def import_team(self) -> None:
         if workspace := self._mirror.workspace:
-            choose_file(
+            choose_engine_file(
+                self._mirror,
                 self._window,
                 self.tr("Import a team"),
-                Path(workspace.path),
-                "*.toml",
-                lambda path: self._mirror.spawn(self._plan_import(workspace, Path(path))),
+                workspace.path,
+                ".toml",
+                lambda path: self._mirror.spawn(self._plan_import(workspace, path)),
             )
 
     def _front(self) -> QWidget:
         return QApplication.activeModalWidget() or self._window
 
-    async def _plan_import(self, workspace: Workspace, path: Path) -> None:
-        text = read_text(path)  # once: what is imported is what was shown
+    async def _plan_import(self, workspace: Workspace, path: str) -> None:
+        text = await self._mirror.call(ReadTeamFile(path=path))  # once: what is imported is what was shown
         plan = await self._mirror.call(requests.PlanImport(workspace_id=workspace.id, text=text))
         entries = ("\n  ".join([each.name, f"$ {shlex.join(each.command)}", *_notes(each)]) for each in plan)
         commands = QPlainTextEdit("\n\n".join(entries), readOnly=True, tabChangesFocus=True)
@@ -112,7 +124,9 @@ class WorkspaceCommands(QObject):
         commands.setFont(theme().mono_font(CAPTION_PX))
         commands.setFixedHeight(240)
         intro = self.tr("These commands will run on your computer. Import only a file that you trust.")
-        dialog = FormDialog(self._mirror, self._window, self.tr("Import {name}?").format(name=path.name), intro)
+        if host := self._mirror.host:
+            intro = self.tr("These commands will run on {host}. Import only a file that you trust.").format(host=host)
+        dialog = FormDialog(self._mirror, self._window, self.tr("Import {name}?").format(name=Path(path).name), intro)
         request = requests.ImportTeam(workspace_id=workspace.id, text=text)
         dialog.build(
             commands, action=self.tr("Import and run"), work=lambda: self._mirror.call(request), role="", width=540

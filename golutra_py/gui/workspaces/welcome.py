@@ -19,6 +19,7 @@ class Welcome(QWidget):
         logo = QLabel()
         logo.setPixmap(icon("app", size=44).pixmap(44))
         self.open_button = button(self.tr("Open a folder…"), lambda: actions["open_folder"].trigger(), "primary")
+        self.remote_button = button(self.tr("Open on another machine…"), lambda: actions["open_remote"].trigger())
         self._heading = label(self.tr("Recent"), "caption")
         self._heading.hide()
         self._recent = RecentList(machines, workspaces.open, _MOST_RECENT)
@@ -32,11 +33,11 @@ class Welcome(QWidget):
                 wrap=True,
             ),
             4,
+            row(self.open_button, self.remote_button, STRETCH),
             row(
-                self.open_button,
-                STRETCH,
                 button(self.tr("Settings…"), lambda: actions["settings"].trigger(), "link"),
                 button(self.tr("Check the set-up…"), lambda: actions["doctor"].trigger(), "link"),
+                STRETCH,
             ),
             16,
             self._heading,

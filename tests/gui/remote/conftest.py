@@ -18,4 +18,4 @@ def hosts(bare_world, tmp_path):
             return far
 
         yield start
-    (bare_world.data / FAR_FILE).unlink(missing_ok=True)
+    (bare_world.data / "far-workspaces.json").unlink(missing_ok=True)

@@ -168,7 +168,10 @@ async def test_pictures_files_skills_team_files_and_the_doctor_are_those_of_the_
     viewer = await dialog_of(FileViewer)
     await until(viewer.editor_button.isEnabled)
     click(viewer.editor_button)
-    given, expected = editor.with_suffix(".arguments"), f"--remote ssh-remote+far --goto {project.root}/tidy/SKILL.md:5\n"
+    given, expected = (
+        editor.with_suffix(".arguments"),
+        f"--remote ssh-remote+far --goto {project.root}/tidy/SKILL.md:5\n",
+    )
     await until(lambda: given.exists() and given.read_text() == expected)
     viewer.reject()
 
