@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-from golutra_py.protocol.records import Member
+from golutra_py.protocol.records import Member, Workspace
 from golutra_py.protocol.requests import Request
 
 
@@ -18,6 +18,7 @@ class Activity(BaseModel):
     """What a member is at."""
 
     member: Member
+    workspace: Workspace
     doing: str  # one line of its turn's latest step, or else of the message that it answers
     seconds: float | None  # since its turn or its status began; a length, since two machines' clocks differ
     task_id: int | None

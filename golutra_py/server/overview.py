@@ -88,6 +88,7 @@ class Overview:
             since = turn.started_at
         return Activity(
             member=member,
+            workspace=self._store.workspaces.get(member.workspace_id),
             doing=" ".join(self._doing(turn)[:_DOING_CHARS].split()) if turn else "",
             seconds=max(0, time.time() - since) if since else None,
             task_id=attempt.task_id if attempt else None,

@@ -21,6 +21,7 @@ from golutra_py.gui.members.menu import MemberCommands
 from golutra_py.gui.merging.commands import MergeCommands
 from golutra_py.gui.sidebar.conversations import ConversationList
 from golutra_py.gui.sidebar.sessions import SessionCommands
+from golutra_py.gui.state.machines import Machines
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.state.preferences import Preferences
 from golutra_py.gui.widgets.actions import Actions
@@ -178,6 +179,15 @@ def add_switching(actions: Actions, workspaces: WorkspaceCommands) -> None:
     for number in range(1, 10):
         text = translate("Commands", "Go to workspace {number}").format(number=number)
         actions.add(f"workspace_number_{number}", text, partial(workspaces.open_number, number), f"Ctrl+{number}")
+
+
+def add_overview(actions: Actions, machines: Machines, parent: QWidget) -> None:
+    def show_overview() -> None:
+        from golutra_py.gui.overview.page import OverviewPage
+
+        OverviewPage(machines, parent).open()
+
+    actions.add("overview", translate("Commands", "All members…"), show_overview, "Ctrl+Shift+P")
 
 
 def add_dialogs(

@@ -18,7 +18,7 @@ _TEAM = (
     "merge update_worktree workspace_commands - skills schedules - import_team export_team profiles usage"
 )
 _GO = (
-    "switcher search needs_you board - next_conversation previous_conversation write answer - "
+    "switcher search needs_you overview board - next_conversation previous_conversation write answer - "
     "next_workspace previous_workspace"
 )
 _VIEW = "toggle_terminal - theme_system theme_dark theme_light"

@@ -15,6 +15,7 @@ from golutra_py.gui.app.tray import Tray
 from golutra_py.gui.appearance.icons import icon
 from golutra_py.gui.appearance.theme import theme
 from golutra_py.gui.language.catalogues import use_language
+from golutra_py.gui.rail.rail import Rail
 from golutra_py.gui.remote.questions import ask
 from golutra_py.gui.state.attention import Target
 from golutra_py.gui.state.machines import Machine, Machines
@@ -52,7 +53,8 @@ class Window(QMainWindow):
         self._wanted: tuple[Machine, Target | None] | None = None
         self._local_settings = EngineSettings(machines.local, preferences, self._language)
         self._pages: dict[Machine, MachinePage] = {}
-        self._columns = row(spacing=0)
+        self.rail = Rail(machines, lambda: self.page.commands)
+        self._columns = row(self.rail, spacing=0)
         self.page = self._page_of(machines.by_host[None])
         self.tray = Tray(machines, self.page.commands, preferences, self)
         self._build_layout()
@@ -141,6 +143,7 @@ class Window(QMainWindow):
         self.machines.wanted.connect(self._on_wanted)
         self.machines.dropped.connect(self._on_dropped)
         self.machines.changed.connect(self._show_title)
+        self.rail.chosen.connect(lambda listed: self.page.workspaces.open(listed))
         self.tray.window_requested.connect(self.bring_forward)
         self.tray.notification_clicked.connect(self.bring_forward)
         self.tray.notification_clicked.connect(self.machines.go_to)

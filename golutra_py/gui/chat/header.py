@@ -54,10 +54,13 @@ class Header(QWidget):
     def show_conversation(self, conversation: Conversation) -> None:
         member = self._member = self._mirror.member_of(conversation)
         self._conversation = conversation
-        self.avatar.show_member(member)
+        is_reached = self._mirror.is_reached
+        self.avatar.show_member(member, is_reached=is_reached)
         self.title.set_text(conversation.name.removeprefix("#"))
         self.gauges.show_agent(member if member and member.cli != SHELL else None)
-        if member:
+        if member and not is_reached:
+            self.status.set_text(f"{status_label(None)} · {self._mirror.cli_title(member.cli)}")
+        elif member:
             detail = "" if member.status is Status.NEEDS_YOU else worded(member.detail_code, member.detail)
             facts = [status_label(member.status), detail or self._mirror.cli_title(member.cli)]
             if member.background:
@@ -69,9 +72,9 @@ class Header(QWidget):
             self.status.set_text(self.tr("Led by {name}").format(name=lead.name))
         else:
             self.status.set_text(self.tr("A message here reaches the members it mentions"))
-        self.stop_button.setVisible(bool(self._mirror.busy_in(conversation)))
+        self.stop_button.setVisible(is_reached and bool(self._mirror.busy_in(conversation)))
         self.stop_button.setText(self.tr("Stop") if member else self.tr("Stop all"))
-        self._start_button.setVisible(member is not None and member.status is Status.OFFLINE)
+        self._start_button.setVisible(is_reached and member is not None and member.status is Status.OFFLINE)
         self.review_button.setVisible(bool(self._mirror.members))
         self._terminal_button.setVisible(member is not None)
 

@@ -50,8 +50,10 @@ def gist(markdown: str) -> str:
     return " ".join(_MARKS.sub("", markdown).replace(" | ", " · ").split())
 
 
-def status_label(status: Status) -> str:
+def status_label(status: Status | None) -> str:
+    """Return the status in a word. None stands for a machine that does not answer."""
     return {
+        None: translate("Status", "Unreachable"),
         Status.OFFLINE: translate("Status", "Offline"),
         Status.STARTING: translate("Status", "Starting"),
         Status.ONLINE: translate("Status", "Online"),

@@ -1,5 +1,7 @@
 """The list of channels, members and shell sessions."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QPoint, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
@@ -150,7 +152,7 @@ class ConversationList(QListWidget):
         self.blockSignals(True)
         # The arrow keys may rest on a session, which is no conversation.
         resting = self.entries[self.currentRow()].session if self.hasFocus() and self.entries else None
-        self.entries = self._list_entries()
+        self.entries = [replace(entry, is_reached=self._mirror.is_reached) for entry in self._list_entries()]
         while self.count() > len(self.entries):
             self.takeItem(self.count() - 1)
         for number, entry in enumerate(self.entries):
@@ -165,7 +167,15 @@ class ConversationList(QListWidget):
         self.doItemsLayout()
 
     def _describe(self, item: QListWidgetItem, entry: Entry) -> None:
-        facts = list(filter(None, [entry.caption, status_label(entry.member.status) if entry.member else ""]))
+        facts = list(
+            filter(
+                None,
+                [
+                    entry.caption,
+                    status_label(entry.member.status if entry.is_reached else None) if entry.member else "",
+                ],
+            )
+        )
         unread = [self.tr("{count} unread").format(count=entry.unread)] if entry.unread else []
         folder = entry.session.cwd if entry.session else ""
         detail = worded(entry.member.detail_code, entry.member.detail) if entry.member else folder

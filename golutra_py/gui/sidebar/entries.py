@@ -27,6 +27,7 @@ class Entry:
     session: ShellSession | None = None
     caption: str = ""
     command: str = ""  # what a heading's plus sign does
+    is_reached: bool = True  # its machine answers
 
     @property
     def is_heading(self) -> bool:
@@ -84,13 +85,14 @@ class EntryDelegate(QStyledItemDelegate):
         font = theme().ui_font(UI_PX, QFont.Weight.DemiBold if entry.unread else QFont.Weight.Medium)
         ink = colors.text_strong if selected or entry.unread else colors.text_muted if muted else colors.text
         if entry.member:
-            paint_member(painter, avatar_area(option.rect), entry.member, surface)
-            status = entry.member.status
+            paint_member(painter, avatar_area(option.rect), entry.member, surface, is_reached=entry.is_reached)
+            status = entry.member.status if entry.is_reached else None
         elif session := entry.session:
             paint_icon_tile(painter, avatar_area(option.rect), "terminal")
             status = (
                 Status.OFFLINE if not session.alive else Status.ONLINE if session.running is None else Status.WORKING
             )
+            status = status if entry.is_reached else None
             paint_status(painter, avatar_area(option.rect).bottomRight() - QPointF(2, 2), status, surface)
         else:
             paint_icon(painter, "hash", QRectF(area.x() + 7, area.y(), 16, area.height()), colors.text_muted)

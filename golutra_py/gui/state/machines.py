@@ -131,12 +131,18 @@ class Machines(QObject):
         local = [Place(None, each.path) for each in sorted(self.local.recent, key=lambda each: each.id)]
         places = dict.fromkeys([*local, *self._far, *filter(None, [self.place])])
         hosts = list(dict.fromkeys([None, *(place.host for place in places)]))
-        return [self._describe(place) for place in sorted(places, key=lambda place: hosts.index(place.host))]
+        return [self.describe(place) for place in sorted(places, key=lambda place: hosts.index(place.host))]
 
     def recent(self) -> list[Listed]:
         """Return this computer's workspaces, the most recently opened first, and then the far ones."""
         places = [*(Place(None, each.path) for each in self.local.recent), *self._far]
-        return [self._describe(place) for place in places]
+        return [self.describe(place) for place in places]
+
+    def describe(self, place: Place) -> Listed:
+        mirror = self.mirror(place.host)
+        workspace = next((each for each in mirror.recent if each.path == place.path), None)
+        counts = mirror.counts.get(workspace.id) if workspace and mirror.link.state is LinkState.UP else None
+        return Listed(place, workspace, counts, mirror.link.state)
 
     def open(self, place: Place, *, quietly: bool = False) -> None:
         mirror = self._wanted = self.mirror(place.host)
@@ -167,7 +173,7 @@ class Machines(QObject):
             far_workspaces.forget(place)
             self.reload()
             self.drop_unused()
-        elif workspace := self._describe(place).workspace:
+        elif workspace := self.describe(place).workspace:
             self.local.spawn(hide(workspace))
 
     def drop_unused(self) -> None:
@@ -184,12 +190,6 @@ class Machines(QObject):
 
     async def _ask_user(self, question: Question) -> str | None:
         return await self.ask(question) if self.ask else None
-
-    def _describe(self, place: Place) -> Listed:
-        mirror = self.mirror(place.host)
-        workspace = next((each for each in mirror.recent if each.path == place.path), None)
-        counts = mirror.counts.get(workspace.id) if workspace and mirror.link.state is LinkState.UP else None
-        return Listed(place, workspace, counts, mirror.link.state)
 
     def _remember(self, mirror: Mirror) -> None:
         place = mirror.place

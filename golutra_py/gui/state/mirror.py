@@ -88,6 +88,11 @@ class Mirror(QObject):
         """The workspace that was asked for and is not yet open."""
         return Place(self.host, self._wanted_folder) if self._wanted_folder else None
 
+    @property
+    def is_reached(self) -> bool:
+        """Whether the members' statuses can be believed. They are only the last known ones while a host is silent."""
+        return self.host is None or self.link.state in (LinkState.UP, LinkState.STOPPED, LinkState.FAILED)
+
     def open(self, folder: str | None, *, quietly: bool = False) -> None:
         """Open a folder of this machine. `quietly` keeps ssh from asking anything."""
         self._wanted_folder = folder
@@ -136,11 +141,6 @@ class Mirror(QObject):
         log_if_unexpected(error)
         if not isinstance(error, EngineUnavailableError) or phrase_of(error.code) is Phrase.UNEXPECTED:
             self.failed.emit(worded_error(error))
-
-    def status_of(self, member: Member) -> Status | None:
-        """Return the member's status, or None while its machine does not answer."""
-        is_known = self.host is None or self.link.state in (LinkState.UP, LinkState.STOPPED, LinkState.FAILED)
-        return member.status if is_known else None
 
     def member_of(self, conversation: Conversation | None) -> Member | None:
         return self.members.get(conversation.member_id) if conversation and conversation.member_id else None
@@ -259,7 +259,7 @@ class Mirror(QObject):
             self.sessions = {}
             self.members = {key: member.model_copy(update=gone) for key, member in self.members.items()}
             self.team_changed.emit()
-        elif self.host and self.workspace:  # for `status_of`
+        elif self.host and self.workspace:  # since `is_reached` may have changed
             self.team_changed.emit()
 
     async def _run_reporting(self, work: Coroutine[Any, Any, object]) -> None:

@@ -32,23 +32,27 @@ def paint_icon_tile(painter: QPainter, area: QRectF, icon: str) -> None:
     paint_icon(painter, icon, area, theme().colors.text, max(16, area.height() / 2))
 
 
-def paint_member(painter: QPainter, area: QRectF, member: Member, surface: QColor) -> None:
+def paint_member(painter: QPainter, area: QRectF, member: Member, surface: QColor, *, is_reached: bool = True) -> None:
     paint_avatar(painter, area, member.name, member.id, member.spec.avatar)
-    paint_status(painter, area.bottomRight() - QPointF(2, 2), member.status, surface)
+    paint_status(painter, area.bottomRight() - QPointF(2, 2), member.status if is_reached else None, surface)
 
 
-def status_color(status: Status) -> QColor:
+def status_color(status: Status | None) -> QColor:
     colors = theme().colors
-    return {
+    known: dict[Status | None, QColor] = {
         Status.ONLINE: colors.success,
         Status.WORKING: colors.accent,
         Status.NEEDS_YOU: colors.warning,
         Status.DND: colors.danger,
-    }.get(status, colors.text_muted)
+    }
+    return known.get(status, colors.text_muted)
 
 
-def paint_status(painter: QPainter, center: QPointF, status: Status, surface: QColor) -> None:
-    """Paint a status mark of about 10 pixels, cut out of what lies beneath with the colour of `surface`."""
+def paint_status(painter: QPainter, center: QPointF, status: Status | None, surface: QColor) -> None:
+    """Paint a status mark of about 10 pixels, cut out of what lies beneath with the colour of `surface`.
+
+    None stands for a machine that does not answer.
+    """
     color = status_color(status)
     painter.save()
     painter.translate(center)
@@ -70,6 +74,11 @@ def paint_status(painter: QPainter, center: QPointF, status: Status, surface: QC
         painter.drawEllipse(QPointF(), 4.75, 4.75)
         if status is Status.DND:
             painter.fillRect(QRectF(-3, -1, 6, 2), surface)
+    elif status is None:
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.setPen(QPen(color, 1.5, c=Qt.PenCapStyle.RoundCap))
+        painter.drawEllipse(QPointF(), 4, 4)
+        painter.drawLine(QPointF(-4.5, 4.5), QPointF(4.5, -4.5))
     else:
         if status is Status.STARTING:
             painter.drawPie(QRectF(-4, -4, 8, 8), 90 * 16, 180 * 16)
@@ -92,11 +101,12 @@ class AvatarButton(QAbstractButton):
         super().__init__()
         self._member: Member | None = None
         self._with_status = True
+        self._is_reached = True
         self.setFixedSize(40, 40)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
 
-    def show_member(self, member: Member | None, *, with_status: bool = True) -> None:
-        self._member, self._with_status = member, with_status
+    def show_member(self, member: Member | None, *, with_status: bool = True, is_reached: bool = True) -> None:
+        self._member, self._with_status, self._is_reached = member, with_status, is_reached
         purpose = self.tr("Open the terminal of {name}").format(name=member.name) if member else ""
         self.setAccessibleName(purpose or self.tr("Channel"))
         self.setToolTip(plain_tooltip(purpose))
@@ -112,7 +122,7 @@ class AvatarButton(QAbstractButton):
                 painter.setPen(theme().colors.accent)
                 painter.drawRoundedRect(area.adjusted(-2.5, -2.5, 2.5, 2.5), 10, 10)
             if self._member and self._with_status:
-                paint_member(painter, area, self._member, theme().colors.background)
+                paint_member(painter, area, self._member, theme().colors.background, is_reached=self._is_reached)
             elif member := self._member:
                 paint_avatar(painter, area, member.name, member.id, member.spec.avatar)
             else:

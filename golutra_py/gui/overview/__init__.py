@@ -1,0 +1,1 @@
+"""The overview of every member, in all workspaces and on all machines."""

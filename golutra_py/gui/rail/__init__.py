@@ -1,0 +1,1 @@
+"""The rail of workspaces at the left edge of the window."""
