@@ -3,6 +3,7 @@
 from golutra_py.agents.adapter import Adapter
 from golutra_py.agents.adapters.claude import Claude
 from golutra_py.agents.adapters.codex import Codex
+from golutra_py.agents.adapters.copilot import Copilot
 from golutra_py.agents.adapters.custom import custom_adapter
 from golutra_py.agents.adapters.gemini import Gemini
 from golutra_py.agents.adapters.openclaw import OpenClaw
@@ -13,7 +14,7 @@ from golutra_py.protocol.records import CliInfo
 from golutra_py.terminal.programs import which
 
 BUILT_IN: dict[str, type[Adapter]] = {
-    adapter.name: adapter for adapter in (Claude, Codex, Gemini, Qwen, OpenCode, OpenClaw)
+    adapter.name: adapter for adapter in (Claude, Codex, Gemini, Qwen, OpenCode, Copilot, OpenClaw)
 }
 
 

@@ -81,8 +81,9 @@ class Controls:
         self.touch()
 
     def interrupt(self) -> None:
-        channel = None if self._watcher.reading().dialog else self._adapter.channel  # it would leave the dialog open
-        if not (channel and channel.interrupt()):
+        channel = self._adapter.channel
+        can_interrupt = channel and (channel.closes_dialogs or not self._watcher.reading().dialog)
+        if not (channel and can_interrupt and channel.interrupt()):
             self._terminal.write(self._adapter.keys_to_interrupt())
 
     def stop_background(self, *, is_ready: bool) -> bool:

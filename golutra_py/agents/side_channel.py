@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 class SideChannel(ABC):
     is_open = False  # until it is, the keyboard is used
     reports_state = False  # the adapter's signal comes from here, and not from the terminal
+    closes_dialogs = False  # its interrupt also takes an open dialog off the screen
 
     async def run(self) -> None:  # noqa: B027
         """Listen as long as the process does."""

@@ -1,0 +1,128 @@
+"""Makes cards of Copilot CLI's requests for permission, and answers them by keyboard.
+
+An extension is not told of a request, so each is read from the CLI's own record. The choices are on the screen.
+"""
+
+import asyncio
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from golutra_py.agents import timing
+from golutra_py.agents.adapters.copilot.screen import Choices, read_choices
+from golutra_py.agents.adapters.copilot.steps import plain_diff, short_path
+from golutra_py.agents.adapters.menus import ENTER, UP, RecordLag, Steady
+from golutra_py.agents.keys import Keys
+from golutra_py.agents.observations import Answer, Dialog, View
+from golutra_py.agents.record_file import Json, text_of
+from golutra_py.agents.screen.layout import letters
+from golutra_py.agents.screen.reader import is_refusal
+from golutra_py.protocol.phrases import Phrase
+from golutra_py.terminal.keys import bracketed_paste
+
+_ESCAPE = b"\x1b[27u"
+_ASKS_FOR_A_REASON = "No, and tell Copilot"
+
+
+@dataclass(frozen=True)
+class Request:
+    id: str
+    text: str
+    subject: str  # what tells its dialog from another's
+    diff: str = ""
+
+
+class Permissions:
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+        self._open: dict[str, Request] = {}
+        self._completed: set[str] = set()  # the extension may tell of an answer before the record has the request
+        self._steady = Steady()
+        self._lag = RecordLag()
+
+    def follow(self, event: Json) -> None:
+        data = event["data"]
+        if event["type"] == "permission.requested" and data["requestId"] not in self._completed:
+            if request := _request(data, self._folder):
+                self._open[request.id] = request
+        elif event["type"] == "permission.completed":
+            self._completed.add(data["requestId"])
+            self._open.pop(data["requestId"], None)
+        elif event["type"] == "golutra.joined":
+            self._open.clear()
+
+    def describe(self, shown: Dialog, view: View) -> Dialog | None:
+        """Return the whole card of the request on the screen or, if the record lacks it, what the screen has."""
+        choices = read_choices(view)
+        request = self._shown_request(choices) if choices else None
+        if choices is None or request is None:
+            return shown if self._lag.is_over(len(self._completed)) else None
+        return self._steady.card(request, view, lambda: _card(request, choices))
+
+    def _shown_request(self, choices: Choices) -> Request | None:
+        above, waiting = letters(choices.above), list(self._open.values())
+        named = [request for request in waiting if letters(request.subject) in above]
+        if named:
+            return max(named, key=lambda request: len(request.subject))
+        return waiting[0] if len(waiting) == 1 else None
+
+
+def _card(request: Request, choices: Choices) -> Dialog:
+    labels = choices.labels if is_refusal(choices.labels[-1]) else ()
+    takes_reason = choices.labels[-1].startswith(_ASKS_FOR_A_REASON)
+    return Dialog(Phrase.PERMISSION, request.text, labels, diff=request.diff, takes_reason=takes_reason)
+
+
+def _request(data: Json, folder: str) -> Request | None:
+    """Return the request, unless it is of a kind that only the screen can put into words."""
+    key, asked, prompt = data["requestId"], data["permissionRequest"], data.get("promptRequest") or {}
+    paths = "\n".join(prompt.get("paths") or ())
+    remarks = (f"It is outside the allowed folders:\n{paths}" if paths else "", asked.get("warning"))
+
+    def text(*parts: str | None) -> str:
+        return text_of("\n\n".join(filter(None, (*parts, *remarks))))
+
+    if asked.get("requestSandboxBypass"):
+        return None
+    match asked["kind"]:
+        case "shell":
+            command = asked["fullCommandText"]
+            return Request(key, text(asked.get("intention"), command), paths or command)
+        case "write":
+            heading = f"{asked['intention']}: {short_path(asked['fileName'], folder)}"
+            return Request(key, text(heading), Path(asked["fileName"]).name, plain_diff(text_of(asked["diff"]), folder))
+        case "read":
+            return Request(key, text(asked["intention"]), asked["path"])
+        case "url":
+            return Request(key, text(asked.get("intention"), asked["url"]), asked["url"])
+        case "mcp":
+            arguments = json.dumps(asked.get("args") or {}, ensure_ascii=False, indent=2)
+            return Request(key, text(asked["toolName"], arguments), asked.get("toolTitle", "") + arguments)
+    return None
+
+
+async def press_answer(dialog: Dialog, answer: Answer, keys: Keys, view: Callable[[], View]) -> None:
+    """Answer the request on the screen. The choice that asks for a reason is a field, in which a digit is only text."""
+    last, choice = len(dialog.choices) - 1, answer.choices[0]
+    has_field = dialog.choices[last].startswith(_ASKS_FOR_A_REASON)
+
+    def is_in_field(seen: View) -> bool:
+        choices = read_choices(seen)
+        return has_field and choices is not None and choices.marked == last
+
+    if choice == last and has_field and not (answer.words and dialog.takes_reason):
+        await keys.press(_ESCAPE)
+        return
+    if is_in_field(view()):
+        await keys.press(UP)
+        await keys.expect(lambda seen: read_choices(seen) and not is_in_field(seen))
+    await keys.press(str(choice + 1).encode())
+    if choice == last and has_field:
+        await keys.expect(is_in_field)
+        before = read_choices(view())
+        await keys.press(bracketed_paste(" ".join(answer.words.split())))
+        await keys.expect(lambda seen: is_in_field(seen) and read_choices(seen) != before)
+        await asyncio.sleep(timing.ENTER_GAP_S)
+        await keys.expect(is_in_field)
+        await keys.press(ENTER)
