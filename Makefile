@@ -27,6 +27,7 @@ test-latest: test-setup
 soak: test-setup
 	$(ISOLATED) $(BIN)/python -m tests.reliability.soak $(ARGS)
 	$(ISOLATED) $(BIN)/python -m tests.reliability.soak_tasks
+	$(ISOLATED) $(BIN)/python -m tests.reliability.soak_links
 
 style: test-setup
 	$(BIN)/ruff check .

@@ -1,7 +1,7 @@
 """The command line."""
 
 COMMANDS = (
-    *("serve", "stop", "doctor", "mcp"),
+    *("serve", "stop", "doctor", "install", "mcp"),
     *("changes", "undo", "redo", "comment", "update", "merge", "workspace"),
     *("member", "screen", "keys", "send", "history", "retry", "cancel", "approval"),
     *("channel", "team", "profile", "usage", "task", "schedule", "skill"),

@@ -2,8 +2,11 @@
 
 import click
 
+from golutra_py import __version__
 from golutra_py.cli.session import Session, with_session
+from golutra_py.client.connection import Client
 from golutra_py.client.shutdown import stop_engine
+from golutra_py.protocol.places import Place
 
 
 @click.command()
@@ -26,4 +29,16 @@ async def stop(session: Session) -> None:
     session.print({"stopped": stopped}, "Stopped." if stopped else "No engine is running.")
 
 
-COMMANDS = (serve, mcp, stop)
+@click.command()
+@click.argument("host")
+@with_session
+async def install(session: Session, host: str) -> None:
+    """Install or upgrade golutra-py under your home folder on [USER@]HOST[:PORT], through ssh."""
+    from golutra_py.cli.install import install_unless_newer  # the other commands start sooner without it
+
+    async with Client(Place.parse(host).host or host) as client:
+        await install_unless_newer(client)
+    session.print({"host": client.host, "version": __version__}, f"golutra-py {__version__} is on {client.host}.")
+
+
+COMMANDS = (serve, mcp, stop, install)

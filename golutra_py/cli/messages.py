@@ -7,10 +7,17 @@ from typing import Any, Literal
 import click
 
 from golutra_py.cli.session import UNSAVED, Session, with_session
-from golutra_py.client.messages import all_messages, last_messages, send_once, wait_for_changes, wait_until_settled
+from golutra_py.client.messages import (
+    all_messages,
+    call_repeatedly,
+    last_messages,
+    send_once,
+    wait_for_changes,
+    wait_until_settled,
+)
 from golutra_py.client.timeouts import awake_timeout
 from golutra_py.protocol import limits
-from golutra_py.protocol.errors import NotFoundError, RefusedError
+from golutra_py.protocol.errors import EngineUnavailableError, NotFoundError, RefusedError
 from golutra_py.protocol.phrases import Phrase, phrase_of
 from golutra_py.protocol.records import DeliveryState, Message
 from golutra_py.protocol.requests import ControlDelivery, GetThread, SendMessage
@@ -51,6 +58,18 @@ def _read_stdin() -> str:
         raise RefusedError(f"Standard input is not UTF-8 text: {error}") from error
 
 
+async def _awaited_thread(session: Session, message_id: int, timeout: float | None) -> list[Message]:
+    """Return the message and its replies once they are complete, or as they are when the time is up."""
+    thread = GetThread(message_id=message_id)
+    with contextlib.suppress(TimeoutError):
+        async with awake_timeout(timeout):
+            await wait_until_settled(session.client, message_id)
+            if session.as_json:
+                await wait_for_changes(session.client, message_id)
+            return await call_repeatedly(session.client, thread)
+    return await session.client.call(thread)
+
+
 @click.command()
 @click.argument("to")
 @click.argument("text")
@@ -76,12 +95,9 @@ async def send(
     replies: list[Message] = []
     if wait:
         try:
-            with contextlib.suppress(TimeoutError):
-                async with awake_timeout(timeout):
-                    await wait_until_settled(session.client, message.id)
-                    if session.as_json:
-                        await wait_for_changes(session.client, message.id)
-            message, *replies = await session.client.call(GetThread(message_id=message.id))
+            message, *replies = await _awaited_thread(session, message.id, timeout)
+        except EngineUnavailableError as error:
+            raise RefusedError(f"{error}\nYour message was stored as {message.id}. Do not send it again.") from error
         except NotFoundError:
             session.print({"message": public_message(message), "replies": []}, "")
             raise RefusedError(_DELETED) from None

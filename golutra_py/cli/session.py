@@ -17,7 +17,13 @@ from pydantic_core import PydanticSerializationError
 
 from golutra_py import __version__
 from golutra_py.client.connection import Client
-from golutra_py.protocol.errors import NotFoundError, RefusedError, describe_invalid
+from golutra_py.protocol.errors import (
+    NotFoundError,
+    NotInstalledError,
+    ProtocolMismatchError,
+    RefusedError,
+    describe_invalid,
+)
 from golutra_py.protocol.handshake import MEMBER_TOKEN_VARIABLE
 from golutra_py.protocol.places import Place
 from golutra_py.protocol.records import Conversation, Member, Team, Workspace
@@ -152,6 +158,11 @@ def with_session(command: Callable[Concatenate[Session, Arguments], Awaitable[No
             async with Client(place.host) as client:
                 session = Session(client, place.path or None, "golutra.json" in meta)
                 try:
+                    await command(session, *arguments, **options)
+                except (NotInstalledError, ProtocolMismatchError) as error:
+                    from golutra_py.cli.install import offer_install  # a local command starts sooner without it
+
+                    await offer_install(client, error)
                     await command(session, *arguments, **options)
                 finally:
                     if client.other_version and client.autostart:

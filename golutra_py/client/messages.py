@@ -2,35 +2,55 @@
 
 import asyncio
 import contextlib
+import itertools
 from collections.abc import AsyncIterator
 
 from golutra_py.client.connection import Client
-from golutra_py.protocol.errors import ConnectionLostError, NotFoundError
+from golutra_py.protocol.errors import (
+    ConnectionLostError,
+    EngineNotRunningError,
+    EngineUnavailableError,
+    NotFoundError,
+    UnreachableError,
+)
 from golutra_py.protocol.events import ConversationRemoved, Event, MemberRemoved, MessageChanged, MessagesRemoved
 from golutra_py.protocol.locations import engine_file
 from golutra_py.protocol.records import Message
-from golutra_py.protocol.requests import GetThread, ListMessages, SendMessage
+from golutra_py.protocol.requests import GetThread, ListMessages, Request, Result, SendMessage
 
 _PAGE = 200
-_SEND_ATTEMPTS = 3
-_RECONNECT_PAUSE_S = 0.1
+_PAUSES_S = (0.1, 0.1)  # between attempts on this machine
+_FAR_PAUSES_S = (0.1, 0.2, 0.5, 1, 2, 4, 8, 15, 15, 15)
 _CHANGES_POLL_S = 0.02
+_IN_DOUBT = "The message may have been stored. Look at the history before you send it again."
 
 
 async def send_once(client: Client, request: SendMessage) -> Message:
-    """Repeats the request if the connection drops. Its key keeps the engine from storing it twice."""
-    for _ in range(_SEND_ATTEMPTS - 1):
-        try:
+    """Send a message across dropped connections. Its key keeps the engine from storing it twice."""
+    with contextlib.suppress(ConnectionLostError, UnreachableError):
+        return await client.call(request)
+    try:
+        return await call_repeatedly(client, request)
+    except EngineUnavailableError as error:
+        raise EngineUnavailableError(f"{error}\n{_IN_DOUBT}") from error
+
+
+async def call_repeatedly(client: Client, request: Request[Result]) -> Result:
+    """Repeat a request while the connection drops, for about a minute if it is to another machine.
+
+    The request must only read, or carry a key: the engine may have acted on an attempt whose answer was lost.
+    """
+    for pause in _FAR_PAUSES_S if client.far else _PAUSES_S:
+        with contextlib.suppress(ConnectionLostError, UnreachableError):
             return await client.call(request)
-        except ConnectionLostError:
-            await asyncio.sleep(_RECONNECT_PAUSE_S)
+        await asyncio.sleep(pause)
     return await client.call(request)
 
 
 async def wait_until_settled(client: Client, message_id: int) -> None:
     """Wait until every delivery of the message has ended, or the message is deleted.
 
-    This outlasts a crash of the engine, but does not bring back one that was stopped on purpose.
+    This outlasts a cut link and a crash of the engine, but does not bring back one that was stopped on purpose.
     """
     message: Message | None = None
     while True:
@@ -50,17 +70,33 @@ async def wait_until_settled(client: Client, message_id: int) -> None:
             if message is None:
                 raise
             return
-        except ConnectionLostError:
-            client.autostart = client.autostart and engine_file().exists()
-            await asyncio.sleep(_RECONNECT_PAUSE_S)
+        except (ConnectionLostError, UnreachableError):
+            was_stopped = await _was_stopped(client)
+            client.autostart = client.autostart and not was_stopped
+            await asyncio.sleep(_PAUSES_S[0])
+
+
+async def _was_stopped(client: Client) -> bool:
+    """Return whether the engine was stopped on purpose. For a far one, wait until its machine can be asked."""
+    if not client.far:
+        return not engine_file().exists()
+    pauses = itertools.chain(_FAR_PAUSES_S, itertools.repeat(_FAR_PAUSES_S[-1]))
+    while True:
+        try:
+            await client.far.engine(start=False, patient=False)
+        except EngineNotRunningError as error:
+            return not error.crashed
+        except (ConnectionLostError, UnreachableError):
+            await asyncio.sleep(next(pauses))
+        else:
+            return False
 
 
 async def wait_for_changes(client: Client, message_id: int) -> None:
     """Wait until each finished reply to the message has its `changes`, or says why it has none."""
     thread = GetThread(message_id=message_id)
-    with contextlib.suppress(ConnectionLostError):  # the next engine gives up what is pending
-        while any(one.changes_pending and not one.streaming for one in await client.call(thread)):
-            await asyncio.sleep(_CHANGES_POLL_S)
+    while any(one.changes_pending and not one.streaming for one in await call_repeatedly(client, thread)):
+        await asyncio.sleep(_CHANGES_POLL_S)
 
 
 async def _read(client: Client, message_id: int) -> Message:

@@ -1,7 +1,9 @@
 """Installing over a real sshd. The bundle here is a small stand-in, since the real one takes minutes to build."""
 
 import asyncio
+import contextlib
 import io
+import json
 import platform
 import random
 import shlex
@@ -13,6 +15,7 @@ from importlib import metadata
 from pathlib import Path
 
 import pytest
+from ptyprocess import PtyProcess
 
 from golutra_py import __version__
 from golutra_py.client.connection import Client
@@ -54,6 +57,14 @@ def replace_pythons(far, script):
     for name in PYTHONS:
         write_program(far.world.home / "bin" / name, script)
     add_to_profile(far, 'PATH="$HOME/bin:$PATH"')
+
+
+def give_an_index(far):
+    """Give the far user a Python, and a pip that reads the folder of wheels which `make test-setup` fills."""
+    replace_pythons(far, f'exec {shlex.quote(sys._base_executable)} "$@"')
+    add_to_profile(
+        far, f"export PIP_CONFIG_FILE=/dev/null PIP_NO_INDEX=1 PIP_FIND_LINKS={(ROOT / '.tools/wheels').as_uri()}"
+    )
 
 
 def folders(far):
@@ -120,10 +131,7 @@ def test_a_bundle_fits_only_its_own_kind_of_machine(system, fits):
 
 async def test_a_fresh_machine_gets_a_wheel_without_qt(far, near):
     far.program.unlink()
-    replace_pythons(far, f'exec {shlex.quote(sys._base_executable)} "$@"')
-    add_to_profile(
-        far, f"export PIP_CONFIG_FILE=/dev/null PIP_NO_INDEX=1 PIP_FIND_LINKS={(ROOT / '.tools/wheels').as_uri()}"
-    )
+    give_an_index(far)
     progress = []
     async with Client(far.host) as client:
         with pytest.raises(NotInstalledError):
@@ -230,3 +238,38 @@ async def test_a_full_disk_is_named(far, near, bundle):
     write_program(shell := far.folder / "shell", f'exec unshare -rm sh -c {shlex.quote(on_a_small_disk)} sh "$@"')
     far.use_shell(shell)
     assert (await failure_of_install(far)).phrase is Phrase.INSTALL_DISK_FULL
+
+
+def test_a_command_says_how_to_install_when_nobody_can_be_asked(far, near):
+    far.program.unlink()
+    refused = near.run("member", "list", "--workspace", far.place, check=False)
+    assert (refused.returncode, refused.stderr.splitlines()[-1].endswith("golutra-py install far")) == (1, True)
+    assert not folders(far)
+
+
+@pytest.mark.full
+def test_a_command_on_a_terminal_asks_and_goes_on_and_install_upgrades(far, near):
+    far.program.unlink()
+    give_an_index(far)
+
+    def answer(words):
+        command = [*near.command, "member", "add", "sam", "--cli", "shell", "--workspace", far.place]
+        terminal, shown = PtyProcess.spawn(command, env=near.env), b""
+        with contextlib.closing(terminal):
+            while b"[y/N]" not in shown:
+                shown += terminal.read()
+            terminal.write(words)
+            with contextlib.suppress(EOFError):
+                while True:
+                    shown += terminal.read()
+            return terminal.wait(), shown.decode()
+
+    assert (answer(b"\r")[0], folders(far)) == (1, [])
+    code, shown = answer(b"y\r")
+    assert (code, "Sending the program… 100%" in shown) == (0, True), shown
+    assert far.world.member("sam")
+
+    engine, upgrade = far.world.engine_process(), near.run("install", "far", "--json")
+    assert json.loads(upgrade.stdout) == {"host": "far", "version": __version__}
+    assert "golutra-py stop --workspace ssh://far" in upgrade.stderr
+    assert (len(folders(far)), far.world.engine_process()) == (2, engine)
