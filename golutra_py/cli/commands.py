@@ -16,6 +16,7 @@ from golutra_py.cli import (
     tasks,
     teams,
     usage,
+    workspaces,
 )
 from golutra_py.cli.session import shared_options
 
@@ -43,6 +44,7 @@ for module in (
     tasks,
     teams,
     usage,
+    workspaces,
 ):
     for command in module.COMMANDS:
         root.add_command(command)

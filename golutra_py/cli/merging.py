@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from golutra_py.cli.session import Session, shared_options, with_session
+from golutra_py.cli.session import Session, with_session
 from golutra_py.protocol import merging
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.records import Member
@@ -60,13 +60,7 @@ async def merge(session: Session, name: str, message: str, no_squash: bool) -> N
     raise RefusedError("\n".join([str(result.reason), *result.files, *hint]))
 
 
-@click.group()
-@shared_options
-def workspace() -> None:
-    """Change the workspace's settings."""
-
-
-@workspace.command("set")
+@click.command("set")
 @click.argument("which", type=click.Choice(["setup", "check"]))
 @click.argument("command")
 @with_session
@@ -91,4 +85,4 @@ async def warn_of_ignored_files(session: Session, member: Member) -> None:
             raise RefusedError("Nothing was removed.")
 
 
-COMMANDS = (update, merge, workspace)
+COMMANDS = (update, merge)

@@ -17,6 +17,7 @@ from pydantic_core import PydanticSerializationError
 
 from golutra_py import __version__
 from golutra_py.client.connection import Client
+from golutra_py.client.far_workspaces import remember
 from golutra_py.protocol.errors import (
     NotFoundError,
     NotInstalledError,
@@ -69,13 +70,21 @@ class Session:
             return await self.saved_team()
         any_will_do = (look_above and not self.named_folder) or MEMBER_TOKEN_VARIABLE in os.environ
         if found and (any_will_do or found.workspace.path == folder):
-            return found
+            return self._remembered(found)
         folder = await self.client.real_folder(folder)
-        return found if found and Path(found.workspace.path) == Path(folder) else _empty_team(folder)
+        return self._remembered(found) if found and Path(found.workspace.path) == Path(folder) else _empty_team(folder)
 
     async def saved_team(self) -> Team:
         """Return the team of this very folder, which becomes a workspace if it is none yet."""
-        return await self.client.call(OpenWorkspace(path=await self.workspace_folder()))
+        return self._remembered(await self.client.call(OpenWorkspace(path=await self.workspace_folder())))
+
+    def _remembered(self, team: Team) -> Team:
+        """Add a far workspace to those that the window and `workspace list` show."""
+        try:
+            remember(Place(self.client.host, team.workspace.path))
+        except (RefusedError, OSError) as error:
+            click.echo(f"Note: {error}", err=True)
+        return team
 
     async def team_to_add_to(self) -> Team:
         """Return the saved team of this folder, and say so if it is new and hides one above."""

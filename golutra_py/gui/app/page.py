@@ -98,14 +98,13 @@ class MachinePage(QWidget):
         self.work_area.apply_preferences()
         self._workspace.setSizes([self.preferences.get("sidebar_width", SIDEBAR_WIDTH), 1])
         self.show()
-        if self._content.currentWidget() is self._workspace:
-            (self.board.open if self.board.is_open else self.chat.focus_composer)()
+        self._take_focus()
 
     def show_opening(self, place: Place) -> None:
         is_on_its_way = self.mirror.link.state in (LinkState.UP, LinkState.CONNECTING)
         text = self.tr("Opening {name}…") if is_on_its_way else self.tr("{name} cannot be opened yet.")
         self._opening.setText(text.format(name=PurePath(place.path).name))
-        self._content.setCurrentWidget(self._opening)
+        self._put_on_show(self._opening)
 
     def go_to(self, target: Target) -> None:
         if target.task_id:
@@ -201,7 +200,21 @@ class MachinePage(QWidget):
 
     def _show_content(self) -> None:
         if self.mirror.wanted_place is None or self._content.currentWidget() is not self._opening:
-            self._content.setCurrentWidget(self._workspace if self.mirror.workspace else self.welcome)
+            self._put_on_show(self._workspace if self.mirror.workspace else self.welcome)
+
+    def _put_on_show(self, content: QWidget) -> None:
+        if content is not self._content.currentWidget():
+            self._content.setCurrentWidget(content)
+            self._take_focus()
+
+    def _take_focus(self) -> None:
+        """Left to itself, Qt would hand the focus to the rail, where the next typed space switches workspace."""
+        if self._content.currentWidget() is not self._workspace:
+            self._content.currentWidget().setFocus()
+        elif self.board.is_open:
+            self.board.open()
+        else:
+            self.chat.focus_composer()
 
     def _switch_to(self, workspace_id: int) -> None:
         for workspace in self.mirror.recent:

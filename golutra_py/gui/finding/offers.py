@@ -141,7 +141,7 @@ class Finding(QObject):
 
     def _workspace(self, listed: Listed) -> Choice:
         run = partial(self.workspace_chosen.emit, listed)
-        return Choice(listed.name, run, "folder", location_label(listed), marks_label(listed))
+        return Choice(listed.name, run, listed, location_label(listed), marks_label(listed))
 
     def _action_choices(self) -> list[Choice]:
         native = QKeySequence.SequenceFormat.NativeText

@@ -114,7 +114,8 @@ class _HostName(QWidget):
 
     def __init__(self, host: str) -> None:
         super().__init__()
-        self._name = Destination.parse(host).name
+        name = Destination.parse(host).name
+        self._name = name if name[-1].isdigit() else name.partition(".")[0]  # an address stays whole
         self.setToolTip(plain_tooltip(host))
         self.setFixedHeight(28)
 

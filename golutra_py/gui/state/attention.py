@@ -12,7 +12,7 @@ from golutra_py.gui.state.waiting_tasks import WaitingTasks
 from golutra_py.protocol import events
 from golutra_py.protocol.phrases import Phrase, phrase_of
 from golutra_py.protocol.records import Conversation, Member, Message, Status
-from golutra_py.protocol.requests import ListQuestions
+from golutra_py.protocol.requests import FindWorkspace
 from golutra_py.protocol.tasks import Task
 
 GATHER_MS = 500  # replies that end together make one notification
@@ -70,9 +70,9 @@ class Attention(QObject):
         for workspace in mirror.recent:
             if workspace != mirror.workspace:
                 self._heard = {}
-                quiet = (counts := mirror.counts.get(workspace.id)) is not None and not counts.needs_you
-                asked = [] if quiet else await mirror.call(ListQuestions(workspace_id=workspace.id))
-                members = {each.id: each for each in asked} | self._heard
+                is_quiet = workspace.id in mirror.counts and not mirror.counts[workspace.id].needs_you
+                team = None if is_quiet else await mirror.call(FindWorkspace(path=workspace.path))
+                members = {each.id: each for each in (team.members if team else [])} | self._heard
                 self._replace(workspace.id, list(filter(None, members.values())), tell=self._has_read)
         self._has_read = True
 

@@ -21,7 +21,17 @@ from golutra_py.protocol.errors import EngineUnavailableError, NotFoundError, Re
 from golutra_py.protocol.overview import Counts, CountWorkspaces
 from golutra_py.protocol.phrases import Phrase, phrase_of
 from golutra_py.protocol.places import Place
-from golutra_py.protocol.records import SHELL, CliInfo, Conversation, Member, Profile, Status, Workspace, fold_name
+from golutra_py.protocol.records import (
+    SHELL,
+    CliInfo,
+    Conversation,
+    Member,
+    Profile,
+    Status,
+    Team,
+    Workspace,
+    fold_name,
+)
 from golutra_py.protocol.requests import ListClis, ListProfiles, ListWorkspaces, OpenWorkspace, Request, Result
 from golutra_py.protocol.sessions import ListSessions, ShellSession
 
@@ -222,25 +232,36 @@ class Mirror(QObject):
                 return
         self.team_changed.emit()
 
-    async def _catch_up(self) -> None:
+    async def _open_team(self) -> Team | None:
+        """Open the wanted folder or, if that is refused, the one that was open."""
         current = self.workspace.path if self.workspace else None
         for folder in filter(None, dict.fromkeys([self._wanted_folder, current])):
             try:
-                team = await self.call(OpenWorkspace(path=await self.link.client.full_path(folder)))
+                return await self.call(OpenWorkspace(path=await self.link.client.full_path(folder)))
             except EngineUnavailableError:
                 raise
             except RefusedError as error:
                 self.report(error)
-            else:
-                self.workspace = team.workspace
-                self.members = {member.id: member for member in team.members}
-                self.conversations = {conversation.id: conversation for conversation in team.conversations}
-                break
-        self.sessions = {session.id: session for session in await self.call(ListSessions())}
+        return None
+
+    async def _read_counts(self) -> dict[int, Counts]:
         with suppress(NotFoundError):  # an older engine, which the banner offers to restart
-            self.counts = await self.call(CountWorkspaces())
-        await self.load_recent()
+            return await self.call(CountWorkspaces())
+        return {}
+
+    async def _catch_up(self) -> None:
+        """Read everything, and only then replace anything: on a slow link the window would show half of each."""
+        team = await self._open_team()
+        sessions, self.recent, self.counts = await asyncio.gather(
+            self.call(ListSessions()), self.call(ListWorkspaces()), self._read_counts()
+        )
+        if team:
+            self.workspace = team.workspace
+            self.members = {member.id: member for member in team.members}
+            self.conversations = {conversation.id: conversation for conversation in team.conversations}
+        self.sessions = {session.id: session for session in sessions}
         self._wanted_folder = None
+        self.recent_changed.emit()
         self.synced.emit()
         self.team_changed.emit()
         if self.workspace or not self.host:

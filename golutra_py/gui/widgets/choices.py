@@ -4,20 +4,22 @@ import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QFont, QFontMetricsF, QKeyEvent, QPainter
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from golutra_py.gui.appearance.icons import paint_icon
 from golutra_py.gui.appearance.theme import CAPTION_PX, UI_PX, set_role, theme
+from golutra_py.gui.state.machines import Listed
 from golutra_py.gui.widgets.avatar import paint_avatar
+from golutra_py.gui.widgets.marks import paint_small_workspace
 from golutra_py.protocol.records import Member, fold_name
 
 
 class Choice(NamedTuple):
     title: str
     run: Callable[[], object]
-    sign: str | Member = ""  # an icon's name, or whose avatar
+    sign: str | Member | Listed = ""  # an icon's name, whose avatar, or a workspace's tile
     note: str = ""  # at the right
     detail: str = ""  # a second line
     marked: tuple[str, ...] = ()  # words that stand out in it
@@ -109,6 +111,9 @@ class _Delegate(QStyledItemDelegate):
         sign = QRectF(area.x() + 8, area.y() + 6, 20, 20)
         if isinstance(choice.sign, Member):
             paint_avatar(painter, sign, choice.sign.name, choice.sign.id, choice.sign.spec.avatar)
+        elif isinstance(choice.sign, Listed):
+            center = QPointF(sign.center().x(), area.center().y())
+            paint_small_workspace(painter, center, choice.sign, colors.selection if selected else colors.raised)
         elif choice.sign:
             paint_icon(painter, choice.sign, sign, colors.text if selected else colors.text_muted)
         line = QRectF(area.x() + 38, area.y() + 6, area.width() - 48, 20)

@@ -60,8 +60,8 @@ def paint_workspace(
     painter: QPainter, area: QRectF, listed: Listed, surface: QColor, *, solid: bool, marked: bool = True
 ) -> None:
     """Paint a workspace's tile: in its full colour if `solid`, and as a mere outline while nothing is known of it."""
-    colors, radius = theme().colors, area.height() * 0.28
-    color = QColor(avatar_color(zlib.crc32(str(listed.place).encode(errors="replace"))))
+    colors, workspace, radius = theme().colors, listed.workspace, area.height() * 0.28
+    color = QColor(avatar_color(zlib.crc32((listed.place.host or "").encode()) + (workspace.id if workspace else 0)))
     if trouble_label(listed) or listed.is_gone:
         painter.setPen(QPen(colors.border_strong, 1, Qt.PenStyle.DashLine))
         painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -77,6 +77,15 @@ def paint_workspace(
     painter.drawText(area, Qt.AlignmentFlag.AlignCenter, initials(listed.name))
     if marked:
         _paint_marks(painter, area, listed, surface)
+
+
+def paint_small_workspace(painter: QPainter, center: QPointF, listed: Listed, surface: QColor) -> None:
+    """Paint the tile and its marks at the size of a list's icons."""
+    painter.save()
+    painter.translate(center)
+    painter.scale(0.7, 0.7)
+    paint_workspace(painter, QRectF(-17, -17, 34, 34), listed, surface, solid=True)
+    painter.restore()
 
 
 def _paint_marks(painter: QPainter, area: QRectF, listed: Listed, surface: QColor) -> None:
