@@ -47,8 +47,15 @@ export default function (pi) {
   const isOurs = takeOrders(pi, path.join(setUp.folder, "orders"), report);
   reportEvents(pi, isOurs, report);
 
-  pi.on("session_shutdown", () => {
+  // Pi aborts its turn when it is killed or loses its terminal, which must not be reported as a person's interrupt.
+  const endings = [[process, "SIGHUP"], [process, "SIGTERM"], [process.stdin, "error"], [process.stdout, "error"]];
+  function stopReporting() {
     if (events !== undefined) fs.closeSync(events);
     events = undefined;
+  }
+  pi.on("session_start", () => endings.forEach(([source, name]) => source.on(name, stopReporting)));
+  pi.on("session_shutdown", () => {
+    stopReporting();
+    endings.forEach(([source, name]) => source.off(name, stopReporting));
   });
 }

@@ -22,7 +22,7 @@ class Glyph(StrEnum):
     NOTE = "· "  # of the CLI's own
 
 
-def box_between(view: View, frame: re.Pattern[str]) -> Box | None:
+def box_between(view: View, frame: re.Pattern[str], placeholder: re.Pattern[str] | None = None) -> Box | None:
     """Return the box that the rules above and below the cursor enclose."""
     texts = [line.text for line in view.lines]
     top = next((row for row in reversed(range(view.cursor_row)) if frame.match(texts[row])), None)
@@ -32,7 +32,8 @@ def box_between(view: View, frame: re.Pattern[str]) -> Box | None:
     rows = [text.strip() for text in texts[top + 1 : end]]
     if len(rows) > 1 and not rows[0] and any(rows):
         return None  # a menu with a search field has the same rules, but a margin inside them
-    return Box(top, None if rows == [""] else "\n".join(rows))
+    is_empty = len(rows) == 1 and (not rows[0] or (placeholder and placeholder.match(rows[0])))
+    return Box(top, None if is_empty else "\n".join(rows))
 
 
 def first_style(row: Line) -> Style:

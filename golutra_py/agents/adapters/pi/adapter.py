@@ -67,6 +67,7 @@ class Pi(Adapter):
     takes_provider = True
     loads_skills = True
     presets = presets_for(name, "chat_completions")
+    credentials = ("ANTHROPIC_API_KEY", "ANTHROPIC_OAUTH_TOKEN", "OPENAI_API_KEY", "GEMINI_API_KEY")
     layout = LAYOUT
     steers = True
     home_variable = "PI_CODING_AGENT_DIR"
@@ -74,6 +75,7 @@ class Pi(Adapter):
     def __init__(self, launch: Launch) -> None:
         super().__init__(launch)
         self._events = Events(launch.cwd)
+        self._last_command = ""
 
     def prepare(self) -> None:
         super().prepare()
@@ -128,6 +130,13 @@ class Pi(Adapter):
     def commands(self) -> list[CliCommand]:
         found = self._events.commands | commands.BUILT_IN
         return [CliCommand(name=name, description=description) for name, description in sorted(found.items())]
+
+    def command_text(self, command: str) -> str:
+        self._last_command = command.strip().partition(" ")[0]
+        return super().command_text(command)
+
+    def command_rows(self, rows: list[str]) -> list[str]:
+        return [] if self._last_command in commands.REDRAWING else rows
 
     def describe_dialog(self, shown: Dialog | None) -> Dialog | None:
         if shown is None and not self._events.has_model:

@@ -19,3 +19,5 @@ BUILT_IN = {
     "/tree": "Go back to an earlier turn",
     "/trust": "Choose whether it trusts this project",
 }
+REDRAWING = ("/clone", "/compact", "/fork", "/import", "/new", "/reload", "/resume", "/tree")
+"""These draw the whole conversation anew, which is not their output."""
