@@ -8,13 +8,14 @@ from golutra_py.agents.adapters.custom import custom_adapter
 from golutra_py.agents.adapters.gemini import Gemini
 from golutra_py.agents.adapters.openclaw import OpenClaw
 from golutra_py.agents.adapters.opencode import OpenCode
+from golutra_py.agents.adapters.pi import Pi
 from golutra_py.agents.adapters.qwen import Qwen
 from golutra_py.protocol.errors import RefusedError, as_detail
 from golutra_py.protocol.records import CliInfo
 from golutra_py.terminal.programs import which
 
 BUILT_IN: dict[str, type[Adapter]] = {
-    adapter.name: adapter for adapter in (Claude, Codex, Gemini, Qwen, OpenCode, Copilot, OpenClaw)
+    adapter.name: adapter for adapter in (Claude, Codex, Gemini, Qwen, OpenCode, Copilot, Pi, OpenClaw)
 }
 
 

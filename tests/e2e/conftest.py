@@ -11,7 +11,7 @@ from golutra_py.protocol.records import Profile
 from tests.rig.model_server import ModelServer
 from tests.rig.world import AGENT_CLIS, World
 
-TRUST_KEYS = {"claude": ["Down", "Enter"], "codex": ["Enter"], "gemini": ["Enter"], "qwen": ["Enter"]}
+TRUST_KEYS = {"claude": ["Down", "Enter"], "codex": ["Enter"], "gemini": ["Enter"], "qwen": ["Enter"], "pi": ["Enter"]}
 
 
 class Team(World):
@@ -66,6 +66,8 @@ def team(agent_clis, cli, tmp_path_factory):
     with contextlib.ExitStack() as stack:
         team = Team(tmp_path_factory.mktemp(cli), cli, stack)
         subprocess.run(["git", "init", "-q"], cwd=team.project, env=team.env, check=True)  # Codex asks only then
+        if cli == "pi":  # it asks for trust only where there is something to load
+            (team.project / ".pi/prompts").mkdir(parents=True)
         (team.project / "bob_test.py").write_text("SECRET_FILE_CONTENT")
         team.could_link = team.clis()[cli].can_link_tools
         if team.could_link:

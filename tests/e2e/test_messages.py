@@ -32,7 +32,9 @@ def test_the_reply_is_the_exact_markdown_with_its_steps(ada, cli):
     assert reply["reply_to"] == result["message"]["id"]
     assert [(step["kind"], step["text"]) for step in reply["steps"]] == [("remark", "Looking."), ("tool", "echo hi")]
     assert all(words in ada.model.calls[-1].body for words in ("You are ada", "You mind the commas.", "English"))
-    assert (ada.writes() == writes) == (cli in ("qwen", "opencode")), "these have a safer way in than the keyboard"
+    assert (ada.writes() == writes) == (cli in ("qwen", "opencode", "pi")), (
+        "these have a safer way in than the keyboard"
+    )
     ada.until(lambda: "End." in ada.screen("ada"))
     assert len(ada.model.calls) == calls + 2, "the introduction costs no turn"
 
@@ -197,6 +199,7 @@ def test_an_attachment_outside_the_project_is_read_unasked(ada, cli):
     read = {
         "claude": {"tool": "Read", "args": {"file_path": str(path)}},
         "codex": {"shell": f"cat {path}"},
+        "pi": {"tool": "read", "args": {"path": str(path)}},
         "opencode": {"tool": "read", "args": {"filePath": str(path)}},
     }.get(cli, {"tool": "read_file", "args": {"file_path": str(readable)}})
     key = ada.script({"text": "Reading.", **read}, "read it")

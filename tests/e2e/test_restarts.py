@@ -37,11 +37,12 @@ def test_a_trust_dialog_holds_the_message_until_a_person_answers(team, cli):
 
 
 @pytest.mark.core(cli=["claude"])
-def test_after_clear_each_of_two_members_goes_on_with_its_own_new_conversation(ada, sam):
+def test_after_clear_each_of_two_members_goes_on_with_its_own_new_conversation(ada, sam, cli):
     forgotten, notices = ada.script("noted"), ada.notices("ada")
     ada.ask("ada", forgotten)
+    clear = "/new" if cli == "pi" else "/clear"
     for name in ("ada", "sam"):
-        ada.call(requests.SendMessage(conversation_id=ada.conversation(name).id, text="/clear", command=True))
+        ada.call(requests.SendMessage(conversation_id=ada.conversation(name).id, text=clear, command=True))
     key = ada.script("**exact** words")
     replies = ada.settled(ada.send("#general", f"@all {key}"))[1:]
     assert {reply.author: reply.text for reply in replies} == {"ada": "**exact** words", "sam": "exact words"}

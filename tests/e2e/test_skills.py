@@ -16,6 +16,7 @@ READS = {
     "codex": lambda path: {"shell": f"cat {path}"},
     "gemini": lambda path: {"tool": "read_file", "args": {"file_path": path}},
     "qwen": lambda path: {"tool": "read_file", "args": {"file_path": path}},
+    "pi": lambda path: {"tool": "read", "args": {"path": path}},
     "opencode": lambda path: {"tool": "read", "args": {"filePath": path}},
 }
 

@@ -21,13 +21,14 @@ from tests.rig.model_server import ModelServer
 ROOT = Path(__file__).parents[2]
 INSTALLED = Path(os.environ.get("GOLUTRA_TEST_CLIS", ROOT / ".tools/clis")).absolute()
 MODULES = INSTALLED / "node_modules"
-AGENT_CLIS = ("claude", "codex", "gemini", "qwen", "opencode")
+AGENT_CLIS = ("claude", "codex", "gemini", "qwen", "opencode", "pi")
 ASKS_PERMISSION = {
     "claude": ["--permission-mode", "manual"],
     "codex": ["-s", "read-only", "-a", "on-request"],
     "gemini": [],
     "qwen": ["--approval-mode", "default"],
     "opencode": [],  # its settings make it ask before `touch`
+    "pi": [],
 }
 _keys = itertools.count(100)
 _http = urllib.request.build_opener(urllib.request.ProxyHandler({}))
