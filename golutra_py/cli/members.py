@@ -6,6 +6,7 @@ import click
 
 from golutra_py.cli.merging import warn_of_ignored_files
 from golutra_py.cli.session import Session, shared_options, with_session
+from golutra_py.cli.trials import try_file
 from golutra_py.protocol import requests
 from golutra_py.protocol.records import Approval, Member
 from golutra_py.protocol.roles import ROLES
@@ -38,9 +39,14 @@ def member() -> None:
     """Add, list and control members."""
 
 
+member.add_command(try_file)
+
+
 @member.command()
 @click.argument("name")
-@click.option("--cli", required=True, help="claude, codex, gemini, qwen, opencode, openclaw, shell or FILE.toml.")
+@click.option(
+    "--cli", required=True, help="claude, codex, gemini, qwen, opencode, copilot, pi, openclaw, shell or FILE.toml."
+)
 @click.option("--replies", type=click.Choice(["auto", "screen"]), default="auto", help="Where replies are read.")
 @click.option("--role", default="", help=f"A role prompt, or one of: {', '.join(ROLES)}.")
 @click.option("--model", default="", help="The model, if not the CLI's own choice.")

@@ -3,27 +3,23 @@
 import os
 import re
 import uuid
-from dataclasses import replace
-from functools import lru_cache, partial
+from dataclasses import fields
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, model_validator
 from pydantic_core import PydanticCustomError
-from wcwidth import wcswidth
 
 from golutra_py.agents.adapter import Adapter, Introduced
-from golutra_py.agents.observations import ScreenReading, View
 from golutra_py.agents.plan import ExtractSessionId, Input, Introduction, PlanStep, WaitForPattern
-from golutra_py.agents.screen.layout import Layout, indentation
-from golutra_py.agents.screen.reader import read_dialog, read_screen
-from golutra_py.protocol.lines import Line
+from golutra_py.agents.screen.described import DescribedScreen
+from golutra_py.agents.screen.layout import Layout
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.user_files import parse_toml
 from golutra_py.protocol.words import split_words
 
 _SESSION_ID = "{session_id}"
-_STATUS_ROWS = 4
 
 
 def _mistake(text: str) -> PydanticCustomError:
@@ -110,15 +106,34 @@ class _Definition(BaseModel, extra="forbid", coerce_numbers_to_str=True):
     new_session: SessionWords = []
     resume: SessionWords = []
     resume_failed: Pattern | None = None
-    prompt: Glyph
+    prompt: Glyph | None = None
+    box: Glyph | None = None
+    frame: Pattern | None = None
+    shaded: bool = False
     reply: Glyph | None = None
     placeholder: Glyph | None = None
     ready: Pattern | None = None
     busy: Pattern | None = None
     ignore: Pattern | None = None
+    strip: Pattern | None = None
+    full_screen: bool = False
     paste: bool | None = None
     dialogs: _Dialogs = _Dialogs()
     step: list[_Step] = []
+
+    @model_validator(mode="after")
+    def _describes_box_and_echo(self) -> Self:
+        if not (self.prompt or self.shaded):
+            raise _mistake("prompt: is required, unless shaded = true describes the echo")
+        if self.shaded and (self.prompt or self.reply):
+            raise _mistake("shaded: is for a CLI without glyphs, so leave out prompt and reply")
+        if self.shaded and self.full_screen:
+            raise _mistake("full_screen: does not go with shaded. Start the CLI in a mode with scrollback")
+        if self.box and self.frame:
+            raise _mistake("frame: is for a box without a glyph, so leave out box or frame")
+        if not (self.prompt or self.box or self.frame):
+            raise _mistake("frame: is required with shaded, unless box gives the glyph of the input line")
+        return self
 
     @model_validator(mode="after")
     def _can_learn_the_id(self) -> Self:
@@ -127,62 +142,11 @@ class _Definition(BaseModel, extra="forbid", coerce_numbers_to_str=True):
         return self
 
 
-def _starts_with(glyph: str, margin: str = " *") -> re.Pattern[str]:
-    return re.compile(f"{margin}{re.escape(glyph)}[\ufe0e\ufe0f]?(?:\\s|$)")
-
-
-def _layout(definition: _Definition) -> Layout:
+def _layout_of(definition: _Definition) -> Layout:
     kinds = {"permission": Phrase.PERMISSION, "trust": Phrase.TRUST, "sign_in": Phrase.SIGN_IN}
-    prompt = _starts_with(definition.prompt) if definition.reply else re.compile(f" *{re.escape(definition.prompt)} ?")
-    layout = Layout(
-        prompt=prompt,
-        reply=_starts_with(definition.reply) if definition.reply else None,
-        box=prompt,
-        placeholder=re.compile(re.escape(definition.placeholder)) if definition.placeholder else None,
-        indent=2 if definition.reply else 0,
-        dialogs=tuple((pattern, kinds[name]) for name, pattern in definition.dialogs if pattern),
-    )
-    return replace(layout, reader=partial(_read_screen, definition, layout), restate=partial(_fit, definition, layout))
-
-
-def _read_screen(definition: _Definition, layout: Layout, view: View) -> ScreenReading:
-    texts = [line.text for line in view.lines]
-    box = read_screen(view, layout).box
-    # A menu may mark its choice with the prompt's glyph, and then reads as a draft.
-    if (box is None or (box.draft and view.cursor_hidden)) and (dialog := read_dialog(_last_rows(texts), layout)):
-        # Nothing says which keys pick a choice, so the question is answered in the terminal.
-        listed = (f"{number}. {choice}" for number, choice in enumerate(dialog.choices, 1))
-        return ScreenReading(dialog=replace(dialog, text="\n".join([dialog.text, *listed]), choices=(), selected=0))
-    status = texts[max(0, (box.top if box else view.cursor_row) - _STATUS_ROWS) :]
-    busy = bool(definition.busy and definition.busy.search("\n".join(status)))
-    if box is None:  # a line-based program that asks nothing leaves the cursor on an empty row
-        return ScreenReading(busy=busy or (definition.reply is None and not texts[view.cursor_row].strip()))
-    is_ready = busy or box.draft is not None or not definition.ready or definition.ready.search("\n".join(texts))
-    return ScreenReading(box, busy=busy) if is_ready else ScreenReading()
-
-
-def _last_rows(texts: list[str]) -> list[str]:
-    return "\n".join(texts).rstrip().split("\n")[-20:]
-
-
-def _fit(definition: _Definition, layout: Layout, rows: list[Line]) -> tuple[Layout, list[Line]]:
-    """Learn where the glyphs stand: furthest left. The same glyph further in is a bullet or a quote in a reply."""
-
-    def margin(pattern: re.Pattern[str]) -> int:
-        return min((indentation(row.text) for row in rows if pattern.match(row.text)), default=0)
-
-    noise = [pattern for pattern in (definition.ignore, definition.busy) if pattern]
-    rows = [
-        Line() if not layout.prompt.match(row.text) and any(pattern.search(row.text) for pattern in noise) else row
-        for row in rows
-    ]
-    if not (definition.reply and layout.reply):
-        return replace(layout, prompt=re.compile(" " * margin(layout.prompt) + layout.prompt.pattern[2:])), rows
-    prompt = _starts_with(definition.prompt, " " * margin(layout.prompt))
-    reply = _starts_with(definition.reply, " " * margin(layout.reply))
-    indent = margin(layout.reply) + max(wcswidth(definition.reply), 1) + 1
-    # A label such as "Assistant:" is followed by rows that start at the margin.
-    return replace(layout, prompt=prompt, reply=reply, indent=indent if len(definition.reply) <= 2 else 0), rows
+    dialogs = tuple((pattern, kinds[name]) for name, pattern in definition.dialogs if pattern)
+    keys = {field.name: getattr(definition, field.name) for field in fields(DescribedScreen)}
+    return DescribedScreen(**keys | {"dialogs": dialogs}).layout()
 
 
 class _Custom(Adapter):
@@ -211,7 +175,7 @@ def custom_adapter(path: str, text: str) -> type[Adapter]:
     """Return the adapter that the file defines. Raises `RefusedError`, naming the file and the key."""
     given = parse_toml(text, _Definition, path)
     steps = [step.planned() for step in given.step]
-    pastes = given.reply is not None if given.paste is None else given.paste
+    pastes = bool(given.reply or given.shaded) if given.paste is None else given.paste
     first = given.command[0]
     beside_the_file = first.startswith(("./", "../", f".{os.sep}", f"..{os.sep}")) and Path(path).is_absolute()
 
@@ -220,7 +184,7 @@ def custom_adapter(path: str, text: str) -> type[Adapter]:
         name = path
         title = given.title or Path(path).stem
         program = str(Path(path).parent / first) if beside_the_file else os.path.expanduser(first)  # noqa: PTH111
-        layout = _layout(given)
+        layout = _layout_of(given)
         plan = (*steps, *(() if any(step.introduction for step in given.step) else (Introduction(),)))
         stale_session = given.resume_failed
         resumes = bool(given.resume)

@@ -11,6 +11,7 @@ from golutra_py.server.handlers import (
     sessions,
     skills,
     tasks,
+    trials,
     usage,
     workspaces,
 )
@@ -26,6 +27,7 @@ __all__ = [
     "sessions",
     "skills",
     "tasks",
+    "trials",
     "usage",
     "workspaces",
 ]
