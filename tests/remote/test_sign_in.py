@@ -149,6 +149,26 @@ async def test_a_changed_host_key_is_refused_without_a_question(far):
     assert (person.questions, far.link.connections, far.known_hosts.read_text()) == ([], 1, known)
 
 
+async def test_a_web_page_that_a_proxy_waits_for_is_shown(far, tmp_path, monkeypatch):
+    monkeypatch.setattr("golutra_py.client.remote.far_shell._WAITING_AFTER_S", 0)
+    gate, visited = tmp_path / "gate", tmp_path / "visited"
+    far.configure(f"ProxyCommand {gate}", "ConnectTimeout 100")
+    config = far.folder / "ssh_config"
+    config.write_text(config.read_text() + config.read_text().replace(f"far\n  ProxyCommand {gate}", "far-gate"))
+    waiting = f"echo Visit https://gate.example/7 >&2; until [ -e {visited} ]; do sleep 0.02; done"
+    write_program(gate, f"{waiting}; exec ssh -W 127.0.0.1:{far.link.port} far-gate")
+    questions = []
+
+    async def visit(question):
+        questions.append(question)
+        visited.touch()
+        await asyncio.Future()
+
+    async with Client(far.host, visit) as client:
+        assert await whoami(client) == "ann"
+    assert questions == [("far", "notice", "Visit https://gate.example/7")]
+
+
 async def test_an_unreachable_host_is_tried_again(far):
     far.link.down()
     async with Client(far.host, Person()) as client:

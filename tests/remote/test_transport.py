@@ -116,6 +116,7 @@ def test_the_callers_variables_travel_only_in_the_field_that_a_far_client_emptie
     assert carriers == {"env"}
 
 
+@pytest.mark.full
 async def test_a_far_engine_that_crashed_is_told_from_one_that_was_stopped(far, near):
     async with Client(far.host) as client:
         await client.call(ListWorkspaces())

@@ -57,6 +57,13 @@ class Questions:
             for task in self._open:
                 task.cancel()
 
+    async def tell(self, text: str) -> None:
+        """Show a notice, unless ssh has questions of its own."""
+        if not self.were_asked:
+            self.were_asked = True
+            if await self._ask(Question(self._host, "notice", text)) is None:
+                self.given_up.set()
+
     def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         task = asyncio.create_task(self._answer(reader, writer))
         task.add_done_callback(lambda _: writer.close())
@@ -79,7 +86,7 @@ class Questions:
                 return
             if asking.cancelled() or asking.exception() or (answer := asking.result()) is None:
                 self.given_up.set()
-                asking.result()
+                asking.result()  # a fault in `ask` is not to go unseen
             else:
                 writer.write(f"{answer}\n".encode())
             await ssh_has_left

@@ -20,6 +20,8 @@ from golutra_py.protocol.phrases import Phrase
 
 _SIGN_IN_TIMEOUT_S = 300
 _EXIT_TIMEOUT_S = 2
+_LOOK_EVERY_S = 0.2
+_WAITING_AFTER_S = 3
 _MARK = "golutra-py-mark-"
 _CHUNK = 2**16
 _LONGEST_LINE = 2**24
@@ -90,7 +92,7 @@ class FarShell:
         )
         try:
             if ask is None:
-                await self._sign_in(command, env, detached=False)
+                await self._sign_in(command, env, None)
             else:
                 await self._sign_in_asking(command, env, Questions(self._host, ask))
         except BaseException:
@@ -151,7 +153,7 @@ class FarShell:
 
     async def _sign_in_asking(self, command: list[str], env: dict[str, str], questions: Questions) -> None:
         async with questions.answering() as variables:
-            signing_in = asyncio.create_task(self._sign_in(command, env | variables, detached=True))
+            signing_in = asyncio.create_task(self._sign_in(command, env | variables, questions))
             giving_up = asyncio.create_task(questions.given_up.wait())
             try:
                 await asyncio.wait([signing_in, giving_up], return_when=asyncio.FIRST_COMPLETED)
@@ -166,7 +168,8 @@ class FarShell:
                 signing_in.cancel()
                 giving_up.cancel()
 
-    async def _sign_in(self, command: list[str], env: dict[str, str], *, detached: bool) -> None:
+    async def _sign_in(self, command: list[str], env: dict[str, str], questions: Questions | None) -> None:
+        detached = questions is not None  # from the terminal, where ssh would otherwise ask
         if self._is_closed:
             raise self._failure()
         with self._log.open("wb") as log:
@@ -182,11 +185,27 @@ class FarShell:
             )
         if self._is_closed:  # while ssh was starting
             await self.close()
+        telling = asyncio.create_task(self._tell_of_web_page(questions))
         try:
             async with awake_timeout(_SIGN_IN_TIMEOUT_S):
                 self.home = (await self.run(f"folder={self._folder}{_SET_UP}")).output.rpartition("\n")[2]
         except TimeoutError:
             raise self._failure() from None
+        finally:
+            telling.cancel()
+
+    async def _tell_of_web_page(self, questions: Questions | None) -> None:
+        """Pass on ssh's words if it names a web page and then waits: a proxy or server may want a sign-in there."""
+        while "https://" not in self.last_words:
+            await asyncio.sleep(_LOOK_EVERY_S)
+        await asyncio.sleep(_WAITING_AFTER_S)
+        if self._last_line:  # the far shell has spoken, so it was only a banner
+            return
+        if questions:
+            await questions.tell(self.last_words)
+        else:
+            for line in self.last_words.splitlines():
+                print("".join(filter(str.isprintable, line)), file=sys.stderr)
 
     async def _send(self, content: bytes, on_sent: Callable[[int], None] | None) -> None:
         for start in range(0, len(content), _CHUNK):

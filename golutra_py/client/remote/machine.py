@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import math
 import shutil
 import socket
 import sys
@@ -52,7 +53,7 @@ class FarMachine:
         self._shell: FarShell | None = None
         self._connecting = asyncio.Lock()
         self._failure: EngineUnavailableError | None = None
-        self._failed_at = 0.0
+        self._failed_at = self._not_running_at = -math.inf
         self._is_closed = False
         self.has_reached_engine = False
         self.url = "http://127.0.0.1"
@@ -113,13 +114,20 @@ class FarMachine:
         return time.monotonic() - began
 
     async def engine(self, *, start: bool, patient: bool) -> RunningEngine:
-        """Find the engine, or start one. A `patient` caller makes no attempt to connect soon after a failed one."""
+        """Find the engine, or start one. A `patient` caller makes no attempt soon after a failed one."""
         asked_at = time.monotonic()
         async with self._finding:
             self._raise_failure_since(asked_at - _PATIENCE_S if patient else asked_at)
-            if not (self._engine and self.is_connected):
+            if self._engine and self.is_connected:
+                return self._engine
+            if patient and asked_at < self._not_running_at + _PATIENCE_S:  # each look starts a Python there
+                raise ConnectionLostError
+            try:
                 self._engine = await self._reach_engine(start)
-                self.has_reached_engine = True
+            except EngineNotRunningError:
+                self._not_running_at = time.monotonic()
+                raise
+            self.has_reached_engine, self._not_running_at = True, -math.inf
             return self._engine
 
     def forget_engine(self) -> None:
