@@ -65,6 +65,7 @@ test-setup:
 	@packaging/debian-packages.sh test
 	@$(MAKE) -s .venv/installed .tools/clis/installed .tools/wheels/downloaded
 	@tests/rig/powershell.sh
+	@tests/rig/sshd.sh
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
