@@ -66,6 +66,7 @@ class Finished:
     ending: Ended
     cut_short: bool = False  # the record shows less than we typed
     refused: str | None = None  # the reason, even an empty one, if a person refused one of its requests from a card
+    notice: Code | None = None  # stands under the reply of a turn that is done
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,11 @@ class ReportedBack:
 @dataclass(frozen=True)
 class Notice:
     code: Code
+
+
+@dataclass(frozen=True)
+class QueueLost:
+    """The program goes on, but the shell in it for which messages are queued has ended."""
 
 
 @dataclass(frozen=True)
@@ -113,6 +119,7 @@ Report = (
     | Progress
     | Finished
     | Notice
+    | QueueLost
     | ResumeIdChanged
     | Exited
     | RunnerState

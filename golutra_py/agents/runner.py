@@ -38,6 +38,7 @@ class Runner(ABC):
     """
 
     terminal: Terminal
+    queue_outlives_program = True  # what was queued for one run of the program may go to the next
 
     def __init__(self, report: Callable[[Report], None]) -> None:
         self._listener = report

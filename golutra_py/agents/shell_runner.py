@@ -6,11 +6,22 @@ from collections.abc import Callable
 from golutra_py.agents import timing
 from golutra_py.agents.adapter import Launch
 from golutra_py.agents.observations import Ended, Outcome
-from golutra_py.agents.reports import Accepted, Exited, Finished, Progress, Reply, Report, RunnerState
+from golutra_py.agents.reports import (
+    Accepted,
+    Exited,
+    Finished,
+    Notice,
+    Progress,
+    QueueLost,
+    Reply,
+    Report,
+    RunnerState,
+)
 from golutra_py.agents.runner import Runner, guarded
 from golutra_py.protocol.errors import RefusedError, as_detail
-from golutra_py.protocol.phrases import Phrase
+from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.shells.dialects import NO_PAGER, find_shell
+from golutra_py.shells.last_folder import LastFolder
 from golutra_py.shells.login import login_shell
 from golutra_py.shells.markdown import fenced
 from golutra_py.shells.shell import FIRST_PROMPT_S, Shell
@@ -23,6 +34,8 @@ from golutra_py.terminal.terminal import Terminal
 class ShellRunner(Runner):
     """Runs a shell. What a person runs in its terminal makes it busy, but stays out of the chat."""
 
+    queue_outlives_program = False
+
     def __init__(self, report: Callable[[Report], None], *, scrollback: int) -> None:
         super().__init__(report)
         self.terminal = Terminal(scrollback=scrollback)
@@ -31,19 +44,26 @@ class ShellRunner(Runner):
         self._typed: Command | None = None
         self._cut_off: Outcome | None = None
         self._overdue_at = 0.0
+        self._last_folder: LastFolder | None = None
+        self._news: Code | None = None  # what the next reply says about the shell
         self._shell.changed.connect(self.check)
+        self._shell.left.connect(self._on_left)
         self.terminal.exited.connect(self._on_exit)
 
     def start(self, launch: Launch) -> None:
         program = find_shell(launch.program or login_shell(launch.env), launch.cwd, launch.env)
+        self._last_folder = LastFolder(launch.scratch, launch.cwd)
+        earlier = self._last_folder.read()
+        self._news = Phrase.NEW_SHELL.code(folder=earlier) if earlier else None
         self._shell.start(
             program,
-            cwd=launch.cwd,
+            cwd=earlier or launch.cwd,
             env=launch.env | NO_PAGER,
             folder=launch.scratch / "shell",
             extra_args=launch.extra_args,
         )
         loop = asyncio.get_running_loop()
+        self._cut_off = None
         self._overdue_at = loop.time() + FIRST_PROMPT_S
         loop.call_later(FIRST_PROMPT_S + timing.CHECK_INTERVAL_S, self.check)
         self.check()
@@ -71,6 +91,7 @@ class ShellRunner(Runner):
 
     async def stop(self) -> None:
         self._cut_off = Outcome.EXITED
+        await self._shell.stop()
         await super().stop()
 
     def _forget_tasks(self) -> None:
@@ -82,6 +103,8 @@ class ShellRunner(Runner):
         if not self.terminal.alive:
             self._set_state(RunnerState())
             return
+        if self._last_folder and shell.command:
+            self._last_folder.keep(None if shell.running else shell.cwd)  # a running one may be on another machine
         hold = Phrase.DRAFT.code() if shell.has_draft else None
         if shell.starting and asyncio.get_running_loop().time() >= self._overdue_at:
             hold = Phrase.UNKNOWN_SCREEN.code()
@@ -101,7 +124,7 @@ class ShellRunner(Runner):
         except (RefusedError, OSError) as error:
             self._finish(Ended(Outcome.ERROR, as_detail(error)))
         else:
-            self._finish(Ended(self._outcome()))
+            self._finish(self._ending())
 
     async def _stream(self, command: Command) -> None:
         shell, shown_at = self._shell, 0.0
@@ -121,21 +144,46 @@ class ShellRunner(Runner):
         parts = [fenced(output)] if output else []
         return Reply("\n\n".join(parts if code is None else [*parts, f"Exit code {code}"]))
 
-    def _outcome(self) -> Outcome:
+    def _ending(self) -> Ended:
         if self._typed and self._typed.exit_code == 0:  # it was too quick to be cut off
-            return Outcome.DONE
-        return self._cut_off or (Outcome.DONE if self._typed else Outcome.EXITED)
+            return Ended(Outcome.DONE)
+        if self._typed and self._typed.began:
+            return Ended(self._cut_off or Outcome.DONE)
+        if self._cut_off is Outcome.INTERRUPTED:
+            return Ended(Outcome.INTERRUPTED)
+        if self._cut_off or not self.terminal.alive:
+            return Ended(Outcome.EXITED, Phrase.SHELL_GONE.code())
+        return Ended(Outcome.ERROR, Phrase.COMMAND_NOT_TAKEN.code())
+
+    def _tell(self, phrase: Phrase) -> None:
+        """Say it under the reply that is being written, or else in the chat."""
+        if self._turn:
+            self._news = phrase.code(self._news or "")
+        else:
+            self._report(Notice(phrase.code()))
 
     def _finish(self, ending: Ended) -> None:
         reply, self._turn, self._typed = self._reply(), None, None
+        news, self._news = self._news, None
         try:
-            self._report(Finished(reply, ending))
+            self._report(Finished(reply, ending, notice=news))
+            if news and ending.outcome is not Outcome.DONE:  # the reply's notice says how the turn ended
+                self._report(Notice(news))
         finally:
             self.check()
 
     @guarded
+    def _on_left(self) -> None:
+        self._tell(Phrase.SHELL_LEFT)
+        self._report(QueueLost())
+        if self._turn and not self._typed:
+            self._cut_off = Outcome.EXITED
+
+    @guarded
     def _on_exit(self, code: int) -> None:
+        if not self._shell.stopping:
+            self._tell(Phrase.SHELL_ENDED)
         if self._turn:
             self._turn.cancel()
-            self._finish(Ended(self._outcome()))
+            self._finish(self._ending())
         self._report(Exited(Phrase.EXIT_CODE.code(code=code)))

@@ -29,7 +29,7 @@ def ending_of(finished: Finished, stop_reason: Code | None) -> TurnEnded:
         case Outcome.DONE if finished.refused is not None:
             return TurnEnded(DeliveryState.ANSWERED, Phrase.REFUSED.code(finished.refused), reply)
         case Outcome.DONE:
-            return TurnEnded(DeliveryState.ANSWERED, None if reply.text else Phrase.NO_TEXT.code(), reply)
+            return TurnEnded(DeliveryState.ANSWERED, finished.notice if reply.text else Phrase.NO_TEXT.code(), reply)
         case Outcome.INTERRUPTED:
             return TurnEnded(DeliveryState.CANCELLED, Phrase.INTERRUPTED.code(), reply)
         case Outcome.ERROR:

@@ -95,6 +95,8 @@ class MemberLoop:
         while self.program.reports:  # the record may have named the conversation to resume
             await self._note(self.program.reports.popleft())
         if self._store.members.get(self.member_id).running:
+            if not self.program.runner.queue_outlives_program:
+                await self._save(partial(self._fail_queue, Phrase.SHELL_GONE.code()))
             self.program.start()
 
     async def _begin_turn(self) -> Prompt | None:
@@ -263,6 +265,8 @@ class MemberLoop:
         match report:
             case reports.Notice(notice):
                 await self._save(partial(self.recorder.notice, notice))
+            case reports.QueueLost():
+                await self._save(partial(self._fail_queue, Phrase.SHELL_GONE.code()))
             case Noted(phrase):
                 await self._save(partial(self.recorder.noted, phrase))
             case reports.Interjected(words):
@@ -301,7 +305,13 @@ class MemberLoop:
             self.recorder.background.lost(reason)
             if queue_ends_as:
                 self._handoffs.end_queue(self.member_id, queue_ends_as, reason)
+            elif not self.program.runner.queue_outlives_program:
+                self._fail_queue(Phrase.SHELL_GONE.code(reason))
         self._took_a_message = self.has_memory = False
+
+    def _fail_queue(self, reason: Code) -> None:
+        with self._store.transaction():
+            self._handoffs.end_queue(self.member_id, DeliveryState.FAILED, reason)
 
     def _explain_wait(self) -> None:
         state = self.program.runner.state

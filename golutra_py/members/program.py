@@ -52,6 +52,7 @@ ProgramReport = (
     | WorkStarted
     | WorkEnded
     | reports.Notice
+    | reports.QueueLost
     | reports.ResumeIdChanged
     | TurnEnded
     | Died

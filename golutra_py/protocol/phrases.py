@@ -63,6 +63,11 @@ class Phrase(StrEnum):
     BUDGET = "Paused: the agents have passed work to each other as many times as one message of yours allows."
     STOPPED_ALL = "All turns and queues were stopped."
     CANCELLED = "Cancelled."
+    SHELL_GONE = "It was not run, because the shell that it was sent to has ended."
+    COMMAND_NOT_TAKEN = "It was not run, because other input got in its way. Check the terminal before you retry."
+    SHELL_ENDED = "The shell has ended. The next message starts a new one."
+    SHELL_LEFT = "That shell has ended. Commands now go to the one that its terminal shows."
+    NEW_SHELL = "This is a new shell, started in {folder}. The last one's variables, options and jobs are gone."
 
     # Notices in a chat
     COMPACTED = "{name} condensed its conversation to make room."

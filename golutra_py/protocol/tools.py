@@ -105,6 +105,7 @@ class Executed(BaseModel):
     truncated: bool = Field(description="The middle of the output was left out.")
     first_line: int = Field(description="The number of the output's first line.")
     next_line: int = Field(description="Give this to read_output to read on.")
+    session_ended: bool = Field(default=False, description="The shell ended with this command, and takes no other.")
 
 
 class InputArguments(InSession):

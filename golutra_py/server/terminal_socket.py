@@ -114,7 +114,7 @@ class _Viewer:
             case frames.Acknowledge():
                 self._credit.release()
             case frames.Input() if terminal.alive:
-                (terminal.type if message.typed else terminal.write)(message.data)
+                (terminal.type if message.typed else terminal.report)(message.data)
             case frames.Paste() if terminal.alive:
                 terminal.type(_pasted(message.text, bracketed=screen.bracketed_paste))
             case frames.Show():

@@ -4,21 +4,30 @@ A command is never typed. It goes into a private file, and a short fixed line ma
 so neither its size nor its characters meet a line editor, history expansion or a continuation prompt.
 """
 
+import re
 import shutil
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.locations import resource_dir
-from golutra_py.shells.login import login_shell
+from golutra_py.shells.login import NO_TMUX, login_shell
 from golutra_py.terminal.programs import which
 
 if sys.platform == "win32":  # it has no cat, but git and gh know that the word means no pager
     NO_PAGER = {"GIT_PAGER": "cat", "GH_PAGER": "cat", "AWS_PAGER": ""}
 else:
     NO_PAGER = dict.fromkeys(("PAGER", "GIT_PAGER", "MANPAGER", "SYSTEMD_PAGER", "AWS_PAGER", "GH_PAGER"), "cat")
-COMMAND_FILE = "command"
+INTERRUPT = b"\x03"
+_NEW_PROMPT_KEY = b"\x1b[633~"  # our hooks bind it
+# An rc file starts a multiplexer only if the variable is missing that shows it to be inside one.
+_GUARDS = {
+    "TMUX": (re.compile(rb"(?m)^[^#\n]*(?:(?:^|[;&|{]|exec|then)[ \t]*tmux\b|TMUX_AUTOSTART|byobu-launch)"), NO_TMUX),
+    "STY": (re.compile(rb"(?m)^[^#\n]*(?:^|[;&|{]|exec|then)[ \t]*screen\b"), "none"),
+    "ZELLIJ": (re.compile(rb"(?m)^[^#\n]*\bzellij\b"), "0"),
+}
 
 
 @dataclass(frozen=True)
@@ -26,20 +35,29 @@ class Dialect:
     script: str  # in resources/shell
     arguments: tuple[str, ...]
     trigger: str  # not a function, in which `declare` would make variables local
-    new_prompt: bytes = b"\x03"  # drops whatever the line editor holds
+    rc_files: tuple[str, ...]  # patterns, in the home folder or where `rc_variable` points
+    rc_variable: tuple[str, str] = ("HOME", "")  # and the folder in the home that it stands for
+    # Each drops whatever the line editor holds. They are tried in turn, since a trap may have turned Ctrl+C off.
+    new_prompt: tuple[bytes, ...] = (INTERRUPT, _NEW_PROMPT_KEY)
     posix: bool = True
 
 
 # `&& :` hides the status that each hook passes on from `set -e`, and `2>&-` hides the hooks from `set -x`.
-_POSIX_TRIGGER = ' { __golutra_begin && :; } 2>&-; \\eval -- "$__golutra_command"; { __golutra_end && :; } 2>&-'
+POSIX_ENDING = " { __golutra_end && :; } 2>&-"
+_POSIX_TRIGGER = ' { __golutra_begin && :; } 2>&-; \\eval -- "$__golutra_command";' + POSIX_ENDING
+_CONFIG = ("XDG_CONFIG_HOME", ".config")
 
-BASH = Dialect("hooks.bash", ("--rcfile", "{script}", "-i"), _POSIX_TRIGGER)
-ZSH = Dialect("hooks.zsh", ("-i",), _POSIX_TRIGGER)
+BASH = Dialect(
+    "hooks.bash", ("--rcfile", "{script}", "-i"), _POSIX_TRIGGER, (".bashrc", ".bash_aliases", ".bashrc.d/*")
+)
+ZSH = Dialect("hooks.zsh", ("-i",), _POSIX_TRIGGER, (".zshenv", ".zshrc"), ("ZDOTDIR", ""))
 FISH = Dialect(
     "hooks.fish",
     ("--interactive", "--init-command", "source $GOLUTRA_SHELL_SCRIPT"),
     " __golutra_begin; eval $__golutra_command; __golutra_end",
-    b"\x1b[633~",
+    ("fish/config.fish", "fish/conf.d/*.fish"),
+    _CONFIG,
+    (_NEW_PROMPT_KEY,),
     posix=False,
 )
 # Not as a script file, which Windows's execution policy would refuse.
@@ -47,6 +65,9 @@ POWERSHELL = Dialect(
     "hooks.ps1",
     ("-NoLogo", "-NoExit", "-Command", ". ([scriptblock]::Create([IO.File]::ReadAllText($env:GOLUTRA_SHELL_SCRIPT)))"),
     ". (__golutra)",
+    ("powershell/*rofile.ps1",),
+    _CONFIG,
+    (INTERRUPT,),
     posix=False,
 )
 _BY_NAME = {"bash": BASH, "zsh": ZSH, "fish": FISH, "pwsh": POWERSHELL, "powershell": POWERSHELL}
@@ -72,12 +93,26 @@ def find_shell(wanted: str, cwd: str, env: dict[str, str]) -> str:
     raise RefusedError(f"The shell {names[0][:200]} was not found. Name one that is installed: {installed}.")
 
 
+def _guards(dialect: Dialect, env: dict[str, str]) -> dict[str, str]:
+    """Return the variables that keep the rc files from starting a multiplexer, whose panes are not ours to type in."""
+    variable, default = dialect.rc_variable
+    folder = Path(env.get(variable) or Path(env.get("HOME", ""), default))
+    text = b""
+    for path in (path for pattern in dialect.rc_files for path in folder.glob(pattern)):
+        with suppress(OSError):
+            text += path.read_bytes() + b"\n" if path.is_file() else b""
+    return {name: value for name, (start, value) in _GUARDS.items() if name not in env and start.search(text)}
+
+
 def prepare(
     dialect: Dialect, program: str, env: dict[str, str], folder: Path, nonce: str
 ) -> tuple[list[str], dict[str, str]]:
     """The arguments and environment that start the shell. Its hooks unset our variables before anything else runs."""
     script = resource_dir() / "shell" / dialect.script
+    guards = _guards(dialect, env)
     env = env | {
+        **guards,
+        "GOLUTRA_SHELL_GUARDS": " ".join(guards),
         "GOLUTRA_SHELL_SCRIPT": str(script),
         "GOLUTRA_SHELL_FOLDER": str(folder),
         "GOLUTRA_SHELL_NONCE": nonce,

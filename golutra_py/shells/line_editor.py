@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import Callable
 
+from golutra_py.shells.dialects import INTERRUPT
 from golutra_py.shells.hookless import Prompt
 from golutra_py.shells.recorder import Recorder
 from golutra_py.shells.waiting import now
@@ -14,11 +15,13 @@ PERSON_PAUSE_S = 0.7
 ECHO_S = 0.05
 """Keys that were typed ahead show this soon after the prompt."""
 
-NEW_PROMPT_S = 2.0
+LATE_TRIGGER_S = 0.25
+"""A trigger that the shell has not read this long after a prompt is typed again."""
+
+NEW_PROMPT_S = 1.0
 """A request for a new prompt is repeated after this long."""
 
-_INTERRUPT = b"\x03"
-_LINE_ENDS = (b"\r", b"\n", _INTERRUPT, b"\x04", b"\x1a", b"\x1c")
+_LINE_ENDS = (b"\r", b"\n", INTERRUPT, b"\x04", b"\x1a", b"\x1c")
 _ENTER = re.compile(rb"\r\n?|\n")
 _DRAFT_LINES = 100
 
@@ -29,7 +32,8 @@ class LineEditor:
     def __init__(self, recorder: Recorder, record_background: Callable[[], None], changed: Callable[[], None]) -> None:
         self.recording = False  # the recorder holds the draft
         self.used = False  # it got keys at this prompt: though it looks empty, it may hold blanks or be in another mode
-        self.reported = False  # the terminal sent it an answer, which may lie unread
+        self.has_stray_input = False  # it may hold what nobody typed for it, such as the terminal's answer to a query
+        self.renewals = 0  # how often a new prompt was asked for since the last command
         self._recorder = recorder
         self._record_background = record_background
         self._changed = changed
@@ -56,7 +60,8 @@ class LineEditor:
         if agent is None:
             self._person_done_at = now() + PERSON_PAUSE_S
         _, *after_enter = _ENTER.split(data, 1)
-        if data == _INTERRUPT:  # the terminal throws away what was not read
+        if data == INTERRUPT:  # the terminal throws away what was not read, unless a program has turned that off
+            self.has_stray_input |= self._typed_ahead
             self._typed_ahead = False
         elif self._entered or not at_prompt or any(after_enter):
             self._typed_ahead = True
@@ -72,7 +77,15 @@ class LineEditor:
         self._settle(ECHO_S)
 
     def on_report(self) -> None:
-        self.reported = True
+        self.has_stray_input = True
+
+    def on_command(self) -> None:
+        self.has_stray_input, self.renewals = False, 0
+
+    def on_lost_trigger(self) -> None:
+        """A prompt came in place of the command. The trigger was garbled, or is still to be read."""
+        self.has_stray_input = True
+        self._settle(LATE_TRIGGER_S)
 
     def on_new_prompt(self) -> None:
         self.close()
@@ -83,13 +96,16 @@ class LineEditor:
     def on_prompt_drawn(self) -> None:
         if self.recording:
             self._record_draft()
-            self._settle(ECHO_S)
+            if not self.settling:
+                self._settle(ECHO_S)
         else:
             self._record_background()
 
     def expect_new_prompt(self) -> None:
         self._record_draft()
         self._typist = ""
+        self.used, self.has_stray_input = True, False
+        self.renewals += 1
         self._settle(NEW_PROMPT_S)
 
     def on_output(self) -> None:

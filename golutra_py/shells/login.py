@@ -19,6 +19,7 @@ from golutra_py.terminal import programs
 log = logging.getLogger(__name__)
 
 LOGIN_SHELL_TIMEOUT_S = 15
+NO_TMUX = "/dev/null/none"  # as $TMUX, it names a socket that can be neither reached nor made
 _ALIAS = re.compile(r"(?m)^(?:alias )?([\w.-]+)[= ](.+)$")  # as bash, zsh, dash and fish list them
 _PROFILES = {
     "bash": """. /etc/profile
@@ -58,7 +59,7 @@ async def ask_login_shell(identity: dict[str, str]) -> Login | None:
         parts = (await _output([shell, "-l", "-i", "-c", report], identity)).split(f"{marker}\n")
         if len(parts) < 4:
             # An rc file has left the shell, as with `exec tmux`. Most do that only outside tmux.
-            output = await _output(_without_exec(shell, report), identity | {"TMUX": os.devnull})
+            output = await _output(_without_exec(shell, report), identity | {"TMUX": NO_TMUX})
             parts = output.split(f"{marker}\n")
         _, variables, aliases, _ = parts
     except (OSError, ValueError) as error:

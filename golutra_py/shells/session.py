@@ -12,8 +12,9 @@ from golutra_py.protocol.sessions import ShellSession
 from golutra_py.protocol.tools import BUILD_WAIT_S, DEFAULT_WAIT_S, MAX_RESULT_CHARS, Executed, Output
 from golutra_py.shells.agent import Agent
 from golutra_py.shells.logs import Log
+from golutra_py.shells.offer import checked_command
 from golutra_py.shells.ownership import Ownership
-from golutra_py.shells.shell import FIRST_PROMPT_S, Shell, checked_command
+from golutra_py.shells.shell import FIRST_PROMPT_S, Shell
 from golutra_py.shells.transcript import Command
 from golutra_py.shells.waiting import now, until
 from golutra_py.terminal.keys import encode_keys
@@ -55,10 +56,12 @@ class Session:
         self.shared = shared
         self.ownership = Ownership(owner)
         self._turn = asyncio.Lock()
+        self._shells_left = 0
         self._read_up_to: dict[Agent, int] = {}
         self._log = Log(folder / "session.log")
         shell.terminal.output.connect(Log(folder / "raw.log").write)
         shell.terminal.exited.connect(lambda _: self.ownership.end())
+        shell.left.connect(self._on_left)
         shell.wrote.connect(self._log.write_lines)
         shell.beginning.connect(self._on_beginning)
         shell.finished.connect(self._on_finished)
@@ -102,11 +105,14 @@ class Session:
     async def execute(self, agent: Agent, text: str, wait: float | None, limit: int = MAX_RESULT_CHARS) -> Executed:
         shell, text = self.shell, checked_command(text)
         wait = default_wait(text) if wait is None else wait
-        deadline = now() + wait
+        deadline, shells_left = now() + wait, self._shells_left
         await self._claim(agent, wait)
-        command = await self._run_in_turn(agent, text, deadline)
+        command = await self._run_in_turn(agent, text, deadline, shells_left)
         # A command that opens another shell has done its work once that shows its prompt.
         await until(lambda: command.done or shell.hookless_prompt, shell.changed, deadline - now())
+        if command.done and not command.began:
+            self._check_alive()
+            raise RefusedError("The command was not run: other input got in its way. Look with read_screen.")
         output = shell.output_of(command, limit)
         self._read_up_to[agent] = output.next_line
         return Executed(
@@ -117,9 +123,10 @@ class Session:
             truncated=output.truncated,
             first_line=output.first_line,
             next_line=output.next_line,
+            session_ended=not self.alive,
         )
 
-    async def _run_in_turn(self, agent: Agent, text: str, deadline: float) -> Command:
+    async def _run_in_turn(self, agent: Agent, text: str, deadline: float, shells_left: int) -> Command:
         shell = self.shell
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(deadline - now()):
@@ -128,6 +135,11 @@ class Session:
                 ready = await shell.become_ready(deadline - now())
                 # However short the wait, the shell gets the moment that it needs to show its next prompt.
                 if ready or (shell.is_between_commands and await shell.become_ready(FIRST_PROMPT_S)):
+                    if shells_left != self._shells_left:
+                        raise RefusedError(
+                            "The command was not run: the shell that it waited for has ended, and another shows its "
+                            "prompt. Look with read_screen, and send it again if it is meant for that one."
+                        )
                     return shell.run(text, agent.name)
             finally:
                 self._turn.release()
@@ -149,6 +161,8 @@ class Session:
             raise RefusedError('Give text, keys or both. To press Enter, give keys: ["Enter"].')
         await self._claim(agent, DEFAULT_WAIT_S)
         await self.shell.started()
+        if self.shell.has_stray_input:
+            await self.shell.become_ready(FIRST_PROMPT_S)
         if self.shell.has_draft:
             raise RefusedError(f"Nothing was typed: {self._obstacle()}")
         typed = text.replace("\r\n", "\r").replace("\n", "\r").encode()
@@ -192,9 +206,14 @@ class Session:
         self._check_alive()
 
     def _check_alive(self) -> None:
-        if not self.alive:
-            code = self.shell.terminal.exit_code
-            raise RefusedError(f"This session has ended with exit code {code}. Start another with spawn_session.")
+        if self.shell.stopping or not self.alive:
+            how = (
+                "because it was destroyed" if self.shell.stopping else f"with exit code {self.shell.terminal.exit_code}"
+            )
+            raise RefusedError(f"This session has ended {how}, so this was not run. Start another with spawn_session.")
+
+    def _on_left(self) -> None:
+        self._shells_left += 1
 
     # Reading
 

@@ -3,18 +3,19 @@
 import asyncio
 import contextlib
 import re
-import secrets
 import shutil
 from enum import Enum, auto
 from pathlib import Path
 
 from golutra_py.protocol.errors import RefusedError
-from golutra_py.protocol.tools import MAX_COMMAND_BYTES, MAX_RESULT_CHARS
+from golutra_py.protocol.tools import MAX_RESULT_CHARS
 from golutra_py.shells import dialects, hookless
 from golutra_py.shells.line_editor import LineEditor
+from golutra_py.shells.offer import Offer, checked_command, new_nonce
 from golutra_py.shells.recorder import Recorder
 from golutra_py.shells.transcript import Command, Excerpt, OutputLines, shorten
 from golutra_py.shells.waiting import now, until
+from golutra_py.terminal.keys import bracketed_paste
 from golutra_py.terminal.signal import Signal
 from golutra_py.terminal.terminal import Terminal
 
@@ -26,10 +27,9 @@ QUIET_S = 0.1
 
 # A: a prompt starts, B: it has ended, C: a typed command starts, E: one of ours starts, D: it has ended.
 # The serial counts prompts, so that markers replayed from the raw log are out of date.
+# E and D of one of our commands carry its own proofs in place of the shell's nonce.
 _MARKER = re.compile(r"([A-E]);(\w+)(?:;(\d{1,9}))?(?:;(-?\d{1,10});(.*))?")
 _MARKER_OSC = 633
-_INTERRUPTED = 130
-_SHOWN_LINES, _SHOWN_CHARS = 20, 2000
 
 
 class _State(Enum):
@@ -43,6 +43,7 @@ class Shell:
     """Signals:
     changed(): its state did. activity(): that, or there was output.
     beginning(command), finished(command); wrote(lines): they were added to the transcript.
+    left(): a shell inside ours has ended, or `exec` has replaced one, so commands now go to another.
     """
 
     def __init__(self, terminal: Terminal, max_lines: int) -> None:
@@ -53,6 +54,7 @@ class Shell:
         self.beginning: Signal[Command] = Signal()
         self.finished: Signal[Command] = Signal()
         self.wrote: Signal[list[str]] = Signal()
+        self.left: Signal[*tuple[()]] = Signal()
         self.program = self.cwd = ""
         self.command: Command | None = None  # the latest
         self.hookless_prompt: hookless.Prompt | None = None
@@ -65,13 +67,18 @@ class Shell:
         self.changed.connect(self.activity.emit)
         terminal.output.connect(self._on_output)
         terminal.typed.connect(lambda data: self._on_input(data, None))
+        terminal.reported.connect(lambda: self._editor.on_report())
         terminal.exited.connect(self._on_exit)
 
     def _reset(self) -> None:
         self._recorder = Recorder(self.terminal.screen, self._on_answer, self._on_osc, self._on_clear)
-        self._editor = LineEditor(self._recorder, self._record_background, self.changed.emit)
-        self._nonce, self._serial = secrets.token_hex(8), 0
-        self._stopping = False
+        self._editor = LineEditor(self._recorder, self._record_background, self._on_editor_changed)
+        self._nonce, self._serial = new_nonce(), 0
+        self._offer: Offer | None = None  # the latest
+        self._keys_since_run = False
+        self._interrupted = False  # since our latest command was run
+        self._hooks_may_be_lost = False
+        self.stopping = False
         self._announces_commands = False  # bash before 4.4 cannot
 
     def start(self, program: str, *, cwd: str, env: dict[str, str], folder: Path, extra_args: list[str]) -> None:
@@ -83,17 +90,18 @@ class Shell:
         argv = [program]
         if self._dialect:
             argv, env = dialects.prepare(self._dialect, program, env, folder, self._nonce)
-        self._argv = argv + extra_args
+        argv += extra_args
         self._state, self._started_at = _State.STARTING, now()
-        self.terminal.spawn(self._argv, cwd=cwd, env=env)
+        self.terminal.spawn(argv, cwd=cwd, env=env)
+        self._nesting = hookless.Nesting(hookless.Process(self.terminal.pid or 0, argv))
         if not self._dialect:
             self._record_background()
 
     async def stop(self) -> None:
         """End the shell. From this moment it begins no command."""
-        self._stopping = True
-        if self.terminal.alive:
-            (self._folder / dialects.COMMAND_FILE).unlink(missing_ok=True)
+        self.stopping = True
+        if offer := self._open_offer:
+            offer.withdraw()
         await self.terminal.stop()
 
     # What it is doing
@@ -115,7 +123,7 @@ class Shell:
     @property
     def is_free(self) -> bool:
         """Nothing but a moment's wait stands before the next command."""
-        if self.has_draft or self._stopping or not self.terminal.alive:
+        if self.has_draft or self.stopping or self._open_offer or not self.terminal.alive:
             return False
         return self._state in (_State.PROMPT, _State.PROMPT_DUE) or self.hookless_prompt is not None
 
@@ -123,16 +131,30 @@ class Shell:
     def is_between_commands(self) -> bool:
         return self.is_free or bool(self.command and self.command.done and not self.has_draft)
 
+    @property
+    def has_stray_input(self) -> bool:
+        """What nobody typed, such as the terminal's answer to a query, may stand alone at the prompt."""
+        return self.is_free and self._editor.has_stray_input and not self._editor.used and not self.hookless_prompt
+
+    @property
+    def _open_offer(self) -> Offer | None:
+        return self._offer if self._offer and self._offer.is_open else None
+
     async def started(self) -> None:
         await until(lambda: not self.starting, self.changed, self._started_at + FIRST_PROMPT_S - now())
 
     def prepare(self) -> bool:
         """Takes the next step toward a clean prompt. If true, `run` may follow at once; else ask again on `changed`."""
-        if not self.is_free or self._editor.settling:
+        return self.is_free and self._clean_prompt()
+
+    def _clean_prompt(self) -> bool:
+        editor = self._editor
+        if editor.settling:
             return False
-        if self._state is _State.PROMPT and self._editor.used and self._dialect:
-            self.terminal.write(self._dialect.new_prompt)
-            self._editor.expect_new_prompt()
+        if self._state is _State.PROMPT and (editor.used or editor.has_stray_input) and self._dialect:
+            keys = self._dialect.new_prompt
+            self._press(keys[editor.renewals % len(keys)])
+            editor.expect_new_prompt()
             return False
         return self._state is not _State.PROMPT_DUE
 
@@ -143,22 +165,23 @@ class Shell:
     # Input
 
     def run(self, text: str, agent: str | None) -> Command:
+        """Offer the command to the shell. If it is `done` and never `began`, none of it has run."""
         text = checked_command(text)
         command = Command(text, agent)
         if prompt := self.hookless_prompt:
-            nonce = secrets.token_hex(8)
-            self.terminal.write(prompt.keys_to_run(text, nonce))
+            nonce = new_nonce()
+            self._press(prompt.keys_to_run(text, nonce))
+            self._editor.on_command()
             self._recorder.stop(before_cursor=True)
             self._finish_inner(None)  # it started yet another shell
             self._inner, self.hookless_prompt = (nonce, prompt), None
         else:
             assert self._dialect
-            shown = self._as_if_typed(command, len(self._dialect.trigger))
-            (self._folder / dialects.COMMAND_FILE).write_bytes(f"{shown}\n{text}\n".encode())
-            self.terminal.write(f"{self._dialect.trigger}\r".encode())
-            self._recorder.stop()
-            self._state, self._outer = _State.RUNNING, command
-        self.command = command
+            rows_up = (self._prompt_width + len(self._dialect.trigger)) // self.terminal.screen.columns + 1
+            self._offer = Offer(command, self._folder, self._prompt_width, rows_up)
+            self._trigger(self._offer)
+            self._outer = command
+        self.command, self._keys_since_run, self._interrupted = command, False, False
         self.changed.emit()
         return command
 
@@ -166,23 +189,38 @@ class Shell:
         self.terminal.write(data)
         self._on_input(data, agent)
 
-    def _as_if_typed(self, command: Command, trigger_length: int) -> str:
-        """What the shell prints to replace the trigger with the command, for those who watch."""
-        rows_up = (self._prompt_width + trigger_length) // self.terminal.screen.columns + 1
-        lines = command.text.strip()[:_SHOWN_CHARS].expandtabs(4).split("\n")[:_SHOWN_LINES]
-        shown = "\x1bE".join("".join(filter(str.isprintable, line)) for line in lines)
-        cut = " …" if len(command.text) > _SHOWN_CHARS or command.text.strip().count("\n") >= _SHOWN_LINES else ""
-        tag = f"  # {command.agent}" if command.agent else ""
-        return f"\x1b[{rows_up}A\x1b[{self._prompt_width + 1}G\x1b[J{shown}\x1b[2m{cut}{tag}\x1b[0m"
+    def _press(self, keys: bytes) -> None:
+        self.terminal.let_keys_through()
+        self.terminal.write(keys)
+
+    def _trigger(self, offer: Offer) -> None:
+        assert self._dialect
+        # A paste is text in any mode, even in an editor that starts in vi's command mode.
+        as_paste = offer.tries and self.terminal.screen.bracketed_paste
+        self._press((bracketed_paste if as_paste else str.encode)(self._dialect.trigger) + b"\r")
+        self._editor.on_command()
+        offer.tries += 1
+        self._hooks_may_be_lost = False
+        self._recorder.stop()
+        self._state = _State.RUNNING
+
+    def _on_editor_changed(self) -> None:
+        if (offer := self._open_offer) and self._state is _State.PROMPT and not self.stopping and self._clean_prompt():
+            self._trigger(offer)
+        self.changed.emit()
 
     def _on_input(self, data: bytes, agent: str | None) -> None:
+        self._keys_since_run = True
+        self._interrupted |= dialects.INTERRUPT in data
+        if self._open_offer and self._state is not _State.RUNNING:  # it waited to be tried again
+            self._finish(None)
         at_prompt = self._state is _State.PROMPT
         self._editor.on_input(data, agent, at_prompt=at_prompt, other_prompt=self.hookless_prompt)
         self.hookless_prompt = None
         if at_prompt and not self._announces_commands and re.search(b"[\r\n]", data):
             self._begin_typed(skip=1)
-        if self._inner and self.command and not self.command.began and b"\x03" in data:
-            self._finish_inner(_INTERRUPTED)  # its lines were thrown away unread
+        if self._inner and self.command and not self.command.began and dialects.INTERRUPT in data:
+            self._finish_inner(None)  # its lines were thrown away unread
             self._record_background()
         if self._quiet:  # over a slow link, the screen is out of date until the echo comes
             self._quiet.cancel()
@@ -221,7 +259,11 @@ class Shell:
         self._recorder.start(self.add_lines, trim=True)
 
     def _on_answer(self, answer: str) -> None:
-        self._editor.on_report()
+        """Note an answer that may stay unread. What comes with every prompt is read by whatever draws that."""
+        if self._dialect is dialects.POWERSHELL and answer.endswith("R"):
+            return  # it asks where the cursor is all the time, and its hooks drop an answer too many
+        if self._state is not _State.PROMPT_DUE and not (self._state is _State.PROMPT and self._editor.renewals):
+            self._editor.on_report()
 
     def _on_clear(self) -> None:
         if command := self.running:
@@ -241,8 +283,17 @@ class Shell:
         if not marker:
             return
         kind, nonce, serial, exit_code, cwd = marker.groups()
-        if nonce == self._nonce and serial:
-            self._on_own_marker(kind, int(serial), int(exit_code or 0), cwd)
+        offer = self._offer if self._offer and not self._offer.command.done else None
+        if offer and (kind, nonce) == ("E", offer.start_proof):
+            if offer.is_open:
+                self._state = _State.RUNNING
+                self._begin(offer.command)
+        elif offer and (kind, nonce) == ("D", offer.end_proof):
+            self._on_end(int(exit_code or 0), cwd)
+        elif nonce == self._nonce and serial:
+            # Only its proof ends one of our commands, unless Ctrl+C may have cut the hook short that gives it.
+            if not (offer and offer.command.began) or self._interrupted:
+                self._on_own_marker(kind, int(serial), int(exit_code or 0), cwd)
         elif self._inner and nonce == self._inner[0] and self.command:
             if kind == "E" and not self.command.began:
                 self._begin(self.command)
@@ -254,9 +305,11 @@ class Shell:
     def _on_own_marker(self, kind: str, serial: int, exit_code: int, cwd: str | None) -> None:
         state = self._state
         if kind == "A" and serial > self._serial:
-            self._finish(None)
-            self._serial, self._state = serial, _State.PROMPT_DUE
+            self._on_end(None, None)
+            self._serial, self._hooks_may_be_lost = serial, False
             self._editor.on_new_prompt()
+            if self._open_offer and not self._editor.renewals:
+                self._editor.on_lost_trigger()
         elif serial != self._serial:
             return
         elif kind == "A" and state is _State.PROMPT:  # redrawn
@@ -264,22 +317,32 @@ class Shell:
         elif kind == "B" and state in (_State.PROMPT, _State.PROMPT_DUE):
             self._state, self._prompt_width = _State.PROMPT, self._recorder.column
             self._editor.on_prompt_drawn()
-            self.changed.emit()
+            self._on_editor_changed()
         elif kind == "C":
             self._announces_commands = True
-            if state is _State.PROMPT:
+            self._hooks_may_be_lost |= state is _State.STARTING  # the rc files have been read
+            if state is _State.PROMPT and self._open_offer:  # the trigger was late
+                self._state = _State.RUNNING
+            elif state is _State.PROMPT:
                 self._begin_typed(skip=0)
-        elif kind == "E" and self._outer and not self._outer.began:
-            self._begin(self._outer)
-        elif kind == "D" and state is not _State.PROMPT_DUE:
-            self.cwd = cwd or self.cwd
-            if state is _State.RUNNING:
-                self._state = _State.PROMPT_DUE
-                self._finish(exit_code)
-                self._record_background()
+        elif kind == "D" and state is _State.RUNNING and (self._outer or not self._inner):
+            self._on_end(exit_code, cwd)
+        elif kind == "D" and state is _State.STARTING:
+            self.cwd, self._hooks_may_be_lost = cwd or self.cwd, True
+
+    def _on_end(self, exit_code: int | None, cwd: str | None) -> None:
+        """Our own shell has finished a line."""
+        self.cwd, self._state, self._hooks_may_be_lost = cwd or self.cwd, _State.PROMPT_DUE, True
+        if self._nesting.enter(self._nesting.own):
+            self.left.emit()
+        offer = self._open_offer
+        if not (offer and offer.has_tries_left and not self._keys_since_run):
+            self._finish(exit_code)
+        if exit_code is not None:
+            self._record_background()
 
     def _begin_typed(self, skip: int) -> None:
-        self._state = _State.RUNNING
+        self._state, self._hooks_may_be_lost = _State.RUNNING, bool(self._dialect and self._dialect.posix)
         self._outer = self.command = Command(*self._editor.take_line(), typed=True)
         self._begin(self._outer, skip)
         self.changed.emit()
@@ -294,6 +357,8 @@ class Shell:
     def _finish(self, exit_code: int | None) -> None:
         self._recorder.stop()
         self._finish_inner(exit_code)
+        if offer := self._open_offer:
+            offer.withdraw()
         if outer := self._outer:
             self._outer = None
             self._close(outer, exit_code)
@@ -305,7 +370,8 @@ class Shell:
             self._close(self.command, exit_code)
 
     def _close(self, command: Command, exit_code: int | None) -> None:
-        command.done, command.exit_code, command.end_line = True, exit_code, self.transcript.end
+        command.done, command.end_line = True, self.transcript.end
+        command.exit_code = exit_code if command.began else None
         self.finished.emit(command)
         self.changed.emit()
 
@@ -319,35 +385,41 @@ class Shell:
     # Shells without hooks
 
     def _look_when_quiet(self) -> None:
-        if not self._quiet and self._state in (_State.STARTING, _State.RUNNING):
+        if not self._quiet and self._state is not _State.PROMPT:
             self._quiet = asyncio.get_running_loop().call_later(QUIET_S, self._look_for_prompt)
 
     def _look_for_prompt(self) -> None:
         self._quiet = None
-        if not self.terminal.alive or self._state not in (_State.STARTING, _State.RUNNING):
+        if not self.terminal.alive or self._state is _State.PROMPT:
             return
         if now() - self.last_output_at < QUIET_S or self._editor.settling:
             self._look_when_quiet()
             return
-        # A typed command may have replaced our hooks. One of ours puts them back.
-        lost_hooks = not self._dialect or (self._outer and self._outer.typed and self._dialect.posix)
-        prompt = hookless.find_prompt(self.terminal.screen, self.terminal.pid or 0, None if lost_hooks else self._argv)
-        if not prompt or self._editor.stands_in(prompt):
+        between_hookless = self._state is _State.RUNNING and self.command and self.command.done
+        if between_hookless and self._editor.has_stray_input and not self._keys_since_run:
+            self._press(dialects.INTERRUPT)
+            self._editor.on_command()
+            self._look_when_quiet()
             return
-        if self._inner and self.command and not self.command.began:
+        prompt = hookless.find_prompt(self.terminal.screen, self._nesting.own.pid)
+        if not prompt or self._editor.stands_in(prompt) or (self.command and not self.command.began and self.running):
             return
+        if self._dialect and prompt.process.argv == self._nesting.own.argv and not self._hooks_may_be_lost:
+            if self._interrupted and prompt.has_editor and self._dialect.posix:  # before it could put the hooks back
+                self._interrupted = False
+                self._ask_for_end(f"{dialects.POSIX_ENDING}\r".encode())
+            return
+        if self._inner and prompt.is_question_in(self._inner[1]):
+            return
+        if self._nesting.enter(prompt.process) and self._state is not _State.STARTING:
+            self.left.emit()
         if self._inner and prompt.text.endswith(self._inner[1].text):
-            self._recorder.stop(before_cursor=True)
-            with contextlib.suppress(RefusedError):
-                self.terminal.write(prompt.keys_to_end(self._inner[0]))
+            self._ask_for_end(prompt.keys_to_end(self._inner[0]))
         else:
             self._state, self.hookless_prompt = _State.RUNNING, prompt
             self.changed.emit()
 
-
-def checked_command(text: str) -> str:
-    if len(text) > MAX_COMMAND_BYTES or len(text.encode()) > MAX_COMMAND_BYTES:
-        raise RefusedError(f"A command has at most {MAX_COMMAND_BYTES >> 20} MB. Write it to a file in parts.")
-    if "\0" in text:
-        raise RefusedError("A command cannot hold a NUL character. Use an escape, as in printf '\\0'.")
-    return text.replace("\r\n", "\n")
+    def _ask_for_end(self, keys: bytes) -> None:
+        self._recorder.stop(before_cursor=True)
+        with contextlib.suppress(RefusedError):
+            self._press(keys)

@@ -10,9 +10,9 @@ from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.tools import Task, TaskResult
 from golutra_py.shells.agent import Agent
 from golutra_py.shells.markdown import fenced
+from golutra_py.shells.offer import checked_command
 from golutra_py.shells.session import Session
 from golutra_py.shells.sessions import Sessions, resolve
-from golutra_py.shells.shell import checked_command
 from golutra_py.shells.transcript import shorten
 from golutra_py.shells.waiting import now
 

@@ -119,9 +119,10 @@ class PosixPty:
             before = termios.tcgetattr(self._fd)
             input_modes, output_modes, control_modes, local_modes, *speeds, keys = before
             input_modes &= ~(termios.IGNCR | _IUCLC)
-            if local_modes & termios.ICANON:
+            if local_modes & termios.ICANON:  # a line editor sees to these itself
                 input_modes |= termios.ICRNL
-            local_modes = (local_modes | termios.ISIG) & ~termios.NOFLSH
+                local_modes |= termios.ISIG
+            local_modes &= ~termios.NOFLSH
             keys = [b"\x03" if index == termios.VINTR else key for index, key in enumerate(keys)]
             if (after := [input_modes, output_modes, control_modes, local_modes, *speeds, keys]) != before:
                 termios.tcsetattr(self._fd, termios.TCSANOW, after)

@@ -27,6 +27,7 @@ class Terminal:
         osc(code, payload): while parsing, with the screen as it is at that point of the stream.
         started(), exited(code): `exited` comes after all output, when the whole process tree has ended.
         typed(data): a person typed.
+        reported(): a viewer sent a report of the mouse or the focus.
         disturbed(): the program may redraw for a reason that is not its own, such as a resize.
     """
 
@@ -38,6 +39,7 @@ class Terminal:
         self.started: Signal[*tuple[()]] = Signal()
         self.exited: Signal[int] = Signal()
         self.typed: Signal[bytes] = Signal()
+        self.reported: Signal[*tuple[()]] = Signal()
         self.disturbed: Signal[*tuple[()]] = Signal()
         self.pid: int | None = None
         self.exit_code: int | None = None
@@ -85,6 +87,11 @@ class Terminal:
         """Write on behalf of a person."""
         self.write(data)
         self.typed.emit(data)
+
+    def report(self, data: bytes) -> None:
+        """Write what a viewer reports of the mouse or the focus."""
+        self.write(data)
+        self.reported.emit()
 
     def resize(self, rows: int, cols: int) -> None:
         _check_size(rows, cols)

@@ -6,21 +6,28 @@ set -g __golutra_status 0
 for name in (string split -n ' ' $GOLUTRA_SHELL_PAGERS)
     set -gx $name cat
 end
-set -e GOLUTRA_SHELL_NONCE GOLUTRA_SHELL_FOLDER GOLUTRA_SHELL_PAGERS GOLUTRA_SHELL_SCRIPT name
+set -e GOLUTRA_SHELL_{NONCE,FOLDER,PAGERS,GUARDS,SCRIPT} name (string split -n ' ' -- "$GOLUTRA_SHELL_GUARDS")
 set -g fish_history ''
 set -g fish_greeting
 set -g fish_autosuggestion_enabled 0
 
-function __golutra_mark
-    builtin printf '\e]633;%s;%s;%s%s\a' $argv[1] $__golutra_nonce $__golutra_serial "$argv[2]"
+function __golutra_mark -a kind proof more
+    test -n "$proof"; or set proof $__golutra_nonce
+    builtin printf '\e]633;%s;%s;%s%s\a' $kind $proof $__golutra_serial "$more"
 end
 
+# Takes the command out of its file, unless that is gone or was taken before.
 function __golutra_begin
-    builtin read -lz text <$__golutra_folder/command
-    set -l parts (string split -m 1 \n -- $text)
-    set -g __golutra_command $parts[2]
-    builtin printf '%s\n' $parts[1]
-    __golutra_mark E
+    set -g __golutra_command
+    test -r $__golutra_folder/command; and builtin read -lz text <$__golutra_folder/command; or return
+    set -l parts (string split -m 3 \n -- $text)
+    if test "$parts[1]" != "$__golutra_taken"
+        set -g __golutra_taken $parts[1]
+        set -g __golutra_proof $parts[2]
+        set -g __golutra_command $parts[4]
+        builtin printf '%s\n' $parts[3]
+        __golutra_mark E $parts[1]
+    end
     return $__golutra_status
 end
 
@@ -28,9 +35,13 @@ end
 function __golutra_end
     set -l code $status
     if test "$__golutra_ended" != $__golutra_serial
-        set -g __golutra_ended $__golutra_serial
         set -g __golutra_status $code
-        __golutra_mark D ";$code;"(string replace -ra '[[:cntrl:]]' '?' -- $PWD)
+        # What our command put there would stand in front of the next one.
+        test -n "$__golutra_proof"; and commandline ''
+        __golutra_mark D "$__golutra_proof" ";$code;"(string replace -ra '[[:cntrl:]]' '?' -- $PWD)
+        set -g __golutra_ended $__golutra_serial
+        set -g __golutra_proof
+        set -g __golutra_command # so that a trigger whose first word is garbled runs nothing
         # Moves to a new row only if the output left the cursor inside one.
         builtin printf '%*s\r\e[K' $COLUMNS ''
     end
@@ -54,7 +65,10 @@ function __golutra_prompt --on-event fish_prompt
     end
     function fish_mode_prompt
     end
-    for mode in default insert
+    if contains -- "$fish_key_bindings" fish_vi_key_bindings fish_hybrid_key_bindings
+        set -g fish_bind_mode insert
+    end
+    for mode in default insert replace replace_one visual
         bind -M $mode \e\[633~ 'commandline ""; commandline -f execute'
     end
 end

@@ -704,6 +704,10 @@
         <translation>转到第 {number} 个工作区</translation>
     </message>
     <message>
+        <source>All members…</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>Chat with a team of coding agents that run in real terminals.</source>
         <translation>与一组在真实终端中运行的编程智能体聊天。</translation>
     </message>
@@ -1667,6 +1671,26 @@
     <message>
         <source>All turns and queues were stopped.</source>
         <translation>所有回合和队列都已停止。</translation>
+    </message>
+    <message>
+        <source>It was not run, because the shell that it was sent to has ended.</source>
+        <translation>未执行，因为接收它的 Shell 已结束。</translation>
+    </message>
+    <message>
+        <source>It was not run, because other input got in its way. Check the terminal before you retry.</source>
+        <translation>未执行，因为受到了其他输入的干扰。重试前请先查看终端。</translation>
+    </message>
+    <message>
+        <source>The shell has ended. The next message starts a new one.</source>
+        <translation>Shell 已结束。下一条消息会启动一个新的 Shell。</translation>
+    </message>
+    <message>
+        <source>That shell has ended. Commands now go to the one that its terminal shows.</source>
+        <translation>那个 Shell 已结束。命令现在会发给终端里显示的 Shell。</translation>
+    </message>
+    <message>
+        <source>This is a new shell, started in {folder}. The last one&apos;s variables, options and jobs are gone.</source>
+        <translation>这是一个新的 Shell，启动于 {folder}。上一个 Shell 的变量、选项和作业都已不在。</translation>
     </message>
     <message>
         <source>{name} condensed its conversation to make room.</source>
@@ -3320,6 +3344,29 @@
     </message>
 </context>
 <context>
+    <name>OverviewPage</name>
+    <message>
+        <source>All members</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Members: {members} · Working: {working} · Memory: {memory}</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>No workspace has a member yet.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Loading…</source>
+        <translation type="unfinished">正在加载…</translation>
+    </message>
+    <message>
+        <source>The members could not be read.</source>
+        <translation type="unfinished"></translation>
+    </message>
+</context>
+<context>
     <name>PanelHeader</name>
     <message>
         <source>Open terminals</source>
@@ -3632,6 +3679,29 @@
     <message>
         <source>Cancel</source>
         <translation>取消</translation>
+    </message>
+</context>
+<context>
+    <name>Rail</name>
+    <message>
+        <source>Workspaces</source>
+        <translation type="unfinished">工作区</translation>
+    </message>
+    <message>
+        <source>Add a workspace</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>All members</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Reconnect</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Take off this list</source>
+        <translation type="unfinished"></translation>
     </message>
 </context>
 <context>
@@ -4658,6 +4728,10 @@
 </context>
 <context>
     <name>Status</name>
+    <message>
+        <source>Unreachable</source>
+        <translation type="unfinished">无法连接</translation>
+    </message>
     <message>
         <source>Offline</source>
         <translation>离线</translation>

@@ -63,6 +63,7 @@ def test_eight_agents_on_one_session_each_get_their_own_output(user):
 def test_a_session_starts_as_asked(user):
     session = call(user, "spawn_session", cwd=str(user.project), rows=10, cols=50, env={"A": "b c"}, name="mine")
     assert call(user, "exec_command", command="echo $A; stty size", **session) == {
+        "session_ended": False,
         "output": "b c\n10 50",
         "exit_code": 0,
         "timeout": False,
