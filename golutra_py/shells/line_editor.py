@@ -2,7 +2,10 @@
 
 import asyncio
 import re
+import sys
 from collections.abc import Callable
+
+import psutil
 
 from golutra_py.shells.dialects import INTERRUPT
 from golutra_py.shells.hookless import Prompt
@@ -14,6 +17,9 @@ PERSON_PAUSE_S = 0.7
 
 ECHO_S = 0.05
 """Keys that were typed ahead show this soon after the prompt."""
+
+SLOW_ECHO_S = 10.0
+"""A shell that is at work, or waits for the processor, has this long to show the keys that it got."""
 
 LATE_TRIGGER_S = 0.25
 """A trigger that the shell has not read this long after a prompt is typed again."""
@@ -30,6 +36,7 @@ class LineEditor:
     """At a prompt, output is that of background jobs until someone types. From then on it is their draft."""
 
     def __init__(self, recorder: Recorder, record_background: Callable[[], None], changed: Callable[[], None]) -> None:
+        self.pid = 0  # of the shell
         self.recording = False  # the recorder holds the draft
         self.used = False  # it got keys at this prompt: though it looks empty, it may hold blanks or be in another mode
         self.has_stray_input = False  # it may hold what nobody typed for it, such as the terminal's answer to a query
@@ -43,6 +50,7 @@ class LineEditor:
         self._typed_ahead = False
         self._begun_at: str | None = None  # for a line not yet entered: the hookless prompt before it, or ""
         self._scrolled_off: list[str] = []
+        self._echo_overdue_at = 0.0
         self._timer: asyncio.TimerHandle | None = None
 
     @property
@@ -94,6 +102,9 @@ class LineEditor:
         self._begun_at = None
 
     def on_prompt_drawn(self) -> None:
+        if self._typed_ahead and not self._entered:  # while the prompt was being drawn
+            self.recording = self.used = True
+            self._typed_ahead = False
         if self.recording:
             self._record_draft()
             if not self.settling:
@@ -145,11 +156,26 @@ class LineEditor:
         if self._timer:
             self._timer.cancel()
         seconds = max(seconds, self._person_done_at - now())
-        self._timer = asyncio.get_running_loop().call_later(seconds, self._on_settled)
+        self._echo_overdue_at = now() + seconds + SLOW_ECHO_S
+        self._timer = asyncio.get_running_loop().call_later(seconds, self._on_settled, False)
 
-    def _on_settled(self) -> None:
+    def _on_settled(self, was_idle: bool) -> None:
         self._timer = None
         if self.recording and not self._text():
+            # The line is empty only if the shell has been idle for long enough that we have read all it wrote.
+            is_idle = _is_idle(self.pid)
+            if not (was_idle and is_idle) and now() < self._echo_overdue_at:
+                self._timer = asyncio.get_running_loop().call_later(ECHO_S / 2, self._on_settled, is_idle)
+                return
             self.recording = False
             self._record_background()
         self._changed()
+
+
+def _is_idle(pid: int) -> bool:
+    """Say whether all of the process's threads wait for something. Only Linux tells."""
+    try:
+        threads = psutil.Process(pid).threads() if sys.platform == "linux" else []
+        return all(psutil.Process(thread.id).status() == psutil.STATUS_SLEEPING for thread in threads)
+    except psutil.Error:
+        return True

@@ -93,7 +93,8 @@ class Shell:
         argv += extra_args
         self._state, self._started_at = _State.STARTING, now()
         self.terminal.spawn(argv, cwd=cwd, env=env)
-        self._nesting = hookless.Nesting(hookless.Process(self.terminal.pid or 0, argv))
+        self._editor.pid = pid = self.terminal.pid or 0
+        self._nesting = hookless.Nesting(hookless.Process(pid, argv))
         if not self._dialect:
             self._record_background()
 

@@ -2,6 +2,7 @@
 
 import asyncio
 
+import psutil
 import pytest
 
 from golutra_py.protocol.errors import RefusedError
@@ -80,6 +81,21 @@ async def test_a_persons_typing_is_never_merged_with_a_command(bench, shell, mon
     person(b"\r")
     assert await run(session, "echo last") == ("last", 0)
     assert session.read(0).lines[-2:] == ["ahead", "last"]
+
+
+async def test_a_draft_that_a_slow_shell_shows_late_is_kept(bench, monkeypatch):
+    monkeypatch.setattr(line_editor, "PERSON_PAUSE_S", 0)
+    monkeypatch.setattr(line_editor, "SLOW_ECHO_S", 3600)
+    session = await bench.spawn()
+    await until(session.shell.prepare, session)
+    shell = psutil.Process(session.shell.terminal.pid)
+    shell.suspend()
+    await until(lambda: shell.status() == psutil.STATUS_STOPPED)
+    session.shell.terminal.type(b"echo half")
+    with pytest.raises(RefusedError, match="not typed"):
+        await session.execute(ALICE, "echo mine", 0.3)
+    shell.resume()
+    await until(lambda: session.shell.has_draft, session)
 
 
 async def test_a_persons_command_makes_the_session_busy(bench):
