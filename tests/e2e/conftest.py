@@ -7,11 +7,11 @@ import subprocess
 import pytest
 
 from golutra_py.protocol import requests
+from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import Profile
+from tests.rig import homes
 from tests.rig.model_server import ModelServer
 from tests.rig.world import AGENT_CLIS, World
-
-TRUST_KEYS = {"claude": ["Down", "Enter"], "codex": ["Enter"], "gemini": ["Enter"], "qwen": ["Enter"], "pi": ["Enter"]}
 
 
 class Team(World):
@@ -75,12 +75,21 @@ def team(agent_clis, cli, tmp_path_factory):
         team.add("ada", cli, approval="ask", role="You mind the commas.")
         team.first_key = team.script("trusted")
         first = team.send("ada", team.first_key)
-        if cli in TRUST_KEYS:
+        if cli != "opencode":  # it never asks
+            team.until(lambda: team.delivery(first).reason == Phrase.TRUST)  # a slow start is an unknown screen first
             team.at_the_dialog = (team.until_status("ada", "needs_you").detail, team.delivery(first))
-            for key in TRUST_KEYS[cli]:
-                team.run("keys", "ada", key)
+            trust_the_folder(team, cli)
         team.first_thread = team.settled(first)
+        homes.trust_in_copilot(team.home, team.project)  # Enter has trusted the folder for one launch only
         yield team
+
+
+def trust_the_folder(team, cli):
+    if cli == "claude":
+        team.run("keys", "ada", "Down")
+    team.run("keys", "ada", "Enter")
+    if cli == "copilot":  # it drops keys while it starts
+        team.until(lambda: "Do you trust" not in team.screen("ada") or not team.run("keys", "ada", "Enter"))
 
 
 def online(team, name, session):

@@ -74,6 +74,7 @@ def test_edits_are_asked_about_in_one_mode_and_not_in_the_other(ada, sam, cli):
             "claude": {"tool": "Write", "args": {"file_path": path, "content": "new"}},
             "codex": {"shell": f"printf new > {name}"},
             "pi": {"tool": "write", "args": {"path": path, "content": "new"}},
+            "copilot": {"tool": "create", "args": {"path": path, "file_text": "new"}},
             "opencode": {"tool": "write", "args": {"filePath": path, "content": "new"}},
         }.get(cli, {"tool": "write_file", "args": {"file_path": path, "content": "new"}})
 
@@ -97,7 +98,7 @@ def test_a_command_of_the_clis_own_opens_its_menu_and_that_unknown_screen_holds_
     question = ada.question("ada")
     kind = Phrase.MENU if cli == "codex" else Phrase.UNKNOWN_SCREEN  # Codex's numbered menus get buttons
     assert (question.kind, bool(question.choices)) == (kind, kind is Phrase.MENU)
-    assert ("model name" if cli == "pi" else "select model") in ada.screen("ada").lower()
+    assert {"pi": "model name", "copilot": "search models"}.get(cli, "select model") in ada.screen("ada").lower()
     ada.until(lambda: ada.delivery(message).reason.startswith(kind))
     assert key not in ada.screen("ada")
     ada.keys("ada", "Escape")

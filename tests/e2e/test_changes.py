@@ -16,8 +16,9 @@ def changed_by_last_reply(world, text):
     return reply, [change.path for change in reply.changes]
 
 
-def test_a_turn_from_the_chat_and_one_from_the_terminal(world):
-    world.add("ada", "claude", approval="never")
+@pytest.mark.parametrize("cli", ["claude", "copilot"])  # a message is pasted into one, and handed to the other
+def test_a_turn_from_the_chat_and_one_from_the_terminal(world, cli):
+    world.add("ada", cli, approval="never")
     world.ask("ada", world.script({"shell": "echo 1 > asked.txt"}, "Asked."))
     reply, paths = changed_by_last_reply(world, "Asked.")
     assert paths == ["asked.txt"]

@@ -32,9 +32,8 @@ def test_the_reply_is_the_exact_markdown_with_its_steps(ada, cli):
     assert reply["reply_to"] == result["message"]["id"]
     assert [(step["kind"], step["text"]) for step in reply["steps"]] == [("remark", "Looking."), ("tool", "echo hi")]
     assert all(words in ada.model.calls[-1].body for words in ("You are ada", "You mind the commas.", "English"))
-    assert (ada.writes() == writes) == (cli in ("qwen", "opencode", "pi")), (
-        "these have a safer way in than the keyboard"
-    )
+    has_a_safer_way_in_than_the_keyboard = cli in ("qwen", "opencode", "copilot", "pi")
+    assert (ada.writes() == writes) == has_a_safer_way_in_than_the_keyboard
     ada.until(lambda: "End." in ada.screen("ada"))
     assert len(ada.model.calls) == calls + 2, "the introduction costs no turn"
 
@@ -200,6 +199,7 @@ def test_an_attachment_outside_the_project_is_read_unasked(ada, cli):
         "claude": {"tool": "Read", "args": {"file_path": str(path)}},
         "codex": {"shell": f"cat {path}"},
         "pi": {"tool": "read", "args": {"path": str(path)}},
+        "copilot": {"tool": "view", "args": {"path": str(path)}},
         "opencode": {"tool": "read", "args": {"filePath": str(path)}},
     }.get(cli, {"tool": "read_file", "args": {"file_path": str(readable)}})
     key = ada.script({"text": "Reading.", **read}, "read it")

@@ -21,7 +21,7 @@ def test_400_lines_come_back(sam, cli):
     lines = [f"Line {number} of the reply." for number in range(400)]
     reply = sam.ask("sam", sam.script({"text": "\n\n".join(lines), "chunk": 400}))
     shown = [line for line in reply.text.split("\n") if line]
-    if cli == "opencode":  # it has no scrollback: the reply is the last screenful, marked as such
+    if cli in ("opencode", "copilot"):  # they have no scrollback: the reply is the last screenful, marked as such
         assert len(shown) > 10
         lines = ["[…]", *lines[1 - len(shown) :]]
     assert shown == lines

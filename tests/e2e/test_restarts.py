@@ -85,7 +85,7 @@ def test_an_unreadable_record_falls_back_to_the_screen_and_a_dead_cli_resumes_as
     record = scratch / "events.jsonl"
     record.unlink(missing_ok=True)
     record.write_text('{"format": 99}\nnot even JSON\n' * 5000)
-    if cli not in ("qwen", "opencode"):
+    if cli not in ("qwen", "opencode", "copilot"):
         announced = json.loads((scratch / "session.json").read_text()) | {"transcript_path": str(record)}
         (scratch / "new").write_text(json.dumps(announced))
         (scratch / "new").replace(scratch / "session.json")  # caught half written, it would be mended

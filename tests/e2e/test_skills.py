@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.board.skill_folders import DESCRIPTION, FORM, write_skill
+from tests.rig import homes
 from tests.rig.world import AGENT_CLIS
 
 COPY = re.compile(r"You can read those skills in (\S+/team-skills)")
@@ -17,6 +18,7 @@ READS = {
     "gemini": lambda path: {"tool": "read_file", "args": {"file_path": path}},
     "qwen": lambda path: {"tool": "read_file", "args": {"file_path": path}},
     "pi": lambda path: {"tool": "read", "args": {"path": path}},
+    "copilot": lambda path: {"tool": "view", "args": {"path": path}},
     "opencode": lambda path: {"tool": "read", "args": {"filePath": path}},
 }
 
@@ -40,6 +42,7 @@ def test_a_skill_reaches_a_running_member_which_keeps_its_memory(world, cli, tmp
     git(world, world.project, "init")
     git(world, world.project, "commit", "--allow-empty", "-m", "Begin")
     (world.home / ".gemini/trustedFolders.json").write_text(json.dumps({str(world.data): "TRUST_FOLDER"}))
+    homes.trust_in_copilot(world.home, world.project, world.data)
     world.add("ada", cli, worktree=True, approval="ask")
     before = last_call(world)
     assert DESCRIPTION not in before.body

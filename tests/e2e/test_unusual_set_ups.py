@@ -106,6 +106,7 @@ def test_a_line_based_program_and_a_definition_that_goes_bad(bare_world):
 def test_a_signed_out_cli_holds_the_message(world):
     for name in ("ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GEMINI_API_KEY", "GOOGLE_GEMINI_BASE_URL", "OPENAI_BASE_URL"):
         del world.env[name]
+    del world.env["COPILOT_PROVIDER_BASE_URL"], world.env["COPILOT_OFFLINE"]
     for settings in (".codex/config.toml", ".gemini/settings.json", ".qwen/settings.json", ".pi/agent/models.json"):
         (world.home / settings).unlink()
     (world.home / ".config/opencode/opencode.json").unlink()

@@ -21,7 +21,7 @@ from tests.rig.model_server import ModelServer
 ROOT = Path(__file__).parents[2]
 INSTALLED = Path(os.environ.get("GOLUTRA_TEST_CLIS", ROOT / ".tools/clis")).absolute()
 MODULES = INSTALLED / "node_modules"
-AGENT_CLIS = ("claude", "codex", "gemini", "qwen", "opencode", "pi")
+AGENT_CLIS = ("claude", "codex", "gemini", "qwen", "opencode", "copilot", "pi")
 ASKS_PERMISSION = {
     "claude": ["--permission-mode", "manual"],
     "codex": ["-s", "read-only", "-a", "on-request"],
@@ -29,6 +29,7 @@ ASKS_PERMISSION = {
     "qwen": ["--approval-mode", "default"],
     "opencode": [],  # its settings make it ask before `touch`
     "pi": [],
+    "copilot": [],
 }
 _keys = itertools.count(100)
 _http = urllib.request.build_opener(urllib.request.ProxyHandler({}))
@@ -36,7 +37,8 @@ _http = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 def cli_path():
     """With install scripts off, the native CLIs run from their platform packages."""
-    packages = [*MODULES.glob("@anthropic-ai/claude-code-*"), *MODULES.glob("opencode-*-*/bin")]
+    patterns = ("@anthropic-ai/claude-code-*", "opencode-*-*/bin", "@github/copilot-*")
+    packages = [path for pattern in patterns for path in MODULES.glob(pattern)]
     native = sorted(path for path in packages if "musl" not in str(path.relative_to(MODULES)))
     return os.pathsep.join(map(str, [*native, MODULES / ".bin", INSTALLED / "node/bin", "/usr/bin", "/bin"]))
 
