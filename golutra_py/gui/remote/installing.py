@@ -50,14 +50,14 @@ class InstallDialog(WaitingDialog):
         self.build(self.progress, action=action, work=self._apply, role=role, width=440)
 
     async def _apply(self) -> None:
-        from golutra_py.client.remote.install import install, stop_engine_there
+        from golutra_py.client.remote.install import install  # aiohttp would delay the first paint
 
         link = self._mirror.link
         await self._connect()  # the link may have broken since, or someone may have done it
         if remedy_for(self._mirror) == self._remedy:
             if self._remedy == "restart":
                 self.show_progress(self.tr("Stopping the old engine…"))
-                await stop_engine_there(link.client)
+                await link.stop_engine()
             else:
                 await install(link.client, lambda at: self.show_progress(worded(at.step, str(at.step)), at.fraction))
             await self._connect()

@@ -2,6 +2,7 @@ import contextlib
 
 import pytest
 
+from tests.remote.test_install import bundle  # noqa: F401 - a fixture
 from tests.rig.sshd import Sshd
 
 

@@ -1,5 +1,8 @@
 """Hosts, ssh's questions, the install and what goes wrong, against a real sshd."""
 
+import asyncio
+import subprocess
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
@@ -9,10 +12,13 @@ from golutra_py.gui.remote.installing import InstallDialog
 from golutra_py.gui.remote.opening import HostDialog
 from golutra_py.gui.remote.questions import QuestionDialog
 from golutra_py.gui.state.link import LinkState
-from golutra_py.gui.widgets.path_picker import PathPicker
-from tests.gui.driving import click, dialog_of, named, refusal, until
+from golutra_py.protocol.handshake import PROTOCOL
+from golutra_py.protocol.phrases import Phrase
+from tests.gui.driving import accept, click, dialog_of, named, refusal, until
 from tests.gui.remote.visiting import arrive, banner, connect_to, listed, pick, sign_in
-from tests.rig.sshd import PASSPHRASE, PASSWORD
+from tests.remote.test_transport import install_release
+from tests.rig.sshd import PASSPHRASE, PASSWORD, write_program
+from tests.rig.world import is_alive
 
 pytestmark = pytest.mark.slow
 
@@ -109,20 +115,50 @@ async def test_a_host_that_is_down_or_silent_is_named_and_let_go(bare_world, hos
 
 
 @pytest.mark.full
-async def test_the_program_is_installed_after_a_cancelled_attempt(bare_world, hosts, windows):
+async def test_the_program_is_installed_after_a_cancelled_attempt(bare_world, hosts, windows, request):
     far = hosts(installed=False)
+    program, go_on = request.getfixturevalue("bundle") / "golutra-py", far.world.home / "go-on"
+    write_program(program, f'until [ -e "{go_on}" ]; do sleep 0.05; done\n{program.read_text()}')
     window = await windows(bare_world)
     await connect_to(window)
     offer = await dialog_of(InstallDialog)
     assert offer.windowTitle() == "Install golutra-py on far?"
     click(offer.action_button)
-    await until(lambda: offer.progress.isVisible() and not offer.step.text().startswith("Connecting"))
+    await until(lambda: offer.progress.isVisible() and offer.step.text() == Phrase.INSTALL_CHECKING)
     click(offer.cancel_button)
-    await until(lambda: list(window.machines.by_host) == [None])
+    await until(lambda: list(window.machines.by_host) == [None] and not far.sessions())
+    go_on.touch()
+    await until(lambda: not list(far.program.parent.glob("version-*")))
+    assert not far.program.exists()
 
     await connect_to(window)
-    offer = await dialog_of(InstallDialog)
-    click(offer.action_button)
-    await until(lambda: isinstance(QApplication.activeModalWidget(), PathPicker) or offer.error.isVisible(), 180)
+    click((await dialog_of(InstallDialog)).action_button)
     await pick(far.world.project)
     await arrive(window, far)
+
+
+@pytest.mark.full
+async def test_a_mismatch_names_its_side_and_the_old_engine_is_stopped_only_on_request(
+    bare_world, hosts, windows, request
+):
+    far = hosts()
+    install_release(far, PROTOCOL + 1)
+    window = await windows(bare_world, far.place, connected=False)
+    await until(lambda: banner(window)[0].endswith("Upgrade it on this machine."))
+    install_release(far, PROTOCOL - 1)
+    request.getfixturevalue("bundle")
+    await asyncio.to_thread(subprocess.run, [far.program, "member", "list"], cwd=far.world.project, env=far.world.env)
+    old_engine = far.world.engine_process()
+    click(window.banners.engine.button)
+    await until(lambda: banner(window)[1] == "Upgrade…")
+
+    click(window.banners.engine.button)
+    await accept(dialog=await dialog_of(InstallDialog))
+    restart = await dialog_of(InstallDialog)
+    assert restart.windowTitle() == "Restart the engine on far?"
+    click(restart.cancel_button)
+    assert (banner(window)[1], is_alive(old_engine)) == ("Restart…", True)
+    click(window.banners.engine.button)
+    await accept(dialog=await dialog_of(InstallDialog))
+    await arrive(window, far)
+    assert not is_alive(old_engine)
