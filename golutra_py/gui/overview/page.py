@@ -15,7 +15,7 @@ from golutra_py.gui.state.machines import Machines
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.basics import column, label, plain_tooltip
 from golutra_py.gui.widgets.dialogs import FormDialog
-from golutra_py.gui.widgets.marks import trouble_label
+from golutra_py.gui.widgets.marks import location_label, trouble_label
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.overview import Activity, ListActivities
 from golutra_py.protocol.places import Place
@@ -115,6 +115,8 @@ class OverviewPage(FormDialog):
             item = self.list.item(number) or QListWidgetItem()
             item.setData(ROW_ROLE, row)
             item.setText(", ".join(row.words()))
+            # The keyboard skips the headings, so a screen reader needs the workspace in each row.
+            item.setData(Qt.ItemDataRole.AccessibleDescriptionRole, location_label(row.listed))
             item.setToolTip(plain_tooltip("\n".join(row.words())))
             usable = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
             item.setFlags(usable if row.activity else Qt.ItemFlag.NoItemFlags)

@@ -65,7 +65,13 @@ async def test_keys_and_clicks_switch_and_the_next_launch_opens_the_last(bare_wo
         QTest.keyClick(QApplication.focusWidget(), key, held)
         await opened(window, name)
     assert [tile.accessibleName() for tile in window.rail.tiles.values()] == ["project", "other"]
-    click(await tile_of(window, other))
+    tile = await tile_of(window, other)
+    tile.setFocus()
+    QTest.keyClick(tile, Qt.Key.Key_Return)
+    await opened(window, "other")
+    click(await tile_of(window, bare_world))
+    await opened(window, "project")
+    click(tile)
     await opened(window, "other")
     await close_window(window)
 
@@ -89,6 +95,7 @@ async def test_the_overview_lists_every_member_and_leads_to_one(bare_world, othe
     await activate(page)
     page.list.setFocus()
     page.list.setCurrentRow(next(at for at, each in enumerate(page.rows) if each.words()[0] == "far_off"))
+    assert page.list.currentItem().data(Qt.ItemDataRole.AccessibleDescriptionRole) == str(other.project)
     QTest.keyClick(page.list, Qt.Key.Key_Return)
     await until(lambda: window.chat.conversation and window.chat.conversation.name == "far_off")
     other.control("far_off", "remove")
