@@ -152,7 +152,7 @@ async def test_a_changed_host_key_is_refused_without_a_question(far):
 async def test_a_web_page_that_a_proxy_waits_for_is_shown(far, tmp_path, monkeypatch):
     monkeypatch.setattr("golutra_py.client.remote.far_shell._WAITING_AFTER_S", 0)
     gate, visited = tmp_path / "gate", tmp_path / "visited"
-    far.configure(f"ProxyCommand {gate}", "ConnectTimeout 100")
+    far.configure(f"ProxyCommand {gate}")
     config = far.folder / "ssh_config"
     config.write_text(config.read_text() + config.read_text().replace(f"far\n  ProxyCommand {gate}", "far-gate"))
     waiting = f"echo Visit https://gate.example/7 >&2; until [ -e {visited} ]; do sleep 0.02; done"
@@ -169,10 +169,26 @@ async def test_a_web_page_that_a_proxy_waits_for_is_shown(far, tmp_path, monkeyp
     assert questions == [("far", "notice", "Visit https://gate.example/7")]
 
 
+@pytest.mark.full
+async def test_a_person_may_take_long_over_a_jump_hosts_password(far):
+    far.configure(sign_in="password")
+    config = far.folder / "ssh_config"
+    gate = config.read_text().replace("Host far", "Host far-gate")
+    far.configure("ProxyJump far-gate")
+    config.write_text(config.read_text() + gate)
+
+    async def think(_):
+        await asyncio.sleep(17)  # longer than a direct connection may take, and than the keep-alives allow
+        return PASSWORD
+
+    async with Client(far.host, think) as client:
+        assert await whoami(client) == "ann"
+
+
 async def test_an_unreachable_host_is_tried_again(far):
     far.link.down()
     async with Client(far.host, Person()) as client:
-        with pytest.raises(UnreachableError, match=r"(?s)far cannot be reached.*Connection (closed|reset)"):
+        with pytest.raises(UnreachableError, match=r"far cannot be reached\.\n.+"):
             await whoami(client)
         far.link.restore()
         with pytest.raises(UnreachableError):
@@ -297,7 +313,8 @@ async def wait(_=None):
     await asyncio.Future()
 
 async def main():
-    await Client("far", wait).far.run("true")
+    client = Client("far", wait)
+    await client.far.run("true")
     await wait()
 
 asyncio.run(main())

@@ -8,6 +8,7 @@ import stat
 import sys
 from pathlib import Path
 
+import aiohttp
 import psutil
 import pytest
 
@@ -59,20 +60,22 @@ async def test_requests_events_and_a_terminal_share_a_connection_and_outlast_its
         async with client.events() as events:
             team = await client.call(OpenWorkspace(path=await client.full_path("~/../project")))
             assert team.workspace.path == str(far.world.project)
-            await client.call(AddMember(workspace_id=team.workspace.id, name="sam", cli="shell"))
             await client.call(SendMessage(conversation_id=team.conversations[0].id, text="hello there"))
             while "hello there" not in (await anext(events)).model_dump_json():
                 pass
+            await client.call(AddMember(workspace_id=team.workspace.id, name="sam", cli="shell"))
             session = await client.call(OpenSession(cwd=team.workspace.path))
             terminal = TerminalLink(client, session.terminal)
             following = asyncio.create_task(terminal.run())
-            await until(lambda: terminal.status == "connected")
+            await until(lambda: terminal.status == "connected" and far.world.member("sam").status == "online")
+            terminal.type(b"env >a; mv a of-session\r")
+            far.world.keys("sam", "env >b; mv b of-member", "Enter")
+            listings = [far.world.project / "of-session", far.world.project / "of-member"]
+            await until(lambda: all(map(Path.exists, listings)))
             engine = far.world.engine_process()
-            await until(lambda: far.world.member("sam").status == "online")
-            shells = [one for one in engine.children() if one.terminal() or one.name() == "bash"]
-            environments = [one.environ() for one in (engine, *shells)]
-            assert [one["GOLUTRA_HOME"] for one in environments] == [str(far.world.data)] * 3
-            assert "marker-of-near" not in str(environments) and str(near.home) not in str(environments)
+            for variables in (str(engine.environ()), *map(Path.read_text, listings)):
+                assert far.world.model.url in variables  # from the far profile
+                assert "marker-of-near" not in variables and str(near.home) not in variables
             assert far.link.connections == 1
 
             (ssh,) = (one for one in psutil.Process().children() if one.name() == "ssh")
@@ -189,3 +192,15 @@ async def test_a_server_that_forwards_nothing_is_named(own_engine, tmp_path, bec
         async with Client(far.host) as client:
             with pytest.raises(EngineUnavailableError, match="needs AllowStreamLocalForwarding"):
                 await client.engine()
+
+
+@pytest.mark.full
+async def test_the_near_end_can_be_a_port_as_on_windows(far, near, monkeypatch):
+    monkeypatch.setattr("golutra_py.client.remote.machine._USES_PORT", True)
+    async with Client(far.host) as client, client.events() as events:
+        team = await client.call(OpenWorkspace(path=str(far.world.project)))
+        await client.call(SendMessage(conversation_id=team.conversations[0].id, text="hello there"))
+        while "hello there" not in (await anext(events)).model_dump_json():
+            pass
+        async with aiohttp.ClientSession(headers=client.far.http.headers) as other_user:
+            assert (await other_user.post(f"{client.far.url}/v1/app/ListWorkspaces", json={})).status == 401

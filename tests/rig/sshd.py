@@ -138,8 +138,10 @@ class Sshd:
         self.known_hosts = self.folder / "known_hosts"
         self.program = self.world.home / PROGRAM
         self._settings = settings
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self._port = free.getsockname()[1]
+        self._reserved = socket.socket()  # keeps the port for sshd, which may bind it too
+        self._reserved.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        self._reserved.bind(("127.0.0.1", 0))
+        self._port = self._reserved.getsockname()[1]
         self.link = Link(self._port)
         self._make_key("host_key")
         self._make_key("key")
@@ -159,6 +161,7 @@ class Sshd:
     def __exit__(self, *_):
         self.link.close()
         self._stop()
+        self._reserved.close()
         self.world.__exit__()
 
     @property
@@ -256,7 +259,7 @@ class Sshd:
             KbdInteractiveAuthentication no
             AcceptEnv *
             MaxStartups 100
-            {_helpers_of_sshd()}
+            {_settings_of_newer_sshd()}
             """
         )
         log = self.folder / "sshd.log"
@@ -293,10 +296,12 @@ def _sshd():
     return found
 
 
-def _helpers_of_sshd():
-    """From OpenSSH 9.8, sshd is several programs."""
-    helpers = {"SshdSessionPath": "sshd-session", "SshdAuthPath": "sshd-auth"}
-    return "\n".join(f'{setting} "{path}"' for setting, name in helpers.items() for path in _UNPACKED.rglob(name))
+def _settings_of_newer_sshd():
+    """From OpenSSH 9.8, sshd is several programs, and shuts out an address that fails to sign in."""
+    programs = Path(_sshd()).parents[1] / "lib/openssh"
+    helpers = {"SshdSessionPath": programs / "sshd-session", "SshdAuthPath": programs / "sshd-auth"}
+    lines = [f'{setting} "{path}"' for setting, path in helpers.items() if path.exists()]
+    return "\n".join([*lines, "PerSourcePenalties no"]) if lines else ""
 
 
 @pytest.fixture

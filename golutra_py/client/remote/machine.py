@@ -35,6 +35,7 @@ PROGRAM = ".local/share/golutra-py/program/golutra-py"
 """Where the program is looked for first, from the far home folder."""
 _PROBE_TIMEOUT_S = 30  # a probe may wait behind an upload; it is ssh's keep-alives that find a dead link
 _PATIENCE_S = 30
+_USES_PORT = sys.platform == "win32"  # its ssh forwards from no Unix socket; the token guards the port
 _NOT_INSTALLED = 127
 _FIND_PROGRAM = f'program="$HOME/{PROGRAM}"; [ -x "$program" ] || program=$(command -v golutra-py)'
 _START_RELAY = """[ -S "$folder/engine" ] && kill -0 "$relay" 2>/dev/null ||
@@ -58,7 +59,7 @@ class FarMachine:
         self.has_reached_engine = False
         self.url = "http://127.0.0.1"
         connector: aiohttp.BaseConnector
-        if sys.platform == "win32":  # it has no Unix sockets to forward from; the token guards the port
+        if _USES_PORT:
             connector = aiohttp.TCPConnector(limit=0)
         else:
             connector = aiohttp.UnixConnector(str(self._folder / "engine"), limit=0)
@@ -218,9 +219,9 @@ class FarMachine:
 
     def _choose_near_end(self) -> str:
         """Return where ssh is to listen on this machine."""
-        near_end = str(self._folder / "engine")
-        if sys.platform == "win32":
-            with socket.create_server(("127.0.0.1", 0)) as free:
-                near_end = f"127.0.0.1:{free.getsockname()[1]}"
-            self.url = f"http://{near_end}"
+        if not _USES_PORT:
+            return str(self._folder / "engine")
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            near_end = f"127.0.0.1:{free.getsockname()[1]}"
+        self.url = f"http://{near_end}"
         return near_end

@@ -42,7 +42,8 @@ async def ssh_command(host: str, forward: str, *, can_ask: bool) -> tuple[list[s
     settings = await _settings(host, destination)
     known = dict(settings)
     options = _OPTIONS | {option: value for option, value in _NEWER_OPTIONS.items() if option.lower() in known}
-    if known.get("connecttimeout", "none") == "none":
+    # This limit would also count the time that a person takes to sign in to a jump host or proxy.
+    if known.get("connecttimeout", "none") == "none" and not {"proxyjump", "proxycommand"} & known.keys():
         options["ConnectTimeout"] = str(_CONNECT_TIMEOUT_S)
     if not can_ask:
         options["BatchMode"] = "yes"  # or ssh would try an empty password
