@@ -704,8 +704,16 @@
         <translation>转到第 {number} 个工作区</translation>
     </message>
     <message>
+        <source>Reconnect</source>
+        <translation>重新连接</translation>
+    </message>
+    <message>
+        <source>Take this workspace off the list</source>
+        <translation>从列表中移除此工作区</translation>
+    </message>
+    <message>
         <source>All members…</source>
-        <translation type="unfinished"></translation>
+        <translation>全部成员…</translation>
     </message>
     <message>
         <source>Chat with a team of coding agents that run in real terminals.</source>
@@ -1630,23 +1638,23 @@
     </message>
     <message>
         <source>The next message wakes it, with its memory.</source>
-        <translation type="unfinished"></translation>
+        <translation>下一条消息会唤醒它，记忆不会丢失。</translation>
     </message>
     <message>
         <source>{name} cannot sleep now.</source>
-        <translation type="unfinished"></translation>
+        <translation>{name} 现在不能休眠。</translation>
     </message>
     <message>
         <source>Its program could not go on from where it is.</source>
-        <translation type="unfinished"></translation>
+        <translation>它的程序无法从当前位置继续。</translation>
     </message>
     <message>
         <source>It is at work.</source>
-        <translation type="unfinished"></translation>
+        <translation>它正在工作。</translation>
     </message>
     <message>
         <source>Its terminal is open in a window.</source>
-        <translation type="unfinished"></translation>
+        <translation>它的终端正在某个窗口中打开。</translation>
     </message>
     <message>
         <source>It has reached a usage limit.</source>
@@ -2871,7 +2879,7 @@
     </message>
     <message>
         <source>Sleep until the next message</source>
-        <translation type="unfinished"></translation>
+        <translation>休眠到下一条消息</translation>
     </message>
     <message>
         <source>Stop member</source>
@@ -3347,23 +3355,23 @@
     <name>OverviewPage</name>
     <message>
         <source>All members</source>
-        <translation type="unfinished"></translation>
+        <translation>全部成员</translation>
     </message>
     <message>
         <source>Members: {members} · Working: {working} · Memory: {memory}</source>
-        <translation type="unfinished"></translation>
+        <translation>成员：{members} · 工作中：{working} · 内存：{memory}</translation>
     </message>
     <message>
         <source>No workspace has a member yet.</source>
-        <translation type="unfinished"></translation>
+        <translation>所有工作区都还没有成员。</translation>
     </message>
     <message>
         <source>Loading…</source>
-        <translation type="unfinished">正在加载…</translation>
+        <translation>正在加载…</translation>
     </message>
     <message>
         <source>The members could not be read.</source>
-        <translation type="unfinished"></translation>
+        <translation>无法读取成员。</translation>
     </message>
 </context>
 <context>
@@ -3685,23 +3693,23 @@
     <name>Rail</name>
     <message>
         <source>Workspaces</source>
-        <translation type="unfinished">工作区</translation>
+        <translation>工作区</translation>
     </message>
     <message>
         <source>Add a workspace</source>
-        <translation type="unfinished"></translation>
+        <translation>添加工作区</translation>
     </message>
     <message>
         <source>All members</source>
-        <translation type="unfinished"></translation>
+        <translation>全部成员</translation>
     </message>
     <message>
         <source>Reconnect</source>
-        <translation type="unfinished"></translation>
+        <translation>重新连接</translation>
     </message>
     <message>
         <source>Take off this list</source>
-        <translation type="unfinished"></translation>
+        <translation>从列表中移除</translation>
     </message>
 </context>
 <context>
@@ -4344,7 +4352,7 @@
     </message>
     <message>
         <source>Rename…</source>
-        <translation type="unfinished">重命名…</translation>
+        <translation>重命名…</translation>
     </message>
     <message>
         <source>Copy the path of its log</source>
@@ -4356,11 +4364,11 @@
     </message>
     <message>
         <source>Rename {name}</source>
-        <translation type="unfinished">重命名 {name}</translation>
+        <translation>重命名 {name}</translation>
     </message>
     <message>
         <source>Rename</source>
-        <translation type="unfinished">重命名</translation>
+        <translation>重命名</translation>
     </message>
     <message>
         <source>End the session {name}?</source>
@@ -4426,7 +4434,7 @@
     </message>
     <message>
         <source>Never</source>
-        <translation type="unfinished"></translation>
+        <translation>从不</translation>
     </message>
     <message>
         <source>Notify me of replies and questions while the window is not in front</source>
@@ -4474,7 +4482,7 @@
     </message>
     <message>
         <source>Idle minutes before sleep</source>
-        <translation type="unfinished"></translation>
+        <translation>空闲多少分钟后休眠</translation>
     </message>
     <message>
         <source>General</source>
@@ -4693,11 +4701,11 @@
     <name>SleepOffer</name>
     <message>
         <source>Memory is running low. Members can sleep after {minutes} idle minutes, and wake at the next message.</source>
-        <translation type="unfinished"></translation>
+        <translation>内存不足。成员可以在空闲 {minutes} 分钟后休眠，收到下一条消息时唤醒。</translation>
     </message>
     <message>
         <source>Let them sleep</source>
-        <translation type="unfinished"></translation>
+        <translation>允许休眠</translation>
     </message>
 </context>
 <context>
@@ -4730,7 +4738,7 @@
     <name>Status</name>
     <message>
         <source>Unreachable</source>
-        <translation type="unfinished">无法连接</translation>
+        <translation>无法连接</translation>
     </message>
     <message>
         <source>Offline</source>

@@ -10,6 +10,9 @@ from golutra_py.client import messages
 from golutra_py.client.connection import Client
 from golutra_py.protocol import requests
 from golutra_py.protocol.errors import ConnectionLostError, EngineNotRunningError, EngineUnavailableError
+from golutra_py.protocol.schedules import AddSchedule, ScheduleSpec
+from golutra_py.protocol.tasks import AddTask, ListTasks, TaskSpec
+from tests.gui.board.crew import Crew
 from tests.rig.world import wait_for
 
 
@@ -66,6 +69,26 @@ def test_send_waits_through_an_outage(far, near):
             sending.kill()
     assert (sending.returncode, "42" in reply["text"]) == (0, True)
     assert (world.project / "typed").read_text() == "began\n"
+
+
+@pytest.mark.full
+async def test_a_task_and_a_schedule_go_on_while_the_link_is_down(far, near):
+    world, gate, ticks = far.world, far.world.home / "go", far.world.home / "ticks"
+    crew = Crew(world)
+    ada = crew.add("ada", f"until [ -e {gate} ]; do sleep 0.05; done; echo written >notes")
+    world.add("sh", "shell")
+    async with Client(far.host) as client:
+        task = TaskSpec(title="Write the notes", member_ids=[ada.id], merge=True)
+        task_id = (await client.call(AddTask(workspace_id=ada.workspace_id, spec=task))).id
+        schedule = ScheduleSpec(name="tick", to="sh", every="1s", text=f"test -e {gate} && touch {ticks}")
+        await client.call(AddSchedule(workspace_id=ada.workspace_id, spec=schedule))
+        far.link.down()
+        await asyncio.to_thread(wait_for, lambda: not far.sessions(), "the connection's end")
+        gate.touch()
+        await asyncio.to_thread(world.until, lambda: ticks.exists() and crew.task(task_id).state == "done")
+        far.link.restore()
+        (task,) = await messages.call_repeatedly(client, ListTasks(workspace_id=ada.workspace_id))
+    assert (task.state, crew.project.read("notes")) == ("done", "written\n")
 
 
 @pytest.mark.full

@@ -127,14 +127,17 @@ class Sshd:
     """The machine `host`, whose user is `world`. A near user reaches it once `introduce` has given them its `ssh`.
 
     `sign_in` is "key", "passphrase" or "password". `settings` are further lines of sshd's configuration.
+    Other options go to the `World`.
     """
 
-    def __init__(self, folder, *, host="far", agents=False, installed=True, shell="bash", sign_in="key", settings=""):
+    def __init__(
+        self, folder, *, host="far", agents=False, installed=True, shell="bash", sign_in="key", settings="", **world
+    ):
         if sys.platform != "linux":
             pytest.skip("The far machine is made of Linux namespaces.")
         require_isolation()
         self.folder, self.host = Path(folder).resolve(), host
-        self.world = World(self.folder / "user", agents=agents)
+        self.world = World(self.folder / "user", agents=agents, **world)
         self.known_hosts = self.folder / "known_hosts"
         self.program = self.world.home / PROGRAM
         self._settings = settings

@@ -21,6 +21,7 @@ from golutra_py.gui.members.menu import MemberCommands
 from golutra_py.gui.merging.commands import MergeCommands
 from golutra_py.gui.sidebar.conversations import ConversationList
 from golutra_py.gui.sidebar.sessions import SessionCommands
+from golutra_py.gui.state.link import LinkState
 from golutra_py.gui.state.machines import Machines
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.state.preferences import Preferences
@@ -179,6 +180,24 @@ def add_switching(actions: Actions, workspaces: WorkspaceCommands) -> None:
     for number in range(1, 10):
         text = translate("Commands", "Go to workspace {number}").format(number=number)
         actions.add(f"workspace_number_{number}", text, partial(workspaces.open_number, number), f"Ctrl+{number}")
+
+
+def add_rail(actions: Actions, mirror: Mirror, machines: Machines) -> None:
+    """Add what a tile's menu offers, for the workspace on show."""
+
+    def forget() -> None:
+        if machines.place:
+            machines.forget(machines.place)
+
+    def enable() -> None:
+        reconnecting.setEnabled(mirror.host is not None and mirror.link.state is not LinkState.UP)
+        forgetting.setEnabled(bool(mirror.wanted_place or mirror.place))
+
+    reconnecting = actions.add("reconnect", translate("Commands", "Reconnect"), mirror.link.connect_now)
+    forgetting = actions.add("forget_workspace", translate("Commands", "Take this workspace off the list"), forget)
+    for signal in (mirror.link.changed, mirror.opening, mirror.synced):
+        signal.connect(enable)
+    enable()
 
 
 def add_overview(actions: Actions, machines: Machines, parent: QWidget) -> None:

@@ -139,6 +139,7 @@ class MachinePage(QWidget):
         self.board.add_task_commands()
         commands.add_going(actions, self.finding, self.workspaces, self.waiting_requested.emit, self._show_menu)
         commands.add_switching(actions, self.workspaces)
+        commands.add_rail(actions, mirror, self._machines)
         commands.add_overview(actions, self._machines, self)
         commands.add_dialogs(actions, mirror, self, self._show_settings)
         commands.add_leaving(actions, self.leaving)

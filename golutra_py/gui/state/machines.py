@@ -167,6 +167,9 @@ class Machines(QObject):
             await self.local.call(HideWorkspace(workspace_id=workspace.id))
             await self.local.load_recent()
 
+        others = [each.place for each in self.listed() if each.place != place and not each.is_gone]
+        if others and place == self.place:  # the one on show is always listed
+            self.open(others[0], quietly=True)
         if place == self.last_place:
             self._preferences.set(_LAST_PLACE, None)
         if place.host:

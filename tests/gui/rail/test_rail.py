@@ -77,7 +77,8 @@ async def test_keys_and_clicks_switch_and_the_next_launch_opens_the_last(bare_wo
 
     window = await windows(bare_world, None)
     await opened(window, "other")
-    window.rail.menu((await tile_of(window, bare_world)).listed).actions()[-1].trigger()
+    window.commands["forget_workspace"].trigger()
+    await opened(window, "project")
     await until(window.rail.isHidden)
 
 

@@ -3,6 +3,8 @@
 import asyncio
 
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from golutra_py.client.far_workspaces import far_workspaces, remember
@@ -24,6 +26,8 @@ from tests.gui.driving import (
     until,
     write,
 )
+from tests.gui.remote.visiting import arrive, sign_in
+from tests.rig.sshd import PASSWORD
 from tests.rig.world import is_alive
 
 pytestmark = pytest.mark.slow
@@ -37,6 +41,15 @@ async def switch_to(window, far, name):
     click(tile_of(window, far))
     await until(lambda: window.mirror.host == far.host and member_named(window, name) and window.chat.isVisible())
     await show_chat(window, name)
+
+
+async def run_by_name(window, name):
+    await activate(window)
+    window.commands["switcher"].trigger()
+    picker = window.finding.picker
+    QTest.keyClicks(picker.query, name)
+    await until(lambda: [each.title for each in picker.results.choices[:1]] == [name])
+    QTest.keyClick(picker.query, Qt.Key.Key_Return)
 
 
 def said(far, name):
@@ -154,8 +167,16 @@ async def test_a_launch_asks_for_no_password_until_that_workspace_is_chosen(bare
     assert QApplication.activeModalWidget() is None and "Failed password" not in far.log
     await activate(window)
     assert far.link.connections == 1
+    assert not window.commands["reconnect"].isEnabled()
 
     click(tile_of(window, far))
     (await dialog_of()).reject()
     await until(lambda: window.mirror.link.state is LinkState.SIGN_IN)
     assert (window.mirror.host, far.link.connections) == ("far", 2)
+
+    await run_by_name(window, "Reconnect")
+    await sign_in(PASSWORD)
+    await arrive(window, far)
+    await run_by_name(window, "Take this workspace off the list")
+    await until(lambda: window.rail.isHidden() and not far.sessions())
+    assert (far_workspaces(), window.mirror.place) == ([], Place(None, str(bare_world.project)))
