@@ -161,7 +161,7 @@ class Soak:
         for number in range(count):
             member = self.random.choice([one for one in team.members if not self.awaits_a_report(one)])
             await self.send(number, member, team.conversation_named(member.name), varied=True)
-            spared = number >= count * 2 // 3
+            spared = number >= count * 2 // 3 or not chances["kill_engine"]
             for fault, chance in chances.items():
                 if self.fate.random() < chance and not (spared and fault == "kill_engine"):
                     self.faults[fault] += 1
@@ -256,17 +256,21 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--messages", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--team", nargs="+", default=TEAM, metavar="CLI")
+    parser.add_argument("--one-engine", action="store_true", help="Never kill it, and measure its memory throughout.")
     parser.add_argument("--keep", help="A new folder in which to leave the logs and the database.")
     options = parser.parse_args()
+    chances = FAULTS | {"kill_engine": 0} if options.one_engine else FAULTS
     began = time.monotonic()
     with tempfile.TemporaryDirectory() as folder, World(options.keep or folder) as world:
         os.environ.clear()
         os.environ.update(world.env)
-        result, memory = asyncio.run(soak(world, count=options.messages, team=TEAM, seed=options.seed))
+        result, memory = asyncio.run(
+            soak(world, count=options.messages, team=options.team, seed=options.seed, chances=chances)
+        )
     for name, value in result.items():
         print(f"{name}: {value}")
-    print(
-        "engine MB over the last third:", *(f"{memory[at * (len(memory) - 1) // 4]:.0f}" for at in range(5) if memory)
-    )
+    samples = [f"{memory[at * (len(memory) - 1) // 10]:.1f}" for at in range(11) if memory]
+    print(f"engine MB over the last {len(memory)} messages:", *samples)
     print(f"took {time.monotonic() - began:.0f} s")
     sys.exit(any(result["defects"].values()))
