@@ -1,5 +1,6 @@
 """Picks the window, the engine, the MCP server, a hook or a command, and imports only that one."""
 
+import atexit
 import gc
 import os
 import sys
@@ -62,6 +63,9 @@ def main() -> None:
 
             sys.exit(run(arguments[0] if arguments else None))
         case _:
+            gc.set_threshold(50_000)  # scripts call commands in loops, and most of their time goes into imports
+            atexit.register(gc.freeze)  # which spares the last collection
+
             from golutra_py.cli.commands import run_command
 
             run_command(arguments)

@@ -32,6 +32,7 @@ analysis = Analysis(
     hookspath=[str(HERE / "hooks")],
     binaries=[(str(metadata.distribution("pywinpty").locate_file(f"winpty/{name}")), "winpty") for name in CONPTY],
     datas=[(str(ROOT / "resources"), "golutra_py/resources"), *WHEEL_PARTS],
+    hiddenimports=[f"golutra_py.cli.{file.stem}" for file in ROOT.glob("golutra_py/cli/[a-z]*.py")],
     # Optional imports of our libraries. readline is also under the GPL.
     excludes=["readline", "curses", "tkinter", "setuptools", "pkg_resources", "_distutils_hack", "pydoc_data",
               "mypy", "pytest", "rich", "PySide6.QtNetwork"],

@@ -1,9 +1,20 @@
 """The command line."""
 
-COMMANDS = (
-    *("serve", "stop", "doctor", "install", "mcp"),
-    *("changes", "undo", "redo", "comment", "update", "merge", "workspace"),
-    *("member", "screen", "keys", "send", "history", "retry", "cancel", "approval"),
-    *("channel", "team", "profile", "usage", "task", "schedule", "skill"),
-)
-"""Known without importing them, to tell a command from a folder to open."""
+_COMMANDS_BY_MODULE = {
+    "approvals": ["approval"],
+    "changes": ["changes", "undo", "redo", "comment"],
+    "doctor": ["doctor"],
+    "engine": ["serve", "mcp", "stop", "install"],
+    "members": ["member", "screen", "keys"],
+    "merging": ["update", "merge"],
+    "messages": ["send", "history", "retry", "cancel"],
+    "profiles": ["profile"],
+    "schedules": ["schedule"],
+    "skills": ["skill"],
+    "tasks": ["task"],
+    "teams": ["channel", "team"],
+    "usage": ["usage"],
+    "workspaces": ["workspace"],
+}
+COMMANDS = {name: module for module, names in _COMMANDS_BY_MODULE.items() for name in names}
+"""The module of each command, where a function has its name. Only the one that is run is imported."""

@@ -58,6 +58,3 @@ async def answer(session: Session, question_id: str, choices: tuple[int, ...], t
             session.print({"member": member.name, "answer": labels}, "")
             return
     raise RefusedError("That question is not on any screen, so nothing was answered. See `golutra-py approval list`.")
-
-
-COMMANDS = (approval,)

@@ -136,6 +136,3 @@ async def send_comments(session: Session, name: str) -> None:
     """Send all drafts for a member as one message."""
     message = await session.client.call(SendComments(member_id=(await session.member(name)).id))
     session.print(public_message(message), f"Sent as message {message.id}.")
-
-
-COMMANDS = (changes, undo, redo, comment)

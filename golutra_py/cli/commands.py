@@ -1,53 +1,30 @@
 """The command tree."""
 
+from importlib import import_module
+
 import click
 
-from golutra_py.cli import (
-    approvals,
-    changes,
-    doctor,
-    engine,
-    members,
-    merging,
-    messages,
-    profiles,
-    schedules,
-    skills,
-    tasks,
-    teams,
-    usage,
-    workspaces,
-)
+from golutra_py.cli import COMMANDS
 from golutra_py.cli.session import shared_options
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+class _Root(click.Group):
+    def list_commands(self, context: click.Context) -> list[str]:
+        return sorted(COMMANDS)
+
+    def get_command(self, context: click.Context, name: str) -> click.Command | None:
+        for each in [name] if name in COMMANDS else COMMANDS:  # all of them, for click to suggest one
+            self.add_command(getattr(import_module(f"golutra_py.cli.{COMMANDS[each]}"), each))
+        return self.commands.get(name)
+
+
+@click.group(cls=_Root, context_settings={"help_option_names": ["-h", "--help"]})
 @shared_options
 def root() -> None:
     """Chat with a team of coding agents that run in real terminals.
 
     `golutra-py [FOLDER]` opens the window.
     """
-
-
-for module in (
-    approvals,
-    changes,
-    doctor,
-    engine,
-    members,
-    merging,
-    messages,
-    profiles,
-    schedules,
-    skills,
-    tasks,
-    teams,
-    usage,
-    workspaces,
-):
-    for command in module.COMMANDS:
-        root.add_command(command)
 
 
 def run_command(arguments: list[str]) -> None:

@@ -16,6 +16,3 @@ async def doctor(session: Session) -> None:
     session.print([check.model_dump() for check in checks], "\n".join(rows))
     if problems := [check.subject for check in checks if check.verdict == "problem"]:
         raise RefusedError(f"There is a problem with: {', '.join(problems)}.")
-
-
-COMMANDS = (doctor,)

@@ -39,6 +39,3 @@ async def install(session: Session, host: str) -> None:
     async with Client(Place.parse(host).host or host) as client:
         await install_unless_newer(client)
     session.print({"host": client.host, "version": __version__}, f"golutra-py {__version__} is on {client.host}.")
-
-
-COMMANDS = (serve, mcp, stop, install)

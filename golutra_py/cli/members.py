@@ -156,6 +156,3 @@ async def keys(session: Session, name: str, keys: tuple[str, ...]) -> None:
     """Press keys in a member's terminal: tmux's names (Enter, Escape, Down, C-c) or literal text."""
     await session.client.call(requests.PressKeys(member_id=(await session.member(name)).id, keys=list(keys)))
     session.print({"sent": keys}, "")
-
-
-COMMANDS = (member, screen, keys)

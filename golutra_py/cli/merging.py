@@ -83,6 +83,3 @@ async def warn_of_ignored_files(session: Session, member: Member) -> None:
         click.echo(f"Warning: {member.name}'s worktree is deleted with these ignored files: {names}", err=True)
         if sys.stdin.isatty() and not click.confirm("Remove it?", err=True):
             raise RefusedError("Nothing was removed.")
-
-
-COMMANDS = (update, merge)

@@ -159,6 +159,3 @@ async def retry(session: Session, message_id: int, at_reset: bool) -> None:
 async def cancel(session: Session, message_id: int) -> None:
     """Withdraw a message that is still queued."""
     await _control(session, message_id, "cancel")
-
-
-COMMANDS = (send, history, retry, cancel)

@@ -71,6 +71,3 @@ async def remove(session: Session, name: str) -> None:
     """Delete a profile, and its key from the keyring."""
     await session.client.call(requests.DeleteProfile(name=name))
     session.print({"removed": name}, "")
-
-
-COMMANDS = (profile,)

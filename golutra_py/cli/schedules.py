@@ -73,5 +73,3 @@ _add_action("run", "Send a schedule's message now.")
 _add_action("pause", "Stop a schedule until it is resumed.")
 _add_action("resume", "Let a paused schedule run again, from its next time on.")
 _add_action("remove", "Delete a schedule.")
-
-COMMANDS = (schedule,)

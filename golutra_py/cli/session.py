@@ -164,7 +164,7 @@ def with_session(command: Callable[Concatenate[Session, Arguments], Awaitable[No
 
         async def connect_and_run() -> None:
             place = Place.parse(meta.get("golutra.workspace", ""))
-            async with Client(place.host) as client:
+            async with Client(place.host, brief=True) as client:
                 session = Session(client, place.path or None, "golutra.json" in meta)
                 try:
                     await command(session, *arguments, **options)

@@ -41,6 +41,3 @@ async def remove(session: Session, name: str) -> None:
     """Take a skill from every member. The folder that it was copied from stays."""
     removed = await session.client.call(skills.RemoveSkill(name=name))
     session.print(removed.model_dump(), "")
-
-
-COMMANDS = (skill,)

@@ -137,6 +137,3 @@ async def resume(session: Session) -> None:
     """Let all held tasks go on: after Stop all, or when agents have used up their budget."""
     await session.client.call(tasks.ResumeBoard(workspace_id=(await session.team()).workspace.id))
     session.print({}, "")
-
-
-COMMANDS = (task,)

@@ -121,6 +121,3 @@ async def stop_all(session: Session) -> None:
     if (workspace_id := (await session.team()).workspace.id) != UNSAVED:
         await session.client.call(requests.StopAll(workspace_id=workspace_id))
     session.print({"stopped": True}, "")
-
-
-COMMANDS = (channel, team)

@@ -47,6 +47,3 @@ def _limit(limit: UsageLimit) -> str:
 def _table(rows: list[tuple[str, ...]]) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-
-
-COMMANDS = (usage,)

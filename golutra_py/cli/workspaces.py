@@ -36,6 +36,3 @@ def _words(counts: Counts | None) -> str:
         return "(not known: its engine did not answer)"
     counted = (counts.needs_you, "waiting for you"), (counts.working, "working"), (counts.unread, "unread")
     return ", ".join(f"{count} {what}" for count, what in counted if count)
-
-
-COMMANDS = (workspace,)

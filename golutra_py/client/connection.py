@@ -5,13 +5,12 @@ import copy
 import json
 import os
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, cast
 
-import aiohttp
-
 from golutra_py import __version__
+from golutra_py.client.exchange import Session, exchange, new_session
 from golutra_py.client.launcher import RunningEngine, probe, reach_engine
 from golutra_py.client.questions import Ask
 from golutra_py.protocol.errors import (
@@ -21,14 +20,16 @@ from golutra_py.protocol.errors import (
     NotFoundError,
     RefusedError,
 )
-from golutra_py.protocol.events import EVENT, Event
 from golutra_py.protocol.handshake import MEMBER_TOKEN_VARIABLE
 from golutra_py.protocol.locations import absolute_path
 from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.protocol.requests import Request, Result
 
 if TYPE_CHECKING:
+    from aiohttp import ClientWebSocketResponse
+
     from golutra_py.client.remote.machine import FarMachine
+    from golutra_py.protocol.events import Event
 
 _PROBE_EVERY_S = 3
 _SILENT_PROBES = 2
@@ -39,16 +40,18 @@ class Client:
     """Use as `async with Client() as client`. Any use starts the engine if none runs, unless `autostart` is off.
 
     With a `host`, the engine is that machine's, and `ask` answers ssh's questions in place of the terminal.
+    A `brief` client is for a few requests: it keeps no connection open, and starts in half the time.
     Every failure is a `RefusedError` with a text for people; `EngineUnavailableError` if the engine went away.
     """
 
-    def __init__(self, host: str | None = None, ask: Ask | None = None, autostart: bool = True) -> None:
+    def __init__(
+        self, host: str | None = None, ask: Ask | None = None, autostart: bool = True, *, brief: bool = False
+    ) -> None:
         self.host = host
         self.autostart = autostart
         self.far: FarMachine | None = None
         if host is None:
-            connector = aiohttp.TCPConnector(limit=0)
-            self._http = aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(), connector=connector)
+            self._http: Session = None if brief else new_session()
         elif MEMBER_TOKEN_VARIABLE in os.environ:
             raise ForbiddenError("Only the user can reach another machine, not a member.")
         else:
@@ -67,7 +70,8 @@ class Client:
         await self.close()
 
     async def close(self) -> None:
-        await (self.far or self._http).close()
+        if connections := self.far or self._http:
+            await connections.close()
 
     def follower(self) -> Self:
         """Return a client on the same connections that starts no engine, and seldom tries an unreachable machine."""
@@ -114,30 +118,42 @@ class Client:
     async def post(self, path: str, body: bytes, headers: dict[str, str] | None = None) -> bytes:
         async with self._route(path) as (url, authorization):
             headers = {**authorization, "Content-Type": "application/json", **(headers or {})}
-            async with self._while_engine_answers(), self._http.post(url, data=body, headers=headers) as response:
-                if response.ok:
-                    return await response.read()
-                raise _refusal(response.status, await response.read())
+            async with self._while_engine_answers():
+                answer = await exchange(self._http, "POST", url, headers, body)
+        if answer.status >= 400:
+            raise _refusal(answer.status, answer.body)
+        return answer.body
 
     @asynccontextmanager
     async def socket(
         self, path: str, headers: dict[str, str] | None = None
-    ) -> AsyncIterator[aiohttp.ClientWebSocketResponse]:
-        async with (
-            self._route(path) as (url, authorization),
-            self._http.ws_connect(url, headers=authorization | (headers or {}), max_msg_size=0) as socket,
-        ):
-            yield socket
+    ) -> "AsyncIterator[ClientWebSocketResponse]":
+        import aiohttp
+
+        async with self._route(path) as (url, authorization), AsyncExitStack() as stack:
+            http = self._http or await stack.enter_async_context(new_session())
+            try:
+                async with http.ws_connect(url, headers=authorization | (headers or {}), max_msg_size=0) as socket:
+                    yield socket
+            except aiohttp.WSServerHandshakeError as error:
+                if error.status == 500:
+                    raise RefusedError(Phrase.UNEXPECTED.code()) from error
+                raise RefusedError(f"The engine refused {path} ({error.status}).") from error
+            except aiohttp.ClientError as error:
+                raise ConnectionError from error
 
     @asynccontextmanager
-    async def events(self, increments: bool = False) -> AsyncIterator[AsyncIterator[Event]]:
+    async def events(self, increments: bool = False) -> "AsyncIterator[AsyncIterator[Event]]":
         """Yield every change from the moment of entry: enter first, then read the state, and nothing is missed.
 
         With `increments`, a streaming reply comes as `ReplyGrew` events, not as the whole message each time.
         The stream raises `EngineUnavailableError` when the engine goes away.
         """
+        import aiohttp
 
-        async def stream() -> AsyncIterator[Event]:
+        from golutra_py.protocol.events import EVENT
+
+        async def stream() -> "AsyncIterator[Event]":
             async for frame in socket:
                 if frame.type is aiohttp.WSMsgType.TEXT:
                     yield EVENT.validate_json(frame.data)
@@ -178,11 +194,7 @@ class Client:
         token = os.environ.get(MEMBER_TOKEN_VARIABLE) or address.token
         try:
             yield (self.far.url if self.far else address.url) + path, {"Authorization": f"Bearer {token}"}
-        except aiohttp.WSServerHandshakeError as error:
-            if error.status == 500:
-                raise RefusedError(Phrase.UNEXPECTED.code()) from error
-            raise RefusedError(f"The engine refused {path} ({error.status}).") from error
-        except (aiohttp.ClientError, ConnectionError) as error:
+        except ConnectionError as error:
             self._forget_engine()
             raise ConnectionLostError from error
 

@@ -9,8 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-import aiohttp
-
+from golutra_py.client.exchange import Session, exchange
 from golutra_py.client.timeouts import awake_timeout
 from golutra_py.protocol.checks import why_unwritable
 from golutra_py.protocol.errors import EngineNotRunningError, EngineUnavailableError
@@ -41,7 +40,7 @@ class RunningEngine(NamedTuple):
 Engine = RunningEngine  # its name in release 0.1
 
 
-async def reach_engine(http: aiohttp.ClientSession, *, start: bool) -> RunningEngine:
+async def reach_engine(http: Session, *, start: bool) -> RunningEngine:
     """Return this machine's engine. If none runs, start one or raise `EngineNotRunningError`."""
     try:
         if engine := await find_engine(http) or await wait_for_lock_holder(http):
@@ -53,7 +52,7 @@ async def reach_engine(http: aiohttp.ClientSession, *, start: bool) -> RunningEn
         raise EngineUnavailableError(Phrase.ENGINE_CANNOT_START.code(str(error))) from error
 
 
-async def find_engine(http: aiohttp.ClientSession) -> RunningEngine | None:
+async def find_engine(http: Session) -> RunningEngine | None:
     """Return the engine that `engine.json` names, if it proves to be one: the file outlives a killed engine."""
     try:
         return await probe(http, EngineAddress.model_validate_json(engine_file().read_bytes()))
@@ -66,26 +65,22 @@ async def find_engine(http: aiohttp.ClientSession) -> RunningEngine | None:
 
 
 async def probe(
-    http: aiohttp.ClientSession, address: EngineAddress, *, via: str | None = None, seconds: float = PROBE_TIMEOUT_S
+    http: Session, address: EngineAddress, *, via: str | None = None, seconds: float = PROBE_TIMEOUT_S
 ) -> RunningEngine | None:
     """Return the engine at this address, or behind the forward `via`, if it proves soon that it knows the token."""
     if not address.url.startswith("http://127.0.0.1:"):
         return None
     challenge = secrets.token_hex(16)
-    with suppress(aiohttp.ClientError, TimeoutError):
-        async with (
-            awake_timeout(seconds),
-            http.get(
-                f"{via or address.url}/v1/hello", headers={CHALLENGE_HEADER: challenge}, allow_redirects=False
-            ) as answer,
-        ):
-            if answer.headers.get(PROOF_HEADER) == address.proof(challenge):
-                protocol = int(answer.headers.get(PROTOCOL_HEADER, FIRST_PROTOCOL))
-                return RunningEngine(address, answer.headers[VERSION_HEADER], protocol)
+    with suppress(ConnectionError, TimeoutError):
+        async with awake_timeout(seconds):
+            answer = await exchange(http, "GET", f"{via or address.url}/v1/hello", {CHALLENGE_HEADER: challenge})
+        if answer.header(PROOF_HEADER) == address.proof(challenge):
+            protocol = int(answer.header(PROTOCOL_HEADER) or FIRST_PROTOCOL)
+            return RunningEngine(address, answer.header(VERSION_HEADER), protocol)
     return None
 
 
-async def wait_for_lock_holder(http: aiohttp.ClientSession) -> RunningEngine | None:
+async def wait_for_lock_holder(http: Session) -> RunningEngine | None:
     """Wait for the engine that holds the lock to answer. Return None if the lock is free, and raise if it is stuck."""
     from golutra_py.client.engine_lock import is_locked  # slow to import, and only needed when no engine answers
 
@@ -100,7 +95,7 @@ async def wait_for_lock_holder(http: aiohttp.ClientSession) -> RunningEngine | N
     return None
 
 
-async def start_engine(http: aiohttp.ClientSession) -> RunningEngine:
+async def start_engine(http: Session) -> RunningEngine:
     """Start an engine. Several clients may do so at once: the lock lets one engine live, and all find that one."""
     report = log_dir() / "start.log"
     process = _spawn_engine(report)

@@ -1,13 +1,13 @@
 """The command line as scripts use it."""
 
 import json
+import re
 import subprocess
 import sys
 
 import pytest
 
 from golutra_py.cli import COMMANDS
-from golutra_py.cli.commands import root
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("commands")]
 
@@ -18,13 +18,16 @@ def world(shared_bare_world):
     return shared_bare_world
 
 
-def test_main_knows_every_command():
-    assert sorted(COMMANDS) == sorted(root.commands)
+def test_help_lists_every_command_and_a_slip_gets_a_suggestion(world):
+    listed = world.run("--help").stdout.partition("Commands:")[2]
+    assert re.findall(r"^  (\w+) ", listed, re.MULTILINE) == sorted(COMMANDS)
+    assert "'member'" in world.run("membr", "list", check=False).stderr
 
 
-def test_a_plain_command_imports_no_qt_no_server_and_no_mcp():
-    code = "import sys, golutra_py.cli.commands; print([*sys.modules.keys() & {'PySide6', 'starlette', 'mcp', 'pyte'}])"
-    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[]\n"
+def test_a_plain_command_imports_no_large_library(world):
+    command = [sys.executable, "-X", "importtime", *world.command[1:], "member", "list"]
+    imports = subprocess.run(command, cwd=world.project, env=world.env, capture_output=True, text=True).stderr.split()
+    assert {"PySide6", "starlette", "mcp", "pyte", "aiohttp", "click"} & set(imports) == {"click"}
 
 
 def test_json_and_workspace_stand_anywhere(world):
