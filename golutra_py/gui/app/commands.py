@@ -18,6 +18,8 @@ from golutra_py.gui.chat.pane import ChatPane
 from golutra_py.gui.finding.offers import Finding
 from golutra_py.gui.language.wording import translate
 from golutra_py.gui.members.menu import MemberCommands
+from golutra_py.gui.members.ready_teams import ready_teams
+from golutra_py.gui.members.team_commands import TeamCommands
 from golutra_py.gui.merging.commands import MergeCommands
 from golutra_py.gui.sidebar.conversations import ConversationList
 from golutra_py.gui.sidebar.sessions import SessionCommands
@@ -55,6 +57,21 @@ def add_creating(
     actions.add(
         "new_session", translate("Commands", "New shell session"), lambda: sessions.create(chat.member), "Ctrl+Shift+T"
     )
+
+
+def add_ready_teams(actions: Actions, teams: TeamCommands) -> None:
+    for team in ready_teams():
+        text = translate("Commands", "Add a ready team: {title}…").format(title=team.title)
+        actions.add(f"team_{team.kind}", text, partial(teams.show_dialog, team))
+
+
+def add_for_what_is_shown(
+    actions: Actions, chat: ChatPane, members: MemberCommands, sessions: SessionCommands, work_area: WorkArea
+) -> None:
+    """Add the commands for the open chat's agent and for the session in front."""
+    actions.add("sleep", translate("Commands", "Let this member sleep"), lambda: members.sleep(chat.member))
+    text = translate("Commands", "Rename the shell session…")
+    actions.add("rename_session", text, lambda: sessions.rename(work_area.shown_session))
 
 
 def add_turn_control(

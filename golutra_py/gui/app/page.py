@@ -19,6 +19,8 @@ from golutra_py.gui.chat.menu import ConversationCommands
 from golutra_py.gui.chat.pane import ChatPane
 from golutra_py.gui.finding.offers import Finding
 from golutra_py.gui.members.menu import MemberCommands
+from golutra_py.gui.members.sleep import SleepOffer
+from golutra_py.gui.members.team_commands import TeamCommands
 from golutra_py.gui.merging.actions import add_merge_actions
 from golutra_py.gui.merging.commands import MergeCommands
 from golutra_py.gui.review.area import ReviewArea
@@ -65,6 +67,8 @@ class MachinePage(QWidget):
         self.settings = settings
         self.commands = Actions(self, preferences)
         self.members = MemberCommands(mirror, self)
+        self.teams = TeamCommands(mirror, self.members, self)
+        self.sleep_offer = SleepOffer(mirror, settings)
         self.chats = ConversationCommands(mirror, self.members, self)
         self.merges = MergeCommands(mirror, self)
         self.sessions = SessionCommands(mirror, self)
@@ -125,6 +129,8 @@ class MachinePage(QWidget):
         actions, mirror = self.commands, self.mirror
         commands.add_search(actions, self.finding)
         commands.add_creating(actions, self.members, self.chats, self.sessions, self.chat)
+        commands.add_ready_teams(actions, self.teams)
+        commands.add_for_what_is_shown(actions, self.chat, self.members, self.sessions, self.work_area)
         commands.add_turn_control(actions, mirror, self.chat, self.members, self.workspaces)
         commands.add_terminal(actions, self.work_area)
         commands.add_conversation(actions, self.chat, self.sidebar.conversations, self.chats, self.finding)
@@ -152,6 +158,8 @@ class MachinePage(QWidget):
         self.commands["toggle_terminal"].triggered.connect(self.review.uncover)
         self.review.merge_requested.connect(self.merges.merge)
         self.members.added.connect(self.navigation.enter_chat_with)
+        self.teams.chat_wanted.connect(self.navigation.enter_conversation)
+        self.teams.task_wanted.connect(self.board.new_task_for)
         self.merges.handed_over.connect(self.navigation.enter_chat_with)
         self.chats.created.connect(self.navigation.enter_conversation)
         self.sessions.terminal_requested.connect(self.work_area.open_session)

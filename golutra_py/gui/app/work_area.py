@@ -35,12 +35,19 @@ class WorkArea(QSplitter):
         self.splitterMoved.connect(self._on_splitter_moved)
         mirror.synced.connect(self._on_synced)
         mirror.member_removed.connect(self._close_strays)
-        mirror.member_changed.connect(self._on_member_changed)
+        mirror.member_changed.connect(self._retitle)
         mirror.sessions_changed.connect(self._close_strays)
+        mirror.sessions_changed.connect(self._retitle)
 
     @property
     def terminal_shown(self) -> bool:
         return self.panel is not None and not self.panel.isHidden()
+
+    @property
+    def shown_session(self) -> ShellSession | None:
+        """The session whose terminal is in front."""
+        pane = self.panel.current if self.panel and self.terminal_shown else None
+        return next((each for each in self._mirror.sessions.values() if pane and each.terminal == pane.key), None)
 
     def open_terminal(self, member_id: int) -> None:
         if member := self._mirror.members.get(member_id):
@@ -128,9 +135,11 @@ class WorkArea(QSplitter):
             if member.terminal == key:
                 self._mirror.request(ControlMember(member_id=member.id, action="start"))
 
-    def _on_member_changed(self, member: Member) -> None:
-        if self.panel and (pane := self.panel.panes.get(member.terminal)) and pane.title != member.name:
-            self.panel.set_title(member.terminal, member.name)
+    def _retitle(self) -> None:
+        owners: list[Member | ShellSession] = [*self._mirror.members.values(), *self._mirror.sessions.values()]
+        for owner in owners:
+            if self.panel and (pane := self.panel.panes.get(owner.terminal)) and pane.title != owner.name:
+                self.panel.set_title(owner.terminal, owner.name)
 
     def _on_synced(self) -> None:
         workspace_id = self._mirror.workspace.id if self._mirror.workspace else None

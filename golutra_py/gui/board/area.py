@@ -138,15 +138,18 @@ class BoardArea(QStackedWidget):
         return Control(self.tr("Make a task…"), partial(self._new_task, message.text), "board")
 
     def _new_task(self, text: str = "") -> None:
+        partner = None if self.is_open else self._chat.member
+        self.new_task_for([partner.id] if partner else [], text)
+
+    def new_task_for(self, member_ids: list[int], text: str = "") -> None:
         from golutra_py.gui.board.dialog import TaskDialog
 
         self.tasks.load()
         title = next(filter(None, map(gist, text.splitlines())), "")
         if len(title) > _TITLE_FROM_A_MESSAGE:
             title = title[: _TITLE_FROM_A_MESSAGE - 1].rstrip() + "…"
-        partner = None if self.is_open else self._chat.member
         dialog = TaskDialog(self._mirror, self.tasks, self.window())
-        dialog.prefill(title, "" if text.strip() == title else text, [partner.id] if partner else [])
+        dialog.prefill(title, "" if text.strip() == title else text, member_ids)
         dialog.added.connect(self._on_added)
         dialog.open()
 

@@ -5,8 +5,9 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from golutra_py.gui.appearance.theme import set_role
-from golutra_py.gui.members.cli_list import InstallHints, no_agent_installed
+from golutra_py.gui.members.cli_list import InstallHints, found_agents, no_agent_installed
 from golutra_py.gui.members.menu import MemberCommands
+from golutra_py.gui.members.team_offer import TeamOffer
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.actions import Actions
 from golutra_py.gui.widgets.avatar import paint_avatar, paint_icon_tile
@@ -18,11 +19,10 @@ class _Sign(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._member: Member | None = None
-        self._icon = "hash"
         self.setFixedHeight(50)
 
-    def show_for(self, member: Member | None, icon: str) -> None:
-        self._member, self._icon = member, icon
+    def show_for(self, member: Member | None) -> None:
+        self._member = member
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -32,7 +32,7 @@ class _Sign(QWidget):
             if member := self._member:
                 paint_avatar(painter, area, member.name, member.id, member.spec.avatar)
             else:
-                paint_icon_tile(painter, area, self._icon)
+                paint_icon_tile(painter, area, "hash")
 
 
 class EmptyState(QWidget):
@@ -44,12 +44,15 @@ class EmptyState(QWidget):
         self.title = label(role="display", wrap=True)
         self._advice = label(role="lead", wrap=True)
         self._hints = InstallHints()
-        self.add_button = button(self.tr("Add member"), lambda: actions["add_member"].trigger(), "primary")
+        self.teams = TeamOffer(lambda team: actions[f"team_{team.kind}"].trigger())
+        self.add_button = button(self.tr("Add member"), lambda: actions["add_member"].trigger())
         self._check_button = button(self.tr("Check again"), lambda: mirror.spawn(mirror.find_clis()))
         self.shell_button = button(self.tr("Try it with a shell"), members.add_shell, "primary")
         buttons = row(self.add_button, self.shell_button, self._check_button, STRETCH)
-        self.setLayout(centered(column(self._sign, self.title, self._advice, self._hints, 4, buttons, spacing=10), 470))
+        parts = column(self._sign, self.title, self._advice, self._hints, self.teams, 4, buttons, spacing=10)
+        self.setLayout(centered(parts, 470))
         self._hints.hide()
+        self.teams.hide()
 
     def show_conversation(self, conversation: Conversation) -> None:
         mirror = self._mirror
@@ -64,8 +67,8 @@ class EmptyState(QWidget):
         elif not mirror.members:
             title = self.tr("Build your team")
             advice = self.tr("A member is a coding agent at work in this folder, in a real terminal of its own.")
-            if found := ", ".join(cli.title for cli in mirror.clis if cli.path and cli.install):
-                advice += "\n\n" + self.tr("Found on this computer: {names}.").format(names=found)
+            if found := ", ".join(cli.title for cli in found_agents(mirror.clis)):
+                advice += " " + self.tr("Found on this computer: {names}.").format(names=found)
         elif member and member.cli == SHELL:
             title = self.tr("Run a command")
             advice = self.tr("Each message runs in this shell, and its output comes back as the reply. Try “ls”.")
@@ -88,8 +91,9 @@ class EmptyState(QWidget):
         if hinted != self._hinted:
             self._hinted = hinted
             self._hints.show_clis(hinted)
-        self._sign.show_for(member, "hash" if mirror.members else "person")
-        self._sign.setVisible(not must_install)
+        self._sign.show_for(member)
+        self._sign.setVisible(bool(mirror.members))
+        self.teams.setVisible(not mirror.members and bool(found_agents(mirror.clis)))
         self.shell_button.setVisible(not mirror.members)
         set_role(self.shell_button, "primary" if must_install else "")
         self._check_button.setVisible(must_install)

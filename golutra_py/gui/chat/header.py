@@ -7,7 +7,7 @@ from golutra_py.gui.appearance.icons import IconButton
 from golutra_py.gui.appearance.theme import HEADER_HEIGHT, set_role
 from golutra_py.gui.chat.gauges import PADDING, Gauges
 from golutra_py.gui.chat.menu import ConversationCommands
-from golutra_py.gui.language.wording import status_label, worded
+from golutra_py.gui.language.wording import member_status_label, status_label, worded
 from golutra_py.gui.members.menu import MemberCommands
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.actions import Actions
@@ -62,7 +62,7 @@ class Header(QWidget):
             self.status.set_text(f"{status_label(None)} · {self._mirror.cli_title(member.cli)}")
         elif member:
             detail = "" if member.status is Status.NEEDS_YOU else worded(member.detail_code, member.detail)
-            facts = [status_label(member.status), detail or self._mirror.cli_title(member.cli)]
+            facts = [member_status_label(member), detail or self._mirror.cli_title(member.cli)]
             if member.background:
                 running = ", ".join(work.description for work in member.background)
                 facts[1] = self.tr("In the background: {work}").format(work=" ".join(running.split()))

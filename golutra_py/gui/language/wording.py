@@ -8,7 +8,7 @@ from PySide6.QtCore import QCoreApplication, QLocale, QTime
 
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Code
-from golutra_py.protocol.records import APP_NAME, Message, Status
+from golutra_py.protocol.records import Member, APP_NAME, Message, Status
 
 translate = QCoreApplication.translate
 
@@ -61,6 +61,10 @@ def status_label(status: Status | None) -> str:
         Status.NEEDS_YOU: translate("Status", "Needs you"),
         Status.DND: translate("Status", "Do not disturb"),
     }[status]
+
+
+def member_status_label(member: Member) -> str:
+    return translate("Status", "Asleep") if member.asleep else status_label(member.status)
 
 
 def tokens_label(tokens: float) -> str:

@@ -22,9 +22,14 @@ _ROW_HEIGHT = 38
 _TITLE_WIDTH = 104
 
 
+def found_agents(clis: list[CliInfo]) -> list[CliInfo]:
+    """Return the agent CLIs that are installed. One that needs no installing, such as the shell, is no agent."""
+    return [cli for cli in clis if cli.path and cli.install]
+
+
 def no_agent_installed(clis: list[CliInfo]) -> bool:
-    """An entry that needs no installing, such as the shell, is not an agent."""
-    return bool(clis) and not any(cli.path for cli in clis if cli.install)
+    """Return whether the search has ended and found none."""
+    return bool(clis) and not found_agents(clis)
 
 
 class CliChoice(QRadioButton):

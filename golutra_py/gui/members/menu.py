@@ -29,6 +29,12 @@ class MemberCommands(QObject):
     def control(self, member: Member, action: Literal["start", "restart", "stop", "sleep", "interrupt"]) -> None:
         self._mirror.request(ControlMember(member_id=member.id, action=action))
 
+    def sleep(self, member: Member | None) -> None:
+        if member:
+            self.control(member, "sleep")
+        else:
+            self._mirror.failed.emit(self.tr("Open the chat with a member first."))
+
     def show_dialog(self, member: Member | None = None) -> None:
         """Open the dialog that edits this member, or adds one."""
         from golutra_py.gui.members.dialog import MemberDialog
@@ -66,7 +72,7 @@ class MemberCommands(QObject):
         if member.cli != SHELL:
             menu.addAction(icon("restart"), self.tr("Restart without memory…"), lambda: self._restart_fresh(member))
         if member.running and member.cli != SHELL:
-            menu.addAction(icon("moon"), self.tr("Sleep until the next message"), lambda: self.control(member, "sleep"))
+            menu.addAction(icon("moon"), self.tr("Sleep until the next message"), lambda: self.sleep(member))
         if member.running:
             menu.addAction(icon("stop"), self.tr("Stop member"), lambda: self.control(member, "stop"))
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from golutra_py.gui.appearance.icons import paint_icon
 from golutra_py.gui.appearance.theme import CAPTION_PX, UI_PX, theme
-from golutra_py.gui.language.wording import duration_label, gist, sentence_and_detail, status_label
+from golutra_py.gui.language.wording import duration_label, gist, member_status_label, sentence_and_detail
 from golutra_py.gui.state.machines import Listed
 from golutra_py.gui.widgets.avatar import paint_member, status_color
 from golutra_py.gui.widgets.marks import location_label, marks_label, paint_workspace
@@ -42,7 +42,7 @@ class Row:
         """Return all that the row says, for a screen reader and the tooltip."""
         if (activity := self.activity) is None:
             return list(filter(None, [self.listed.name, location_label(self.listed), marks_label(self.listed)]))
-        facts = [status_label(activity.member.status), _since(activity), _doing(activity), _task(activity)]
+        facts = [member_status_label(activity.member), _since(activity), _doing(activity), _task(activity)]
         return list(filter(None, [activity.member.name, *facts, memory_label(activity.memory)]))
 
 
@@ -118,7 +118,7 @@ def _paint_member(painter: QPainter, option: QStyleOptionViewItem, row: Row, act
     else:
         line.translate(0, 8)
     ink = status_color(member.status) if member.status in (Status.WORKING, Status.NEEDS_YOU) else colors.text_muted
-    line.setLeft(line.left() + _write(painter, line, status_label(member.status), strong, ink) + 8)
+    line.setLeft(line.left() + _write(painter, line, member_status_label(member), strong, ink) + 8)
     line.setLeft(line.left() + _write(painter, line, _since(activity), theme().ui_font(), colors.text_muted) + _GAP)
     if task := _task(activity):
         line.setLeft(max(line.left(), name.right() + _GAP + 156))

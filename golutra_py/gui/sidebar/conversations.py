@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from golutra_py.gui.appearance.theme import set_role
 from golutra_py.gui.chat.menu import ConversationCommands
-from golutra_py.gui.language.wording import status_label, worded
+from golutra_py.gui.language.wording import worded
 from golutra_py.gui.members.menu import MemberCommands
 from golutra_py.gui.sidebar.entries import ENTRY_ROLE, Entry, EntryDelegate, avatar_area, menu_area, plus_area
 from golutra_py.gui.sidebar.sessions import SessionCommands
@@ -167,15 +167,7 @@ class ConversationList(QListWidget):
         self.doItemsLayout()
 
     def _describe(self, item: QListWidgetItem, entry: Entry) -> None:
-        facts = list(
-            filter(
-                None,
-                [
-                    entry.caption,
-                    status_label(entry.member.status if entry.is_reached else None) if entry.member else "",
-                ],
-            )
-        )
+        facts = list(filter(None, [entry.caption, entry.status_label]))
         unread = [self.tr("{count} unread").format(count=entry.unread)] if entry.unread else []
         folder = entry.session.cwd if entry.session else ""
         detail = worded(entry.member.detail_code, entry.member.detail) if entry.member else folder

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from golutra_py.gui.appearance.icons import paint_icon
 from golutra_py.gui.appearance.theme import CAPTION_PX, UI_PX, theme
-from golutra_py.gui.language.wording import status_label
+from golutra_py.gui.language.wording import member_status_label, status_label
 from golutra_py.gui.widgets.avatar import paint_icon_tile, paint_member, paint_status, status_color
 from golutra_py.protocol.records import Conversation, Member, Status
 from golutra_py.protocol.sessions import ShellSession
@@ -32,6 +32,12 @@ class Entry:
     @property
     def is_heading(self) -> bool:
         return self.conversation is None and self.session is None
+
+    @property
+    def status_label(self) -> str:
+        if self.member is None:
+            return ""
+        return member_status_label(self.member) if self.is_reached else status_label(None)
 
     @property
     def unread(self) -> int:
@@ -101,7 +107,7 @@ class EntryDelegate(QStyledItemDelegate):
         line = QRectF(area.x() + 49, area.y() + 6, area.width() - 53, 17)
         _write(painter, line, entry.title, font, ink)
         ink = status_color(status) if status in (Status.WORKING, Status.NEEDS_YOU) else colors.text_muted
-        caption = entry.caption if status is Status.ONLINE or entry.session else status_label(status)
+        caption = entry.caption if status is Status.ONLINE or entry.session else entry.status_label
         _write(painter, line.translated(0, 16), caption, theme().ui_font(CAPTION_PX), ink)
 
 

@@ -41,7 +41,11 @@ class SessionCommands(QObject):
         menu.addAction(icon("trash"), self.tr("End session…"), lambda: self._destroy(session))
         return menu
 
-    def rename(self, session: ShellSession) -> None:
+    def rename(self, session: ShellSession | None) -> None:
+        if session is None:
+            self._mirror.failed.emit(self.tr("Open the session's terminal first."))
+            return
+
         async def rename(name: str) -> None:
             await self._mirror.call(RenameSession(session_id=session.id, name=name))
 

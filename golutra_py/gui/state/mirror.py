@@ -206,7 +206,7 @@ class Mirror(QObject):
                 if all(each.id != counted for each in self.recent):  # another client may have made it
                     self.spawn(self.load_recent())
                 return
-            case events.SessionChanged(session=session):
+            case events.SessionChanged(session=session) if self._shows(session):
                 self.sessions[session.id] = session
                 self.sessions_changed.emit()
                 return
@@ -231,6 +231,10 @@ class Mirror(QObject):
             case _:
                 return
         self.team_changed.emit()
+
+    def _shows(self, session: ShellSession) -> bool:
+        """Return whether the session is of the open workspace, or of none."""
+        return session.workspace_id in (None, self.workspace.id if self.workspace else None)
 
     async def _open_team(self) -> Team | None:
         """Open the wanted folder or, if that is refused, the one that was open."""
@@ -259,7 +263,7 @@ class Mirror(QObject):
             self.workspace = team.workspace
             self.members = {member.id: member for member in team.members}
             self.conversations = {conversation.id: conversation for conversation in team.conversations}
-        self.sessions = {session.id: session for session in sessions}
+        self.sessions = {session.id: session for session in sessions if self._shows(session)}
         self._wanted_folder = None
         self.recent_changed.emit()
         self.synced.emit()
