@@ -17,6 +17,7 @@ from golutra_py.protocol.records import Step
 _ECHO_LETTERS = 24
 _SHORT_ITEM_ROWS = 40
 _COLLAPSED_PASTE = re.compile(r"\[Pasted", re.IGNORECASE)
+_LINK_DEFINITION = re.compile(r"\A\[[^\]\n]+\]:\s*\S+ *\n")
 _STARTS_A_LINE = re.compile(r"(?:[-*+•>▎│┌├└]|\d+[.)]|#+)(?:\s|─)")
 
 
@@ -94,7 +95,9 @@ def is_echo(echoed: str, prompt: str) -> bool:
     if echoed == SCROLLED_AWAY:
         return True
     shown = letters(echoed[: 8 * _ECHO_LETTERS])[:_ECHO_LETTERS]
-    return bool(_COLLAPSED_PASTE.match(echoed)) or (bool(shown) and letters(prompt[:1000]).startswith(shown))
+    # A CLI that draws the echo as Markdown leaves out a first line that looks like the definition of a link.
+    starts = (prompt[:1000], _LINK_DEFINITION.sub("", prompt[:1000]))
+    return bool(_COLLAPSED_PASTE.match(echoed) or (shown and any(letters(start).startswith(shown) for start in starts)))
 
 
 def _split(rows: Sequence[Line], layout: Layout) -> list[list[Line]]:

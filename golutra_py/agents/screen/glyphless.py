@@ -7,7 +7,7 @@ from functools import cache
 from itertools import groupby
 
 from golutra_py.agents.observations import Box, View
-from golutra_py.agents.screen.layout import Layout, indentation, plain_line
+from golutra_py.agents.screen.layout import SCROLLED_AWAY, Layout, indentation, plain_line
 from golutra_py.protocol.lines import Line, Style
 
 
@@ -44,18 +44,24 @@ def with_glyphs(
     rows: list[Line], glyph_of: Callable[[Line], Glyph | None] = lambda _: None
 ) -> tuple[Layout, list[Line]]:
     """Return the rows with a glyph before each item, and their layout. `glyph_of` knows the CLI's own paragraphs."""
-    padding = next((indentation(row.text) for row in rows if _is_shaded(row) and row.text.strip()), 0)
+    texts = [row.text for row in rows]
+    shaded_first = [*(row.text for row in rows if _is_shaded(row)), *texts]
+    padding = next((indentation(text) for text in shaded_first if text.strip()), 0)
     starts: dict[int, Glyph] = {}
     for is_shaded, group in groupby(enumerate(rows), lambda numbered: _is_shaded(numbered[1])):
-        written = [(at, row) for at, row in group if row.text.strip()]
+        block = list(group)
+        written = [(at, row) for at, row in block if row.text.strip()]
         if not is_shaded:
             starts |= _starts_of_plain_items(written, padding, glyph_of)
         elif written:
             at, row = written[0]
             starts[at] = Glyph.TOOL if first_style(row).bold else Glyph.ECHO
+        else:  # as Markdown, "[ann]: hello" defines a link, and nothing is drawn
+            at, _ = block[0]
+            starts[at], texts[at] = Glyph.ECHO, SCROLLED_AWAY
     _forgive_retried_errors(starts)
-    texts = (starts.get(at, "  ") + row.text[min(padding, indentation(row.text)) :] for at, row in enumerate(rows))
-    return _layout(padding), [plain_line(text) for text in texts]
+    restated = (starts.get(at, "  ") + text[min(padding, indentation(text)) :] for at, text in enumerate(texts))
+    return _layout(padding), [plain_line(text) for text in restated]
 
 
 def _is_shaded(row: Line) -> bool:
