@@ -1,7 +1,6 @@
 """Turns stretches of a terminal's output into the lines that a person would see."""
 
 from collections.abc import Callable
-from itertools import repeat
 from math import inf
 
 from golutra_py.protocol.lines import Style
@@ -22,11 +21,12 @@ _LOSSES = {_CLEAR, "?47h", "?1047h", "?1049h"}
 
 
 class _TextScreen(Screen):
-    """Has no colours and no scrollback. What scrolls off waits in `gone`, where a line may also be one long row."""
+    """Has no colours and no scrollback. Rows that scroll off wait in `gone`; lines never drawn go to `on_lines`."""
 
-    def __init__(self, columns: int, lines: int) -> None:
+    def __init__(self, columns: int, lines: int, on_lines: Callable[[list[str]], None]) -> None:
         super().__init__(columns, lines, scrollback=0)
         self.gone: list[TextRow] = []
+        self._on_lines = on_lines
 
     def shown(self) -> list[TextRow]:
         return [(row.text().replace(_TAB, "\t"), row.wrapped) for row in self.buffer]
@@ -46,7 +46,7 @@ class _TextScreen(Screen):
         self.gone.append(("".join(row.chars).replace(_TAB, "\t"), row.wrapped))
 
     def _archive_passage(self, passage: Passage, style: Style) -> None:
-        self.gone += zip(passage.lines, repeat(False))
+        self._on_lines(passage.lines)
 
 
 class _Commands(Commands):
@@ -90,7 +90,7 @@ class Recorder:
         """`on_answer` hears of each query that the real terminal answers, in order with `on_osc`."""
         self._real = real
         self._on_clear = on_clear
-        self._screen = screen = _TextScreen(real.columns, real.lines)
+        self._screen = screen = _TextScreen(real.columns, real.lines, self._on_lines)
         self._parser = Parser(screen, _Commands(screen, on_answer, on_osc, self._before_loss))
         self._sink: Sink | None = None
         self._rows_above: float = 0  # so many of the next rows are not output if they are blank
@@ -158,6 +158,13 @@ class Recorder:
             lines, self._unfinished = _join(rows, self._unfinished)
             self._sink(lines[self._skip :])
             self._skip = max(self._skip - len(lines), 0)
+
+    def _on_lines(self, lines: list[str]) -> None:
+        self._collect()
+        if self._rows_above or self._unfinished or self._skip or max(map(len, lines), default=0) > MAX_RESULT_CHARS:
+            self._screen.gone += [(line, False) for line in lines]
+        elif self._sink:
+            self._sink([line.rstrip(" ") for line in lines])
 
     def _from_origin(self, rows: list[TextRow]) -> tuple[list[TextRow], int]:
         """The rows from where the output starts, and how many stood before them."""

@@ -22,7 +22,7 @@ _ATOMIC_WRITE = 256  # a PTY with any room takes this much whole
 _MIN_BATCH, _MAX_BATCH = 1024, 65_536
 _MIN_TEXT_BATCH = 32_768  # jump scroll needs several screenfuls, most of all on a slow machine
 _FLOOD_BYTES = 1000 if sys.platform == "darwin" else 4000  # a read of this size emptied a full PTY
-_READS_PER_TURN = 8
+_READS_PER_TURN = 16
 _GATHER_SECONDS = 0.004  # how long a flood is collected, since large batches are far cheaper to parse
 _BATCH_SECONDS = 0.008  # what parsing one batch may cost; every other session waits that long
 _REST_SECONDS = 0.0005  # between batches, so that a key press and its echo get all the loop turns they need
@@ -38,7 +38,23 @@ _COSTLY_SLICE = 4096
 # Windows counts a thread's time in steps of 16 ms, which is more than a batch.
 _clock = time.perf_counter if sys.platform == "win32" else time.thread_time
 
-_flood_turns: WeakValueDictionary[asyncio.AbstractEventLoop, asyncio.Lock] = WeakValueDictionary()
+
+class _Turns(asyncio.Lock):
+    """Is held by the flood whose turn it is."""
+
+    _worked = 0.0
+
+    async def rest(self, seconds_worked: float) -> None:
+        """Leave the loop to others: for a moment if one more such batch would overrun a turn, else for one round."""
+        self._worked += seconds_worked
+        if self._worked + seconds_worked < _BATCH_SECONDS:
+            await asyncio.sleep(0)
+        else:
+            self._worked = 0
+            await asyncio.sleep(_REST_SECONDS)
+
+
+_flood_turns: WeakValueDictionary[asyncio.AbstractEventLoop, _Turns] = WeakValueDictionary()
 
 
 class Writer:
@@ -96,7 +112,7 @@ class Reader:
         self._batch = bytearray()
         self._limit = 4 * _MIN_BATCH
         self._full = asyncio.Event()
-        self._turns = _flood_turns.setdefault(asyncio.get_running_loop(), asyncio.Lock())
+        self._turns = _flood_turns.setdefault(asyncio.get_running_loop(), _Turns())
         self._flood: asyncio.Task[None] | None = None
         pty.on_readable(self._on_readable)
 
@@ -141,10 +157,11 @@ class Reader:
                 async with asyncio.timeout(_GATHER_SECONDS):
                     await self._full.wait()
             async with self._turns:
+                started = _clock()
                 self._flush()
                 self._full.clear()
                 self._pty.on_readable(self._on_readable)
-                await asyncio.sleep(_REST_SECONDS)
+                await self._turns.rest(_clock() - started)
         self._flood = None
 
     def _flush(self) -> int:
