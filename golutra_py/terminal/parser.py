@@ -87,7 +87,7 @@ class Parser:
         passage = passages.find(text, start, screen.columns)
         end = start + len(passage.text)
         self._no_jump_before = max(end + 1, start + _MIN_SHORTCUT)
-        if len(passage.lines) < screen.lines or len(passage.text) < _MIN_SHORTCUT:
+        if len(passage.text) < _MIN_SHORTCUT or not passage.lines_that_fill(screen.lines, screen.columns):
             return None
         screen.jump(passage)
         return end

@@ -6,9 +6,10 @@ A frame is what stands between two carriage returns.
 import re
 from functools import lru_cache
 
-from golutra_py.terminal.passages import COLOUR, TEXT, mask_joining, plain_lines, style_changes, widen
+from golutra_py.terminal.layout import COMMON_TEXT, measurable_end, widen
+from golutra_py.terminal.passages import COLOUR, plain_lines, style_changes
 
-_FRAMES = re.compile(rf"{TEXT}(?:{COLOUR}{TEXT}|\r\n?{TEXT}|\x1b\[[02]?K{TEXT})*")
+_FRAMES = re.compile(rf"{COMMON_TEXT}(?:(?:{COLOUR}|\r\n?|\x1b\[[02]?K){COMMON_TEXT})*")
 _ERASES = ("\x1b[K", "\x1b[0K", "\x1b[2K")
 
 
@@ -18,9 +19,7 @@ def thin_out(text: str, start: int, columns: int) -> tuple[str, int]:
 
     The cursor must be in the first column. The result is kept, since a shell's recorder asks right after its screen.
     """
-    match = _FRAMES.match(mask_joining(text), start)
-    assert match
-    end = text.rfind("\r", start, match.end())
+    end = text.rfind("\r", start, measurable_end(_FRAMES, text, start))
     if end < 0:
         return "", start
     frames = text[start:end].replace("\r\r\n", "\r\n") + "\r\n"

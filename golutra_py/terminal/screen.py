@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pyte import charsets, modes
 
 from golutra_py.protocol.lines import Line, Style
-from golutra_py.terminal import passages
+from golutra_py.terminal import layout, passages
 from golutra_py.terminal.grid import REVERSE_WRAP, Grid
 from golutra_py.terminal.passages import Passage
 from golutra_py.terminal.reflow import reflow_with_cursor
@@ -339,4 +339,4 @@ class Screen(Grid):
 
 @lru_cache(maxsize=64)
 def _default_tab_stops(columns: int) -> frozenset[int]:
-    return frozenset(range(passages.TAB_WIDTH, columns, passages.TAB_WIDTH))
+    return frozenset(range(layout.TAB_WIDTH, columns, layout.TAB_WIDTH))

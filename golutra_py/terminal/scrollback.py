@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import TypeVar
 
 from golutra_py.protocol.lines import Line, Run, Style
-from golutra_py.terminal import passages
+from golutra_py.terminal import layout, passages
 from golutra_py.terminal.passages import Passage
 from golutra_py.terminal.reflow import reflow
 from golutra_py.terminal.row import is_cluster
@@ -17,7 +17,7 @@ from golutra_py.terminal.row import is_cluster
 _BLOCK_ROWS = 64  # a block ends with the first whole line past this, so that it can be reflowed alone
 _MAX_BLOCK_ROWS = 512
 MAX_BYTES = 32 * 1024 * 1024  # links and colours can make a row of any size; past this, old rows go early
-_CLUSTER = "#" + passages.RIGHT_HALF
+_CLUSTER = "#" + layout.RIGHT_HALF
 
 TextRow = tuple[str, bool]
 _T = TypeVar("_T")
@@ -66,7 +66,7 @@ class _RowBlock:
         if not rows[-1][1]:
             shapes.pop()
         block = copy.copy(self)
-        block.count = passages.count_rows([shape.rstrip(" ") for shape in shapes], columns)
+        block.count = layout.count_rows([shape.rstrip(" ") for shape in shapes], columns)
         unchanged = len(shapes) == len(rows) and not rows[-1][1] and max(map(len, shapes)) <= columns
         block._reflow_to = None if unchanged else columns
         return block
@@ -86,7 +86,7 @@ class _PassageBlock:
         return (zlib.decompress(self.data) if self._compressed else self.data).decode()
 
     def _cells(self, columns: int) -> list[str]:
-        return passages.to_cells(passages.plain_lines(self._passage()), columns)
+        return layout.to_cells(passages.plain_lines(self._passage()), columns)
 
     def compress(self) -> bool:
         if self._compressed:
@@ -98,12 +98,14 @@ class _PassageBlock:
         return passages.replay(self._passage(), self._style, self._columns)
 
     def texts(self) -> list[TextRow]:
-        return passages.text_rows(self._cells(self._columns), self._columns)
+        if layout.has_joining(self._passage()):  # cells leave such characters out
+            return list(map(_text_row, self.lines()))
+        return layout.text_rows(self._cells(self._columns), self._columns)
 
     def reflowed(self, columns: int) -> "_Block":
         block = copy.copy(self)
         block._columns = columns
-        block.count = passages.count_rows(self._cells(columns), columns)
+        block.count = layout.count_rows(self._cells(columns), columns)
         return block
 
 

@@ -9,7 +9,7 @@ MAX_CLUSTER = 32  # code points in one cell; further marks are dropped
 NARROW = r" -~\xa0-\u02ff\u0391-\u0482\u2010-\u2027\u2500-\u259f\u2800-\u28ff\ufdd0\ufffd"
 # Kana, ideographs and Hangul syllables take two cells and never join.
 WIDE = r"\u3041-\u3096\u30a0-\u30ff\u4e00-\u9fff\uac00-\ud7a3"
-_JOINER = "\u200d"
+JOINER = "\u200d"
 _EMOJI_SELECTOR = "\ufe0f"
 
 
@@ -52,7 +52,7 @@ def joins(cluster: str, char: str) -> bool:
         return len(cluster) == 1 and _is_flag_half(cluster)
     if _is_skin_tone(char):
         return _is_pictograph(cluster[-1])
-    return cluster[-1] == _JOINER and _is_pictograph(cluster[0]) and _is_pictograph(char)
+    return cluster[-1] == JOINER and _is_pictograph(cluster[0]) and _is_pictograph(char)
 
 
 def widens(cluster: str, char: str) -> bool:

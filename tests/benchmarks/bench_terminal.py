@@ -24,7 +24,7 @@ from tests.terminal.samples import sample
 ROWS, COLS, SCROLLBACK = 40, 120, 10_000
 RUNS = 5
 ENV = {"PATH": os.environ["PATH"], "LANG": "C.UTF-8"}
-MEGABYTES = {"plain": 20, "colour": 20, "progress": 20, "chinese": 10, "binary": 2}
+MEGABYTES = {"plain": 20, "colour": 20, "progress": 20, "json": 20, "chinese": 10, "binary": 2}
 TARGETS = {"plain": 0.8, "colour": 0.5, "progress": 0.4}
 
 # A terminal answers the query only after it has parsed everything before it. ST ends a string that binary left open.
@@ -52,7 +52,7 @@ def through_engine(world, tools, path):
     result = tools.call("exec_command", command=f"bash ~/script ~/{path.name}", wait_for_seconds=120, **session)
     cost = Cost(time.perf_counter() - start, cpu_seconds(engine) - cpu)
     assert result["exit_code"] == 0, result
-    if path.name in ("plain", "colour", "progress", "chinese"):
+    if path.name != "binary":
         assert result["next_line"] == path.read_bytes().count(b"\n"), "The transcript lacks lines."
     tools.call("destroy_session", **session)
     return cost

@@ -1,10 +1,11 @@
 """Seeded output of the kinds that programs print in bulk. No line comes twice, so no cache can know it in advance."""
 
+import json
 import random
 import string
 
 VOCABULARY = 20_000
-FOREIGN = ["größer", "naïve", "ошибка", "编译完成", "警告", "テスト", "✓", "→", "🚀"]
+FOREIGN = ["größer", "naïve", "ошибка", "编译完成", "警告", "テスト", "✓", "→", "🚀", "⚠\ufe0f", "cafe\u0301"]
 
 
 class Author:
@@ -45,6 +46,10 @@ class Author:
             else:
                 frames.append(f"\x1b[1;36mBuilding\x1b[0m [{'=' * done:40}] {rate} {rng.choice(self._words)}\x1b[K\r")
         return "".join(frames) + "\n"
+
+    def json(self):
+        """A log's records, each of which fills up to 40 rows."""
+        return json.dumps({word: self.rng.random() for word in self.words(160)}) + "\n"
 
     def chinese(self):
         ideographs = [chr(0x4E00 + self.rng.randrange(3000)) for _ in range(self.rng.randrange(70))]

@@ -6,6 +6,7 @@ SEEDS = range(12)
 CASES_PER_SEED = 25
 TEXT = ["a", "word ", " ", "   ", "0123456789abc", "\t", "é", "中", "文字", "🚀", "─"]
 JOINING = ["\u0301", "\u200d", "\ufe0f", "❤", "👩", "🏽", "🇩", "🇪", "\u200b"]
+CLUSTERS = ["e\u0301", "⚠\ufe0f", "⭐\ufe0f", "1\ufe0f\u20e3", "👩🏽\u200d🚀", "🇩🇪", "हिंदी", "e" + "\u0301" * 33]
 COLOURS = [f"\x1b[{sgr}m" for sgr in ("", "0", "1", "31", "44", "49", "38;5;9", "48:2::1:2:3", "4:3", "0;7")]
 PASSAGE = [*TEXT, *COLOURS, "\x1b[K", *["\r\n"] * 6]
 ERASES = ["\x1b[K", "\x1b[0K", "\x1b[2K"]
@@ -28,7 +29,9 @@ def any_piece(rng):
 
 def progress_bars(rng, columns):
     """Mostly frames that fit in a row, in the ways in which programs redraw one."""
-    pieces = rng.choice([[*"ab "], [*"ab ", "中", "█", *COLOURS], [*TEXT, *COLOURS, *ERASES]])
+    pieces = rng.choice(
+        [[*"ab "], [*"ab ", "中", "█", *COLOURS], [*TEXT, *COLOURS, *ERASES], [*"abcd ", *CLUSTERS[:-1]]]
+    )
     breaks = ["\r"] * rng.choice([1, 8]) + rng.sample(FRAME_BREAKS, 3)
     most = rng.choice([columns // 2, columns, columns + 1])
     return "".join(rng.choice(breaks) + "".join(rng.choices(pieces, k=rng.randint(0, most))) for _ in range(120))
@@ -38,7 +41,8 @@ def stream(rng, columns):
     pieces = []
     for _ in range(rng.randrange(1, 5)):
         pieces += [any_piece(rng).encode() for _ in range(rng.choice([0, 3, 60]))]
-        pieces += [piece.encode() for piece in rng.choices(PASSAGE, k=rng.choice([0, 250]))]
+        passage = rng.choice([PASSAGE, PASSAGE + CLUSTERS[:-1], PASSAGE * 3 + CLUSTERS + JOINING])
+        pieces += [piece.encode() for piece in rng.choices(passage, k=rng.choice([0, 250]))]
         pieces += [progress_bars(rng, columns).encode() for _ in range(rng.choice([0, 1]))]
         pieces.append(rng.randbytes(rng.choice([0, 0, 8])))
     return b"".join(pieces)

@@ -48,7 +48,7 @@ def test_shortcuts_give_the_same_screen_and_scrollback_as_drawing(seed):
         assert fast.state() == slow.state(), (size, data)
 
 
-@pytest.mark.parametrize("kind", ["plain", "colour", "progress", "chinese"])
+@pytest.mark.parametrize("kind", ["plain", "colour", "progress", "json", "chinese"])
 def test_little_of_a_flood_is_drawn_and_nothing_is_lost(kind, monkeypatch):
     data = sample(kind, 120_000).replace(b"\n", b"\r\n")
     size = {"rows": 10, "cols": 120, "scrollback": 10_000}
@@ -59,7 +59,8 @@ def test_little_of_a_flood_is_drawn_and_nothing_is_lost(kind, monkeypatch):
     for piece in cut(random.Random(0), data, [30_000]):
         fast.feed(piece)
     assert fast.state() == slow.state()
-    assert 0 < len("".join(drawn)) < len(data) / 10
+    # A line that two reads share is drawn, and lines of JSON are long.
+    assert 0 < len("".join(drawn)) < len(data) / (5 if kind == "json" else 10)
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -50,7 +50,7 @@ def test_any_output_in_any_pieces_gives_the_same_lines(seed):
         assert fast.whole() == slow.whole(), (size, data)
 
 
-@pytest.mark.parametrize("kind", ["plain", "chinese"])
+@pytest.mark.parametrize("kind", ["plain", "json", "chinese"])
 def test_a_flood_of_text_is_recorded_as_it_was_written(kind):
     text = sample(kind, 200_000)
     pieces = cut(random.Random(0), text.replace(b"\n", b"\r\n"), [30_000])
