@@ -17,10 +17,10 @@ quick: style
 test: lint
 	$(PYTEST) -m "not full" $(ARGS)
 
-test-full: lint
+test-full: lint .tools/aider/installed
 	$(PYTEST) $(ARGS)
 
-test-latest: test-setup
+test-latest: test-setup .tools/aider/installed
 	tests/rig/install-clis.sh .tools/latest latest
 	GOLUTRA_TEST_CLIS=.tools/latest $(PYTEST) tests/e2e $(ARGS)
 
@@ -74,6 +74,9 @@ test-setup:
 
 .tools/clis/installed: tests/rig/package.json tests/rig/install-clis.sh
 	tests/rig/install-clis.sh $(@D)
+
+.tools/aider/installed: tests/rig/install-aider.sh
+	tests/rig/install-aider.sh $(PYTHON) $(@D)
 
 # The index of the machine on which tests install golutra-py, since they have no network.
 .tools/wheels/downloaded: pyproject.toml constraints.txt | .venv/installed

@@ -28,6 +28,7 @@ from tests.gui.driving import (
     terminal_text,
     until,
 )
+from tests.remote_screenshot import window_with_a_cut_link
 from tests.review_screenshot import prepare_review, show_review
 from tests.rig.display import start_display
 from tests.rig.world import ASKS_PERMISSION, ROOT, World
@@ -212,6 +213,12 @@ async def take_chinese(world, folder):
     await close_window(window)
 
 
+async def take_remote(folder):
+    async with window_with_a_cut_link() as window:
+        window.commands["theme_dark"].trigger()
+        await save(window, folder, "remote")
+
+
 async def take_all(world, folder):
     QCursor.setPos(QPoint(1690, 990))
     window = await open_window(world.project, (1400, 760))
@@ -222,6 +229,7 @@ async def take_all(world, folder):
     await close_window(window)
     await take_chinese(world, folder)
     await take_board(folder)
+    await take_remote(folder)
 
 
 def main():

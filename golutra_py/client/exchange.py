@@ -56,7 +56,8 @@ async def _exchange_alone(method: str, url: str, headers: Mapping[str, str], bod
     parts, protocol = urlsplit(url), h11.Connection(h11.CLIENT)
     target = f"{parts.path}?{parts.query}" if parts.query else parts.path
     fields = {"Host": parts.netloc, "Content-Length": str(len(body)), **headers}
-    request = h11.Request(method=method, target=target, headers=[(name, fields[name].encode()) for name in fields])
+    encoded = [(name.encode(), value.encode()) for name, value in fields.items()]
+    request = h11.Request(method=method, target=target, headers=encoded)
     reader, writer = await asyncio.open_connection(parts.hostname, parts.port)
     with closing(writer):
         writer.write(protocol.send(request) + (protocol.send(h11.Data(data=body)) or b""))

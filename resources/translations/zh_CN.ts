@@ -608,6 +608,18 @@
         <translation>新建 Shell 会话</translation>
     </message>
     <message>
+        <source>Add a ready team: {title}…</source>
+        <translation>添加现成团队：{title}…</translation>
+    </message>
+    <message>
+        <source>Let this member sleep</source>
+        <translation>让此成员休眠</translation>
+    </message>
+    <message>
+        <source>Rename the shell session…</source>
+        <translation>重命名 Shell 会话…</translation>
+    </message>
+    <message>
         <source>Stop the current turn</source>
         <translation>停止当前回合</translation>
     </message>
@@ -2838,6 +2850,10 @@
 <context>
     <name>MemberCommands</name>
     <message>
+        <source>Open the chat with a member first.</source>
+        <translation>请先打开与某位成员的私聊。</translation>
+    </message>
+    <message>
         <source>Open terminal</source>
         <translation>打开终端</translation>
     </message>
@@ -3713,6 +3729,33 @@
     </message>
 </context>
 <context>
+    <name>ReadyTeam</name>
+    <message>
+        <source>One agent</source>
+        <translation>单个智能体</translation>
+    </message>
+    <message>
+        <source>Chat with it, see what each turn changed, and undo any turn.</source>
+        <translation>与它对话，查看每一轮的改动，并可撤销任意一轮。</translation>
+    </message>
+    <message>
+        <source>Lead, builder and reviewer</source>
+        <translation>负责人、开发者和审查者</translation>
+    </message>
+    <message>
+        <source>The lead hands out the work, and you merge it after review.</source>
+        <translation>负责人分派工作，审查之后由你合并。</translation>
+    </message>
+    <message>
+        <source>Best of three</source>
+        <translation>三选一</translation>
+    </message>
+    <message>
+        <source>Three agents try one task. You compare them and keep one.</source>
+        <translation>三个智能体尝试同一项任务，你比较后保留一个。</translation>
+    </message>
+</context>
+<context>
     <name>RecentList</name>
     <message>
         <source>The folder is gone. Locate it…</source>
@@ -4363,6 +4406,10 @@
         <translation>结束会话…</translation>
     </message>
     <message>
+        <source>Open the session&apos;s terminal first.</source>
+        <translation>请先打开该会话的终端。</translation>
+    </message>
+    <message>
         <source>Rename {name}</source>
         <translation>重命名 {name}</translation>
     </message>
@@ -4764,6 +4811,10 @@
         <source>Do not disturb</source>
         <translation>免打扰</translation>
     </message>
+    <message>
+        <source>Asleep</source>
+        <translation>休眠中</translation>
+    </message>
 </context>
 <context>
     <name>Steps</name>
@@ -4893,6 +4944,41 @@
     <message>
         <source>Write the check&apos;s command, or choose No check.</source>
         <translation>请填写检查命令，或选择“不检查”。</translation>
+    </message>
+</context>
+<context>
+    <name>TeamDialog</name>
+    <message>
+        <source>The builder works in a git worktree, on a branch of its own</source>
+        <translation>开发者在 git 工作树中工作，使用自己的分支</translation>
+    </message>
+    <message>
+        <source>Optional, such as make test</source>
+        <translation>可选，例如 make test</translation>
+    </message>
+    <message>
+        <source>Name</source>
+        <translation>名称</translation>
+    </message>
+    <message>
+        <source>CLI</source>
+        <translation>CLI</translation>
+    </message>
+    <message>
+        <source>Check: a command that must pass before work is merged</source>
+        <translation>检查：合并前必须通过的命令</translation>
+    </message>
+    <message>
+        <source>Add member</source>
+        <translation>添加成员</translation>
+    </message>
+    <message>
+        <source>Add the team</source>
+        <translation>添加团队</translation>
+    </message>
+    <message>
+        <source>The CLI of {name}</source>
+        <translation>{name} 的 CLI</translation>
     </message>
 </context>
 <context>

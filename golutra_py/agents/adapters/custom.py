@@ -144,9 +144,9 @@ class _Definition(BaseModel, extra="forbid", coerce_numbers_to_str=True):
 
 def _layout_of(definition: _Definition) -> Layout:
     kinds = {"permission": Phrase.PERMISSION, "trust": Phrase.TRUST, "sign_in": Phrase.SIGN_IN}
-    dialogs = tuple((pattern, kinds[name]) for name, pattern in definition.dialogs if pattern)
     keys = {field.name: getattr(definition, field.name) for field in fields(DescribedScreen)}
-    return DescribedScreen(**keys | {"dialogs": dialogs}).layout()
+    keys["dialogs"] = tuple((pattern, kinds[name]) for name, pattern in definition.dialogs if pattern)
+    return DescribedScreen(**keys).layout()
 
 
 class _Custom(Adapter):

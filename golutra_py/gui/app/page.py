@@ -218,8 +218,8 @@ class MachinePage(QWidget):
 
     def _take_focus(self) -> None:
         """Left to itself, Qt would hand the focus to the rail, where the next typed space switches workspace."""
-        if self._content.currentWidget() is not self._workspace:
-            self._content.currentWidget().setFocus()
+        if (shown := self._content.currentWidget()) and shown is not self._workspace:
+            shown.setFocus()
         elif self.board.is_open:
             self.board.open()
         else:

@@ -8,7 +8,7 @@ from PySide6.QtCore import QCoreApplication, QLocale, QTime
 
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Code
-from golutra_py.protocol.records import Member, APP_NAME, Message, Status
+from golutra_py.protocol.records import APP_NAME, Member, Message, Status
 
 translate = QCoreApplication.translate
 

@@ -90,7 +90,7 @@ class Rail(QWidget):
             tile.customContextMenuRequested.connect(partial(self._show_menu, tile))
             self._column.addWidget(tile)
         for tile in self.tiles.values():
-            QWidget.setTabOrder(self.add_button.previousInFocusChain(), tile)
+            QWidget.setTabOrder(self.add_button.previousInFocusChain() or self, tile)
 
     def _keys(self, number: int) -> str:
         name = f"workspace_number_{number}"

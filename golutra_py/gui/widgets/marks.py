@@ -52,7 +52,7 @@ def marks_label(listed: Listed) -> str:
 def initials(name: str) -> str:
     """Return two letters that stand for a folder's name, or one character if it is Chinese, say."""
     words = re.findall(r"[^\W_]+", name) or [name.strip() or "?"]
-    letters = (words[0][0] + words[1][0]).upper() if len(words) > 1 else words[0][:2].capitalize()
+    letters: str = (words[0][0] + words[1][0]).upper() if len(words) > 1 else words[0][:2].capitalize()
     return letters[:2] if letters.isascii() else letters[0]
 
 

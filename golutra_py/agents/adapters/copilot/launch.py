@@ -1,11 +1,11 @@
 """Copilot CLI's arguments, variables and files for one launch. They add to the user's, and none is in their home."""
 
 import json
-from importlib.resources import files
 from pathlib import Path
 
 from golutra_py.agents.adapter import Launch
 from golutra_py.protocol.files import write_private
+from golutra_py.protocol.locations import resource_dir
 from golutra_py.protocol.tools import MAX_WAIT_S
 
 _TOOL_TIMEOUT_MS = (MAX_WAIT_S + 60) * 1000
@@ -19,7 +19,7 @@ _PINNED = {
 
 def write_files(launch: Launch) -> None:
     """Write the plugin with our extension, the introduction and our MCP servers."""
-    extension = files(__package__).joinpath("extension.mjs").read_text("utf-8")
+    extension = (resource_dir() / "copilot-extension/extension.mjs").read_text("utf-8")
     servers = {
         server.name: {
             "type": "local",
