@@ -23,7 +23,7 @@ Architecture: {architecture}
 Maintainer: golutra-py maintainers
 Installed-Size: {kibibytes}
 Depends: {depends}
-Recommends: git, xdg-utils, fonts-noto-color-emoji
+Recommends: git, openssh-client, xdg-utils, fonts-noto-color-emoji
 Suggests: fonts-inter, fonts-noto-cjk, gnome-keyring
 Section: devel
 Priority: optional

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the .deb in a Debian that has only its dependencies, smoke-tests it as an ordinary user, and removes it.
+# Installs the .deb in a Debian that has only its dependencies, git and ssh, smoke-tests it as an ordinary user, and removes it.
 # Usage, as root: minimal-debian.sh PACKAGE [RELEASE]
 set -eu
 package=$(realpath "$1")
@@ -27,13 +27,16 @@ inside useradd --create-home --non-unique --uid "$user" ann 2>/dev/null
 apt_get update
 apt_get install --no-install-recommends /golutra-py.deb
 test -z "$(inside dpkg --verify golutra-py)"
+inside golutra-py --version >/dev/null
+apt_get install --no-install-recommends git openssh-client # which it only recommends
 test ! -e "$root/usr/bin/python3"
 
 # The smoke test stays outside, and takes this for the app. Its throw-away home is at the same path on both sides.
 mkdir "$work/shared"
 cat >"$work/golutra-py" <<SCRIPT
 #!/bin/sh
-chown -hR $user "$work/shared" 2>/dev/null
+chown -hR $user "$work/shared"/smoke* "$work/shared"/far*/key 2>/dev/null
+chmod 755 "$work/shared"/far* 2>/dev/null
 exec $(command -v chroot) --userspec=$user "$root" env --chdir="\$PWD" /usr/bin/golutra-py "\$@"
 SCRIPT
 chmod +x "$work/golutra-py"

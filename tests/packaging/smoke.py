@@ -16,6 +16,7 @@ from mcp import Client, StdioServerParameters, stdio_client
 
 from golutra_py import __version__
 from tests.packaging.desktop import Screen, keyring_service, open_window
+from tests.rig.sshd import Sshd
 from tests.rig.world import ROOT, World, wait_for
 
 BUNDLE_VARIABLE = re.compile(r"_PYI|_MEI|LD_|DYLD_|PYTHON|PYSIDE|QT_|QML|OPENSSL|SSL_CERT")
@@ -76,6 +77,49 @@ def check_a_turn_with_a_team_tool(world):
     assert "general" in results[-1], results
     assert list(world.data.glob("members/*/session.json")), "The hook did not run."
     assert_nothing_leaked(world, agent_environment(world))
+
+
+def check_the_clis_that_load_an_extension_of_ours(world):
+    for cli in ("copilot", "pi"):
+        world.run("member", "add", cli, "--cli", cli)
+        assert world.ask(cli, world.script(REPLY)).text == REPLY
+        world.run("member", "remove", cli)
+
+
+def check_changes_and_undo(world):
+    world.run("member", "add", "sh", "--cli", "shell")
+    (reply,) = world.json("send", "sh", "echo 'print(42)' > answer.py", "--wait")["replies"]
+    assert "+print(42)" in world.json("changes", "--turn", reply["id"])["patch"]
+    world.run("undo", reply["id"])
+    assert not (world.project / "answer.py").exists()
+    world.run("member", "remove", "sh")
+
+
+def check_a_task_that_is_checked_and_merged(world):
+    (world.home / ".gitconfig").write_text("[user]\nname = Ann\nemail = ann@example.com\n")
+    world.run("member", "add", "sh", "--cli", "shell")
+    world.ask("sh", "git init -q && git commit -q --allow-empty -m Begin")  # the app's user must own it
+    world.run("member", "remove", "sh")
+    world.run("member", "add", "cy", "--cli", "pi", "--worktree", "--approval", "never")
+    key = world.script({"shell": "echo done > made.txt"}, "Made.")
+    task = world.json("task", "add", "Make a file", "--body", key, "--for", "cy", "--check", "ls made.txt", "--merge")
+    world.until(lambda: world.json("task", "show", task["id"])["state"] == "done", 120)
+    assert (world.project / "made.txt").read_text() == "done\n"
+    world.run("member", "remove", "cy")
+    schedule = world.json("schedule", "add", "nightly", "ada", "Hello", "--cron", "0 3 1 1 *")
+    assert schedule["next_at"], schedule
+
+
+def check_another_machine(world):
+    """The app installs itself there: as its bundle, or as a wheel that it makes."""
+    with tempfile.TemporaryDirectory(prefix="far") as folder, Sshd(folder, agents=True, installed=False) as far:
+        far.introduce(world)
+        far.give_an_index()
+        world.run("install", far.host)
+        world.run("--workspace", far.place, "member", "add", "dee", "--cli", "claude")
+        sent = world.json("--workspace", far.place, "send", "dee", far.world.script(REPLY), "--wait", "--timeout", 180)
+        assert [reply["text"] for reply in sent["replies"]] == [REPLY]
+        assert str(far.program.parent) in " ".join(far.world.engine_process().cmdline())
 
 
 def check_a_shell_session_over_mcp(world):
@@ -146,12 +190,16 @@ def main(executable, pictures=None):
         run(check_the_command_line, world)
         run(check_the_files, world)
         run(check_a_turn_with_a_team_tool, world)
+        run(check_the_clis_that_load_an_extension_of_ours, world)
+        run(check_changes_and_undo, world)
+        run(check_a_task_that_is_checked_and_merged, world)
         run(check_a_shell_session_over_mcp, world)
         run(check_the_keyring, world)
         screen = Screen(pictures)
         run(check_the_window, world, screen)
         if sys.platform == "linux":
             run(check_the_window_in_chinese, world, screen)
+            run(check_another_machine, world)
     print(f"{executable} passed the smoke test.")
 
 

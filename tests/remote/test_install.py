@@ -29,8 +29,6 @@ from golutra_py.protocol.phrases import Phrase
 from tests.rig.sshd import write_program
 from tests.rig.world import ROOT, wait_for
 
-PYTHONS = ("python3", "python3.11", "python3.12", "python3.13", "python3.14")
-
 
 @pytest.fixture
 def bundle(tmp_path, monkeypatch):
@@ -46,25 +44,6 @@ def bundle(tmp_path, monkeypatch):
     monkeypatch.setattr("golutra_py.client.remote.install_bundle.IS_FROZEN", True)
     monkeypatch.setattr("sys.executable", str(folder / "golutra-py"))
     return folder
-
-
-def add_to_profile(far, line):
-    with (far.world.home / ".profile").open("a") as profile:
-        profile.write(f"{line}\n")
-
-
-def replace_pythons(far, script):
-    for name in PYTHONS:
-        write_program(far.world.home / "bin" / name, script)
-    add_to_profile(far, 'PATH="$HOME/bin:$PATH"')
-
-
-def give_an_index(far):
-    """Give the far user a Python, and a pip that reads the folder of wheels which `make test-setup` fills."""
-    replace_pythons(far, f'exec {shlex.quote(sys._base_executable)} "$@"')
-    add_to_profile(
-        far, f"export PIP_CONFIG_FILE=/dev/null PIP_NO_INDEX=1 PIP_FIND_LINKS={(ROOT / '.tools/wheels').as_uri()}"
-    )
 
 
 def folders(far):
@@ -131,7 +110,7 @@ def test_a_bundle_fits_only_its_own_kind_of_machine(system, fits):
 
 async def test_a_fresh_machine_gets_a_wheel_without_qt(far, near):
     far.program.unlink()
-    give_an_index(far)
+    far.give_an_index()
     progress = []
     async with Client(far.host) as client:
         with pytest.raises(NotInstalledError):
@@ -155,7 +134,7 @@ async def test_a_fresh_machine_gets_a_wheel_without_qt(far, near):
 
 
 async def test_upgrades_leave_a_running_member_its_engine_and_files(far, near, bundle):
-    replace_pythons(far, "exit 1")  # a bundle needs none
+    far.replace_pythons("exit 1")  # a bundle needs none
     async with Client(far.host) as client:
         await install_quietly(client)
         first = far.program.resolve().parent
@@ -213,21 +192,21 @@ async def failure_of_install(far):
     ids=["too old", "no venv"],
 )
 async def test_a_python_that_will_not_do_is_named(far, near, python, phrase):
-    replace_pythons(far, python)
+    far.replace_pythons(python)
     assert await failure_of_install(far) == phrase.code(host="far")
 
 
 @pytest.mark.full
 async def test_a_bundle_that_does_not_run_gives_way_to_a_wheel(far, near, bundle):
     write_program(bundle / "golutra-py", "exit 1")
-    replace_pythons(far, "exit 1")
+    far.replace_pythons("exit 1")
     assert (await failure_of_install(far)).phrase is Phrase.INSTALL_NO_PYTHON
 
 
 @pytest.mark.full
 async def test_an_index_without_the_libraries_is_reported_in_pips_words(far, near):
-    replace_pythons(far, f'exec {shlex.quote(sys._base_executable)} "$@"')
-    add_to_profile(far, "export PIP_CONFIG_FILE=/dev/null PIP_NO_INDEX=1")
+    far.replace_pythons(f'exec {shlex.quote(sys._base_executable)} "$@"')
+    far.add_to_profile("export PIP_CONFIG_FILE=/dev/null PIP_NO_INDEX=1")
     code = await failure_of_install(far)
     assert code.phrase is Phrase.INSTALL_PIP_FAILED
     assert "aiohttp" in code.detail
@@ -250,7 +229,7 @@ def test_a_command_says_how_to_install_when_nobody_can_be_asked(far, near):
 @pytest.mark.full
 def test_a_command_on_a_terminal_asks_and_goes_on_and_install_upgrades(far, near):
     far.program.unlink()
-    give_an_index(far)
+    far.give_an_index()
 
     def answer(words):
         command = [*near.command, "member", "add", "sam", "--cli", "shell", "--workspace", far.place]

@@ -21,6 +21,7 @@ from tests.rig.world import ROOT, World, require_isolation, wait_for
 PASSWORD = "open sesame"
 PASSPHRASE = "a long phrase"
 _PASSWORD_HASH = "$5$golutra$TO0LV4j6/pVXDaDj82K1GNr6BT89lkLymoJqd37MQZ1"
+_PYTHONS = ("python3", "python3.11", "python3.12", "python3.13", "python3.14")
 _UNPACKED = ROOT / ".tools/sshd"
 # The accounts are replaced in a mount namespace. sshd then runs as their one user, so it needs no real root.
 _AS_FAR_USER = """
@@ -202,6 +203,21 @@ class Sshd:
     def install(self):
         """Make this checkout the far program."""
         write_program(self.program, f'exec {shlex.join(self.world.command)} "$@"')
+
+    def add_to_profile(self, line):
+        with (self.world.home / ".profile").open("a") as profile:
+            profile.write(f"{line}\n")
+
+    def replace_pythons(self, script):
+        for name in _PYTHONS:
+            write_program(self.world.home / "bin" / name, script)
+        self.add_to_profile('PATH="$HOME/bin:$PATH"')
+
+    def give_an_index(self):
+        """Give the far user a Python, and a pip that reads the folder of wheels which `make test-setup` fills."""
+        self.replace_pythons(f'exec {shlex.quote(sys._base_executable)} "$@"')
+        wheels = (ROOT / ".tools/wheels").as_uri()
+        self.add_to_profile(f"export PIP_CONFIG_FILE=/dev/null PIP_NO_INDEX=1 PIP_FIND_LINKS={wheels}")
 
     def use_shell(self, name):
         shell = shutil.which(name, path=os.defpath)
