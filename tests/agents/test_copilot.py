@@ -1,0 +1,55 @@
+"""Copilot CLI's adapter, on events that its extension wrote in a real run."""
+
+import pytest
+
+from golutra_py.agents.adapters.copilot.events import Events
+from golutra_py.agents.adapters.copilot.launch import without_session_flags
+from golutra_py.agents.observations import (
+    Ended,
+    Outcome,
+    Prompted,
+    Said,
+    Spent,
+    ToolEnded,
+    UsedTool,
+    WorkEnded,
+    WorkStarted,
+)
+from golutra_py.agents.record_file import RecordFile
+from tests.agents import screens
+
+
+def entries(case, *kinds):
+    record = RecordFile(screens.FOLDER / "copilot" / f"{case}.jsonl", Events("/project").parse, since=0)
+    return [entry for entry in record.read_new() if isinstance(entry, kinds)]
+
+
+def words(case):
+    return [text for text in {entry.key: entry.text for entry in entries(case, Said)}.values() if text]
+
+
+def test_a_turn_has_its_words_steps_results_and_usage():
+    _, edited, command, ran = entries("edit", UsedTool, ToolEnded)
+    assert words("edit") == ["Editing.", "**Edited**."]
+    assert (edited.failed, " one\n-two\n+2" in edited.diff) == (False, True)
+    assert (command.summary, ran.failed, ran.output) == ("echo oops; false", True, "oops")
+    assert [each.input_tokens for each in entries("edit", Spent)] == [10] * 3
+
+
+def test_a_retry_takes_back_the_words_of_the_cut_stream():
+    assert (words("cut"), entries("cut", Ended)) == (["Whole."], [Ended(Outcome.DONE)])
+
+
+def test_a_spent_quota_is_a_limit_and_no_answer():
+    (ending,) = entries("quota", Ended)
+    assert (ending.outcome, words("quota")) == (Outcome.LIMIT, [])
+
+
+def test_a_background_agent_neither_speaks_nor_prompts_in_the_chat():
+    kinds = [type(entry) for entry in entries("agent", Prompted, WorkStarted, Ended, WorkEnded)]
+    assert (kinds, words("agent")) == ([Prompted, WorkStarted, Ended, WorkEnded, Ended], ["Started.", "Seen."])
+
+
+@pytest.mark.parametrize("chosen", [["--resume", "old"], ["--resume=old"], ["--resume"], ["--continue"], ["-n", "x"]])
+def test_the_users_choice_of_a_conversation_can_be_left_out(chosen):
+    assert without_session_flags([*chosen, "--model", "big"]) == ["--model", "big"]
