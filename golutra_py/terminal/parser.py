@@ -7,6 +7,7 @@ read, goes through a state machine in the manner of DEC's terminals.
 import codecs
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
 from golutra_py.terminal import passages, redraws
 from golutra_py.terminal.commands import CONTROLS, Commands
@@ -24,20 +25,28 @@ _STRING_KINDS = "]PX^_"
 _CANCEL = "\x18\x1a"
 
 
+@lru_cache(maxsize=1)
+def _decode(data: bytes) -> tuple[str, bytes]:
+    """Return the text, and a last character that is not whole. A shell's recorder asks right after its screen."""
+    text, used = codecs.utf_8_decode(data, "replace", False)
+    return text, data[used:]
+
+
 class Parser:
     def __init__(self, screen: Screen, commands: Commands, *, shortcuts: bool = True) -> None:
         """Without `shortcuts` every character is drawn. The result is the same, which tests make sure of."""
         self._screen = screen
         self._commands = commands
         self._shortcuts = shortcuts
-        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        self._undecoded = b""
         self._state: Callable[[str, int], int] = self._ground
         self._collected = ""
         self._string_kind = ""
         self._no_jump_before = self._no_skip_before = 0  # positions in the text that is being parsed
 
     def feed(self, data: bytes) -> None:
-        self._parse(self._decoder.decode(data), skip_frames=True)
+        text, self._undecoded = _decode(self._undecoded + data)
+        self._parse(text, skip_frames=True)
 
     def _parse(self, text: str, *, skip_frames: bool) -> None:
         never = len(text) + 1

@@ -48,7 +48,7 @@ class Passage(NamedTuple):
         return Passage(head, self.lines[:cut], self.rows - tail.rows), tail
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=4)
 def find(text: str, start: int, columns: int) -> Passage:
     """The longest passage that begins at `start`. It is kept, since a shell's recorder asks right after its screen."""
     whole_lines = text[start : text.rfind("\n", start, measurable_end(_PASSAGE, text, start)) + 1]

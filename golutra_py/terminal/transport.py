@@ -19,7 +19,7 @@ _WRITE_SIZE = 1024
 _WRITES_PER_TURN = 64
 _ATOMIC_WRITE = 256  # a PTY with any room takes this much whole
 
-_MIN_BATCH, _MAX_BATCH = 1024, 65_536
+_MIN_BATCH, _MAX_BATCH = 1024, 131_072
 _MIN_TEXT_BATCH = 32_768  # jump scroll needs several screenfuls, most of all on a slow machine
 _FLOOD_BYTES = 1000 if sys.platform == "darwin" else 4000  # a read of this size emptied a full PTY
 _READS_PER_TURN = 16
