@@ -77,7 +77,8 @@ def as_detail(error: BaseException) -> str | Code:
 
 def describe_invalid(error: ValidationError) -> str:
     """Names each wrong key, but not its value, which may be a secret."""
-    return "; ".join(
-        f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}" if problem["loc"] else problem["msg"]
-        for problem in error.errors()[:5]
-    )
+    described = []
+    for problem in error.errors()[:5]:
+        what = "is not a known key" if problem["type"] == "extra_forbidden" else problem["msg"]
+        described.append(f"{'.'.join(map(str, problem['loc']))}: {what}" if problem["loc"] else what)
+    return "; ".join(described)

@@ -69,7 +69,7 @@ async def _record(cli, world, folder):
         finally:
             _save(cli, case, terminal.screen, folder)
 
-    async def turn(case, *steps, until=lambda: runner.state.ready, pause=0):
+    async def turn(case, *steps, until=lambda: runner.state.ready, pause=0.5):
         world.model.scripts[f"do-{case}"] = list(steps)
         runner.send(f"[ann]: do-{case}")
         await save(case, until, pause)
@@ -84,7 +84,7 @@ async def _record(cli, world, folder):
     await turn("lookalikes", {"text": LOOKALIKES})
     await turn("error", {"status": 400, "text": "no credit"})
     numbered = "".join(f"Part {number}.\n\n" for number in range(99))
-    await turn("streaming", {"text": numbered, "chunk": 9, "delay": 0.3}, until=shows("Part 3."))
+    await turn("streaming", {"text": numbered, "chunk": 9, "delay": 0.3}, until=shows("Part 3."), pause=0)
     runner.interrupt()
     await save("interrupted", lambda: runner.state.ready)
     escalate = {"sandbox_permissions": "require_escalated", "justification": "why"} if cli == "codex" else {}

@@ -99,7 +99,7 @@ def test_a_line_based_program_and_a_definition_that_goes_bad(bare_world):
     database.close()
     delivery = world.settled(world.send("rep", "hello"))[0].deliveries[0]
     assert delivery.reason.startswith(Phrase.CANNOT_START)
-    assert "repl.toml: prompt" in delivery.reason
+    assert "repl.toml: promt" in delivery.reason
 
 
 @pytest.mark.full

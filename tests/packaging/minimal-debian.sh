@@ -28,7 +28,7 @@ apt_get update
 apt_get install --no-install-recommends /golutra-py.deb
 test -z "$(inside dpkg --verify golutra-py)"
 inside golutra-py --version >/dev/null
-apt_get install --no-install-recommends git openssh-client # which it only recommends
+apt_get install --no-install-recommends git openssh-client ca-certificates # the last one for Copilot CLI
 test ! -e "$root/usr/bin/python3"
 
 # The smoke test stays outside, and takes this for the app. Its throw-away home is at the same path on both sides.

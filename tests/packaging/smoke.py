@@ -187,6 +187,7 @@ def main(executable, pictures=None):
     sys.stdout.reconfigure(line_buffering=True)
     with tempfile.TemporaryDirectory(prefix="smoke", ignore_cleanup_errors=True) as folder, World(folder) as world:
         world.command = [str(Path(executable).absolute())]
+        del world.env["COPILOT_PKG_CACHE_HOME"]  # the app's user may not see the checkout
         run(check_the_command_line, world)
         run(check_the_files, world)
         run(check_a_turn_with_a_team_tool, world)

@@ -188,7 +188,7 @@ async def test_scrollback_is_read_on_demand(client, terminal):
 
 
 async def test_the_link_outlives_an_engine_and_never_starts_one(server, client, terminal, monkeypatch):
-    monkeypatch.setattr("golutra_py.client.connection.start_engine", lambda _: pytest.fail("an engine was started"))
+    monkeypatch.setattr("golutra_py.client.launcher.start_engine", lambda _: pytest.fail("an engine was started"))
     statuses = []
     async with linked(client, on_change=lambda: statuses.append(link.status)) as link:
         link.resize(12, 50)

@@ -74,10 +74,6 @@ class TurnMachine:
         return bool(turn and turn.accepted and not turn.interrupts_left and turn.interrupted_at is None)
 
     @property
-    def runs_our_message(self) -> bool:
-        return bool(self._turn and self._turn.ours and self._turn.accepted)
-
-    @property
     def expects_a_persons_turn(self) -> bool:
         return self._person_entered_at is not None
 

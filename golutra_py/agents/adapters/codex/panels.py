@@ -33,10 +33,6 @@ class Panel:
     def takes_notes(self) -> bool:
         return bool(_NOTES.search(self.footer))
 
-    @property
-    def is_scrolled(self) -> bool:
-        return 0 not in self.options or self.footer.startswith("↓")
-
 
 def question_panel(view: View) -> Panel | None:
     rows = _rows(view)
