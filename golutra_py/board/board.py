@@ -75,6 +75,18 @@ class Board:
         finally:
             disconnect()
 
+    def in_review(self, member_id: int) -> StoredTask | None:
+        """Return the task whose passed work the member's worktree holds."""
+        attempt = self._store.attempts.open_for(member_id)
+        return self._store.tasks.get(attempt.task_id) if attempt and attempt.state is AttemptState.PASSED else None
+
+    def note_merged(self, member_id: int, check: str) -> None:
+        """End the member's task in review, now that the user has merged its work, unless it has another check."""
+        task, attempt = self.in_review(member_id), self._store.attempts.open_for(member_id)
+        if task and attempt and task.spec.check in (None, "", check):
+            with self._store.transaction():
+                self.progress.move(attempt, AttemptState.ACCEPTED)
+
     def report(self, task: StoredTask, member: StoredMember, note: str, *, blocked: bool) -> None:
         """Store an agent's note on its task. If it is `blocked`, the task goes back on the board."""
         attempt = self._store.attempts.open_for(member.id)

@@ -68,6 +68,7 @@ class Teams:
             workspace=self._store.workspaces.get(workspace_id),
             members=[loop.describe() for loop in self.loops(workspace_id)],
             conversations=self._store.conversations.of_workspace(workspace_id),
+            has_tasks=self._store.tasks.count(workspace_id) > 0,
         )
 
     async def catch_up(self, member_ids: Iterable[int]) -> None:

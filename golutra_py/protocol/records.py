@@ -325,6 +325,7 @@ class Team(BaseModel):
     workspace: Workspace
     members: list[Member]
     conversations: list[Conversation]
+    has_tasks: bool = False
 
     def member_named(self, name: str) -> Member:
         return self._named(name, self.members, "member")

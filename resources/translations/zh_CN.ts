@@ -1402,6 +1402,10 @@
         <translation>本机已安装：{names}。</translation>
     </message>
     <message>
+        <source>Found on {host}: {names}.</source>
+        <translation>在 {host} 上找到：{names}。</translation>
+    </message>
+    <message>
         <source>Run a command</source>
         <translation>运行命令</translation>
     </message>
@@ -1420,6 +1424,10 @@
     <message>
         <source>Talk to the team</source>
         <translation>和团队聊聊</translation>
+    </message>
+    <message>
+        <source>Say what you want done. It goes to {name}, unless you mention other members with @.</source>
+        <translation>说出你想完成的事。除非用 @ 提及其他成员，消息会发给 {name}。</translation>
     </message>
     <message>
         <source>Mention the members who should get your message, as in “@{name} review my last commit”.</source>

@@ -1,7 +1,7 @@
 import pytest
 
 from golutra_py.agents.observations import Outcome, WorkStarted
-from golutra_py.protocol import requests, tasks
+from golutra_py.protocol import merging, requests, tasks
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.records import BackgroundWork
 
@@ -24,6 +24,16 @@ async def test_a_task_is_delivered_checked_reviewed_and_merged(project):
     task = await project.act(tasks.AcceptTask, task_id)
     assert (task.state, task.attempts[0].new_commit) == ("done", project.head)
     assert (project.subjects[0], project.read("new")) == ("Add a file", "one\ntwo\n")
+
+
+@pytest.mark.parametrize(("own_check", "state"), [(None, "done"), ("true", "review")])
+async def test_a_merge_from_the_members_header_ends_its_task_if_that_ran_the_tasks_check(project, own_check, state):
+    project.does("ada", {"new": "x"})
+    task_id = await project.add_task("Add a file", "ada", check=own_check)
+    await project.reaches(task_id, "review")
+    assert (await project.call(merging.PlanMerge, "ada")).message == "Add a file"
+    assert (await project.merge()).outcome == "done"
+    assert project.task(task_id).state == state
 
 
 async def test_a_failing_check_goes_back_with_its_output_until_it_passes(project):

@@ -1,9 +1,9 @@
 """Merge, Update, Commit and set-up through the window, on a real engine and real git."""
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QApplication, QLabel
 
 from golutra_py.gui.merging.dialog import MergeDialog
 from golutra_py.gui.merging.set_up import SetUpDialog
@@ -145,3 +145,15 @@ async def test_set_up_is_retried_a_shell_opens_there_and_removal_warns(bare_worl
     dialog = await dialog_of()
     assert any("ignored files" in each.text() and ".env" in each.text() for each in dialog.findChildren(QLabel))
     await accept(dialog=dialog)
+
+
+async def test_a_closed_dialog_starts_nothing_when_the_end_of_a_merge_is_heard_late(bare_world, project, window):
+    (await add_ada(bare_world, window)).commit("Add b", b="b\n")
+    dialog, member, faults = await open_form(window), member_named(window, "ada"), []
+    window.mirror.failed.connect(faults.append)
+    window.mirror.member_changed.emit(member.model_copy(update={"merge_stage": "merging"}))
+    dialog.accept()
+    window.mirror.member_changed.emit(member)
+    QApplication.sendPostedEvents(dialog, QEvent.Type.DeferredDelete)
+    await window.mirror.load_recent()
+    assert faults == []

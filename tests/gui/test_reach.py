@@ -18,7 +18,7 @@ from tests.translations import CATALOGUE, entries
 pytestmark = pytest.mark.slow
 
 DIALOGS = ["add_member", "new_channel", "workspaces", "settings", "profiles", "usage", "doctor", "about", "new_task"]
-DIALOGS += ["skills", "schedules"]
+DIALOGS += ["skills", "schedules", "open_remote", "team_crew", "overview"]
 
 
 async def tour(world, window):
@@ -40,6 +40,7 @@ async def tour(world, window):
     board.open_task(*window.board.tasks.by_id)
     yield window
     window.chat.focus_composer()
+    window.mirror.clis[0].path = "found"  # or there would be no ready team
     for name in DIALOGS:
         window.commands[name].trigger()
         dialog = await dialog_of()

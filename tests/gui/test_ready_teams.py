@@ -88,3 +88,17 @@ async def test_with_no_agent_the_command_says_how_to_get_one(window):
     assert not window.chat.empty.teams.isVisible()
     window.commands["team_crew"].trigger()
     assert (await dialog_of(MemberDialog)).isVisible()
+
+
+async def test_the_board_is_offered_with_a_second_member_or_a_first_task(bare_world, window):
+    offered = window.sidebar.board_button.isVisible
+    bare_world.add("one", "shell")
+    await until(lambda: window.mirror.members)
+    assert not offered()
+    bare_world.add("two", "shell")
+    await until(offered)
+    bare_world.control("two", "remove")
+    await until(lambda: not offered())
+    bare_world.run("task", "add", "Later")
+    await until(offered)
+    assert bare_world.team().has_tasks

@@ -36,7 +36,7 @@ def main(old, new):
         remembered = world.script("Before.")
         assert ask(world, "ada", remembered) == ["Before."]
         ask(world, "sh", "echo kept > unmerged.txt")
-        world.run("member", "dnd", "ada", "on")
+        world.run("keys", "ada", "a draft, which holds the next message")
         world.run("send", "ada", world.script("It waited."))
         old_engine = world.engine_process()
 
@@ -47,8 +47,8 @@ def main(old, new):
         world.run("stop")
         wait_for(lambda: not is_alive(old_engine), "the old engine's end")
 
-        world.run("member", "dnd", "ada", "off")
-        world.until(lambda: world.history("ada")[-1].text == "It waited.", 120)
+        world.run("member", "start", "ada")
+        world.until(lambda: world.history("ada")[-1].text == "It waited.")
         assert remembered in world.model.calls[-1].body
         assert [one.text for one in world.history("ada") if one.author == "ada"] == ["Before.", "It waited."]
         assert [file["path"] for file in world.json("changes", "sh")["files"]] == ["unmerged.txt"]

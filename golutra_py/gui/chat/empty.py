@@ -68,7 +68,10 @@ class EmptyState(QWidget):
             title = self.tr("Build your team")
             advice = self.tr("A member is a coding agent at work in this folder, in a real terminal of its own.")
             if found := ", ".join(cli.title for cli in found_agents(mirror.clis)):
-                advice += " " + self.tr("Found on this computer: {names}.").format(names=found)
+                where = (
+                    self.tr("Found on {host}: {names}.") if mirror.host else self.tr("Found on this computer: {names}.")
+                )
+                advice += " " + where.format(host=mirror.host, names=found)
         elif member and member.cli == SHELL:
             title = self.tr("Run a command")
             advice = self.tr("Each message runs in this shell, and its output comes back as the reply. Try “ls”.")
@@ -77,6 +80,10 @@ class EmptyState(QWidget):
             advice = self.tr(
                 "Write below, and the reply appears here. Click its avatar to watch or take over its terminal."
             )
+        elif (lead := mirror.members.get(conversation.lead_id or 0)) and lead.cli != SHELL:
+            title = self.tr("Talk to the team")
+            advice = self.tr("Say what you want done. It goes to {name}, unless you mention other members with @.")
+            advice = advice.format(name=lead.name)
         elif agents := [each for each in mirror.members.values() if each.cli != SHELL]:
             title = self.tr("Talk to the team")
             advice = self.tr("Mention the members who should get your message, as in “@{name} review my last commit”.")

@@ -49,16 +49,24 @@ class Sidebar(QWidget):
         self.setLayout(column(top, shortcuts, conversations, bottom, spacing=0))
 
         mirror.synced.connect(self._on_synced)
+        mirror.team_changed.connect(self._offer_board)
         actions.rebound.connect(self._on_rebound)
         machines.waiting_changed.connect(self._refresh_buttons)
         theme().changed.connect(self._refresh_buttons)
         self._refresh_buttons()
+        self._offer_board()
 
     def mark_board(self, is_open: bool) -> None:
         """Move the mark of what is on show between the board and the open conversation."""
         self.board_button.setChecked(is_open)
+        self._offer_board()
         if current := self.conversations.currentItem():
             current.setSelected(not is_open)
+
+    def _offer_board(self) -> None:
+        """Show the way to the board only once it matters, so that a newcomer with one member sees a chat."""
+        mirror = self._mirror
+        self.board_button.setVisible(len(mirror.members) > 1 or mirror.has_tasks or self.board_button.isChecked())
 
     def _row_button(self, text: str, command: str, note: QLabel) -> QPushButton:
         result = button(f" {text}", lambda: self._actions[command].trigger(), "row")

@@ -80,6 +80,7 @@ class Mirror(QObject):
         self.counts: dict[int, Counts] = {}  # by workspace id
         self.members: dict[int, Member] = {}
         self.conversations: dict[int, Conversation] = {}
+        self.has_tasks = False
         self.clis: list[CliInfo] = []
         self.sessions: dict[str, ShellSession] = {}
         self.profiles: list[Profile] = []
@@ -197,6 +198,8 @@ class Mirror(QObject):
             case events.ReplyGrew():
                 self.reply_grew.emit(event)
                 return
+            case events.TaskChanged() if event.workspace_id == workspace_id and not self.has_tasks:
+                self.has_tasks = True
             case events.MessagesRemoved():
                 self.messages_removed.emit(event)
                 return
@@ -260,7 +263,7 @@ class Mirror(QObject):
             self.call(ListSessions()), self.call(ListWorkspaces()), self._read_counts()
         )
         if team:
-            self.workspace = team.workspace
+            self.workspace, self.has_tasks = team.workspace, team.has_tasks
             self.members = {member.id: member for member in team.members}
             self.conversations = {conversation.id: conversation for conversation in team.conversations}
         self.sessions = {session.id: session for session in sessions if self._shows(session)}

@@ -23,6 +23,7 @@ class FormDialog(QDialog):
         super().__init__(parent)
         self._mirror = mirror
         self._pending = 0
+        self._is_discarded = False
         self.setWindowTitle(title)
         self.setWindowModality(Qt.WindowModality.WindowModal)
         self._heading = column(label(title, "title", wrap=True), spacing=6)
@@ -66,7 +67,8 @@ class FormDialog(QDialog):
         super().open()
 
     def run(self, work: Work, *, then_close: bool = False) -> None:
-        if not (then_close and self._pending):
+        """Start the work, unless the dialog is about to be deleted: until then it still hears signals."""
+        if not (self._is_discarded or (then_close and self._pending)):
             self._pending += 1
             self._mirror.spawn(self._attempt(work, then_close))
 
@@ -103,6 +105,7 @@ class FormDialog(QDialog):
 
     def _delete_if_done(self) -> None:
         if not self._pending and not self.isVisible():
+            self._is_discarded = True
             self.deleteLater()
 
 

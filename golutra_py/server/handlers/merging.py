@@ -28,15 +28,20 @@ async def refresh_branches(engine: Engine, request: merging.RefreshBranches) -> 
 
 @handles
 async def plan_merge(engine: Engine, request: merging.PlanMerge) -> MergePlan:
-    return await engine.merges.plan(request.member_id, request.env)
+    plan = await engine.merges.plan(request.member_id, request.env)
+    task = engine.board.in_review(request.member_id)
+    return plan.model_copy(update={"message": task.spec.title}) if task else plan
 
 
 @handles
 async def merge_member(engine: Engine, request: merging.MergeMember) -> MergeResult:
     check = engine.store.workspaces.commands(engine.store.members.get(request.member_id).workspace_id).check
-    return await engine.merges.merge(
+    result = await engine.merges.merge(
         request.member_id, check=check, message=request.message, squash=request.squash, client_env=request.env
     )
+    if result.outcome == "done":
+        engine.board.note_merged(request.member_id, check)
+    return result
 
 
 @handles
