@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from golutra_py.board import wording
-from golutra_py.board.progress import Progress
+from golutra_py.board.transitions import Transitions
 from golutra_py.chat.router import Router
 from golutra_py.members import merge_wording
 from golutra_py.members.loop import RETRY_S
@@ -43,7 +43,7 @@ class Workshop:
     router: Router
     teams: Teams
     merges: Merges
-    progress: Progress
+    transitions: Transitions
     opened_at: float  # when this engine started
 
 
@@ -257,7 +257,7 @@ class AttemptRun:
                 self._workshop.teams.loop(member_id).interrupt()
 
     def _move(self, state: AttemptState, reason: Code | None = None, **columns: object) -> None:
-        self._workshop.progress.move(self._attempt, state, reason, **columns)
+        self._workshop.transitions.move(self._attempt, state, reason, **columns)
 
     def _task(self) -> StoredTask:
         return self._store.tasks.get(self._attempt.task_id)
@@ -281,7 +281,7 @@ class AttemptRun:
         while True:
             try:
                 with self._store.transaction():
-                    self._workshop.progress.forget_removed_members()
+                    self._workshop.transitions.forget_removed_members()
                     if not self._is_overtaken():
                         write()
             except sqlite3.OperationalError:

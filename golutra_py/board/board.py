@@ -7,7 +7,7 @@ import time
 
 from golutra_py.board.attempt import AttemptRun, Workshop
 from golutra_py.board.planning import Planning
-from golutra_py.board.progress import Progress
+from golutra_py.board.transitions import Transitions
 from golutra_py.chat.handoffs import Handoffs
 from golutra_py.chat.router import Router
 from golutra_py.members.loop import RETRY_S
@@ -42,9 +42,9 @@ class Board:
     ) -> None:
         self._store = store
         self._merges = merges
-        self.progress = Progress(store, router, handoffs)
-        self.planning = Planning(store, handoffs, self.progress)
-        self._workshop = Workshop(store, router, teams, merges, self.progress, time.time())
+        self.transitions = Transitions(store, router, handoffs)
+        self.planning = Planning(store, handoffs, self.transitions)
+        self._workshop = Workshop(store, router, teams, merges, self.transitions, time.time())
         self._runs: dict[int, AttemptRun] = {}
         self._wakeup = asyncio.Event()
         self._announced = announced
@@ -65,7 +65,7 @@ class Board:
     async def accept(self, task: StoredTask, member_id: int | None) -> None:
         """Merge an attempt that has passed, and return when that has ended, however it did."""
         with self._store.transaction():
-            attempt_id = self.progress.accept(task, member_id).id
+            attempt_id = self.transitions.accept(task, member_id).id
         changed = asyncio.Event()
         disconnect = self._announced.connect(lambda _: changed.set())
         try:
@@ -85,7 +85,7 @@ class Board:
         task, attempt = self.in_review(member_id), self._store.attempts.open_for(member_id)
         if task and attempt and task.spec.check in (None, "", check):
             with self._store.transaction():
-                self.progress.move(attempt, AttemptState.ACCEPTED)
+                self.transitions.move(attempt, AttemptState.ACCEPTED)
 
     def report(self, task: StoredTask, member: StoredMember, note: str, *, blocked: bool) -> None:
         """Store an agent's note on its task. If it is `blocked`, the task goes back on the board."""
@@ -98,14 +98,16 @@ class Board:
         with self._store.transaction():
             self._store.tasks.update(task.id, note=note or task.note)
             if blocked and attempt:
-                self.progress.move(attempt, AttemptState.GIVEN_BACK, Phrase.TASK_BLOCKED.code(note, name=member.name))
+                self.transitions.move(
+                    attempt, AttemptState.GIVEN_BACK, Phrase.TASK_BLOCKED.code(note, name=member.name)
+                )
 
     def stop_all(self, workspace_id: int) -> None:
         for attempt in self._store.attempts.in_states((AttemptState.MERGING,)):
             if self._store.tasks.get(attempt.task_id).workspace_id == workspace_id:
                 self._merges.cancel(attempt.member_id)
         with self._store.transaction():
-            self.progress.stop_all(workspace_id)
+            self.transitions.stop_all(workspace_id)
 
     def _on_event(self, event: events.Event) -> None:
         if isinstance(event, _MOVES_THE_BOARD):
@@ -130,9 +132,9 @@ class Board:
         self._runs = {attempt_id: run for attempt_id, run in self._runs.items() if not run.job.done()}
         attempts = self._store.attempts
         with self._store.transaction():
-            self.progress.forget_removed_members()
-            self.progress.tell_creators()
-            self.progress.start_tasks(
+            self.transitions.forget_removed_members()
+            self.transitions.tell_creators()
+            self.transitions.start_tasks(
                 [run.member_id for run in self._runs.values()] + [one.member_id for one in attempts.to_set_aside()]
             )
         for attempt in (*attempts.in_states(UNDER_WAY), *attempts.to_set_aside()):

@@ -1,6 +1,6 @@
 """Adds and edits tasks, for the user and for agents, and refuses those that could never end."""
 
-from golutra_py.board.progress import Progress
+from golutra_py.board.transitions import Transitions
 from golutra_py.chat.handoffs import Handoffs
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Phrase
@@ -17,11 +17,11 @@ _EDITABLE = (TaskState.TODO, TaskState.WAITING, TaskState.FAILED, TaskState.CANC
 class Planning:
     """Each method is one transaction."""
 
-    def __init__(self, store: Store, handoffs: Handoffs, progress: Progress) -> None:
+    def __init__(self, store: Store, handoffs: Handoffs, transitions: Transitions) -> None:
         self._store = store
         self._tasks = store.tasks
         self._handoffs = handoffs
-        self._progress = progress
+        self._transitions = transitions
 
     def add(self, workspace_id: int, spec: TaskSpec, key: str) -> StoredTask:
         with self._store.transaction():
@@ -55,9 +55,9 @@ class Planning:
         spec = self._checked(workspace_id, spec, parent)
         if parent:
             self._refuse_cycle(parent.id, spec.after)
-        state = self._progress.unstarted_state(spec)
+        state = self._transitions.unstarted_state(spec)
         task = self._tasks.add(workspace_id, spec, state, parent_id=parent and parent.id, **columns)
-        self._progress.release_if_ready(task)
+        self._transitions.release_if_ready(task)
         return task
 
     def edit(self, task: StoredTask, spec: TaskSpec) -> None:
@@ -69,8 +69,8 @@ class Planning:
             self._tasks.update(task.id, spec=spec)
             if task.state in (TaskState.TODO, TaskState.WAITING):
                 reason = task.reason if task.held else None
-                self._tasks.update(task.id, state=self._progress.unstarted_state(spec), reason=reason)
-                self._progress.release_if_ready(self._tasks.get(task.id))
+                self._tasks.update(task.id, state=self._transitions.unstarted_state(spec), reason=reason)
+                self._transitions.release_if_ready(self._tasks.get(task.id))
 
     def move(self, task: StoredTask, before_id: int | None) -> None:
         before = None if before_id is None else self._tasks.get(before_id, task.workspace_id).position

@@ -2,7 +2,7 @@
 
 import click
 
-from golutra_py.cli.session import UNSAVED, Session, shared_options, with_session
+from golutra_py.cli.invocation import UNSAVED, Invocation, shared_options, with_invocation
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.records import Member
 from golutra_py.protocol.requests import AnswerQuestion, ListQuestions
@@ -16,16 +16,16 @@ def approval() -> None:
     """List and answer requests for permission, questions and plans."""
 
 
-async def _asking_members(session: Session) -> list[Member]:
-    workspace_id = (await session.team()).workspace.id
-    return [] if workspace_id == UNSAVED else await session.client.call(ListQuestions(workspace_id=workspace_id))
+async def _asking_members(invocation: Invocation) -> list[Member]:
+    workspace_id = (await invocation.team()).workspace.id
+    return [] if workspace_id == UNSAVED else await invocation.client.call(ListQuestions(workspace_id=workspace_id))
 
 
 @approval.command("list")
-@with_session
-async def list_approvals(session: Session) -> None:
+@with_invocation
+async def list_approvals(invocation: Invocation) -> None:
     """List what members are asking."""
-    members = await _asking_members(session)
+    members = await _asking_members(invocation)
     found, lines = [], []
     for member in members:
         if question := member.question:
@@ -36,25 +36,25 @@ async def list_approvals(session: Session) -> None:
             ]
             heading = f"[{question.id}] {member.name}: {question.kind}"
             lines += [heading, *filter(None, (question.text, question.diff)), *choices, ""]
-    session.print(found, "\n".join(lines).rstrip() or "Nobody is asking anything.")
+    invocation.print(found, "\n".join(lines).rstrip() or "Nobody is asking anything.")
 
 
 @approval.command()
 @click.argument("question_id", metavar="ID")
 @click.argument("choices", metavar="CHOICE...", type=click.IntRange(1), nargs=-1, required=True)
 @click.option("--text", default="", metavar="WORDS", help="Another answer, or the reason for a refusal.")
-@with_session
-async def answer(session: Session, question_id: str, choices: tuple[int, ...], text: str) -> None:
+@with_invocation
+async def answer(invocation: Invocation, question_id: str, choices: tuple[int, ...], text: str) -> None:
     """Pick choices by their numbers, if that very question is still on the screen."""
     first, *more = (choice - 1 for choice in choices)
-    for member in await _asking_members(session):
+    for member in await _asking_members(invocation):
         if member.question and member.question.id == question_id:
-            await session.client.call(
+            await invocation.client.call(
                 AnswerQuestion(
                     member_id=member.id, question_id=question_id, choice=first, more_choices=more, words=text
                 )
             )
             labels = ", ".join(member.question.choices[choice - 1] for choice in choices)
-            session.print({"member": member.name, "answer": labels}, "")
+            invocation.print({"member": member.name, "answer": labels}, "")
             return
     raise RefusedError("That question is not on any screen, so nothing was answered. See `golutra-py approval list`.")

@@ -5,8 +5,8 @@ import sys
 
 import click
 
+from golutra_py.cli.invocation import Invocation, shared_options, with_invocation
 from golutra_py.cli.messages import public_message
-from golutra_py.cli.session import Session, shared_options, with_session
 from golutra_py.protocol.changes import (
     AddComment,
     ChangedFile,
@@ -31,37 +31,37 @@ def _summary(file: ChangedFile) -> str:
 @click.command()
 @click.argument("name", required=False)
 @click.option("--turn", type=int, metavar="ID", help="Show the changes of the turn with this reply.")
-@with_session
-async def changes(session: Session, name: str | None, turn: int | None) -> None:
+@with_invocation
+async def changes(invocation: Invocation, name: str | None, turn: int | None) -> None:
     """Show all of a member's changes that are not yet in the workspace's branch, or those of one turn."""
     if (name is None) == (turn is None):
         raise click.UsageError("Give either a member's NAME or --turn ID.")
     if name is None:
         scope = Scope(kind="turn", message_id=turn)
     else:
-        scope = Scope(kind="unmerged", member_id=(await session.member(name)).id)
-    found = await session.client.call(ListChanges(scope=scope, with_patch=True))
-    session.print(
+        scope = Scope(kind="unmerged", member_id=(await invocation.member(name)).id)
+    found = await invocation.client.call(ListChanges(scope=scope, with_patch=True))
+    invocation.print(
         {"files": [file.model_dump(include=set(Change.model_fields)) for file in found.files], "patch": found.patch},
         "\n".join([*map(_summary, found.files), "", found.patch or ""]).rstrip("\n") or "No changes.",
     )
 
 
-async def _undo(session: Session, message_id: int, *, redo: bool) -> None:
+async def _undo(invocation: Invocation, message_id: int, *, redo: bool) -> None:
     try:
-        preview = await session.client.call(UndoTurn(message_id=message_id, redo=redo, preview=True))
+        preview = await invocation.client.call(UndoTurn(message_id=message_id, redo=redo, preview=True))
         if preview.overlapped:
             click.echo(_OVERLAPPED.format(", ".join(preview.overlapped)), err=True)
-            if sys.stdin.isatty() and not session.as_json:
+            if sys.stdin.isatty() and not invocation.as_json:
                 click.confirm("Undo it?", abort=True, err=True)
         if preview.waits_for:
             click.echo(f"Waiting for the turn of {', '.join(preview.waits_for)} to end.", err=True)
-        result = await session.client.call(UndoTurn(message_id=message_id, redo=redo))
+        result = await invocation.client.call(UndoTurn(message_id=message_id, redo=redo))
     except RefusedError:
-        session.print({"files": [], "conflicts": []}, "")
+        invocation.print({"files": [], "conflicts": []}, "")
         raise
     nothing = "" if result.conflicts else "There was nothing to change."
-    session.print(result.model_dump(include={"files", "conflicts"}), "\n".join(result.files) or nothing)
+    invocation.print(result.model_dump(include={"files", "conflicts"}), "\n".join(result.files) or nothing)
     if result.conflicts:
         raise RefusedError(f"Nothing was changed, because later edits conflict in: {_quoted(result.conflicts)}.")
     if result.too_large:
@@ -76,18 +76,18 @@ def _quoted(paths: list[str]) -> str:
 
 @click.command()
 @click.argument("message_id", type=int)
-@with_session
-async def undo(session: Session, message_id: int) -> None:
+@with_invocation
+async def undo(invocation: Invocation, message_id: int) -> None:
     """Take back the changes of the turn with this reply. Later edits stay."""
-    await _undo(session, message_id, redo=False)
+    await _undo(invocation, message_id, redo=False)
 
 
 @click.command()
 @click.argument("message_id", type=int)
-@with_session
-async def redo(session: Session, message_id: int) -> None:
+@with_invocation
+async def redo(invocation: Invocation, message_id: int) -> None:
     """Bring back the changes of a turn that was undone."""
-    await _undo(session, message_id, redo=True)
+    await _undo(invocation, message_id, redo=True)
 
 
 @click.group()
@@ -108,31 +108,31 @@ def _readable(draft: Comment) -> str:
 @click.argument("name")
 @click.argument("place", metavar="PATH:LINE")
 @click.argument("text")
-@with_session
-async def add_comment(session: Session, name: str, place: str, text: str) -> None:
+@with_invocation
+async def add_comment(invocation: Invocation, name: str, place: str, text: str) -> None:
     """Keep a comment as a draft. PATH is from the workspace's root, and LINE may be a range such as 3-8."""
     parts = re.fullmatch(r"(.+):([0-9]+)(?:-([0-9]+))?", place, re.DOTALL)
     if parts is None:
         raise click.UsageError("Name the place as PATH:LINE, such as src/app.py:12.")
-    member, line, end_line = await session.member(name), int(parts[2]), int(parts[3] or parts[2])
+    member, line, end_line = await invocation.member(name), int(parts[2]), int(parts[3] or parts[2])
     request = AddComment(member_id=member.id, path=parts[1], line=line, end_line=end_line, text=text)
-    draft = await session.client.call(request)
-    session.print(_public(draft), _readable(draft))
+    draft = await invocation.client.call(request)
+    invocation.print(_public(draft), _readable(draft))
 
 
 @comment.command("list")
 @click.argument("name")
-@with_session
-async def list_comments(session: Session, name: str) -> None:
+@with_invocation
+async def list_comments(invocation: Invocation, name: str) -> None:
     """Print the drafts for a member, each at the line where its code is now."""
-    drafts = await session.client.call(ListComments(member_id=(await session.member(name)).id))
-    session.print([*map(_public, drafts)], "\n".join(map(_readable, drafts)))
+    drafts = await invocation.client.call(ListComments(member_id=(await invocation.member(name)).id))
+    invocation.print([*map(_public, drafts)], "\n".join(map(_readable, drafts)))
 
 
 @comment.command("send")
 @click.argument("name")
-@with_session
-async def send_comments(session: Session, name: str) -> None:
+@with_invocation
+async def send_comments(invocation: Invocation, name: str) -> None:
     """Send all drafts for a member as one message."""
-    message = await session.client.call(SendComments(member_id=(await session.member(name)).id))
-    session.print(public_message(message), f"Sent as message {message.id}.")
+    message = await invocation.client.call(SendComments(member_id=(await invocation.member(name)).id))
+    invocation.print(public_message(message), f"Sent as message {message.id}.")

@@ -5,7 +5,7 @@ from importlib import import_module
 import click
 
 from golutra_py.cli import COMMANDS
-from golutra_py.cli.session import shared_options
+from golutra_py.cli.invocation import shared_options
 
 
 class _Root(click.Group):

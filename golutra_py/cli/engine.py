@@ -3,7 +3,7 @@
 import click
 
 from golutra_py import __version__
-from golutra_py.cli.session import Session, with_session
+from golutra_py.cli.invocation import Invocation, with_invocation
 from golutra_py.client.connection import Client
 from golutra_py.client.shutdown import stop_engine
 from golutra_py.protocol.places import Place
@@ -22,20 +22,20 @@ def mcp() -> None:
 
 
 @click.command()
-@with_session
-async def stop(session: Session) -> None:
+@with_invocation
+async def stop(invocation: Invocation) -> None:
     """Stop the engine and its members, and wait for that."""
-    stopped = await stop_engine(session.client)
-    session.print({"stopped": stopped}, "Stopped." if stopped else "No engine is running.")
+    stopped = await stop_engine(invocation.client)
+    invocation.print({"stopped": stopped}, "Stopped." if stopped else "No engine is running.")
 
 
 @click.command()
 @click.argument("host")
-@with_session
-async def install(session: Session, host: str) -> None:
+@with_invocation
+async def install(invocation: Invocation, host: str) -> None:
     """Install or upgrade golutra-py under your home folder on [USER@]HOST[:PORT], through ssh."""
     from golutra_py.cli.install import install_unless_newer  # the other commands start sooner without it
 
     async with Client(Place.parse(host).host or host) as client:
         await install_unless_newer(client)
-    session.print({"host": client.host, "version": __version__}, f"golutra-py {__version__} is on {client.host}.")
+    invocation.print({"host": client.host, "version": __version__}, f"golutra-py {__version__} is on {client.host}.")

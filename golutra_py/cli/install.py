@@ -8,7 +8,7 @@ import click
 
 from golutra_py import __version__
 from golutra_py.client.connection import Client
-from golutra_py.client.remote.install import Progress, install
+from golutra_py.client.remote.install import InstallProgress, install
 from golutra_py.protocol.errors import EngineUnavailableError, NotInstalledError, ProtocolMismatchError, RefusedError
 
 _OFFER = "{error}\nInstall golutra-py {version} under your home folder there?"
@@ -49,7 +49,7 @@ async def _install_with_progress(client: Client) -> None:
     assert client.far
     shown = ""
 
-    def show(progress: Progress) -> None:
+    def show(progress: InstallProgress) -> None:
         nonlocal shown
         line = str(progress.step)
         if progress.fraction is not None:

@@ -4,8 +4,8 @@ from typing import Any, Literal, get_args
 
 import click
 
+from golutra_py.cli.invocation import Invocation, shared_options, with_invocation
 from golutra_py.cli.merging import warn_of_ignored_files
-from golutra_py.cli.session import Session, shared_options, with_session
 from golutra_py.cli.trials import try_file
 from golutra_py.protocol import requests
 from golutra_py.protocol.records import Approval, Member
@@ -54,85 +54,87 @@ member.add_command(try_file)
 @click.option("--profile", default="", help="A provider profile.")
 @click.option("--worktree", is_flag=True, help="Work in a git worktree, on a branch of its own.")
 @click.argument("extra_args", nargs=-1)
-@with_session
-async def add(session: Session, /, cli: str, role: str, **spec: Any) -> None:
+@with_invocation
+async def add(invocation: Invocation, /, cli: str, role: str, **spec: Any) -> None:
     """Add a member and start it. Arguments after -- go to its CLI."""
     request = requests.AddMember(
-        workspace_id=(await session.team_to_add_to()).workspace.id,
-        cli=await session.full_path(cli) if cli.lower().endswith(".toml") else cli,
+        workspace_id=(await invocation.team_to_add_to()).workspace.id,
+        cli=await invocation.full_path(cli) if cli.lower().endswith(".toml") else cli,
         role=ROLES.get(role.lower(), role),
         **spec,
     )
-    added = await session.client.call(request)
+    added = await invocation.client.call(request)
     _warn_of(request.approval, added.name)
-    session.print(_public(added), f"Added {added.name}.")
+    invocation.print(_public(added), f"Added {added.name}.")
 
 
 @member.command()
 @click.argument("name")
 @click.argument("new_name")
-@with_session
-async def rename(session: Session, name: str, new_name: str) -> None:
+@with_invocation
+async def rename(invocation: Invocation, name: str, new_name: str) -> None:
     """Rename a member."""
-    target = await session.member(name)
+    target = await invocation.member(name)
     spec = target.spec.model_copy(update={"name": new_name})
-    session.print(_public(await session.client.call(requests.UpdateMember(member_id=target.id, spec=spec))), "")
+    invocation.print(_public(await invocation.client.call(requests.UpdateMember(member_id=target.id, spec=spec))), "")
 
 
 @member.command("set")
 @click.argument("name")
 @click.option("--model", help="The model; an empty one leaves the choice to its CLI.")
 @click.option("--approval", type=click.Choice(get_args(Approval)), help="When its CLI asks you.")
-@with_session
-async def set_choices(session: Session, /, name: str, **given: str | None) -> None:
+@with_invocation
+async def set_choices(invocation: Invocation, /, name: str, **given: str | None) -> None:
     """Change a member's model or approval mode. It restarts as soon as it is idle, and keeps its memory."""
-    target = await session.member(name)
+    target = await invocation.member(name)
     spec = target.spec.model_copy(update={field: value for field, value in given.items() if value is not None})
     request = requests.UpdateMember(member_id=target.id, spec=spec, restart=spec != target.spec)
-    changed = await session.client.call(request)
+    changed = await invocation.client.call(request)
     _warn_of(given["approval"], changed.name)
-    session.print(_public(changed), "")
+    invocation.print(_public(changed), "")
 
 
 @member.command("link-tools")
 @click.argument("name")
-@with_session
-async def link_tools(session: Session, name: str) -> None:
+@with_invocation
+async def link_tools(invocation: Invocation, name: str) -> None:
     """Add our MCP tools to the configuration of a CLI that has no other way to get them (Gemini CLI)."""
-    target = await session.member(name)
-    await session.client.call(requests.LinkTools(cli=target.cli))
-    session.print(_public(target), f"Linked. {target.name} gets the tools at its next start.")
+    target = await invocation.member(name)
+    await invocation.client.call(requests.LinkTools(cli=target.cli))
+    invocation.print(_public(target), f"Linked. {target.name} gets the tools at its next start.")
 
 
 @member.command("list")
-@with_session
-async def list_members(session: Session) -> None:
+@with_invocation
+async def list_members(invocation: Invocation) -> None:
     """List the members and their status."""
-    members = (await session.team()).members
+    members = (await invocation.team()).members
     rows = [f"{one.name:<16} {one.cli:<9} {one.status:<10} {' '.join(one.detail.split())}".rstrip() for one in members]
-    session.print([_public(one) for one in members], "\n".join(rows) or "No members yet. See `golutra-py member add`.")
+    invocation.print(
+        [_public(one) for one in members], "\n".join(rows) or "No members yet. See `golutra-py member add`."
+    )
 
 
 @member.command()
 @click.argument("name")
 @click.argument("state", type=click.Choice(["on", "off"], case_sensitive=False))
-@with_session
-async def dnd(session: Session, name: str, state: str) -> None:
+@with_invocation
+async def dnd(invocation: Invocation, name: str, state: str) -> None:
     """Turn do-not-disturb on or off."""
-    await session.client.call(requests.SetDnd(member_id=(await session.member(name)).id, on=state == "on"))
-    session.print(_public(await session.member(name)), "")
+    await invocation.client.call(requests.SetDnd(member_id=(await invocation.member(name)).id, on=state == "on"))
+    invocation.print(_public(await invocation.member(name)), "")
 
 
 def _add_control(action: _Action, summary: str) -> None:
     @member.command(action.replace("_", "-"), help=summary)
     @click.argument("name")
-    @with_session
-    async def control(session: Session, name: str) -> None:
-        target = await session.member(name)
+    @with_invocation
+    async def control(invocation: Invocation, name: str) -> None:
+        target = await invocation.member(name)
         if action == "remove":
-            await warn_of_ignored_files(session, target)
-        await session.client.call(requests.ControlMember(member_id=target.id, action=action))
-        session.print({"removed": target.name} if action == "remove" else _public(await session.member(name)), "")
+            await warn_of_ignored_files(invocation, target)
+        await invocation.client.call(requests.ControlMember(member_id=target.id, action=action))
+        invocation.print({"removed": target.name} if action == "remove" else _public(await invocation.member(name)), "")
 
 
 for _action, _summary in _ACTIONS.items():
@@ -141,18 +143,18 @@ for _action, _summary in _ACTIONS.items():
 
 @click.command()
 @click.argument("name")
-@with_session
-async def screen(session: Session, name: str) -> None:
+@with_invocation
+async def screen(invocation: Invocation, name: str) -> None:
     """Print a member's screen."""
-    lines = await session.client.call(requests.ReadScreen(member_id=(await session.member(name)).id))
-    session.print({"lines": lines}, "\n".join(lines).rstrip())
+    lines = await invocation.client.call(requests.ReadScreen(member_id=(await invocation.member(name)).id))
+    invocation.print({"lines": lines}, "\n".join(lines).rstrip())
 
 
 @click.command()
 @click.argument("name")
 @click.argument("keys", nargs=-1, required=True)
-@with_session
-async def keys(session: Session, name: str, keys: tuple[str, ...]) -> None:
+@with_invocation
+async def keys(invocation: Invocation, name: str, keys: tuple[str, ...]) -> None:
     """Press keys in a member's terminal: tmux's names (Enter, Escape, Down, C-c) or literal text."""
-    await session.client.call(requests.PressKeys(member_id=(await session.member(name)).id, keys=list(keys)))
-    session.print({"sent": keys}, "")
+    await invocation.client.call(requests.PressKeys(member_id=(await invocation.member(name)).id, keys=list(keys)))
+    invocation.print({"sent": keys}, "")

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import click
 
-from golutra_py.cli.session import UNSAVED, Session, with_session
+from golutra_py.cli.invocation import UNSAVED, Invocation, with_invocation
 from golutra_py.client.messages import (
     all_messages,
     call_repeatedly,
@@ -58,16 +58,16 @@ def _read_stdin() -> str:
         raise RefusedError(f"Standard input is not UTF-8 text: {error}") from error
 
 
-async def _awaited_thread(session: Session, message_id: int, timeout: float | None) -> list[Message]:
+async def _awaited_thread(invocation: Invocation, message_id: int, timeout: float | None) -> list[Message]:
     """Return the message and its replies once they are complete, or as they are when the time is up."""
     thread = GetThread(message_id=message_id)
     with contextlib.suppress(TimeoutError):
         async with awake_timeout(timeout):
-            await wait_until_settled(session.client, message_id)
-            if session.as_json:
-                await wait_for_changes(session.client, message_id)
-            return await call_repeatedly(session.client, thread)
-    return await session.client.call(thread)
+            await wait_until_settled(invocation.client, message_id)
+            if invocation.as_json:
+                await wait_for_changes(invocation.client, message_id)
+            return await call_repeatedly(invocation.client, thread)
+    return await invocation.client.call(thread)
 
 
 @click.command()
@@ -78,31 +78,31 @@ async def _awaited_thread(session: Session, message_id: int, timeout: float | No
 @click.option("--command", is_flag=True, help="Type TEXT as one of the CLI's own commands, such as /compact.")
 @click.option("--now", is_flag=True, help="Put it into the turn under way, if there is one.")
 @click.option("--check", is_flag=True, help="With --wait, exit with 1 unless every delivery was answered.")
-@with_session
+@with_invocation
 async def send(
-    session: Session, to: str, text: str, wait: bool, timeout: float | None, command: bool, now: bool, check: bool
+    invocation: Invocation, to: str, text: str, wait: bool, timeout: float | None, command: bool, now: bool, check: bool
 ) -> None:
     """Send TEXT (- reads standard input) to a member or a #channel."""
     if check and not wait:
         raise click.UsageError("--check needs --wait.")
     text = _read_stdin() if text == "-" else text
-    conversation = await session.conversation(to)
+    conversation = await invocation.conversation(to)
     if conversation.id == UNSAVED:
-        conversation = (await session.saved_team()).conversation_named(to)
+        conversation = (await invocation.saved_team()).conversation_named(to)
     message = await send_once(
-        session.client, SendMessage(conversation_id=conversation.id, text=text, command=command, now=now)
+        invocation.client, SendMessage(conversation_id=conversation.id, text=text, command=command, now=now)
     )
     replies: list[Message] = []
     if wait:
         try:
-            message, *replies = await _awaited_thread(session, message.id, timeout)
+            message, *replies = await _awaited_thread(invocation, message.id, timeout)
         except EngineUnavailableError as error:
             raise RefusedError(f"{error}\nYour message was stored as {message.id}. Do not send it again.") from error
         except NotFoundError:
-            session.print({"message": public_message(message), "replies": []}, "")
+            invocation.print({"message": public_message(message), "replies": []}, "")
             raise RefusedError(_DELETED) from None
     lines = _delivery_lines(message) if message.deliveries else ["Posted. It mentions no member, so nobody was asked."]
-    session.print(
+    invocation.print(
         {"message": public_message(message), "replies": [public_message(reply) for reply in replies]},
         "\n".join([*map(_readable, replies), *lines]),
     )
@@ -117,19 +117,21 @@ async def send(
 @click.command()
 @click.argument("to")
 @click.option("--limit", type=click.IntRange(0), metavar="N", help="Print only the last N messages.")
-@with_session
-async def history(session: Session, to: str, limit: int | None) -> None:
+@with_invocation
+async def history(invocation: Invocation, to: str, limit: int | None) -> None:
     """Print the conversation with a member or in a #channel, oldest first."""
-    client, chat_id = session.client, (await session.conversation(to)).id
+    client, chat_id = invocation.client, (await invocation.conversation(to)).id
     if chat_id == UNSAVED:
-        session.print([], "")
+        invocation.print([], "")
     else:
         messages = all_messages(client, chat_id) if limit is None else last_messages(client, chat_id, limit)
-        await session.print_each(messages, public_message, _readable)
+        await invocation.print_each(messages, public_message, _readable)
 
 
-async def _control(session: Session, message_id: int, action: Literal["send", "cancel", "resume_at_reset"]) -> None:
-    message = (await session.client.call(GetThread(message_id=message_id)))[0]
+async def _control(
+    invocation: Invocation, message_id: int, action: Literal["send", "cancel", "resume_at_reset"]
+) -> None:
+    message = (await invocation.client.call(GetThread(message_id=message_id)))[0]
     if action == "cancel":
         chosen = [one for one in message.deliveries if one.state is DeliveryState.QUEUED]
     else:
@@ -139,23 +141,23 @@ async def _control(session: Session, message_id: int, action: Literal["send", "c
     paused = [one for one in chosen if phrase_of(one.reason_code) is Phrase.BUDGET]
     for delivery in chosen:
         if delivery not in paused[1:]:  # the first continues the whole chain
-            await session.client.call(ControlDelivery(delivery_id=delivery.id, action=action))
-    message = (await session.client.call(GetThread(message_id=message_id)))[0]
-    session.print(public_message(message), "\n".join(_delivery_lines(message)))
+            await invocation.client.call(ControlDelivery(delivery_id=delivery.id, action=action))
+    message = (await invocation.client.call(GetThread(message_id=message_id)))[0]
+    invocation.print(public_message(message), "\n".join(_delivery_lines(message)))
 
 
 @click.command()
 @click.argument("message_id", type=int)
 @click.option("--at-reset", is_flag=True, help="Have the member go on when the usage limit that it reached has reset.")
-@with_session
-async def retry(session: Session, message_id: int, at_reset: bool) -> None:
+@with_invocation
+async def retry(invocation: Invocation, message_id: int, at_reset: bool) -> None:
     """Send a skipped, cancelled, failed or uncertain message again, or continue a chain that has paused."""
-    await _control(session, message_id, "resume_at_reset" if at_reset else "send")
+    await _control(invocation, message_id, "resume_at_reset" if at_reset else "send")
 
 
 @click.command()
 @click.argument("message_id", type=int)
-@with_session
-async def cancel(session: Session, message_id: int) -> None:
+@with_invocation
+async def cancel(invocation: Invocation, message_id: int) -> None:
     """Withdraw a message that is still queued."""
-    await _control(session, message_id, "cancel")
+    await _control(invocation, message_id, "cancel")

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from golutra_py.cli.session import Session, shared_options, with_session
+from golutra_py.cli.invocation import Invocation, shared_options, with_invocation
 from golutra_py.protocol import requests
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.records import DEFAULT_CONTEXT_SIZE, MIN_CONTEXT_SIZE, Profile, fold_name
@@ -31,13 +31,16 @@ def profile() -> None:
 @click.option("--key-variable", default="", metavar="NAME", help="The environment variable that holds the key.")
 @click.option("--key-stdin", is_flag=True, help="Read the key from standard input and keep it in the OS keyring.")
 @click.option("--own-home", is_flag=True, help="Give the CLI a separate configuration, to sign in to another account.")
-@with_session
-async def add(session: Session, /, cli: str, preset: str, key_stdin: bool, **given: str | int | None) -> None:
+@with_invocation
+async def add(invocation: Invocation, /, cli: str, preset: str, key_stdin: bool, **given: str | int | None) -> None:
     """Add or replace a profile."""
     values: dict[str, object] = {"cli": cli}
     if preset:
         presets = [
-            one for info in await session.client.call(requests.ListClis()) if info.name == cli for one in info.presets
+            one
+            for info in await invocation.client.call(requests.ListClis())
+            if info.name == cli
+            for one in info.presets
         ]
         chosen = next((one for one in presets if fold_name(one.name) == fold_name(preset)), None)
         if chosen is None:
@@ -51,23 +54,23 @@ async def add(session: Session, /, cli: str, preset: str, key_stdin: bool, **giv
     key = ""
     if key_stdin:
         key = click.prompt("Key", hide_input=True, err=True) if sys.stdin.isatty() else sys.stdin.readline().strip()
-    await session.client.call(requests.SaveProfile(profile=new, key=key))
-    session.print({"name": new.name}, f"Saved {new.name}.")
+    await invocation.client.call(requests.SaveProfile(profile=new, key=key))
+    invocation.print({"name": new.name}, f"Saved {new.name}.")
 
 
 @profile.command("list")
-@with_session
-async def list_profiles(session: Session) -> None:
+@with_invocation
+async def list_profiles(invocation: Invocation) -> None:
     """List the profiles. Keys are never shown."""
-    profiles = await session.client.call(requests.ListProfiles())
+    profiles = await invocation.client.call(requests.ListProfiles())
     rows = [f"{one.name:<16} {one.cli:<9} {one.endpoint} {one.model}{' (own home)' * one.own_home}" for one in profiles]
-    session.print([one.model_dump() for one in profiles], "\n".join(rows) or "No profiles yet.")
+    invocation.print([one.model_dump() for one in profiles], "\n".join(rows) or "No profiles yet.")
 
 
 @profile.command()
 @click.argument("name")
-@with_session
-async def remove(session: Session, name: str) -> None:
+@with_invocation
+async def remove(invocation: Invocation, name: str) -> None:
     """Delete a profile, and its key from the keyring."""
-    await session.client.call(requests.DeleteProfile(name=name))
-    session.print({"removed": name}, "")
+    await invocation.client.call(requests.DeleteProfile(name=name))
+    invocation.print({"removed": name}, "")

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 import click
 
-from golutra_py.cli.session import UNSAVED, Session, shared_options, with_session
+from golutra_py.cli.invocation import UNSAVED, Invocation, shared_options, with_invocation
 from golutra_py.protocol import schedules
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import english
@@ -35,36 +35,36 @@ def schedule() -> None:
 @click.argument("text")
 @click.option("--cron", metavar="EXPRESSION", help='In local time, such as "0 9 * * mon-fri".')
 @click.option("--every", metavar="INTERVAL", help="Such as 90s, 30m, 2h or 1d.")
-@with_session
-async def add(session: Session, name: str, to: str, text: str, cron: str | None, every: str | None) -> None:
+@with_invocation
+async def add(invocation: Invocation, name: str, to: str, text: str, cron: str | None, every: str | None) -> None:
     """Send TEXT to a member or a #channel, again and again."""
     spec = schedules.ScheduleSpec(
-        name=name, to=(await session.conversation(to)).name, text=text, cron=cron, every=every
+        name=name, to=(await invocation.conversation(to)).name, text=text, cron=cron, every=every
     )
-    workspace_id = (await session.team()).workspace.id or (await session.saved_team()).workspace.id
-    added = await session.client.call(schedules.AddSchedule(workspace_id=workspace_id, spec=spec))
-    session.print(_public(added), _line(added))
+    workspace_id = (await invocation.team()).workspace.id or (await invocation.saved_team()).workspace.id
+    added = await invocation.client.call(schedules.AddSchedule(workspace_id=workspace_id, spec=spec))
+    invocation.print(_public(added), _line(added))
 
 
 @schedule.command("list")
-@with_session
-async def list_schedules(session: Session) -> None:
+@with_invocation
+async def list_schedules(invocation: Invocation) -> None:
     """List the schedules and their next times."""
-    request = schedules.ListSchedules(workspace_id=(await session.team()).workspace.id)
-    found = [] if request.workspace_id == UNSAVED else await session.client.call(request)
-    session.print([*map(_public, found)], "\n".join(map(_line, found)) or "No schedules yet.")
+    request = schedules.ListSchedules(workspace_id=(await invocation.team()).workspace.id)
+    found = [] if request.workspace_id == UNSAVED else await invocation.client.call(request)
+    invocation.print([*map(_public, found)], "\n".join(map(_line, found)) or "No schedules yet.")
 
 
 def _add_action(action: Literal["run", "pause", "resume", "remove"], summary: str) -> None:
     @schedule.command(action, help=summary)
     @click.argument("name")
-    @with_session
-    async def control(session: Session, name: str) -> None:
-        workspace_id = (await session.team()).workspace.id
-        found = await session.client.call(
+    @with_invocation
+    async def control(invocation: Invocation, name: str) -> None:
+        workspace_id = (await invocation.team()).workspace.id
+        found = await invocation.client.call(
             schedules.ControlSchedule(workspace_id=workspace_id, name=name, action=action)
         )
-        session.print(_public(found), "" if action == "remove" else _line(found))
+        invocation.print(_public(found), "" if action == "remove" else _line(found))
         if action == "run" and found.runs[0].reason:
             raise RefusedError(found.runs[0].reason)
 

@@ -2,7 +2,7 @@
 
 import click
 
-from golutra_py.cli.session import Session, shared_options, with_session
+from golutra_py.cli.invocation import Invocation, shared_options, with_invocation
 from golutra_py.protocol import skills
 from golutra_py.protocol.skills import Skill
 
@@ -19,25 +19,25 @@ def skill() -> None:
 
 @skill.command()
 @click.argument("folder")
-@with_session
-async def add(session: Session, folder: str) -> None:
+@with_invocation
+async def add(invocation: Invocation, folder: str) -> None:
     """Copy a folder with a SKILL.md. It replaces a skill of the same name."""
-    added = await session.client.call(skills.AddSkill(folder=await session.full_path(folder)))
-    session.print(added.model_dump(), _line(added))
+    added = await invocation.client.call(skills.AddSkill(folder=await invocation.full_path(folder)))
+    invocation.print(added.model_dump(), _line(added))
 
 
 @skill.command("list")
-@with_session
-async def list_skills(session: Session) -> None:
+@with_invocation
+async def list_skills(invocation: Invocation) -> None:
     """List the skills."""
-    found = await session.client.call(skills.ListSkills())
-    session.print([each.model_dump() for each in found], "\n".join(map(_line, found)) or "No skills yet.")
+    found = await invocation.client.call(skills.ListSkills())
+    invocation.print([each.model_dump() for each in found], "\n".join(map(_line, found)) or "No skills yet.")
 
 
 @skill.command()
 @click.argument("name")
-@with_session
-async def remove(session: Session, name: str) -> None:
+@with_invocation
+async def remove(invocation: Invocation, name: str) -> None:
     """Take a skill from every member. The folder that it was copied from stays."""
-    removed = await session.client.call(skills.RemoveSkill(name=name))
-    session.print(removed.model_dump(), "")
+    removed = await invocation.client.call(skills.RemoveSkill(name=name))
+    invocation.print(removed.model_dump(), "")

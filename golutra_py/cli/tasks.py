@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from golutra_py.cli.session import UNSAVED, Session, shared_options, with_session
+from golutra_py.cli.invocation import UNSAVED, Invocation, shared_options, with_invocation
 from golutra_py.protocol import tasks
 from golutra_py.protocol.errors import NotFoundError, RefusedError
 from golutra_py.protocol.phrases import Phrase, english
@@ -35,9 +35,9 @@ def _attempt_lines(attempt: Attempt) -> list[str]:
     return [f"{attempt.member}: {'; '.join(facts)}", (attempt.output or "") if attempt.passed is False else ""]
 
 
-async def _find(session: Session, task_id: int) -> Task:
-    task = await session.client.call(tasks.GetTask(task_id=task_id))
-    if task.workspace_id != (await session.team()).workspace.id:
+async def _find(invocation: Invocation, task_id: int) -> Task:
+    task = await invocation.client.call(tasks.GetTask(task_id=task_id))
+    if task.workspace_id != (await invocation.team()).workspace.id:
         raise NotFoundError(Phrase.NO_SUCH_TASK.code(id=task_id))
     return task
 
@@ -55,9 +55,9 @@ def task() -> None:
 @click.option("--after", multiple=True, type=click.IntRange(1), metavar="ID", help="A task that must be done first.")
 @click.option("--check", metavar="COMMAND", help="What must pass. By default it is the workspace's check.")
 @click.option("--merge", is_flag=True, help="Merge as soon as the check passes, without review.")
-@with_session
+@with_invocation
 async def add(
-    session: Session,
+    invocation: Invocation,
     title: str,
     body: str,
     names: tuple[str, ...],
@@ -66,74 +66,74 @@ async def add(
     merge: bool,
 ) -> None:
     """Put a task on the board."""
-    team = await session.team()
+    team = await invocation.team()
     member_ids = [team.member_named(name).id for name in names]
     check = check and check.replace("\r\n", "\n")
     spec = TaskSpec(title=title, body=body, member_ids=member_ids, after=list(after), check=check, merge=merge)
-    workspace_id = team.workspace.id or (await session.saved_team()).workspace.id
-    added = await session.client.call(tasks.AddTask(workspace_id=workspace_id, spec=spec))
-    session.print(_public(added), _line(added))
+    workspace_id = team.workspace.id or (await invocation.saved_team()).workspace.id
+    added = await invocation.client.call(tasks.AddTask(workspace_id=workspace_id, spec=spec))
+    invocation.print(_public(added), _line(added))
 
 
 @task.command("list")
-@with_session
-async def list_tasks(session: Session) -> None:
+@with_invocation
+async def list_tasks(invocation: Invocation) -> None:
     """List the workspace's tasks."""
-    workspace_id = (await session.team()).workspace.id
-    found = [] if workspace_id == UNSAVED else await session.client.call(tasks.ListTasks(workspace_id=workspace_id))
-    session.print([*map(_public, found)], "\n".join(map(_line, found)) or "No tasks yet.")
+    workspace_id = (await invocation.team()).workspace.id
+    found = [] if workspace_id == UNSAVED else await invocation.client.call(tasks.ListTasks(workspace_id=workspace_id))
+    invocation.print([*map(_public, found)], "\n".join(map(_line, found)) or "No tasks yet.")
 
 
 @task.command()
 @_task_id
-@with_session
-async def show(session: Session, task_id: int) -> None:
+@with_invocation
+async def show(invocation: Invocation, task_id: int) -> None:
     """Print a task, its attempts, and the output of a check that failed."""
-    found = await _find(session, task_id)
+    found = await _find(invocation, task_id)
     parts = [_line(found).strip(), found.reason.worded_detail() if found.reason else "", found.body]
     parts += [f"After: {', '.join(map(str, found.after))}"] * bool(found.after)
     parts += [f"Check: {found.check}"] * bool(found.check) + [f"Note: {found.note}"] * bool(found.note)
     parts += [line for attempt in found.attempts for line in _attempt_lines(attempt)]
-    session.print(_public(found), "\n".join(filter(None, parts)))
+    invocation.print(_public(found), "\n".join(filter(None, parts)))
 
 
 @task.command()
 @_task_id
 @click.argument("name", required=False)
-@with_session
-async def accept(session: Session, task_id: int, name: str | None) -> None:
+@with_invocation
+async def accept(invocation: Invocation, task_id: int, name: str | None) -> None:
     """Merge a task that has passed its check. NAME chooses among several attempts."""
-    found = await _find(session, task_id)
-    member_id = (await session.member(name)).id if name else None
+    found = await _find(invocation, task_id)
+    member_id = (await invocation.member(name)).id if name else None
     try:
-        found = await session.client.call(tasks.AcceptTask(task_id=task_id, member_id=member_id))
+        found = await invocation.client.call(tasks.AcceptTask(task_id=task_id, member_id=member_id))
     finally:
-        session.print(_public(found), _line(found))
+        invocation.print(_public(found), _line(found))
     if found.state is not TaskState.DONE:
         raise RefusedError(english(found.reason) or "It could not be merged as it is, and went back to its member.")
 
 
 @task.command()
 @_task_id
-@with_session
-async def retry(session: Session, task_id: int) -> None:
+@with_invocation
+async def retry(invocation: Invocation, task_id: int) -> None:
     """Start a task again that has failed, or was cancelled, held or given back."""
-    found = await session.client.call(tasks.RetryTask(task_id=(await _find(session, task_id)).id))
-    session.print(_public(found), _line(found))
+    found = await invocation.client.call(tasks.RetryTask(task_id=(await _find(invocation, task_id)).id))
+    invocation.print(_public(found), _line(found))
 
 
 @task.command()
 @_task_id
-@with_session
-async def cancel(session: Session, task_id: int) -> None:
+@with_invocation
+async def cancel(invocation: Invocation, task_id: int) -> None:
     """End a task. What was done for it is kept."""
-    found = await session.client.call(tasks.CancelTask(task_id=(await _find(session, task_id)).id))
-    session.print(_public(found), _line(found))
+    found = await invocation.client.call(tasks.CancelTask(task_id=(await _find(invocation, task_id)).id))
+    invocation.print(_public(found), _line(found))
 
 
 @task.command()
-@with_session
-async def resume(session: Session) -> None:
+@with_invocation
+async def resume(invocation: Invocation) -> None:
     """Let all held tasks go on: after Stop all, or when agents have used up their budget."""
-    await session.client.call(tasks.ResumeBoard(workspace_id=(await session.team()).workspace.id))
-    session.print({}, "")
+    await invocation.client.call(tasks.ResumeBoard(workspace_id=(await invocation.team()).workspace.id))
+    invocation.print({}, "")

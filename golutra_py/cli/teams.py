@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from golutra_py.cli.session import UNSAVED, Session, shared_options, with_session
+from golutra_py.cli.invocation import UNSAVED, Invocation, shared_options, with_invocation
 from golutra_py.protocol import requests
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.user_files import read_text
@@ -26,51 +26,51 @@ def _with_hash(name: str) -> str:
 
 @channel.command()
 @click.argument("name")
-@with_session
-async def add(session: Session, name: str) -> None:
+@with_invocation
+async def add(invocation: Invocation, name: str) -> None:
     """Add a channel."""
-    added = await session.client.call(
-        requests.CreateChannel(workspace_id=(await session.team_to_add_to()).workspace.id, name=name)
+    added = await invocation.client.call(
+        requests.CreateChannel(workspace_id=(await invocation.team_to_add_to()).workspace.id, name=name)
     )
-    session.print({"name": added.name, "lead": None}, f"Added {added.name}.")
+    invocation.print({"name": added.name, "lead": None}, f"Added {added.name}.")
 
 
 @channel.command("list")
-@with_session
-async def list_channels(session: Session) -> None:
+@with_invocation
+async def list_channels(invocation: Invocation) -> None:
     """List the channels and their leads."""
-    team = await session.team()
+    team = await invocation.team()
     names = {member.id: member.name for member in team.members}
     leads = {one.name: names.get(one.lead_id or 0) for one in team.conversations if one.member_id is None}
     rows = [f"{name} (lead: {lead})" if lead else name for name, lead in leads.items()]
-    session.print([{"name": name, "lead": lead} for name, lead in leads.items()], "\n".join(rows))
+    invocation.print([{"name": name, "lead": lead} for name, lead in leads.items()], "\n".join(rows))
 
 
 @channel.command()
 @click.argument("name")
 @click.argument("member", required=False)
-@with_session
-async def lead(session: Session, name: str, member: str | None) -> None:
+@with_invocation
+async def lead(invocation: Invocation, name: str, member: str | None) -> None:
     """Choose who gets the messages that mention nobody. Without MEMBER, nobody does."""
-    team = await session.team()
+    team = await invocation.team()
     target, chosen = team.conversation_named(_with_hash(name)), team.member_named(member) if member else None
     if target.id != UNSAVED:
-        await session.client.call(
+        await invocation.client.call(
             requests.UpdateConversation(conversation_id=target.id, lead_id=chosen.id if chosen else 0)
         )
-    session.print({"name": target.name, "lead": chosen.name if chosen else None}, "")
+    invocation.print({"name": target.name, "lead": chosen.name if chosen else None}, "")
 
 
 @channel.command()
 @click.argument("name")
-@with_session
-async def remove(session: Session, name: str) -> None:
+@with_invocation
+async def remove(invocation: Invocation, name: str) -> None:
     """Delete a channel with its messages."""
-    target = await session.conversation(_with_hash(name))
+    target = await invocation.conversation(_with_hash(name))
     if target.id == UNSAVED:
         raise RefusedError(f"{target.name} can be cleared, but not deleted.")
-    await session.client.call(requests.ClearConversation(conversation_id=target.id, delete=True))
-    session.print({"removed": target.name}, "")
+    await invocation.client.call(requests.ClearConversation(conversation_id=target.id, delete=True))
+    invocation.print({"removed": target.name}, "")
 
 
 @click.group()
@@ -80,44 +80,44 @@ def team() -> None:
 
 
 @team.command()
-@with_session
-async def export(session: Session) -> None:
+@with_invocation
+async def export(invocation: Invocation) -> None:
     """Print the team as TOML, without secrets."""
-    workspace_id = (await session.team()).workspace.id
+    workspace_id = (await invocation.team()).workspace.id
     text = (
         _EMPTY_TEAM
         if workspace_id == UNSAVED
-        else await session.client.call(requests.ExportTeam(workspace_id=workspace_id))
+        else await invocation.client.call(requests.ExportTeam(workspace_id=workspace_id))
     )
-    session.print({"toml": text}, text.rstrip())
+    invocation.print({"toml": text}, text.rstrip())
 
 
 @team.command("import")
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option("--yes", is_flag=True, help="Add and start the members without asking.")
 @click.option("--dry-run", is_flag=True, help="Only show what would run.")
-@with_session
-async def import_team(session: Session, file: Path, yes: bool, dry_run: bool) -> None:
+@with_invocation
+async def import_team(invocation: Invocation, file: Path, yes: bool, dry_run: bool) -> None:
     """Show what a team file would run and, if you agree, add its members and channels."""
-    workspace_id, text = (await session.team(look_above=False)).workspace.id, read_text(file)
+    workspace_id, text = (await invocation.team(look_above=False)).workspace.id, read_text(file)
     try:
-        plan = await session.client.call(requests.PlanImport(workspace_id=workspace_id, text=text))
+        plan = await invocation.client.call(requests.PlanImport(workspace_id=workspace_id, text=text))
     except RefusedError as error:
         raise RefusedError(f"{file}: {error}") from error
     lines = ["\n  ".join([f"{one.name}: {shlex.join(one.command)}", *one.notes]) for one in plan]
-    session.print([one.model_dump() for one in plan], "\n".join(lines))
+    invocation.print([one.model_dump() for one in plan], "\n".join(lines))
     if dry_run:
         return
     if not yes and not (sys.stdin.isatty() and click.confirm("Run these?", err=True)):
         raise RefusedError("Nothing was imported. To run these commands, repeat with --yes.")
-    workspace_id = (await session.team_to_add_to()).workspace.id
-    await session.client.call(requests.ImportTeam(workspace_id=workspace_id, text=text))
+    workspace_id = (await invocation.team_to_add_to()).workspace.id
+    await invocation.client.call(requests.ImportTeam(workspace_id=workspace_id, text=text))
 
 
 @team.command("stop-all")
-@with_session
-async def stop_all(session: Session) -> None:
+@with_invocation
+async def stop_all(invocation: Invocation) -> None:
     """End every turn, queue and chain. The members keep running."""
-    if (workspace_id := (await session.team()).workspace.id) != UNSAVED:
-        await session.client.call(requests.StopAll(workspace_id=workspace_id))
-    session.print({"stopped": True}, "")
+    if (workspace_id := (await invocation.team()).workspace.id) != UNSAVED:
+        await invocation.client.call(requests.StopAll(workspace_id=workspace_id))
+    invocation.print({"stopped": True}, "")

@@ -4,7 +4,7 @@ import textwrap
 
 import click
 
-from golutra_py.cli.session import Session, with_session
+from golutra_py.cli.invocation import Invocation, with_invocation
 from golutra_py.protocol.trials import Problem, Trial, TryCli
 
 _PROBLEMS: dict[Problem, str] = {
@@ -31,11 +31,11 @@ def _report(trial: Trial) -> str:
 @click.argument("file", metavar="FILE.toml")
 @click.option("--message", default="Say hello in one sentence.", show_default=True, help="What to send.")
 @click.option("--timeout", type=float, default=120, show_default=True, help="Give up after this many seconds.")
-@with_session
-async def try_file(session: Session, file: str, message: str, timeout: float) -> None:
+@with_invocation
+async def try_file(invocation: Invocation, file: str, message: str, timeout: float) -> None:
     """Run one turn of the CLI that a file describes, and show what was recognised. No member is added."""
-    file, folder = await session.full_path(file), await session.workspace_folder()
-    trial = await session.client.call(TryCli(file=file, folder=folder, message=message, timeout_s=timeout))
-    session.print(trial.model_dump(mode="json"), _report(trial))
+    file, folder = await invocation.full_path(file), await invocation.workspace_folder()
+    trial = await invocation.client.call(TryCli(file=file, folder=folder, message=message, timeout_s=timeout))
+    invocation.print(trial.model_dump(mode="json"), _report(trial))
     if trial.problem:
         raise click.exceptions.Exit(1)

@@ -2,7 +2,7 @@
 
 import click
 
-from golutra_py.cli.session import UNSAVED, Session, with_session
+from golutra_py.cli.invocation import UNSAVED, Invocation, with_invocation
 from golutra_py.protocol import requests
 from golutra_py.protocol.records import MemberUsage, UsageLimit
 
@@ -11,18 +11,18 @@ _UNKNOWN = "-"
 
 
 @click.command()
-@with_session
-async def usage(session: Session) -> None:
+@with_invocation
+async def usage(invocation: Invocation) -> None:
     """Show each member's tokens and cost, and how full its context and its subscription are."""
-    workspace_id = (await session.team()).workspace.id
+    workspace_id = (await invocation.team()).workspace.id
     members = (
-        [] if workspace_id == UNSAVED else await session.client.call(requests.ListUsage(workspace_id=workspace_id))
+        [] if workspace_id == UNSAVED else await invocation.client.call(requests.ListUsage(workspace_id=workspace_id))
     )
     lines = _table([_HEADINGS, *map(_cells, members)])
     lines += [f"{one.member}: {_limit(limit)}" for one in members for limit in one.limits]
     if any(one.cost is not None and one.cost_is_estimate for one in members):
         lines.append("A cost with ~ is an estimate from list prices.")
-    session.print(
+    invocation.print(
         [one.model_dump(mode="json", exclude={"cost_is_estimate"}) for one in members],
         "\n".join(lines) if members else "No members yet. See `golutra-py member add`.",
     )

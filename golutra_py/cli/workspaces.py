@@ -2,8 +2,8 @@
 
 import click
 
+from golutra_py.cli.invocation import Invocation, shared_options, with_invocation
 from golutra_py.cli.merging import set_command
-from golutra_py.cli.session import Session, shared_options, with_session
 from golutra_py.client.workspace_list import list_workspaces
 from golutra_py.protocol.overview import Counts
 
@@ -18,11 +18,11 @@ workspace.add_command(set_command)
 
 
 @workspace.command("list")
-@with_session
-async def list_command(session: Session) -> None:
+@with_invocation
+async def list_command(invocation: Invocation) -> None:
     """List the workspaces on every machine, with how many messages are unread, and who works or needs you."""
     found, unknown = await list_workspaces(), dict.fromkeys(Counts.model_fields)
-    session.print(
+    invocation.print(
         [
             {"path": place.path, "host": place.host, **(counts.model_dump() if counts else unknown)}
             for place, counts in found.items()

@@ -15,7 +15,7 @@ Session: TypeAlias = "ClientSession | None"
 _READ_BYTES = 2**18
 
 
-class Answer(NamedTuple):
+class Response(NamedTuple):
     status: int
     headers: dict[str, str]  # by their names in lower case
     body: bytes
@@ -31,7 +31,7 @@ def new_session() -> "ClientSession":
     return aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(), connector=aiohttp.TCPConnector(limit=0))
 
 
-async def exchange(http: Session, method: str, url: str, headers: Mapping[str, str], body: bytes = b"") -> Answer:
+async def exchange(http: Session, method: str, url: str, headers: Mapping[str, str], body: bytes = b"") -> Response:
     """Send a request and return its answer, or raise `ConnectionError`. No redirect is followed.
 
     Without a session it gets a connection of its own. That spares a short command the import of aiohttp, which takes
@@ -47,12 +47,12 @@ async def exchange(http: Session, method: str, url: str, headers: Mapping[str, s
     try:
         async with http.request(method, url, headers=headers, data=body or None, allow_redirects=False) as response:
             names = {name.lower(): value for name, value in response.headers.items()}
-            return Answer(response.status, names, await response.read())
+            return Response(response.status, names, await response.read())
     except aiohttp.ClientError as error:
         raise ConnectionError from error
 
 
-async def _exchange_alone(method: str, url: str, headers: Mapping[str, str], body: bytes) -> Answer:
+async def _exchange_alone(method: str, url: str, headers: Mapping[str, str], body: bytes) -> Response:
     parts, protocol = urlsplit(url), h11.Connection(h11.CLIENT)
     target = f"{parts.path}?{parts.query}" if parts.query else parts.path
     fields = {"Host": parts.netloc, "Content-Length": str(len(body)), **headers}
@@ -71,4 +71,4 @@ async def _exchange_alone(method: str, url: str, headers: Mapping[str, str], bod
                 case h11.Data(data=data):
                     pieces.append(data)
                 case h11.EndOfMessage():
-                    return Answer(status, names, b"".join(pieces))
+                    return Response(status, names, b"".join(pieces))

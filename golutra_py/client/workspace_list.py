@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from golutra_py.client.connection import Client
 from golutra_py.client.far_workspaces import far_workspaces
-from golutra_py.client.questions import Question
+from golutra_py.client.questions import SshQuestion
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.overview import Counts, CountWorkspaces
 from golutra_py.protocol.places import Place
@@ -38,5 +38,5 @@ async def _count_far(host: str | None) -> dict[Place, Counts]:
     return {}
 
 
-async def _decline(question: Question) -> None:
+async def _decline(question: SshQuestion) -> None:
     return None

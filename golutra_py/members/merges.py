@@ -29,7 +29,7 @@ from golutra_py.storage.store import Store
 from golutra_py.terminal.programs import which
 from golutra_py.vcs import aside, fast_forward, pull_requests, work
 from golutra_py.vcs.checkout import Checkout, as_text
-from golutra_py.vcs.merging import Merger, Trial, commit_messages, unmerged_files
+from golutra_py.vcs.merging import Merger, TrialMerge, commit_messages, unmerged_files
 
 log = logging.getLogger(__name__)
 
@@ -306,7 +306,7 @@ class Merges:
         return await self._launcher.environment(client_env or self._teams.loop(member_id).program.client_env)
 
 
-async def _obstacle(member: StoredMember, merger: Merger, trial: Trial) -> MergeResult | None:
+async def _obstacle(member: StoredMember, merger: Merger, trial: TrialMerge) -> MergeResult | None:
     if trial.conflicts:
         return _conflicts(member, trial)
     if not trial.files:
@@ -315,7 +315,7 @@ async def _obstacle(member: StoredMember, merger: Merger, trial: Trial) -> Merge
     return _in_the_way(member, blocking) if blocking else None
 
 
-def _conflicts(member: StoredMember, trial: Trial) -> MergeResult:
+def _conflicts(member: StoredMember, trial: TrialMerge) -> MergeResult:
     phrase = Phrase.UNRESOLVED if trial.unresolved else Phrase.CONFLICTS
     reason = phrase.code(name=member.name, branch=trial.branch)
     return MergeResult(outcome="conflicts", reason=reason, files=_shown(member, trial.conflicts))

@@ -13,7 +13,7 @@ MOST_ENTRIES = 5000
 _Path = Annotated[str, Field(max_length=4096, pattern=r"^[^\x00]+$")]
 
 
-class Folder(BaseModel):
+class FolderListing(BaseModel):
     path: str  # from the root
     folders: list[str]
     files: list[str]
@@ -25,7 +25,7 @@ class Attachment(BaseModel):
     path: str
 
 
-class ListFolder(Request[Folder]):
+class ListFolder(Request[FolderListing]):
     """List the names in a folder. `~` is the home folder, and a relative path starts there."""
 
     path: _Path

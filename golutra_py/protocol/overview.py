@@ -14,7 +14,7 @@ class Counts(BaseModel, frozen=True):
     needs_you: int = 0  # members and tasks
 
 
-class Activity(BaseModel):
+class MemberActivity(BaseModel):
     """What a member is at."""
 
     member: Member
@@ -30,5 +30,5 @@ class CountWorkspaces(Request[dict[int, Counts]]):
     """By id, for each workspace that `ListWorkspaces` gives."""
 
 
-class ListActivities(Request[list[Activity]]):
+class ListActivities(Request[list[MemberActivity]]):
     """Of every member of every workspace. Memory is measured for this request, and at no other time."""

@@ -5,7 +5,7 @@ from itertools import islice
 from pathlib import Path
 
 from golutra_py.protocol.errors import NotFoundError, RefusedError
-from golutra_py.protocol.machine_files import MOST_ENTRIES, Folder
+from golutra_py.protocol.machine_files import MOST_ENTRIES, FolderListing
 from golutra_py.protocol.phrases import Phrase
 
 
@@ -14,7 +14,7 @@ def from_home(path: str) -> Path:
     return Path(os.path.normpath(Path.home() / ("." + path[1:] if path.partition("/")[0] == "~" else path)))
 
 
-def read_folder(path: Path) -> Folder:
+def read_folder(path: Path) -> FolderListing:
     try:
         with os.scandir(path) as listing:
             entries = list(islice(listing, MOST_ENTRIES + 1))
@@ -23,7 +23,7 @@ def read_folder(path: Path) -> Folder:
     except OSError as error:
         raise RefusedError(Phrase.FILE_UNREADABLE.code(file=path, reason=error.strerror)) from error
     shown = sorted((each for each in entries[:MOST_ENTRIES] if each.name.isprintable()), key=lambda e: e.name.lower())
-    return Folder(
+    return FolderListing(
         path=str(path),
         folders=[each.name for each in shown if os.path.isdir(each)],  # noqa: PTH112 - the others raise on a bad link
         files=[each.name for each in shown if os.path.isfile(each)],  # noqa: PTH113

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from golutra_py.members.teams import Teams
 from golutra_py.protocol import events
-from golutra_py.protocol.overview import Activity, Counts
+from golutra_py.protocol.overview import Counts, MemberActivity
 from golutra_py.protocol.records import Member, Status
 from golutra_py.storage.store import Store
 from golutra_py.storage.turns import Turn
@@ -55,7 +55,7 @@ class Overview:
         self._published.clear()  # the asker may have seen a passing value, so the next one is news whatever it is
         return counts
 
-    async def activities(self) -> list[Activity]:
+    async def activities(self) -> list[MemberActivity]:
         loops = [self._teams.loop(member.id) for member in self._store.members.all()]
         activities = [self._activity(loop.describe()) for loop in loops]
         pids = [loop.program.runner.terminal.pid if loop.program.runner.state.running else None for loop in loops]
@@ -81,12 +81,12 @@ class Overview:
             needs_you=statuses.count(Status.NEEDS_YOU) + tasks,
         )
 
-    def _activity(self, member: Member) -> Activity:
+    def _activity(self, member: Member) -> MemberActivity:
         turn, attempt = self._store.turns.open_for(member.id), self._store.attempts.open_for(member.id)
         status, since = self._statuses.get(member.id, (member.status, None))
         if turn and status is Status.WORKING:
             since = turn.started_at
-        return Activity(
+        return MemberActivity(
             member=member,
             workspace=self._store.workspaces.get(member.workspace_id),
             doing=" ".join(self._doing(turn)[:_DOING_CHARS].split()) if turn else "",

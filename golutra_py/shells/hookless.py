@@ -45,7 +45,7 @@ class Nesting:
 
 
 @dataclass(frozen=True)
-class Prompt:
+class HooklessPrompt:
     """A shell without hooks waits for a command."""
 
     text: str
@@ -54,7 +54,7 @@ class Prompt:
     is_fish: bool
     is_bare: bool  # it ends as prompts do, so nothing was typed after it
 
-    def is_question_in(self, earlier: "Prompt") -> bool:
+    def is_question_in(self, earlier: "HooklessPrompt") -> bool:
         """Say whether this is no prompt, but a command that was run at the earlier one and asks for input."""
         return self.process.argv == earlier.process.argv and earlier.has_editor and not self.has_editor
 
@@ -91,7 +91,7 @@ class Prompt:
         return f'{marker} $? "$PWD"; ${{__golutra_nonce+__golutra_hook}}'
 
 
-def find_prompt(screen: Screen, pid: int) -> Prompt | None:
+def find_prompt(screen: Screen, pid: int) -> HooklessPrompt | None:
     """Both the screen and the foreground process must look like it."""
     row = screen.visible()[screen.cursor.y].text
     text = row[: screen.cursor.x].ljust(screen.cursor.x) if row.isascii() else row.rstrip() + " "
@@ -105,9 +105,9 @@ def find_prompt(screen: Screen, pid: int) -> Prompt | None:
         name = Path(argv[0].lstrip("-")).stem
         if name in _SHELLS and _is_interactive(argv):
             # Bracketed paste shows that its line editor waits, however its prompt looks.
-            return Prompt(text, process, screen.bracketed_paste, name == "fish", bool(like_a_prompt))
+            return HooklessPrompt(text, process, screen.bracketed_paste, name == "fish", bool(like_a_prompt))
         if name in _RELAYS and like_a_prompt:
-            return Prompt(text, process, screen.bracketed_paste, False, True)
+            return HooklessPrompt(text, process, screen.bracketed_paste, False, True)
     return None
 
 

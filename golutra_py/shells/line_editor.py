@@ -8,7 +8,7 @@ from collections.abc import Callable
 import psutil
 
 from golutra_py.shells.dialects import INTERRUPT
-from golutra_py.shells.hookless import Prompt
+from golutra_py.shells.hookless import HooklessPrompt
 from golutra_py.shells.recorder import Recorder
 from golutra_py.shells.waiting import now
 
@@ -62,7 +62,7 @@ class LineEditor:
     def has_draft(self) -> bool:
         return self.recording and self._typist is None and bool(self._text())
 
-    def on_input(self, data: bytes, agent: str | None, *, at_prompt: bool, other_prompt: Prompt | None) -> None:
+    def on_input(self, data: bytes, agent: str | None, *, at_prompt: bool, other_prompt: HooklessPrompt | None) -> None:
         if agent is None or not self.has_draft:
             self._typist = agent
         if agent is None:
@@ -123,7 +123,7 @@ class LineEditor:
         if self.recording:
             self._changed()
 
-    def stands_in(self, prompt: Prompt) -> bool:
+    def stands_in(self, prompt: HooklessPrompt) -> bool:
         """Whether half a line may stand at that prompt."""
         if self._begun_at:
             return prompt.text != self._begun_at

@@ -57,11 +57,11 @@ class Shell:
         self.left: Signal[*tuple[()]] = Signal()
         self.program = self.cwd = ""
         self.command: Command | None = None  # the latest
-        self.hookless_prompt: hookless.Prompt | None = None
+        self.hookless_prompt: hookless.HooklessPrompt | None = None
         self.last_output_at = 0.0
         self._state = _State.STARTING
         self._outer: Command | None = None  # what our own shell runs, which may be another shell
-        self._inner: tuple[str, hookless.Prompt] | None = None  # the nonce and prompt of a command in that one
+        self._inner: tuple[str, hookless.HooklessPrompt] | None = None  # the nonce and prompt of a command in that one
         self._quiet: asyncio.TimerHandle | None = None
         self._reset()
         self.changed.connect(self.activity.emit)

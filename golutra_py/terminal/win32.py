@@ -10,7 +10,7 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from golutra_py.terminal.windows_command import Command
+from golutra_py.terminal.windows_command import WindowsCommand
 
 assert sys.platform == "win32"
 
@@ -121,7 +121,7 @@ class Job:
         _kernel32.CloseHandle(self._handle)
 
 
-def start_process(command: Command, cwd: str, console: PseudoConsole, job: Job) -> tuple[int, int]:
+def start_process(command: WindowsCommand, cwd: str, console: PseudoConsole, job: Job) -> tuple[int, int]:
     """Its handle and id. It is in the job before it can start another."""
     size = c_size_t()
     _kernel32.InitializeProcThreadAttributeList(None, 1, 0, byref(size))

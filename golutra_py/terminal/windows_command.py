@@ -31,7 +31,7 @@ _BOILERPLATE = re.compile(
 )
 
 
-class Command(NamedTuple):
+class WindowsCommand(NamedTuple):
     program: str
     line: str
     env: dict[str, str]
@@ -59,7 +59,7 @@ def find(name: str, env: Mapping[str, str], cwd: str = "") -> str | None:
     return None
 
 
-def prepare(argv: list[str], cwd: str, env: Mapping[str, str]) -> Command:
+def prepare(argv: list[str], cwd: str, env: Mapping[str, str]) -> WindowsCommand:
     """The first of `argv` is a full path."""
     spellings = {name.upper(): name for name in env}
     env = {name: env[name] for name in spellings.values()}
@@ -69,7 +69,7 @@ def prepare(argv: list[str], cwd: str, env: Mapping[str, str]) -> Command:
         if argv[0].lower().endswith(_BATCH) and (target := _read_shim(Path(argv[0]), cwd, env)):
             argv = target + argv[1:]
     if not argv[0].lower().endswith(_BATCH):
-        return Command(argv[0], _within(MAX_LINE, subprocess.list2cmdline(argv), argv[0]), env)
+        return WindowsCommand(argv[0], _within(MAX_LINE, subprocess.list2cmdline(argv), argv[0]), env)
     if any(re.search("[\r\n%]", argument) for argument in argv):
         raise RefusedError(
             f"{argv[0]} is a batch file, which cannot safely take a line break or a percent sign. "
@@ -77,7 +77,7 @@ def prepare(argv: list[str], cwd: str, env: Mapping[str, str]) -> Command:
         )
     interpreter = rf"{root}\System32\cmd.exe"
     line = f'"{interpreter}" /d /v:off /s /c "{" ".join(map(_quote_for_batch, argv))}"'
-    return Command(interpreter, _within(MAX_BATCH_LINE, line, argv[0]), env)
+    return WindowsCommand(interpreter, _within(MAX_BATCH_LINE, line, argv[0]), env)
 
 
 def for_powershell(argv: list[str]) -> str:

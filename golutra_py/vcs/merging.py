@@ -17,7 +17,7 @@ from golutra_py.vcs.worktrees import BRANCH_PREFIX
 
 
 @dataclass(frozen=True)
-class Trial:
+class TrialMerge:
     """What merging would give. Finding that out changes no branch and no file."""
 
     branch: str  # the user's
@@ -47,7 +47,7 @@ class Merger:
         await fast_forward.recover(self.worktree)
         await self._follow()
 
-    async def try_out(self) -> Trial:
+    async def try_out(self) -> TrialMerge:
         await self.own.check_at_rest()
         await self.worktree.check_at_rest(merge_is_fine=True)
         branch, target = await self.own.required_branch(), await self.own.head()
@@ -56,12 +56,12 @@ class Merger:
         unresolved = await work.unresolved_conflicts(self.worktree, present, base)
         tree, conflicts = await self.worktree.merge_trees(present.commit, target)
         files = await self.own.changed_between(target, tree)
-        return Trial(branch, target, present, tree, files, unresolved, unresolved or conflicts)
+        return TrialMerge(branch, target, present, tree, files, unresolved, unresolved or conflicts)
 
-    async def is_up_to_date(self, trial: Trial) -> bool:
+    async def is_up_to_date(self, trial: TrialMerge) -> bool:
         return await self.worktree.contains(trial.target, within=trial.work.commit)
 
-    async def update(self, trial: Trial) -> None:
+    async def update(self, trial: TrialMerge) -> None:
         """Merge the user's branch into the worktree. Conflicts are left there, as after `git merge`.
 
         Uncommitted work is committed first, so that a kill cannot lose it. Without conflicts that is undone again.
@@ -108,7 +108,7 @@ class Merger:
         if ".gitmodules" in changed or any(map(self.worktree.is_nested_repository, changed)):
             await self.worktree.git("submodule", "update", "--init", "--recursive")
 
-    async def commit_in_worktree(self, trial: Trial, message: str) -> str:
+    async def commit_in_worktree(self, trial: TrialMerge, message: str) -> str:
         """Commit what is uncommitted to the member's own branch, and return that branch's last commit."""
         worktree, present = self.worktree, trial.work
         if present.commit != present.head:
@@ -117,12 +117,12 @@ class Merger:
             await worktree.git("reset", "--quiet", commit)
         return await worktree.head()
 
-    async def commit(self, trial: Trial, message: str, *, squash: bool) -> str:
+    async def commit(self, trial: TrialMerge, message: str, *, squash: bool) -> str:
         """Make the commit that the user's branch is to get. The worktree must be up to date."""
         parents = [trial.target] if squash else [trial.target, await self._with_all_committed(trial, message)]
         return await work.commit_with_hooks(self.worktree, trial.tree, message, *parents)
 
-    async def _with_all_committed(self, trial: Trial, message: str) -> str:
+    async def _with_all_committed(self, trial: TrialMerge, message: str) -> str:
         """Return the member's side of a merge commit: its own commits, and one more for what is uncommitted."""
         head = await self.worktree.head()
         if self.worktree.is_merging:
@@ -130,12 +130,12 @@ class Merger:
         is_committed = await self.worktree.tree_of(head) == trial.tree
         return head if is_committed else await self.worktree.commit_tree(trial.tree, message, head)
 
-    async def has_moved(self, trial: Trial) -> bool:
+    async def has_moved(self, trial: TrialMerge) -> bool:
         """Say whether the user has committed or changed branch since the trial."""
         await self.own.check_at_rest()
         return (await self.own.branch(), await self.own.head()) != (trial.branch, trial.target)
 
-    async def land(self, trial: Trial, commit: str) -> None:
+    async def land(self, trial: TrialMerge, commit: str) -> None:
         """Move the user's branch to the commit, and let the member go on from there."""
         head = await self.worktree.head()
         write_private(fast_forward.note_file(self.worktree.root, "landing"), f"{head} {commit} {trial.branch}")

@@ -371,6 +371,61 @@
     </message>
 </context>
 <context>
+    <name>BoardOverview</name>
+    <message>
+        <source>New task…</source>
+        <translation>新建任务…</translation>
+    </message>
+    <message>
+        <source>Tasks</source>
+        <translation>任务</translation>
+    </message>
+    <message>
+        <source>Add a task, and press Enter</source>
+        <translation>输入任务，按 Enter 添加</translation>
+    </message>
+    <message>
+        <source>Title of a new task</source>
+        <translation>新任务的标题</translation>
+    </message>
+    <message>
+        <source>Who gets the new task</source>
+        <translation>新任务交给谁</translation>
+    </message>
+    <message>
+        <source>Try again</source>
+        <translation>重试</translation>
+    </message>
+    <message>
+        <source>For {name}</source>
+        <translation>交给 {name}</translation>
+    </message>
+    <message>
+        <source>No member yet</source>
+        <translation>暂无成员</translation>
+    </message>
+    <message>
+        <source>{done} of {total} done</source>
+        <translation>已完成 {done}/{total}</translation>
+    </message>
+    <message>
+        <source>Held tasks: {count}. They wait until you let them go on.</source>
+        <translation>有 {count} 个任务已暂停，等你允许后才会继续。</translation>
+    </message>
+    <message>
+        <source>Continue all</source>
+        <translation>全部继续</translation>
+    </message>
+    <message>
+        <source>No tasks yet. A task goes to a member, and is done only when its check has passed and its work is merged.</source>
+        <translation>还没有任务。任务会交给一位成员，只有检查通过且改动合并后才算完成。</translation>
+    </message>
+    <message>
+        <source>Loading…</source>
+        <translation>正在加载…</translation>
+    </message>
+</context>
+<context>
     <name>BoardPage</name>
     <message>
         <source>This attempt has no conversation, or its member was removed.</source>
@@ -2571,7 +2626,7 @@
     </message>
 </context>
 <context>
-    <name>Gauges</name>
+    <name>GaugeBar</name>
     <message>
         <source>Default model</source>
         <translation>默认模型</translation>
@@ -3086,37 +3141,6 @@
     </message>
 </context>
 <context>
-    <name>MemberTable</name>
-    <message>
-        <source>Usage by member</source>
-        <translation>各成员用量</translation>
-    </message>
-    <message>
-        <source>Input</source>
-        <translation>输入</translation>
-    </message>
-    <message>
-        <source>Of it cached</source>
-        <translation>其中缓存</translation>
-    </message>
-    <message>
-        <source>Output</source>
-        <translation>输出</translation>
-    </message>
-    <message>
-        <source>Cost</source>
-        <translation>费用</translation>
-    </message>
-    <message>
-        <source>Member</source>
-        <translation>成员</translation>
-    </message>
-    <message>
-        <source>Model</source>
-        <translation>模型</translation>
-    </message>
-</context>
-<context>
     <name>Menus</name>
     <message>
         <source>Team</source>
@@ -3318,61 +3342,6 @@
     <message>
         <source>Dismiss</source>
         <translation>关闭提示</translation>
-    </message>
-</context>
-<context>
-    <name>Overview</name>
-    <message>
-        <source>New task…</source>
-        <translation>新建任务…</translation>
-    </message>
-    <message>
-        <source>Tasks</source>
-        <translation>任务</translation>
-    </message>
-    <message>
-        <source>Add a task, and press Enter</source>
-        <translation>输入任务，按 Enter 添加</translation>
-    </message>
-    <message>
-        <source>Title of a new task</source>
-        <translation>新任务的标题</translation>
-    </message>
-    <message>
-        <source>Who gets the new task</source>
-        <translation>新任务交给谁</translation>
-    </message>
-    <message>
-        <source>Try again</source>
-        <translation>重试</translation>
-    </message>
-    <message>
-        <source>For {name}</source>
-        <translation>交给 {name}</translation>
-    </message>
-    <message>
-        <source>No member yet</source>
-        <translation>暂无成员</translation>
-    </message>
-    <message>
-        <source>{done} of {total} done</source>
-        <translation>已完成 {done}/{total}</translation>
-    </message>
-    <message>
-        <source>Held tasks: {count}. They wait until you let them go on.</source>
-        <translation>有 {count} 个任务已暂停，等你允许后才会继续。</translation>
-    </message>
-    <message>
-        <source>Continue all</source>
-        <translation>全部继续</translation>
-    </message>
-    <message>
-        <source>No tasks yet. A task goes to a member, and is done only when its check has passed and its work is merged.</source>
-        <translation>还没有任务。任务会交给一位成员，只有检查通过且改动合并后才算完成。</translation>
-    </message>
-    <message>
-        <source>Loading…</source>
-        <translation>正在加载…</translation>
     </message>
 </context>
 <context>
@@ -5257,6 +5226,37 @@
     </message>
 </context>
 <context>
+    <name>UsageByMember</name>
+    <message>
+        <source>Usage by member</source>
+        <translation>各成员用量</translation>
+    </message>
+    <message>
+        <source>Input</source>
+        <translation>输入</translation>
+    </message>
+    <message>
+        <source>Of it cached</source>
+        <translation>其中缓存</translation>
+    </message>
+    <message>
+        <source>Output</source>
+        <translation>输出</translation>
+    </message>
+    <message>
+        <source>Cost</source>
+        <translation>费用</translation>
+    </message>
+    <message>
+        <source>Member</source>
+        <translation>成员</translation>
+    </message>
+    <message>
+        <source>Model</source>
+        <translation>模型</translation>
+    </message>
+</context>
+<context>
     <name>UsagePage</name>
     <message>
         <source>Usage</source>
@@ -5366,7 +5366,38 @@
     </message>
 </context>
 <context>
-    <name>WorkspaceCommands</name>
+    <name>WorkspaceCommandsDialog</name>
+    <message>
+        <source>Check and set-up commands</source>
+        <translation>检查与初始化命令</translation>
+    </message>
+    <message>
+        <source>Your shell runs them in the member&apos;s worktree.</source>
+        <translation>这些命令由你的 shell 在成员的工作树中运行。</translation>
+    </message>
+    <message>
+        <source>It runs on the merged result before every merge. If it fails, nothing is merged.</source>
+        <translation>每次合并前在合并结果上运行。如果失败，则不合并任何内容。</translation>
+    </message>
+    <message>
+        <source>It runs once in each new worktree, before the member starts. To copy ignored files such as .env there, name them in a file .worktreeinclude.</source>
+        <translation>在每个新工作树中运行一次，成员随后才启动。如需复制 .env 等被忽略的文件，请把它们写入 .worktreeinclude 文件。</translation>
+    </message>
+    <message>
+        <source>Check command</source>
+        <translation>检查命令</translation>
+    </message>
+    <message>
+        <source>Set-up command</source>
+        <translation>初始化命令</translation>
+    </message>
+    <message>
+        <source>Save</source>
+        <translation>保存</translation>
+    </message>
+</context>
+<context>
+    <name>WorkspaceMenu</name>
     <message>
         <source>Open a project folder</source>
         <translation>打开项目文件夹</translation>
@@ -5414,37 +5445,6 @@
     <message>
         <source>Import and run</source>
         <translation>导入并运行</translation>
-    </message>
-</context>
-<context>
-    <name>WorkspaceCommandsDialog</name>
-    <message>
-        <source>Check and set-up commands</source>
-        <translation>检查与初始化命令</translation>
-    </message>
-    <message>
-        <source>Your shell runs them in the member&apos;s worktree.</source>
-        <translation>这些命令由你的 shell 在成员的工作树中运行。</translation>
-    </message>
-    <message>
-        <source>It runs on the merged result before every merge. If it fails, nothing is merged.</source>
-        <translation>每次合并前在合并结果上运行。如果失败，则不合并任何内容。</translation>
-    </message>
-    <message>
-        <source>It runs once in each new worktree, before the member starts. To copy ignored files such as .env there, name them in a file .worktreeinclude.</source>
-        <translation>在每个新工作树中运行一次，成员随后才启动。如需复制 .env 等被忽略的文件，请把它们写入 .worktreeinclude 文件。</translation>
-    </message>
-    <message>
-        <source>Check command</source>
-        <translation>检查命令</translation>
-    </message>
-    <message>
-        <source>Set-up command</source>
-        <translation>初始化命令</translation>
-    </message>
-    <message>
-        <source>Save</source>
-        <translation>保存</translation>
     </message>
 </context>
 <context>

@@ -7,7 +7,7 @@ import pytest
 
 from golutra_py.agents.adapter import Launch
 from golutra_py.agents.adapters.qwen import Qwen
-from golutra_py.agents.adapters.qwen.conversation import RECORDING_LAG_S, Conversation
+from golutra_py.agents.adapters.qwen.conversation import RECORDING_LAG_S, QwenSession
 from golutra_py.agents.adapters.qwen.events import error_in
 from golutra_py.agents.adapters.qwen.recording import Recording
 from golutra_py.agents.adapters.qwen.retries import Retries
@@ -99,7 +99,7 @@ def test_recovery_reads_the_recording(qwen):
 
 def test_without_a_recording_the_events_are_read():
     now = [NOW]
-    conversation = Conversation(lambda: now[0])
+    conversation = QwenSession(lambda: now[0])
     events = TURNS["shell"]["events"]
     entries = [entry for event in events[:4] for entry in conversation.read_event(event)]
     assert [*entries, *conversation.settle(is_recorded=False)] == []
@@ -136,7 +136,7 @@ def test_the_last_rate_limit_error_has_a_line_of_advice():
 
 
 def test_a_retry_is_told_in_the_same_words_until_the_next_attempt():
-    conversation = Conversation(lambda: NOW)
+    conversation = QwenSession(lambda: NOW)
     for line in TURNS["429"]["recording"]:
         list(conversation.read_line(line))
     waiting = conversation.retries.waiting
@@ -167,7 +167,7 @@ def test_the_api_clients_sleep_outlasts_its_turn(qwen, monkeypatch, wait, sleeps
 
 
 def test_a_prompt_that_is_recorded_after_its_request_was_refused_hides_no_retry():
-    conversation = Conversation(lambda: NOW)
+    conversation = QwenSession(lambda: NOW)
     conversation.retries.note_status({"status": 429, "wait": 60}, NOW)
     list(conversation.read_line(TURNS["cut"]["recording"][0]))
     assert conversation.retries.has_failures

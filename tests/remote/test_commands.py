@@ -55,4 +55,4 @@ def test_a_bad_host_is_an_error_and_a_local_command_imports_no_ssh_code(shared_b
     assert (refused.returncode, "cannot be a host" in refused.stderr) == (1, True)
     command = [sys.executable, "-X", "importtime", *world.command[1:], "stop"]
     imports = subprocess.run(command, env=world.env, capture_output=True, text=True, check=True).stderr
-    assert "golutra_py.cli.session" in imports and "client.remote" not in imports
+    assert "golutra_py.cli.invocation" in imports and "client.remote" not in imports

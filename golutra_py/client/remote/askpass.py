@@ -12,7 +12,7 @@ import sysconfig
 from collections.abc import AsyncIterator
 from pathlib import Path
 
-from golutra_py.client.questions import ASKPASS_VARIABLE, Ask, Question
+from golutra_py.client.questions import ASKPASS_VARIABLE, Ask, SshQuestion
 from golutra_py.frozen import IS_FROZEN
 
 
@@ -31,7 +31,7 @@ def ask_the_client(prompt: str) -> None:
     sys.exit(1)
 
 
-class Questions:
+class SignInQuestions:
     """Answers for one attempt to sign in."""
 
     def __init__(self, host: str, ask: Ask) -> None:
@@ -61,7 +61,7 @@ class Questions:
         """Show a notice, unless ssh has questions of its own."""
         if not self.were_asked:
             self.were_asked = True
-            if await self._ask(Question(self._host, "notice", text)) is None:
+            if await self._ask(SshQuestion(self._host, "notice", text)) is None:
                 self.given_up.set()
 
     def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
@@ -77,7 +77,7 @@ class Questions:
         except (ValueError, TypeError, OSError):
             return
         confirms = hint == "confirm" or "(yes/no" in text
-        question = Question(self._host, "notice" if hint == "none" else "confirm" if confirms else "secret", text)
+        question = SshQuestion(self._host, "notice" if hint == "none" else "confirm" if confirms else "secret", text)
         self.were_asked = True
         asking, ssh_has_left = asyncio.ensure_future(self._ask(question)), asyncio.create_task(reader.read())
         try:

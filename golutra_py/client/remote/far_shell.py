@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from golutra_py.client.questions import Ask
-from golutra_py.client.remote.askpass import Questions
+from golutra_py.client.remote.askpass import SignInQuestions
 from golutra_py.client.remote.ssh_command import NO_WINDOW, ssh_command
 from golutra_py.client.timeouts import awake_timeout
 from golutra_py.protocol.errors import EngineUnavailableError, SignInError, UnreachableError
@@ -94,7 +94,7 @@ class FarShell:
             if ask is None:
                 await self._sign_in(command, env, None)
             else:
-                await self._sign_in_asking(command, env, Questions(self._host, ask))
+                await self._sign_in_asking(command, env, SignInQuestions(self._host, ask))
         except BaseException:
             await self.close()
             raise
@@ -151,7 +151,7 @@ class FarShell:
                 if (sending is None or sending.cancel()) and stdin:
                     await self.close()
 
-    async def _sign_in_asking(self, command: list[str], env: dict[str, str], questions: Questions) -> None:
+    async def _sign_in_asking(self, command: list[str], env: dict[str, str], questions: SignInQuestions) -> None:
         async with questions.answering() as variables:
             signing_in = asyncio.create_task(self._sign_in(command, env | variables, questions))
             giving_up = asyncio.create_task(questions.given_up.wait())
@@ -168,7 +168,7 @@ class FarShell:
                 signing_in.cancel()
                 giving_up.cancel()
 
-    async def _sign_in(self, command: list[str], env: dict[str, str], questions: Questions | None) -> None:
+    async def _sign_in(self, command: list[str], env: dict[str, str], questions: SignInQuestions | None) -> None:
         detached = questions is not None  # from the terminal, where ssh would otherwise ask
         if self._is_closed:
             raise self._failure()
@@ -194,7 +194,7 @@ class FarShell:
         finally:
             telling.cancel()
 
-    async def _tell_of_web_page(self, questions: Questions | None) -> None:
+    async def _tell_of_web_page(self, questions: SignInQuestions | None) -> None:
         """Pass on ssh's words if it names a web page and then waits: a proxy or server may want a sign-in there."""
         while "https://" not in self.last_words:
             await asyncio.sleep(_LOOK_EVERY_S)

@@ -23,19 +23,19 @@ _DISK_FULL = re.compile("No space left on device|Dis[kc] quota exceeded")
 _DETAIL_LINES = 14
 
 
-class Progress(NamedTuple):
+class InstallProgress(NamedTuple):
     step: Code
     fraction: float | None = None  # of this step, if that is known
 
 
-async def install(client: Client, on_progress: Callable[[Progress], None]) -> None:
+async def install(client: Client, on_progress: Callable[[InstallProgress], None]) -> None:
     """Make this release the program on the client's far machine.
 
     If this fails or is cancelled, the program that was there stays. An engine that runs there keeps its files.
     """
     assert client.far
     far, bundle = client.far, own_bundle()
-    on_progress(Progress(Phrase.INSTALL_PACKING.code()))
+    on_progress(InstallProgress(Phrase.INSTALL_PACKING.code()))
     if bundle and bundle.fits((await far.run(DESCRIBE_SYSTEM)).output):
         try:
             await _install_from(far, bundle, on_progress)
@@ -46,21 +46,21 @@ async def install(client: Client, on_progress: Callable[[Progress], None]) -> No
     await _install_from(far, None, on_progress)
 
 
-async def _install_from(far: FarMachine, bundle: Bundle | None, on_progress: Callable[[Progress], None]) -> None:
+async def _install_from(far: FarMachine, bundle: Bundle | None, on_progress: Callable[[InstallProgress], None]) -> None:
     """Install the bundle, or without one a wheel."""
     archive = await asyncio.to_thread(_pack, bundle)
     folder = f"version-{__version__}-{secrets.token_hex(6)}"
 
     def show_step(line: str) -> None:
         if step := _STEP.fullmatch(line):
-            on_progress(Progress(Phrase[step[1].upper()].code()))
+            on_progress(InstallProgress(Phrase[step[1].upper()].code()))
 
     try:
         result = await far.run(
             (resource_dir() / "remote/install.sh").read_text("utf-8"),
             ["bundle", folder, bundle.executable] if bundle else ["wheel", folder],
             stdin=archive,
-            on_sent=lambda sent: on_progress(Progress(Phrase.INSTALL_SENDING.code(), sent / len(archive))),
+            on_sent=lambda sent: on_progress(InstallProgress(Phrase.INSTALL_SENDING.code(), sent / len(archive))),
             on_line=show_step,
         )
     except asyncio.CancelledError:

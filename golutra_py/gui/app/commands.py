@@ -30,7 +30,7 @@ from golutra_py.gui.state.preferences import Preferences
 from golutra_py.gui.widgets.actions import Actions
 from golutra_py.gui.widgets.basics import label
 from golutra_py.gui.widgets.dialogs import FormDialog
-from golutra_py.gui.workspaces.menu import WorkspaceCommands
+from golutra_py.gui.workspaces.menu import WorkspaceMenu
 from golutra_py.protocol.locations import log_dir
 
 MAC = sys.platform == "darwin"
@@ -75,7 +75,7 @@ def add_for_what_is_shown(
 
 
 def add_turn_control(
-    actions: Actions, mirror: Mirror, chat: ChatPane, members: MemberCommands, workspaces: WorkspaceCommands
+    actions: Actions, mirror: Mirror, chat: ChatPane, members: MemberCommands, workspaces: WorkspaceMenu
 ) -> None:
     def interrupt() -> None:
         for member in mirror.busy_in(chat.conversation):
@@ -160,7 +160,7 @@ def add_skills_and_schedules(actions: Actions, mirror: Mirror, parent: QWidget) 
     actions.add("schedules", translate("Commands", "Schedules…"), show_schedules)
 
 
-def add_team_file(actions: Actions, workspaces: WorkspaceCommands, merges: MergeCommands) -> None:
+def add_team_file(actions: Actions, workspaces: WorkspaceMenu, merges: MergeCommands) -> None:
     actions.add(
         "workspace_commands", translate("Commands", "Check and set-up commands…"), merges.edit_workspace_commands
     )
@@ -171,7 +171,7 @@ def add_team_file(actions: Actions, workspaces: WorkspaceCommands, merges: Merge
 def add_going(
     actions: Actions,
     finding: Finding,
-    workspaces: WorkspaceCommands,
+    workspaces: WorkspaceMenu,
     show_waiting: Callable[[], None],
     show_menu: Callable[[], None],
 ) -> None:
@@ -183,7 +183,7 @@ def add_going(
     actions.add("workspaces", translate("Commands", "Switch workspace…"), workspaces.show_recent, "Ctrl+Shift+O")
 
 
-def add_switching(actions: Actions, workspaces: WorkspaceCommands) -> None:
+def add_switching(actions: Actions, workspaces: WorkspaceMenu) -> None:
     control = "Meta" if MAC else "Ctrl"  # macOS keeps Command+Tab for switching applications
     actions.add(
         "next_workspace", translate("Commands", "Next workspace"), partial(workspaces.step, 1), f"{control}+Tab"

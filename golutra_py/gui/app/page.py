@@ -34,7 +34,7 @@ from golutra_py.gui.state.preferences import Preferences
 from golutra_py.gui.state.settings import EngineSettings
 from golutra_py.gui.widgets.actions import Actions
 from golutra_py.gui.widgets.basics import column, label
-from golutra_py.gui.workspaces.menu import WorkspaceCommands
+from golutra_py.gui.workspaces.menu import WorkspaceMenu
 from golutra_py.gui.workspaces.welcome import Welcome
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.places import Place
@@ -72,7 +72,7 @@ class MachinePage(QWidget):
         self.chats = ConversationCommands(mirror, self.members, self)
         self.merges = MergeCommands(mirror, self)
         self.sessions = SessionCommands(mirror, self)
-        self.workspaces = WorkspaceCommands(mirror, machines, self)
+        self.workspaces = WorkspaceMenu(mirror, machines, self)
         self.finding = Finding(mirror, machines, self.commands, self)
         self.leaving = Leaving(mirror, self.drafts, preferences, self)
         self.banners = Banners(mirror)

@@ -31,7 +31,7 @@ class _ProgressBar(QWidget):
                 painter.drawRoundedRect(QRectF(0, 0, self.width() * share, self.height()), 3, 3)
 
 
-class Overview(QWidget):
+class BoardOverview(QWidget):
     def __init__(self, mirror: Mirror, tasks: Tasks, actions: Actions) -> None:
         super().__init__()
         self._mirror, self._tasks = mirror, tasks

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
 from golutra_py.gui.board.dialog import TaskDialog
 from golutra_py.gui.board.lanes import LANE_OF, Lane, can_edit, can_retry, why_not
-from golutra_py.gui.board.overview import Overview
+from golutra_py.gui.board.overview import BoardOverview
 from golutra_py.gui.board.tasks import Tasks
 from golutra_py.gui.language.wording import worded
 from golutra_py.gui.state.mirror import Mirror
@@ -39,7 +39,7 @@ class BoardPage(QWidget):
         super().__init__()
         self._mirror, self._tasks, self._actions = mirror, tasks, actions
         self._wanted_id = 0  # a task to open as soon as it is known
-        self.overview = Overview(mirror, tasks, actions)
+        self.overview = BoardOverview(mirror, tasks, actions)
         self.details: Details | None = None  # made when first needed
         self.notice = NoticeBar("banner", closable=True)
         self._pages = QStackedWidget()

@@ -89,7 +89,7 @@ class Gauge(QAbstractButton):
         return PADDING + (0 if self._percent is None else _RING_WIDTH)
 
 
-class Gauges(QWidget):
+class GaugeBar(QWidget):
     """The settings open a dialog that changes them, and the shares open the usage page."""
 
     def __init__(self, mirror: Mirror, actions: Actions) -> None:

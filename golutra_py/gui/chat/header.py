@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from golutra_py.gui.appearance.icons import IconButton
 from golutra_py.gui.appearance.theme import HEADER_HEIGHT, set_role
-from golutra_py.gui.chat.gauges import PADDING, Gauges
+from golutra_py.gui.chat.gauges import PADDING, GaugeBar
 from golutra_py.gui.chat.menu import ConversationCommands
 from golutra_py.gui.language.wording import member_status_label, status_label, worded
 from golutra_py.gui.members.menu import MemberCommands
@@ -33,7 +33,7 @@ class Header(QWidget):
         self.avatar.clicked.connect(self._on_terminal_clicked)
         self.title = ElidedLabel("title")
         self.status = ElidedLabel("muted")
-        self.gauges = Gauges(mirror, actions)
+        self.gauges = GaugeBar(mirror, actions)
         self.stop_button = button(self.tr("Stop"), self._on_stop_clicked)
         self._start_button = button(self.tr("Start"), self._on_start_clicked)
         self._terminal_button = IconButton("terminal", self.tr("Open terminal"))

@@ -17,7 +17,7 @@ from golutra_py.gui.widgets.basics import column, label, plain_tooltip
 from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.gui.widgets.marks import location_label, trouble_label
 from golutra_py.protocol.errors import RefusedError
-from golutra_py.protocol.overview import Activity, ListActivities
+from golutra_py.protocol.overview import ListActivities, MemberActivity
 from golutra_py.protocol.places import Place
 from golutra_py.protocol.records import Status
 
@@ -31,7 +31,7 @@ class OverviewPage(FormDialog):
     def __init__(self, machines: Machines, parent: QWidget) -> None:
         super().__init__(machines.local, parent, translate("OverviewPage", "All members"))
         self._machines = machines
-        self._activities: dict[Mirror, list[Activity]] = {}
+        self._activities: dict[Mirror, list[MemberActivity]] = {}
         self._readings: dict[Mirror, asyncio.Task[None]] = {}
         self._problems: dict[Mirror, str] = {}
         self.rows: list[Row] = []
@@ -91,7 +91,9 @@ class OverviewPage(FormDialog):
 
     def _list_rows(self) -> list[Row]:
         """Return the members in the rail's order. Those of workspaces that are not in the rail come last."""
-        by_place: dict[Place, list[tuple[Mirror, Activity]]] = {each.place: [] for each in self._machines.listed()}
+        by_place: dict[Place, list[tuple[Mirror, MemberActivity]]] = {
+            each.place: [] for each in self._machines.listed()
+        }
         for mirror, activities in self._activities.items():
             for activity in activities:
                 by_place.setdefault(Place(mirror.host, activity.workspace.path), []).append((mirror, activity))
@@ -132,7 +134,7 @@ class OverviewPage(FormDialog):
         if was_empty and self.rows:
             self.list.setFocus()
 
-    def _show_totals(self, activities: list[Activity]) -> None:
+    def _show_totals(self, activities: list[MemberActivity]) -> None:
         totals = self.tr("Members: {members} · Working: {working} · Memory: {memory}").format(
             members=len(activities),
             working=sum(each.member.status is Status.WORKING for each in activities),

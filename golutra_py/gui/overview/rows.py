@@ -12,7 +12,7 @@ from golutra_py.gui.language.wording import duration_label, gist, member_status_
 from golutra_py.gui.state.machines import Listed
 from golutra_py.gui.widgets.avatar import paint_member, status_color
 from golutra_py.gui.widgets.marks import location_label, marks_label, paint_workspace
-from golutra_py.protocol.overview import Activity
+from golutra_py.protocol.overview import MemberActivity
 from golutra_py.protocol.records import Status
 
 ROW_ROLE = Qt.ItemDataRole.UserRole
@@ -26,7 +26,7 @@ class Row:
     """A member or, without an `activity`, the heading of its workspace."""
 
     listed: Listed
-    activity: Activity | None = None
+    activity: MemberActivity | None = None
     cli: str = ""  # its title
     share: float = 0  # of the memory of the largest member
 
@@ -52,18 +52,18 @@ def memory_label(size: int | None) -> str:
     return f"{size / 1e9:.1f} GB" if size >= 999.5e6 else f"{max(1, round(size / 1e6))} MB"
 
 
-def _since(activity: Activity) -> str:
+def _since(activity: MemberActivity) -> str:
     return "" if activity.seconds is None else duration_label(activity.seconds)
 
 
-def _doing(activity: Activity) -> str:
+def _doing(activity: MemberActivity) -> str:
     member = activity.member
     asked = member.question.text[:200] if member.question else ""
     detail = sentence_and_detail(member.detail_code, member.detail)[0]
     return gist(f"{detail} {asked}".strip() or activity.doing)
 
 
-def _task(activity: Activity) -> str:
+def _task(activity: MemberActivity) -> str:
     return f"#{activity.task_id} {activity.task_title}" if activity.task_id else ""
 
 
@@ -95,7 +95,7 @@ def _paint_heading(painter: QPainter, area: QRectF, listed: Listed) -> None:
     _write(painter, line, location_label(listed), caption, colors.text_muted)
 
 
-def _paint_member(painter: QPainter, option: QStyleOptionViewItem, row: Row, activity: Activity) -> None:
+def _paint_member(painter: QPainter, option: QStyleOptionViewItem, row: Row, activity: MemberActivity) -> None:
     colors, state, flags, member = theme().colors, option.state, QStyle.StateFlag, activity.member
     area = QRectF(option.rect).adjusted(0, 1, 0, -1)
     is_chosen = bool(state & flags.State_Selected and state & flags.State_HasFocus)

@@ -5,7 +5,7 @@ import asyncio
 import shiboken6
 from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
-from golutra_py.client.questions import Question
+from golutra_py.client.questions import SshQuestion
 from golutra_py.gui.language.wording import translate
 from golutra_py.gui.remote.ssh_words import words_box
 from golutra_py.gui.state.mirror import Mirror
@@ -14,7 +14,7 @@ from golutra_py.gui.widgets.dialogs import FormDialog
 _MOST_CHARACTERS = 4000
 
 
-async def ask(mirror: Mirror, window: QWidget, question: Question) -> str | None:
+async def ask(mirror: Mirror, window: QWidget, question: SshQuestion) -> str | None:
     """Return the answer, or None if the user gives up. The dialog also closes when ssh stops waiting."""
     dialog = QuestionDialog(mirror, QApplication.activeModalWidget() or window, question)
     dialog.open()
@@ -28,7 +28,7 @@ async def ask(mirror: Mirror, window: QWidget, question: Question) -> str | None
 class QuestionDialog(FormDialog):
     """The title is ours and names the host, since a server can make ssh ask anything."""
 
-    def __init__(self, mirror: Mirror, parent: QWidget, question: Question) -> None:
+    def __init__(self, mirror: Mirror, parent: QWidget, question: SshQuestion) -> None:
         if question.kind == "confirm":
             title = translate("QuestionDialog", "Connect to {host}?")
             intro = translate("QuestionDialog", "Go on only if what ssh shows is what you expect of that machine.")

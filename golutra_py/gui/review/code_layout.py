@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter
 from golutra_py.gui.appearance.theme import CAPTION_PX, theme
 from golutra_py.gui.language.wording import translate
 from golutra_py.gui.review.colouring import Runs
-from golutra_py.gui.review.rows import Code, Line
+from golutra_py.gui.review.rows import CodeLine, CodeRow
 from golutra_py.gui.review.section import SIDES, Section
 from golutra_py.gui.review.words import changed_words
 from golutra_py.gui.transcript.canvas import Canvas, text_width
@@ -53,7 +53,7 @@ def columns(section: Section, width: int, cells: int) -> list[Columns]:
     return [Columns(0, gutter, middle), Columns(middle, middle + gutter, width)]
 
 
-def lay_out_code(section: Section, row: Code, width: int) -> Canvas:
+def lay_out_code(section: Section, row: CodeRow, width: int) -> Canvas:
     """Return the row's canvas, which has one text for each of `row.lines`."""
     canvas, height = Canvas(0, width), 0.0
     cells = columns(section, width, len(row.cells))
@@ -76,7 +76,7 @@ def lay_out_code(section: Section, row: Code, width: int) -> Canvas:
     return canvas
 
 
-def _write_line(canvas: Canvas, section: Section, line: Line) -> None:
+def _write_line(canvas: Canvas, section: Section, line: CodeLine) -> None:
     text = _shown_text(line)
     written = canvas.write(_spans(text, section.colours(line)), SMALL_CODE)
     if line.partner:
@@ -92,7 +92,7 @@ def _write_remark(canvas: Canvas, text: str) -> None:
     canvas.y += CAPTION.line_height
 
 
-def _shown_text(line: Line) -> str:
+def _shown_text(line: CodeLine) -> str:
     """Return the text to paint. The carriage return of a CRLF shows only where it came or went."""
     ending_changed = line.partner is not None and not line.partner.text.endswith("\r")
     return (line.text if ending_changed else line.text.removesuffix("\r"))[:LONGEST_SHOWN].translate(_VISIBLE)
@@ -106,7 +106,7 @@ def _spans(text: str, runs: Runs) -> tuple[Span, ...]:
     return (*spans, Span(text[start:]))
 
 
-def _mark_words(canvas: Canvas, written: Paragraph, line: Line, text: str, other: str) -> None:
+def _mark_words(canvas: Canvas, written: Paragraph, line: CodeLine, text: str, other: str) -> None:
     ranges = changed_words(text, other)[0] if line.kind == "removed" else changed_words(other, text)[1]
     for start, end in ranges:
         for area in written.areas(utf16_length(text[:start]), utf16_length(text[:end])):
@@ -114,7 +114,7 @@ def _mark_words(canvas: Canvas, written: Paragraph, line: Line, text: str, other
 
 
 def _draw_gutter(
-    canvas: Canvas, area: QRectF, cell: Columns, line: Line, sides: tuple[Side, ...], commented: bool
+    canvas: Canvas, area: QRectF, cell: Columns, line: CodeLine, sides: tuple[Side, ...], commented: bool
 ) -> None:
     number_width = (cell.text_left - SIGN_WIDTH - cell.left) / len(sides)
     numbers = [

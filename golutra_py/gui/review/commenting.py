@@ -13,7 +13,7 @@ from golutra_py.gui.chat.editor import Editor
 from golutra_py.gui.language.wording import worded_error
 from golutra_py.gui.review.layout import lines_label
 from golutra_py.gui.review.rows import Draft
-from golutra_py.gui.review.scroller import Place
+from golutra_py.gui.review.scroller import RowPosition
 from golutra_py.gui.review.selection import LineRange, Selection
 from golutra_py.gui.review.view import DiffView
 from golutra_py.gui.state.mirror import Mirror
@@ -95,7 +95,7 @@ class Commenting(QObject):
         else:
             self._set_aside.pop(subject, None)
 
-    def _open(self, place: Place) -> None:
+    def _open(self, place: RowPosition) -> None:
         view = self._view
         selection = view.selection if view.selection and view.selection.holds(place) else Selection(place, place)
         member_id = view.document.member_id
@@ -125,7 +125,7 @@ class Commenting(QObject):
             last = place._replace(row_index=last_index, row=place.section.rows[last_index])
             self._show_box((path, lines), lines, "", last)
 
-    def _show_box(self, subject: object, about: LineRange, text: str, place: Place) -> None:
+    def _show_box(self, subject: object, about: LineRange, text: str, place: RowPosition) -> None:
         self._subject = subject
         box = self.box = CommentBox(about, self._set_aside.get(subject, text))
         box.submitted.connect(self.save)
@@ -144,7 +144,7 @@ class Commenting(QObject):
             box.hide()
             box.deleteLater()
 
-    def _delete(self, place: Place) -> None:
+    def _delete(self, place: RowPosition) -> None:
         if isinstance(place.row, Draft):
             comment = place.row.comment
             self._set_aside[comment.path, LineRange(comment.side, comment.line, comment.end_line)] = comment.text

@@ -13,7 +13,7 @@ from golutra_py.gui.appearance.icons import IconButton
 from golutra_py.gui.appearance.theme import set_role
 from golutra_py.gui.review.code_layout import LONGEST_SHOWN
 from golutra_py.gui.review.layout import HEADER_HEIGHT
-from golutra_py.gui.review.rows import Code, Row
+from golutra_py.gui.review.rows import CodeRow, Row
 from golutra_py.gui.review.section import Section
 from golutra_py.gui.review.selection import Selection
 from golutra_py.gui.review.surface import BAR_WIDTH, DiffSurface
@@ -133,7 +133,7 @@ class FindBar(QWidget):
             hits = [
                 _Hit(index, line.kind != "removed", *(utf16_length(line.text[:at]) for at in match.span()))
                 for index, each in enumerate(section.rows)
-                if isinstance(each, Code)
+                if isinstance(each, CodeRow)
                 for line in dict.fromkeys(each.lines)
                 for match in pattern.finditer(line.text, 0, LONGEST_SHOWN)
             ]

@@ -9,7 +9,7 @@ from golutra_py.gui.appearance.icons import paint_icon
 from golutra_py.gui.appearance.theme import UI_PX
 from golutra_py.gui.language.wording import translate
 from golutra_py.gui.review.code_layout import columns, lay_out_code
-from golutra_py.gui.review.rows import Code, Draft, FileHeader, Gap, Note, Pictures, Row
+from golutra_py.gui.review.rows import CodeRow, Draft, FileHeader, Gap, Note, Pictures, Row
 from golutra_py.gui.review.section import LINK, SIDES, Section
 from golutra_py.gui.transcript.canvas import Canvas, Control, text_width
 from golutra_py.gui.transcript.text import CAPTION, SMALL, SMALL_CODE, Face, font_of, token_color
@@ -30,7 +30,7 @@ _COMMENT = Face(UI_PX, 20)
 
 
 def lay_out(section: Section, row: Row, width: int, commands: Commands) -> Canvas:
-    if isinstance(row, Code):
+    if isinstance(row, CodeRow):
         return lay_out_code(section, row, width)
     canvas = Canvas(0, width)
     match row:
@@ -62,7 +62,7 @@ def lines_label(side: Side, first: int, last: int) -> str:
 def spoken(section: Section, row: Row) -> str:
     """Return what a screen reader says for the row."""
     match row:
-        case Code():
+        case CodeRow():
             signs = {"added": "+", "removed": "−", "context": ""}
             lines = dict.fromkeys(row.lines)
             return "\n".join(f"{line.number(line.side)} {signs[line.kind]} {line.text[:300]}" for line in lines)

@@ -10,7 +10,7 @@ from golutra_py.gui.review.commenting import Commenting
 from golutra_py.gui.review.follower import Follower
 from golutra_py.gui.review.footer import ReviewFooter
 from golutra_py.gui.review.scopes import ScopeSelect
-from golutra_py.gui.review.scroller import Place
+from golutra_py.gui.review.scroller import RowPosition
 from golutra_py.gui.review.sending import SendDialog
 from golutra_py.gui.review.tree import ROW_HEIGHT, FileTree
 from golutra_py.gui.review.undoing import Reverting
@@ -190,7 +190,7 @@ class ReviewPanel(QWidget):
         if section := self.view.document.section_of(path):
             self.follower.mark_viewed(section, not section.file.viewed)
 
-    def _mark_viewed_and_go_on(self, place: Place) -> None:
+    def _mark_viewed_and_go_on(self, place: RowPosition) -> None:
         self._toggle_viewed(place.section.file.path)
         self.view.go_to(self.view.scroller.place_at(place.file_index))
         later = self.view.document.sections[place.file_index :] if place.section.file.viewed else []

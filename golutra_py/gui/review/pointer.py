@@ -11,7 +11,7 @@ from golutra_py.gui.appearance.icons import paint_icon
 from golutra_py.gui.appearance.theme import theme
 from golutra_py.gui.review.code_layout import SIGN_WIDTH
 from golutra_py.gui.review.layout import HEADER_HEIGHT
-from golutra_py.gui.review.rows import Code
+from golutra_py.gui.review.rows import CodeRow
 from golutra_py.gui.review.scroller import Placed
 from golutra_py.gui.review.selection import Selection
 from golutra_py.gui.review.surface import DiffSurface, tinted
@@ -42,7 +42,7 @@ class PointerSurface(DiffSurface):
     def controls_of(self, placed: Placed, x: float) -> list[Control]:
         """Return the row's controls. A line of code has some only under the pointer, on the side that `x` is in."""
         row = placed.place.row
-        if not isinstance(row, Code):
+        if not isinstance(row, CodeRow):
             return placed.canvas.controls
         controls = []
         comment, text = self.commands.get("comment"), self._text_at(placed, self._side_at(x))
@@ -154,7 +154,7 @@ class PointerSurface(DiffSurface):
 
     def _text_at(self, placed: Placed, side: Side) -> PlacedText | None:
         row = placed.place.row
-        return placed.canvas.texts[self.text_index(row, side)] if isinstance(row, Code) and row.cell(side) else None
+        return placed.canvas.texts[self.text_index(row, side)] if isinstance(row, CodeRow) and row.cell(side) else None
 
     def _column_at(self, placed: Placed, side: Side, point: QPointF) -> int:
         text = self._text_at(placed, side)
@@ -192,4 +192,4 @@ def _fill(painter: QPainter, area: QRectF, color: QColor) -> None:
 def _in_one_hunk(one: Placed, other: Placed) -> bool:
     first, second = one.place.row, other.place.row
     same_file = one.place.section is other.place.section
-    return same_file and isinstance(first, Code) and isinstance(second, Code) and first.hunk == second.hunk
+    return same_file and isinstance(first, CodeRow) and isinstance(second, CodeRow) and first.hunk == second.hunk

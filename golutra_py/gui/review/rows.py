@@ -7,14 +7,14 @@ from golutra_py.protocol.changes import Comment, Side
 
 
 @dataclass(eq=False, slots=True)
-class Line:
+class CodeLine:
     kind: Literal["context", "added", "removed"]
     text: str
     old: int | None  # its number on each side
     new: int | None
     hunk: int | None = None  # None for unfolded context
     no_newline: bool = False
-    partner: "Line | None" = None  # the line that it replaces, or that replaces it
+    partner: "CodeLine | None" = None  # the line that it replaces, or that replaces it
 
     @property
     def side(self) -> Side:
@@ -33,21 +33,21 @@ class FileEnd:
 
 
 @dataclass(eq=False, slots=True)
-class Code:
+class CodeRow:
     """One line or, side by side, the old and the new one. A side may be empty."""
 
-    cells: tuple[Line] | tuple[Line | None, Line | None]
+    cells: tuple[CodeLine] | tuple[CodeLine | None, CodeLine | None]
     starts_change: bool = False
 
     @property
-    def lines(self) -> list[Line]:
+    def lines(self) -> list[CodeLine]:
         return [line for line in self.cells if line]
 
     @property
     def hunk(self) -> int | None:
         return self.lines[0].hunk
 
-    def cell(self, side: Side) -> Line | None:
+    def cell(self, side: Side) -> CodeLine | None:
         return self.cells[0 if side == "old" else -1]
 
     def number(self, side: Side) -> int | None:
@@ -85,4 +85,4 @@ class Pictures:
     """An image before and after."""
 
 
-Row = FileHeader | FileEnd | Code | Gap | Draft | Note | Pictures
+Row = FileHeader | FileEnd | CodeRow | Gap | Draft | Note | Pictures

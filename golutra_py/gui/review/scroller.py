@@ -11,7 +11,7 @@ from golutra_py.gui.review.section import Section
 from golutra_py.gui.transcript.canvas import Canvas
 
 
-class Place(NamedTuple):
+class RowPosition(NamedTuple):
     """A row, and where it is. Places of one document compare in reading order."""
 
     file_index: int
@@ -21,7 +21,7 @@ class Place(NamedTuple):
 
 
 class Placed(NamedTuple):
-    place: Place
+    place: RowPosition
     canvas: Canvas
     top: int
     height: int
@@ -34,27 +34,30 @@ class Scroller:
     """
 
     def __init__(
-        self, document: DiffDocument, canvas_of: Callable[[Place], Canvas], height_of: Callable[[Place], int]
+        self,
+        document: DiffDocument,
+        canvas_of: Callable[[RowPosition], Canvas],
+        height_of: Callable[[RowPosition], int],
     ) -> None:
         self._document = document
         self._canvas_of = canvas_of
         self._height_of = height_of
         self._starts = [0]
-        self.top: Place | None = None
+        self.top: RowPosition | None = None
         self.offset = 0
         self.placed: list[Placed] = []
         self.at_end = False
 
-    def place_at(self, file_index: int, row_index: int = 0) -> Place:
+    def place_at(self, file_index: int, row_index: int = 0) -> RowPosition:
         section = self._document.sections[file_index]
         row_index = min(row_index, section.row_count - 1)
-        return Place(file_index, row_index, section, section.rows[row_index])
+        return RowPosition(file_index, row_index, section, section.rows[row_index])
 
-    def last_place(self) -> Place:
+    def last_place(self) -> RowPosition:
         sections = self._document.sections
         return self.place_at(len(sections) - 1, sections[-1].row_count - 1)
 
-    def beside(self, place: Place, direction: int) -> Place | None:
+    def beside(self, place: RowPosition, direction: int) -> RowPosition | None:
         """Return the row after this one, or before it."""
         sections, file_index = self._document.sections, place.file_index + direction
         if 0 <= place.row_index + direction < place.section.row_count:
@@ -63,14 +66,14 @@ class Scroller:
             return self.place_at(file_index, 0 if direction > 0 else sections[file_index].row_count - 1)
         return None
 
-    def walk(self, start: Place, direction: int) -> Iterator[Place]:
+    def walk(self, start: RowPosition, direction: int) -> Iterator[RowPosition]:
         """Yield the rows beyond `start`."""
         place = self.beside(start, direction)
         while place:
             yield place
             place = self.beside(place, direction)
 
-    def found_again(self, place: Place | None) -> Place | None:
+    def found_again(self, place: RowPosition | None) -> RowPosition | None:
         """Return what stands for a place now that the document has changed."""
         document = self._document
         if place is None or not document.sections:
@@ -86,7 +89,7 @@ class Scroller:
             self.offset = 0
         self.placed = []
 
-    def move_to(self, place: Place, offset: int = 0) -> None:
+    def move_to(self, place: RowPosition, offset: int = 0) -> None:
         self.top, self.offset = place, offset
 
     def place(self, height: int) -> None:
@@ -117,14 +120,14 @@ class Scroller:
         place = self.place_at(file_index, int(rows))
         self.move_to(place, round(rows % 1 * self._height_of(place)))
 
-    def _fill(self, place: Place, offset: int, height: int) -> None:
+    def _fill(self, place: RowPosition, offset: int, height: int) -> None:
         while offset < 0 and (before := self.beside(place, -1)):
             place, offset = before, offset + self._height_of(before)
         while offset >= self._height_of(place) and (after := self.beside(place, 1)):
             place, offset = after, offset - self._height_of(place)
         self.move_to(place, max(offset, 0))
         self.placed, top = [], -self.offset
-        following: Place | None = place
+        following: RowPosition | None = place
         while following and (top < height or not self.placed):
             self.placed.append(Placed(following, self._canvas_of(following), top, self._height_of(following)))
             top += self.placed[-1].height

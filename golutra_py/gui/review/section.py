@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from PySide6.QtGui import QImage
 
 from golutra_py.gui.review.colouring import Colouring, Runs
-from golutra_py.gui.review.rows import Code, Draft, FileEnd, FileHeader, Gap, Line, Note, Pictures, Row
+from golutra_py.gui.review.rows import CodeLine, CodeRow, Draft, FileEnd, FileHeader, Gap, Note, Pictures, Row
 from golutra_py.gui.review.words import pair_lines
 from golutra_py.protocol.changes import ChangedFile, Comment, FileDiff, Hunk, Side
 
@@ -71,10 +71,10 @@ class Section:
     def content_id(self, side: Side) -> str | None:
         return self.file.old_id if side == "old" else self.file.new_id
 
-    def is_commented(self, line: Line) -> bool:
+    def is_commented(self, line: CodeLine) -> bool:
         return any(each.line <= (line.number(each.side) or 0) <= each.end_line for each in self.comments)
 
-    def colours(self, line: Line) -> Runs:
+    def colours(self, line: CodeLine) -> Runs:
         """Return a line's syntax colours.
 
         They come from its hunk alone until the whole file has been lexed that far. That is quick, but wrong in a hunk
@@ -101,8 +101,8 @@ class Section:
             case FileEnd():
                 return len(rows) - 1
             case Gap():
-                return _nearest_line(rows, Line("context", "\n", row.old.start, row.new.start), index)
-            case Code():
+                return _nearest_line(rows, CodeLine("context", "\n", row.old.start, row.new.start), index)
+            case CodeRow():
                 return _nearest_line(rows, row.lines[-1], index)
             case Draft():
                 drafts = {each.comment.id: at for at, each in enumerate(rows) if isinstance(each, Draft)}
@@ -157,18 +157,18 @@ class Section:
             numbers = run if isinstance(run, range) else list(run)
             if shown and texts:
                 for number in numbers:
-                    yield self._context_row(Line("context", texts[number + shift - 1], number, number + shift))
+                    yield self._context_row(CodeLine("context", texts[number + shift - 1], number, number + shift))
             else:
                 start, stop = numbers[0], numbers[-1] + 1
                 new = range(start + shift, stop + shift)
                 yield Gap(range(start, stop), new, heading * (stop == old.stop), start == 1, stop > last)
 
-    def _context_row(self, line: Line) -> Code:
-        return Code((line, line) if self.side_by_side else (line,))
+    def _context_row(self, line: CodeLine) -> CodeRow:
+        return CodeRow((line, line) if self.side_by_side else (line,))
 
     def _hunk_rows(self, hunk: Hunk, number: int) -> Iterator[Row]:
         lines = (
-            Line(each.kind, each.text, each.old_line, each.new_line, number, each.no_newline) for each in hunk.lines
+            CodeLine(each.kind, each.text, each.old_line, each.new_line, number, each.no_newline) for each in hunk.lines
         )
         for is_context, run in groupby(lines, lambda line: line.kind == "context"):
             if is_context:
@@ -178,16 +178,16 @@ class Section:
                 rows[0].starts_change = True
                 yield from rows
 
-    def _changed_rows(self, lines: list[Line]) -> list[Code]:
+    def _changed_rows(self, lines: list[CodeLine]) -> list[CodeRow]:
         removed, added = ([line for line in lines if line.kind == kind] for kind in ("removed", "added"))
         pairs = pair_lines([line.text for line in removed], [line.text for line in added]) if removed and added else []
         for left, right in pairs:
             removed[left].partner, added[right].partner = added[right], removed[left]
         if not self.side_by_side or self.file.status in ("added", "deleted"):
-            return [Code((line,)) for line in lines]
-        rows: list[Code] = []
+            return [CodeRow((line,)) for line in lines]
+        rows: list[CodeRow] = []
         for (left, right), (next_left, next_right) in zip([(0, 0), *pairs], [*pairs, (None, None)], strict=True):
-            rows += map(Code, zip_longest(removed[left:next_left], added[right:next_right]))
+            rows += map(CodeRow, zip_longest(removed[left:next_left], added[right:next_right]))
         return rows
 
 
@@ -195,16 +195,16 @@ def _index_of_line(rows: list[Row], side: Side, number: int) -> int:
     """Return the index of the row that holds this line, or else of the last one before it."""
     found = 0
     for index, row in enumerate(rows):
-        first = row.number(side) if isinstance(row, Code | Gap) else None
+        first = row.number(side) if isinstance(row, CodeRow | Gap) else None
         if first is not None and first > number:
             break
         found = found if first is None else index
     return found
 
 
-def _nearest_line(rows: list[Row], wanted: Line, otherwise: int) -> int:
+def _nearest_line(rows: list[Row], wanted: CodeLine, otherwise: int) -> int:
     """Return the index of the same line. Old numbers hold while the agent works; an added line is known by its text."""
-    lines = [(index, line) for index, row in enumerate(rows) if isinstance(row, Code) for line in row.lines]
+    lines = [(index, line) for index, row in enumerate(rows) if isinstance(row, CodeRow) for line in row.lines]
     side: Side = "new" if wanted.old is None else "old"
     number = wanted.number(side) or 0
     alike = [(index, line) for index, line in lines if line.text == wanted.text and line.number(side)]

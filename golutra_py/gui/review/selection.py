@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from golutra_py.gui.review.rows import Code, Line
-from golutra_py.gui.review.scroller import Place
+from golutra_py.gui.review.rows import CodeLine, CodeRow
+from golutra_py.gui.review.scroller import RowPosition
 from golutra_py.gui.transcript.text import utf16_length, utf16_slice
 from golutra_py.protocol.changes import Side
 
@@ -19,35 +19,37 @@ class LineRange(NamedTuple):
 class Selection:
     """Runs from `anchor` to `cursor`: over whole lines or, with `columns`, from a character to a character."""
 
-    anchor: Place
-    cursor: Place
+    anchor: RowPosition
+    cursor: RowPosition
     side: Side = "new"  # matters only side by side
     columns: tuple[int, int] | None = None  # the anchor's and the cursor's
 
     @property
-    def first(self) -> Place:
+    def first(self) -> RowPosition:
         return min(self.anchor, self.cursor, key=lambda place: place.row_index)
 
     @property
-    def last(self) -> Place:
+    def last(self) -> RowPosition:
         return max(self.anchor, self.cursor, key=lambda place: place.row_index)
 
-    def holds(self, place: Place) -> bool:
+    def holds(self, place: RowPosition) -> bool:
         return place.section is self.cursor.section and self.first.row_index <= place.row_index <= self.last.row_index
 
-    def side_in(self, row: Code) -> Side:
+    def side_in(self, row: CodeRow) -> Side:
         """Return the selected side, or the other if the cursor is on this row alone and that side is empty."""
         if self.anchor.row is self.cursor.row and row.cell(self.side) is None:
             return "new" if self.side == "old" else "old"
         return self.side
 
-    def lines(self) -> list[tuple[int, Line]]:
+    def lines(self) -> list[tuple[int, CodeLine]]:
         """Return the selected lines with the indexes of their rows."""
         start = self.first.row_index
         rows = enumerate(self.cursor.section.rows[start : self.last.row_index + 1], start)
-        return [(index, line) for index, row in rows if isinstance(row, Code) and (line := row.cell(self.side_in(row)))]
+        return [
+            (index, line) for index, row in rows if isinstance(row, CodeRow) and (line := row.cell(self.side_in(row)))
+        ]
 
-    def characters(self, row_index: int, line: Line) -> tuple[int, int]:
+    def characters(self, row_index: int, line: CodeLine) -> tuple[int, int]:
         """Return the selected part of one of the lines."""
         start, end = 0, utf16_length(line.text.removesuffix("\r"))
         if self.columns is None:

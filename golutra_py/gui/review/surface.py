@@ -25,8 +25,8 @@ from golutra_py.gui.appearance.theme import theme
 from golutra_py.gui.review.code_layout import columns
 from golutra_py.gui.review.document import DiffDocument
 from golutra_py.gui.review.layout import CARD_MARGIN, HEADER_HEIGHT, WIDEST_CARD, lay_out, spoken
-from golutra_py.gui.review.rows import Code, Draft, FileEnd, Row
-from golutra_py.gui.review.scroller import Place, Placed, Scroller
+from golutra_py.gui.review.rows import CodeRow, Draft, FileEnd, Row
+from golutra_py.gui.review.scroller import Placed, RowPosition, Scroller
 from golutra_py.gui.review.section import Section
 from golutra_py.gui.review.selection import Selection
 from golutra_py.gui.state.mirror import Mirror
@@ -64,7 +64,7 @@ class DiffSurface(QWidget):
         self._canvas = lru_cache(maxsize=400)(self._lay_out)
         self._picture = lru_cache(maxsize=120)(self._paint_picture)
         self._inset: QWidget | None = None
-        self._inset_at: Place | None = None
+        self._inset_at: RowPosition | None = None
         self._current_path = ""
         self._colouring: asyncio.Task[None] | None = None
         self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
@@ -85,7 +85,7 @@ class DiffSurface(QWidget):
         return self.width() - BAR_WIDTH
 
     @property
-    def cursor_place(self) -> Place | None:
+    def cursor_place(self) -> RowPosition | None:
         """Return the cursor's row if it is in view, and otherwise the first row that is."""
         if self.selection and any(each.place.row is self.selection.cursor.row for each in self.rows_in_view()):
             return self.selection.cursor
@@ -107,12 +107,12 @@ class DiffSurface(QWidget):
         self.scroller.offset += pixels
         self.refresh()
 
-    def scroll_to(self, place: Place, y: int) -> None:
+    def scroll_to(self, place: RowPosition, y: int) -> None:
         """Put the row that far below the top of the view."""
         self.scroller.move_to(place, -y)
         self.refresh()
 
-    def reveal(self, place: Place, margin: int = SMALL_CODE.line_height) -> None:
+    def reveal(self, place: RowPosition, margin: int = SMALL_CODE.line_height) -> None:
         """Scroll as little as brings the row into view."""
         lowest = max(HEADER_HEIGHT, self.height() - self._height_of(place) - margin)
         highest = min(lowest, HEADER_HEIGHT + margin) if place.row_index else 0
@@ -121,7 +121,7 @@ class DiffSurface(QWidget):
             top = highest if self.scroller.top and place[:2] < self.scroller.top[:2] else lowest
         self.scroll_to(place, min(max(top, highest), lowest))
 
-    def set_inset(self, widget: QWidget | None, place: Place | None = None) -> None:
+    def set_inset(self, widget: QWidget | None, place: RowPosition | None = None) -> None:
         """Show a widget below a row of code or in place of a draft, or take it away."""
         self._inset, self._inset_at = widget, place
         if widget:
@@ -183,7 +183,7 @@ class DiffSurface(QWidget):
         selection = self.selection if self.selection and self.selection.holds(place) else None
         in_use = self.hasFocus() or self._inset is not None
         is_marked = selection is not None and (in_use or selection.anchor != selection.cursor)
-        if not isinstance(place.row, Code):
+        if not isinstance(place.row, CodeRow):
             canvas.paint(painter, 0, canvas.y, {})
             if is_marked:
                 painter.fillRect(QRectF(0, 0, 3, canvas.y), accent)
@@ -209,10 +209,10 @@ class DiffSurface(QWidget):
             text.paragraph.paint(painter, text.origin, characters.get(index))
 
     @staticmethod
-    def text_index(row: Code, side: Side) -> int:
+    def text_index(row: CodeRow, side: Side) -> int:
         return 0 if side == "old" else len(row.lines) - 1
 
-    def _cell_area(self, placed: Placed, row: Code, side: Side) -> QRectF:
+    def _cell_area(self, placed: Placed, row: CodeRow, side: Side) -> QRectF:
         cell = columns(placed.place.section, self.row_width, len(row.cells))[0 if side == "old" else -1]
         return QRectF(cell.left, 0, cell.right - cell.left, placed.canvas.y)
 
@@ -234,10 +234,10 @@ class DiffSurface(QWidget):
         self._canvas.cache_clear()
         self.refresh()
 
-    def _has_inset(self, place: Place) -> bool:
+    def _has_inset(self, place: RowPosition) -> bool:
         return self._inset_at is not None and place.row is self._inset_at.row
 
-    def _height_of(self, place: Place) -> int:
+    def _height_of(self, place: RowPosition) -> int:
         height = round(self._canvas(place.section, place.row).y)
         if self._inset and self._has_inset(place):
             return height * (not isinstance(place.row, Draft)) + self._inset.sizeHint().height() + 2 * _INSET_MARGIN
@@ -280,7 +280,7 @@ class DiffSurface(QWidget):
         # The row that is being read stays where it is, even if rows came or went above it.
         held = next((each for each in scroller.placed if self._holds_view(each.place)), None)
         scroller.follow_document()
-        if held and (place := scroller.found_again(held.place)) and isinstance(place.row, Code | FileEnd):
+        if held and (place := scroller.found_again(held.place)) and isinstance(place.row, CodeRow | FileEnd):
             scroller.move_to(place, -held.top)
         self._inset_at = scroller.found_again(self._inset_at)
         if self.selection and (cursor := scroller.found_again(self.selection.cursor)):
@@ -290,14 +290,14 @@ class DiffSurface(QWidget):
             self.selection = None
         self.refresh()
 
-    def _holds_view(self, place: Place) -> bool:
+    def _holds_view(self, place: RowPosition) -> bool:
         is_cursor = self.selection is not None and place.row is self.selection.cursor.row
-        return is_cursor and isinstance(place.row, Code | FileEnd)
+        return is_cursor and isinstance(place.row, CodeRow | FileEnd)
 
     def _on_rest(self) -> None:
         last_lines: dict[tuple[Section, Side], int] = {}
         for place in (each.place for each in self.scroller.placed):
-            for line in place.row.lines if isinstance(place.row, Code) else ():
+            for line in place.row.lines if isinstance(place.row, CodeRow) else ():
                 last_lines[place.section, line.side] = line.number(line.side) or 0
         if self._colouring:
             self._colouring.cancel()

@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QWidget
 
 from golutra_py.gui.language.wording import translate
 from golutra_py.gui.review.follower import Follower
-from golutra_py.gui.review.rows import Code
-from golutra_py.gui.review.scroller import Place
+from golutra_py.gui.review.rows import CodeRow
+from golutra_py.gui.review.scroller import RowPosition
 from golutra_py.gui.review.view import DiffView
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.basics import label
@@ -84,14 +84,14 @@ class Reverting(QObject):
         self._reverts.clear()
         self._notice.hide()
 
-    def _revert_hunk(self, place: Place) -> None:
-        if isinstance(place.row, Code) and place.row.hunk is not None:
+    def _revert_hunk(self, place: RowPosition) -> None:
+        if isinstance(place.row, CodeRow) and place.row.hunk is not None:
             self._mirror.spawn(self._revert(place, place.row.hunk, self.tr("A hunk of {path} was reverted.")))
 
-    def _revert_file(self, place: Place) -> None:
+    def _revert_file(self, place: RowPosition) -> None:
         self._mirror.spawn(self._revert(place, None, self.tr("{path} was reverted.")))
 
-    async def _revert(self, place: Place, hunk: int | None, done: str) -> None:
+    async def _revert(self, place: RowPosition, hunk: int | None, done: str) -> None:
         if scope := self._follower.scope:
             file = place.section.file
             try:

@@ -13,8 +13,8 @@ from golutra_py.gui.review.find_bar import FindBar
 from golutra_py.gui.review.keys import review_keys
 from golutra_py.gui.review.layout import HEADER_HEIGHT, UNFOLD_STEP
 from golutra_py.gui.review.pointer import PointerSurface
-from golutra_py.gui.review.rows import Code, Draft, FileEnd, FileHeader, Gap, Note
-from golutra_py.gui.review.scroller import Place
+from golutra_py.gui.review.rows import CodeRow, Draft, FileEnd, FileHeader, Gap, Note
+from golutra_py.gui.review.scroller import RowPosition
 from golutra_py.gui.review.selection import Selection
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.transcript.text import SMALL_CODE
@@ -65,7 +65,7 @@ class DiffView(PointerSurface):
         self.addAction(action)
         return action
 
-    def on_cursor(self, run: Callable[[Place], object]) -> Callable[[], object]:
+    def on_cursor(self, run: Callable[[RowPosition], object]) -> Callable[[], object]:
         """Return a command that does its work at the cursor's row, if the diff has any rows."""
         return lambda: (place := self.cursor_place) and run(place)
 
@@ -73,7 +73,7 @@ class DiffView(PointerSurface):
         if (file_index := self.document.indexes.get(path)) is not None:
             self.go_to(self.scroller.place_at(file_index), 0)
 
-    def go_to(self, place: Place, y: int | None = None) -> None:
+    def go_to(self, place: RowPosition, y: int | None = None) -> None:
         """Put the cursor on a row, at `y` in the view or else wherever it is nearest."""
         if y is None:
             self.reveal(place)
@@ -85,10 +85,10 @@ class DiffView(PointerSurface):
         place, menu = self.cursor_place, QMenu(self)
         row = place.row if place else None
         fitting = {
-            "comment": isinstance(row, Code | Draft),
+            "comment": isinstance(row, CodeRow | Draft),
             "delete_comment": isinstance(row, Draft),
-            "copy": isinstance(row, Code),
-            "revert_hunk": isinstance(row, Code) and row.hunk is not None,
+            "copy": isinstance(row, CodeRow),
+            "revert_hunk": isinstance(row, CodeRow) and row.hunk is not None,
             "unfold_all": isinstance(row, Gap),
         }
         for name in review_keys():
@@ -126,7 +126,7 @@ class DiffView(PointerSurface):
     def _on_selection(self, run: Callable[[Selection], object]) -> Callable[[], object]:
         return lambda: self.selection and run(self.selection)
 
-    def _step(self, place: Place, direction: int, *, extends: bool) -> None:
+    def _step(self, place: RowPosition, direction: int, *, extends: bool) -> None:
         rows = (each for each in self.scroller.walk(place, direction) if not isinstance(each.row, FileEnd))
         if (target := next(rows, None)) is None:
             return
@@ -137,7 +137,7 @@ class DiffView(PointerSurface):
             self.reveal(target)
             self.select(replace(selection, cursor=target, columns=None))
 
-    def _go_to_change(self, direction: int, start: Place) -> None:
+    def _go_to_change(self, direction: int, start: RowPosition) -> None:
         self._seeks_change = 0
         for place in self.scroller.walk(start, direction):
             is_unread = isinstance(place.row, Note) and place.row.kind == "loading"
@@ -151,20 +151,20 @@ class DiffView(PointerSurface):
             edge = 0 if self._seeks_change > 0 else cursor.section.row_count
             self._go_to_change(self._seeks_change, self.scroller.place_at(cursor.file_index, edge))
 
-    def _go_to_file(self, direction: int, start: Place) -> None:
+    def _go_to_file(self, direction: int, start: RowPosition) -> None:
         file_index = start.file_index + (0 if direction < 0 and start.row_index > 1 else direction)
         if 0 <= file_index < len(self.document.sections):
             self.go_to(self.scroller.place_at(file_index), 0)
 
-    def _fold(self, place: Place) -> None:
+    def _fold(self, place: RowPosition) -> None:
         self.document.set_folded(place.section, not place.section.folded)
         self.go_to(self.scroller.place_at(place.file_index))
 
-    def _unfold(self, part: slice, place: Place) -> None:
+    def _unfold(self, part: slice, place: RowPosition) -> None:
         if isinstance(place.row, Gap):
             self.document.mirror.spawn(self.document.unfold(place.section, place.row.old[part]))
 
-    def _enter(self, place: Place) -> None:
+    def _enter(self, place: RowPosition) -> None:
         match place.row:
             case FileHeader():
                 self._fold(place)
@@ -173,12 +173,12 @@ class DiffView(PointerSurface):
                 self.document.mirror.spawn(self.document.unfold(place.section, lines))
             case Note(kind="failed"):
                 self.document.read_again(place.section)
-            case Code() | Draft() if "comment" in self.commands:
+            case CodeRow() | Draft() if "comment" in self.commands:
                 self.commands["comment"].trigger()
 
 
-def _is_change(place: Place) -> bool:
+def _is_change(place: RowPosition) -> bool:
     """Return whether the row begins a run of changed lines, or stands for a change that has no lines."""
-    if isinstance(place.row, Code):
+    if isinstance(place.row, CodeRow):
         return place.row.starts_change
     return place.row_index == 1 and not (place.section.diff and place.section.diff.hunks)

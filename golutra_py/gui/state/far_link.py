@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from golutra_py.client.questions import Ask, Question
+from golutra_py.client.questions import Ask, SshQuestion
 from golutra_py.gui.state.link import Link, LinkState
 from golutra_py.protocol import errors
 from golutra_py.protocol.events import Event
@@ -39,7 +39,7 @@ class FarLink(Link):
         self._may_ask, self._held_back_a_question = True, False
         super().connect_now()
 
-    async def _ask_if_allowed(self, question: Question) -> str | None:
+    async def _ask_if_allowed(self, question: SshQuestion) -> str | None:
         if self._may_ask:
             return await self._ask(question)
         self._held_back_a_question = True

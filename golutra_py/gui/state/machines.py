@@ -10,7 +10,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QObject, Signal
 
 from golutra_py.client import far_workspaces
-from golutra_py.client.questions import Ask, Question
+from golutra_py.client.questions import Ask, SshQuestion
 from golutra_py.gui.state.attention import Attention, Target
 from golutra_py.gui.state.drafts import Drafts
 from golutra_py.gui.state.link import LinkState
@@ -191,7 +191,7 @@ class Machines(QObject):
     async def close(self) -> None:
         await asyncio.gather(*map(_close, self.by_host.values()))
 
-    async def _ask_user(self, question: Question) -> str | None:
+    async def _ask_user(self, question: SshQuestion) -> str | None:
         return await self.ask(question) if self.ask else None
 
     def _remember(self, mirror: Mirror) -> None:

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from golutra_py.client.connection import Client
 from golutra_py.client.terminal_link import TerminalLink
 from golutra_py.gui.appearance.theme import UI_PX, theme
-from golutra_py.gui.terminal.cells import CellRange, Place, column_at, restyle, text_line, width_of
+from golutra_py.gui.terminal.cells import CellEdge, CellRange, column_at, restyle, text_line, width_of
 from golutra_py.gui.terminal.palette import Palette, current_palette, cursor_colors
 from golutra_py.gui.terminal.row_painter import RowPainter, row_painter
 from golutra_py.protocol.errors import RefusedError
@@ -144,22 +144,22 @@ class TerminalCanvas(QWidget):
         if self.isVisible() and self.fitting_rows > 1 and self.fitting_columns > 1:
             self.link.resize(max(self.fitting_rows, MINIMUM_ROWS), max(self.fitting_columns, MINIMUM_COLUMNS))
 
-    def place_at(self, point: QPointF, *, nearest_edge: bool = False) -> Place:
+    def place_at(self, point: QPointF, *, nearest_edge: bool = False) -> CellEdge:
         scale, state = self.devicePixelRatioF(), self.link.state
         column = (point.x() - PADDING_X) * scale / self.cell.width + (0.5 if nearest_edge else 0) + self._left
         row = (point.y() - PADDING_Y) * scale / self.cell.height
         line = self.top + min(max(int(row), 0), self.fitting_rows - 1)
-        return Place(
+        return CellEdge(
             max(0, min(line, state.end_line - 1)), max(0, min(int(column), state.columns - (not nearest_edge)))
         )
 
-    def area_of(self, place: Place, cells: int = 1) -> QRect:
+    def area_of(self, place: CellEdge, cells: int = 1) -> QRect:
         return self._to_widget(self._device_area(place.line - self.top, place.column, cells))
 
     @property
-    def cursor_place(self) -> Place:
+    def cursor_place(self) -> CellEdge:
         state = self.link.state
-        return Place(state.top_line + state.cursor.y, state.cursor.x)
+        return CellEdge(state.top_line + state.cursor.y, state.cursor.x)
 
     def refresh(self) -> None:
         """Works out the rows in view and repaints those that changed."""

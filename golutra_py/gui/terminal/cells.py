@@ -18,7 +18,7 @@ _WORD = re.compile(r"""[^\s()\[\]{}<>'"`,;|\u2500-\u259f，。；：、！？（
 _URL = re.compile(r"""https?://[^\s<>"'`|\u2500-\u259f\u3000-\u303f\uff00-\uffef“”…]+""", re.IGNORECASE)
 
 
-class Place(NamedTuple):
+class CellEdge(NamedTuple):
     """The left edge of a cell."""
 
     line: int
@@ -26,8 +26,8 @@ class Place(NamedTuple):
 
 
 class CellRange(NamedTuple):
-    start: Place
-    end: Place  # the first cell that is not in it
+    start: CellEdge
+    end: CellEdge  # the first cell that is not in it
 
     def columns_on(self, line: int, width: int) -> tuple[int, int]:
         """Empty if the span does not touch that line."""
@@ -114,23 +114,23 @@ def join_rows(rows: Iterable[tuple[str, bool]]) -> str:
     return "".join(text if wrapped else text.rstrip(" ") + "\n" for text, wrapped in rows).removesuffix("\n")
 
 
-def whole_line_at(lines: Lines, place: Place, width: int, reach: int = 10_000) -> CellRange:
+def whole_line_at(lines: Lines, place: CellEdge, width: int, reach: int = 10_000) -> CellRange:
     first = last = place.line
     while place.line - first < reach and lines.get(first - 1, Line()).wrapped:
         first -= 1
     while last - place.line < reach and lines.get(last, Line()).wrapped:
         last += 1
-    return CellRange(Place(first, 0), Place(last, width))
+    return CellRange(CellEdge(first, 0), CellEdge(last, width))
 
 
-def word_at(lines: Lines, place: Place) -> CellRange:
+def word_at(lines: Lines, place: CellEdge) -> CellRange:
     """Paths, addresses and options count as one word."""
     paragraph = _Paragraph(lines, place)
     word = paragraph.match_under(_WORD)
-    return paragraph.span(*word.span()) if word else CellRange(place, Place(place.line, place.column + 1))
+    return paragraph.span(*word.span()) if word else CellRange(place, CellEdge(place.line, place.column + 1))
 
 
-def link_at(lines: Lines, place: Place) -> Hyperlink | None:
+def link_at(lines: Lines, place: CellEdge) -> Hyperlink | None:
     """The http(s) address that the program attached to this cell (OSC 8), or that is written across it."""
     line = lines.get(place.line, Line())
     if target := line.style_at(place.column).link:
@@ -139,7 +139,7 @@ def link_at(lines: Lines, place: Place) -> Hyperlink | None:
             start -= 1
         while line.style_at(end).link == target:
             end += 1
-        return _web_link(target, CellRange(Place(place.line, start), Place(place.line, end)))
+        return _web_link(target, CellRange(CellEdge(place.line, start), CellEdge(place.line, end)))
     paragraph = _Paragraph(lines, place)
     if not (found := paragraph.match_under(_URL)):
         return None
@@ -160,7 +160,7 @@ def _web_link(url: str, span: CellRange) -> Hyperlink | None:
 class _Paragraph:
     """The text of the wrapped rows around a place."""
 
-    def __init__(self, lines: Lines, place: Place) -> None:
+    def __init__(self, lines: Lines, place: CellEdge) -> None:
         start, end = whole_line_at(lines, place, 0, WRAP_REACH)
         self._rows = {number: lines.get(number, Line()) for number in range(start.line, end.line + 1)}
         self._text = "".join(line.text for line in self._rows.values())
@@ -175,8 +175,8 @@ class _Paragraph:
         for number, line in self._rows.items():
             length = len(line.text)
             if 0 <= start < length:
-                places.append(Place(number, column_at(line, start)))
+                places.append(CellEdge(number, column_at(line, start)))
             if 0 < end <= length:
-                places.append(Place(number, column_at(line, end)))
+                places.append(CellEdge(number, column_at(line, end)))
             start, end = start - length, end - length
         return CellRange(*places)

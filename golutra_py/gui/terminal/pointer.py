@@ -8,7 +8,7 @@ from PySide6.QtGui import QDesktopServices, QMouseEvent, QSinglePointEvent, QWhe
 from PySide6.QtWidgets import QApplication
 
 from golutra_py.gui.terminal.canvas import TerminalCanvas
-from golutra_py.gui.terminal.cells import CellRange, Hyperlink, Place, link_at, whole_line_at, word_at
+from golutra_py.gui.terminal.cells import CellEdge, CellRange, Hyperlink, link_at, whole_line_at, word_at
 from golutra_py.gui.terminal.keyboard import MAC
 from golutra_py.protocol.frames import Modes
 
@@ -42,9 +42,9 @@ class Pointer(QObject):
         self._canvas = canvas
         self._anchor: CellRange | None = None  # what the press selected, while the button is down
         self._clicks = 0
-        self._last_click = (0.0, Place(0, 0))
+        self._last_click = (0.0, CellEdge(0, 0))
         self._position = QPointF()
-        self._reported: Place | None = None
+        self._reported: CellEdge | None = None
         self._reported_buttons = Button.NoButton
         self._pressed_link: Hyperlink | None = None
         self._wheel_remainder = 0.0

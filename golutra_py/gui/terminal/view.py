@@ -17,7 +17,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from golutra_py.client.connection import Client
 from golutra_py.gui.terminal.canvas import TerminalCanvas
-from golutra_py.gui.terminal.cells import CellRange, Place, join_rows, offset_at
+from golutra_py.gui.terminal.cells import CellEdge, CellRange, join_rows, offset_at
 from golutra_py.gui.terminal.keyboard import TerminalCommand, command_for, encode_key, shortcuts
 from golutra_py.gui.terminal.pointer import Pointer
 from golutra_py.protocol.errors import RefusedError
@@ -65,7 +65,9 @@ class TerminalView(TerminalCanvas):
             case TerminalCommand.PASTE:
                 self.paste(QApplication.clipboard().text())
             case TerminalCommand.SELECT_ALL:
-                self.selection = CellRange(Place(self.scroll_range[0], 0), Place(state.end_line - 1, state.columns))
+                self.selection = CellRange(
+                    CellEdge(self.scroll_range[0], 0), CellEdge(state.end_line - 1, state.columns)
+                )
                 self.refresh()
             case TerminalCommand.TOP:
                 self.scroll_to(state.first_line)

@@ -17,13 +17,13 @@ _TINT_ALPHA = 32
 _GAP = 8
 
 
-class DiffLine(NamedTuple):
+class ShownDiffLine(NamedTuple):
     kind: Literal["file", "gap", "added", "removed", "kept"]
     text: str
     number: int | None = None  # in the new file; for a removed line, in the old one
 
 
-def read_diff(diff: str) -> Iterator[DiffLine]:
+def read_diff(diff: str) -> Iterator[ShownDiffLine]:
     """Yield the lines to show. Within a hunk nothing counts as a header, so no changed line can be left out."""
     old = new = old_end = new_end = 0
     numbered, old_name = False, ""
@@ -32,23 +32,23 @@ def read_diff(diff: str) -> Iterator[DiffLine]:
         in_hunk = old < old_end or new < new_end
         if hunk := _HUNK.match(line):
             if numbered:
-                yield DiffLine("gap", "⋯")
+                yield ShownDiffLine("gap", "⋯")
             old, new, numbered = int(hunk[1]), int(hunk[3]), True
             old_end, new_end = old + int(hunk[2] or 1), new + int(hunk[4] or 1)
         elif old_name:
             name = _file_name(line, "b/")
-            yield DiffLine("file", old_name if name == "/dev/null" else name)
+            yield ShownDiffLine("file", old_name if name == "/dev/null" else name)
             numbered, old_name = False, ""
         elif not in_hunk and line.startswith("--- ") and following.startswith("+++ "):
             old_name = _file_name(line, "a/") or "/dev/null"
         elif line.startswith("+"):
-            yield DiffLine("added", line, new if numbered else None)
+            yield ShownDiffLine("added", line, new if numbered else None)
             new += 1
         elif line.startswith("-"):
-            yield DiffLine("removed", line, old if numbered else None)
+            yield ShownDiffLine("removed", line, old if numbered else None)
             old += 1
         elif not _PREAMBLE.match(line):
-            yield DiffLine("kept", line, new if numbered else None)
+            yield ShownDiffLine("kept", line, new if numbered else None)
             old, new = old + 1, new + 1
 
 
@@ -56,7 +56,7 @@ def _file_name(header: str, prefix: str) -> str:
     return header[4:].partition("\t")[0].removeprefix(prefix)
 
 
-def write_diff(canvas: Canvas, lines: list[DiffLine]) -> None:
+def write_diff(canvas: Canvas, lines: list[ShownDiffLine]) -> None:
     widest = max((line.number or 0 for line in lines), default=0)
     gutter = round(text_width(str(widest), DETAIL)) + _GAP if widest else 0
     for line in lines:

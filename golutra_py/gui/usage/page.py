@@ -11,7 +11,7 @@ from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.usage.chart import Bar, Chart
 from golutra_py.gui.usage.figures import add_up, cost_label, day_label, dollars_label
 from golutra_py.gui.usage.limits import limit_state, limit_title, limits_by_account
-from golutra_py.gui.usage.tables import MemberTable, limit_row
+from golutra_py.gui.usage.tables import UsageByMember, limit_row
 from golutra_py.gui.widgets.basics import STRETCH, clear_layout, column, label, row
 from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.gui.widgets.fields import Select, scrolling
@@ -38,7 +38,7 @@ class UsagePage(FormDialog):
         self.period.setAccessibleName(self.tr("Period"))
         self.chart = Chart()
         self.chart.show_bars([], tokens_label, self.tr("Loading…"))
-        self.table = MemberTable()
+        self.table = UsageByMember()
         self.table.hide()
         self.limits = QWidget()
         self.limits.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # for a screen reader, and to scroll there

@@ -16,7 +16,7 @@ _FIGURE_WIDTHS = (104, 104, 84, 120)
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
-class MemberTable(QTreeWidget):
+class UsageByMember(QTreeWidget):
     """Is as high as its rows. The avatars have the colours of the chart."""
 
     def __init__(self) -> None:

@@ -15,7 +15,7 @@ from golutra_py.gui.widgets.choices import Choice, matching
 from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.gui.widgets.suggestions import Suggestions
 from golutra_py.protocol.errors import RefusedError
-from golutra_py.protocol.machine_files import MOST_ENTRIES, Folder, ListFolder
+from golutra_py.protocol.machine_files import MOST_ENTRIES, FolderListing, ListFolder
 
 
 class PathPicker(FormDialog):
@@ -34,7 +34,7 @@ class PathPicker(FormDialog):
         super().__init__(mirror, parent, title, translate("PathPicker", "On {host}").format(host=mirror.host))
         self._suffix, self._saving = suffix, saving
         self._listed: str | None = None  # as it was typed
-        self._folder: Folder | None = None
+        self._folder: FolderListing | None = None
         self._listing: asyncio.Task[None] | None = None
         self._result = self._to_replace = ""
         self.suggestions = Suggestions(self.tr("Path"), self.tr("In this folder"), height=224)

@@ -25,7 +25,7 @@ from golutra_py.protocol.records import PlannedMember, Workspace
 _RECENT_ROW = 44
 
 
-class WorkspaceCommands(QObject):
+class WorkspaceMenu(QObject):
     def __init__(self, mirror: Mirror, machines: Machines, window: QWidget) -> None:
         super().__init__(window)
         self._mirror = mirror

@@ -6,14 +6,14 @@ from golutra_py.gui.appearance.icons import IconButton, icon
 from golutra_py.gui.state.machines import Machines
 from golutra_py.gui.widgets.actions import Actions
 from golutra_py.gui.widgets.basics import STRETCH, button, centered, column, label, row
-from golutra_py.gui.workspaces.menu import WorkspaceCommands
+from golutra_py.gui.workspaces.menu import WorkspaceMenu
 from golutra_py.gui.workspaces.recent import RecentList
 
 _MOST_RECENT = 5
 
 
 class Welcome(QWidget):
-    def __init__(self, machines: Machines, actions: Actions, workspaces: WorkspaceCommands) -> None:
+    def __init__(self, machines: Machines, actions: Actions, workspaces: WorkspaceMenu) -> None:
         super().__init__()
         self._machines = machines
         logo = QLabel()

@@ -7,7 +7,7 @@ from golutra_py.protocol import machine_files, requests
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.listing import project_paths
 from golutra_py.protocol.locations import attachments_dir
-from golutra_py.protocol.machine_files import Attachment, Folder
+from golutra_py.protocol.machine_files import Attachment, FolderListing
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import FileContent
 from golutra_py.protocol.user_files import read_text
@@ -30,7 +30,7 @@ async def list_project_files(engine: Engine, request: machine_files.ListProjectF
 
 
 @handles
-async def list_folder(engine: Engine, request: machine_files.ListFolder) -> Folder:
+async def list_folder(engine: Engine, request: machine_files.ListFolder) -> FolderListing:
     return await asyncio.to_thread(read_folder, from_home(request.path))
 
 

@@ -53,14 +53,14 @@ async def accept_task(engine: Engine, request: tasks.AcceptTask) -> Task:
 @handles
 def retry_task(engine: Engine, request: tasks.RetryTask) -> Task:
     with engine.store.transaction():
-        engine.board.progress.retry(_task_to_run(engine, request.task_id, request.env))
+        engine.board.transitions.retry(_task_to_run(engine, request.task_id, request.env))
     return engine.store.tasks.describe(request.task_id)
 
 
 @handles
 def cancel_task(engine: Engine, request: tasks.CancelTask) -> Task:
     with engine.store.transaction():
-        engine.board.progress.cancel(engine.store.tasks.get(request.task_id))
+        engine.board.transitions.cancel(engine.store.tasks.get(request.task_id))
     return engine.store.tasks.describe(request.task_id)
 
 
@@ -68,4 +68,4 @@ def cancel_task(engine: Engine, request: tasks.CancelTask) -> Task:
 def resume_board(engine: Engine, request: tasks.ResumeBoard) -> None:
     engine.teams.offer_environment(request.workspace_id, request.env)
     with engine.store.transaction():
-        engine.board.progress.resume_all(request.workspace_id)
+        engine.board.transitions.resume_all(request.workspace_id)

@@ -2,7 +2,7 @@
 
 from golutra_py.chat import workspaces
 from golutra_py.protocol import requests
-from golutra_py.protocol.overview import Activity, Counts, CountWorkspaces, ListActivities
+from golutra_py.protocol.overview import Counts, CountWorkspaces, ListActivities, MemberActivity
 from golutra_py.protocol.records import Team, Workspace
 from golutra_py.server.dispatch import handles, workspace_of
 from golutra_py.server.engine import Engine
@@ -50,5 +50,5 @@ def count_workspaces(engine: Engine, request: CountWorkspaces) -> dict[int, Coun
 
 
 @handles
-async def list_activities(engine: Engine, request: ListActivities) -> list[Activity]:
+async def list_activities(engine: Engine, request: ListActivities) -> list[MemberActivity]:
     return await engine.overview.activities()

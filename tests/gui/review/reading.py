@@ -4,7 +4,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from golutra_py.gui.review.rows import Code, Draft, FileHeader, Gap, Note, Pictures
+from golutra_py.gui.review.rows import CodeRow, Draft, FileHeader, Gap, Note, Pictures
 from tests.gui.driving import until
 
 SIGNS = {"context": " ", "added": "+", "removed": "-"}
@@ -14,7 +14,7 @@ def described(place):
     match place.row:
         case FileHeader():
             return f"# {place.section.file.path}"
-        case Code(cells=cells):
+        case CodeRow(cells=cells):
             return " | ".join(SIGNS[line.kind] + line.text if line else "" for line in cells)
         case Gap(old=old):
             return f"… {len(old)}"

@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
-from golutra_py.gui.review.rows import Code
+from golutra_py.gui.review.rows import CodeRow
 from tests.gui.review.reading import keys, open_review, settled
 
 KEYS = ["N", "P", "]", "[", "Down", "Up", "Shift+Down", "Shift+Up", "Left", "Right", "Home", "End", "PgDown", "PgUp"]
@@ -52,5 +52,5 @@ async def test_every_line_on_show_is_the_files_own_whatever_is_done(project, win
     await settled(panel)
     assert not window.banners.error.isVisible(), window.banners.error.label.text()
     for section in view.document.sections:
-        for line in (line for row in section.rows if isinstance(row, Code) for line in row.lines if line.new):
+        for line in (line for row in section.rows if isinstance(row, CodeRow) for line in row.lines if line.new):
             assert line.text == project.read(section.file.path).split("\n")[line.new - 1]

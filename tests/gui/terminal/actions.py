@@ -5,7 +5,7 @@ from PySide6.QtGui import QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from golutra_py.gui.terminal.cells import Place
+from golutra_py.gui.terminal.cells import CellEdge
 from golutra_py.protocol.lines import Line
 
 LEFT, NO_KEYS = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
@@ -18,7 +18,7 @@ def press(keys):
 
 
 def point(view, row, column):
-    area = view.area_of(Place(view.top + row, column))
+    area = view.area_of(CellEdge(view.top + row, column))
     return QPoint(area.left() + 1, area.center().y())
 
 

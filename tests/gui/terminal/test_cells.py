@@ -2,7 +2,7 @@ import pytest
 import regex
 
 from golutra_py.client.terminal_link import Text
-from golutra_py.gui.terminal.cells import CellRange, Place, column_at, link_at, offset_at, restyle, word_at
+from golutra_py.gui.terminal.cells import CellEdge, CellRange, column_at, link_at, offset_at, restyle, word_at
 from golutra_py.gui.terminal.search import MAX_MATCHES, compile_pattern, find_matches
 from golutra_py.terminal.terminal import Terminal
 
@@ -23,7 +23,9 @@ def test_a_wide_character_is_never_halved(character):
 
 
 def test_a_word_is_followed_across_a_wrap():
-    assert word_at(lines_of("中 (src/main.py:12) x", cols=10), Place(1, 1)) == CellRange(Place(0, 4), Place(1, 8))
+    assert word_at(lines_of("中 (src/main.py:12) x", cols=10), CellEdge(1, 1)) == CellRange(
+        CellEdge(0, 4), CellEdge(1, 8)
+    )
 
 
 @pytest.mark.parametrize(
@@ -39,7 +41,7 @@ def test_a_word_is_followed_across_a_wrap():
     ],
 )
 def test_only_web_addresses_are_links(output, url):
-    link = link_at(lines_of(output), Place(0, 5))
+    link = link_at(lines_of(output), CellEdge(0, 5))
     assert (link and link.url) == url
 
 

@@ -5,7 +5,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMenu
 
 from golutra_py.gui.appearance.theme import theme
-from golutra_py.gui.terminal.cells import Place
+from golutra_py.gui.terminal.cells import CellEdge
 from golutra_py.protocol.frames import MAX_PASTE_CHARACTERS
 from tests.gui.driving import until
 from tests.gui.terminal.actions import LEFT, NO_KEYS, click, drag, in_view, numbered, point, press, turn_wheel
@@ -68,14 +68,14 @@ async def test_paste_is_bracketed_and_has_a_limit(panel, recorder):
 async def test_composition_shows_at_the_cursor_and_only_its_result_is_sent(recorder):
     view, terminal, received = recorder
     await show(view, terminal, "\r\n> ")
-    assert view.inputMethodQuery(Qt.InputMethodQuery.ImCursorRectangle) == view.area_of(Place(1, 2))
+    assert view.inputMethodQuery(Qt.InputMethodQuery.ImCursorRectangle) == view.area_of(CellEdge(1, 2))
     QApplication.sendEvent(view, QInputMethodEvent("ni hao", []))
-    assert ink_in(view, Place(1, 7)) > 0
+    assert ink_in(view, CellEdge(1, 7)) > 0
     commit = QInputMethodEvent()
     commit.setCommitString("你好")
     QApplication.sendEvent(view, commit)
     assert await until(received) == "你好".encode()
-    assert ink_in(view, Place(1, 7)) == 0
+    assert ink_in(view, CellEdge(1, 7)) == 0
 
 
 @pytest.mark.parametrize(
@@ -84,16 +84,16 @@ async def test_composition_shows_at_the_cursor_and_only_its_result_is_sent(recor
 async def test_cursor_shapes(recorder, sequence, least, most):
     view, terminal, _ = recorder
     await show(view, terminal, f"\x1b[{sequence}")
-    assert least <= ink_in(view, Place(0, 0)) <= most
+    assert least <= ink_in(view, CellEdge(0, 0)) <= most
 
 
 async def test_nothing_ticks_once_the_focus_has_left(panel, recorder):
     view, terminal, _ = recorder
     await show(view, terminal, "\x1b[1 q\x1b[5mblink")
-    await until(lambda: ink_in(view, Place(0, 0)) == ink_in(view, Place(0, 5)) == 0)
+    await until(lambda: ink_in(view, CellEdge(0, 0)) == ink_in(view, CellEdge(0, 5)) == 0)
     view.clearFocus()
     await until(lambda: not any(timer.isActive() for timer in panel.findChildren(QTimer)))
-    assert ink_in(view, Place(0, 0)) > 0
+    assert ink_in(view, CellEdge(0, 0)) > 0
 
 
 async def test_scrollback_by_wheel_keys_and_scrollbar(panel, recorder):
@@ -123,7 +123,7 @@ async def test_selection_by_character_word_and_line(recorder):
     assert await copied() == f"文 src/a.py done\n{long}\nen"
     click(view, 0, 7, times=2)
     assert await copied() == "src/a.py"
-    assert ink_in(view, Place(0, 7)) == 1
+    assert ink_in(view, CellEdge(0, 7)) == 1
     click(view, 0, 16, held=SHIFT)
     assert await copied() == "src/a.py do"
     click(view, 2, 1, times=3)

@@ -16,7 +16,7 @@ from golutra_py.agents.adapters.claude import commands, screen
 from golutra_py.agents.adapters.claude.arguments import UserArguments, merged, split_arguments
 from golutra_py.agents.adapters.claude.dialogs import Dialogs
 from golutra_py.agents.adapters.claude.keys import keys_for
-from golutra_py.agents.adapters.claude.record import Transcript
+from golutra_py.agents.adapters.claude.record import ClaudeRecord
 from golutra_py.agents.adapters.claude.status_line import StatusLine
 from golutra_py.agents.adapters.claude.subagents import Subagents
 from golutra_py.agents.adapters.claude.usage import Meter
@@ -91,7 +91,7 @@ class Claude(Adapter):
     def __init__(self, launch: Launch) -> None:
         super().__init__(launch)
         self._folder = _config_folder(launch.env)
-        self._transcript = Transcript(launch.cwd)
+        self._transcript = ClaudeRecord(launch.cwd)
         self._left_record: RecordFile | None = None
         self._meter = Meter()
         self._subagents = Subagents(self._meter, launch.cwd, self._launched_at)

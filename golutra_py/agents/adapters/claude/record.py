@@ -31,7 +31,7 @@ _STYLE = re.compile(r"\x1b\[[\d;:]*m")
 _MOVED_CALL = re.compile(r'MCP tool "(?P<tool>[^"]+)" is still running .* to the background as task (?P<id>\w+)')
 
 
-class Transcript:
+class ClaudeRecord:
     """Turns records into entries, and keeps what later records are read against."""
 
     def __init__(self, folder: str) -> None:

@@ -38,7 +38,7 @@ def is_persons_prompt(event: Json) -> bool:
     return (source == "user" or source.startswith("command-")) and not event["data"].get("isAutopilotContinuation")
 
 
-class Conversation:
+class CopilotSession:
     def __init__(self, folder: str) -> None:
         self._folder = folder
         self.is_working = False

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from golutra_py.agents.adapters.copilot.conversation import Conversation, is_persons_prompt
+from golutra_py.agents.adapters.copilot.conversation import CopilotSession, is_persons_prompt
 from golutra_py.agents.adapters.copilot.forms import Forms
 from golutra_py.agents.adapters.copilot.permissions import Permissions
 from golutra_py.agents.observations import Recorded, Spent
@@ -17,11 +17,11 @@ class Events:
         self.session_id: str | None = None
         self.forms = Forms()
         self.permissions = Permissions(folder)
-        self._conversations: dict[str | None, Conversation] = defaultdict(lambda: Conversation(folder))
+        self._conversations: dict[str | None, CopilotSession] = defaultdict(lambda: CopilotSession(folder))
         self._extensions: dict[str | None, int] = {}  # by conversation, the process that listens to it
 
     @property
-    def conversation(self) -> Conversation:
+    def conversation(self) -> CopilotSession:
         return self._conversations[self.session_id]
 
     @property

@@ -16,7 +16,7 @@ _PLAN_ACTIONS = {
 _KEEP_PLANNING = Option(label="No, keep planning", effect="refuse")
 
 
-class Plan:
+class PlanForm:
     def __init__(self, request: Json) -> None:
         self._id = request["requestId"]
         self._actions = [action for action in _PLAN_ACTIONS if action in request["actions"]]
@@ -33,7 +33,7 @@ class Plan:
 
 
 @dataclass
-class Questions:
+class QuestionForm:
     """The fields of one form, which are answered one by one and sent together."""
 
     request: Json
@@ -85,10 +85,10 @@ def _choices(asked: Json) -> list[tuple[object, str]]:
 
 class Forms:
     def __init__(self) -> None:
-        self._open: dict[str, Plan | Questions] = {}
+        self._open: dict[str, PlanForm | QuestionForm] = {}
 
     @property
-    def first(self) -> Plan | Questions | None:
+    def first(self) -> PlanForm | QuestionForm | None:
         return next(iter(self._open.values()), None)
 
     def follow(self, event: Json) -> None:
@@ -96,9 +96,9 @@ class Forms:
         match event["type"]:
             # An MCP server's form has no call, and its fields have rules that only the terminal checks.
             case "elicitation.requested" if data.get("toolCallId") and data["requestedSchema"]["properties"]:
-                self._open[data["requestId"]] = Questions(data)
+                self._open[data["requestId"]] = QuestionForm(data)
             case "exit_plan_mode.requested":
-                self._open[data["requestId"]] = Plan(data)
+                self._open[data["requestId"]] = PlanForm(data)
             case "elicitation.completed" | "exit_plan_mode.completed":
                 self._open.pop(data["requestId"], None)
             case "session.idle" | "golutra.joined":

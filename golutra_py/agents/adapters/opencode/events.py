@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from golutra_py.agents.adapters.opencode.requests import Requests
 from golutra_py.agents.adapters.opencode.steps import read_spent
-from golutra_py.agents.adapters.opencode.turn import Turn
+from golutra_py.agents.adapters.opencode.turn import OpenCodeTurn
 from golutra_py.agents.observations import Activity, Gauges, Noted, Prompted, Recorded, WorkEnded, WorkStarted
 from golutra_py.agents.record_file import Json, text_of
 from golutra_py.protocol.phrases import Code, Phrase
@@ -23,7 +23,7 @@ class Events:
         self._created_ms: dict[str, float] = {}
         self._children: set[str] = set()
         self._prompts: set[str] = set()
-        self._turn: Turn | None = None
+        self._turn: OpenCodeTurn | None = None
         self._put_off: list[Json] = []  # events of other sessions, until the turn has ended
         self._busy: set[str] = set()
         self._retries: dict[str, Code] = {}
@@ -136,7 +136,7 @@ class Events:
             return
         self._prompts.add(info["id"])
         if self._turn is None or self._turn.session_id != session:
-            self._turn = Turn(session)
+            self._turn = OpenCodeTurn(session)
         self._busy.add(session)  # its own `busy` may come seconds later
         self._turn.on_prompt(info["id"])
 
@@ -147,7 +147,7 @@ class Events:
             if before is None or first < before:  # `/redo` moves it the other way
                 yield Noted(Phrase.REWOUND)
 
-    def _read_in_turn(self, turn: Turn, kind: str, event: Json) -> Iterable[Recorded]:
+    def _read_in_turn(self, turn: OpenCodeTurn, kind: str, event: Json) -> Iterable[Recorded]:
         match kind:
             case "message.updated":
                 yield from turn.on_reply(event["info"])

@@ -31,7 +31,7 @@ class _Reply:
         return self.finish not in (None, "tool-calls", "unknown") and not self.uses_tools
 
 
-class Turn:
+class OpenCodeTurn:
     def __init__(self, session_id: str) -> None:
         self.session_id = session_id
         self.has_run = False  # a model was called, so the next `idle` is this turn's

@@ -12,7 +12,7 @@ from golutra_py.agents.adapter import Adapter, Launch, Provider, escape_mentions
 from golutra_py.agents.adapters.command_files import commands_with
 from golutra_py.agents.adapters.providers import presets_for
 from golutra_py.agents.adapters.qwen import commands
-from golutra_py.agents.adapters.qwen.conversation import Conversation
+from golutra_py.agents.adapters.qwen.conversation import QwenSession
 from golutra_py.agents.adapters.qwen.dialogs import Dialogs
 from golutra_py.agents.adapters.qwen.launch import Arguments, mcp_config, system_settings, system_settings_path
 from golutra_py.agents.adapters.qwen.retries import node_options
@@ -71,7 +71,7 @@ class Qwen(Adapter):
 
     def __init__(self, launch: Launch) -> None:
         super().__init__(launch)
-        self._conversation = Conversation(folder=launch.cwd)
+        self._conversation = QwenSession(folder=launch.cwd)
         self._dialogs = Dialogs(self.view, launch.cwd)
         self._files: list[RecordFile] = []
         self._seen_events: set[str] = set()

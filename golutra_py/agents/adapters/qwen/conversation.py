@@ -26,7 +26,7 @@ class _Announced:
     at: float
 
 
-class Conversation:
+class QwenSession:
     """Give it new events first, then new lines of the recording, then call `settle`."""
 
     def __init__(self, clock: Callable[[], float] = time.time, folder: str = "") -> None:

@@ -26,7 +26,7 @@ _FAR_EDITORS = {
 }
 
 
-class Editor(NamedTuple):
+class ExternalEditor(NamedTuple):
     program: str
     arguments: tuple[str, ...]
     host: str | None
@@ -40,10 +40,10 @@ class Editor(NamedTuple):
         return bool(process.startDetached())
 
 
-def find_editor(host: str | None) -> Editor | None:
+def find_editor(host: str | None) -> ExternalEditor | None:
     """Return the first installed editor that can open the files of that machine."""
     for name, arguments in (_FAR_EDITORS if host else _EDITORS).items():
         program = QStandardPaths.findExecutable(name)
         if program and Path(program).suffix.lower() not in (".cmd", ".bat"):  # cmd.exe would obey `&` in a file's name
-            return Editor(program, arguments, host)
+            return ExternalEditor(program, arguments, host)
     return None

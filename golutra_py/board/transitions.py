@@ -21,8 +21,8 @@ from golutra_py.storage.store import Store
 from golutra_py.storage.tasks import StoredTask
 
 
-class Progress:
-    """Call its methods inside a transaction."""
+class Transitions:
+    """Moves tasks and attempts from state to state. Call its methods inside a transaction."""
 
     def __init__(self, store: Store, router: Router, handoffs: Handoffs) -> None:
         self._store = store

@@ -44,7 +44,7 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 @dataclass
-class Session:
+class Invocation:
     client: Client
     named_folder: str | None  # by --workspace, on the engine's machine
     as_json: bool
@@ -156,7 +156,7 @@ def shared_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return as_json(workspace(command))
 
 
-def with_session(command: Callable[Concatenate[Session, Arguments], Awaitable[None]]) -> Callable[..., None]:
+def with_invocation(command: Callable[Concatenate[Invocation, Arguments], Awaitable[None]]) -> Callable[..., None]:
     @shared_options
     @functools.wraps(command)
     def run(*arguments: Arguments.args, **options: Arguments.kwargs) -> None:
@@ -165,14 +165,14 @@ def with_session(command: Callable[Concatenate[Session, Arguments], Awaitable[No
         async def connect_and_run() -> None:
             place = Place.parse(meta.get("golutra.workspace", ""))
             async with Client(place.host, brief=True) as client:
-                session = Session(client, place.path or None, "golutra.json" in meta)
+                invocation = Invocation(client, place.path or None, "golutra.json" in meta)
                 try:
-                    await command(session, *arguments, **options)
+                    await command(invocation, *arguments, **options)
                 except (NotInstalledError, ProtocolMismatchError) as error:
                     from golutra_py.cli.install import offer_install  # a local command starts sooner without it
 
                     await offer_install(client, error)
-                    await command(session, *arguments, **options)
+                    await command(invocation, *arguments, **options)
                 finally:
                     if client.other_version and client.autostart:
                         note = _OTHER_VERSION_THERE if client.far else _OTHER_VERSION
