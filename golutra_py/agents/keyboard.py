@@ -18,7 +18,10 @@ _SUSPEND = b"\x1a"  # Ctrl+Z
 
 
 class SharedTerminal(Terminal):
-    """While the engine types, a person's keys wait, so that the two texts never mix."""
+    """A terminal that the engine and a person both type into.
+
+    While the engine types, a person's keys wait, so that the two texts never mix.
+    """
 
     _held: list[bytes] | None = None
 

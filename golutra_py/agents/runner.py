@@ -49,7 +49,10 @@ class Runner(ABC):
 
     @property
     def introduces_itself(self) -> bool:
-        """False if the introduction must ride before the first message."""
+        """Say whether the program gets its introduction at its start.
+
+        False if the introduction must ride before the first message.
+        """
         return True
 
     def _report(self, report: Report) -> None:

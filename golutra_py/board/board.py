@@ -29,7 +29,10 @@ _MOVES_AN_ATTEMPT = (*_MOVES_THE_BOARD, events.MessageChanged, events.MessagesRe
 
 
 class Board:
-    """It is woken by the events that clients get, and keeps nothing that is not in the database."""
+    """Starts tasks and runs their attempts.
+
+    It is woken by the events that clients get, and keeps nothing that is not in the database.
+    """
 
     def __init__(
         self,

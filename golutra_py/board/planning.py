@@ -15,7 +15,7 @@ _EDITABLE = (TaskState.TODO, TaskState.WAITING, TaskState.FAILED, TaskState.CANC
 
 
 class Planning:
-    """Each method is one transaction."""
+    """Adds, edits and hands out tasks. Each method is one transaction."""
 
     def __init__(self, store: Store, handoffs: Handoffs, transitions: Transitions) -> None:
         self._store = store

@@ -166,7 +166,10 @@ class TeamFiles:
         return team
 
     def _check_schedules(self, workspace_id: int, schedules: list[_Schedule], chats: set[str]) -> None:
-        """`chats` are the folded names of the members and channels that the workspace will have."""
+        """Refuse schedules that could not be imported.
+
+        `chats` are the folded names of the members and channels that the workspace will have.
+        """
         if len(schedules) + len(self._store.schedules.of_workspace(workspace_id)) > MAX_SCHEDULES:
             raise RefusedError(Phrase.TOO_MANY_SCHEDULES.code(most=MAX_SCHEDULES))
         names = set()

@@ -34,7 +34,7 @@ from golutra_py.storage.turns import Cause, Turn
 
 
 class Handoffs:
-    """Call its methods inside a transaction."""
+    """Passes work and answers between members. Call its methods inside a transaction."""
 
     def __init__(self, store: Store, settings: SettingsFile, wakeups: Wakeups) -> None:
         self._store = store

@@ -144,7 +144,7 @@ def _remember(context: click.Context, option: click.Parameter, value: object) ->
 
 
 def shared_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """On every group and command, so that they can stand anywhere."""
+    """Add the options that all commands have. On every group and command, so that they can stand anywhere."""
     common: dict[str, Any] = {"expose_value": False, "callback": _remember}
     as_json = click.option("--json", is_flag=True, help="Print JSON.", **common)
     workspace = click.option(

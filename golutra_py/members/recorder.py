@@ -18,7 +18,10 @@ _RECORD_LAG_S = 5  # a turn that we did not start began at most this long before
 
 
 class TurnRecorder:
-    """Each method is one transaction and keeps nothing in memory, so it can be called again after a full disk."""
+    """Stores a member's turns and replies.
+
+    Each method is one transaction and keeps nothing in memory, so it can be called again after a full disk.
+    """
 
     def __init__(self, member_id: int, store: Store, handoffs: Handoffs, settings: SettingsFile) -> None:
         self._member_id = member_id

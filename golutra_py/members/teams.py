@@ -27,7 +27,10 @@ from golutra_py.vcs.checkout import as_text
 
 
 class Teams:
-    """Each change is stored first, and only then made in memory or to a process: a refusal changes nothing."""
+    """Adds, changes and removes the members of every workspace.
+
+    Each change is stored first, and only then made in memory or to a process: a refusal changes nothing.
+    """
 
     def __init__(
         self, store: Store, handoffs: Handoffs, launcher: Launcher, wakeups: Wakeups, changes: ChangeTracker

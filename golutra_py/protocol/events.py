@@ -21,7 +21,7 @@ class MemberChanged(_Event):
 
 
 class MemberRemoved(_Event):
-    """Its direct chat is gone with it."""
+    """A member was removed. Its direct chat is gone with it."""
 
     kind: Literal["member_removed"] = "member_removed"
     member_id: int

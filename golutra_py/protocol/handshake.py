@@ -23,5 +23,8 @@ class EngineAddress(BaseModel):
     pid: int
 
     def proof(self, challenge: str) -> str:
-        """Only a holder of the token can compute this, and it does not reveal the token."""
+        """Return the proof that one knows the token.
+
+        Only a holder of the token can compute this, and it does not reveal the token.
+        """
         return hmac.new(self.token.encode(), f"{self.url} {challenge}".encode(), "sha256").hexdigest()

@@ -38,7 +38,7 @@ class Request(BaseModel, Generic[Result], extra="forbid", defer_build=True):
 
 
 def own_environment() -> dict[str, str]:
-    """Without the variables that are not valid text, which JSON cannot carry."""
+    """Return this process's environment. Without the variables that are not valid text, which JSON cannot carry."""
     return {name: value for name, value in os.environ.items() if not re.search("[\ud800-\udfff]", name + value)}
 
 
@@ -124,7 +124,9 @@ class SendMessage(Request[Message]):
 
 
 class ControlDelivery(Request[None]):
-    """`send` queues a skipped, cancelled, failed or uncertain delivery again, also past do-not-disturb.
+    """Acts on one delivery.
+
+    `send` queues a skipped, cancelled, failed or uncertain delivery again, also past do-not-disturb.
 
     On one that `Phrase.BUDGET` paused, it continues the whole chain with a new budget.
     `cancel` withdraws a queued one. `paste` puts a held one into the terminal without Enter.

@@ -69,7 +69,10 @@ class ListSchedules(Request[list[Schedule]]):
 
 
 class ControlSchedule(Request[Schedule]):
-    """`run` sends it now, and leaves its next time as it is. `remove` returns it as it was."""
+    """Runs, pauses, resumes or removes a schedule.
+
+    `run` sends it now, and leaves its next time as it is. `remove` returns it as it was.
+    """
 
     workspace_id: int
     name: str

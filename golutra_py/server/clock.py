@@ -8,7 +8,10 @@ _LONGEST_GAP_S = 2 * HEARTBEAT_S
 
 
 class AwakeClock:
-    """Must be read every `HEARTBEAT_S`: it takes a much longer gap between two readings for sleep."""
+    """A clock that stands still while the machine sleeps.
+
+    Must be read every `HEARTBEAT_S`: it takes a much longer gap between two readings for sleep.
+    """
 
     def __init__(self, monotonic: Callable[[], float] = time.monotonic) -> None:
         self._monotonic = monotonic

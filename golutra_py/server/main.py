@@ -36,7 +36,10 @@ _OPEN_FILES = 4096
 
 
 def serve(*, on_demand: bool) -> None:
-    """`on_demand`: a client started it, so it yields to another engine in silence and exits when it is of no use."""
+    """Run the engine until it is stopped.
+
+    `on_demand`: a client started it, so it yields to another engine in silence and exits when it is of no use.
+    """
     for inherited in (MEMBER_TOKEN_VARIABLE, processes.TAG_VARIABLE):
         os.environ.pop(inherited, None)
     try:

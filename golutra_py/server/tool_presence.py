@@ -9,7 +9,9 @@ from golutra_py.terminal.signal import Signal
 
 
 class Presence:
-    """Signals:
+    """Tracks which agents' MCP servers are connected.
+
+    Signals:
     changed(agent): one of its MCP servers connected or went away.
     left(agent): the last one went away.
     """

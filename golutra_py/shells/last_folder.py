@@ -8,7 +8,10 @@ from golutra_py.protocol.files import write_private
 
 
 class LastFolder:
-    """It is kept in a file, to outlive the engine, and holds only while the member's own folder is the same."""
+    """Remembers the folder that a shell member was in.
+
+    It is kept in a file, to outlive the engine, and holds only while the member's own folder is the same.
+    """
 
     def __init__(self, scratch: Path, member_folder: str) -> None:
         self._path = scratch / "last-folder"

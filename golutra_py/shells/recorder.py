@@ -111,7 +111,10 @@ class Recorder:
         self._collect()
 
     def start(self, sink: Sink, *, trim: bool = False, skip: int = 0) -> None:
-        """`trim` leaves out blanks before the first word, `skip` that many lines."""
+        """Begin a stretch, whose lines go to the sink.
+
+        `trim` leaves out blanks before the first word, `skip` that many lines.
+        """
         self.stop()
         screen = self._screen
         x, y = screen.cursor.x, screen.cursor.y
@@ -122,7 +125,7 @@ class Recorder:
         self._rows_above = inf if trim else y
 
     def stop(self, *, before_cursor: bool = False) -> None:
-        """`before_cursor` leaves out the line that the cursor is on, such as a prompt."""
+        """End the stretch. `before_cursor` leaves out the line that the cursor is on, such as a prompt."""
         if self._sink:
             self._screen.catch_up()
             self._collect()

@@ -40,7 +40,9 @@ class _State(Enum):
 
 
 class Shell:
-    """Signals:
+    """Runs commands in one interactive shell, and follows its prompts.
+
+    Signals:
     changed(): its state did. activity(): that, or there was output.
     beginning(command), finished(command); wrote(lines): they were added to the transcript.
     left(): a shell inside ours has ended, or `exec` has replaced one, so commands now go to another.
@@ -82,7 +84,7 @@ class Shell:
         self._announces_commands = False  # bash before 4.4 cannot
 
     def start(self, program: str, *, cwd: str, env: dict[str, str], folder: Path, extra_args: list[str]) -> None:
-        """`folder` is made for the shell, and removed when it ends."""
+        """Start the shell. `folder` is made for the shell, and removed when it ends."""
         self._reset()
         self.program, self.cwd, self._folder = program, cwd, folder
         self._dialect = dialects.dialect_of(program)
@@ -123,7 +125,7 @@ class Shell:
 
     @property
     def is_free(self) -> bool:
-        """Nothing but a moment's wait stands before the next command."""
+        """Say whether it can take a command. Nothing but a moment's wait stands before the next command."""
         if self.has_draft or self.stopping or self._open_offer or not self.terminal.alive:
             return False
         return self._state in (_State.PROMPT, _State.PROMPT_DUE) or self.hookless_prompt is not None

@@ -13,7 +13,7 @@ _VISIBLE = "EXISTS (SELECT 1 FROM visible_messages WHERE visible_messages.id = m
 
 
 class StoredDelivery(BaseModel, frozen=True):
-    """`chat/handoffs.py` explains the fields from `asker_id` on."""
+    """One message on its way to one member. `chat/handoffs.py` explains the fields from `asker_id` on."""
 
     id: int
     message_id: int

@@ -22,7 +22,10 @@ _UNSENT_ATTACHMENT_S = 24 * 3600
 
 
 class Eraser:
-    """Each attachment has a folder of its own in `attachments`, and a message names it by its path."""
+    """Deletes cleared messages and their attachments, in short steps.
+
+    Each attachment has a folder of its own in `attachments`, and a message names it by its path.
+    """
 
     def __init__(self, store: Store, attachments: Path) -> None:
         self._store = store

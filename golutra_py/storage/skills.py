@@ -18,7 +18,10 @@ _LEFT_OUT = (".git", ".DS_Store", "__pycache__")
 
 
 class SkillFolder:
-    """`add`, `remove` and `read` wait on the disk, so they run in a thread, and one at a time."""
+    """Keeps the shared skills as files.
+
+    `add`, `remove` and `read` wait on the disk, so they run in a thread, and one at a time.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path

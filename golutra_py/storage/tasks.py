@@ -15,7 +15,7 @@ from golutra_py.storage.task_json import select_described
 
 
 class StoredTask(BaseModel, frozen=True):
-    """`storage/formats/format_6.py` explains the fields."""
+    """A task's row. `storage/formats/format_6.py` explains the fields."""
 
     id: int
     workspace_id: int

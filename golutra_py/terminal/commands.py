@@ -127,7 +127,7 @@ class Commands:
             self._screen.define_charset(sequence[1], sequence[0])
 
     def csi(self, sequence: str) -> None:
-        """`sequence` is what follows `ESC [`."""
+        """Apply a control sequence. `sequence` is what follows `ESC [`."""
         screen = self._screen
         name, numbers = _parse_csi(sequence)
         if name in _EDITS:

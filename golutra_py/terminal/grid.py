@@ -18,7 +18,10 @@ _NOT_NARROW = re.compile(f"[^{widths.NARROW}]")
 
 
 class Grid(pyte.Screen):
-    """`cursor.x` equals `columns` while a wrap is pending, as in pyte. `style` takes the place of `cursor.attrs`."""
+    """The cells of a screen, and its cursor.
+
+    `cursor.x` equals `columns` while a wrap is pending, as in pyte. `style` takes the place of `cursor.attrs`.
+    """
 
     buffer: list[Row]  # type: ignore[assignment]
     style: Style

@@ -52,7 +52,7 @@ def _encode(key: str, application_cursor: bool) -> str | None:
 
 
 def sanitize_for_bracketed_paste(text: str) -> str:
-    """Without the controls that could end the paste early or act as keys."""
+    """Return the text without the controls that could end the paste early or act as keys."""
     return _UNSAFE_IN_PASTE.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
 
 

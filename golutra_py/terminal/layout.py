@@ -36,7 +36,10 @@ def measurable_end(pattern: re.Pattern[str], text: str, position: int) -> int:
 
 
 def _is_measurable(run: re.Match[str]) -> bool:
-    """Only drawing can tell what joins across a control, and what is dropped from a cell that is full."""
+    """Say whether the run's cells can be counted without drawing it.
+
+    Only drawing can tell what joins across a control, and what is dropped from a cell that is full.
+    """
     chars = run[0]
     reaches_back = may_join(chars[0]) and (run.start() == 0 or run.string[run.start() - 1] in _BREAKS)
     may_overflow = len(chars) >= MAX_CLUSTER and any(map(may_join, chars))

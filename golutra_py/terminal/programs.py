@@ -22,5 +22,8 @@ def which(name: str, env: Mapping[str, str], cwd: str = "") -> str | None:
 
 
 def command_line(argv: list[str], env: Mapping[str, str]) -> str | list[str]:
-    """For `subprocess`, which on Windows would hand a shim's arguments to cmd.exe as they are."""
+    """Return the command that starts a program.
+
+    For `subprocess`, which on Windows would hand a shim's arguments to cmd.exe as they are.
+    """
     return windows_command.prepare(argv, "", env).line if sys.platform == "win32" else argv

@@ -53,5 +53,8 @@ def _visible_frames(line: str, cells: str, columns: int) -> str:
 
 
 def _as_in_a_passage(frame: str) -> str:
-    """In the first column, erasing the whole line and erasing to its end are the same."""
+    """Rewrite a frame with the sequences that a passage may hold.
+
+    In the first column, erasing the whole line and erasing to its end are the same.
+    """
     return "\x1b[K" + frame[4:] if frame.startswith("\x1b[2K") else frame.replace("\x1b[0K", "\x1b[K")

@@ -212,7 +212,7 @@ class Screen(Grid):
             self._switch_mode(number, kwargs.get("private", False), False)
 
     def mode_state(self, number: int, private: bool) -> bool | None:
-        """None for a mode that is not supported."""
+        """Say whether a mode is on. None for a mode that is not supported."""
         if private and number in _MOUSE_MODES:
             return self.mouse_tracking == number
         if private and number in _ALTERNATE_MODES:

@@ -44,7 +44,7 @@ _RGB, _INDEXED = 2, 5
 
 @lru_cache(maxsize=4096)
 def apply_sgr(style: Style, parameters: str) -> Style:
-    """`parameters` holds only digits, colons and semicolons."""
+    """Return the style after an SGR sequence. `parameters` holds only digits, colons and semicolons."""
     changed = Style._make(map(_changes(parameters).get, Style._fields, style))
     return PLAIN if changed == PLAIN else changed
 

@@ -76,7 +76,7 @@ def _conpty() -> ctypes.OleDLL:
 
 
 class PseudoConsole:
-    """`resize` and `close` may block until its output is read."""
+    """A ConPTY. `resize` and `close` may block until its output is read."""
 
     def __init__(self, input_handle: int, output_handle: int, rows: int, cols: int) -> None:
         self.handle = c_void_p()
@@ -88,7 +88,7 @@ class PseudoConsole:
             _conpty().ResizePseudoConsole(self.handle, _Size(cols, rows))
 
     def close(self) -> None:
-        """Its programs get CTRL_CLOSE_EVENT. The output ends when the last of them has gone."""
+        """Close the console. Its programs get CTRL_CLOSE_EVENT. The output ends when the last of them has gone."""
         if self.handle:
             close = _conpty().ClosePseudoConsole
             close.restype = None
@@ -122,7 +122,7 @@ class Job:
 
 
 def start_process(command: WindowsCommand, cwd: str, console: PseudoConsole, job: Job) -> tuple[int, int]:
-    """Its handle and id. It is in the job before it can start another."""
+    """Start a process on the console, and return its handle and id. It is in the job before it can start another."""
     size = c_size_t()
     _kernel32.InitializeProcThreadAttributeList(None, 1, 0, byref(size))
     attributes = ctypes.create_string_buffer(size.value)

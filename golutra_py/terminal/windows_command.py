@@ -47,7 +47,10 @@ def variable(env: Mapping[str, str], name: str) -> str:
 
 
 def find(name: str, env: Mapping[str, str], cwd: str = "") -> str | None:
-    """As PowerShell does, and unlike cmd.exe, it takes nothing from the current folder unless the name says so."""
+    """Find a program on PATH.
+
+    As PowerShell does, and unlike cmd.exe, it takes nothing from the current folder unless the name says so.
+    """
     listed = variable(env, "PATHEXT").lower().split(";")
     endings = [""] if name.lower().endswith(_STARTABLE) else [end for end in listed if end in _STARTABLE] or _STARTABLE
     entries = [entry.strip('"') for entry in variable(env, "PATH").split(";") if entry]

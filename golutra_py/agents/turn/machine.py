@@ -45,7 +45,10 @@ _MAX_INTERRUPTS = 3
 
 
 class TurnMachine:
-    """Call `begin` before typing a message, `entered` after its Enter, and `step` on any change."""
+    """Decides from observations when a turn begins, grows and ends.
+
+    Call `begin` before typing a message, `entered` after its Enter, and `step` on any change.
+    """
 
     def __init__(self, *, has_record: bool, record_marks_ends: bool) -> None:
         self._has_record = has_record

@@ -217,7 +217,10 @@ class MachinePage(QWidget):
             self._take_focus()
 
     def _take_focus(self) -> None:
-        """Left to itself, Qt would hand the focus to the rail, where the next typed space switches workspace."""
+        """Give the focus to what is on show.
+
+        Left to itself, Qt would hand the focus to the rail, where the next typed space switches workspace.
+        """
         if (shown := self._content.currentWidget()) and shown is not self._workspace:
             shown.setFocus()
         elif self.board.is_open:

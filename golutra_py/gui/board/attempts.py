@@ -91,7 +91,10 @@ class AttemptRow(QAbstractButton):
 
 
 class AttemptList(QWidget):
-    """Signals: chosen, when the user picks another attempt; accept_requested(member id)."""
+    """Lists a task's attempts for comparison.
+
+    Signals: chosen, when the user picks another attempt; accept_requested(member id).
+    """
 
     chosen = Signal()
     accept_requested = Signal(int)

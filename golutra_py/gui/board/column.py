@@ -156,7 +156,7 @@ class CardList(QListView):
 
 
 class Column(QWidget):
-    """Signals: unfold_requested."""
+    """Shows the tasks of one state as cards. Signals: unfold_requested."""
 
     unfold_requested = Signal()
 

@@ -23,7 +23,10 @@ _ROLES = {"warning": "warning", "danger": "error"}
 
 
 class Details(QWidget):
-    """Signals: back_requested, menu_requested(global position), review_requested(Scope)."""
+    """Shows one task, with its attempts, check output and changes.
+
+    Signals: back_requested, menu_requested(global position), review_requested(Scope).
+    """
 
     back_requested = Signal()
     menu_requested = Signal(QPoint)

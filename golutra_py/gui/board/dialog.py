@@ -24,7 +24,7 @@ _NUMBERS = re.compile(r"[\s,，、#]*(?:\d{1,15}(?:[\s,，、#]+|$))*")
 
 
 class TaskDialog(FormDialog):
-    """Signals: added(Task)."""
+    """Adds or edits a task. Signals: added(Task)."""
 
     added = Signal(object)
 

@@ -25,7 +25,9 @@ if TYPE_CHECKING:
 
 
 class BoardPage(QWidget):
-    """Signals:
+    """Shows the board, or one task of it.
+
+    Signals:
     close_requested, commands_changed, review_requested(Scope).
     conversation_requested(conversation id, message id).
     """

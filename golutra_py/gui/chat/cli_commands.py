@@ -20,7 +20,7 @@ def command_name(text: str, partner: Member | None) -> str:
 
 
 class CliCommands(QObject):
-    """Signals: changed."""
+    """Knows the commands of the open chat's CLI. Signals: changed."""
 
     changed = Signal()
 

@@ -27,7 +27,7 @@ from golutra_py.protocol.records import SHELL, Conversation, Member, Message
 
 
 class Composer(QWidget):
-    """Signals: sent."""
+    """The box in which a message is written and sent. Signals: sent."""
 
     sent = Signal()
 
@@ -128,7 +128,10 @@ class Composer(QWidget):
         )
 
     def _recall(self, older: bool) -> bool:
-        """Only from an empty box, or from a recalled message that was left as it is."""
+        """Bring an earlier message into the box.
+
+        Only from an empty box, or from a recalled message that was left as it is.
+        """
         steps, text = self._recalled or (0, "")
         if self.editor.text() != text:
             steps = 0

@@ -20,7 +20,7 @@ GENERAL = "#general"
 
 
 class ConversationCommands(QObject):
-    """Signals: created(conversation id)."""
+    """Carries out what a conversation's menu offers. Signals: created(conversation id)."""
 
     created = Signal(int)
 

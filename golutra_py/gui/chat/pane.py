@@ -36,7 +36,10 @@ def has_words(message: Message) -> bool:
 
 
 class ChatPane(QWidget):
-    """Signals: forward_requested(Message); conversation_shown; focus_wanted, before the composer takes it."""
+    """Shows one conversation: its header, messages, card and composer.
+
+    Signals: forward_requested(Message); conversation_shown; focus_wanted, before the composer takes it.
+    """
 
     forward_requested = Signal(object)
     conversation_shown = Signal()
@@ -111,7 +114,10 @@ class ChatPane(QWidget):
             self.conversation_shown.emit()
 
     def focus_composer(self) -> None:
-        """Not a focus proxy, with which Tab would skip the header and the messages."""
+        """Put the cursor in the message box.
+
+        Not a focus proxy, with which Tab would skip the header and the messages.
+        """
         self.focus_wanted.emit()
         self.composer.editor.setFocus()
 

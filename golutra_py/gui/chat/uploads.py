@@ -16,7 +16,10 @@ from golutra_py.protocol.machine_files import ATTACHMENT_MB, PIECE_BYTES, Create
 
 
 class Uploads(QWidget):
-    """Signals: attached(conversation id, path); refused(conversation id, reason); changed: `is_busy` may have."""
+    """Copies attachments to the engine's machine.
+
+    Signals: attached(conversation id, path); refused(conversation id, reason); changed: `is_busy` may have.
+    """
 
     attached = Signal(int, str)
     refused = Signal(int, str)

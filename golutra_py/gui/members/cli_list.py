@@ -110,7 +110,7 @@ class InstallHints(QWidget):
 
 
 class CliChooser(QWidget):
-    """Signals: chosen(CliInfo)."""
+    """Offers the CLIs for a new member. Signals: chosen(CliInfo)."""
 
     chosen = Signal(object)
 

@@ -27,7 +27,10 @@ _AT_ONCE = {"name", "avatar", "role"}  # the rest of a spec needs a restart
 
 
 class MemberDialog(FormDialog):
-    """Signals: restart_needed(Member): what was saved applies only from the member's next start."""
+    """Adds or edits a member.
+
+    Signals: restart_needed(Member): what was saved applies only from the member's next start.
+    """
 
     restart_needed = Signal(object)
 

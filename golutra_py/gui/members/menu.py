@@ -16,7 +16,7 @@ _NAMED_FILES = 12
 
 
 class MemberCommands(QObject):
-    """Signals: terminal_requested(member id), added(member id)."""
+    """Carries out what a member's menu offers. Signals: terminal_requested(member id), added(member id)."""
 
     terminal_requested = Signal(int)
     added = Signal(int)

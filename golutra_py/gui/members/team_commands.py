@@ -13,7 +13,7 @@ from golutra_py.protocol.records import Member
 
 
 class TeamCommands(QObject):
-    """Signals: chat_wanted(conversation id), task_wanted(list of member ids)."""
+    """Adds a ready team. Signals: chat_wanted(conversation id), task_wanted(list of member ids)."""
 
     chat_wanted = Signal(int)
     task_wanted = Signal(object)

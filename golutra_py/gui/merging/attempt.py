@@ -11,7 +11,10 @@ from golutra_py.protocol.records import Member
 
 
 class MergeAttempt(QObject):
-    """Signals: changed; ended, after which `result` or `error` says how."""
+    """Runs a merge, commit, push or update, and keeps its result.
+
+    Signals: changed; ended, after which `result` or `error` says how.
+    """
 
     changed = Signal()
     ended = Signal()

@@ -24,7 +24,10 @@ _REFRESH_MS = 4000  # nothing announces a commit that the user makes elsewhere
 
 
 class BranchBar(QWidget):
-    """It is hidden in a channel, and in a workspace that is on no branch unless the member has a worktree."""
+    """Shows a member's branch, and offers Merge or Commit.
+
+    It is hidden in a channel, and in a workspace that is on no branch unless the member has a worktree.
+    """
 
     def __init__(self, mirror: Mirror, actions: Actions, merges: MergeCommands) -> None:
         super().__init__()

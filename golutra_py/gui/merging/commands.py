@@ -14,7 +14,10 @@ from golutra_py.protocol.records import Member
 
 
 class MergeCommands(QObject):
-    """Signals: changed, when an attempt has; handed_over(member id), when the member was asked to fix something."""
+    """Opens the dialogs for merging, and keeps each member's attempt.
+
+    Signals: changed, when an attempt has; handed_over(member id), when the member was asked to fix something.
+    """
 
     changed = Signal()
     handed_over = Signal(int)

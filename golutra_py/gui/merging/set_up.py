@@ -15,7 +15,7 @@ from golutra_py.protocol.requests import ControlMember
 
 
 class SetUpDialog(FormDialog):
-    """It closes by itself once the member runs."""
+    """Shows the set-up command of a worktree at work, or how it failed. It closes by itself once the member runs."""
 
     def __init__(self, mirror: Mirror, parent: QWidget, member: Member) -> None:
         super().__init__(

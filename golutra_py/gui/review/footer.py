@@ -11,7 +11,10 @@ from golutra_py.gui.widgets.basics import ElidedLabel, button, row
 
 
 class ReviewFooter(QWidget):
-    """Its main button sends the comments if there are any, and otherwise merges. Signals: merge_requested(Member)."""
+    """Sums up the diff, and offers the next step.
+
+    Its main button sends the comments if there are any, and otherwise merges. Signals: merge_requested(Member).
+    """
 
     merge_requested = Signal(object)
 

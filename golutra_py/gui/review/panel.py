@@ -28,7 +28,7 @@ _MOST_ROWS_ABOVE = 5
 
 
 class ReviewPanel(QWidget):
-    """Signals: close_requested, widen_requested, merge_requested(Member)."""
+    """Shows a member's changes beside the chat. Signals: close_requested, widen_requested, merge_requested(Member)."""
 
     close_requested = Signal()
     widen_requested = Signal()

@@ -28,7 +28,10 @@ _MARKS = {
 
 
 class FileTree(QTreeWidget):
-    """Signals: chosen(path), entered: the reader wants to go on in the diff; viewed_toggled(path)."""
+    """Lists the changed files.
+
+    Signals: chosen(path), entered: the reader wants to go on in the diff; viewed_toggled(path).
+    """
 
     chosen = Signal(str)
     entered = Signal()

@@ -21,7 +21,7 @@ _TIME = re.compile(r"([0-9]{1,2})(?:[:：.]([0-5][0-9]))?\s*(?:([ap])m)?")
 
 
 class ScheduleDialog(FormDialog):
-    """Signals: added(name)."""
+    """Adds a schedule. Signals: added(name)."""
 
     added = Signal(str)
 

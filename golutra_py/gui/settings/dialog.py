@@ -24,7 +24,7 @@ _PAGE_HEIGHT = 350
 
 
 class SettingsDialog(FormDialog):
-    """Signals: saved, and fonts_changed after it if they did."""
+    """Edits the settings. Signals: saved, and fonts_changed after it if they did."""
 
     saved = Signal()
     fonts_changed = Signal()

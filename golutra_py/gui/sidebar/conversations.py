@@ -19,7 +19,9 @@ from golutra_py.protocol.sessions import ShellSession
 
 
 class ConversationList(QListWidget):
-    """Signals:
+    """Lists the channels, members and shell sessions.
+
+    Signals:
     chosen(conversation id): the user moved to it.
     entered: the user wants to write in it.
     """

@@ -12,7 +12,7 @@ from golutra_py.protocol.sessions import DestroySession, OpenSession, RenameSess
 
 
 class SessionCommands(QObject):
-    """Signals: terminal_requested(ShellSession)."""
+    """Opens, renames and ends shell sessions. Signals: terminal_requested(ShellSession)."""
 
     terminal_requested = Signal(object)
 

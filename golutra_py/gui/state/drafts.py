@@ -81,7 +81,10 @@ class Drafts(QObject):
                     self._unsaved.discard(conversation_id)
 
     def keep_unsaved(self) -> None:
-        """Before the window closes: what the engine could not take waits for the next window."""
+        """Keep drafts on this computer.
+
+        Before the window closes: what the engine could not take waits for the next window.
+        """
         self._timer.stop()
         self._preferences.set(self._stored_as, {key: self._texts[key] for key in self._unsaved})
 

@@ -17,7 +17,9 @@ MOST_KEPT = 300
 
 
 class History(QObject):
-    """`messages` has no gaps and is ordered by id. Pages load at either end; the end far from the reader is dropped.
+    """Holds the loaded part of a conversation.
+
+    `messages` has no gaps and is ordered by id. Pages load at either end; the end far from the reader is dropped.
 
     Signals:
         reloaded: `messages` was replaced.

@@ -8,7 +8,10 @@ from golutra_py.protocol.tasks import ListTasks, Task
 
 
 class WaitingTasks(QObject):
-    """Signals: changed; began(Task), for one that has just come to need the user."""
+    """Tracks the tasks that need the user.
+
+    Signals: changed; began(Task), for one that has just come to need the user.
+    """
 
     changed = Signal()
     began = Signal(object)

@@ -75,7 +75,7 @@ class TerminalCanvas(QWidget):
         self.destroyed.connect(partial(_cancel, self._tasks))
 
     def start_task(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
-        """It ends with the view at the latest."""
+        """Run work in the background. It ends with the view at the latest."""
         task = asyncio.get_event_loop().create_task(work)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
@@ -133,7 +133,7 @@ class TerminalCanvas(QWidget):
         self.scroll_to(self.link.state.end_line)
 
     def reveal(self, epoch: int, line: int) -> None:
-        """Also for a line that this view has not heard of yet, because it was hidden."""
+        """Scroll a line into view. Also for a line that this view has not heard of yet, because it was hidden."""
         in_sight = self.top + ROWS_UNDER_FIND_BAR <= line < self.top + self.fitting_rows
         if self._behind or epoch != self.link.state.epoch or not in_sight:
             self._held = (epoch, line - self.fitting_rows // 2)
@@ -340,7 +340,10 @@ class TerminalCanvas(QWidget):
         self.refresh()
 
     def _keep_blinking(self) -> None:
-        """Only the focused view runs a timer, and only while something in it blinks."""
+        """Start or stop the timer for blinking.
+
+        Only the focused view runs a timer, and only while something in it blinks.
+        """
         state = self.link.state
         blinking = (
             self.hasFocus()

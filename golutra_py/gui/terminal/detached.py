@@ -14,7 +14,10 @@ START_SIZE = (880, 600)
 
 
 class DetachedWindow(QWidget):
-    """Signals, each with the terminal's key: `return_requested` and `closed`."""
+    """Shows one terminal in a window of its own.
+
+    Signals, each with the terminal's key: `return_requested` and `closed`.
+    """
 
     return_requested = Signal(str)
     closed = Signal(str)

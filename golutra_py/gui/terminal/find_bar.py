@@ -32,7 +32,7 @@ class _Hit(NamedTuple):
 
 
 class FindBar(QWidget):
-    """`panes` gives the terminals that can be searched, the current one last.
+    """Searches terminals. `panes` gives the terminals that can be searched, the current one last.
 
     Signal: `pane_wanted` with the pane that holds the current match.
     """

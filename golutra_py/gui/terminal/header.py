@@ -27,7 +27,10 @@ class _TabCloser(IconButton):
 
 
 class PanelHeader(QWidget):
-    """Signals: `tab_chosen` and `tab_closed` with a key, `layout_chosen` with a name from `LAYOUTS`."""
+    """Shows the panel's tabs and buttons.
+
+    Signals: `tab_chosen` and `tab_closed` with a key, `layout_chosen` with a name from `LAYOUTS`.
+    """
 
     tab_chosen = Signal(str)
     tab_closed = Signal(str)

@@ -32,7 +32,10 @@ def encode_mouse(code: int, row: int, column: int, modes: Modes, *, released: bo
 
 
 class Pointer(QObject):
-    """Signals: `selected` when a selection is complete, `zoomed` with a number of steps."""
+    """Turns the mouse's events into a selection, or reports them to the program.
+
+    Signals: `selected` when a selection is complete, `zoomed` with a number of steps.
+    """
 
     selected = Signal()
     zoomed = Signal(int)

@@ -29,7 +29,10 @@ Match = tuple[Piece, ...]
 
 
 def compile_pattern(query: str, *, is_regex: bool, match_case: bool) -> regex.Pattern[str]:
-    """Raises `regex.error` for a pattern that is wrong and `OverflowError` for one that is too large."""
+    """Compile what the user searches for.
+
+    Raises `regex.error` for a pattern that is wrong and `OverflowError` for one that is too large.
+    """
     if is_regex:
         counts = regex.findall(r"(\)?)\{(\d+)", query)
         of_groups = math.prod(max(1, int(count)) for group, count in counts if group)

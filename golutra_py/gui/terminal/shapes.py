@@ -28,7 +28,10 @@ def is_drawn(character: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def shape(character: str, width: int, height: int, stroke: int) -> QPainterPath:
-    """In device pixels. Straight edges lie on pixel borders, so they stay sharp when filled with antialiasing."""
+    """Return the shape of a character that we draw ourselves.
+
+    In device pixels. Straight edges lie on pixel borders, so they stay sharp when filled with antialiasing.
+    """
     cell, name = _Cell(width, height, stroke), unicodedata.name(character, "")
     if character >= "\ue0b0":
         return cell.powerline(ord(character) - 0xE0B0)
@@ -44,7 +47,10 @@ def shape(character: str, width: int, height: int, stroke: int) -> QPainterPath:
 
 
 def _arms(name: str) -> dict[str, int]:
-    """`DOWN LIGHT AND RIGHT HEAVY` and `LIGHT DOWN AND RIGHT` as a width for each side."""
+    """Read a box character's Unicode name.
+
+    `DOWN LIGHT AND RIGHT HEAVY` and `LIGHT DOWN AND RIGHT` as a width for each side.
+    """
     arms, strokes = {}, 1
     for words in map(str.split, name.split(" AND ")):
         strokes = next((_STROKES[word] for word in words if word in _STROKES), strokes)

@@ -26,7 +26,10 @@ from golutra_py.protocol.lines import Line
 
 
 class TerminalView(TerminalCanvas):
-    """Signals: commanded(a TerminalCommand that is for the panel), focused, refused(a text to show)."""
+    """Shows a terminal, and takes keys for it.
+
+    Signals: commanded(a TerminalCommand that is for the panel), focused, refused(a text to show).
+    """
 
     commanded = Signal(TerminalCommand)
     focused = Signal()

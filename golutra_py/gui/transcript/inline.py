@@ -12,7 +12,7 @@ _LINK_OR_MENTION = re.compile(rf"(https?://[!#-;=?-~]+|(?<![A-Za-z0-9_])@[\w-]+|
 
 
 def inline_spans(inline: Token, mentioned: frozenset[str] = frozenset()) -> tuple[Span, ...]:
-    """`mentioned` holds the case-folded names whose `@name` stands out."""
+    """Turn inline Markdown into styled spans. `mentioned` holds the case-folded names whose `@name` stands out."""
     spans: list[Span] = []
     styles = [Span("")]
     for token in inline.children or ():

@@ -50,7 +50,10 @@ def write_markdown(
 
 
 def write_growing_markdown(canvas: Canvas, source: str, reply_id: int) -> None:
-    """As `write_markdown`, but only the last blocks and what is new are parsed and laid out again."""
+    """Lay out a reply that still streams.
+
+    As `write_markdown`, but only the last blocks and what is new are parsed and laid out again.
+    """
     key = reply_id, theme().is_dark, theme().ui_family, theme().mono_family
     settled = _settled(key, canvas.left, canvas.right, canvas.y)
     if not source.startswith(settled.source):  # the CLI's record has replaced the text from its screen
@@ -89,7 +92,7 @@ class _Writer:
         self._lead = "\n"  # what separates the next text from the last one when copied
 
     def write(self, text: str, tokens: list[Token] | None, face: Face = BODY) -> None:
-        """Without tokens, the text is shown plain."""
+        """Lay out Markdown. Without tokens, the text is shown plain."""
         if tokens is None:
             self._canvas.y += BLOCK_GAP * self._follows
             self._canvas.write(text, face)

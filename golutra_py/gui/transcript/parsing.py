@@ -42,7 +42,7 @@ def _parser() -> MarkdownIt:
 
 
 def parse(source: str) -> list[Token] | None:
-    """None if it takes too long."""
+    """Parse Markdown into tokens. None if it takes too long."""
     parser = _parser()
     try:
         return parser.parse(source, {"deadline": time.thread_time() + BASE_S + PER_CHARACTER_S * len(source)})

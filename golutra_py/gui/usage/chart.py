@@ -47,7 +47,7 @@ class Chart(QWidget):
         self.setAccessibleName(self.tr("Usage by day. The left and right arrow keys pick a day."))
 
     def show_bars(self, bars: list[Bar], mark_label: Callable[[float], str], notice: str) -> None:
-        """`notice` stands in the middle, when there is nothing to draw."""
+        """Draw these bars. `notice` stands in the middle, when there is nothing to draw."""
         self.day = self.day if len(bars) == len(self.bars) else None
         self.bars, self._mark_label, self._notice = bars, mark_label, notice
         self.update()

@@ -42,7 +42,10 @@ def _limit(name: str, window: Json) -> UsageLimit:
 
 
 class SubagentSpending:
-    """Each sub-agent and each review records its calls in a rollout of its own, which names the session."""
+    """Counts the tokens of sub-agents and reviews.
+
+    Each sub-agent and each review records its calls in a rollout of its own, which names the session.
+    """
 
     def __init__(self, sessions: Path, since: float) -> None:
         self._sessions = sessions

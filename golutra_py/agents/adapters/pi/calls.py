@@ -9,7 +9,7 @@ _FILE_TOOLS = ("read", "edit", "write")
 
 
 class PiCall(ToolCall):
-    """Its tools name their file `path`, and one call of `edit` makes several replacements."""
+    """One of Pi's tool calls. Its tools name their file `path`, and one call of `edit` makes several replacements."""
 
     @property
     def path(self) -> str:

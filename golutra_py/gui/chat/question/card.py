@@ -22,7 +22,9 @@ SETTLE_MS = 700  # longer than a double click, and than it takes to notice that 
 
 
 class QuestionCard(QWidget):
-    """It takes no focus, and no click until it has stood still for a moment.
+    """Shows what a member asks, and takes the answer.
+
+    It takes no focus, and no click until it has stood still for a moment.
 
     Signals:
         terminal_requested(member id), file_requested(FileReference, member id).
