@@ -2,6 +2,8 @@
 
 import pytest
 
+from golutra_py.agents.adapter import Launch
+from golutra_py.agents.adapters.copilot import Copilot
 from golutra_py.agents.adapters.copilot.events import Events
 from golutra_py.agents.adapters.copilot.launch import without_session_flags
 from golutra_py.agents.observations import (
@@ -53,3 +55,14 @@ def test_a_background_agent_neither_speaks_nor_prompts_in_the_chat():
 @pytest.mark.parametrize("chosen", [["--resume", "old"], ["--resume=old"], ["--resume"], ["--continue"], ["-n", "x"]])
 def test_the_users_choice_of_a_conversation_can_be_left_out(chosen):
     assert without_session_flags([*chosen, "--model", "big"]) == ["--model", "big"]
+
+
+@pytest.mark.parametrize(
+    ("env", "settings", "model"),
+    [({}, "{}", "auto"), ({}, '// mine\n{"model": "saved"}', "saved"), ({"COPILOT_MODEL": "set"}, "{}", "set")],
+)
+def test_a_conversation_that_had_another_model_returns_to_the_users(tmp_path, env, settings, model):
+    (tmp_path / "settings.json").write_text(settings)
+    env = env | {"COPILOT_HOME": str(tmp_path)}
+    launch = Launch(cwd=str(tmp_path), env=env, scratch=tmp_path, session_id="old", switches_model=True)
+    assert Copilot(launch).command()[-3:] == ["--resume=old", "--model", model]

@@ -42,7 +42,7 @@ while True:
         ("command = 'tool'\nshaded = true", "frame: is required"),
         (BASE + "shaded = true", "shaded: is for a CLI without glyphs"),
         (BASE + "box = '|'\nframe = '--'", "frame: is for a box without a glyph"),
-        (BASE + "promt = '>'", "promt: Extra"),
+        (BASE + "promt = '>'", "promt: is not a known key"),
         (BASE + "busy = '(oops'", "busy: is not a valid regular expression: missing )"),
         (BASE + "busy = 'a{99999999999999999999}'", "busy: is not a valid regular expression"),
         (BASE + "ready = 'x|'", "ready: matches an empty screen"),

@@ -87,7 +87,7 @@ def test_a_session_starts_as_asked(user):
         ("spawn_session", {"shell": "false"}, "exited at once with code 1"),
         ("spawn_session", {"rows": 10**9}, "rows: .* 500"),
         ("spawn_session", {"env": {"A=B": "c"}}, "cannot be the name"),
-        ("spawn_session", {"folder": "/"}, "folder: Extra"),
+        ("spawn_session", {"folder": "/"}, "folder: is not a known key"),
         ("exec_command", {"command": "x" * (2**20 + 1)}, "at most 1 MB"),
         ("exec_command", {"command": "a\0b"}, "NUL"),
         ("exec_command", {"command": "true", "wait_for_seconds": 1e9}, "3600"),

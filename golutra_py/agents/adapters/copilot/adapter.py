@@ -8,6 +8,7 @@ from pathlib import Path
 from types import MappingProxyType
 
 from golutra_py.agents.adapter import CLOCK_SLACK_S, Adapter, Launch, Provider
+from golutra_py.agents.adapters import commented_json
 from golutra_py.agents.adapters.command_files import commands_with
 from golutra_py.agents.adapters.copilot import launch as launching
 from golutra_py.agents.adapters.copilot.commands import BUILT_IN
@@ -74,10 +75,18 @@ class Copilot(Adapter):
         rest = launching.without_session_flags(chosen)
         if self.session_id:
             chosen = [f"--resume={self.session_id}", *rest]
+            if self.launch.switches_model and not any(word.startswith("--model") for word in rest):
+                chosen += ["--model", self._default_model()]  # or the conversation would keep its last one
         elif chosen == rest:
             self.session_id = str(uuid.uuid4())
             chosen = [f"--session-id={self.session_id}", *rest]
         return [self.program, *launching.arguments(self.launch), *chosen]
+
+    def _default_model(self) -> str:
+        project = Path(self.launch.cwd, ".github/copilot")
+        files = (project / "settings.local.json", project / "settings.json", self._folder() / "settings.json")
+        saved = (settings.get("model") for settings in map(commented_json.read, files) if isinstance(settings, dict))
+        return str(self.launch.env.get("COPILOT_MODEL") or next(filter(None, saved), "auto"))
 
     def environment(self) -> dict[str, str]:
         env = super().environment() | launching.variables(self.launch)

@@ -1,15 +1,12 @@
 """Reads the user's settings, key bindings and arguments for Gemini CLI. Their files are never changed."""
 
-import json
-import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from golutra_py.agents.adapter import home_in
+from golutra_py.agents.adapters import commented_json
 
-_STRING_OR_FILLER = re.compile(r'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
-_STRING_OR_LAST_COMMA = re.compile(r'("(?:\\.|[^"\\])*")|,(?=\s*[]}])')
 DEFAULT_KEYS = {
     "input.submit": ("enter",),
     "input.newline": ("ctrl+enter", "cmd+enter", "alt+enter", "shift+enter", "ctrl+j"),
@@ -26,19 +23,10 @@ def gemini_folder(env: Mapping[str, str]) -> Path:
     return Path(env.get("GEMINI_CLI_HOME") or home_in(env)) / ".gemini"
 
 
-def _read(path: Path) -> Any:
-    """Return a JSON file that may have comments; None if it is missing or broken, which the CLI itself reports."""
-    try:
-        text = _STRING_OR_FILLER.sub(r"\1", path.read_text("utf-8-sig", errors="replace"))
-        return json.loads(_STRING_OR_LAST_COMMA.sub(r"\1", text))
-    except (OSError, ValueError):
-        return None
-
-
 def setting(env: Mapping[str, str], cwd: str, name: str) -> Any:
     """Return the setting with that dotted name: the project's, else the user's, else None."""
     for folder in (Path(cwd, ".gemini"), gemini_folder(env)):
-        value = _read(folder / "settings.json")
+        value = commented_json.read(folder / "settings.json")
         for part in name.split("."):
             value = value.get(part) if isinstance(value, dict) else None
         if value is not None:
@@ -52,7 +40,7 @@ def bindings_file(env: Mapping[str, str]) -> Path:
 
 def key_for(env: Mapping[str, str], command: str) -> bytes:
     """Return a key that is bound to the command; nothing if the user left it none that we can send."""
-    bindings = _read(bindings_file(env))
+    bindings = commented_json.read(bindings_file(env))
     taken = _bound_keys(bindings, "input.newline")  # the CLI looks for these first
     return next((key for key in _bound_keys(bindings, command) if key and key not in taken), b"")
 

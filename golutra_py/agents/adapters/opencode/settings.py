@@ -1,11 +1,11 @@
 """OpenCode's settings: ours, merged into the user's, and the user's keys."""
 
 import json
-import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from golutra_py.agents.adapter import KEY_VARIABLE, Launch, home_in
+from golutra_py.agents.adapters import commented_json
 from golutra_py.agents.record_file import Json
 from golutra_py.protocol.errors import RefusedError
 
@@ -13,9 +13,6 @@ PROVIDER = "golutra"
 _ASKS_BEFORE = {"ask": ("bash", "edit"), "edits": ("bash",)}
 _TOOL_TIMEOUT_MS = 3_600_000  # without progress; its own limit is a minute
 _MAX_OUTPUT_TOKENS = 32_000
-_STRING = r'("(?:[^"\\]|\\.)*")'
-_COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*.*?\*/", re.DOTALL)
-_LAST_COMMA = re.compile(_STRING + r"|,(?=\s*[]}])")
 _KEY_CODES = {"return": 13, "enter": 13, "tab": 9, "space": 32}
 _MODIFIERS = {"shift": 1, "alt": 2, "meta": 2, "option": 2, "ctrl": 4, "super": 8, "cmd": 8}
 
@@ -69,7 +66,7 @@ def _merged(theirs: Json, ours: Json) -> Json:
 
 def _read_object(text: str) -> Json:
     """Read JSON as OpenCode does, with comments and last commas."""
-    value = json.loads(_LAST_COMMA.sub(r"\1", _COMMENT.sub(r"\1", text.removeprefix("\ufeff"))))
+    value = commented_json.parse(text)
     if not isinstance(value, dict):
         raise ValueError("it is not in braces")
     return value
