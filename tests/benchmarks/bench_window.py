@@ -41,7 +41,7 @@ from golutra_py.gui.app.window import Window
 connect = Window._connect
 def report(window):
     print(flush=True)
-    window.mirror.synced.connect(lambda: (print(flush=True), window.close()))
+    window.page.mirror.synced.connect(lambda: (print(flush=True), window.close()))
     connect(window)
 Window._connect = report
 sys.exit(run(sys.argv[1]))
