@@ -17,6 +17,9 @@ MAX_PASTE_CHARACTERS = 1_000_000
 MAX_ROWS = 500
 MAX_COLUMNS = 1000
 
+SHIFT_ENTER = b"\x1b[27;2;13~"
+"""A program gets this key as Esc, Return, unless it has turned on xterm's modifyOtherKeys."""
+
 
 class PackedLines(BaseModel):
     """Numbered lines whose runs point into one table of styles."""

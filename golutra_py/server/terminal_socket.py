@@ -113,6 +113,8 @@ class _Viewer:
         match message:
             case frames.Acknowledge():
                 self._credit.release()
+            case frames.Input(data=frames.SHIFT_ENTER) if terminal.alive and not screen.modify_other_keys:
+                terminal.type(b"\x1b\r")
             case frames.Input() if terminal.alive:
                 (terminal.type if message.typed else terminal.report)(message.data)
             case frames.Paste() if terminal.alive:

@@ -1,13 +1,14 @@
 """A command as it is offered to a shell with hooks: in a private file, which the shell evaluates at most once."""
 
 import secrets
+from contextlib import suppress
 from pathlib import Path
 
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.tools import MAX_COMMAND_BYTES
 from golutra_py.shells.transcript import Command
 
-_FILE = "command"
+_FILE, _DISCARD_FILE = "command", "discard"
 _TRIES = 3
 _SHOWN_LINES, _SHOWN_CHARS = 20, 2000
 
@@ -23,6 +24,7 @@ class Offer:
         self.start_proof, self.end_proof = new_nonce(), new_nonce()
         self.tries = 0
         self._path = folder / _FILE
+        self._discard_path = folder / _DISCARD_FILE
         shown = _as_if_typed(command, prompt_width, rows_up)
         self._path.write_bytes(f"{self.start_proof}\n{self.end_proof}\n{shown}\n{command.text}\n".encode())
 
@@ -37,6 +39,14 @@ class Offer:
 
     def withdraw(self) -> None:
         self._path.unlink(missing_ok=True)
+
+    def discard_unread(self) -> None:
+        """Have PowerShell throw away the input that the command leaves unread: in vi mode it would act on that."""
+        with suppress(OSError):
+            self._discard_path.touch()
+
+    def keep_unread(self) -> None:
+        self._discard_path.unlink(missing_ok=True)
 
 
 def new_nonce() -> str:

@@ -214,6 +214,9 @@ class Shell:
 
     def _on_input(self, data: bytes, agent: str | None) -> None:
         self._keys_since_run = True
+        self.terminal.drops_reports &= b"\r" not in data
+        if self._offer:
+            self._offer.keep_unread()
         self._interrupted |= dialects.INTERRUPT in data
         if self._open_offer and self._state is not _State.RUNNING:  # it waited to be tried again
             self._finish(None)
@@ -263,8 +266,11 @@ class Shell:
 
     def _on_answer(self, answer: str) -> None:
         """Note an answer that may stay unread. What comes with every prompt is read by whatever draws that."""
-        if self._dialect is dialects.POWERSHELL and answer.endswith("R"):
-            return  # it asks where the cursor is all the time, and its hooks drop an answer too many
+        if self._dialect is dialects.POWERSHELL:
+            if answer.endswith("R"):
+                return  # it asks where the cursor is all the time, and its hooks drop an answer too many
+            if self._offer and not self._offer.command.done and not self._keys_since_run:
+                self._offer.discard_unread()
         if self._state is not _State.PROMPT_DUE and not (self._state is _State.PROMPT and self._editor.renewals):
             self._editor.on_report()
 
@@ -336,6 +342,7 @@ class Shell:
     def _on_end(self, exit_code: int | None, cwd: str | None) -> None:
         """Our own shell has finished a line."""
         self.cwd, self._state, self._hooks_may_be_lost = cwd or self.cwd, _State.PROMPT_DUE, True
+        self.terminal.drops_reports = True  # a command may have left them turned on
         if self._nesting.enter(self._nesting.own):
             self.left.emit()
         offer = self._open_offer
@@ -352,6 +359,7 @@ class Shell:
 
     def _begin(self, command: Command, skip: int = 0) -> None:
         self._recorder.stop()
+        self.terminal.drops_reports = False
         self.beginning.emit(command)
         command.began = True
         command.start_at(self.transcript.end)

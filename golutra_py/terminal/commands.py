@@ -18,6 +18,7 @@ MAX_LINK = 2048
 _MAX_PARAMETER = 65_535
 _CELL_HEIGHT, _CELL_WIDTH = 18, 9  # pixels; nominal, since each viewer has its own font
 _GRAPHEME_MODE = 2027
+_MODIFY_OTHER_KEYS = 4
 _PROGRAM_STATUS = 7501
 
 _CSI = re.compile(r"([<=>?]?)([0-9;:]*)([ -/]*[@-~])")
@@ -140,6 +141,8 @@ class Commands:
             screen.reset_mode(*numbers, private=name == "?l")
         elif name == "m":
             screen.set_style(sequence[:-1])
+        elif name == ">m" and numbers[0] == _MODIFY_OTHER_KEYS:
+            screen.modify_other_keys = any(numbers[1:])
         elif name == "r":
             screen.set_margins(*numbers[:2])
         elif name == "t" and numbers[0] == 22:

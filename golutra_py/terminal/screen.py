@@ -73,6 +73,7 @@ class Screen(Grid):
         self.scrollback.clear()
         self.epoch += 1
         self.mouse_tracking = 0
+        self.modify_other_keys = False
         self.cursor_style = 0
         self._primary: list[Row] | None = None  # set aside while the alternate screen shows
         self._saved = {False: _SavedCursor(), True: _SavedCursor()}  # by `alternate`

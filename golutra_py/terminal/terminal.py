@@ -43,6 +43,7 @@ class Terminal:
         self.disturbed: Signal[*tuple[()]] = Signal()
         self.pid: int | None = None
         self.exit_code: int | None = None
+        self.drops_reports = False  # the program would read reports of the mouse or the focus as keys
         self._commands = Commands(self.screen, self._reply, self.osc.emit)
         self._parser = Parser(self.screen, self._commands)
         self._pty: Pty | None = None
@@ -67,7 +68,7 @@ class Terminal:
         pty = open_pty([_find_program(argv[0], cwd, env), *argv[1:]], cwd, env, self.screen.lines, self.screen.columns)
         self.screen.reset()
         self._parser = Parser(self.screen, self._commands)
-        self._pty, self.pid, self.exit_code = pty, pty.pid, None
+        self._pty, self.pid, self.exit_code, self.drops_reports = pty, pty.pid, None, False
         self._writer = Writer(pty)
         self._stop_requested = asyncio.Event()
         self._life = asyncio.create_task(self._supervise(pty, Reader(pty, self._on_read), self._writer))
@@ -90,8 +91,9 @@ class Terminal:
 
     def report(self, data: bytes) -> None:
         """Write what a viewer reports of the mouse or the focus."""
-        self.write(data)
-        self.reported.emit()
+        if not self.drops_reports:
+            self.write(data)
+            self.reported.emit()
 
     def resize(self, rows: int, cols: int) -> None:
         _check_size(rows, cols)

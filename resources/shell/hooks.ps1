@@ -52,6 +52,11 @@ function global:__golutra_prompt($ok) {
     $native = Get-Variable LASTEXITCODE -Scope Global -ValueOnly -ErrorAction Ignore
     $code = if ($ok) { 0 } elseif ($native) { $native } else { 1 }
     $folder = "$($PWD.ProviderPath)" -replace '\p{Cc}', '?'
+    $discard = [IO.Path]::Combine($state.Folder, 'discard')
+    if ([IO.File]::Exists($discard)) {
+        [IO.File]::Delete($discard)
+        while ([Console]::KeyAvailable) { $null = [Console]::ReadKey($true) }
+    }
     [Console]::SetOut($state.Terminal) # PowerShell draws its prompt there
     # Moves to a new row only if the output left the cursor inside one.
     [Console]::Write((__golutra_mark D $state.Proof ";$code;$folder") + ' ' * [Console]::WindowWidth + "`r$([char]27)[K")

@@ -69,6 +69,26 @@ async def test_an_unread_answer_changes_no_command(bench, shell):
     await until((bench.home / "typed").exists, counter.session)
 
 
+@pytest.mark.parametrize("shell", SHELLS)
+async def test_an_unread_answer_is_no_command_of_vi(bench, shell):
+    counter = Counter(bench, await bench.spawn(shell))
+    await counter.run(hostile.VI_MODE[shell] + ("; trap '' INT" if shell in POSIX else ""))
+    for query in hostile.QUERIES:
+        await counter.run(hostile.printing(query + r"\033[>q"))
+    await counter.check()
+
+
+async def test_a_prompt_gets_no_report_of_the_mouse_and_a_command_does(bench):
+    session = await bench.spawn()
+    terminal, reported = session.shell.terminal, []
+    terminal.reported.connect(lambda: reported.append(session.shell.running.text))
+    await run(session, hostile.printing(r"\033[?1003h"))
+    terminal.report(b"\x1b[M #!")
+    await begin(session, HELD, "held")
+    terminal.report(b"\x1b[M #!")
+    assert reported == [HELD]
+
+
 async def mix(bench, shell, seed, rounds):
     chance, counter = random.Random(seed), Counter(bench, await bench.spawn(shell))
     session = counter.session

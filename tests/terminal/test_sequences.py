@@ -190,6 +190,12 @@ def test_mode(mode, name, value):
     assert emulator.replies == [f"\x1b[?{mode};1$y", f"\x1b[?{mode};2$y"]
 
 
+@pytest.mark.parametrize("off", ["^>4m", "^>4;0m", "\x1bc"])
+def test_modify_other_keys(off):
+    assert run("^>4;2m").screen.modify_other_keys
+    assert not run(f"^>4;2m{off}").screen.modify_other_keys
+
+
 def test_cursor_look_keypad_and_bell():
     screen = run("^?25l^5 q\x1b=\x07\x07").screen
     assert (screen.cursor.hidden, screen.cursor_style, screen.application_keypad, screen.bells) == (True, 5, True, 2)

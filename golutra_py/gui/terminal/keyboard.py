@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
 
 from golutra_py.gui.state.preferences import Preferences
-from golutra_py.protocol.frames import Modes
+from golutra_py.protocol.frames import SHIFT_ENTER, Modes
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
 MAC = sys.platform == "darwin"
@@ -143,8 +143,7 @@ def _named_key(key: int, modes: Modes, *, shift: bool, alt: bool, control: bool)
     if code := _TILDE_KEYS.get(key):
         return f"\x1b[{code};{held}~" if held > 1 else f"\x1b[{code}~"
     if key in (Key.Key_Return, Key.Key_Enter):
-        # The agent CLIs all take Esc, Return as a new line, with no keyboard protocol to negotiate.
-        return "\x1b\r" if shift or alt else "\r"
+        return SHIFT_ENTER.decode() if shift else escape + "\r"
     if key == Key.Key_Backtab or (key == Key.Key_Tab and shift):
         return "" if control else "\x1b[Z"
     if key == Key.Key_Tab:

@@ -28,7 +28,7 @@ def press(keys, text=""):
         ("Tab", "\t", "\t"),
         ("Shift+Backtab", "", "\x1b[Z"),
         ("Return", "\r", "\r"),
-        ("Shift+Return", "\r", "\x1b\r"),
+        ("Shift+Return", "\r", "\x1b[27;2;13~"),
         ("Up", "", "\x1b[A"),
         ("Ctrl+Left", "", "\x1b[1;5D"),
         ("End", "", "\x1b[F"),
