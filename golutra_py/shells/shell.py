@@ -198,8 +198,8 @@ class Shell:
 
     def _trigger(self, offer: Offer) -> None:
         assert self._dialect
-        # A paste is text in any mode, even in an editor that starts in vi's command mode.
-        as_paste = offer.tries and self.terminal.screen.bracketed_paste
+        # A paste is text in any mode, even in an editor that starts in vi's command mode. PowerShell knows none.
+        as_paste = offer.tries and self.terminal.screen.bracketed_paste and self._dialect is not dialects.POWERSHELL
         self._press((bracketed_paste if as_paste else str.encode)(self._dialect.trigger) + b"\r")
         self._editor.on_command()
         offer.tries += 1
@@ -267,10 +267,10 @@ class Shell:
     def _on_answer(self, answer: str) -> None:
         """Note an answer that may stay unread. What comes with every prompt is read by whatever draws that."""
         if self._dialect is dialects.POWERSHELL:
-            if answer.endswith("R"):
-                return  # it asks where the cursor is all the time, and its hooks drop an answer too many
             if self._offer and not self._offer.command.done and not self._keys_since_run:
                 self._offer.discard_unread()
+            if answer.endswith("R"):
+                return  # it asks where the cursor is all the time, and its hooks drop an answer too many
         if self._state is not _State.PROMPT_DUE and not (self._state is _State.PROMPT and self._editor.renewals):
             self._editor.on_report()
 

@@ -109,7 +109,8 @@ __golutra_set_up() {
     for __golutra_name in emacs vi-insert vi-command; do
         builtin bind -m "$__golutra_name" '"\e[634~": kill-whole-line' '"\e[633~": "\e[634~\r"' || :
     done
-    # The Esc in an unread answer of the terminal would enter vi's command mode, where the rest acts as commands.
+    # The Esc in an unread answer of the terminal would start a search, or vi's command mode.
+    builtin bind -m emacs '"\eP": ""' || :
     builtin bind -m vi-insert '"\e]": ""' '"\eP": ""' '"\e\\": ""' '"\e[": skip-csi-sequence' || :
     if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)); then __golutra_mark C; fi
     __golutra_mark D

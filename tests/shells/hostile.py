@@ -9,7 +9,7 @@ QUERIES = [
 ]
 HALF_SEQUENCES = [r"\033", r"\033[", r"\033[1;", r"\033]0;title", r"\033P", r"\033_", r"\344\270", r"\033("]
 MODES = [r"\033[?1049h", r"\033[?1004h\033[?1000h\033[?1006h", r"\033[?2004h", r"\033[?1h", r"\033[2;3r", r"\033c"]
-TTY_SETTINGS = ["raw", "-echo", "-isig", "igncr", "-icrnl", "inlcr", "intr ^X", "noflsh", "-icanon min 5", "-opost"]
+TTY_SETTINGS = ["raw", "-echo", "-isig", "igncr", "-icrnl", "inlcr", "intr ^T", "noflsh", "-icanon min 5", "-opost"]
 UNREAD_KEYS = ["echo wrong >> wrong; ", "'", "\x1b", "\x1b[", "\x1b[1;", "\x1b]", "\x12", "\x16", "\x1b[A", "\x18"]
 REPORTS = [b"\x1b[I", b"\x1b[O", b"\x1b[<0;10;5M\x1b[<0;10;5m", b"\x1b[M #!", b"\x1b[M#v#"]
 REPLAY = "sh -c 'cat data/logs/sessions/*/raw.log | tail -c 3000 > copy; cat copy'"

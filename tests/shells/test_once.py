@@ -119,7 +119,7 @@ async def test_commands_count_their_runs_among_hostile_output_and_state(bench, s
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("seed", range(1, 4))
+@pytest.mark.parametrize("seed", range(1, 7))
 @pytest.mark.parametrize("shell", SHELLS)
 async def test_more_mixes(bench, shell, seed):
     await mix(bench, shell, seed, rounds=40)
