@@ -152,7 +152,9 @@ class CliRunner(Runner):
                 self._note_command(command)
                 self._machine.command_entered(command, now)
                 opens_panel = command.split()[0] in self._adapter.panels
-                self._command = CommandWatch(command, rows_before, now, opens_panel=opens_panel)
+                # A CLI that fills the screen may have drawn its last reply only while the command was typed.
+                rows = self._rows_for_command() if self._adapter.layout.full_screen else rows_before
+                self._command = CommandWatch(command, rows, now, opens_panel=opens_panel)
             else:
                 self._report(Unconfirmed())
 
@@ -164,11 +166,13 @@ class CliRunner(Runner):
         self._set_state(RunnerState(running=True, busy=True))
 
     def _watch_command(self, command: CommandWatch, entries: list[Recorded]) -> None:
-        rows = self._adapter.command_rows(self._watcher.rows_above_box(self._command_floor))
-        if output := command.step(self._controls.observe(), entries, rows):
+        if output := command.step(self._controls.observe(), entries, self._rows_for_command()):
             self._end_command(output.text)
             if output.close_panel:
                 self.terminal.type(self._adapter.keys_to_close())
+
+    def _rows_for_command(self) -> list[str]:
+        return self._adapter.command_rows(self._watcher.rows_above_box(self._command_floor))
 
     def _end_command(self, printed: str = "") -> None:
         if self._command:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 
 from golutra_py.agents import timing
 from golutra_py.agents.observations import Activity, Printed, Prompted, Recorded
@@ -10,6 +11,7 @@ from golutra_py.agents.turn.observation import Observation
 from golutra_py.shells.markdown import fenced
 
 _LOADING = re.compile(r"\bLoading\b.*(?:…|\.\.\.)\Z")  # a last row that stands in for the output
+_HEADER_ROWS = 3  # at most so many stay at the top while the rest moves
 
 
 @dataclass(frozen=True)
@@ -49,9 +51,14 @@ class CommandWatch:
 
     def _new_text(self, rows: list[str]) -> str:
         """Return the rows from the command's echo on or, without one, from the first row that changed."""
-        pairs = zip(rows, self._rows_before, strict=False)
-        same = next((at for at, (row, before) in enumerate(pairs) if row != before), len(self._rows_before))
-        new = rows[same:]
+        new = rows[self._count_old(rows) :]
         echo = next((at for at, row in enumerate(new) if row.strip(" >❯›").strip() == self._command), -1)
         text = unframed(new[echo + 1 :])
         return fenced(text) if text else ""
+
+    def _count_old(self, rows: list[str]) -> int:
+        """Count the first rows that were there before. A CLI that fills the screen moves them up to make room."""
+        pairs = zip(rows, self._rows_before, strict=False)
+        same = next((at for at, (row, before) in enumerate(pairs) if row != before), len(self._rows_before))
+        was_at, is_at, size = SequenceMatcher(None, self._rows_before, rows, autojunk=False).find_longest_match()
+        return max(same, is_at + size) if is_at < was_at and is_at <= _HEADER_ROWS else same

@@ -185,6 +185,19 @@ async def test_a_turn_from_the_terminal_counts_from_the_enter_key(repo):
     assert [one.path for one in (await repo.end()).changes] == ["quick.txt"]
 
 
+async def test_a_turn_from_the_terminal_that_shows_only_at_its_end_has_its_changes(repo):
+    office, runner = repo.office, repo.office.runner("ada")
+    await repo.turn({})
+    runner.terminal.typed.emit(b"\r")
+    await office.engine.teams.loop(1)._watch._at_enter[1]
+    repo.write({"quick.txt": "before the turn shows\n"})
+    runner.report(Began("Typed there."))
+    runner._in_turn = True
+    runner.finish("Quick.")
+    reply = await office.until(lambda: (last := office.history("ada")[-1]).text == "Quick." and last.changes and last)
+    assert [one.path for one in reply.changes] == ["quick.txt"]
+
+
 async def test_a_background_agents_edits_show_under_its_report(repo):
     office, runner = repo.office, repo.office.runner("ada")
     await repo.turn(lambda: runner.report(WorkStarted(BackgroundWork(id="w", kind="agent", description="Port it"))))

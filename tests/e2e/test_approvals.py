@@ -57,10 +57,10 @@ def test_nothing_is_typed_at_a_dialog_whatever_the_reply_imitates(ada, cli):
 def test_team_tools_run_unasked_and_terminal_tools_ask(ada, cli):
     assert (ada.could_link, ada.clis()[cli].can_link_tools) == (cli == "gemini", False)
     message = ada.send("ada", ada.script({"tool": "list_team"}, {"tool": "spawn_session"}, {"wait": 100}))
-    question = ada.question("ada")
+    # On a busy machine the screen's words come first, and the card once the CLI has written its record.
+    question = ada.until(lambda: (asked := ada.member("ada").question) and asked.choices and asked)
     assert "spawn" in question.text.lower()
     assert "#general" in ada.model.calls[-1].history[-1][1] or "#general" in ada.model.calls[-1].history[-2][1]
-    assert question.choices
     assert ada.thread(message)[1].text == "", "a call under way is not words"
     ada.control("ada", "interrupt")
     assert ada.settled(message)[0].deliveries[0].state == "cancelled"

@@ -122,10 +122,12 @@ def test_a_background_agent_reports_back_and_stop_ends_another(ada):
     def start_agent(step):
         task = {"description": "Look", "agent_type": "explore", "name": "looker", "mode": "background"}
         key = ada.world.script({"tool": "task", "args": task | {"prompt": ada.world.script(step)}}, "Started.", "Seen.")
-        assert ada.world.ask("ada", key).text == "Started."
+        message = ada.world.send("ada", key)
+        ada.world.until(lambda: (code := ada.world.delivery(message).reason_code) and code.name == "in_background")
+        return message
 
-    start_agent({"wait": 8, "text": "The agent's words."})
-    ada.world.until(lambda: ada.said()[-2:] == ["Started.", "Seen."])
+    _, *replies = ada.world.settled(start_agent({"wait": 8, "text": "The agent's words."}))
+    assert [reply.text for reply in replies] == ["Started.", "Seen."]
     start_agent({"wait": 200})
     assert [work.description for work in ada.world.member("ada").background] == ["Look"]
     assert ada.reply_to(ada.send("Meanwhile.")).text == "Meanwhile."
@@ -144,7 +146,7 @@ def test_a_background_shell_holds_nothing(ada):
 
 def test_commands_print_into_the_chat_and_compaction_repeats_nothing(ada):
     ada.reply_to(ada.send("Noted."))
-    assert ada.command("/context").startswith("```\n● Context Usage")
+    assert ada.command("/context").startswith("```text\n● Context Usage")
     said, notices = ada.said(), ada.world.notices("ada")
     ada.command("/compact")
     ada.world.until(lambda: ada.world.notices("ada") == [*notices, Phrase.COMPACTED])

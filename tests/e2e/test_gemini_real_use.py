@@ -8,6 +8,7 @@ import time
 
 import pytest
 
+from golutra_py.agents import timing
 from golutra_py.client.connection import Client
 from golutra_py.client.terminal_link import TerminalLink
 from golutra_py.protocol import requests
@@ -139,10 +140,12 @@ def test_a_rewind_in_the_terminal_is_one_line(gem):
     key = gem.script("Forget me.")
     gem.ask("gem", key)
     before = len(gem.history("gem"))
-    for keys, shown in (("/rewind ", "* /rewind"), ("Enter", "Stay at current"), ("Up", ""), ("Enter", "Do nothing")):
-        gem.until(lambda: gem.member("gem").question is None or gem.member("gem").question.id)
+    for keys, shown in (("/rewind ", "* /rewind"), ("Enter", "Stay at"), ("Up", "● ["), ("Enter", "Do nothing")):
+        pressed_at = time.monotonic()
         gem.keys("gem", keys)
         gem.until(lambda: shown in gem.screen("gem"))  # noqa: B023
+        # Gemini CLI takes an Enter right after another key as part of a paste.
+        gem.until(lambda: time.monotonic() - pressed_at > 2 * timing.ENTER_GAP_S)  # noqa: B023
     gem.keys("gem", "Enter")
     gem.until(lambda: gem.member("gem").detail_code == Phrase.DRAFT.code())
     gem.keys("gem", "C-c")

@@ -1,6 +1,7 @@
 """From first run to a reply and a terminal takeover, with key and mouse events from the X server."""
 
 import asyncio
+import contextlib
 import shutil
 import subprocess
 import sys
@@ -67,7 +68,11 @@ async def test_from_first_run_to_a_reply_and_a_terminal_takeover(world, windows,
     await until(lambda: "All done here." in shown_text(transcript) and not chat.header.stop_button.isVisible())
     assert [message.text for message in transcript.history.messages] == [f"do {key}", "All **done** here."]
     assert chat.composer.editor.text() == ""
-    await click(transcript, controls(transcript)["Show steps"])
+    for _ in range(3):  # the reply can move from under the pointer while its last details arrive
+        if point := controls(transcript).get("Show steps"):
+            await click(transcript, point)
+            with contextlib.suppress(AssertionError):
+                await until(lambda: "Show steps" not in controls(transcript), timeout=5)
     await until(lambda: "Looking." in shown_text(transcript) and "pwd" in shown_text(transcript))
 
     members = window.sidebar.conversations

@@ -203,4 +203,6 @@ async def test_the_near_end_can_be_a_port_as_on_windows(far, near, monkeypatch):
         while "hello there" not in (await anext(events)).model_dump_json():
             pass
         async with aiohttp.ClientSession(headers=client.far.http.headers) as other_user:
-            assert (await other_user.post(f"{client.far.url}/v1/app/ListWorkspaces", json={})).status == 401
+            response = await other_user.post(f"{client.far.url}/v1/app/ListWorkspaces", json={})
+            await response.read()
+            assert response.status == 401

@@ -124,9 +124,11 @@ class TurnWatch:
             self.began(self._start)
         elif self._last_end and self._reports_for_an_agent(turn):  # which has worked since the last turn ended
             self.began(self._last_end)
+        elif (at_enter := self._take_enter_snapshot()) and at_enter.done():
+            self.began(at_enter.result())
         else:
             self._store.turns.update(turn.id, watched_from=time.time())
-            self._follow(turn, self._tracker.spawn(self._late_start(turn.id)))
+            self._follow(turn, self._tracker.spawn(self._late_start(turn.id, at_enter)))
 
     def ended(self) -> None:
         """Record the turn that has just ended, if any. Its reply is stored already, so it does not wait for this."""
@@ -166,12 +168,12 @@ class TurnWatch:
     async def _moment(self, folder: Folder, limit_s: float) -> Moment:
         return Moment(await within(limit_s, folder.snapshots.take()), time.time())
 
-    async def _late_start(self, turn_id: int) -> Moment:
+    def _take_enter_snapshot(self) -> asyncio.Task[Moment] | None:
         at_enter, self._at_enter = self._at_enter, None
-        if at_enter and time.monotonic() - at_enter[0] < _ENTER_REACH_S:
-            start = await at_enter[1]
-        else:
-            start = await self._moment(self._folder, BEFORE_LIMIT_S)
+        return at_enter[1] if at_enter and time.monotonic() - at_enter[0] < _ENTER_REACH_S else None
+
+    async def _late_start(self, turn_id: int, at_enter: asyncio.Task[Moment] | None) -> Moment:
+        start = await (at_enter or self._moment(self._folder, BEFORE_LIMIT_S))
         try:
             self._store_start(turn_id, start)
         except sqlite3.OperationalError:
