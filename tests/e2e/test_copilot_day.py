@@ -149,7 +149,7 @@ def test_commands_print_into_the_chat_and_compaction_repeats_nothing(ada):
     assert ada.command("/context").startswith("```text\n● Context Usage")
     said, notices = ada.said(), ada.world.notices("ada")
     ada.command("/compact")
-    ada.world.until(lambda: ada.world.notices("ada") == [*notices, Phrase.COMPACTED])
+    ada.world.until(lambda: ada.world.notices("ada") == [*notices, Phrase.COMPACTED.format(name="ada")])
     assert ada.reply_to(ada.send("After.")).text == "After."
     assert [text for text in ada.said()[len(said) :] if not text.startswith("```")] == ["After."]
 
