@@ -63,9 +63,11 @@ if [ $# -gt 0 ]; then
     python "$@"
     exit
 fi
-# One test's program needs standard handles, which Wine withholds in a ConPTY. The comparisons with xterm.js need Node.
+# Some tests' programs need standard handles, which Wine withholds in a ConPTY. The comparisons with xterm.js need Node,
+# and one test of sleep needs a real CLI.
 python -m pytest -q -p no:cacheprovider tests/terminal tests/agents \
-    -k 'not a_missing_session_id_costs and not matches_xterm_js'
+    --ignore tests/agents/test_faults.py --ignore tests/agents/test_pause.py --ignore tests/agents/test_trial.py \
+    -k 'not a_missing_session_id_costs and not matches_xterm_js and not just_before_a_sleep'
 python -m PyInstaller --noconfirm --log-level WARN --distpath build/wine --workpath build/wine/work packaging/golutra-py.spec
 python3 packaging/windows/build.py --frozen build/wine/golutra-py --work build/wine/work --output build/wine
 python packaging/windows/check_installer.py build/wine --screenshot build/wine/window.png

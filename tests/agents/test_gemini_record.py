@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 
 import pytest
 
@@ -111,7 +112,7 @@ def test_a_background_shell_is_known_by_its_process_id():
 @pytest.mark.parametrize("wakes", [False, True])
 def test_a_shell_ends_with_its_process_unless_the_model_is_about_to_be_told(wakes):
     shells = Shells(wakes_the_model=wakes)
-    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as process:
+    with subprocess.Popen([sys.executable, "-c", "import sys; sys.stdin.read()"], stdin=subprocess.PIPE) as process:
         started = WorkStarted(BackgroundWork(id=str(process.pid), kind="shell", description="cat"))
         assert shells.follow([started, started], 0, idle=True) == [started]
         assert shells.follow([], 100, idle=True) == []

@@ -16,7 +16,8 @@ def gemini(home, files=(), **launch):
     for name, text in dict(files).items():
         (home / name).parent.mkdir(parents=True, exist_ok=True)
         (home / name).write_text(text, "utf-8")
-    return Gemini(Launch(cwd=str(home / "project"), env={"HOME": str(home)}, scratch=home, **launch))
+    env = {"HOME": str(home), "USERPROFILE": str(home)}
+    return Gemini(Launch(cwd=str(home / "project"), env=env, scratch=home, **launch))
 
 
 @pytest.mark.parametrize(
