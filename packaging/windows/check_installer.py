@@ -57,7 +57,11 @@ def engine():
 
 
 def member():
-    return psutil.Process(int(until(lambda: Path("environment").read_text("utf-8")).split()[0]))
+    def live_process():  # during a restart, the file still names the last one
+        with suppress(IndexError, psutil.NoSuchProcess):
+            return psutil.Process(int(Path("environment").read_text("utf-8").split()[0]))
+
+    return until(live_process)
 
 
 def user_path():

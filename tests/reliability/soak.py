@@ -186,6 +186,12 @@ class Soak:
                 times[word] = max((sum(text.count(f"]: {word}") for text in texts) for texts in prompts), default=0)
         return times
 
+    def show_requests(self, word):
+        receivers = [member.name for member, sent in self.sent.values() if sent == word]
+        print("typed twice:", word, self.behaviours.get(word), *receivers)
+        for call in (call for call in self.world.model.calls if call.key == word):
+            print("   ", [(role, text[-150:]) for role, text in call.history[-5:]], flush=True)
+
     async def audit(self, count):
         team = await self.team()
         messages = {one.id: one for chat in team.conversations async for one in all_messages(self.client, chat.id)}
@@ -217,8 +223,8 @@ class Soak:
             print(
                 *(messages.get(key) for key in lost), *wrong, *strangers, self.world.report() if stuck else "", sep="\n"
             )
-        if twice := [(word, self.behaviours.get(word)) for word, times in typed.items() if times > 1]:
-            print("typed twice:", twice)
+        for word in (word for word, times in typed.items() if times > 1):
+            self.show_requests(word)
         self.close_window()
         self.engine()
         self.world.run("stop")
