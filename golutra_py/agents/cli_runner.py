@@ -267,6 +267,7 @@ class CliRunner(Runner):
     def _on_osc(self, code: int, payload: str) -> None:
         trace.debug("OSC %d %s", code, payload)
         self._adapter.on_osc(code, payload)
+        self._controls.on_osc(code)
 
     @guarded
     def _on_typed(self, data: bytes) -> None:

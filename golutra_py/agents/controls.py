@@ -19,6 +19,8 @@ from golutra_py.agents.turn.observation import Observation
 log = logging.getLogger(__name__)
 trace = logging.getLogger("golutra_py.trace")
 
+_SIGNAL_OSCS = (0, 2, 7501)  # the title, and the program's status
+
 
 class Controls:
     def __init__(self, terminal: SharedTerminal, adapter: Adapter, watcher: Watcher) -> None:
@@ -27,6 +29,10 @@ class Controls:
         self._watcher = watcher
         self._now = asyncio.get_running_loop().time
         self.touched_at = float("-inf")
+        self._signal_is_stale = False  # it says "working", but the CLI was found at rest and has not repeated it
+
+    def on_osc(self, code: int) -> None:
+        self._signal_is_stale &= code not in _SIGNAL_OSCS
 
     def touch(self) -> float:
         """Note that keys were pressed whose effect may not be drawn yet, and return the time."""
@@ -36,6 +42,8 @@ class Controls:
     def observe(self) -> Observation:
         now = self._now()
         signal = self._adapter.signal(self._terminal.screen.title)
+        self._signal_is_stale &= signal is Activity.WORKING
+        signal = Activity.IDLE if self._signal_is_stale else signal
         screen = self._watcher.reading()
         screen = replace(screen, dialog=self._adapter.describe_dialog(screen.dialog))
         return Observation(now, screen, signal, now - self._watcher.output_at, now - self.touched_at)
@@ -73,6 +81,9 @@ class Controls:
             observation = self.observe()
             return observation.screen.idle and observation.signal in (None, Activity.IDLE)
 
+        # The text in the box would otherwise give an overruled signal its weight back.
+        before = self.observe()
+        self._signal_is_stale |= before.at_rest and before.signal is Activity.WORKING
         return await self._submit(text, is_idle, gap=self._adapter.enter_needs_gap)
 
     async def answer(self, dialog: Dialog, answer: Answer) -> None:

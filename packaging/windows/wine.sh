@@ -67,6 +67,7 @@ fi
 # and one test of sleep needs a real CLI.
 python -m pytest -q -p no:cacheprovider tests/terminal tests/agents \
     --ignore tests/agents/test_faults.py --ignore tests/agents/test_pause.py --ignore tests/agents/test_trial.py \
+    --ignore tests/agents/test_stale_signal.py \
     -k 'not a_missing_session_id_costs and not matches_xterm_js and not just_before_a_sleep'
 python -m PyInstaller --noconfirm --log-level WARN --distpath build/wine --workpath build/wine/work packaging/golutra-py.spec
 python3 packaging/windows/build.py --frozen build/wine/golutra-py --work build/wine/work --output build/wine
