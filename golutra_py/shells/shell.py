@@ -199,7 +199,9 @@ class Shell:
     def _trigger(self, offer: Offer) -> None:
         assert self._dialect
         # A paste is text in any mode, even in an editor that starts in vi's command mode. PowerShell knows none.
-        as_paste = offer.tries and self.terminal.screen.bracketed_paste and self._dialect is not dialects.POWERSHELL
+        # zsh always takes one, but says so only after its prompt.
+        takes_pastes = self.terminal.screen.bracketed_paste or self._dialect is dialects.ZSH
+        as_paste = offer.tries and takes_pastes and self._dialect is not dialects.POWERSHELL
         self._press((bracketed_paste if as_paste else str.encode)(self._dialect.trigger) + b"\r")
         self._editor.on_command()
         offer.tries += 1
