@@ -25,12 +25,12 @@ from golutra_py.protocol.lines import Line
 from golutra_py.protocol.locations import own_command
 from golutra_py.protocol.phrases import Code
 from golutra_py.protocol.records import DEFAULT_CONTEXT_SIZE, Approval, CliCommand, Profile
+from golutra_py.terminal.commands import STATUS_OSC
 from golutra_py.terminal.keys import bracketed_paste
 from golutra_py.terminal.windows_command import for_powershell
 
 TOOL_VARIABLES = (MEMBER_TOKEN_VARIABLE, "GOLUTRA_HOME")
 KEY_VARIABLE = "GOLUTRA_PROVIDER_KEY"
-_STATUS_OSC = 7501
 _STATES = {"working": Activity.WORKING, "blocked": Activity.BLOCKED} | dict.fromkeys(
     ("idle", "done", "error"), Activity.IDLE
 )
@@ -266,7 +266,7 @@ class Adapter(ABC):
         raise RefusedError(f"{cls.title} needs no linking.")
 
     def on_osc(self, code: int, payload: str) -> None:
-        if code == _STATUS_OSC and (state := re.search(r"(?:^|:)state=(\w+)", payload)):
+        if code == STATUS_OSC and (state := re.search(r"(?:^|:)state=(\w+)", payload)):
             self._status = _STATES.get(state[1])
 
     def signal(self, title: str) -> Activity | None:

@@ -15,11 +15,10 @@ from golutra_py.agents.record_file import with_short_path
 from golutra_py.agents.screen.watcher import Watcher
 from golutra_py.agents.side_channel import SideChannel
 from golutra_py.agents.turn.observation import Observation
+from golutra_py.terminal.commands import STATUS_OSC, TITLE_OSCS
 
 log = logging.getLogger(__name__)
 trace = logging.getLogger("golutra_py.trace")
-
-_SIGNAL_OSCS = (0, 2, 7501)  # the title, and the program's status
 
 
 class Controls:
@@ -32,7 +31,7 @@ class Controls:
         self._signal_is_stale = False  # it says "working", but the CLI was found at rest and has not repeated it
 
     def on_osc(self, code: int) -> None:
-        self._signal_is_stale &= code not in _SIGNAL_OSCS
+        self._signal_is_stale &= code not in (*TITLE_OSCS, STATUS_OSC)
 
     def touch(self) -> float:
         """Note that keys were pressed whose effect may not be drawn yet, and return the time."""

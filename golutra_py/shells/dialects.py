@@ -40,6 +40,7 @@ class Dialect:
     # Each drops whatever the line editor holds. They are tried in turn, since a trap may have turned Ctrl+C off.
     new_prompt: tuple[bytes, ...] = (INTERRUPT, _NEW_PROMPT_KEY)
     posix: bool = True
+    takes_pastes: bool | None = None  # None: while it has bracketed paste turned on
 
 
 # `&& :` hides the status that each hook passes on from `set -e`, and `2>&-` hides the hooks from `set -x`.
@@ -50,7 +51,8 @@ _CONFIG = ("XDG_CONFIG_HOME", ".config")
 BASH = Dialect(
     "hooks.bash", ("--rcfile", "{script}", "-i"), _POSIX_TRIGGER, (".bashrc", ".bash_aliases", ".bashrc.d/*")
 )
-ZSH = Dialect("hooks.zsh", ("-i",), _POSIX_TRIGGER, (".zshenv", ".zshrc"), ("ZDOTDIR", ""))
+# zsh turns bracketed paste on only after its prompt, which is too late to go by.
+ZSH = Dialect("hooks.zsh", ("-i",), _POSIX_TRIGGER, (".zshenv", ".zshrc"), ("ZDOTDIR", ""), takes_pastes=True)
 FISH = Dialect(
     "hooks.fish",
     ("--interactive", "--init-command", "source $GOLUTRA_SHELL_SCRIPT"),
@@ -69,6 +71,7 @@ POWERSHELL = Dialect(
     _CONFIG,
     (INTERRUPT,),
     posix=False,
+    takes_pastes=False,
 )
 _BY_NAME = {"bash": BASH, "zsh": ZSH, "fish": FISH, "pwsh": POWERSHELL, "powershell": POWERSHELL}
 

@@ -198,10 +198,9 @@ class Shell:
 
     def _trigger(self, offer: Offer) -> None:
         assert self._dialect
-        # A paste is text in any mode, even in an editor that starts in vi's command mode. PowerShell knows none.
-        # zsh always takes one, but says so only after its prompt.
-        takes_pastes = self.terminal.screen.bracketed_paste or self._dialect is dialects.ZSH
-        as_paste = offer.tries and takes_pastes and self._dialect is not dialects.POWERSHELL
+        # A paste is text in any mode, even in an editor that starts in vi's command mode.
+        takes_pastes = self._dialect.takes_pastes
+        as_paste = offer.tries and (self.terminal.screen.bracketed_paste if takes_pastes is None else takes_pastes)
         self._press((bracketed_paste if as_paste else str.encode)(self._dialect.trigger) + b"\r")
         self._editor.on_command()
         offer.tries += 1
@@ -215,10 +214,10 @@ class Shell:
         self.changed.emit()
 
     def _on_input(self, data: bytes, agent: str | None) -> None:
+        if self._offer and not self._keys_since_run:
+            self._offer.keep_unread()
         self._keys_since_run = True
         self.terminal.drops_reports &= b"\r" not in data
-        if self._offer:
-            self._offer.keep_unread()
         self._interrupted |= dialects.INTERRUPT in data
         if self._open_offer and self._state is not _State.RUNNING:  # it waited to be tried again
             self._finish(None)

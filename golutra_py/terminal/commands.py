@@ -15,11 +15,12 @@ from golutra_py.terminal.screen import Screen
 
 MAX_TITLE = 1024
 MAX_LINK = 2048
+TITLE_OSCS = (0, 2)
+STATUS_OSC = 7501
 _MAX_PARAMETER = 65_535
 _CELL_HEIGHT, _CELL_WIDTH = 18, 9  # pixels; nominal, since each viewer has its own font
 _GRAPHEME_MODE = 2027
 _MODIFY_OTHER_KEYS = 4
-_PROGRAM_STATUS = 7501
 
 _CSI = re.compile(r"([<=>?]?)([0-9;:]*)([ -/]*[@-~])")
 _OSC = re.compile(r"([0-9]{1,9})(?:;(.*))?", re.S)
@@ -174,7 +175,7 @@ class Commands:
             return
         screen = self._screen
         code, payload = int(match[1]), match[2] or ""
-        if code in (0, 2):
+        if code in TITLE_OSCS:
             screen.set_title(_CONTROL_CHARACTERS.sub("", payload[:MAX_TITLE]))
         elif code == 8:
             link = _CONTROL_CHARACTERS.sub("", payload.partition(";")[2])
@@ -189,8 +190,8 @@ class Commands:
             for slot, request in zip(range(code, 13), payload.split(";"), strict=False):
                 if request == "?":
                     self._reply(f"\x1b]{slot};{_x11_color(background if slot == 11 else foreground)}{terminator}")
-        elif code == _PROGRAM_STATUS and payload == "?":
-            self._reply(f"\x1b]{_PROGRAM_STATUS};?\x1b\\")
+        elif code == STATUS_OSC and payload == "?":
+            self._reply(f"\x1b]{STATUS_OSC};?\x1b\\")
         self._on_osc(code, payload)
 
     def dcs(self, body: str) -> None:

@@ -124,6 +124,7 @@ def test_a_background_agent_reports_back_and_stop_ends_another(ada):
         key = ada.world.script({"tool": "task", "args": task | {"prompt": ada.world.script(step)}}, "Started.", "Seen.")
         message = ada.world.send("ada", key)
         ada.world.until(lambda: (code := ada.world.delivery(message).reason_code) and code.name == "in_background")
+        assert ada.world.thread(message)[1].text == "Started."
         return message
 
     _, *replies = ada.world.settled(start_agent({"wait": 8, "text": "The agent's words."}))

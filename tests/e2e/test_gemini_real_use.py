@@ -140,7 +140,8 @@ def test_a_rewind_in_the_terminal_is_one_line(gem):
     key = gem.script("Forget me.")
     gem.ask("gem", key)
     before = len(gem.history("gem"))
-    for keys, shown in (("/rewind ", "* /rewind"), ("Enter", "Stay at"), ("Up", "● ["), ("Enter", "Do nothing")):
+    steps = (("/rewind ", "* /rewind"), ("Enter", "Stay at current"), ("Up", "● ["), ("Enter", "Do nothing"))
+    for keys, shown in steps:
         pressed_at = time.monotonic()
         gem.keys("gem", keys)
         gem.until(lambda: shown in gem.screen("gem"))  # noqa: B023
