@@ -52,6 +52,7 @@ class Outbox(QObject):
         self._retry = QTimer(self, singleShot=True, interval=RETRY_MS)
         self._retry.timeout.connect(self._flush_soon)
         mirror.link.changed.connect(self._flush_soon)
+        mirror.closed.connect(self._retry.stop)
 
     def waiting_in(self, conversation_id: int) -> list[Outgoing]:
         return [each for each in self.messages if each.conversation_id == conversation_id]
