@@ -40,6 +40,7 @@ from golutra_py.protocol.errors import RefusedError, as_detail
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import CliCommand
 from golutra_py.terminal.keys import bracketed_paste, sanitize_for_bracketed_paste
+from golutra_py.terminal.terminal import Spawn
 
 trace = logging.getLogger("golutra_py.trace")
 
@@ -57,11 +58,13 @@ class CliRunner(Runner):
         report: Callable[[Report], None],
         *,
         scrollback: int,
+        spawn: Spawn,
         tools_are_up: Callable[[], bool] = lambda: True,
     ) -> None:
         """`kind` returns the adapter class at each use: a custom CLI's file may be edited between two starts."""
         super().__init__(report)
         self._kind = kind
+        self._spawn_program = spawn
         self._tools_are_up = tools_are_up
         self._loop = asyncio.get_running_loop()
         self._alarm = Alarm(self._on_alarm)
@@ -96,7 +99,7 @@ class CliRunner(Runner):
         view = partial(view_of, self.terminal.screen)
         adapter = self._kind()(replace(launch, switches_model=self._last_model.differs, view=view))
         adapter.prepare()
-        self.terminal.spawn(adapter.command(), cwd=launch.cwd, env=adapter.environment())
+        self._spawn_program(self.terminal, adapter.command(), cwd=launch.cwd, env=adapter.environment())
         self._adapter = adapter
         self._unsupported = adapter.unsupported_settings(launch.env, launch.cwd)
         self._listening = self._spawn(adapter.channel.run()) if adapter.channel else None

@@ -28,7 +28,7 @@ from golutra_py.shells.shell import FIRST_PROMPT_S, Shell
 from golutra_py.shells.transcript import Command
 from golutra_py.shells.waiting import until
 from golutra_py.terminal.keys import bracketed_paste, sanitize_for_bracketed_paste
-from golutra_py.terminal.terminal import Terminal
+from golutra_py.terminal.terminal import Spawn, Terminal
 
 
 class ShellRunner(Runner):
@@ -36,10 +36,10 @@ class ShellRunner(Runner):
 
     queue_outlives_program = False
 
-    def __init__(self, report: Callable[[Report], None], *, scrollback: int) -> None:
+    def __init__(self, report: Callable[[Report], None], *, scrollback: int, spawn: Spawn) -> None:
         super().__init__(report)
         self.terminal = Terminal(scrollback=scrollback)
-        self._shell = Shell(self.terminal, scrollback)
+        self._shell = Shell(self.terminal, scrollback, spawn)
         self._turn: asyncio.Task[None] | None = None
         self._typed: Command | None = None
         self._cut_off: Outcome | None = None

@@ -13,13 +13,14 @@ from golutra_py.agents.screen.extractor import is_echo
 from golutra_py.agents.screen.watcher import Watcher
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.trials import Problem, Trial
+from golutra_py.terminal.terminal import Spawn
 
 _SCROLLBACK = 10_000
 
 
-async def try_cli(kind: type[Adapter], launch: Launch, prompt: str, timeout_s: float) -> Trial:
+async def try_cli(kind: type[Adapter], launch: Launch, spawn: Spawn, prompt: str, timeout_s: float) -> Trial:
     """Start the CLI, send the prompt once it is ready, and stop it. A dialog ends the trial unanswered."""
-    run = _Run(kind)
+    run = _Run(kind, spawn)
     try:
         run.runner.start(launch)
         with contextlib.suppress(TimeoutError):
@@ -31,8 +32,8 @@ async def try_cli(kind: type[Adapter], launch: Launch, prompt: str, timeout_s: f
 
 
 class _Run:
-    def __init__(self, kind: type[Adapter]) -> None:
-        self.runner = CliRunner(lambda: kind, self._on_report, scrollback=_SCROLLBACK)
+    def __init__(self, kind: type[Adapter], spawn: Spawn) -> None:
+        self.runner = CliRunner(lambda: kind, self._on_report, scrollback=_SCROLLBACK, spawn=spawn)
         self.runner.terminal.output.connect(self._on_output)
         self._layout = kind.layout
         self._output_at = time.monotonic()

@@ -25,6 +25,7 @@ from golutra_py.storage.settings_file import SettingsFile
 from golutra_py.storage.skills import SkillFolder
 from golutra_py.storage.store import Store
 from golutra_py.terminal.programs import which
+from golutra_py.terminal.terminal import Terminal
 from golutra_py.vcs.worktrees import CommitPaths, commit_paths
 
 TOOLS = (
@@ -118,9 +119,13 @@ class Launcher:
 
         scrollback = self.settings.last_good().scrollback_lines
         if self._store.members.get(member_id).cli == SHELL:
-            return ShellRunner(report, scrollback=scrollback)
+            return ShellRunner(report, scrollback=scrollback, spawn=Terminal.spawn)
         return CliRunner(
-            adapter, report, scrollback=scrollback, tools_are_up=lambda: self._connected_tools(member_id) >= len(TOOLS)
+            adapter,
+            report,
+            scrollback=scrollback,
+            spawn=Terminal.spawn,
+            tools_are_up=lambda: self._connected_tools(member_id) >= len(TOOLS),
         )
 
     async def launch(self, member: StoredMember, client_env: dict[str, str] | None, introduction: str) -> Launch:

@@ -78,7 +78,9 @@ class Sessions:
         workspace_id = self._find_workspace(owner.member_id, cwd)
         session_id = secrets.token_hex(4)
         folder = logs.new_folder(session_id, in_use=self._sessions)
-        shell = Shell(Terminal(wanted.rows, wanted.cols, settings.scrollback_lines), settings.scrollback_lines)
+        shell = Shell(
+            Terminal(wanted.rows, wanted.cols, settings.scrollback_lines), settings.scrollback_lines, Terminal.spawn
+        )
         try:
             shell.start(program, cwd=cwd, env=env, folder=folder / "shell", extra_args=[])
         except (RefusedError, OSError):

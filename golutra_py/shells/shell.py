@@ -17,7 +17,7 @@ from golutra_py.shells.transcript import Command, Excerpt, OutputLines, shorten
 from golutra_py.shells.waiting import now, until
 from golutra_py.terminal.keys import bracketed_paste
 from golutra_py.terminal.signal import Signal
-from golutra_py.terminal.terminal import Terminal
+from golutra_py.terminal.terminal import Spawn, Terminal
 
 FIRST_PROMPT_S = 3.0
 """Input is held back until the first prompt, or this long."""
@@ -48,8 +48,9 @@ class Shell:
     left(): a shell inside ours has ended, or `exec` has replaced one, so commands now go to another.
     """
 
-    def __init__(self, terminal: Terminal, max_lines: int) -> None:
+    def __init__(self, terminal: Terminal, max_lines: int, spawn: Spawn) -> None:
         self.terminal = terminal
+        self._spawn = spawn
         self.transcript = OutputLines(max_lines)
         self.changed: Signal[*tuple[()]] = Signal()
         self.activity: Signal[*tuple[()]] = Signal()
@@ -94,7 +95,7 @@ class Shell:
             argv, env = dialects.prepare(self._dialect, program, env, folder, self._nonce)
         argv += extra_args
         self._state, self._started_at = _State.STARTING, now()
-        self.terminal.spawn(argv, cwd=cwd, env=env)
+        self._spawn(self.terminal, argv, cwd=cwd, env=env)
         self._editor.pid = pid = self.terminal.pid or 0
         self._nesting = hookless.Nesting(hookless.Process(pid, argv))
         if not self._dialect:

@@ -3,6 +3,7 @@
 import asyncio
 import os
 from contextlib import suppress
+from typing import Protocol
 
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.terminal import processes, programs
@@ -17,6 +18,12 @@ DEFAULT_ROWS, DEFAULT_COLS = 40, 120
 MIN_ROWS, MAX_ROWS = 1, 500
 MIN_COLS, MAX_COLS = 2, 1000
 _COMPRESS_AFTER_SECONDS = 1.0
+
+
+class Spawn(Protocol):
+    """Starts a program in a terminal. Whoever owns the place where it runs hands this down."""
+
+    def __call__(self, terminal: "Terminal", argv: list[str], /, *, cwd: str, env: dict[str, str]) -> None: ...
 
 
 class Terminal:

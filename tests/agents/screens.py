@@ -14,6 +14,7 @@ from golutra_py.agents.catalog import adapter_for
 from golutra_py.agents.cli_runner import CliRunner
 from golutra_py.agents.observations import View
 from golutra_py.protocol.lines import Line, Run, Style
+from golutra_py.terminal.terminal import Terminal
 from tests.rig.world import ASKS_PERMISSION, World
 
 FOLDER = Path(__file__).with_name("recorded")
@@ -54,7 +55,7 @@ def _save(cli, case, screen, private):
 
 
 async def _record(cli, world, folder):
-    runner = CliRunner(lambda: adapter_for(cli), lambda report: None, scrollback=2000)
+    runner = CliRunner(lambda: adapter_for(cli), lambda report: None, scrollback=2000, spawn=Terminal.spawn)
     terminal = runner.terminal
 
     async def save(case, condition, pause=0):

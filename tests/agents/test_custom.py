@@ -15,6 +15,7 @@ from golutra_py.agents.screen.extractor import extract
 from golutra_py.agents.screen.reader import read_screen
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Phrase
+from golutra_py.terminal.terminal import Terminal
 from tests.agents import screens
 
 BASE = "command = 'tool'\nprompt = '>'\n"
@@ -107,7 +108,7 @@ async def test_a_missing_session_id_costs_at_most_three_restarts(tmp_path, monke
         step = [{{input = 'no', screen = 'Colours'}}, {{wait_for = '^>'}}, {{session_id = 'session (\\S+)'}}]
     """
     reports = []
-    runner = CliRunner(lambda: adapter_for("my.toml", text), reports.append, scrollback=2000)
+    runner = CliRunner(lambda: adapter_for("my.toml", text), reports.append, scrollback=2000, spawn=Terminal.spawn)
     runner.start(Launch(cwd=str(tmp_path), env={"PATH": os.defpath}, scratch=tmp_path))
     try:
         async with asyncio.timeout(60):

@@ -17,6 +17,7 @@ from golutra_py.agents.shell_runner import ShellRunner
 from golutra_py.agents.side_channel import SideChannel
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.shells.shell import Shell
+from golutra_py.terminal.terminal import Terminal
 
 pytestmark = pytest.mark.slow
 
@@ -55,9 +56,9 @@ class Member:
         )
         self.reports = []
         if program:
-            self.runner = ShellRunner(self.reports.append, scrollback=100)
+            self.runner = ShellRunner(self.reports.append, scrollback=100, spawn=Terminal.spawn)
         else:
-            self.runner = CliRunner(lambda: self.kind, self.reports.append, scrollback=100)
+            self.runner = CliRunner(lambda: self.kind, self.reports.append, scrollback=100, spawn=Terminal.spawn)
 
     def endings(self):
         return [report.ending for report in self.reports if isinstance(report, Finished)]

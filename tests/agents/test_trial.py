@@ -10,6 +10,7 @@ from golutra_py.agents import timing
 from golutra_py.agents.adapter import Launch
 from golutra_py.agents.catalog import adapter_for
 from golutra_py.agents.trial import try_cli
+from golutra_py.terminal.terminal import Terminal
 
 pytestmark = pytest.mark.slow
 
@@ -54,7 +55,7 @@ async def test_the_first_problem_is_named_and_no_dialog_is_answered(tmp_path, mo
     for name in ("SILENCE_S", "STALE_SIGNAL_S", "UNKNOWN_SCREEN_S", "RECORD_GRACE_S"):
         monkeypatch.setattr(timing, name, 1)
     launch = Launch(cwd=str(tmp_path), env={"PATH": os.defpath}, scratch=tmp_path)
-    trial = await try_cli(adapter_for("my.toml", definition(mode, keys)), launch, "hello", timeout_s=60)
+    trial = await try_cli(adapter_for("my.toml", definition(mode, keys)), launch, Terminal.spawn, "hello", timeout_s=60)
     assert (trial.problem, trial.reply, seen in trial.screen) == (problem, None, True)
     assert (tmp_path / "heard").exists() == (problem in ("echo", "reply"))
 

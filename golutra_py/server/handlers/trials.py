@@ -13,6 +13,7 @@ from golutra_py.protocol.records import MemberSpec
 from golutra_py.protocol.trials import Trial, TryCli
 from golutra_py.server.dispatch import handles
 from golutra_py.server.engine import Engine
+from golutra_py.terminal.terminal import Terminal
 
 
 @handles
@@ -26,4 +27,6 @@ async def try_file(engine: Engine, request: TryCli) -> Trial:
     with tempfile.TemporaryDirectory() as scratch:
         launch = Launch(cwd=request.folder, env=env, scratch=Path(scratch))
         kind = catalog.adapter_for(spec.cli, spec.definition)
-        return await try_cli(kind, launch, frame(engine.settings.user_name(), request.message), request.timeout_s)
+        return await try_cli(
+            kind, launch, Terminal.spawn, frame(engine.settings.user_name(), request.message), request.timeout_s
+        )
