@@ -17,7 +17,7 @@ from golutra_py.protocol import limits
 from golutra_py.protocol.errors import RefusedError, as_detail
 from golutra_py.protocol.merging import WorkspaceCommands
 from golutra_py.protocol.phrases import Code, Phrase
-from golutra_py.protocol.records import SHELL, MemberSpec, PlannedMember, fold_name
+from golutra_py.protocol.records import SHELL, MemberSpec, PlannedCommand, fold_name
 from golutra_py.protocol.schedules import MAX_SCHEDULES, ScheduleSpec
 from golutra_py.protocol.user_files import parse_toml
 from golutra_py.storage.store import Store
@@ -89,7 +89,7 @@ class TeamFiles:
             if one.conversation_id in chats
         ]
 
-    async def plan(self, workspace_id: int, text: str, client_env: dict[str, str]) -> list[PlannedMember]:
+    async def plan(self, workspace_id: int, text: str, client_env: dict[str, str]) -> list[PlannedCommand]:
         env = await self._launcher.environment(client_env)
         team = await self._checked(workspace_id, text, client_env)
         members = [_planned(spec, self._launcher.command(spec, env)) for spec in team.member]
@@ -199,7 +199,7 @@ def _shareable(spec: MemberSpec) -> MemberSpec:
     )
 
 
-def _planned(spec: MemberSpec, command: list[str]) -> PlannedMember:
+def _planned(spec: MemberSpec, command: list[str]) -> PlannedCommand:
     facts: list[tuple[object, Code]] = [
         (spec.approval == "never", Phrase.IMPORT_NEVER_ASKS.code()),
         (spec.approval == "edits", Phrase.IMPORT_EDITS.code()),
@@ -209,32 +209,28 @@ def _planned(spec: MemberSpec, command: list[str]) -> PlannedMember:
         (spec.role, Phrase.IMPORT_ROLE.code(role=spec.role)),
         (spec.definition, Phrase.IMPORT_DEFINITION.code(spec.definition)),
     ]
-    return _row(spec.name, command, [note for holds, note in facts if holds])
+    return PlannedCommand(name=spec.name, command=command, notes=[note for holds, note in facts if holds])
 
 
-def _planned_commands(team: _TeamFile, shell: list[str]) -> list[PlannedMember]:
-    """Return the workspace's commands as rows of the plan, so that a client of any release shows them."""
+def _planned_commands(team: _TeamFile, shell: list[str]) -> list[PlannedCommand]:
     rows = []
     for name, command, phrase in (
         ("setup", team.setup, Phrase.IMPORT_SETUP),
         ("check", team.check, Phrase.IMPORT_CHECK),
     ):
         if command:
-            rows.append(_row(f"({name})", [*shell, "-c", command], [phrase.code(), *_redaction_notes(command)]))
+            notes = [phrase.code(), *_redaction_notes(command)]
+            rows.append(PlannedCommand(name=f"({name})", command=[*shell, "-c", command], notes=notes))
     return rows
 
 
-def _planned_schedule(schedule: _Schedule) -> PlannedMember:
+def _planned_schedule(schedule: _Schedule) -> PlannedCommand:
     """Return a schedule as a row of the plan, with the command that would add it."""
     timing = ["--cron", schedule.cron] if schedule.cron else ["--every", schedule.every or ""]
     command = ["golutra-py", "schedule", "add", schedule.name, schedule.to, schedule.text, *timing]
     notes = [Phrase.IMPORT_SCHEDULE.code(), *[Phrase.IMPORT_PAUSED.code()] * schedule.paused]
-    return _row("(schedule)", command, notes + _redaction_notes(schedule.text))
+    return PlannedCommand(name="(schedule)", command=command, notes=notes + _redaction_notes(schedule.text))
 
 
 def _redaction_notes(text: str) -> list[Code]:
     return [Phrase.IMPORT_REDACTED.code(word=REDACTED)] if REDACTED in text else []
-
-
-def _row(name: str, command: list[str], notes: list[Code]) -> PlannedMember:
-    return PlannedMember(name=name, command=command, notes=[note.worded() for note in notes], note_codes=notes)

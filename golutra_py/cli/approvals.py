@@ -7,7 +7,7 @@ from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.records import Member
 from golutra_py.protocol.requests import AnswerQuestion, ListQuestions
 
-_PUBLIC_FIELDS = {"id", "kind", "text", "choices", "options", "multiple", "diff"}
+_PUBLIC_FIELDS = {"id", "kind", "text", "options", "multiple", "diff"}
 
 
 @click.group()
@@ -29,7 +29,8 @@ async def list_approvals(invocation: Invocation) -> None:
     found, lines = [], []
     for member in members:
         if question := member.question:
-            found.append({"member": member.name, **question.model_dump(include=_PUBLIC_FIELDS)})
+            worded = {"kind": str(question.kind), "choices": [option.label for option in question.options]}
+            found.append({"member": member.name} | question.model_dump(include=_PUBLIC_FIELDS) | worded)
             choices = [
                 f"  {number}. {option.label}  {option.description}".rstrip()
                 for number, option in enumerate(question.options, 1)
@@ -54,7 +55,7 @@ async def answer(invocation: Invocation, question_id: str, choices: tuple[int, .
                     member_id=member.id, question_id=question_id, choice=first, more_choices=more, words=text
                 )
             )
-            labels = ", ".join(member.question.choices[choice - 1] for choice in choices)
+            labels = ", ".join(member.question.options[choice - 1].label for choice in choices)
             invocation.print({"member": member.name, "answer": labels}, "")
             return
     raise RefusedError("That question is not on any screen, so nothing was answered. See `golutra-py approval list`.")

@@ -8,6 +8,7 @@ from golutra_py.cli.invocation import Invocation, shared_options, with_invocatio
 from golutra_py.cli.merging import warn_of_ignored_files
 from golutra_py.cli.trials import try_file
 from golutra_py.protocol import requests
+from golutra_py.protocol.phrases import english
 from golutra_py.protocol.records import Approval, Member
 from golutra_py.protocol.roles import ROLES
 
@@ -25,7 +26,12 @@ _WARNINGS = {"edits": "edit files", "never": "run any command and edit any file"
 
 
 def _public(member: Member) -> dict[str, Any]:
-    return member.model_dump(mode="json", include={"name", "cli", "status", "detail", "model", "branch", "asleep"})
+    fields = member.model_dump(mode="json", include={"name", "cli", "status", "detail", "model", "branch", "asleep"})
+    return fields | {"detail": english(member.detail)}
+
+
+def _line(member: Member) -> str:
+    return f"{member.name:<16} {member.cli:<9} {member.status:<10} {' '.join(english(member.detail).split())}".rstrip()
 
 
 def _warn_of(approval: str | None, name: str) -> None:
@@ -109,10 +115,8 @@ async def link_tools(invocation: Invocation, name: str) -> None:
 async def list_members(invocation: Invocation) -> None:
     """List the members and their status."""
     members = (await invocation.team()).members
-    rows = [f"{one.name:<16} {one.cli:<9} {one.status:<10} {' '.join(one.detail.split())}".rstrip() for one in members]
-    invocation.print(
-        [_public(one) for one in members], "\n".join(rows) or "No members yet. See `golutra-py member add`."
-    )
+    rows = "\n".join(map(_line, members))
+    invocation.print([*map(_public, members)], rows or "No members yet. See `golutra-py member add`.")
 
 
 @member.command()

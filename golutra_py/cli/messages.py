@@ -18,33 +18,38 @@ from golutra_py.client.messages import (
 from golutra_py.client.timeouts import awake_timeout
 from golutra_py.protocol import limits
 from golutra_py.protocol.errors import EngineUnavailableError, NotFoundError, RefusedError
-from golutra_py.protocol.phrases import Phrase, phrase_of
+from golutra_py.protocol.phrases import Phrase, english, phrase_of
 from golutra_py.protocol.records import DeliveryState, Message
 from golutra_py.protocol.requests import ControlDelivery, GetThread, SendMessage
 
 _DELETED = "The message was deleted, or its conversation was, before the answer was read."
-_PUBLIC_FIELDS: dict[str, Any] = {
-    **dict.fromkeys(("id", "author", "text", "streaming", "steps", "notice", "reply_to", "created_at", "usage"), True),
-    **dict.fromkeys(("changes", "changes_notice", "undone"), True),
-    "deliveries": {"__all__": {"member", "state", "reason"}},
-}
+_PUBLIC_FIELDS = {"id", "author", "streaming", "steps", "reply_to", "created_at", "usage", "changes", "undone"}
 
 
 def public_message(message: Message) -> dict[str, Any]:
-    return message.model_dump(mode="json", include=_PUBLIC_FIELDS)
+    deliveries = [
+        {"member": one.member, "state": one.state, "reason": english(one.reason)} for one in message.deliveries
+    ]
+    return message.model_dump(mode="json", include=_PUBLIC_FIELDS) | {
+        "text": message.text_or_notice,
+        "notice": "" if message.author_kind == "system" else english(message.notice),
+        "changes_notice": english(message.changes_notice),
+        "deliveries": deliveries,
+    }
 
 
 def _delivery_lines(message: Message) -> list[str]:
     return [
-        f"  {delivery.member}: {delivery.state}. {' '.join(delivery.reason.split())}".rstrip()
+        f"  {delivery.member}: {delivery.state}. {' '.join(english(delivery.reason).split())}".rstrip()
         for delivery in message.deliveries
         if delivery.state is not DeliveryState.ANSWERED
     ]
 
 
 def _readable(message: Message) -> str:
-    notice = [f"  {message.notice}"] if message.notice not in ("", message.text) else []
-    head = f"[{message.id}] {message.author} ({message.created_at.astimezone():%Y-%m-%d %H:%M}): {message.text}"
+    text = message.text_or_notice
+    notice = [f"  {message.notice}"] if message.notice and str(message.notice) != text else []
+    head = f"[{message.id}] {message.author} ({message.created_at.astimezone():%Y-%m-%d %H:%M}): {text}"
     return "\n".join([head, *notice, *_delivery_lines(message)])
 
 
@@ -138,7 +143,7 @@ async def _control(
         chosen = [one for one in message.deliveries if one.state.settled and one.state is not DeliveryState.ANSWERED]
     if not chosen:
         raise RefusedError(f"Message {message_id} has no delivery to {'cancel' if action == 'cancel' else 'retry'}.")
-    paused = [one for one in chosen if phrase_of(one.reason_code) is Phrase.BUDGET]
+    paused = [one for one in chosen if phrase_of(one.reason) is Phrase.BUDGET]
     for delivery in chosen:
         if delivery not in paused[1:]:  # the first continues the whole chain
             await invocation.client.call(ControlDelivery(delivery_id=delivery.id, action=action))

@@ -104,8 +104,11 @@ async def import_team(invocation: Invocation, file: Path, yes: bool, dry_run: bo
         plan = await invocation.client.call(requests.PlanImport(workspace_id=workspace_id, text=text))
     except RefusedError as error:
         raise RefusedError(f"{file}: {error}") from error
-    lines = ["\n  ".join([f"{one.name}: {shlex.join(one.command)}", *one.notes]) for one in plan]
-    invocation.print([one.model_dump() for one in plan], "\n".join(lines))
+    lines = ["\n  ".join([f"{one.name}: {shlex.join(one.command)}", *map(str, one.notes)]) for one in plan]
+    rows = [one.model_dump() for one in plan]
+    for row, one in zip(rows, plan, strict=True):
+        row.update(notes=[*map(str, one.notes)], note_codes=row["notes"])
+    invocation.print(rows, "\n".join(lines))
     if dry_run:
         return
     if not yes and not (sys.stdin.isatty() and click.confirm("Run these?", err=True)):

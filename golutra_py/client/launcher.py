@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from golutra_py.client.exchange import Session, exchange
 from golutra_py.client.timeouts import awake_timeout
-from golutra_py.protocol.checks import why_unwritable
 from golutra_py.protocol.errors import EngineNotRunningError, EngineUnavailableError
 from golutra_py.protocol.files import create_private
+from golutra_py.protocol.findings import why_unwritable
 from golutra_py.protocol.handshake import (
     CHALLENGE_HEADER,
     FIRST_PROTOCOL,

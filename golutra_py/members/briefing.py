@@ -106,7 +106,7 @@ class Briefing:
         for ask in filter(None, map(self._store.deliveries.find, delivery.returns)):
             if answer := self._store.messages.find(ask.answer_id):
                 parts.append(self._framed(answer, conversation))
-                if answer.notice and answer.notice != answer.text:
+                if answer.notice and answer.text:
                     parts.append(prompts.frame(APP_NAME, f"About {ask.member}'s answer: {answer.notice}"))
             else:
                 parts.append(prompts.frame(APP_NAME, f"{ask.member} gave no answer. {english(ask.failure)}"))
@@ -116,7 +116,8 @@ class Briefing:
         place = "" if conversation.member_id else f" in {conversation.name}"
         # A remark between two tool calls may hold the line that handed the work over.
         name = self._store.members.get(self._member_id).name
-        text = "\n\n".join([*(words for words in said_in(message)[:-1] if handed_to(words, [name])), message.text])
+        handed_over = [words for words in said_in(message)[:-1] if handed_to(words, [name])]
+        text = "\n\n".join([*handed_over, message.text_or_notice])
         if message.author_kind != "user":
             # An agent must not be able to pass a line off as the user's or the app's.
             senders = f"{re.escape(self._settings.user_name())}|{APP_NAME}"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from golutra_py.agents.observations import Dialog
 from golutra_py.members.program import Program
 from golutra_py.members.recorder import TurnRecorder
-from golutra_py.protocol.phrases import Code, Phrase, english
+from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.protocol.records import Member, MergeStage, Question, Status
 from golutra_py.storage.deliveries import StoredDelivery
 from golutra_py.storage.members import StoredMember
@@ -72,8 +72,7 @@ def describe_member(
         behind=branch.behind,
         merge_stage=merge_stage,
         status=status,
-        detail=english(detail),
-        detail_code=detail,
+        detail=detail,
         dnd=member.dnd,
         asleep=asleep,
         running=state.running,
@@ -92,10 +91,8 @@ def wait_for_reset(delivery: StoredDelivery | None) -> Code | None:
 def _question(dialog: Dialog, dialog_id: str, conversation_id: int) -> Question:
     return Question(
         id=dialog_id,
-        kind=dialog.kind,
-        kind_code=dialog.kind.code(),
+        kind=dialog.kind.code(),
         text=dialog.text,
-        choices=list(dialog.choices),
         conversation_id=conversation_id,
         options=list(dialog.options),
         multiple=dialog.multiple,

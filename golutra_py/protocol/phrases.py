@@ -329,7 +329,7 @@ def _local_time(seconds: str) -> str:
 
 
 def english(code: Code | None) -> str:
-    """Return the text that stands beside a code in a record."""
+    """Return a code as scripts and models read it, and nothing for None."""
     return code.worded() if code else ""
 
 

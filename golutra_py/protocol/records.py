@@ -1,7 +1,4 @@
-"""What the engine knows, as its clients see it.
-
-A field `x_code` is the English text `x` as a code (see `phrases`), or None if that text is empty or no fixed sentence.
-"""
+"""What the engine knows, as its clients see it."""
 
 import unicodedata
 from datetime import datetime
@@ -11,7 +8,7 @@ from typing import Literal, TypeVar
 from pydantic import BaseModel, Field
 
 from golutra_py.protocol.errors import NotFoundError
-from golutra_py.protocol.phrases import Code
+from golutra_py.protocol.phrases import Code, english
 
 
 def fold_name(name: str) -> str:
@@ -87,12 +84,10 @@ class Question(BaseModel):
     """A dialog in a member's terminal. It is never stored: when the dialog goes, so does the question."""
 
     id: str  # changes with the dialog; empty for a moment after a key press, when it cannot be answered
-    kind: str
-    kind_code: Code | None = None
+    kind: Code
     text: str  # Markdown for a model's question or plan, and otherwise plain
-    choices: list[str]  # empty unless it can be answered from the chat
     conversation_id: int  # of the turn that raised it
-    options: list[Option] = []  # the same choices, with what is known of each
+    options: list[Option] = []  # empty unless it can be answered from the chat
     multiple: bool = False  # several may be chosen
     diff: str = ""  # of the edit that it asks to make, in unified form
     number: int = 1  # several questions that were asked together come one after the other
@@ -175,8 +170,7 @@ class Member(BaseModel):
     name: str
     cli: str
     status: Status
-    detail: str
-    detail_code: Code | None = None
+    detail: Code | None = None  # why it is offline, needs you or waits
     dnd: bool
     running: bool  # its process is alive, whatever `status` shows
     busy: bool  # a turn is under way, whatever `status` shows
@@ -233,8 +227,7 @@ class Delivery(BaseModel):
     member: str
     member_id: int
     state: DeliveryState
-    reason: str
-    reason_code: Code | None = None
+    reason: Code | None = None
 
 
 class Change(BaseModel):
@@ -252,11 +245,10 @@ class Message(BaseModel):
     author: str
     author_kind: Literal["user", "member", "system"]
     member_id: int | None  # the author, or whom a system message is about
-    text: str  # Markdown; the English of `notice_code` for a system message or a turn without words
+    text: str  # Markdown; empty where the notice is all that it says
     streaming: bool
     steps: list[Step]
-    notice: str  # how a turn ended, if not with a plain reply
-    notice_code: Code | None = None  # also what a system message says
+    notice: Code | None = None  # how a turn ended, if not with a plain reply, or what a system message says
     reply_to: int | None
     created_at: datetime
     deliveries: list[Delivery]
@@ -264,9 +256,13 @@ class Message(BaseModel):
     usage: Usage | None = None
     changes: list[Change] | None = []  # of a reply's turn; None while they are pending, or if it has no record
     changes_pending: bool = False  # they follow a moment after the reply's end, which never waits for them
-    changes_notice: str = ""  # why the turn has no record of changes
-    changes_notice_code: Code | None = None
+    changes_notice: Code | None = None  # why the turn has no record of changes
     undone: bool = False
+
+    @property
+    def text_or_notice(self) -> str:
+        """What a script or a model is given as its text: the notice in English, if it has ended without words."""
+        return self.text or ("" if self.streaming else english(self.notice))
 
 
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
@@ -299,21 +295,12 @@ class CliCommand(BaseModel, frozen=True):
     description: str = ""
 
 
-class PlannedMember(BaseModel):
+class PlannedCommand(BaseModel):
+    """Something that the import of a team file would run: a member's CLI, a workspace's command or a schedule."""
+
     name: str
-    command: list[str]  # what would run, without the arguments that golutra-py adds to every launch
-    notes: list[str]  # what else it would type or do
-    note_codes: list[Code] = []
-
-
-class Check(BaseModel):
-    """One line of the doctor's report."""
-
-    subject: str
-    verdict: Literal["ok", "warning", "problem"]
-    detail: str
-    subject_code: Code | None = None
-    detail_code: Code | None = None
+    command: list[str]  # without the arguments that golutra-py adds to every launch
+    notes: list[Code]  # what else it would type or do
 
 
 Named = TypeVar("Named", Member, Conversation)

@@ -8,8 +8,8 @@ from typing import Any, Generic, Literal, TypeVar
 
 from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter
 
+from golutra_py.protocol.findings import Finding
 from golutra_py.protocol.records import (
-    Check,
     CliCommand,
     CliInfo,
     Conversation,
@@ -19,7 +19,7 @@ from golutra_py.protocol.records import (
     MemberSpec,
     MemberUsage,
     Message,
-    PlannedMember,
+    PlannedCommand,
     Profile,
     Settings,
     Team,
@@ -283,7 +283,7 @@ class ExportTeam(Request[str]):
     workspace_id: int
 
 
-class PlanImport(Request[list[PlannedMember]]):
+class PlanImport(Request[list[PlannedCommand]]):
     """Checks a team file and says what `ImportTeam` would run. Runs nothing."""
 
     workspace_id: int
@@ -297,5 +297,5 @@ class ImportTeam(Request[None]):
     env: dict[str, str] = _callers_environment()
 
 
-class Diagnose(Request[list[Check]]):
+class Diagnose(Request[list[Finding]]):
     env: dict[str, str] = _callers_environment()

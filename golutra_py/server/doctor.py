@@ -1,4 +1,4 @@
-"""Checks the set-up as members would find it."""
+"""Examines the set-up as members would find it."""
 
 import asyncio
 import re
@@ -7,32 +7,32 @@ from pathlib import Path
 
 from golutra_py import __version__
 from golutra_py.agents import catalog
-from golutra_py.protocol.checks import check, check_folder, why_unwritable
 from golutra_py.protocol.errors import RefusedError, as_detail
+from golutra_py.protocol.findings import Finding, examine_folder, finding, why_unwritable
 from golutra_py.protocol.locations import config_dir, data_dir, log_dir, own_command
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import SHELL, Check, CliInfo
+from golutra_py.protocol.records import SHELL, CliInfo
 from golutra_py.server.engine import Engine
 from golutra_py.terminal.terminal import Terminal
 
 _RUN_TIMEOUT_S = 30
 
 
-async def examine(engine: Engine, client_env: dict[str, str]) -> list[Check]:
+async def examine(engine: Engine, client_env: dict[str, str]) -> list[Finding]:
     env = await engine.launcher.environment(client_env)
     clis = await engine.launcher.clis(client_env)
     python = sys.version.split()[0]
     return [
-        check("golutra-py", "ok", f"{__version__}, Python {python}, {sys.platform}"),
+        finding("golutra-py", "ok", f"{__version__}, Python {python}, {sys.platform}"),
         *await asyncio.gather(
-            *(_check_cli(cli, env, client_env.get("PWD") or str(data_dir())) for cli in clis), _check_pty(env)
+            *(_examine_cli(cli, env, client_env.get("PWD") or str(data_dir())) for cli in clis), _examine_pty(env)
         ),
-        check("PATH", "ok", env["PATH"]),
-        _check_settings(engine),
-        await asyncio.to_thread(_check_database, engine.store.database.path),
-        await asyncio.to_thread(check_folder, Phrase.SUBJECT_DATA_FOLDER, data_dir()),
-        await asyncio.to_thread(check_folder, Phrase.SUBJECT_SETTINGS_FOLDER, config_dir()),
-        await asyncio.to_thread(check_folder, Phrase.SUBJECT_LOGS, log_dir()),
+        finding("PATH", "ok", env["PATH"]),
+        _examine_settings(engine),
+        await asyncio.to_thread(_examine_database, engine.store.database.path),
+        await asyncio.to_thread(examine_folder, Phrase.SUBJECT_DATA_FOLDER, data_dir()),
+        await asyncio.to_thread(examine_folder, Phrase.SUBJECT_SETTINGS_FOLDER, config_dir()),
+        await asyncio.to_thread(examine_folder, Phrase.SUBJECT_LOGS, log_dir()),
     ]
 
 
@@ -51,45 +51,45 @@ async def _run(command: list[str], env: dict[str, str]) -> str:
     return output
 
 
-async def _check_cli(cli: CliInfo, env: dict[str, str], folder: str) -> Check:
+async def _examine_cli(cli: CliInfo, env: dict[str, str], folder: str) -> Finding:
     if cli.path is None:
         missing = (
             Phrase.CLI_MISSING.code(command=cli.install) if cli.install else Phrase.NOT_ON_PATH.code(program=cli.title)
         )
-        return check(cli.title, "warning", missing)
+        return finding(cli.title, "warning", missing)
     if cli.name == SHELL:
-        return check(cli.title, "ok", cli.path)
+        return finding(cli.title, "ok", cli.path)
     if settings := catalog.adapter_for(cli.name).unsupported_settings(env, folder):
-        return check(cli.title, "problem", Phrase.UNSUPPORTED_SETTING.code(setting="; ".join(settings)))
+        return finding(cli.title, "problem", Phrase.UNSUPPORTED_SETTING.code(setting="; ".join(settings)))
     try:
         versions = re.findall(r"(?<![\w./-])v?(\d+\.\d+\.\d+)", await _run([cli.path, "--version"], env))
     except RefusedError as error:
-        return check(cli.title, "problem", as_detail(error))
+        return finding(cli.title, "problem", as_detail(error))
     if cli.tested_version in versions:
-        return check(cli.title, "ok", Phrase.CLI_AS_TESTED.code(version=cli.tested_version, path=cli.path))
+        return finding(cli.title, "ok", Phrase.CLI_AS_TESTED.code(version=cli.tested_version, path=cli.path))
     version, tested = versions[-1] if versions else "Unknown version", cli.tested_version or "none"
-    return check(cli.title, "warning", Phrase.CLI_UNTESTED.code(version=version, path=cli.path, tested=tested))
+    return finding(cli.title, "warning", Phrase.CLI_UNTESTED.code(version=version, path=cli.path, tested=tested))
 
 
-async def _check_pty(env: dict[str, str]) -> Check:
+async def _examine_pty(env: dict[str, str]) -> Finding:
     try:
         await _run([*own_command(), "--version"], env)
     except RefusedError as error:
-        return check("PTY", "problem", as_detail(error))
-    return check("PTY", "ok", Phrase.PTY_WORKS.code())
+        return finding("PTY", "problem", as_detail(error))
+    return finding("PTY", "ok", Phrase.PTY_WORKS.code())
 
 
-def _check_settings(engine: Engine) -> Check:
+def _examine_settings(engine: Engine) -> Finding:
     try:
         engine.settings.read()
     except RefusedError as error:
-        return check(Phrase.SUBJECT_SETTINGS, "problem", as_detail(error))
-    return check(Phrase.SUBJECT_SETTINGS, "ok", engine.settings.path)
+        return finding(Phrase.SUBJECT_SETTINGS, "problem", as_detail(error))
+    return finding(Phrase.SUBJECT_SETTINGS, "ok", engine.settings.path)
 
 
-def _check_database(path: Path) -> Check:
+def _examine_database(path: Path) -> Finding:
     if reason := why_unwritable(path.parent):
-        return check(Phrase.SUBJECT_DATABASE, "problem", reason)
+        return finding(Phrase.SUBJECT_DATABASE, "problem", reason)
     if damaged := [str(file) for file in path.parent.glob(f"{path.name}.damaged-*[0-9]")]:
-        return check(Phrase.SUBJECT_DATABASE, "warning", Phrase.DATABASE_SET_ASIDE.code(", ".join(damaged)))
-    return check(Phrase.SUBJECT_DATABASE, "ok", path)
+        return finding(Phrase.SUBJECT_DATABASE, "warning", Phrase.DATABASE_SET_ASIDE.code(", ".join(damaged)))
+    return finding(Phrase.SUBJECT_DATABASE, "ok", path)

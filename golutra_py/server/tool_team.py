@@ -3,6 +3,7 @@
 from golutra_py.protocol import team_tools
 from golutra_py.protocol.changes import Scope
 from golutra_py.protocol.errors import ForbiddenError
+from golutra_py.protocol.phrases import english
 from golutra_py.protocol.records import Team
 from golutra_py.protocol.tools import MAX_RESULT_CHARS, Arguments
 from golutra_py.server.engine import Engine
@@ -42,9 +43,10 @@ async def read_conversation(
     for one in reversed(
         engine.store.messages.page(conversation.id, before=arguments.before, after=None, limit=arguments.limit)
     ):
-        if said and len(one.text) > room:
+        text = one.text_or_notice
+        if said and len(text) > room:
             break
-        text = one.text if len(one.text) <= room else f"{one.text[:room]} […]"
+        text = text if len(text) <= room else f"{text[:room]} […]"
         said.append(team_tools.SaidMessage(id=one.id, author=one.author, text=text))
         room -= len(text)
     return team_tools.Transcript(messages=said[::-1])
@@ -55,7 +57,11 @@ async def post_message(engine: Engine, arguments: team_tools.PostMessage, agent:
     member_id, team = own_team(engine, agent)
     conversation = team.conversation_named(arguments.conversation)
     message_id = engine.router.from_member(member_id, conversation.id, arguments.text)
-    return team_tools.Posted.model_validate(engine.store.messages.get(message_id).model_dump())
+    recipients = [
+        team_tools.Recipient(member=one.member, state=one.state, reason=english(one.reason))
+        for one in engine.store.messages.get(message_id).deliveries
+    ]
+    return team_tools.Posted(id=message_id, deliveries=recipients)
 
 
 @serves(team_tools.READ_CHANGES)

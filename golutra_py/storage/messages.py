@@ -212,8 +212,7 @@ def _code(stored: str | None) -> Code | None:
 
 
 def _delivery(row: Any) -> Delivery:
-    reason = _code(row["reason"])
-    return Delivery.model_validate(dict(row) | {"reason": english(reason), "reason_code": reason})
+    return Delivery.model_validate(dict(row) | {"reason": _code(row["reason"])})
 
 
 def _from_turn(turn: Any) -> dict[str, object]:
@@ -223,18 +222,10 @@ def _from_turn(turn: Any) -> dict[str, object]:
         "usage": turn["usage"] and Usage.model_validate_json(turn["usage"]),
         "changes": turn["changes"] and json.loads(turn["changes"]),
         "changes_pending": turn["watched_from"] is not None and turn["changes"] is None and notice is None,
-        "changes_notice": english(notice),
-        "changes_notice_code": notice,
+        "changes_notice": notice,
         "undone": turn["undone"],
     }
 
 
 def _message(row: Any, steps: list[Step], deliveries: list[Delivery]) -> Message:
-    notice = _code(row["notice"])
-    worded = {
-        "text": row["text"] or ("" if row["streaming"] else english(notice)),
-        "notice": "" if row["author_kind"] == "system" else english(notice),
-    }
-    return Message.model_validate(
-        dict(row) | worded | {"notice_code": notice, "steps": steps, "deliveries": deliveries}
-    )
+    return Message.model_validate(row | {"notice": _code(row["notice"]), "steps": steps, "deliveries": deliveries})

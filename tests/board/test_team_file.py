@@ -49,7 +49,7 @@ async def export(office):
 
 async def test_schedules_are_shown_first_then_imported_and_exported_as_they_were(office):
     plan = await office.call(requests.PlanImport(workspace_id=0, text=TEAM))
-    assert [(shlex.join(row.command), row.notes) for row in plan if row.name == "(schedule)"] == [
+    assert [(shlex.join(row.command), [*map(str, row.notes)]) for row in plan if row.name == "(schedule)"] == [
         (
             "golutra-py schedule add triage ada 'Look at the new issues.' --cron '0 9 * * mon-fri'",
             [Phrase.IMPORT_SCHEDULE],

@@ -36,14 +36,14 @@ async def test_without_git_a_turn_is_answered_and_says_why_it_has_no_record(desk
     await desk.add("ada", env={"PATH": str(tmp_path / "nothing")})
     reply = await desk.turn({"a.txt": "1\n"})
     assert (reply.text, reply.changes) == ("Done.", None)
-    assert reply.changes_notice == "This turn has no record of changes.\ngit was not found on PATH."
+    assert str(reply.changes_notice) == "This turn has no record of changes.\ngit was not found on PATH."
     with pytest.raises(RefusedError, match="git was not found"):
         await desk.changes()
 
 
 async def test_a_folder_that_is_gone_is_named(repo):
     reply = await repo.turn(lambda: shutil.rmtree(repo.project))
-    assert reply.changes_notice_code.detail.name == "folder_gone"
+    assert reply.changes_notice.detail.name == "folder_gone"
 
 
 @pytest.mark.parametrize("object_format", ["sha1", "sha256"])

@@ -95,7 +95,7 @@ async def test_a_folder_that_is_no_repository_works_within_its_limit(desk, monke
     assert (await desk.undo(reply)).files == ["a.txt"]
     assert list(desk.files()) == ["b.txt"]
     reply = await desk.turn(dict.fromkeys("wxyz", ""))
-    assert (reply.text, reply.changes, reply.changes_notice_code.detail.name) == ("Done.", None, "folder_too_large")
+    assert (reply.text, reply.changes, reply.changes_notice.detail.name) == ("Done.", None, "folder_too_large")
     with pytest.raises(RefusedError, match="no record of changes"):
         await desk.undo(reply)
 
@@ -132,7 +132,7 @@ async def test_a_slow_snapshot_holds_a_message_only_briefly(gate, repo, monkeypa
     monkeypatch.setattr(watch, "BEFORE_LIMIT_S", 0.05)
     gate.clear()
     reply = await repo.turn({"a.txt": ""})
-    assert (reply.text, reply.changes, reply.changes_notice_code.detail.name) == ("Done.", None, "snapshot_slow")
+    assert (reply.text, reply.changes, reply.changes_notice.detail.name) == ("Done.", None, "snapshot_slow")
 
 
 async def test_a_reply_does_not_wait_for_its_snapshot(gate, repo):
@@ -221,7 +221,7 @@ async def test_a_turn_that_a_crash_cut_off_says_that_it_has_no_record(repo):
     repo.office.open()
     await repo.office.rest()
     reply = repo.office.history("ada")[-1]
-    assert (reply.changes, reply.changes_pending, reply.changes_notice_code.name) == (None, False, "no_record")
+    assert (reply.changes, reply.changes_pending, reply.changes_notice.name) == (None, False, "no_record")
 
 
 @pytest.mark.parametrize("limit", ["GENERATION_S", "GENERATION_BYTES"])

@@ -84,7 +84,7 @@ async def test_undo_waits_for_a_turn_in_the_folder_and_holds_the_next(repo):
     undoing = asyncio.create_task(repo.undo(reply))
     await office.rest()
     held = await office.send("ada", "Next.")
-    assert (office.delivery(held).reason_code.name, undoing.done()) == ("folder_held", False)
+    assert (office.delivery(held).reason.name, undoing.done()) == ("folder_held", False)
 
     repo.write({"bobs.txt": "1\n"})
     assert [one.path for one in (await repo.end("bob")).changes] == ["bobs.txt"]

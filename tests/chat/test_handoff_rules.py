@@ -45,7 +45,7 @@ async def test_a_ring_pauses_at_the_budget_and_continues_on_request(office):
     messages = office.history("#general")
     assert [one.deliveries[0].state for one in messages[1:]] == ["answered"] * 12 + ["skipped"]
     paused = messages[-1].deliveries[0]
-    assert (paused.reason, paused.reason_code) == (Phrase.BUDGET, Phrase.BUDGET.code())
+    assert paused.reason == Phrase.BUDGET.code()
     await office.control_delivery(messages[-1], "send")
     assert len(office.history("#general")) == len(messages) + 12
 
@@ -58,7 +58,7 @@ async def test_after_stop_all_a_turn_that_ends_anyway_hands_nothing_on(office):
     await office.call(requests.StopAll(workspace_id=office.workspace_id))
     await office.rest()
     assert office.flow("#general")[1] == ("ada", "@bob delete the branch", "bob cancelled")
-    assert (bob.prompts, office.delivery(waiting).reason) == ([], Phrase.STOPPED_ALL)
+    assert (bob.prompts, office.delivery(waiting).reason) == ([], Phrase.STOPPED_ALL.code())
 
 
 async def test_an_asker_hears_that_a_teammate_is_not_to_be_disturbed(office):
@@ -67,7 +67,7 @@ async def test_an_asker_hears_that_a_teammate_is_not_to_be_disturbed(office):
     await office.call(requests.SetDnd(member_id=office.member("bob").id, on=True))
     await office.send("#general", "@ada go")
     assert ada.prompts[1].endswith(f"bob gave no answer. {Phrase.DO_NOT_DISTURB}")
-    assert office.history("#general")[2].notice_code == Phrase.NO_ANSWERS.code()
+    assert office.history("#general")[2].notice == Phrase.NO_ANSWERS.code()
 
 
 async def test_nobody_waits_for_a_member_that_is_removed(office):

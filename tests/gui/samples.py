@@ -23,9 +23,8 @@ FINDING = "The loop in `src/retry.py:9` **returns on its first pass**.\n\n- [x] 
 def question(kind, text, *options, **fields):
     """Each option is a label, a description and an effect."""
     options = [Option(label=label, description=more, effect=effect) for label, more, effect in options]
-    choices = [option.label for option in options]
-    fields = {"id": "q", "conversation_id": 1, "kind_code": kind.code()} | fields
-    return Question(kind=kind, text=text, choices=choices, options=options, **fields)
+    fields = {"id": "q", "conversation_id": 1} | fields
+    return Question(kind=kind.code(), text=text, options=options, **fields)
 
 
 YES, NO = ("Yes", "", "once"), ("No", "", "refuse")
@@ -59,7 +58,7 @@ USAGE = Usage(input_tokens=48_200, output_tokens=910, cached_tokens=0)
 
 
 def ask(window, member, asked):
-    fields = {"status": Status.NEEDS_YOU, "question": asked, "detail": asked.kind, "detail_code": asked.kind_code}
+    fields = {"status": Status.NEEDS_YOU, "question": asked, "detail": asked.kind}
     window.mirror.apply(MemberChanged(member=member.model_copy(update=fields), chat=None))
 
 
@@ -73,7 +72,6 @@ def show_reply(window, text="Fixed.", **fields):
         "author_kind": "member",
         "member_id": None,
         "reply_to": None,
-        "notice": "",
         "streaming": False,
         "steps": [],
         "deliveries": [],

@@ -28,12 +28,15 @@ async def test_an_agents_report_is_a_further_reply_and_the_queue_goes_on_meanwhi
     message = await office.send("#general", "@ada go")
     await start_work(office, "ada", "agent")
     member = office.member("ada")
-    assert (member.status, member.detail, member.background[0].description) == (
+    assert (member.status, str(member.detail), member.background[0].description) == (
         "working",
         f"{Phrase.IN_BACKGROUND}\ntests",
         "tests",
     )
-    assert (office.delivery(message).state, office.delivery(message).reason) == ("delivered", Phrase.IN_BACKGROUND)
+    assert (office.delivery(message).state, office.delivery(message).reason) == (
+        "delivered",
+        Phrase.IN_BACKGROUND.code(),
+    )
     assert office.delivery(await office.send("ada", "meanwhile")).state == "answered"
 
     ada.report_on("w0", "Result")
@@ -79,7 +82,7 @@ async def test_a_report_within_another_turn_still_reaches_the_first_message_and_
     bob.finish("Both")
     await office.rest()
     assert ada.prompts[1].endswith("]: Both")
-    assert Phrase.BACKGROUND_ABSORBED.code(name="bob") in [one.notice_code for one in office.history("#general")]
+    assert Phrase.BACKGROUND_ABSORBED.code(name="bob") in [one.notice for one in office.history("#general")]
 
 
 async def test_a_report_that_gets_in_before_our_message_is_not_its_reply(office):
@@ -100,7 +103,7 @@ async def test_stop_says_that_work_goes_on_and_its_report_is_shown_but_hands_not
     await start_work(office, "ada", "agent")
     await office.call(requests.StopAll(workspace_id=office.workspace_id))
     await office.rest()
-    assert office.history("#general")[-1].notice_code == Phrase.BACKGROUND_GOES_ON.code(name="ada")
+    assert office.history("#general")[-1].notice == Phrase.BACKGROUND_GOES_ON.code(name="ada")
     ada.report_on("w0", "@bob Result")
     await office.rest()
     assert (replies(office, message), bob.prompts) == (["Started", "@bob Result"], [])

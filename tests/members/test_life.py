@@ -36,7 +36,7 @@ async def test_stop_cancels_the_queue_and_restart_keeps_it(office, action, queue
     ada = await office.add("ada", None)
     running, waiting = await office.send("ada", "one"), await office.send("ada", "two")
     await office.control("ada", action)
-    assert (office.delivery(running).reason, office.delivery(waiting).state) == (Phrase.STOPPED, queue)
+    assert (office.delivery(running).reason, office.delivery(waiting).state) == (Phrase.STOPPED.code(), queue)
     assert len(ada.launches) == starts
 
 
@@ -55,7 +55,10 @@ async def test_each_start_of_a_program_that_keeps_dying_uses_up_a_message(office
     ada.die()
     await office.rest()
     assert ([office.delivery(one).state for one in sent], len(ada.launches)) == (["failed"] * 3, 2)
-    assert (office.member("ada").status, office.member("ada").detail) == ("offline", f"{Phrase.EXITED}\nExit code 7")
+    assert (office.member("ada").status, str(office.member("ada").detail)) == (
+        "offline",
+        f"{Phrase.EXITED}\nExit code 7",
+    )
 
 
 async def test_a_message_that_is_sent_during_a_removal_is_refused(office):
@@ -97,7 +100,7 @@ async def test_on_a_full_disk_a_reply_waits_nothing_is_typed_and_stop_still_stop
     with office.full_disk():
         ada.finish("kept")
         await office.until(lambda: office.member("ada").status == "needs_you")
-        assert office.member("ada").detail_code.phrase is Phrase.CANNOT_SAVE
+        assert office.member("ada").detail.phrase is Phrase.CANNOT_SAVE
         await office.control("ada", "stop")
         assert (ada.state.running, len(ada.prompts)) == (False, 1)
     await office.until(lambda: office.member("ada").status == "offline")
@@ -124,7 +127,7 @@ async def test_a_missing_key_is_the_reason_for_not_starting(office):
     office.store.profiles.save(Profile(name="work", cli="claude", key_variable="WORK_KEY"))
     await office.add("ada", profile="work")
     reason = Phrase.CANNOT_START.code(Phrase.KEY_NOT_IN_VARIABLE.code(name="work", variable="WORK_KEY"))
-    assert office.delivery(await office.send("ada", "hello")).reason_code == office.member("ada").detail_code == reason
+    assert office.delivery(await office.send("ada", "hello")).reason == office.member("ada").detail == reason
 
 
 @pytest.mark.parametrize("where", ["start", "check", "send"])
@@ -134,7 +137,7 @@ async def test_a_fault_of_ours_fails_the_message_and_the_next_one_goes(office, w
     setattr(ada, where, broken)
     first = await office.send("ada", "one")
     await office.until(lambda: office.delivery(first).state == "failed")
-    assert Phrase.UNEXPECTED in office.delivery(first).reason
+    assert Phrase.UNEXPECTED in str(office.delivery(first).reason)
     assert (office.member("ada").status, "ZeroDivisionError" in caplog.text) == ("offline", True)
     delattr(ada, where)
     second = await office.send("ada", "two")

@@ -20,7 +20,7 @@ async def test_a_turn_that_waits_for_the_model_says_why_until_it_goes_on(office)
         ada.set_state(state)
         await office.rest()
         (message, reply), member = office.history("ada"), office.member("ada")
-        assert (member.detail_code, message.deliveries[0].reason_code, reply.notice_code) == (expected,) * 3
+        assert (member.detail, message.deliveries[0].reason, reply.notice) == (expected,) * 3
         assert (member.status, message.deliveries[0].state, reply.text) == ("working", "delivered", "")
 
 
@@ -29,7 +29,7 @@ async def test_a_message_waits_with_the_reason_while_the_cli_sits_out_a_pause(of
     ada.set_state(replace(READY, ready=False, waiting=pause))
     message = await office.send("ada", "next")
     delivery = office.delivery(message)
-    assert (delivery.state, delivery.reason_code, office.member("ada").status) == ("queued", pause, "working")
+    assert (delivery.state, delivery.reason, office.member("ada").status) == ("queued", pause, "working")
     ada.set_state(READY)
     await office.rest()
     assert office.delivery(message).state == "answered"
@@ -40,13 +40,13 @@ async def test_a_member_goes_on_once_when_its_limit_resets_also_after_a_restart(
     message = await office.send("ada", "go")
     ada.finish(outcome=Outcome.LIMIT, detail="Try later", resets_at=now + 3600)
     await office.rest()
-    assert office.delivery(message).reason_code == Phrase.USAGE_LIMIT_UNTIL.code("Try later", until=round(now + 3600))
+    assert office.delivery(message).reason == Phrase.USAGE_LIMIT_UNTIL.code("Try later", until=round(now + 3600))
     await office.control_delivery(message, "resume_at_reset")
     behind = await office.send("ada", "next")
     await office.close()
     office.open()
     await office.rest()
-    assert [office.delivery(one).reason_code.phrase for one in (message, behind)] == [Phrase.RESUMES_AT] * 2
+    assert [office.delivery(one).reason.phrase for one in (message, behind)] == [Phrase.RESUMES_AT] * 2
     assert (office.runner("ada").prompts, office.engine.is_active) == ([], True)
 
     monkeypatch.setattr(time, "time", lambda: now + 3601)
@@ -73,7 +73,7 @@ async def test_the_chat_and_the_asker_are_told_of_a_refusal(office, outcome, tex
     await office.send("#general", "@ada go")
     bob.end_with(reports.Finished(reports.Reply(text), Ended(outcome), refused=""))
     await office.rest()
-    assert office.history("#general")[2].notice == Phrase.REFUSED
+    assert office.history("#general")[2].notice == Phrase.REFUSED.code()
     assert ada.prompts[1].endswith(Phrase.REFUSED)
 
 

@@ -18,8 +18,8 @@ def last_turn(office, name):
 async def test_messages_go_one_at_a_time_in_order_and_say_why_they_wait(office):
     ada = await office.add("ada", None)
     sent = [await office.send("ada", text) for text in ("one", "two", "three")]
-    assert [office.delivery(one).reason for one in sent] == ["", Phrase.BUSY, Phrase.BUSY]
-    assert (sent[1].deliveries[0].reason, office.member("ada").status) == (Phrase.BUSY, "working")
+    assert [office.delivery(one).reason for one in sent] == [None, Phrase.BUSY.code(), Phrase.BUSY.code()]
+    assert (sent[1].deliveries[0].reason, office.member("ada").status) == (Phrase.BUSY.code(), "working")
     await office.control_delivery(sent[1], "cancel")
     for reply in ("first", "third"):
         ada.finish(reply)
@@ -44,7 +44,7 @@ async def test_a_draft_that_the_last_look_finds_holds_the_message(office):
     ada = await office.add("ada")
     ada.check = lambda: ada.set_state(reports.RunnerState(running=True, hold=Phrase.DRAFT.code()))
     message = await office.send("ada", "hello")
-    assert (ada.prompts, office.delivery(message).reason, office.member("ada").status) == (
+    assert (ada.prompts, str(office.delivery(message).reason), office.member("ada").status) == (
         [],
         Phrase.DRAFT,
         "needs_you",
@@ -60,7 +60,7 @@ async def test_a_held_message_can_be_pasted_instead(office):
     ada.set_state(reports.RunnerState(running=True, hold=Phrase.UNKNOWN_SCREEN.code()))
     message = await office.send("ada", "hello")
     await office.control_delivery(message, "paste")
-    assert (ada.pasted, ada.prompts, office.delivery(message).reason) == (["[ann]: hello"], [], Phrase.PASTED)
+    assert (ada.pasted, ada.prompts, office.delivery(message).reason) == (["[ann]: hello"], [], Phrase.PASTED.code())
 
 
 async def test_do_not_disturb_skips_the_queue_but_not_what_the_user_sends_anyway(office):
@@ -91,7 +91,7 @@ async def test_a_turn_without_words_says_how_it_ended_as_a_code_and_in_english(o
     await office.rest()
     message, reply = office.history("ada")
     assert (message.deliveries[0].state, last_turn(office, "ada").outcome) == (state, state)
-    assert (reply.notice_code, reply.notice, reply.text) == (notice, str(notice), str(notice))
+    assert (reply.notice, reply.text, reply.text_or_notice) == (notice, "", str(notice))
 
 
 async def test_a_message_that_arrives_after_it_was_given_up_gets_its_reply_and_shows_once(office):

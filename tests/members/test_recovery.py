@@ -4,7 +4,7 @@ import pytest
 
 from golutra_py.agents.observations import Ended, Outcome
 from golutra_py.agents.reports import Finished, Progress, Reply
-from golutra_py.protocol.phrases import Phrase
+from golutra_py.protocol.phrases import Phrase, english
 
 WHOLE, BEGUN = Finished(Reply("whole"), Ended(Outcome.DONE)), Finished(Reply(), Ended(Outcome.EXITED))
 
@@ -32,7 +32,7 @@ async def test_an_open_turn_ends_as_its_record_shows_and_is_never_typed_again(of
     office.runner("ada").record = record
     await office.rest()
     assert office.delivery(first).state == state
-    assert [(one.text, one.notice) for one in office.store.messages.replies_to(first.id)] == replies
+    assert [(one.text_or_notice, english(one.notice)) for one in office.store.messages.replies_to(first.id)] == replies
     assert office.runner("ada").prompts == ["[ann]: two"]
 
 
@@ -64,4 +64,7 @@ async def test_a_queue_outlasts_a_stop_of_the_engine(office):
     await office.close()
     office.open()
     await office.rest()
-    assert (office.delivery(running).reason, office.delivery(waiting).state) == (Phrase.ENGINE_STOPPED, "answered")
+    assert (office.delivery(running).reason, office.delivery(waiting).state) == (
+        Phrase.ENGINE_STOPPED.code(),
+        "answered",
+    )

@@ -31,7 +31,12 @@ async def test_the_next_message_resumes_a_sleeper(office):
     ada = await add_with_memory(office)
     await office.control("ada", "sleep")
     member = office.member("ada")
-    assert (member.asleep, member.status, member.running, member.detail) == (True, "offline", False, Phrase.ASLEEP)
+    assert (member.asleep, member.status, member.running, member.detail) == (
+        True,
+        "offline",
+        False,
+        Phrase.ASLEEP.code(),
+    )
 
     assert office.delivery(await office.send("ada", "again")).state == "answered"
     assert [launch.session_id for launch in ada.launches] == [None, "first"]

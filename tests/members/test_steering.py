@@ -23,7 +23,7 @@ async def at_work(office, *, steers):
 
 
 async def replies(office, message):
-    return [one.text for one in (await office.call(requests.GetThread(message_id=message.id)))[1:]]
+    return [one.text_or_notice for one in (await office.call(requests.GetThread(message_id=message.id)))[1:]]
 
 
 @pytest.mark.parametrize(("outcome", "state"), [(Outcome.DONE, "answered"), (Outcome.ERROR, "failed")])

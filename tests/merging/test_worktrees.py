@@ -61,11 +61,11 @@ async def test_set_up_ends_before_the_agent_starts_and_runs_once(repository):
     message = await office.send("ada", "hello")
     terminal = office.engine.terminal(merging.command_terminal(office.member("ada").id))
     await office.until(lambda: terminal.alive)
-    assert (office.member("ada").status, office.member("ada").detail) == ("starting", Phrase.SETTING_UP)
+    assert (office.member("ada").status, office.member("ada").detail) == ("starting", Phrase.SETTING_UP.code())
     assert runner.launches == []
 
     await office.control("ada", "restart")
-    await office.until(lambda: terminal.alive and office.member("ada").detail == Phrase.SETTING_UP)
+    await office.until(lambda: terminal.alive and office.member("ada").detail == Phrase.SETTING_UP.code())
     terminal.type(b"once\r")
     await office.until(lambda: office.delivery(message).state == "answered")
     await office.control("ada", "restart")
@@ -78,9 +78,9 @@ async def test_a_failed_set_up_shows_its_output_fails_the_queue_and_is_tried_aga
     await repository.set_commands(setup="echo No network; exit 7")
     await repository.add("ada")
     failure = Phrase.SETUP_FAILED.code("No network", code=7)
-    assert (office.member("ada").status, office.member("ada").detail_code) == ("offline", failure)
+    assert (office.member("ada").status, office.member("ada").detail) == ("offline", failure)
     message = await office.send("ada", "hello")
-    await office.until(lambda: office.delivery(message).reason_code == failure)
+    await office.until(lambda: office.delivery(message).reason == failure)
 
     await repository.set_commands(setup="true")
     await office.control("ada", "start")

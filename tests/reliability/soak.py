@@ -98,7 +98,7 @@ class Soak:
                     self.open.remove(message_id)
                     moved_at = time.monotonic()
             for member in (await self.team()).members:
-                if member.detail == Phrase.DRAFT and self.person_would_clear(member):
+                if member.detail == Phrase.DRAFT.code() and self.person_would_clear(member):
                     await self.call(requests.PressKeys(member_id=member.id, keys=["BSpace"]))
             if time.monotonic() - moved_at > PATIENCE_S:
                 return False
@@ -207,7 +207,7 @@ class Soak:
         ]
         lost = [key for key in self.sent if key not in states or (states[key] == "answered" and key not in answered)]
         handed = Counter(reply.text.split()[-1] for reply in replies if reply.deliveries and "@" in reply.text)
-        notices = Counter(one.notice_code.name for one in messages.values() if one.author_kind == "system")
+        notices = Counter(one.notice.name for one in messages.values() if one.author_kind == "system")
         strangers = [one for one in messages.values() if one.author_kind == "user" and one.id not in self.sent]
 
         for number, member in enumerate(team.members):

@@ -34,7 +34,10 @@ def test_after_a_kill_the_queue_goes_on_in_order_and_the_turn_in_flight_is_not_r
     assert [world.settled(message)[1].text for message in queued] == ["answer 0", "answer 1", "answer 2"]
     assert [call.key for call in world.model.calls] == [remembered, slow, *keys]
     assert remembered in world.model.calls[-1].body
-    assert (world.delivery(in_flight).state, world.delivery(in_flight).reason) == ("failed", Phrase.ENGINE_STOPPED)
+    assert (world.delivery(in_flight).state, world.delivery(in_flight).reason) == (
+        "failed",
+        Phrase.ENGINE_STOPPED.code(),
+    )
     assert not any(message.streaming for message in world.history("ada"))
 
 

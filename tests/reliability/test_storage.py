@@ -34,7 +34,7 @@ def test_a_full_disk_refuses_clearly_and_loses_no_reply(bare_world):
     with pytest.raises(RefusedError, match="Is the disk full"):
         world.call(requests.SendMessage(conversation_id=conversation_id, text="echo refused"))
     (world.project / "go").touch()
-    assert world.until_status("sh", "needs_you").detail.startswith(Phrase.CANNOT_SAVE)
+    assert world.until_status("sh", "needs_you").detail.phrase is Phrase.CANNOT_SAVE
     assert not (world.project / "typed").exists()
 
     engine.rlimit(psutil.RLIMIT_FSIZE, (psutil.RLIM_INFINITY, psutil.RLIM_INFINITY))
@@ -75,7 +75,7 @@ def test_the_user_is_told_where_a_damaged_database_went(bare_world):
     (bare_world.data / "chat.sqlite3").write_text("not a database" * 100)
     (notice,) = bare_world.history("#general")
     sentence, path = notice.text.split("\n")
-    assert notice.notice_code == Phrase.DATABASE_SET_ASIDE.code(path)
+    assert notice.notice == Phrase.DATABASE_SET_ASIDE.code(path)
     assert (sentence, Path(path).read_text()) == (Phrase.DATABASE_SET_ASIDE, "not a database" * 100)
 
 
@@ -136,7 +136,7 @@ def test_a_workspace_that_was_moved_keeps_its_chat(tmp_path):
 
         delivery = world.settled(world.send("sh", "pwd"))[0].deliveries[0]
         assert delivery.state == "failed"
-        assert "我的 项目 does not exist" in delivery.reason
+        assert "我的 项目 does not exist" in str(delivery.reason)
         workspace = world.team().workspace
         assert not workspace.exists
         world.call(requests.MoveWorkspace(workspace_id=workspace.id, path=str(moved)))

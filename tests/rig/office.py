@@ -95,7 +95,7 @@ class Office:
     def flow(self, to):
         """Return each message's author and text, and where its deliveries stand."""
         return [
-            (message.author, message.text, *(f"{one.member} {one.state}" for one in message.deliveries))
+            (message.author, message.text_or_notice, *(f"{one.member} {one.state}" for one in message.deliveries))
             for message in self.history(to)
         ]
 

@@ -158,7 +158,7 @@ class World:
         return self.call(requests.ListMessages(conversation_id=self.conversation(to).id, limit=1000))
 
     def notices(self, name):
-        return [message.text for message in self.history(name) if message.author_kind == "system"]
+        return [message.text_or_notice for message in self.history(name) if message.author_kind == "system"]
 
     def script(self, *steps):
         """Registers what the model does in one turn, and returns the word that triggers it."""

@@ -25,7 +25,6 @@ def changed(text, message_id=1, streaming=True):
         text=text,
         streaming=streaming,
         steps=[],
-        notice="",
         reply_to=None,
         created_at=datetime(2026, 1, 1, tzinfo=UTC),
         deliveries=[],

@@ -182,12 +182,12 @@ def test_the_shell_member_runs_each_message(user):
     user.until(lambda: [reply.text for reply in user.thread(message)[1:]] == ["```text\nearly\n```"])
     user.control("sh", "interrupt")
     _, reply = user.settled(message)
-    assert (reply.notice, reply.text.endswith("Exit code 130")) == (Phrase.INTERRUPTED, True)
+    assert (reply.notice, reply.text.endswith("Exit code 130")) == (Phrase.INTERRUPTED.code(), True)
 
     user.keys("sh", "echo half")
-    user.until(lambda: user.member("sh").detail == Phrase.DRAFT)
+    user.until(lambda: user.member("sh").detail == Phrase.DRAFT.code())
     message = user.send("sh", "echo whole")
-    user.until(lambda: user.delivery(message).reason == Phrase.DRAFT)
+    user.until(lambda: user.delivery(message).reason == Phrase.DRAFT.code())
     user.keys("sh", "C-u")
     assert user.settled(message)[1].text == "```text\nwhole\n```\n\nExit code 0"
 

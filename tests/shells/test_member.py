@@ -21,7 +21,7 @@ def user(tmp_path_factory):
 def queue_behind(user, name, command):
     """Add a member whose shell is held before that command, with another one queued. Return both messages."""
     user.add(name, "shell")
-    assert user.ask(name, "set -e; cd build").notice == ""
+    assert user.ask(name, "set -e; cd build").notice is None
     first = user.send(name, f"{HELD}; {command}")
     user.until(lambda: user.delivery(first).state == "delivered")
     return first, user.send(name, "touch wrong")
@@ -29,21 +29,21 @@ def queue_behind(user, name, command):
 
 def assert_not_run(user, message):
     (delivery,) = user.settled(message)[0].deliveries
-    assert (delivery.state, delivery.reason_code.phrase) == ("failed", Phrase.SHELL_GONE)
+    assert (delivery.state, delivery.reason.phrase) == ("failed", Phrase.SHELL_GONE)
     assert list(user.project.rglob("wrong")) == []
 
 
 def assert_starts_anew(user, name):
     reply, folder = user.ask(name, "pwd"), user.project / "build"
-    assert (reply.text.splitlines()[1], reply.notice) == (str(folder), Phrase.NEW_SHELL.format(folder=folder))
-    assert user.ask(name, "false").notice == ""
+    assert (reply.text.splitlines()[1], reply.notice) == (str(folder), Phrase.NEW_SHELL.code(folder=folder))
+    assert user.ask(name, "false").notice is None
 
 
 def test_a_failure_under_set_e_fails_the_queue(user):
     first, queued = queue_behind(user, "strict", "false")
     (user.project / "build/go").touch()
     _, reply = user.settled(first)
-    assert (reply.text, reply.notice) == ("Exit code 1", Phrase.SHELL_ENDED)
+    assert (reply.text, reply.notice) == ("Exit code 1", Phrase.SHELL_ENDED.code())
     assert_not_run(user, queued)
     assert_starts_anew(user, "strict")
 
@@ -51,7 +51,7 @@ def test_a_failure_under_set_e_fails_the_queue(user):
 def test_a_shell_that_exec_replaces_fails_the_queue(user):
     first, queued = queue_behind(user, "replaced", "exec sh")
     (user.project / "build/go").touch()
-    assert user.settled(first)[1].notice == Phrase.SHELL_LEFT
+    assert user.settled(first)[1].notice == Phrase.SHELL_LEFT.code()
     assert_not_run(user, queued)
     assert user.ask("replaced", "echo ${BASH_VERSION-none}").text.splitlines()[1] == "none"
 

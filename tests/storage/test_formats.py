@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from golutra_py.protocol import requests
-from golutra_py.protocol.phrases import Code, Phrase
+from golutra_py.protocol.phrases import Code, Phrase, english
 from golutra_py.storage.formats import MIGRATIONS
 
 FORMATS = Path(__file__).parents[1] / "reliability/formats"
@@ -41,10 +41,10 @@ async def test_a_database_of_each_format_opens_whole_and_goes_on(office, version
         ("work", "WORK_KEY")
     ]
     assert office.runner("ada").launches[0].session_id
-    assert office.history("cy")[0].deliveries[0].reason_code == Phrase.DO_NOT_DISTURB.code()
+    assert office.history("cy")[0].deliveries[0].reason == Phrase.DO_NOT_DISTURB.code()
 
     assert office.runner("sh").prompts == ["echo first", "echo second"]
-    replies = [(one.text, one.notice) for one in office.history("sh") if one.author == "sh"]
+    replies = [(one.text_or_notice, english(one.notice)) for one in office.history("sh") if one.author == "sh"]
     assert replies[:3] == [
         ("```text\ndone\n```\n\nExit code 0", ""),
         ("```text\n^C\n```\n\nExit code 130", Phrase.INTERRUPTED),
@@ -53,7 +53,7 @@ async def test_a_database_of_each_format_opens_whole_and_goes_on(office, version
     assert office.count("turns") == 8
 
     paused = office.history("#general")[-1]
-    assert paused.deliveries[0].reason_code == Phrase.BUDGET.code()
+    assert paused.deliveries[0].reason == Phrase.BUDGET.code()
     await office.control_delivery(paused, "send")
     assert office.runner("bob").prompts[0].endswith("[ada in #general]: @bob ring-b")
     assert office.flow("#general")[-1] == ("ada", "ok")  # all three open asks were answered in turn
@@ -73,12 +73,12 @@ async def test_format_1s_sentences_become_codes_with_their_details_and_ids_are_n
         """,
     )
     first, failed, notice, _ = office.history("#general")
-    assert (first.deliveries[0].reason, first.deliveries[0].reason_code) == (
+    assert (str(first.deliveries[0].reason), first.deliveries[0].reason) == (
         "Words of no release.",
         Code(name="Words of no release."),
     )
-    assert failed.notice_code == Phrase.API_ERROR.code('429 "slow"')
-    assert failed.text == failed.notice == 'The turn ended with an error.\n429 "slow"'
-    assert (notice.text, notice.notice, notice.notice_code) == (Phrase.NO_ANSWERS, "", Phrase.NO_ANSWERS.code())
+    assert failed.notice == Phrase.API_ERROR.code('429 "slow"')
+    assert failed.text_or_notice == str(failed.notice) == 'The turn ended with an error.\n429 "slow"'
+    assert (notice.text_or_notice, notice.text, notice.notice) == (Phrase.NO_ANSWERS, "", Phrase.NO_ANSWERS.code())
     new = await office.send("ada", "hello")
     assert min(new.id, new.deliveries[0].id) > 500

@@ -54,7 +54,7 @@ def test_a_ring_of_three_pauses_at_the_budget_and_continues_on_request(trio):
     messages = at_rest(trio, trio.channel)
     states = [delivery.state for message in messages[1:] for delivery in message.deliveries]
     assert states == ["answered"] * 12 + ["skipped"]
-    assert messages[-1].deliveries[0].reason == Phrase.BUDGET
+    assert messages[-1].deliveries[0].reason == Phrase.BUDGET.code()
 
     trio.run("retry", messages[-1].id)
     assert len(at_rest(trio, trio.channel)) == len(messages) + 12
@@ -127,7 +127,7 @@ def test_stop_all_ends_every_turn_and_queue(trio):
     trio.run("team", "stop-all")
     messages = at_rest(trio, trio.channel)
     assert [delivery.state for delivery in messages[1].deliveries] == ["cancelled", "cancelled"]
-    assert trio.delivery(queued).reason == Phrase.STOPPED_ALL
+    assert trio.delivery(queued).reason == Phrase.STOPPED_ALL.code()
     assert [message.author for message in messages].count("ada") == 1
 
 

@@ -131,7 +131,7 @@ class AttemptList(QWidget):
             line.setAccessibleName(
                 ", ".join([attempt.member, attempt_status(attempt, self._mirror.members).text, *figures])
             )
-            line.setToolTip(plain_tooltip(worded(attempt.reason, "")))
+            line.setToolTip(plain_tooltip(worded(attempt.reason)))
             line.update()
             self.accept_buttons[attempt.id].setVisible(attempt in task.acceptable)
             self.accept_buttons[attempt.id].setEnabled(not why_not(task, Lane.DONE))

@@ -101,7 +101,7 @@ class Details(QWidget):
         self.title.set_text(f"#{task.id} {task.title}")
         status = task_status(task, self._tasks.by_id, self._mirror.members)
         self.status.set_text(status.text)
-        self.status.setToolTip(plain_tooltip(worded(task.reason, "")))
+        self.status.setToolTip(plain_tooltip(worded(task.reason)))
         set_role(self.status, _ROLES.get(status.color, "muted"))
         self.retry_button.setVisible(can_retry(task))
         self.edit_button.setVisible(can_edit(task))

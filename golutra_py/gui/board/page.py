@@ -177,7 +177,7 @@ class BoardPage(QWidget):
         self.notice.hide()
         task = await self._mirror.call(AcceptTask(task_id=task_id, member_id=member_id))
         if task.state is not TaskState.DONE:
-            why = worded(task.reason, "") or self.tr(
+            why = worded(task.reason) or self.tr(
                 "It went back to its member, who has to fix a conflict or a failed check."
             )
             self.notice.show_notice(self.tr("Task {id} was not merged. {reason}").format(id=task.id, reason=why))

@@ -61,12 +61,12 @@ class Header(QWidget):
         if member and not is_reached:
             self.status.set_text(f"{status_label(None)} · {self._mirror.cli_title(member.cli)}")
         elif member:
-            detail = "" if member.status is Status.NEEDS_YOU else worded(member.detail_code, member.detail)
+            detail = "" if member.status is Status.NEEDS_YOU else worded(member.detail)
             facts = [member_status_label(member), detail or self._mirror.cli_title(member.cli)]
             if member.background:
                 running = ", ".join(work.description for work in member.background)
                 facts[1] = self.tr("In the background: {work}").format(work=" ".join(running.split()))
-                facts += [detail] if detail and phrase_of(member.detail_code) is not Phrase.IN_BACKGROUND else []
+                facts += [detail] if detail and phrase_of(member.detail) is not Phrase.IN_BACKGROUND else []
             self.status.set_text(" · ".join(facts))
         elif lead := self._mirror.members.get(conversation.lead_id or 0):
             self.status.set_text(self.tr("Led by {name}").format(name=lead.name))

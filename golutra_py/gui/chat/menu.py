@@ -109,8 +109,6 @@ class ConversationCommands(QObject):
 
 def _as_markdown(message: Message) -> str:
     when = f"{message.created_at.astimezone():%Y-%m-%d %H:%M}"
-    is_phrase = is_notice(message) or message.text == message.notice
-    notice = worded(message.notice_code, message.text if is_phrase else message.notice)
     heading = f"## {when}" if is_notice(message) else f"## {message.author} · {when}"
-    quoted = "\n".join(f"> {line}" for line in notice.splitlines())
-    return "\n\n".join(filter(None, [heading, "" if is_phrase else message.text, quoted]))
+    quoted = "\n".join(f"> {line}" for line in worded(message.notice).splitlines())
+    return "\n\n".join(filter(None, [heading, message.text, quoted]))

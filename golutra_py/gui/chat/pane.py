@@ -32,7 +32,7 @@ def _waits_in(conversation: Conversation, member: Member) -> bool:
 
 
 def has_words(message: Message) -> bool:
-    return not is_notice(message) and message.text not in ("", message.notice)
+    return not is_notice(message) and bool(message.text)
 
 
 class ChatPane(QWidget):

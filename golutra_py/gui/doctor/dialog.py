@@ -11,14 +11,14 @@ from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.basics import STRETCH, button, clear_layout, column, copy_text, label, row
 from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.gui.widgets.fields import scrolling
-from golutra_py.protocol.records import Check
+from golutra_py.protocol.findings import Finding
 
 
 class DoctorDialog(FormDialog):
     def __init__(self, mirror: Mirror, parent: QWidget) -> None:
         far = translate("DoctorDialog", "Your set-up on {host}").format(host=mirror.host)
         super().__init__(mirror, parent, far if mirror.host else translate("DoctorDialog", "Your set-up"))
-        self.checks: list[Check] = []
+        self.findings: list[Finding] = []
         self._rows = column(label(self.tr("Checking…"), "muted"), spacing=8)
         self.copy_button = button(self.tr("Copy the report"), self._copy)
         self.copy_button.setEnabled(False)
@@ -29,25 +29,25 @@ class DoctorDialog(FormDialog):
         self.run(self._examine)
 
     async def _examine(self) -> None:
-        self.checks = await diagnose(self._mirror.link.client)
+        self.findings = await diagnose(self._mirror.link.client)
         clear_layout(self._rows)
-        for check in self.checks:
-            self._rows.addWidget(self._entry(check))
+        for finding in self.findings:
+            self._rows.addWidget(self._entry(finding))
         self.copy_button.setEnabled(True)
 
-    def _entry(self, check: Check) -> QWidget:
+    def _entry(self, finding: Finding) -> QWidget:
         colors = theme().colors
         name, color, word = {
             "ok": ("check", colors.success, self.tr("Fine")),
             "warning": ("info", colors.warning, self.tr("Warning")),
             "problem": ("alert", colors.danger, self.tr("Problem")),
-        }[check.verdict]
+        }[finding.verdict]
         mark = QLabel()
         mark.setPixmap(icon(name, color).pixmap(16))
         mark.setAccessibleName(word)
-        subject = label(worded(check.subject_code, check.subject), "field")
+        subject = label(worded(finding.subject), "field")
         subject.setFixedWidth(120)
-        text = worded(check.detail_code, check.detail)
+        text = worded(finding.detail)
         detail = label(text.replace("/", "\u200b/"), "muted", wrap=True)  # long paths wrap
         detail.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         for each in (mark, subject, detail):
@@ -59,4 +59,4 @@ class DoctorDialog(FormDialog):
         return entry
 
     def _copy(self) -> None:
-        copy_text("\n".join(f"{check.verdict:8}{check.subject}: {check.detail}" for check in self.checks))
+        copy_text("\n".join(f"{finding.verdict:8}{finding.subject}: {finding.detail}" for finding in self.findings))

@@ -96,7 +96,7 @@ class Finding(QObject):
         def member_choice(mirror: Mirror, member: Member) -> Choice:
             run = partial(self._machines.go_to, Target(mirror.host, member.workspace_id, member_id=member.id))
             asked = " ".join(member.question.text.split())[:_EXCERPT] if member.question else ""
-            why = f"{sentence_and_detail(member.detail_code, member.detail)[0]} {asked}"
+            why = f"{sentence_and_detail(member.detail)[0]} {asked}"
             return Choice(member.name, run, member, mirror.where(member.workspace_id), why)
 
         async def source(query: str) -> list[Choice]:
@@ -162,6 +162,6 @@ class Finding(QObject):
             partial(self.message_chosen.emit, message, query),
             self._mirror.members.get(message.member_id or 0) or ("info" if is_phrase else "person"),
             time_label(day) if day.date() == date.today() else date_label,
-            excerpt(worded(message.notice_code, message.text) if is_phrase else "\n".join(said_in(message)), query),
+            excerpt(worded(message.notice or message.text) if is_phrase else "\n".join(said_in(message)), query),
             tuple(query.split()),
         )

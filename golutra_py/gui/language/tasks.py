@@ -59,7 +59,7 @@ def task_status(task: Task, tasks: Mapping[int, Task], members: Mapping[int, Mem
 
 def why_it_needs_you(task: Task) -> str:
     if task.reason:
-        return worded(task.reason, "")
+        return worded(task.reason)
     if task.state is TaskState.FAILED:
         return translate("Board", "Failed")
     if task.state is not TaskState.REVIEW:

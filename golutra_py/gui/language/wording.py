@@ -6,7 +6,7 @@ from datetime import datetime
 
 from PySide6.QtCore import QCoreApplication, QLocale, QTime
 
-from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.errors import RefusedError, as_detail
 from golutra_py.protocol.phrases import Code
 from golutra_py.protocol.records import APP_NAME, Member, Message, Status
 
@@ -19,23 +19,23 @@ def translate_phrase(template: str) -> str:
     return translate("Engine", str(template))
 
 
-def sentence_and_detail(code: Code | None, english: str) -> tuple[str, str]:
-    """Return the code's sentence and its detail in the user's language, or else the English that came with it."""
-    if code and code.phrase:
-        return code.sentence(translate_phrase), code.worded_detail(translate_phrase)
-    sentence, _, detail = english.partition("\n")
+def sentence_and_detail(said: Code | str | None) -> tuple[str, str]:
+    """Return a code's sentence and its detail in the user's language, or a text's first line and the rest."""
+    if isinstance(said, Code):
+        return said.sentence(translate_phrase), said.worded_detail(translate_phrase)
+    sentence, _, detail = (said or "").partition("\n")
     return sentence, detail
 
 
-def worded(code: Code | None, english: str) -> str:
-    """Return the code in the user's language, or else the English that came with it."""
-    return code.worded(translate_phrase) if code and code.phrase else english
+def worded(said: Code | str | None) -> str:
+    """Return a code in the user's language. A text stays as it is."""
+    return said.worded(translate_phrase) if isinstance(said, Code) else said or ""
 
 
 def worded_error(error: BaseException) -> str:
     """Return a refusal in the user's language. Any other error is named as a fault of the window."""
     if isinstance(error, RefusedError):
-        return worded(error.code, str(error))
+        return worded(as_detail(error))
     sentence = translate("Fault", "The window ran into a fault of its own.")
     return f"{sentence}\n{traceback.format_exception_only(error)[0].strip()}"
 

@@ -85,9 +85,9 @@ def progress_label(member: Member, attempt: MergeAttempt) -> str:
 
 
 def is_setting_up(member: Member) -> bool:
-    return phrase_of(member.detail_code) is Phrase.SETTING_UP
+    return phrase_of(member.detail) is Phrase.SETTING_UP
 
 
 def set_up_failure(member: Member) -> Code | None:
     """Return why the member's worktree could not be set up, with the command's output as the detail."""
-    return member.detail_code if phrase_of(member.detail_code) is Phrase.SETUP_FAILED else None
+    return member.detail if phrase_of(member.detail) is Phrase.SETUP_FAILED else None

@@ -79,7 +79,7 @@ class MergeCommands(QObject):
             self._mirror.failed.emit(attempt.error)
             attempt.forget_result()
         elif dialog is None and result and attempt.has_problem:
-            sentence = sentence_and_detail(result.reason, "")[0]
+            sentence = sentence_and_detail(result.reason)[0]
             text = f"{sentence} {', '.join(result.files)}".strip()
             self._mirror.advised.emit(text, self.tr("Show"), partial(self._show_again, attempt.member_id))
 

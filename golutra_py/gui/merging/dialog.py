@@ -142,7 +142,7 @@ class MergeDialog(FormDialog):
         return self.terminal if has_terminal else self.vacant, [self.stop_button] if stage else []
 
     def _show_problem(self, result: MergeResult) -> tuple[QWidget, list[QPushButton]]:
-        sentence, detail = sentence_and_detail(result.reason, "")
+        sentence, detail = sentence_and_detail(result.reason)
         self._summarise(sentence, "error" if result.member_can_fix else "warning")
         self.problem_files.show_files(result.files)
         self.output.show_output(result.check.output if result.check and result.check.exit_code else detail)

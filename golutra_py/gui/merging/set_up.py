@@ -44,7 +44,7 @@ class SetUpDialog(FormDialog):
         if member.running:
             self.accept()
         failure = set_up_failure(member)
-        sentence, output = sentence_and_detail(failure, "")
+        sentence, output = sentence_and_detail(failure)
         self.summary.setText(sentence or self.tr("{name} starts when this has ended.").format(name=member.name))
         set_role(self.summary, "error" if failure else "muted")
         self.output.show_output(output)

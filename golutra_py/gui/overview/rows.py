@@ -59,7 +59,7 @@ def _since(activity: MemberActivity) -> str:
 def _doing(activity: MemberActivity) -> str:
     member = activity.member
     asked = member.question.text[:200] if member.question else ""
-    detail = sentence_and_detail(member.detail_code, member.detail)[0]
+    detail = sentence_and_detail(member.detail)[0]
     return gist(f"{detail} {asked}".strip() or activity.doing)
 
 

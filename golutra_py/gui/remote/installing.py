@@ -59,7 +59,7 @@ class InstallDialog(WaitingDialog):
                 self.show_progress(self.tr("Stopping the old engine…"))
                 await link.stop_engine()
             else:
-                await install(link.client, lambda at: self.show_progress(worded(at.step, str(at.step)), at.fraction))
+                await install(link.client, lambda at: self.show_progress(worded(at.step), at.fraction))
             await self._connect()
         if link.state is not LinkState.UP and remedy_for(self._mirror) in (None, self._remedy):
             raise RefusedError(link.problem)

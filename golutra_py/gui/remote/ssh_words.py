@@ -9,7 +9,7 @@ from golutra_py.gui.language.wording import sentence_and_detail, translate
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.basics import button
 from golutra_py.gui.widgets.dialogs import FormDialog
-from golutra_py.protocol.errors import RefusedError, SignInError
+from golutra_py.protocol.errors import RefusedError, SignInError, as_detail
 
 _KEY_CHANGED = "REMOTE HOST IDENTIFICATION HAS CHANGED"
 _LINE_CHARACTERS, _MOST_LINES = 64, 11
@@ -17,7 +17,7 @@ _LINE_CHARACTERS, _MOST_LINES = 64, 11
 
 def sentence_and_words(error: RefusedError | None) -> tuple[str, str]:
     """Return our own sentence about a failure, and what ssh or the far machine said."""
-    return sentence_and_detail(error.code, str(error)) if error else ("", "")
+    return sentence_and_detail(as_detail(error)) if error else ("", "")
 
 
 def in_brief(error: RefusedError | None) -> str:

@@ -45,7 +45,7 @@ def outcome_label(run: ScheduleRun) -> str:
         return translate("Schedules", "Sent")
     if run.outcome == "skipped":
         return translate("Schedules", "Skipped: the last run had not finished")
-    return " ".join(worded(run.reason, str(run.reason)).split())
+    return " ".join(worded(run.reason).split())
 
 
 def day_name(cron_day: int) -> str:

@@ -172,7 +172,7 @@ class ConversationList(QListWidget):
         facts = list(filter(None, [entry.caption, entry.status_label]))
         unread = [self.tr("{count} unread").format(count=entry.unread)] if entry.unread else []
         folder = entry.session.cwd if entry.session else ""
-        detail = worded(entry.member.detail_code, entry.member.detail) if entry.member else folder
+        detail = worded(entry.member.detail) if entry.member else folder
         item.setData(ENTRY_ROLE, entry)
         item.setText(", ".join([entry.title, *facts, *unread]))
         tip = (

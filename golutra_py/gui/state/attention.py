@@ -115,7 +115,7 @@ class Attention(QObject):
                 self._streaming.add(message.id)
             case events.MessageChanged(message=message) if message.id in self._streaming:
                 self._streaming.remove(message.id)
-                if phrase_of(message.notice_code) not in (Phrase.INTERRUPTED, Phrase.STOPPED):  # the user did that
+                if phrase_of(message.notice) not in (Phrase.INTERRUPTED, Phrase.STOPPED):  # the user did that
                     self._gather(message)
 
     def _gather(self, item: Member | Message | Task) -> None:
@@ -152,12 +152,12 @@ class Attention(QObject):
         host, conversation = self._mirror.host, self._conversation_of(item)
         if isinstance(item, Member):
             title = self.tr("{name} needs you").format(name=item.name)
-            body = sentence_and_detail(item.detail_code, item.detail)[0]
+            body = sentence_and_detail(item.detail)[0]
             asked_in = item.question.conversation_id if item.question else 0
             target = Target(host, item.workspace_id, asked_in, item.id)
         else:
             title = self.tr("{name} replied").format(name=item.author)
-            body = sentence_and_detail(item.notice_code, item.notice)[0] or gist(item.text[:_BODY_CHARACTERS])
+            body = sentence_and_detail(item.notice)[0] or gist(item.text[:_BODY_CHARACTERS])
             target = Target(host, conversation.workspace_id if conversation else 0, item.conversation_id)
         if len(audible) > 1:
             title += f" (+{len(audible) - 1})"

@@ -276,14 +276,7 @@ class Mirror(QObject):
 
     def _on_link_changed(self) -> None:
         if self.link.state in (LinkState.STOPPED, LinkState.FAILED):  # no member outlives the engine
-            gone = {
-                "status": Status.OFFLINE,
-                "detail": "",
-                "detail_code": None,
-                "running": False,
-                "busy": False,
-                "question": None,
-            }
+            gone = {"status": Status.OFFLINE, "detail": None, "running": False, "busy": False, "question": None}
             self.sessions = {}
             self.members = {key: member.model_copy(update=gone) for key, member in self.members.items()}
             self.team_changed.emit()

@@ -31,7 +31,7 @@ def write_changes(canvas: Canvas, item: Item, host: Host) -> None:
 
 
 def _no_record(message: Message) -> str:
-    return " ".join(worded(message.changes_notice_code, message.changes_notice).split("\n"))
+    return " ".join(worded(message.changes_notice).split("\n"))
 
 
 def _summary(changes: Sequence[Change]) -> list[tuple[str, str]]:

@@ -27,13 +27,13 @@ _UNEVENTFUL = {DeliveryState.SENDING: "clock", DeliveryState.DELIVERED: "check",
 
 def is_held(delivery: Delivery) -> bool:
     """Return whether it waits for the user, and not merely for its turn."""
-    waits_its_turn = not delivery.reason or phrase_of(delivery.reason_code) in _WAITS_ITS_TURN
+    waits_its_turn = not delivery.reason or phrase_of(delivery.reason) in _WAITS_ITS_TURN
     return delivery.state is DeliveryState.QUEUED and not waits_its_turn
 
 
 def can_send_now(delivery: Delivery) -> bool:
     """Return whether it waits only for the turn under way."""
-    return delivery.state is DeliveryState.QUEUED and phrase_of(delivery.reason_code) is Phrase.BUSY
+    return delivery.state is DeliveryState.QUEUED and phrase_of(delivery.reason) is Phrase.BUSY
 
 
 def write_deliveries(canvas: Canvas, item: Item, host: Host) -> None:
@@ -45,7 +45,7 @@ def write_deliveries(canvas: Canvas, item: Item, host: Host) -> None:
         if names := [delivery.member for delivery in deliveries if delivery.state is state and not _is_told(delivery)]:
             _write_line(canvas, icon, _state_label(state, ", ".join(names) if named else ""))
     for delivery in deliveries:
-        if phrase_of(delivery.reason_code) is Phrase.IN_BACKGROUND:
+        if phrase_of(delivery.reason) is Phrase.IN_BACKGROUND:
             words = translate("Delivery", "{name} is still working on it in the background")
             _write_line(canvas, "clock", words.format(name=delivery.member))
         elif _is_told(delivery):
@@ -57,7 +57,7 @@ def write_deliveries(canvas: Canvas, item: Item, host: Host) -> None:
 
 def _is_told(delivery: Delivery) -> bool:
     """Say whether a sentence of its own takes the place of the delivery's state."""
-    return phrase_of(delivery.reason_code) in (Phrase.JOINED, Phrase.IN_BACKGROUND)
+    return phrase_of(delivery.reason) in (Phrase.JOINED, Phrase.IN_BACKGROUND)
 
 
 def _write_line(canvas: Canvas, icon: str, text: str) -> None:
@@ -67,7 +67,7 @@ def _write_line(canvas: Canvas, icon: str, text: str) -> None:
 
 
 def _write_pending(canvas: Canvas, delivery: Delivery, host: Host, named: bool) -> None:
-    phrase = phrase_of(delivery.reason_code)
+    phrase = phrase_of(delivery.reason)
     name = delivery.member if named else ""
     title, icon, color = _state_label(delivery.state, name), "clock", "text_muted"
     if is_held(delivery):
@@ -81,9 +81,7 @@ def _write_pending(canvas: Canvas, delivery: Delivery, host: Host, named: bool) 
         icon, color = "alert", "danger" if delivery.state is DeliveryState.FAILED else "warning"
     elif delivery.state.settled:
         icon = "mute"
-    reason, detail = (
-        ("", "") if phrase in _SAID_ELSEWHERE else sentence_and_detail(delivery.reason_code, delivery.reason)
-    )
+    reason, detail = ("", "") if phrase in _SAID_ELSEWHERE else sentence_and_detail(delivery.reason)
     canvas.y += 2
     canvas.icon(icon, color, canvas.left)
     with canvas.inset(20):
@@ -104,7 +102,7 @@ def _controls(delivery: Delivery, host: Host) -> list[Control]:
 
         return Control(label, run)
 
-    phrase = phrase_of(delivery.reason_code)
+    phrase = phrase_of(delivery.reason)
     terminal = Control(translate("Delivery", "Open terminal"), lambda: host.open_terminal(delivery.member_id))
     cancel = control(translate("Delivery", "Cancel"), "cancel")
     if is_held(delivery) and phrase in (*_DIALOGS, Phrase.UNSUPPORTED_SETTING):

@@ -14,6 +14,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QMenu, QToolTip
 
+from golutra_py.gui.language.wording import worded
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.transcript.canvas import Control
 from golutra_py.gui.transcript.item import MessageAction
@@ -116,7 +117,9 @@ class InteractiveTranscript(TranscriptView):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, current = event.key(), self._current_row()
         if event.matches(QKeySequence.StandardKey.Copy):
-            if text := self.selected_text() or (current.message.text if current else ""):
+            if text := self.selected_text() or (
+                current.message.text or worded(current.message.notice) if current else ""
+            ):
                 copy_text(text)
         elif event.matches(QKeySequence.StandardKey.SelectAll) and current:
             self.selection = Selection.of_message(current.message.id, current.canvas)
@@ -210,7 +213,7 @@ class InteractiveTranscript(TranscriptView):
             spare = max(0, self.height() - self.rows[self.history.index(message.id)].y - 10)
             self.scroller.move_to(message.id, 0 if direction < 0 else -spare)
         self.refresh()
-        spoken = f"{message.author}: {message.text[:_SPOKEN_CHARACTERS]}"
+        spoken = f"{message.author}: {(message.text or worded(message.notice))[:_SPOKEN_CHARACTERS]}"
         self.setAccessibleDescription(spoken)
         if QAccessible.isActive():
             QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, spoken))

@@ -119,7 +119,7 @@ def _write_text(canvas: Canvas, item: Item, host: Host) -> None:
     from golutra_py.gui.transcript.markdown import write_growing_markdown, write_markdown
 
     message, text = item.message, item.message.text
-    if text == message.notice:  # a turn without words
+    if not text:  # a turn without words
         return
     if item.from_shell and not message.streaming and (ending := _EXIT_CODE.search(text)):
         text = text[: ending.start()]  # `_write_exit_code` shows it
@@ -171,9 +171,9 @@ def _write_notice(canvas: Canvas, item: Item, host: Host) -> None:
     message = item.message
     if not message.notice:
         return
-    sentence, detail = sentence_and_detail(message.notice_code, message.notice)
+    sentence, detail = sentence_and_detail(message.notice)
     canvas.y += 2
-    if phrase_of(message.notice_code) in _ALARMING:
+    if phrase_of(message.notice) in _ALARMING:
         canvas.y += 2
         with canvas.panel("danger_tint", padding=(10, 7)):
             _write_remark(canvas, "alert", "danger", (Span(sentence, color="danger"),), detail)
@@ -191,8 +191,8 @@ def _write_remark(canvas: Canvas, icon: str, color: str, spans: tuple[Span, ...]
 
 def _write_system(canvas: Canvas, item: Item, host: Host) -> None:
     message = item.message
-    sentence, detail = sentence_and_detail(message.notice_code, message.text)
-    alarming = phrase_of(message.notice_code) in _ALARMING
+    sentence, detail = sentence_and_detail(message.notice or message.text)
+    alarming = phrase_of(message.notice) in _ALARMING
     canvas.icon("alert" if alarming else "info", "danger" if alarming else "text_muted", MARGIN + AVATAR / 2 - 7)
     time = time_label(message.created_at)
     with canvas.inset(0, text_width(time, CAPTION) + 8):

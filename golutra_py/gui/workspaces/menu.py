@@ -2,7 +2,6 @@
 
 import shlex
 from functools import partial
-from itertools import zip_longest
 from pathlib import Path
 
 from PySide6.QtCore import QObject
@@ -20,7 +19,7 @@ from golutra_py.gui.workspaces.recent import RecentList
 from golutra_py.protocol import requests
 from golutra_py.protocol.machine_files import ReadTeamFile, SaveTeamFile
 from golutra_py.protocol.places import Place
-from golutra_py.protocol.records import PlannedMember, Workspace
+from golutra_py.protocol.records import Workspace
 
 _RECENT_ROW = 44
 
@@ -118,7 +117,7 @@ class WorkspaceMenu(QObject):
     async def _plan_import(self, workspace: Workspace, path: str) -> None:
         text = await self._mirror.call(ReadTeamFile(path=path))  # once: what is imported is what was shown
         plan = await self._mirror.call(requests.PlanImport(workspace_id=workspace.id, text=text))
-        entries = ("\n  ".join([each.name, f"$ {shlex.join(each.command)}", *_notes(each)]) for each in plan)
+        entries = ("\n  ".join([each.name, f"$ {shlex.join(each.command)}", *map(worded, each.notes)]) for each in plan)
         commands = QPlainTextEdit("\n\n".join(entries), readOnly=True, tabChangesFocus=True)
         commands.setAccessibleName(self.tr("Commands that will run"))
         commands.setFont(theme().mono_font(CAPTION_PX))
@@ -132,7 +131,3 @@ class WorkspaceMenu(QObject):
             commands, action=self.tr("Import and run"), work=lambda: self._mirror.call(request), role="", width=540
         )
         dialog.open()
-
-
-def _notes(member: PlannedMember) -> list[str]:
-    return [worded(code, note) for note, code in zip_longest(member.notes, member.note_codes)]

@@ -4,7 +4,8 @@ from golutra_py.agents import catalog
 from golutra_py.members import profiles
 from golutra_py.members.launcher import TOOLS
 from golutra_py.protocol import requests
-from golutra_py.protocol.records import Check, CliInfo, Profile, Settings
+from golutra_py.protocol.findings import Finding
+from golutra_py.protocol.records import CliInfo, Profile, Settings
 from golutra_py.server.dispatch import handles
 from golutra_py.server.doctor import examine
 from golutra_py.server.engine import Engine
@@ -51,5 +52,5 @@ async def link_tools(engine: Engine, request: requests.LinkTools) -> None:
 
 
 @handles
-async def diagnose(engine: Engine, request: requests.Diagnose) -> list[Check]:
+async def diagnose(engine: Engine, request: requests.Diagnose) -> list[Finding]:
     return await examine(engine, request.env)

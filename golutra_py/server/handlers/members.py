@@ -6,7 +6,7 @@ from golutra_py.agents.observations import Answer
 from golutra_py.protocol import requests
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import CliCommand, Member, MemberSpec, PlannedMember
+from golutra_py.protocol.records import CliCommand, Member, MemberSpec, PlannedCommand
 from golutra_py.server.dispatch import check_own_workspace, handles
 from golutra_py.server.engine import Engine
 from golutra_py.server.guard import Caller
@@ -97,7 +97,7 @@ def export_team(engine: Engine, request: requests.ExportTeam) -> str:
 
 
 @handles
-async def plan_import(engine: Engine, request: requests.PlanImport) -> list[PlannedMember]:
+async def plan_import(engine: Engine, request: requests.PlanImport) -> list[PlannedCommand]:
     return await engine.team_files.plan(request.workspace_id, request.text, request.env)
 
 

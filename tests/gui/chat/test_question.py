@@ -6,7 +6,7 @@ from PySide6.QtTest import QTest
 
 from golutra_py.gui.chat.question.card import QuestionCard
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import Member, MemberSpec, Question
+from golutra_py.protocol.records import Member, MemberSpec, Option, Question
 
 
 class RecordingMirror:
@@ -22,15 +22,17 @@ class RecordingMirror:
 
 
 def asking(question_id, choices=("Yes", "No")):
-    question = Question(id=question_id, kind=Phrase.PERMISSION, text="<b>rm</b> x", choices=choices, conversation_id=1)
+    options = [Option(label=choice) for choice in choices]
+    question = Question(
+        id=question_id, kind=Phrase.PERMISSION.code(), text="<b>rm</b> x", options=options, conversation_id=1
+    )
     return [
         Member.model_construct(
             id=1,
             name="ada",
             terminal="member-1",
             spec=MemberSpec(name="ada", cli="claude"),
-            detail=Phrase.PERMISSION,
-            detail_code=Phrase.PERMISSION.code(),
+            detail=Phrase.PERMISSION.code(),
             question=question,
         )
     ]

@@ -36,18 +36,21 @@ def test_the_compiled_file_matches_the_catalogue():
     assert {key: translator.translate(*key) for key in entries(CATALOGUE)} == entries(CATALOGUE)
 
 
-@pytest.mark.parametrize("code", [None, Code(name="of_a_later_release")])
-def test_without_a_known_code_the_english_is_shown_and_never_matched(chinese, code):
+def test_a_text_is_shown_as_it_is_and_never_matched(chinese):
     english = Phrase.EXITED.detailed("Exit code 3")
-    assert worded(code, english) == english
-    assert sentence_and_detail(code, english) == ("The program exited.", "Exit code 3")
+    assert worded(english) == english
+    assert sentence_and_detail(english) == ("The program exited.", "Exit code 3")
+
+
+def test_a_code_of_a_later_release_shows_its_name_and_its_detail(chinese):
+    assert worded(Code(name="of_a_later_release", detail="Exit code 3")) == "of_a_later_release\nExit code 3"
 
 
 def test_the_engines_words_and_qts_own_are_chinese(chinese):
-    assert worded(Phrase.EXITED.code(Phrase.EXIT_CODE.code(code=3)), "") == "程序已退出。\n退出码 3"
+    assert worded(Phrase.EXITED.code(Phrase.EXIT_CODE.code(code=3))) == "程序已退出。\n退出码 3"
     refused = RefusedError(Phrase.KEY_NOT_IN_VARIABLE.code(name="a{0}", variable="B"))
     assert worded_error(refused) == "在变量 B 中找不到配置 a{0} 的密钥。"
-    assert sentence_and_detail(Phrase.API_ERROR.code("429 {quota} %n"), "") == (
+    assert sentence_and_detail(Phrase.API_ERROR.code("429 {quota} %n")) == (
         "本回合因错误而结束。",
         "429 {quota} %n",
     )

@@ -202,7 +202,7 @@ async def test_pictures_files_skills_team_files_and_the_doctor_are_those_of_the_
     doctor = await dialog_of(DoctorDialog)
     await until(doctor.copy_button.isEnabled)
     assert doctor.windowTitle() == "Your set-up on far"
-    assert str(project.root.with_name("data") / "logs") in [check.detail for check in doctor.checks]
+    assert str(project.root.with_name("data") / "logs") in [finding.detail for finding in doctor.findings]
 
 
 @pytest.mark.full

@@ -46,7 +46,7 @@ async def test_one_list_leads_to_whoever_waits_in_any_workspace(bare_world, wind
     member = await until(lambda: (found := member_named(window, "ada")) and found.status == "online" and found)
     window.mirror.open(str(bare_world.home))
     await until(lambda: (shown := window.chat.conversation) and shown.workspace_id != member.workspace_id)
-    waiting = member.model_copy(update={"status": Status.NEEDS_YOU, "detail": Phrase.SIGN_IN})
+    waiting = member.model_copy(update={"status": Status.NEEDS_YOU, "detail": Phrase.SIGN_IN.code()})
     window.mirror.apply(MemberChanged(member=waiting))
     assert window.sidebar.waiting_count.text() == "1"
     click(window.sidebar.waiting_button)

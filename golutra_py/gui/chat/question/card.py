@@ -14,7 +14,7 @@ from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.transcript.links import file_reference, open_web_link
 from golutra_py.gui.widgets.avatar import AvatarButton
 from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, button, clear_layout, column, label, row
-from golutra_py.protocol.phrases import Phrase, phrase_of
+from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import Member, Question
 from golutra_py.protocol.requests import AnswerQuestion
 
@@ -82,7 +82,7 @@ class QuestionCard(QWidget):
             return
         member = next((each for each in members if each.id == self._member_id), members[0])
         question = member.question
-        reason, detail = sentence_and_detail(member.detail_code, member.detail)
+        reason, detail = sentence_and_detail(member.detail)
         if question and question.count > 1:
             reason = self.tr("Question {number} of {count}").format(number=question.number, count=question.count)
         title = self.tr("{name} needs you").format(name=member.name)
@@ -141,10 +141,10 @@ class QuestionCard(QWidget):
         if question is None:
             self.sheet.show_content(Content(detail))
         else:
-            is_markdown = phrase_of(question.kind_code) in (Phrase.QUESTION, Phrase.PLAN)
+            is_markdown = question.kind.phrase in (Phrase.QUESTION, Phrase.PLAN)
             self.sheet.show_content(Content(question.text, question.diff, is_markdown))
         clear_layout(self._answer_widgets)
-        self.answers = answers = Choices(question) if question and question.choices else None
+        self.answers = answers = Choices(question) if question and question.options else None
         if answers:
             answers.chosen.connect(self._answer)
             for widget in answers.widgets:

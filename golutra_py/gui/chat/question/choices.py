@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLabel, QLineEdit, QPushButton, QScrollArea, QSize
 
 from golutra_py.gui.appearance.theme import set_role
 from golutra_py.gui.widgets.basics import STRETCH, button, column, label, plain_tooltip, row
-from golutra_py.protocol.phrases import Phrase, phrase_of
+from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import Option, Question
 
 MOST_WORDS = 20_000  # characters, as `AnswerQuestion` allows
@@ -94,10 +94,10 @@ class Choices(QObject):
 
     def __init__(self, question: Question) -> None:
         super().__init__()
-        self._options = options = question.options or [Option(label=choice) for choice in question.choices]
+        self._options = options = question.options
         self._multiple = question.multiple
         self._enabled = False
-        kind = phrase_of(question.kind_code)
+        kind = question.kind.phrase
         self._is_verdict, is_plan = kind in (Phrase.PERMISSION, Phrase.PLAN), kind is Phrase.PLAN
         self._yes = self._first("once") if self._is_verdict else None
         self._no = self._first("refuse", "words") if self._is_verdict else self._first("words")
