@@ -70,6 +70,11 @@ class MemberSpec(BaseModel, extra="forbid"):
     profile: str = ""
     worktree: bool = False
 
+    @property
+    def is_agent(self) -> bool:
+        """Whether it reads a message as a prompt. A shell runs it as a command, so only the user may write to one."""
+        return self.cli != SHELL
+
 
 class Option(BaseModel, frozen=True):
     """One of a question's choices."""
@@ -189,6 +194,10 @@ class Member(BaseModel):
     merge_stage: MergeStage | None = None
     asleep: bool = False  # its program was ended to free memory, and its status is `offline`
 
+    @property
+    def is_agent(self) -> bool:
+        return self.spec.is_agent
+
 
 class Conversation(BaseModel):
     id: int
@@ -286,6 +295,10 @@ class CliInfo(BaseModel):
     takes_home: bool = False  # a profile can give it a configuration home of its own
     presets: list[Profile] = []
     can_link_tools: bool = False  # it gets our MCP tools only after `LinkTools`, which changes its configuration
+
+    @property
+    def is_agent(self) -> bool:
+        return self.name != SHELL
 
 
 class CliCommand(BaseModel, frozen=True):
