@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
-from dataclasses import InitVar, dataclass
+from dataclasses import dataclass
 
 from golutra_py.agents.observations import ScreenReading, View
 from golutra_py.protocol.lines import Line, Run
@@ -41,11 +41,6 @@ class Layout:
     # For a CLI whose screens patterns alone cannot describe:
     reader: Callable[[View], ScreenReading] | None = None  # takes the place of the screen reader
     restate: "Callable[[list[Line]], tuple[Layout, list[Line]]] | None" = None  # row for row, for the extractor
-    look: InitVar[Callable[[View], ScreenReading] | None] = None  # what release 0.1 calls `reader`
-
-    def __post_init__(self, look: Callable[[View], ScreenReading] | None) -> None:
-        if look:
-            object.__setattr__(self, "reader", look)
 
 
 def plain_line(text: str) -> Line:

@@ -4,6 +4,8 @@ Signals, the CLI's record and the screen each fail alone, so each decision names
 """
 
 from dataclasses import replace
+from enum import Enum, auto
+from typing import NamedTuple
 
 from golutra_py.agents import timing
 from golutra_py.agents.observations import (
@@ -22,26 +24,38 @@ from golutra_py.agents.observations import (
     WorkEnded,
     WorkStarted,
 )
-from golutra_py.agents.reports import (
-    Accepted,
-    Began,
-    Finished,
-    Interjected,
-    Notice,
-    ReportedBack,
-    Steered,
-    Unconfirmed,
-)
+from golutra_py.agents.reports import Accepted, Began, Finished, Interjected, Notice, ReportedBack, Steered, Unconfirmed
 from golutra_py.agents.screen.extractor import Extraction, Verdict
 from golutra_py.agents.screen.layout import SCROLLED_AWAY, letters
 from golutra_py.agents.turn.effects import ClearBox, Effect, PressInterrupt
 from golutra_py.agents.turn.observation import Observation
-from golutra_py.agents.turn.open_turn import OpenTurn
+from golutra_py.agents.turn.open_turn import OpenTurn, Phase
 from golutra_py.agents.turn.unconfirmed import UnconfirmedPrompts, shows
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import Step
 
 _MAX_INTERRUPTS = 3
+
+
+class _Record(Enum):
+    """How far the CLI's record can be relied on."""
+
+    UNTRIED = auto()
+    WORKS = auto()  # it has shown a prompt of this launch
+    NONE = auto()  # there is none, or a turn had to do without it
+
+
+class _PutBack(NamedTuple):
+    """An interrupted message of ours, which the CLI may put back in its box."""
+
+    text: str
+    until: float
+
+
+class _Clearing(NamedTuple):
+    """The time in which that message is being taken out of the box."""
+
+    until: float
 
 
 class TurnMachine:
@@ -51,18 +65,14 @@ class TurnMachine:
     """
 
     def __init__(self, *, has_record: bool, record_marks_ends: bool) -> None:
-        self._has_record = has_record
+        self._record = _Record.UNTRIED if has_record else _Record.NONE
         self._record_marks_ends = record_marks_ends
         self._turn: OpenTurn | None = None
         self._aside: OpenTurn | None = None  # about background work; it got in before our message
-        self._put_back: tuple[str, float] | None = None
-        self._clearing_until: float | None = None  # our text is being taken out of the box
-        self._command: OpenTurn | None = None  # entered, but perhaps still in the box
+        self._settling: _PutBack | _Clearing | OpenTurn | None = None  # the last is a command, perhaps still in the box
         self._person_entered_at: float | None = None
         self._last_block: tuple[str, tuple[Step, ...]] | None = None
-        self._said_fallback = False
         self.was_interrupted = False
-        self._record_works = False  # it has shown a prompt of this launch
         self._unconfirmed = UnconfirmedPrompts()
 
     @property
@@ -73,8 +83,7 @@ class TurnMachine:
     @property
     def is_running(self) -> bool:
         """Whether the CLI has taken a turn that nobody is interrupting."""
-        turn = self._turn
-        return bool(turn and turn.accepted and not turn.interrupts_left and turn.interrupted_at is None)
+        return self._turn is not None and self._turn.phase in (Phase.RUNNING, Phase.HELD)
 
     @property
     def expects_a_persons_turn(self) -> bool:
@@ -83,7 +92,7 @@ class TurnMachine:
     @property
     def is_unsettled(self) -> bool:
         """Whether the box may only look free: an interrupted message may come back, or a command not have left."""
-        return bool(self._put_back or self._clearing_until or self._command)
+        return self._settling is not None
 
     def read_last(self, entries: list[Recorded]) -> list[Effect]:
         """Take in what the record still holds when the process has ended."""
@@ -91,7 +100,7 @@ class TurnMachine:
 
     def begin(self, prompt: str) -> None:
         self._turn = OpenTurn(prompt, ours=True)
-        self._person_entered_at = self._put_back = self._unconfirmed.latest = None
+        self._person_entered_at = self._settling = self._unconfirmed.latest = None
 
     def begin_command(self) -> None:
         self._unconfirmed.latest = None
@@ -101,8 +110,8 @@ class TurnMachine:
             self._turn.note_enter(now)
 
     def command_entered(self, command: str, now: float) -> None:
-        self._command = OpenTurn(command.strip(), ours=True)
-        self._command.note_enter(now)
+        self._settling = OpenTurn(command.strip(), ours=True)
+        self._settling.note_enter(now)
 
     def person_entered(self, now: float) -> None:
         if self._turn is None:
@@ -111,6 +120,8 @@ class TurnMachine:
     def interrupt(self) -> None:
         if self._turn:
             self._turn.interrupts_left, self._turn.interrupted_at = _MAX_INTERRUPTS, None
+            if self._turn.phase is Phase.RUNNING:
+                self._turn.phase = Phase.INTERRUPTING
 
     @property
     def takes_a_steer(self) -> bool:
@@ -138,7 +149,7 @@ class TurnMachine:
     def abandon(self, ending: Ended) -> list[Effect]:
         """End the turn, because the process is gone or the message could not be typed to its end."""
         turn, aside = self._turn, self._finish_aside(ending)
-        if turn and not turn.accepted and (turn.enters or ending.outcome is not Outcome.EXITED):
+        if turn and not turn.accepted and (turn.phase is Phase.ENTERED or ending.outcome is not Outcome.EXITED):
             self._turn = None
             self._unconfirmed.add(turn.prompt)
             return [*aside, Unconfirmed()]
@@ -154,7 +165,7 @@ class TurnMachine:
             effects += self._finish_aside(Ended(Outcome.DONE))
         if self._turn is None:
             effects += self._between_turns(observation)
-        elif not self._turn.accepted:
+        elif self._turn.phase is Phase.ENTERED:
             effects += self._confirm(self._turn, observation)
         if self._turn and self._turn.accepted:
             effects += self._follow(self._turn, observation)
@@ -162,16 +173,17 @@ class TurnMachine:
 
     def _read(self, entry: Recorded, now: float) -> list[Effect]:
         turn = self._turn
+        if isinstance(entry, Prompted | Noted) and self._record is _Record.UNTRIED:
+            self._record = _Record.WORKS
         match entry:
             case Prompted():
-                self._record_works = True
                 return [*self._finish_aside(Ended(Outcome.DONE)), *self._read_prompt(entry, now)]
             case Ended() if self._aside:
                 return self._finish_aside(entry)
             case Ended(outcome):
                 return self._finish(entry, now) if turn and (turn.recorded or outcome is Outcome.BLOCKED) else []
             case Noted():
-                self._record_works, self._person_entered_at = True, None
+                self._person_entered_at = None
                 return [entry]
             case WorkStarted() | Spent() | Gauges():
                 return [entry]
@@ -191,6 +203,7 @@ class TurnMachine:
         if turn and turn.steer and shows(entry, turn.steer):
             turn.steer = turn.held_ending = turn.resting_since = None
             turn.worked = False  # an idle signal may be from before this message
+            turn.run()
             return [Steered(arrived=True)]
         if turn and turn.recorded and entry.joins_turn:
             return [] if self._unconfirmed.take(entry) else [Interjected(entry.text)]
@@ -238,17 +251,17 @@ class TurnMachine:
         """Follow a turn that began unasked. A message of ours that arrives late is never reported as a person's."""
         late = self._unconfirmed.take(entry)
         reopens = late is not None and late == self._unconfirmed.latest
-        self._turn = OpenTurn(late or entry.text, ours=late is not None, accepted=True, recorded=recorded)
+        self._turn = OpenTurn(late or entry.text, ours=late is not None, phase=Phase.RUNNING, recorded=recorded)
         self._person_entered_at = self._unconfirmed.latest = None
         return Accepted() if reopens else Began("" if late else entry.text)
 
     def _accept(self, turn: OpenTurn) -> list[Effect]:
-        already, turn.accepted = turn.accepted, True
-        return [] if already else [Accepted()]
+        if turn.accepted:
+            return []
+        turn.run()
+        return [Accepted()]
 
     def _confirm(self, turn: OpenTurn, observation: Observation) -> list[Effect]:
-        if turn.entered_at is None:
-            return []
         waited = observation.now - turn.entered_at
         # Against an idle signal an echo proves little: a resumed history may be drawn late, and start alike.
         echoed = turn.on_screen.echo_row is not None and (observation.signal is None or waited >= timing.STALE_SIGNAL_S)
@@ -261,7 +274,7 @@ class TurnMachine:
 
     def _follow(self, turn: OpenTurn, observation: Observation) -> list[Effect]:
         effects: list[Effect] = []
-        if turn.steer and turn.held_ending:
+        if turn.phase is Phase.HELD:
             rested = observation.at_rest and observation.quiet_s >= timing.STALE_SIGNAL_S
             return self.give_up_steer(observation.now) if rested or turn.interrupts_left else []
         if observation.at_rest:
@@ -281,12 +294,10 @@ class TurnMachine:
         if not self._record_marks_ends and steps and steps[-1].kind == "remark":
             return rested_s >= (timing.LAST_WORDS_S if turn.worked else timing.INTERRUPT_GRACE_S)
         if not turn.worked and turn.on_screen.verdict is not Verdict.ALLOW and turn.on_screen.ending is None:
-            return (
-                min(rested_s, observation.quiet_s) >= timing.SILENCE_S
-            )  # the idle signal may be from before this turn
+            return min(rested_s, observation.quiet_s) >= timing.SILENCE_S  # the idle signal may be an earlier turn's
         if self._unrecorded_ending(turn, observation).outcome is Outcome.INTERRUPTED:
             return rested_s >= timing.INTERRUPT_GRACE_S
-        if turn.recorded or (self._has_record and not self._said_fallback):
+        if turn.recorded or self._record is not _Record.NONE:
             return rested_s >= timing.RECORD_GRACE_S
         # The screen can lag far behind the signal, so a block that is missing or says nothing gets more time.
         block = turn.on_screen
@@ -303,7 +314,7 @@ class TurnMachine:
         turn = self._turn
         assert turn is not None
         if turn.steer:
-            turn.held_ending = ending
+            turn.phase, turn.held_ending = Phase.HELD, ending
             return [] if ending.outcome is Outcome.DONE else self.give_up_steer(now)
         self._turn = None
         turn.settle_steps(ending)
@@ -317,30 +328,27 @@ class TurnMachine:
         exact = turn.has_exact_words
         reply = turn.reply(record_is_whole=done and exact)
         self._last_block = (turn.on_screen.prompt, turn.on_screen.steps)
-        self._put_back = (turn.prompt, now + timing.PUT_BACK_S) if turn.ours and interrupted else None
+        self._settling = _PutBack(turn.prompt, now + timing.PUT_BACK_S) if turn.ours and interrupted else None
         effects: list[Effect] = [*self._finish_aside(ending), Finished(reply, ending, turn.cut_short, turn.refused)]
-        if self._has_record and done and reply.text and not exact and not self._said_fallback:
-            self._said_fallback = True
+        if self._record is not _Record.NONE and done and reply.text and not exact:
+            self._record = _Record.NONE
             effects.insert(0, Notice(Phrase.SCREEN_FALLBACK.code()))
         return effects
 
     def _between_turns(self, observation: Observation) -> list[Effect]:
-        # To the letter: the menu that a command opens may show a part of its name.
-        if (
-            self._command
-            and (observation.screen.draft or "").strip() == self._command.prompt
-            and self._command.is_stuck(observation)
-        ):
-            return self._command.enter_again_if_due(observation)
-        self._command = None
-        if self._clearing_until and (observation.screen.draft is None or observation.now > self._clearing_until):
-            self._clearing_until = None
-        if self._put_back and observation.now > self._put_back[1]:
-            self._put_back = None
-        if self._put_back and observation.at_rest and _is_put_back(observation.screen.draft, self._put_back[0]):
-            text, self._put_back = self._put_back[0], None
-            self._clearing_until = observation.now + timing.ENTER_AGAIN_S
-            return [ClearBox(text)]
+        draft = observation.screen.draft
+        match self._settling:
+            # To the letter: the menu that a command opens may show a part of its name.
+            case OpenTurn() as command if (draft or "").strip() == command.prompt and command.is_stuck(observation):
+                return command.enter_again_if_due(observation)
+            case _PutBack(text, until) if observation.now <= until:
+                if observation.at_rest and _is_put_back(draft, text):
+                    self._settling = _Clearing(observation.now + timing.ENTER_AGAIN_S)
+                    return [ClearBox(text)]
+            case _Clearing(until) if draft is not None and observation.now <= until:
+                pass
+            case _:
+                self._settling = None
         if self._person_entered_at is None:
             return []
         waited = observation.now - self._person_entered_at
@@ -350,8 +358,8 @@ class TurnMachine:
         screen = observation.screen
         is_drawn = screen.busy or screen.dialog or (screen.box and screen.draft is None) or waited >= timing.SILENCE_S
         # Where the record works, a block that it does not know is the CLI's own doing: a menu, a rewind, a replay.
-        record_has_failed = not self._record_works and waited >= timing.RECORD_GRACE_S
-        if is_new and is_drawn and (not self._has_record or self._said_fallback or record_has_failed):
+        record_has_failed = self._record is _Record.UNTRIED and waited >= timing.RECORD_GRACE_S
+        if is_new and is_drawn and (self._record is _Record.NONE or record_has_failed):
             return [self._adopt(Prompted(block.prompt), recorded=False)]
         if observation.at_rest and waited >= timing.SILENCE_S:
             self._person_entered_at = None

@@ -1,6 +1,7 @@
 """What the turn machine knows of the turn under way."""
 
 from dataclasses import dataclass, field
+from enum import Enum, auto
 
 from golutra_py.agents import timing
 from golutra_py.agents.observations import Ended, Outcome, Said, ToolEnded, UsedTool
@@ -17,31 +18,49 @@ _CUT = "\n[…]\n"
 _SAME_START_LETTERS = 16
 
 
+class Phase(Enum):
+    """How far a turn has come."""
+
+    TYPING = auto()
+    ENTERED = auto()  # nothing shows yet that the CLI took it
+    RUNNING = auto()
+    INTERRUPTING = auto()
+    HELD = auto()  # it has ended, but a message that is on its way into it may yet continue it
+
+
 @dataclass
 class OpenTurn:
     prompt: str
     ours: bool
-    accepted: bool = False
+    phase: Phase = Phase.TYPING
     recorded: bool = False  # the record has its prompt, so what follows there belongs to it
     cut_short: bool = False
     refused: str | None = None  # the reason
     work_id: str = ""  # the background work whose end began it
-    entered_at: float | None = None
+    entered_at: float = float("inf")
     enters: int = 0
     worked: bool = False
     resting_since: float | None = None
     interrupts_left: int = 0
     interrupted_at: float | None = None
     steer: str | None = None  # a message that is on its way into it
-    held_ending: Ended | None = None  # it ended before that message arrived, which may yet continue it
+    held_ending: Ended | None = None  # while it is `HELD`
     entries: dict[str, Step] = field(default_factory=dict)
     on_screen: Extraction = field(default_factory=Extraction)
     shown: Reply = field(default_factory=Reply)
     has_news: bool = False  # `entries` or `on_screen` changed since `shown` was made
 
+    @property
+    def accepted(self) -> bool:
+        return self.phase not in (Phase.TYPING, Phase.ENTERED)
+
     def note_enter(self, now: float) -> None:
-        self.entered_at = now
-        self.enters += 1
+        self.entered_at, self.enters = now, self.enters + 1
+        self.phase = self.phase if self.accepted else Phase.ENTERED
+
+    def run(self) -> None:
+        """Note that the CLI works on it. An interrupt that was asked for before now takes effect."""
+        self.phase = Phase.INTERRUPTING if self.interrupts_left or self.interrupted_at is not None else Phase.RUNNING
 
     @property
     def has_exact_words(self) -> bool:
@@ -74,19 +93,12 @@ class OpenTurn:
 
     def is_stuck(self, observation: Observation) -> bool:
         """Say whether our text sits in an idle box that nobody has touched since our Enter, and may get another."""
-        untouched = self.entered_at is not None and observation.untouched_s >= observation.now - self.entered_at
-        return (
-            untouched
-            and observation.at_rest
-            and _is_ours(observation.screen.draft, self.prompt)
-            and self.enters < _MAX_ENTERS
-        )
+        untouched = observation.untouched_s >= observation.now - self.entered_at
+        may_enter = self.phase is Phase.ENTERED and self.enters < _MAX_ENTERS
+        return may_enter and untouched and observation.at_rest and _is_ours(observation.screen.draft, self.prompt)
 
     def enter_again_if_due(self, observation: Observation) -> list[Effect]:
-        if (
-            self.entered_at is None
-            or min(observation.now - self.entered_at, observation.quiet_s) < timing.ENTER_AGAIN_S
-        ):
+        if min(observation.now - self.entered_at, observation.quiet_s) < timing.ENTER_AGAIN_S:
             return []
         self.note_enter(observation.now)
         return [PressEnter()]
