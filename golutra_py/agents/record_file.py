@@ -1,15 +1,17 @@
 """Follows a JSON-lines file that a CLI appends to."""
 
-import difflib
 import json
 import logging
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from pydantic import AwareDatetime, ValidationError
+
+from golutra_py.agents.adapters.kit.edits import short_path
 from golutra_py.agents.observations import Recorded, UsedTool
+from golutra_py.agents.shapes import Shape, parse_json
 
 Json = dict[str, Any]
 Parser = Callable[[Json], Iterable[Recorded]]
@@ -21,7 +23,13 @@ _SUMMARY_CHARS = 500
 _TELLING_ARGUMENTS = ("command", "cmd", "file_path", "filePath", "path", "pattern", "query", "url", "description")
 
 
+class _Stamped(Shape):
+    timestamp: AwareDatetime
+
+
 class RecordFile:
+    """A file of JSON lines, and how far it has been read."""
+
     def __init__(
         self, path: Path, parse: Parser, *, since: float, skip_existing: bool = False, prefix: bytes = b""
     ) -> None:
@@ -50,16 +58,16 @@ class RecordFile:
         return [entry for line in lines for entry in self.parse_line(line.removeprefix(self._prefix))]
 
     def parse_line(self, line: bytes) -> list[Recorded]:
-        """Return a line's entries. The format is not ours and changes, so one that makes no sense is skipped."""
+        """Return a line's entries. One of unknown form is skipped; any other exception is a fault of ours."""
+        record = parse_json(line)
         try:
-            record = json.loads(line)
-            if record.get("timestamp"):
-                stamp = datetime.fromisoformat(record["timestamp"]).timestamp()
+            if not isinstance(record, dict) or record.get("timestamp"):
+                stamp = _Stamped.of(record).timestamp.timestamp()
                 if stamp < self._since:
                     return []
                 self.last_stamp = max(stamp, self.last_stamp)
             return list(self._parse(record))
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError, OverflowError):
+        except ValidationError:
             if not self._complained:
                 self._complained = True
                 log.warning("Skipping entries of unknown form in %s", self.path.name)
@@ -77,19 +85,13 @@ def summarize(arguments: Any) -> str:
     if isinstance(arguments, dict):
         arguments = next((arguments[name] for name in _TELLING_ARGUMENTS if name in arguments), arguments or "")
     text = arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
-    return text_of(text[:_SUMMARY_CHARS])
-
-
-def unified_diff(path: str, old: str, new: str) -> str:
-    """Return the change from one text to another, for a CLI that records only the two."""
-    lines = difflib.unified_diff(text_of(old).splitlines(), text_of(new).splitlines(), path, path, lineterm="")
-    return "\n".join(lines)
+    return text[:_SUMMARY_CHARS]
 
 
 def with_short_path(entry: Recorded, folder: str) -> Recorded:
     """Return the entry with its file's path from the member's folder, if the file is in there."""
-    if not (isinstance(entry, UsedTool) and entry.path and Path(entry.path).is_relative_to(folder)):
+    if not (isinstance(entry, UsedTool) and entry.path):
         return entry
-    short = Path(entry.path).relative_to(folder).as_posix()
+    short = short_path(entry.path, folder)
     summary, diff = (text.replace(entry.path, short) for text in (entry.summary, entry.diff))
     return replace(entry, path=short, summary=summary, diff=diff)

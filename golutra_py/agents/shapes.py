@@ -46,8 +46,10 @@ class CamelShape(Shape, alias_generator=to_camel):
 
 
 def at(*paths: str, **options: Any) -> Any:
-    """Return a field that is read from the first of these paths that exists, such as `message.usage`."""
-    return Field(validation_alias=AliasChoices(*(AliasPath(*path.split(".")) for path in paths)), **options)
+    """Return a field that is read from the first of these paths that exists, such as `message.parts.0.text`."""
+    steps = [path.split(".") for path in paths]
+    choices = (AliasPath(first, *(int(key) if key.isdigit() else key for key in rest)) for first, *rest in steps)
+    return Field(validation_alias=AliasChoices(*choices), **options)
 
 
 def parse_json(data: bytes | str) -> Any:
@@ -56,6 +58,13 @@ def parse_json(data: bytes | str) -> Any:
         return json.loads(json.dumps(json.loads(data), ensure_ascii=False).encode(errors="replace"))
     except (ValueError, RecursionError):
         return None
+
+
+class Command(Shape):
+    """One of the commands or agents that a CLI lists."""
+
+    name: str
+    description: str = ""
 
 
 class _Block(Shape):

@@ -3,7 +3,7 @@
 import pytest
 
 from golutra_py.agents.adapters.codex.script import tool_calls
-from golutra_py.agents.adapters.codex.usage import gauges_in
+from golutra_py.agents.adapters.codex.usage import TokenCount
 from golutra_py.agents.observations import (
     Ended,
     Gauges,
@@ -83,7 +83,9 @@ def test_a_usage_limit_has_its_reset_and_its_window(played):
 
 @pytest.mark.parametrize(("minutes", "name"), [(10080, "7d"), (90, "90min"), (None, "secondary")])
 def test_a_window_is_named_by_its_length(minutes, name):
-    (window,) = gauges_in({"rate_limits": {"secondary": {"used_percent": 5, "window_minutes": minutes}}}).limits
+    (window,) = (
+        TokenCount.of({"rate_limits": {"secondary": {"used_percent": 5, "window_minutes": minutes}}}).gauges().limits
+    )
     assert window.name == name
 
 

@@ -6,7 +6,12 @@ from golutra_py.agents.adapter import Launch
 from golutra_py.agents.catalog import adapter_for
 from golutra_py.agents.observations import Prompted
 from golutra_py.agents.record_file import RecordFile
+from golutra_py.agents.shapes import Shape
 from tests.rig.world import AGENT_CLIS
+
+
+class Words(Shape):
+    text: str
 
 
 def lines(*records):
@@ -15,7 +20,7 @@ def lines(*records):
 
 @pytest.fixture
 def record(tmp_path):
-    return RecordFile(tmp_path / "record.jsonl", lambda entry: [Prompted(entry["text"])], since=0)
+    return RecordFile(tmp_path / "record.jsonl", lambda entry: [Prompted(Words.of(entry).text)], since=0)
 
 
 def read(record, content):
@@ -47,3 +52,21 @@ def test_entries_of_unknown_form_are_skipped(tmp_path, cli):
     path.write_bytes(lines(*odd).encode() + b"\xff{\n" + b"[" * 100_000 + b"\n")
     adapter = adapter_for(cli)(Launch(cwd="", env={}, scratch=tmp_path))
     assert RecordFile(path, adapter.parse, since=0).read_new() == []
+
+
+def test_a_skipped_entry_is_logged_once_and_costs_no_other(record, caplog):
+    assert read(record, lines({"text": "one"}, {"text": []}) + "{\n" + lines({"text": "two"})) == ["one", "two"]
+    assert caplog.text.count("unknown form") == 1
+
+
+@pytest.mark.parametrize("fault", [ValueError, KeyError, IndexError, TypeError, AttributeError, OverflowError])
+def test_a_bug_in_a_parser_is_not_taken_for_a_change_of_format(tmp_path, fault):
+    def parse(_):
+        raise fault
+
+    with pytest.raises(fault):
+        read(RecordFile(tmp_path / "record.jsonl", parse, since=0), lines({"text": "one"}))
+
+
+def test_half_a_surrogate_pair_is_replaced_and_a_whole_one_kept(record):
+    assert read(record, lines({"text": "😀 \ud83d"})) == ["😀 ?"]

@@ -1,27 +1,59 @@
-"""Describes the tool calls of Claude Code and Qwen Code, whose tools take the same arguments."""
+"""Describes tool calls. Their arguments are the model's, so any of them may be missing or of the wrong type."""
 
 import json
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Literal
 
+from golutra_py.agents.adapters.kit.edits import proposed_diff, short_path, unified_diff
 from golutra_py.agents.observations import UsedTool
-from golutra_py.agents.record_file import Json, summarize, text_of, unified_diff
+from golutra_py.agents.record_file import Json, summarize
+from golutra_py.agents.shapes import Shape, Text, at
 from golutra_py.protocol.records import Todo
 
-_COMPARED_BYTES = 200_000  # comparing with a larger file would stall the engine
-_TODO_STATES: dict[str, Literal["doing", "done"]] = {"in_progress": "doing", "completed": "done"}
+_STATES: dict[str, Literal["doing", "done"]] = {"in_progress": "doing", "completed": "done", "done": "done"}
 
 
-def todo(text: str, status: str) -> Todo:
-    return Todo(text=text_of(text), state=_TODO_STATES.get(status, "todo"))
+class Block(Shape):
+    """A piece of a message in Anthropic's form: words, a tool call or a call's result."""
+
+    type: str = ""
+    text: str = ""
+    id: str = at("tool_use_id", "id", default="")
+    name: str = ""
+    input: Json = at("input", default={})
+    content: Text = ""
+    is_error: bool = False
+
+
+class _Item(Shape):
+    """An item of a to-do list, or a question."""
+
+    text: str = at("content", "step", "title", "subject", "question", "description")
+    status: str = ""
+
+
+def todos_in(items: object) -> tuple[Todo, ...] | None:
+    """Return any CLI's to-do list, or None if this is no list."""
+    if not isinstance(items, list):
+        return None
+    kept = (item for item in map(_Item.maybe, items) if item and item.status != "cancelled")
+    return tuple(Todo(text=item.text, state=_STATES.get(item.status, "todo")) for item in kept)
+
+
+def questions_in(arguments: Json) -> str:
+    """Return the questions that a call asks, in one text."""
+    asked = arguments.get("questions")
+    return " ".join(item.text for item in map(_Item.maybe, asked) if item) if isinstance(asked, list) else ""
+
+
+def text_in(arguments: Json, name: str) -> str:
+    return value if isinstance(value := arguments.get(name), str) else ""
 
 
 @dataclass
 class ToolCall:
-    """The arguments are the model's, so any of them may be missing or of the wrong type."""
+    """A call of a tool of Claude Code or Qwen Code, whose tools take the same arguments."""
 
     id: str
     tool: str
@@ -29,8 +61,7 @@ class ToolCall:
     folder: str  # the member's
 
     def text(self, argument: str) -> str:
-        value = self.arguments.get(argument)
-        return text_of(value) if isinstance(value, str) else ""
+        return text_in(self.arguments, argument)
 
     @property
     def path(self) -> str:
@@ -39,21 +70,18 @@ class ToolCall:
 
     @property
     def short_path(self) -> str:
-        path = Path(self.path)
-        return path.relative_to(self.folder).as_posix() if path.is_relative_to(self.folder) else self.path
+        return short_path(self.path, self.folder)
 
     @property
     def edits(self) -> bool:
         return bool(self.path) and ("content" in self.arguments or "new_string" in self.arguments)
 
     def as_step(self) -> UsedTool:
-        summary, todos = summarize(self.text("plan") or self.arguments), None
-        if isinstance(items := self.arguments.get("todos"), list):
-            items = [item for item in items if isinstance(item, dict)]
-            summary, todos = "", tuple(todo(str(item.get("content")), str(item.get("status"))) for item in items)
-        with suppress(LookupError, TypeError):
-            summary = summarize(" ".join(each["question"] for each in self.arguments["questions"]))
-        return UsedTool(self.id, self.tool, summary, self.path, self._own_diff() if self.edits else "", todos)
+        todos = todos_in(self.arguments.get("todos"))
+        summary = questions_in(self.arguments) or ((self.text("plan") or self.arguments) if todos is None else "")
+        return UsedTool(
+            self.id, self.tool, summarize(summary), self.path, self._own_diff() if self.edits else "", todos
+        )
 
     def request(self) -> str:
         """Return all that it asks to do, but for an edit's diff."""
@@ -68,30 +96,19 @@ class ToolCall:
     @cached_property
     def proposed_diff(self) -> str:
         """What it would change in the file as that is now, and otherwise what its arguments tell."""
-        if not self.edits:
-            return ""
-        file = Path(self.folder, self.path)
-        with suppress(OSError, ValueError):
-            if file.is_file() and file.stat().st_size <= _COMPARED_BYTES:
-                before, old = file.read_text("utf-8"), self.text("old_string")
-                if "content" in self.arguments:
-                    return unified_diff(self.short_path, before, self.text("content"))
-                if old and old in before:
-                    count = -1 if self.arguments.get("replace_all") else 1
-                    return unified_diff(self.short_path, before, before.replace(old, self.text("new_string"), count))
-        return self._own_diff()
-
-    def diff_of(self, hunks: str) -> str:
-        """Return the hunks that its result has, as the diff of its file."""
-        return text_of(f"--- {self.short_path}\n+++ {self.short_path}\n{hunks}") if hunks else ""
+        if self.edits and "content" in self.arguments:
+            return proposed_diff(self.short_path, self.folder, None, self.text("content"))
+        if self.edits and (old := self.text("old_string")):
+            everywhere = bool(self.arguments.get("replace_all"))
+            return proposed_diff(self.short_path, self.folder, old, self.text("new_string"), everywhere=everywhere)
+        return self._own_diff() if self.edits else ""
 
     def _own_diff(self) -> str:
         return unified_diff(self.short_path, self.text("old_string"), self.text("new_string") or self.text("content"))
 
 
 def _listed(arguments: Json) -> str:
-    shown = {
-        name: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return "\n".join(
+        f"{name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
         for name, value in arguments.items()
-    }
-    return text_of("\n".join(f"{name}: {value}" for name, value in shown.items()))
+    )

@@ -27,6 +27,7 @@ from golutra_py.agents.keys import Keys
 from golutra_py.agents.observations import Activity, Answer, Dialog, Ended, Recorded, Spent, WorkEnded
 from golutra_py.agents.record_file import Json, RecordFile
 from golutra_py.agents.screen.reader import read_screen
+from golutra_py.agents.shapes import parse_json
 from golutra_py.protocol.phrases import Code
 from golutra_py.protocol.records import CliCommand
 from golutra_py.terminal.keys import bracketed_paste
@@ -45,7 +46,7 @@ _SUBMIT = ("chat:submit", "chat:queueSubmit")
 _TASK_SIGNAL = re.compile(r"state=(?P<state>\w+)(?::.*)?:id=(?P<id>[^:]+)")
 _NEWS_GRACE_S = 2.0  # work that is gone this long, with no news of it for the model, has ended silently
 _LIMIT_GRACE_S = 0.5  # whether it will go on by itself is in the record after a limit's
-_UNKNOWN_FORM = (LookupError, TypeError, ValueError, AttributeError, OverflowError)
+
 _TOOL_TIMEOUT_MS = 24 * 3600 * 1000  # progress does not extend it
 
 
@@ -54,8 +55,10 @@ def _config_folder(env: Mapping[str, str]) -> Path:
 
 
 def _session_in(process_file: Path) -> str | None:
-    with suppress(OSError, ValueError, LookupError, TypeError):
-        return str(json.loads(process_file.read_bytes())["sessionId"])
+    with suppress(OSError):
+        match parse_json(process_file.read_bytes()):
+            case {"sessionId": str(session_id)}:
+                return session_id
     return None
 
 
@@ -238,10 +241,7 @@ class Claude(Adapter):
         return self._retries.read(self.view(), time.time())
 
     def parse(self, record: Json) -> Iterable[Recorded]:
-        usage: list[Recorded] = []
-        with suppress(*_UNKNOWN_FORM):  # figures that make no sense must not cost the reply
-            usage += self._meter.parse(record)
-        return [*usage, *self._transcript.parse(record)]
+        return [*self._meter.parse(record), *self._transcript.parse(record)]
 
     def commands(self) -> list[CliCommand]:
         return commands_with(commands.BUILT_IN, Path(self.launch.cwd, ".claude"), self._folder)
@@ -274,10 +274,7 @@ class Claude(Adapter):
         return self._subagents.read(self._record.path, at_once=at_once) if self._record else []
 
     def _read_status(self) -> list[Recorded]:
-        with suppress(*_UNKNOWN_FORM):
-            if status := self._status_line.read_new():
-                return [*self._meter.read_status(status)]
-        return []
+        return [*self._meter.read_status(self._status_line.read_new())]
 
     def _settle_limit(self, new: list[Recorded]) -> list[Recorded]:
         """Hold a usage limit back until it is known whether Claude Code goes on by itself after the reset."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from golutra_py.agents.adapters.claude.calls import Calls
+from golutra_py.agents.adapters.claude.lines import Line, Message
 from golutra_py.agents.observations import (
     Ended,
     Noted,
@@ -15,7 +16,7 @@ from golutra_py.agents.observations import (
     WorkEnded,
     WorkStarted,
 )
-from golutra_py.agents.record_file import Json, summarize, text_of
+from golutra_py.agents.record_file import Json, summarize
 from golutra_py.agents.screen.layout import letters
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import BackgroundWork
@@ -48,22 +49,22 @@ class ClaudeRecord:
         self._was_refused = False
 
     def parse(self, record: Json) -> Iterator[Recorded]:
-        if record.get("isSidechain") or record.get("uuid") in self._seen:
+        line = Line.of(record)
+        if line.is_sidechain or line.uuid in self._seen:
             return
-        if "uuid" in record:
-            self._note_place(record)
-        match record["type"]:
+        if line.uuid:
+            self._note_place(line)
+        match line.type:
             case "user":
-                yield from self._user(record)
+                yield from (self._result if "toolUseResult" in record else self._user)(Message.of(record))
             case "assistant":
-                yield from self._assistant(record)
+                yield from self._assistant(Message.of(record))
             case "system":
-                yield from self._system(record)
-            case "attachment" if record["attachment"]["type"] == "queued_command":
-                queued = record["attachment"]
-                yield from self._prompt(queued, queued["prompt"], joins_turn=True)
-            case "queue-operation" if record["operation"] == "enqueue":
-                if (news := _NOTIFICATION.match(text_of(record.get("content")))) and news["ended"]:
+                yield from self._system(line)
+            case "attachment" if line.attached == "queued_command":
+                yield from self._prompt(Message.of(record), joins_turn=True)
+            case "queue-operation" if line.operation == "enqueue":
+                if (news := _NOTIFICATION.match(line.content)) and news["ended"]:
                     self.queued_ends.add(news["id"])
 
     def note_rewind(self) -> Noted:
@@ -77,42 +78,39 @@ class ClaudeRecord:
         if shown and (shown == self._unanswered or (len(shown) > 100 and shown in self._unanswered)):
             self.in_turn, self._unanswered = False, ""
 
-    def _note_place(self, record: Json) -> None:
-        self._seen.add(record["uuid"])
-        if record.get("sessionId") != self._session or record.get("subtype") == "compact_boundary":
-            self._session, self._since_last_turn = record.get("sessionId"), set()
-        if record.get("subtype") == "turn_duration":
-            self._since_last_turn = {record["uuid"]}
-        elif record.get("parentUuid") in self._since_last_turn:
-            self._since_last_turn.add(record["uuid"])
+    def _note_place(self, line: Line) -> None:
+        self._seen.add(line.uuid)
+        if line.session_id != self._session or line.subtype == "compact_boundary":
+            self._session, self._since_last_turn = line.session_id, set()
+        if line.subtype == "turn_duration":
+            self._since_last_turn = {line.uuid}
+        elif line.parent_uuid in self._since_last_turn:
+            self._since_last_turn.add(line.uuid)
 
     def _end(self, ending: Ended) -> Ended:
         self.in_turn = self._was_refused = False
         self.calls.open.clear()
         return ending
 
-    def _user(self, record: Json) -> Iterator[Recorded]:
-        content = record["message"]["content"]
-        is_human = record.get("origin", {}).get("kind") == "human"
-        if "toolUseResult" in record:
-            yield from self._result(record)
-        elif record.get("isMeta") and self._context_drawn_in and record["parentUuid"] == self._context_drawn_in:
-            yield Printed(text_of(content))
-        elif text_of(content).startswith("[Request interrupted by user") and not is_human:
+    def _user(self, message: Message) -> Iterator[Recorded]:
+        is_human = message.origin == "human"
+        if message.is_meta and self._context_drawn_in and message.parent_uuid == self._context_drawn_in:
+            yield Printed(message.text)
+        elif message.text.startswith("[Request interrupted by user") and not is_human:
             yield self._end(Ended(Outcome.REFUSED if self._was_refused else Outcome.INTERRUPTED))
-        elif not record.get("isCompactSummary"):
-            if is_human and self._since_last_turn and record["uuid"] not in self._since_last_turn:
+        elif not message.is_compact_summary:
+            if is_human and self._since_last_turn and message.uuid not in self._since_last_turn:
                 yield self.note_rewind()  # the prompt continues from before the last turn
-            yield from self._prompt(record, content, joins_turn=False)
+            yield from self._prompt(message, joins_turn=False)
 
-    def _prompt(self, record: Json, content: str | list[Json], *, joins_turn: bool) -> Iterator[Recorded]:
-        text, origin = text_of(content), record.get("origin", {}).get("kind")
-        if origin != "human" and _NOTIFICATION.match(text):
+    def _prompt(self, message: Message, *, joins_turn: bool) -> Iterator[Recorded]:
+        text = message.text
+        if message.origin != "human" and _NOTIFICATION.match(text):
             self.in_turn = True
             yield from self._news(text)
-        elif text and origin in (None, "human") and not record.get("isMeta") and not _NOT_A_PROMPT.match(text):
+        elif text and message.origin in ("", "human") and not message.is_meta and not _NOT_A_PROMPT.match(text):
             self.in_turn, self._unanswered = True, "" if joins_turn else letters(text)
-            yield Prompted(text, verbatim=isinstance(content, str), joins_turn=joins_turn)
+            yield Prompted(text, verbatim=isinstance(message.body, str), joins_turn=joins_turn)
 
     def _news(self, text: str) -> Iterator[Recorded]:
         for news in _NOTIFICATION.finditer(text):
@@ -126,64 +124,61 @@ class ClaudeRecord:
             elif work:
                 yield WorkStarted(work)  # a monitor reports and runs on
 
-    def _result(self, record: Json) -> Iterator[Recorded]:
-        self._was_refused |= bool(record.get("toolDenialByPerson"))
-        call = self.calls.open.get(record["message"]["content"][0].get("tool_use_id"))
+    def _result(self, message: Message) -> Iterator[Recorded]:
+        self._was_refused |= message.tool_denial_by_person
+        call = self.calls.open.get(message.blocks[0].id) if message.blocks else None
         title = summarize(call.text("description") or call.text("summary") or call.arguments) if call else ""
-        yield from self.calls.end(record)
-        if (work := _work_begun(record["toolUseResult"], title)) and work.id not in self.running:
+        yield from self.calls.end(message)
+        if (work := _work_begun(message, title)) and work.id not in self.running:
             self.running[work.id] = work
             yield WorkStarted(work)
 
-    def _assistant(self, record: Json) -> Iterator[Recorded]:
-        blocks, self._unanswered = record["message"]["content"], ""
-        if record.get("isApiErrorMessage"):
+    def _assistant(self, message: Message) -> Iterator[Recorded]:
+        self._unanswered = ""
+        if message.is_api_error_message:
             self.outlasts_limit = False
-            yield self._end(_failure(record, text_of(blocks)))
-        elif record["message"].get("model") != "<synthetic>" and not record.get("isMeta"):
+            yield self._end(_failure(message))
+        elif message.model != "<synthetic>" and not message.is_meta:
             self._was_refused = False
-            self.in_turn |= record["message"].get("stop_reason") is not None  # words cut off come after their end
-            for block in blocks:
-                if block["type"] == "text":
-                    yield Said(str(record["uuid"]), text_of(block["text"]))
-                elif block["type"] == "tool_use":
+            self.in_turn |= bool(message.stop_reason)  # words cut off come after their end
+            for block in message.blocks:
+                if block.type == "text":
+                    yield Said(message.uuid, block.text)
+                elif block.type == "tool_use":
                     yield self.calls.begin(block)
 
-    def _system(self, record: Json) -> Iterator[Recorded]:
-        match record.get("subtype"):
+    def _system(self, line: Line) -> Iterator[Recorded]:
+        match line.subtype:
             case "turn_duration":
                 yield self._end(Ended(Outcome.DONE))
             case "compact_boundary":
                 yield Noted(Phrase.COMPACTED)
-            case "local_command" if record.get("commandRun", {}).get("command") == "context":
-                self._context_drawn_in = record["uuid"]
-            case "local_command" if printed := _PRINTED.match(record["content"]):
-                if text := _STYLE.sub("", text_of(printed[1])).strip():
+            case "local_command" if line.command == "context":
+                self._context_drawn_in = line.uuid
+            case "local_command" if printed := _PRINTED.match(line.content):
+                if text := _STYLE.sub("", printed[1]).strip():
                     yield Printed(fenced(text) if "\n" in text else text)
-            case "informational" if submit := record.get("promptSubmitEnding"):
-                # Words that are blocked during a turn do not end that turn.
-                if submit.get("promptKept") or not self.in_turn:
-                    yield self._end(Ended(Outcome.BLOCKED, text_of(submit["ending"].get("reason"))))
-            case "informational" if "continue automatically" in record["content"]:
+            case "informational" if line.is_blocked:
+                if line.keeps_prompt or not self.in_turn:  # words that are blocked during a turn do not end that turn
+                    yield self._end(Ended(Outcome.BLOCKED, line.reason))
+            case "informational" if "continue automatically" in line.content:
                 self.outlasts_limit = True
 
 
-def _work_begun(result: Json | list[Json] | str, title: str) -> BackgroundWork | None:
+def _work_begun(message: Message, title: str) -> BackgroundWork | None:
     """Return the work that a tool's result says is now running in the background."""
-    if not isinstance(result, dict):
-        moved = _MOVED_CALL.match(text_of(result))
-        return BackgroundWork(id=moved["id"], kind="agent", description=moved["tool"]) if moved else None
-    launched = result.get("status") == "async_launched" and (result.get("agentId") or result.get("taskId"))
-    if agent_id := launched or result.get("resumedAgentId"):
-        return BackgroundWork(id=agent_id, kind="agent", description=summarize(result.get("summary") or title))
-    monitor_id = "timeoutMs" in result and result.get("taskId")
-    if shell_id := result.get("backgroundTaskId") or monitor_id:
+    details = message.details
+    if moved := _MOVED_CALL.match(message.result_text):
+        return BackgroundWork(id=moved["id"], kind="agent", description=moved["tool"])
+    if agent_id := (details.status == "async_launched" and details.task_id) or details.resumed_agent_id:
+        return BackgroundWork(id=agent_id, kind="agent", description=summarize(details.summary or title))
+    if shell_id := details.background_task_id or (details.timeout_ms is not None and details.task_id):
         return BackgroundWork(id=shell_id, kind="shell", description=title)
     return None
 
 
-def _failure(record: Json, words: str) -> Ended:
-    is_lasting = record.get("error") == "rate_limit" and record.get("apiErrorIsTransient") is False
-    if is_lasting or record.get("apiError") == "usage_limit_reached" or record.get("error") == "billing_error":
-        return Ended(Outcome.LIMIT, words, record.get("quotaLimits", {}).get("resetsAt"))
-    return Ended(Outcome.ERROR, words)
+def _failure(message: Message) -> Ended:
+    is_lasting = message.error == "rate_limit" and message.api_error_is_transient is False
+    if is_lasting or message.api_error == "usage_limit_reached" or message.error == "billing_error":
+        return Ended(Outcome.LIMIT, message.text, message.resets_at)
+    return Ended(Outcome.ERROR, message.text)

@@ -1,6 +1,5 @@
 """Has Claude Code leave its status line's input in a file, and still show the user's own status line."""
 
-import json
 import shlex
 import sys
 from contextlib import suppress
@@ -8,15 +7,18 @@ from pathlib import Path
 
 from golutra_py.agents.adapters.claude.arguments import UserArguments, merged
 from golutra_py.agents.record_file import Json
+from golutra_py.agents.shapes import parse_json
 
 # With these, Claude Code leaves out some files of settings, whose commands must then not run through ours.
 _NARROWING_FLAGS = ("--setting-sources", "--bare", "--safe-mode", "--restricted")
 
 
 class StatusLine:
+    """The file in which Claude Code leaves its status line's input."""
+
     def __init__(self, file: Path) -> None:
         self.file = file
-        self._last = b""
+        self._last: Json = {}
 
     def settings(self, user: UserArguments, config_folder: Path, cwd: Path) -> Json:
         """Return the setting that wraps theirs; none on Windows, where the shell that would run it is not known."""
@@ -36,16 +38,15 @@ class StatusLine:
 
     def read_new(self) -> Json | None:
         """Return the input if it has changed. One that is half written counts the next time."""
-        with suppress(OSError, ValueError):
-            if (data := self.file.read_bytes()) != self._last:
-                status: Json = json.loads(data)
-                self._last = data
-                return status
-        return None
+        status = _read(self.file)
+        if not status or status == self._last:
+            return None
+        self._last = status
+        return status
 
 
 def _read(file: Path) -> Json:
-    with suppress(OSError, ValueError):
-        if isinstance(settings := json.loads(file.read_bytes()), dict):
-            return settings
+    with suppress(OSError):
+        if isinstance(content := parse_json(file.read_bytes()), dict):
+            return content
     return {}

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from golutra_py.agents.adapters.claude.calls import Calls
+from golutra_py.agents.adapters.claude.lines import Message
 from golutra_py.agents.adapters.claude.usage import Meter
 from golutra_py.agents.observations import Recorded
 from golutra_py.agents.record_file import Json, RecordFile
@@ -15,6 +16,8 @@ _INTERVAL_S = 0.3  # a long conversation has hundreds of these files
 
 
 class Subagents:
+    """The sub-agents of one conversation, each with its transcript and its calls."""
+
     def __init__(self, meter: Meter, folder: str, since: float) -> None:
         self._meter = meter
         self._folder = folder
@@ -47,10 +50,10 @@ class Subagents:
         return self._files[path]
 
     def _parse(self, calls: Calls, record: Json) -> Iterable[Recorded]:
-        if record["type"] == "user":
-            list(calls.end(record))
-        elif record["type"] == "assistant":
-            for block in record["message"]["content"]:
-                if block["type"] == "tool_use":
+        if record.get("type") == "user":
+            list(calls.end(Message.of(record)))
+        elif record.get("type") == "assistant":
+            for block in Message.of(record).blocks:
+                if block.type == "tool_use":
                     calls.begin(block)
         return self._meter.parse(record)

@@ -257,7 +257,7 @@ class Codex(Adapter):
         return [*entries, *self._spending.read_new(self.session_id)] if has_ended else entries
 
     def parse(self, record: Json) -> Iterable[Recorded]:
-        if record["type"] == "session_meta" and self._record and "_" in self._record.path.stem:
+        if record.get("type") == "session_meta" and self._record and "_" in self._record.path.stem:
             yield Noted(Phrase.REWOUND)
         for entry in self._rollout.parse(record):
             if self._record and self._rollout.plan and entry == Ended(Outcome.DONE):

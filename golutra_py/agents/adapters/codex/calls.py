@@ -1,21 +1,22 @@
 """Follows the tool calls in a rollout: each is a step, and a command that outlasts its turn is background work."""
 
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 from golutra_py.agents.adapters.codex.edits import Edit, edit_of_changes, edit_of_patch
+from golutra_py.agents.adapters.codex.lines import Item, Payload
 from golutra_py.agents.adapters.codex.script import tool_calls
+from golutra_py.agents.adapters.tool_calls import questions_in, text_in, todos_in
 from golutra_py.agents.observations import Recorded, Said, ToolEnded, UsedTool, WorkEnded, WorkStarted
-from golutra_py.agents.record_file import Json, summarize, text_of
-from golutra_py.protocol.records import BackgroundWork, Todo
+from golutra_py.agents.record_file import summarize
+from golutra_py.agents.shapes import parse_json
+from golutra_py.protocol.records import BackgroundWork
 
 COMMAND, EDIT, QUESTIONS = "exec_command", "apply_patch", "request_user_input"
 _SCRIPT = "exec"
 _UNSHOWN = "request_user_input_async"  # its questions are recorded as the model's words too
-_STATES: dict[str, Literal["doing", "done"]] = {"in_progress": "doing", "completed": "done"}
 _STILL_RUNNING = re.compile(r'(?m)^Process running with session ID|[{,]"session_id":\d')
 _EXIT_CODE = re.compile(r"(?m)^Process exited with code (-?\d+)")
 # The record does not mark a failure of a tool without an item of its own. These are the words that Codex uses.
@@ -27,6 +28,8 @@ _FAILURE = re.compile(
 
 @dataclass
 class Call:
+    """One tool call, which the model makes itself or from a script."""
+
     key: str
     tool: str  # one of an MCP server has the server in front: mcp__team__list_team
     arguments: Any  # None if a script computes them
@@ -37,7 +40,7 @@ class Call:
 
     @property
     def command(self) -> str | None:
-        return text_of(self.arguments.get("cmd")) if self.tool == COMMAND and isinstance(self.arguments, dict) else None
+        return text_in(self.arguments, "cmd") if self.tool == COMMAND and isinstance(self.arguments, dict) else None
 
     @property
     def has_an_item(self) -> bool:
@@ -51,14 +54,16 @@ class Call:
             return UsedTool(self.key, tool, summarize(", ".join(self.edit.paths)), path, self.edit.diff)
         fields = self.arguments if isinstance(self.arguments, dict) else {}
         if tool == "update_plan" and "plan" in fields:
-            return UsedTool(self.key, tool, summarize(fields.get("explanation") or ""), todos=_todos(fields["plan"]))
+            return UsedTool(self.key, tool, summarize(fields.get("explanation") or ""), todos=todos_in(fields["plan"]))
         if tool == QUESTIONS and "questions" in fields:
-            return UsedTool(self.key, tool, summarize(" ".join(one["question"] for one in fields["questions"])))
+            return UsedTool(self.key, tool, summarize(questions_in(fields)))
         summary = summarize(self.script if self.arguments is None else self.arguments)
-        return UsedTool(self.key, tool, summary, text_of(fields.get("path")) if tool == "view_image" else "")
+        return UsedTool(self.key, tool, summary, text_in(fields, "path") if tool == "view_image" else "")
 
 
 class Calls:
+    """The calls of the turn under way, and the commands that outlasted earlier ones."""
+
     def __init__(self, folder: str) -> None:
         self._folder = folder
         self._open: dict[str, Call] = {}
@@ -68,12 +73,12 @@ class Calls:
         """Return the calls of that tool that have not returned, the oldest first."""
         return [call for call in self._open.values() if call.tool == tool and not call.is_shell]
 
-    def begin(self, payload: Json) -> Iterator[Recorded]:
-        key, tool, namespace = str(payload["call_id"]), text_of(payload["name"]), text_of(payload.get("namespace"))
-        argument = text_of(payload["input"]) if "input" in payload else json.loads(payload["arguments"])
+    def begin(self, payload: Payload) -> Iterator[Recorded]:
+        key, tool, namespace = payload.call_id, payload.name, payload.namespace
+        argument = parse_json(payload.arguments) if payload.input is None else payload.input
         inner = list(tool_calls(argument)) if tool == _SCRIPT and isinstance(argument, str) else []
         calls = [Call(f"{key}:{at}", *one, script_id=key, script=argument) for at, one in enumerate(inner)]
-        if not calls and tool != _UNSHOWN:
+        if not calls and tool != _UNSHOWN and argument is not None:
             calls = [Call(key, f"{namespace}__{tool}" if namespace.startswith("mcp__") else tool, argument)]
         for call in calls:
             patch = call.arguments if call.tool == EDIT else call.command
@@ -82,7 +87,7 @@ class Calls:
             self._open[call.key] = call
             yield call.step()
 
-    def complete(self, item: Json, *, of_this_turn: bool) -> Iterator[Recorded]:
+    def complete(self, item: Item, *, of_this_turn: bool) -> Iterator[Recorded]:
         """Read the item that holds the result of a command, an edit or a call of an MCP tool."""
         done = self._call_of(item)
         if not of_this_turn:
@@ -92,22 +97,21 @@ class Calls:
         if known := _known_as(done, self._open):
             done.key = self._open.pop(known.key).key
             if known.arguments is None and not known.is_shell:  # it may stand in a loop
-                known.key = str(item["id"])
+                known.key = item.id
                 self._open[known.key] = known
         yield done.step()
-        yield ToolEnded(done.key, item.get("status") != "completed", _output_of(item))
+        yield ToolEnded(done.key, item.status != "completed", item.output or item.error)
 
-    def _call_of(self, item: Json) -> Call:
-        key = str(item["id"])
-        if item["type"] == "FileChange":
-            return Call(key, EDIT, None, edit_of_changes(item["changes"], self._folder))
-        if item["type"] == "McpToolCall":
-            return Call(key, mcp_tool(item["server"], item["tool"]), item.get("arguments") or {})
-        return Call(key, COMMAND, {"cmd": item["command"][-1]})
+    def _call_of(self, item: Item) -> Call:
+        if item.type == "FileChange":
+            return Call(item.id, EDIT, None, edit_of_changes(item.changes, self._folder))
+        if item.type == "McpToolCall":
+            return Call(item.id, mcp_tool(item.server, item.tool), item.arguments)
+        return Call(item.id, COMMAND, {"cmd": item.command[-1] if item.command else ""})
 
-    def returned(self, payload: Json) -> Iterator[Recorded]:
+    def returned(self, payload: Payload) -> Iterator[Recorded]:
         """Read what the model is told about a call or a script."""
-        key, output = str(payload["call_id"]), text_of(payload["output"])
+        key, output = payload.call_id, payload.content
         head, _, printed = output.partition("\nOutput:") if "\nOutput:" in output else (output, "", output)
         if head.startswith("Script running"):
             return
@@ -152,15 +156,5 @@ def _known_as(done: Call, calls: dict[str, Call]) -> Call | None:
     return min(alike or computed, key=lambda call: call.is_shell, default=None)
 
 
-def _todos(plan: list[Json]) -> tuple[Todo, ...]:
-    return tuple(Todo(text=text_of(one["step"]), state=_STATES.get(one["status"], "todo")) for one in plan)
-
-
 def _traits(call: Call) -> object:
     return call.edit.paths if call.edit else call.command or call.arguments
-
-
-def _output_of(item: Json) -> str:
-    if item["type"] == "McpToolCall":
-        return text_of((item.get("result") or {}).get("content") or (item.get("error") or {}).get("message"))
-    return text_of(item.get("aggregated_output") or item.get("stderr"))

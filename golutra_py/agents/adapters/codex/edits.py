@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from golutra_py.agents.record_file import Json, text_of, unified_diff
+from golutra_py.agents.adapters.kit.edits import short_path, unified_diff, with_heading
+from golutra_py.agents.shapes import Shape, at
 
 # As the whole text, or as all that a shell command does. Codex then applies it without a shell.
 _PATCH = re.compile(
@@ -15,6 +16,12 @@ _FILE = re.compile(r"(?m)^\*\*\* (Add|Update|Delete) File: (.*)\n?(?:\*\*\* Move
 _NO_FILE = "/dev/null"
 
 
+class Change(Shape):
+    type: str
+    text: str = at("unified_diff", "content")
+    move_path: str = ""
+
+
 @dataclass(frozen=True)
 class Edit:
     paths: tuple[str, ...]  # sorted; from the member's folder, if they are in there
@@ -23,35 +30,33 @@ class Edit:
 
 def edit_of_patch(text: str, folder: str) -> Edit | None:
     """Return what a patch would do, or None if the text is no patch. Its hunks have no line numbers."""
-    if not (patch := _PATCH.fullmatch(text_of(text))):
+    if not (patch := _PATCH.fullmatch(text)):
         return None
     parts, diffs = _FILE.split(patch["body"])[1:], []
-    for action, name, moved_to, lines in zip(*(parts[at::4] for at in range(4)), strict=True):
-        path = short_path(name.strip(), folder)
+    for action, name, moved_to, lines in zip(*(parts[start::4] for start in range(4)), strict=True):
+        path = _short(name.strip(), folder)
         old = _NO_FILE if action == "Add" else path
-        new = _NO_FILE if action == "Delete" else short_path((moved_to or name).strip(), folder)
+        new = _NO_FILE if action == "Delete" else _short((moved_to or name).strip(), folder)
         hunks = lines.replace("*** End of File", "").rstrip("\n")
         hunks = hunks if hunks.startswith("@@") or not hunks else f"@@\n{hunks}"
-        diffs.append((path, f"--- {old}\n+++ {new}\n{hunks}"))
+        diffs.append((path, with_heading(old, hunks, new)))
     return _joined(diffs)
 
 
-def edit_of_changes(changes: Json, folder: str) -> Edit:
+def edit_of_changes(changes: dict[str, Change], folder: str) -> Edit:
     diffs = []
     for name, change in changes.items():
-        path = short_path(name, folder)
-        if change["type"] == "update":
-            new = short_path(change.get("move_path") or name, folder)
-            diffs.append((path, f"--- {path}\n+++ {new}\n{text_of(change['unified_diff'])}"))
+        path = _short(name, folder)
+        if change.type == "update":
+            diffs.append((path, with_heading(path, change.text, _short(change.move_path or name, folder))))
         else:
-            old, new = ("", change["content"]) if change["type"] == "add" else (change["content"], "")
+            old, new = ("", change.text) if change.type == "add" else (change.text, "")
             diffs.append((path, unified_diff(path, old, new)))
     return _joined(diffs)
 
 
-def short_path(name: str, folder: str) -> str:
-    path = Path(folder, text_of(name))
-    return path.relative_to(folder).as_posix() if path.is_relative_to(folder) else str(path)
+def _short(name: str, folder: str) -> str:
+    return short_path(str(Path(folder, name)), folder)
 
 
 def _joined(diffs: list[tuple[str, str]]) -> Edit:

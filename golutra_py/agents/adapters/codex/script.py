@@ -8,7 +8,7 @@ from typing import Any
 _TOKEN = re.compile(
     r"""(?s)//[^\n]*|/\*.*?\*/|(?P<token>"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`(?:\\.|[^`\\])*`|-?[\w$.]+|\S)"""
 )
-_ESCAPE = re.compile(r"(?s)\\(?:u\{([0-9a-fA-F]+)\}|u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(.))")
+_ESCAPE = re.compile(r"(?s)\\(?:u\{([0-9a-fA-F]{1,6})\}|u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(.))")
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f", "v": "\v", "0": "\0", "\n": ""}
 _QUOTES = "\"'`"
 
@@ -31,7 +31,7 @@ def _whole_value(tokens: list[str], at: int, constants: dict[str, Any], ends: tu
     try:
         value, end = _value(tokens, at, constants)
         return value if tokens[end] in ends else None
-    except (ValueError, LookupError):
+    except (ValueError, IndexError, RecursionError):  # computed, cut off, or nested too deeply
         return None
 
 

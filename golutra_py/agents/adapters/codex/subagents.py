@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from golutra_py.agents.adapters.codex.lines import Line
 from golutra_py.agents.observations import Ended, Outcome, Recorded, Said, WorkEnded, WorkStarted
-from golutra_py.agents.record_file import Json, RecordFile, summarize, text_of
+from golutra_py.agents.record_file import Json, RecordFile, summarize
 from golutra_py.protocol.records import BackgroundWork
 
 
@@ -23,19 +24,21 @@ class _Subagent:
     rollout: RecordFile | None = None
 
     def parse(self, record: Json) -> Iterator[Recorded]:
-        payload = record["payload"]
+        payload = Line.of(record).payload
         # Turn ids sort by time, so those of a history that it inherited are not above its parent's.
-        if payload.get("type") not in ("task_complete", "turn_aborted") or payload["turn_id"] <= self.parent_turn:
+        if payload.type not in ("task_complete", "turn_aborted") or payload.turn_id <= self.parent_turn:
             return
-        yield WorkEnded(self.thread_id, wakes=payload["type"] == "task_complete")
-        if error := payload.get("error"):
-            yield Ended(Outcome.ERROR, text_of(error["message"]))
-        elif payload["type"] == "task_complete":
-            yield Said(payload["turn_id"], text_of(payload.get("last_agent_message")))
+        yield WorkEnded(self.thread_id, wakes=payload.type == "task_complete")
+        if payload.error is not None:
+            yield Ended(Outcome.ERROR, payload.error)
+        elif payload.type == "task_complete":
+            yield Said(payload.turn_id, payload.content)
             yield Ended(Outcome.DONE)
 
 
 class Subagents:
+    """The sub-agents that are still running, or whose result has not been passed on."""
+
     def __init__(self, find_rollout: Callable[[str], Path | None]) -> None:
         self._find_rollout = find_rollout
         self._running: dict[str, _Subagent] = {}

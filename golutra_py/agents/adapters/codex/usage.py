@@ -1,44 +1,69 @@
 """Reads what Codex's model calls cost, how full its context is and how much of a subscription is used."""
 
 import contextlib
-import json
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 
 from golutra_py.agents.observations import Gauges, Recorded, Spent
 from golutra_py.agents.record_file import Json, RecordFile
+from golutra_py.agents.shapes import Flag, Shape, at, parse_json
 from golutra_py.protocol.records import UsageLimit
 
 _UNITS = {"d": 24 * 60, "h": 60, "min": 1}  # in minutes
 _DAYS = 2  # rollouts are in a folder for each day, and a turn may last past midnight
 
 
-def spent_in(payload: Json) -> Spent:
+class _Meta(Shape):
+    id: str = at("payload.id")
+    session_id: str = at("payload.session_id")
+
+
+class _Usage(Shape):
+    turn_id: str
+    response_id: str | None = None
+    model: str | None = None
+    sent: int = at("usage.input_tokens")
+    received: int = at("usage.output_tokens")
+    cached: int = at("usage.cached_input_tokens", default=0)
+    turn_total: int = at("turn_token_usage.total_tokens")
+
+
+class _Window(Shape):
+    used_percent: float
+    window_minutes: int = 0
+    resets_at: datetime | None = None
+
+    def as_limit(self, name: str) -> UsageLimit:
+        if minutes := self.window_minutes:
+            name = next(f"{minutes // size}{unit}" for unit, size in _UNITS.items() if minutes % size == 0)
+        return UsageLimit(name=name, used_percent=self.used_percent, resets_at=self.resets_at)
+
+
+class TokenCount(Shape):
+    """A `token_count` event."""
+
+    used: int | None = at("info.last_token_usage.total_tokens", default=None)
+    size: int | None = at("info.model_context_window", default=None)
+    has_limits: Flag = at("rate_limits", default=False)
+    limit_id: str = at("rate_limits.limit_id", default="codex")
+    primary: _Window | None = at("rate_limits.primary", default=None)
+    secondary: _Window | None = at("rate_limits.secondary", default=None)
+
+    def limits(self) -> tuple[UsageLimit, ...]:
+        windows = {"primary": self.primary, "secondary": self.secondary}
+        return tuple(window.as_limit(name) for name, window in windows.items() if window)
+
+    def gauges(self) -> Gauges:
+        is_the_accounts = self.limit_id == "codex"  # others count one model only
+        return Gauges(None, self.used, self.size, (self.limits() or None) if is_the_accounts else None)
+
+
+def spent_in(payload: object) -> Spent:
     """Read a `token_usage_record`. Unlike the totals, it is written once for a call and not copied into a fork."""
-    usage = payload["usage"]
+    usage = _Usage.of(payload)
     # With the turn's sum so far, since some endpoints give every response the same id.
-    key = f"{payload['turn_id']}:{payload.get('response_id')}:{payload['turn_token_usage']['total_tokens']}"
-    tokens = usage["input_tokens"], usage["output_tokens"], usage.get("cached_input_tokens", 0)
-    return Spent(key, payload.get("model"), *tokens)
-
-
-def gauges_in(payload: Json) -> Gauges:
-    """Read a `token_count` event."""
-    info, limits = payload.get("info") or {}, payload.get("rate_limits") or {}
-    is_the_accounts = limits.get("limit_id") in (None, "codex")  # others count one model only
-    windows = [_limit(name, limits[name]) for name in ("primary", "secondary") if is_the_accounts and limits.get(name)]
-    return Gauges(
-        context_used=info.get("last_token_usage", {}).get("total_tokens"),
-        context_size=info.get("model_context_window"),
-        limits=tuple(windows) or None,
-    )
-
-
-def _limit(name: str, window: Json) -> UsageLimit:
-    if minutes := window.get("window_minutes"):
-        name = next(f"{minutes // size}{unit}" for unit, size in _UNITS.items() if minutes % size == 0)
-    resets_at = datetime.fromtimestamp(window["resets_at"], UTC) if window.get("resets_at") else None
-    return UsageLimit(name=name, used_percent=window["used_percent"], resets_at=resets_at)
+    key = f"{usage.turn_id}:{usage.response_id}:{usage.turn_total}"
+    return Spent(key, usage.model, usage.sent, usage.received, usage.cached)
 
 
 class SubagentSpending:
@@ -60,14 +85,15 @@ class SubagentSpending:
         return [entry for rollout in self._rollouts for entry in rollout.read_new()]
 
     def _look_at(self, path: Path, session_id: str | None) -> None:
-        with contextlib.suppress(OSError, ValueError, LookupError):  # it is looked at again if it is not whole yet
+        with contextlib.suppress(OSError):
             if path.stat().st_mtime >= self._since:
                 with path.open("rb") as file:
-                    meta = json.loads(file.readline())["payload"]
-                if meta["session_id"] == session_id != meta["id"]:
-                    self._rollouts.append(RecordFile(path, _calls_in, since=self._since))
-                self._seen.add(path)
+                    meta = _Meta.maybe(parse_json(file.readline()))
+                if meta:  # it is looked at again if it is not whole yet
+                    self._seen.add(path)
+                    if meta.session_id == session_id != meta.id:
+                        self._rollouts.append(RecordFile(path, _calls_in, since=self._since))
 
 
 def _calls_in(record: Json) -> list[Recorded]:
-    return [spent_in(record["payload"])] if record["type"] == "token_usage_record" else []
+    return [spent_in(record.get("payload"))] if record.get("type") == "token_usage_record" else []

@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from golutra_py.agents.adapters.copilot.conversation import CopilotSession, is_persons_prompt
+from golutra_py.agents.adapters.copilot.conversation import CopilotSession
 from golutra_py.agents.adapters.copilot.forms import Forms
+from golutra_py.agents.adapters.copilot.lines import Event
 from golutra_py.agents.adapters.copilot.permissions import Permissions
 from golutra_py.agents.observations import Recorded, Spent
 from golutra_py.agents.record_file import Json
@@ -33,16 +34,18 @@ class Events:
         """Note that the conversation is being closed. Its extension outlives it, but could deliver nothing."""
         self._extensions.pop(self.session_id, None)
 
-    def parse(self, event: Json) -> Iterator[Recorded]:
-        session_id = str(event["session"])
-        if event["type"] == "golutra.joined" or is_persons_prompt(event):
-            self.session_id, self._extensions[session_id] = session_id, event["process"]
-        elif event["type"] == "golutra.left" and self._extensions.get(session_id) == event["process"]:
+    def parse(self, record: Json) -> Iterator[Recorded]:
+        event = Event.of(record)
+        if not (session_id := event.session):
+            return
+        if event.type == "golutra.joined" or event.is_persons_prompt:
+            self.session_id, self._extensions[session_id] = session_id, event.process
+        elif event.type == "golutra.left" and self._extensions.get(session_id) == event.process:
             del self._extensions[session_id]
         entries = self._conversations[session_id].parse(event)
         if session_id == self.session_id:
             yield from entries
             self.forms.follow(event)
-            self.permissions.follow(event)
+            self.permissions.follow(record)
         else:
             yield from (entry for entry in entries if isinstance(entry, Spent))

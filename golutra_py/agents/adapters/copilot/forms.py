@@ -1,9 +1,11 @@
 """Copilot CLI's open questions and plans. They are read from its events and answered by id."""
 
-from dataclasses import dataclass, field
+from typing import Any
 
+from golutra_py.agents.adapters.copilot.lines import Event
 from golutra_py.agents.observations import Answer, Dialog
-from golutra_py.agents.record_file import Json, text_of
+from golutra_py.agents.record_file import Json
+from golutra_py.agents.shapes import CamelShape, at
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import Option
 
@@ -16,11 +18,49 @@ _PLAN_ACTIONS = {
 _KEEP_PLANNING = Option(label="No, keep planning", effect="refuse")
 
 
+class _Plan(CamelShape):
+    request_id: str
+    actions: list[str]
+    summary: str = ""
+    plan_content: str = ""
+
+
+class _Titled(CamelShape):
+    const: Any
+    title: str
+
+
+class _Field(CamelShape):
+    type: str = ""
+    title: str = ""
+    description: str = ""
+    titled: tuple[_Titled, ...] = at("items.oneOf", "items.anyOf", "oneOf", "anyOf", default=())
+    values: tuple[Any, ...] = at("items.enum", "enum", default=())
+    labels: tuple[str, ...] = at("items.enumNames", "enumNames", default=())
+
+    def choices(self) -> list[tuple[object, str]]:
+        """Return the value and the label of each answer that it suggests."""
+        if self.type == "boolean":
+            return [(True, "Yes"), (False, "No")]
+        labels = dict(enumerate(self.labels))
+        plain = [(value, labels.get(place, str(value))) for place, value in enumerate(self.values)]
+        return [(each.const, each.title) for each in self.titled] or plain
+
+
+class _Questions(CamelShape):
+    request_id: str
+    message: str = ""
+    tool_call_id: str = ""
+    fields: dict[str, _Field] = at("requestedSchema.properties", default={})
+
+
 class PlanForm:
-    def __init__(self, request: Json) -> None:
-        self._id = request["requestId"]
-        self._actions = [action for action in _PLAN_ACTIONS if action in request["actions"]]
-        text = "\n\n".join(filter(None, (text_of(request.get(part)).strip() for part in ("summary", "planContent"))))
+    """A plan that waits for approval."""
+
+    def __init__(self, request: _Plan) -> None:
+        self._id = request.request_id
+        self._actions = [action for action in _PLAN_ACTIONS if action in request.actions]
+        text = "\n\n".join(filter(None, (request.summary.strip(), request.plan_content.strip())))
         options = [*(_PLAN_ACTIONS[action] for action in self._actions), _KEEP_PLANNING]
         self.dialog = Dialog.of(Phrase.PLAN, text, options, takes_reason=True)
 
@@ -32,15 +72,12 @@ class PlanForm:
         return {"action": "review", "requestId": self._id, "response": response}
 
 
-@dataclass
 class QuestionForm:
     """The fields of one form, which are answered one by one and sent together."""
 
-    request: Json
-    answers: Json = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        self._fields: Json = self.request["requestedSchema"]["properties"]
+    def __init__(self, request: _Questions) -> None:
+        self.request, self._fields = request, request.fields
+        self.answers: Json = {}
         self._cards = [self._card(name, number) for number, name in enumerate(self._fields, 1)]
 
     @property
@@ -50,37 +87,26 @@ class QuestionForm:
     def take(self, answer: Answer) -> Json | None:
         """Return the order that hands the form in, or None if another field is still to be answered."""
         name = list(self._fields)[len(self.answers)]
-        values = [*(value for value, _ in _choices(self._fields[name])), answer.words]
+        values = [*(value for value, _ in self._fields[name].choices()), answer.words]
         chosen = [values[choice] for choice in answer.choices]
         answers = self.answers | {name: chosen if self.dialog.multiple else chosen[0]}
         if len(answers) < len(self._fields):
             self.answers = answers
             return None
         result = {"action": "accept", "content": answers}
-        return {"action": "answer", "requestId": self.request["requestId"], "result": result}
+        return {"action": "answer", "requestId": self.request.request_id, "result": result}
 
     def _card(self, name: str, number: int) -> Dialog:
         asked = self._fields[name]
-        parts = (self.request["message"], asked.get("title") or name, asked.get("description"))
+        parts = (self.request.message, asked.title or name, asked.description)
         return Dialog.of(
             Phrase.QUESTION,
-            "\n\n".join(filter(None, map(text_of, parts))),
-            [*(Option(label=text_of(label)) for _, label in _choices(asked)), _OWN_ANSWER],
-            multiple=asked.get("type") == "array",
+            "\n\n".join(filter(None, parts)),
+            [*(Option(label=label) for _, label in asked.choices()), _OWN_ANSWER],
+            multiple=asked.type == "array",
             number=number,
             count=len(self._fields),
         )
-
-
-def _choices(asked: Json) -> list[tuple[object, str]]:
-    """Return the value and the label of each answer that a field suggests."""
-    if asked.get("type") == "boolean":
-        return [(True, "Yes"), (False, "No")]
-    listed = asked.get("items") or asked
-    if titled := listed.get("oneOf") or listed.get("anyOf"):
-        return [(each["const"], each["title"]) for each in titled]
-    values, labels = listed.get("enum") or [], dict(enumerate(listed.get("enumNames") or []))
-    return [(value, labels.get(at, value)) for at, value in enumerate(values)]
 
 
 class Forms:
@@ -91,15 +117,14 @@ class Forms:
     def first(self) -> PlanForm | QuestionForm | None:
         return next(iter(self._open.values()), None)
 
-    def follow(self, event: Json) -> None:
-        data = event["data"]
-        match event["type"]:
+    def follow(self, event: Event) -> None:
+        match event.type:
             # An MCP server's form has no call, and its fields have rules that only the terminal checks.
-            case "elicitation.requested" if data.get("toolCallId") and data["requestedSchema"]["properties"]:
-                self._open[data["requestId"]] = QuestionForm(data)
+            case "elicitation.requested" if (form := _Questions.of(event.raw)).tool_call_id and form.fields:
+                self._open[event.data.request_id] = QuestionForm(form)
             case "exit_plan_mode.requested":
-                self._open[data["requestId"]] = PlanForm(data)
+                self._open[event.data.request_id] = PlanForm(_Plan.of(event.raw))
             case "elicitation.completed" | "exit_plan_mode.completed":
-                self._open.pop(data["requestId"], None)
+                self._open.pop(event.data.request_id, None)
             case "session.idle" | "golutra.joined":
                 self._open.clear()

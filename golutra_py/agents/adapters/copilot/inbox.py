@@ -14,6 +14,8 @@ from golutra_py.protocol.files import write_private
 
 
 class Inbox(SideChannel):
+    """The folder of orders, with one file for each."""
+
     reports_state = True
     closes_dialogs = True
 

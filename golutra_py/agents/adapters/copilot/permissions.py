@@ -10,19 +10,39 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from golutra_py.agents import timing
+from golutra_py.agents.adapters.copilot.lines import Event
 from golutra_py.agents.adapters.copilot.screen import Choices, read_choices
-from golutra_py.agents.adapters.copilot.steps import plain_diff, short_path
+from golutra_py.agents.adapters.copilot.steps import plain_diff
+from golutra_py.agents.adapters.kit.edits import short_path
 from golutra_py.agents.adapters.menus import ENTER, UP, RecordLag, Steady
 from golutra_py.agents.keys import Keys
 from golutra_py.agents.observations import Answer, Dialog, View
-from golutra_py.agents.record_file import Json, text_of
+from golutra_py.agents.record_file import Json
 from golutra_py.agents.screen.layout import letters
 from golutra_py.agents.screen.reader import is_refusal
+from golutra_py.agents.shapes import CamelShape, Flag, at
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.terminal.keys import bracketed_paste
 
 _ESCAPE = b"\x1b[27u"
 _ASKS_FOR_A_REASON = "No, and tell Copilot"
+
+
+class _Asked(CamelShape):
+    kind: str
+    subject: str = at("fullCommandText", "fileName", "path", "url", "toolName", default="")
+    intention: str = ""
+    warning: str = ""
+    diff: str = ""
+    tool_title: str = ""
+    args: Json = at("args", default={})
+    request_sandbox_bypass: Flag = False
+
+
+class _Requested(CamelShape):
+    request_id: str
+    permission_request: _Asked
+    paths: tuple[str, ...] = at("promptRequest.paths", default=())
 
 
 @dataclass(frozen=True)
@@ -34,6 +54,8 @@ class Request:
 
 
 class Permissions:
+    """The requests for permission that have no answer yet."""
+
     def __init__(self, folder: str) -> None:
         self._folder = folder
         self._open: dict[str, Request] = {}
@@ -41,15 +63,15 @@ class Permissions:
         self._steady = Steady()
         self._lag = RecordLag()
 
-    def follow(self, event: Json) -> None:
-        data = event["data"]
-        if event["type"] == "permission.requested" and data["requestId"] not in self._completed:
-            if request := _request(data, self._folder):
+    def follow(self, record: Json) -> None:
+        event = Event.of(record)
+        if event.type == "permission.requested" and event.data.request_id not in self._completed:
+            if request := _request(_Requested.of(event.raw), self._folder):
                 self._open[request.id] = request
-        elif event["type"] == "permission.completed":
-            self._completed.add(data["requestId"])
-            self._open.pop(data["requestId"], None)
-        elif event["type"] == "golutra.joined":
+        elif event.type == "permission.completed":
+            self._completed.add(event.data.request_id)
+            self._open.pop(event.data.request_id, None)
+        elif event.type == "golutra.joined":
             self._open.clear()
 
     def describe(self, shown: Dialog, view: View) -> Dialog | None:
@@ -74,31 +96,29 @@ def _card(request: Request, choices: Choices) -> Dialog:
     return Dialog(Phrase.PERMISSION, request.text, labels, diff=request.diff, takes_reason=takes_reason)
 
 
-def _request(data: Json, folder: str) -> Request | None:
+def _request(data: _Requested, folder: str) -> Request | None:
     """Return the request, unless it is of a kind that only the screen can put into words."""
-    key, asked, prompt = data["requestId"], data["permissionRequest"], data.get("promptRequest") or {}
-    paths = "\n".join(prompt.get("paths") or ())
-    remarks = (f"It is outside the allowed folders:\n{paths}" if paths else "", asked.get("warning"))
+    key, asked, paths = data.request_id, data.permission_request, "\n".join(data.paths)
+    remarks = (f"It is outside the allowed folders:\n{paths}" if paths else "", asked.warning)
 
-    def text(*parts: str | None) -> str:
-        return text_of("\n\n".join(filter(None, (*parts, *remarks))))
+    def text(*parts: str) -> str:
+        return "\n\n".join(filter(None, (*parts, *remarks)))
 
-    if asked.get("requestSandboxBypass"):
+    if asked.request_sandbox_bypass or not (subject := asked.subject):
         return None
-    match asked["kind"]:
+    match asked.kind:
         case "shell":
-            command = asked["fullCommandText"]
-            return Request(key, text(asked.get("intention"), command), paths or command)
+            return Request(key, text(asked.intention, subject), paths or subject)
         case "write":
-            heading = f"{asked['intention']}: {short_path(asked['fileName'], folder)}"
-            return Request(key, text(heading), Path(asked["fileName"]).name, plain_diff(text_of(asked["diff"]), folder))
+            heading = f"{asked.intention}: {short_path(subject, folder)}"
+            return Request(key, text(heading), Path(subject).name, plain_diff(asked.diff, folder))
         case "read":
-            return Request(key, text(asked["intention"]), asked["path"])
+            return Request(key, text(asked.intention), subject)
         case "url":
-            return Request(key, text(asked.get("intention"), asked["url"]), asked["url"])
+            return Request(key, text(asked.intention, subject), subject)
         case "mcp":
-            arguments = json.dumps(asked.get("args") or {}, ensure_ascii=False, indent=2)
-            return Request(key, text(asked["toolName"], arguments), asked.get("toolTitle", "") + arguments)
+            arguments = json.dumps(asked.args, ensure_ascii=False, indent=2)
+            return Request(key, text(subject, arguments), asked.tool_title + arguments)
     return None
 
 

@@ -259,9 +259,9 @@ class Gemini(Adapter):
             yield limit or entry  # only the menu says when it resets
         if record.get("tokens"):
             self._menu = None
-        for call in record.get("toolCalls", ()):
-            if call.get("agentId") and self._record:
-                path = self._record.path.parent / str(self.session_id) / f"{call['agentId']}.jsonl"
+        for call in steps.Calls.of(record).calls:
+            if call.agent_id and self._record:
+                path = self._record.path.parent / str(self.session_id) / f"{call.agent_id}.jsonl"
                 yield from RecordFile(path, steps.read_spent, since=0).read_new()
 
     def read_record(self) -> list[Recorded]:

@@ -9,9 +9,11 @@ import re
 from pathlib import Path
 
 from golutra_py.agents.adapters.gemini.frame import Frame
-from golutra_py.agents.adapters.gemini.steps import SHELL
+from golutra_py.agents.adapters.gemini.steps import SHELL, Call
+from golutra_py.agents.adapters.kit.edits import proposed_diff
+from golutra_py.agents.adapters.tool_calls import text_in
 from golutra_py.agents.observations import Dialog
-from golutra_py.agents.record_file import Json, text_of, unified_diff
+from golutra_py.agents.record_file import Json
 from golutra_py.agents.screen.layout import letters
 from golutra_py.agents.screen.reader import is_refusal
 from golutra_py.protocol.phrases import Phrase
@@ -22,7 +24,6 @@ _HEADING = re.compile(r"\? (?:Shell|Edit|WriteFile) +(.*?)(?: *\d+ of \d+)?")
 _HIDDEN = re.compile(r"\.\.\. .*hidden")
 _CHANGED = re.compile(r" *\d+ [+-]")
 _NUMBERED = re.compile(r"^ *\d+ ")
-_MAX_FILE_BYTES = 200_000
 
 
 def options_of(labels: list[str]) -> list[Option]:
@@ -41,27 +42,28 @@ def whole_request(frame: Frame, calls: list[Json], cwd: str) -> Dialog | None:
     rows = frame.above_choices
     inner_foot = max((at for at, row in enumerate(rows) if row.startswith("╰")), default=-1)
     asked = " ".join(" ".join(rows[inner_foot + 1 :]).split())  # with any warning of the CLI's
-    found = {request for call in calls if (request := _request(call, rows, asked, cwd))}
+    found = {request for call in calls if (request := _request(Call.of(call), rows, asked, cwd))}
     if len(found) != 1:
         return None
     ((text, diff),) = found
-    return Dialog.of(Phrase.PERMISSION, text_of(text), options_of(labels), diff=diff)
+    return Dialog.of(Phrase.PERMISSION, text, options_of(labels), diff=diff)
 
 
-def _request(call: Json, rows: tuple[str, ...], asked: str, cwd: str) -> tuple[str, str] | None:
+def _request(call: Call, rows: tuple[str, ...], asked: str, cwd: str) -> tuple[str, str] | None:
     """Return the text and the diff that the call would have on a card, or None if the frame is about another."""
-    name, arguments = call["name"], call["args"]
+    name, arguments = call.name, call.args
     heading = match[1] if rows and (match := _HEADING.fullmatch(rows[0])) else ""
     body = [row.strip("│")[1:] for row in rows if row.startswith("│") and not _HIDDEN.search(row)]
     if name == SHELL and "Allow execution of [Shell]" in asked:
-        command = str(arguments.get("command"))
+        command = text_in(arguments, "command")
         start, whole = letters(heading), letters(command)
         agrees = (whole.startswith(start) or start.startswith(whole)) and _are_in(body, command)
         folder = f"\n\ndir_path: {arguments['dir_path']}" if arguments.get("dir_path") else ""
         return (f"{command}{folder}\n\n{asked}", "") if agrees else None
     if name in ("write_file", "replace") and asked.endswith("Apply this change?"):
-        path = str(arguments.get("file_path"))
-        diff = _proposed_diff(name, arguments, Path(cwd, path))
+        path, old = text_in(arguments, "file_path"), text_in(arguments, "old_string") if name == "replace" else None
+        new = text_in(arguments, "new_string" if name == "replace" else "content")
+        diff = proposed_diff(path, cwd, old, new, everywhere=True)
         shown = [row for row in body if _CHANGED.match(row)] or body
         is_named = not heading or heading.endswith("…") or Path(path).name in heading
         agrees = is_named and _are_in([_NUMBERED.sub("", row) for row in shown], diff)
@@ -74,24 +76,3 @@ def _request(call: Json, rows: tuple[str, ...], asked: str, cwd: str) -> tuple[s
 def _are_in(rows: list[str], text: str) -> bool:
     whole = letters(text)
     return all(letters(row) in whole for row in rows)
-
-
-def _proposed_diff(name: str, arguments: Json, path: Path) -> str:
-    label, before = str(arguments.get("file_path")), read_small_file(path)
-    if name == "write_file":
-        return unified_diff(label, before, str(arguments.get("content")))
-    old, new = str(arguments.get("old_string")), str(arguments.get("new_string"))
-    return (
-        unified_diff(label, before, before.replace(old, new))
-        if old and old in before
-        else unified_diff(label, old, new)
-    )
-
-
-def read_small_file(path: Path) -> str:
-    """Return the file's text, or nothing if it is missing or so large that reading it would hold up the engine."""
-    try:
-        is_small = path.is_file() and path.stat().st_size <= _MAX_FILE_BYTES
-        return path.read_text("utf-8-sig", errors="replace") if is_small else ""
-    except (OSError, ValueError):
-        return ""

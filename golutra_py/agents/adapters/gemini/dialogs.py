@@ -6,8 +6,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from golutra_py.agents import timing
-from golutra_py.agents.adapters.gemini.approvals import read_small_file, whole_request
+from golutra_py.agents.adapters.gemini.approvals import whole_request
 from golutra_py.agents.adapters.gemini.frame import Frame
+from golutra_py.agents.adapters.kit.edits import read_small_file
 from golutra_py.agents.keys import Keys, ScreenChangedError
 from golutra_py.agents.observations import Answer, Dialog, View
 from golutra_py.agents.record_file import Json, text_of

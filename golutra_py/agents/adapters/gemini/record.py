@@ -19,7 +19,8 @@ from golutra_py.agents.observations import (
     WorkEnded,
     WorkStarted,
 )
-from golutra_py.agents.record_file import Json, summarize, text_of
+from golutra_py.agents.record_file import Json, summarize
+from golutra_py.agents.shapes import Text, at
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import BackgroundWork
 
@@ -31,13 +32,21 @@ _INJECTED = re.compile(
     r"|Here is (?:the|a summary of changes in the) user's editor context"
 )
 _STEERING = re.compile(r"User steering update:\n<user_input>\n(.*)\n</user_input>\nInternal instruction", re.DOTALL)
-_SHELL_STARTED = re.compile(r"(?:Command moved to background \(PID:|Background process started with PID) (\d+)")
+_SHELL_STARTED = re.compile(r"(?:Command moved to background \(PID:|Background process started with PID) (\d{1,9})\b")
 _SHELL_ENDED = re.compile(r"<output> \[Background command completed .*?background-(\d+)\.log\].*?</output>", re.DOTALL)
 _HOOK_VERDICT = re.compile("Agent execution (?:blocked|stopped): ")
 _GAVE_UP = re.compile(
     r"Sending this message .* might exceed|The session has reached the maximum|A potential loop was detected"
 )
 _DAILY_QUOTA = re.compile(r"\[API Error: You have exhausted your daily quota")
+
+
+class _Message(steps.Calls):
+    type: str
+    id: str = ""
+    text: Text = at("content")
+    first_part: Text = at("content.0.text", "content", default="")
+    typed: Text | None = at("displayContent", default=None)
 
 
 class Recording:
@@ -75,12 +84,13 @@ class Recording:
         return held
 
     def parse(self, record: Json) -> Iterator[Recorded]:
-        self.session_is_loaded |= "sessionId" in record or "sessionId" in record.get("$set", ())
+        changed = record["$set"] if isinstance(record.get("$set"), dict) else {}
+        self.session_is_loaded |= "sessionId" in record or "sessionId" in changed
         self._in_old_lines &= "timestamp" not in record
         if self._rewound:
-            self._rewound = "lastUpdated" not in record.get("$set", ())  # that follows an undoing, and no `/rewind`
+            self._rewound = "lastUpdated" not in changed  # that follows an undoing, and no `/rewind`
             yield from self.release()
-        if "sessionId" in record.get("$set", ()):
+        if "sessionId" in changed:
             yield from self.release()
             self._restarted = True
         elif "$patch" in record or "$rewindTo" in record:
@@ -88,13 +98,13 @@ class Recording:
             self._rewound = "$rewindTo" in record and not self._in_old_lines
             self._restarted = self._replaying = False
         elif record.get("type") == "user":
-            self._held += [] if self._replaying else self._read_user(record)
-        elif record.get("type") == "gemini" and not isinstance(record["content"], str):
+            self._held += [] if self._replaying else self._read_user(_Message.of(record))
+        elif record.get("type") == "gemini" and not isinstance(record.get("content"), str):
             yield from self._read_copied_reply()
         elif record.get("type"):
             yield from self.release()
             self._restarted = self._replaying = False
-            yield from self._read_reply(record) if record["type"] == "gemini" else self._read_notice(record)
+            yield from (self._read_reply if record["type"] == "gemini" else self._read_notice)(_Message.of(record))
         for spent in steps.read_spent(record):
             yield from (spent, steps.gauges_after(spent))
 
@@ -105,36 +115,35 @@ class Recording:
             if self._restarted:
                 yield Noted(Phrase.COMPACTED)
 
-    def _read_user(self, record: Json) -> list[Recorded]:
-        text = text_of(record["content"])
+    def _read_user(self, message: _Message) -> list[Recorded]:
+        text = message.text
         if steering := _STEERING.match(text):
             words = _SHELL_ENDED.sub("", steering[1]).strip()
             ended = [WorkEnded(pid) for pid in _SHELL_ENDED.findall(steering[1])]
             return [*ended, *([Prompted(words, joins_turn=True)] if words else [])]
         # `displayContent` is what began the request, if the model got something else: files, a command's text, or,
         # when the CLI asks the model again by itself, its own words.
-        typed = text_of(record.get("displayContent", record["content"]))
+        typed = text if message.typed is None else message.typed
         if not typed or text.startswith("/") or _INJECTED.match(text) or _INJECTED.match(typed):
             return []
-        sent = text_of(record["content"][:1])
-        if "displayContent" in record and self._typed and self._typed[0] == typed and self._typed[1] != sent:
+        sent = message.first_part
+        if message.typed is not None and self._typed and self._typed[0] == typed and self._typed[1] != sent:
             return []
         self._typed, self._awaits_prompt, self._has_answer = (typed, sent), False, False
         return [Prompted(typed)]
 
-    def _read_reply(self, record: Json) -> Iterator[Recorded]:
-        calls = record.get("toolCalls", ())
-        self._awaits_prompt, self._has_answer = False, not calls
-        self.open_calls = [call for call in calls if call.get("status") not in steps.ENDED]
-        yield Said(str(record["id"]), text_of(record["content"]))
-        for call in calls:
+    def _read_reply(self, message: _Message) -> Iterator[Recorded]:
+        self._awaits_prompt, self._has_answer = False, not message.calls
+        self.open_calls = [call.model_dump() for call in message.calls if call.status not in steps.ENDED]
+        yield Said(message.id, message.text)
+        for call in message.calls:
             yield from steps.read_call(call)
-            if call["name"] == steps.SHELL and (shell := _SHELL_STARTED.match(str(call.get("resultDisplay")))):
-                yield WorkStarted(BackgroundWork(id=shell[1], kind="shell", description=summarize(call["args"])))
+            if call.name == steps.SHELL and (shell := _SHELL_STARTED.match(call.shown)):
+                yield WorkStarted(BackgroundWork(id=shell[1], kind="shell", description=summarize(call.args)))
 
-    def _read_notice(self, record: Json) -> Iterator[Recorded]:
-        text = text_of(record["content"])
-        if record["type"] == "error":
+    def _read_notice(self, message: _Message) -> Iterator[Recorded]:
+        text = message.text
+        if message.type == "error":
             yield Ended(Outcome.LIMIT if _DAILY_QUOTA.match(text) else Outcome.ERROR, text)
         elif text.startswith("Request cancelled"):
             yield Ended(Outcome.INTERRUPTED)

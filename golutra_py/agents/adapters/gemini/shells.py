@@ -8,6 +8,8 @@ WAKE_S = 3.0  # an idle CLI that tells the model of a shell's end has done so by
 
 
 class Shells:
+    """The background shells that have not been reported as ended."""
+
     def __init__(self, *, wakes_the_model: bool) -> None:
         self._patience_s = WAKE_S if wakes_the_model else 0
         self._known: set[str] = set()

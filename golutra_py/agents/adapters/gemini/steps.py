@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from golutra_py.agents.adapters.tool_calls import todo
+from golutra_py.agents.adapters.kit.edits import renamed_diff
+from golutra_py.agents.adapters.tool_calls import questions_in, text_in, todos_in
 from golutra_py.agents.observations import Gauges, Spent, ToolEnded, UsedTool
-from golutra_py.agents.record_file import Json, summarize, text_of
-from golutra_py.protocol.records import Todo
+from golutra_py.agents.record_file import Json, summarize
+from golutra_py.agents.shapes import Shape, at
 
 SHELL = "run_shell_command"
 ENDED = ("success", "error", "cancelled")
@@ -16,48 +17,60 @@ _SHELL_FRAME = re.compile(r"\AOutput: (?:\(empty\))?|\nProcess Group PGID: \S+\Z
 _SHELL_FAILED = re.compile(r"\n(?:Exit Code|Signal): \S+(?:\nBackground PIDs: .*)?\Z")
 
 
-def read_call(call: Json) -> Iterator[UsedTool | ToolEnded]:
+class _Result(Shape):
+    response: Json | None = at("functionResponse.response", default=None)
+
+
+class Call(Shape):
+    """A tool call, with its result once it is over."""
+
+    name: str
+    args: Json
+    id: str = ""
+    status: str = ""
+    result: tuple[_Result, ...] = ()
+    shown: str = at("resultDisplay", default="")
+    diff: str = at("resultDisplay.fileDiff", default="")  # its heading has only the file's name
+    agent_id: str = at("agentId", default="", pattern=r"^[\w.-]+$")  # it names a file
+
+
+class Calls(Shape):
+    calls: tuple[Call, ...] = at("toolCalls", default=())
+
+
+class _Cost(Shape):
+    id: str
+    model: str | None = None
+    input: int = at("tokens.input")
+    output: int = at("tokens.output")
+    tool: int = at("tokens.tool", default=0)
+    thoughts: int = at("tokens.thoughts", default=0)
+    cached: int = at("tokens.cached", default=0)
+
+
+def read_call(call: Call) -> Iterator[UsedTool | ToolEnded]:
     """Yield the call and, once it is over, its result."""
-    key, tool, arguments = str(call["id"]), text_of(call["name"]), call["args"]
-    succeeded = call.get("status") == "success"  # only then are its arguments known to be of the right form
-    path = text_of(str(arguments.get("file_path", "")))
-    todos = _todos(arguments["todos"]) if tool == "write_todos" and succeeded else None
-    summary = "" if tool == "write_todos" else summarize(arguments)
-    if tool == "ask_user" and succeeded:
-        summary = summarize(" ".join(asked["question"] for asked in arguments["questions"]))
-    yield UsedTool(key, tool, summary, path, todos=todos)
-    if call.get("status") in ENDED:
-        output = _output(call) if todos is None else ""
+    tool, path, succeeded = call.name, text_in(call.args, "file_path"), call.status == "success"
+    todos = todos_in(call.args.get("todos")) if tool == "write_todos" and succeeded else None
+    summary = (
+        "" if tool == "write_todos" else questions_in(call.args) if tool == "ask_user" and succeeded else call.args
+    )
+    yield UsedTool(call.id, tool, summarize(summary), path, todos=todos)
+    if call.status in ENDED:
+        responses = (part.response for part in call.result if part.response is not None and todos is None)
+        output = _WRAPPING.sub("", "\n".join(str(each.get("error") or each.get("output", "")) for each in responses))
         if tool == SHELL:
             output = _SHELL_FRAME.sub("", output)
         failed = not succeeded or (tool == SHELL and bool(_SHELL_FAILED.search(output)))
-        diff = _diff(path, call.get("resultDisplay"))
-        yield ToolEnded(key, failed, "" if diff and succeeded else output.strip("\n"), diff)
-
-
-def _output(call: Json) -> str:
-    responses = (
-        part["functionResponse"]["response"] for part in call.get("result") or () if "functionResponse" in part
-    )
-    words = "\n".join(str(response.get("error") or response.get("output", "")) for response in responses)
-    return text_of(_WRAPPING.sub("", words))
-
-
-def _diff(path: str, shown: object) -> str:
-    """Return the CLI's own diff under the file's whole path: its heading has only the name."""
-    hunks = text_of(shown.get("fileDiff")).partition("\n@@")[2] if isinstance(shown, dict) else ""
-    return f"--- {path}\n+++ {path}\n@@{hunks}".rstrip("\n") if hunks else ""
-
-
-def _todos(items: list[Json]) -> tuple[Todo, ...]:
-    return tuple(todo(item["description"], item["status"]) for item in items if item["status"] != "cancelled")
+        diff = renamed_diff(path, call.diff)
+        yield ToolEnded(call.id, failed, "" if diff and succeeded else output.strip("\n"), diff)
 
 
 def read_spent(record: Json) -> Iterator[Spent]:
     """Yield what a reply cost. It is recorded several times under one id, and a copy of it has no tokens."""
-    if tokens := record.get("tokens"):
-        given, produced = tokens["input"] + tokens.get("tool", 0), tokens["output"] + tokens.get("thoughts", 0)
-        yield Spent(str(record["id"]), record.get("model"), given, produced, tokens.get("cached", 0))
+    if record.get("tokens"):
+        cost = _Cost.of(record)
+        yield Spent(cost.id, cost.model, cost.input + cost.tool, cost.output + cost.thoughts, cost.cached)
 
 
 def gauges_after(spent: Spent) -> Gauges:

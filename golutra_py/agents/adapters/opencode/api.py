@@ -3,20 +3,22 @@
 import asyncio
 import base64
 import contextlib
-import json
 import secrets
 import socket
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
 
 from golutra_py.agents.adapters.opencode.events import Events
 from golutra_py.agents.adapters.opencode.requests import Request
 from golutra_py.agents.adapters.opencode.settings import PROVIDER
 from golutra_py.agents.observations import Answer
 from golutra_py.agents.record_file import Json
+from golutra_py.agents.shapes import Command, Shape, at, parse_json
 from golutra_py.agents.side_channel import SideChannel
 from golutra_py.protocol.phrases import Phrase
 
@@ -27,10 +29,32 @@ _LOOPBACK = "127.0.0.1"
 _RETRY_S = 0.2
 _HELLO_TIMEOUT_S = 3  # a connection that is made while it starts is never answered
 _REQUEST_TIMEOUT_S = 300  # giving up on a request while it sets a project up makes it abort every later prompt
+_Listed = TypeVar("_Listed", bound=Shape)
+
+
+class _Session(Shape):
+    id: str
+    provider: str = at("model.providerID", default="")
+
+
+class _Model(Shape):
+    context: int = at("limit.context", default=0)
+
+
+class _Provider(Shape):
+    id: str
+    models: dict[str, _Model]
+
+
+class _Config(Shape):
+    model: str = ""
+    providers: tuple[_Provider, ...] = ()
 
 
 @dataclass(frozen=True)
 class Address:
+    """Where the server listens, and how to sign in to it."""
+
     host: str
     port: int
     user: str
@@ -60,7 +84,7 @@ class Address:
 
 
 class OpenCodeApi(SideChannel):
-    """Appends its events to a file, which then is read like any CLI's record and outlives the engine."""
+    """A client of the server. It appends the events to a file, which is read as a record and outlives the engine."""
 
     reports_state = True
 
@@ -99,10 +123,10 @@ class OpenCodeApi(SideChannel):
         """Send the message to the agent that the terminal shows: who has switched to Plan expects no edits."""
         shown = self._agent_shown().casefold()
         try:
-            agents = [agent["name"] for agent in await self._call("GET", "/agent")]
+            agents = [agent.name for agent in await self._list(Command, "/agent")]
             self.session_id = self.session_id or await self._find_session()
             model = {} if self.next_model is None else await self._model_fields(self.next_model)
-        except (LookupError, TypeError) as error:
+        except ValidationError as error:
             self.is_open = False
             raise ConnectionError("its API has changed") from error
         agent = next(({"agent": name} for name in agents if name.casefold() == shown), {})
@@ -113,21 +137,21 @@ class OpenCodeApi(SideChannel):
 
     async def _model_fields(self, name: str) -> Json:
         """Return the fields that pick the model; none without a default, since a guess could pick any provider."""
-        provider, _, model = (name or (await self._call("GET", "/config")).get("model", "")).partition("/")
+        provider, _, model = (name or _Config.of(await self._call("GET", "/config")).model).partition("/")
         return {"model": {"providerID": provider, "modelID": model}} if model else {}
 
     async def _find_session(self) -> str:
-        sessions = await self._call("GET", "/session?roots=true&limit=1") if self.continues else []
-        if sessions and sessions[0].get("model", {}).get("providerID") == PROVIDER:
+        sessions = await self._list(_Session, "/session?roots=true&limit=1") if self.continues else []
+        if sessions and sessions[0].provider == PROVIDER:
             self.next_model = self.next_model or ""  # that was a profile's model, which this launch may not have
-        return str((sessions[0] if sessions else await self._call("POST", "/session", {}))["id"])
+        return (sessions[0] if sessions else _Session.of(await self._call("POST", "/session", {}))).id
 
     async def _list_commands(self) -> None:
-        self.commands = {each["name"]: each.get("description") or "" for each in await self._call("GET", "/command")}
+        self.commands = {each.name: each.description for each in await self._list(Command, "/command")}
 
     async def _list_context_sizes(self) -> None:
-        for provider in (await self._call("GET", "/config/providers"))["providers"]:
-            sizes = {(provider["id"], name): model["limit"]["context"] for name, model in provider["models"].items()}
+        for provider in _Config.of(await self._call("GET", "/config/providers")).providers:
+            sizes = {(provider.id, name): model.context for name, model in provider.models.items()}
             self._events.context_sizes |= {model: size for model, size in sizes.items() if size}
 
     async def reply(self, request: Request, answer: Answer) -> None:
@@ -161,16 +185,19 @@ class OpenCodeApi(SideChannel):
         """Make a request that nothing waits for."""
 
         async def make() -> None:
-            with contextlib.suppress(OSError, LookupError, TypeError):
+            with contextlib.suppress(OSError, ValidationError):
                 await request()
 
         task = asyncio.create_task(make())
         self._requests.add(task)
         task.add_done_callback(self._requests.discard)
 
-    async def _call(self, method: str, path: str, body: Json | None = None) -> Any:
+    async def _list(self, shape: type[_Listed], path: str) -> list[_Listed]:
+        return [shape.of(each) for each in TypeAdapter(list[object]).validate_python(await self._call("GET", path))]
+
+    async def _call(self, method: str, path: str, body: Json | None = None) -> object:
         async with asyncio.timeout(_REQUEST_TIMEOUT_S), self._request(method, path, body) as response:
-            return json.loads(await response.read() or "null")
+            return parse_json(await response.read())
 
     @contextlib.asynccontextmanager
     async def _request(

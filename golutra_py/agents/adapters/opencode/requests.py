@@ -5,15 +5,45 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from golutra_py.agents.adapters.kit.edits import read_small_file
+from golutra_py.agents.adapters.opencode.lines import Event, Line
 from golutra_py.agents.adapters.opencode.steps import read_diff
+from golutra_py.agents.adapters.tool_calls import text_in
 from golutra_py.agents.observations import Answer, Dialog
-from golutra_py.agents.record_file import Json, text_of
+from golutra_py.agents.record_file import Json
+from golutra_py.agents.shapes import Flag, Shape, at
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import Option
 
 _PLAN_FILE = re.compile(r"Plan at (.+) is complete")
 _OWN_ANSWER = Option(label="Type your own answer", effect="words")
 _REPLIES = {"once": "once", "always": "always", "refuse": "reject"}
+
+
+class _Permission(Shape):
+    id: str
+    permission: str
+    patterns: list[str]
+    always: list[str]
+    metadata: Json = at("metadata", default={})
+
+
+class _Choice(Shape):
+    label: str
+    description: str = ""
+
+
+class _Question(Shape):
+    question: str
+    options: list[_Choice]
+    custom: Flag = True
+    multiple: Flag = False
+
+
+class _Questions(Shape):
+    id: str
+    questions: list[_Question]
+    call_id: str | None = at("tool.callID", default=None)
 
 
 @dataclass
@@ -46,6 +76,8 @@ class Request:
 
 
 class Requests:
+    """The requests that have no answer yet."""
+
     def __init__(self) -> None:
         self.open: dict[str, Request] = {}
         self._root = ""  # of the project; a plan's path starts there
@@ -56,66 +88,64 @@ class Requests:
         """The request that the terminal shows: it puts those for permission before questions, and ids ascend."""
         return self.open[min(self.open)] if self.open else None
 
-    def follow(self, kind: str, event: Json) -> None:
-        session = event["sessionID"]
-        if kind == "message.updated" and "path" in event["info"]:
-            self._root = event["info"]["path"]["root"]
-        elif kind == "message.part.updated" and event["part"].get("tool") == "plan_exit":
-            self._plan_call = event["part"]["callID"]
+    def follow(self, line: Line) -> None:
+        kind, event, session = line.type, line.event, line.event.session_id
+        if kind == "message.updated" and event.info and event.info.root:
+            self._root = event.info.root
+        elif event.part and event.part.tool == "plan_exit":
+            self._plan_call = event.part.call_id
         elif kind == "permission.asked":
-            self.open[event["id"]] = Request(event["id"], session, [_permission(event)])
-        elif kind == "question.asked" and event["questions"]:
-            self.open[event["id"]] = Request(event["id"], session, self._questions(event))
+            asked = _Permission.of(line.raw)
+            self.open[asked.id] = Request(asked.id, session, [_permission(asked)])
+        elif kind == "question.asked" and (form := _Questions.of(line.raw)).questions:
+            self.open[form.id] = Request(form.id, session, self._questions(form))
         elif kind in ("permission.replied", "question.replied", "question.rejected"):
-            self.open.pop(event["requestID"], None)
-        elif kind == "session.status" and event["status"]["type"] == "idle":
+            self.open.pop(event.request_id, None)
+        elif kind == "session.status" and event.status == "idle":
             self.open = {key: request for key, request in self.open.items() if request.session_id != session}
 
-    def refuses(self, kind: str, event: Json) -> bool:
+    def refuses(self, kind: str, event: Event) -> bool:
         """Say whether the event says no to a request for permission or to a plan. Call this before `follow`."""
-        if kind == "question.replied" and (request := self.open.get(event["requestID"])):
-            return request.dialog.kind is Phrase.PLAN and event["answers"] == [["No"]]
-        return kind == "permission.replied" and event["reply"] == "reject"
+        if kind == "question.replied" and (request := self.open.get(event.request_id)):
+            return request.dialog.kind is Phrase.PLAN and event.answers == [["No"]]
+        return kind == "permission.replied" and event.reply == "reject"
 
-    def _questions(self, event: Json) -> list[Dialog]:
-        questions = event["questions"]
-        named = _PLAN_FILE.match(questions[0]["question"])
-        if named and event.get("tool", {}).get("callID") == self._plan_call:
+    def _questions(self, form: _Questions) -> list[Dialog]:
+        questions = form.questions
+        named = _PLAN_FILE.match(questions[0].question)
+        if named and form.call_id == self._plan_call:
             return [_plan(questions[0], Path(self._root, named[1]))]
         return [_question(asked, number, len(questions)) for number, asked in enumerate(questions, 1)]
 
 
-def _permission(event: Json) -> Dialog:
-    name, metadata = text_of(event["permission"]), event.get("metadata", {})
-    subject = metadata.get("command") if name == "bash" else metadata.get("filepath") if name == "edit" else None
+def _permission(asked: _Permission) -> Dialog:
+    name, metadata = asked.permission, asked.metadata
+    subject = (
+        text_in(metadata, "command") if name == "bash" else text_in(metadata, "filepath") if name == "edit" else ""
+    )
     details = {key: value for key, value in metadata.items() if key != "diff"}
-    rows = [pattern for pattern in event["patterns"] if pattern != "*"]
+    rows = [pattern for pattern in asked.patterns if pattern != "*"]
     rows += [json.dumps(details, indent=2, ensure_ascii=False)] if details else []
-    lasting = ", ".join(name if pattern == "*" else pattern for pattern in event["always"])
+    lasting = ", ".join(name if pattern == "*" else pattern for pattern in asked.always)
     options = (
         Option(label="Allow once", effect="once"),
-        Option(label="Allow always", description=text_of(lasting), effect="always"),
+        Option(label="Allow always", description=lasting, effect="always"),
         Option(label="Reject", effect="refuse"),
     )
-    text = text_of("\n".join([name, "", *([subject] if subject else rows)]).strip())
+    text = "\n".join([name, "", *([subject] if subject else rows)]).strip()
     return Dialog.of(Phrase.PERMISSION, text, options, diff=read_diff(metadata), takes_reason=True)
 
 
-def _question(asked: Json, number: int, count: int) -> Dialog:
-    options = [Option(label=text_of(one["label"]), description=text_of(one["description"])) for one in asked["options"]]
-    options += [_OWN_ANSWER] if asked.get("custom", True) else []
-    text, multiple = text_of(asked["question"]), bool(asked.get("multiple"))
-    return Dialog.of(Phrase.QUESTION, text, options, multiple=multiple, number=number, count=count)
+def _question(asked: _Question, number: int, count: int) -> Dialog:
+    options = [Option(label=one.label, description=one.description) for one in asked.options]
+    options += [_OWN_ANSWER] if asked.custom else []
+    return Dialog.of(Phrase.QUESTION, asked.question, options, multiple=asked.multiple, number=number, count=count)
 
 
-def _plan(asked: Json, path: Path) -> Dialog:
+def _plan(asked: _Question, path: Path) -> Dialog:
     """Offer only its two answers: OpenCode takes any words but "No" for a yes."""
-    try:
-        text = path.read_text("utf-8-sig", errors="replace")
-    except OSError:
-        text = text_of(asked["question"])
     options = [
-        Option(label=one["label"], description=one["description"], effect="refuse" if one["label"] == "No" else "once")
-        for one in asked["options"]
+        Option(label=one.label, description=one.description, effect="refuse" if one.label == "No" else "once")
+        for one in asked.options
     ]
-    return Dialog.of(Phrase.PLAN, text, options)
+    return Dialog.of(Phrase.PLAN, read_small_file(path) or asked.question, options)

@@ -8,9 +8,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from golutra_py.agents.adapters.opencode.lines import Event, Failure, Info, Part
 from golutra_py.agents.adapters.opencode.steps import read_tool
 from golutra_py.agents.observations import Ended, Outcome, Prompted, Recorded, Said, WorkEnded
-from golutra_py.agents.record_file import Json, text_of
 
 _TASK_RESULT = re.compile(r'<task id="([^"]+)" state="(?:completed|error)">')
 _USAGE_LIMIT = re.compile(r"UsageLimitError|usage_limit_reached|insufficient_quota")
@@ -32,6 +32,8 @@ class _Reply:
 
 
 class OpenCodeTurn:
+    """The prompts and replies of one run."""
+
     def __init__(self, session_id: str) -> None:
         self.session_id = session_id
         self.has_run = False  # a model was called, so the next `idle` is this turn's
@@ -44,30 +46,30 @@ class OpenCodeTurn:
         self._summaries: set[str] = set()
         self._is_replaying = False
         self._is_told = False  # it is a turn for the chat too, unlike `/compact` or `!command`
-        self._overflow: Json | None = None  # an error, unless a compaction gets past it
+        self._overflow: Failure | None = None  # an error, unless a compaction gets past it
 
     def on_prompt(self, message_id: str) -> None:
         self._prompts.add(message_id)
         if not self._is_replaying:
             self._unread.add(message_id)
 
-    def on_reply(self, info: Json) -> Iterable[Recorded]:
-        if info["parentID"] not in self._prompts:
+    def on_reply(self, info: Info) -> Iterable[Recorded]:
+        if info.parent_id not in self._prompts:
             return
         self.has_run = True
-        if info.get("summary"):
+        if info.summary:
             self._on_summary(info)
             return
-        if info["id"] not in self._replies:
-            yield from self._take_queued(up_to=info["parentID"])
-            self._last = self._replies[info["id"]] = _Reply()
-        self._replies[info["id"]].finish = info.get("finish")
+        if info.id not in self._replies:
+            yield from self._take_queued(up_to=info.parent_id)
+            self._last = self._replies[info.id] = _Reply()
+        self._replies[info.id].finish = info.finish
 
-    def _on_summary(self, info: Json) -> None:
-        if info.get("error"):
-            self._overflow = info["error"]
-        elif info.get("finish") and info["id"] not in self._summaries:
-            self._summaries.add(info["id"])
+    def _on_summary(self, info: Info) -> None:
+        if info.error:
+            self._overflow = info.error
+        elif info.finish and info.id not in self._summaries:
+            self._summaries.add(info.id)
             self._is_replaying = True
 
     def on_compacted(self) -> None:
@@ -75,27 +77,27 @@ class OpenCodeTurn:
         if self._answer is None and self._last and self._last.is_answer:
             self._answer = self._last
 
-    def on_part(self, part: Json) -> Iterable[Recorded]:
-        if part["messageID"] in self._unread and (entry := _read_prompt(part)):
-            self._unread.remove(part["messageID"])
+    def on_part(self, part: Part) -> Iterable[Recorded]:
+        if part.message_id in self._unread and (entry := _read_prompt(part)):
+            self._unread.remove(part.message_id)
             if self._is_told:
-                self._queued[part["messageID"]] = entry
+                self._queued[part.message_id] = entry
             else:
                 self._is_told = True
                 yield entry
-        elif reply := self._replies.get(part["messageID"]):
+        elif reply := self._replies.get(part.message_id):
             if _has_words(part):
                 self._is_told = True
-                reply.texts[str(part["id"])] = text_of(part["text"])
-                yield Said(str(part["id"]), text_of(part["text"]))
-            elif part["type"] == "tool" and self._is_told:
+                reply.texts[part.id] = part.text
+                yield Said(part.id, part.text)
+            elif part.type == "tool" and self._is_told:
                 reply.uses_tools, self._answer = True, None
                 yield from read_tool(part)
 
-    def on_delta(self, event: Json) -> Iterable[Recorded]:
-        reply, key = self._replies.get(event["messageID"]), event["partID"]
+    def on_delta(self, event: Event) -> Iterable[Recorded]:
+        reply, key = self._replies.get(event.message_id), event.part_id
         if reply and key in reply.texts:
-            reply.texts[key] += text_of(event["delta"])
+            reply.texts[key] += event.delta
             yield Said(key, reply.texts[key])
 
     def on_retry(self) -> Iterable[Recorded]:
@@ -108,10 +110,10 @@ class OpenCodeTurn:
         if self._last:
             self._last.refused = True
 
-    def on_overflow(self, error: Json) -> None:
+    def on_overflow(self, error: Failure) -> None:
         self._overflow = error
 
-    def end(self, error: Json | None = None) -> Iterable[Recorded]:
+    def end(self, error: Failure | None = None) -> Iterable[Recorded]:
         yield from self._take_queued(up_to=None)
         if not self._is_told:
             return
@@ -144,26 +146,25 @@ class OpenCodeTurn:
             yield entry
 
 
-def _has_words(part: Json) -> bool:
-    return part["type"] == "text" and not (part.get("synthetic") or part.get("ignored"))
+def _has_words(part: Part) -> bool:
+    return part.type == "text" and not (part.synthetic or part.ignored)
 
 
-def _read_prompt(part: Json) -> Prompted | WorkEnded | None:
+def _read_prompt(part: Part) -> Prompted | WorkEnded | None:
     if _has_words(part):
-        return Prompted(text_of(part["text"]))
-    if part["type"] == "subtask" and part.get("command"):
-        return Prompted("/" + text_of(part["command"]))
-    if part["type"] == "text" and (result := _TASK_RESULT.match(part["text"])):
+        return Prompted(part.text)
+    if part.type == "subtask" and part.command:
+        return Prompted("/" + part.command)
+    if part.type == "text" and (result := _TASK_RESULT.match(part.text)):
         return WorkEnded(result[1])
     return None
 
 
-def _ending_of(error: Json) -> Ended:
-    if error["name"] == "MessageAbortedError":
+def _ending_of(error: Failure) -> Ended:
+    if error.name == "MessageAbortedError":
         return Ended(Outcome.INTERRUPTED)
-    data = error.get("data", {})
-    words, body = text_of(data.get("message") or error["name"]), text_of(data.get("responseBody"))
-    if _USAGE_LIMIT.search(body):
-        reset = _RESETS_AT.search(body)
+    words = error.message or error.name
+    if _USAGE_LIMIT.search(error.body):
+        reset = _RESETS_AT.search(error.body)
         return Ended(Outcome.LIMIT, words, float(reset[1]) if reset else None)
     return Ended(Outcome.ERROR, words)

@@ -1,11 +1,19 @@
 """Describes Pi's tool calls."""
 
-from contextlib import suppress
-
+from golutra_py.agents.adapters.kit.edits import unified_diff
 from golutra_py.agents.adapters.tool_calls import ToolCall
-from golutra_py.agents.record_file import text_of, unified_diff
+from golutra_py.agents.shapes import CamelShape
 
 _FILE_TOOLS = ("read", "edit", "write")
+
+
+class _Replacement(CamelShape):
+    old_text: str
+    new_text: str
+
+
+class _Edit(CamelShape):
+    edits: tuple[_Replacement, ...] = ()
 
 
 class PiCall(ToolCall):
@@ -19,13 +27,8 @@ class PiCall(ToolCall):
     def edits(self) -> bool:
         return bool(self.path) and self.tool != "read"
 
-    @property
-    def _replacements(self) -> list[tuple[str, str]]:
-        with suppress(LookupError, TypeError):
-            return [(text_of(str(each["oldText"])), text_of(str(each["newText"]))) for each in self.arguments["edits"]]
-        return []
-
     def _own_diff(self) -> str:
         if self.tool == "write":
             return unified_diff(self.short_path, "", self.text("content"))
-        return "\n".join(unified_diff(self.short_path, old, new) for old, new in self._replacements)
+        edits = _Edit.of(self.arguments).edits
+        return "\n".join(unified_diff(self.short_path, each.old_text, each.new_text) for each in edits)

@@ -14,12 +14,13 @@ from golutra_py.agents.adapters.providers import presets_for
 from golutra_py.agents.adapters.qwen import commands
 from golutra_py.agents.adapters.qwen.conversation import QwenSession
 from golutra_py.agents.adapters.qwen.dialogs import Dialogs
+from golutra_py.agents.adapters.qwen.events import Event
 from golutra_py.agents.adapters.qwen.launch import Arguments, mcp_config, system_settings, system_settings_path
 from golutra_py.agents.adapters.qwen.retries import node_options
 from golutra_py.agents.adapters.qwen.screen import LAYOUT, countdown, is_in_vim_mode
 from golutra_py.agents.keys import Keys
 from golutra_py.agents.observations import Activity, Answer, Dialog, Recorded
-from golutra_py.agents.record_file import Json, RecordFile, text_of
+from golutra_py.agents.record_file import Json, RecordFile
 from golutra_py.agents.screen.reader import read_screen
 from golutra_py.agents.side_channel import SideChannel
 from golutra_py.protocol.phrases import Code, Phrase
@@ -219,18 +220,18 @@ class Qwen(Adapter):
         self._conversation.retries.note_status(line, time.time())
         return ()
 
-    def _parse_event(self, event: Json) -> Iterable[Recorded]:
+    def _parse_event(self, record: Json) -> Iterable[Recorded]:
         """Parse an event unless it was seen before: after restarting itself, Qwen Code writes the file anew."""
-        if event.get("parent_tool_use_id"):
+        if (event := Event.of(record)).parent_tool_use_id:
             return ()
         self._dialogs.note_event(event)
-        if event["type"] == "stream_event" and event["event"]["type"] == "content_block_delta":
+        if event.type == "stream_event" and event.subtype == "content_block_delta":
             self._conversation.retries.clear()
-        if event.get("subtype") == "session_start" and self.channel:
+        if event.subtype == "session_start" and self.channel:
             self.channel.is_open = True
-            self.session_id = self.session_id or text_of(event["session_id"])
-        if event["type"] not in ("user", "assistant") or event["uuid"] in self._seen_events:
+            self.session_id = self.session_id or event.session_id or None
+        if event.type not in ("user", "assistant") or event.uuid in self._seen_events:
             return ()
-        self._seen_events.add(event["uuid"])
-        self.session_id = text_of(event.get("session_id")) or self.session_id
-        return self._conversation.read_event(event)
+        self._seen_events.add(event.uuid)
+        self.session_id = event.session_id or self.session_id
+        return self._conversation.read_event(record)

@@ -5,8 +5,9 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from golutra_py.agents.adapters.qwen.events import as_record, error_in
-from golutra_py.agents.adapters.qwen.recording import Recording, words_of
+from golutra_py.agents.adapters.qwen.events import Message, error_in
+from golutra_py.agents.adapters.qwen.lines import Line
+from golutra_py.agents.adapters.qwen.recording import Recording
 from golutra_py.agents.adapters.qwen.retries import Retries
 from golutra_py.agents.observations import Ended, Recorded
 from golutra_py.agents.record_file import Json
@@ -27,14 +28,14 @@ class _Announced:
 
 
 class QwenSession:
-    """Give it new events first, then new lines of the recording, then call `settle`."""
+    """One account of the conversation. Give it new events, then new lines of the recording, then call `settle`."""
 
     def __init__(self, clock: Callable[[], float] = time.time, folder: str = "") -> None:
         self.recording = Recording(folder)
         self.retries = Retries()
         self.has_only_events = False  # the recording is turned off, or cannot be found
         self._clock = clock
-        self._turn_events: list[Json] = []  # kept until it is known whether there is a recording
+        self._turn_events: list[Line] = []  # kept until it is known whether there is a recording
         self._announced: deque[_Announced] = deque()
         self._recorded: deque[str] = deque(maxlen=20)  # replies that no event has shown yet
         self._has_failed = False
@@ -46,34 +47,35 @@ class QwenSession:
 
     def read_event(self, event: Json) -> Iterable[Recorded]:
         """Take in a `user` or `assistant` event."""
-        record = as_record(event)
+        message = Message.of(event)
+        line = message.as_line()
         if self.has_only_events:
-            return list(self._parse_event(record))
-        if record["type"] == "user":
+            return list(self._parse_event(line))
+        if line.type == "user":
             self._turn_events = []
-        self._turn_events.append(record)
-        if record["type"] == "assistant" and (text := words_of(record)):
+        self._turn_events.append(line)
+        if line.type == "assistant" and (text := line.words):
             error = error_in(text, self._clock())
             # Words that an interrupt cut off have no usage, and are never recorded.
-            if error or event["message"].get("usage", {}).get("output_tokens"):
+            if error or message.output_tokens:
                 self._announced.append(_Announced(text, error, self._clock()))
         return ()
 
     def read_line(self, record: Json) -> Iterable[Recorded]:
         """Take in a line of the recording."""
-        if record.get("subtype") == "ui_telemetry":
-            event = record["systemPayload"]["uiEvent"]
-            is_ours = _MAIN_AGENT in event.get("prompt_id", "") and not event.get("subagent_name")
-            if is_ours and event["event.name"].endswith(".api_error"):
+        line = Line.of(record)
+        if event := line.telemetry:
+            is_ours = _MAIN_AGENT in event.prompt_id and not event.subagent_name
+            if is_ours and event.name.endswith(".api_error"):
                 self._has_failed = True
-                self.retries.note_error(event, self._clock())
-        elif record["type"] in ("user", "assistant"):
+                self.retries.note_error(event.status_code, event.error_message, self._clock())
+        elif line.type in ("user", "assistant"):
             self._has_failed = False
-            if record["type"] == "assistant":  # a prompt may be recorded after its request was refused
+            if line.type == "assistant":  # a prompt may be recorded after its request was refused
                 self.retries.clear()
-                if text := words_of(record).strip():
+                if text := line.words.strip():
                     self._recorded.append(text)
-        return self.recording.parse(record)
+        return self.recording.parse(line)
 
     def settle(self, *, is_recorded: bool) -> Iterator[Recorded]:
         """Yield the errors among what events announced, once the recording has had its say."""
@@ -85,7 +87,7 @@ class QwenSession:
             if is_overdue and not is_recorded:
                 self.has_only_events = True
                 self._announced.clear()
-                yield from (entry for record in self._turn_events for entry in self._parse_event(record))
+                yield from (entry for line in self._turn_events for entry in self._parse_event(line))
             elif self._take_recorded(first.text):
                 self._announced.popleft()
             elif is_overdue or (first.error and self._has_failed):
@@ -102,6 +104,6 @@ class QwenSession:
             self._recorded.popleft()
         return bool(found)
 
-    def _parse_event(self, record: Json) -> Iterable[Recorded]:
-        error = error_in(words_of(record), self._clock()) if record["type"] == "assistant" else None
-        return [error] if error else self.recording.parse(record)
+    def _parse_event(self, line: Line) -> Iterable[Recorded]:
+        error = error_in(line.words, self._clock()) if line.type == "assistant" else None
+        return [error] if error else self.recording.parse(line)

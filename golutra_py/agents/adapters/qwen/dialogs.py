@@ -12,10 +12,10 @@ from pathlib import Path
 from golutra_py.agents import timing
 from golutra_py.agents.adapters.forms import Form
 from golutra_py.agents.adapters.menus import ENTER, Menu, Picker, RecordLag, Steady, read_menu
+from golutra_py.agents.adapters.qwen.events import Event
 from golutra_py.agents.adapters.tool_calls import ToolCall
 from golutra_py.agents.keys import Keys
 from golutra_py.agents.observations import Answer, Dialog, View
-from golutra_py.agents.record_file import Json, text_of
 from golutra_py.agents.screen.layout import letters
 from golutra_py.agents.screen.reader import is_refusal, unframed
 from golutra_py.protocol.phrases import Phrase
@@ -41,15 +41,13 @@ class Dialogs:
     def has_request(self) -> bool:
         return bool(self._requests)
 
-    def note_event(self, event: Json) -> None:
-        self._events += event["type"] != "stream_event"
-        if event["type"] == "control_request" and event["request"]["subtype"] == "can_use_tool":
-            request = event["request"]
-            call = ToolCall(request["tool_use_id"], text_of(request["tool_name"]), dict(request["input"]), self._folder)
-            self._requests[event["request_id"]] = call
-        elif event["type"] == "control_response":
-            self._requests.pop(event["response"]["request_id"], None)
-        elif event["type"] in ("user", "assistant") and event.get("message", {}).get("stop_reason") != "tool_use":
+    def note_event(self, event: Event) -> None:
+        self._events += event.type != "stream_event"
+        if event.type == "control_request" and event.subtype == "can_use_tool":
+            self._requests[event.request_id] = ToolCall(event.call_id, event.tool, event.arguments, self._folder)
+        elif event.type == "control_response":
+            self._requests.pop(event.request_id, None)
+        elif event.type in ("user", "assistant") and event.stop_reason != "tool_use":
             self._requests.clear()  # a refusal or an answered question gets no response
 
     def forget_shown(self) -> None:

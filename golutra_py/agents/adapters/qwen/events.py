@@ -7,8 +7,11 @@ retries, to its error and to the next reply, so the words come from the recordin
 import re
 from datetime import UTC, datetime, timedelta
 
+from golutra_py.agents.adapters.qwen.lines import Line, Part
+from golutra_py.agents.adapters.tool_calls import Block
 from golutra_py.agents.observations import Ended, Outcome
-from golutra_py.agents.record_file import Json, text_of
+from golutra_py.agents.record_file import Json
+from golutra_py.agents.shapes import Flag, Shape, at
 
 _ERROR = re.compile(
     r"\[API Error: (?!.*\[API Error: ).*\](?:\n[^\n]+)?\s*\Z"
@@ -40,24 +43,41 @@ def _reset_time(words: str, now: float) -> float | None:
     years = [named["year"]] if named["year"] else [f"{this_year + step}-" for step in (-1, 0, 1)]
     try:
         times = [(datetime.fromisoformat(f"{year}{named['time']}Z") - offset).timestamp() for year in years]
-    except ValueError:
+    except (ValueError, OverflowError):  # there is no such time
         return None
     return min(times, key=lambda each: abs(each - now))
 
 
-def as_record(event: Json) -> Json:
-    """Return a `user` or `assistant` event in the shape of a line of the chat recording."""
-    record: Json = {"type": event["type"], "uuid": event["uuid"]}
-    parts: list[Json] = []
-    for block in event["message"]["content"]:
-        if block["type"] == "tool_use":
-            parts.append({"functionCall": {"id": block["id"], "name": block["name"], "args": block.get("input")}})
-        elif block["type"] == "tool_result":
-            record["type"] = "tool_result"
-            response = {"error" if block.get("is_error") else "output": text_of(block.get("content"))}
-            parts.append({"functionResponse": {"id": block["tool_use_id"], "response": response}})
-        elif block["type"] == "text":
-            parts.append({"text": block["text"]})
-    if record["type"] == "user" and text_of(parts).startswith("<task-notification>"):
-        record["subtype"] = "notification"
-    return record | {"message": {"parts": parts}}
+class Event(Shape):
+    """An event of any type."""
+
+    type: str
+    subtype: str = at("subtype", "request.subtype", "event.type", default="")
+    uuid: str = ""
+    session_id: str = ""
+    parent_tool_use_id: Flag = False
+    stop_reason: str = at("message.stop_reason", default="")
+    request_id: str = at("request_id", "response.request_id", default="")
+    call_id: str = at("request.tool_use_id", default="")
+    tool: str = at("request.tool_name", default="")
+    arguments: Json = at("request.input", default={})
+
+
+class Message(Event):
+    """A `user` or `assistant` event."""
+
+    blocks: list[Block] = at("message.content")
+    output_tokens: int = at("message.usage.output_tokens", default=0)
+
+    def as_line(self) -> Line:
+        """Return it as the chat recording would have it."""
+        line = Line(type=self.type, uuid=self.uuid)
+        for block in self.blocks:
+            if block.type == "tool_result":
+                line.type = "tool_result"
+                line.parts += (Part(id=block.id, response={"error" if block.is_error else "output": block.content}),)
+            elif block.type in ("text", "tool_use"):
+                line.parts += (Part(text=block.text, id=block.id, tool=block.name, arguments=block.input),)
+        if line.type == "user" and line.words.startswith("<task-notification>"):
+            line.subtype = "notification"
+        return line

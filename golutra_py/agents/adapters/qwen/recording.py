@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
+from golutra_py.agents.adapters.kit.edits import renamed_diff
+from golutra_py.agents.adapters.qwen.lines import Display, Line, Telemetry
 from golutra_py.agents.adapters.tool_calls import ToolCall
 from golutra_py.agents.observations import (
     Ended,
@@ -19,7 +21,7 @@ from golutra_py.agents.observations import (
     WorkEnded,
     WorkStarted,
 )
-from golutra_py.agents.record_file import Json, summarize, text_of
+from golutra_py.agents.record_file import Json, summarize
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import BackgroundWork
 from golutra_py.shells.markdown import fenced
@@ -37,10 +39,6 @@ _LAUNCHES: dict[str, tuple[Literal["agent", "shell"], re.Pattern[str]]] = {
 }
 
 
-def words_of(record: Json) -> str:
-    return text_of([part for part in record["message"]["parts"] if not part.get("thought")])
-
-
 class Recording:
     """Turns the lines of one recording into entries."""
 
@@ -51,34 +49,36 @@ class Recording:
         self._has_results = False  # one of these calls was not refused, so the model is called again
         self._work: dict[str, BackgroundWork] = {}
 
-    def parse(self, record: Json) -> Iterator[Recorded]:
-        if record.get("isSidechain"):
+    def parse(self, record: Json | Line) -> Iterator[Recorded]:
+        line = Line.of(record)
+        if line.is_sidechain:
             return
-        match record["type"], record.get("subtype"):
-            case "user", None:
+        match line.type, line.subtype:
+            case "user", None if line.parts:
                 # The parts after the first are attached files and what hooks added.
-                yield Prompted(self._command or text_of(record["message"]["parts"][:1]), verbatim=not self._command)
+                yield Prompted(self._command or line.parts[0].text, verbatim=not self._command)
                 self._command = ""
-            case "user", "mid_turn_user_message":
-                yield Prompted(text_of(record["systemPayload"]["displayText"]), joins_turn=True)
+            case "user", "mid_turn_user_message" if line.typed:
+                yield Prompted(line.typed, joins_turn=True)
             case "user", "notification" | "cron" | "goal_runtime":
-                yield from self._wake(record)
+                yield from self._wake(line)
             case "assistant", None:
-                yield from self._reply(record)
+                yield from self._reply(line)
             case "tool_result", _:
-                for part in record["message"]["parts"]:
-                    if "functionResponse" in part:
-                        yield from self._result(part["functionResponse"], record.get("toolCallResult") or {})
-            case "system", "slash_command" if record["systemPayload"]["phase"] == "invocation":
-                command = record["systemPayload"]
-                self._command = text_of(command["rawCommand"]) if command.get("sentToModel") else ""
+                for part in line.parts:
+                    if part.response is not None:
+                        yield from self._result(part.id, part.response, line.display)
+            case "system", "slash_command" if line.phase == "invocation":
+                self._command = line.typed if line.is_sent else ""
             case "system", "slash_command":
-                yield from _printed(record["systemPayload"].get("outputHistoryItems") or [])
-            case "system", "ui_telemetry" if record["systemPayload"]["uiEvent"]["event.name"].endswith(".api_response"):
-                yield _spent(record["systemPayload"]["uiEvent"])
+                texts = [item.text for item in line.printed if item.text is not None]
+                if len(texts) == len(line.printed):  # tables are only on the screen
+                    yield from (Printed(fenced(text) if "\n" in text else text) for text in texts)
+            case "system", "ui_telemetry" if line.telemetry and line.telemetry.name.endswith(".api_response"):
+                yield _spent(line.telemetry)
             case "system", "chat_compression":
-                if left := record["systemPayload"].get("info", {}).get("newTokenCount"):
-                    yield Gauges(context_used=int(left))
+                if line.context_used:
+                    yield Gauges(context_used=line.context_used)
                 yield Noted(Phrase.COMPACTED)
             case "system", "rewind":
                 yield Noted(Phrase.REWOUND)
@@ -87,22 +87,20 @@ class Recording:
         """Note that a message of ours comes next, in case a hook blocked the last command's prompt."""
         self._command = ""
 
-    def _reply(self, record: Json) -> Iterator[Recorded]:
+    def _reply(self, line: Line) -> Iterator[Recorded]:
         self._calls, self._has_results = {}, False
-        if text := words_of(record):
-            yield Said(str(record["uuid"]), text)
-        for part in record["message"]["parts"]:
-            if call := part.get("functionCall"):
-                arguments = call["args"] if isinstance(call.get("args"), dict) else {}
-                self._calls[call["id"]] = ToolCall(str(call["id"]), text_of(call["name"]), arguments, self._folder)
-                yield self._calls[call["id"]].as_step()
-        if usage := record.get("usageMetadata"):
-            yield Gauges(record.get("model"), usage.get("promptTokenCount"), record.get("contextWindowSize"))
+        if line.words:
+            yield Said(line.uuid, line.words)
+        for part in line.parts:
+            if part.tool:
+                self._calls[part.id] = ToolCall(part.id, part.tool, part.arguments, self._folder)
+                yield self._calls[part.id].as_step()
+        if line.has_usage:
+            yield Gauges(line.model, line.context_used, line.context_window_size)
 
-    def _result(self, result: Json, details: Json) -> Iterator[Recorded]:
-        call, response = self._calls.pop(result["id"], None), result["response"]
-        if call:
-            yield _ended(call, response, details)
+    def _result(self, key: str, response: Json, display: Display) -> Iterator[Recorded]:
+        if call := self._calls.pop(key, None):
+            yield _ended(call, response, display)
         if str(response.get("error")).startswith(_REFUSED):
             if not self._calls and not self._has_results:
                 yield Ended(Outcome.REFUSED)
@@ -115,9 +113,9 @@ class Recording:
                 self._work[work.id] = work
                 yield WorkStarted(work)
 
-    def _wake(self, record: Json) -> Iterator[Recorded]:
+    def _wake(self, line: Line) -> Iterator[Recorded]:
         """Yield what a prompt of the CLI's own means. One about no known work still begins a turn."""
-        news = _NOTIFICATION.findall(words_of(record)) or [(str(record["uuid"]), "")]
+        news = _NOTIFICATION.findall(line.words) or [(line.uuid, "")]
         for work_id, status in dict(news).items():
             work = self._work.pop(work_id, None)
             yield WorkEnded(work_id)
@@ -126,32 +124,20 @@ class Recording:
                 yield WorkStarted(work)
 
 
-def _ended(call: ToolCall, response: Json, details: Json) -> ToolEnded:
+def _ended(call: ToolCall, response: Json, display: Display) -> ToolEnded:
     """Return a call's result, in the form that it shows to a person where it has one."""
-    display = details["resultDisplay"] if isinstance(details.get("resultDisplay"), dict) else {}
-    failed = "error" in response or bool(display.get("exitCode"))
-    output = text_of(str(response.get("error") or response.get("output") or ""))
-    if display.get("type") == "shell_result" and display.get("exitCode") is not None:
-        output = text_of(display.get("output"))
-    _, mark, hunks = text_of(display.get("fileDiff")).partition("\n@@")
-    diff = call.diff_of(f"{mark}{hunks}".strip("\n"))
+    failed = "error" in response or bool(display.exit_code)
+    output = str(response.get("error") or response.get("output") or "")
+    if display.type == "shell_result" and display.exit_code is not None:
+        output = display.output
+    diff = renamed_diff(call.short_path, display.file_diff)
     return ToolEnded(call.id, failed, "" if diff and not failed else output, diff)
 
 
-def _spent(event: Json) -> Spent:
+def _spent(event: Telemetry) -> Spent:
     """Return the tokens of any call, a sub-agent's or a compaction's too. Some providers give all calls one id."""
-    sent, received = int(event["input_token_count"]), int(event["output_token_count"])
+    sent = event.input_token_count
+    received = max(event.output_token_count, event.total_token_count - sent)  # some count reasoning apart
     return Spent(
-        f"{event['event.timestamp']} {event.get('response_id')}",
-        text_of(event["model"]),
-        sent,
-        max(received, int(event.get("total_token_count") or 0) - sent),  # some count reasoning apart
-        int(event.get("cached_content_token_count") or 0),
+        f"{event.timestamp} {event.response_id}", event.model, sent, received, event.cached_content_token_count
     )
-
-
-def _printed(items: list[Json]) -> Iterator[Printed]:
-    """Yield a command's output if all of it is text. Tables are only on the screen."""
-    if all(isinstance(item.get("text"), str) for item in items):
-        for text in (text_of(item["text"]) for item in items):
-            yield Printed(fenced(text) if "\n" in text else text)

@@ -10,7 +10,8 @@ from http.client import responses
 from pathlib import Path
 from urllib.parse import quote
 
-from golutra_py.agents.record_file import Json, text_of
+from golutra_py.agents.record_file import Json
+from golutra_py.agents.shapes import Shape
 from golutra_py.protocol.phrases import Code, Phrase
 
 _SETTLE_S = 1.5  # a failure that is final ends the turn within this time
@@ -42,6 +43,11 @@ def node_options(theirs: str, statuses: Path) -> str:
     return f"{theirs} --import=data:text/javascript,{quote(source, safe='')}".strip()
 
 
+class _Response(Shape):
+    status: int
+    wait: float
+
+
 class Retries:
     """The failures of the model request under way."""
 
@@ -61,19 +67,20 @@ class Retries:
 
     def note_status(self, line: Json, now: float) -> None:
         """Take in a line from the listener."""
-        if _is_retried(status := line["status"]):
-            if _LONG_WAIT_S <= line["wait"] < _LONGEST_SLEEP_S:
-                self._wakes_at = now + line["wait"]
+        response = _Response.of(line)
+        if _is_retried(status := response.status):
+            if _LONG_WAIT_S <= response.wait < _LONGEST_SLEEP_S:
+                self._wakes_at = now + response.wait
             self._since = self._since or now
             self._status_line = f"{status} {responses.get(status, '')}".strip()
-            self._until = round(now + line["wait"]) if line["wait"] >= _LONG_WAIT_S else None
+            self._until = round(now + response.wait) if response.wait >= _LONG_WAIT_S else None
         else:
             self.clear()
 
-    def note_error(self, error: Json, now: float) -> None:
+    def note_error(self, status: int, words: str, now: float) -> None:
         """Take in an `api_error` of the recording. One without a status is a lost connection."""
-        if not error.get("status_code") or _is_retried(error["status_code"]):
-            self._since, self._reason = self._since or now, text_of(error["error_message"])
+        if not status or _is_retried(status):
+            self._since, self._reason = self._since or now, words
 
     def waiting(self, countdown: tuple[int, int] | None, now: float) -> Code | None:
         if self._since is None or now - self._since < _SETTLE_S:
