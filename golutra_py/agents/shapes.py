@@ -13,13 +13,18 @@ from pydantic_core import PydanticUseDefault
 class Shape(BaseModel, defer_build=True, coerce_numbers_to_str=True, allow_inf_nan=False):
     """The fields that we read of a JSON object whose format is not ours.
 
-    Other keys are ignored. A field with a default takes it if its value is null or of another form, so only a required
-    field makes an entry one of unknown form.
+    Other keys are ignored. A field with a default takes it if its value is null or of another type, since one key can
+    mean several things. A required field that is missing or wrong, at any depth, makes the entry one of unknown form.
     """
 
     @classmethod
     def of(cls, data: object) -> Self:
         return cls.model_validate(data)
+
+    @classmethod
+    def list_of(cls, data: object) -> list[Self]:
+        """Return the items of a list that have this shape, for one that a model wrote or that may mix kinds."""
+        return [item for item in map(cls.maybe, data) if item] if isinstance(data, list) else []
 
     @classmethod
     def maybe(cls, data: object) -> Self | None:
@@ -35,8 +40,8 @@ class Shape(BaseModel, defer_build=True, coerce_numbers_to_str=True, allow_inf_n
     ) -> Any:
         try:
             return check(value)
-        except ValidationError:
-            if cls.model_fields[str(info.field_name)].is_required():
+        except ValidationError as error:
+            if error.errors()[0]["loc"] or cls.model_fields[str(info.field_name)].is_required():
                 raise
             raise PydanticUseDefault from None
 

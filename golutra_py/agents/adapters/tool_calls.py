@@ -35,16 +35,14 @@ class _Item(Shape):
 
 def todos_in(items: object) -> tuple[Todo, ...] | None:
     """Return any CLI's to-do list, or None if this is no list."""
-    if not isinstance(items, list):
-        return None
-    kept = (item for item in map(_Item.maybe, items) if item and item.status != "cancelled")
-    return tuple(Todo(text=item.text, state=_STATES.get(item.status, "todo")) for item in kept)
+    kept = (item for item in _Item.list_of(items) if item.status != "cancelled")
+    todos = tuple(Todo(text=item.text, state=_STATES.get(item.status, "todo")) for item in kept)
+    return todos if isinstance(items, list) else None
 
 
 def questions_in(arguments: Json) -> str:
     """Return the questions that a call asks, in one text."""
-    asked = arguments.get("questions")
-    return " ".join(item.text for item in map(_Item.maybe, asked) if item) if isinstance(asked, list) else ""
+    return " ".join(item.text for item in _Item.list_of(arguments.get("questions")))
 
 
 def text_in(arguments: Json, name: str) -> str:

@@ -1,5 +1,6 @@
 """Reads the events of OpenCode's API, which come from all its sessions at once."""
 
+import re
 from collections.abc import Iterable
 
 from golutra_py.agents.adapters.opencode.lines import Event, Info, Line
@@ -11,6 +12,11 @@ from golutra_py.agents.observations import Activity, Gauges, Noted, Prompted, Re
 from golutra_py.agents.record_file import Json
 from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.protocol.records import BackgroundWork
+
+_READ = re.compile(
+    r"server\.connected|message\.(updated|part\.updated|part\.delta)|(permission|question)\.(asked|replied|rejected)"
+    r"|session\.(created|updated|status|compacted|error|idle)"
+)
 
 
 class Events:
@@ -48,6 +54,8 @@ class Events:
         return next((code for session, code in self._retries.items() if session not in self.tasks), None)
 
     def parse(self, record: Json) -> Iterable[Recorded]:
+        if not _READ.fullmatch(str(record.get("type"))):
+            return
         line = Line.of(record)
         kind, event = line.type, line.event
         if kind == "server.connected":

@@ -12,10 +12,6 @@ class _Replacement(CamelShape):
     new_text: str
 
 
-class _Edit(CamelShape):
-    edits: tuple[_Replacement, ...] = ()
-
-
 class PiCall(ToolCall):
     """One of Pi's tool calls. Its tools name their file `path`, and one call of `edit` makes several replacements."""
 
@@ -30,5 +26,5 @@ class PiCall(ToolCall):
     def _own_diff(self) -> str:
         if self.tool == "write":
             return unified_diff(self.short_path, "", self.text("content"))
-        edits = _Edit.of(self.arguments).edits
+        edits = _Replacement.list_of(self.arguments.get("edits"))
         return "\n".join(unified_diff(self.short_path, each.old_text, each.new_text) for each in edits)
