@@ -10,6 +10,13 @@ from tests.rig.world import World, require_isolation
 
 pytest_plugins = ["tests.rig.sshd", "tests.rig.tiers"]
 
+SNAPSHOT_LIMITS = (
+    "golutra_py.work.changes.watch.BEFORE_LIMIT_S",
+    "golutra_py.work.changes.watch.AFTER_LIMIT_S",
+    "golutra_py.work.changes.review.BEFORE_LIMIT_S",
+    "golutra_py.members.change_notes._LIMIT_S",
+)
+
 
 @pytest.fixture(scope="session", autouse=True)
 def private_home(tmp_path_factory):
@@ -53,8 +60,11 @@ def bare_world(own_engine, tmp_path):
 async def office(tmp_path, monkeypatch):
     """An engine in this process, on real SQLite, whose members are scripted runners."""
     monkeypatch.setenv("GOLUTRA_HOME", str(tmp_path / "data"))
-    monkeypatch.setattr("golutra_py.members.loop.RETRY_S", 0.01)
+    monkeypatch.setattr("golutra_py.storage.store.RETRY_S", 0.01)
+    monkeypatch.setattr("golutra_py.members.loop._PAUSE_AFTER_A_FAULT_S", 0.01)
     monkeypatch.setattr("golutra_py.members.loop.RESET_POLL_S", 0.01)
+    for limit in SNAPSHOT_LIMITS:  # so that a busy machine loses no turn's changes
+        monkeypatch.setattr(limit, 60)
     async with Office(tmp_path / "project") as office:
         yield office
 

@@ -6,33 +6,33 @@ repeated. A message is stored together with the step that sends it, so no task i
 
 import asyncio
 import logging
-import sqlite3
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Unpack
 
 from golutra_py.board import wording
 from golutra_py.board.transitions import Transitions
 from golutra_py.chat.router import Router
-from golutra_py.members import merge_wording
-from golutra_py.members.loop import RETRY_S
-from golutra_py.members.merges import Merges
 from golutra_py.members.teams import Teams
 from golutra_py.protocol.errors import RefusedError, as_detail
-from golutra_py.protocol.merging import MergeResult
-from golutra_py.protocol.phrases import Code, Phrase, phrase_of
+from golutra_py.protocol.merging import CommandResult, MergeResult
+from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.protocol.records import DeliveryState
 from golutra_py.protocol.tasks import SENT_BACK_AT_MOST, AttemptState, TaskState
-from golutra_py.storage.attempts import StoredAttempt
-from golutra_py.storage.deliveries import StoredDelivery
+from golutra_py.storage.attempts import AttemptFields, Leftover, StoredAttempt
+from golutra_py.storage.deliveries import Circumstance, StoredDelivery
 from golutra_py.storage.store import Store
 from golutra_py.storage.tasks import StoredTask
+from golutra_py.work import wording as merge_wording
+from golutra_py.work.merges import Merges
+from golutra_py.work.workplace import MemberWorkplace
+from golutra_py.work.workplaces import Workplaces
 
 log = logging.getLogger(__name__)
 
 Write = Callable[[], object]
-_CUT_OFF_BY_A_RESTART = (Phrase.ENGINE_STOPPED, Phrase.UNCONFIRMED, Phrase.BACKGROUND_LOST)
 
 
 @dataclass(frozen=True)
@@ -42,13 +42,17 @@ class Workshop:
     store: Store
     router: Router
     teams: Teams
+    workplaces: Workplaces
     merges: Merges
     transitions: Transitions
     opened_at: float  # when this engine started
 
 
 class AttemptRun:
-    """Others change the attempt's row and call `wake`. What a step then returns is dropped."""
+    """Takes one attempt from step to step. Others change the attempt's row and call `wake`.
+
+    What a step then returns is dropped.
+    """
 
     def __init__(self, attempt: StoredAttempt, workshop: Workshop) -> None:
         self.member_id = attempt.member_id
@@ -67,8 +71,7 @@ class AttemptRun:
 
     async def _run(self) -> None:
         while attempt := self._store.attempts.find(self._attempt.id):
-            was_stopped = (self._attempt.state, attempt.state) == (AttemptState.WORKING, AttemptState.STOPPED)
-            if was_stopped and phrase_of(attempt.reason) is not Phrase.STOPPED_ALL:  # that has interrupted them
+            if (self._attempt.state, attempt.state) == (AttemptState.WORKING, AttemptState.STOPPED):
                 self._interrupt_its_turns()
             self._attempt = attempt
             try:
@@ -80,7 +83,7 @@ class AttemptRun:
                 write = self._stopped_by(Phrase.UNEXPECTED.code())
             if write is None:
                 return
-            await self._save(write)
+            await self._store.save(partial(self._store_step, write))
 
     async def _step(self) -> Write | None:
         match self._attempt.state:
@@ -93,7 +96,7 @@ class AttemptRun:
             case AttemptState.MERGING:
                 return await self._merge()
             case _:
-                return await self._set_aside() if self._attempt.leftover == "goes" else None
+                return await self._set_aside() if self._attempt.leftover is Leftover.GOES else None
 
     async def _prepare(self) -> Write:
         await self._until(self._member_can_begin)
@@ -119,18 +122,18 @@ class AttemptRun:
 
     def _member_can_begin(self) -> bool:
         member = self._store.members.get(self.member_id)
-        return not (member.dnd or self._workshop.teams.loop(member.id).program.is_setting_up)
+        return not (member.dnd or self._workshop.workplaces.standing(member.id).is_setting_up)
 
     async def _start_commit(self) -> str:
         """Return the commit that all members start from. The first to ask decides."""
-        head = await (await self._merges.own_checkout(self.member_id)).head()
+        head = await (await self._merges.own_checkout(await self._place())).head()
         if self._task().start_commit is None:
             self._store.tasks.update(self._attempt.task_id, start_commit=head)
         return self._task().start_commit or head
 
     async def _clear_worktree(self, commit: str | None) -> None:
         """Move the worktree's unmerged work to a branch, and note that on the attempts that left it there."""
-        branch = await self._merges.start_over(self.member_id, commit)
+        branch = await self._merges.start_over(await self._place(), commit)
         with self._store.transaction():
             for earlier in self._store.attempts.left_in_worktree(self.member_id):
                 self._store.attempts.update(earlier.id, leftover=None, aside_branch=branch)
@@ -138,10 +141,10 @@ class AttemptRun:
 
     async def _update(self) -> list[str]:
         """Bring the worktree up to date, and return the request to resolve conflicts, if there are any."""
-        conflicts = (await self._merges.update(self.member_id)).conflicts
+        conflicts = (await self._merges.update(await self._place())).conflicts
         if not conflicts:
             return []
-        branch = await (await self._merges.own_checkout(self.member_id)).branch()
+        branch = await (await self._merges.own_checkout(await self._place())).branch()
         return [merge_wording.request_to_resolve(conflicts, branch)]
 
     async def _follow(self) -> Write:
@@ -173,7 +176,7 @@ class AttemptRun:
 
     def _was_cut_off_by_a_restart(self, delivery: StoredDelivery) -> bool:
         is_old = self._store.messages.get(delivery.message_id).created_at.timestamp() < self._workshop.opened_at
-        return is_old and phrase_of(delivery.reason) in _CUT_OFF_BY_A_RESTART
+        return is_old and delivery.circumstance is Circumstance.LOST
 
     async def _check_unless_stopped(self) -> Write:
         self._checking = asyncio.create_task(self._run_check())
@@ -191,10 +194,13 @@ class AttemptRun:
         if member.worktree and self._store.tasks.children(task.id) and (requests := await self._update()):
             return partial(self._send_back, requests[0], Phrase.TASK_CONFLICTS.code())
         # Measured first, so that files which the check itself leaves behind do not count.
-        figures = (await self._merges.measure(member.id))._asdict() if member.worktree else {}
-        result = await self._merges.check(member.id, check) if check else None
-        figures |= {"tokens": self._store.attempts.tokens_spent(self._attempt)}
-        figures |= {"passed": result.exit_code == 0, "output": result.output} if result else {}
+        figures: AttemptFields = {}
+        if member.worktree:
+            size = await self._merges.measure(await self._place())
+            figures = {"old_commit": size.old_commit, "new_commit": size.new_commit}
+            figures |= {"files": size.files, "added": size.added, "removed": size.removed}
+        result = await self._merges.check(await self._place(), check) if check else None
+        figures |= _result_of(result) | {"tokens": self._store.attempts.tokens_spent(self._attempt)}
         if result and result.exit_code:
             reason = Phrase.TASK_CHECK_FAILED.code(code=result.exit_code)
             return partial(self._send_back, wording.check_failed(task, check, result), reason, **figures)
@@ -203,7 +209,7 @@ class AttemptRun:
     async def _merge(self) -> Write:
         if not self._store.members.get(self.member_id).worktree:  # its work is in the user's folder already
             return partial(self._move, AttemptState.ACCEPTED)
-        result = await self._merges.merge(self.member_id, check=self._check(), message=self._task().spec.title)
+        result = await self._merges.merge(await self._place(), check=self._check(), message=self._task().spec.title)
         if result.outcome in ("done", "nothing"):
             return partial(self._move, AttemptState.ACCEPTED, None, **await self._merged_commits(result))
         if result.member_can_fix:
@@ -211,11 +217,11 @@ class AttemptRun:
         reason = (result.reason or Phrase.CANCELLED.code()).model_copy(update={"detail": "\n".join(result.files)})
         return partial(self._move, AttemptState.PASSED, reason)
 
-    async def _merged_commits(self, result: MergeResult) -> dict[str, str | None]:
+    async def _merged_commits(self, result: MergeResult) -> AttemptFields:
         """Return the commits that show the work from now on: git prunes those of the check, which are on no branch."""
         if result.commit is None:
             return {}
-        parent = await (await self._merges.own_checkout(self.member_id)).resolve(f"{result.commit}^")
+        parent = await (await self._merges.own_checkout(await self._place())).resolve(f"{result.commit}^")
         return {"old_commit": parent, "new_commit": result.commit}
 
     async def _hand_back(self, problem: MergeResult) -> Write:
@@ -223,21 +229,22 @@ class AttemptRun:
         if problem.outcome == "conflicts":
             requests = await self._update()
             return partial(self._send_back, requests[0], Phrase.TASK_CONFLICTS.code()) if requests else _nothing
-        figures = {"passed": problem.check.exit_code == 0, "output": problem.check.output} if problem.check else {}
+        figures = _result_of(problem.check)
         return partial(self._send_back, merge_wording.request_to_fix(problem, self._check()), problem.reason, **figures)
 
     async def _set_aside(self) -> Write:
         await self._clear_worktree(None)
         return _nothing
 
-    def _send_back(self, text: str, reason: Code | None, **figures: object) -> None:
+    def _send_back(self, text: str, reason: Code | None, **figures: Unpack[AttemptFields]) -> None:
         if self._attempt.sent_back >= SENT_BACK_AT_MOST:
             self._move(AttemptState.FAILED, reason, **figures)
         elif self._task().held:
             self._move(AttemptState.STOPPED, Phrase.STOPPED_ALL.code(), **figures)
         else:
             self._tell(text)
-            self._move(AttemptState.WORKING, None, sent_back=self._attempt.sent_back + 1, **figures)
+            figures["sent_back"] = self._attempt.sent_back + 1
+            self._move(AttemptState.WORKING, None, **figures)
 
     def _tell(self, text: str) -> None:
         self._workshop.router.from_app(self._store.members.get(self.member_id), text, chain_id=self._attempt.message_id)
@@ -246,18 +253,21 @@ class AttemptRun:
         """Return the change that leaves the next move to the user, and loses none of the work."""
         if self._attempt.state is AttemptState.MERGING:
             return partial(self._move, AttemptState.PASSED, reason)
-        if self._attempt.leftover == "goes":
-            return partial(self._store.attempts.update, self._attempt.id, leftover="stays")
+        if self._attempt.leftover is Leftover.GOES:
+            return partial(self._store.attempts.update, self._attempt.id, leftover=Leftover.STAYS)
         return partial(self._move, AttemptState.STOPPED, reason)
 
     def _interrupt_its_turns(self) -> None:
         for member_id in {one.member_id for one in self._chain() if not one.state.settled}:
             turn = self._store.turns.open_for(member_id)
             if turn is None or turn.chain_id == self._attempt.message_id:  # with none, agents work in the background
-                self._workshop.teams.loop(member_id).interrupt()
+                self._workshop.teams.member(member_id).interrupt()
 
-    def _move(self, state: AttemptState, reason: Code | None = None, **columns: object) -> None:
-        self._workshop.transitions.move(self._attempt, state, reason, **columns)
+    def _move(self, state: AttemptState, reason: Code | None = None, **fields: Unpack[AttemptFields]) -> None:
+        self._workshop.transitions.move(self._attempt, state, reason, **fields)
+
+    async def _place(self) -> MemberWorkplace:
+        return await self._workshop.workplaces.of(self.member_id)
 
     def _task(self) -> StoredTask:
         return self._store.tasks.get(self._attempt.task_id)
@@ -276,18 +286,15 @@ class AttemptRun:
             self._wakeup.clear()
             await self._wakeup.wait()
 
-    async def _save(self, write: Write) -> None:
-        """Store a step's result, waiting for as long as the disk is full."""
-        while True:
-            try:
-                with self._store.transaction():
-                    self._workshop.transitions.forget_removed_members()
-                    if not self._is_overtaken():
-                        write()
-            except sqlite3.OperationalError:
-                await asyncio.sleep(RETRY_S)
-            else:
-                return
+    def _store_step(self, write: Write) -> None:
+        with self._store.transaction():
+            self._workshop.transitions.forget_removed_members()
+            if not self._is_overtaken():
+                write()
+
+
+def _result_of(check: CommandResult | None) -> AttemptFields:
+    return {"passed": check.exit_code == 0, "output": check.output} if check else {}
 
 
 def _nothing() -> None:

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import sqlite3
 import time
 
 from golutra_py.board.attempt import AttemptRun, Workshop
@@ -10,17 +9,18 @@ from golutra_py.board.planning import Planning
 from golutra_py.board.transitions import Transitions
 from golutra_py.chat.handoffs import Handoffs
 from golutra_py.chat.router import Router
-from golutra_py.members.loop import RETRY_S
-from golutra_py.members.merges import Merges
 from golutra_py.members.teams import Teams
 from golutra_py.protocol import events
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.tasks import UNDER_WAY, AttemptState
+from golutra_py.storage.attempts import StoredAttempt
 from golutra_py.storage.members import StoredMember
 from golutra_py.storage.store import Store
 from golutra_py.storage.tasks import StoredTask
 from golutra_py.terminal.signal import Signal
+from golutra_py.work.merges import Merges
+from golutra_py.work.workplaces import Workplaces
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +40,7 @@ class Board:
         handoffs: Handoffs,
         router: Router,
         teams: Teams,
+        workplaces: Workplaces,
         merges: Merges,
         announced: Signal[events.Event],
     ) -> None:
@@ -47,7 +48,7 @@ class Board:
         self._merges = merges
         self.transitions = Transitions(store, router, handoffs)
         self.planning = Planning(store, handoffs, self.transitions)
-        self._workshop = Workshop(store, router, teams, merges, self.transitions, time.time())
+        self._workshop = Workshop(store, router, teams, workplaces, merges, self.transitions, time.time())
         self._runs: dict[int, AttemptRun] = {}
         self._wakeup = asyncio.Event()
         self._announced = announced
@@ -106,11 +107,18 @@ class Board:
                 )
 
     def stop_all(self, workspace_id: int) -> None:
-        for attempt in self._store.attempts.in_states((AttemptState.MERGING,)):
-            if self._store.tasks.get(attempt.task_id).workspace_id == workspace_id:
-                self._merges.cancel(attempt.member_id)
+        for attempt in self._attempts_of(workspace_id, AttemptState.MERGING):
+            self._merges.cancel(attempt.member_id)
+        working = self._attempts_of(workspace_id, AttemptState.WORKING)
         with self._store.transaction():
             self.transitions.stop_all(workspace_id)
+        for attempt in working:  # the team's stop interrupts their turns, and a second key would do harm
+            if attempt.id in self._runs:
+                self._runs[attempt.id].job.cancel()
+
+    def _attempts_of(self, workspace_id: int, state: AttemptState) -> list[StoredAttempt]:
+        attempts = self._store.attempts.in_states((state,))
+        return [one for one in attempts if self._store.tasks.get(one.task_id).workspace_id == workspace_id]
 
     def _on_event(self, event: events.Event) -> None:
         if isinstance(event, _MOVES_THE_BOARD):
@@ -123,13 +131,10 @@ class Board:
         while True:
             self._wakeup.clear()
             try:
-                self._advance()
-            except Exception as error:
-                if not isinstance(error, sqlite3.OperationalError):  # a full disk is no fault of ours
-                    log.exception("The board ran into a fault")
-                await asyncio.sleep(RETRY_S)
-            else:
-                await self._wakeup.wait()
+                await self._store.save(self._advance)
+            except Exception:
+                log.exception("The board ran into a fault")
+            await self._wakeup.wait()
 
     def _advance(self) -> None:
         self._runs = {attempt_id: run for attempt_id, run in self._runs.items() if not run.job.done()}

@@ -1,16 +1,18 @@
 """Adds and edits tasks, for the user and for agents, and refuses those that could never end."""
 
+from typing import Unpack
+
 from golutra_py.board.transitions import Transitions
-from golutra_py.chat.handoffs import Handoffs
+from golutra_py.chat.handoffs import Handoffs, Obstacle
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import SHELL
 from golutra_py.protocol.tasks import MAX_TASKS, AttemptState, TaskSpec, TaskState
 from golutra_py.storage.members import StoredMember
 from golutra_py.storage.store import Store
-from golutra_py.storage.tasks import StoredTask
+from golutra_py.storage.tasks import StoredTask, TaskOrigin
 from golutra_py.terminal.keys import sanitize_for_bracketed_paste
 
+_HELD_FOR = {Obstacle.NO_BUDGET: Phrase.TASK_BUDGET, Obstacle.STOPPED: Phrase.STOPPED_ALL}
 _EDITABLE = (TaskState.TODO, TaskState.WAITING, TaskState.FAILED, TaskState.CANCELLED)
 
 
@@ -44,19 +46,20 @@ class Planning:
                 chain_id=chain_id,
                 budget_chain_id=budget_chain_id,
                 held=obstacle is not None,
-                reason=obstacle and (Phrase.TASK_BUDGET if obstacle is Phrase.BUDGET else obstacle).code(),
+                reason=_HELD_FOR[obstacle].code() if obstacle else None,
             )
 
     def _add(
-        self, workspace_id: int, spec: TaskSpec, parent: StoredTask | None = None, **columns: object
+        self, workspace_id: int, spec: TaskSpec, parent: StoredTask | None = None, **origin: Unpack[TaskOrigin]
     ) -> StoredTask:
         if self._tasks.count(self._store.workspaces.get(workspace_id).id) >= MAX_TASKS:
             raise RefusedError(Phrase.TOO_MANY_TASKS.code(most=MAX_TASKS))
         spec = self._checked(workspace_id, spec, parent)
         if parent:
             self._refuse_cycle(parent.id, spec.after)
+            origin["parent_id"] = parent.id
         state = self._transitions.unstarted_state(spec)
-        task = self._tasks.add(workspace_id, spec, state, parent_id=parent and parent.id, **columns)
+        task = self._tasks.add(workspace_id, spec, state, **origin)
         self._transitions.release_if_ready(task)
         return task
 
@@ -106,7 +109,7 @@ class Planning:
         for member in map(self._store.members.get, member_ids):
             if member.workspace_id != workspace_id:
                 raise RefusedError(f"{member.name} is a member of another workspace.")
-            if member.cli == SHELL:
+            if not member.spec.is_agent:
                 raise RefusedError(Phrase.SHELL_TAKES_NO_REQUEST.code(name=member.name))
             if len(member_ids) > 1 and not member.worktree:
                 raise RefusedError(Phrase.RIVALS_NEED_WORKTREES.code(name=member.name))

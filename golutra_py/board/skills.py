@@ -38,8 +38,7 @@ class Skills:
         async with self._in_use:
             skill = await asyncio.to_thread(change)
         for member in self._store.members.all():
-            loop = self._teams.loop(member.id)
-            if catalog.adapter_for_stored(member.cli, member.spec.definition).loads_skills and loop.program.is_active:
-                loop.restart_when_idle()
+            if catalog.adapter_for_stored(member.cli, member.spec.definition).loads_skills:
+                self._teams.member(member.id).restart_when_idle()
         self._store.publish(SkillsChanged())
         return skill

@@ -20,7 +20,9 @@ from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.protocol.records import SHELL, MemberSpec, PlannedCommand, fold_name
 from golutra_py.protocol.schedules import MAX_SCHEDULES, ScheduleSpec
 from golutra_py.protocol.user_files import parse_toml
+from golutra_py.shells.environment import Environments
 from golutra_py.storage.store import Store
+from golutra_py.work.workplace import ClientEnv
 
 REDACTED = "REDACTED"
 _SECRET = r"[\w.-]*(?:key|token|secret|password|authorization)"
@@ -50,9 +52,12 @@ class _TeamFile(WorkspaceCommands, BaseModel):
 
 
 class TeamFiles:
-    def __init__(self, store: Store, teams: Teams, launcher: Launcher, schedules: Schedules) -> None:
+    def __init__(
+        self, store: Store, teams: Teams, environments: Environments, launcher: Launcher, schedules: Schedules
+    ) -> None:
         self._store = store
         self._teams = teams
+        self._environments = environments
         self._launcher = launcher
         self._schedules = schedules
 
@@ -89,16 +94,16 @@ class TeamFiles:
             if one.conversation_id in chats
         ]
 
-    async def plan(self, workspace_id: int, text: str, client_env: dict[str, str]) -> list[PlannedCommand]:
-        env = await self._launcher.environment(client_env)
-        team = await self._checked(workspace_id, text, client_env)
+    async def plan(self, workspace_id: int, text: str, client: ClientEnv) -> list[PlannedCommand]:
+        env = await self._environments.complete(client)
+        team = await self._checked(workspace_id, text, client)
         members = [_planned(spec, self._launcher.command(spec, env)) for spec in team.member]
         commands = _planned_commands(team, self._launcher.command(MemberSpec(name=SHELL, cli=SHELL), env))
         return [*members, *commands, *map(_planned_schedule, team.schedule)]
 
-    async def import_(self, workspace_id: int, text: str, client_env: dict[str, str]) -> None:
+    async def import_(self, workspace_id: int, text: str, client: ClientEnv) -> None:
         """Add all that the file has. If a step is refused, the earlier ones are taken back."""
-        team = await self._checked(workspace_id, text, client_env)
+        team = await self._checked(workspace_id, text, client)
         workspaces = self._store.workspaces
         old = workspaces.commands(workspace_id)
         workspaces.set_commands(
@@ -108,7 +113,7 @@ class TeamFiles:
         try:
             # Worktrees first: making one is the step that is likeliest to fail.
             for spec in sorted(team.member, key=lambda spec: not spec.worktree):
-                added.append(await self._teams.add(workspace_id, spec, client_env))
+                added.append(await self._teams.add(workspace_id, spec, client))
             with self._store.transaction():
                 self._add_channels(workspace_id, team)
                 self._add_schedules(workspace_id, team)
@@ -133,7 +138,8 @@ class TeamFiles:
             if channel.lead:
                 conversations.update(conversation.id, lead_id=members[fold_name(channel.lead)])
 
-    async def _checked(self, workspace_id: int, text: str, client_env: dict[str, str]) -> _TeamFile:
+    async def _checked(self, workspace_id: int, text: str, client: ClientEnv) -> _TeamFile:
+        env = await self._environments.complete(client)
         team = parse_toml(text, _TeamFile, "Not a valid team file")
         if not team.member:
             raise RefusedError(Phrase.TEAM_FILE_EMPTY.code())
@@ -144,7 +150,7 @@ class TeamFiles:
                     raise RefusedError("a custom CLI needs its `definition` in the team file.")
                 # Without its folder: a later restart must not read some file that the plan never showed.
                 spec = spec.model_copy(update={"cli": PurePath(spec.cli).name})
-                team.member[at] = await self._teams.checked(spec, client_env)
+                team.member[at] = self._teams.checked(spec, env)
             except RefusedError as error:
                 raise RefusedError(f"Member {spec.name}: {error}") from error
         names = [fold_name(spec.name) for spec in team.member]

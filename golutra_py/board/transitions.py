@@ -9,6 +9,7 @@ A task's state follows from its attempts (`_judge`). One that is stopped or give
 
 from collections import defaultdict
 from collections.abc import Collection
+from typing import Unpack
 
 from golutra_py.board import wording
 from golutra_py.chat.handoffs import Handoffs
@@ -16,7 +17,7 @@ from golutra_py.chat.router import Router
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.protocol.tasks import OPEN, UNDER_WAY, AttemptState, TaskSpec, TaskState, best_first
-from golutra_py.storage.attempts import StoredAttempt
+from golutra_py.storage.attempts import AttemptFields, Leftover, StoredAttempt
 from golutra_py.storage.store import Store
 from golutra_py.storage.tasks import StoredTask
 
@@ -54,15 +55,19 @@ class Transitions:
                 self._tasks.update(task_id, state=TaskState.DOING, round=round_number, reason=None, start_commit=None)
             taken.update(member_ids)
 
-    def move(self, attempt: StoredAttempt, state: AttemptState, reason: Code | None = None, **columns: object) -> None:
+    def move(
+        self, attempt: StoredAttempt, state: AttemptState, reason: Code | None = None, **fields: Unpack[AttemptFields]
+    ) -> None:
         """Change an attempt's state, and its task's with it."""
-        self._set(attempt, state, reason, **columns)
+        self._set(attempt, state, reason, **fields)
         self._judge(self._tasks.get(attempt.task_id))
 
-    def _set(self, attempt: StoredAttempt, state: AttemptState, reason: Code | None, **columns: object) -> None:
+    def _set(
+        self, attempt: StoredAttempt, state: AttemptState, reason: Code | None, **fields: Unpack[AttemptFields]
+    ) -> None:
         if state not in (*OPEN, AttemptState.ACCEPTED) and attempt.message_id:
-            columns = {"leftover": "stays"} | columns
-        self._attempts.update(attempt.id, state=state, reason=reason, **columns)
+            fields.setdefault("leftover", Leftover.STAYS)
+        self._attempts.move(attempt.id, state, reason, **fields)
 
     def _judge(self, task: StoredTask) -> None:
         attempts = self._attempts.of_round(task.id, task.round)
@@ -70,7 +75,9 @@ class Transitions:
         if AttemptState.ACCEPTED in by_state:
             for rival in attempts:
                 if rival.state is not AttemptState.ACCEPTED:
-                    self._stop(rival, Phrase.OTHER_ACCEPTED.code(), leftover="goes" if rival.message_id else None)
+                    self._stop(
+                        rival, Phrase.OTHER_ACCEPTED.code(), leftover=Leftover.GOES if rival.message_id else None
+                    )
             self._end(task, TaskState.DONE, None)
         elif AttemptState.MERGING in by_state:
             self._tasks.update(task.id, reason=None)
@@ -91,7 +98,7 @@ class Transitions:
         best, obstacle = best_first(passed)[0], next((one.reason for one in passed if one.reason), None)
         # The user did not choose this for an agent's task, so that needs a check that has really run.
         if task.spec.merge and (task.creator_id is None or best.passed) and not (task.held or obstacle):
-            self._attempts.update(best.id, state=AttemptState.MERGING)
+            self._attempts.move(best.id, AttemptState.MERGING, None)
             self._tasks.announce(task.id)
         else:
             self._tasks.update(task.id, state=TaskState.REVIEW, reason=obstacle)
@@ -106,14 +113,14 @@ class Transitions:
         for dependant in self._tasks.waiting_for(task.id):
             self.release_if_ready(dependant)
 
-    def _stop(self, attempt: StoredAttempt, reason: Code, **columns: object) -> None:
+    def _stop(self, attempt: StoredAttempt, reason: Code, **fields: Unpack[AttemptFields]) -> None:
         """End an attempt, and its chain, so that no queued message or hand-off takes the work further."""
         if attempt.state in OPEN:
-            self._set(attempt, AttemptState.STOPPED, reason, **columns)
+            self._set(attempt, AttemptState.STOPPED, reason, **fields)
             if attempt.message_id:
                 self._handoffs.stop_chain(attempt.message_id)
-        elif attempt.leftover and columns:
-            self._attempts.update(attempt.id, **columns)
+        elif attempt.leftover and fields:
+            self._attempts.update(attempt.id, **fields)
 
     def accept(self, task: StoredTask, member_id: int | None) -> StoredAttempt:
         """Mark the attempt that is to be merged, and return it."""

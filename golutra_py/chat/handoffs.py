@@ -18,19 +18,27 @@ All five belong to the chain of your message, and 2 to 5 each use one of its han
 so a chain goes on after a crash.
 """
 
-import json
+from enum import Enum, auto
+from typing import Unpack
 
 from golutra_py.chat.wakeups import Wakeups
 from golutra_py.protocol import limits
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.mentions import EVERYONE, handed_to, said_in
-from golutra_py.protocol.phrases import Code, Phrase, phrase_of
-from golutra_py.protocol.records import SHELL, DeliveryState, Message
-from golutra_py.storage.deliveries import StoredDelivery
+from golutra_py.protocol.phrases import Code, Phrase
+from golutra_py.protocol.records import DeliveryState, Message
+from golutra_py.storage.deliveries import Circumstance, DeliveryFields, StoredDelivery
 from golutra_py.storage.members import StoredMember
 from golutra_py.storage.settings_file import SettingsFile
 from golutra_py.storage.store import Store
 from golutra_py.storage.turns import Cause, Turn
+
+
+class Obstacle(Enum):
+    """Why a chain can pay for no further hand-off."""
+
+    STOPPED = auto()
+    NO_BUDGET = auto()
 
 
 class Handoffs:
@@ -63,25 +71,26 @@ class Handoffs:
             self._deliveries.add(message_id, member, DeliveryState.QUEUED, chain_id=chain_id, forced=forced)
             self._wakeups.wake(member.id)
 
-    def charge(self, chain_id: int) -> Phrase | None:
+    def charge(self, chain_id: int) -> Obstacle | None:
         """Use up one of a chain's hand-offs, or return why that cannot be."""
         chain = self._chains.get(chain_id)
         if chain.stopped or chain.used >= self._settings.last_good().handoff_budget:
-            return Phrase.STOPPED_ALL if chain.stopped else Phrase.BUDGET
+            return Obstacle.STOPPED if chain.stopped else Obstacle.NO_BUDGET
         self._chains.update(chain_id, used=chain.used + 1)
         return None
 
     def agents_named(self, author: StoredMember, names: list[str]) -> list[StoredMember]:
         """Return the author's teammates with those names. Shells are left out: an agent's words never reach one."""
-        agents = (one for one in self._store.members.of_workspace(author.workspace_id) if one.cli != SHELL)
+        agents = (one for one in self._store.members.of_workspace(author.workspace_id) if one.spec.is_agent)
         return [one for one in agents if one.id != author.id and (EVERYONE in names or one.name in names)]
 
     def ask(self, author: StoredMember, turn: Turn | None, message_id: int, members: list[StoredMember]) -> None:
         """Queue an agent's message for teammates. `turn` is the one in which it was written, if any."""
         delivery = self._deliveries.find(turn.delivery_id) if turn else None
         chain_id = turn.chain_id if turn else self.last_chain(author.id)
-        columns = {"chain_id": chain_id, "asker_id": author.id, "debt_id": _debt_id(delivery) if delivery else None}
-        for ask in [self._deliveries.add(message_id, member, DeliveryState.QUEUED, **columns) for member in members]:
+        debt_id = _debt_id(delivery) if delivery else None
+        origin: DeliveryFields = {"chain_id": chain_id, "asker_id": author.id, "debt_id": debt_id}
+        for ask in [self._deliveries.add(message_id, member, DeliveryState.QUEUED, **origin) for member in members]:
             self._admit(ask)
 
     def answer(self, author: StoredMember, turn: Turn, reply: Message | None, *, more_to_come: bool) -> None:
@@ -91,7 +100,7 @@ class Handoffs:
         their reports in place of a first "Started".
         """
         delivery = self._deliveries.find(turn.delivery_id)
-        has_asked = reply is not None and author.cli != SHELL and self._hand_on(author, turn, reply)
+        has_asked = reply is not None and author.spec.is_agent and self._hand_on(author, turn, reply)
         is_report = turn.cause is Cause.BACKGROUND
         if delivery:
             answer = None if has_asked or (more_to_come and not is_report) else reply
@@ -102,7 +111,9 @@ class Handoffs:
         if delivery.state is DeliveryState.QUEUED:
             pass  # the user has sent it again meanwhile
         elif more_to_come:
-            self._deliveries.move(delivery, DeliveryState.DELIVERED, Phrase.IN_BACKGROUND.code())
+            self._deliveries.move(
+                delivery, DeliveryState.DELIVERED, Phrase.IN_BACKGROUND.code(), circumstance=Circumstance.IN_BACKGROUND
+            )
         else:
             self._deliveries.move(delivery, DeliveryState.ANSWERED)
         for joined in self._deliveries.joined_to(delivery.id):
@@ -129,12 +140,14 @@ class Handoffs:
             self._deliveries.update_debt(debt.id, answer_id=None, failure=None, returned=False)
             debt = self._deliveries.find(debt.debt_id)
 
-    def fail(self, delivery: StoredDelivery, state: DeliveryState, reason: Code) -> None:
+    def fail(
+        self, delivery: StoredDelivery, state: DeliveryState, reason: Code, **fields: Unpack[DeliveryFields]
+    ) -> None:
         """End a delivery without an answer, and tell whoever waits for one."""
-        self._deliveries.move(delivery, state, reason)
+        self._deliveries.move(delivery, state, reason, **fields)
         self._fail_debt(delivery, reason)
         for joined in self._deliveries.joined_to(delivery.id):
-            self.fail(joined, state, reason)
+            self.fail(joined, state, reason, **fields)
         self._wakeups.wake(delivery.member_id)
 
     def end_queue(self, member_id: int, state: DeliveryState, reason: Code) -> None:
@@ -214,7 +227,9 @@ class Handoffs:
         elif member.dnd:
             self.fail(delivery, DeliveryState.SKIPPED, Phrase.DO_NOT_DISTURB.code())
         elif not self._has_room(member) or self.charge(delivery.chain_id):
-            self._deliveries.move(delivery, DeliveryState.SKIPPED, Phrase.BUDGET.code())
+            self._deliveries.move(
+                delivery, DeliveryState.SKIPPED, Phrase.BUDGET.code(), circumstance=Circumstance.PAUSED
+            )
         else:
             self._deliveries.move(delivery, DeliveryState.QUEUED)
             self._wakeups.wake(member.id)
@@ -246,13 +261,17 @@ class Handoffs:
         answers = [answer.id for ask in asks if (answer := messages.find(ask.answer_id))]
         conversation_id = messages.get(debt.message_id).conversation_id
         carrier = max(answers) if answers else messages.add_notice(conversation_id, Phrase.NO_ANSWERS.code())
-        columns = {"chain_id": debt.chain_id, "debt_id": debt.debt_id, "returns": json.dumps([ask.id for ask in asks])}
-        self._admit(self._deliveries.add(carrier, asker, DeliveryState.QUEUED, **columns))
+        origin: DeliveryFields = {
+            "chain_id": debt.chain_id,
+            "debt_id": debt.debt_id,
+            "returns": [ask.id for ask in asks],
+        }
+        self._admit(self._deliveries.add(carrier, asker, DeliveryState.QUEUED, **origin))
 
 
 def _was_called_off(ask: StoredDelivery) -> bool:
     """Say whether a person cancelled the ask. Refusing one request for permission is news that the asker needs."""
-    return ask.state is DeliveryState.CANCELLED and phrase_of(ask.reason) is not Phrase.REFUSED
+    return ask.state is DeliveryState.CANCELLED and ask.circumstance is not Circumstance.REFUSED
 
 
 def _debt_id(delivery: StoredDelivery) -> int | None:

@@ -100,12 +100,11 @@ class Router:
 
     def resume_at_reset(self, delivery: StoredDelivery) -> None:
         """Have the member go on with a message once the usage limit that ended its turn has reset."""
-        limit = delivery.reason
-        if limit is None or limit.phrase is not Phrase.USAGE_LIMIT_UNTIL:
+        if delivery.limit_resets_at is None:
             raise RefusedError("No usage limit with a known reset has ended this message's turn.")
         self._store.members.get(delivery.member_id)  # refuses if the member has been removed
         with self._store.transaction():
-            self._handoffs.send_again(delivery, resume_at=float(limit.arguments["until"]))
+            self._handoffs.send_again(delivery, resume_at=delivery.limit_resets_at)
 
     def withdraw(self, delivery: StoredDelivery, reason: Code) -> None:
         """Take a delivery out of its queue."""

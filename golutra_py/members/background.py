@@ -6,11 +6,11 @@ A delivery stays `delivered` while agents work for it. A shell holds nothing, si
 import time
 
 from golutra_py.chat.handoffs import Handoffs
-from golutra_py.members.endings import cut_off
-from golutra_py.protocol.phrases import Code, Phrase, phrase_of
+from golutra_py.members.endings import Stop, cut_off
+from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.protocol.records import BackgroundWork, DeliveryState, Message
 from golutra_py.storage.background import StoredWork
-from golutra_py.storage.deliveries import StoredDelivery
+from golutra_py.storage.deliveries import Circumstance, StoredDelivery
 from golutra_py.storage.store import Store
 from golutra_py.storage.turns import Cause, Turn
 
@@ -36,8 +36,8 @@ class BackgroundRecorder:
         turns, row = self._store.turns, self._row(work_id)
         parent = turns.find(row.turn_id) if row else None
         chain_id = parent.chain_id if parent else self._handoffs.last_chain(self._member_id)
-        origin = {"parent_id": parent.id, "delivery_id": parent.delivery_id} if parent else {}
-        turn = turns.find(turns.add(self._member_id, Cause.BACKGROUND, chain_id, time.time(), **origin))
+        origin = (parent.delivery_id, parent.id) if parent else (None, None)
+        turn = turns.find(turns.add(self._member_id, Cause.BACKGROUND, chain_id, time.time(), *origin))
         assert turn is not None
         if row:
             self._store.background.mark_ended(row.id, turn.id)
@@ -74,18 +74,20 @@ class BackgroundRecorder:
             for delivery in deliveries:
                 self._tell(delivery, Phrase.BACKGROUND_GOES_ON)
 
-    def lost(self, reason: Code) -> None:
+    def lost(self, reason: Code, stop: Stop | None) -> None:
         """Forget all work, which has ended with the program, and fail the messages that waited for it."""
         if rows := self._rows():
             with self._store.transaction():
                 for row in rows:
                     self._store.background.delete(row.id)
-                    self._give_up(row, cut_off(reason).state, Phrase.BACKGROUND_LOST.code(reason))
+                    self._give_up(
+                        row, cut_off(stop).state if stop else DeliveryState.FAILED, Phrase.BACKGROUND_LOST.code(reason)
+                    )
 
     def _give_up(self, row: StoredWork, state: DeliveryState, reason: Code) -> None:
         delivery = self._store.deliveries.find(row.delivery_id)
-        if delivery and phrase_of(delivery.reason) is Phrase.IN_BACKGROUND and not self.has_agents_for(delivery.id):
-            self._handoffs.fail(delivery, state, reason)
+        if delivery and delivery.circumstance is Circumstance.IN_BACKGROUND and not self.has_agents_for(delivery.id):
+            self._handoffs.fail(delivery, state, reason, circumstance=Circumstance.LOST)
 
     def _tell(self, delivery: StoredDelivery | None, phrase: Phrase) -> None:
         store = self._store

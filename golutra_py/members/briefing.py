@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 from golutra_py.agents import catalog
 from golutra_py.members import prompts
-from golutra_py.members.changes.notes import rewrite_notes
+from golutra_py.members.change_notes import rewrite_notes
 from golutra_py.protocol import limits
 from golutra_py.protocol.mentions import handed_to, said_in, without_leading_mentions
 from golutra_py.protocol.phrases import english
-from golutra_py.protocol.records import APP_NAME, SHELL, Conversation, MemberSpec, Message
+from golutra_py.protocol.records import APP_NAME, Conversation, MemberSpec, Message
 from golutra_py.storage.deliveries import StoredDelivery
 from golutra_py.storage.settings_file import SettingsFile
 from golutra_py.storage.skills import SkillFolder
@@ -69,10 +69,10 @@ class Briefing:
         team = self._store.members.of_workspace(member.workspace_id)
         if self._store.messages.is_command(message.id):
             return Prompt(message.text, is_command=True)
-        if member.cli == SHELL:
+        if not member.spec.is_agent:
             return Prompt(without_leading_mentions(message.text, (one.name for one in team)))
 
-        roster = prompts.roster([one.spec for one in team if one.id != member.id and one.cli != SHELL])
+        roster = prompts.roster([one.spec for one in team if one.id != member.id and one.spec.is_agent])
         rewrites = self._store.rewrites.untold(member.id)
         told = Told(self.introduction(), roster, conversation.id, time.time(), rewrites[-1].id if rewrites else 0)
         notes = [told.introduction] if told.introduction != member.introduced else []

@@ -18,15 +18,14 @@ from golutra_py.protocol.locations import attachments_dir, data_dir, own_command
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import SHELL, CliCommand, CliInfo, MemberSpec
 from golutra_py.protocol.user_files import read_text
-from golutra_py.shells.environment import Environments
 from golutra_py.shells.login import login_shell
-from golutra_py.storage.members import StoredMember
 from golutra_py.storage.settings_file import SettingsFile
 from golutra_py.storage.skills import SkillFolder
 from golutra_py.storage.store import Store
 from golutra_py.terminal.programs import which
-from golutra_py.terminal.terminal import Terminal
+from golutra_py.terminal.terminal import Spawn
 from golutra_py.vcs.worktrees import CommitPaths, commit_paths
+from golutra_py.work.workplace import MemberWorkplace
 
 TOOLS = (
     ToolServer("team", [*own_command(), "mcp", "--team"], preapproved=True),
@@ -35,14 +34,13 @@ TOOLS = (
 
 
 class Launcher:
-    def __init__(
-        self, store: Store, settings: SettingsFile, environments: Environments, connected_tools: Callable[[int], int]
-    ) -> None:
+    """Knows what runs a member, and what that is started with."""
+
+    def __init__(self, store: Store, settings: SettingsFile, connected_tools: Callable[[int], int]) -> None:
         """`connected_tools` counts a member's MCP servers that are up."""
         self.settings = settings
         self.skills = SkillFolder(skills_dir())
         self._store = store
-        self._environments = environments
         self._connected_tools = connected_tools
         self._tokens: dict[int, str] = {}
 
@@ -52,11 +50,7 @@ class Launcher:
             (member for member, own in self._tokens.items() if secrets.compare_digest(own.encode(), given)), None
         )
 
-    async def environment(self, client_env: dict[str, str] | None) -> dict[str, str]:
-        return catalog.without_parent_markers(await self._environments.complete(client_env))
-
-    async def clis(self, client_env: dict[str, str]) -> list[CliInfo]:
-        env = await self.environment(client_env)
+    def clis(self, env: dict[str, str]) -> list[CliInfo]:
         return [*(catalog.describe(adapter, env) for adapter in catalog.BUILT_IN.values()), self._shell(env)]
 
     def _shell(self, env: dict[str, str]) -> CliInfo:
@@ -73,16 +67,13 @@ class Launcher:
         catalog.adapter_for(spec.cli, spec.definition)
         return spec
 
-    async def checked(self, spec: MemberSpec, client_env: dict[str, str] | None) -> MemberSpec:
+    def checked(self, spec: MemberSpec, env: dict[str, str]) -> MemberSpec:
         """Return the spec as it is stored, or refuse one that could not be started."""
         if not catalog.is_file(spec.cli):
             spec = spec.model_copy(update={"cli": spec.cli.strip().lower()})
         spec = spec if spec.definition else self.reread(spec)
-        env = await self.environment(client_env)
         cli = (
-            self._shell(env)
-            if spec.cli == SHELL
-            else catalog.describe(catalog.adapter_for(spec.cli, spec.definition), env)
+            catalog.describe(catalog.adapter_for(spec.cli, spec.definition), env) if spec.is_agent else self._shell(env)
         )
         if cli.path is None:
             missing = Phrase.NOT_INSTALLED if cli.install else Phrase.NOT_ON_PATH
@@ -97,39 +88,40 @@ class Launcher:
 
     def command(self, spec: MemberSpec, env: dict[str, str]) -> list[str]:
         """Return what a member would run, less what we add to every launch."""
-        if spec.cli == SHELL:
+        if not spec.is_agent:
             return [str(self._shell(env).path), *spec.extra_args]
         choices = Launch(
             cwd="", env={}, scratch=Path(), model=spec.model, approval=spec.approval, extra_args=spec.extra_args
         )
         return catalog.adapter_for(spec.cli, spec.definition)(choices).plain_command()
 
-    async def own_commands(self, member: StoredMember, client_env: dict[str, str] | None) -> list[CliCommand]:
+    async def own_commands(self, place: MemberWorkplace) -> list[CliCommand]:
         """Return those of its CLI's own commands that are known without running it."""
-        if member.cli == SHELL:
+        member = place.member
+        if not member.spec.is_agent:
             return []
-        env, profile = await self.environment(client_env), self._store.profiles.find(member.spec.profile)
+        env, profile = place.env, self._store.profiles.find(member.spec.profile)
         launch = Launch(cwd=member.folder, env=with_home(profile, env), scratch=self.scratch(member.id))
         return await asyncio.to_thread(catalog.adapter_for_stored(member.cli, member.spec.definition)(launch).commands)
 
-    def runner(self, member_id: int, report: Callable[[Report], None]) -> Runner:
+    def runner(self, member_id: int, report: Callable[[Report], None], spawn: Spawn) -> Runner:
         def adapter() -> type[Adapter]:
             spec = self._store.members.get(member_id).spec
             return catalog.adapter_for_stored(spec.cli, spec.definition)
 
         scrollback = self.settings.last_good().scrollback_lines
-        if self._store.members.get(member_id).cli == SHELL:
-            return ShellRunner(report, scrollback=scrollback, spawn=Terminal.spawn)
+        if not self._store.members.get(member_id).spec.is_agent:
+            return ShellRunner(report, scrollback=scrollback, spawn=spawn)
         return CliRunner(
             adapter,
             report,
             scrollback=scrollback,
-            spawn=Terminal.spawn,
+            spawn=spawn,
             tools_are_up=lambda: self._connected_tools(member_id) >= len(TOOLS),
         )
 
-    async def launch(self, member: StoredMember, client_env: dict[str, str] | None, introduction: str) -> Launch:
-        spec, env = member.spec, await self.environment(client_env)
+    async def launch(self, place: MemberWorkplace, introduction: str) -> Launch:
+        member, spec, env = place.member, place.member.spec, dict(place.env)
         profile = self._store.profiles.get(spec.profile) if spec.profile else None
         env[MEMBER_TOKEN_VARIABLE] = self._tokens.setdefault(member.id, secrets.token_urlsafe(32))
         env["GOLUTRA_HOME"] = str(data_dir())  # its commands must find this engine, whatever its HOME is
@@ -143,7 +135,7 @@ class Launcher:
             session_id=member.session_id,
             extra_args=spec.extra_args,
             use_record=spec.replies == "auto",
-            program=self.settings.last_good().default_shell if spec.cli == SHELL else "",
+            program="" if spec.is_agent else self.settings.last_good().default_shell,
             model=spec.model or (profile.model if profile else ""),
             approval=spec.approval,
             provider=await provider_of(profile, env) if profile else None,

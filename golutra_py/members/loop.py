@@ -3,9 +3,8 @@
 import asyncio
 import contextlib
 import logging
-import sqlite3
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 from golutra_py.agents import reports
@@ -13,59 +12,63 @@ from golutra_py.agents.alarm import Alarm
 from golutra_py.agents.observations import Gauges, Noted, Spent, WorkEnded, WorkStarted
 from golutra_py.chat.handoffs import Handoffs
 from golutra_py.members.briefing import Briefing, Prompt
-from golutra_py.members.changes.notes import teammate_notes
-from golutra_py.members.changes.tracker import ChangeTracker
-from golutra_py.members.changes.watch import TurnWatch
-from golutra_py.members.endings import UNCONFIRMED, TurnEnded, cut_off, ending_of
+from golutra_py.members.change_notes import teammate_notes
+from golutra_py.members.endings import UNCONFIRMED, Stop, TurnEnded, cut_off, ending_of
 from golutra_py.members.launcher import Launcher
 from golutra_py.members.program import Died, Program, ProgramReport, Stopped
 from golutra_py.members.recorder import TurnRecorder
 from golutra_py.members.recovery import recovered_ending
-from golutra_py.members.status import BranchState, describe_member, wait_for_reset
+from golutra_py.members.status import describe_member, wait_for_reset
 from golutra_py.members.usage import UsageRecorder, priced
 from golutra_py.protocol.events import MemberChanged
-from golutra_py.protocol.phrases import Code, Phrase, phrase_of
-from golutra_py.protocol.records import DeliveryState, Member, MergeStage
+from golutra_py.protocol.phrases import Code, Phrase
+from golutra_py.protocol.records import DeliveryState, Member
 from golutra_py.storage.deliveries import StoredDelivery
 from golutra_py.storage.store import Store
 from golutra_py.storage.turns import Cause
+from golutra_py.work.changes.tracker import ChangeTracker
+from golutra_py.work.changes.watch import TurnWatch
+from golutra_py.work.workplaces import Workplaces
 
 log = logging.getLogger(__name__)
 
-RETRY_S = 1.0
+_PAUSE_AFTER_A_FAULT_S = 1.0
 RESET_POLL_S = 10.0  # the loop's clock stands still while the machine sleeps, but a limit resets all the same
 
 
+@dataclass(frozen=True)
+class Parts:
+    """The parts of the engine that every member works with."""
+
+    store: Store
+    handoffs: Handoffs
+    launcher: Launcher
+    workplaces: Workplaces
+    changes: ChangeTracker
+
+
 class MemberLoop:
-    """The only writer to a member's program and of its turns. Others change rows and set `wakeup`."""
+    """Types a member's messages and stores its turns. Others change rows and set `wakeup`."""
 
     def __init__(
-        self,
-        member_id: int,
-        store: Store,
-        handoffs: Handoffs,
-        launcher: Launcher,
-        wakeup: asyncio.Event,
-        changes: ChangeTracker,
+        self, member_id: int, parts: Parts, program: Program, briefing: Briefing, wakeup: asyncio.Event
     ) -> None:
-        self.member_id = member_id
-        self._store = store
-        self._handoffs = handoffs
-        self._launcher = launcher
+        self._member_id = member_id
+        self._store = parts.store
+        self._handoffs = parts.handoffs
+        self._parts = parts
+        self._program = program
+        self._briefing = briefing
         self._wakeup = wakeup
-        self.briefing = Briefing(member_id, store, launcher.settings, launcher.skills)
-        self.recorder = TurnRecorder(member_id, store, handoffs, launcher.settings)
-        self._usage = UsageRecorder(member_id, store)
-        self.program = Program(member_id, store, launcher, self.briefing, wakeup)
-        self.branch = BranchState()
-        self.merge_stage: MergeStage | None = None
-        self._changes = changes
-        self._watch = TurnWatch(member_id, store, changes)
-        self.program.runner.terminal.typed.connect(self._watch.note_keys)
+        self.recorder = TurnRecorder(member_id, parts.store, parts.handoffs, parts.launcher.settings)
+        self._usage = UsageRecorder(member_id, parts.store)
+        self._watch = TurnWatch(member_id, parts.store, parts.changes)
+        program.runner.terminal.typed.connect(self._watch.note_keys)
         self._caught_up = asyncio.Event()
         self._trouble: Code | None = None
         self._announced: Member | None = None
         self.has_memory = False  # the running program has had a turn in its present conversation
+        self._typed: Prompt | None = None  # for the open turn, unless we did not start that
         self._took_a_message = False
         self._stops_background = False
         self._restarts_when_idle = False
@@ -77,113 +80,108 @@ class MemberLoop:
             try:
                 await self._resume()
                 while True:
-                    prompt = await self._begin_turn()
+                    await self._begin_turn()
                     self.has_memory = True
-                    await self._follow_turn(prompt)
+                    await self._follow_turn()
                     self._watch.ended()
             except Exception:
-                log.exception("Member %d ran into a fault", self.member_id)
+                log.exception("Member %d ran into a fault", self._member_id)
                 await self._survive_fault()
 
     async def _resume(self) -> None:
         """Pick up where a killed engine left off: end the open turn, and start the program again if it ran."""
         if turn := self.recorder.open_turn():
-            ending = recovered_ending(turn, self._store, self.program.runner, self._launcher.scratch(self.member_id))
+            ending = recovered_ending(
+                turn, self._store, self._program.runner, self._parts.launcher.scratch(self._member_id)
+            )
             await self._save(partial(self.recorder.ended, ending))
         await self._save(self._watch.give_up_unrecorded)
-        await self._save(partial(self.recorder.background.lost, Phrase.ENGINE_STOPPED.code()))
-        while self.program.reports:  # the record may have named the conversation to resume
-            await self._note(self.program.reports.popleft())
-        if self._store.members.get(self.member_id).running:
-            if not self.program.runner.queue_outlives_program:
+        await self._save(partial(self.recorder.background.lost, Stop.WITH_THE_ENGINE.reason, Stop.WITH_THE_ENGINE))
+        while self._program.reports:  # the record may have named the conversation to resume
+            await self._note(self._program.reports.popleft())
+        if self._store.members.get(self._member_id).running:
+            if not self._program.runner.queue_outlives_program:
                 await self._save(partial(self._fail_queue, Phrase.SHELL_GONE.code()))
-            self.program.start()
+            self._program.start()
 
-    async def _begin_turn(self) -> Prompt | None:
-        """Wait until a turn is open, and return what we typed for it; None if we did not start it."""
+    async def _begin_turn(self) -> None:
+        """Wait until a turn is open."""
+        self._typed = None
         while True:
             match await self._next_report():
                 case reports.Began(words, work_id):
                     await self._save(partial(self.recorder.began, words, work_id))
                     await self._save(self._watch.began_unasked)
-                    return None
+                    return
                 case reports.Accepted():
                     await self._save(self.recorder.arrived_late)
                     await self._save(self._watch.began_unasked)
-                    return None
+                    return
                 case None if self._restarts_when_idle and self._is_idle():
                     await self._restart()
                 case None:
-                    try:
-                        self._stop_background_if_asked()
-                        if self.program.launch:
-                            self._watch.warm_up(self.program.launch.env)
-                        if prompt := await self._send_next():
-                            return prompt
-                        self._trouble = None
-                    except sqlite3.OperationalError as error:
-                        await self._wait_for_the_disk(error)
+                    await self._save(self._stop_background_if_asked)
+                    if self._program.workplace:
+                        self._watch.warm_up(self._program.workplace.env)
+                    await self._save(self._send_next)
+                    if self._typed:
+                        return
                 case report:
                     await self._note(report)
 
-    async def _send_next(self) -> Prompt | None:
+    async def _send_next(self) -> None:
         """Type the next message if it can go now."""
-        program, runner = self.program, self.program.runner
-        delivery = self._store.deliveries.next_for(self.member_id)
-        if delivery is None or program.is_stopping:
-            return None
+        delivery = self._store.deliveries.next_for(self._member_id)
+        if delivery is None or self._program.is_stopping:
+            return
         if wait_for_reset(delivery):
             self._alarm.within(RESET_POLL_S)
+        else:
+            self._program.start()
+            if self._program.runner.state.ready and not self._watch.must_wait():
+                self._watch.enter()
+                try:
+                    await self._snapshot_and_send(delivery)
+                finally:
+                    if self._typed is None:
+                        self._watch.ended()
+        if self._typed is None:
             self._explain_wait()
-            return None
-        program.start()
-        prompt = None
-        if runner.state.ready and not self._watch.must_wait():
-            self._watch.enter()
-            try:
-                prompt = await self._snapshot_and_send(delivery)
-            finally:
-                if prompt is None:
-                    self._watch.ended()
-        if prompt is None:
-            self._explain_wait()
-        return prompt
 
-    async def _snapshot_and_send(self, delivery: StoredDelivery) -> Prompt | None:
+    async def _snapshot_and_send(self, delivery: StoredDelivery) -> None:
         """Anything may change during the snapshot, so nothing is awaited between the last look and the first key."""
-        program, runner = self.program, self.program.runner
-        notes = await teammate_notes(self._store, self._changes, delivery)
+        program, runner = self._program, self._program.runner
+        notes = await teammate_notes(self._store, self._parts.changes, delivery)
         before = await self._watch.snapshot_before()
-        latest = self._store.deliveries.next_for(self.member_id)
+        latest = self._store.deliveries.next_for(self._member_id)
         if latest is None or latest.id != delivery.id:
             self._wakeup.set()
-            return None
-        prompt = self.briefing.prompt(latest, notes)
+            return
+        prompt = self._briefing.prompt(latest, notes)
         runner.check()
         if not runner.state.ready or program.reports or program.is_stopping:
-            return None
+            return
         with self._store.transaction():
             self.recorder.sending(latest)
             self._watch.began(before)
-        self._took_a_message, self._trouble = True, None
+        self._typed, self._took_a_message = prompt, True
         (runner.type_command if prompt.is_command else runner.send)(prompt.text)
-        return prompt
 
-    async def _follow_turn(self, prompt: Prompt | None) -> None:
+    async def _follow_turn(self) -> None:
         """Record the open turn until it has ended."""
         stored, waiting, makes_way = reports.Reply(), None, False
         while True:
             match await self._next_report():
                 case reports.Accepted():
-                    await self._save(partial(self._confirm, prompt))
+                    await self._save(self._confirm)
                 case reports.Progress(reply):
                     await self._save(partial(self.recorder.progress, reply, stored))
                     stored = reply
                 case reports.Steered(arrived):
                     await self._save(partial(self.recorder.steering.steered, arrived=arrived))
                 case TurnEnded() as ending:
-                    if makes_way and phrase_of(ending.notice) is Phrase.INTERRUPTED:
-                        ending = replace(ending, notice=Phrase.STEERED.code())
+                    if makes_way and ending.interrupted:
+                        ending = replace(ending, notice=Phrase.STEERED.code(), steered=True)
                     return await self._save(partial(self.recorder.ended, ending))
                 case reports.Unconfirmed():
                     return await self._save(partial(self.recorder.ended, UNCONFIRMED))
@@ -193,35 +191,35 @@ class MemberLoop:
                 case None:
                     await self._save(self._steer)
                     if not makes_way and (makes_way := self._must_make_way()):
-                        self.program.runner.interrupt()
+                        self._program.runner.interrupt()
                     await self._save(self._explain_wait)
-                    if waiting != (waiting := self.program.runner.state.waiting):
+                    if waiting != (waiting := self._program.runner.state.waiting):
                         await self._save(partial(self.recorder.waiting, waiting))
                 case report:
                     await self._note(report)
 
     def _steer(self) -> None:
         """Type an urgent message into the open turn, if there is one and the CLI can take it now."""
-        runner, urgent = self.program.runner, self._store.deliveries.next_urgent(self.member_id)
+        runner, urgent = self._program.runner, self._store.deliveries.next_urgent(self._member_id)
         if urgent and runner.state.steerable and (joins := self._steerable_delivery()):
-            prompt = self.briefing.prompt(urgent)
+            prompt = self._briefing.prompt(urgent)
             runner.check()
-            if runner.state.steerable and not self.program.reports:
+            if runner.state.steerable and not self._program.reports:
                 with self._store.transaction():
                     self.recorder.steering.sending(urgent, joins)
-                    self.briefing.mark_told(prompt)
+                    self._briefing.mark_told(prompt)
                 runner.steer(prompt.text)
 
     def _steerable_delivery(self) -> int | None:
         """Return the open turn's delivery, if that can be joined: by a CLI that steers, and not after its answer."""
         turn = self.recorder.open_turn()
-        can_join = turn is not None and turn.cause is not Cause.BACKGROUND and self.program.runner.can_steer
+        can_join = turn is not None and turn.cause is not Cause.BACKGROUND and self._program.runner.can_steer
         return turn.delivery_id if turn and can_join else None
 
     def _must_make_way(self) -> bool:
         """Say whether the open turn must be interrupted for an urgent message. A dialog is never dismissed for one."""
-        has_urgent = self._store.deliveries.next_urgent(self.member_id) is not None
-        return has_urgent and self._steerable_delivery() is None and self.program.runner.state.dialog is None
+        has_urgent = self._store.deliveries.next_urgent(self._member_id) is not None
+        return has_urgent and self._steerable_delivery() is None and self._program.runner.state.dialog is None
 
     def restart_when_idle(self) -> None:
         self._restarts_when_idle = True
@@ -229,34 +227,34 @@ class MemberLoop:
 
     def _is_idle(self) -> bool:
         """Say whether a restart would lose nothing: no draft, no dialog, no work in the background."""
-        state = self.program.runner.state
-        return (state.ready and not self.recorder.background.running()) or not self.program.is_active
+        state = self._program.runner.state
+        return (state.ready and not self.recorder.background.running()) or not self._program.is_active
 
     async def _restart(self) -> None:
         self._restarts_when_idle = False
-        if self.program.is_active:
-            await self.program.stop(Phrase.STOPPED.code(), keep_queue=True)
-            while self.program.reports:
-                await self._note(self.program.reports.popleft())
-            self.program.start()
+        if self._program.is_active:
+            await self._program.stop(Stop.BY_THE_USER, keep_queue=True)
+            while self._program.reports:
+                await self._note(self._program.reports.popleft())
+            self._program.start()
         self._wakeup.set()
 
-    def _confirm(self, prompt: Prompt | None) -> None:
+    def _confirm(self) -> None:
         with self._store.transaction():
             self.recorder.accepted()
-            if prompt:
-                self.briefing.mark_told(prompt)
+            if self._typed:
+                self._briefing.mark_told(self._typed)
 
     async def _next_report(self) -> ProgramReport | None:
         """Return the program's next report; None if there is none, but the queue or the program's state changed."""
-        if not self.program.reports:
+        if not self._program.reports:
             self.announce()
             if not self._wakeup.is_set():
                 self._caught_up.set()
                 await self._wakeup.wait()
-        if self.program.reports:
+        if self._program.reports:
             self._wakeup.set()  # so that the queue is looked at after the last of them
-            return self.program.reports.popleft()
+            return self._program.reports.popleft()
         self._wakeup.clear()
         return None
 
@@ -287,49 +285,50 @@ class MemberLoop:
                 # Each start must use up a message, so that a program that keeps dying is not started in a loop.
                 queue = None if self._took_a_message else DeliveryState.FAILED
                 await self._save(partial(self._go_offline, queue, reason))
-            case Stopped(reason, keep_queue):
-                await self._save(partial(self._go_offline, None if keep_queue else DeliveryState.CANCELLED, reason))
+            case Stopped(stop, keep_queue):
+                queue = None if keep_queue else DeliveryState.CANCELLED
+                await self._save(partial(self._go_offline, queue, stop.reason, stop))
 
     def _change_session(self, session_id: str | None) -> None:
-        self._store.members.update(self.member_id, session_id=session_id)
+        self._store.members.update(self._member_id, session_id=session_id)
         if session_id is None:
             self.has_memory = False
-            self.briefing.start_afresh(introduced=self.program.runner.introduces_itself)
+            self._briefing.start_afresh(introduced=self._program.runner.introduces_itself)
 
-    def _go_offline(self, queue_ends_as: DeliveryState | None, reason: Code) -> None:
+    def _go_offline(self, queue_ends_as: DeliveryState | None, reason: Code, stop: Stop | None = None) -> None:
         with self._store.transaction():
-            self._store.members.update(self.member_id, running=self.program.is_active)
-            if phrase_of(reason) is not Phrase.ENGINE_STOPPED:
-                sleeps = phrase_of(reason) is Phrase.ASLEEP and not self.program.is_active
-                self._store.members.update(self.member_id, asleep=sleeps)
-            self.recorder.background.lost(reason)
+            self._store.members.update(self._member_id, running=self._program.is_active)
+            if stop is not Stop.WITH_THE_ENGINE:
+                sleeps = stop is Stop.TO_SLEEP and not self._program.is_active
+                self._store.members.update(self._member_id, asleep=sleeps)
+            self.recorder.background.lost(reason, stop)
             if queue_ends_as:
-                self._handoffs.end_queue(self.member_id, queue_ends_as, reason)
-            elif not self.program.runner.queue_outlives_program:
+                self._handoffs.end_queue(self._member_id, queue_ends_as, reason)
+            elif not self._program.runner.queue_outlives_program:
                 self._fail_queue(Phrase.SHELL_GONE.code(reason))
         self._took_a_message = self.has_memory = False
 
     def _fail_queue(self, reason: Code) -> None:
         with self._store.transaction():
-            self._handoffs.end_queue(self.member_id, DeliveryState.FAILED, reason)
+            self._handoffs.end_queue(self._member_id, DeliveryState.FAILED, reason)
 
     def _explain_wait(self) -> None:
-        state = self.program.runner.state
+        state = self._program.runner.state
         waiting = Phrase.STARTING if state.starting or not state.running else Phrase.BUSY
         if state.ready and self._watch.must_wait():
             waiting = Phrase.FOLDER_HELD
-        reset = wait_for_reset(self._store.deliveries.next_for(self.member_id))
+        reset = wait_for_reset(self._store.deliveries.next_for(self._member_id))
         pause = None if state.busy else state.waiting
-        self._store.deliveries.explain_wait(self.member_id, reset or state.hold or pause or waiting.code())
+        self._store.deliveries.explain_wait(self._member_id, reset or state.hold or pause or waiting.code())
 
     def interrupt(self) -> None:
         """End the turn under way and then, where the CLI allows it, the agents that it runs in the background."""
-        self.program.runner.interrupt()
+        self._program.runner.interrupt()
         self._stops_background = True
         self._wakeup.set()
 
     def _stop_background_if_asked(self) -> None:
-        runner = self.program.runner
+        runner = self._program.runner
         if self._stops_background and (runner.state.ready or runner.state.hold or not runner.state.running):
             running = self.recorder.background.running()
             stopped = any(work.kind == "agent" for work in running) and runner.stop_background()
@@ -339,57 +338,49 @@ class MemberLoop:
 
     async def _save(self, change: Callable[[], object]) -> None:
         """Make a change to the database, waiting for as long as the disk is full. Nothing is typed meanwhile."""
-        while True:
-            try:
-                change()
-            except sqlite3.OperationalError as error:
-                await self._wait_for_the_disk(error)
-            else:
-                self._trouble = None
-                return
+        await self._store.save(change, self._on_full_disk)
+        self._trouble = None
 
-    async def _wait_for_the_disk(self, error: sqlite3.Error) -> None:
+    def _on_full_disk(self, error: Exception) -> None:
         self._trouble = Phrase.CANNOT_SAVE.code(str(error))
         self.announce()
         self._caught_up.set()
-        await asyncio.sleep(RETRY_S)
         self._wakeup.set()
 
     async def _survive_fault(self) -> None:
         """Stop the program, and fail the turn or the message that met a fault of ours. The next one starts afresh."""
-        fault = Phrase.UNEXPECTED.code()
+        fault = Stop.AFTER_A_FAULT
         try:
-            await self.program.stop(fault, keep_queue=True)
-            self.program.offline_reason = fault
-            self.program.reports.clear()
+            await self._program.stop(fault, keep_queue=True)
+            self._program.offline_reason = fault.reason
+            self._program.reports.clear()
             self._watch.ended()
             await self._save(partial(self._fail_current, fault))
         except Exception:
-            log.exception("Member %d could not get over its fault", self.member_id)
+            log.exception("Member %d could not get over its fault", self._member_id)
         with contextlib.suppress(Exception):
             self.announce()
         self._caught_up.set()
-        await asyncio.sleep(RETRY_S)
+        await asyncio.sleep(_PAUSE_AFTER_A_FAULT_S)
         self._wakeup.set()
 
-    def _fail_current(self, fault: Code) -> None:
+    def _fail_current(self, fault: Stop) -> None:
         with self._store.transaction():
-            self._go_offline(None, fault)
+            self._go_offline(None, fault.reason, fault)
             if self.recorder.open_turn():
                 self.recorder.ended(cut_off(fault))
-            elif delivery := self._store.deliveries.next_for(self.member_id):
-                self._handoffs.fail(delivery, DeliveryState.FAILED, fault)
+            elif delivery := self._store.deliveries.next_for(self._member_id):
+                self._handoffs.fail(delivery, DeliveryState.FAILED, fault.reason)
 
     def describe(self) -> Member:
-        member, delivery = self._store.members.get(self.member_id), self._store.deliveries.next_for(self.member_id)
+        member, delivery = self._store.members.get(self._member_id), self._store.deliveries.next_for(self._member_id)
         return describe_member(
             member,
-            self.program,
+            self._program,
             self.recorder,
             next_delivery=delivery,
             trouble=self._trouble,
-            branch=self.branch,
-            merge_stage=self.merge_stage,
+            standing=self._parts.workplaces.standing(member.id),
         )
 
     def announce(self) -> None:
@@ -407,7 +398,7 @@ class MemberLoop:
 
     async def close(self) -> None:
         """Stop the program with the engine. The queue stays for the next one."""
-        await self.program.close(Phrase.ENGINE_STOPPED.code())
+        await self._program.close(Stop.WITH_THE_ENGINE)
         await self.catch_up()
         self.cancel()
 

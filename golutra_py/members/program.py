@@ -4,19 +4,19 @@ import asyncio
 import logging
 import sqlite3
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from golutra_py.agents import reports
-from golutra_py.agents.adapter import Launch
 from golutra_py.agents.observations import Gauges, Noted, Spent, WorkEnded, WorkStarted
 from golutra_py.members.briefing import Briefing
-from golutra_py.members.command_terminal import CommandTerminal, SetUpError, needs_set_up
-from golutra_py.members.endings import TurnEnded, ending_of
+from golutra_py.members.endings import Stop, TurnEnded, ending_of
 from golutra_py.members.launcher import Launcher
 from golutra_py.protocol.errors import RefusedError, as_detail
 from golutra_py.protocol.phrases import Code, Phrase
-from golutra_py.storage.members import StoredMember
 from golutra_py.storage.store import Store
+from golutra_py.terminal.terminal import Terminal
+from golutra_py.work.workplace import MemberWorkplace
+from golutra_py.work.workplaces import SetUpError, Workplaces
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +34,7 @@ class Died:
 class Stopped:
     """The program was stopped on purpose."""
 
-    reason: Code
+    stop: Stop
     keep_queue: bool
 
 
@@ -61,26 +61,30 @@ ProgramReport = (
 
 
 class Program:
-    """A runner's reports only join `reports` and set `wakeup`, so nothing calls back into the loop."""
+    """A member's CLI or shell. Its reports only join `reports` and set `wakeup`, so nothing calls into the loop."""
 
     def __init__(
-        self, member_id: int, store: Store, launcher: Launcher, briefing: Briefing, wakeup: asyncio.Event
+        self,
+        member_id: int,
+        store: Store,
+        launcher: Launcher,
+        workplaces: Workplaces,
+        briefing: Briefing,
+        wakeup: asyncio.Event,
     ) -> None:
         self._member_id = member_id
         self._store = store
         self._launcher = launcher
+        self._workplaces = workplaces
         self._briefing = briefing
         self._wakeup = wakeup
         self._starting: asyncio.Task[None] | None = None
         self._stopping = asyncio.Lock()
-        self._stop_reason: Code | None = None
+        self._stop: Stop | None = None
         self._closed = False
         self.reports: deque[ProgramReport] = deque()
-        self.runner = launcher.runner(member_id, self._on_report)
-        self.commands = CommandTerminal(lambda: launcher.settings.last_good().default_shell)
-        self.is_setting_up = False
-        self.client_env: dict[str, str] | None = None  # of the client that added or last started it
-        self.launch: Launch | None = None  # what it was last started with
+        self.runner = launcher.runner(member_id, self._on_report, self._spawn)
+        self.workplace: MemberWorkplace | None = None  # as it was last started, with its token and its own home
         self.offline_reason: Code | None = None
 
     @property
@@ -101,41 +105,40 @@ class Program:
             self._starting = asyncio.create_task(self._start())
             self._wakeup.set()
 
-    async def stop(self, reason: Code, *, keep_queue: bool, forget: bool = False) -> None:
+    async def stop(self, stop: Stop, *, keep_queue: bool, forget: bool = False) -> None:
         """End the program and its turn. With `forget`, the next start does not resume its conversation."""
         async with self._stopping:
-            if self._starting:
-                self._starting.cancel()
-                self._starting = None
-            self._stop_reason = reason
+            starting, self._starting = self._starting, None
+            self._stop = stop
             try:
+                if starting:
+                    starting.cancel()
+                    await asyncio.wait([starting])  # its set-up ends with it
                 await self.runner.stop()
-                if self.is_setting_up:
-                    await self.commands.terminal.stop()
             finally:
-                self._stop_reason = self.offline_reason = None
+                self._stop = self.offline_reason = None
             if forget:
                 self._line_up(reports.ResumeIdChanged(None))
-            self._line_up(Stopped(reason, keep_queue))
+            self._line_up(Stopped(stop, keep_queue))
 
-    async def close(self, reason: Code) -> None:
+    async def close(self, stop: Stop) -> None:
         """Stop the program for good."""
         self._closed = True
-        await self.stop(reason, keep_queue=True)
+        await self.stop(stop, keep_queue=True)
 
     async def _start(self) -> None:
         try:
-            member = self._store.members.get(self._member_id)
-            if needs_set_up(member):
-                await self._set_up(member)
-            self.launch = await self._launcher.launch(member, self.client_env, self._briefing.introduction())
-            self._store.members.update(member.id, running=True, asleep=False)
-            if self.launch.session_id is None:
+            await self._workplaces.set_up_if_new(self._member_id)
+            place = await self._workplaces.of(self._member_id)
+            launch = await self._launcher.launch(place, self._briefing.introduction())
+            self.workplace = replace(place, env=launch.env)
+            self._store.members.update(self._member_id, running=True, asleep=False)
+            if launch.session_id is None:
                 self._briefing.start_afresh(introduced=self.runner.introduces_itself)
             light = self._launcher.settings.last_good().light_terminals
             self.runner.terminal.screen.default_colors = _LIGHT_COLORS if light else _DARK_COLORS
             self.offline_reason = None
-            self.runner.start(self.launch)
+            self.runner.start(launch)
         except SetUpError as error:
             self._died(error.reason)
         except (RefusedError, OSError, sqlite3.Error) as error:
@@ -146,24 +149,18 @@ class Program:
         self._starting = None
         self._wakeup.set()
 
-    async def _set_up(self, member: StoredMember) -> None:
-        self.is_setting_up = True
-        self._wakeup.set()
-        try:
-            command = self._store.workspaces.commands(member.workspace_id).setup
-            await self.commands.set_up(member, command, await self._launcher.environment(self.client_env))
-        finally:
-            self.is_setting_up = False
-            self._wakeup.set()
+    def _spawn(self, terminal: Terminal, argv: list[str], /, *, cwd: str, env: dict[str, str]) -> None:
+        assert self.workplace is not None
+        self.workplace.spawn(terminal, argv, cwd=cwd, env=env)
 
     def _on_report(self, report: reports.Report) -> None:
         match report:
             case reports.RunnerState():
                 self._wakeup.set()  # the loop reads the newest one from the runner
             case reports.Finished():
-                self._line_up(ending_of(report, self._stop_reason))
+                self._line_up(ending_of(report, self._stop))
             case reports.Exited(detail):
-                if self._stop_reason is None:
+                if self._stop is None:
                     self._died(Phrase.EXITED.code(detail))
             case reports.Progress() if self.reports and isinstance(self.reports[-1], reports.Progress):
                 self.reports[-1] = report

@@ -7,7 +7,7 @@ from golutra_py.chat.handoffs import Handoffs
 from golutra_py.members.background import BackgroundRecorder
 from golutra_py.members.endings import TurnEnded
 from golutra_py.members.steering import SteeringRecorder
-from golutra_py.protocol.phrases import Code, Phrase, phrase_of
+from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.protocol.records import DeliveryState, Message
 from golutra_py.storage.deliveries import StoredDelivery
 from golutra_py.storage.settings_file import SettingsFile
@@ -42,9 +42,7 @@ class TurnRecorder:
         """Open a turn for a delivery. It is on the disk before the first key, so no crash leads to typing it again."""
         with self._store.transaction():
             self._store.deliveries.move(delivery, DeliveryState.SENDING)
-            self._store.turns.add(
-                self._member_id, Cause.DELIVERY, delivery.chain_id, time.time(), delivery_id=delivery.id
-            )
+            self._store.turns.add(self._member_id, Cause.DELIVERY, delivery.chain_id, time.time(), delivery.id)
 
     def began(self, prompt: str, work_id: str = "") -> None:
         """Open a turn that we did not start: a person typed `prompt` in the terminal, or background work woke it."""
@@ -55,7 +53,7 @@ class TurnRecorder:
                 member = store.members.get(self._member_id)
                 delivery = store.deliveries.add(message_id, member, DeliveryState.DELIVERED, chain_id=message_id)
                 started_at = time.time() - _RECORD_LAG_S
-                store.turns.add(self._member_id, Cause.TERMINAL, message_id, started_at, delivery_id=delivery.id)
+                store.turns.add(self._member_id, Cause.TERMINAL, message_id, started_at, delivery.id)
             else:
                 self.background.add_turn(work_id)
             self.accepted()
@@ -144,10 +142,16 @@ class TurnRecorder:
         if ending.state is DeliveryState.ANSWERED:
             more_to_come = self.background.has_agents_for(turn.delivery_id)
             self._handoffs.answer(store.members.get(self._member_id), turn, reply, more_to_come=more_to_come)
-        elif delivery and phrase_of(ending.notice) is Phrase.STEERED and self.steering.carry_over(delivery):
+        elif delivery and ending.steered and self.steering.carry_over(delivery):
             pass
         elif delivery and ending.notice and delivery.state in (DeliveryState.SENDING, DeliveryState.DELIVERED):
-            self._handoffs.fail(delivery, ending.state, ending.notice)
+            self._handoffs.fail(
+                delivery,
+                ending.state,
+                ending.notice,
+                circumstance=ending.circumstance,
+                limit_resets_at=ending.limit_resets_at,
+            )
         if not (reply or delivery):
             store.turns.delete(turn.id)  # its conversation was cleared meanwhile
 

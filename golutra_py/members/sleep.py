@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import psutil
 
-from golutra_py.members.loop import MemberLoop
+from golutra_py.members.endings import Stop
+from golutra_py.members.live import LiveMember
 from golutra_py.members.teams import Teams
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.events import MemoryLow
 from golutra_py.protocol.phrases import Code, Phrase
-from golutra_py.protocol.records import SHELL
 from golutra_py.shells.sessions import Sessions
 from golutra_py.storage.settings_file import SettingsFile
 from golutra_py.storage.store import Store
@@ -30,6 +30,8 @@ class _Idle(NamedTuple):
 
 
 class Sleep:
+    """Puts members to sleep: on request, or after a time of idleness."""
+
     def __init__(
         self,
         store: Store,
@@ -59,19 +61,19 @@ class Sleep:
         if not minutes and memory_percent < LOW_MEMORY_PERCENT:
             self._idle = {}
             return
-        idle = [loop for loop in self._teams.running() if self._reason_to_stay_awake(loop) is None]
-        self._idle = {loop.member_id: self._idle_spell(loop.member_id, now) for loop in idle}
+        idle = [member for member in self._teams.running() if self._reason_to_stay_awake(member) is None]
+        self._idle = {member.id: self._idle_spell(member.id, now) for member in idle}
         if minutes:
-            due = [loop for loop in idle if now - self._idle[loop.member_id].since >= 60 * minutes]
+            due = [member for member in idle if now - self._idle[member.id].since >= 60 * minutes]
             await asyncio.gather(*map(self._stop_if_idle, due))
         elif idle:
             self._store.publish(MemoryLow())
 
     async def put_to_sleep(self, member_id: int) -> None:
         """End the member's program, or refuse and say what would be lost. One that does not run stays as it is."""
-        loop = self._teams.loop(member_id)
-        await loop.catch_up()
-        if loop.program.is_active and (reason := await self._stop_if_idle(loop)):
+        member = self._teams.member(member_id)
+        await member.catch_up()
+        if member.is_active and (reason := await self._stop_if_idle(member)):
             raise RefusedError(Phrase.STAYS_AWAKE.code(reason, name=self._store.members.get(member_id).name))
 
     def _idle_spell(self, member_id: int, now: float) -> _Idle:
@@ -79,24 +81,13 @@ class Sleep:
         turn_id = turn.id if turn else None
         return known if known and known.last_turn_id == turn_id else _Idle(now, turn_id)
 
-    async def _stop_if_idle(self, loop: MemberLoop) -> Code | None:
-        loop.program.runner.check()
-        if reason := self._reason_to_stay_awake(loop):
+    async def _stop_if_idle(self, member: LiveMember) -> Code | None:
+        if reason := self._reason_to_stay_awake(member):
             return reason
-        await loop.program.stop(Phrase.ASLEEP.code(), keep_queue=True)
-        await loop.catch_up()
+        await member.stop(Stop.TO_SLEEP, keep_queue=True)
         return None
 
-    def _reason_to_stay_awake(self, loop: MemberLoop) -> Code | None:
-        member, runner = self._store.members.get(loop.member_id), loop.program.runner
-        state, has_queue = runner.state, self._store.deliveries.next_for(member.id) is not None
-        reasons = {
-            Phrase.CANNOT_RESUME: member.cli == SHELL or (loop.has_memory and member.session_id is None),
-            Phrase.QUESTION: state.dialog is not None,
-            Phrase.IN_BACKGROUND: loop.recorder.background.running() or self._sessions.runs_for(member.id),
-            Phrase.AT_WORK: state.busy or has_queue or loop.program.reports or loop.recorder.open_turn(),
-            Phrase.TERMINAL_OPEN: self._is_shown(runner.terminal),
-        }
-        if phrase := next((phrase for phrase, holds in reasons.items() if holds), None):
-            return phrase.code()
-        return None if state.ready else state.hold or Phrase.AT_WORK.code()
+    def _reason_to_stay_awake(self, member: LiveMember) -> Code | None:
+        return member.reason_to_stay_awake(
+            has_commands_running=self._sessions.runs_for(member.id), is_shown=self._is_shown(member.terminal)
+        )

@@ -1,24 +1,15 @@
 """Describes a member to clients."""
 
 import time
-from typing import NamedTuple
 
 from golutra_py.agents.observations import Dialog
 from golutra_py.members.program import Program
 from golutra_py.members.recorder import TurnRecorder
 from golutra_py.protocol.phrases import Code, Phrase
-from golutra_py.protocol.records import Member, MergeStage, Question, Status
+from golutra_py.protocol.records import Member, Question, Status
 from golutra_py.storage.deliveries import StoredDelivery
 from golutra_py.storage.members import StoredMember
-
-
-class BranchState(NamedTuple):
-    """What git last said of a member's worktree."""
-
-    name: str | None = None
-    ahead: int | None = None
-    behind: int | None = None
-    compared: tuple[str, str] | None = None  # the member's commit and the workspace's
+from golutra_py.work.workplaces import Standing
 
 
 def describe_member(
@@ -28,15 +19,14 @@ def describe_member(
     *,
     next_delivery: StoredDelivery | None,
     trouble: Code | None,
-    branch: BranchState,
-    merge_stage: MergeStage | None,
+    standing: Standing,
 ) -> Member:
     """Put together the stored member, what its program is doing, and any `trouble` with the disk."""
     state, turn = program.runner.state, recorder.open_turn()
     background, has_queue = recorder.background.running(), next_delivery is not None
     has_agents = any(work.kind == "agent" for work in background)
     busy = state.busy or turn is not None or has_agents
-    wait = Phrase.SETTING_UP.code() if program.is_setting_up else state.waiting or wait_for_reset(next_delivery)
+    wait = Phrase.SETTING_UP.code() if standing.is_setting_up else state.waiting or wait_for_reset(next_delivery)
     if wait is None and background and turn is None:
         wait = Phrase.IN_BACKGROUND.code("\n".join(work.description for work in background))
     asleep = member.asleep and not program.is_active
@@ -67,10 +57,10 @@ def describe_member(
         context_used=member.gauges.context_used,
         context_size=member.gauges.context_size,
         limits=list(member.gauges.limits),
-        branch=branch.name,
-        ahead=branch.ahead,
-        behind=branch.behind,
-        merge_stage=merge_stage,
+        branch=standing.branch,
+        ahead=standing.ahead,
+        behind=standing.behind,
+        merge_stage=standing.merge_stage,
         status=status,
         detail=detail,
         dnd=member.dnd,

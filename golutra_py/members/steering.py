@@ -3,7 +3,7 @@
 from golutra_py.chat.handoffs import Handoffs
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import DeliveryState
-from golutra_py.storage.deliveries import StoredDelivery
+from golutra_py.storage.deliveries import Circumstance, StoredDelivery
 from golutra_py.storage.store import Store
 
 
@@ -26,7 +26,9 @@ class SteeringRecorder:
                 if delivery.joins and arrived:
                     self._store.deliveries.move(delivery, DeliveryState.DELIVERED, Phrase.JOINED.code())
                 elif delivery.joins:
-                    self._handoffs.fail(delivery, DeliveryState.UNCERTAIN, Phrase.UNCONFIRMED.code())
+                    self._handoffs.fail(
+                        delivery, DeliveryState.UNCERTAIN, Phrase.UNCONFIRMED.code(), circumstance=Circumstance.LOST
+                    )
 
     def turn_ended(self, delivery: StoredDelivery) -> None:
         """Give up on a message that was still on its way into that delivery's turn."""

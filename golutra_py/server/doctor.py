@@ -11,23 +11,24 @@ from golutra_py.protocol.errors import RefusedError, as_detail
 from golutra_py.protocol.findings import Finding, examine_folder, finding, why_unwritable
 from golutra_py.protocol.locations import config_dir, data_dir, log_dir, own_command
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import SHELL, CliInfo
+from golutra_py.protocol.records import CliInfo
 from golutra_py.server.engine import Engine
 from golutra_py.terminal.terminal import Terminal
+from golutra_py.work.workplace import ClientEnv, Workplace
 
 _RUN_TIMEOUT_S = 30
 
 
-async def examine(engine: Engine, client_env: dict[str, str]) -> list[Finding]:
-    env = await engine.launcher.environment(client_env)
-    clis = await engine.launcher.clis(client_env)
+async def examine(engine: Engine, client: ClientEnv) -> list[Finding]:
+    place = await engine.workplaces.at(str(data_dir()), client)
+    clis = engine.launcher.clis(place.env)
     python = sys.version.split()[0]
     return [
         finding("golutra-py", "ok", f"{__version__}, Python {python}, {sys.platform}"),
         *await asyncio.gather(
-            *(_examine_cli(cli, env, client_env.get("PWD") or str(data_dir())) for cli in clis), _examine_pty(env)
+            *(_examine_cli(cli, place, client.get("PWD") or str(data_dir())) for cli in clis), _examine_pty(place)
         ),
-        finding("PATH", "ok", env["PATH"]),
+        finding("PATH", "ok", place.env["PATH"]),
         _examine_settings(engine),
         await asyncio.to_thread(_examine_database, engine.store.database.path),
         await asyncio.to_thread(examine_folder, Phrase.SUBJECT_DATA_FOLDER, data_dir()),
@@ -36,9 +37,9 @@ async def examine(engine: Engine, client_env: dict[str, str]) -> list[Finding]:
     ]
 
 
-async def _run(command: list[str], env: dict[str, str]) -> str:
+async def _run(command: list[str], place: Workplace) -> str:
     terminal = Terminal()
-    terminal.spawn(command, cwd=str(data_dir()), env=env)
+    place.spawn(terminal, command, cwd=place.folder, env=place.env)
     try:
         code = await asyncio.wait_for(terminal.wait(), _RUN_TIMEOUT_S)
     except TimeoutError:
@@ -51,18 +52,18 @@ async def _run(command: list[str], env: dict[str, str]) -> str:
     return output
 
 
-async def _examine_cli(cli: CliInfo, env: dict[str, str], folder: str) -> Finding:
+async def _examine_cli(cli: CliInfo, place: Workplace, folder: str) -> Finding:
     if cli.path is None:
         missing = (
             Phrase.CLI_MISSING.code(command=cli.install) if cli.install else Phrase.NOT_ON_PATH.code(program=cli.title)
         )
         return finding(cli.title, "warning", missing)
-    if cli.name == SHELL:
+    if not cli.is_agent:
         return finding(cli.title, "ok", cli.path)
-    if settings := catalog.adapter_for(cli.name).unsupported_settings(env, folder):
+    if settings := catalog.adapter_for(cli.name).unsupported_settings(place.env, folder):
         return finding(cli.title, "problem", Phrase.UNSUPPORTED_SETTING.code(setting="; ".join(settings)))
     try:
-        versions = re.findall(r"(?<![\w./-])v?(\d+\.\d+\.\d+)", await _run([cli.path, "--version"], env))
+        versions = re.findall(r"(?<![\w./-])v?(\d+\.\d+\.\d+)", await _run([cli.path, "--version"], place))
     except RefusedError as error:
         return finding(cli.title, "problem", as_detail(error))
     if cli.tested_version in versions:
@@ -71,9 +72,9 @@ async def _examine_cli(cli: CliInfo, env: dict[str, str], folder: str) -> Findin
     return finding(cli.title, "warning", Phrase.CLI_UNTESTED.code(version=version, path=cli.path, tested=tested))
 
 
-async def _examine_pty(env: dict[str, str]) -> Finding:
+async def _examine_pty(place: Workplace) -> Finding:
     try:
-        await _run([*own_command(), "--version"], env)
+        await _run([*own_command(), "--version"], place)
     except RefusedError as error:
         return finding("PTY", "problem", as_detail(error))
     return finding("PTY", "ok", Phrase.PTY_WORKS.code())

@@ -12,14 +12,8 @@ from golutra_py.chat.handoffs import Handoffs
 from golutra_py.chat.router import Router
 from golutra_py.chat.wakeups import Wakeups
 from golutra_py.chat.workspaces import workspace_id_for
-from golutra_py.members.branches import Branches
-from golutra_py.members.changes.comments import Comments
-from golutra_py.members.changes.review import Review
-from golutra_py.members.changes.tracker import ChangeTracker
-from golutra_py.members.changes.undo import Undo
-from golutra_py.members.holds import FolderHolds
 from golutra_py.members.launcher import Launcher
-from golutra_py.members.merges import Merges
+from golutra_py.members.loop import Parts
 from golutra_py.members.sleep import Sleep
 from golutra_py.members.teams import Teams
 from golutra_py.protocol.errors import NotFoundError
@@ -37,15 +31,27 @@ from golutra_py.storage.settings_file import SettingsFile
 from golutra_py.storage.store import Store
 from golutra_py.terminal.signal import Signal
 from golutra_py.terminal.terminal import Terminal
+from golutra_py.work.branches import Branches
+from golutra_py.work.changes.comments import Comments
+from golutra_py.work.changes.review import Review
+from golutra_py.work.changes.tracker import ChangeTracker
+from golutra_py.work.changes.undo import Undo
+from golutra_py.work.merges import Merges
+from golutra_py.work.reservations import Reservations
+from golutra_py.work.workplaces import Workplaces
 
 
 class Engine:
-    def __init__(self, launcher_class: type[Launcher] = Launcher) -> None:
+    """All parts of the engine."""
+
+    def __init__(self, launcher_class: type[Launcher] = Launcher, environments: Environments | None = None) -> None:
         """Open the data folder and resume its members. The launcher decides what runs them."""
         self.stop_requested = asyncio.Event()
         self.broadcast = Broadcast()
         self.settings = SettingsFile(config_dir() / "settings.toml")
-        self.environments = Environments([adapter.program for adapter in catalog.BUILT_IN.values()])
+        clis = catalog.BUILT_IN.values()
+        markers = [marker for cli in clis for marker in cli.parent_markers]
+        self.environments = environments or Environments([cli.program for cli in clis], markers)
         self.presence = Presence()
         announced: Signal[Event] = Signal()
         announced.connect(self.broadcast.publish)
@@ -55,21 +61,22 @@ class Engine:
         wakeups = Wakeups()
         handoffs = Handoffs(self.store, self.settings, wakeups)
         self.router = Router(self.store, handoffs, self.settings)
-        self.launcher = launcher_class(self.store, self.settings, self.environments, self.presence.count)
-        self.holds = FolderHolds(wakeups.wake)
-        self.changes = ChangeTracker(self.store, self.launcher, self.holds)
+        self.launcher = launcher_class(self.store, self.settings, self.presence.count)
+        self.workplaces = Workplaces(self.store, self.settings, self.environments)
+        self.reservations = Reservations(wakeups.wake)
+        self.changes = ChangeTracker(self.store, self.workplaces, self.reservations)
         self.review = Review(self.store, self.changes)
         self.undo = Undo(self.store, self.changes, self.review)
-        self.comments = Comments(self.store, self.changes, self.router)
-        self.teams = Teams(self.store, handoffs, self.launcher, wakeups, self.changes)
+        self.comments = Comments(self.store, self.changes, self.router.from_user)
+        self.teams = Teams(Parts(self.store, handoffs, self.launcher, self.workplaces, self.changes), wakeups)
         self.overview = Overview(self.store, self.teams, self.broadcast.publish)
         announced.connect(self.overview.hear)
-        self.branches = Branches(self.store, self.teams, self.launcher)
-        self.merges = Merges(self.store, self.teams, self.launcher, self.holds, self.branches)
-        self.board = Board(self.store, handoffs, self.router, self.teams, self.merges, announced)
+        self.branches = Branches(self.store, self.workplaces)
+        self.merges = Merges(self.store, self.workplaces, self.reservations, self.branches)
+        self.board = Board(self.store, handoffs, self.router, self.teams, self.workplaces, self.merges, announced)
         self.schedules = Schedules(self.store, self.router, self.teams)
         self.skills = Skills(self.store, self.teams, self.launcher.skills)
-        self.team_files = TeamFiles(self.store, self.teams, self.launcher, self.schedules)
+        self.team_files = TeamFiles(self.store, self.teams, self.environments, self.launcher, self.schedules)
         self.sleep = Sleep(self.store, self.teams, self.sessions, self.settings, is_shown)
         self._looking_for_sleepers = asyncio.create_task(self.sleep.run())
         self._erasing = asyncio.create_task(Eraser(self.store, attachments_dir()).run())
@@ -81,9 +88,9 @@ class Engine:
     def terminal(self, key: str) -> Terminal:
         kind, _, number = key.partition("-")
         if kind == "member" and number.isdecimal():
-            return self.teams.loop(int(number)).program.runner.terminal
+            return self.teams.member(int(number)).terminal
         if kind == "command" and number.isdecimal():
-            return self.teams.loop(int(number)).program.commands.terminal
+            return self.workplaces.commands(int(number)).terminal
         if kind == "session":
             return self.sessions.get(number).shell.terminal
         raise NotFoundError("There is no such terminal.")

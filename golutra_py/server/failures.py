@@ -17,11 +17,11 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from golutra_py.protocol.errors import RefusedError, describe_invalid
 from golutra_py.protocol.locations import config_dir, data_dir
 from golutra_py.protocol.phrases import Code, Phrase
+from golutra_py.storage.database import is_disk_error
 
 log = logging.getLogger(__name__)
 
 _DISK_ERRNOS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EIO)
-_DISK_SQLITE_CODES = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
 
 
 class ExplainFailures:
@@ -64,7 +64,7 @@ async def explain(connection: HTTPConnection, error: Exception) -> JSONResponse:
             return error_response(422, "A number is too large.")
         case OSError(errno=errno.ENAMETOOLONG):
             return error_response(422, "A path is too long.")
-    if _is_disk_error(error):
+    if _is_about_the_disk(error):
         return error_response(507, Phrase.NOTHING_SAVED.code(str(error)))
     log.error("Unexpected failure in %s", connection.scope["path"], exc_info=error)
     # The system's own words help; those of any other exception may quote a secret.
@@ -84,9 +84,9 @@ class _AsciiResponse(JSONResponse):
         return json.dumps(content).encode()
 
 
-def _is_disk_error(error: Exception) -> bool:
+def _is_about_the_disk(error: Exception) -> bool:
     if isinstance(error, PermissionError) and isinstance(error.filename, str):
         return Path(error.filename).parent in (data_dir(), config_dir())
     if isinstance(error, OSError):
         return error.errno in _DISK_ERRNOS
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF in _DISK_SQLITE_CODES
+    return is_disk_error(error)

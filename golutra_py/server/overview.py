@@ -56,9 +56,9 @@ class Overview:
         return counts
 
     async def activities(self) -> list[MemberActivity]:
-        loops = [self._teams.loop(member.id) for member in self._store.members.all()]
-        activities = [self._activity(loop.describe()) for loop in loops]
-        pids = [loop.program.runner.terminal.pid if loop.program.runner.state.running else None for loop in loops]
+        members = [self._teams.member(member.id) for member in self._store.members.all()]
+        activities = [self._activity(member.describe()) for member in members]
+        pids = [member.terminal.pid if member.terminal.alive else None for member in members]
         sizes = await asyncio.to_thread(tree_memory, list(filter(None, pids)))
         for activity, pid in zip(activities, pids, strict=True):
             activity.memory = sizes.get(pid) if pid else None
@@ -73,7 +73,7 @@ class Overview:
 
     def _count(self, workspace_id: int) -> Counts:
         tasks = self._store.overview.count_waiting_tasks(workspace_id)
-        statuses = [loop.describe().status for loop in self._teams.loops(workspace_id)]
+        statuses = [member.describe().status for member in self._teams.members(workspace_id)]
         conversations = self._store.conversations.of_workspace(workspace_id)
         return Counts(
             unread=sum(conversation.unread for conversation in conversations if not conversation.muted),

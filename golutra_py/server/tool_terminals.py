@@ -7,19 +7,19 @@ from golutra_py.server.engine import Engine
 from golutra_py.server.tool_routes import serves
 from golutra_py.shells.agent import Agent
 from golutra_py.shells.tasks import Batch
+from golutra_py.work.workplace import Workplace
 
 
-async def _surroundings(engine: Engine, agent: Agent) -> tools.Surroundings:
-    if agent.member_id is not None and (launch := engine.teams.loop(agent.member_id).program.launch):
-        return tools.Surroundings(cwd=launch.cwd, env=launch.env)
+async def _workplace(engine: Engine, agent: Agent) -> Workplace:
+    if agent.member_id is not None:
+        return await engine.teams.member(agent.member_id).workplace()
     own = engine.presence.surroundings(agent)
-    env = await engine.environments.complete(own.env if own else None)
-    return tools.Surroundings(cwd=own.cwd if own else str(Path.home()), env=env)
+    return await (engine.workplaces.at(own.cwd, own.env) if own else engine.workplaces.at(str(Path.home()), None))
 
 
 @serves(tools.SPAWN_SESSION)
 async def spawn_session(engine: Engine, arguments: tools.SpawnArguments, agent: Agent) -> tools.Spawned:
-    session = engine.sessions.spawn(agent, arguments, await _surroundings(engine, agent))
+    session = engine.sessions.open(agent, arguments, await _workplace(engine, agent))
     await session.started()
     return tools.Spawned(session_id=session.id)
 
@@ -78,4 +78,4 @@ async def destroy_session(engine: Engine, arguments: tools.InSession, agent: Age
 
 @serves(tools.RUN_TASKS)
 async def run_tasks(engine: Engine, arguments: tools.TasksArguments, agent: Agent) -> tools.TaskResults:
-    return await Batch(engine.sessions, agent, await _surroundings(engine, agent), arguments).run()
+    return await Batch(engine.sessions, agent, await _workplace(engine, agent), arguments).run()

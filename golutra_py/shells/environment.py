@@ -26,8 +26,9 @@ _NOT_INHERITED = (
 class Environments:
     """Adds what rc files set, such as nvm's PATH, which an app that was started from the desktop lacks."""
 
-    def __init__(self, programs: Sequence[str] = ()) -> None:
-        """`programs` are put on PATH if the login shell knows them only as aliases."""
+    def __init__(self, programs: Sequence[str] = (), unwanted: Sequence[str] = ()) -> None:
+        """`programs` are put on PATH if the login shell knows them only as aliases. `unwanted` names are dropped."""
+        self._unwanted = {*_NOT_INHERITED, *unwanted}
         self._programs = programs
         self._logins: dict[tuple[tuple[str, str], ...], asyncio.Task[Login | None]] = {}
 
@@ -52,7 +53,7 @@ class Environments:
             env["PATH"] += os.pathsep + str(_scripts_for({name: login.aliases[name] for name in missing}))
         if sys.platform != "win32" and not any(env.get(name) for name in ("LC_ALL", "LC_CTYPE", "LANG")):
             env["LANG"] = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
-        return {name: value for name, value in env.items() if name not in _NOT_INHERITED}
+        return {name: value for name, value in env.items() if name not in self._unwanted}
 
 
 def merge_paths(client: str, login: str) -> str:

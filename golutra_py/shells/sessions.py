@@ -6,24 +6,36 @@ import secrets
 import shutil
 from collections.abc import Callable
 from pathlib import Path
+from typing import Protocol
 
 from golutra_py.protocol.errors import NotFoundError, RefusedError
 from golutra_py.protocol.events import Event, SessionChanged, SessionRemoved
 from golutra_py.protocol.records import Settings
 from golutra_py.protocol.sessions import ShellSession
-from golutra_py.protocol.tools import MAX_SESSIONS, SpawnArguments, Surroundings
+from golutra_py.protocol.tools import MAX_SESSIONS, SpawnArguments
 from golutra_py.shells import dialects, logs
 from golutra_py.shells.agent import Agent
 from golutra_py.shells.session import Session
 from golutra_py.shells.shell import Shell
-from golutra_py.terminal.terminal import Terminal
+from golutra_py.terminal.terminal import Spawn, Terminal
 
 ENDED_SESSIONS_KEPT = 20
 _ANNOUNCE_AFTER_S = 0.05  # a run of quick commands makes one event, or none
 
 
+class WorkplaceLike(Protocol):
+    """What a session needs of the workplace in which it starts."""
+
+    @property
+    def folder(self) -> str: ...
+    @property
+    def env(self) -> dict[str, str]: ...
+    @property
+    def spawn(self) -> Spawn: ...
+
+
 class Sessions:
-    """A session whose shell has ended stays readable until it is destroyed or newer ones push it out."""
+    """All shell sessions. One whose shell has ended stays readable until it is destroyed or newer ones push it out."""
 
     def __init__(
         self,
@@ -66,20 +78,20 @@ class Sessions:
             )
         return self._sessions[session_id]
 
-    def spawn(self, owner: Agent, wanted: SpawnArguments, surroundings: Surroundings) -> Session:
+    def open(self, owner: Agent, wanted: SpawnArguments, place: WorkplaceLike) -> Session:
         if self._closed:
             raise RefusedError("The engine is stopping. Try again in a moment.")
         if sum(session.alive for session in self._sessions.values()) >= MAX_SESSIONS:
             raise RefusedError(f"At most {MAX_SESSIONS} sessions can run. End one with destroy_session, or reuse one.")
         settings = self._settings()
-        env = surroundings.env | dialects.NO_PAGER | (wanted.env or {})
-        cwd = existing_folder(wanted.cwd, surroundings)
+        env = place.env | dialects.NO_PAGER | (wanted.env or {})
+        cwd = existing_folder(wanted.cwd, place)
         program = dialects.find_shell(wanted.shell or settings.default_shell, cwd, env)
         workspace_id = self._find_workspace(owner.member_id, cwd)
         session_id = secrets.token_hex(4)
         folder = logs.new_folder(session_id, in_use=self._sessions)
         shell = Shell(
-            Terminal(wanted.rows, wanted.cols, settings.scrollback_lines), settings.scrollback_lines, Terminal.spawn
+            Terminal(wanted.rows, wanted.cols, settings.scrollback_lines), settings.scrollback_lines, place.spawn
         )
         try:
             shell.start(program, cwd=cwd, env=env, folder=folder / "shell", extra_args=[])
@@ -138,12 +150,12 @@ def _printable(name: str) -> str:
     return "".join(filter(str.isprintable, name))
 
 
-def resolve(path: str | None, surroundings: Surroundings) -> Path:
-    return Path(surroundings.cwd, os.path.expanduser(path or "."))  # noqa: PTH111 - Path's raises on an unknown user
+def resolve(path: str | None, place: WorkplaceLike) -> Path:
+    return Path(place.folder, os.path.expanduser(path or "."))  # noqa: PTH111 - Path's raises on an unknown user
 
 
-def existing_folder(path: str | None, surroundings: Surroundings) -> str:
-    folder = os.path.normpath(resolve(path, surroundings))
+def existing_folder(path: str | None, place: WorkplaceLike) -> str:
+    folder = os.path.normpath(resolve(path, place))
     if not os.path.isdir(folder):  # noqa: PTH112 - Path.is_dir raises on a name that is too long
         raise RefusedError(f"The folder {folder[:500]} does not exist. Give an existing folder as cwd.")
     return folder

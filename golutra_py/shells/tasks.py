@@ -12,7 +12,7 @@ from golutra_py.shells.agent import Agent
 from golutra_py.shells.markdown import fenced
 from golutra_py.shells.offer import checked_command
 from golutra_py.shells.session import Session
-from golutra_py.shells.sessions import Sessions, resolve
+from golutra_py.shells.sessions import Sessions, WorkplaceLike, resolve
 from golutra_py.shells.transcript import shorten
 from golutra_py.shells.waiting import now
 
@@ -22,15 +22,13 @@ _under_way: set[asyncio.Task[tools.TaskResults]] = set()
 class Batch:
     """Refused as a whole, before anything runs, if its plan cannot work."""
 
-    def __init__(
-        self, sessions: Sessions, agent: Agent, surroundings: tools.Surroundings, plan: tools.TasksArguments
-    ) -> None:
+    def __init__(self, sessions: Sessions, agent: Agent, place: WorkplaceLike, plan: tools.TasksArguments) -> None:
         _check(plan.tasks)
         self._sessions = sessions
         self._agent = agent
-        self._surroundings = surroundings
+        self._place = place
         self._tasks = plan.tasks
-        self._summary = resolve(plan.output_file, surroundings) if plan.output_file else None
+        self._summary = resolve(plan.output_file, place) if plan.output_file else None
         self._share = tools.MAX_RESULT_CHARS // len(plan.tasks)
         self._results: dict[str, asyncio.Task[TaskResult]] = {}
         if self._summary and not _can_write(self._summary):
@@ -62,7 +60,7 @@ class Batch:
         exit_code = None
         try:
             wanted = tools.SpawnArguments(name=task.name, cwd=task.cwd)
-            session = self._sessions.spawn(self._agent, wanted, self._surroundings)
+            session = self._sessions.open(self._agent, wanted, self._place)
             try:
                 exit_code = await self._run_commands(session, task.commands, outputs)
             finally:

@@ -1,7 +1,8 @@
 """The table of attempts: each member's try at a task."""
 
 import time
-from typing import Literal
+from enum import StrEnum, auto
+from typing import TypedDict, Unpack
 
 from pydantic import BaseModel, Json
 
@@ -11,7 +12,16 @@ from golutra_py.storage.database import Database
 from golutra_py.storage.members import StoredMember
 
 
+class Leftover(StrEnum):
+    """What becomes of the unmerged work that an ended attempt has left in its worktree. None is left once it is out."""
+
+    STAYS = auto()  # until the member's next task, so that a retry goes on from it
+    GOES = auto()  # onto a branch at once, since a rival was accepted; if that fails, it stays
+
+
 class StoredAttempt(BaseModel, frozen=True):
+    """An attempt's row."""
+
     id: int
     task_id: int
     round: int
@@ -22,25 +32,47 @@ class StoredAttempt(BaseModel, frozen=True):
     message_id: int | None  # that delivered the task; also the id of the chain of all that followed
     sent_back: int
     passed: bool | None
-    leftover: Literal["stays", "goes"] | None  # its unmerged work is in the worktree: until the next task, or not
+    leftover: Leftover | None
     aside_branch: str | None
     old_commit: str | None
     new_commit: str | None
     started_at: float
 
 
+class AttemptFields(TypedDict, total=False):
+    """The columns of an attempt that change besides its state."""
+
+    message_id: int
+    sent_back: int
+    passed: bool
+    output: str
+    files: int
+    added: int
+    removed: int
+    seconds: float
+    tokens: int | None
+    old_commit: str | None
+    new_commit: str
+    leftover: Leftover | None
+    aside_branch: str | None
+    started_at: float
+
+
 class AttemptTable:
-    """Whoever changes an attempt announces its task."""
+    """The attempts. Whoever changes an attempt announces its task."""
 
     def __init__(self, database: Database) -> None:
         self._db = database
 
     def add(self, task_id: int, round_number: int, member: StoredMember) -> None:
-        columns = {"task_id": task_id, "round": round_number, "member_id": member.id, "member": member.name}
-        self._db.insert("attempts", **columns, state=AttemptState.PREPARING, started_at=time.time())
+        whose = {"task_id": task_id, "round": round_number, "member_id": member.id, "member": member.name}
+        self._db.insert("attempts", **whose, state=AttemptState.PREPARING, started_at=time.time())
 
-    def update(self, attempt_id: int, **columns: object) -> None:
-        self._db.update("attempts", attempt_id, **columns)
+    def update(self, attempt_id: int, **fields: Unpack[AttemptFields]) -> None:
+        self._db.update("attempts", attempt_id, **fields)
+
+    def move(self, attempt_id: int, state: AttemptState, reason: Code | None, **fields: Unpack[AttemptFields]) -> None:
+        self._db.update("attempts", attempt_id, state=state, reason=reason, **fields)
 
     def find(self, attempt_id: int) -> StoredAttempt | None:
         return next(iter(self._where("id = ?", attempt_id)), None)

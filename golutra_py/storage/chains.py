@@ -1,6 +1,6 @@
 """The table of chains. A chain is all that follows from one message of a person's, and has that message's id."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict, Unpack
 
 from golutra_py.storage.database import Database
 
@@ -8,6 +8,13 @@ from golutra_py.storage.database import Database
 class Chain(NamedTuple):
     used: int = 0  # deliveries between agents, since it began or was continued
     stopped: bool = False
+
+
+class ChainFields(TypedDict, total=False):
+    """The columns of a chain."""
+
+    used: int
+    stopped: bool
 
 
 class ChainTable:
@@ -20,9 +27,9 @@ class ChainTable:
         row = self._db.one("SELECT used, stopped FROM chains WHERE id = ?", chain_id)
         return Chain(*row) if row else Chain()
 
-    def update(self, chain_id: int, **columns: object) -> None:
+    def update(self, chain_id: int, **fields: Unpack[ChainFields]) -> None:
         self._db.all("INSERT OR IGNORE INTO chains (id) VALUES (?)", chain_id)
-        self._db.update("chains", chain_id, **columns)
+        self._db.update("chains", chain_id, **fields)
 
     def delete(self, chain_id: int) -> None:
         self._db.all("DELETE FROM chains WHERE id = ?", chain_id)

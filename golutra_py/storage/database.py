@@ -1,6 +1,7 @@
 """Opens the SQLite file safely, and runs transactions on it."""
 
 import asyncio
+import json
 import logging
 import sqlite3
 import time
@@ -17,11 +18,25 @@ from golutra_py.storage.formats import MIGRATIONS
 
 log = logging.getLogger(__name__)
 
+_DISK_CODES = (
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_READONLY,
+    sqlite3.SQLITE_CANTOPEN,
+    sqlite3.SQLITE_BUSY,
+)
 _INCREMENTAL = 2
 _KEPT_LOG_BYTES = 8 * 2**20
 
 
+def is_disk_error(error: BaseException) -> bool:
+    """Say whether SQLite failed for want of a disk that it can write, and not for a mistake in a statement."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in _DISK_CODES
+
+
 class Database:
+    """The engine's one connection to its SQLite file."""
+
     def __init__(self, path: Path, migrations: tuple[str, ...] = MIGRATIONS) -> None:
         self.path = path
         self.set_aside: Path | None = None  # where a damaged file went
@@ -139,4 +154,6 @@ class Database:
 
 
 def _storable(value: object) -> object:
-    return value.model_dump_json(exclude_defaults=True) if isinstance(value, BaseModel) else value
+    if isinstance(value, BaseModel):
+        return value.model_dump_json(exclude_defaults=True)
+    return json.dumps(value) if isinstance(value, list) else value

@@ -1,15 +1,27 @@
 """The table of deliveries: each member's queue, and what became of each message in it."""
 
+from enum import StrEnum, auto
+from typing import TypedDict, Unpack
+
 from pydantic import BaseModel, Json
 
 from golutra_py.protocol.errors import NotFoundError
-from golutra_py.protocol.phrases import Code, Phrase, phrase_of
+from golutra_py.protocol.phrases import Code
 from golutra_py.protocol.records import DeliveryState
 from golutra_py.storage.database import Database
 from golutra_py.storage.members import StoredMember
 from golutra_py.storage.messages import MessageTable
 
 _VISIBLE = "EXISTS (SELECT 1 FROM visible_messages WHERE visible_messages.id = message_id)"
+
+
+class Circumstance(StrEnum):
+    """What the engine must know of a delivery besides its state. Its `reason` is only for people to read."""
+
+    PAUSED = auto()  # skipped, until the user continues its chain
+    IN_BACKGROUND = auto()  # delivered, and agents work for it
+    REFUSED = auto()  # cancelled, because a request for permission was refused
+    LOST = auto()  # ended without anyone knowing how its work went, as after a kill of the engine
 
 
 class StoredDelivery(BaseModel, frozen=True):
@@ -21,6 +33,8 @@ class StoredDelivery(BaseModel, frozen=True):
     member: str
     state: DeliveryState
     reason: Json[Code] | None
+    circumstance: Circumstance | None
+    limit_resets_at: float | None  # of the usage limit that ended its turn
     forced: bool  # goes past do-not-disturb
     resume_at: float | None  # when a usage limit resets; the member is then told to go on with this message
     urgent: bool  # goes into the turn under way, and before the rest of the queue
@@ -36,7 +50,25 @@ class StoredDelivery(BaseModel, frozen=True):
     @property
     def is_paused(self) -> bool:
         """Whether it waits for the user to continue its chain."""
-        return phrase_of(self.reason) is Phrase.BUDGET
+        return self.circumstance is Circumstance.PAUSED
+
+
+class DeliveryFields(TypedDict, total=False):
+    """The columns of a delivery besides its state and reason."""
+
+    circumstance: Circumstance | None
+    limit_resets_at: float | None
+    forced: bool
+    resume_at: float | None
+    urgent: bool
+    joins: int | None
+    chain_id: int
+    asker_id: int
+    debt_id: int | None
+    returns: list[int]
+    answer_id: int | None
+    failure: Code | None
+    returned: bool
 
 
 class DeliveryTable:
@@ -46,17 +78,35 @@ class DeliveryTable:
         self._db = database
         self._messages = messages
 
-    def add(self, message_id: int, member: StoredMember, state: DeliveryState, **columns: object) -> StoredDelivery:
+    def add(
+        self,
+        message_id: int,
+        member: StoredMember,
+        state: DeliveryState,
+        reason: Code | None = None,
+        **fields: Unpack[DeliveryFields],
+    ) -> StoredDelivery:
         delivery_id = self._db.insert(
-            "deliveries", message_id=message_id, member_id=member.id, member=member.name, state=state, **columns
+            "deliveries",
+            message_id=message_id,
+            member_id=member.id,
+            member=member.name,
+            state=state,
+            reason=reason,
+            **fields,
         )
         self._messages.announce(message_id)
         return self.get(delivery_id)
 
     def move(
-        self, delivery: StoredDelivery, state: DeliveryState, reason: Code | None = None, **columns: object
+        self,
+        delivery: StoredDelivery,
+        state: DeliveryState,
+        reason: Code | None = None,
+        **fields: Unpack[DeliveryFields],
     ) -> None:
-        self._db.update("deliveries", delivery.id, state=state, reason=reason, **columns)
+        of_the_old_state: DeliveryFields = {"circumstance": None, "limit_resets_at": None}
+        self._db.update("deliveries", delivery.id, state=state, reason=reason, **(of_the_old_state | fields))
         self._messages.announce(delivery.message_id)
 
     def explain_wait(self, member_id: int, reason: Code) -> None:
@@ -64,9 +114,9 @@ class DeliveryTable:
         for delivery in self._where("member_id = ? AND state = 'queued' AND reason IS NOT ?", member_id, reason):
             self.move(delivery, DeliveryState.QUEUED, reason)
 
-    def update_debt(self, delivery_id: int, **columns: object) -> None:
+    def update_debt(self, delivery_id: int, **fields: Unpack[DeliveryFields]) -> None:
         """Change the columns about hand-offs, which clients do not see."""
-        self._db.update("deliveries", delivery_id, **columns)
+        self._db.update("deliveries", delivery_id, **fields)
 
     def find(self, delivery_id: int | None) -> StoredDelivery | None:
         return next(iter(self._where("id = ?", delivery_id)), None)

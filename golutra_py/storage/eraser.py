@@ -4,7 +4,6 @@ import asyncio
 import logging
 import re
 import shutil
-import sqlite3
 import time
 from pathlib import Path
 
@@ -17,7 +16,6 @@ _INDEX_PAGES_A_STEP = 4
 _FREE_PAGES_A_STEP = 200
 _LARGE_CHAT = 10_000  # messages
 _PAUSE_S = 0.002  # lets the requests that came meanwhile run to their end
-_RETRY_S = 30
 _UNSENT_ATTACHMENT_S = 24 * 3600
 
 
@@ -37,12 +35,10 @@ class Eraser:
         while True:
             self._store.cleared.grew.clear()
             try:
-                await self.erase()
-            except (sqlite3.OperationalError, OSError) as error:
-                log.warning("Cleared messages could not be erased yet: %s", error)
-                await asyncio.sleep(_RETRY_S)
-            else:
-                await self._store.cleared.grew.wait()
+                await self._store.save(self.erase)
+            except OSError as error:
+                log.warning("Unused attachments could not be deleted: %s", error)
+            await self._store.cleared.grew.wait()
 
     async def erase(self) -> None:
         attached: set[str] = set()

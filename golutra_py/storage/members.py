@@ -1,6 +1,7 @@
 """The table of members."""
 
 from pathlib import Path
+from typing import TypedDict, Unpack
 
 from pydantic import BaseModel, Json
 
@@ -50,12 +51,30 @@ class StoredMember(BaseModel, frozen=True):
         return str(Path(self.worktree, self.subfolder)) if self.worktree else self.workspace_path
 
 
+class MemberFields(TypedDict, total=False):
+    """The columns of a member that change."""
+
+    spec: MemberSpec
+    dnd: bool
+    running: bool
+    session_id: str | None
+    introduced: str
+    known_team: str
+    gauges: StoredGauges
+    asleep: bool
+    reviewed: str
+
+
 class MemberTable:
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def add(self, workspace_id: int, spec: MemberSpec, **columns: object) -> StoredMember:
-        return self.get(self._db.insert("members", workspace_id=workspace_id, spec=spec, **columns))
+    def add(
+        self, workspace_id: int, spec: MemberSpec, worktree: str | None = None, subfolder: str = ""
+    ) -> StoredMember:
+        return self.get(
+            self._db.insert("members", workspace_id=workspace_id, spec=spec, worktree=worktree, subfolder=subfolder)
+        )
 
     def find(self, member_id: int) -> StoredMember | None:
         return next(iter(self._where("members.id = ?", member_id)), None)
@@ -71,8 +90,8 @@ class MemberTable:
     def of_workspace(self, workspace_id: int) -> list[StoredMember]:
         return self._where("workspace_id = ?", workspace_id)
 
-    def update(self, member_id: int, **columns: object) -> None:
-        self._db.update("members", member_id, **columns)
+    def update(self, member_id: int, **fields: Unpack[MemberFields]) -> None:
+        self._db.update("members", member_id, **fields)
 
     def delete(self, member_id: int) -> None:
         self._db.all("DELETE FROM members WHERE id = ?", member_id)

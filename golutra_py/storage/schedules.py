@@ -30,8 +30,8 @@ class ScheduleTable:
         )
         self._publish(SchedulesChanged(workspace_id=workspace_id))
 
-    def update(self, schedule: StoredSchedule, **columns: object) -> None:
-        self._db.update("schedules", schedule.id, **columns)
+    def update(self, schedule: StoredSchedule, next_at: float | None) -> None:
+        self._db.update("schedules", schedule.id, next_at=next_at)
         self._publish(SchedulesChanged(workspace_id=schedule.workspace_id))
 
     def delete(self, schedule: StoredSchedule) -> None:
@@ -47,7 +47,8 @@ class ScheduleTable:
         )
         kept = "SELECT id FROM schedule_runs WHERE schedule_id = ?1 ORDER BY id DESC LIMIT ?2"
         self._db.all(f"DELETE FROM schedule_runs WHERE schedule_id = ?1 AND id NOT IN ({kept})", schedule.id, KEPT_RUNS)
-        self.update(schedule, last_message_id=message_id or schedule.last_message_id)
+        self._db.update("schedules", schedule.id, last_message_id=message_id or schedule.last_message_id)
+        self._publish(SchedulesChanged(workspace_id=schedule.workspace_id))
 
     def of_workspace(self, workspace_id: int) -> list[StoredSchedule]:
         return self._where("workspace_id = ? ORDER BY id", workspace_id)

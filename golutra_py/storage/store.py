@@ -1,6 +1,8 @@
 """The database's tables as one object, and the announcement of their changes."""
 
-from collections.abc import Callable, Iterator
+import asyncio
+import sqlite3
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 
 from golutra_py.protocol.events import Event
@@ -10,7 +12,7 @@ from golutra_py.storage.chains import ChainTable
 from golutra_py.storage.cleared import ClearedTable
 from golutra_py.storage.comments import CommentTable
 from golutra_py.storage.conversations import ConversationTable
-from golutra_py.storage.database import Database
+from golutra_py.storage.database import Database, is_disk_error
 from golutra_py.storage.deliveries import DeliveryTable
 from golutra_py.storage.members import MemberTable
 from golutra_py.storage.messages import MessageTable
@@ -26,8 +28,12 @@ from golutra_py.storage.usage import UsageTable
 from golutra_py.storage.viewed import ViewedTable
 from golutra_py.storage.workspaces import WorkspaceTable
 
+RETRY_S = 1.0
+
 
 class Store:
+    """All tables, and the transactions over them."""
+
     def __init__(self, database: Database, publish: Callable[[Event], None]) -> None:
         self.database = database
         self._publish = publish
@@ -77,3 +83,17 @@ class Store:
             self._pending = None
         for event in pending:
             self._publish(event)
+
+    async def save(self, change: Callable[[], object], on_wait: Callable[[Exception], None] | None = None) -> None:
+        """Make a change that must not be dropped, and make it again for as long as the disk refuses it."""
+        while True:
+            try:
+                if isinstance(result := change(), Awaitable):
+                    await result
+                return
+            except sqlite3.OperationalError as error:
+                if not is_disk_error(error):
+                    raise
+                if on_wait:
+                    on_wait(error)
+            await asyncio.sleep(RETRY_S)

@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Callable
+from typing import TypedDict, Unpack
 
 from pydantic import BaseModel, Json
 
@@ -35,19 +36,46 @@ class StoredTask(BaseModel, frozen=True):
     untold: bool
 
 
+class TaskOrigin(TypedDict, total=False):
+    """The columns of a new task that say where it came from."""
+
+    client_key: str
+    creator_id: int
+    creator: str
+    parent_id: int
+    chain_id: int
+    budget_chain_id: int
+    held: bool
+    reason: Code | None
+
+
+class TaskFields(TypedDict, total=False):
+    """The columns of a task that change."""
+
+    spec: TaskSpec
+    state: TaskState
+    position: float
+    held: bool
+    reason: Code | None
+    note: str
+    round: int
+    start_commit: str | None
+    untold: bool
+
+
 class TaskTable:
     def __init__(self, database: Database, publish: Callable[[Event], None]) -> None:
         self._db = database
         self._publish = publish
 
-    def add(self, workspace_id: int, spec: TaskSpec, state: TaskState, **columns: object) -> StoredTask:
-        columns |= {"position": self.position_before(workspace_id, None), "created_at": time.time()}
-        task_id = self._db.insert("tasks", workspace_id=workspace_id, spec=spec, state=state, **columns)
+    def add(self, workspace_id: int, spec: TaskSpec, state: TaskState, **origin: Unpack[TaskOrigin]) -> StoredTask:
+        place = {"workspace_id": workspace_id, "position": self.position_before(workspace_id, None)}
+        task_id = self._db.insert("tasks", **place, spec=spec, state=state, created_at=time.time(), **origin)
         self.announce(task_id)
         return self.get(task_id)
 
-    def update(self, task_id: int, **columns: object) -> None:
-        self._db.update("tasks", task_id, **columns)
+    def update(self, task_id: int, **fields: Unpack[TaskFields]) -> None:
+        self._db.update("tasks", task_id, **fields)
         self.announce(task_id)
 
     def announce(self, task_id: int) -> None:

@@ -2,11 +2,12 @@
 
 import time
 from enum import StrEnum, auto
+from typing import TypedDict, Unpack
 
 from pydantic import BaseModel, Json
 
 from golutra_py.protocol.phrases import Code
-from golutra_py.protocol.records import DeliveryState
+from golutra_py.protocol.records import DeliveryState, Usage
 from golutra_py.storage.database import Database
 
 
@@ -20,9 +21,7 @@ class Turn(BaseModel, frozen=True):
     id: int
     member_id: int
     cause: Cause
-    delivery_id: (
-        int | None
-    )  # a prompt from the terminal gets a message and a delivery too; background work has its parent's
+    delivery_id: int | None  # also for a prompt from the terminal; background work has its parent's
     parent_id: int | None  # the turn that started the background work
     chain_id: int
     reply_id: int | None  # None until the CLI has taken the prompt
@@ -35,16 +34,39 @@ class Turn(BaseModel, frozen=True):
     undone: bool = False
 
 
+class TurnFields(TypedDict, total=False):
+    """The columns of a turn that change. Snapshots and changes are JSON."""
+
+    reply_id: int
+    outcome: DeliveryState | None
+    ended_at: float | None
+    usage: Usage | None
+    watched_from: float
+    watched_to: float | None
+    snapshot_before: str
+    snapshot_after: str
+    changes: str | None
+    changes_notice: Code | None
+    undone: bool
+
+
 class TurnTable:
     """A member has at most one open turn. An ended one is erased with its reply or its delivery."""
 
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def add(self, member_id: int, cause: Cause, chain_id: int, started_at: float, **columns: object) -> int:
-        return self._db.insert(
-            "turns", member_id=member_id, cause=cause, chain_id=chain_id, started_at=started_at, **columns
-        )
+    def add(
+        self,
+        member_id: int,
+        cause: Cause,
+        chain_id: int,
+        at: float,
+        delivery_id: int | None,
+        parent_id: int | None = None,
+    ) -> int:
+        origin = {"cause": cause, "chain_id": chain_id, "delivery_id": delivery_id, "parent_id": parent_id}
+        return self._db.insert("turns", member_id=member_id, started_at=at, **origin)
 
     def find(self, turn_id: int | None) -> Turn | None:
         return self._one("turns WHERE id = ?", turn_id)
@@ -84,8 +106,8 @@ class TurnTable:
         """
         return [row[0] for row in await self._db.all_in_thread(sql, turn_id, time.time())]
 
-    def update(self, turn_id: int, **columns: object) -> None:
-        self._db.update("turns", turn_id, **columns)
+    def update(self, turn_id: int, **fields: Unpack[TurnFields]) -> None:
+        self._db.update("turns", turn_id, **fields)
 
     def end(self, turn_id: int, outcome: DeliveryState) -> None:
         self.update(turn_id, outcome=outcome, ended_at=time.time())

@@ -54,7 +54,6 @@ async def measure(root):
         await beside_git_status(desk, snapshots, "nothing changed", 0)
         await beside_git_status(desk, snapshots, "3 files changed", 3)
 
-        office.record_changes()
         print(f"From sending to typing: {await milliseconds(desk.begin()):.0f} ms")
         desk.write({name_of(number): f"other_{number} = {number}\n" * 100 for number in range(1, 501)})
         print(f"From a reply to its 500 changes: {await milliseconds(desk.end()):.0f} ms")

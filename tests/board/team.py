@@ -58,4 +58,4 @@ class BoardProject(Project):
         """Kill the engine and start another, whose members have their environment as a login shell would give it."""
         await self.office.kill()
         self.office.open()
-        self.office.engine.teams.offer_environment(self.office.workspace_id, self.env)
+        self.office.engine.workplaces.offer(self.office.workspace_id, self.env)

@@ -101,7 +101,7 @@ async def test_a_run_is_skipped_with_one_note_while_the_last_is_unfinished(offic
     await office.rest()
     await clock.advance(60)
     assert [run.outcome for run in (await listed(office)).runs] == ["sent", "skipped", "skipped", "sent"]
-    notes = [message.text for message in office.history("ada") if message.author_kind == "system"]
+    notes = [message.text_or_notice for message in office.history("ada") if message.author_kind == "system"]
     assert notes == ["The schedule nightly was skipped, because its last run has not finished."]
 
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from golutra_py.members.changes.comments import follow
 from golutra_py.protocol.changes import AddComment, DeleteComment, EditComment, ListComments, SendComments
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.storage.comments import Anchor
+from golutra_py.work.changes.comments import follow
 
 pytestmark = pytest.mark.slow
 

@@ -8,7 +8,6 @@ import pytest
 
 from golutra_py.agents.observations import WorkStarted
 from golutra_py.agents.reports import Began, RunnerState
-from golutra_py.members.changes import watch
 from golutra_py.protocol import requests
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.events import FolderChanged
@@ -16,6 +15,7 @@ from golutra_py.protocol.locations import data_dir
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import BackgroundWork
 from golutra_py.vcs import object_store, snapshots
+from golutra_py.work.changes import watch
 from tests.changes.desk import files_in, summary
 from tests.rig.scripted_runner import BUSY, READY
 
@@ -164,10 +164,10 @@ async def test_nothing_is_typed_if_a_draft_appeared_or_the_message_went_during_t
             office.engine.router.from_user(
                 requests.SendMessage(conversation_id=office.conversation("ada").id, text="x")
             )
-        await office.until(lambda: office.engine.holds.working_in(str(repo.project)))
+        await office.until(lambda: office.engine.reservations.working_in(str(repo.project)))
         disturb()
         gate.set()
-        await office.until(lambda: not office.engine.holds.working_in(str(repo.project)))
+        await office.until(lambda: not office.engine.reservations.working_in(str(repo.project)))
         assert runner.prompts == []
 
 
@@ -176,7 +176,7 @@ async def test_a_turn_from_the_terminal_counts_from_the_enter_key(repo):
     await repo.turn({})
     repo.write({"users.txt": "not the agent's\n"})
     runner.terminal.typed.emit(b"\r")
-    await office.engine.teams.loop(1)._watch._at_enter[1]
+    await office.engine.teams.member(1)._loop._watch._at_enter[1]
     repo.write({"quick.txt": "before the turn shows\n"})
     runner.report(Began("Typed there."))
     runner._in_turn = True
@@ -189,7 +189,7 @@ async def test_a_turn_from_the_terminal_that_shows_only_at_its_end_has_its_chang
     office, runner = repo.office, repo.office.runner("ada")
     await repo.turn({})
     runner.terminal.typed.emit(b"\r")
-    await office.engine.teams.loop(1)._watch._at_enter[1]
+    await office.engine.teams.member(1)._loop._watch._at_enter[1]
     repo.write({"quick.txt": "before the turn shows\n"})
     runner.report(Began("Typed there."))
     runner._in_turn = True

@@ -64,7 +64,7 @@ async def test_each_start_of_a_program_that_keeps_dying_uses_up_a_message(office
 async def test_a_message_that_is_sent_during_a_removal_is_refused(office):
     await office.add("ada")
     chat_id = office.conversation("ada").id
-    removal = asyncio.create_task(office.control("ada", "remove"))
+    removal = asyncio.create_task(office.call(requests.ControlMember(member_id=1, action="remove")))
     await asyncio.sleep(0)
     with pytest.raises(NotFoundError):
         await office.call(requests.SendMessage(conversation_id=chat_id, text="hello"))

@@ -75,9 +75,6 @@ async def test_push_needs_a_remote_and_takes_no_markers(project, tmp_path):
 
 async def test_commit_suggests_the_files_that_the_members_turns_changed(project, monkeypatch):
     office = project.office
-    for limit in ("BEFORE_LIMIT_S", "AFTER_LIMIT_S"):
-        monkeypatch.setattr(f"golutra_py.members.changes.watch.{limit}", 60)
-    office.record_changes()
     await project.add("bob", worktree=False)
     office.runner("bob").answers = lambda prompt: project.write("by-bob", "bob\n") or "done"
     project.write("mine", "mine\n")

@@ -32,7 +32,9 @@ async def test_committed_and_uncommitted_work_is_squashed_and_the_member_goes_on
     assert project.read("a").split()[0::37] == ["ada", "ann"]
     assert (ada.head, ada.status, project.status) == (project.head, [], [])
     assert (project.office.member("ada").ahead, project.office.member("ada").behind) == (0, 0)
-    assert project.office.history("ada")[-1].text == f"ada's work was merged into main as {result.commit[:7]}."
+    assert (
+        project.office.history("ada")[-1].text_or_notice == f"ada's work was merged into main as {result.commit[:7]}."
+    )
 
     assert (await project.merge()).outcome == "nothing"
     ada.edit("a", "ada\n", "again\n")
@@ -278,7 +280,9 @@ async def test_a_branch_that_is_not_ours_keeps_its_commits(project):
 async def test_a_check_runs_in_any_members_folder(project):
     await project.add("bob", worktree=False)
     for name, tree in (("ada", project.ada), ("bob", project)):
-        result = await project.office.engine.merges.check(project.office.member(name).id, "pwd; exit 2")
+        result = await project.office.engine.merges.check(
+            await project.office.engine.workplaces.of(project.office.member(name).id), "pwd; exit 2"
+        )
         assert (result.exit_code, result.output) == (2, str(tree.root))
     with pytest.raises(RefusedError, match="bob has no worktree"):
         await project.merge("bob")

@@ -118,6 +118,8 @@ async def test_everything_is_shown_as_the_release_showed_it(project, tmp_path):
         "tasks": board,
         "schedules": await project.call(schedules.ListSchedules, **here),
     }
+    for message in now["messages"]:
+        message.text = message.text_or_notice  # as the commands print it
     for kind, records in now.items():
         assert compared(kind, [one.model_dump(mode="json") for one in records]) == compared(kind, then[kind])
     assert [task.state for task in board] == ["done", "review", "failed"]

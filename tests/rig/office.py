@@ -11,7 +11,15 @@ from golutra_py.server.broadcast import Listener
 from golutra_py.server.dispatch import dispatch
 from golutra_py.server.engine import Engine
 from golutra_py.server.guard import Caller
-from tests.rig.scripted_runner import ScriptedLauncher
+from golutra_py.vcs.git import run_git
+from tests.rig.scripted_runner import PlainEnvironments, ScriptedLauncher
+
+
+def waits_for_the_system(task):
+    step = task.get_coro()
+    while getattr(step, "cr_code", None) not in (None, run_git.__code__, asyncio.to_thread.__code__):
+        step = step.cr_await
+    return hasattr(step, "cr_code")
 
 
 class Office:
@@ -19,7 +27,6 @@ class Office:
         self.project = project
         self.events = []
         self.counts = {}  # by workspace id; they come on a timer, so they are kept out of `events`
-        self._records_changes = False
         project.mkdir(exist_ok=True)
 
     async def __aenter__(self):
@@ -33,8 +40,7 @@ class Office:
 
     def open(self):
         """Start an engine. Its members run only once the test awaits, so their runners can be scripted first."""
-        self.engine = Engine(ScriptedLauncher)
-        self.engine.changes.watches_turns = self._records_changes
+        self.engine = Engine(ScriptedLauncher, PlainEnvironments())
         self.store = self.engine.store
         self._listening = asyncio.create_task(self._listen())
 
@@ -46,7 +52,7 @@ class Office:
     async def kill(self):
         """End the engine as a crash would: nothing more is stored."""
         for member in self.store.members.all():
-            self.engine.teams.loop(member.id).cancel()
+            self.engine.teams.member(member.id)._loop.cancel()
         await self.close()
 
     async def _listen(self):
@@ -56,10 +62,6 @@ class Office:
                     self.counts[event.workspace_id] = event.counts
                 else:
                     self.events.append(event)
-
-    def record_changes(self):
-        """Take snapshots around turns from now on. That runs git, which `rest` does not wait for: use `until`."""
-        self._records_changes = self.engine.changes.watches_turns = True
 
     def configure(self, **settings):
         self.engine.settings.write(Settings(display_name="ann", **settings))
@@ -84,7 +86,7 @@ class Office:
         return self.engine.teams.describe(self.workspace_id).member_named(name)
 
     def runner(self, name):
-        return self.engine.teams.loop(self.member(name).id).program.runner
+        return self.engine.launcher.runners[self.member(name).id]
 
     def conversation(self, name):
         return self.engine.teams.describe(self.workspace_id).conversation_named(name)
@@ -117,12 +119,12 @@ class Office:
         await self.rest()
 
     async def rest(self):
-        """Let the engine run until it has nothing left to do. Scripted runners use no timer, so that takes no time."""
-        quiet = 0
-        while quiet < 20:
-            seen = len(self.events)
+        """Wait until the engine has nothing left to do: no callback is ready, and no task waits for git or a thread."""
+        loop = asyncio.get_running_loop()
+        async with asyncio.timeout(60):
             await asyncio.sleep(0)
-            quiet = quiet + 1 if len(self.events) == seen else 0
+            while loop._ready or any(map(waits_for_the_system, asyncio.all_tasks())):
+                await asyncio.sleep(0 if loop._ready else 0.001)
 
     async def until(self, condition):
         async with asyncio.timeout(30):

@@ -6,6 +6,7 @@ from golutra_py.agents.observations import Ended, Outcome
 from golutra_py.agents.reports import Accepted, Began, Exited, Finished, Reply, RunnerState
 from golutra_py.agents.runner import Runner
 from golutra_py.members.launcher import Launcher
+from golutra_py.shells.environment import Environments
 from golutra_py.terminal.terminal import Terminal
 
 READY, BUSY = RunnerState(running=True, ready=True), RunnerState(running=True, busy=True)
@@ -91,13 +92,22 @@ class ScriptedRunner(Runner):
 
 
 class ScriptedLauncher(Launcher):
-    """Needs no CLI and no login shell."""
+    """Needs no CLI. It keeps the runners that it made, by member id."""
 
-    def runner(self, member_id, report):
-        return ScriptedRunner(report)
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self.runners = {}
 
-    async def environment(self, client_env):
-        return {"PATH": "/usr/bin:/bin"} | (client_env or {})
+    def runner(self, member_id, report, spawn):
+        self.runners[member_id] = ScriptedRunner(report)
+        return self.runners[member_id]
 
-    async def checked(self, spec, client_env):
+    def checked(self, spec, env):
         return spec
+
+
+class PlainEnvironments(Environments):
+    """Asks no login shell."""
+
+    async def complete(self, client):
+        return {"PATH": "/usr/bin:/bin"} | (client or {})

@@ -6,14 +6,15 @@ from golutra_py.protocol import requests
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.sessions import ListSessions, RenameSession
-from golutra_py.protocol.tools import SpawnArguments, Surroundings
+from golutra_py.protocol.tools import SpawnArguments
 from golutra_py.shells.agent import Agent
+from golutra_py.work.workplace import Workplace
 
 
 def spawn(office, agent, folder):
     folder.mkdir(exist_ok=True)
-    surroundings = Surroundings(cwd=str(folder), env={"PATH": "/usr/bin:/bin", "HOME": str(folder)})
-    return office.engine.sessions.spawn(agent, SpawnArguments(shell="bash"), surroundings)
+    workplace = Workplace(str(folder), {"PATH": "/usr/bin:/bin", "HOME": str(folder)})
+    return office.engine.sessions.open(agent, SpawnArguments(shell="bash"), workplace)
 
 
 async def test_a_session_belongs_to_its_members_workspace_or_else_to_its_folders(office, tmp_path):

@@ -4,9 +4,10 @@ import asyncio
 import time
 
 from golutra_py.protocol.records import Settings
-from golutra_py.protocol.tools import SpawnArguments, Surroundings
+from golutra_py.protocol.tools import SpawnArguments
 from golutra_py.shells.agent import Agent
 from golutra_py.shells.sessions import Sessions
+from golutra_py.work.workplace import Workplace
 from tests.rig.powershell import require_powershell
 
 ALICE, BOB = Agent("alice"), Agent("bob")
@@ -19,14 +20,14 @@ class Bench:
         self.sessions = Sessions(lambda: Settings(scrollback_lines=2000), self.events.append)
         env = {"HOME": str(home), "PATH": "/usr/bin:/bin", "LANG": "C.UTF-8", "SHELL": "/bin/bash"}
         env |= {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
-        self.surroundings = Surroundings(cwd=str(home), env=env)
+        self.workplace = Workplace(str(home), env)
         # Without these, the first start of fish and zsh builds completions for seconds.
         (home / ".local/share/fish/generated_completions").mkdir(parents=True)
         (home / ".zshenv").write_text("skip_global_compinit=1\n")
 
     async def spawn(self, shell="bash", owner=ALICE, **options):
         shell = require_powershell() if shell == "pwsh" else shell
-        session = self.sessions.spawn(owner, SpawnArguments(shell=shell, **options), self.surroundings)
+        session = self.sessions.open(owner, SpawnArguments(shell=shell, **options), self.workplace)
         await until(lambda: not session.shell.starting, session)
         return session
 

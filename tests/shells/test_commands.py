@@ -140,7 +140,7 @@ async def test_the_users_rc_file_is_read_but_cannot_get_in_the_way(bench, shell)
 
 async def test_input_waits_for_a_slow_rc_file(bench):
     (bench.home / ".bashrc").write_text("read -t 0.5 stolen")
-    session = bench.sessions.spawn(ALICE, SpawnArguments(shell="bash"), bench.surroundings)
+    session = bench.sessions.open(ALICE, SpawnArguments(shell="bash"), bench.workplace)
     await session.send_input(ALICE, "echo ar$((1))rived\n", [])
     await shows(session, "ar1rived")
 

@@ -151,7 +151,7 @@ async def test_no_free_pty_is_explained(bench, monkeypatch):
 
 
 def batch(bench, *tasks, output_file=None):
-    return Batch(bench.sessions, ALICE, bench.surroundings, TasksArguments(tasks=tasks, output_file=output_file))
+    return Batch(bench.sessions, ALICE, bench.workplace, TasksArguments(tasks=tasks, output_file=output_file))
 
 
 async def test_tasks_run_in_parallel_or_in_order(bench):

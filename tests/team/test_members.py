@@ -43,7 +43,7 @@ def test_a_worktree_is_deleted_only_without_unmerged_or_uncommitted_work(bare_wo
         "golutra/ahead",
         "golutra/dirty",
     ]
-    assert [message.text for message in world.history("#general")] == [
+    assert [message.text_or_notice for message in world.history("#general")] == [
         Phrase.WORKTREE_KEPT.detailed(str(folders[name])) for name in ("dirty", "ahead")
     ]
 

@@ -72,6 +72,6 @@ async def list_comments(engine: Engine, request: changes.ListComments) -> list[c
 @handles
 async def send_comments(engine: Engine, request: changes.SendComments) -> Message:
     message_id = await engine.comments.send(request.member_id, request.text)
-    engine.teams.offer_environment(engine.store.members.get(request.member_id).workspace_id, request.env)
+    engine.workplaces.offer(engine.store.members.get(request.member_id).workspace_id, request.env)
     await engine.teams.catch_up([request.member_id])
     return engine.store.messages.get(message_id)

@@ -13,7 +13,7 @@ from golutra_py.server.engine import Engine
 
 @handles
 async def list_clis(engine: Engine, request: requests.ListClis) -> list[CliInfo]:
-    return await engine.launcher.clis(request.env)
+    return engine.launcher.clis(await engine.environments.complete(request.env))
 
 
 @handles
@@ -48,7 +48,7 @@ async def delete_profile(engine: Engine, request: requests.DeleteProfile) -> Non
 
 @handles
 async def link_tools(engine: Engine, request: requests.LinkTools) -> None:
-    await catalog.adapter_for(request.cli).link_tools(TOOLS, await engine.launcher.environment(request.env))
+    await catalog.adapter_for(request.cli).link_tools(TOOLS, await engine.environments.complete(request.env))
 
 
 @handles

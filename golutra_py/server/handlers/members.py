@@ -1,7 +1,5 @@
 """Requests about members."""
 
-import asyncio
-
 from golutra_py.agents.observations import Answer
 from golutra_py.protocol import requests
 from golutra_py.protocol.errors import RefusedError
@@ -30,7 +28,7 @@ async def control_member(engine: Engine, request: requests.ControlMember) -> Non
         case "sleep":
             await engine.sleep.put_to_sleep(request.member_id)
         case "interrupt":
-            engine.teams.loop(request.member_id).interrupt()
+            engine.teams.member(request.member_id).interrupt()
         case "remove":
             await engine.teams.remove(request.member_id)
 
@@ -43,12 +41,12 @@ def set_dnd(engine: Engine, request: requests.SetDnd) -> None:
 @handles
 def read_screen(engine: Engine, request: requests.ReadScreen, caller: Caller) -> list[str]:
     check_own_workspace(engine, caller, engine.store.members.get(request.member_id).workspace_id)
-    return [row.rstrip() for row in engine.teams.loop(request.member_id).program.runner.terminal.screen.display]
+    return [row.rstrip() for row in engine.teams.member(request.member_id).terminal.screen.display]
 
 
 @handles
 def press_keys(engine: Engine, request: requests.PressKeys) -> None:
-    terminal = engine.teams.loop(request.member_id).program.runner.terminal
+    terminal = engine.teams.member(request.member_id).terminal
     if not terminal.alive:
         raise RefusedError(Phrase.NOT_RUNNING.code(name=engine.store.members.get(request.member_id).name))
     terminal.type(encode_keys(request.keys, terminal.screen))
@@ -66,21 +64,16 @@ def list_questions(engine: Engine, request: requests.ListQuestions) -> list[Memb
 
 @handles
 def answer_question(engine: Engine, request: requests.AnswerQuestion) -> None:
-    loop = engine.teams.loop(request.member_id)
-    choices = tuple(dict.fromkeys([request.choice, *request.more_choices]))
-    answer = Answer(choices, sanitize_for_bracketed_paste(request.words).strip())
-    dialog, conversation_id = loop.program.runner.state.dialog, loop.recorder.conversation_id(loop.recorder.open_turn())
-    loop.program.runner.answer(request.question_id, answer)
-    if answer.words and dialog and dialog.options[request.choice].effect == "refuse" and not dialog.takes_reason:
-        engine.router.to_member(request.member_id, conversation_id, answer.words)
+    member, choices = engine.teams.member(request.member_id), (request.choice, *request.more_choices)
+    conversation_id = member.answering_in or engine.store.conversations.direct_chat_id(member.id)
+    answer = Answer(tuple(dict.fromkeys(choices)), sanitize_for_bracketed_paste(request.words).strip())
+    if reason := member.answer(request.question_id, answer):
+        engine.router.to_member(member.id, conversation_id, reason)
 
 
 @handles
 async def list_commands(engine: Engine, request: requests.ListCommands) -> list[CliCommand]:
-    program = engine.teams.loop(request.member_id).program
-    if program.runner.state.running:
-        return await asyncio.to_thread(program.runner.commands)
-    return await engine.launcher.own_commands(engine.store.members.get(request.member_id), program.client_env)
+    return await engine.teams.member(request.member_id).commands()
 
 
 @handles

@@ -15,7 +15,7 @@ from golutra_py.server.guard import Caller
 async def send_message(engine: Engine, request: requests.SendMessage, caller: Caller) -> Message:
     if caller.member_id is None:
         message_id = engine.router.from_user(request)
-        engine.teams.offer_environment(engine.store.conversations.workspace_of(request.conversation_id), request.env)
+        engine.workplaces.offer(engine.store.conversations.workspace_of(request.conversation_id), request.env)
     elif request.command:
         raise ForbiddenError("Only the user can send a CLI's own command.")
     else:
@@ -30,15 +30,14 @@ async def control_delivery(engine: Engine, request: requests.ControlDelivery) ->
     match request.action:
         case "send" | "resume_at_reset":
             (engine.router.send_again if request.action == "send" else engine.router.resume_at_reset)(delivery)
-            engine.teams.offer_environment(engine.store.members.get(delivery.member_id).workspace_id, request.env)
+            engine.workplaces.offer(engine.store.members.get(delivery.member_id).workspace_id, request.env)
         case "send_now":
             engine.router.send_now(delivery)
         case "cancel":
             engine.router.withdraw(delivery, Phrase.CANCELLED.code())
         case "paste":
             check_queued(delivery)
-            loop = engine.teams.loop(delivery.member_id)
-            loop.program.runner.paste(loop.briefing.prompt(delivery).text)
+            engine.teams.member(delivery.member_id).paste(delivery)
             engine.router.withdraw(delivery, Phrase.PASTED.code())
     await engine.teams.catch_up([delivery.member_id])
 

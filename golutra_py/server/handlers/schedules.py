@@ -13,7 +13,7 @@ from golutra_py.server.engine import Engine
 @handles
 def add_schedule(engine: Engine, request: schedules.AddSchedule) -> Schedule:
     schedule = engine.schedules.add(request.workspace_id, request.spec)
-    engine.teams.offer_environment(request.workspace_id, request.env)
+    engine.workplaces.offer(request.workspace_id, request.env)
     return engine.store.schedules.describe(schedule)
 
 
@@ -28,7 +28,7 @@ def list_schedules(engine: Engine, request: schedules.ListSchedules) -> list[Sch
 @handles
 def control_schedule(engine: Engine, request: schedules.ControlSchedule) -> Schedule:
     schedule = engine.schedules.named(request.workspace_id, request.name)
-    engine.teams.offer_environment(request.workspace_id, request.env)
+    engine.workplaces.offer(request.workspace_id, request.env)
     match request.action:
         case "remove":
             removed = engine.store.schedules.describe(schedule)

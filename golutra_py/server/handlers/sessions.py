@@ -1,7 +1,7 @@
 """The window's requests about shell sessions."""
 
 from golutra_py.protocol.sessions import DestroySession, ListSessions, OpenSession, RenameSession, ShellSession
-from golutra_py.protocol.tools import SpawnArguments, Surroundings
+from golutra_py.protocol.tools import SpawnArguments
 from golutra_py.server.dispatch import handles
 from golutra_py.server.engine import Engine
 from golutra_py.shells.agent import Agent
@@ -15,8 +15,8 @@ def list_sessions(engine: Engine, request: ListSessions) -> list[ShellSession]:
 @handles
 async def open_session(engine: Engine, request: OpenSession) -> ShellSession:
     user = Agent(engine.settings.user_name(), is_user=True)
-    surroundings = Surroundings(cwd=request.cwd, env=await engine.environments.complete(request.env))
-    session = engine.sessions.spawn(user, SpawnArguments(shell=request.shell, name=request.name), surroundings)
+    place = await engine.workplaces.at(request.cwd, request.env)
+    session = engine.sessions.open(user, SpawnArguments(shell=request.shell, name=request.name), place)
     return engine.sessions.record_of(session)
 
 

@@ -5,18 +5,19 @@ from golutra_py.protocol.tasks import Task
 from golutra_py.server.dispatch import handles
 from golutra_py.server.engine import Engine
 from golutra_py.storage.tasks import StoredTask
+from golutra_py.work.workplace import ClientEnv
 
 
-def _task_to_run(engine: Engine, task_id: int, client_env: dict[str, str]) -> StoredTask:
+def _task_to_run(engine: Engine, task_id: int, client: ClientEnv) -> StoredTask:
     task = engine.store.tasks.get(task_id)
-    engine.teams.offer_environment(task.workspace_id, client_env)
+    engine.workplaces.offer(task.workspace_id, client)
     return task
 
 
 @handles
 def add_task(engine: Engine, request: tasks.AddTask) -> Task:
     task = engine.board.planning.add(request.workspace_id, request.spec, request.key)
-    engine.teams.offer_environment(task.workspace_id, request.env)
+    engine.workplaces.offer(task.workspace_id, request.env)
     return engine.store.tasks.describe(task.id)
 
 
@@ -66,6 +67,6 @@ def cancel_task(engine: Engine, request: tasks.CancelTask) -> Task:
 
 @handles
 def resume_board(engine: Engine, request: tasks.ResumeBoard) -> None:
-    engine.teams.offer_environment(request.workspace_id, request.env)
+    engine.workplaces.offer(request.workspace_id, request.env)
     with engine.store.transaction():
         engine.board.transitions.resume_all(request.workspace_id)

@@ -13,7 +13,6 @@ from golutra_py.protocol.records import MemberSpec
 from golutra_py.protocol.trials import Trial, TryCli
 from golutra_py.server.dispatch import handles
 from golutra_py.server.engine import Engine
-from golutra_py.terminal.terminal import Terminal
 
 
 @handles
@@ -22,11 +21,11 @@ async def try_file(engine: Engine, request: TryCli) -> Trial:
         raise RefusedError(f"{request.file} is not the full path of a .toml file.")
     if not Path(request.folder).is_dir():
         raise NotFoundError(Phrase.NO_SUCH_FOLDER.code(folder=request.folder))
-    spec = await engine.launcher.checked(MemberSpec(name="trial", cli=request.file), request.env)
-    env = await engine.launcher.environment(request.env)
+    place = await engine.workplaces.at(request.folder, request.env)
+    spec = engine.launcher.checked(MemberSpec(name="trial", cli=request.file), place.env)
     with tempfile.TemporaryDirectory() as scratch:
-        launch = Launch(cwd=request.folder, env=env, scratch=Path(scratch))
+        launch = Launch(cwd=place.folder, env=place.env, scratch=Path(scratch))
         kind = catalog.adapter_for(spec.cli, spec.definition)
         return await try_cli(
-            kind, launch, Terminal.spawn, frame(engine.settings.user_name(), request.message), request.timeout_s
+            kind, launch, place.spawn, frame(engine.settings.user_name(), request.message), request.timeout_s
         )

@@ -4,9 +4,6 @@ import asyncio
 import logging
 from collections.abc import Iterable
 
-from golutra_py.members.changes.review import Review, snapshots_of, version_of
-from golutra_py.members.changes.tracker import ChangeTracker
-from golutra_py.members.holds import share_files
 from golutra_py.protocol.changes import RevertChange, UndoResult
 from golutra_py.protocol.errors import NotFoundError, RefusedError
 from golutra_py.protocol.phrases import Phrase
@@ -17,24 +14,29 @@ from golutra_py.storage.turns import Turn
 from golutra_py.vcs.diffs import printable
 from golutra_py.vcs.reverts import plan_revert
 from golutra_py.vcs.rewrites import Rewrite, keep_rewrite, plan_rewrite, write_rewrite
+from golutra_py.work.changes.review import Review, snapshots_of, version_of
+from golutra_py.work.changes.tracker import ChangeTracker
+from golutra_py.work.reservations import share_files
 
 log = logging.getLogger(__name__)
 
 
 class Undo:
+    """Undoes, redoes and reverts, while no turn runs in the folder."""
+
     def __init__(self, store: Store, tracker: ChangeTracker, review: Review) -> None:
         """Finish what a killed engine left half written. Build this before the members' loops, so that they wait."""
         self._store = store
         self._tracker = tracker
-        self._holds = tracker.holds
+        self._reservations = tracker.reservations
         self._review = review
         for member_id in {row.member_id for row in store.rewrites.unfinished()}:
-            tracker.spawn(self._recover(store.members.get(member_id)))
+            tracker.run_apart(self._recover(store.members.get(member_id)))
 
     async def preview(self, message_id: int, *, redo: bool) -> UndoResult:
         member = self._store.members.get(self._review.turn_of(message_id).member_id)
         await self._tracker.folder(member).wait_for_records()
-        turn, waits_for = self._review.turn_of(message_id), self._names(self._holds.working_in(member.folder))
+        turn, waits_for = self._review.turn_of(message_id), self._names(self._reservations.working_in(member.folder))
         rewrite = Rewrite() if turn.outcome is None else await self._plan(member, turn, redo)
         return _result(rewrite, overlapped=[] if redo else await self._overlapped(member, turn), waits_for=waits_for)
 
@@ -43,7 +45,7 @@ class Undo:
         member = self._store.members.get(turn.member_id)
         if turn.changes_notice:
             raise RefusedError(turn.changes_notice)
-        async with self._holds.hold(member.folder):
+        async with self._reservations.reserve(member.folder):
             await self._finish_unfinished(member)
             turn = self._review.turn_of(message_id)
             rewrite = await self._plan(member, turn, redo)
@@ -57,7 +59,7 @@ class Undo:
             raise RefusedError("An attempt's changes can only be read.")
         member, shown = self._review.member_of(request.scope), (request.file.path, version_of(request.file))
         await self._refuse_during_a_turn(member)
-        async with self._holds.hold(member.folder):
+        async with self._reservations.reserve(member.folder):
             await self._finish_unfinished(member)
             comparison = (await self._review.show(request.scope)).comparison
             last = self._store.rewrites.last_revert_of(member.id, request.file.path)
@@ -73,7 +75,7 @@ class Undo:
         if revert is None or revert.kind != "revert":
             raise NotFoundError("There is no such revert.")
         member = self._store.members.get(revert.member_id)
-        async with self._holds.hold(member.folder):
+        async with self._reservations.reserve(member.folder):
             await self._finish_unfinished(member)
             objects = (await self._tracker.open(member)).objects
             rewrite = await plan_rewrite(objects, revert.tree_after, revert.tree_before)
@@ -83,7 +85,7 @@ class Undo:
 
     async def _refuse_during_a_turn(self, member: StoredMember) -> None:
         await self._tracker.folder(member).wait_for_records()
-        if working := self._names(self._holds.working_in(member.folder)):
+        if working := self._names(self._reservations.working_in(member.folder)):
             raise RefusedError(Phrase.FOLDER_IN_USE.code(names=", ".join(working)))
 
     async def _plan(self, member: StoredMember, turn: Turn, redo: bool) -> Rewrite:
@@ -122,7 +124,7 @@ class Undo:
             self._tracker.announce(member.folder)
 
     async def _recover(self, member: StoredMember) -> None:
-        async with self._holds.hold(member.folder):
+        async with self._reservations.reserve(member.folder):
             await self._finish_unfinished(member)
 
     async def _finish_unfinished(self, member: StoredMember) -> None:

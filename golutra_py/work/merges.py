@@ -10,15 +10,10 @@ import posixpath
 import sqlite3
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from golutra_py.members.branches import Branches
-from golutra_py.members.command_terminal import OUTPUT_CHARS
-from golutra_py.members.holds import FolderHolds
-from golutra_py.members.launcher import Launcher
-from golutra_py.members.merge_wording import suggested_message
-from golutra_py.members.teams import Teams
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.events import FolderChanged
 from golutra_py.protocol.merging import CommandResult, MergePlan, MergeResult, UpdateResult, message_naming
@@ -30,25 +25,30 @@ from golutra_py.terminal.programs import which
 from golutra_py.vcs import aside, fast_forward, pull_requests, work
 from golutra_py.vcs.checkout import Checkout, as_text
 from golutra_py.vcs.merging import Merger, TrialMerge, commit_messages, unmerged_files
+from golutra_py.work.branches import Branches
+from golutra_py.work.command_terminal import OUTPUT_CHARS
+from golutra_py.work.reservations import Reservations
+from golutra_py.work.wording import suggested_message
+from golutra_py.work.workplace import MemberWorkplace
+from golutra_py.work.workplaces import Workplaces
 
 log = logging.getLogger(__name__)
 
-Environment = dict[str, str] | None
-"""A client's variables; None for those that the member was last started with."""
-
-_ATTEMPTS = 3
+_TRIES = 3
 _RECENT_MESSAGES = 50
 _NOTHING = MergeResult(outcome="nothing", reason=Phrase.NOTHING_TO_MERGE.code())
 
 
 class Merges:
-    """What the user or a member can put right is a result. Anything else raises `RefusedError`."""
+    """Runs checks, updates, merges, commits and pushes.
 
-    def __init__(self, store: Store, teams: Teams, launcher: Launcher, holds: FolderHolds, branches: Branches) -> None:
+    What the user or a member can put right is a result. Anything else raises `RefusedError`.
+    """
+
+    def __init__(self, store: Store, workplaces: Workplaces, reservations: Reservations, branches: Branches) -> None:
         self._store = store
-        self._teams = teams
-        self._launcher = launcher
-        self._holds = holds
+        self._workplaces = workplaces
+        self._reservations = reservations
         self._branches = branches
         self._repositories: dict[Path, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._merging: dict[int, asyncio.Task[MergeResult]] = {}
@@ -58,49 +58,46 @@ class Merges:
     def is_active(self) -> bool:
         return bool(self._merging)
 
-    async def check(self, member_id: int, command: str, client_env: Environment = None) -> CommandResult:
+    async def check(self, place: MemberWorkplace, command: str) -> CommandResult:
         """Run a command of the user's in the member's folder, in its `command_terminal`."""
-        member, env = self._store.members.get(member_id), await self._environment(member_id, client_env)
-        async with self._holds.hold(member.folder):
+        member = place.member
+        async with self._reservations.reserve(member.folder):
             with self._stage(member, "checking"):
-                return await self._teams.loop(member_id).program.commands.run(command, member.folder, env)
+                return await self._workplaces.commands(member.id).run(place, command)
 
-    async def update(self, member_id: int, client_env: Environment = None) -> UpdateResult:
+    async def update(self, place: MemberWorkplace) -> UpdateResult:
         """Bring the workspace's branch into the member's worktree. Conflicts are left there, for it to resolve."""
-        member = self._with_worktree(member_id)
-        async with self._holds.hold(member.folder), self._merger(member, client_env, alone=False) as merger:
+        member = _with_worktree(place)
+        async with self._reservations.reserve(member.folder), self._merger(place, alone=False) as merger:
             trial = await merger.try_out()
             await merger.update(trial)
         return UpdateResult(updated=not trial.conflicts, conflicts=_shown(member, trial.conflicts))
 
-    async def measure(self, member_id: int) -> aside.Measure:
+    async def measure(self, place: MemberWorkplace) -> aside.Measure:
         """Count the unmerged work in the member's worktree."""
-        member = self._with_worktree(member_id)
-        async with self._holds.hold(member.folder), self._merger(member, None, alone=False) as merger:
+        member = _with_worktree(place)
+        async with self._reservations.reserve(member.folder), self._merger(place, alone=False) as merger:
             return await aside.measure(merger)
 
-    async def start_over(self, member_id: int, commit: str | None) -> str | None:
+    async def start_over(self, place: MemberWorkplace, commit: str | None) -> str | None:
         """Put the member's worktree at that commit, or the workspace's. Return the branch that keeps its work."""
-        member = self._with_worktree(member_id)
-        async with self._holds.hold(member.folder), self._merger(member, None, alone=False) as merger:
+        member = _with_worktree(place)
+        async with self._reservations.reserve(member.folder), self._merger(place, alone=False) as merger:
             if branch := await aside.start_over(merger, commit or await merger.own.head()):
                 self._announce(member, Phrase.SET_ASIDE, branch=branch)
             return branch
 
-    async def own_checkout(self, member_id: int) -> Checkout:
+    async def own_checkout(self, place: MemberWorkplace) -> Checkout:
         """Return the user's own checkout of the member's workspace."""
-        member = self._store.members.get(member_id)
-        return await Checkout.at(member.workspace_path, await self._environment(member_id, None))
+        return await Checkout.at(place.member.workspace_path, place.env)
 
-    async def merge(
-        self, member_id: int, *, check: str, message: str = "", squash: bool = True, client_env: Environment = None
-    ) -> MergeResult:
+    async def merge(self, place: MemberWorkplace, *, check: str, message: str = "", squash: bool = True) -> MergeResult:
         """Merge the member's committed and uncommitted work, if `check` (empty for none) passes on the result.
 
         After a kill, calling it again merges the work if that had not happened, and otherwise finds `nothing`.
         """
-        member = self._with_worktree(member_id)
-        return await self._run_apart(member, lambda: self._merge(member, check, message, squash, client_env))
+        member = _with_worktree(place)
+        return await self._run_apart(member, lambda: self._merge(place, check, message, squash))
 
     async def _run_apart(
         self, member: StoredMember, job: Callable[[], Coroutine[None, None, MergeResult]]
@@ -117,25 +114,24 @@ class Merges:
 
     def cancel(self, member_id: int) -> None:
         """End the member's merge or push, unless git is writing for it at this moment."""
-        if member_id in self._merging and self._teams.loop(member_id).merge_stage != "merging":
+        if member_id in self._merging and self._workplaces.standing(member_id).merge_stage != "merging":
             self._merging[member_id].cancel()
 
-    async def _merge(
-        self, member: StoredMember, check: str, message: str, squash: bool, client_env: Environment
-    ) -> MergeResult:
+    async def _merge(self, place: MemberWorkplace, check: str, message: str, squash: bool) -> MergeResult:
+        member = place.member
         with self._stage(member, "waiting"):
-            async with self._holds.hold(member.folder), self._merger(member, client_env, alone=True) as merger:
-                for _ in range(_ATTEMPTS):
+            async with self._reservations.reserve(member.folder), self._merger(place, alone=True) as merger:
+                for _ in range(_TRIES):
                     with self._stage(member, "merging"):
-                        if result := await self._attempt(member, merger, check, message, squash):
+                        if result := await self._try_once(place, merger, check, message, squash):
                             return result
         raise RefusedError(Phrase.BRANCH_KEEPS_MOVING.code())
 
-    async def _attempt(
-        self, member: StoredMember, merger: Merger, check: str, message: str, squash: bool
+    async def _try_once(
+        self, place: MemberWorkplace, merger: Merger, check: str, message: str, squash: bool
     ) -> MergeResult | None:
         """Try the merge once. Return None if the user's branch moved meanwhile, so that the check no longer counts."""
-        trial = await merger.try_out()
+        member, trial = place.member, await merger.try_out()
         if obstacle := await _obstacle(member, merger, trial):
             return obstacle
         message = message.strip() or await _suggestion(merger.worktree, trial.target, trial.files)
@@ -144,7 +140,7 @@ class Merges:
         checked = None
         if check:
             with self._stage(member, "checking"):
-                checked = await self._teams.loop(member.id).program.commands.run(check, member.folder, merger.own.env)
+                checked = await self._workplaces.commands(member.id).run(place, check)
             if checked.exit_code:
                 reason = Phrase.CHECK_FAILED.code(code=checked.exit_code)
                 return MergeResult(outcome="check_failed", reason=reason, check=checked)
@@ -162,9 +158,9 @@ class Merges:
         self._announce(member, Phrase.MERGED, branch=trial.branch, commit=commit[:7])
         return MergeResult(outcome="done", commit=commit, check=checked)
 
-    async def plan(self, member_id: int, client_env: Environment = None) -> MergePlan:
+    async def plan(self, place: MemberWorkplace) -> MergePlan:
         """Say what a merge or a commit would take. Nothing changes."""
-        member, env = self._store.members.get(member_id), await self._environment(member_id, client_env)
+        member, env = place.member, place.env
         own = await Checkout.at(member.workspace_path, env)
         target = await own.required_branch()
         if member.worktree:
@@ -179,13 +175,10 @@ class Merges:
         check, remote = self._store.workspaces.commands(member.workspace_id).check, await pull_requests.remote_for(own)
         return MergePlan(target=target, files=files, own_files=own_files, message=message, check=check, remote=remote)
 
-    async def commit(
-        self, member_id: int, files: list[str], message: str, client_env: Environment = None
-    ) -> MergeResult:
+    async def commit(self, place: MemberWorkplace, files: list[str], message: str) -> MergeResult:
         """Commit some of the workspace's uncommitted files, for a member who works there."""
-        member = self._store.members.get(member_id)
-        own = await Checkout.at(member.workspace_path, await self._environment(member_id, client_env))
-        async with self._holds.hold(member.workspace_path), self._repositories[own.common_dir]:
+        member, own = place.member, await self.own_checkout(place)
+        async with self._reservations.reserve(member.workspace_path), self._repositories[own.common_dir]:
             await fast_forward.recover(own)
             await own.check_at_rest()
             await work.as_the_user(own, own)
@@ -202,13 +195,14 @@ class Merges:
         await self._show_changes(member)
         return MergeResult(outcome="done", commit=commit)
 
-    async def push(self, member_id: int, message: str, client_env: Environment = None) -> MergeResult:
+    async def push(self, place: MemberWorkplace, message: str) -> MergeResult:
         """Commit what is uncommitted, push the member's branch and, if `gh` is installed, open a pull request."""
-        member = self._with_worktree(member_id)
-        return await self._run_apart(member, lambda: self._push(member, message, client_env))
+        member = _with_worktree(place)
+        return await self._run_apart(member, lambda: self._push(place, message))
 
-    async def _push(self, member: StoredMember, message: str, client_env: Environment) -> MergeResult:
-        async with self._holds.hold(member.folder), self._merger(member, client_env, alone=False) as merger:
+    async def _push(self, place: MemberWorkplace, message: str) -> MergeResult:
+        member = place.member
+        async with self._reservations.reserve(member.folder), self._merger(place, alone=False) as merger:
             worktree, trial = merger.worktree, await merger.try_out()
             branch, remote = await worktree.required_branch(), await pull_requests.remote_for(merger.own)
             if remote is None:
@@ -222,8 +216,7 @@ class Merges:
                 commit = await merger.commit_in_worktree(trial, message)
             except work.CommitRefusedError as error:
                 return _refused_commit(error)
-            commands = self._teams.loop(member.id).program.commands
-            run = partial(commands.run_program, folder=member.folder, env=worktree.env)
+            run = partial(self._workplaces.commands(member.id).run_program, place)
             with self._stage(member, "pushing"):
                 address = await pull_requests.push(merger.own, remote, branch, run)
                 if which("gh", worktree.env):
@@ -236,7 +229,8 @@ class Merges:
         for member in self._store.members.all():
             if member.worktree and fast_forward.has_notes(Path(member.worktree)):
                 try:
-                    async with self._holds.hold(member.folder), self._merger(member, None, alone=True):
+                    place = await self._workplaces.of(member.id)
+                    async with self._reservations.reserve(member.folder), self._merger(place, alone=True):
                         log.info("Settled an unfinished merge of member %d", member.id)
                 except (RefusedError, OSError) as error:
                     log.warning("An unfinished merge of member %d stays so: %s", member.id, error)
@@ -245,15 +239,14 @@ class Merges:
         self._recovering.cancel()
         merges = [self._recovering, *self._merging.values()]
         for member_id in self._merging:
-            with contextlib.suppress(RefusedError):  # it has been removed
-                self.cancel(member_id)
+            self.cancel(member_id)
         await asyncio.gather(*merges, return_exceptions=True)
 
     @contextlib.asynccontextmanager
-    async def _merger(self, member: StoredMember, client_env: Environment, *, alone: bool) -> AsyncIterator[Merger]:
+    async def _merger(self, place: MemberWorkplace, *, alone: bool) -> AsyncIterator[Merger]:
         """Yield the member's two checkouts. With `alone`, no other merge runs in the repository meanwhile."""
-        env = await self._environment(member.id, client_env)
-        merger = await Merger.open(member.workspace_path, member.worktree or "", env)
+        member = place.member
+        merger = await Merger.open(member.workspace_path, member.worktree or "", place.env)
         try:
             async with self._repositories[merger.own.common_dir] if alone else contextlib.nullcontext():
                 if alone:
@@ -265,15 +258,13 @@ class Merges:
 
     @contextlib.contextmanager
     def _stage(self, member: StoredMember, stage: MergeStage) -> Iterator[None]:
-        loop = self._teams.loop(member.id)
-        outer, loop.merge_stage = loop.merge_stage, stage
-        loop.announce()
+        places = self._workplaces
+        outer = places.standing(member.id).merge_stage
+        places.show(member.id, replace(places.standing(member.id), merge_stage=stage))
         try:
             yield
         finally:
-            loop.merge_stage = outer
-            with contextlib.suppress(RefusedError):  # it has been removed
-                loop.announce()
+            places.show(member.id, replace(places.standing(member.id), merge_stage=outer))
 
     async def _show_changes(self, member: StoredMember) -> None:
         for one in self._store.members.of_workspace(member.workspace_id):
@@ -296,14 +287,11 @@ class Merges:
             for change in message.changes or ()
         }
 
-    def _with_worktree(self, member_id: int) -> StoredMember:
-        member = self._store.members.get(member_id)
-        if not member.worktree:
-            raise RefusedError(Phrase.NO_WORKTREE.code(name=member.name))
-        return member
 
-    async def _environment(self, member_id: int, client_env: Environment) -> dict[str, str]:
-        return await self._launcher.environment(client_env or self._teams.loop(member_id).program.client_env)
+def _with_worktree(place: MemberWorkplace) -> StoredMember:
+    if not place.member.worktree:
+        raise RefusedError(Phrase.NO_WORKTREE.code(name=place.member.name))
+    return place.member
 
 
 async def _obstacle(member: StoredMember, merger: Merger, trial: TrialMerge) -> MergeResult | None:

@@ -5,8 +5,6 @@ import contextlib
 import time
 from dataclasses import dataclass
 
-from golutra_py.members.changes.tracker import ChangeTracker, Folder
-from golutra_py.members.changes.watch import BEFORE_LIMIT_S
 from golutra_py.protocol.changes import ChangedFile, ChangeSet, Scope
 from golutra_py.protocol.errors import NotFoundError, RefusedError
 from golutra_py.protocol.phrases import Phrase
@@ -19,6 +17,8 @@ from golutra_py.vcs.diffs import Comparison, compare_trees
 from golutra_py.vcs.object_store import GENERATION_S
 from golutra_py.vcs.snapshots import Snapshot
 from golutra_py.vcs.unmerged import compare_with_commit, merge_base
+from golutra_py.work.changes.tracker import ChangeTracker, Folder
+from golutra_py.work.changes.watch import BEFORE_LIMIT_S
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,8 @@ def version_of(file: ChangedFile) -> str:
 
 
 class Review:
+    """Shows the changes of a scope, and keeps the user's marks on them."""
+
     def __init__(self, store: Store, tracker: ChangeTracker) -> None:
         self._store = store
         self._tracker = tracker
@@ -67,7 +69,7 @@ class Review:
         member = self._store.members.get(member_id)
         if not snapshot:
             raise RefusedError(Phrase.SNAPSHOT_SLOW.code())
-        self._store.members.update(member_id, reviewed=Snapshot.model_validate_json(snapshot))
+        self._store.members.update(member_id, reviewed=Snapshot.model_validate_json(snapshot).model_dump_json())
         self._tracker.announce(member.folder)
 
     async def show(self, scope: Scope, *, with_patch: bool = False) -> Shown:

@@ -3,21 +3,20 @@
 import asyncio
 import re
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from pathlib import PurePosixPath, PureWindowsPath
 
-from golutra_py.chat.router import Router
-from golutra_py.members.changes.tracker import ChangeTracker
 from golutra_py.protocol.changes import AddComment, ChangedFile, Comment
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.events import CommentsChanged
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import SHELL
 from golutra_py.protocol.requests import SendMessage
 from golutra_py.storage.comments import Anchor, StoredComment
 from golutra_py.storage.members import StoredMember
 from golutra_py.storage.store import Store
 from golutra_py.vcs.diffs import lines_of, read_bounded
 from golutra_py.vcs.rewrites import read_file
+from golutra_py.work.changes.tracker import ChangeTracker
 
 _CONTEXT_LINES = 3
 _QUOTED_LINES = 40
@@ -25,10 +24,12 @@ _QUOTED_CHARS = 300  # of each line
 
 
 class Comments:
-    def __init__(self, store: Store, tracker: ChangeTracker, router: Router) -> None:
+    """The user's drafts of comments on lines. `post` stores a message of the user's, and returns its id."""
+
+    def __init__(self, store: Store, tracker: ChangeTracker, post: Callable[[SendMessage], int]) -> None:
         self._store = store
         self._tracker = tracker
-        self._router = router
+        self._post = post
 
     async def add(self, request: AddComment) -> Comment:
         member, path = self._store.members.get(request.member_id), PurePosixPath(request.path)
@@ -80,7 +81,7 @@ class Comments:
     async def send(self, member_id: int, words: str) -> int:
         """Send the drafts and delete them, both or neither, and return the message's id."""
         member = self._store.members.get(member_id)
-        if member.cli == SHELL:
+        if not member.spec.is_agent:
             raise RefusedError(Phrase.SHELL_TAKES_NO_COMMENTS.code(name=member.name))
         placed = await self.drafts(member_id, [])
         texts = {stored.id: stored.text for stored in self._store.comments.of_member(member_id)}
@@ -90,7 +91,7 @@ class Comments:
         text = "\n\n".join([words.strip() or "Comments on your changes:", *map(_worded, comments)])
         chat_id = self._store.conversations.direct_chat_id(member_id)
         with self._store.transaction():
-            message_id = self._router.from_user(SendMessage(conversation_id=chat_id, text=text, env={}))
+            message_id = self._post(SendMessage(conversation_id=chat_id, text=text, env={}))
             for comment in comments:
                 self._store.comments.delete(comment.id)
             self._announce(member_id)

@@ -2,21 +2,21 @@
 
 import asyncio
 import logging
-import sqlite3
 import time
 from collections.abc import Awaitable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
-from golutra_py.members.changes.tracker import ChangeTracker, Folder
 from golutra_py.protocol.errors import RefusedError, as_detail
 from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.protocol.records import Change
 from golutra_py.storage.store import Store
-from golutra_py.storage.turns import Turn
+from golutra_py.storage.turns import Turn, TurnFields
 from golutra_py.vcs.attribution import starting_tree
 from golutra_py.vcs.diffs import compare_trees
 from golutra_py.vcs.snapshots import Snapshot
+from golutra_py.work.changes.tracker import ChangeTracker, Folder
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +26,6 @@ AFTER_LIMIT_S = 10.0  # a later snapshot could hold too much that happened after
 COUNT_LIMIT_S = 20.0
 ANNOUNCE_EVERY_S = 2.0
 _ENTER_REACH_S = 5.0  # a turn that shows later than this was not started by that key
-_RETRY_S = 1.0
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,10 @@ async def within(limit_s: float, work: Awaitable[Result]) -> Result | Code:
 
 
 class TurnWatch:
-    """From `enter` until its record is stored, a turn keeps undo and merge out of its folder."""
+    """Finds out what one member's turns change.
+
+    From `enter` until its changes are stored, a turn keeps undo and merge out of its folder.
+    """
 
     def __init__(self, member_id: int, store: Store, tracker: ChangeTracker) -> None:
         self._member_id = member_id
@@ -71,34 +73,36 @@ class TurnWatch:
 
     def warm_up(self, env: Mapping[str, str]) -> None:
         """Take the folder's first snapshot while the program starts, since that one reads every file."""
-        if not self._is_warm and self._tracker.watches_turns:
+        if not self._is_warm:
             self._is_warm, self._folder.objects.env = True, env
-            self._tracker.spawn(self._moment(self._folder, AFTER_LIMIT_S))
+            self._tracker.run_apart(self._moment(self._folder, AFTER_LIMIT_S))
 
     def note_keys(self, keys: bytes) -> None:
         """Take a snapshot when a person presses Enter in the terminal: a turn that it starts shows only later."""
         if b"\r" in keys and self._is_warm and self._presence is None and not self.must_wait():
-            self._at_enter = time.monotonic(), self._tracker.spawn(self._moment(self._folder, BEFORE_LIMIT_S))
+            self._at_enter = time.monotonic(), self._tracker.run_apart(self._moment(self._folder, BEFORE_LIMIT_S))
 
     def must_wait(self) -> bool:
-        """Say whether an undo or a merge holds the folder."""
-        return self._tracker.holds.keeps_waiting(self._member_id, self._store.members.get(self._member_id).folder)
+        """Say whether an undo or a merge has reserved the folder."""
+        return self._tracker.reservations.keeps_waiting(
+            self._member_id, self._store.members.get(self._member_id).folder
+        )
 
     def enter(self) -> None:
         self._presence = self._presence or object()
-        self._tracker.holds.turn_began(self._presence, self._member_id, self._store.members.get(self._member_id).folder)
+        self._tracker.reservations.turn_began(
+            self._presence, self._member_id, self._store.members.get(self._member_id).folder
+        )
 
     def leave(self) -> None:
         """Step out of the folder without a record: the member or the engine is gone."""
-        self._tracker.holds.turn_ended(self._presence)
+        self._tracker.reservations.turn_ended(self._presence)
         self._presence = None
         if self._announcing:
             self._announcing.cancel()
         self._announcing = None
 
-    async def snapshot_before(self) -> Moment | None:
-        if not self._tracker.watches_turns:
-            return None
+    async def snapshot_before(self) -> Moment:
         folder = self._folder
 
         async def take() -> Snapshot:
@@ -108,9 +112,9 @@ class TurnWatch:
         patience_s = BEFORE_LIMIT_S if folder.snapshots.busy_for_s < BEFORE_LIMIT_S else 0
         return Moment(await within(patience_s, asyncio.ensure_future(take())), time.time())
 
-    def began(self, start: Moment | None) -> None:
+    def began(self, start: Moment) -> None:
         """Tie the open turn to the snapshot before it."""
-        if start and (turn := self._store.turns.open_for(self._member_id)):
+        if turn := self._store.turns.open_for(self._member_id):
             self._store_start(turn.id, start)
             self._follow(turn, start)
 
@@ -118,7 +122,7 @@ class TurnWatch:
         """Watch an open turn that we did not start. It is under way already, so nothing waits for its snapshot."""
         self.enter()
         turn = self._store.turns.open_for(self._member_id)
-        if turn is None or not self._tracker.watches_turns:
+        if turn is None:
             return
         if turn.id == self._turn_id and isinstance(self._start, Moment):  # it was given up, and has arrived after all
             self.began(self._start)
@@ -128,7 +132,7 @@ class TurnWatch:
             self.began(at_enter.result())
         else:
             self._store.turns.update(turn.id, watched_from=time.time())
-            self._follow(turn, self._tracker.spawn(self._late_start(turn.id, at_enter)))
+            self._follow(turn, self._tracker.run_apart(self._late_start(turn.id, at_enter)))
 
     def ended(self) -> None:
         """Record the turn that has just ended, if any. Its reply is stored already, so it does not wait for this."""
@@ -139,9 +143,9 @@ class TurnWatch:
                 start.cancel()
                 start = Moment(Phrase.NO_RECORD.code(Phrase.SNAPSHOT_SLOW.code()), time.time())
             start = start if isinstance(start, Moment) else start.result()
-            folder.recording.add(task := self._tracker.spawn(self._record(folder, turn_id, start)))
+            folder.recording.add(task := self._tracker.run_apart(self._record(folder, turn_id, start)))
             task.add_done_callback(folder.recording.discard)
-            task.add_done_callback(lambda _: self._tracker.holds.turn_ended(presence))
+            task.add_done_callback(lambda _: self._tracker.reservations.turn_ended(presence))
         self.leave()
 
     def give_up_unrecorded(self) -> None:
@@ -149,7 +153,7 @@ class TurnWatch:
         notice = Phrase.NO_RECORD.code(Phrase.ENGINE_STOPPED.code())
         for turn in self._store.turns.unrecorded(self._member_id):
             if turn.id != self._turn_id:
-                self._store_end(turn.id, changes_notice=notice, watched_to=turn.ended_at or time.time())
+                self._store_end(turn.id, {"changes_notice": notice, "watched_to": turn.ended_at or time.time()})
 
     def _reports_for_an_agent(self, turn: Turn) -> bool:
         rows = self._store.background.of_member(self._member_id)
@@ -158,7 +162,7 @@ class TurnWatch:
     def _follow(self, turn: Turn, start: Moment | asyncio.Task[Moment]) -> None:
         self._turn_id, self._start = turn.id, start
         if self._announcing is None:
-            self._announcing = self._tracker.spawn(self._keep_announcing(self._folder.objects.folder))
+            self._announcing = self._tracker.run_apart(self._keep_announcing(self._folder.objects.folder))
 
     async def _keep_announcing(self, folder: str) -> None:
         while True:
@@ -174,51 +178,49 @@ class TurnWatch:
 
     async def _late_start(self, turn_id: int, at_enter: asyncio.Task[Moment] | None) -> Moment:
         start = await (at_enter or self._moment(self._folder, BEFORE_LIMIT_S))
-        try:
-            self._store_start(turn_id, start)
-        except sqlite3.OperationalError:
-            log.warning("The snapshot before turn %d could not be stored yet", turn_id)
+        await self._store.save(partial(self._store_start, turn_id, start))
         return start
 
     def _store_start(self, turn_id: int, start: Moment) -> None:
-        known = "snapshot_before" if isinstance(start.snapshot, Snapshot) else "changes_notice"
-        columns = {"changes_notice": None, known: start.snapshot}
-        self._store.turns.update(turn_id, watched_from=start.at, watched_to=None, changes=None, **columns)
+        fields: TurnFields = {"watched_from": start.at, "watched_to": None, "changes": None, "changes_notice": None}
+        if isinstance(start.snapshot, Snapshot):
+            fields["snapshot_before"] = start.snapshot.model_dump_json()
+        else:
+            fields["changes_notice"] = start.snapshot
+        self._store.turns.update(turn_id, **fields)
 
     async def _record(self, folder: Folder, turn_id: int, start: Moment) -> None:
         self._last_end = None
+        found: TurnFields | Code
         if isinstance(start.snapshot, Code):
-            columns: dict[str, object] | Code = start.snapshot
-            end_at = time.time()
+            found, end_at = start.snapshot, time.time()
         else:
             end = await self._moment(folder, AFTER_LIMIT_S)
             end_at = end.at
             if isinstance(end.snapshot, Code):
-                columns = end.snapshot
+                found = end.snapshot
             else:
                 self._last_end = end
-                columns = await within(COUNT_LIMIT_S, _changes_between(folder, start.snapshot, end.snapshot))
-        columns = {"changes_notice": columns} if isinstance(columns, Code) else columns
+                found = await within(COUNT_LIMIT_S, _changes_between(folder, start.snapshot, end.snapshot))
+        fields: TurnFields = {"changes_notice": found} if isinstance(found, Code) else found
         self._tracker.announce(folder.objects.folder)
-        while True:
-            try:
-                self._store_end(turn_id, watched_to=end_at, **columns)
-                break
-            except sqlite3.OperationalError:
-                await asyncio.sleep(_RETRY_S)  # the disk is full
-        self._tracker.spawn(folder.snapshots.keep_bounded())
+        await self._store.save(lambda: self._store_end(turn_id, fields | {"watched_to": end_at}))
+        self._tracker.run_apart(folder.snapshots.keep_bounded())
 
-    def _store_end(self, turn_id: int, **columns: object) -> None:
+    def _store_end(self, turn_id: int, fields: TurnFields) -> None:
         with self._store.transaction(flush=False):
-            self._store.turns.update(turn_id, **columns)
+            self._store.turns.update(turn_id, **fields)
             if turn := self._store.turns.find(turn_id):
                 self._store.messages.announce(turn.reply_id)
 
 
-async def _changes_between(folder: Folder, before: Snapshot, after: Snapshot) -> dict[str, object]:
-    """Return the columns of a turn's record."""
+async def _changes_between(folder: Folder, before: Snapshot, after: Snapshot) -> TurnFields:
     start, changes = await starting_tree(folder.objects, before, after), []
     if start != after.tree:
         differences = (await compare_trees(folder.objects, start, after.tree)).differences
         changes = [one.described().model_dump_json(include=set(Change.model_fields)) for one in differences]
-    return {"snapshot_before": Snapshot(tree=start), "snapshot_after": after, "changes": f"[{','.join(changes)}]"}
+    return {
+        "snapshot_before": Snapshot(tree=start).model_dump_json(),
+        "snapshot_after": after.model_dump_json(),
+        "changes": f"[{','.join(changes)}]",
+    }

@@ -4,17 +4,16 @@ import asyncio
 import contextlib
 from collections.abc import Sequence
 
-from golutra_py.members.changes.review import Review
-from golutra_py.members.changes.tracker import ChangeTracker
 from golutra_py.protocol.changes import Scope
 from golutra_py.protocol.errors import RefusedError
-from golutra_py.protocol.records import SHELL
 from golutra_py.storage.deliveries import StoredDelivery
 from golutra_py.storage.members import StoredMember
 from golutra_py.storage.rewrites import StoredRewrite
 from golutra_py.storage.store import Store
 from golutra_py.vcs.diffs import printable
 from golutra_py.vcs.git import run_git
+from golutra_py.work.changes.review import Review
+from golutra_py.work.changes.tracker import ChangeTracker
 
 _LIMIT_S = 2.0
 _NAMED_FILES = 20
@@ -39,7 +38,7 @@ def rewrite_notes(rewrites: Sequence[StoredRewrite]) -> list[str]:
 
 async def teammate_notes(store: Store, tracker: ChangeTracker, delivery: StoredDelivery) -> list[str]:
     """Say where the changes are of each member whose words a delivery carries. A slow or failing git says nothing."""
-    if not tracker.watches_turns or store.members.get(delivery.member_id).cli == SHELL:
+    if not store.members.get(delivery.member_id).spec.is_agent:
         return []
     message = store.messages.get(delivery.message_id)
     author_ids = [ask.member_id for ask in filter(None, map(store.deliveries.find, delivery.returns))]

@@ -8,14 +8,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
-from golutra_py.members.holds import FolderHolds, share_files
-from golutra_py.members.launcher import Launcher
 from golutra_py.protocol.events import FolderChanged
 from golutra_py.protocol.locations import data_dir
 from golutra_py.storage.members import StoredMember
 from golutra_py.storage.store import Store
 from golutra_py.vcs.object_store import ObjectStore, delete_unused
 from golutra_py.vcs.snapshots import Snapshots
+from golutra_py.work.reservations import Reservations, share_files
+from golutra_py.work.workplaces import Workplaces
 
 log = logging.getLogger(__name__)
 
@@ -26,6 +26,8 @@ _SWEEP_EVERY_S = 24 * 3600
 
 @dataclass
 class Folder:
+    """A member's folder, with its snapshots."""
+
     objects: ObjectStore
     snapshots: Snapshots
     recording: set[asyncio.Task[None]] = field(default_factory=set)  # of the turns there that have just ended
@@ -36,15 +38,16 @@ class Folder:
 
 
 class ChangeTracker:
-    def __init__(self, store: Store, launcher: Launcher, holds: FolderHolds) -> None:
-        self.holds = holds
-        self.watches_turns = True
+    """The stores of snapshots of all members' folders."""
+
+    def __init__(self, store: Store, workplaces: Workplaces, reservations: Reservations) -> None:
+        self.reservations = reservations
         self._store = store
-        self._launcher = launcher
+        self._workplaces = workplaces
         self._home = data_dir() / "snapshots"
         self._folders: dict[tuple[str, str], Folder] = {}
         self._tasks: set[asyncio.Task[Any]] = set()
-        self.spawn(self._sweep())
+        self.run_apart(self._sweep())
 
     def folder(self, member: StoredMember) -> Folder:
         """Return the member's folder. Its store is not named by its path, so it outlives a move of the project."""
@@ -57,7 +60,7 @@ class ChangeTracker:
     async def open(self, member: StoredMember) -> Folder:
         """Return the member's folder, ready for git."""
         folder = self.folder(member)
-        folder.objects.env = folder.objects.env or await self._launcher.environment(None)
+        folder.objects.env = folder.objects.env or (await self._workplaces.of(member.id)).env
         await folder.objects.open()
         return folder
 
@@ -67,7 +70,7 @@ class ChangeTracker:
             if share_files(member.folder, folder):
                 self._store.publish(FolderChanged(workspace_id=member.workspace_id, member_id=member.id))
 
-    def spawn(self, work: Coroutine[Any, Any, Result]) -> asyncio.Task[Result]:
+    def run_apart(self, work: Coroutine[Any, Any, Result]) -> asyncio.Task[Result]:
         """Run this until it ends or the engine does."""
         self._tasks.add(task := asyncio.create_task(work))
         task.add_done_callback(self._forget)

@@ -13,33 +13,35 @@ def share_files(one: str, other: str) -> bool:
 
 
 @dataclass(eq=False)
-class _Hold:
+class _Reservation:
     folders: tuple[str, ...]
 
     def covers(self, folder: str) -> bool:
         return any(share_files(folder, own) for own in self.folders)
 
 
-class FolderHolds:
+class Reservations:
+    """The folders that the engine has reserved for itself, and the turns that are under way in each."""
+
     def __init__(self, wake: Callable[[int], None]) -> None:
-        """`wake` is called with a member that was kept waiting, when a hold ends."""
+        """`wake` is called with a member that was kept waiting, when a reservation ends."""
         self._wake = wake
-        self._holds: list[_Hold] = []
+        self._reservations: list[_Reservation] = []
         self._turns: dict[object, tuple[int, str]] = {}
         self._kept_waiting: set[int] = set()
         self._changed = asyncio.Event()
 
     @contextlib.asynccontextmanager
-    async def hold(self, *folders: str) -> AsyncIterator[None]:
-        """Wait for the turns and the earlier holds in these folders to end. No message goes to a member there
-        from now until the block ends. Name all folders in one call, since two holds can wait for each other."""
-        self._holds.append(hold := _Hold(folders))
+    async def reserve(self, *folders: str) -> AsyncIterator[None]:
+        """Wait for the turns and the earlier reservations in these folders to end. No message goes to a member there
+        from now until the block ends. Name all folders in one call, or two could wait for each other."""
+        self._reservations.append(reservation := _Reservation(folders))
         try:
-            while self._must_wait(hold):
+            while self._must_wait(reservation):
                 await self._changed.wait()
             yield
         finally:
-            self._holds.remove(hold)
+            self._reservations.remove(reservation)
             self._signal()
             while self._kept_waiting:
                 self._wake(self._kept_waiting.pop())
@@ -49,10 +51,10 @@ class FolderHolds:
         return {member_id for member_id, place in self._turns.values() if share_files(folder, place)}
 
     def keeps_waiting(self, member_id: int, folder: str) -> bool:
-        """Say whether the folder is held. If so, the member is woken when that may have changed."""
-        if is_held := any(hold.covers(folder) for hold in self._holds):
+        """Say whether the folder is reserved. If so, the member is woken when that may have changed."""
+        if is_reserved := any(reservation.covers(folder) for reservation in self._reservations):
             self._kept_waiting.add(member_id)
-        return is_held
+        return is_reserved
 
     def turn_began(self, turn: object, member_id: int, folder: str) -> None:
         self._turns[turn] = member_id, folder
@@ -61,9 +63,11 @@ class FolderHolds:
         self._turns.pop(turn, None)
         self._signal()
 
-    def _must_wait(self, hold: _Hold) -> bool:
-        earlier = self._holds[: self._holds.index(hold)]
-        return any(self.working_in(folder) or any(one.covers(folder) for one in earlier) for folder in hold.folders)
+    def _must_wait(self, reservation: _Reservation) -> bool:
+        earlier = self._reservations[: self._reservations.index(reservation)]
+        return any(
+            self.working_in(folder) or any(one.covers(folder) for one in earlier) for folder in reservation.folders
+        )
 
     def _signal(self) -> None:
         self._changed.set()
