@@ -2,39 +2,35 @@
 
 import json
 import re
-import shlex
 import sys
-import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import cached_property
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
-from golutra_py.agents.keys import Keys
-from golutra_py.agents.observations import Activity, Answer, Dialog, Recorded, View
-from golutra_py.agents.plan import ExtractSessionId, Introduction, PlanStep
-from golutra_py.agents.record_file import Json, RecordFile
+from golutra_py.agents.adapters.kit.arguments import Arguments, Flags
+from golutra_py.agents.adapters.kit.providers import Api
+from golutra_py.agents.facets import Dialogs, Facet, OwnCommands, Record, Signals, Typing
+from golutra_py.agents.observations import View
+from golutra_py.agents.plan import PlanStep
+from golutra_py.agents.record_file import Json
 from golutra_py.agents.screen.layout import Layout
 from golutra_py.agents.side_channel import SideChannel
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.files import write_private
 from golutra_py.protocol.handshake import MEMBER_TOKEN_VARIABLE
 from golutra_py.protocol.lines import Line
-from golutra_py.protocol.locations import own_command
-from golutra_py.protocol.phrases import Code
-from golutra_py.protocol.records import DEFAULT_CONTEXT_SIZE, Approval, CliCommand, Profile
-from golutra_py.terminal.commands import STATUS_OSC
-from golutra_py.terminal.keys import bracketed_paste
-from golutra_py.terminal.windows_command import for_powershell
+from golutra_py.protocol.records import DEFAULT_CONTEXT_SIZE, Approval, CliCommand
+from golutra_py.protocol.tools import MAX_WAIT_S
 
 TOOL_VARIABLES = (MEMBER_TOKEN_VARIABLE, "GOLUTRA_HOME")
 KEY_VARIABLE = "GOLUTRA_PROVIDER_KEY"
-_STATES = {"working": Activity.WORKING, "blocked": Activity.BLOCKED} | dict.fromkeys(
-    ("idle", "done", "error"), Activity.IDLE
-)
-CLOCK_SLACK_S = 0.01  # records are stamped in whole milliseconds
+TOOL_TIMEOUT_MS = (MAX_WAIT_S + 60) * 1000  # for a CLI that would cut a long call of our tools short
+facet = cached_property
+"""Declares a facet of an adapter, which is made from that adapter at its first use."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +40,10 @@ class ToolServer:
     name: str
     command: list[str]
     preapproved: bool  # never true for tools that run commands
+
+    def entry(self, **more: object) -> Json:
+        """Return its entry in a CLI's settings, in the form that most of them share."""
+        return {"command": self.command[0], "args": self.command[1:], **more}
 
 
 @dataclass(frozen=True)
@@ -90,6 +90,11 @@ class Launch:
         """The folders outside the project that the agent may read without asking."""
         return [folder for folder in (self.attachments, self.skills_to_load) if folder]
 
+    def write(self, name: str, content: str | Json) -> Path:
+        """Replace a file in `scratch` with text or JSON. Write one that the CLI keeps open before its start."""
+        (self.scratch / name).parent.mkdir(0o700, parents=True, exist_ok=True)
+        return write_private(self.scratch / name, content if isinstance(content, str) else json.dumps(content))
+
 
 class Introduced(Enum):
     AT_LAUNCH = auto()  # through the CLI's own channel for instructions
@@ -98,7 +103,7 @@ class Introduced(Enum):
 
 
 class Adapter(ABC):
-    """The class describes a CLI; an instance serves one launch of it."""
+    """A CLI and how it is started; an instance serves one launch. What follows the start is the job of its facets."""
 
     name: ClassVar[str]
     title: ClassVar[str]
@@ -106,155 +111,88 @@ class Adapter(ABC):
     install: ClassVar[str] = ""
     tested_version: ClassVar[str] = ""
     layout: ClassVar[Layout]
-    plan: ClassVar[tuple[PlanStep, ...]] = (Introduction(), ExtractSessionId())
-    introduced: ClassVar[Introduced] = Introduced.AT_LAUNCH
-    parent_markers: ClassVar[tuple[str, ...]] = ()  # variables that make a CLI believe it runs inside another
-    titles: ClassVar[tuple[tuple[re.Pattern[str], Activity], ...]] = ()
-    stale_session: ClassVar[re.Pattern[str] | None] = None  # what it prints when it cannot resume
-    port_taken: ClassVar[re.Pattern[str] | None] = None  # and when it lost a race for its port or its own files
-    resumes: ClassVar[bool] = True
     has_record: ClassVar[bool] = True
-    record_marks_ends: ClassVar[bool] = True
-    needs_bracketed_paste: ClassVar[bool] = True  # input before the CLI turns that mode on is lost
-    enter_needs_gap: ClassVar[bool] = False
-    approval_arguments: ClassVar[Mapping[Approval, tuple[str, ...]]] = {}
-    takes_provider: ClassVar[bool] = False
-    presets: ClassVar[tuple[Profile, ...]] = ()
-    credentials: ClassVar[tuple[str, ...]] = ()  # variables that would compete with a provider's key or endpoint
-    interrupt_keys: ClassVar[bytes] = b"\x1b"
-    close_keys: ClassVar[bytes] = b"\x1b"  # close a panel
-    stop_background_keys: ClassVar[bytes] = b""  # end all background agents, from an idle and empty box
-    panels: ClassVar[tuple[str, ...]] = ()  # commands that only show something, in a panel that Escape closes
-    home_variable: ClassVar[str] = ""  # moves its configuration and sign-in to another folder
-    clears: ClassVar[tuple[str, ...]] = ("/clear", "/new")  # commands that begin a new conversation
+    resumes: ClassVar[bool] = True
     loads_skills: ClassVar[bool] = False  # it reads `launch.skills` at its start, so the introduction leaves them out
     takes_lines: ClassVar[bool] = False  # a message must be one line, of a length that the terminal driver keeps
 
-    steers = False  # a message that is entered during a turn joins it, or follows at once
+    flags: ClassVar[Flags] = Flags()
+    approval_arguments: ClassVar[Mapping[Approval, tuple[str, ...]]] = {}
+    credentials: ClassVar[tuple[str, ...]] = ()  # variables that would compete with a provider's; none if it takes none
+    api: ClassVar[Api | None] = None  # in which it speaks to another vendor's endpoint
+    home_variable: ClassVar[str] = ""  # moves its configuration and sign-in to another folder
+    parent_markers: ClassVar[tuple[str, ...]] = ()  # variables that make a CLI believe it runs inside another
+
+    plan: ClassVar[tuple[PlanStep, ...]] = ()
+    introduced: ClassVar[Introduced] = Introduced.AT_LAUNCH
+    stale_session: ClassVar[re.Pattern[str] | None] = None  # what it prints when it cannot resume
+    port_taken: ClassVar[re.Pattern[str] | None] = None  # and when it lost a race for its port or its own files
     starts_before_its_tools = False  # it reports ready while our MCP servers are still starting
     channel: SideChannel | None = None
 
+    record = facet(Record[Any])
+    signals = facet(Signals[Any])
+    typing = facet(Typing[Any])
+    dialogs = facet(Dialogs[Any])
+    own_commands = facet(OwnCommands[Any])
+
     def __init__(self, launch: Launch) -> None:
         self.launch = launch
-        self.session_id = launch.session_id
-        self._status: Activity | None = None
-        self._record: RecordFile | None = None
-        self._launched_at = time.time() - CLOCK_SLACK_S
+        self.theirs = Arguments(launch.extra_args, self.flags)
+
+    @property
+    def facets(self) -> tuple[Facet[Any], ...]:
+        return self.record, self.signals, self.typing, self.dialogs, self.own_commands
+
+    def prepare(self) -> None:
+        """Open the record, choose the conversation and write the launch's files, once, before the process starts."""
+        self.record.open()
 
     @abstractmethod
     def command(self) -> list[str]:
-        """Return the program and its arguments, resuming `launch.session_id` if there is one."""
-
-    def view(self) -> View:
-        """Return the CLI's visible screen."""
-        return self.launch.view()
+        """Return the program and its arguments, after `prepare`. They resume `launch.session_id` if there is one."""
 
     def environment(self) -> dict[str, str]:
         if self.launch.provider is None:
             return dict(self.launch.env)
         rest = {name: value for name, value in self.launch.env.items() if name not in self.credentials}
-        return rest | self.provider_variables(self.launch.provider)
+        return rest | self._provider_variables(self.launch.provider)
 
-    def provider_variables(self, provider: Provider) -> dict[str, str]:
+    def _provider_variables(self, provider: Provider) -> dict[str, str]:
         return {KEY_VARIABLE: provider.key}
 
-    def find_record(self) -> Path | None:
-        """Return where the record of `session_id` is, once it exists."""
-        return None
+    def chosen_arguments(self) -> Arguments:
+        """Return the user's model, approval mode and extra arguments. The extra ones win."""
+        return self.theirs.after([*self._model_arguments(), *self.approval_arguments.get(self.launch.approval, ())])
 
-    def parse(self, record: Json) -> Iterable[Recorded]:
-        return ()
+    def _model_arguments(self) -> list[str]:
+        return ["--model", self.launch.model] if self.launch.model else []
 
-    def accepts_input(self) -> bool:
-        """Return False while the CLI shows a ready box that does not work yet."""
-        return True
-
-    def waiting(self) -> Code | None:
-        """Return why the turn under way makes no progress, as `MODEL_RETRY` or `MODEL_RETRY_AT`, if it does not."""
-        return None
-
-    def pause_after_interrupt(self) -> Code | None:
-        """Return `PAUSED_UNTIL` while the CLI looks idle after an interrupt but would only queue a message."""
-        return None
+    def plain_command(self) -> list[str]:
+        """Return the command to show to the user, without the arguments that are the same for every launch."""
+        return [self.program, *self.chosen_arguments()]
 
     def launch_layout(self) -> Layout:
         """Return the layout of this launch, which a setting of the user's may change."""
         return self.layout
 
+    def commands(self) -> list[CliCommand]:
+        """List the CLI's own commands. This runs in a thread."""
+        return [CliCommand(name=name, description=text) for name, text in sorted(self.own_commands.described().items())]
+
+    @classmethod
+    def config_folder(cls, env: Mapping[str, str], cwd: str) -> Path:
+        """Return the folder that `home_variable` names, and otherwise the usual one."""
+        return Path(cwd, env.get(cls.home_variable) or home_in(env) / f".{cls.name}")
+
+    @cached_property
+    def folder(self) -> Path:
+        return self.config_folder(self.launch.env, self.launch.cwd)
+
     @classmethod
     def unsupported_settings(cls, env: Mapping[str, str], cwd: str) -> list[str]:
         """Name each setting of the user's, with its file, under which messages cannot be delivered safely."""
         return []
-
-    def enter_keys(self) -> bytes:
-        """Return the keys that submit what is in the box."""
-        return b"\r"
-
-    def keys_to_interrupt(self) -> bytes:
-        """Return the keys that end the turn under way, given the user's settings and what the screen shows."""
-        return self.interrupt_keys
-
-    def keys_to_close(self) -> bytes:
-        """Return the keys that close the panel on the screen."""
-        return self.close_keys
-
-    def awaits_entries(self) -> bool:
-        """Return True while the record may grow with nothing drawn on the screen, so that it must be polled."""
-        return False
-
-    def escape(self, text: str) -> str:
-        """Make the CLI pass the text on as words. The final space keeps a backslash or `@name` from eating Enter."""
-        return text + " "
-
-    def command_text(self, command: str) -> str:
-        """Return what to type for a command. The final space closes the completions, which would take Enter."""
-        return command + " "
-
-    def on_entered(self, text: str) -> None:  # noqa: B027
-        """Note that this text is being entered, by us or by a person."""
-
-    def on_cleared(self) -> None:  # noqa: B027
-        """Note that one of `clears` was entered."""
-
-    def pastes(self, text: str) -> list[bytes]:
-        """Split the text into pastes. Each is written once the CLI has shown the one before."""
-        return [bracketed_paste(text)]
-
-    def clear_keys(self, text: str) -> bytes:
-        """Return the keys that empty a box holding `text`: go to the line's end, delete it, join the line above."""
-        return b"\x05\x15\x7f" * (text.count("\n") + 1)
-
-    def answer_keys(self, dialog: Dialog, choice: int) -> bytes:
-        """Return the keys that pick that choice, counted from 0, of the permission dialog on the screen."""
-        return str(choice + 1).encode()
-
-    def describe_dialog(self, shown: Dialog | None) -> Dialog | None:
-        """Return the dialog that is on the screen, made whole from the record: the full request, question or plan.
-
-        `shown` is what the screen reader made of it. The result must stay equal for as long as the dialog stays.
-        """
-        return shown
-
-    async def answer(self, dialog: Dialog, answer: Answer, keys: Keys) -> None:
-        """Answer the dialog that is on the screen. Before any key but the first, check that the screen is right."""
-        await keys.press(self.answer_keys(dialog, answer.choices[0]))
-
-    def commands(self) -> list[CliCommand]:
-        """Return the CLI's own commands, the user's and the project's too. This runs in a thread."""
-        return []
-
-    def command_rows(self, rows: list[str]) -> list[str]:
-        """Return the rows in which a command's output would be, given those above the box."""
-        return rows
-
-    def chosen_arguments(self) -> list[str]:
-        """Return the user's model, approval mode and extra arguments. They come last, so that they win."""
-        model = ["--model", self.launch.model] if self.launch.model else []
-        return [*model, *self.approval_arguments.get(self.launch.approval, ()), *self.launch.extra_args]
-
-    def plain_command(self) -> list[str]:
-        """Return the command to show to the user, without the arguments that are the same for every launch."""
-        return [self.program, *self.chosen_arguments()]
 
     @classmethod
     def can_link_tools(cls, env: dict[str, str]) -> bool:
@@ -265,66 +203,10 @@ class Adapter(ABC):
         """Add our MCP servers to a CLI that takes them only from its configuration, once the user has agreed."""
         raise RefusedError(f"{cls.title} needs no linking.")
 
-    def on_osc(self, code: int, payload: str) -> None:
-        if code == STATUS_OSC and (state := re.search(r"(?:^|:)state=(\w+)", payload)):
-            self._status = _STATES.get(state[1])
 
-    def signal(self, title: str) -> Activity | None:
-        return self._status or next((activity for pattern, activity in self.titles if pattern.search(title)), None)
-
-    def prepare(self) -> None:
-        """Set up files and the record, once, before the process starts."""
-        self._announcement.unlink(missing_ok=True)
-        if self.session_id and (path := self._find_and_announce()):
-            self._record = RecordFile(path, self.parse, since=self._launched_at, skip_existing=True)
-
-    def read_record(self) -> list[Recorded]:
-        """Return the record's entries since the last call."""
-        path = self._announced_record() or self._find_and_announce()
-        if path and (self._record is None or path != self._record.path):
-            since = self._record.last_stamp if self._record else self._launched_at
-            self._record = RecordFile(path, self.parse, since=since)
-        return self._record.read_new() if self._record else []
-
-    def record_since(self, moment: float) -> list[Recorded]:
-        """Return what the member's last process recorded from that moment on, and take over its `session_id`."""
-        path = self._announced_record()
-        return RecordFile(path, self.parse, since=moment - CLOCK_SLACK_S).read_new() if path else []
-
-    @property
-    def _announcement(self) -> Path:
-        """The file that names the current record. A CLI's start hook rewrites it after `/clear` and `/resume`."""
-        return self.launch.scratch / "session.json"
-
-    def announce(self, path: Path) -> None:
-        self.write_private("session.json", json.dumps({"session_id": self.session_id, "transcript_path": str(path)}))
-
-    def write_private(self, name: str, text: str) -> Path:
-        """Replace a file in the member's private folder. Write one that the CLI keeps open before its start."""
-        return write_private(self.launch.scratch / name, text)
-
-    def _find_and_announce(self) -> Path | None:
-        if path := self.find_record():
-            self.announce(path)
-        return path
-
-    def _announced_record(self) -> Path | None:
-        try:
-            announced = json.loads(self._announcement.read_bytes())
-            path, self.session_id = Path(announced["transcript_path"]), str(announced["session_id"])
-        except (OSError, ValueError, KeyError, TypeError):
-            return None
-        return path
-
-    def hook_words(self) -> list[str]:
-        return [*own_command(), "hook", str(self.launch.scratch)]
-
-    def hook_command(self) -> str:
-        """Return the hook's command line for the CLI's shell, which on Windows is PowerShell."""
-        return (for_powershell if sys.platform == "win32" else shlex.join)(self.hook_words())
-
-    def home(self) -> Path:
-        return home_in(self.launch.env)
+def modes_of(flag: str, *, ask: str, edits: str, never: str) -> Mapping[Approval, tuple[str, ...]]:
+    """Return the `approval_arguments` of a CLI that has one flag for all modes."""
+    return {"ask": (flag, ask), "edits": (flag, edits), "never": (flag, never)}
 
 
 def home_in(env: Mapping[str, str]) -> Path:

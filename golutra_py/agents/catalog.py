@@ -6,6 +6,7 @@ from golutra_py.agents.adapters.codex import Codex
 from golutra_py.agents.adapters.copilot import Copilot
 from golutra_py.agents.adapters.custom import custom_adapter
 from golutra_py.agents.adapters.gemini import Gemini
+from golutra_py.agents.adapters.kit.providers import presets_for
 from golutra_py.agents.adapters.openclaw import OpenClaw
 from golutra_py.agents.adapters.opencode import OpenCode
 from golutra_py.agents.adapters.pi import Pi
@@ -53,13 +54,8 @@ def describe(adapter: type[Adapter], env: dict[str, str]) -> CliInfo:
         install=adapter.install,
         tested_version=adapter.tested_version,
         approvals=["default", *adapter.approval_arguments],
-        takes_provider=adapter.takes_provider,
+        takes_provider=bool(adapter.credentials),
         takes_home=bool(adapter.home_variable),
-        presets=list(adapter.presets),
+        presets=list(presets_for(adapter.name, adapter.api)),
         can_link_tools=adapter.can_link_tools(env),
     )
-
-
-def without_parent_markers(env: dict[str, str]) -> dict[str, str]:
-    markers = {marker for adapter in BUILT_IN.values() for marker in adapter.parent_markers}
-    return {name: value for name, value in env.items() if name not in markers}

@@ -14,7 +14,7 @@ from golutra_py.agents.command_output import CommandWatch
 from golutra_py.agents.controls import Controls
 from golutra_py.agents.keyboard import SharedTerminal
 from golutra_py.agents.last_model import LastModel
-from golutra_py.agents.observations import Activity, Answer, Dialog, Ended, Outcome, Recorded
+from golutra_py.agents.observations import Activity, Answer, Dialog, DialogKind, Ended, Outcome, Recorded
 from golutra_py.agents.plan import FoundSession, Restart, Type
 from golutra_py.agents.questions import Questions
 from golutra_py.agents.reports import (
@@ -50,6 +50,8 @@ _LINE_BYTES = 4000  # a terminal driver silently drops what goes past 4,095
 
 
 class CliRunner(Runner):
+    """The runner of an agent CLI. Each launch has its own adapter, start-up and turn machine."""
+
     terminal: SharedTerminal
 
     def __init__(
@@ -72,7 +74,7 @@ class CliRunner(Runner):
         self._restarting: asyncio.Task[None] | None = None
         self._listening: asyncio.Task[None] | None = None
         self._command: CommandWatch | None = None
-        self._command_floor = 0
+        self._command_name, self._command_floor = "", 0
         self._checked_at = float("-inf")
         self.terminal = SharedTerminal(scrollback=scrollback)
         self.terminal.output.connect(self._on_output)
@@ -105,7 +107,7 @@ class CliRunner(Runner):
         self._listening = self._spawn(adapter.channel.run()) if adapter.channel else None
         self._watcher = Watcher(self.terminal.screen, adapter.launch_layout(), self._loop.time())
         has_record = adapter.has_record and launch.use_record
-        self._machine = TurnMachine(has_record=has_record, record_marks_ends=adapter.record_marks_ends)
+        self._machine = TurnMachine(has_record=has_record, record_marks_ends=adapter.record.marks_ends)
         self._controls = Controls(self.terminal, adapter, self._watcher)
         self._start_up = StartUp(adapter, self.terminal, self._tools_are_up, restarts)
         self._reported_session = launch.session_id
@@ -128,7 +130,7 @@ class CliRunner(Runner):
         adapter = self._kind()(Launch(cwd="", env={}, scratch=scratch))
         finished = recover_turn(adapter, text, sent_at)
         if finished:
-            self._report(ResumeIdChanged(adapter.session_id))
+            self._report(ResumeIdChanged(adapter.record.session_id))
         return finished
 
     @guarded
@@ -141,7 +143,7 @@ class CliRunner(Runner):
             return
         self._watcher.begin_turn()
         self._machine.begin(prompt)
-        self._adapter.on_entered(prompt)
+        self._note_entered(prompt)
         self._type(partial(self._controls.send, prompt), self._on_prompt_entered)
         self._set_state(RunnerState(running=True, busy=True))
 
@@ -154,28 +156,30 @@ class CliRunner(Runner):
             if entered:
                 self._note_command(command)
                 self._machine.command_entered(command, now)
-                opens_panel = command.split()[0] in self._adapter.panels
+                opens_panel = self._command_name in self._adapter.own_commands.panels
                 # A CLI that fills the screen may have drawn its last reply only while the command was typed.
                 rows = self._rows_for_command() if self._adapter.layout.full_screen else rows_before
                 self._command = CommandWatch(command, rows, now, opens_panel=opens_panel)
             else:
                 self._report(Unconfirmed())
 
-        self._command_floor = self.terminal.screen.top_line
+        self._command_name, self._command_floor = command.split()[0], self.terminal.screen.top_line
         rows_before = self._watcher.rows_above_box(self._command_floor)
         self._open_reply = Reply()
         self._machine.begin_command()
-        self._type(partial(self._controls.enter, self._adapter.command_text(command)), on_entered)
+        self._adapter.own_commands.on_typing(command)
+        self._type(partial(self._controls.enter, self._adapter.own_commands.text(command)), on_entered)
         self._set_state(RunnerState(running=True, busy=True))
 
     def _watch_command(self, command: CommandWatch, entries: list[Recorded]) -> None:
         if output := command.step(self._controls.observe(), entries, self._rows_for_command()):
             self._end_command(output.text)
             if output.close_panel:
-                self.terminal.type(self._adapter.keys_to_close())
+                self.terminal.type(self._adapter.typing.close_keys())
 
     def _rows_for_command(self) -> list[str]:
-        return self._adapter.command_rows(self._watcher.rows_above_box(self._command_floor))
+        rows = self._watcher.rows_above_box(self._command_floor)
+        return self._adapter.own_commands.output_rows(self._command_name, rows)
 
     def _end_command(self, printed: str = "") -> None:
         if self._command:
@@ -187,7 +191,7 @@ class CliRunner(Runner):
 
     @property
     def can_steer(self) -> bool:
-        return self.state.running and self._adapter.steers and self._adapter.launch.use_record
+        return self.state.running and self._adapter.typing.steers() and self._adapter.launch.use_record
 
     @guarded
     def steer(self, prompt: str) -> None:
@@ -209,7 +213,7 @@ class CliRunner(Runner):
         self.check()
 
     async def _press_answer(self, dialog: Dialog, answer: Answer) -> None:
-        if dialog.kind is Phrase.PERMISSION and dialog.options[answer.choices[0]].effect == "refuse":
+        if dialog.kind is DialogKind.PERMISSION and dialog.options[answer.choices[0]].effect == "refuse":
             self._machine.refused(answer.words)
         await self._controls.answer(dialog, answer)
         self._typing = None
@@ -218,7 +222,7 @@ class CliRunner(Runner):
     def paste(self, prompt: str) -> None:
         if not (self._machine_is_on and self.terminal.screen.bracketed_paste):
             raise RefusedError(Phrase.SCREEN_TAKES_NO_PASTE.code())
-        self.terminal.type(bracketed_paste(self._adapter.escape(prompt)))
+        self.terminal.type(bracketed_paste(self._adapter.typing.prepare(prompt)))
 
     @guarded
     def interrupt(self) -> None:
@@ -232,10 +236,15 @@ class CliRunner(Runner):
         self.check()
         return self._machine_is_on and self._controls.stop_background(is_ready=self.state.ready)
 
+    def _note_entered(self, text: str) -> None:
+        for facet in self._adapter.facets:
+            facet.on_entered(text)
+
     def _note_command(self, text: str) -> None:
         """Forget a conversation that the command clears: it must not be resumed, and the next needs a briefing."""
-        if text.strip().partition(" ")[0] in self._adapter.clears:
-            self._adapter.on_cleared()
+        if text.strip().partition(" ")[0] in self._adapter.own_commands.clears:
+            for facet in self._adapter.facets:
+                facet.on_cleared()
             self._reported_session, self._session_is_used = None, False
             self._report(ResumeIdChanged(None))
 
@@ -269,8 +278,7 @@ class CliRunner(Runner):
     @guarded
     def _on_osc(self, code: int, payload: str) -> None:
         trace.debug("OSC %d %s", code, payload)
-        self._adapter.on_osc(code, payload)
-        self._controls.on_osc(code)
+        self._controls.on_osc(code, payload)
 
     @guarded
     def _on_typed(self, data: bytes) -> None:
@@ -278,7 +286,7 @@ class CliRunner(Runner):
             now = self._controls.touch()
             if b"\r" in data and self._start_up.done and self._machine.prompt is None:
                 if draft := self._watcher.reading().draft:
-                    self._adapter.on_entered(draft)
+                    self._note_entered(draft)
                     self._note_command(draft)
                 self._watcher.adopt_turn()
                 self._machine.person_entered(now)
@@ -299,7 +307,7 @@ class CliRunner(Runner):
             self._alarm.within(self._controls.check_interval(self._machine.is_running))
         elif not self._start_up.done or self._loop.time() - stirred_at < timing.WATCH_AFTER_OUTPUT_S:
             self._alarm.within(_IDLE_CHECK_S)
-        elif self.state.waiting or self._adapter.awaits_entries():
+        elif self.state.waiting or self._adapter.record.awaits_entries():
             self._alarm.within(_POLL_S)
         self.check()
 
@@ -329,11 +337,11 @@ class CliRunner(Runner):
         else:
             self._advance_start_up(self._controls.observe())
         can_resume = self._session_is_used and self._adapter.resumes
-        if can_resume and self._adapter.session_id not in (None, self._reported_session):
-            self._reported_session = self._adapter.session_id
+        if can_resume and self._adapter.record.session_id not in (None, self._reported_session):
+            self._reported_session = self._adapter.record.session_id
             self._report(ResumeIdChanged(self._reported_session))
         if self._machine_is_on and not self._typing:
-            self._set_state(self._state(self._controls.observe()))
+            self._update_state(self._controls.observe())
             if self.state.dialog and (answer := self._questions.take_answer(now)):
                 self._set_state(replace(self.state, dialog_id=""))
                 self._typing = self._spawn(self._press_answer(self.state.dialog, answer))
@@ -345,7 +353,7 @@ class CliRunner(Runner):
             case Type(text):
                 self._type(partial(self._controls.enter, f"{text} "))
             case FoundSession(session_id):
-                self._adapter.session_id, self._session_is_used = session_id, True
+                self._adapter.record.session_id, self._session_is_used = session_id, True
             case Restart() if self._start_up.may_restart:
                 self._restarting = self._spawn(self._restart(self._adapter.launch))
             case Restart():
@@ -367,11 +375,11 @@ class CliRunner(Runner):
             trace.debug("%.300r", effect)
             match effect:
                 case PressEnter():
-                    self.terminal.write(self._adapter.enter_keys())
+                    self.terminal.write(self._adapter.typing.enter_keys())
                 case PressInterrupt():
                     self._controls.interrupt()
                 case ClearBox(text):
-                    self.terminal.write(self._adapter.clear_keys(text))
+                    self.terminal.write(self._adapter.typing.clear_keys(text))
                     self._controls.touch()
                 case _:
                     if isinstance(effect, Began):
@@ -383,27 +391,29 @@ class CliRunner(Runner):
                     self._session_is_used |= isinstance(effect, Accepted | Began)
                     self._report(effect)
 
-    def _state(self, observation: Observation) -> RunnerState:
-        in_turn = self._machine.prompt is not None
-        dialog, dialog_id = self._questions.current(observation, starting=not self._start_up.done)
+    def _update_state(self, observation: Observation) -> None:
+        if in_turn := self._machine.prompt is not None:
+            self._adapter.signals.follow_retry()
+        dialog, dialog_id = self._questions.follow(observation, starting=not self._start_up.done)
         is_free = not in_turn and not self._command and not self._machine.is_unsettled
         has_draft = is_free and observation.at_rest and observation.screen.draft is not None
         hold = dialog.reason if dialog else Phrase.DRAFT.code() if has_draft else None
         if self._unsupported and not in_turn:
             hold = Phrase.UNSUPPORTED_SETTING.code(setting="; ".join(self._unsupported))
-        pause = self._adapter.pause_after_interrupt() if self._machine.was_interrupted else None
+        pause = self._adapter.signals.pause_after_interrupt() if self._machine.was_interrupted else None
         is_free = is_free and pause is None
-        return RunnerState(
+        state = RunnerState(
             running=True,
             starting=not self._start_up.done,
             busy=self._start_up.done and (in_turn or bool(self._command) or observation.activity is Activity.WORKING),
-            ready=self._start_up.done and is_free and not self._unsupported and self._start_up.is_ready(observation),
+            ready=self._start_up.done and is_free and not self._unsupported and self._start_up.takes_input(observation),
             steerable=self.can_steer and self._machine.takes_a_steer and self._controls.takes_steer(observation),
             hold=hold,
-            waiting=self._adapter.waiting() if in_turn else pause,
+            waiting=self._adapter.signals.waiting if in_turn else pause,
             dialog=dialog,
             dialog_id=dialog_id,
         )
+        self._set_state(state)
 
     @guarded
     def _on_exited(self, code: int) -> None:

@@ -21,7 +21,7 @@ class CommandOutput:
 
 
 class CommandWatch:
-    """The record's words count first. Without them, the output is the rows that are new above the box, or a panel."""
+    """A command under way. Its output is the record's words or else the rows that are new above the box, or a panel."""
 
     def __init__(self, command: str, rows_before: list[str], entered_at: float, *, opens_panel: bool) -> None:
         self._command = command.strip()

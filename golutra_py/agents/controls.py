@@ -22,6 +22,8 @@ trace = logging.getLogger("golutra_py.trace")
 
 
 class Controls:
+    """The eyes and hands of a runner for one launch."""
+
     def __init__(self, terminal: SharedTerminal, adapter: Adapter, watcher: Watcher) -> None:
         self._terminal = terminal
         self._adapter = adapter
@@ -30,7 +32,8 @@ class Controls:
         self.touched_at = float("-inf")
         self._signal_is_stale = False  # it says "working", but the CLI was found at rest and has not repeated it
 
-    def on_osc(self, code: int) -> None:
+    def on_osc(self, code: int, payload: str) -> None:
+        self._adapter.signals.on_osc(code, payload)
         self._signal_is_stale &= code not in (*TITLE_OSCS, STATUS_OSC)
 
     def touch(self) -> float:
@@ -39,22 +42,25 @@ class Controls:
         return self.touched_at
 
     def observe(self) -> Observation:
-        now = self._now()
-        signal = self._adapter.signal(self._terminal.screen.title)
+        """Let the adapter take in the terminal as it is now, and return what is known then."""
+        now, title = self._now(), self._terminal.screen.title
+        self._adapter.signals.follow(title)
+        signal = self._adapter.signals.activity(title)
         self._signal_is_stale &= signal is Activity.WORKING
         signal = Activity.IDLE if self._signal_is_stale else signal
         screen = self._watcher.reading()
-        screen = replace(screen, dialog=self._adapter.describe_dialog(screen.dialog))
+        screen = replace(screen, dialog=self._adapter.dialogs.follow(screen.dialog))
         return Observation(now, screen, signal, now - self._watcher.output_at, now - self.touched_at)
 
     def check_interval(self, in_turn: bool) -> float:
         """Return the time between looks: longer while a signal says working, since its change comes as output."""
-        if in_turn and self._adapter.titles and self._adapter.signal(self._terminal.screen.title) is Activity.WORKING:
+        signals = self._adapter.signals
+        if in_turn and signals.titles and signals.activity(self._terminal.screen.title) is Activity.WORKING:
             return timing.STREAM_INTERVAL_S
         return timing.CHECK_INTERVAL_S
 
     def read_record(self) -> list[Recorded]:
-        return [with_short_path(entry, self._adapter.launch.cwd) for entry in self._adapter.read_record()]
+        return [with_short_path(entry, self._adapter.launch.cwd) for entry in self._adapter.record.read_new()]
 
     def takes_steer(self, observation: Observation) -> bool:
         is_untouched = observation.screen.draft is None and observation.untouched_s >= timing.PERSON_PAUSE_S
@@ -64,14 +70,14 @@ class Controls:
         """Give an idle CLI a message. Return False if it did not go in."""
         if channel := self._open_channel:
             return await self._deliver(channel, prompt)
-        return await self.enter(self._adapter.escape(prompt))
+        return await self.enter(self._adapter.typing.prepare(prompt))
 
     async def steer(self, prompt: str) -> bool:
         """Give a working CLI a message. Return False if it did not go in."""
         if channel := self._open_channel:
             return await self._deliver(channel, prompt)
         # Always with a look between paste and Enter: a working CLI can open a dialog at any moment.
-        return await self._submit(self._adapter.escape(prompt), lambda: self.observe().has_open_box, gap=True)
+        return await self._submit(self._adapter.typing.prepare(prompt), lambda: self.observe().has_open_box, gap=True)
 
     async def enter(self, text: str) -> bool:
         """Type the text into the box and submit it. Return False, without Enter, if the CLI stops being idle."""
@@ -83,27 +89,26 @@ class Controls:
         # The text in the box would otherwise give an overruled signal its weight back.
         before = self.observe()
         self._signal_is_stale |= before.at_rest and before.signal is Activity.WORKING
-        return await self._submit(text, is_idle, gap=self._adapter.enter_needs_gap)
+        return await self._submit(text, is_idle, gap=self._adapter.typing.enter_needs_gap)
 
     async def answer(self, dialog: Dialog, answer: Answer) -> None:
         with self._terminal.reserved(), contextlib.suppress(ScreenChangedError):
-            await self._adapter.answer(dialog, answer, Keys(self._terminal, self._adapter.view))
+            await self._adapter.dialogs.answer(dialog, answer, Keys(self._terminal, self._adapter.launch.view))
         self.touch()
 
     def interrupt(self) -> None:
         channel = self._adapter.channel
         can_interrupt = channel and (channel.closes_dialogs or not self._watcher.reading().dialog)
         if not (channel and can_interrupt and channel.interrupt()):
-            self._terminal.write(self._adapter.keys_to_interrupt())
+            self._terminal.write(self._adapter.typing.interrupt_keys())
 
     def stop_background(self, *, is_ready: bool) -> bool:
         """End the agents that run in the background. Return False if that cannot be done now."""
         if self._adapter.channel and self._adapter.channel.stop_background():
             return True
-        if not (is_ready and self._adapter.stop_background_keys):
-            return False
-        self._terminal.type(self._adapter.stop_background_keys)
-        return True
+        if keys := self._adapter.typing.stop_background_keys() if is_ready else b"":
+            self._terminal.type(keys)
+        return bool(keys)
 
     @property
     def _open_channel(self) -> SideChannel | None:
@@ -121,7 +126,7 @@ class Controls:
     async def _submit(self, text: str, is_safe: Callable[[], bool], *, gap: bool) -> bool:
         entered = await self._terminal.submit(
             self._terminal.writes_for(text, self._adapter),
-            enter=self._adapter.enter_keys(),
+            enter=self._adapter.typing.enter_keys(),
             gap=gap,
             is_safe=is_safe,
             shows_text=lambda: self._watcher.reading().draft is not None,

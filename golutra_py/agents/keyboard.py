@@ -54,7 +54,7 @@ class SharedTerminal(Terminal):
     def writes_for(self, text: str, adapter: Adapter) -> list[bytes]:
         """Return the text as pastes or, for a program that takes none, as one line."""
         if self.screen.bracketed_paste and not adapter.takes_lines:
-            return adapter.pastes(text)
+            return adapter.typing.pastes(text)
         # Typed bare, a newline would submit and a tab would complete.
         return [" ".join(sanitize_for_bracketed_paste(text).replace("\t", " ").split("\n")).encode()]
 

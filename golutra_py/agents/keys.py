@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 
 from golutra_py.agents import timing
+from golutra_py.agents.adapters.kit.keystrokes import DOWN, UP
 from golutra_py.agents.observations import View
 from golutra_py.terminal.terminal import Terminal
 
@@ -13,6 +14,8 @@ class ScreenChangedError(Exception):
 
 
 class Keys:
+    """The keyboard and the screen of a terminal, for as long as an answer is being given."""
+
     def __init__(self, terminal: Terminal, view: Callable[[], View]) -> None:
         self._terminal = terminal
         self._view = view
@@ -20,6 +23,17 @@ class Keys:
     async def press(self, keys: bytes) -> None:
         self._terminal.write(keys)
         await self._terminal.drain()
+
+    async def press_number(self, choice: int) -> None:
+        """Press the digit of a choice, which is counted from 0."""
+        await self.press(str(choice + 1).encode())
+
+    async def move(self, start: int, end: int, is_at: Callable[[View, int], object]) -> None:
+        """Move a list's mark with the arrow keys, and see it arrive at each row."""
+        step = 1 if end > start else -1
+        for row in range(start + step, end + step, step):
+            await self.press(DOWN if step > 0 else UP)
+            await self.expect(lambda view: is_at(view, row))  # noqa: B023
 
     async def expect(self, is_right: Callable[[View], object]) -> None:
         """Wait until the screen is right for the next key, or raise `ScreenChangedError`."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from golutra_py.protocol.lines import Line
 from golutra_py.protocol.phrases import Code, Phrase
@@ -129,12 +129,45 @@ class View:
     cursor_hidden: bool
     columns: int
 
+    @property
+    def texts(self) -> list[str]:
+        """Its rows without the blanks at their ends, down to the last that has any text."""
+        return "\n".join(line.text.rstrip() for line in self.lines).rstrip().split("\n")
+
+
+class Retry(NamedTuple):
+    """A failed request to the model, which the CLI is trying again."""
+
+    words: str  # the same throughout one attempt
+    in_s: int | None = None
+
+    def code(self, now: float) -> Code:
+        if self.in_s is None:
+            return Phrase.MODEL_RETRY.code(self.words)
+        return Phrase.MODEL_RETRY_AT.code(self.words, until=round(now + self.in_s))
+
+
+class DialogKind(Enum):
+    """What a dialog is about. Its value is the sentence that says so."""
+
+    PERMISSION = Phrase.PERMISSION
+    QUESTION = Phrase.QUESTION
+    PLAN = Phrase.PLAN
+    MENU = Phrase.MENU
+    TRUST = Phrase.TRUST
+    SIGN_IN = Phrase.SIGN_IN
+    UPDATE = Phrase.UPDATE
+    UNKNOWN_SCREEN = Phrase.UNKNOWN_SCREEN
+
+    def code(self, detail: str = "") -> Code:
+        return self.value.code(detail)
+
 
 @dataclass(frozen=True)
 class Dialog:
     """Something on the screen that needs a person. `protocol.records.Question` explains the fields."""
 
-    kind: Phrase
+    kind: DialogKind
     text: str
     choices: tuple[str, ...] = ()
     selected: int = 0
@@ -143,15 +176,15 @@ class Dialog:
     diff: str = ""
     number: int = 1
     count: int = 1
-    takes_reason: bool = False  # `Adapter.answer` can give the reason for a refusal; otherwise it follows as a message
+    takes_reason: bool = False  # `Dialogs.answer` can give the reason for a refusal; otherwise it follows as a message
 
     @property
     def reason(self) -> Code:
         """Why the member waits. A menu can be about anything, a usage limit too, so its first paragraph says what."""
-        return self.kind.code(self.text.partition("\n\n")[0] if self.kind is Phrase.MENU else "")
+        return self.kind.code(self.text.partition("\n\n")[0] if self.kind is DialogKind.MENU else "")
 
     @classmethod
-    def of(cls, kind: Phrase, text: str, options: Sequence[Option], **more: Any) -> Self:
+    def of(cls, kind: DialogKind, text: str, options: Sequence[Option], **more: Any) -> Self:
         """Return a dialog whose choices are the labels of these options."""
         return cls(kind, text, tuple(option.label for option in options), options=tuple(options), **more)
 

@@ -6,18 +6,20 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from golutra_py.agents import timing
-from golutra_py.agents.observations import Activity, Answer, Dialog, View
+from golutra_py.agents.observations import Activity, Answer, Dialog, DialogKind, View
 from golutra_py.agents.screen.reader import is_refusal, unknown_dialog
 from golutra_py.agents.turn.observation import Observation
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import Option
 
-_ANSWERABLE = (Phrase.PERMISSION, Phrase.QUESTION, Phrase.PLAN, Phrase.MENU)
+_ANSWERABLE = (DialogKind.PERMISSION, DialogKind.QUESTION, DialogKind.PLAN, DialogKind.MENU)
 _ONLY_ONCE = re.compile(r"(?:Yes|Yes, proceed|(?:Yes, a|A)llow once|Allow)(?: \(\w+\))?\Z")
 
 
 class Questions:
+    """The dialog that one launch shows, and the answer that waits to be pressed in it."""
+
     def __init__(self, view: Callable[[], View]) -> None:
         self._view = view
         self._boxless_since: float | None = None
@@ -47,15 +49,15 @@ class Questions:
         self._answer = answer
 
     def take_answer(self, now: float) -> Answer | None:
-        """Return the answer to press now, in the dialog that `current` has just given. It is given only once."""
+        """Return the answer to press now, in the dialog that `follow` has just given. It is given only once."""
         if now - self._id_since < timing.DIALOG_SETTLE_S:
             return None
         answer, self._answer = self._answer, None
         return answer
 
-    def current(self, observation: Observation, *, starting: bool) -> tuple[Dialog | None, str]:
-        """Return the dialog and its id. A key press ends an id: it may be an answer, and the next dialog alike."""
-        dialog = self._dialog(observation, starting)
+    def follow(self, observation: Observation, *, starting: bool) -> tuple[Dialog | None, str]:
+        """Take in the screen, and return its dialog and id. A key press ends an id: the next dialog may look alike."""
+        dialog = self._follow_screen(observation, starting)
         if dialog and dialog.kind in _ANSWERABLE:
             dialog = replace(dialog, options=dialog.options or tuple(_option(dialog, one) for one in dialog.choices))
         elif dialog and dialog.choices:
@@ -69,10 +71,10 @@ class Questions:
         self._shown = shown
         return dialog, "" if self.holds_an_answer else self._id
 
-    def _dialog(self, observation: Observation, starting: bool) -> Dialog | None:
+    def _follow_screen(self, observation: Observation, starting: bool) -> Dialog | None:
         """Return what needs a person. A request for permission counts only if no signal says working."""
         dialog = observation.screen.dialog
-        doubted = dialog and dialog.kind is Phrase.PERMISSION and observation.signal is Activity.WORKING
+        doubted = dialog and dialog.kind is DialogKind.PERMISSION and observation.signal is Activity.WORKING
         is_known = observation.screen.box or (observation.screen.busy and not starting)
         if not doubted and (dialog or (is_known and observation.activity is not Activity.BLOCKED)):
             self._boxless_since = None
@@ -90,7 +92,7 @@ class Questions:
 
 def _option(dialog: Dialog, label: str) -> Option:
     """Tell what a choice does from its words. One that allows counts as lasting unless it plainly is not."""
-    if dialog.kind is not Phrase.PERMISSION:
+    if dialog.kind is not DialogKind.PERMISSION:
         return Option(label=label)
     return Option(
         label=label, effect="refuse" if is_refusal(label) else "once" if _ONLY_ONCE.match(label) else "always"

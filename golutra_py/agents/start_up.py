@@ -13,15 +13,18 @@ _LAST_ROWS = 6
 
 
 class StartUp:
+    """The time from a launch to its first message. `restarts` counts the launches that failed just before it."""
+
     def __init__(self, adapter: Adapter, terminal: Terminal, tools_are_up: Callable[[], bool], restarts: int) -> None:
-        """`restarts` counts the launches that failed just before this one."""
         self._adapter = adapter
         self._terminal = terminal
         self._tools_are_up = tools_are_up
         self.restarts = restarts
         self._box_since: float | None = None
         typed = adapter.introduced is Introduced.TYPED and adapter.launch.session_id is None
-        steps = [step for step in adapter.plan if not (adapter.session_id and isinstance(step, ExtractSessionId))]
+        steps = [
+            step for step in adapter.plan if not (adapter.record.session_id and isinstance(step, ExtractSessionId))
+        ]
         self._plan = Plan(steps, adapter.launch.introduction if typed else None)
 
     @property
@@ -35,18 +38,20 @@ class StartUp:
     def advance(self, observation: Observation) -> Type | FoundSession | Restart | None:
         text = "\n".join(self._terminal.screen.display)
         self._box_since = None if observation.screen.dialog else self._box_since
-        return self._plan.advance(observation.now, text, ready=self.is_ready(observation), quiet_s=observation.quiet_s)
+        if self.takes_input(observation):  # not from the launch on: behind a trust dialog no server starts
+            self._box_since = self._box_since or observation.now
+        ready = self.takes_input(observation) and self._is_up(observation)
+        return self._plan.advance(observation.now, text, ready=ready, quiet_s=observation.quiet_s)
 
-    def is_ready(self, observation: Observation) -> bool:
-        can_paste = self._terminal.screen.bracketed_paste or not self._adapter.needs_bracketed_paste
-        return observation.takes_input and can_paste and (self.done or self._is_up(observation))
+    def takes_input(self, observation: Observation) -> bool:
+        """Say whether it is safe to type. A CLI that takes pastes loses all input before it turns that mode on."""
+        return observation.takes_input and (self._terminal.screen.bracketed_paste or self._adapter.takes_lines)
 
     def _is_up(self, observation: Observation) -> bool:
         """Say whether the CLI and its tools have started. The screen is safe already, so these waits may run out."""
         has_tools = not self._adapter.starts_before_its_tools or self._tools_are_up()
-        self._box_since = self._box_since or observation.now  # not the launch: behind a trust dialog no server starts
-        has_tools = has_tools or observation.now - self._box_since >= timing.TOOLS_TIMEOUT_S
-        return has_tools and (self._adapter.accepts_input() or observation.quiet_s >= timing.STALE_SIGNAL_S)
+        has_tools = has_tools or observation.now - (self._box_since or observation.now) >= timing.TOOLS_TIMEOUT_S
+        return has_tools and (self._adapter.signals.accepts_input() or observation.quiet_s >= timing.STALE_SIGNAL_S)
 
     def last_words(self) -> str:
         """Return the end of what a CLI printed that exited before it had started."""

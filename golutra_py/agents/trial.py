@@ -8,10 +8,10 @@ from collections.abc import Callable
 from golutra_py.agents import timing
 from golutra_py.agents.adapter import Adapter, Launch
 from golutra_py.agents.cli_runner import CliRunner
+from golutra_py.agents.observations import DialogKind
 from golutra_py.agents.reports import Exited, Finished, Report, Unconfirmed
 from golutra_py.agents.screen.extractor import is_echo
 from golutra_py.agents.screen.watcher import Watcher
-from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.trials import Problem, Trial
 from golutra_py.terminal.terminal import Spawn
 
@@ -72,9 +72,9 @@ class _Run:
         return self._known_dialog is not None or (self.runner.state.hold is not None and is_silent)
 
     @property
-    def _known_dialog(self) -> Phrase | None:
+    def _known_dialog(self) -> DialogKind | None:
         dialog = self.runner.state.dialog
-        return dialog.kind if dialog and dialog.kind is not Phrase.UNKNOWN_SCREEN else None
+        return dialog.kind if dialog and dialog.kind is not DialogKind.UNKNOWN_SCREEN else None
 
     def _watcher(self) -> Watcher:
         return Watcher(self.runner.terminal.screen, self._layout, now=0)

@@ -23,7 +23,7 @@ async def save_profile(store: Store, profile: Profile, key: str) -> None:
     adapter, name, old = catalog.adapter_for(profile.cli), checked_name(profile.name), store.profiles.find(profile.name)
     if profile.own_home and not adapter.home_variable:
         raise RefusedError(f"{adapter.title} cannot be given another configuration home.")
-    if not adapter.takes_provider and (key or profile.key_variable or profile.endpoint or not profile.own_home):
+    if not adapter.credentials and (key or profile.key_variable or profile.endpoint or not profile.own_home):
         raise RefusedError(f"{adapter.title} takes its provider only from its own configuration.")
     if old and old.cli != profile.cli:
         raise RefusedError(f"There already is a profile {old.name}, for {old.cli}.")

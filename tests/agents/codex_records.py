@@ -27,7 +27,7 @@ class Played:
 
     def dialog(self, screen):
         self.show(screen)
-        return self.codex.describe_dialog(read_screen(self._view, self.codex.layout).dialog)
+        return self.codex.dialogs.follow(read_screen(self._view, self.codex.layout).dialog)
 
     def read(self, case, *, thread=SESSION, until=None, change=lambda line: line):
         """Append a turn to a thread's rollout, up to its first record of the type `until`, and return the entries."""
@@ -36,4 +36,4 @@ class Played:
                 file.write(change(json.dumps(record | {"timestamp": datetime.now(UTC).isoformat()})) + "\n")
                 if until and record["payload"].get("type") == until:
                     break
-        return self.codex.read_record()
+        return self.codex.record.read_new()

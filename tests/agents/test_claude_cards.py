@@ -10,9 +10,8 @@ import pytest
 
 from golutra_py.agents.adapter import Launch
 from golutra_py.agents.adapters.claude import Claude
-from golutra_py.agents.observations import Gauges, Printed, Spent, ToolEnded
+from golutra_py.agents.observations import DialogKind, Gauges, Printed, Spent, ToolEnded
 from golutra_py.agents.screen.reader import read_screen
-from golutra_py.protocol.phrases import Phrase
 from tests.agents import screens
 from tests.agents.test_claude_launch import claude, value
 from tests.agents.test_claude_record import records
@@ -31,7 +30,6 @@ class Day:
         env = {"CLAUDE_CONFIG_DIR": str(home)}
         self.adapter = Claude(Launch(cwd="/x/project", env=env, scratch=home, session_id="id", view=view))
         self.adapter.prepare()
-        self.adapter.command()
 
     def write(self, lines, path=None):
         with (path or self.path).open("a") as file:
@@ -39,20 +37,22 @@ class Day:
 
     def read(self, lines, kind=object):
         self.write(lines)
-        return [entry for entry in self.adapter.read_record() if isinstance(entry, kind)]
+        return [entry for entry in self.adapter.record.read_new() if isinstance(entry, kind)]
 
     def ask(self, request, *calls):
         self.read(calls)
-        self.adapter.on_osc(7501, "state=blocked:kind=permission:msg=" + base64.b64encode(request.encode()).decode())
+        self.adapter.signals.on_osc(
+            7501, "state=blocked:kind=permission:msg=" + base64.b64encode(request.encode()).decode()
+        )
 
     def card(self, screen):
         self.screen = screen
-        return self.adapter.describe_dialog(read_screen(self.adapter.view(), Claude.layout).dialog)
+        return self.adapter.dialogs.follow(read_screen(self.adapter.launch.view(), Claude.layout).dialog)
 
     def status(self, cost, **more):
         status = records("status-line")[0] | {"cost": {"total_cost_usd": cost}} | more
         (self.adapter.launch.scratch / "status.json").write_text(json.dumps(status))
-        return self.adapter.read_record()
+        return self.adapter.record.read_new()
 
 
 @pytest.fixture
@@ -115,13 +115,20 @@ def test_a_file_that_two_agents_would_write_differently_gets_only_the_screens_wo
 def test_a_plan_is_whole(day):
     day.ask("approve plan", call("ExitPlanMode"))
     card = day.card("long-plan")
-    assert (card.kind, card.text.count("**step**"), card.choices[-1]) == (Phrase.PLAN, 59, "Tell Claude what to change")
+    assert (card.kind, card.text.count("**step**"), card.choices[-1]) == (
+        DialogKind.PLAN,
+        59,
+        "Tell Claude what to change",
+    )
     assert [option.effect for option in card.options] == ["always", "once", "refuse"]
 
 
 @pytest.mark.parametrize(
     ("screen", "kind", "choices"),
-    [("bypass-warning", Phrase.MENU, ("No, exit", "Yes, I accept")), ("unnumbered", Phrase.PERMISSION, ("No", "Yes"))],
+    [
+        ("bypass-warning", DialogKind.MENU, ("No, exit", "Yes, I accept")),
+        ("unnumbered", DialogKind.PERMISSION, ("No", "Yes")),
+    ],
 )
 def test_choices_without_numbers(day, screen, kind, choices):
     assert (day.card(screen).kind, day.card(screen).choices) == (kind, choices)
@@ -144,8 +151,8 @@ def test_calls_on_the_side_are_counted_from_the_totals_since_the_last_launch(tmp
 
 def test_totals_count_that_come_after_it_has_gone_on_in_another_conversation(day):
     day.read([call("Write")])
-    day.adapter.announce(day.path.with_name("branch.jsonl"))
-    day.adapter.read_record()
+    day.adapter.record.announce(day.path.with_name("branch.jsonl"))
+    day.adapter.record.read_new()
     assert [spent.input_tokens for spent in day.read([DAY[-1]], Spent)] == [310]
 
 
@@ -189,8 +196,9 @@ def test_the_status_line_that_would_have_run_still_does(tmp_path):
         file = value(claude(tmp_path, *arguments).command(), "--settings")
         return json.loads((tmp_path / file).read_text()).get("statusLine")
 
-    shown = subprocess.run(["sh", "-c", ours()["command"]], input=b'{"a": "%s"}', capture_output=True, check=True)
-    assert (shown.stdout, ours()["padding"]) == (b'{"A": "%S"}\n', 2)
+    line = ours()
+    shown = subprocess.run(["sh", "-c", line["command"]], input=b'{"a": "%s"}', capture_output=True, check=True)
+    assert (shown.stdout, line["padding"]) == (b'{"A": "%S"}\n', 2)
     assert (tmp_path / "status.json").read_text() == '{"a": "%s"}'
     assert ours("--setting-sources", "user") is None
 

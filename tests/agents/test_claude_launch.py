@@ -14,7 +14,9 @@ QUEUE_SUBMIT = b"\x1b[120;5u\x1b[13;1u"
 
 def claude(folder, *arguments, **options):
     env = {"CLAUDE_CONFIG_DIR": str(folder)}
-    return Claude(Launch(cwd=str(folder), env=env, scratch=folder, extra_args=list(arguments), **options))
+    adapter = Claude(Launch(cwd=str(folder), env=env, scratch=folder, extra_args=list(arguments), **options))
+    adapter.prepare()
+    return adapter
 
 
 def value(command, flag):
@@ -86,18 +88,18 @@ def test_the_users_conversation_counts_until_the_member_has_its_own(tmp_path, ar
 def test_a_message_is_submitted_with_a_key_that_is_bound_to_that(tmp_path, bindings, keys):
     bind(tmp_path, bindings)
     adapter = claude(tmp_path)
-    assert adapter.enter_keys() == keys
+    assert adapter.typing.enter_keys() == keys
     named = Claude.unsupported_settings(adapter.launch.env, str(tmp_path))
     assert ["keybindings.json" in setting for setting in named] == ([] if keys else [True])
 
 
 def test_bindings_for_elsewhere_and_broken_files_change_nothing(tmp_path):
     bind(tmp_path, {"enter": None}, context="Select")
-    assert claude(tmp_path).enter_keys() == b"\r"
+    assert claude(tmp_path).typing.enter_keys() == b"\r"
     (tmp_path / "keybindings.json").write_text("[oops")
-    assert claude(tmp_path).enter_keys() == b"\r"
+    assert claude(tmp_path).typing.enter_keys() == b"\r"
 
 
 def test_unbound_keys_are_not_relied_on_to_stop_it(tmp_path):
     bind(tmp_path, {"escape": None, "ctrl+x ctrl+k": None})
-    assert (claude(tmp_path).interrupt_keys, claude(tmp_path).stop_background_keys) == (b"\x03", b"")
+    assert (claude(tmp_path).typing.interrupt_keys(), claude(tmp_path).typing.stop_background_keys()) == (b"\x03", b"")

@@ -7,7 +7,7 @@ import pytest
 
 from golutra_py.agents.adapter import Launch
 from golutra_py.agents.adapters.claude import Claude
-from golutra_py.agents.adapters.claude.screen import Retries
+from golutra_py.agents.adapters.claude.screen import read_retry
 from golutra_py.agents.observations import (
     Activity,
     Ended,
@@ -43,12 +43,12 @@ class Session:
     def read(self, *cases):
         for case in cases:
             self.write(records(case))
-        return [entry for entry in self.adapter.read_record() if not isinstance(entry, ToolEnded)]
+        return [entry for entry in self.adapter.record.read_new() if not isinstance(entry, ToolEnded)]
 
     def signal(self, *payloads):
         for payload in payloads:
-            self.adapter.on_osc(7501, payload)
-        return self.adapter.signal("")
+            self.adapter.signals.on_osc(7501, payload)
+        return self.adapter.signals.activity("")
 
 
 @pytest.fixture
@@ -151,9 +151,9 @@ def test_the_transcript_is_followed_into_a_worktree(session, tmp_path):
     moved.mkdir()
     session.path = session.path.rename(moved / "id.jsonl")
     assert list(map(brief, session.read("steer"))) == ["prompt", "Bash", "joins", "ack", "DONE"]
-    session.adapter.announce(tmp_path / ".claude/projects/first/id.jsonl")
+    session.adapter.record.announce(tmp_path / ".claude/projects/first/id.jsonl")
     after_a_crash = Claude(Launch(cwd="", env={}, scratch=tmp_path))
-    assert "ack" in map(brief, after_a_crash.record_since(0))
+    assert "ack" in map(brief, after_a_crash.record.recover(0))
 
 
 def test_a_limit_has_a_reset_only_if_the_cli_does_not_go_on_by_itself(tmp_path, clock):
@@ -199,20 +199,22 @@ def test_a_prompt_that_is_back_in_the_box_ends_the_turn_beside_background_work(s
     assert session.signal() is Activity.IDLE
 
 
-def test_a_retry_keeps_its_time_through_the_countdown():
-    view, retries = screens.load("claude", "retry")[0], Retries()
-    expected = Phrase.MODEL_RETRY_AT.code("API error · attempt 1/10", until=1002)
-    assert [retries.read(view, now) for now in (1000, 1001)] == [expected, expected]
+def test_a_retry_keeps_its_time_through_the_countdown(session, monkeypatch):
+    session.screen, signals = "retry", session.adapter.signals
+    for now in (1000, 1001):
+        monkeypatch.setattr("time.time", lambda now=now: now)
+        signals.follow_retry()
+        assert signals.waiting == Phrase.MODEL_RETRY_AT.code("API error · attempt 1/10", until=1002)
 
 
 @pytest.mark.parametrize("start", ["● ", "  ✻ ", "❯ "])
 def test_a_reply_cannot_pass_for_a_retry(start):
     view = screens.load("claude", "retry")[0]
     view.lines[:] = [plain_line(start + line.text[2:]) if "retrying" in line.text else line for line in view.lines]
-    assert Retries().read(view, 0) is None
+    assert read_retry(view) is None
 
 
 @pytest.mark.parametrize(("screen", "keys"), [("streaming", b"\x1b"), ("vim-insert", b"\x03")])
 def test_the_interrupt_is_not_spent_on_leaving_insert_mode(session, screen, keys):
     session.screen = screen
-    assert session.adapter.interrupt_keys == keys
+    assert session.adapter.typing.interrupt_keys() == keys

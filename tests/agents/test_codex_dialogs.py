@@ -4,10 +4,9 @@ import pytest
 
 from golutra_py.agents.adapters.codex.screen import blocking_reason
 from golutra_py.agents.command_output import CommandWatch
-from golutra_py.agents.observations import Activity
+from golutra_py.agents.observations import Activity, DialogKind
 from golutra_py.agents.screen.reader import read_screen
 from golutra_py.agents.turn.observation import Observation
-from golutra_py.protocol.phrases import Phrase
 from tests.agents.codex_records import Played
 
 LINES = [f"line {number}" for number in range(80)]
@@ -66,7 +65,7 @@ def test_a_cut_command_has_no_buttons_unless_the_record_tells_which_it_is(played
 def test_a_question_has_its_descriptions_and_takes_words(played):
     played.read("question", until="function_call")
     dialog = played.dialog("question")
-    assert (dialog.kind, dialog.text, dialog.number, dialog.count) == (Phrase.QUESTION, "Which colour?", 1, 2)
+    assert (dialog.kind, dialog.text, dialog.number, dialog.count) == (DialogKind.QUESTION, "Which colour?", 1, 2)
     assert [(option.description, option.effect) for option in dialog.options] == [
         ("Warm and loud", "none"),
         ("Calm", "none"),
@@ -85,14 +84,18 @@ def test_a_question_has_no_buttons_while_a_person_writes_notes_to_it(played, scr
 def test_a_plan_is_its_markdown(played):
     played.read("question")
     dialog = played.dialog("plan")
-    assert (dialog.kind, dialog.text) == (Phrase.PLAN, "# Plan\n\n1. Do **it**")
+    assert (dialog.kind, dialog.text) == (DialogKind.PLAN, "# Plan\n\n1. Do **it**")
     assert (effects(dialog), dialog.takes_reason) == (["once", "always", "refuse"], True)
     assert played.dialog("small-plan") == dialog
 
 
 def test_a_menu_has_its_choices_with_their_descriptions(played):
     dialog = played.dialog("menu")
-    assert (dialog.kind, dialog.text, dialog.choices[1]) == (Phrase.MENU, "Update Model Permissions", "Approve for me")
+    assert (dialog.kind, dialog.text, dialog.choices[1]) == (
+        DialogKind.MENU,
+        "Update Model Permissions",
+        "Approve for me",
+    )
     assert dialog.options[0].description.endswith("internet access or edits outside the workspace")
     assert played.dialog("small-menu") == dialog
 
@@ -100,13 +103,13 @@ def test_a_menu_has_its_choices_with_their_descriptions(played):
 @pytest.mark.parametrize("screen", ["ready", "ultra-vim", "background-shell", "lookalikes", "blocked"])
 def test_these_screens_take_a_message(played, screen):
     played.show(screen)
-    reading = read_screen(played.codex.view(), played.codex.layout)
+    reading = read_screen(played.codex.launch.view(), played.codex.layout)
     assert (reading.idle, reading.draft) == (True, None)
 
 
 def test_a_commands_output_is_not_whole_while_it_says_that_it_is_loading(played):
     watch = CommandWatch("/mcp", [], 0, opens_panel=False)
-    idle = Observation(5, read_screen(played.codex.view(), played.codex.layout), Activity.IDLE, quiet_s=5)
+    idle = Observation(5, read_screen(played.codex.launch.view(), played.codex.layout), Activity.IDLE, quiet_s=5)
     assert watch.step(idle, [], ["• Loading MCP inventory…", ""]) is None
     assert "team: connected" in watch.step(idle, [], ["  • team: connected (3 tools)", ""]).text
 
@@ -114,4 +117,4 @@ def test_a_commands_output_is_not_whole_while_it_says_that_it_is_loading(played)
 @pytest.mark.parametrize(("screen", "reason"), [("blocked", "No secrets, please"), ("tool", None)])
 def test_the_reason_of_a_hook_that_blocked_the_prompt_is_on_the_screen(played, screen, reason):
     played.show(screen)
-    assert blocking_reason(played.codex.view()) == reason
+    assert blocking_reason(played.codex.launch.view()) == reason

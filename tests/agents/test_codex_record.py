@@ -53,7 +53,7 @@ def thread_of(case):
     ],
 )
 def test_only_a_persons_prompts_and_the_models_words_are_read(played, case, prompts, remarks, notes):
-    played.codex.on_entered("".join(prompts))
+    played.codex.record.on_entered("".join(prompts))
     entries = played.read(case)
     assert [[entry.text for entry in only(entries, kind)] for kind in (Prompted, Said)] == [prompts, remarks]
     assert (only(entries, Noted), only(entries, Ended)) == ([*map(Noted, notes)], [Ended(Outcome.DONE)])
@@ -68,8 +68,8 @@ def test_words_typed_during_a_turn_join_it(played):
 def test_a_rewind_is_noted_once_and_its_new_rollout_is_followed(played):
     played.read("cut")
     played.read("rewound", thread=f"{SESSION}_later", until="task_started")
-    played.codex.announce(played.codex.find_record())
-    assert only(played.codex.read_record(), Noted, Prompted, Said) == [Noted(Phrase.REWOUND)]
+    played.codex.record.announce(played.codex.record.find())
+    assert only(played.codex.record.read_new(), Noted, Prompted, Said) == [Noted(Phrase.REWOUND)]
 
 
 def test_a_usage_limit_has_its_reset_and_its_window(played):
@@ -101,7 +101,8 @@ def test_a_window_is_named_by_its_length(minutes, name):
 )
 def test_a_retry_has_its_reason_from_the_screen(played, screen, reason):
     played.show(screen)
-    waiting = played.codex.waiting()
+    played.codex.signals.follow_retry()
+    waiting = played.codex.signals.waiting
     assert (waiting and waiting.detail[: len(reason)]) == reason
 
 
@@ -124,7 +125,7 @@ def test_a_sub_agents_result_is_a_further_turn_and_its_tokens_count(played):
     (started,) = only(played.read("agent"), WorkStarted)
     entries = played.read("its-agent", thread=thread_of("its-agent"))
     assert (entries[0], reply_of(entries).text) == (WorkEnded(started.work.id), "Found it.")
-    assert (len(only(entries, Spent)), played.codex.awaits_entries()) == (2, False)
+    assert (len(only(entries, Spent)), played.codex.record.awaits_entries()) == (2, False)
 
 
 def test_a_reviews_tokens_count_and_those_of_another_session_do_not(played):

@@ -59,11 +59,14 @@ def test_the_users_hooks_servers_and_flags_are_joined_with_ours(launch):
     codex = launch("-c", hooks, "--config=mcp_servers.theirs.command=x", "--no-daemon", "-mbig", model="small")
     both = settings(codex)
     assert set(both["mcp_servers"]) == {"team", "terminal", "theirs"}
-    assert [hook["hooks"][0]["command"] for hook in both["hooks"]["SessionStart"]] == ["theirs", codex.hook_command()]
+    assert [hook["hooks"][0]["command"] for hook in both["hooks"]["SessionStart"]] == [
+        "theirs",
+        codex.record.hook_command(),
+    ]
     assert (codex.command().count("--no-daemon"), "small" in codex.command()) == (1, False)
 
 
 def test_a_rebound_enter_gets_a_key_beside_the_users(launch):
     codex = launch(config='[tui]\nraw_output_mode = true\n[tui.keymap]\ncomposer.submit = "ctrl-s"\n')
     assert settings(codex)["tui"] == {"keymap": {"composer": {"submit": ["ctrl-s", "f24"]}}, "raw_output_mode": False}
-    assert (codex.enter_keys(), launch().enter_keys()) == (b"\x1b[57387u", b"\r")
+    assert (codex.typing.enter_keys(), launch().typing.enter_keys()) == (b"\x1b[57387u", b"\r")

@@ -5,7 +5,6 @@ import pytest
 from golutra_py.agents.adapter import Launch
 from golutra_py.agents.adapters.copilot import Copilot
 from golutra_py.agents.adapters.copilot.events import Events
-from golutra_py.agents.adapters.copilot.launch import without_session_flags
 from golutra_py.agents.observations import (
     Ended,
     Outcome,
@@ -53,8 +52,9 @@ def test_a_background_agent_neither_speaks_nor_prompts_in_the_chat():
 
 
 @pytest.mark.parametrize("chosen", [["--resume", "old"], ["--resume=old"], ["--resume"], ["--continue"], ["-n", "x"]])
-def test_the_users_choice_of_a_conversation_can_be_left_out(chosen):
-    assert without_session_flags([*chosen, "--model", "big"]) == ["--model", "big"]
+def test_the_users_choice_of_a_conversation_can_be_left_out(tmp_path, chosen):
+    launch = Launch(cwd="", env={}, scratch=tmp_path, session_id="own", extra_args=[*chosen, "--model", "big"])
+    assert Copilot(launch).command()[-3:] == ["--resume=own", "--model", "big"]
 
 
 @pytest.mark.parametrize(

@@ -63,7 +63,7 @@ def test_a_mistake_names_the_file_and_the_key(text, complaint):
 
 def test_a_stored_definition_fails_only_when_it_is_started(tmp_path):
     adapter = adapter_for_stored("my.toml", "nonsense")(Launch(cwd="", env={}, scratch=tmp_path))
-    assert adapter.record_since(0) == []
+    assert adapter.record.recover(0) == []
     with pytest.raises(RefusedError, match=r"my\.toml"):
         adapter.command()
 
@@ -72,7 +72,8 @@ def test_the_command_line_and_the_environment(tmp_path):
     text = "Command = './run --name \"a b\"'\r\nprompt = '>'\r\nnew_session = '--id={session_id}'\r\n"
     kind = adapter_for(str(tmp_path / "my.toml"), text + "resume = ['-r', '{session_id}']\r\n[env]\r\nWidth = 80")
     fresh = kind(Launch(cwd="", env={"A": "b"}, scratch=tmp_path, extra_args=["-x"]))
-    assert fresh.command() == [str(tmp_path / "run"), "--name", "a b", f"--id={fresh.session_id}", "-x"]
+    fresh.prepare()
+    assert fresh.command() == [str(tmp_path / "run"), "--name", "a b", f"--id={fresh.record.session_id}", "-x"]
     assert fresh.environment() == {"A": "b", "Width": "80"}
     assert kind(Launch(cwd="", env={}, scratch=tmp_path, session_id="old")).command()[3:] == ["-r", "old"]
 

@@ -57,7 +57,7 @@ def test_wrong_types_and_missing_keys_raise_nothing(tmp_path, cli):
     for turn in turns(cli) * ROUNDS:
         adapter = adapter_for(cli)(Launch(cwd="/project", env={}, scratch=tmp_path))
         path.write_text(damaged(turn, chance))
-        entries = RecordFile(path, adapter.parse, since=0).read_new()
+        entries = RecordFile(path, adapter.record.parse, since=0).read_new()
         ENTRIES.dump_json(entries, warnings="error")
         count += len(entries)
     assert count > ROUNDS, "what is whole is still read"
@@ -69,4 +69,4 @@ def test_qwens_event_file_raises_nothing_either(tmp_path):
         qwen = adapter_for("qwen")(Launch(cwd=str(tmp_path), env={"QWEN_RUNTIME_DIR": "runtime"}, scratch=tmp_path))
         qwen.prepare()
         (tmp_path / "events.jsonl").write_text(damaged(turn, chance))
-        ENTRIES.dump_json(qwen.read_record(), warnings="error")
+        ENTRIES.dump_json(qwen.record.read_new(), warnings="error")

@@ -4,12 +4,11 @@ from dataclasses import replace
 import pytest
 
 from golutra_py.agents.catalog import adapter_for
-from golutra_py.agents.observations import Outcome, ScreenReading
+from golutra_py.agents.observations import DialogKind, Outcome, ScreenReading
 from golutra_py.agents.screen.extractor import Verdict, extract
 from golutra_py.agents.screen.layout import Layout
 from golutra_py.agents.screen.reader import read_screen
 from golutra_py.protocol.lines import Line, Run, Style
-from golutra_py.protocol.phrases import Phrase
 from tests.agents import screens
 from tests.rig.world import AGENT_CLIS
 
@@ -77,7 +76,7 @@ class TestRecordedScreens:
 
     def test_a_permission_dialog_has_no_box(self, cli):
         seen = reading(cli, "permission")
-        assert (seen.box, seen.dialog.kind, seen.dialog.selected) == (None, Phrase.PERMISSION, 0)
+        assert (seen.box, seen.dialog.kind, seen.dialog.selected) == (None, DialogKind.PERMISSION, 0)
         assert "touch x" in seen.dialog.text
         assert seen.dialog.choices[0].startswith(("Yes", "Allow once"))
         assert seen.dialog.choices[-1].startswith(("No", "Reject"))
@@ -90,7 +89,7 @@ class TestRecordedScreens:
 
     def test_a_dialog_that_is_cut_off_offers_no_choices(self, cli):
         seen = reading(cli, "small-permission")
-        assert (seen.box, seen.dialog.kind) == (None, Phrase.PERMISSION)
+        assert (seen.box, seen.dialog.kind) == (None, DialogKind.PERMISSION)
         is_whole = cli in ("gemini", "opencode")  # the others hide the command or the refusal
         assert len(seen.dialog.choices) == (3 if is_whole else 0)
 

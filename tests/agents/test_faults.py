@@ -11,6 +11,7 @@ from golutra_py.agents import timing
 from golutra_py.agents.adapter import Launch
 from golutra_py.agents.catalog import adapter_for
 from golutra_py.agents.cli_runner import CliRunner
+from golutra_py.agents.facets import Record, Signals, Typing
 from golutra_py.agents.observations import Ended, Outcome
 from golutra_py.agents.reports import Exited, Finished, RunnerState
 from golutra_py.agents.shell_runner import ShellRunner
@@ -89,25 +90,37 @@ def short_waits(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("name", "fault"), [("prepare", broken), ("read_record", broken), ("signal", broken), ("channel", DyingChannel())]
+    ("facet", "name", "fault"),
+    [
+        (None, "prepare", broken),
+        (Record, "read_new", broken),
+        (Signals, "activity", broken),
+        (None, "channel", DyingChannel()),
+    ],
 )
-async def test_a_fault_ends_a_start(tmp_path, caplog, name, fault):
+async def test_a_fault_ends_a_start(tmp_path, caplog, facet, name, fault):
     member = Member(tmp_path)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(member.kind, name, fault)
+        patch.setattr(facet or member.kind, name, fault)
         member.runner.start(member.launch)
         await member.fails(caplog, in_turn=False)
     await member.works_again()
 
 
 @pytest.mark.parametrize(
-    ("name", "fault"), [("escape", broken), ("signal", broken), ("read_record", broken), ("channel", Channel())]
+    ("facet", "name", "fault"),
+    [
+        (Typing, "prepare", broken),
+        (Signals, "activity", broken),
+        (Record, "read_new", broken),
+        (None, "channel", Channel()),
+    ],
 )
-async def test_a_fault_ends_a_turn(tmp_path, caplog, name, fault):
+async def test_a_fault_ends_a_turn(tmp_path, caplog, facet, name, fault):
     member = Member(tmp_path)
     await member.start()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(member.kind, name, fault)
+        patch.setattr(facet or member.kind, name, fault)
         member.runner.send("hello")
         await member.fails(caplog, in_turn=True)
     await member.works_again()

@@ -4,9 +4,8 @@ import pytest
 
 from golutra_py.agents.adapter import Launch
 from golutra_py.agents.adapters.gemini import Gemini
-from golutra_py.agents.adapters.gemini.dialogs import Dialogs
-from golutra_py.agents.observations import Spent, ToolEnded
-from golutra_py.protocol.phrases import Phrase
+from golutra_py.agents.adapters.gemini.frame import Frame
+from golutra_py.agents.observations import DialogKind, Spent, ToolEnded
 from tests.agents.test_gemini_record import entries, lines
 from tests.agents.test_gemini_screen import view
 
@@ -14,7 +13,8 @@ from tests.agents.test_gemini_screen import view
 @pytest.fixture
 def card(tmp_path):
     (tmp_path / "a.py").write_text("one\ntwo\nthree\n")
-    return lambda case, calls: Dialogs(lambda: view(case), str(tmp_path), lambda: tmp_path).describe(calls)
+    gemini = Gemini(Launch(cwd=str(tmp_path), env={"HOME": str(tmp_path)}, scratch=tmp_path))
+    return lambda case, calls: gemini.dialogs.card_of(Frame.on(view(case)), calls)
 
 
 def open_calls(case):
@@ -32,7 +32,7 @@ def open_calls(case):
 )
 def test_the_card_is_the_question_that_the_screen_shows(card, case, number, choices):
     found = card(case, open_calls("ask"))
-    assert (found.kind, found.number, found.count, found.choices) == (Phrase.QUESTION, number, 4, choices)
+    assert (found.kind, found.number, found.count, found.choices) == (DialogKind.QUESTION, number, 4, choices)
     assert (found.multiple, found.options[-1].effect) == (number == 2, "words")
 
 

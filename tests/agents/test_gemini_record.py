@@ -100,8 +100,8 @@ def test_recovery_reads_neither_copies_nor_an_earlier_rewind(tmp_path):
     path = tmp_path / "session.jsonl"
     path.write_text("".join(json.dumps(record) + "\n" for record in records))
     adapter = Gemini(Launch(cwd=str(tmp_path), env={"HOME": str(tmp_path)}, scratch=tmp_path))
-    adapter.announce(path)
-    assert story(adapter.record_since(0)) == [Prompted("[ann]: do-midturn"), "Looking.", COMPACTED, "done"]
+    adapter.record.announce(path)
+    assert story(adapter.record.recover(0)) == [Prompted("[ann]: do-midturn"), "Looking.", COMPACTED, "done"]
 
 
 def test_a_background_shell_is_known_by_its_process_id():

@@ -9,7 +9,7 @@ from golutra_py.agents.adapter import Launch
 from golutra_py.agents.adapters.gemini import Gemini, screen
 from golutra_py.agents.adapters.gemini.dialogs import read_menu
 from golutra_py.agents.adapters.gemini.frame import Frame
-from golutra_py.agents.observations import Activity, Ended, Outcome
+from golutra_py.agents.observations import Activity, DialogKind, Ended, Outcome
 from golutra_py.agents.screen.extractor import extract
 from golutra_py.agents.screen.layout import plain_line
 from golutra_py.agents.screen.reader import read_screen
@@ -37,48 +37,58 @@ def gemini(tmp_path, shown):
     return Gemini(Launch(cwd=str(tmp_path), env={"HOME": str(tmp_path)}, scratch=tmp_path, view=lambda: shown[-1]))
 
 
+def signal(gemini, title):
+    gemini.signals.follow(title)
+    return gemini.signals.activity(title)
+
+
+def waiting(gemini):
+    gemini.signals.follow_retry()
+    return gemini.signals.waiting
+
+
 def test_a_retry_has_its_reason_and_does_not_count_down(gemini, shown):
     shown.append(view("retry"))
-    first = gemini.waiting()
+    first = waiting(gemini)
     assert first == Phrase.MODEL_RETRY_AT.code("Rate limit reached. Attempt 2/10", **first.arguments)
     shown.append(view("retry", "in 6s", "in 1s"))
-    assert gemini.waiting() == first
+    assert waiting(gemini) == first
     shown.append(view("streaming"))
-    assert gemini.waiting() is None
+    assert waiting(gemini) is None
 
 
 def test_a_reply_cannot_imitate_a_retry_or_a_compaction(gemini, shown):
     shown.append(view("imitation"))
-    assert (gemini.waiting(), gemini.signal(READY), gemini.signal("")) == (None, Activity.IDLE, None)
+    assert (waiting(gemini), signal(gemini, READY), signal(gemini, "")) == (None, Activity.IDLE, None)
 
 
 def test_compressing_is_work_though_the_title_says_ready(gemini, shown):
     shown.append(view("compressing"))
-    assert gemini.signal(READY) is Activity.WORKING
+    assert signal(gemini, READY) is Activity.WORKING
 
 
 def test_clearing_is_work_until_the_conversation_has_gone(gemini, shown):
-    gemini.on_cleared()
+    gemini.signals.on_cleared()
     signals = []
     for case in ("draft", "prose", "ready", "prose"):
         shown.append(view(case))
-        signals.append(gemini.signal(READY))
+        signals.append(signal(gemini, READY))
     assert signals == [Activity.IDLE, Activity.WORKING, Activity.IDLE, Activity.IDLE]
 
 
 def test_clearing_is_not_over_before_its_echo_though_a_long_reply_hides_the_conversation(gemini, shown):
-    gemini.on_cleared()
+    gemini.signals.on_cleared()
     signals = []
     for case in ("alternate-buffer", "prose", "ready"):
         shown.append(view(case))
-        signals.append(gemini.signal(READY))
+        signals.append(signal(gemini, READY))
     assert signals == [Activity.WORKING, Activity.WORKING, Activity.IDLE]
 
 
 def test_a_commands_output_has_no_status_rows(gemini):
     seen = view("tool")
     rows = [row.text.rstrip() for row in seen.lines[: read_screen(seen, screen.INLINE).box.top]]
-    assert "\n".join(gemini.command_rows(rows)).rstrip().endswith("two")
+    assert "\n".join(gemini.own_commands.output_rows("/stats", rows)).rstrip().endswith("two")
 
 
 @pytest.mark.parametrize(
@@ -98,13 +108,17 @@ def test_a_usage_limit_says_when_it_resets(clock, moment):
 
 def test_a_limit_and_a_loop_are_menus_and_stop_chooses_to_stop(gemini, shown):
     shown.append(view("loop"))
-    loop = gemini.describe_dialog(None)
-    assert (loop.kind, loop.text.split("\n")[0], len(loop.choices)) == (Phrase.MENU, "A potential loop was detected", 2)
+    loop = gemini.dialogs.follow(None)
+    assert (loop.kind, loop.text.split("\n")[0], len(loop.choices)) == (
+        DialogKind.MENU,
+        "A potential loop was detected",
+        2,
+    )
     shown.append(view("limit"))
-    assert (gemini.describe_dialog(None).choices, gemini.keys_to_interrupt()) == (("Keep trying", "Stop"), b"2")
+    assert (gemini.dialogs.follow(None).choices, gemini.typing.interrupt_keys()) == (("Keep trying", "Stop"), b"2")
     for case in ("permission", "tool", "ready", "lookalikes"):
         shown.append(view(case))
-        assert (gemini.describe_dialog(None), gemini.keys_to_interrupt()) == (None, b"\x1b")
+        assert (gemini.dialogs.follow(None), gemini.typing.interrupt_keys()) == (None, b"\x1b")
 
 
 @pytest.mark.parametrize("case", ["alternate-buffer", "vim-normal", "no-background"])
@@ -115,7 +129,7 @@ def test_the_box_is_empty_in_both_of_vims_modes(case):
 
 def test_work_is_seen_with_neither_title_nor_spinner(gemini, shown):
     shown.append(view("no-spinner"))
-    assert gemini.signal("Gemini CLI (project)") is Activity.WORKING
+    assert signal(gemini, "Gemini CLI (project)") is Activity.WORKING
 
 
 def last_remark(case, prompt):

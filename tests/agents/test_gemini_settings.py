@@ -34,7 +34,7 @@ def gemini(home, files=(), **launch):
 def test_the_key_that_submits_is_the_users_or_the_file_is_named(tmp_path, bindings, keys):
     adapter = gemini(tmp_path, {".gemini/keybindings.json": f"\ufeff// mine\r\n{json.dumps(bindings)}"})
     named = [] if keys else [f"input.submit in {tmp_path / '.gemini/keybindings.json'}"]
-    assert (adapter.enter_keys(), Gemini.unsupported_settings(adapter.launch.env, "")) == (keys, named)
+    assert (adapter.typing.enter_keys(), Gemini.unsupported_settings(adapter.launch.env, "")) == (keys, named)
 
 
 def test_settings_may_have_comments_and_the_projects_win(tmp_path):
@@ -57,6 +57,7 @@ def test_settings_may_have_comments_and_the_projects_win(tmp_path):
 )
 def test_no_flag_is_given_twice(tmp_path, theirs, session_id, start):
     adapter = gemini(tmp_path, model="a", approval="ask", extra_args=theirs, session_id=session_id)
+    adapter.prepare()
     assert adapter.command() == ["gemini", *start, "--screen-reader=false"]
 
 

@@ -4,8 +4,7 @@ import json
 
 from golutra_py.agents.adapters.opencode import screen
 from golutra_py.agents.adapters.opencode.events import Events
-from golutra_py.agents.observations import Activity, Answer, Ended, Outcome, Spent, ToolEnded, UsedTool
-from golutra_py.protocol.phrases import Phrase
+from golutra_py.agents.observations import Activity, Answer, DialogKind, Ended, Outcome, Spent, ToolEnded, UsedTool
 from tests.agents import screens
 from tests.agents.test_opencode_events import records, story, up_to
 
@@ -48,13 +47,13 @@ def test_a_plan_is_its_file_and_a_models_question_cannot_name_one(tmp_path):
     path.write_text("# The plan")
     plan = waiting_for(json.loads(text), "question.replied").dialog
     assert (plan.kind, plan.text, [one.effect for one in plan.options]) == (
-        Phrase.PLAN,
+        DialogKind.PLAN,
         "# The plan",
         ["once", "refuse"],
     )
     assert (
         waiting_for(json.loads(text.replace("plan_exit", "question")), "question.replied").dialog.kind
-        is Phrase.QUESTION
+        is DialogKind.QUESTION
     )
 
 

@@ -78,7 +78,7 @@ def test_the_projects_keys_win_over_the_users(launched, tmp_path):
     for name, key in ((".config/opencode/tui.json", "alt+return"), (".opencode/tui.jsonc", "ctrl+return")):
         (tmp_path / name).parent.mkdir(parents=True)
         (tmp_path / name).write_text(json.dumps({"keybinds": {"input_submit": key}}) + " // mine", "utf-8-sig")
-    assert launched().enter_keys() == b"\x1b[13;5u"
+    assert launched().typing.enter_keys() == b"\x1b[13;5u"
 
 
 def test_a_start_that_found_the_database_locked_is_tried_again():

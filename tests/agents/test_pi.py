@@ -21,7 +21,7 @@ def adapter(folder, **launch):
 
 
 def entries(folder, case, *kinds):
-    record = RecordFile(screens.FOLDER / "pi" / f"{case}.jsonl", adapter(folder).parse, since=0)
+    record = RecordFile(screens.FOLDER / "pi" / f"{case}.jsonl", adapter(folder).record.parse, since=0)
     return [entry for entry in record.read_new() if isinstance(entry, kinds)]
 
 
@@ -55,8 +55,8 @@ def test_how_a_turn_ends(tmp_path, case, outcome):
 def test_a_request_that_is_cut_off_on_the_screen_is_whole_on_its_card(tmp_path):
     view, _ = screens.load("pi", "small-permission")
     pi = adapter(tmp_path, view=lambda: view)
-    list(pi.parse({"type": "asking", "id": "1", "tool": "bash", "input": {"command": "touch x"}}))
-    card = pi.describe_dialog(read_screen(view, pi.layout).dialog)
+    list(pi.record.parse({"type": "asking", "id": "1", "tool": "bash", "input": {"command": "touch x"}}))
+    card = pi.dialogs.follow(read_screen(view, pi.layout).dialog)
     assert (card.text, len(card.choices)) == ("bash\n\ntouch x", 3)
 
 

@@ -5,18 +5,17 @@ from dataclasses import replace
 import pytest
 
 from golutra_py.agents import timing
-from golutra_py.agents.observations import Activity, Answer, Box, Dialog, ScreenReading, View
+from golutra_py.agents.observations import Activity, Answer, Box, Dialog, DialogKind, ScreenReading, View
 from golutra_py.agents.questions import Questions
 from golutra_py.agents.screen.layout import plain_line
 from golutra_py.agents.turn.observation import Observation
 from golutra_py.protocol.errors import RefusedError
-from golutra_py.protocol.phrases import Phrase
 
-ASKING = Dialog(Phrase.PERMISSION, "mkdir one", ("Yes", "No"))
+ASKING = Dialog(DialogKind.PERMISSION, "mkdir one", ("Yes", "No"))
 
 
 def see(questions, now, dialog=ASKING, signal=Activity.BLOCKED, **rest):
-    return questions.current(
+    return questions.follow(
         Observation(now, ScreenReading(None if dialog else Box(0, None), dialog=dialog), signal, **rest), starting=False
     )
 
@@ -51,4 +50,4 @@ def test_an_answer_never_reaches_a_later_dialog_even_one_that_looks_the_same(que
 def test_a_dialog_that_the_signal_denies_cannot_be_answered(questions):
     assert see(questions, 0, signal=Activity.WORKING) == (None, "")
     dialog, _ = see(questions, 20, signal=Activity.WORKING, quiet_s=20)
-    assert dialog == Dialog(Phrase.UNKNOWN_SCREEN, "the screen")
+    assert dialog == Dialog(DialogKind.UNKNOWN_SCREEN, "the screen")

@@ -8,9 +8,8 @@ from golutra_py.agents.adapter import Launch
 from golutra_py.agents.adapters.qwen import Qwen
 from golutra_py.agents.adapters.qwen.recording import Recording
 from golutra_py.agents.adapters.tool_calls import ToolCall
-from golutra_py.agents.observations import Printed, Spent, ToolEnded, UsedTool
+from golutra_py.agents.observations import DialogKind, Printed, Spent, ToolEnded, UsedTool
 from golutra_py.agents.screen.reader import read_screen
-from golutra_py.protocol.phrases import Phrase
 from tests.agents import screens
 
 
@@ -33,10 +32,10 @@ def cards(tmp_path):
         adapter.prepare()
         requests = [event for event in lines("requests") if event["request"]["tool_name"] == tool]
         (tmp_path / "events.jsonl").write_text("".join(json.dumps(event) + "\n" for event in requests))
-        adapter.read_record()
+        adapter.record.read_new()
         for name in names:
             views.append(screens.load("qwen", name)[0])
-            yield adapter.describe_dialog(read_screen(views[-1], Qwen.layout).dialog)
+            yield adapter.dialogs.follow(read_screen(views[-1], Qwen.layout).dialog)
 
     return cards
 
@@ -66,12 +65,12 @@ def test_a_dialog_about_something_else_is_not_described_as_the_open_request(card
 
 def test_a_request_that_was_refused_does_not_come_back_on_a_later_screen_without_a_box(cards):
     asked, *later = cards("write_file", "long-write", "ready", "question-1")
-    assert (asked.kind, later) == (Phrase.PERMISSION, [None, None])
+    assert (asked.kind, later) == (DialogKind.PERMISSION, [None, None])
 
 
 def test_a_plan_is_whole(cards):
     (card,) = cards("exit_plan_mode", "long-plan")
-    assert (card.kind, card.text.count("**step**")) == (Phrase.PLAN, 59)
+    assert (card.kind, card.text.count("**step**")) == (DialogKind.PLAN, 59)
     assert [option.effect for option in card.options] == ["always", "always", "once", "refuse"]
 
 

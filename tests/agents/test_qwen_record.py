@@ -37,7 +37,7 @@ def write(qwen, case, source):
 def read(qwen, case):
     write(qwen, case, "events")
     write(qwen, case, "recording")
-    return qwen.read_record()
+    return qwen.record.read_new()
 
 
 def texts(entries, kind):
@@ -61,20 +61,20 @@ def test_only_a_persons_prompts_and_the_models_final_words_are_read(qwen, case, 
     assert (texts(entries, Prompted), texts(entries, Said)) == (prompts, remarks)
     assert [entry.joins_turn for entry in entries if isinstance(entry, Prompted)] == [False, True][: len(prompts)]
     assert not any(isinstance(entry, Noted) for entry in entries), "a `/compress` that gained nothing changed nothing"
-    assert qwen.signal("Qwen") is Activity.IDLE
+    assert qwen.signals.activity("Qwen") is Activity.IDLE
 
 
 def test_a_turn_goes_on_until_the_recording_has_its_last_reply(qwen):
     write(qwen, "stop-hook", "events")
-    assert (qwen.read_record(), qwen.signal("Qwen")) == ([], Activity.WORKING)
+    assert (qwen.record.read_new(), qwen.signals.activity("Qwen")) == ([], Activity.WORKING)
     write(qwen, "stop-hook", "recording")
-    assert (texts(qwen.read_record(), Said), qwen.signal("Qwen")) == (["STOPME", "ack"], Activity.IDLE)
+    assert (texts(qwen.record.read_new(), Said), qwen.signals.activity("Qwen")) == (["STOPME", "ack"], Activity.IDLE)
 
 
 def test_events_that_are_written_again_say_nothing(qwen):
     read(qwen, "error")
     write(qwen, "error", "events")
-    assert (qwen.read_record(), qwen.signal("Qwen")) == ([], Activity.IDLE)
+    assert (qwen.record.read_new(), qwen.signals.activity("Qwen")) == ([], Activity.IDLE)
 
 
 def test_endings(qwen):
@@ -94,7 +94,7 @@ def test_background_work_starts_and_ends_under_one_id(qwen, case, description):
 def test_recovery_reads_the_recording(qwen):
     read(qwen, "cut")
     later = Qwen(Launch(cwd="", env={}, scratch=qwen.launch.scratch))
-    assert (texts(later.record_since(0), Said), later.session_id) == (["WHOLE"], "SESSION")
+    assert (texts(later.record.recover(0), Said), later.record.session_id) == (["WHOLE"], "SESSION")
 
 
 def test_without_a_recording_the_events_are_read():
@@ -158,12 +158,14 @@ def test_a_status_alone_tells_of_a_retry_until_a_request_succeeds():
 def test_the_api_clients_sleep_outlasts_its_turn(qwen, monkeypatch, wait, sleeps):
     monkeypatch.setattr("time.time", lambda: NOW)
     (qwen.launch.scratch / "statuses.jsonl").write_text(json.dumps({"status": 429, "wait": wait}) + "\n")
-    qwen.read_record()
-    qwen.on_entered("typed in its terminal")
+    qwen.record.read_new()
+    qwen.record.on_entered("typed in its terminal")
     monkeypatch.setattr("time.time", lambda: NOW + max(wait - 1, 0))
-    assert qwen.pause_after_interrupt() == (Phrase.PAUSED_UNTIL.code(until=round(NOW + wait)) if sleeps else None)
+    assert qwen.signals.pause_after_interrupt() == (
+        Phrase.PAUSED_UNTIL.code(until=round(NOW + wait)) if sleeps else None
+    )
     monkeypatch.setattr("time.time", lambda: NOW + wait)
-    assert qwen.pause_after_interrupt() is None
+    assert qwen.signals.pause_after_interrupt() is None
 
 
 def test_a_prompt_that_is_recorded_after_its_request_was_refused_hides_no_retry():

@@ -9,12 +9,11 @@ import pytest
 from golutra_py.agents.adapter import Launch, ToolServer
 from golutra_py.agents.adapters.qwen import Qwen
 from golutra_py.agents.adapters.qwen.screen import countdown
-from golutra_py.agents.observations import Ended, Outcome
+from golutra_py.agents.observations import DialogKind, Ended, Outcome
 from golutra_py.agents.screen.extractor import extract
 from golutra_py.agents.screen.layout import plain_line
 from golutra_py.agents.screen.reader import is_refusal, read_screen
 from golutra_py.protocol.errors import RefusedError
-from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.tools import MAX_WAIT_S
 from tests.agents.screens import load
 
@@ -24,7 +23,9 @@ def view(case):
 
 
 def launched(folder, *extra_args, env=None, **options):
-    return Qwen(Launch(cwd=str(folder), env=env or {}, scratch=folder, extra_args=list(extra_args), **options))
+    adapter = Qwen(Launch(cwd=str(folder), env=env or {}, scratch=folder, extra_args=list(extra_args), **options))
+    adapter.prepare()
+    return adapter
 
 
 def values(command, flag):
@@ -43,7 +44,7 @@ def test_the_same_text_before_the_cursor_is_a_draft():
 
 def test_a_request_in_chinese_is_a_card():
     dialog = read_screen(view("chinese-permission"), Qwen.layout).dialog
-    assert (dialog.kind, "touch x" in dialog.text) == (Phrase.PERMISSION, True)
+    assert (dialog.kind, "touch x" in dialog.text) == (DialogKind.PERMISSION, True)
     assert [is_refusal(choice) for choice in dialog.choices] == [False, False, False, True]
 
 
@@ -53,8 +54,8 @@ def test_a_no_is_known_in_its_other_languages(choice):
 
 
 def test_only_in_vim_mode_is_the_box_cleared_with_ctrl_c(tmp_path):
-    assert launched(tmp_path, view=lambda: view("chinese-vim-ready")).clear_keys("a") == b"\x03"
-    assert b"\x03" not in launched(tmp_path, view=lambda: view("ready")).clear_keys("a")
+    assert launched(tmp_path, view=lambda: view("chinese-vim-ready")).typing.clear_keys("a") == b"\x03"
+    assert b"\x03" not in launched(tmp_path, view=lambda: view("ready")).typing.clear_keys("a")
 
 
 def test_a_blocked_prompt_has_its_reason():

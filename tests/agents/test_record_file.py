@@ -51,7 +51,7 @@ def test_entries_of_unknown_form_are_skipped(tmp_path, cli):
     path = tmp_path / "record.jsonl"
     path.write_bytes(lines(*odd).encode() + b"\xff{\n" + b"[" * 100_000 + b"\n")
     adapter = adapter_for(cli)(Launch(cwd="", env={}, scratch=tmp_path))
-    assert RecordFile(path, adapter.parse, since=0).read_new() == []
+    assert RecordFile(path, adapter.record.parse, since=0).read_new() == []
 
 
 def test_a_skipped_entry_is_logged_once_and_costs_no_other(record, caplog):

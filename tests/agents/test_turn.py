@@ -9,6 +9,7 @@ from golutra_py.agents.observations import (
     Activity,
     Box,
     Dialog,
+    DialogKind,
     Ended,
     Outcome,
     Prompted,
@@ -27,7 +28,7 @@ from golutra_py.protocol.records import Step
 
 PROMPT = "[ann]: hello"
 EMPTY, BUSY = ScreenReading(Box(0, None)), ScreenReading(Box(0, None), busy=True)
-ASKING = ScreenReading(dialog=Dialog(Phrase.PERMISSION, "rm -r"))
+ASKING = ScreenReading(dialog=Dialog(DialogKind.PERMISSION, "rm -r"))
 DONE = Ended(Outcome.DONE)
 
 

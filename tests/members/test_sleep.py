@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from golutra_py.agents.observations import Dialog, WorkStarted
+from golutra_py.agents.observations import Dialog, DialogKind, WorkStarted
 from golutra_py.agents.reports import ResumeIdChanged, RunnerState
 from golutra_py.protocol import requests
 from golutra_py.protocol.errors import RefusedError
@@ -82,7 +82,7 @@ def has_a_draft(runner):
 
 
 def asks(runner):
-    runner.set_state(RunnerState(running=True, dialog=Dialog(Phrase.PERMISSION, "Run it?", ()), dialog_id="1"))
+    runner.set_state(RunnerState(running=True, dialog=Dialog(DialogKind.PERMISSION, "Run it?", ()), dialog_id="1"))
 
 
 def works(runner):

@@ -2,7 +2,6 @@
 
 import os
 import re
-import uuid
 from dataclasses import fields
 from functools import lru_cache
 from pathlib import Path
@@ -11,11 +10,13 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, model_validator
 from pydantic_core import PydanticCustomError
 
-from golutra_py.agents.adapter import Adapter, Introduced
+from golutra_py.agents.adapter import Adapter, Introduced, facet
+from golutra_py.agents.adapters.kit.keystrokes import CTRL_C, ESCAPE
+from golutra_py.agents.facets import OwnCommands, Typing
+from golutra_py.agents.observations import DialogKind
 from golutra_py.agents.plan import ExtractSessionId, Input, Introduction, PlanStep, WaitForPattern
 from golutra_py.agents.screen.described import DescribedScreen
 from golutra_py.agents.screen.layout import Layout
-from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.user_files import parse_toml
 from golutra_py.protocol.words import split_words
 
@@ -143,24 +144,38 @@ class _Definition(BaseModel, extra="forbid", coerce_numbers_to_str=True):
 
 
 def _layout_of(definition: _Definition) -> Layout:
-    kinds = {"permission": Phrase.PERMISSION, "trust": Phrase.TRUST, "sign_in": Phrase.SIGN_IN}
     keys = {field.name: getattr(definition, field.name) for field in fields(DescribedScreen)}
-    keys["dialogs"] = tuple((pattern, kinds[name]) for name, pattern in definition.dialogs if pattern)
+    keys["dialogs"] = tuple((pattern, DialogKind[name.upper()]) for name, pattern in definition.dialogs if pattern)
     return DescribedScreen(**keys).layout()
+
+
+class _Typing(Typing[Adapter]):
+    enter_needs_gap = True
+
+    def interrupt_keys(self) -> bytes:
+        return CTRL_C if self.cli.takes_lines else ESCAPE
+
+
+class _Commands(OwnCommands[Adapter]):
+    clears = ()
 
 
 class _Custom(Adapter):
     definition: ClassVar[_Definition]
-    introduced = Introduced.TYPED
     has_record = False
-    enter_needs_gap = True
-    clears = ()
+    introduced = Introduced.TYPED
+
+    typing = facet(_Typing)
+    own_commands = facet(_Commands)
+
+    def prepare(self) -> None:
+        super().prepare()
+        if self.definition.new_session:
+            self.record.choose_id()
 
     def command(self) -> list[str]:
-        words = self.definition.resume if self.session_id else []
-        if not words and self.definition.new_session:
-            self.session_id, words = str(uuid.uuid4()), self.definition.new_session
-        session = [word.replace(_SESSION_ID, str(self.session_id)) for word in words]
+        words = self.definition.resume if self.launch.session_id else self.definition.new_session
+        session = [word.replace(_SESSION_ID, str(self.record.session_id)) for word in words]
         return [self.program, *self.definition.command[1:], *session, *self.chosen_arguments()]
 
     def plain_command(self) -> list[str]:
@@ -188,8 +203,6 @@ def custom_adapter(path: str, text: str) -> type[Adapter]:
         plan = (*steps, *(() if any(step.introduction for step in given.step) else (Introduction(),)))
         stale_session = given.resume_failed
         resumes = bool(given.resume)
-        needs_bracketed_paste = pastes
         takes_lines = not pastes
-        interrupt_keys = b"\x1b" if pastes else b"\x03"
 
     return Custom

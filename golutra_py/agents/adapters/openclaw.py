@@ -7,12 +7,12 @@ import re
 import uuid
 from dataclasses import replace
 
-from golutra_py.agents.adapter import Adapter, Introduced
-from golutra_py.agents.observations import Activity, Box, Dialog, ScreenReading, View
+from golutra_py.agents.adapter import Adapter, Introduced, facet
+from golutra_py.agents.facets import OwnCommands, Signals, Typing
+from golutra_py.agents.observations import Activity, Box, Dialog, DialogKind, ScreenReading, View
 from golutra_py.agents.screen.layout import Layout, plain_line
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.lines import Line
-from golutra_py.protocol.phrases import Phrase
 
 _FRAME = re.compile("─{3}")
 _FOOTER = re.compile(r" agent .*\|")
@@ -31,7 +31,7 @@ def _read_screen(view: View) -> ScreenReading:
         is_last = any(_FOOTER.match(text) for text in texts[row + 1 : frames[0]])
         if is_last and _DISCONNECTED.match(texts[row]):
             hint = "Start its gateway with `openclaw gateway`."
-            return ScreenReading(dialog=Dialog(Phrase.UNKNOWN_SCREEN, f"{texts[row].strip()}\n\n{hint}"))
+            return ScreenReading(dialog=Dialog(DialogKind.UNKNOWN_SCREEN, f"{texts[row].strip()}\n\n{hint}"))
         if is_last and (_BUSY.match(texts[row]) or _IDLE.match(texts[row])):
             text = "\n".join(texts[frames[0] + 1 : frames[1]])
             draft = text if text or view.cursor_column else None
@@ -70,34 +70,48 @@ _RESTATED = Layout(
 )
 
 
+class _Signals(Signals[Adapter]):
+    def activity(self, title: str) -> Activity | None:
+        """Take the status line for a signal, which spares the wait for silence."""
+        return Activity.IDLE if self.reading().idle else None
+
+
+class _Typing(Typing[Adapter]):
+    enter_needs_gap = True
+
+    def prepare(self, text: str) -> str:
+        """Keep the echo visible: it is Markdown, where `[ann]: word` defines a link and is not shown."""
+        return re.sub(r"(?m)^(\[[^\]\n]+\]):", r"\1 :", text) + " "
+
+
+class _Commands(OwnCommands[Adapter]):
+    clears = ("/new", "/reset")
+
+
 class OpenClaw(Adapter):
-    name = "openclaw"
+    name = program = "openclaw"
     title = "OpenClaw"
-    program = "openclaw"
     install = "npm install -g openclaw"
     tested_version = "2026.9.6"
-    introduced = Introduced.WITH_FIRST_MESSAGE
-    has_record = False
-    enter_needs_gap = True
-    clears = ("/new", "/reset")
     layout = replace(_RESTATED, reader=_read_screen, restate=_restate)
+    has_record = False
+    introduced = Introduced.WITH_FIRST_MESSAGE
+
+    signals = facet(_Signals)
+    typing = facet(_Typing)
+    own_commands = facet(_Commands)
+
+    def prepare(self) -> None:
+        super().prepare()
+        self.record.session_id = self.launch.session_id or f"golutra-{uuid.uuid4().hex[:12]}"
 
     def command(self) -> list[str]:
-        self.session_id = self.session_id or f"golutra-{uuid.uuid4().hex[:12]}"
-        return [self.program, "tui", "--session", self.session_id, *self.chosen_arguments()]
-
-    def chosen_arguments(self) -> list[str]:
-        if self.launch.model:
-            raise RefusedError("OpenClaw takes no model at its start. Send it the command /model instead.")
-        return super().chosen_arguments()
+        return [self.program, "tui", "--session", str(self.record.session_id), *self.chosen_arguments()]
 
     def plain_command(self) -> list[str]:
         return [self.program, "tui", *self.chosen_arguments()]
 
-    def escape(self, text: str) -> str:
-        """Keep the echo visible: it is Markdown, where `[ann]: word` defines a link and is not shown."""
-        return re.sub(r"(?m)^(\[[^\]\n]+\]):", r"\1 :", text) + " "
-
-    def signal(self, title: str) -> Activity | None:
-        """Take the status line for a signal, which spares the wait for silence."""
-        return Activity.IDLE if _read_screen(self.view()).idle else None
+    def _model_arguments(self) -> list[str]:
+        if self.launch.model:
+            raise RefusedError("OpenClaw takes no model at its start. Send it the command /model instead.")
+        return []

@@ -6,13 +6,12 @@ from functools import partial
 
 from wcwidth import wcswidth
 
-from golutra_py.agents.observations import ScreenReading, View
+from golutra_py.agents.observations import DialogKind, ScreenReading, View
 from golutra_py.agents.screen.extractor import echo_rows
 from golutra_py.agents.screen.glyphless import Glyph, box_between, with_glyphs
 from golutra_py.agents.screen.layout import SCROLLED_AWAY, Layout, indentation, plain_line
 from golutra_py.agents.screen.reader import read_dialog, read_screen
 from golutra_py.protocol.lines import Line, Run
-from golutra_py.protocol.phrases import Phrase
 
 _STATUS_ROWS = 4
 _DIALOG_ROWS = 20
@@ -34,7 +33,7 @@ class DescribedScreen:
     ignore: re.Pattern[str] | None
     strip: re.Pattern[str] | None
     full_screen: bool
-    dialogs: tuple[tuple[re.Pattern[str], Phrase], ...]
+    dialogs: tuple[tuple[re.Pattern[str], DialogKind], ...]
 
     def layout(self) -> Layout:
         prompt = self._start_of_input(self.prompt or Glyph.ECHO.strip())

@@ -2,10 +2,9 @@
 
 import re
 
-from golutra_py.agents.observations import Box, Dialog, ScreenReading, View
+from golutra_py.agents.observations import Box, Dialog, DialogKind, ScreenReading, View
 from golutra_py.agents.screen.layout import Layout, indentation
 from golutra_py.protocol.lines import Line
-from golutra_py.protocol.phrases import Phrase
 
 _CHOICE = re.compile(r"\s*(?P<mark>[❯›●>])?\s*(?P<number>\d)\.\s+(?P<label>.*)")
 _BORDER = "─━╌┄═│┃╭╮╰╯┌┐└┘▄▀ \u200b"
@@ -37,8 +36,7 @@ def is_refusal(choice: str) -> bool:
 
 
 def unknown_dialog(view: View) -> Dialog:
-    rows = "\n".join(line.text for line in view.lines).rstrip().split("\n")
-    return Dialog(Phrase.UNKNOWN_SCREEN, unframed(rows[-_UNKNOWN_DIALOG_ROWS:]))
+    return Dialog(DialogKind.UNKNOWN_SCREEN, unframed(view.texts[-_UNKNOWN_DIALOG_ROWS:]))
 
 
 def _find_box(view: View, texts: list[str], layout: Layout) -> tuple[Box, int] | None:
@@ -96,7 +94,7 @@ def read_dialog(texts: list[str], layout: Layout) -> Dialog | None:
     rows = texts[tops[-1] if tops else 0 :]
     text = unframed(rows)
     kind = next((kind for pattern, kind in layout.dialogs if pattern.search(" ".join(text.split()))), None)
-    if kind is None or (kind is Phrase.PERMISSION and layout.dialog_top and _has_a_reply(rows, layout)):
+    if kind is None or (kind is DialogKind.PERMISSION and layout.dialog_top and _has_a_reply(rows, layout)):
         return None
     rows = text.split("\n")
     # The last list is the CLI's own: the command above it may hold one too.
@@ -116,7 +114,7 @@ def read_dialog(texts: list[str], layout: Layout) -> Dialog | None:
         else:
             break
     question = "\n".join(rows[:start]).strip("\n")
-    if kind is Phrase.PERMISSION and layout.dialog_top:
+    if kind is DialogKind.PERMISSION and layout.dialog_top:
         # A small terminal may show neither what is asked nor how to refuse. Nobody should approve that from a card.
         if not any(map(is_refusal, choices)) or (not tops and question.count("\n") < 2):
             return Dialog(kind, text)

@@ -10,7 +10,7 @@ from golutra_py.agents.turn.open_turn import OpenTurn
 def recover_turn(adapter: Adapter, text: str, sent_at: float) -> Finished | None:
     """Return how the turn went; None if the record does not show that the message arrived."""
     turn, ending = None, None
-    for entry in adapter.record_since(sent_at):
+    for entry in adapter.record.recover(sent_at):
         match entry:
             case Prompted() if turn is None:
                 turn = OpenTurn(text, ours=True) if letters(text) in letters(entry.text) else None

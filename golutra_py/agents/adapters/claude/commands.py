@@ -1,6 +1,12 @@
-"""Claude Code's built-in commands."""
+"""Claude Code's own commands."""
 
-BUILT_IN = {
+from pathlib import Path
+
+from golutra_py.agents.adapter import Adapter
+from golutra_py.agents.adapters.kit.command_files import commands_in
+from golutra_py.agents.facets import OwnCommands
+
+_BUILT_IN = {
     "/add-dir": "Let it work in another folder too",
     "/branch": "Go on in a copy of the conversation",
     "/clear": "Begin a new conversation",
@@ -28,4 +34,10 @@ BUILT_IN = {
     "/tasks": "Show its background work",
     "/usage": "Show its cost and the subscription's limits",
 }
-PANELS = ("/context", "/cost", "/help", "/stats", "/status", "/usage")
+
+
+class ClaudeCommands(OwnCommands[Adapter]):
+    panels = ("/context", "/cost", "/help", "/stats", "/status", "/usage")
+
+    def described(self) -> dict[str, str]:
+        return _BUILT_IN | commands_in(Path(self.launch.cwd, ".claude"), self.cli.folder)

@@ -6,18 +6,22 @@ the choices.
 
 import base64
 import re
-from collections.abc import Callable, Iterable
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
-from golutra_py.agents.adapters.forms import Form
-from golutra_py.agents.adapters.menus import DOWN, ENTER, Menu, Picker, RecordLag, Steady, read_menu
+from golutra_py.agents.adapters.kit.forms import Form
+from golutra_py.agents.adapters.kit.keystrokes import DOWN, ENTER
+from golutra_py.agents.adapters.kit.menus import Menu, Picker, RecordLag, Steady, read_menu
 from golutra_py.agents.adapters.tool_calls import ToolCall
+from golutra_py.agents.facets import Dialogs
 from golutra_py.agents.keys import Keys
-from golutra_py.agents.observations import Answer, Dialog, View
+from golutra_py.agents.observations import Answer, Dialog, DialogKind, View
 from golutra_py.agents.screen.layout import letters
 from golutra_py.agents.screen.reader import is_refusal, unframed
-from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import Option
+
+if TYPE_CHECKING:
+    from golutra_py.agents.adapters.claude.adapter import Claude
 
 _BLOCKED = re.compile(r"state=blocked:.*kind=(?:permission|question):msg=([\w+/=]+)")
 _UNNAMED = "permission prompt"  # what the signal says of a request that is too long for it
@@ -26,11 +30,9 @@ _RULE = re.compile("─{8}")
 _ANY_RULE = re.compile("[─╌]{8}")
 
 
-class Dialogs:
-    def __init__(self, view: Callable[[], View], open_calls: Callable[[], Iterable[Iterable[ToolCall]]]) -> None:
-        """`open_calls` returns, for each agent, its calls that have no result yet."""
-        self._view = view
-        self._open_calls = open_calls
+class ClaudeDialogs(Dialogs["Claude"]):
+    def __init__(self, cli: "Claude") -> None:
+        super().__init__(cli)
         self._request = ""
         self._signals = 0  # tells two requests with the same words apart
         self._shown_end = ""
@@ -38,11 +40,7 @@ class Dialogs:
         self._steady = Steady()
         self._lag = RecordLag()
 
-    @property
-    def has_request(self) -> bool:
-        return bool(self._request)
-
-    def note_signal(self, payload: str) -> None:
+    def on_signal(self, payload: str) -> None:
         request = ""
         if blocked := _BLOCKED.match(payload):
             with suppress(ValueError):
@@ -50,14 +48,17 @@ class Dialogs:
         if request != self._request:
             self._request, self._signals, self._shown_end = request, self._signals + 1, ""
 
-    def describe(self, shown: Dialog | None) -> Dialog | None:
-        """Return the card for a screen without an input box."""
-        view = self._view()
-        call = self._asking_call(view)
+    def follow(self, shown: Dialog | None) -> Dialog | None:
+        if (shown is None and not self._request) or self.reading().box:
+            return shown
+        view = self.view()
+        if self._request == _UNNAMED:
+            self._shown_end = _end_of_request(view) or self._shown_end
+        call = self._asking_call() if self._request else None
         if call and call.tool == "AskUserQuestion":
             self._form = self._form if self._form and self._form.call is call else Form(call)
-            return self._form.shown(view)
-        is_early = shown and shown.kind is Phrase.PERMISSION and self._request and call is None
+            return self._form.follow(view)
+        is_early = shown and shown.kind is DialogKind.PERMISSION and self._request and call is None
         if is_early and not self._lag.is_over(self._signals):
             return None
         if self._request:
@@ -65,14 +66,14 @@ class Dialogs:
         return _card(shown, view, None)
 
     async def answer(self, dialog: Dialog, answer: Answer, keys: Keys) -> None:
-        if dialog.kind is Phrase.QUESTION and self._form:
+        if dialog.kind is DialogKind.QUESTION and self._form:
             await self._answer_question(self._form, dialog, answer, keys)
             return
         signals, choice = self._signals, answer.choices[0]
-        picker = Picker(keys, self._view, lambda: self._signals == signals)
+        picker = Picker(keys, self.view, lambda: self._signals == signals)
         await picker.move_to(choice)
         await picker.marked(lambda row: letters(dialog.choices[choice]).startswith(letters(row.label)[:8]))
-        if answer.words and dialog.takes_reason and dialog.kind is Phrase.PLAN:
+        if answer.words and dialog.takes_reason and dialog.kind is DialogKind.PLAN:
             await picker.write(answer.words)
         elif answer.words and dialog.takes_reason:
             if dialog.choices[choice] == "No":
@@ -81,7 +82,7 @@ class Dialogs:
         await keys.press(ENTER)
 
     async def _answer_question(self, form: Form, question: Dialog, answer: Answer, keys: Keys) -> None:
-        picker = Picker(keys, self._view, lambda: self.has_request and form.shown(self._view()) == question)
+        picker = Picker(keys, self.view, lambda: bool(self._request) and form.follow(self.view()) == question)
         await picker.fill_in(question, answer)
         if question.multiple:
             await picker.move_to(len(question.choices) - 1)
@@ -90,13 +91,10 @@ class Dialogs:
         if question.count > 1:
             await form.hand_in(question, keys)
 
-    def _asking_call(self, view: View) -> ToolCall | None:
+    def _asking_call(self) -> ToolCall | None:
         """Return the call that the request is about, unless two agents have different calls that it could mean."""
-        if not self._request:
-            return None
-        if self._request == _UNNAMED:
-            self._shown_end = _end_of_request(view) or self._shown_end
-        firsts = (next(filter(self._is_meant, calls), None) for calls in self._open_calls())
+        agents = (self.cli.record.transcript.calls, *self.cli.record.subagents.calls)
+        firsts = (next(filter(self._is_meant, calls.open.values()), None) for calls in agents)
         meant = [call for call in firsts if call]
         return meant[0] if meant and all(call.arguments == meant[0].arguments for call in meant) else None
 
@@ -125,14 +123,14 @@ def _end_of_request(view: View) -> str:
 def _card(shown: Dialog | None, view: View, call: ToolCall | None) -> Dialog | None:
     if shown is None and call is None:
         return None
-    kind = shown.kind if shown else Phrase.PERMISSION
-    menu = read_menu(view) if kind in (Phrase.PERMISSION, Phrase.MENU) else None
+    kind = shown.kind if shown else DialogKind.PERMISSION
+    menu = read_menu(view) if kind in (DialogKind.PERMISSION, DialogKind.MENU) else None
     if menu is None or len(menu.choices) < 2:
-        return None if kind is Phrase.MENU else shown
+        return None if kind is DialogKind.MENU else shown
     if call and call.tool == "ExitPlanMode":
         return _plan(call, menu)
     top = _last(_RULE, menu.above)
-    if kind is Phrase.MENU:
+    if kind is DialogKind.MENU:
         return Dialog(kind, unframed(menu.above[top or 0 :]), menu.choices)
     if not any(map(is_refusal, menu.choices)):
         return shown
@@ -149,8 +147,7 @@ def _plan(call: ToolCall, menu: Menu) -> Dialog | None:
     if last.label.startswith("Yes"):
         return None  # the way to ask for changes is out of sight
     options = (*(_approval(row.text) for row in approvals), Option(label=last.label, effect="refuse"))
-    choices = tuple(option.label for option in options)
-    return Dialog(Phrase.PLAN, call.text("plan"), choices, options=options, takes_reason=True)
+    return Dialog.of(DialogKind.PLAN, call.text("plan"), options, takes_reason=True)
 
 
 def _approval(label: str) -> Option:

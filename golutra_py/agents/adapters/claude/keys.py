@@ -1,22 +1,59 @@
-"""Finds the keys for an action under the user's keybindings.json."""
+"""Types into Claude Code, with the keys that the user's keybindings.json gives each action."""
 
 import json
+import re
+import sys
 from contextlib import suppress
 from pathlib import Path
 
-_Stroke = tuple[int, str]  # the modifiers as bits of the kitty keyboard protocol, and the key
-_Chord = tuple[_Stroke, ...]
+from golutra_py.agents.adapter import Adapter
+from golutra_py.agents.adapters.claude.screen import is_in_vim_insert_mode
+from golutra_py.agents.adapters.kit.keystrokes import ALT, CTRL, CTRL_C, ESCAPE, MODIFIERS, SUPER, Stroke
+from golutra_py.agents.facets import Typing
+from golutra_py.terminal.keys import bracketed_paste
 
-_MODIFIERS = {"shift": 1, "ctrl": 4, "control": 4} | dict.fromkeys(("alt", "opt", "option", "meta"), 2)
-_MODIFIERS |= dict.fromkeys(("cmd", "command", "super", "win"), 8)
-_ALIASES = {"return": "enter", "esc": "escape"}
-_NAMED_KEYS = {"enter": "\r", "escape": "\x1b", "tab": "\t", "space": " ", "backspace": "\x7f"}
+_Chord = tuple[Stroke, ...]
+
+# Under a PTY's input buffer, so that no paste marker is split: Claude Code then loses text.
+_WRITE_BYTES, _LINE_CHARS = (1000, 120) if sys.platform == "darwin" else (3000, 240)
+# A longer paste reaches the model inside <pasted_content> tags, which it is told not to take orders from.
+_SMALL_PASTE = re.compile(rf"(?:[^\n]{{0,{_LINE_CHARS}}}\n){{1,2}}|[^\n]{{1,{2 * _LINE_CHARS}}}")
+SUBMIT = ("chat:submit", "chat:queueSubmit")
+_MODIFIERS = MODIFIERS | {"control": CTRL, "opt": ALT, "meta": ALT, "command": SUPER, "super": SUPER, "win": SUPER}
 _DEFAULTS = {
     "enter": "chat:submit",
     "ctrl+x enter": "chat:queueSubmit",
     "escape": "chat:cancel",
     "ctrl+x ctrl+k": "chat:killAgents",
 }
+
+
+class ClaudeTyping(Typing[Adapter]):
+    def pastes(self, text: str) -> list[bytes]:
+        writes = [b""]
+        for piece in _SMALL_PASTE.findall(text):
+            paste = bracketed_paste(piece)
+            if len(writes[-1]) + len(paste) > _WRITE_BYTES:
+                writes.append(b"")
+            writes[-1] += paste
+        return writes
+
+    def enter_keys(self) -> bytes:
+        return self._keys_for(*SUBMIT)
+
+    def interrupt_keys(self) -> bytes:
+        """Return Esc, or Ctrl+C where Esc does something else."""
+        escape_works = self._keys_for("chat:cancel") == ESCAPE and not is_in_vim_insert_mode(self.view())
+        return ESCAPE if escape_works else CTRL_C
+
+    def clear_keys(self, text: str) -> bytes:
+        return CTRL_C
+
+    def stop_background_keys(self) -> bytes:
+        return self._keys_for("chat:killAgents") * 2  # the first press only asks
+
+    def _keys_for(self, *actions: str) -> bytes:
+        return keys_for(self.cli.folder / "keybindings.json", *actions)  # read anew, since Claude Code follows edits
 
 
 def keys_for(file: Path, *actions: str) -> bytes:
@@ -46,21 +83,10 @@ def _read(file: Path) -> dict[_Chord, str | None]:
 
 
 def _chord(keys: str) -> _Chord:
-    strokes = (stroke.split("+") for stroke in keys.lower().split())
-    # A misspelt modifier makes a stroke that matches no other and cannot be typed.
-    return tuple(
-        (sum({_MODIFIERS[name] for name in names}), _ALIASES.get(key, key))
-        if set(names) <= set(_MODIFIERS)
-        else (0, "")
-        for *names, key in strokes
-    )
+    return tuple(Stroke.named(stroke, _MODIFIERS) for stroke in keys.split())
 
 
 def _encode(chord: _Chord) -> bytes:
     """Return the chord in the kitty keyboard protocol: after a paste, several control bytes would pass for text."""
-    strokes = [(modifiers, _NAMED_KEYS.get(key, key)) for modifiers, key in chord]
-    if any(len(character) != 1 for _, character in strokes):
-        return b""
-    if len(strokes) == 1 and not strokes[0][0]:
-        return strokes[0][1].encode()
-    return "".join(f"\x1b[{ord(character)};{modifiers + 1}u" for modifiers, character in strokes).encode()
+    typed = [stroke.escaped if len(chord) > 1 else stroke.typed for stroke in chord]
+    return b"".join(typed) if all(typed) else b""

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from golutra_py.agents.observations import View
+from golutra_py.agents.observations import DialogKind, Retry, View
 from golutra_py.agents.screen.layout import Layout, is_note
 from golutra_py.agents.screen.reader import read_screen
 from golutra_py.protocol.lines import Line
-from golutra_py.protocol.phrases import Code, Phrase
 
 # In the spinner's place. A reply's rows are indented, or begin with its bullet.
 _RETRY = re.compile(r"[^\w\s●⏺❯] (?P<reason>.+?) · [Rr]etrying in (?P<wait>(?:\d+[dhms] ?)+)(?P<rest>.*)")
@@ -37,12 +36,15 @@ LAYOUT = Layout(
     interrupted=re.compile(r"(?:\s+⎿|∷)\s+Interrupted"),
     dialog_top=re.compile("─{8}"),
     dialogs=(
-        (re.compile(r"Do you want to (?!use this API key)|Would you like to proceed"), Phrase.PERMISSION),
-        (re.compile(r"Stop and wait for limit|Resume full session|running in Bypass Permissions mode"), Phrase.MENU),
-        (re.compile(r"[Tt]rust this (?:folder|repository)|Do you trust"), Phrase.TRUST),
-        (re.compile(r"Select login method|use this API key|Paste code here"), Phrase.SIGN_IN),
+        (re.compile(r"Do you want to (?!use this API key)|Would you like to proceed"), DialogKind.PERMISSION),
+        (
+            re.compile(r"Stop and wait for limit|Resume full session|running in Bypass Permissions mode"),
+            DialogKind.MENU,
+        ),
+        (re.compile(r"[Tt]rust this (?:folder|repository)|Do you trust"), DialogKind.TRUST),
+        (re.compile(r"Select login method|use this API key|Paste code here"), DialogKind.SIGN_IN),
     ),
-    footer_warnings=((re.compile("Not logged in"), Phrase.SIGN_IN),),
+    footer_warnings=((re.compile("Not logged in"), DialogKind.SIGN_IN),),
 )
 
 
@@ -50,35 +52,24 @@ def is_in_vim_insert_mode(view: View) -> bool:
     return any(line.text.lstrip().startswith("-- INSERT --") for line in view.lines[view.cursor_row + 1 :])
 
 
-class Retries:
-    """Reads the countdown to the next try of a failed request."""
-
-    def __init__(self) -> None:
-        self._words = ""
-        self._until = 0
-
-    def read(self, view: View, now: float) -> Code | None:
-        box = read_screen(view, LAYOUT).box
-        above = [line.text for line in view.lines[: box.top if box else 0] if line.text[:1].strip()]
-        retry = _RETRY.match(above[-1]) if above else None
-        if retry is None:
-            self._words = ""
-            return None
-        words = f"{retry['reason']} {retry['rest'].strip()}".strip()
-        wait = sum(int(count) * _SECONDS[unit] for count, unit in re.findall(r"(\d+)(\w)", retry["wait"]))
-        if words != self._words:
-            self._words, self._until = words, round(now + wait)
-        return Phrase.MODEL_RETRY_AT.code(words, until=self._until)
+def read_retry(view: View) -> Retry | None:
+    """Read the countdown to the next try of a failed request."""
+    box = read_screen(view, LAYOUT).box
+    above = [line.text for line in view.lines[: box.top if box else 0] if line.text[:1].strip()]
+    retry = _RETRY.match(above[-1]) if above else None
+    if retry is None:
+        return None
+    wait = sum(int(count) * _SECONDS[unit] for count, unit in re.findall(r"(\d+)(\w)", retry["wait"]))
+    return Retry(f"{retry['reason']} {retry['rest'].strip()}".strip(), wait)
 
 
 class Rewinds:
     """Sees a rewind when it is made. The transcript shows one only with the next prompt."""
 
-    def __init__(self) -> None:
-        self._menu_was_open = False
+    _menu_was_open = False
 
-    def has_happened(self, view: View) -> bool:
-        """Say whether the menu has just given way to a box with the prompt that was taken back."""
+    def follow(self, view: View) -> bool:
+        """Take in the screen. Return True if the menu has just given way to a box with the prompt taken back."""
         box = read_screen(view, LAYOUT).box
         if box is None:
             self._menu_was_open |= any(re.match(r"\s*❯ \d\. Restore .*conversation", line.text) for line in view.lines)

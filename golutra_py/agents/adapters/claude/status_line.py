@@ -5,7 +5,8 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from golutra_py.agents.adapters.claude.arguments import UserArguments, merged
+from golutra_py.agents.adapters.kit.arguments import Arguments
+from golutra_py.agents.adapters.kit.settings import merged, table_at
 from golutra_py.agents.record_file import Json
 from golutra_py.agents.shapes import parse_json
 
@@ -20,17 +21,16 @@ class StatusLine:
         self.file = file
         self._last: Json = {}
 
-    def settings(self, user: UserArguments, config_folder: Path, cwd: Path) -> Json:
+    def settings(self, arguments: Arguments, given: Json, config_folder: Path, cwd: Path) -> Json:
         """Return the setting that wraps theirs; none on Windows, where the shell that would run it is not known."""
-        if sys.platform == "win32" or any(word.partition("=")[0] in _NARROWING_FLAGS for word in user.rest):
+        if sys.platform == "win32" or arguments.has(*_NARROWING_FLAGS):
             return {}
         root = next((folder for folder in (cwd, *cwd.parents) if (folder / ".git").exists()), cwd)
         files = [config_folder / "settings.json", cwd / ".claude/settings.json"]
         files += [folder / ".claude/settings.local.json" for folder in (cwd, root)]
         theirs: Json = {}
-        for settings in (*map(_read, files), user.settings):
-            if isinstance(settings.get("statusLine"), dict):
-                theirs = merged(theirs, settings["statusLine"])
+        for settings in (*map(_read, files), given):
+            theirs = merged(theirs, table_at(settings, "statusLine"))
         command = f'golutra_input=$(cat); printf %s "$golutra_input" > {shlex.quote(str(self.file))}'
         if theirs.get("command"):
             command += f"; printf '%s\\n' \"$golutra_input\" | (\n{theirs['command']}\n)"

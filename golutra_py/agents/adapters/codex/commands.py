@@ -1,8 +1,9 @@
 """Codex's commands that make sense from a chat. It takes none from files: its skills are named with a `$`."""
 
-from golutra_py.protocol.records import CliCommand
+from golutra_py.agents.adapter import Adapter
+from golutra_py.agents.facets import OwnCommands
 
-_DESCRIPTIONS = {
+_BUILT_IN = {
     "/clear": "Clear the terminal and begin a new conversation",
     "/compact": "Replace the conversation with a summary, to free context",
     "/diff": "Show the first page of the uncommitted changes",
@@ -23,4 +24,10 @@ _DESCRIPTIONS = {
     "/stop": "End the commands that run in the background",
     "/warnings": "Show Codex's warnings",
 }
-COMMANDS = [CliCommand(name=name, description=description) for name, description in _DESCRIPTIONS.items()]
+
+
+class CodexCommands(OwnCommands[Adapter]):
+    panels = ("/status", "/diff", "/hooks", "/warnings")
+
+    def described(self) -> dict[str, str]:
+        return _BUILT_IN

@@ -2,38 +2,31 @@
 
 import json
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
-from functools import reduce
+from functools import partial, reduce
 from pathlib import Path
 from typing import Any
 
-from golutra_py.agents.adapter import home_in
+from golutra_py.agents.adapters.kit.arguments import Arguments
+from golutra_py.agents.adapters.kit.settings import merged, table_at
 from golutra_py.agents.record_file import Json
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.user_files import read_text
 
-_CONFIG_FLAGS = ("-c", "--config")
 
-
-def codex_home(env: Mapping[str, str]) -> Path:
-    return Path(env.get("CODEX_HOME") or home_in(env) / ".codex")
-
-
-def user_config(env: Mapping[str, str], cwd: str, arguments: Sequence[str]) -> Json:
+def user_config(home: Path, cwd: str, arguments: Arguments) -> Json:
     """Return the settings of the system, the user, the chosen profile, the project and the command line, as one."""
-    home = codex_home(env)
-    profiles = [home / f"{name}.config.toml" for name, _ in _options(arguments, ("-p", "--profile"))]
+    profiles = [home / f"{name}.config.toml" for name in arguments.values("--profile")]
     folders = [Path(cwd), *Path(cwd).parents]
     depth = next((at for at, folder in enumerate(folders) if (folder / ".git").exists()), 0)
     projects = [folder / ".codex/config.toml" for folder in folders[depth::-1]]
     files = [Path("/etc/codex/config.toml"), home / "config.toml", *profiles, *projects]
-    return reduce(merged, [*map(_read, files), overrides(arguments)])
+    return reduce(partial(merged, lists="replace"), [*map(_read, files), overrides(arguments)])
 
 
-def overrides(arguments: Sequence[str]) -> Json:
+def overrides(arguments: Arguments) -> Json:
     """Return what the `-c` flags set. As in Codex, a later one replaces all that lies under its key."""
     settings: Json = {}
-    for assignment, _ in _options(arguments, _CONFIG_FLAGS):
+    for assignment in arguments.values("--config"):
         key, _, text = assignment.partition("=")
         *parents, name = key.strip().split(".")
         table = settings
@@ -44,56 +37,18 @@ def overrides(arguments: Sequence[str]) -> Json:
     return settings
 
 
-def with_settings(ours: Json, arguments: Sequence[str]) -> list[str]:
+def with_settings(ours: Json, arguments: Arguments) -> list[str]:
     """Return the arguments behind `-c` flags for our settings. A table that both set becomes one flag with both."""
-    shared = {
-        at
-        for assignment, places in _options(arguments, _CONFIG_FLAGS)
-        if assignment.partition("=")[0].strip().partition(".")[0] in ours
-        for at in places
-    }
-    settings = merged(ours, overrides(arguments), keep_lists=True)
-    flags = [word for key in ours for word in ("-c", f"{key}={_toml(settings[key])}")]
-    return [*flags, *(word for at, word in enumerate(arguments) if at not in shared)]
-
-
-def has_flag(arguments: Sequence[str], *names: str) -> bool:
-    return any(_options(arguments, names))
-
-
-def table_at(settings: Json, *path: str) -> Json:
-    """Return the table under that path, or an empty one."""
-    for key in path:
-        settings = table if isinstance(table := settings.get(key), dict) else {}
-    return settings
+    settings = merged(ours, overrides(arguments), lists="keep")  # a list of ours has their items already
+    others = [one for one in arguments.values("--config") if one.partition("=")[0].strip().split(".")[0] not in ours]
+    assignments = [*(f"{key}={_toml(settings[key])}" for key in ours), *others]
+    return [*(word for one in assignments for word in ("-c", one)), *arguments.without("--config")]
 
 
 def list_at(table: Json, key: str) -> list[Any]:
     """Return a setting that may be missing, one value or a list, as a list."""
     value = table.get(key, [])
     return value if isinstance(value, list) else [value]
-
-
-def merged(under: Json, over: Json, *, keep_lists: bool = False) -> Json:
-    """Join two tables in depth. `over` wins, but with `keep_lists` not against a list, which has its items already."""
-    result = dict(under)
-    for key, value in over.items():
-        if isinstance(value, dict) and isinstance(under.get(key), dict):
-            result[key] = merged(under[key], value, keep_lists=keep_lists)
-        elif not (keep_lists and isinstance(under.get(key), list)):
-            result[key] = value
-    return result
-
-
-def _options(arguments: Sequence[str], names: Sequence[str]) -> Iterator[tuple[str, range]]:
-    """Yield the value and the places of each use of an option: `-c x`, `-cx`, `-c=x`, `--config x` or `--config=x`."""
-    words = list(arguments[: arguments.index("--")] if "--" in arguments else arguments)
-    for at, word in enumerate(words):
-        for name in names:
-            if word == name:
-                yield "".join(words[at + 1 : at + 2]), range(at, at + 2)
-            elif word.startswith(f"{name}=" if name.startswith("--") else name):
-                yield word.removeprefix(name).removeprefix("="), range(at, at + 1)
 
 
 def _read(path: Path) -> Json:

@@ -6,20 +6,23 @@ still about the same thing.
 
 import json
 import re
-from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from golutra_py.agents.adapters.codex.calls import COMMAND, EDIT, QUESTIONS, Call, mcp_tool
 from golutra_py.agents.adapters.codex.panels import CUT, Panel, menu_panel, question_panel, request_panel
-from golutra_py.agents.adapters.codex.rollout import Rollout
+from golutra_py.agents.adapters.kit.forms import offered
+from golutra_py.agents.adapters.kit.keystrokes import ESCAPE
+from golutra_py.agents.facets import Dialogs
 from golutra_py.agents.keys import Keys
-from golutra_py.agents.observations import Answer, Dialog, View
+from golutra_py.agents.observations import Answer, Dialog, DialogKind, View
 from golutra_py.agents.record_file import text_of
 from golutra_py.agents.screen.reader import is_refusal
-from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import Option
 from golutra_py.terminal.keys import bracketed_paste
+
+if TYPE_CHECKING:
+    from golutra_py.agents.adapters.codex.adapter import Codex  # noqa: F401
 
 _PLAN_TITLE = "Implement this plan?"
 _RUN_TITLE, _EDIT_TITLE = "Would you like to run the following command?", "Would you like to make the following edits?"
@@ -27,23 +30,19 @@ _MCP_TITLE = re.compile(r'Allow\sthe\s(\S+)\sMCP\sserver\sto\srun\stool\s"([^"]+
 _SHORTCUT = re.compile(r" \([\w+ ^-]{1,12}\)\Z")
 _OTHER = Option(label="None of the above", effect="words")
 _ALLOW, _REFUSE = Option(label="Yes, proceed", effect="once"), Option(label="No", effect="refuse")
-_DOWN, _ESCAPE = b"\x1b[B", b"\x1b"
 
 
-class Dialogs:
-    def __init__(self, rollout: Rollout, view: Callable[[], View]) -> None:
-        self._rollout = rollout
-        self._view = view
-        self._kept: tuple[object, Dialog] | None = None  # with what it is about
+class CodexDialogs(Dialogs["Codex"]):
+    _kept: tuple[object, Dialog] | None = None  # with what it is about
 
-    def describe(self, shown: Dialog | None) -> Dialog | None:
-        if shown and shown.kind is Phrase.QUESTION and (panel := question_panel(self._view())):
+    def follow(self, shown: Dialog | None) -> Dialog | None:
+        if shown and shown.kind is DialogKind.QUESTION and (panel := question_panel(self.view())):
             return self._question(panel) or shown
-        if shown and shown.kind is Phrase.MENU and (panel := menu_panel(self._view())):
+        if shown and shown.kind is DialogKind.MENU and (panel := menu_panel(self.view())):
             return self._menu(panel)
-        if shown and shown.kind is Phrase.PERMISSION and (panel := request_panel(self._view())):
+        if shown and shown.kind is DialogKind.PERMISSION and (panel := request_panel(self.view())):
             return self._request(panel)
-        if shown is None and not self._view().cursor_hidden:  # the box is back, and this is no redraw
+        if shown is None and not self.view().cursor_hidden:  # the box is back, and this is no redraw
             self._kept = None
         return shown
 
@@ -56,19 +55,16 @@ class Dialogs:
 
     def _question(self, panel: Panel) -> Dialog | None:
         number, count = panel.question or (1, 1)
-        calls = self._rollout.calls.waiting(QUESTIONS)
+        calls = self.cli.record.rollout.calls.waiting(QUESTIONS)
         questions = calls[0].arguments.get("questions", []) if calls and calls[0].arguments else []
         if len(questions) != count:
             return None
         asked = questions[number - 1]
         if not _squeezed(asked["question"]).startswith(_squeezed(panel.head.partition("\n")[2]).rstrip("…")):
             return None
-        options = [
-            Option(label=text_of(one["label"]), description=text_of(one.get("description"))) for one in asked["options"]
-        ]
         # While a person writes notes in the terminal, a number key would become one of them.
-        dialog = _dialog(Phrase.QUESTION, text_of(asked["question"]), [] if panel.takes_notes else [*options, _OTHER])
-        return replace(dialog, number=number, count=count)
+        options = [] if panel.takes_notes else [*offered(asked["options"]), _OTHER]
+        return Dialog.of(DialogKind.QUESTION, text_of(asked["question"]), options, number=number, count=count)
 
     def _menu(self, panel: Panel) -> Dialog:
         options = list(panel.options.values())
@@ -76,11 +72,11 @@ class Dialogs:
         if kept and all(kept.choices[at : at + 1] == (option.label,) for at, option in panel.options.items()):
             return kept
         if 0 not in panel.options:
-            return Dialog(Phrase.MENU, panel.head)
-        if panel.head == _PLAN_TITLE and self._rollout.plan:
-            dialog = replace(_dialog(Phrase.PLAN, self._rollout.plan, _with_effects(options)), takes_reason=True)
+            return Dialog(DialogKind.MENU, panel.head)
+        if panel.head == _PLAN_TITLE and (plan := self.cli.record.rollout.plan):
+            dialog = Dialog.of(DialogKind.PLAN, plan, _with_effects(options), takes_reason=True)
         else:
-            dialog = _dialog(Phrase.MENU, panel.head, options[:9])  # as far as the number keys go
+            dialog = Dialog.of(DialogKind.MENU, panel.head, options[:9])  # as far as the number keys go
         return self._keep(_squeezed(panel.head), dialog)
 
     def _request(self, panel: Panel) -> Dialog:
@@ -93,15 +89,15 @@ class Dialogs:
         can_refuse = any(option.effect == "refuse" for option in options)
         if call is None:
             is_whole = not is_cut and can_refuse and 0 in panel.options
-            return _dialog(Phrase.PERMISSION, self._with_script(panel.head), options if is_whole else [])
+            return Dialog.of(DialogKind.PERMISSION, self._with_script(panel.head), options if is_whole else [])
         text, diff = _whole_request(call, head), call.edit.diff if call.edit else ""
         if not (can_refuse and 0 in panel.options):
-            return replace(_dialog(Phrase.PERMISSION, text, [_ALLOW, _REFUSE]), diff=diff)
-        return self._keep(subject, replace(_dialog(Phrase.PERMISSION, text, options), diff=diff))
+            return Dialog.of(DialogKind.PERMISSION, text, [_ALLOW, _REFUSE], diff=diff)
+        return self._keep(subject, Dialog.of(DialogKind.PERMISSION, text, options, diff=diff))
 
     def _with_script(self, head: str) -> str:
         """Add the script that computes an edit, since the screen names only its files."""
-        calls = self._rollout.calls.waiting(EDIT) if _starts(head, _EDIT_TITLE) else []
+        calls = self.cli.record.rollout.calls.waiting(EDIT) if _starts(head, _EDIT_TITLE) else []
         return "\n\n".join([head, *{call.script for call in calls if call.script}])
 
     def _call_behind(self, head: str, is_cut: bool) -> Call | None:
@@ -110,13 +106,13 @@ class Dialogs:
             tool = mcp_tool(mcp[1], mcp[2])
         else:
             tool = COMMAND if _starts(head, _RUN_TITLE) else EDIT if _starts(head, _EDIT_TITLE) else ""
-        calls = [call for call in self._rollout.calls.waiting(tool) if self._may_be(call, head, is_cut)]
+        calls = [call for call in self.cli.record.rollout.calls.waiting(tool) if self._may_be(call, head, is_cut)]
         is_proven = tool == COMMAND and not is_cut
         if is_proven:
             return next((call for call in calls if call.arguments is not None), None)
         if len(calls) != 1 or calls[0].arguments is None or (tool == EDIT and calls[0].edit is None):
             return None
-        return None if self._rollout.has_subagents else calls[0]  # their requests show in the same way
+        return None if self.cli.record.rollout.has_subagents else calls[0]  # their requests show in the same way
 
     def _may_be(self, call: Call, head: str, is_cut: bool) -> bool:
         if call.command is not None:
@@ -126,33 +122,28 @@ class Dialogs:
             return all(_squeezed(Path(path).name) in _squeezed(head) for path in call.edit.paths)
         return True
 
-    async def answer(self, dialog: Dialog, answer: Answer, keys: Keys, *, enter: bytes) -> None:
-        choice = answer.choices[0]
+    async def answer(self, dialog: Dialog, answer: Answer, keys: Keys) -> None:
+        choice, typing = answer.choices[0], self.cli.typing
         if dialog.options[choice] == _OTHER:
-            await self._answer_in_words(dialog, answer.words, keys, enter)
+            await self._answer_in_words(dialog, answer.words, keys)
         else:
-            await keys.press(_ESCAPE if dialog.options[choice] == _REFUSE else str(choice + 1).encode())
+            await (keys.press(ESCAPE) if dialog.options[choice] == _REFUSE else keys.press_number(choice))
+        if dialog.kind is DialogKind.PLAN and answer.words:
+            await keys.expect(lambda _: (shown := self.reading()).idle and shown.draft is None)
+            self.cli.record.on_entered(answer.words)
+            await keys.press(bracketed_paste(typing.prepare(answer.words)) + typing.enter_keys())
 
-    async def _answer_in_words(self, dialog: Dialog, words: str, keys: Keys, enter: bytes) -> None:
-        def shows(choice: int, *, notes: bool) -> Callable[[View], bool]:
-            def is_right(view: View) -> bool:
-                panel = question_panel(view)
-                state = panel and (panel.question, panel.selected, panel.takes_notes)
-                return state == ((dialog.number, dialog.count), choice, notes)
+    async def _answer_in_words(self, dialog: Dialog, words: str, keys: Keys) -> None:
+        def shows(view: View, choice: int, *, notes: bool = False) -> bool:
+            panel = question_panel(view)
+            state = panel and (panel.question, panel.selected, panel.takes_notes)
+            return state == ((dialog.number, dialog.count), choice, notes)
 
-            return is_right
-
-        panel, last = question_panel(self._view()), len(dialog.choices) - 1
-        for choice in range((panel.selected or 0) + 1 if panel else 0, last + 1):
-            await keys.press(_DOWN)
-            await keys.expect(shows(choice, notes=False))
+        panel, last = question_panel(self.view()), len(dialog.choices) - 1
+        await keys.move((panel.selected or 0) if panel else -1, last, shows)
         await keys.press(b"\t")
-        await keys.expect(shows(last, notes=True))
-        await keys.press(bracketed_paste(f"{words} ") + enter)
-
-
-def _dialog(kind: Phrase, text: str, options: list[Option]) -> Dialog:
-    return Dialog(kind, text, tuple(option.label for option in options), options=tuple(options))
+        await keys.expect(lambda view: shows(view, last, notes=True))
+        await keys.press(bracketed_paste(f"{words} ") + self.cli.typing.enter_keys())
 
 
 def _with_effects(options: list[Option]) -> list[Option]:

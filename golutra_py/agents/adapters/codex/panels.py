@@ -35,7 +35,7 @@ class Panel:
 
 
 def question_panel(view: View) -> Panel | None:
-    rows = _rows(view)
+    rows = view.texts
     top = max((at for at, row in enumerate(rows) if _QUESTION.fullmatch(row)), default=None)
     # Below a reply that looks like a question there is always the input box, which starts in the first column.
     if top is None or any(row[:1].strip() for row in rows[top:]):
@@ -45,7 +45,7 @@ def question_panel(view: View) -> Panel | None:
 
 
 def menu_panel(view: View) -> Panel | None:
-    rows = _rows(view)
+    rows = view.texts
     if not (view.cursor_hidden and rows and _MENU_FOOTER.fullmatch(rows[-1])):
         return None
     if (start := _list_start(rows)) is None:
@@ -57,16 +57,12 @@ def menu_panel(view: View) -> Panel | None:
 
 def request_panel(view: View) -> Panel | None:
     """Return the request for permission, on a screen that is known to show one."""
-    rows = _rows(view)
+    rows = view.texts
     # The first row of its kind after the conversation's last block: the command may hold such words too.
     start = _list_start(rows) or 0
     floor = max((at for at in range(start) if rows[at][:1].strip(" ↑")), default=0)
     top = next((at for at in range(floor, start) if re.match(f"  {REQUEST}", rows[at])), None)
     return None if top is None else _panel(rows[top:], described=rows[top].startswith("  Allow the"))
-
-
-def _rows(view: View) -> list[str]:
-    return "\n".join(line.text.rstrip() for line in view.lines).rstrip().split("\n")
 
 
 def _list_start(rows: list[str]) -> int | None:

@@ -1,100 +1,197 @@
-"""The adapter for GitHub Copilot CLI."""
+"""Starts GitHub Copilot CLI with an extension of ours, and follows that extension's events."""
 
 import re
 import shutil
-import uuid
 from collections.abc import Iterable
 from pathlib import Path
 from types import MappingProxyType
 
-from golutra_py.agents.adapter import CLOCK_SLACK_S, Adapter, Launch, Provider
-from golutra_py.agents.adapters import commented_json
-from golutra_py.agents.adapters.command_files import commands_with
-from golutra_py.agents.adapters.copilot import launch as launching
-from golutra_py.agents.adapters.copilot.commands import BUILT_IN
+from golutra_py.agents.adapter import TOOL_TIMEOUT_MS, Adapter, Provider, facet
+from golutra_py.agents.adapters.copilot.commands import CopilotCommands
 from golutra_py.agents.adapters.copilot.events import Events
 from golutra_py.agents.adapters.copilot.inbox import Inbox
 from golutra_py.agents.adapters.copilot.permissions import press_answer
-from golutra_py.agents.adapters.copilot.screen import LAYOUT, conversation_rows, read_choices
-from golutra_py.agents.adapters.providers import presets_for
+from golutra_py.agents.adapters.copilot.screen import LAYOUT, read_choices
+from golutra_py.agents.adapters.kit.arguments import Flags
+from golutra_py.agents.adapters.kit.keystrokes import ESCAPE, ESCAPE_ALONE
+from golutra_py.agents.adapters.kit.settings import read_json, setting_at
+from golutra_py.agents.facets import CLOCK_SLACK_S, Dialogs, Record, Signals, Typing
 from golutra_py.agents.keys import Keys
-from golutra_py.agents.observations import Activity, Answer, Dialog, Recorded
+from golutra_py.agents.observations import Activity, Answer, Dialog, DialogKind, Recorded
 from golutra_py.agents.record_file import Json, RecordFile
-from golutra_py.agents.screen.reader import read_screen
 from golutra_py.protocol.errors import RefusedError
-from golutra_py.protocol.phrases import Code, Phrase
-from golutra_py.protocol.records import CliCommand
+from golutra_py.protocol.locations import resource_dir
+from golutra_py.protocol.phrases import Phrase
 
 _EVENTS = "events.jsonl"
 _PROVIDER_SETTINGS = (
     *("BASE_URL", "TYPE", "API_KEY", "API_KEY_COMMAND", "BEARER_TOKEN", "HEADERS", "WIRE_API", "TRANSPORT"),
     *("MODEL_ID", "WIRE_MODEL", "MAX_PROMPT_TOKENS", "MAX_OUTPUT_TOKENS"),
 )
+_PINNED = {
+    "COPILOT_PROMPT_FRAME": "0",  # the other frame comes and goes with the terminal's colours
+    "COPILOT_SETUP_TERMINAL": "false",  # it would offer to edit the key bindings of the engine's terminal
+    "COPILOT_DISABLE_RESUME_AUTO_CD": "1",  # a member's folder can change between two starts
+}
+
+
+class _Record(Record["Copilot"]):
+    was_heard = False  # our extension has run in this launch
+    _own_file: RecordFile | None = None
+
+    def __init__(self, cli: "Copilot") -> None:
+        super().__init__(cli)
+        self.events = Events(self.launch.cwd)
+
+    def parse(self, record: Json) -> Iterable[Recorded]:
+        return self.events.parse(record)
+
+    def awaits_entries(self) -> bool:
+        return self.events.conversation.has_background_work
+
+    def open(self) -> None:
+        self.choose_id()
+        self.file = RecordFile(self.launch.write(_EVENTS, ""), self.parse, since=0)
+
+    def on_cleared(self) -> None:
+        self.events.leave()
+        self.cli.channel.open_for(None)
+
+    def read_new(self) -> list[Recorded]:
+        entries = self.file.read_new() if self.file else []
+        self.session_id = self.events.session_id or self.session_id
+        self.cli.channel.open_for(self.session_id if self.events.is_heard else None)
+        self.was_heard |= self.cli.channel.is_open
+        self._read_requests()
+        return entries
+
+    def _read_requests(self) -> None:
+        """Read the requests for permission in the CLI's own record, past all that it held when we first saw it."""
+
+        def follow(event: Json) -> Iterable[Recorded]:
+            self.events.permissions.follow(event)
+            return ()
+
+        path = self.cli.folder / "session-state" / str(self.session_id) / _EVENTS
+        if self._own_file is None or self._own_file.path != path:
+            self._own_file = RecordFile(path, follow, since=self.launched_at, skip_existing=path.exists())
+        self._own_file.read_new()
+
+    def recover(self, moment: float) -> list[Recorded]:
+        entries = RecordFile(self.launch.scratch / _EVENTS, self.parse, since=moment - CLOCK_SLACK_S).read_new()
+        self.session_id = self.events.session_id
+        return entries
+
+
+class _Signals(Signals["Copilot"]):
+    def activity(self, title: str) -> Activity | None:
+        """Take the state from the events. Between two conversations it is busy starting our extension again."""
+        if not self.cli.channel.is_open:
+            return Activity.WORKING if self.cli.record.was_heard else None
+        if not self.cli.record.events.conversation.is_working:
+            return Activity.IDLE
+        # No event tells of a request for permission. A reply cannot fake one, since it cannot hide the box.
+        return Activity.BLOCKED if read_choices(self.view()) else Activity.WORKING
+
+    def follow_retry(self) -> None:
+        self.waiting = self.cli.record.events.conversation.waiting()
+
+
+class _Typing(Typing["Copilot"]):
+    enter_needs_gap = True
+
+    def interrupt_keys(self) -> bytes:
+        return ESCAPE_ALONE * 2 if self.reading().box else ESCAPE
+
+
+class _Dialogs(Dialogs["Copilot"]):
+    def follow(self, shown: Dialog | None) -> Dialog | None:
+        events = self.cli.record.events
+        if shown:
+            return events.permissions.describe(shown, self.view()) if shown.kind is DialogKind.PERMISSION else shown
+        form = events.forms.first
+        return form.dialog if form and self.cli.channel.is_open and self.reading().box is None else None
+
+    async def answer(self, dialog: Dialog, answer: Answer, keys: Keys) -> None:
+        if dialog.kind is DialogKind.PERMISSION:
+            await press_answer(dialog, answer, keys, self.view)
+        elif (form := self.cli.record.events.forms.first) and (order := form.take(answer)):
+            self.cli.channel.order(order)
 
 
 class Copilot(Adapter):
-    name = "copilot"
+    name = program = "copilot"
     title = "GitHub Copilot CLI"
-    program = "copilot"
     install = "npm install -g @github/copilot"
     tested_version = "1.0.102"
+    layout = LAYOUT
+    loads_skills = True
+    flags = Flags("--model NAME", session=("--resume|-r [ID]", "--session-id ID", "--continue", "--name|-n NAME"))
+    approval_arguments = MappingProxyType({"ask": (), "edits": ("--allow-tool=write",), "never": ("--allow-all",)})
+    credentials = tuple(f"COPILOT_PROVIDER_{setting}" for setting in _PROVIDER_SETTINGS)
+    api = "chat_completions"
+    home_variable = "COPILOT_HOME"
     parent_markers = ("COPILOT_CLI", "COPILOT_AGENT_SESSION_ID", "COPILOT_LOADER_PID", "COPILOT_RUN_APP")
     stale_session = re.compile("No session, task, or name matched")
-    layout = LAYOUT
-    enter_needs_gap = True
     starts_before_its_tools = True
-    interrupt_keys = b"\x1b[27u" * 2  # two plain Escapes would be read as one key
-    approval_arguments = MappingProxyType({"ask": (), "edits": ("--allow-tool=write",), "never": ("--allow-all",)})
-    takes_provider = True
-    loads_skills = True
-    presets = presets_for(name, "chat_completions")
-    credentials = tuple(f"COPILOT_PROVIDER_{setting}" for setting in _PROVIDER_SETTINGS)
-    steers = True
-    home_variable = "COPILOT_HOME"
-
     channel: Inbox
 
-    def __init__(self, launch: Launch) -> None:
-        super().__init__(launch)
-        self.channel = Inbox(launch.scratch / "inbox")
-        self._events = Events(launch.cwd)
-        self._own_record: RecordFile | None = None
-        self._was_heard = False
+    record = facet(_Record)
+    signals = facet(_Signals)
+    typing = facet(_Typing)
+    dialogs = facet(_Dialogs)
+    own_commands = facet(CopilotCommands)
 
     def prepare(self) -> None:
         launch = self.launch
         if launch.provider and launch.provider.endpoint and not launch.model:
             raise RefusedError(Phrase.PROFILE_NEEDS_MODEL.code(program=self.title))
         shutil.rmtree(launch.scratch / "inbox", ignore_errors=True)  # an order for the last process must not run now
-        launching.write_files(launch)
-        self._record = RecordFile(self.write_private(_EVENTS, ""), self.parse, since=0)
+        self.channel = Inbox(launch.scratch / "inbox")
+        extension = (resource_dir() / "copilot-extension/extension.mjs").read_text("utf-8")
+        servers = {one.name: one.entry(type="local", tools=["*"], timeout=TOOL_TIMEOUT_MS) for one in launch.tools}
+        launch.write("plugin/plugin.json", {"name": "golutra-py", "extensions": "extensions"})
+        launch.write("plugin/extensions/chat/extension.mjs", extension)
+        launch.write("instructions/team.instructions.md", launch.introduction)
+        launch.write("mcp.json", {"mcpServers": servers})
+        super().prepare()
 
     def command(self) -> list[str]:
-        """Return the command. The user's own flags pick the conversation until the member has one."""
-        chosen = self.chosen_arguments()
-        rest = launching.without_session_flags(chosen)
-        if self.session_id:
-            chosen = [f"--resume={self.session_id}", *rest]
-            if self.launch.switches_model and not any(word.startswith("--model") for word in rest):
-                chosen += ["--model", self._default_model()]  # or the conversation would keep its last one
-        elif chosen == rest:
-            self.session_id = str(uuid.uuid4())
-            chosen = [f"--session-id={self.session_id}", *rest]
-        return [self.program, *launching.arguments(self.launch), *chosen]
+        launch, chosen = self.launch, self.chosen_arguments()
+        if launch.session_id:
+            model = ["--model", self._default_model()] if launch.switches_model else []  # or it would keep its last
+            chosen = chosen.without(*self.flags.session).after([f"--resume={launch.session_id}", *model])
+        elif self.record.session_id:
+            chosen = chosen.after([f"--session-id={self.record.session_id}"])
+        return [
+            *(self.program, f"--plugin-dir={launch.scratch / 'plugin'}"),
+            # They come with extensions, and would let the model run code that it has only been allowed to write.
+            "--excluded-tools=extensions_manage,extensions_reload",
+            f"--additional-mcp-config=@{launch.scratch / 'mcp.json'}",
+            *(f"--allow-tool={server.name}" for server in launch.tools if server.preapproved),
+            *(f"--add-dir={folder}" for folder in launch.readable_folders),
+            *chosen,
+        ]
 
     def _default_model(self) -> str:
         project = Path(self.launch.cwd, ".github/copilot")
-        files = (project / "settings.local.json", project / "settings.json", self._folder() / "settings.json")
-        saved = (settings.get("model") for settings in map(commented_json.read, files) if isinstance(settings, dict))
+        files = (project / "settings.local.json", project / "settings.json", self.folder / "settings.json")
+        saved = (setting_at(read_json(file), "model") for file in files)
         return str(self.launch.env.get("COPILOT_MODEL") or next(filter(None, saved), "auto"))
 
     def environment(self) -> dict[str, str]:
-        env = super().environment() | launching.variables(self.launch)
+        env = super().environment() | _PINNED
+        lists = {
+            "COPILOT_CLI_ENABLED_FEATURE_FLAGS": "EXTENSIONS",  # `--experimental` turns on more, and is saved
+            "COPILOT_CUSTOM_INSTRUCTIONS_DIRS": self.launch.scratch / "instructions",
+            "COPILOT_SKILLS_DIRS": self.launch.skills_to_load,
+        }
+        env |= {name: f"{env.get(name, '')},{ours}".lstrip(",") for name, ours in lists.items() if ours}
         if self.launch.approval != "default":
             env.pop("COPILOT_ALLOW_ALL", None)
         return env
 
-    def provider_variables(self, provider: Provider) -> dict[str, str]:
+    def _provider_variables(self, provider: Provider) -> dict[str, str]:
         """Return the variables for another provider. A key without an endpoint is a token for GitHub itself."""
         if not provider.endpoint:
             return {"COPILOT_GITHUB_TOKEN": provider.key}
@@ -103,80 +200,3 @@ class Copilot(Adapter):
             "COPILOT_PROVIDER_API_KEY": provider.key,
             "COPILOT_PROVIDER_MAX_PROMPT_TOKENS": str(provider.context_size),
         }
-
-    def accepts_input(self) -> bool:
-        return self.channel.is_open
-
-    def on_cleared(self) -> None:
-        self._events.leave()
-        self.channel.open_for(None)
-
-    def signal(self, title: str) -> Activity | None:
-        """Take the state from the events. Between two conversations it is busy starting our extension again."""
-        if not self.channel.is_open:
-            return Activity.WORKING if self._was_heard else None
-        if not self._events.conversation.is_working:
-            return Activity.IDLE
-        # No event tells of a request for permission. A reply cannot fake one, since it cannot hide the box.
-        return Activity.BLOCKED if read_choices(self.view()) else Activity.WORKING
-
-    def waiting(self) -> Code | None:
-        return self._events.conversation.waiting()
-
-    def awaits_entries(self) -> bool:
-        return self._events.conversation.has_background_work
-
-    def keys_to_interrupt(self) -> bytes:
-        return self.close_keys if self._box_is_hidden() else self.interrupt_keys
-
-    def describe_dialog(self, shown: Dialog | None) -> Dialog | None:
-        if shown:
-            return self._events.permissions.describe(shown, self.view()) if shown.kind is Phrase.PERMISSION else shown
-        form = self._events.forms.first
-        return form.dialog if form and self.channel.is_open and self._box_is_hidden() else None
-
-    async def answer(self, dialog: Dialog, answer: Answer, keys: Keys) -> None:
-        if dialog.kind is Phrase.PERMISSION:
-            await press_answer(dialog, answer, keys, self.view)
-        elif (form := self._events.forms.first) and (order := form.take(answer)):
-            self.channel.order(order)
-
-    def _box_is_hidden(self) -> bool:
-        return read_screen(self.view(), self.layout).box is None
-
-    def commands(self) -> list[CliCommand]:
-        return commands_with(BUILT_IN, self._folder(), Path(self.launch.cwd, ".github"))
-
-    def command_rows(self, rows: list[str]) -> list[str]:
-        return conversation_rows(rows)
-
-    def parse(self, record: Json) -> Iterable[Recorded]:
-        return self._events.parse(record)
-
-    def read_record(self) -> list[Recorded]:
-        entries = self._record.read_new() if self._record else []
-        self.session_id = self._events.session_id or self.session_id
-        self.channel.open_for(self.session_id if self._events.is_heard else None)
-        self._was_heard |= self.channel.is_open
-        self._read_requests()
-        return entries
-
-    def _read_requests(self) -> None:
-        """Read the requests for permission in the CLI's own record, past all that it held when we first saw it."""
-
-        def follow(event: Json) -> Iterable[Recorded]:
-            self._events.permissions.follow(event)
-            return ()
-
-        path = self._folder() / "session-state" / str(self.session_id) / _EVENTS
-        if self._own_record is None or self._own_record.path != path:
-            self._own_record = RecordFile(path, follow, since=self._launched_at, skip_existing=path.exists())
-        self._own_record.read_new()
-
-    def record_since(self, moment: float) -> list[Recorded]:
-        entries = RecordFile(self.launch.scratch / _EVENTS, self.parse, since=moment - CLOCK_SLACK_S).read_new()
-        self.session_id = self._events.session_id
-        return entries
-
-    def _folder(self) -> Path:
-        return Path(self.launch.cwd, self.launch.env.get(self.home_variable) or self.home() / ".copilot")

@@ -1,6 +1,13 @@
-"""Copilot CLI's built-in commands."""
+"""Copilot CLI's own commands."""
 
-BUILT_IN = {
+from pathlib import Path
+
+from golutra_py.agents.adapter import Adapter
+from golutra_py.agents.adapters.copilot.screen import conversation_rows
+from golutra_py.agents.adapters.kit.command_files import commands_in
+from golutra_py.agents.facets import OwnCommands
+
+_BUILT_IN = {
     "/add-dir": "Let it work in another folder too",
     "/agent": "Choose one of its agents",
     "/autopilot": "Let it go on by itself until the task is done",
@@ -25,3 +32,11 @@ BUILT_IN = {
     "/tasks": "Show its background work",
     "/usage": "Show this conversation's tokens",
 }
+
+
+class CopilotCommands(OwnCommands[Adapter]):
+    def described(self) -> dict[str, str]:
+        return _BUILT_IN | commands_in(self.cli.folder, Path(self.launch.cwd, ".github"))
+
+    def output_rows(self, name: str, rows: list[str]) -> list[str]:
+        return conversation_rows(rows)

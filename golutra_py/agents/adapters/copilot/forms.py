@@ -3,10 +3,9 @@
 from typing import Any
 
 from golutra_py.agents.adapters.copilot.lines import Event
-from golutra_py.agents.observations import Answer, Dialog
+from golutra_py.agents.observations import Answer, Dialog, DialogKind
 from golutra_py.agents.record_file import Json
 from golutra_py.agents.shapes import CamelShape, at
-from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import Option
 
 _OWN_ANSWER = Option(label="Type your own answer", effect="words")
@@ -62,7 +61,7 @@ class PlanForm:
         self._actions = [action for action in _PLAN_ACTIONS if action in request.actions]
         text = "\n\n".join(filter(None, (request.summary.strip(), request.plan_content.strip())))
         options = [*(_PLAN_ACTIONS[action] for action in self._actions), _KEEP_PLANNING]
-        self.dialog = Dialog.of(Phrase.PLAN, text, options, takes_reason=True)
+        self.dialog = Dialog.of(DialogKind.PLAN, text, options, takes_reason=True)
 
     def take(self, answer: Answer) -> Json:
         """Return the order that gives this answer."""
@@ -100,7 +99,7 @@ class QuestionForm:
         asked = self._fields[name]
         parts = (self.request.message, asked.title or name, asked.description)
         return Dialog.of(
-            Phrase.QUESTION,
+            DialogKind.QUESTION,
             "\n\n".join(filter(None, parts)),
             [*(Option(label=label) for _, label in asked.choices()), _OWN_ANSWER],
             multiple=asked.type == "array",

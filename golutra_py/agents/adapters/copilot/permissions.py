@@ -14,17 +14,16 @@ from golutra_py.agents.adapters.copilot.lines import Event
 from golutra_py.agents.adapters.copilot.screen import Choices, read_choices
 from golutra_py.agents.adapters.copilot.steps import plain_diff
 from golutra_py.agents.adapters.kit.edits import short_path
-from golutra_py.agents.adapters.menus import ENTER, UP, RecordLag, Steady
+from golutra_py.agents.adapters.kit.keystrokes import ENTER, ESCAPE_ALONE, UP
+from golutra_py.agents.adapters.kit.menus import RecordLag, Steady
 from golutra_py.agents.keys import Keys
-from golutra_py.agents.observations import Answer, Dialog, View
+from golutra_py.agents.observations import Answer, Dialog, DialogKind, View
 from golutra_py.agents.record_file import Json
 from golutra_py.agents.screen.layout import letters
 from golutra_py.agents.screen.reader import is_refusal
 from golutra_py.agents.shapes import CamelShape, Flag, at
-from golutra_py.protocol.phrases import Phrase
 from golutra_py.terminal.keys import bracketed_paste
 
-_ESCAPE = b"\x1b[27u"
 _ASKS_FOR_A_REASON = "No, and tell Copilot"
 
 
@@ -93,7 +92,7 @@ class Permissions:
 def _card(request: Request, choices: Choices) -> Dialog:
     labels = choices.labels if is_refusal(choices.labels[-1]) else ()
     takes_reason = choices.labels[-1].startswith(_ASKS_FOR_A_REASON)
-    return Dialog(Phrase.PERMISSION, request.text, labels, diff=request.diff, takes_reason=takes_reason)
+    return Dialog(DialogKind.PERMISSION, request.text, labels, diff=request.diff, takes_reason=takes_reason)
 
 
 def _request(data: _Requested, folder: str) -> Request | None:
@@ -132,12 +131,12 @@ async def press_answer(dialog: Dialog, answer: Answer, keys: Keys, view: Callabl
         return has_field and choices is not None and choices.marked == last
 
     if choice == last and has_field and not (answer.words and dialog.takes_reason):
-        await keys.press(_ESCAPE)
+        await keys.press(ESCAPE_ALONE)
         return
     if is_in_field(view()):
         await keys.press(UP)
         await keys.expect(lambda seen: read_choices(seen) and not is_in_field(seen))
-    await keys.press(str(choice + 1).encode())
+    await keys.press_number(choice)
     if choice == last and has_field:
         await keys.expect(is_in_field)
         before = read_choices(view())

@@ -4,11 +4,10 @@ import re
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
-from golutra_py.agents.observations import Dialog, ScreenReading, View
+from golutra_py.agents.observations import Dialog, DialogKind, ScreenReading, View
 from golutra_py.agents.screen.layout import SCROLLED_AWAY, Layout, plain_line
 from golutra_py.agents.screen.reader import read_screen, unframed
 from golutra_py.protocol.lines import Line
-from golutra_py.protocol.phrases import Phrase
 
 _SCROLLBAR = re.compile(r" *┃? *$")
 _ECHO = re.compile(r" ❯ (?P<text>.*?) +\d\d?:\d\d(?: ?[AP]M)?$")
@@ -30,8 +29,11 @@ _PATTERNS = Layout(
     interrupted=re.compile(" ■"),
     dialog_top=re.compile("╭"),
     dialogs=(
-        (re.compile("Confirm folder trust|Do you trust the files in this folder|remember this folder"), Phrase.TRUST),
-        (re.compile(r"Do you want to .* 1\. Yes|No, and tell Copilot"), Phrase.PERMISSION),
+        (
+            re.compile("Confirm folder trust|Do you trust the files in this folder|remember this folder"),
+            DialogKind.TRUST,
+        ),
+        (re.compile(r"Do you want to .* 1\. Yes|No, and tell Copilot"), DialogKind.PERMISSION),
     ),
     full_screen=True,
 )
@@ -46,7 +48,7 @@ class Choices:
 
 def read_choices(view: View) -> Choices | None:
     """Return the last numbered list in the framed dialog at the foot of the screen."""
-    texts = "\n".join(line.text for line in view.lines).rstrip().split("\n")
+    texts = view.texts
     if not texts[-1].startswith("╰"):
         return None
     framed = list(takewhile(lambda text: text.startswith("│"), reversed(texts[:-1])))
@@ -78,7 +80,7 @@ def _read(view: View) -> ScreenReading:
     top = max(reading.box.top - 1, 0)
     box = replace(reading.box, top=top)
     if warning := next((text for text in texts[-3:] if _SIGNED_OUT.match(text)), None):
-        return ScreenReading(box, dialog=Dialog(Phrase.SIGN_IN, warning.strip()))
+        return ScreenReading(box, dialog=Dialog(DialogKind.SIGN_IN, warning.strip()))
     return replace(reading, box=box)
 
 

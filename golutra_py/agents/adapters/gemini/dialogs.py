@@ -4,20 +4,25 @@ import asyncio
 import re
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from golutra_py.agents import timing
-from golutra_py.agents.adapters.gemini.approvals import whole_request
+from golutra_py.agents.adapters.gemini.approvals import options_of, whole_request
 from golutra_py.agents.adapters.gemini.frame import Frame
 from golutra_py.agents.adapters.kit.edits import read_small_file
+from golutra_py.agents.adapters.kit.forms import offered
+from golutra_py.agents.adapters.kit.keystrokes import ENTER, ESCAPE_ALONE
+from golutra_py.agents.facets import Dialogs
 from golutra_py.agents.keys import Keys, ScreenChangedError
-from golutra_py.agents.observations import Answer, Dialog, View
+from golutra_py.agents.observations import Answer, Dialog, DialogKind, View
 from golutra_py.agents.record_file import Json, text_of
 from golutra_py.agents.screen.layout import letters
-from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import Option
 from golutra_py.terminal.keys import bracketed_paste
 
-_UP, _DOWN, _ENTER, _ESCAPE = b"\x1b[A", b"\x1b[B", b"\r", b"\x1b[27u"
+if TYPE_CHECKING:
+    from golutra_py.agents.adapters.gemini.adapter import Gemini  # noqa: F401
+
 _QUESTION_KEYS = re.compile("Enter to (?:select|submit) .*Esc to cancel")
 _MENU_CHOICE = re.compile("Keep trying|Stop$|Switch to |Upgrade for |(?:Keep|Disable) loop detection")
 _PLAN_OPTIONS = (
@@ -27,51 +32,65 @@ _PLAN_OPTIONS = (
 )
 
 
-class Dialogs:
-    def __init__(self, view: Callable[[], View], cwd: str, plans_folder: Callable[[], Path]) -> None:
-        self._view = view
-        self._cwd = cwd
-        self._plans_folder = plans_folder
-        self._seen: tuple[Frame | None, list[Json]] = (None, [])
-        self._dialog: Dialog | None = None
+class GeminiDialogs(Dialogs["Gemini"]):
+    menu: Dialog | None = None  # the last in this turn, unless the model has answered since
+    _seen: tuple[Frame | None, list[Json]] | None = None
+    _card: Dialog | None = None  # of what was seen
 
-    def describe(self, calls: list[Json]) -> Dialog | None:
-        """Return the card for the frame on the screen, or None if that is not known for sure."""
-        frame = Frame.on(self._view())
-        if (frame, calls) != self._seen:
-            self._seen = (frame, calls)
-            try:
-                self._dialog = self._read(frame, calls) if frame else None
-            except (LookupError, TypeError, AttributeError):
-                self._dialog = None  # a call's arguments are a model's, and are recorded before they are checked
-        return self._dialog
+    def on_entered(self, text: str) -> None:
+        self.menu = None
+
+    def follow(self, shown: Dialog | None) -> Dialog | None:
+        seen = (Frame.on(self.view()), self.cli.record.recording.open_calls)
+        if seen != self._seen:
+            self._seen, self._card = seen, self.card_of(*seen)
+        if (card := self._card) and card.kind is DialogKind.MENU:
+            is_cut = self.menu and self.menu.choices == card.choices and self.menu.text.endswith(card.text)
+            self.menu = self.menu if is_cut else card
+            return self.menu
+        if card is None and shown and shown.kind is DialogKind.PERMISSION and shown.choices:
+            return Dialog.of(shown.kind, shown.text, options_of(list(shown.choices)))
+        return card or shown
+
+    def card_of(self, frame: Frame | None, calls: list[Json]) -> Dialog | None:
+        """Return the card for a frame, given the open calls; None if that is not known for sure."""
+        try:
+            return self._read(frame, calls) if frame else None
+        except (LookupError, TypeError, AttributeError):
+            return None  # a call's arguments are a model's, and are recorded before they are checked
+
+    def _plan_in(self, name: str) -> str:
+        folder, record = Path(self.launch.cwd), self.cli.record
+        if chosen := self.cli.setting("general.plan.directory"):
+            folder /= chosen
+        elif record.file:
+            folder = record.file.path.parents[1] / str(record.session_id) / "plans"
+        return read_small_file(folder / name) or read_small_file(Path(self.launch.cwd, name))
 
     def _read(self, frame: Frame, calls: list[Json]) -> Dialog | None:
         if "to edit plan" in frame.footer:
             names = [call["args"]["plan_filename"] for call in calls if call["name"] == "exit_plan_mode"]
-            text = names and (
-                read_small_file(self._plans_folder() / names[0]) or read_small_file(Path(self._cwd, names[0]))
-            )
-            return Dialog.of(Phrase.PLAN, text, _PLAN_OPTIONS, takes_reason=True) if text else None
+            text = names and self._plan_in(names[0])
+            return Dialog.of(DialogKind.PLAN, text, _PLAN_OPTIONS, takes_reason=True) if text else None
         if _QUESTION_KEYS.match(frame.footer):
             return None if _is_review(frame) else _question_shown(frame, calls)
         if any(call["name"] == "invoke_agent" for call in calls):
             calls = []  # the frame may be about a sub-agent's call, which this recording does not have
-        return read_menu(frame) or whole_request(frame, calls, self._cwd)
+        return read_menu(frame) or whole_request(frame, calls, self.launch.cwd)
 
-    async def answer(self, dialog: Dialog, answer: Answer, keys: Keys, submit: bytes) -> None:
+    async def answer(self, dialog: Dialog, answer: Answer, keys: Keys) -> None:
         option = dialog.options[answer.choices[0]]
-        if dialog.kind in (Phrase.PERMISSION, Phrase.MENU):
+        if dialog.kind in (DialogKind.PERMISSION, DialogKind.MENU):
             await keys.press(_digit_for(self._frame(), option.label))
-        elif dialog.kind is Phrase.PLAN and option.effect == "refuse" and not answer.words:
-            await keys.press(_ESCAPE)
+        elif dialog.kind is DialogKind.PLAN and option.effect == "refuse" and not answer.words:
+            await keys.press(ESCAPE_ALONE)
         else:
-            await self._answer_question(dialog, answer, keys, submit)
+            await self._answer_question(dialog, answer, keys)
             if dialog.count > 1 and dialog.number == dialog.count:
                 await self._expect(keys, lambda frame: _is_review(frame) and "unanswered" not in " ".join(frame.rows))
                 await _enter(keys)
 
-    async def _answer_question(self, dialog: Dialog, answer: Answer, keys: Keys, submit: bytes) -> None:
+    async def _answer_question(self, dialog: Dialog, answer: Answer, keys: Keys) -> None:
         listed = len(dialog.options) - 1  # the last is for words
         if dialog.multiple:
             for at in range(listed):
@@ -87,7 +106,7 @@ class Dialogs:
             before = self._frame()
             await keys.press(bracketed_paste(answer.words))
             await self._expect(keys, lambda frame: frame != before)
-        await _enter(keys, submit)
+        await _enter(keys, self.cli.typing.enter_keys())
 
     async def _tick(self, keys: Keys, number: int, *, wanted: bool) -> None:
         def is_right(frame: Frame) -> bool:
@@ -103,23 +122,18 @@ class Dialogs:
         start = self._frame().selected
         if start is None:
             raise ScreenChangedError
-        step = 1 if number > start else -1
-        for row in range(start + step, number + step, step):
-            await keys.press(_DOWN if step > 0 else _UP)
-            await self._expect(keys, lambda frame: frame.selected == row)  # noqa: B023
+        await keys.move(start, number, lambda view, row: _is_question(view, lambda frame: frame.selected == row))
 
     async def _expect(self, keys: Keys, is_right: Callable[[Frame], bool]) -> None:
-        await keys.expect(
-            lambda view: (frame := Frame.on(view)) and _QUESTION_KEYS.match(frame.footer) and is_right(frame)
-        )
+        await keys.expect(lambda view: _is_question(view, is_right))
 
     def _frame(self) -> Frame:
-        if frame := Frame.on(self._view()):
+        if frame := Frame.on(self.view()):
             return frame
         raise ScreenChangedError
 
 
-async def _enter(keys: Keys, key: bytes = _ENTER) -> None:
+async def _enter(keys: Keys, key: bytes = ENTER) -> None:
     await asyncio.sleep(timing.ENTER_GAP_S)  # right after another key, it counts as a pasted line break
     await keys.press(key)
 
@@ -138,7 +152,11 @@ def read_menu(frame: Frame) -> Dialog | None:
         return None
     said = re.split(r"(?m)^/", "\n".join(frame.above_choices))[0]  # what follows names commands for the terminal
     heading, *rest = (" ".join(part.split()) for part in said.strip("\n? ").split("\n\n"))
-    return Dialog.of(Phrase.MENU, "\n\n".join([heading, *rest]), [Option(label=one.label) for one in frame.choices])
+    return Dialog.of(DialogKind.MENU, "\n\n".join([heading, *rest]), [Option(label=one.label) for one in frame.choices])
+
+
+def _is_question(view: View, is_right: Callable[[Frame], bool]) -> bool:
+    return bool((frame := Frame.on(view)) and _QUESTION_KEYS.match(frame.footer) and is_right(frame))
 
 
 def _is_review(frame: Frame) -> bool:
@@ -163,10 +181,9 @@ def _question_shown(frame: Frame, calls: list[Json]) -> Dialog | None:
 def _question(asked: Json, number: int, count: int) -> Dialog:
     kind = asked.get("type", "choice")
     listed: list[Json] = [{"label": "Yes"}, {"label": "No"}] if kind == "yesno" else asked.get("options", [])
-    listed = [] if kind == "text" else listed
-    options = [Option(label=text_of(one["label"]), description=text_of(one.get("description"))) for one in listed]
-    options.append(Option(label="Enter a custom value" if listed else "Enter your response", effect="words"))
+    options = [] if kind == "text" else offered(listed)
+    options.append(Option(label="Enter a custom value" if options else "Enter your response", effect="words"))
     multiple = kind == "choice" and bool(asked.get("multiSelect"))
     return Dialog.of(
-        Phrase.QUESTION, text_of(asked["question"]), options, multiple=multiple, number=number, count=count
+        DialogKind.QUESTION, text_of(asked["question"]), options, multiple=multiple, number=number, count=count
     )

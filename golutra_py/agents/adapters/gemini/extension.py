@@ -12,27 +12,22 @@ from pathlib import Path
 
 import tomli_w
 
-from golutra_py.agents.adapter import ToolServer
-from golutra_py.agents.adapters.gemini.settings import gemini_folder
+from golutra_py.agents.adapter import TOOL_TIMEOUT_MS, ToolServer
+from golutra_py.agents.adapters.kit.settings import read_json, setting_at
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.files import write_private
 from golutra_py.protocol.handshake import MEMBER_TOKEN_VARIABLE
 from golutra_py.protocol.locations import data_dir, resource_dir
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.tools import MAX_WAIT_S
 from golutra_py.terminal.programs import command_line, which
 
 _NAME = "golutra-py"
 _LINK_TIMEOUT_S = 60
-_CALL_TIMEOUT_MS = (MAX_WAIT_S + 60) * 1000
 
 
-def is_linked(env: Mapping[str, str]) -> bool:
-    try:
-        link = json.loads((gemini_folder(env) / "extensions" / _NAME / ".gemini-extension-install.json").read_bytes())
-        return Path(link["source"], "relay.cjs").exists()
-    except (OSError, ValueError, LookupError, TypeError):
-        return False
+def is_linked(config_folder: Path) -> bool:
+    source = setting_at(read_json(config_folder / "extensions" / _NAME / ".gemini-extension-install.json"), "source")
+    return isinstance(source, str) and Path(source, "relay.cjs").exists()
 
 
 def _server_name(server: ToolServer) -> str:
@@ -60,25 +55,19 @@ def write(tools: tuple[ToolServer, ...]) -> Path:
     folder.mkdir(0o700, exist_ok=True)
     write_private(folder / "relay.cjs", (resource_dir() / "gemini-extension" / "relay.cjs").read_text("utf-8"))
     relay = "${extensionPath}${/}relay.cjs"
-    servers = {
-        _server_name(server): {
-            "command": "node",
-            "args": [relay, server.name, MEMBER_TOKEN_VARIABLE],
-            "timeout": _CALL_TIMEOUT_MS,
-        }
-        for server in tools
-    }
+    common = {"command": "node", "timeout": TOOL_TIMEOUT_MS}
+    servers = {_server_name(one): common | {"args": [relay, one.name, MEMBER_TOKEN_VARIABLE]} for one in tools}
     manifest = {"name": _NAME, "version": "1.0.0", "mcpServers": servers}
     write_private(folder / "gemini-extension.json", json.dumps(manifest, indent=2))
     return folder
 
 
-async def link(program: str, tools: tuple[ToolServer, ...], env: dict[str, str]) -> None:
+async def link(program: str, config_folder: Path, tools: tuple[ToolServer, ...], env: dict[str, str]) -> None:
     path = which(program, env)
     if path is None:
         raise RefusedError(Phrase.NOT_ON_PATH.code(program="Gemini CLI"))
     folder = write(tools)
-    if is_linked(env):
+    if is_linked(config_folder):
         return
     try:
         result = await asyncio.to_thread(
@@ -92,6 +81,6 @@ async def link(program: str, tools: tuple[ToolServer, ...], env: dict[str, str])
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         raise RefusedError(f"Gemini CLI could not link the extension: {error}") from error
-    if not is_linked(env):
+    if not is_linked(config_folder):
         said = (result.stdout + result.stderr).decode(errors="replace").strip()[-500:]
         raise RefusedError(f"Gemini CLI did not link the extension. It said: {said}")

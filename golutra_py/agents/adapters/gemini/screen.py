@@ -1,15 +1,14 @@
 """How Gemini CLI draws its conversation, and what only its screen tells: retries, limits and commands under way."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime, timedelta, timezone
 from itertools import takewhile
 
-from golutra_py.agents.observations import Ended, Outcome, ScreenReading, View
+from golutra_py.agents.observations import DialogKind, Ended, Outcome, Retry, ScreenReading, View
 from golutra_py.agents.screen.layout import SCROLLED_AWAY, Layout, plain_line
 from golutra_py.agents.screen.reader import read_screen
 from golutra_py.protocol.lines import Line
-from golutra_py.protocol.phrases import Phrase
 
 _PATTERNS = Layout(
     prompt=re.compile(" ?> "),  # the space is part of the background colour, which can be off
@@ -23,9 +22,9 @@ _PATTERNS = Layout(
     interrupted=re.compile(r"ℹ\s+Request cancelled"),
     dialog_top=re.compile(" ?╭"),
     dialogs=(
-        (re.compile(r"Allow execution of|Apply this change\?|Do you want to proceed"), Phrase.PERMISSION),
-        (re.compile(r"Do you trust"), Phrase.TRUST),
-        (re.compile(r"How would you like to authenticate|Enter Gemini API Key"), Phrase.SIGN_IN),
+        (re.compile(r"Allow execution of|Apply this change\?|Do you want to proceed"), DialogKind.PERMISSION),
+        (re.compile(r"Do you trust"), DialogKind.TRUST),
+        (re.compile(r"How would you like to authenticate|Enter Gemini API Key"), DialogKind.SIGN_IN),
     ),
 )
 _ROWS_OVER_BOX = 8  # the status, a rule, the mode and the box's edge, each of which may wrap
@@ -75,12 +74,6 @@ def _cut(row: Line, length: int) -> Line:
 
 INLINE = replace(_PATTERNS, reader=_read)
 FULL_SCREEN = replace(INLINE, full_screen=True, restate=_restate_scrolled)
-
-
-@dataclass(frozen=True)
-class Retry:
-    words: str  # the same throughout one attempt
-    in_s: int | None
 
 
 def is_compressing(view: View) -> bool:

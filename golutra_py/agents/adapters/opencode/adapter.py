@@ -4,175 +4,179 @@ import re
 import time
 from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path
 from types import MappingProxyType
 
-from golutra_py.agents.adapter import Adapter, Launch
+from golutra_py.agents.adapter import Adapter, facet
+from golutra_py.agents.adapters.kit.arguments import Flags
+from golutra_py.agents.adapters.kit.keystrokes import ENTER, ESCAPE_ALONE, RIGHT
 from golutra_py.agents.adapters.opencode import screen, settings
 from golutra_py.agents.adapters.opencode.api import Address, OpenCodeApi
-from golutra_py.agents.adapters.opencode.arguments import read_arguments
-from golutra_py.agents.adapters.opencode.commands import BUILT_IN
+from golutra_py.agents.adapters.opencode.commands import OpenCodeCommands
 from golutra_py.agents.adapters.opencode.events import Events
-from golutra_py.agents.adapters.providers import presets_for
+from golutra_py.agents.facets import Dialogs, Record, Signals, Typing
 from golutra_py.agents.keys import Keys
 from golutra_py.agents.observations import Activity, Answer, Dialog, Noted, Prompted, Recorded
 from golutra_py.agents.record_file import Json, RecordFile
-from golutra_py.agents.screen.reader import read_screen
 from golutra_py.protocol.errors import RefusedError
-from golutra_py.protocol.phrases import Code, Phrase
-from golutra_py.protocol.records import CliCommand
+from golutra_py.protocol.phrases import Phrase
+
+_MAX_PORT = 65535
+
+
+class _Record(Record["OpenCode"]):
+    def __init__(self, cli: "OpenCode") -> None:
+        super().__init__(cli)
+        self.events = Events(time.time())
+        self.entered = ""  # the last text, which may be a command that stands for a prompt
+        self.file: RecordFile = RecordFile(self.launch.scratch / "events.jsonl", self.parse, since=0, prefix=b"data:")
+
+    def parse(self, record: Json) -> Iterable[Recorded]:
+        return self.events.parse(record)
+
+    def open(self) -> None:
+        self.launch.write(self.file.path.name, "")
+
+    def on_entered(self, text: str) -> None:
+        self.entered = text.strip()
+
+    def on_cleared(self) -> None:
+        self.session_id = self.cli.channel.session_id = self.events.session_id = None
+        self.cli.channel.continues = False
+
+    def read_new(self) -> list[Recorded]:
+        api, commands, before = self.cli.channel, self.cli.own_commands, self.events.session_id
+        entries = self.file.read_new()
+        if self.events.session_id != before:
+            api.session_id = self.events.session_id
+        self.session_id = api.session_id
+        if commands.typed == "/undo" and any(isinstance(entry, Noted) for entry in entries):
+            commands.typed = ""
+            api.clear_box()  # the undone prompt is put back there, and would hold the queue as a draft
+        return [self._take_as_typed(entry) if isinstance(entry, Prompted) else entry for entry in entries]
+
+    def _take_as_typed(self, prompt: Prompted) -> Prompted:
+        """Return the command that was entered, such as `/init`, in place of the prompt that it stands for."""
+        entered, self.entered = self.entered, ""
+        is_command = entered.startswith("/") and entered.split()[0][1:] in self.cli.channel.commands
+        return replace(prompt, text=entered) if is_command else prompt
+
+    def recover(self, moment: float) -> list[Recorded]:
+        self.events = Events(moment)
+        entries = self.file.read_new()
+        self.session_id = self.events.session_id
+        return entries
+
+
+class _Signals(Signals["OpenCode"]):
+    _shows_a_session = False
+
+    def activity(self, title: str) -> Activity | None:
+        """Take the state from the API alone: the terminal passes on the escape codes in a reply."""
+        return self.cli.record.events.activity if self.cli.channel.is_open else None
+
+    def accepts_input(self) -> bool:
+        """Wait for a fork to be shown: a message that is sent while it is made lands amid the copied ones."""
+        is_forking = self.cli.theirs.has("--fork") and not self.launch.session_id and not self._shows_a_session
+        return super().accepts_input() and not is_forking
+
+    def follow(self, title: str) -> None:
+        self._shows_a_session = title.startswith("OC | ")
+
+    def follow_retry(self) -> None:
+        self.waiting = self.cli.record.events.waiting()
+
+
+class _Typing(Typing["OpenCode"]):
+    enter_needs_gap = True
+
+    def __init__(self, cli: "OpenCode") -> None:
+        super().__init__(cli)
+        self._keybinds = settings.read_keybinds(self.launch.env, self.launch.cwd)
+
+    def enter_keys(self) -> bytes:
+        is_completed = re.fullmatch(r"/\S*", self.cli.own_commands.typed)
+        actions = ("prompt.autocomplete.select",) if is_completed else ("prompt_submit", "input_submit")
+        return settings.keys_for([self._keybinds.get(action) for action in actions]) or ENTER
+
+    def interrupt_keys(self) -> bytes:
+        return ESCAPE_ALONE * 2
+
+
+class _Dialogs(Dialogs["OpenCode"]):
+    def follow(self, shown: Dialog | None) -> Dialog | None:
+        """Wait until the request has taken the box's place: a key or an abort before that would leave it open."""
+        request = self.cli.record.events.requests.first
+        return request.dialog if request and self.cli.channel.is_open and self.reading().box is None else shown
+
+    async def answer(self, dialog: Dialog, answer: Answer, keys: Keys) -> None:
+        if (request := self.cli.record.events.requests.first) and self.cli.channel.is_open:
+            await self.cli.channel.reply(request, answer)
+        else:
+            await keys.press(RIGHT * ((answer.choices[0] - dialog.selected) % len(dialog.choices)) + ENTER)
 
 
 class OpenCode(Adapter):
-    name = "opencode"
+    name = program = "opencode"
     title = "OpenCode"
-    program = "opencode"
     install = "npm install -g opencode-ai"
     tested_version = "1.19.5"
+    layout = screen.LAYOUT
+    loads_skills = True
+    # It cannot take a flag twice.
+    flags = Flags(
+        *("--model|-m NAME", "--port NUMBER", "--hostname NAME"),
+        session=("--session|-s ID", "--prompt TEXT", "--continue|-c", "--fork"),
+    )
+    approval_arguments = MappingProxyType({"ask": (), "edits": (), "never": ("--auto",)})
+    credentials = ("OPENAI_API_KEY", "OPENAI_BASE_URL")
+    api = "chat_completions"
+    home_variable = "XDG_DATA_HOME"  # its sign-ins are kept there, and it has no variable of its own for that
     parent_markers = ("OPENCODE", "OPENCODE_PID")
     stale_session = re.compile("Session not found")
     port_taken = re.compile(r"Is port \d+ in use|database is locked")  # by another one that starts with it
-    layout = screen.LAYOUT
-    enter_needs_gap = True
-    interrupt_keys = b"\x1b[27u" * 2  # two plain Escapes would be read as one key
-    approval_arguments = MappingProxyType({"ask": (), "edits": (), "never": ("--auto",)})
-    takes_provider = True
-    loads_skills = True
-    presets = presets_for(name, "chat_completions")
-    credentials = ("OPENAI_API_KEY", "OPENAI_BASE_URL")
-    steers = True
-    panels = ("/status", "/help", "/debug")
-    home_variable = "XDG_DATA_HOME"  # its sign-ins are kept there, and it has no variable of its own for that
-
     channel: OpenCodeApi
 
-    def __init__(self, launch: Launch) -> None:
-        super().__init__(launch)
-        self._events = Events(time.time())
-        self._theirs = read_arguments(launch.extra_args)
-        self._keybinds: Json = {}
-        self._shows_a_session = False
-        self._entered = ""  # the last text, which may be a command that stands for a prompt
-        self._our_command = ""  # that text, if it is a command from the chat
+    record = facet(_Record)
+    signals = facet(_Signals)
+    typing = facet(_Typing)
+    dialogs = facet(_Dialogs)
+    own_commands = facet(OpenCodeCommands)
 
     def prepare(self) -> None:
-        launch, theirs = self.launch, self._theirs
-        if "--mini" in theirs.rest:
+        launch, theirs, port = self.launch, self.theirs, self.theirs.value("--port") or "0"
+        if theirs.has("--mini"):
             raise RefusedError("OpenCode serves no API with --mini, so it could not be given messages.")
         if launch.provider and not (launch.model and launch.provider.endpoint):
             raise RefusedError(Phrase.PROFILE_NEEDS_MODEL.code(program=self.title))
-        path = self.write_private("events.jsonl", "")
-        address = Address.choose(theirs.values.get("--hostname"), theirs.port(), launch.env)
-        self.channel = OpenCodeApi(path, address, self._events, lambda: screen.agent_shown(self.view()))
-        self.channel.session_id = launch.session_id or (None if theirs.switches else theirs.values.get("--session"))
-        self.channel.continues = bool(theirs.switches)
-        if launch.switches_model or "--model" in theirs.values:
-            self.channel.next_model = self._model()
-        self._keybinds = settings.read_keybinds(launch.env, launch.cwd)
-        self._record = RecordFile(path, self.parse, since=0, prefix=b"data:")
+        if not (port.isdecimal() and int(port) <= _MAX_PORT):
+            raise RefusedError(f"--port takes a number up to {_MAX_PORT}, not {port!r}.")
+        super().prepare()
+        launch.write("instructions.md", launch.introduction)
+        address = Address.choose(theirs.value("--hostname"), int(port), launch.env)
+        api = OpenCodeApi(self.record.file.path, address, self.record.events, lambda: screen.agent_shown(launch.view()))
+        api.continues = theirs.has("--continue", "--fork")
+        api.session_id = launch.session_id or (None if api.continues else theirs.value("--session"))
+        api.next_model = self._model() if launch.switches_model or theirs.has("--model") else None
+        self.channel = api
 
     def command(self) -> list[str]:
-        session = ["--session", self.launch.session_id] if self.launch.session_id else self._theirs.opening()
-        return [self.program, *self.channel.address.arguments(), *session, *self._other_arguments()]
-
-    def chosen_arguments(self) -> list[str]:
-        ours = [] if "--model" in self._theirs.values else self._model_arguments()
-        return [*ours, *self.approval_arguments.get(self.launch.approval, ()), *self.launch.extra_args]
-
-    def _other_arguments(self) -> list[str]:
-        return [*self._model_arguments(), *self.approval_arguments.get(self.launch.approval, ()), *self._theirs.rest]
+        """Return the command. The user's flags choose and begin a conversation only until the member has one."""
+        session = [f"{flag}={self.theirs.value(flag)}" for flag in ("--session", "--prompt") if self.theirs.has(flag)]
+        session += self.theirs.only("--continue", "--fork")
+        return [
+            *(self.program, *self.channel.address.arguments()),
+            *(["--session", self.launch.session_id] if self.launch.session_id else session),
+            *self._model_arguments(),
+            *self.chosen_arguments().without(*self.flags.known),
+        ]
 
     def _model_arguments(self) -> list[str]:
         return ["--model", self._model()] if self._model() else []
 
     def _model(self) -> str:
         ours = f"{settings.PROVIDER}/{self.launch.model}" if self.launch.provider else self.launch.model
-        return self._theirs.values.get("--model", ours)
+        return self.theirs.value("--model") or ours
 
     def environment(self) -> dict[str, str]:
-        instructions = self.write_private("instructions.md", self.launch.introduction)
-        config = settings.inline_config(self.launch, instructions, self._model())
+        config = settings.inline_config(self.launch, self.launch.scratch / "instructions.md", self._model())
         return super().environment() | self.channel.address.variables() | {"OPENCODE_CONFIG_CONTENT": config}
-
-    def accepts_input(self) -> bool:
-        """Wait for a fork to be shown: a message that is sent while it is made lands amid the copied ones."""
-        is_forking = "--fork" in self._theirs.switches and not self.launch.session_id and not self._shows_a_session
-        return self.channel.is_open and not is_forking
-
-    def command_text(self, command: str) -> str:
-        """Add no space: it runs a command only from the list of completions, which a space would close."""
-        self._entered = self._our_command = command.strip()
-        return self._our_command
-
-    def enter_keys(self) -> bytes:
-        is_completed = self._our_command.startswith("/") and len(self._our_command.split()) == 1
-        actions = ("prompt.autocomplete.select",) if is_completed else ("prompt_submit", "input_submit")
-        return settings.keys_for([self._keybinds.get(action) for action in actions]) or b"\r"
-
-    def on_entered(self, text: str) -> None:
-        self._entered, self._our_command = text.strip(), ""
-
-    def on_cleared(self) -> None:
-        self.session_id = self.channel.session_id = self._events.session_id = None
-        self.channel.continues = False
-
-    def answer_keys(self, dialog: Dialog, choice: int) -> bytes:
-        return b"\x1b[C" * ((choice - dialog.selected) % len(dialog.choices)) + b"\r"
-
-    def describe_dialog(self, shown: Dialog | None) -> Dialog | None:
-        """Wait until the request has taken the box's place: a key or an abort before that would leave it open."""
-        request = self._events.requests.first
-        is_drawn = request and self.channel.is_open and read_screen(self.view(), self.layout).box is None
-        return request.dialog if request and is_drawn else shown
-
-    async def answer(self, dialog: Dialog, answer: Answer, keys: Keys) -> None:
-        request = self._events.requests.first
-        if not (request and self.channel.is_open):
-            await super().answer(dialog, answer, keys)
-        else:
-            await self.channel.reply(request, answer)
-
-    def commands(self) -> list[CliCommand]:
-        described = BUILT_IN | (self.channel.commands if self.channel else {})
-        return [CliCommand(name=f"/{name}", description=words) for name, words in sorted(described.items())]
-
-    def command_rows(self, rows: list[str]) -> list[str]:
-        """Return only an open panel: no command prints into the conversation, which is redrawn all the same."""
-        return screen.panel_rows(self.view())
-
-    def signal(self, title: str) -> Activity | None:
-        """Take the state from the API alone: the terminal passes on the escape codes in a reply."""
-        self._shows_a_session = title.startswith("OC | ")
-        return self._events.activity if self.channel.is_open else None
-
-    def waiting(self) -> Code | None:
-        return self._events.waiting()
-
-    def parse(self, record: Json) -> Iterable[Recorded]:
-        return self._events.parse(record)
-
-    def read_record(self) -> list[Recorded]:
-        before = self._events.session_id
-        entries = self._record.read_new() if self._record else []
-        if self._events.session_id != before:
-            self.channel.session_id = self._events.session_id
-        self.session_id = self.channel.session_id
-        if self._our_command == "/undo" and Noted(Phrase.REWOUND) in entries:
-            self._our_command = ""
-            self.channel.clear_box()  # the undone prompt is put back there, and would hold the queue as a draft
-        return [self._as_typed(entry) if isinstance(entry, Prompted) else entry for entry in entries]
-
-    def _as_typed(self, prompt: Prompted) -> Prompted:
-        """Return the command that was entered, such as `/init`, in place of the prompt that it stands for."""
-        entered, self._entered = self._entered, ""
-        if entered.startswith("/") and entered.split()[0][1:] in self.channel.commands:
-            return replace(prompt, text=entered)
-        return prompt
-
-    def record_since(self, moment: float) -> list[Recorded]:
-        events = Events(moment)
-        entries = RecordFile(
-            Path(self.launch.scratch, "events.jsonl"), events.parse, since=0, prefix=b"data:"
-        ).read_new()
-        self.session_id = events.session_id
-        return entries

@@ -9,10 +9,9 @@ from golutra_py.agents.adapters.kit.edits import read_small_file
 from golutra_py.agents.adapters.opencode.lines import Event, Line
 from golutra_py.agents.adapters.opencode.steps import read_diff
 from golutra_py.agents.adapters.tool_calls import text_in
-from golutra_py.agents.observations import Answer, Dialog
+from golutra_py.agents.observations import Answer, Dialog, DialogKind
 from golutra_py.agents.record_file import Json
 from golutra_py.agents.shapes import Flag, Shape, at
-from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import Option
 
 _PLAN_FILE = re.compile(r"Plan at (.+) is complete")
@@ -61,12 +60,12 @@ class Request:
 
     @property
     def route(self) -> str:
-        return f"/{'permission' if self.dialog.kind is Phrase.PERMISSION else 'question'}/{self.id}"
+        return f"/{'permission' if self.dialog.kind is DialogKind.PERMISSION else 'question'}/{self.id}"
 
     def take(self, answer: Answer) -> Json | None:
         """Return the body of the reply, or None if another part is still to be answered."""
         chosen = [self.dialog.options[choice] for choice in answer.choices]
-        if self.dialog.kind is Phrase.PERMISSION:
+        if self.dialog.kind is DialogKind.PERMISSION:
             return {"reply": _REPLIES[chosen[0].effect]} | ({"message": answer.words} if answer.words else {})
         labels = [answer.words if option.effect == "words" else option.label for option in chosen]
         if len(self.answers) + 1 == len(self.dialogs):
@@ -107,7 +106,7 @@ class Requests:
     def refuses(self, kind: str, event: Event) -> bool:
         """Say whether the event says no to a request for permission or to a plan. Call this before `follow`."""
         if kind == "question.replied" and (request := self.open.get(event.request_id)):
-            return request.dialog.kind is Phrase.PLAN and event.answers == [["No"]]
+            return request.dialog.kind is DialogKind.PLAN and event.answers == [["No"]]
         return kind == "permission.replied" and event.reply == "reject"
 
     def _questions(self, form: _Questions) -> list[Dialog]:
@@ -133,13 +132,13 @@ def _permission(asked: _Permission) -> Dialog:
         Option(label="Reject", effect="refuse"),
     )
     text = "\n".join([name, "", *([subject] if subject else rows)]).strip()
-    return Dialog.of(Phrase.PERMISSION, text, options, diff=read_diff(metadata), takes_reason=True)
+    return Dialog.of(DialogKind.PERMISSION, text, options, diff=read_diff(metadata), takes_reason=True)
 
 
 def _question(asked: _Question, number: int, count: int) -> Dialog:
     options = [Option(label=one.label, description=one.description) for one in asked.options]
     options += [_OWN_ANSWER] if asked.custom else []
-    return Dialog.of(Phrase.QUESTION, asked.question, options, multiple=asked.multiple, number=number, count=count)
+    return Dialog.of(DialogKind.QUESTION, asked.question, options, multiple=asked.multiple, number=number, count=count)
 
 
 def _plan(asked: _Question, path: Path) -> Dialog:
@@ -148,4 +147,4 @@ def _plan(asked: _Question, path: Path) -> Dialog:
         Option(label=one.label, description=one.description, effect="refuse" if one.label == "No" else "once")
         for one in asked.options
     ]
-    return Dialog.of(Phrase.PLAN, read_small_file(path) or asked.question, options)
+    return Dialog.of(DialogKind.PLAN, read_small_file(path) or asked.question, options)

@@ -4,11 +4,10 @@ import re
 from dataclasses import replace
 from itertools import groupby, takewhile
 
-from golutra_py.agents.observations import Box, Dialog, ScreenReading, View
+from golutra_py.agents.observations import Box, Dialog, DialogKind, ScreenReading, View
 from golutra_py.agents.screen.layout import SCROLLED_AWAY, Layout, indentation, plain_line
 from golutra_py.agents.screen.reader import unframed
 from golutra_py.protocol.lines import Line
-from golutra_py.protocol.phrases import Phrase
 
 _BAR = "┃"
 _TEXT_COLUMN = 5
@@ -89,7 +88,7 @@ def _read_screen(view: View) -> ScreenReading:
     box = Box(top, None if at_start and (not text or text.startswith("Ask anything")) else text)
     footer = "\n".join(texts[foot + 1 :])
     if _SIGNED_OUT.search(footer):  # it would send the message to a hosted model that nobody chose
-        return ScreenReading(box, dialog=Dialog(Phrase.SIGN_IN, unframed(texts[foot + 1 :])))
+        return ScreenReading(box, dialog=Dialog(DialogKind.SIGN_IN, unframed(texts[foot + 1 :])))
     return ScreenReading(box, busy=bool(_BUSY.search(footer)))
 
 
@@ -106,8 +105,10 @@ def _dialog(view: View, texts: list[str]) -> Dialog | None:
         line = view.lines[row]
         lit = [at for at, button in enumerate(buttons) if line.style_at(button.start()).bg == line.style_at(2).fg]
         if len(buttons) > 1 and len(lit) == 1:
-            return Dialog(Phrase.PERMISSION, unframed(texts[top:row]), tuple(button[0] for button in buttons), lit[0])
-    return Dialog(Phrase.PERMISSION, unframed(texts[top : end + 1]))
+            return Dialog(
+                DialogKind.PERMISSION, unframed(texts[top:row]), tuple(button[0] for button in buttons), lit[0]
+            )
+    return Dialog(DialogKind.PERMISSION, unframed(texts[top : end + 1]))
 
 
 def _restate(lines: list[Line]) -> tuple[Layout, list[Line]]:

@@ -5,27 +5,23 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from golutra_py.agents.adapter import KEY_VARIABLE, Launch, home_in
-from golutra_py.agents.adapters import commented_json
+from golutra_py.agents.adapters.kit.keystrokes import ALT, MODIFIERS, SUPER, Stroke
+from golutra_py.agents.adapters.kit.settings import merged, object_in, read_json, table_at
 from golutra_py.agents.record_file import Json
-from golutra_py.protocol.errors import RefusedError
 
 PROVIDER = "golutra"
 _ASKS_BEFORE = {"ask": ("bash", "edit"), "edits": ("bash",)}
 _TOOL_TIMEOUT_MS = 3_600_000  # without progress; its own limit is a minute
 _MAX_OUTPUT_TOKENS = 32_000
-_KEY_CODES = {"return": 13, "enter": 13, "tab": 9, "space": 32}
-_MODIFIERS = {"shift": 1, "alt": 2, "meta": 2, "option": 2, "ctrl": 4, "super": 8, "cmd": 8}
+_MODIFIERS = MODIFIERS | {"meta": ALT, "super": SUPER}
 
 
 def inline_config(launch: Launch, instructions: Path, model: str) -> str:
     """Return the user's `OPENCODE_CONFIG_CONTENT` with ours in it. OpenCode merges that into the user's files."""
-    try:
-        theirs = _read_object(launch.env.get("OPENCODE_CONFIG_CONTENT") or "{}")
-    except ValueError as error:
-        raise RefusedError(f"OPENCODE_CONFIG_CONTENT does not hold a JSON object: {error}") from error
+    theirs = object_in(launch.env.get("OPENCODE_CONFIG_CONTENT", ""), "OPENCODE_CONFIG_CONTENT")
     if isinstance(theirs.get("permission"), str):
         theirs["permission"] = {"*": theirs["permission"]}
-    return json.dumps(_merged(theirs, _our_config(launch, instructions, model)))
+    return json.dumps(merged(theirs, _our_config(launch, instructions, model)))
 
 
 def _our_config(launch: Launch, instructions: Path, model: str) -> Json:
@@ -53,25 +49,6 @@ def _our_config(launch: Launch, instructions: Path, model: str) -> Json:
     return config
 
 
-def _merged(theirs: Json, ours: Json) -> Json:
-    merged = {**theirs}
-    for name, value in ours.items():
-        old = merged.get(name)
-        if isinstance(old, dict) and isinstance(value, dict):
-            merged[name] = _merged(old, value)
-        else:
-            merged[name] = old + value if isinstance(old, list) and isinstance(value, list) else value
-    return merged
-
-
-def _read_object(text: str) -> Json:
-    """Read JSON as OpenCode does, with comments and last commas."""
-    value = commented_json.parse(text)
-    if not isinstance(value, dict):
-        raise ValueError("it is not in braces")
-    return value
-
-
 def _tui_files(env: Mapping[str, str], cwd: str) -> Iterator[Path]:
     """Yield the files that may hold settings of the terminal interface. Later ones win."""
 
@@ -89,12 +66,8 @@ def _tui_files(env: Mapping[str, str], cwd: str) -> Iterator[Path]:
 
 def read_keybinds(env: Mapping[str, str], cwd: str) -> Json:
     keybinds: Json = {}
-    for path in _tui_files(env, cwd):
-        try:
-            settings = _read_object(path.read_text("utf-8"))
-            keybinds |= {**settings.get("tui", {}), **settings}.get("keybinds", {})
-        except (OSError, ValueError, TypeError):
-            continue  # as OpenCode does
+    for settings in map(read_json, _tui_files(env, cwd)):
+        keybinds |= table_at(table_at(settings, "tui") | table_at(settings), "keybinds")
     return keybinds
 
 
@@ -109,8 +82,4 @@ def keys_for(binding: object) -> bytes | None:
         return None
     if "," in binding:
         return keys_for(binding.split(","))
-    *held, key = binding.strip().lower().split("+")
-    code = _KEY_CODES.get(key, ord(key) if len(key) == 1 else 0)
-    if not code or not set(held) <= set(_MODIFIERS):
-        return None
-    return f"\x1b[{code};{1 + sum({_MODIFIERS[name] for name in held})}u".encode() if held else chr(code).encode()
+    return Stroke.named(binding, _MODIFIERS).typed or None

@@ -1,6 +1,13 @@
-"""Pi's built-in commands."""
+"""Pi's own commands."""
 
-BUILT_IN = {
+from typing import TYPE_CHECKING
+
+from golutra_py.agents.facets import OwnCommands
+
+if TYPE_CHECKING:
+    from golutra_py.agents.adapters.pi.adapter import Pi  # noqa: F401
+
+_BUILT_IN = {
     "/changelog": "Show what is new in it",
     "/clone": "Go on in a copy of the conversation",
     "/compact": "Condense the conversation to make room",
@@ -19,5 +26,15 @@ BUILT_IN = {
     "/tree": "Go back to an earlier turn",
     "/trust": "Choose whether it trusts this project",
 }
-REDRAWING = ("/clone", "/compact", "/fork", "/import", "/new", "/reload", "/resume", "/tree")
+_REDRAWING = ("/clone", "/compact", "/fork", "/import", "/new", "/reload", "/resume", "/tree")
 """These draw the whole conversation anew, which is not their output."""
+
+
+class PiCommands(OwnCommands["Pi"]):
+    clears = ("/new",)
+
+    def described(self) -> dict[str, str]:
+        return self.cli.record.events.commands | _BUILT_IN
+
+    def output_rows(self, name: str, rows: list[str]) -> list[str]:
+        return [] if name in _REDRAWING else rows

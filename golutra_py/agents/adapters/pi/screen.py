@@ -4,12 +4,11 @@ import re
 from dataclasses import dataclass
 from functools import partial
 
-from golutra_py.agents.observations import Dialog, ScreenReading, View
+from golutra_py.agents.observations import Dialog, DialogKind, ScreenReading, View
 from golutra_py.agents.screen.glyphless import Glyph, box_between, first_style, with_glyphs
 from golutra_py.agents.screen.layout import Layout
 from golutra_py.agents.screen.reader import unframed
 from golutra_py.protocol.lines import Line
-from golutra_py.protocol.phrases import Phrase
 
 _RULE = re.compile("──")
 _SPINNER = re.compile("── [\u2801-\u28ff] ")
@@ -64,9 +63,9 @@ def _read(view: View) -> ScreenReading:
     if listed is None:
         return ScreenReading()
     if _OUR_CHOICES.fullmatch("\n".join(listed.choices)):
-        kind = Phrase.PERMISSION
+        kind = DialogKind.PERMISSION
     else:
-        kind = Phrase.TRUST if listed.title.startswith("Trust project folder?") else Phrase.MENU
+        kind = DialogKind.TRUST if listed.title.startswith("Trust project folder?") else DialogKind.MENU
     return ScreenReading(dialog=Dialog(kind, listed.title, listed.choices if listed.is_whole else (), listed.selected))
 
 

@@ -1,6 +1,12 @@
-"""Qwen Code's built-in commands."""
+"""Qwen Code's own commands."""
 
-BUILT_IN = {
+from pathlib import Path
+
+from golutra_py.agents.adapter import Adapter
+from golutra_py.agents.adapters.kit.command_files import commands_in
+from golutra_py.agents.facets import OwnCommands
+
+_BUILT_IN = {
     "/approval-mode": "Choose what it may do unasked",
     "/auth": "Sign in",
     "/branch": "Go on in a copy of the conversation",
@@ -27,4 +33,15 @@ BUILT_IN = {
     "/tasks": "Show its background work",
     "/tools": "List its tools",
 }
-PANELS = ("/about", "/context", "/help", "/stats", "/status", "/usage")
+
+
+class QwenCommands(OwnCommands[Adapter]):
+    panels = ("/about", "/context", "/help", "/stats", "/status", "/usage")
+    clears = ("/clear", "/new", "/reset")
+
+    def described(self) -> dict[str, str]:
+        return _BUILT_IN | commands_in(self.cli.folder, Path(self.launch.cwd, ".qwen"))
+
+    def text(self, command: str) -> str:
+        """Return what to type. After a name and a space, Enter would take the first of its sub-commands."""
+        return super().text(command) if " " in command.strip() else command.strip()

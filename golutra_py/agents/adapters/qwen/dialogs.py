@@ -5,31 +5,30 @@ they do.
 """
 
 import asyncio
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from golutra_py.agents import timing
-from golutra_py.agents.adapters.forms import Form
-from golutra_py.agents.adapters.menus import ENTER, Menu, Picker, RecordLag, Steady, read_menu
+from golutra_py.agents.adapter import Adapter
+from golutra_py.agents.adapters.kit.forms import Form
+from golutra_py.agents.adapters.kit.keystrokes import ENTER, LEFT
+from golutra_py.agents.adapters.kit.menus import Menu, Picker, RecordLag, Steady, read_menu
 from golutra_py.agents.adapters.qwen.events import Event
 from golutra_py.agents.adapters.tool_calls import ToolCall
+from golutra_py.agents.facets import Dialogs
 from golutra_py.agents.keys import Keys
-from golutra_py.agents.observations import Answer, Dialog, View
+from golutra_py.agents.observations import Answer, Dialog, DialogKind, View
 from golutra_py.agents.screen.layout import letters
 from golutra_py.agents.screen.reader import is_refusal, unframed
-from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import Option
 
-_LEFT = b"\x1b[D"
 _TELLING_LETTERS = 20
 _EDITOR_CHOICE = 2  # of an edit's four choices, this one opens an editor
 
 
-class Dialogs:
-    def __init__(self, view: Callable[[], View], folder: str) -> None:
-        self._view = view
-        self._folder = folder
+class QwenDialogs(Dialogs[Adapter]):
+    def __init__(self, cli: Adapter) -> None:
+        super().__init__(cli)
         self._requests: dict[str, ToolCall] = {}  # it shows the first
         self._shown: ToolCall | None = None
         self._form: Form | None = None
@@ -37,40 +36,41 @@ class Dialogs:
         self._lag = RecordLag()
         self._events = 0
 
-    @property
-    def has_request(self) -> bool:
-        return bool(self._requests)
-
-    def note_event(self, event: Event) -> None:
+    def on_event(self, event: Event) -> None:
         self._events += event.type != "stream_event"
         if event.type == "control_request" and event.subtype == "can_use_tool":
-            self._requests[event.request_id] = ToolCall(event.call_id, event.tool, event.arguments, self._folder)
+            self._requests[event.request_id] = ToolCall(event.call_id, event.tool, event.arguments, self.launch.cwd)
         elif event.type == "control_response":
             self._requests.pop(event.request_id, None)
         elif event.type in ("user", "assistant") and event.stop_reason != "tool_use":
             self._requests.clear()  # a refusal or an answered question gets no response
 
-    def forget_shown(self) -> None:
-        """Forget the request whose dialog has given way to the box, or the next menu would be taken for it."""
-        self._requests = {key: call for key, call in self._requests.items() if call is not self._shown}
-
-    def describe(self, shown: Dialog | None) -> Dialog | None:
-        """Return the card for a screen on which a tool waits."""
-        call, view = next(iter(self._requests.values()), None), self._view()
+    def follow(self, shown: Dialog | None) -> Dialog | None:
+        if shown and shown.kind is not DialogKind.PERMISSION:
+            return shown
+        if not (shown or (self._requests and self.reading().box is None)):
+            # The request's dialog has given way to the box. Kept, it would be taken for the next menu.
+            self._requests = {key: call for key, call in self._requests.items() if call is not self._shown}
+            return None
+        call, view = next(iter(self._requests.values()), None), self.view()
         if call is None:
             return shown if self._lag.is_over(self._events) else None
         if call.tool == "ask_user_question":
             self._form = self._form if self._form and self._form.call is call else Form(call)
-            card = self._form.shown(view)
+            card = self._form.follow(view)
         else:
             card = self._steady.card(call, view, lambda: _card(call, view) or shown)
         self._shown = call if card else self._shown
         return card
 
-    async def answer_question(self, question: Dialog, answer: Answer, keys: Keys) -> None:
-        form = self._form
-        assert form is not None
-        picker = Picker(keys, self._view, lambda: form.shown(self._view()) == question)
+    async def answer(self, dialog: Dialog, answer: Answer, keys: Keys) -> None:
+        if dialog.kind is DialogKind.QUESTION and self._form:
+            await self._answer_question(self._form, dialog, answer, keys)
+        else:
+            await super().answer(dialog, answer, keys)
+
+    async def _answer_question(self, form: Form, question: Dialog, answer: Answer, keys: Keys) -> None:
+        picker = Picker(keys, self.view, lambda: form.follow(self.view()) == question)
         await picker.fill_in(question, replace(answer, words=" ".join(answer.words.split())))  # its field has one line
         await keys.press(ENTER)
         if answer.words and question.number < question.count:
@@ -80,11 +80,11 @@ class Dialogs:
 
     async def _undo_skip(self, form: Form, answered: Dialog, keys: Keys) -> None:
         """Go back to the next question: Enter in the field for words can turn two pages at once."""
-        await keys.expect(lambda view: form.shown(view) != answered)
+        await keys.expect(lambda view: form.follow(view) != answered)
         await asyncio.sleep(timing.STABLE_S)
-        shown = form.shown(self._view())
-        if self.has_request and (shown is None or shown.number > answered.number + 1):
-            await keys.press(_LEFT)
+        shown = form.follow(self.view())
+        if self._requests and (shown is None or shown.number > answered.number + 1):
+            await keys.press(LEFT)
 
 
 def _card(call: ToolCall, view: View) -> Dialog | None:
@@ -94,15 +94,14 @@ def _card(call: ToolCall, view: View) -> Dialog | None:
     top = max((at for at, row in enumerate(menu.above) if row.startswith("  ? ")), default=0)
     body = menu.above[top:]
     if call.tool == "exit_plan_mode":
-        options = _options(menu, once=len(menu.choices) - 2)
-        return Dialog(Phrase.PLAN, call.text("plan"), menu.choices, options=options)
+        return Dialog.of(DialogKind.PLAN, call.text("plan"), _options(menu, once=len(menu.choices) - 2))
     if letters(call.text("command") or Path(call.path).name)[:_TELLING_LETTERS] not in letters("".join(body)):
         return None  # a sub-agent's request, of which the events say nothing
     options = _options(menu, once=0)
     if call.edits and len(options) > _EDITOR_CHOICE + 1:
         options = tuple(Option(label=one.label) if at == _EDITOR_CHOICE else one for at, one in enumerate(options))
     text = f"{call.request()}\n\n{_notes(body)}".strip()
-    return Dialog(Phrase.PERMISSION, text, menu.choices, options=options, diff=call.proposed_diff)
+    return Dialog.of(DialogKind.PERMISSION, text, options, diff=call.proposed_diff)
 
 
 def _options(menu: Menu, once: int) -> tuple[Option, ...]:

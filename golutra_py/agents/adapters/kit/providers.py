@@ -47,9 +47,9 @@ _VENDORS = (
 )
 
 
-def presets_for(cli: str, api: Api) -> tuple[Profile, ...]:
+def presets_for(cli: str, api: Api | None) -> tuple[Profile, ...]:
     return tuple(
         Profile(name=name, cli=cli, endpoint=endpoints[api], model=model, key_variable=key_variable, context_size=size)
         for name, key_variable, model, size, endpoints in _VENDORS
-        if api in endpoints
+        if api and api in endpoints
     )

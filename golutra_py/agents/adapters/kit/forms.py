@@ -1,14 +1,15 @@
 """Makes cards of the questions that a model asks through Claude Code or Qwen Code, one question at a time."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 
-from golutra_py.agents.adapters.menus import ENTER, Menu, read_menu
+from golutra_py.agents.adapters.kit.keystrokes import ENTER
+from golutra_py.agents.adapters.kit.menus import Menu, read_menu
 from golutra_py.agents.adapters.tool_calls import ToolCall
 from golutra_py.agents.keys import Keys
-from golutra_py.agents.observations import Dialog, View
+from golutra_py.agents.observations import Dialog, DialogKind, View
 from golutra_py.agents.record_file import Json, text_of
 from golutra_py.agents.screen.layout import letters
-from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import Option
 
 _OTHER = Option(label="Something else", effect="words")
@@ -26,8 +27,8 @@ class Form:
             asked = call.arguments["questions"]
             self._cards = [_card(question, number, len(asked)) for number, question in enumerate(asked, 1)]
 
-    def shown(self, view: View) -> Dialog | None:
-        """Return the question on the screen. While no numbered choice is in sight, that is still the last one."""
+    def follow(self, view: View) -> Dialog | None:
+        """Take in the screen and return its question. While no numbered choice is in sight, that is the last one."""
         menu = read_menu(view)
         if menu and menu.is_numbered:
             fitting = [card for card in self._cards if _fits(card, menu)]
@@ -46,25 +47,20 @@ class Form:
 
     def _shows_the_answers(self, view: View) -> bool:
         menu = read_menu(view)
-        if menu is None or len(menu.rows) != 2 or menu.marked.index or self.shown(view):
+        if menu is None or len(menu.rows) != 2 or menu.marked.index or self.follow(view):
             return False
         return "←/→" in "".join(menu.below)  # only a form has pages, so this is no request for permission
 
 
-def _card(question: Json, number: int, count: int) -> Dialog:
-    given = (
-        Option(label=text_of(option["label"]), description=text_of(option.get("description")))
-        for option in question["options"]
-    )
-    options = (*given, _OTHER)
-    return Dialog(
-        Phrase.QUESTION,
-        text_of(question["question"]),
-        tuple(option.label for option in options),
-        options=options,
-        multiple=bool(question.get("multiSelect")),
-        number=number,
-        count=count,
+def offered(options: Iterable[Json]) -> list[Option]:
+    """Return the answers that a model offers with a question, each with a label and perhaps a description."""
+    return [Option(label=text_of(one["label"]), description=text_of(one.get("description"))) for one in options]
+
+
+def _card(asked: Json, number: int, count: int) -> Dialog:
+    text, options = text_of(asked["question"]), [*offered(asked["options"]), _OTHER]
+    return Dialog.of(
+        DialogKind.QUESTION, text, options, multiple=bool(asked.get("multiSelect")), number=number, count=count
     )
 
 

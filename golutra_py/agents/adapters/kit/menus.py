@@ -7,12 +7,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from golutra_py.agents import timing
+from golutra_py.agents.adapters.kit.keystrokes import DOWN, UP
 from golutra_py.agents.keys import Keys, ScreenChangedError
 from golutra_py.agents.observations import Answer, Dialog, View
 from golutra_py.agents.screen.layout import indentation, letters
 from golutra_py.terminal.keys import bracketed_paste
 
-UP, DOWN, ENTER = b"\x1b[A", b"\x1b[B", b"\r"
 _RECORD_LAG_S = 1.5  # less than `timing.UNKNOWN_SCREEN_S`
 _MARKED = re.compile(r" {1,6}[❯›] ")  # the echo of a prompt starts in the first column
 _NUMBERED = re.compile(r" +(?:[❯›↑↓] +)?(?:\[(?P<box>.)\] )?(?P<number>\d+)\. (?:\[(?P<later_box>[ ✔✓√])\] )?")

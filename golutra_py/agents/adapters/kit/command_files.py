@@ -1,25 +1,23 @@
-"""Lists the commands and skills that a user or a project has given Claude Code or Qwen Code."""
+"""Lists the commands and skills that a user or a project has given a CLI in files."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-
-from golutra_py.protocol.records import CliCommand
 
 _HEAD_CHARS = 4000
 _DESCRIPTION_CHARS = 200
 _DESCRIPTION = re.compile(r"^description *[:=] *(?:[>|][-+]?\s+)?(.+)", re.MULTILINE)
 
 
-def commands_with(built_in: Mapping[str, str], *folders: Path) -> list[CliCommand]:
-    """Return the built-in commands and those in each folder's `commands` and `skills`. A later folder wins."""
-    found = dict(built_in)
+def commands_in(*folders: Path) -> dict[str, str]:
+    """Describe the commands in each folder's `commands` and `skills`. A later folder wins."""
+    found = {}
     for folder in folders:
         for name, file in _files(folder):
             with suppress(OSError):
                 found[f"/{name}"] = _description(file)
-    return [CliCommand(name=name, description=description) for name, description in sorted(found.items())]
+    return found
 
 
 def _files(folder: Path) -> Iterator[tuple[str, Path]]:
