@@ -19,7 +19,6 @@ from golutra_py import __version__
 from golutra_py.client.connection import Client
 from golutra_py.client.far_workspaces import remember
 from golutra_py.protocol.errors import (
-    NotFoundError,
     NotInstalledError,
     ProtocolMismatchError,
     RefusedError,
@@ -64,10 +63,7 @@ class Invocation:
         A folder that --workspace names stands for itself alone.
         """
         folder = await self.workspace_folder()
-        try:
-            found = await self.client.call(FindWorkspace(path=folder))
-        except NotFoundError:  # an engine of release 0.1 has no such request
-            return await self.saved_team()
+        found = await self.client.call(FindWorkspace(path=folder))
         any_will_do = (look_above and not self.named_folder) or MEMBER_TOKEN_VARIABLE in os.environ
         if found and (any_will_do or found.workspace.path == folder):
             return self._remembered(found)
@@ -164,7 +160,7 @@ def with_invocation(command: Callable[Concatenate[Invocation, Arguments], Awaita
 
         async def connect_and_run() -> None:
             place = Place.parse(meta.get("golutra.workspace", ""))
-            async with Client(place.host, brief=True) as client:
+            async with Client(place.host) as client:
                 invocation = Invocation(client, place.path or None, "golutra.json" in meta)
                 try:
                     await command(invocation, *arguments, **options)

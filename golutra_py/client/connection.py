@@ -5,12 +5,11 @@ import copy
 import json
 import os
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, cast
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Self
 
 from golutra_py import __version__
-from golutra_py.client.exchange import Session, exchange, new_session
 from golutra_py.client.launcher import RunningEngine, probe, reach_engine
 from golutra_py.client.questions import Ask
 from golutra_py.protocol.errors import (
@@ -20,38 +19,45 @@ from golutra_py.protocol.errors import (
     NotFoundError,
     RefusedError,
 )
-from golutra_py.protocol.handshake import MEMBER_TOKEN_VARIABLE
+from golutra_py.protocol.handshake import LAST_EVENT_HEADER, MEMBER_TOKEN_VARIABLE, PROTOCOL, OtherProtocolError
+from golutra_py.protocol.http_client import HttpClient, Response
 from golutra_py.protocol.locations import absolute_path
 from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.protocol.requests import Request, Result
 
 if TYPE_CHECKING:
-    from aiohttp import ClientWebSocketResponse
+    from websockets.asyncio.client import ClientConnection
 
     from golutra_py.client.remote.machine import FarMachine
     from golutra_py.protocol.events import Event
 
 _PROBE_EVERY_S = 3
 _SILENT_PROBES = 2
+# Silence is found by probes and by ssh's keep-alives, and the engine is never behind a proxy.
+_SOCKET_OPTIONS = {"open_timeout": None, "ping_interval": None, "close_timeout": 1, "max_size": None, "proxy": None}
 _REFUSALS = {kind.http_status: kind for kind in (ForbiddenError, NotFoundError)}
 
 
+class Answer(NamedTuple, Generic[Result]):
+    """A request's result. It includes every event up to `last_event`, and perhaps some later ones."""
+
+    result: Result
+    last_event: int
+
+
 class Client:
-    """Use as `async with Client() as client`. Any use starts the engine if none runs, unless `autostart` is off.
+    """The way to one engine. Any use starts that engine if none runs, unless `autostart` is off.
 
     With a `host`, the engine is that machine's, and `ask` answers ssh's questions in place of the terminal.
-    A `brief` client is for a few requests: it keeps no connection open, and starts in half the time.
     Every failure is a `RefusedError` with a text for people; `EngineUnavailableError` if the engine went away.
     """
 
-    def __init__(
-        self, host: str | None = None, ask: Ask | None = None, autostart: bool = True, *, brief: bool = False
-    ) -> None:
+    def __init__(self, host: str | None = None, ask: Ask | None = None, autostart: bool = True) -> None:
         self.host = host
         self.autostart = autostart
         self.far: FarMachine | None = None
         if host is None:
-            self._http: Session = None if brief else new_session()
+            self._http = HttpClient()
         elif MEMBER_TOKEN_VARIABLE in os.environ:
             raise ForbiddenError("Only the user can reach another machine, not a member.")
         else:
@@ -70,8 +76,9 @@ class Client:
         await self.close()
 
     async def close(self) -> None:
-        if connections := self.far or self._http:
-            await connections.close()
+        self._http.close()
+        if self.far:
+            await self.far.close()
 
     def follower(self) -> Self:
         """Return a client on the same connections that starts no engine, and seldom tries an unreachable machine."""
@@ -110,60 +117,77 @@ class Client:
         return self._engine.version if self._engine and self._engine.version != __version__ else None
 
     async def call(self, request: Request[Result]) -> Result:
+        return (await self.answer_to(request)).result
+
+    async def answer_to(self, request: Request[Result]) -> Answer[Result]:
+        await self._require_own_protocol()
         if self.far and "env" in type(request).model_fields:  # this machine's variables stay here
             request = request.model_copy(update={"env": {}})
-        body = await self.post(f"/v1/app/{type(request).__name__}", request.model_dump_json().encode())
-        return cast(Result, request.result_type().validate_json(body))
+        response = await self.post(f"/v1/app/{type(request).__name__}", request.model_dump_json().encode())
+        return Answer(request.result_type().validate_json(response.body), int(response.header(LAST_EVENT_HEADER)))
 
-    async def post(self, path: str, body: bytes, headers: dict[str, str] | None = None) -> bytes:
-        async with self._route(path) as (url, authorization):
+    async def post(self, path: str, body: bytes, headers: dict[str, str] | None = None) -> Response:
+        async with self._route(path) as (url, authorization), self._while_engine_answers():
             headers = {**authorization, "Content-Type": "application/json", **(headers or {})}
-            async with self._while_engine_answers():
-                answer = await exchange(self._http, "POST", url, headers, body)
-        if answer.status >= 400:
-            raise _refusal(answer.status, answer.body)
-        return answer.body
+            response = await self._http.request("POST", url, headers, body)
+        if response.status >= 400:
+            raise _refusal(response.status, response.body)
+        return response
 
     @asynccontextmanager
-    async def socket(
-        self, path: str, headers: dict[str, str] | None = None
-    ) -> "AsyncIterator[ClientWebSocketResponse]":
-        import aiohttp
+    async def socket(self, path: str, headers: dict[str, str] | None = None) -> "AsyncIterator[ClientConnection]":
+        from websockets import ConnectionClosed, InvalidHandshake, InvalidStatus
+        from websockets.asyncio.client import connect  # most commands need no socket
 
-        async with self._route(path) as (url, authorization), AsyncExitStack() as stack:
-            http = self._http or await stack.enter_async_context(new_session())
+        async with self._route(path) as (url, authorization):
+            options: dict[str, Any] = _SOCKET_OPTIONS | {"additional_headers": authorization | (headers or {})}
+            if isinstance(forward := self._http.forward, Path):
+                options |= {"unix": True, "path": str(forward)}
+            elif forward:
+                options["port"] = forward
             try:
-                async with http.ws_connect(url, headers=authorization | (headers or {}), max_msg_size=0) as socket:
-                    yield socket
-            except aiohttp.WSServerHandshakeError as error:
-                if error.status == 500:
+                socket = await connect("ws" + url.removeprefix("http"), **options)
+            except InvalidStatus as error:
+                if (status := error.response.status_code) == 500:
                     raise RefusedError(Phrase.UNEXPECTED.code()) from error
-                raise RefusedError(f"The engine refused {path} ({error.status}).") from error
-            except aiohttp.ClientError as error:
+                raise RefusedError(f"The engine refused {path} ({status}).") from error
+            except (OSError, InvalidHandshake, ConnectionClosed) as error:
                 raise ConnectionError from error
+            try:
+                yield socket
+            except ConnectionClosed as error:
+                raise ConnectionError from error
+            finally:
+                await socket.close()
 
     @asynccontextmanager
-    async def events(self, increments: bool = False) -> "AsyncIterator[AsyncIterator[Event]]":
+    async def events(self) -> "AsyncIterator[AsyncIterator[Event]]":
         """Yield every change from the moment of entry: enter first, then read the state, and nothing is missed.
 
-        With `increments`, a streaming reply comes as `ReplyGrew` events, not as the whole message each time.
         The stream raises `EngineUnavailableError` when the engine goes away.
         """
-        import aiohttp
+        from websockets import CloseCode, ConnectionClosed
 
         from golutra_py.protocol.events import EVENT
 
         async def stream() -> "AsyncIterator[Event]":
-            async for frame in socket:
-                if frame.type is aiohttp.WSMsgType.TEXT:
-                    yield EVENT.validate_json(frame.data)
-            self._forget_engine()
-            if socket.close_code == aiohttp.WSCloseCode.INTERNAL_ERROR:
+            with suppress(ConnectionClosed):
+                async for text in socket:
+                    yield EVENT.validate_json(text)
+            self.forget_engine()
+            if socket.close_code == CloseCode.INTERNAL_ERROR:
                 raise EngineUnavailableError(Phrase.UNEXPECTED.code())
             raise ConnectionLostError
 
-        async with self.socket("/v1/events?increments=1" if increments else "/v1/events") as socket:
+        await self._require_own_protocol()
+        async with self.socket("/v1/events") as socket:
             yield stream()
+
+    async def _require_own_protocol(self) -> None:
+        """Refuse an engine of another protocol. Only the tools and the request to stop work with any."""
+        if (protocol := (await self.engine()).protocol) != PROTOCOL:
+            self.forget_engine()  # it may be replaced before the next use
+            raise OtherProtocolError(protocol)
 
     @asynccontextmanager
     async def _while_engine_answers(self) -> AsyncIterator[None]:
@@ -193,12 +217,13 @@ class Client:
         address = (await self.engine()).address
         token = os.environ.get(MEMBER_TOKEN_VARIABLE) or address.token
         try:
-            yield (self.far.url if self.far else address.url) + path, {"Authorization": f"Bearer {token}"}
+            yield address.url + path, {"Authorization": f"Bearer {token}"}
         except ConnectionError as error:
-            self._forget_engine()
+            self.forget_engine()
             raise ConnectionLostError from error
 
-    def _forget_engine(self) -> None:
+    def forget_engine(self) -> None:
+        """Look for the engine afresh at the next use."""
         self._engine = None
         if self.far:
             self.far.forget_engine()

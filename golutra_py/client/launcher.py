@@ -9,19 +9,18 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from golutra_py.client.exchange import Session, exchange
 from golutra_py.client.timeouts import awake_timeout
 from golutra_py.protocol.errors import EngineNotRunningError, EngineUnavailableError
 from golutra_py.protocol.files import create_private
 from golutra_py.protocol.findings import why_unwritable
 from golutra_py.protocol.handshake import (
     CHALLENGE_HEADER,
-    FIRST_PROTOCOL,
     PROOF_HEADER,
     PROTOCOL_HEADER,
     VERSION_HEADER,
     EngineAddress,
 )
+from golutra_py.protocol.http_client import HttpClient
 from golutra_py.protocol.locations import data_dir, engine_file, lock_file, log_dir, own_command
 from golutra_py.protocol.phrases import Phrase
 
@@ -32,15 +31,14 @@ POLL_S = 0.02
 
 
 class RunningEngine(NamedTuple):
+    """An engine that has answered. It is part of the report of `far_end.py`, so its fields never change."""
+
     address: EngineAddress
     version: str
-    protocol: int = FIRST_PROTOCOL
+    protocol: int
 
 
-Engine = RunningEngine  # its name in release 0.1
-
-
-async def reach_engine(http: Session, *, start: bool) -> RunningEngine:
+async def reach_engine(http: HttpClient, *, start: bool) -> RunningEngine:
     """Return this machine's engine. If none runs, start one or raise `EngineNotRunningError`."""
     try:
         if engine := await find_engine(http) or await wait_for_lock_holder(http):
@@ -52,7 +50,7 @@ async def reach_engine(http: Session, *, start: bool) -> RunningEngine:
         raise EngineUnavailableError(Phrase.ENGINE_CANNOT_START.code(str(error))) from error
 
 
-async def find_engine(http: Session) -> RunningEngine | None:
+async def find_engine(http: HttpClient) -> RunningEngine | None:
     """Return the engine that `engine.json` names, if it proves to be one: the file outlives a killed engine."""
     try:
         return await probe(http, EngineAddress.model_validate_json(engine_file().read_bytes()))
@@ -64,23 +62,20 @@ async def find_engine(http: Session) -> RunningEngine | None:
     return None
 
 
-async def probe(
-    http: Session, address: EngineAddress, *, via: str | None = None, seconds: float = PROBE_TIMEOUT_S
-) -> RunningEngine | None:
-    """Return the engine at this address, or behind the forward `via`, if it proves soon that it knows the token."""
+async def probe(http: HttpClient, address: EngineAddress, seconds: float = PROBE_TIMEOUT_S) -> RunningEngine | None:
+    """Return the engine at this address, if it proves soon that it knows the token."""
     if not address.url.startswith("http://127.0.0.1:"):
         return None
     challenge = secrets.token_hex(16)
     with suppress(ConnectionError, TimeoutError):
         async with awake_timeout(seconds):
-            answer = await exchange(http, "GET", f"{via or address.url}/v1/hello", {CHALLENGE_HEADER: challenge})
+            answer = await http.request("GET", f"{address.url}/v1/hello", {CHALLENGE_HEADER: challenge})
         if answer.header(PROOF_HEADER) == address.proof(challenge):
-            protocol = int(answer.header(PROTOCOL_HEADER) or FIRST_PROTOCOL)
-            return RunningEngine(address, answer.header(VERSION_HEADER), protocol)
+            return RunningEngine(address, answer.header(VERSION_HEADER), int(answer.header(PROTOCOL_HEADER)))
     return None
 
 
-async def wait_for_lock_holder(http: Session) -> RunningEngine | None:
+async def wait_for_lock_holder(http: HttpClient) -> RunningEngine | None:
     """Wait for the engine that holds the lock to answer. Return None if the lock is free, and raise if it is stuck."""
     from golutra_py.client.engine_lock import is_locked  # slow to import, and only needed when no engine answers
 
@@ -95,7 +90,7 @@ async def wait_for_lock_holder(http: Session) -> RunningEngine | None:
     return None
 
 
-async def start_engine(http: Session) -> RunningEngine:
+async def start_engine(http: HttpClient) -> RunningEngine:
     """Start an engine. Several clients may do so at once: the lock lets one engine live, and all find that one."""
     report = log_dir() / "start.log"
     process = _spawn_engine(report)

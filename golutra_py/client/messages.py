@@ -52,22 +52,19 @@ async def wait_until_settled(client: Client, message_id: int) -> None:
 
     This outlasts a cut link and a crash of the engine, but does not bring back one that was stopped on purpose.
     """
-    message: Message | None = None
+    was_found = False
     while True:
         try:
-            async with client.events(increments=True) as events:
-                message = await _read(client, message_id)
-                while not all(delivery.state.settled for delivery in message.deliveries):
-                    event = await anext(events)
-                    if _deletes(event, message):
+            async with client.events() as events:
+                while True:
+                    message, *_ = await client.call(GetThread(message_id=message_id))
+                    was_found = True
+                    if _is_settled(message):
                         return
-                    if isinstance(event, MessageChanged) and event.message.id == message_id:
-                        message = event.message
-                    elif isinstance(event, MemberRemoved):  # its direct chat goes with it, unannounced
-                        message = await _read(client, message_id)
-                return
+                    while not _may_settle(await anext(events), message_id):
+                        pass
         except NotFoundError:
-            if message is None:
+            if not was_found:
                 raise
             return
         except (ConnectionLostError, UnreachableError):
@@ -99,14 +96,15 @@ async def wait_for_changes(client: Client, message_id: int) -> None:
         await asyncio.sleep(_CHANGES_POLL_S)
 
 
-async def _read(client: Client, message_id: int) -> Message:
-    return (await client.call(GetThread(message_id=message_id)))[0]
+def _is_settled(message: Message) -> bool:
+    return all(delivery.state.settled for delivery in message.deliveries)
 
 
-def _deletes(event: Event, message: Message) -> bool:
-    if isinstance(event, MessagesRemoved):
-        return event.conversation_id == message.conversation_id and event.first_id <= message.id <= event.last_id
-    return isinstance(event, ConversationRemoved) and event.conversation_id == message.conversation_id
+def _may_settle(event: Event, message_id: int) -> bool:
+    """Return whether the event is a reason to read the message again. A removed member takes its chat with it."""
+    if isinstance(event, MessageChanged):
+        return event.message.id == message_id and _is_settled(event.message)
+    return isinstance(event, MessagesRemoved | ConversationRemoved | MemberRemoved)
 
 
 async def all_messages(client: Client, conversation_id: int, after: int = 0) -> AsyncIterator[Message]:

@@ -12,7 +12,6 @@ from golutra_py.client.timeouts import awake_timeout
 from golutra_py.protocol.errors import EngineUnavailableError, ForbiddenError, RefusedError
 from golutra_py.protocol.handshake import MEMBER_TOKEN_VARIABLE
 from golutra_py.protocol.locations import engine_file, lock_file
-from golutra_py.protocol.requests import StopEngine
 
 STOP_TIMEOUT_S = 60
 POLL_S = 0.02
@@ -41,10 +40,12 @@ async def _ask_to_stop(client: Client) -> int | None:
     try:
         async with awake_timeout(_ANSWER_TIMEOUT_S):
             pid = (await client.engine()).address.pid
-            await client.call(StopEngine())
+            await client.post("/v1/app/StopEngine", b"{}")  # which engines of every protocol obey
             return pid
     except (EngineUnavailableError, TimeoutError):
         return None
+    finally:
+        client.forget_engine()
 
 
 async def _stop_by_signals() -> None:

@@ -7,7 +7,8 @@ from contextlib import suppress
 from typing import Literal, NamedTuple
 from urllib.parse import quote
 
-import aiohttp
+from websockets import ConnectionClosed
+from websockets.asyncio.client import ClientConnection
 
 from golutra_py.client.connection import Client
 from golutra_py.protocol import frames
@@ -137,7 +138,7 @@ class TerminalLink:
         if not pending.cancelled():
             pending.set_result(reply)
 
-    async def _converse(self, socket: aiohttp.ClientWebSocketResponse) -> None:
+    async def _converse(self, socket: ClientConnection) -> None:
         if self.status != "connecting":
             for setting in self._settings.values():
                 self._outbox.put_nowait(setting)
@@ -145,16 +146,16 @@ class TerminalLink:
         self._on_change()
         writer = asyncio.create_task(self._write(socket))
         try:
-            async for message in socket:
-                if message.type is aiohttp.WSMsgType.TEXT:
-                    self._take(frames.TO_CLIENT.validate_json(message.data))
+            with suppress(ConnectionClosed):
+                async for message in socket:
+                    self._take(frames.TO_CLIENT.validate_json(message))
         finally:
             writer.cancel()
 
-    async def _write(self, socket: aiohttp.ClientWebSocketResponse) -> None:
-        with suppress(ConnectionError, aiohttp.ClientError):  # the reader sees the same end
+    async def _write(self, socket: ClientConnection) -> None:
+        with suppress(ConnectionClosed):  # the reader sees the same end
             while True:
-                await socket.send_str((await self._outbox.get()).model_dump_json())
+                await socket.send((await self._outbox.get()).model_dump_json())
 
     def _take(self, message: frames.ToClient) -> None:
         if isinstance(message, frames.Frame):

@@ -20,7 +20,7 @@ async def list_workspaces() -> dict[Place, Counts | None]:
     All hosts are asked at once. One that is slow or unreachable, would ask a question or runs no engine gives None.
     """
     far = far_workspaces()
-    async with Client(brief=True) as client:
+    async with Client() as client:
         local, *others = await asyncio.gather(_count(client), *map(_count_far, {place.host for place in far}))
     known = {place: counts for other in others for place, counts in other.items()}
     return {**local, **{place: known.get(place) for place in far}}

@@ -49,7 +49,7 @@ class EngineLink:
         if isinstance(client, RefusedError):
             raise client
         try:
-            return await client.post(f"/v1/tools/{tool}", arguments, self._headers)
+            return (await client.post(f"/v1/tools/{tool}", arguments, self._headers)).body
         except ConnectionLostError as error:
             raise RefusedError(f"{error} This call may not have taken effect. The next one connects again.") from error
 
@@ -63,7 +63,7 @@ class EngineLink:
         async with Client() as client:
             try:
                 async with client.socket(PRESENCE_PATH, self._headers) as socket:
-                    await socket.send_json(self._surroundings.model_dump())
+                    await socket.send(self._surroundings.model_dump_json())
                     async for _ in socket:
                         connected.set_result(client)
             except RefusedError as error:

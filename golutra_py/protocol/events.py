@@ -11,6 +11,7 @@ from golutra_py.protocol.tasks import Task
 
 
 class _Event(BaseModel):
+    number: int | None = None  # given when it is published: each engine process counts from 1
     workspace_id: int | None = None  # None for what belongs to no workspace
 
 
@@ -50,7 +51,7 @@ class MessageChanged(_Event):
 
 
 class ReplyGrew(_Event):
-    """What is new in a reply that is streaming. Only listeners that ask for increments get it."""
+    """What is new in a reply that is streaming."""
 
     kind: Literal["reply_grew"] = "reply_grew"
     conversation_id: int
@@ -99,7 +100,7 @@ class SkillsChanged(_Event):
 
 
 class WorkspaceCounted(_Event):
-    """Follows a moment after the changes that it counts. Only the user's listeners that ask for increments get it."""
+    """A workspace's counts, a moment after the changes that they count. Members do not hear it."""
 
     kind: Literal["counts"] = "counts"
     counts: Counts

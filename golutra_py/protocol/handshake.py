@@ -4,15 +4,27 @@ import hmac
 
 from pydantic import BaseModel
 
-PROTOCOL = 2
+from golutra_py.protocol.errors import EngineUnavailableError
+
+PROTOCOL = 3
 """Raised whenever a client and an engine from either side of a change could not work together."""
-FIRST_PROTOCOL = 1  # of the engines that name none
 PROTOCOL_HEADER = "X-Golutra-Protocol"
 CHALLENGE_HEADER = "X-Golutra-Challenge"
 PROOF_HEADER = "X-Golutra-Proof"
 VERSION_HEADER = "X-Golutra-Version"
+LAST_EVENT_HEADER = "X-Golutra-Last-Event"
 AGENT_HEADER = "X-Golutra-Agent"
 MEMBER_TOKEN_VARIABLE = "GOLUTRA_MEMBER_TOKEN"
+
+
+class OtherProtocolError(EngineUnavailableError):
+    """The engine that runs on this machine speaks another protocol, as it may after an upgrade."""
+
+    def __init__(self, protocol: int) -> None:
+        super().__init__(
+            f"The running engine is too {'old' if protocol < PROTOCOL else 'new'} for this golutra-py. "
+            "Run `golutra-py stop`; the next command starts a new engine, and members resume."
+        )
 
 
 class EngineAddress(BaseModel):

@@ -14,6 +14,7 @@ from starlette.status import WS_1008_POLICY_VIOLATION
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from golutra_py.protocol.errors import NotFoundError
+from golutra_py.protocol.handshake import LAST_EVENT_HEADER
 from golutra_py.server import handlers, tool_tasks, tool_team, tool_terminals  # noqa: F401 - registers them
 from golutra_py.server.broadcast import Listener, Subscription
 from golutra_py.server.dispatch import dispatch, workspace_of
@@ -39,14 +40,15 @@ def routes(engine: Engine) -> list[BaseRoute]:
 
 
 async def _answer_request(engine: Engine, http: Request) -> Response:
+    # Taken first: a handler that awaits may have read before the events that come meanwhile.
+    last_event = engine.broadcast.last_number
     result = await dispatch(engine, http.scope["caller"], http.path_params["name"], await http.body())
-    return Response(result, media_type="application/json")
+    return Response(result, headers={LAST_EVENT_HEADER: str(last_event)}, media_type="application/json")
 
 
 async def _serve_events(engine: Engine, socket: WebSocket) -> None:
     caller = socket.scope["caller"]
-    listener = Listener(socket.query_params.get("increments") == "1", caller.member_id, workspace_of(engine, caller))
-    with engine.broadcast.subscribe(listener, engine.store.messages.find) as subscription:
+    with engine.broadcast.subscribe(Listener(caller.member_id, workspace_of(engine, caller))) as subscription:
         await socket.accept()
         async with asyncio.TaskGroup() as tasks:
             sending = tasks.create_task(_send_events(socket, subscription))

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import OrderedDict
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,25 +16,22 @@ from golutra_py.protocol.events import (
     SessionRemoved,
     WorkspaceCounted,
 )
-from golutra_py.protocol.records import Message
 
 BACKLOG_BYTES = 16 * 2**20
 
 
 @dataclass(frozen=True)
 class Listener:
-    """Who listens, and in which form it wants a streaming reply."""
+    """Who listens: the user, or a member."""
 
-    increments: bool = False
     member_id: int | None = None  # None for the user, who hears every workspace
     workspace_id: int | None = None  # the member's
+    increments: bool = True  # unused
 
     def may_hear(self, event: Event) -> bool:
-        if isinstance(event, WorkspaceCounted):
-            return self.increments and self.member_id is None
         if self.member_id is None or isinstance(event, SessionChanged | SessionRemoved):  # any member can list sessions
             return True
-        return event.workspace_id == self.workspace_id
+        return event.workspace_id == self.workspace_id and not isinstance(event, WorkspaceCounted)
 
 
 @dataclass
@@ -49,11 +46,13 @@ class _Frame:
 
 
 class Subscription:
-    """The events that wait for one listener. Changes to one message merge, so a slow client gets less, not later."""
+    """The events that wait for one listener. Changes to one message merge, so a slow client gets less, not later.
 
-    def __init__(self, listener: Listener, find_message: Callable[[int], Message | None]) -> None:
+    A merged event has the place of the first and the number of the last, so numbers rise only for each record.
+    """
+
+    def __init__(self, listener: Listener) -> None:
         self._listener = listener
-        self._find_message = find_message
         self._waiting: OrderedDict[object, _Frame] = OrderedDict()
         self._bytes = 0
         self._changed = asyncio.Event()
@@ -70,13 +69,11 @@ class Subscription:
             if growth := self._waiting.pop((ReplyGrew, event.message.id), None):
                 self._bytes -= len(growth.json)
             self._queue(event.message.id, frame)
-        elif isinstance(event, ReplyGrew) and self._listener.increments:
+        elif isinstance(event, ReplyGrew):
             earlier = self._waiting.get(key := (ReplyGrew, event.message_id))
             if earlier and isinstance(earlier.event, ReplyGrew):
                 frame = _Frame(event.after(earlier.event))
             self._queue(key, frame)
-        elif isinstance(event, ReplyGrew):
-            self._queue(event.message_id, frame)  # stands for the whole message, which is loaded when its turn comes
         else:
             self._queue(object(), frame)
             self._ended = isinstance(event, MemberRemoved) and event.member_id == self._listener.member_id
@@ -91,10 +88,7 @@ class Subscription:
                 continue
             _, frame = self._waiting.popitem(last=False)
             self._bytes -= len(frame.json)
-            if self._listener.increments or not isinstance(frame.event, ReplyGrew):
-                yield frame.json.decode()
-            elif message := self._find_message(frame.event.message_id):
-                yield MessageChanged(workspace_id=frame.event.workspace_id, message=message).model_dump_json()
+            yield frame.json.decode()
 
     def _queue(self, key: object, frame: _Frame) -> None:
         """Add the frame, in the place of one that waits under the same key."""
@@ -105,17 +99,21 @@ class Subscription:
 
 
 class Broadcast:
+    """Numbers each event, and gives it to every subscription."""
+
     def __init__(self) -> None:
+        self.last_number = 0
         self._subscriptions: set[Subscription] = set()
 
     def publish(self, event: Event) -> None:
-        frame = _Frame(event)
+        self.last_number += 1
+        frame = _Frame(event.model_copy(update={"number": self.last_number}))
         for subscription in self._subscriptions:
             subscription.put(frame)
 
     @contextmanager
-    def subscribe(self, listener: Listener, find_message: Callable[[int], Message | None]) -> Iterator[Subscription]:
-        subscription = Subscription(listener, find_message)
+    def subscribe(self, listener: Listener, *_: object) -> Iterator[Subscription]:
+        subscription = Subscription(listener)
         self._subscriptions.add(subscription)
         try:
             yield subscription

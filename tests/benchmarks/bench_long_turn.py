@@ -33,7 +33,7 @@ async def drain(events):
 async def measure(world, count):
     steps = [{"text": f"Step {number} of {count}.", "shell": f"echo {number}-{count}"} for number in range(count)]
     engine = world.engine_process()
-    async with Client() as client, client.events(increments=True) as events:
+    async with Client() as client, client.events() as events:
         listener = asyncio.create_task(drain(events))
         before = cost_so_far(engine)
         message = world.send("ada", world.script(*steps, LAST_WORDS))

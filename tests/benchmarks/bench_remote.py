@@ -141,7 +141,7 @@ async def ours(far):
                 if isinstance(event, MessageChanged) and event.message.text == text:
                     return
 
-        async with client.events(increments=True) as events:
+        async with client.events() as events:
             alone = await timed(key), await timed(message)
             async with shown(client, far.world.member("flood"), FLOOD):
                 return zip(alone, (await timed(key), await timed(message)), strict=True)

@@ -151,7 +151,7 @@ class Soak:
         with contextlib.suppress(RefusedError):
             async with self.client.socket(f"/v1/terminals/{member.terminal}") as socket:
                 for action in (frames.Show(shown=True), *actions):
-                    await socket.send_str(action.model_dump_json())
+                    await socket.send(action.model_dump_json())
                     await asyncio.sleep(0.2)
 
     async def run(self, count, chances):

@@ -173,6 +173,17 @@ def test_an_engine_exits_by_itself_only_when_nothing_runs(bare_world):
     assert not (bare_world.data / "engine.json").exists()
 
 
+def test_an_engine_of_an_earlier_protocol_is_named_as_too_old_and_can_be_stopped(bare_world):
+    with start_patched_engine(bare_world, "import golutra_py.protocol.handshake as h; h.PROTOCOL -= 1") as engine:
+        bare_world.add("sh", "shell")
+        refusal = bare_world.run("member", "list", check=False)
+        assert refusal.returncode == 1
+        assert "too old" in refusal.stderr and "golutra-py stop" in refusal.stderr
+        assert bare_world.run("stop").stdout == "Stopped.\n"
+        assert engine.wait(30) == 0
+    assert "sh" in bare_world.run("member", "list").stdout
+
+
 def test_a_client_of_another_version_says_so_and_how_to_restart(bare_world):
     with start_patched_engine(bare_world, "golutra_py.__version__ = '0.0.1'") as engine:
         bare_world.add("sh", "shell")

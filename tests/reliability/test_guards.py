@@ -5,10 +5,10 @@ import subprocess
 from contextlib import closing
 from http.client import HTTPConnection
 
-import aiohttp
 import psutil
 import pytest
 from starlette.routing import WebSocketRoute
+from websockets.utils import generate_key
 
 from golutra_py.protocol import limits, requests
 from golutra_py.protocol.errors import RefusedError
@@ -36,12 +36,9 @@ def status(world, method, path, headers):
         return connection.getresponse().status
 
 
-async def opens(world, path, headers):
-    try:
-        async with aiohttp.ClientSession() as http, http.ws_connect(world.address()["url"] + path, headers=headers):
-            return True
-    except aiohttp.WSServerHandshakeError:
-        return False
+def opens(world, path, headers):
+    upgrade = {"Connection": "Upgrade", "Upgrade": "websocket", "Sec-WebSocket-Version": "13"}
+    return status(world, "GET", path, upgrade | {"Sec-WebSocket-Key": generate_key()} | headers) == 101
 
 
 def bearer(token):
@@ -65,14 +62,14 @@ def test_every_route_needs_the_token_in_its_header(world):
     "foreign",
     [{"Host": "example.com"}, {"Origin": "https://example.com"}, {"Origin": "null"}, {"Origin": "http://127.0.0.1:1"}],
 )
-async def test_a_foreign_host_or_origin_is_refused_even_with_the_token(world, foreign):
+def test_a_foreign_host_or_origin_is_refused_even_with_the_token(world, foreign):
     own = bearer(world.address()["token"])
     assert (status(world, "GET", "/openapi.json", own), status(world, "GET", "/openapi.json", own | foreign)) == (
         200,
         403,
     )
     for path in SOCKETS:
-        assert [await opens(world, path, headers) for headers in (own, {}, own | foreign)] == [True, False, False]
+        assert [opens(world, path, headers) for headers in (own, {}, own | foreign)] == [True, False, False]
 
 
 def test_a_member_cannot_borrow_a_name(world, member_token):

@@ -6,9 +6,9 @@ import pkgutil
 import shlex
 import stat
 import sys
+from contextlib import closing
 from pathlib import Path
 
-import aiohttp
 import psutil
 import pytest
 
@@ -24,6 +24,7 @@ from golutra_py.protocol.errors import (
     UnreachableError,
 )
 from golutra_py.protocol.handshake import PROTOCOL
+from golutra_py.protocol.http_client import HttpClient
 from golutra_py.protocol.requests import AddMember, ListWorkspaces, OpenWorkspace, Request, SendMessage
 from golutra_py.protocol.sessions import OpenSession
 from tests.rig.sshd import Sshd, write_program
@@ -34,7 +35,7 @@ async def until(condition):
     await asyncio.to_thread(wait_for, condition)
 
 
-def install_release(far, protocol_version, *, knows_far_end=True):
+def install_release(far, protocol_version):
     """Make the far program this checkout with another protocol, also in the engine that it starts."""
     main = far.folder / "other_release.py"
     main.write_text(
@@ -42,9 +43,6 @@ def install_release(far, protocol_version, *, knows_far_end=True):
 from golutra_py.protocol import handshake, locations
 handshake.PROTOCOL = {protocol_version}
 locations.own_command = lambda: [sys.executable, __file__]
-if sys.argv[1] == "far-end" and {not knows_far_end}:
-    from golutra_py.cli.commands import run_command
-    run_command(sys.argv[1:])
 from golutra_py.__main__ import main
 main()
 """
@@ -155,7 +153,7 @@ async def test_another_protocol_names_what_is_outdated_and_its_engine_is_left_ru
     async with Client(far.host) as client:
         install_release(far, PROTOCOL + 1)
         assert await outdated() == "here"
-        install_release(far, PROTOCOL - 1, knows_far_end=False)
+        install_release(far, PROTOCOL - 1)
         assert await outdated() == "there"
         assert not (far.world.data / "engine.json").exists()
 
@@ -202,7 +200,8 @@ async def test_the_near_end_can_be_a_port_as_on_windows(far, near, monkeypatch):
         await client.call(SendMessage(conversation_id=team.conversations[0].id, text="hello there"))
         while "hello there" not in (await anext(events)).model_dump_json():
             pass
-        async with aiohttp.ClientSession(headers=client.far.http.headers) as other_user:
-            response = await other_user.post(f"{client.far.url}/v1/app/ListWorkspaces", json={})
-            await response.read()
+        url = f"{(await client.engine()).address.url}/v1/app/ListWorkspaces"
+        with closing(HttpClient()) as other_user:
+            other_user.forward = client.far.http.forward
+            response = await other_user.request("POST", url, {}, b"{}")
             assert response.status == 401

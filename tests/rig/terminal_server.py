@@ -11,7 +11,14 @@ from starlette.applications import Starlette
 from starlette.responses import Response
 from starlette.routing import Route, WebSocketRoute
 
-from golutra_py.protocol.handshake import CHALLENGE_HEADER, PROOF_HEADER, VERSION_HEADER, EngineAddress
+from golutra_py.protocol.handshake import (
+    CHALLENGE_HEADER,
+    PROOF_HEADER,
+    PROTOCOL,
+    PROTOCOL_HEADER,
+    VERSION_HEADER,
+    EngineAddress,
+)
 from golutra_py.protocol.locations import engine_file
 from golutra_py.server.terminal_socket import serve_terminal
 from golutra_py.terminal.terminal import Terminal
@@ -65,7 +72,7 @@ class TerminalServer:
 
     async def _hello(self, request):
         proof = self._address.proof(request.headers[CHALLENGE_HEADER])
-        return Response(headers={PROOF_HEADER: proof, VERSION_HEADER: "0"})
+        return Response(headers={PROOF_HEADER: proof, VERSION_HEADER: "0", PROTOCOL_HEADER: str(PROTOCOL)})
 
     async def _attach(self, websocket):
         terminal = self.terminals.get(websocket.path_params["key"])

@@ -3,13 +3,13 @@
 import asyncio
 from datetime import UTC, datetime
 
-import aiohttp
-import pytest
+from websockets.asyncio.client import connect
 
+from golutra_py.client.connection import Client
 from golutra_py.protocol.events import EVENT, MemberRemoved, MessageChanged, ReplyGrew, SessionRemoved
 from golutra_py.protocol.limits import MESSAGE_BYTES
 from golutra_py.protocol.records import Message, Step
-from golutra_py.protocol.requests import SendMessage
+from golutra_py.protocol.requests import ListWorkspaces, SendMessage
 from golutra_py.server.broadcast import BACKLOG_BYTES, Broadcast, Listener
 
 LAST = SessionRemoved(session_id="last")
@@ -39,39 +39,55 @@ def grew(text, *positions):
     )
 
 
-async def heard(listener, events, stored=None):
-    """Return what the listener gets if it reads only after all events were published."""
-    broadcast, received = Broadcast(), []
-    with broadcast.subscribe(listener, lambda _: stored) as subscription:
+async def heard_with_numbers(listener, events):
+    """Return what the listener gets if it reads only after all events were published, and the number of each."""
+    broadcast, received, numbers = Broadcast(), [], []
+    with broadcast.subscribe(listener) as subscription:
         for event in (*events, LAST):
             broadcast.publish(event)
         async for text in subscription.texts():
-            if (event := EVENT.validate_json(text)) == LAST:
-                return received
+            event = EVENT.validate_json(text)
+            number, event.number = event.number, None
+            if event == LAST:
+                return received, numbers
             received.append(event)
-    return [*received, "closed"]
+            numbers.append(number)
+    return [*received, "closed"], numbers
+
+
+async def heard(listener, events):
+    return (await heard_with_numbers(listener, events))[0]
 
 
 async def test_increments_merge_and_follow_their_message():
     events = [changed("a"), grew("b", 0), grew("c", 1)]
-    assert await heard(Listener(increments=True), events) == [changed("a"), grew("c", 0, 1)]
+    assert await heard(Listener(), events) == [changed("a"), grew("c", 0, 1)]
 
 
 async def test_a_whole_message_supersedes_earlier_increments_but_not_later_ones():
     events = [grew("a", 0), changed("b"), grew("c", 1)]
-    assert await heard(Listener(increments=True), events) == [changed("b"), grew("c", 1)]
-
-
-async def test_a_listener_without_increments_gets_the_whole_message_once():
-    events, stored = [changed("a"), grew("b", 0), grew("c", 1)], changed("as stored")
-    assert await heard(Listener(), events, stored.message) == [stored]
-    assert await heard(Listener(), events, None) == []
+    assert await heard(Listener(), events) == [changed("b"), grew("c", 1)]
     assert await heard(Listener(), [*events, changed("d", streaming=False)]) == [changed("d", streaming=False)]
 
 
-@pytest.mark.parametrize("increments", [False, True])
-async def test_the_backlog_is_capped_by_bytes_and_not_by_count(increments):
-    listener, large = Listener(increments), "x" * (BACKLOG_BYTES // 8)
+async def test_a_merged_event_has_the_number_of_its_last_part():
+    events = [changed("a"), changed("other", 2), changed("b"), grew("c", 0), grew("d", 1)]
+    merged = [changed("b"), changed("other", 2), grew("d", 0, 1)]
+    assert await heard_with_numbers(Listener(), events) == (merged, [3, 2, 5])
+
+
+async def test_an_answer_includes_the_events_from_before_its_request(bare_world, become):
+    become(bare_world)
+    sending = SendMessage(conversation_id=bare_world.conversation("#general").id, text="hello", env={})
+    async with Client() as client, client.events() as events:
+        sent = await client.answer_to(sending)
+        while not isinstance(event := await anext(events), MessageChanged):
+            pass
+        assert sent.last_event < event.number <= (await client.answer_to(ListWorkspaces())).last_event
+
+
+async def test_the_backlog_is_capped_by_bytes_and_not_by_count():
+    listener, large = Listener(), "x" * (BACKLOG_BYTES // 8)
     assert await heard(listener, [changed(large, number) for number in range(9)]) == ["closed"]
     assert await heard(listener, [changed(large)] * 20) == [changed(large)]
     assert len(await heard(listener, [SessionRemoved(session_id="small")] * 11_000)) == 11_000
@@ -87,10 +103,8 @@ async def test_a_member_hears_its_own_workspace_until_it_is_removed():
 async def test_the_engine_closes_the_socket_of_a_listener_that_stopped_reading(bare_world):
     address, chat_id = bare_world.address(), bare_world.conversation("#general").id
     count = 2 * BACKLOG_BYTES // MESSAGE_BYTES  # the system's buffers take some
-    async with (
-        aiohttp.ClientSession(address["url"], headers={"Authorization": f"Bearer {address['token']}"}) as http,
-        http.ws_connect("/v1/events") as socket,
-    ):
+    url, headers = address["url"].replace("http", "ws"), {"Authorization": f"Bearer {address['token']}"}
+    async with connect(f"{url}/v1/events", additional_headers=headers, max_size=None, proxy=None) as socket:
         for _ in range(count):  # this blocks the loop, so nothing is read meanwhile
             bare_world.call(SendMessage(conversation_id=chat_id, text="x" * MESSAGE_BYTES, env={}))
         async with asyncio.timeout(30):

@@ -1,14 +1,17 @@
 """Every route, socket and request against the rights that docs/reliability.md gives a member's token."""
 
 import json
+from contextlib import closing
 
-import aiohttp
 import pytest
 from starlette.routing import WebSocketRoute
+from websockets import InvalidStatus
+from websockets.asyncio.client import connect
 
 from golutra_py.protocol import requests
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.events import EVENT
+from golutra_py.protocol.http_client import HttpClient
 from golutra_py.protocol.tasks import AddTask, TaskSpec
 from golutra_py.protocol.team_tools import TEAM_TOOLS
 from golutra_py.protocol.tools import TERMINAL_TOOLS
@@ -28,8 +31,9 @@ def add_member(world, name):
     return world.ask(name, "echo $GOLUTRA_MEMBER_TOKEN").text.split("\n")[1]
 
 
-def session(world, token):
-    return aiohttp.ClientSession(world.address()["url"], headers={"Authorization": f"Bearer {token}"})
+def socket_of(world, token, path):
+    url = world.address()["url"].replace("http", "ws") + path
+    return connect(url, additional_headers={"Authorization": f"Bearer {token}"}, proxy=None)
 
 
 @pytest.fixture(scope="module")
@@ -52,19 +56,21 @@ def foreign(world, tmp_path_factory):
 
 async def test_only_the_documented_routes_are_open(world, token):
     opened = set()
-    async with session(world, token) as http:
+    with closing(HttpClient()) as http:
         for route in routes(None):
             path = route.path.format(name="FindWorkspace", key=world.member("sh").terminal)
-            try:
-                if isinstance(route, WebSocketRoute):
-                    await (await http.ws_connect(path)).close()
-                else:
-                    (await http.request(min(route.methods), path, data=b"[]", raise_for_status=True)).close()
-            except aiohttp.ClientResponseError as error:
-                if error.status == 403:
-                    continue
-                assert error.status == 422, path
-            opened.add(route.path)
+            if isinstance(route, WebSocketRoute):
+                try:
+                    async with socket_of(world, token, path):
+                        status = 200
+                except InvalidStatus as error:
+                    status = error.response.status_code
+            else:
+                url, headers = world.address()["url"] + path, {"Authorization": f"Bearer {token}"}
+                status = (await http.request(min(route.methods), url, headers, b"[]")).status
+            if status != 403:
+                assert status in (200, 422), path
+                opened.add(route.path)
     assert opened == OPEN_ROUTES
 
 
@@ -107,11 +113,10 @@ def test_no_team_tool_reaches_another_workspace(world, token, foreign):
     assert b"other" not in answers[0][1] + answers[4][1]
 
 
-@pytest.mark.parametrize("query", ["", "?increments=1"])
-async def test_a_member_hears_only_its_workspace_and_only_until_it_is_removed(world, foreign, query):
+async def test_a_member_hears_only_its_workspace_and_only_until_it_is_removed(world, foreign):
     other = foreign.members[0]
     chat_id = foreign.conversation_named("other").id
-    async with session(world, add_member(world, "ear")) as http, http.ws_connect(f"/v1/events{query}") as socket:
+    async with socket_of(world, add_member(world, "ear"), "/v1/events") as socket:
         world.settled(world.call(requests.SendMessage(conversation_id=chat_id, text="echo private; sleep 0.3")))
         world.call(requests.SetDnd(member_id=other.id, on=False))
         channel = world.call(requests.CreateChannel(workspace_id=foreign.workspace.id, name="private"))
@@ -119,6 +124,6 @@ async def test_a_member_hears_only_its_workspace_and_only_until_it_is_removed(wo
             world.call(requests.ClearConversation(conversation_id=conversation_id, delete=delete))
         world.send("#general", "for all here")
         world.control("ear", "remove")
-        texts = [frame.data async for frame in socket]
+        texts = [text async for text in socket]
     assert {EVENT.validate_json(text).workspace_id for text in texts} == {world.team().workspace.id}
     assert ("for all here" in "".join(texts), "private" in "".join(texts)) == (True, False)

@@ -2,8 +2,8 @@ import asyncio
 import contextlib
 import random
 
-import aiohttp
 import pytest
+from websockets import ConnectionClosedError
 
 from golutra_py.client.connection import Client
 from golutra_py.client.terminal_link import TerminalLink
@@ -33,10 +33,10 @@ class Wire:
         self.socket = socket
 
     async def send(self, message):
-        await self.socket.send_str(message.model_dump_json())
+        await self.socket.send(message.model_dump_json())
 
     async def receive(self):
-        return frames.TO_CLIENT.validate_json(await self.socket.receive_str(timeout=20))
+        return frames.TO_CLIENT.validate_json(await asyncio.wait_for(self.socket.recv(), 20))
 
     async def frame(self):
         frame = await self.receive()
@@ -151,9 +151,10 @@ async def test_an_update_that_never_ends_is_waited_for_once(wire, terminal, monk
     "message", ["nonsense", '{"kind":"resize","rows":0,"columns":80}', '{"kind":"read_lines","start":0,"count":99999}']
 )
 async def test_a_bad_message_closes_the_socket_with_a_reason(wire, terminal, message):
-    await wire.socket.send_str(message)
-    closing = await wire.socket.receive(timeout=20)
-    assert (closing.type, closing.data) == (aiohttp.WSMsgType.CLOSE, 1008)
+    await wire.socket.send(message)
+    with pytest.raises(ConnectionClosedError) as closing:
+        await wire.receive()
+    assert closing.value.rcvd.code == 1008
     assert terminal.screen.lines == 5
 
 

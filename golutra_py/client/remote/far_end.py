@@ -4,9 +4,9 @@ Clients of other releases run it too, so its arguments and the fields of its rep
 """
 
 import asyncio
+from contextlib import closing
 from pathlib import Path
 
-import aiohttp
 from pydantic import BaseModel
 
 from golutra_py import __version__
@@ -15,6 +15,7 @@ from golutra_py.client.remote.relay import PORT_FILE
 from golutra_py.protocol.errors import EngineNotRunningError, EngineUnavailableError, as_detail
 from golutra_py.protocol.files import write_private
 from golutra_py.protocol.handshake import PROTOCOL
+from golutra_py.protocol.http_client import HttpClient
 from golutra_py.protocol.phrases import Code
 
 REPORT_MARK = "golutra-py-report "
@@ -38,7 +39,7 @@ def print_report(folder: str, start_for_protocol: int | None) -> None:
 
 async def _report(*, start: bool) -> Report:
     report = Report(version=__version__, protocol=PROTOCOL)
-    async with aiohttp.ClientSession() as http:
+    with closing(HttpClient()) as http:
         try:
             report.engine = await reach_engine(http, start=start)
         except EngineNotRunningError as error:

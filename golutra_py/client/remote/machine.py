@@ -11,8 +11,6 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-import aiohttp
-
 from golutra_py import __version__
 from golutra_py.client.launcher import RunningEngine, probe
 from golutra_py.client.questions import Ask
@@ -27,7 +25,8 @@ from golutra_py.protocol.errors import (
     SignInError,
     UnreachableError,
 )
-from golutra_py.protocol.handshake import FIRST_PROTOCOL, PROTOCOL, EngineAddress
+from golutra_py.protocol.handshake import PROTOCOL, EngineAddress
+from golutra_py.protocol.http_client import HttpClient
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.places import Destination
 
@@ -57,13 +56,7 @@ class FarMachine:
         self._failed_at = self._not_running_at = -math.inf
         self._is_closed = False
         self.has_reached_engine = False
-        self.url = "http://127.0.0.1"
-        connector: aiohttp.BaseConnector
-        if _USES_PORT:
-            connector = aiohttp.TCPConnector(limit=0)
-        else:
-            connector = aiohttp.UnixConnector(str(self._folder / "engine"), limit=0)
-        self.http = aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(), connector=connector)
+        self.http = HttpClient()
         self._engine: RunningEngine | None = None  # reached over the present connection
         self._finding = asyncio.Lock()
 
@@ -82,7 +75,7 @@ class FarMachine:
 
     async def close(self) -> None:
         self._is_closed = True
-        await self.http.close()
+        self.http.close()
         await self.disconnect()
         shutil.rmtree(self._folder, ignore_errors=True)
 
@@ -142,7 +135,6 @@ class FarMachine:
             raise EngineNotRunningError(crashed=report.crashed)
         if report.engine is None or report.engine.protocol != PROTOCOL:
             raise self._mismatch(report)
-        self.http.headers["Host"] = report.engine.address.url.removeprefix("http://")
         if engine := await self.probe(report.engine.address):
             return engine
         if self._shell and self._shell.is_open and "open failed" in (words := self._shell.last_words):
@@ -150,7 +142,7 @@ class FarMachine:
         raise ConnectionLostError
 
     async def probe(self, address: EngineAddress) -> RunningEngine | None:
-        return await probe(self.http, address, via=self.url, seconds=_PROBE_TIMEOUT_S)
+        return await probe(self.http, address, _PROBE_TIMEOUT_S)
 
     async def stop_engine(self) -> bool:
         """Stop the engine, of whichever release, by the far program's own command. Return False if none ran."""
@@ -165,9 +157,6 @@ class FarMachine:
         result = await self._run_program(f'"$program" far-end {action} && {{ {_START_RELAY}; }}')
         if REPORT_MARK in result.output:
             return Report.model_validate_json(result.output.partition(REPORT_MARK)[2].splitlines()[0])
-        if "No such command" in result.output:  # a release from before there were other machines
-            version = (await self._run_program('"$program" --version')).output.split()[-1]
-            return Report(version=version, protocol=FIRST_PROTOCOL)
         raise EngineUnavailableError(Phrase.ENGINE_CANNOT_START.code(result.output.strip()[-1000:]))
 
     async def _run_program(self, commands: str) -> ScriptResult:
@@ -218,10 +207,10 @@ class FarMachine:
             raise self._failure.with_traceback(None)
 
     def _choose_near_end(self) -> str:
-        """Return where ssh is to listen on this machine."""
+        """Return where ssh is to listen on this machine, and send requests there."""
         if not _USES_PORT:
-            return str(self._folder / "engine")
+            self.http.forward = self._folder / "engine"
+            return str(self.http.forward)
         with socket.create_server(("127.0.0.1", 0)) as free:
-            near_end = f"127.0.0.1:{free.getsockname()[1]}"
-        self.url = f"http://{near_end}"
-        return near_end
+            self.http.forward = free.getsockname()[1]
+        return f"127.0.0.1:{self.http.forward}"

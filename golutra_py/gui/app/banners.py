@@ -11,6 +11,7 @@ from golutra_py.gui.state.link import LinkState
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.basics import column, plain_tooltip
 from golutra_py.gui.widgets.notice_bar import NoticeBar
+from golutra_py.protocol.handshake import OtherProtocolError
 from golutra_py.protocol.phrases import Phrase, phrase_of
 
 
@@ -33,8 +34,9 @@ class Banners(QWidget):
 
     def _show_local_link(self) -> None:
         link = self._link
+        is_other_release = link.version != __version__ or isinstance(link.error, OtherProtocolError)
         match link.state:
-            case LinkState.UP | LinkState.FAILED if link.version != __version__:
+            case LinkState.UP | LinkState.FAILED if is_other_release:
                 text = self.tr(
                     "The engine is version {engine}, and this window is {window}. Restarting the engine interrupts its"
                     " members."

@@ -14,7 +14,7 @@ _GATHER_MS = 15  # Stop all changes every task at once
 
 
 class Tasks(QObject):
-    """Reads nothing until `load` is called, and from then on again after each reconnection. Signals: changed."""
+    """Holds the open workspace's tasks, from the first `load` on and across reconnections. Signals: changed."""
 
     changed = Signal()
 
@@ -26,10 +26,9 @@ class Tasks(QObject):
         self.error = ""
         self._workspace_id: int | None = None
         self._loading: asyncio.Task[None] | None = None
-        self._heard_while_loading: dict[int, Task] = {}
         self._gathering = QTimer(self, singleShot=True, interval=_GATHER_MS)
         self._gathering.timeout.connect(self.changed)
-        mirror.heard.connect(self._on_event)
+        self._replica = mirror.replica(self._on_event)
         mirror.synced.connect(self._on_synced)
 
     def load(self) -> None:
@@ -43,15 +42,12 @@ class Tasks(QObject):
         self._loading = self._mirror.spawn(self._read(workspace.id))
 
     async def _read(self, workspace_id: int) -> None:
-        self._heard_while_loading = {}
         try:
-            listed = await self._mirror.call(ListTasks(workspace_id=workspace_id))
+            with self._replica.reading() as read:
+                self.by_id = {task.id: task for task in await read(ListTasks(workspace_id=workspace_id))}
+            self.loaded, self.error = True, ""
         except RefusedError as error:
             self.error = worded_error(error)
-        else:
-            # An event may have overtaken the list. If it is the older of the two, a later event follows it.
-            self.by_id = {task.id: task for task in listed} | self._heard_while_loading
-            self.loaded, self.error = True, ""
         self.changed.emit()
 
     def _on_synced(self) -> None:
@@ -60,6 +56,6 @@ class Tasks(QObject):
 
     def _on_event(self, event: Event) -> None:
         if isinstance(event, TaskChanged) and event.workspace_id == self._workspace_id:
-            self.by_id[event.task.id] = self._heard_while_loading[event.task.id] = event.task
+            self.by_id[event.task.id] = event.task
             if not self._gathering.isActive():
                 self._gathering.start()

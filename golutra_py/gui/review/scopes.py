@@ -5,6 +5,7 @@ from PySide6.QtCore import Signal
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.fields import Select
 from golutra_py.protocol.changes import Scope
+from golutra_py.protocol.events import Event, MessageChanged
 from golutra_py.protocol.records import Message
 
 
@@ -27,7 +28,11 @@ class ScopeSelect(Select):
         self.setAccessibleName(self.tr("Which changes to show"))
         self.setSizeAdjustPolicy(Select.SizeAdjustPolicy.AdjustToContents)
         self.activated.connect(lambda index: self.chosen.emit(self._scopes[index]))
-        mirror.message_changed.connect(self.notice_reply)
+        mirror.heard.connect(self._on_event)
+
+    def _on_event(self, event: Event) -> None:
+        if isinstance(event, MessageChanged):
+            self.notice_reply(event.message)
 
     def notice_reply(self, message: Message) -> None:
         member_id = message.member_id or 0

@@ -3,15 +3,12 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from functools import cached_property
-from typing import TYPE_CHECKING
 
+from golutra_py.client.connection import Client
 from golutra_py.client.questions import Ask, SshQuestion
 from golutra_py.gui.state.link import Link, LinkState
 from golutra_py.protocol import errors
 from golutra_py.protocol.events import Event
-
-if TYPE_CHECKING:
-    from golutra_py.client.connection import Client
 
 STOPPED_RETRY_S = 30  # each look for a new engine starts a program over there
 _WAITS_FOR_THE_USER = (LinkState.SIGN_IN, LinkState.NOT_INSTALLED, LinkState.MISMATCH, LinkState.FAILED)
@@ -30,9 +27,7 @@ class FarLink(Link):
         self._was_stopped = False
 
     @cached_property
-    def client(self) -> "Client":
-        from golutra_py.client.connection import Client
-
+    def client(self) -> Client:
         return Client(self.host, self._ask_if_allowed, autostart=False)
 
     def connect_now(self) -> None:

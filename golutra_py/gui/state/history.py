@@ -7,8 +7,9 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from golutra_py.client.replica import Read
 from golutra_py.gui.state.mirror import Mirror
-from golutra_py.protocol.events import MessagesRemoved, ReplyGrew
+from golutra_py.protocol.events import Event, MessageChanged, MessagesRemoved, ReplyGrew
 from golutra_py.protocol.records import Message
 from golutra_py.protocol.requests import ListMessages
 
@@ -38,11 +39,7 @@ class History(QObject):
         self.loaded = False
         self.reading: int | None = None  # the id at the top of the view; None at the live end
         self._fetch: asyncio.Task[None] | None = None
-        # By message id, the events since the fetch began, which may be newer than its result.
-        self._overtaking: dict[int, Message | ReplyGrew] = {}
-        mirror.message_changed.connect(self._on_message_changed)
-        mirror.reply_grew.connect(self._on_reply_grew)
-        mirror.messages_removed.connect(self._on_messages_removed)
+        self._replica = mirror.replica(self._on_event)
 
     @property
     def fetching(self) -> bool:
@@ -75,79 +72,57 @@ class History(QObject):
     def _start(self, fetch: Callable[[], Coroutine[Any, Any, None]]) -> None:
         if self._fetch:
             self._fetch.cancel()
-        self._overtaking = {}
         self._fetch = self._mirror.spawn(fetch())
 
-    async def _page(self, *, before: int | None = None, after: int | None = None) -> list[Message]:
+    async def _page(self, read: Read, *, before: int | None = None, after: int | None = None) -> list[Message]:
         assert self.conversation_id is not None
-        request = ListMessages(conversation_id=self.conversation_id, before=before, after=after, limit=PAGE)
-        return await self._mirror.call(request)
+        return await read(ListMessages(conversation_id=self.conversation_id, before=before, after=after, limit=PAGE))
 
     async def _reload(self, around: int | None) -> None:
-        older = await self._page(before=around)
-        newer = [] if around is None else await self._page(after=around - 1)
-        self.messages, self.loaded, self.reading = older + newer, True, around
-        self.has_older, self.has_newer = len(older) == PAGE, len(newer) == PAGE
+        with self._replica.reading() as read:
+            older = await self._page(read, before=around)
+            newer = [] if around is None else await self._page(read, after=around - 1)
+            self.messages, self.loaded, self.reading = older + newer, True, around
+            self.has_older, self.has_newer = len(older) == PAGE, len(newer) == PAGE
         self._finish_fetch()
         self.reloaded.emit()
 
     async def _prepend(self) -> None:
-        page = await self._page(before=self.messages[0].id)
-        self.messages[:0] = page
-        self.has_older = len(page) == PAGE
+        with self._replica.reading(whole=False) as read:
+            page = await self._page(read, before=self.messages[0].id)
+            self.messages[:0] = page
+            self.has_older = len(page) == PAGE
         self._finish_fetch()
         self.changed.emit()
 
     async def _append(self) -> None:
-        page = await self._page(after=self.messages[-1].id)
-        self.messages += page
-        self.has_newer = len(page) == PAGE
+        with self._replica.reading(whole=False) as read:
+            page = await self._page(read, after=self.messages[-1].id)
+            self.messages += page
+            self.has_newer = len(page) == PAGE
         self._finish_fetch()
         self.changed.emit()
 
     def _finish_fetch(self) -> None:
-        for change in self._overtaking.values():
-            if isinstance(change, Message):
-                self._merge(change)
-            elif self.holds(change.message_id):
-                self._grow(change)
-        self._overtaking, self._fetch = {}, None
+        self._fetch = None
         self._trim()
 
-    def _on_message_changed(self, message: Message) -> None:
-        if message.conversation_id != self.conversation_id:
-            return
-        if self.fetching:
-            self._overtaking[message.id] = message
-        if self.loaded:
-            self._merge(message)
-            if not self.fetching:  # a page in flight must still join the end that it was asked for
-                self._trim()
-            self.changed.emit()
-
-    def _on_reply_grew(self, grown: ReplyGrew) -> None:
-        if grown.conversation_id != self.conversation_id:
-            return
-        if self.fetching:
-            match self._overtaking.get(grown.message_id):
-                case Message() as message:
-                    self._overtaking[grown.message_id] = grown.applied_to(message)
-                case earlier:
-                    self._overtaking[grown.message_id] = grown.after(earlier) if earlier else grown
-        if self.holds(grown.message_id):
-            self._grow(grown)
-            self.changed.emit()
-
-    def _grow(self, grown: ReplyGrew) -> None:
-        index = self.index(grown.message_id)
-        self.messages[index] = grown.applied_to(self.messages[index])
-
-    def _on_messages_removed(self, removed: MessagesRemoved) -> None:
-        if removed.conversation_id == self.conversation_id:
-            self.messages = [each for each in self.messages if not removed.first_id <= each.id <= removed.last_id]
-            self.has_older = self.has_newer = False
-            self.changed.emit()
-            self.open(removed.conversation_id)
+    def _on_event(self, event: Event) -> None:
+        match event:
+            case MessageChanged(message=message) if message.conversation_id == self.conversation_id and self.loaded:
+                self._merge(message)
+                if not self.fetching:  # a page in flight must still join the end that it was asked for
+                    self._trim()
+            case ReplyGrew(message_id=message_id) if self.holds(message_id):
+                index = self.index(message_id)
+                self.messages[index] = event.applied_to(self.messages[index])
+            case MessagesRemoved(conversation_id=self.conversation_id):
+                self.messages = [each for each in self.messages if not event.first_id <= each.id <= event.last_id]
+                self.has_older = self.has_newer = False
+                self.open(event.conversation_id)
+            case _:
+                return
+        self.changed.emit()
 
     def _merge(self, message: Message) -> None:
         index = self.index(message.id)

@@ -5,20 +5,17 @@ import time
 from collections.abc import Awaitable, Callable
 from enum import Enum, auto
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 from PySide6.QtCore import QObject, Signal
 
 from golutra_py import __version__
+from golutra_py.client.connection import Answer, Client
 from golutra_py.gui.language.wording import worded_error
 from golutra_py.protocol.errors import RefusedError, UnreachableError
 from golutra_py.protocol.events import Event
 from golutra_py.protocol.phrases import Phrase, phrase_of
 from golutra_py.protocol.requests import Request, Result
-
-if TYPE_CHECKING:
-    from golutra_py.client.connection import Client
 
 FIRST_RETRY_S = 0.1
 LONGEST_RETRY_S = 10
@@ -69,9 +66,7 @@ class Link(QObject):
         self._task: asyncio.Task[None] | None = None
 
     @cached_property
-    def client(self) -> "Client":
-        from golutra_py.client.connection import Client  # aiohttp would delay the first paint
-
+    def client(self) -> Client:
         return Client(autostart=False)
 
     @property
@@ -94,10 +89,10 @@ class Link(QObject):
         """Return once the state is no longer `CONNECTING`."""
         await self._settled.wait()
 
-    async def call(self, request: Request[Result]) -> Result:
+    async def answer_to(self, request: Request[Result]) -> Answer[Result]:
         if self.out_of_reach and not self._is_subscribed:  # only the link's own attempts run ssh
             raise UnreachableError(*(self.error.args if self.error else ()))
-        return await self.client.call(request)
+        return await self.client.answer_to(request)
 
     async def stop_engine(self) -> None:
         from golutra_py.client.shutdown import stop_engine
@@ -141,10 +136,10 @@ class Link(QObject):
             may_start = await self._wait_to_retry(delay)
 
     async def _follow(self) -> None:
-        async with self.client.events(increments=True) as events:
+        self.version = (await self.client.engine()).version
+        async with self.client.events() as events:
             self.client.autostart = False  # or any stray request would undo `golutra-py stop`
             self._is_subscribed = True
-            self.version = (await self.client.engine()).version
             await self._catch_up()
             self._set_state(LinkState.UP)
             async for event in events:

@@ -7,7 +7,7 @@ from PySide6.QtCore import QFileSystemWatcher
 
 from golutra_py.gui.state.link import Link, LinkState
 from golutra_py.protocol.errors import RefusedError
-from golutra_py.protocol.handshake import EngineAddress
+from golutra_py.protocol.handshake import EngineAddress, OtherProtocolError
 from golutra_py.protocol.locations import data_dir, engine_file
 
 
@@ -15,7 +15,7 @@ class LocalLink(Link):
     """A crashed engine is restarted. One that was stopped on purpose is not."""
 
     def _state_after(self, error: RefusedError, *, was_starting: bool) -> LinkState:
-        if was_starting:
+        if was_starting or isinstance(error, OtherProtocolError):
             return LinkState.FAILED
         return LinkState.STOPPED if _recorded_engine() is None else LinkState.LOST
 

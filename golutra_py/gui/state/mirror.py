@@ -2,8 +2,7 @@
 
 import asyncio
 import itertools
-from collections.abc import Coroutine
-from contextlib import suppress
+from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -11,13 +10,14 @@ from urllib.parse import quote
 from PySide6.QtCore import QObject, Signal
 
 from golutra_py.client.questions import Ask
+from golutra_py.client.replica import Read, Replica
 from golutra_py.gui.language.wording import worded_error
 from golutra_py.gui.state.far_link import FarLink
 from golutra_py.gui.state.faults import log_if_unexpected
 from golutra_py.gui.state.link import Link, LinkState
 from golutra_py.gui.state.local_link import LocalLink
 from golutra_py.protocol import events
-from golutra_py.protocol.errors import EngineUnavailableError, NotFoundError, RefusedError
+from golutra_py.protocol.errors import EngineUnavailableError, RefusedError
 from golutra_py.protocol.overview import Counts, CountWorkspaces
 from golutra_py.protocol.phrases import Phrase, phrase_of
 from golutra_py.protocol.places import Place
@@ -43,8 +43,8 @@ class Mirror(QObject):
         opening: the user asked for another folder.
         synced: everything was read afresh, for a new folder or after a reconnection.
         team_changed: a member or a conversation came, went or changed.
-        member_changed(Member), member_removed(Member), message_changed(Message), clis_changed.
-        reply_grew(ReplyGrew), messages_removed(MessagesRemoved), sessions_changed, recent_changed, profiles_changed.
+        member_changed(Member), member_removed(Member).
+        clis_changed, sessions_changed, recent_changed, profiles_changed.
         counts_changed: `counts` did. closed: it has stopped all its work.
         advised(text, action, run): something that the user may want to do next.
         heard(Event): any event, of any workspace, before it is applied.
@@ -56,10 +56,7 @@ class Mirror(QObject):
     team_changed = Signal()
     member_changed = Signal(object)
     member_removed = Signal(object)
-    message_changed = Signal(object)
-    reply_grew = Signal(object)
     clis_changed = Signal()
-    messages_removed = Signal(object)
     sessions_changed = Signal()
     recent_changed = Signal()
     profiles_changed = Signal()
@@ -85,6 +82,7 @@ class Mirror(QObject):
         self.sessions: dict[str, ShellSession] = {}
         self.profiles: list[Profile] = []
         self._wanted_folder: str | None = None
+        self._replica = Replica(self.link.answer_to, self._apply_to_own)
         self._closed = False
         self._tasks: set[asyncio.Task[None]] = set()
         self.link.changed.connect(self._on_link_changed)
@@ -132,7 +130,14 @@ class Mirror(QObject):
         self.closed.emit()
 
     async def call(self, request: Request[Result]) -> Result:
-        return await self.link.call(request)
+        return (await self.link.answer_to(request)).result
+
+    def replica(self, apply: Callable[[events.Event], None]) -> Replica:
+        """Return the replica for a copy of further records. It hears every event, of any workspace."""
+        replica = Replica(self.link.answer_to, apply)
+        self.heard.connect(replica.hear)
+        self.synced.connect(replica.start_over)
+        return replica
 
     def request(self, request: Request[Any]) -> None:
         self.spawn(self.call(request))
@@ -190,19 +195,13 @@ class Mirror(QObject):
 
     def apply(self, event: events.Event) -> None:
         self.heard.emit(event)
+        self._replica.hear(event)
+
+    def _apply_to_own(self, event: events.Event) -> None:
         workspace_id = self.workspace.id if self.workspace else None
         match event:
-            case events.MessageChanged(message=message) if message.conversation_id in self.conversations:
-                self.message_changed.emit(message)
-                return
-            case events.ReplyGrew():
-                self.reply_grew.emit(event)
-                return
             case events.TaskChanged() if event.workspace_id == workspace_id and not self.has_tasks:
                 self.has_tasks = True
-            case events.MessagesRemoved():
-                self.messages_removed.emit(event)
-                return
             case events.WorkspaceCounted(workspace_id=int(counted), counts=counts):
                 self.counts[counted] = counts
                 self.counts_changed.emit()
@@ -239,34 +238,30 @@ class Mirror(QObject):
         """Return whether the session is of the open workspace, or of none."""
         return session.workspace_id in (None, self.workspace.id if self.workspace else None)
 
-    async def _open_team(self) -> Team | None:
+    async def _open_team(self, read: Read) -> Team | None:
         """Open the wanted folder or, if that is refused, the one that was open."""
         current = self.workspace.path if self.workspace else None
         for folder in filter(None, dict.fromkeys([self._wanted_folder, current])):
             try:
-                return await self.call(OpenWorkspace(path=await self.link.client.full_path(folder)))
+                return await read(OpenWorkspace(path=await self.link.client.full_path(folder)))
             except EngineUnavailableError:
                 raise
             except RefusedError as error:
                 self.report(error)
         return None
 
-    async def _read_counts(self) -> dict[int, Counts]:
-        with suppress(NotFoundError):  # an older engine, which the banner offers to restart
-            return await self.call(CountWorkspaces())
-        return {}
-
     async def _catch_up(self) -> None:
         """Read everything, and only then replace anything: on a slow link the window would show half of each."""
-        team = await self._open_team()
-        sessions, self.recent, self.counts = await asyncio.gather(
-            self.call(ListSessions()), self.call(ListWorkspaces()), self._read_counts()
-        )
-        if team:
-            self.workspace, self.has_tasks = team.workspace, team.has_tasks
-            self.members = {member.id: member for member in team.members}
-            self.conversations = {conversation.id: conversation for conversation in team.conversations}
-        self.sessions = {session.id: session for session in sessions if self._shows(session)}
+        with self._replica.reading() as read:
+            team = await self._open_team(read)
+            sessions, self.recent, self.counts = await asyncio.gather(
+                read(ListSessions()), read(ListWorkspaces()), read(CountWorkspaces())
+            )
+            if team:
+                self.workspace, self.has_tasks = team.workspace, team.has_tasks
+                self.members = {member.id: member for member in team.members}
+                self.conversations = {conversation.id: conversation for conversation in team.conversations}
+            self.sessions = {session.id: session for session in sessions if self._shows(session)}
         self._wanted_folder = None
         self.recent_changed.emit()
         self.synced.emit()

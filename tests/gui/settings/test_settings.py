@@ -90,6 +90,23 @@ async def test_the_macos_menu_bar_gives_roles_only_where_meant(window):
     assert window.isVisible()
 
 
+async def test_an_engine_of_an_earlier_protocol_is_not_used_but_replaced_on_request(own_world, windows):
+    window = await windows(own_world)
+    banner, link = window.banners.engine, window.mirror.link
+    await link.stop_engine()
+    await until(lambda: link.state is LinkState.STOPPED)
+    older = "import golutra_py.protocol.handshake as h; h.PROTOCOL -= 1; from golutra_py.__main__ import main; main()"
+    with subprocess.Popen([sys.executable, "-I", "-c", older, "serve"], env=own_world.env) as engine:
+        try:
+            await until(lambda: link.state is LinkState.FAILED)
+            assert banner.button.text() == "Restart the engine"
+            click(banner.button)
+            await until(lambda: banner.isHidden() and link.state is LinkState.UP)
+            assert engine.poll() == 0
+        finally:
+            engine.terminate()
+
+
 async def test_an_engine_of_another_version_is_replaced_on_request(own_world, windows):
     older = "import golutra_py; golutra_py.__version__ = '0.0.1'; from golutra_py.__main__ import main; main()"
     with subprocess.Popen([sys.executable, "-I", "-c", older, "serve"], env=own_world.env) as engine:

@@ -43,7 +43,7 @@ async def test_increments_that_overtake_a_page_are_applied_to_it(
 ):
     mirror, page = window.mirror, asyncio.Future()
     history = History(mirror)
-    monkeypatch.setattr(history, "_page", lambda **_: page)
+    monkeypatch.setattr(history, "_page", lambda *_, **__: page)
     history.open(reply.conversation_id)
     await asyncio.sleep(0)
     if announced_during_the_fetch:
