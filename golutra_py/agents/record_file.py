@@ -74,12 +74,6 @@ class RecordFile:
             return []
 
 
-def text_of(content: Any) -> str:
-    """Return a string, or the text of content blocks, without half surrogate pairs, which cannot be stored."""
-    text = content if isinstance(content, str) else "".join(part.get("text", "") for part in content or ())
-    return text.encode(errors="replace").decode()
-
-
 def summarize(arguments: Any) -> str:
     """Return the argument that says most about a tool call."""
     if isinstance(arguments, dict):

@@ -88,8 +88,8 @@ class ToolCall:
         if self.text("command") and not self.tool.startswith("mcp__"):
             heading = ": ".join(filter(None, (self.tool, self.text("description"))))
             rest = {name: value for name, value in self.arguments.items() if name not in ("command", "description")}
-            return "\n\n".join(filter(None, (heading, self.text("command"), _listed(rest))))
-        return f"{self.tool}\n\n{_listed(self.arguments)}".strip()
+            return "\n\n".join(filter(None, (heading, self.text("command"), "\n".join(listed(rest)))))
+        return "\n".join([self.tool, "", *listed(self.arguments)]).strip()
 
     @cached_property
     def proposed_diff(self) -> str:
@@ -105,8 +105,9 @@ class ToolCall:
         return unified_diff(self.short_path, self.text("old_string"), self.text("new_string") or self.text("content"))
 
 
-def _listed(arguments: Json) -> str:
-    return "\n".join(
+def listed(arguments: Json) -> list[str]:
+    """Return each argument as `name: value`."""
+    return [
         f"{name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
         for name, value in arguments.items()
-    )
+    ]

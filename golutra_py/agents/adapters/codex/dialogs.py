@@ -4,19 +4,18 @@ A low terminal shows only a part of a dialog. So a dialog that was seen whole is
 still about the same thing.
 """
 
-import json
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from golutra_py.agents.adapters.codex.calls import COMMAND, EDIT, QUESTIONS, Call, mcp_tool
 from golutra_py.agents.adapters.codex.panels import CUT, Panel, menu_panel, question_panel, request_panel
-from golutra_py.agents.adapters.kit.forms import offered
+from golutra_py.agents.adapters.kit.forms import asked_in
 from golutra_py.agents.adapters.kit.keystrokes import ESCAPE
+from golutra_py.agents.adapters.tool_calls import listed
 from golutra_py.agents.facets import Dialogs
 from golutra_py.agents.keys import Keys
 from golutra_py.agents.observations import Answer, Dialog, DialogKind, View
-from golutra_py.agents.record_file import text_of
 from golutra_py.agents.screen.reader import is_refusal
 from golutra_py.protocol.records import Option
 from golutra_py.terminal.keys import bracketed_paste
@@ -56,15 +55,15 @@ class CodexDialogs(Dialogs["Codex"]):
     def _question(self, panel: Panel) -> Dialog | None:
         number, count = panel.question or (1, 1)
         calls = self.cli.record.rollout.calls.waiting(QUESTIONS)
-        questions = calls[0].arguments.get("questions", []) if calls and calls[0].arguments else []
+        questions = asked_in(calls[0].arguments) if calls else []
         if len(questions) != count:
             return None
         asked = questions[number - 1]
-        if not _squeezed(asked["question"]).startswith(_squeezed(panel.head.partition("\n")[2]).rstrip("…")):
+        if not _squeezed(asked.question).startswith(_squeezed(panel.head.partition("\n")[2]).rstrip("…")):
             return None
         # While a person writes notes in the terminal, a number key would become one of them.
-        options = [] if panel.takes_notes else [*offered(asked["options"]), _OTHER]
-        return Dialog.of(DialogKind.QUESTION, text_of(asked["question"]), options, number=number, count=count)
+        options = [] if panel.takes_notes else [*asked.offered, _OTHER]
+        return Dialog.of(DialogKind.QUESTION, asked.question, options, number=number, count=count)
 
     def _menu(self, panel: Panel) -> Dialog:
         options = list(panel.options.values())
@@ -173,11 +172,7 @@ def _whole_request(call: Call, head: str) -> str:
 
 
 def _fields(arguments: dict[str, object]) -> list[str]:
-    return [
-        text_of(f"{name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}")
-        for name, value in arguments.items()
-        if value is not None
-    ]
+    return listed({name: value for name, value in arguments.items() if value is not None})
 
 
 def _starts(text: str, title: str) -> bool:

@@ -10,12 +10,13 @@ from golutra_py.agents import timing
 from golutra_py.agents.adapters.gemini.approvals import options_of, whole_request
 from golutra_py.agents.adapters.gemini.frame import Frame
 from golutra_py.agents.adapters.kit.edits import read_small_file
-from golutra_py.agents.adapters.kit.forms import offered
+from golutra_py.agents.adapters.kit.forms import Asked, asked_in
 from golutra_py.agents.adapters.kit.keystrokes import ENTER, ESCAPE_ALONE
+from golutra_py.agents.adapters.tool_calls import text_in
 from golutra_py.agents.facets import Dialogs
 from golutra_py.agents.keys import Keys, ScreenChangedError
 from golutra_py.agents.observations import Answer, Dialog, DialogKind, View
-from golutra_py.agents.record_file import Json, text_of
+from golutra_py.agents.record_file import Json
 from golutra_py.agents.screen.layout import letters
 from golutra_py.protocol.records import Option
 from golutra_py.terminal.keys import bracketed_paste
@@ -52,13 +53,6 @@ class GeminiDialogs(Dialogs["Gemini"]):
             return Dialog.of(shown.kind, shown.text, options_of(list(shown.choices)))
         return card or shown
 
-    def card_of(self, frame: Frame | None, calls: list[Json]) -> Dialog | None:
-        """Return the card for a frame, given the open calls; None if that is not known for sure."""
-        try:
-            return self._read(frame, calls) if frame else None
-        except (LookupError, TypeError, AttributeError):
-            return None  # a call's arguments are a model's, and are recorded before they are checked
-
     def _plan_in(self, name: str) -> str:
         folder, record = Path(self.launch.cwd), self.cli.record
         if chosen := self.cli.setting("general.plan.directory"):
@@ -67,9 +61,12 @@ class GeminiDialogs(Dialogs["Gemini"]):
             folder = record.file.path.parents[1] / str(record.session_id) / "plans"
         return read_small_file(folder / name) or read_small_file(Path(self.launch.cwd, name))
 
-    def _read(self, frame: Frame, calls: list[Json]) -> Dialog | None:
+    def card_of(self, frame: Frame | None, calls: list[Json]) -> Dialog | None:
+        """Return the card for a frame, given the open calls; None if that is not known for sure."""
+        if frame is None:
+            return None
         if "to edit plan" in frame.footer:
-            names = [call["args"]["plan_filename"] for call in calls if call["name"] == "exit_plan_mode"]
+            names = [text_in(call["args"], "plan_filename") for call in calls if call["name"] == "exit_plan_mode"]
             text = names and self._plan_in(names[0])
             return Dialog.of(DialogKind.PLAN, text, _PLAN_OPTIONS, takes_reason=True) if text else None
         if _QUESTION_KEYS.match(frame.footer):
@@ -165,7 +162,7 @@ def _is_review(frame: Frame) -> bool:
 
 def _question_shown(frame: Frame, calls: list[Json]) -> Dialog | None:
     """Return the open question that has the most rows in common with the frame, if that singles one out."""
-    asked = [call["args"]["questions"] for call in calls if call["name"] == "ask_user"]
+    asked = [asked_in(call["args"]) for call in calls if call["name"] == "ask_user"]
     cards = {_question(one, number, len(several)) for several in asked for number, one in enumerate(several, 1)}
     rows = [row for row in (*map(letters, frame.above_choices), *(letters(one.label) for one in frame.choices)) if row]
 
@@ -178,12 +175,8 @@ def _question_shown(frame: Frame, calls: list[Json]) -> Dialog | None:
     return ranked[0] if len(ranked) == 1 or (ranked and agreement(ranked[0]) > agreement(ranked[1])) else None
 
 
-def _question(asked: Json, number: int, count: int) -> Dialog:
-    kind = asked.get("type", "choice")
-    listed: list[Json] = [{"label": "Yes"}, {"label": "No"}] if kind == "yesno" else asked.get("options", [])
-    options = [] if kind == "text" else offered(listed)
+def _question(asked: Asked, number: int, count: int) -> Dialog:
+    options = {"yesno": [Option(label="Yes"), Option(label="No")], "text": []}.get(asked.type, asked.offered)
     options.append(Option(label="Enter a custom value" if options else "Enter your response", effect="words"))
-    multiple = kind == "choice" and bool(asked.get("multiSelect"))
-    return Dialog.of(
-        DialogKind.QUESTION, text_of(asked["question"]), options, multiple=multiple, number=number, count=count
-    )
+    multiple = asked.type == "choice" and asked.multiple
+    return Dialog.of(DialogKind.QUESTION, asked.question, options, multiple=multiple, number=number, count=count)

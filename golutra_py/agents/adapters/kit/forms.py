@@ -1,19 +1,44 @@
 """Makes cards of the questions that a model asks through Claude Code or Qwen Code, one question at a time."""
 
-from collections.abc import Iterable
-from contextlib import suppress
-
 from golutra_py.agents.adapters.kit.keystrokes import ENTER
 from golutra_py.agents.adapters.kit.menus import Menu, read_menu
 from golutra_py.agents.adapters.tool_calls import ToolCall
 from golutra_py.agents.keys import Keys
 from golutra_py.agents.observations import Dialog, DialogKind, View
-from golutra_py.agents.record_file import Json, text_of
 from golutra_py.agents.screen.layout import letters
+from golutra_py.agents.shapes import Flag, Shape, at
 from golutra_py.protocol.records import Option
 
 _OTHER = Option(label="Something else", effect="words")
 _SHOWN_LETTERS = 60  # of a question's end, which is what a small terminal keeps
+
+
+class _Offer(Shape):
+    label: str
+    description: str = ""
+
+
+class Asked(Shape):
+    """One question of a model's, in any CLI."""
+
+    question: str
+    type: str = "choice"
+    options: tuple[_Offer, ...] = ()
+    multiple: Flag = at("multiSelect", "multiple", default=False)
+    custom: Flag = True  # it takes words too
+
+    @property
+    def offered(self) -> list[Option]:
+        return [Option(label=one.label, description=one.description) for one in self.options]
+
+
+class _Arguments(Shape):
+    questions: list[Asked]
+
+
+def asked_in(arguments: object) -> list[Asked]:
+    """Return a call's questions, or none if one of them is of unknown form."""
+    return found.questions if (found := _Arguments.maybe(arguments)) else []
 
 
 class Form:
@@ -21,11 +46,9 @@ class Form:
 
     def __init__(self, call: ToolCall) -> None:
         self.call = call
-        self._cards: list[Dialog] = []
         self._shown: Dialog | None = None
-        with suppress(LookupError, TypeError, AttributeError):
-            asked = call.arguments["questions"]
-            self._cards = [_card(question, number, len(asked)) for number, question in enumerate(asked, 1)]
+        asked = asked_in(call.arguments)
+        self._cards = [_card(question, number, len(asked)) for number, question in enumerate(asked, 1)]
 
     def follow(self, view: View) -> Dialog | None:
         """Take in the screen and return its question. While no numbered choice is in sight, that is the last one."""
@@ -52,16 +75,9 @@ class Form:
         return "←/→" in "".join(menu.below)  # only a form has pages, so this is no request for permission
 
 
-def offered(options: Iterable[Json]) -> list[Option]:
-    """Return the answers that a model offers with a question, each with a label and perhaps a description."""
-    return [Option(label=text_of(one["label"]), description=text_of(one.get("description"))) for one in options]
-
-
-def _card(asked: Json, number: int, count: int) -> Dialog:
-    text, options = text_of(asked["question"]), [*offered(asked["options"]), _OTHER]
-    return Dialog.of(
-        DialogKind.QUESTION, text, options, multiple=bool(asked.get("multiSelect")), number=number, count=count
-    )
+def _card(asked: Asked, number: int, count: int) -> Dialog:
+    options = [*asked.offered, _OTHER]
+    return Dialog.of(DialogKind.QUESTION, asked.question, options, multiple=asked.multiple, number=number, count=count)
 
 
 def _fits(card: Dialog, menu: Menu) -> bool:

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from golutra_py.agents.adapters.kit.edits import read_small_file
+from golutra_py.agents.adapters.kit.forms import Asked
 from golutra_py.agents.adapters.opencode.lines import Event, Line
 from golutra_py.agents.adapters.opencode.steps import read_diff
 from golutra_py.agents.adapters.tool_calls import text_in
 from golutra_py.agents.observations import Answer, Dialog, DialogKind
 from golutra_py.agents.record_file import Json
-from golutra_py.agents.shapes import Flag, Shape, at
+from golutra_py.agents.shapes import Shape, at
 from golutra_py.protocol.records import Option
 
 _PLAN_FILE = re.compile(r"Plan at (.+) is complete")
@@ -27,21 +28,9 @@ class _Permission(Shape):
     metadata: Json = at("metadata", default={})
 
 
-class _Choice(Shape):
-    label: str
-    description: str = ""
-
-
-class _Question(Shape):
-    question: str
-    options: list[_Choice]
-    custom: Flag = True
-    multiple: Flag = False
-
-
 class _Questions(Shape):
     id: str
-    questions: list[_Question]
+    questions: list[Asked]
     call_id: str | None = at("tool.callID", default=None)
 
 
@@ -135,13 +124,12 @@ def _permission(asked: _Permission) -> Dialog:
     return Dialog.of(DialogKind.PERMISSION, text, options, diff=read_diff(metadata), takes_reason=True)
 
 
-def _question(asked: _Question, number: int, count: int) -> Dialog:
-    options = [Option(label=one.label, description=one.description) for one in asked.options]
-    options += [_OWN_ANSWER] if asked.custom else []
+def _question(asked: Asked, number: int, count: int) -> Dialog:
+    options = [*asked.offered, _OWN_ANSWER] if asked.custom else asked.offered
     return Dialog.of(DialogKind.QUESTION, asked.question, options, multiple=asked.multiple, number=number, count=count)
 
 
-def _plan(asked: _Question, path: Path) -> Dialog:
+def _plan(asked: Asked, path: Path) -> Dialog:
     """Offer only its two answers: OpenCode takes any words but "No" for a yes."""
     options = [
         Option(label=one.label, description=one.description, effect="refuse" if one.label == "No" else "once")
