@@ -56,6 +56,6 @@ def describe(adapter: type[Adapter], env: dict[str, str]) -> CliInfo:
         approvals=["default", *adapter.approval_arguments],
         takes_provider=bool(adapter.credentials),
         takes_home=bool(adapter.home_variable),
-        presets=list(presets_for(adapter.name, adapter.api)),
+        presets=presets_for(adapter.name, adapter.api),
         can_link_tools=adapter.can_link_tools(env),
     )

@@ -30,9 +30,9 @@ class Introduction(_Step):
 
 @dataclass(frozen=True)
 class ExtractSessionId(_Step):
-    """Reads the id from the pattern's first group. Without a pattern, the adapter learns it from the CLI."""
+    """Reads the id from the pattern's first group."""
 
-    pattern: re.Pattern[str] | None = None
+    pattern: re.Pattern[str]
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ class Plan:
                         over = ready or expired  # that screen does not come on every start
                 case Introduction() if self._introduction:
                     over, action = ready and settled, Type(self._introduction)
-                case ExtractSessionId(re.Pattern() as pattern):
+                case ExtractSessionId(pattern):
                     found = pattern.findall(screen) if settled else []
                     # A restart would take a dialog away from the person who is answering it.
                     over = bool(found) or (expired and ready)

@@ -1,9 +1,12 @@
 """Reads the screen of a CLI that only a user's file describes."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
+from typing import Annotated, Any, Self
 
+from pydantic import AfterValidator, BaseModel, BeforeValidator, model_validator
+from pydantic_core import PydanticCustomError
 from wcwidth import wcswidth
 
 from golutra_py.agents.observations import DialogKind, ScreenReading, View
@@ -18,22 +21,67 @@ _DIALOG_ROWS = 20
 _CUT = "[…]"
 
 
-@dataclass(frozen=True, kw_only=True)
-class DescribedScreen:
+def mistake(text: str) -> PydanticCustomError:
+    return PydanticCustomError("mistake", "{text}", {"text": text})
+
+
+def _compile(value: Any) -> re.Pattern[str]:
+    if not isinstance(value, str):
+        raise mistake("must be a regular expression in quotes")
+    try:
+        pattern = re.compile(value, re.MULTILINE)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise mistake(f"is not a valid regular expression: {error}") from error
+    if pattern.search(""):
+        raise mistake("matches an empty screen, so it would tell nothing")
+    return pattern
+
+
+def _glyph(text: str) -> str:
+    if not text.strip() or not text.isprintable():
+        raise mistake("must be the visible text that such a line starts with")
+    return text.strip()
+
+
+Pattern = Annotated[re.Pattern[str], BeforeValidator(_compile)]
+_Start = Annotated[str, AfterValidator(_glyph)]
+
+
+class _Dialogs(BaseModel, extra="forbid"):
+    permission: Pattern | None = None
+    trust: Pattern | None = None
+    sign_in: Pattern | None = None
+
+
+class DescribedScreen(BaseModel, extra="forbid", coerce_numbers_to_str=True):
     """The keys of the file that are about the screen. docs/clis.md explains them."""
 
-    prompt: str | None
-    box: str | None
-    frame: re.Pattern[str] | None
-    shaded: bool
-    reply: str | None
-    placeholder: str | None
-    ready: re.Pattern[str] | None
-    busy: re.Pattern[str] | None
-    ignore: re.Pattern[str] | None
-    strip: re.Pattern[str] | None
-    full_screen: bool
-    dialogs: tuple[tuple[re.Pattern[str], DialogKind], ...]
+    prompt: _Start | None = None
+    box: _Start | None = None
+    frame: Pattern | None = None
+    shaded: bool = False
+    reply: _Start | None = None
+    placeholder: _Start | None = None
+    ready: Pattern | None = None
+    busy: Pattern | None = None
+    ignore: Pattern | None = None
+    strip: Pattern | None = None
+    full_screen: bool = False
+    dialogs: _Dialogs = _Dialogs()
+
+    @model_validator(mode="after")
+    def _describes_box_and_echo(self) -> Self:
+        if not (self.prompt or self.shaded):
+            raise mistake("prompt: is required, unless shaded = true describes the echo")
+        if self.shaded and (self.prompt or self.reply):
+            raise mistake("shaded: is for a CLI without glyphs, so leave out prompt and reply")
+        if self.shaded and self.full_screen:
+            raise mistake("full_screen: does not go with shaded. Start the CLI in a mode with scrollback")
+        if self.box and self.frame:
+            raise mistake("frame: is for a box without a glyph, so leave out box or frame")
+        if not (self.prompt or self.box or self.frame):
+            raise mistake("frame: is required with shaded, unless box gives the glyph of the input line")
+        return self
 
     def layout(self) -> Layout:
         prompt = self._start_of_input(self.prompt or Glyph.ECHO.strip())
@@ -43,7 +91,7 @@ class DescribedScreen:
             box=self._start_of_input(self.box) if self.box else prompt,
             placeholder=re.compile(re.escape(self.placeholder)) if self.placeholder else None,
             indent=0 if self._is_line_based else 2,
-            dialogs=self.dialogs,
+            dialogs=tuple((pattern, DialogKind[name.upper()]) for name, pattern in self.dialogs if pattern),
             full_screen=self.full_screen,
         )
         return replace(layout, reader=partial(self._read, layout), restate=partial(self._restate, layout))
@@ -60,7 +108,7 @@ class DescribedScreen:
         box = box_between(view, self.frame, layout.placeholder) if self.frame else read_screen(view, layout).box
         # A menu may mark its choice with the prompt's glyph, and then reads as a draft.
         may_be_menu = box is None or (box.draft and view.cursor_hidden and not self.frame)
-        if may_be_menu and (dialog := read_dialog(_last_rows(texts), layout)):
+        if may_be_menu and (dialog := read_dialog(view.texts[-_DIALOG_ROWS:], layout)):
             # Nothing says which keys pick a choice, so the question is answered in the terminal.
             listed = (f"{number}. {choice}" for number, choice in enumerate(dialog.choices, 1))
             return ScreenReading(dialog=replace(dialog, text="\n".join([dialog.text, *listed]), choices=(), selected=0))
@@ -109,10 +157,6 @@ class DescribedScreen:
 
 def _starts_with(glyph: str, margin: str = " *") -> re.Pattern[str]:
     return re.compile(f"{margin}{re.escape(glyph)}[\ufe0e\ufe0f]?(?:\\s|$)")
-
-
-def _last_rows(texts: list[str]) -> list[str]:
-    return "\n".join(texts).rstrip().split("\n")[-_DIALOG_ROWS:]
 
 
 def _without(pattern: re.Pattern[str], row: Line) -> Line:

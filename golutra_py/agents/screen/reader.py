@@ -1,6 +1,7 @@
 """Reads the visible screen: is there an input box, is it empty, is the CLI busy, is it asking something?"""
 
 import re
+from collections.abc import Sequence
 
 from golutra_py.agents.observations import Box, Dialog, DialogKind, ScreenReading, View
 from golutra_py.agents.screen.layout import Layout, indentation
@@ -120,6 +121,16 @@ def read_dialog(texts: list[str], layout: Layout) -> Dialog | None:
             return Dialog(kind, text)
         question = question if tops else f"[…]\n{question}"
     return Dialog(kind, text) if selected is None else Dialog(kind, question, tuple(choices), selected)
+
+
+def last_list(rows: Sequence[str], choice: re.Pattern[str]) -> list[tuple[int, re.Match[str]]]:
+    """Return the places and matches of the last run of numbered rows: what is asked about may hold a list too."""
+    found: list[tuple[int, re.Match[str]]] = []
+    for at, row in enumerate(rows):
+        if match := choice.match(row):
+            goes_on = found and int(match["number"]) == int(found[-1][1]["number"]) + 1
+            found = [*found, (at, match)] if goes_on else [(at, match)]
+    return found
 
 
 def _has_a_reply(rows: list[str], layout: Layout) -> bool:

@@ -20,6 +20,8 @@ def view_of(screen: Screen) -> View:
 
 
 class Watcher:
+    """One launch's screen, with what was last read from it."""
+
     def __init__(self, screen: Screen, layout: Layout, now: float) -> None:
         self._screen = screen
         self._layout = layout

@@ -168,12 +168,9 @@ class Codex(Adapter):
             **self._commit_rights(),
         }
         resume = "fork" if self.launch.switches_model else "resume"  # `resume` refuses another provider
-        return [
-            *(self.program, *([resume, self.launch.session_id] if self.launch.session_id else [])),
-            *with_settings(
-                {key: value for key, value in settings.items() if value}, self.chosen_arguments().after(_ALWAYS)
-            ),
-        ]
+        session = [resume, self.launch.session_id] if self.launch.session_id else []
+        ours = {key: value for key, value in settings.items() if value}
+        return [self.program, *session, *with_settings(ours, self.chosen_arguments().after(_ALWAYS))]
 
     def chosen_arguments(self) -> Arguments:
         chosen = super().chosen_arguments()
@@ -217,11 +214,8 @@ class Codex(Adapter):
 
     @property
     def _commits(self) -> bool:
-        return (
-            self.launch.approval == "never"
-            and not self.theirs.settles("--sandbox")
-            and bool(self.launch.commit_folders)
-        )
+        is_our_sandbox = self.launch.approval == "never" and not self.theirs.settles("--sandbox")
+        return is_our_sandbox and bool(self.launch.commit_folders)
 
     def _commit_rights(self) -> Json:
         """Return the workspace sandbox as the user has set it up, opened for commits in the member's worktree."""

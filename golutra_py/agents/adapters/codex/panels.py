@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from golutra_py.agents.observations import View
 from golutra_py.agents.screen.layout import indentation
-from golutra_py.agents.screen.reader import unframed
+from golutra_py.agents.screen.reader import last_list, unframed
 from golutra_py.protocol.records import Option
 
 REQUEST = r"(?:Would you like to |Allow the \S+ MCP server|Do you want to approve network access)"
@@ -66,11 +66,7 @@ def request_panel(view: View) -> Panel | None:
 
 
 def _list_start(rows: list[str]) -> int | None:
-    """Return the first row of the last numbered list. A command or a question above it may hold one too."""
-    numbered = [(at, int(choice["number"])) for at, row in enumerate(rows) if (choice := _CHOICE.match(row))]
-    while len(numbered) > 1 and numbered[-2][1] == numbered[-1][1] - 1:
-        numbered.pop()
-    return numbered[-1][0] if numbered else None
+    return next((at for at, _ in last_list(rows, _CHOICE)), None)
 
 
 def _panel(rows: list[str], *, described: bool) -> Panel | None:

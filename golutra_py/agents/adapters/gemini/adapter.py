@@ -59,11 +59,10 @@ class _Record(Record["Gemini"]):
         self._awaited = (letters(text), time.time() - CLOCK_SLACK_S) if is_prompt else None
 
     def parse(self, record: Json) -> Iterable[Recorded]:
+        menu = self.cli.dialogs.menu
         for entry in self.recording.parse(record):
             is_error = isinstance(entry, Ended) and entry.outcome in (Outcome.ERROR, Outcome.LIMIT)
-            limit = (
-                is_error and self.cli.dialogs.menu and screen.read_limit(self.cli.dialogs.menu.text, datetime.now(UTC))
-            )
+            limit = is_error and menu and screen.read_limit(menu.text, datetime.now(UTC))
             yield limit or entry  # only the menu says when it resets
         if record.get("tokens"):
             self.cli.dialogs.menu = None
@@ -124,10 +123,8 @@ class _Signals(Signals["Gemini"]):
         activity = super().activity(title)
         if activity not in (None, Activity.IDLE):
             return activity
-        is_working = (
-            self._is_clearing or (activity is None and self.reading().busy) or screen.is_compressing(self.view())
-        )
-        return Activity.WORKING if is_working else activity
+        is_busy = activity is None and self.reading().busy
+        return Activity.WORKING if is_busy or self._is_clearing or screen.is_compressing(self.view()) else activity
 
     def accepts_input(self) -> bool:
         """Wait for a resumed history: the box is drawn sooner, and a message sent in between goes without it."""

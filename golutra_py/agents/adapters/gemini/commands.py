@@ -6,13 +6,14 @@ from pathlib import Path
 
 from golutra_py.agents.adapter import Adapter
 from golutra_py.agents.adapters.gemini.screen import without_status
+from golutra_py.agents.adapters.kit.commands import usual
 from golutra_py.agents.facets import OwnCommands
 
 _BUILT_IN = {
+    **usual("/clear", "/rewind", "/tools"),
     "/about": "Show the version and the way of signing in",
     "/agents": "List or configure sub-agents",
     "/auth": "Sign in or out",
-    "/clear": "Begin a new conversation",
     "/compress": "Condense the conversation",
     "/directory": "Show or add folders that it may work in",
     "/extensions": "List or manage extensions",
@@ -26,12 +27,10 @@ _BUILT_IN = {
     "/plan": "Plan before changing anything",
     "/policies": "Show the rules for approval",
     "/resume": "Go to an earlier conversation",
-    "/rewind": "Go back to an earlier turn",
     "/settings": "Change its settings",
     "/skills": "List or switch skills",
     "/stats": "Show the tokens and time used",
     "/theme": "Choose a theme",
-    "/tools": "List its tools",
 }
 
 

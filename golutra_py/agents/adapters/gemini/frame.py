@@ -6,6 +6,7 @@ from itertools import takewhile
 from typing import Self
 
 from golutra_py.agents.observations import View
+from golutra_py.agents.screen.reader import last_list
 
 _ROWS_UNDER_FRAME = 2
 _EDGES = re.compile(r"^ ?│ ?|\s*│[\s█▄▀]*$")
@@ -21,6 +22,8 @@ class Choice:
 
 @dataclass(frozen=True)
 class Frame:
+    """The frame at the foot of the screen."""
+
     rows: tuple[str, ...]  # without its edges
     is_whole: bool  # its top is on the screen
 
@@ -41,13 +44,7 @@ class Frame:
 
     @property
     def _list(self) -> list[tuple[int, re.Match[str]]]:
-        """The rows of the last numbered list, which is the CLI's own: what it asks about may hold one too."""
-        found: list[tuple[int, re.Match[str]]] = []
-        for at, row in enumerate(self.rows):
-            if match := _CHOICE.match(row):
-                goes_on = found and int(match["number"]) == int(found[-1][1]["number"]) + 1
-                found = [*found, (at, match)] if goes_on else [(at, match)]
-        return found
+        return last_list(self.rows, _CHOICE)
 
     @property
     def choices(self) -> list[Choice]:

@@ -1,55 +1,26 @@
 """Model providers that offer endpoints in the formats of other vendors' APIs."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from golutra_py.protocol.records import Profile
 
 Api = Literal["anthropic", "chat_completions", "responses"]
 
-
-class _Vendor(NamedTuple):
-    name: str
-    key_variable: str
-    model: str
-    context_size: int  # too small only compacts early, so these err on that side
-    endpoints: dict[Api, str]
-
-
-def _model_studio(name: str, host: str) -> _Vendor:
-    endpoints: dict[Api, str] = {
-        "anthropic": f"https://{host}/apps/anthropic",
-        "chat_completions": f"https://{host}/compatible-mode/v1",
-    }
-    return _Vendor(name, "DASHSCOPE_API_KEY", "qwen3-coder-plus", 256_000, endpoints)
-
-
+_MODEL_STUDIO = {"anthropic": "/apps/anthropic", "chat_completions": "/compatible-mode/v1"}
+_DEEPSEEK = {"anthropic": "/anthropic", "chat_completions": "", "responses": ""}
+_Z_AI = {"anthropic": "/api/anthropic", "chat_completions": "/api/coding/paas/v4"}
+# Name, host, the path of each API, the key's variable, model, and context size: too small a one only compacts early.
 _VENDORS = (
-    _Vendor(
-        "DeepSeek",
-        "DEEPSEEK_API_KEY",
-        "deepseek-flash",
-        128_000,
-        {
-            "anthropic": "https://api.deepseek.com/anthropic",
-            "chat_completions": "https://api.deepseek.com",
-            "responses": "https://api.deepseek.com",
-        },
-    ),
-    _model_studio("Qwen", "dashscope-intl.aliyuncs.com"),
-    _model_studio("Qwen-China", "dashscope.aliyuncs.com"),
-    _Vendor(
-        "GLM",
-        "ZAI_API_KEY",
-        "glm-5.3",
-        200_000,
-        {"anthropic": "https://api.z.ai/api/anthropic", "chat_completions": "https://api.z.ai/api/coding/paas/v4"},
-    ),
+    ("DeepSeek", "api.deepseek.com", _DEEPSEEK, "DEEPSEEK_API_KEY", "deepseek-flash", 128_000),
+    ("Qwen", "dashscope-intl.aliyuncs.com", _MODEL_STUDIO, "DASHSCOPE_API_KEY", "qwen3-coder-plus", 256_000),
+    ("Qwen-China", "dashscope.aliyuncs.com", _MODEL_STUDIO, "DASHSCOPE_API_KEY", "qwen3-coder-plus", 256_000),
+    ("GLM", "api.z.ai", _Z_AI, "ZAI_API_KEY", "glm-5.3", 200_000),
 )
 
 
-def presets_for(cli: str, api: Api | None) -> tuple[Profile, ...]:
-    return tuple(
-        Profile(name=name, cli=cli, endpoint=endpoints[api], model=model, key_variable=key_variable, context_size=size)
-        for name, key_variable, model, size, endpoints in _VENDORS
-        if api and api in endpoints
-    )
+def presets_for(cli: str, api: Api | None) -> list[Profile]:
+    return [
+        Profile(name=name, cli=cli, endpoint=f"https://{host}{path}", model=model, key_variable=key, context_size=size)
+        for name, host, paths, key, model, size in _VENDORS
+        if (path := paths.get(api or "")) is not None
+    ]

@@ -3,35 +3,19 @@
 from pathlib import Path
 
 from golutra_py.agents.adapter import Adapter
-from golutra_py.agents.adapters.kit.command_files import commands_in
+from golutra_py.agents.adapters.kit.commands import commands_in, usual
 from golutra_py.agents.facets import OwnCommands
 
 _BUILT_IN = {
+    **usual("/branch", "/clear", "/context", "/effort", "/export", "/help", "/mcp", "/memory", "/model"),
+    **usual("/permissions", "/plan", "/resume", "/review", "/rewind", "/settings", "/status", "/tasks", "/tools"),
     "/approval-mode": "Choose what it may do unasked",
     "/auth": "Sign in",
-    "/branch": "Go on in a copy of the conversation",
-    "/clear": "Begin a new conversation",
     "/compress": "Condense the conversation to make room",
-    "/context": "Show what fills its context",
     "/directory": "Let it work in another folder too",
-    "/effort": "Set how hard the model thinks",
-    "/export": "Save the conversation to a file",
-    "/help": "Show its keys and commands",
     "/init": "Write a QWEN.md for the project",
-    "/mcp": "Manage its MCP servers",
-    "/memory": "Edit what it remembers",
-    "/model": "Choose its model",
-    "/permissions": "Edit what it may do unasked",
-    "/plan": "Have it plan before it changes anything",
     "/remember": "Have it remember something",
-    "/resume": "Go back to another conversation",
-    "/review": "Review changes",
-    "/rewind": "Go back to an earlier turn",
-    "/settings": "Open its settings",
     "/stats": "Show this conversation's tokens and calls",
-    "/status": "Show its version, model and account",
-    "/tasks": "Show its background work",
-    "/tools": "List its tools",
 }
 
 

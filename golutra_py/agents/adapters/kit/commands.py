@@ -1,4 +1,4 @@
-"""Lists the commands and skills that a user or a project has given a CLI in files."""
+"""Describes the commands that several CLIs have, and those that a user or a project has given one in files."""
 
 import re
 from collections.abc import Iterator
@@ -8,6 +8,35 @@ from pathlib import Path
 _HEAD_CHARS = 4000
 _DESCRIPTION_CHARS = 200
 _DESCRIPTION = re.compile(r"^description *[:=] *(?:[>|][-+]?\s+)?(.+)", re.MULTILINE)
+_USUAL = {
+    "/add-dir": "Let it work in another folder too",
+    "/branch": "Go on in a copy of the conversation",
+    "/clear": "Begin a new conversation",
+    "/compact": "Condense the conversation to make room",
+    "/context": "Show what fills its context",
+    "/effort": "Set how hard the model thinks",
+    "/export": "Save the conversation to a file",
+    "/fork": "Go on in a copy of the conversation",
+    "/help": "Show its keys and commands",
+    "/login": "Sign in",
+    "/mcp": "Manage its MCP servers",
+    "/memory": "Edit what it remembers",
+    "/model": "Choose its model",
+    "/new": "Begin a new conversation",
+    "/permissions": "Edit what it may do unasked",
+    "/plan": "Have it plan before it changes anything",
+    "/resume": "Go back to another conversation",
+    "/review": "Review changes",
+    "/rewind": "Go back to an earlier turn",
+    "/settings": "Open its settings",
+    "/status": "Show its version, model and account",
+    "/tasks": "Show its background work",
+    "/tools": "List its tools",
+}
+
+
+def usual(*names: str) -> dict[str, str]:
+    return {name: _USUAL[name] for name in names}
 
 
 def commands_in(*folders: Path) -> dict[str, str]:
