@@ -1344,14 +1344,11 @@
     </message>
 </context>
 <context>
-    <name>DiffSurface</name>
+    <name>DiffView</name>
     <message>
         <source>Changes</source>
         <translation>改动</translation>
     </message>
-</context>
-<context>
-    <name>DiffView</name>
     <message>
         <source>Show the next lines</source>
         <translation>显示后面的行</translation>
@@ -2798,21 +2795,6 @@
     <message>
         <source>Copy the command that installs {cli}</source>
         <translation>复制 {cli} 的安装命令</translation>
-    </message>
-</context>
-<context>
-    <name>InteractiveTranscript</name>
-    <message>
-        <source>Copy</source>
-        <translation>复制</translation>
-    </message>
-    <message>
-        <source>Open {address}</source>
-        <translation>打开 {address}</translation>
-    </message>
-    <message>
-        <source>Copy {address}</source>
-        <translation>复制 {address}</translation>
     </message>
 </context>
 <context>
@@ -5049,6 +5031,14 @@
 </context>
 <context>
     <name>Transcript</name>
+    <message>
+        <source>Open {address}</source>
+        <translation>打开 {address}</translation>
+    </message>
+    <message>
+        <source>Copy {address}</source>
+        <translation>复制 {address}</translation>
+    </message>
     <message>
         <source>Copied</source>
         <translation>已复制</translation>

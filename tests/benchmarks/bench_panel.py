@@ -52,7 +52,7 @@ class PaintWatch(QObject):
         view.installEventFilter(self)
 
     def cursor_row(self):
-        line = self.view.link.lines.get(self.view.cursor_place.line)
+        line = self.view.link.lines.get(self.view.viewport.cursor_place.line)
         return line.text if line else ""
 
     def eventFilter(self, _, event):

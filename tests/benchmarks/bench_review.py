@@ -91,9 +91,9 @@ async def measure(world, project, scopes):
         print(f"First screen, {name}: {statistics.median(times):.0f} ms")
     view = window.review.panel.view
     for name in ("Unified", "Side by side"):
-        start = view.scroller.top.file_index
-        frames = await frame_times(lambda: view.scroll_by(PIXELS_A_FRAME), view)
-        passed = view.document.sections[start : view.scroller.top.file_index]
+        start = view.viewport.scroller.top.file_index
+        frames = await frame_times(lambda: view.viewport.scroll_by(PIXELS_A_FRAME), view)
+        passed = view.document.sections[start : view.viewport.scroller.top.file_index]
         late = sum(not each.is_read for each in passed)
         print(f"{name}: {frames}; over {len(passed)} files, of which {late} were not read in time")
         view.commands["side_by_side"].trigger()

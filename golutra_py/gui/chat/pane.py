@@ -18,8 +18,8 @@ from golutra_py.gui.state.drafts import Drafts
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.transcript.canvas import Control
 from golutra_py.gui.transcript.deliveries import can_send_now
-from golutra_py.gui.transcript.interactive import InteractiveTranscript
 from golutra_py.gui.transcript.links import FileReference
+from golutra_py.gui.transcript.view import TranscriptView
 from golutra_py.gui.widgets.actions import Actions
 from golutra_py.gui.widgets.basics import column
 from golutra_py.protocol.records import SHELL, Conversation, Member, Message, Status
@@ -62,7 +62,7 @@ class ChatPane(QWidget):
 
         self.header = Header(mirror, actions, members, chats)
         self.branch_bar = BranchBar(mirror, actions, merges)
-        self.transcript = InteractiveTranscript(mirror, [self._quote_action, self._forward_action])
+        self.transcript = TranscriptView(mirror, [self._quote_action, self._forward_action])
         self.empty = EmptyState(mirror, actions, members)
         self._body = QStackedWidget()
         self._body.setMinimumHeight(48)

@@ -97,7 +97,11 @@ class Commenting(QObject):
 
     def _open(self, place: RowPosition) -> None:
         view = self._view
-        selection = view.selection if view.selection and view.selection.holds(place) else Selection(place, place)
+        selection = (
+            view.viewport.selection
+            if view.viewport.selection and view.viewport.selection.holds(place)
+            else Selection(place, place)
+        )
         member_id = view.document.member_id
         self.save()
         if self.box:
@@ -130,8 +134,8 @@ class Commenting(QObject):
         box = self.box = CommentBox(about, self._set_aside.get(subject, text))
         box.submitted.connect(self.save)
         box.cancelled.connect(self._close)
-        box.grew.connect(self._view.reveal_inset, Qt.ConnectionType.QueuedConnection)
-        self._view.set_inset(box, place)
+        box.grew.connect(self._view.viewport.reveal_inset, Qt.ConnectionType.QueuedConnection)
+        self._view.viewport.set_inset(box, place)
         box.editor.setFocus()
 
     def _close(self) -> None:
@@ -140,7 +144,7 @@ class Commenting(QObject):
             self.box = None
             if box.isAncestorOf(box.window().focusWidget()):
                 self._view.setFocus()
-            self._view.set_inset(None)
+            self._view.viewport.set_inset(None)
             box.hide()
             box.deleteLater()
 

@@ -16,7 +16,7 @@ from golutra_py.gui.review.layout import HEADER_HEIGHT
 from golutra_py.gui.review.rows import CodeRow, Row
 from golutra_py.gui.review.section import Section
 from golutra_py.gui.review.selection import Selection
-from golutra_py.gui.review.surface import BAR_WIDTH, DiffSurface
+from golutra_py.gui.review.viewport import Viewport
 from golutra_py.gui.transcript.text import utf16_length
 from golutra_py.gui.widgets.basics import label, row
 from golutra_py.protocol.changes import Side
@@ -35,9 +35,9 @@ class _Hit(NamedTuple):
 class FindBar(QWidget):
     """Selects each match in turn, so that it can be copied or commented on. A capital letter makes case matter."""
 
-    def __init__(self, view: DiffSurface) -> None:
-        super().__init__(view)
-        self._view = view
+    def __init__(self, viewport: Viewport) -> None:
+        super().__init__(viewport.widget)
+        self._viewport = viewport
         self._hits: list[tuple[int, _Hit]] = []  # with their files' indexes
         self._searched: WeakKeyDictionary[Section, tuple[list[Row], list[_Hit]]] = WeakKeyDictionary()
         self._wants_first = False
@@ -59,8 +59,8 @@ class FindBar(QWidget):
         set_role(self, "popup")
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         self.setCursor(Qt.CursorShape.ArrowCursor)
-        view.installEventFilter(self)
-        view.document.changed.connect(self._search_soon)
+        viewport.widget.installEventFilter(self)
+        viewport.document.changed.connect(self._search_soon)
         self.hide()
 
     def open(self) -> None:
@@ -71,13 +71,13 @@ class FindBar(QWidget):
         self._restart()
 
     def dismiss(self) -> None:
-        self._view.setFocus()
+        self._viewport.widget.setFocus()
         self.hide()
         self._restart()
 
     def step(self, direction: int) -> None:
-        if self._view.pattern:
-            self._search(self._view.pattern)
+        if self._viewport.pattern:
+            self._search(self._viewport.pattern)
         if self._hits:
             position, is_on_hit = self._position()
             self._select((position + (direction if is_on_hit else min(direction, 0))) % len(self._hits))
@@ -97,33 +97,35 @@ class FindBar(QWidget):
             event.ignore()
 
     def _place(self) -> None:
-        right = self._view.width() - BAR_WIDTH - _MARGIN
+        right = self._viewport.row_width - _MARGIN
         width = min(_WIDTH, right - _MARGIN)
         self.setGeometry(right - width, HEADER_HEIGHT + _MARGIN, width, self.sizeHint().height())
 
     def _restart(self) -> None:
         query = self.field.text() if self.isVisible() else ""
-        self._view.pattern = re.compile(re.escape(query), re.IGNORECASE * (query == query.lower())) if query else None
-        self._view.document.set_reads_all(bool(query))
-        self._view.update()
+        self._viewport.pattern = (
+            re.compile(re.escape(query), re.IGNORECASE * (query == query.lower())) if query else None
+        )
+        self._viewport.document.set_reads_all(bool(query))
+        self._viewport.widget.update()
         self._searched.clear()
         self._hits, self._wants_first = [], True
         self.count.clear()
         self._search_soon()
 
     def _search_soon(self) -> None:
-        if self._view.pattern and not self._pause.isActive():
+        if self._viewport.pattern and not self._pause.isActive():
             self._pause.start()
 
     def _on_pause(self) -> None:
-        if self._view.pattern:
-            self._search(self._view.pattern)
+        if self._viewport.pattern:
+            self._search(self._viewport.pattern)
             if self._hits and self._wants_first:
                 self._select(self._position()[0] % len(self._hits))
             self._show_count()
 
     def _search(self, pattern: re.Pattern[str]) -> None:
-        sections = enumerate(self._view.document.sections)
+        sections = enumerate(self._viewport.document.sections)
         self._hits = [(index, hit) for index, section in sections for hit in self._hits_in(section, pattern)]
 
     def _hits_in(self, section: Section, pattern: re.Pattern[str]) -> list[_Hit]:
@@ -142,7 +144,7 @@ class FindBar(QWidget):
 
     def _position(self) -> tuple[int, bool]:
         """Return the index of the first hit at or after the cursor, and whether it is what is selected."""
-        selection, place = self._view.selection, self._view.cursor_place
+        selection, place = self._viewport.selection, self._viewport.cursor_place
         if place is None:
             return 0, False
         here = _Hit(place.row_index, False, 0, 0)
@@ -152,18 +154,18 @@ class FindBar(QWidget):
         return position, self._hits[position : position + 1] == [(place.file_index, here)]
 
     def _select(self, position: int) -> None:
-        view, (file_index, hit) = self._view, self._hits[position]
+        viewport, (file_index, hit) = self._viewport, self._hits[position]
         self._wants_first = False
-        if (section := view.document.sections[file_index]).folded:
-            view.document.set_folded(section, False)
-        place = view.scroller.place_at(file_index, hit.row_index)
+        if (section := viewport.document.sections[file_index]).folded:
+            viewport.document.set_folded(section, False)
+        place = viewport.scroller.place_at(file_index, hit.row_index)
         side: Side = "new" if hit.on_the_right else "old"
-        view.reveal(place, margin=view.height() // 4)
-        view.select(Selection(place, place, side, (hit.start, hit.end)))
+        viewport.reveal(place, margin=viewport.widget.height() // 4)
+        viewport.select(Selection(place, place, side, (hit.start, hit.end)))
 
     def _show_count(self) -> None:
         position, is_on_hit = self._position()
-        unfinished = "…" * any(not section.is_read for section in self._view.document.sections)
+        unfinished = "…" * any(not section.is_read for section in self._viewport.document.sections)
         if self._hits:
             text = self.tr("{0} of {1}").format(position + 1 if is_on_hit else "–", len(self._hits))
             self.count.setText(text + unfinished)

@@ -132,7 +132,7 @@ class ReviewPanel(QWidget):
         self.tree.chosen.connect(self.view.show_file)
         self.tree.entered.connect(self.view.setFocus)
         self.tree.viewed_toggled.connect(self._toggle_viewed)
-        self.view.current_file_changed.connect(self.tree.set_current)
+        self.view.viewport.current_file_changed.connect(self.tree.set_current)
         self.view.commands["side_by_side"].triggered.connect(self._on_layout_chosen)
         self.scopes.chosen.connect(self.show_scope)
         self.scopes.newer_turn_came.connect(self._offer_turn)
@@ -158,7 +158,7 @@ class ReviewPanel(QWidget):
             self._arrange()
             if had_focus:
                 self.take_focus()
-            if place := self.view.cursor_place:
+            if place := self.view.viewport.cursor_place:
                 self.tree.set_current(place.section.file.path)
 
     def _arrange(self) -> None:
@@ -192,10 +192,10 @@ class ReviewPanel(QWidget):
 
     def _mark_viewed_and_go_on(self, place: RowPosition) -> None:
         self._toggle_viewed(place.section.file.path)
-        self.view.go_to(self.view.scroller.place_at(place.file_index))
+        self.view.go_to(self.view.viewport.scroller.place_at(place.file_index))
         later = self.view.document.sections[place.file_index :] if place.section.file.viewed else []
         if unseen := next((each for each in later if not each.file.viewed), None):
-            self.view.go_to(self.view.scroller.place_at(self.view.document.indexes[unseen.file.path]))
+            self.view.go_to(self.view.viewport.scroller.place_at(self.view.document.indexes[unseen.file.path]))
 
     async def _mark_reviewed(self) -> None:
         await self.follower.mark_reviewed()

@@ -50,6 +50,10 @@ class CodeRow:
     def cell(self, side: Side) -> CodeLine | None:
         return self.cells[0 if side == "old" else -1]
 
+    def text_index(self, side: Side) -> int:
+        """Return which of its canvas's texts shows that side."""
+        return 0 if side == "old" else len(self.lines) - 1
+
     def number(self, side: Side) -> int | None:
         line = self.cell(side)
         return line.number(side) if line else None

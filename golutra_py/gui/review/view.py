@@ -5,36 +5,59 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 
-from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QAction, QContextMenuEvent, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtGui import (
+    QAction,
+    QContextMenuEvent,
+    QHelpEvent,
+    QKeyEvent,
+    QKeySequence,
+    QMouseEvent,
+    QPaintEvent,
+    QResizeEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QApplication, QMenu, QToolTip, QWidget
 
+from golutra_py.gui.review.document import DiffDocument
 from golutra_py.gui.review.find_bar import FindBar
 from golutra_py.gui.review.keys import review_keys
 from golutra_py.gui.review.layout import HEADER_HEIGHT, UNFOLD_STEP
-from golutra_py.gui.review.pointer import PointerSurface
+from golutra_py.gui.review.painter import DiffPainter
+from golutra_py.gui.review.pointer import Pointer
 from golutra_py.gui.review.rows import CodeRow, Draft, FileEnd, FileHeader, Gap, Note
 from golutra_py.gui.review.scroller import RowPosition
 from golutra_py.gui.review.selection import Selection
+from golutra_py.gui.review.viewport import Viewport
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.transcript.text import SMALL_CODE
-from golutra_py.gui.widgets.basics import copy_text, pop_up
+from golutra_py.gui.widgets.basics import copy_text, plain_tooltip, pop_up
 
 _STEPS = {Qt.Key.Key_Down: 1, Qt.Key.Key_J: 1, Qt.Key.Key_Up: -1, Qt.Key.Key_K: -1}
 _PAGES = {Qt.Key.Key_PageDown: 1, Qt.Key.Key_Space: 1, Qt.Key.Key_PageUp: -1}
 _MENU_GROUPS = ("copy", "next_change", "viewed", "revert_hunk", "side_by_side")  # each begins with a separator
 
 
-class DiffView(PointerSurface):
-    """Give it files with `await view.document.show(member_id, files)`, as `ListChanges` returns them.
+class DiffView(QWidget):
+    """Shows a diff, and has the commands and keys that move through it.
 
+    Give it files with `await view.document.show(member_id, files)`, as `ListChanges` returns them.
     Comments, viewed marks and reverting appear once their commands are added with `add_command`.
     """
 
     def __init__(self, mirror: Mirror) -> None:
-        super().__init__(mirror)
+        super().__init__()
+        self.document = DiffDocument(mirror, self)
+        self.commands: dict[str, QAction] = {}
+        self.viewport = Viewport(self, self.document, self.commands)
+        self.pointer = Pointer(self.viewport)
+        self._painter = DiffPainter(self.viewport, self.pointer)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMouseTracking(True)
+        self.setAccessibleName(self.tr("Changes"))
         self._seeks_change = 0  # the direction, while the file that holds the change is being read
-        self.find_bar = FindBar(self)
+        self.find_bar = FindBar(self.viewport)
         self.add_command("copy", self._on_selection(lambda selection: copy_text(selection.text())))
         self.add_command("copy_path", self.on_cursor(lambda place: copy_text(place.section.file.path)))
         for name, direction in (("next", 1), ("previous", -1)):
@@ -67,22 +90,24 @@ class DiffView(PointerSurface):
 
     def on_cursor(self, run: Callable[[RowPosition], object]) -> Callable[[], object]:
         """Return a command that does its work at the cursor's row, if the diff has any rows."""
-        return lambda: (place := self.cursor_place) and run(place)
+        return lambda: (place := self.viewport.cursor_place) and run(place)
 
     def show_file(self, path: str) -> None:
         if (file_index := self.document.indexes.get(path)) is not None:
-            self.go_to(self.scroller.place_at(file_index), 0)
+            self.go_to(self.viewport.scroller.place_at(file_index), 0)
 
     def go_to(self, place: RowPosition, y: int | None = None) -> None:
         """Put the cursor on a row, at `y` in the view or else wherever it is nearest."""
         if y is None:
-            self.reveal(place)
+            self.viewport.reveal(place)
         else:
-            self.scroll_to(place, y)
-        self.select(Selection(place, place, self.selection.side if self.selection else "new"))
+            self.viewport.scroll_to(place, y)
+        self.viewport.select(
+            Selection(place, place, self.viewport.selection.side if self.viewport.selection else "new")
+        )
 
     def show_menu(self, position: QPoint) -> None:
-        place, menu = self.cursor_place, QMenu(self)
+        place, menu = self.viewport.cursor_place, QMenu(self)
         row = place.row if place else None
         fitting = {
             "comment": isinstance(row, CodeRow | Draft),
@@ -98,48 +123,88 @@ class DiffView(PointerSurface):
                 menu.addAction(self.commands[name])
         pop_up(menu, position)
 
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
+            control = self.pointer.control_at(QPointF(event.pos()))
+            QToolTip.showText(event.globalPos(), plain_tooltip(control.label if control else ""), self)
+            return True
+        return super().event(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.viewport.fit_widget(width_changed=event.size().width() != event.oldSize().width())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self._painter.paint()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        lines = event.angleDelta().y() / 120 * QApplication.wheelScrollLines()
+        self.viewport.scroll_by(-(event.pixelDelta().y() or round(lines * SMALL_CODE.line_height)))
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.pointer.leave()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.pointer.press(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self.pointer.move(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.pointer.release()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.pointer.double_click(event)
+
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if event.reason() == QContextMenuEvent.Reason.Mouse:
-            self.select_at(QPointF(event.pos()))
+            self.pointer.select_at(QPointF(event.pos()))
         self.show_menu(event.globalPos())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key, place = Qt.Key(event.key()), self.cursor_place
+        key, place = Qt.Key(event.key()), self.viewport.cursor_place
         if place is None or not self.hasFocus():
             event.ignore()
         elif key in _STEPS:
             self._step(place, _STEPS[key], extends=bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
         elif key in _PAGES:
-            self.scroll_by(_PAGES[key] * (self.height() - HEADER_HEIGHT - SMALL_CODE.line_height))
+            self.viewport.scroll_by(_PAGES[key] * (self.height() - HEADER_HEIGHT - SMALL_CODE.line_height))
         elif key in (Qt.Key.Key_Home, Qt.Key.Key_End):
-            self.go_to(self.scroller.place_at(0) if key == Qt.Key.Key_Home else self.scroller.last_place(), 0)
+            self.go_to(
+                self.viewport.scroller.place_at(0) if key == Qt.Key.Key_Home else self.viewport.scroller.last_place(), 0
+            )
         elif key in (Qt.Key.Key_Left, Qt.Key.Key_Right):
-            self.select(Selection(place, place, "old" if key == Qt.Key.Key_Left else "new"))
+            self.viewport.select(Selection(place, place, "old" if key == Qt.Key.Key_Left else "new"))
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self._enter(place)
         elif event.matches(QKeySequence.StandardKey.SelectAll):
-            first, last = (self.scroller.place_at(place.file_index, row) for row in (0, place.section.row_count))
-            self.select(Selection(last, place if place.section.folded else first))
+            first, last = (
+                self.viewport.scroller.place_at(place.file_index, row) for row in (0, place.section.row_count)
+            )
+            self.viewport.select(Selection(last, place if place.section.folded else first))
         else:
             event.ignore()
 
     def _on_selection(self, run: Callable[[Selection], object]) -> Callable[[], object]:
-        return lambda: self.selection and run(self.selection)
+        return lambda: self.viewport.selection and run(self.viewport.selection)
 
     def _step(self, place: RowPosition, direction: int, *, extends: bool) -> None:
-        rows = (each for each in self.scroller.walk(place, direction) if not isinstance(each.row, FileEnd))
+        rows = (each for each in self.viewport.scroller.walk(place, direction) if not isinstance(each.row, FileEnd))
         if (target := next(rows, None)) is None:
             return
         if not extends:
             self.go_to(target)
         elif target.section is place.section:
-            selection = self.selection if self.selection and self.selection.cursor == place else Selection(place, place)
-            self.reveal(target)
-            self.select(replace(selection, cursor=target, columns=None))
+            selection = (
+                self.viewport.selection
+                if self.viewport.selection and self.viewport.selection.cursor == place
+                else Selection(place, place)
+            )
+            self.viewport.reveal(target)
+            self.viewport.select(replace(selection, cursor=target, columns=None))
 
     def _go_to_change(self, direction: int, start: RowPosition) -> None:
         self._seeks_change = 0
-        for place in self.scroller.walk(start, direction):
+        for place in self.viewport.scroller.walk(start, direction):
             is_unread = isinstance(place.row, Note) and place.row.kind == "loading"
             if is_unread or _is_change(place):
                 self.go_to(place, self.height() // 4)
@@ -147,18 +212,22 @@ class DiffView(PointerSurface):
                 return
 
     def _go_on_seeking(self) -> None:
-        if self._seeks_change and self.selection and (cursor := self.selection.cursor).section.is_read:
+        if (
+            self._seeks_change
+            and self.viewport.selection
+            and (cursor := self.viewport.selection.cursor).section.is_read
+        ):
             edge = 0 if self._seeks_change > 0 else cursor.section.row_count
-            self._go_to_change(self._seeks_change, self.scroller.place_at(cursor.file_index, edge))
+            self._go_to_change(self._seeks_change, self.viewport.scroller.place_at(cursor.file_index, edge))
 
     def _go_to_file(self, direction: int, start: RowPosition) -> None:
         file_index = start.file_index + (0 if direction < 0 and start.row_index > 1 else direction)
         if 0 <= file_index < len(self.document.sections):
-            self.go_to(self.scroller.place_at(file_index), 0)
+            self.go_to(self.viewport.scroller.place_at(file_index), 0)
 
     def _fold(self, place: RowPosition) -> None:
         self.document.set_folded(place.section, not place.section.folded)
-        self.go_to(self.scroller.place_at(place.file_index))
+        self.go_to(self.viewport.scroller.place_at(place.file_index))
 
     def _unfold(self, part: slice, place: RowPosition) -> None:
         if isinstance(place.row, Gap):

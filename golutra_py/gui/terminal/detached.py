@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWi
 
 from golutra_py.gui.appearance.icons import IconButton
 from golutra_py.gui.appearance.theme import set_role
-from golutra_py.gui.terminal.canvas import PADDING_X
 from golutra_py.gui.terminal.find_bar import FindBar
 from golutra_py.gui.terminal.pane import TerminalPane
+from golutra_py.gui.terminal.viewport import PADDING_X
 
 START_SIZE = (880, 600)
 

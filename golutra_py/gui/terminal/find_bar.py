@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel, QLineEdit, QWidget
 from golutra_py.gui.appearance.icons import IconButton
 from golutra_py.gui.appearance.theme import set_role
 from golutra_py.gui.state.threads import in_thread
-from golutra_py.gui.terminal.canvas import Mark
+from golutra_py.gui.terminal.painter import Mark
 from golutra_py.gui.terminal.pane import TerminalPane
 from golutra_py.gui.terminal.search import MAX_MATCHES, Match, compile_pattern, find_matches
 from golutra_py.protocol.errors import RefusedError
@@ -205,4 +205,4 @@ class FindBar(QWidget):
 
     def _reveal(self, hit: _Hit) -> None:
         self.pane_wanted.emit(hit.pane)
-        hit.pane.view.reveal(hit.epoch, hit.match[0].line)
+        hit.pane.view.viewport.reveal(hit.epoch, hit.match[0].line)

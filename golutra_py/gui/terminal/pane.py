@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QScrollBar, QSiz
 from golutra_py.client.connection import Client
 from golutra_py.gui.appearance.icons import IconButton
 from golutra_py.gui.appearance.theme import CAPTION_PX, set_role, theme
-from golutra_py.gui.terminal.canvas import PADDING_X
 from golutra_py.gui.terminal.view import TerminalView
+from golutra_py.gui.terminal.viewport import PADDING_X
 
 CAPTION_HEIGHT = 26
 NOTICE_MS = 6000
@@ -53,7 +53,7 @@ class TerminalPane(QWidget):
         self.view.updated.connect(self._show_status)
         self.view.refused.connect(self._on_refused)
         self.scrollbar.valueChanged.connect(self._on_scrollbar_moved)
-        self.latest_button.clicked.connect(self.view.follow)
+        self.latest_button.clicked.connect(self.view.viewport.follow)
         self.start_button.clicked.connect(self._on_start_clicked)
         self._notice_timer.timeout.connect(self._show_status)
 
@@ -127,17 +127,17 @@ class TerminalPane(QWidget):
 
     def _on_refreshed(self) -> None:
         # Counted from the oldest line, because absolute numbers outgrow a scrollbar's 32 bits.
-        (first, last), top = self.view.scroll_range, self.view.top
+        (first, last), top = self.view.viewport.scroll_range, self.view.viewport.top
         with QSignalBlocker(self.scrollbar):
             self.scrollbar.setRange(0, last - first)
-            self.scrollbar.setPageStep(self.view.fitting_rows)
+            self.scrollbar.setPageStep(self.view.viewport.fitting_rows)
             self.scrollbar.setValue(top - first)
         self.scrollbar.setVisible(last > first)
         self._place_latest_button()
         self.latest_button.setVisible(top < last)
 
     def _on_scrollbar_moved(self, value: int) -> None:
-        self.view.scroll_to(self.view.scroll_range[0] + value)
+        self.view.viewport.scroll_to(self.view.viewport.scroll_range[0] + value)
 
     def _on_refused(self, text: str) -> None:
         self._notice = text

@@ -1,34 +1,54 @@
-"""The scrolling, painting part of the transcript."""
+"""The widget that shows a conversation."""
 
 import time
 
-from PySide6.QtCore import QEvent, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QScrollBar, QWidget
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import (
+    QAccessible,
+    QAccessibleAnnouncementEvent,
+    QClipboard,
+    QContextMenuEvent,
+    QFocusEvent,
+    QHelpEvent,
+    QKeyEvent,
+    QKeySequence,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QApplication, QMenu, QScrollBar, QToolTip, QWidget
 
 from golutra_py.gui.appearance.theme import theme
+from golutra_py.gui.language.wording import worded
 from golutra_py.gui.state.history import History
 from golutra_py.gui.state.link import LinkState
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.transcript.canvas import Control
 from golutra_py.gui.transcript.item import MessageAction
-from golutra_py.gui.transcript.links import FileReference
+from golutra_py.gui.transcript.links import FileReference, file_reference, open_web_link
+from golutra_py.gui.transcript.menu import message_menu
+from golutra_py.gui.transcript.pointer import Pointer
 from golutra_py.gui.transcript.rows import Rows
 from golutra_py.gui.transcript.scroller import Placed, Scroller
 from golutra_py.gui.transcript.selection import Selection
 from golutra_py.gui.transcript.text import forget_theme
-from golutra_py.gui.widgets.basics import button, copy_text
+from golutra_py.gui.widgets.basics import button, copy_text, plain_tooltip, pop_up
 from golutra_py.protocol.records import Conversation, Message
 from golutra_py.protocol.requests import MarkRead, Request
 
 WHEEL_NOTCH_PX = 72
 LOAD_WITHIN = 25  # messages from either end of those loaded
 LONGEST_PAUSE_MS = 1000
+_SPOKEN_CHARACTERS = 2000
 _BAR_STEPS = 10_000  # for each message
 
 
 class TranscriptView(QWidget):
     """Shows a conversation, loads more of it as the user scrolls, and marks what was seen as read.
+
+    Up and Down move from message to message, and Enter opens a menu of all that one offers.
 
     Signals:
         terminal_requested(member id), file_requested(FileReference, the author's member id or None)
@@ -47,11 +67,10 @@ class TranscriptView(QWidget):
         self.rows = Rows(mirror, self.history, self)
         self.scroller = Scroller(self.history, self.rows)
         self.message_actions: list[MessageAction] = [self._copy_action, *message_actions]
-        self.selection: Selection | None = None
+        self.pointer = Pointer(self, self.scroller)
+        self.pointer.scrolled.connect(self.refresh)
+        self.pointer.link_clicked.connect(self._open_link)
         self.current: int | None = None  # the message that the keyboard is on, or that was jumped to
-        self._hovered_message: int | None = None
-        self._hovered_control: Control | None = None
-        self._just_copied: Control | None = None
         self._destination: tuple[int | None, float] | None = None  # where to go once the history has loaded
         self._hit_to_show: int | None = None  # a message's id
         self._unread_after: int | None = None
@@ -70,6 +89,8 @@ class TranscriptView(QWidget):
         self._pending_refresh.timeout.connect(self.refresh)
 
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName(self.tr("Messages"))
         self.history.changed.connect(self._on_history_changed)
         self.history.reloaded.connect(self._on_history_reloaded)
@@ -81,7 +102,7 @@ class TranscriptView(QWidget):
 
     def show_conversation(self, conversation: Conversation) -> None:
         """Opens at the first unread message, or else at the end."""
-        self.selection = self.current = self.rows.first_unread = self._hit_to_show = None
+        self.pointer.selection = self.current = self.rows.first_unread = self._hit_to_show = None
         self.scroller.placed = []
         self._marked_read = conversation.read_up_to
         self._unread_after = conversation.read_up_to if conversation.unread else None
@@ -100,6 +121,9 @@ class TranscriptView(QWidget):
 
     def clear_unread_line(self) -> None:
         self._unread_after = self.rows.first_unread = None
+
+    def selected_text(self) -> str:
+        return self.pointer.selection.text(self.history, self.rows) if self.pointer.selection else ""
 
     def scroll_by(self, pixels: float) -> None:
         self.scroller.scroll_by(pixels)
@@ -176,7 +200,107 @@ class TranscriptView(QWidget):
     def event(self, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.Show, QEvent.Type.WindowActivate):
             self._refresh_soon()
+        elif isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
+            control, link = self.pointer.target_at(QPointF(event.pos()))
+            tip = control.label if control and control.look in ("icon", "area") else link
+            QToolTip.showText(event.globalPos(), plain_tooltip(tip), self)
+            return True
         return super().event(event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.current = None
+        self.pointer.press(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.pointer.double_click(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self.pointer.move(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if QApplication.clipboard().supportsSelection() and (text := self.selected_text()):
+            QApplication.clipboard().setText(text, QClipboard.Mode.Selection)
+        self.pointer.release(event)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.pointer.hover(None, None)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        if event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
+            self._step(0)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        if event.reason() not in (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason):
+            self.current = None
+            self.update()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, current = event.key(), self._current_row()
+        if event.matches(QKeySequence.StandardKey.Copy):
+            if text := self.selected_text() or (
+                current.message.text or worded(current.message.notice) if current else ""
+            ):
+                copy_text(text)
+        elif event.matches(QKeySequence.StandardKey.SelectAll) and current:
+            self.pointer.selection = Selection.of_message(current.message.id, current.canvas)
+            self.update()
+        elif key in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+            self._step(-1 if key == Qt.Key.Key_Up else 1)
+        elif key in (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):
+            self.scroll_pages(-1 if key == Qt.Key.Key_PageUp else 1)
+        elif key == Qt.Key.Key_Home:
+            self._go(0, 0)
+        elif key == Qt.Key.Key_End:
+            self.jump_to_latest()
+        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and current:
+            self._show_menu_for(current)
+        else:
+            event.ignore()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        point = QPointF(event.pos())
+        if event.reason() == QContextMenuEvent.Reason.Keyboard and (current := self._current_row()):
+            self._show_menu_for(current)
+        elif placed := self.pointer.row_at(point):
+            link = self.pointer.target_at(point)[1]
+            pop_up(self._menu(placed, [link] if link else []), event.globalPos())
+
+    def _show_menu_for(self, placed: Placed) -> None:
+        texts = sorted(placed.canvas.texts, key=lambda text: text.bottom < -placed.top)  # from the top of the view
+        links = dict.fromkeys(link for text in texts for _, _, link in text.paragraph.links)
+        corner = QPoint(int(placed.canvas.left), int(max(0, placed.top + placed.canvas.content_top)) + 24)
+        pop_up(self._menu(placed, list(links)), self.mapToGlobal(corner))
+
+    def _menu(self, placed: Placed, links: list[str]) -> QMenu:
+        text, actions = self.selected_text(), self.message_actions
+        return message_menu(self, placed, selected_text=text, actions=actions, links=links, open_link=self._open_link)
+
+    def _open_link(self, link: str, message: Message) -> None:
+        if reference := file_reference(link):
+            self.open_file(reference, message.member_id)
+        else:
+            open_web_link(link)
+
+    def _step(self, direction: int) -> None:
+        if not self.scroller.placed:
+            return
+        current = self._current_row()
+        index = current.index_ + direction if current else self.scroller.placed[-1].index_
+        message = self.history.messages[max(0, min(index, len(self.rows) - 1))]
+        self.current = message.id
+        shown = self._current_row()
+        if shown is None or shown.top < 0 or shown.top + shown.canvas.y > self.height():
+            spare = max(0, self.height() - self.rows[self.history.index(message.id)].y - 10)
+            self.scroller.move_to(message.id, 0 if direction < 0 else -spare)
+        self.refresh()
+        spoken = f"{message.author}: {(message.text or worded(message.notice))[:_SPOKEN_CHARACTERS]}"
+        self.setAccessibleDescription(spoken)
+        if QAccessible.isActive():
+            QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, spoken))
+
+    def _current_row(self) -> Placed | None:
+        return next((each for each in self.scroller.placed if each.message.id == self.current), None)
 
     def _show_hit(self) -> None:
         """Once the message that a search found has loaded, select the word and scroll to it if it lies far down."""
@@ -185,8 +309,8 @@ class TranscriptView(QWidget):
             return
         self._hit_to_show = None
         canvas = self.rows[self.history.index(message_id)]
-        self.selection = Selection.of_first(self.rows.sought[message_id], message_id, canvas)
-        if self.selection and (top := canvas.texts[self.selection.origin.text].top) > self.height() / 2:
+        self.pointer.selection = Selection.of_first(self.rows.sought[message_id], message_id, canvas)
+        if self.pointer.selection and (top := canvas.texts[self.pointer.selection.origin.text].top) > self.height() / 2:
             self.scroller.move_to(message_id, top - self.height() // 3)
 
     def _refresh_soon(self) -> None:
@@ -197,10 +321,14 @@ class TranscriptView(QWidget):
     def _paint_row(self, painter: QPainter, placed: Placed) -> None:
         canvas, message_id = placed.canvas, placed.message.id
         top, bottom = -placed.top, self.height() - placed.top
-        canvas.paint(painter, top, bottom, self.selection.ranges(message_id, canvas) if self.selection else {})
-        hover_controls = canvas.hover_controls if message_id == self._hovered_message else []
+        canvas.paint(
+            painter, top, bottom, self.pointer.selection.ranges(message_id, canvas) if self.pointer.selection else {}
+        )
+        hover_controls = canvas.hover_controls if message_id == self.pointer.hovered_message else []
         for control in canvas.controls_between(top, bottom) + hover_controls:
-            control.paint(painter, hovered=control is self._hovered_control, done=control is self._just_copied)
+            control.paint(
+                painter, hovered=control is self.pointer.hovered_control, done=control is self.pointer.just_copied
+            )
         if message_id == self.current:
             painter.setPen(theme().colors.accent)
             painter.setBrush(Qt.BrushStyle.NoBrush)

@@ -28,15 +28,15 @@ def described(place):
 
 
 def in_view(view):
-    return [text for placed in view.scroller.placed if (text := described(placed.place))]
+    return [text for placed in view.viewport.scroller.placed if (text := described(placed.place))]
 
 
 def cursor(view):
-    return described(view.selection.cursor)
+    return described(view.viewport.selection.cursor)
 
 
 def placed_row(view, text):
-    return next(each for each in view.rows_in_view() if described(each.place) == text)
+    return next(each for each in view.viewport.rows_in_view() if described(each.place) == text)
 
 
 def point_in(view, text, column=0, cell=-1):
@@ -50,7 +50,9 @@ def point_in(view, text, column=0, cell=-1):
 def click_control(view, text, command):
     """Click the control of a command in the row with this text."""
     placed, label = placed_row(view, text), view.commands[command].toolTip()
-    control = next(each for each in view.controls_of(placed, view.row_width - 1) if each.label == label)
+    control = next(
+        each for each in view.pointer.controls_of(placed, view.viewport.row_width - 1) if each.label == label
+    )
     QTest.mouseClick(view, Qt.MouseButton.LeftButton, pos=control.area.center().toPoint() + QPoint(0, placed.top))
 
 

@@ -86,9 +86,9 @@ async def test_odd_lines_wrap_hide_nothing_and_are_copied_as_they_are(project, w
     project.write("crlf", "same\nkept\r\n")
     project.write("odd", "😀 a\u202eb\x1b[0m <b>\n" + "x" * 100_000 + "\n")
     view = (await open_review(window)).view
-    painted = [text.paragraph for placed in view.scroller.placed for text in placed.canvas.texts]
+    painted = [text.paragraph for placed in view.viewport.scroller.placed for text in placed.canvas.texts]
     assert [each.text for each in painted[:4]] == ["same␍", "same", "kept", "😀 a�b␛[0m <b>"]
-    assert len(painted[4].text) == 2000 and painted[4].width <= view.row_width
+    assert len(painted[4].text) == 2000 and painted[4].width <= view.viewport.row_width
     keys("]", "Ctrl+A", "Ctrl+C")
     assert QApplication.clipboard().text() + "\n" == project.read("odd")
 
@@ -108,7 +108,7 @@ async def test_a_drag_selects_characters_and_one_in_the_gutter_selects_lines(pro
     gutter = [QPoint(10, placed_row(view, text).top + 5) for text in (" line 49", "+😀 new words")]
     assert copied_after_drag(*gutter) == "line 49\nline 50\n😀 new words"
     QTest.mouseDClick(view, LEFT, pos=point_in(view, "+😀 new words", 9))
-    assert view.selection.text() == "words"
+    assert view.viewport.selection.text() == "words"
     keys("S")
     left = [
         point_in(view, text, column, 0) for text, column in ((" line 49 |  line 49", 0), (" line 51 |  line 51", 7))
@@ -127,16 +127,16 @@ async def test_only_the_files_near_the_view_are_read_and_keys_and_find_reach_the
     await until(lambda: cursor(view) == "+file 12 row 0")
     keys("P")
     await until(lambda: cursor(view) == "+file 11 row 0")
-    view.bar.setValue(view.bar.maximum())
+    view.viewport.bar.setValue(view.viewport.bar.maximum())
     await until(lambda: in_view(view)[-1] == "+file 29 row 49")
-    assert view.sticky.place.section.file.path == "f029.txt"
+    assert view.viewport.sticky.place.section.file.path == "f029.txt"
     assert not sections[20].is_read
 
     keys("Ctrl+F")
     QTest.keyClicks(view.find_bar.field, "0 row 33")
     await until(lambda: view.find_bar.count.text() == "1 of 3")
     keys("Shift+Return")
-    assert (cursor(view), view.selection.text(), view.find_bar.count.text()) == (
+    assert (cursor(view), view.viewport.selection.text(), view.find_bar.count.text()) == (
         "+file 20 row 33",
         "0 row 33",
         "3 of 3",
@@ -186,4 +186,4 @@ async def test_the_diff_view_works_without_the_panel(project, window):
     await until(lambda: "-line 1" in in_view(view))
     keys("N", "Return", "Ctrl+R")
     assert cursor(view) == "-line 1"
-    assert view.controls_of(placed_row(view, "-line 1"), 0) == []
+    assert view.pointer.controls_of(placed_row(view, "-line 1"), 0) == []

@@ -18,7 +18,7 @@ def press(keys):
 
 
 def point(view, row, column):
-    area = view.area_of(CellEdge(view.top + row, column))
+    area = view.viewport.area_of(CellEdge(view.viewport.top + row, column))
     return QPoint(area.left() + 1, area.center().y())
 
 
@@ -40,7 +40,7 @@ def turn_wheel(view, notches, held=NO_KEYS):
 
 
 def in_view(view):
-    return [view.link.lines.get(view.top + row, Line()).text for row in range(view.fitting_rows)]
+    return [view.link.lines.get(view.viewport.top + row, Line()).text for row in range(view.viewport.fitting_rows)]
 
 
 def numbered(count):

@@ -28,7 +28,11 @@ def open_view(panel):
         """The view, once it has the focus and the terminal has taken its size."""
         panel.open_terminal(key, key)
         view = panel.panes[key].view
-        await until(lambda: view.hasFocus() and view.link.state[1:3] == (view.fitting_rows, view.fitting_columns))
+        await until(
+            lambda: (
+                view.hasFocus() and view.link.state[1:3] == (view.viewport.fitting_rows, view.viewport.fitting_columns)
+            )
+        )
         return view
 
     return open_view

@@ -19,7 +19,7 @@ async def end_the_burst(view):
 
 def in_view_styled(view):
     """Some CLIs draw their cursor as a cell in reverse video."""
-    return [view.link.lines.get(view.top + row) for row in range(view.fitting_rows)]
+    return [view.link.lines.get(view.viewport.top + row) for row in range(view.viewport.fitting_rows)]
 
 
 @pytest.mark.parametrize("cli", AGENT_CLIS)
@@ -36,7 +36,7 @@ async def test_a_user_takes_over_and_writes_two_lines(world, become, cli):
         panel.open_terminal(member.terminal, member.name)
         view = panel.current.view
         try:
-            await until(lambda: view.hasFocus() and view.link.state.columns == view.fitting_columns)
+            await until(lambda: view.hasFocus() and view.link.state.columns == view.viewport.fitting_columns)
             for words, ending in ((key, "Shift+Return"), ("second line", "Return")):
                 QTest.keyClicks(view, words)
                 await until(lambda words=words: any(words in row for row in in_view(view)))

@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton
 
-from golutra_py.gui.terminal.canvas import MINIMUM_COLUMNS, MINIMUM_ROWS
+from golutra_py.gui.terminal.view import MINIMUM_COLUMNS, MINIMUM_ROWS
 from tests.gui.driving import until
 from tests.gui.terminal.actions import click, in_view, numbered, press, turn_wheel
 
@@ -67,7 +67,7 @@ async def test_a_terminal_is_resized_once_and_never_below_the_minimum(panel, rec
         panel.resize(width, width // 2)
     await until(lambda: view.link.state.rows == MINIMUM_ROWS)
     assert sizes == [(MINIMUM_ROWS, MINIMUM_COLUMNS)]
-    assert view.fitting_rows < MINIMUM_ROWS
+    assert view.viewport.fitting_rows < MINIMUM_ROWS
     assert in_view(view)[-1] == "prompt"
 
 
@@ -149,7 +149,7 @@ async def test_find_in_scrollback_and_across_terminals(server, panel, open_view)
     await until(lambda: bar.count.text() == "3 of 3")
     press("Shift+Return")
     view = panel.panes["a"].view
-    await until(lambda: view.isVisible() and view.link.state.columns == view.fitting_columns)
+    await until(lambda: view.isVisible() and view.link.state.columns == view.viewport.fitting_columns)
     await until(lambda: "中 Needle 1" in in_view(view))
     server.terminals["b"].feed(b"needle 4444")
     server.terminals["a"].feed(b"needle 55555")

@@ -28,7 +28,7 @@ async def copied():
 
 
 def ink_in(view, place):
-    image = view.grab(view.area_of(place)).toImage()
+    image = view.grab(view.viewport.area_of(place)).toImage()
     pixels = [image.pixelColor(x, y) for x in range(image.width()) for y in range(image.height())]
     return sum(pixel != theme().colors.sunken for pixel in pixels) / len(pixels)
 
@@ -37,7 +37,7 @@ async def test_a_real_shell_takes_keys_and_learns_the_size(server, open_view):
     server.add("shell-1", "bash", "--norc")
     view = await open_view("shell-1")
     QTest.keyClicks(view, "stty size; sleep 600\r")
-    await until(lambda: f"{view.fitting_rows} {view.fitting_columns}" in in_view(view))
+    await until(lambda: f"{view.viewport.fitting_rows} {view.viewport.fitting_columns}" in in_view(view))
     press("Ctrl+C")
     QTest.keyClicks(view, "echo $((6*7))\r")
     await until(lambda: "42" in in_view(view))
@@ -68,7 +68,7 @@ async def test_paste_is_bracketed_and_has_a_limit(panel, recorder):
 async def test_composition_shows_at_the_cursor_and_only_its_result_is_sent(recorder):
     view, terminal, received = recorder
     await show(view, terminal, "\r\n> ")
-    assert view.inputMethodQuery(Qt.InputMethodQuery.ImCursorRectangle) == view.area_of(CellEdge(1, 2))
+    assert view.inputMethodQuery(Qt.InputMethodQuery.ImCursorRectangle) == view.viewport.area_of(CellEdge(1, 2))
     QApplication.sendEvent(view, QInputMethodEvent("ni hao", []))
     assert ink_in(view, CellEdge(1, 7)) > 0
     commit = QInputMethodEvent()
@@ -99,11 +99,11 @@ async def test_nothing_ticks_once_the_focus_has_left(panel, recorder):
 async def test_scrollback_by_wheel_keys_and_scrollbar(panel, recorder):
     view, terminal, _ = recorder
     await show(view, terminal, numbered(1000))
-    bottom = view.top
+    bottom = view.viewport.top
     turn_wheel(view, 0.5)
     turn_wheel(view, 0.5)
     press("Shift+PgUp")
-    assert view.top == bottom - 3 - (view.fitting_rows - 1)
+    assert view.viewport.top == bottom - 3 - (view.viewport.fitting_rows - 1)
     panel.current.scrollbar.setValue(300)
     await until(lambda: in_view(view)[0] == "line 300")
     await show(view, terminal, numbered(50))
@@ -112,12 +112,12 @@ async def test_scrollback_by_wheel_keys_and_scrollbar(panel, recorder):
     press("Ctrl+Shift+Home")
     await until(lambda: in_view(view)[0] == "line 0")
     press("X")
-    assert view.top == terminal.screen.top_line
+    assert view.viewport.top == terminal.screen.top_line
 
 
 async def test_selection_by_character_word_and_line(recorder):
     view, terminal, _ = recorder
-    long = "w" * view.fitting_columns + " tail"
+    long = "w" * view.viewport.fitting_columns + " tail"
     await show(view, terminal, f"中文 src/a.py done\r\n{long}\r\nend")
     drag(view, (3, 2), (0, 2))
     assert await copied() == f"文 src/a.py done\n{long}\nen"
@@ -147,10 +147,10 @@ async def test_a_program_can_neither_set_nor_read_the_clipboard(recorder):
 
 async def test_dragging_past_the_edge_scrolls(recorder):
     view, terminal, _ = recorder
-    await show(view, terminal, numbered(view.fitting_rows + 10))
+    await show(view, terminal, numbered(view.viewport.fitting_rows + 10))
     QTest.mousePress(view, LEFT, NO_KEYS, point(view, 0, 0))
     QTest.mouseMove(view, QPoint(0, -40))
-    await until(lambda: view.top == 0)
+    await until(lambda: view.viewport.top == 0)
     QTest.mouseRelease(view, LEFT, NO_KEYS, QPoint(0, -40))
     assert (await copied()).startswith("line 0\nline 1\n")
 
