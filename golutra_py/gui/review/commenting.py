@@ -96,13 +96,8 @@ class Commenting(QObject):
             self._set_aside.pop(subject, None)
 
     def _open(self, place: RowPosition) -> None:
-        view = self._view
-        selection = (
-            view.viewport.selection
-            if view.viewport.selection and view.viewport.selection.holds(place)
-            else Selection(place, place)
-        )
-        member_id = view.document.member_id
+        selected, member_id = self._view.viewport.selection, self._view.document.member_id
+        selection = selected if selected and selected.holds(place) else Selection(place, place)
         self.save()
         if self.box:
             self.box.editor.setFocus()

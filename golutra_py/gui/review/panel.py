@@ -20,7 +20,6 @@ from golutra_py.gui.state.preferences import Preferences
 from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, button, centered, column, label, row
 from golutra_py.gui.widgets.notice_bar import NoticeBar
 from golutra_py.protocol.changes import ListComments, Scope
-from golutra_py.protocol.records import SHELL
 
 _TREE_BESIDE_FROM = 860  # pixels of the panel's width; in less, the tree lies above the diff
 _TREE_WIDTH = 230
@@ -145,7 +144,7 @@ class ReviewPanel(QWidget):
         if member is None:
             return
         self.title.set_text(member.name)
-        self.view.commands["comment"].setEnabled(member.cli != SHELL)  # a shell would run the message
+        self.view.commands["comment"].setEnabled(member.is_agent)  # a shell would run the message
         self.buttons["side_by_side"].setChecked(self.view.document.side_by_side)
         self.message.setText(follower.error or (self.scopes.empty_text() if follower.loaded else self.tr("Loading…")))
         self.retry_button.setVisible(bool(follower.error))

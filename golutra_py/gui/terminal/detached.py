@@ -2,13 +2,14 @@
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from golutra_py.gui.appearance.icons import IconButton
 from golutra_py.gui.appearance.theme import set_role
 from golutra_py.gui.terminal.find_bar import FindBar
 from golutra_py.gui.terminal.pane import TerminalPane
 from golutra_py.gui.terminal.viewport import PADDING_X
+from golutra_py.gui.widgets.basics import STRETCH, button, column, label, row
 
 START_SIZE = (880, 600)
 
@@ -25,33 +26,21 @@ class DetachedWindow(QWidget):
     def __init__(self, pane: TerminalPane) -> None:
         super().__init__()
         self.pane = pane
-        self._title = QLabel(textFormat=Qt.TextFormat.PlainText)
-        set_role(self._title, "field")
+        self._title = label(role="field")
         find = IconButton("search", self.tr("Find"))
-        self.return_button = QPushButton(self.tr("Move back to the panel"))
-        self.return_button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        set_role(self.return_button, "quiet")
-        header = QWidget()
+        self.return_button = button(
+            self.tr("Move back to the panel"), lambda: self.return_requested.emit(pane.key), "quiet"
+        )
+        header, body = QWidget(), QWidget()
         set_role(header, "header")
-        row = QHBoxLayout(header)
-        row.setContentsMargins(PADDING_X, 4, 6, 5)
-        row.addWidget(self._title, 1)
-        row.addWidget(find)
-        row.addWidget(self.return_button)
-
-        body = QWidget()
-        QVBoxLayout(body).addWidget(pane)
-        column = QVBoxLayout(self)
-        column.setSpacing(0)
-        column.addWidget(header)
-        column.addWidget(body, 1)
-        for layout in self.findChildren(QVBoxLayout):
-            layout.setContentsMargins(0, 0, 0, 0)
+        header.setLayout(row(self._title, STRETCH, find, self.return_button, spacing=6, margins=(PADDING_X, 4, 6, 5)))
+        body.setLayout(column(pane))
+        self.setLayout(layout := column(header, body, spacing=0))
+        layout.setStretchFactor(body, 1)
         self.find_bar = FindBar(body, lambda: [pane])
 
         find.clicked.connect(self.find_bar.open)
         pane.view.updated.connect(self.find_bar.on_output)
-        self.return_button.clicked.connect(self._on_return_clicked)
         self.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
         self.resize(*START_SIZE)
         self.show_title()
@@ -71,6 +60,3 @@ class DetachedWindow(QWidget):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.closed.emit(self.pane.key)
-
-    def _on_return_clicked(self) -> None:
-        self.return_requested.emit(self.pane.key)

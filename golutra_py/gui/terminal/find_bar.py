@@ -9,7 +9,7 @@ from typing import NamedTuple
 import regex
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from golutra_py.gui.appearance.icons import IconButton
 from golutra_py.gui.appearance.theme import set_role
@@ -17,6 +17,7 @@ from golutra_py.gui.state.threads import in_thread
 from golutra_py.gui.terminal.painter import Mark
 from golutra_py.gui.terminal.pane import TerminalPane
 from golutra_py.gui.terminal.search import MAX_MATCHES, Match, compile_pattern, find_matches
+from golutra_py.gui.widgets.basics import label, row
 from golutra_py.protocol.errors import RefusedError
 
 TYPING_PAUSE_MS = 120
@@ -52,8 +53,7 @@ class FindBar(QWidget):
         self.field = QLineEdit(placeholderText=self.tr("Find"), maxLength=500)
         self.field.setAccessibleName(self.tr("Find in terminal"))
         self.field.textChanged.connect(self.restart)
-        self.count = QLabel(textFormat=Qt.TextFormat.PlainText)
-        set_role(self.count, "caption")
+        self.count = label(role="caption")
         self.case_button = IconButton("match-case", self.tr("Match case"))
         self.regex_button = IconButton("regex", self.tr("Regular expression"))
         self.everywhere_button = IconButton("layers", self.tr("Search all open terminals"))
@@ -64,19 +64,13 @@ class FindBar(QWidget):
         newer.clicked.connect(lambda: self.step(1))
         close.clicked.connect(self.dismiss)
 
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(6, 6, 6, 6)
-        layout.setSpacing(2)
-        layout.addWidget(self.field, 1)
-        layout.addSpacing(4)
-        layout.addWidget(self.count)
-        layout.addSpacing(4)
-        for option in (self.case_button, self.regex_button, self.everywhere_button):
+        options = self.case_button, self.regex_button, self.everywhere_button
+        for option in options:
             option.setCheckable(True)
             option.toggled.connect(self.restart)
-            layout.addWidget(option)
-        for button in (older, newer, close):
-            layout.addWidget(button)
+        self.setLayout(
+            row(self.field, 4, self.count, 4, *options, older, newer, close, spacing=2, margins=(6, 6, 6, 6))
+        )
         set_role(self, "card")
         host.installEventFilter(self)
         self.hide()

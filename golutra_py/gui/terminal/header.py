@@ -2,12 +2,13 @@
 
 from functools import partial
 
-from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtCore import QRectF, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QHBoxLayout, QTabBar, QWidget
+from PySide6.QtWidgets import QTabBar, QWidget
 
 from golutra_py.gui.appearance.icons import IconButton, paint_icon
 from golutra_py.gui.appearance.theme import HEADER_HEIGHT, set_role, theme
+from golutra_py.gui.widgets.basics import literal, row
 
 LAYOUTS = {"single": 1, "split": 2, "grid": 4}  # how many terminals each shows
 
@@ -60,17 +61,12 @@ class PanelHeader(QWidget):
         self.detach_button = IconButton("detach", self.tr("Move to its own window"))
         self.hide_button = IconButton("close", self.tr("Hide terminals"))
 
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 8, 0)
-        row.setSpacing(2)
-        row.addWidget(self.tabs, 1)
-        row.addWidget(self.find_button)
         for name, button in self.layout_buttons.items():
             button.setCheckable(True)
             button.clicked.connect(partial(self._on_layout_clicked, name))
-            row.addWidget(button)
-        row.addWidget(self.detach_button)
-        row.addWidget(self.hide_button)
+        buttons = self.find_button, *self.layout_buttons.values(), self.detach_button, self.hide_button
+        self.setLayout(layout := row(self.tabs, *buttons, spacing=2, margins=(0, 0, 8, 0)))
+        layout.setStretchFactor(self.tabs, 1)
         set_role(self, "header")
         self.setFixedHeight(HEADER_HEIGHT)
 
@@ -79,28 +75,25 @@ class PanelHeader(QWidget):
         return [self.tabs.tabData(index) for index in range(self.tabs.count())]
 
     def add_tab(self, key: str, title: str) -> None:
-        self.tabs.blockSignals(True)
-        index = self.tabs.addTab("")
-        self.tabs.setTabData(index, key)
-        self.tabs.blockSignals(False)
+        with QSignalBlocker(self.tabs):
+            index = self.tabs.addTab("")
+            self.tabs.setTabData(index, key)
         close = _TabCloser("close", self.tr("Close tab (the program keeps running)"), size=20)
         close.clicked.connect(lambda: self.tab_closed.emit(key))
         self.tabs.setTabButton(index, QTabBar.ButtonPosition.RightSide, close)
         self.set_title(key, title)
 
     def remove_tab(self, key: str) -> None:
-        self.tabs.blockSignals(True)
-        self.tabs.removeTab(self.tab_keys.index(key))
-        self.tabs.blockSignals(False)
+        with QSignalBlocker(self.tabs):
+            self.tabs.removeTab(self.tab_keys.index(key))
 
     def set_title(self, key: str, title: str) -> None:
-        self.tabs.setTabText(self.tab_keys.index(key), title.replace("&", "&&"))
+        self.tabs.setTabText(self.tab_keys.index(key), literal(title))
 
     def show_state(self, current: str | None, layout: str) -> None:
         if current is not None:
-            self.tabs.blockSignals(True)
-            self.tabs.setCurrentIndex(self.tab_keys.index(current))
-            self.tabs.blockSignals(False)
+            with QSignalBlocker(self.tabs):
+                self.tabs.setCurrentIndex(self.tab_keys.index(current))
         for name, button in self.layout_buttons.items():
             button.setChecked(name == layout)
             button.setVisible(self.tabs.count() > 1)

@@ -2,13 +2,14 @@
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QScrollBar, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QScrollBar, QSizePolicy, QWidget
 
 from golutra_py.client.connection import Client
 from golutra_py.gui.appearance.icons import IconButton
 from golutra_py.gui.appearance.theme import CAPTION_PX, set_role, theme
 from golutra_py.gui.terminal.view import TerminalView
 from golutra_py.gui.terminal.viewport import PADDING_X
+from golutra_py.gui.widgets.basics import button, column, label, row
 
 CAPTION_HEIGHT = 26
 NOTICE_MS = 6000
@@ -16,7 +17,10 @@ STARTABLE_PREFIX = "member-"
 
 
 class TerminalPane(QWidget):
-    """Signal: `start_requested` with the key."""
+    """A terminal's view with its caption, its scroll bar and its status.
+
+    Signal: `start_requested` with the key.
+    """
 
     start_requested = Signal(str)
 
@@ -37,14 +41,9 @@ class TerminalPane(QWidget):
         self._notice_timer = QTimer(self, singleShot=True, interval=NOTICE_MS)
         self._build_status_bar()
 
-        row = QHBoxLayout()
-        row.addWidget(self.view, 1)
-        row.addWidget(self.scrollbar)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addLayout(row, 1)
-        column.addWidget(self.status_bar)
+        layout = column(row(self.view, self.scrollbar, spacing=0), self.status_bar, spacing=0)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
         self.setMinimumSize(120, 80)
         self.setFocusProxy(self.view)
         self.set_title(title)
@@ -54,7 +53,6 @@ class TerminalPane(QWidget):
         self.view.refused.connect(self._on_refused)
         self.scrollbar.valueChanged.connect(self._on_scrollbar_moved)
         self.latest_button.clicked.connect(self.view.viewport.follow)
-        self.start_button.clicked.connect(self._on_start_clicked)
         self._notice_timer.timeout.connect(self._show_status)
 
     def set_title(self, title: str) -> None:
@@ -88,14 +86,12 @@ class TerminalPane(QWidget):
     def _build_status_bar(self) -> None:
         self.status_bar = QWidget(self)
         set_role(self.status_bar, "header")
-        self.status_label = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self.status_label = label(wrap=True)
         self.status_label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.start_button = QPushButton(self.tr("Start"))
-        set_role(self.start_button, "primary")
-        layout = QHBoxLayout(self.status_bar)
-        layout.setContentsMargins(PADDING_X, 7, PADDING_X, 7)
-        layout.addWidget(self.status_label, 1)
-        layout.addWidget(self.start_button)
+        self.start_button = button(self.tr("Start"), self._on_start_clicked, "primary")
+        layout = row(self.status_label, self.start_button, margins=(PADDING_X, 7, PADDING_X, 7))
+        layout.setStretchFactor(self.status_label, 1)
+        self.status_bar.setLayout(layout)
         self.status_bar.hide()
 
     def _status(self) -> str:

@@ -5,8 +5,8 @@ from functools import partial
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
-from PySide6.QtCore import QByteArray, Signal
-from PySide6.QtWidgets import QApplication, QVBoxLayout, QWidget
+from PySide6.QtCore import QByteArray, QSignalBlocker, Signal
+from PySide6.QtWidgets import QApplication, QWidget
 
 from golutra_py.client.connection import Client
 from golutra_py.gui.appearance.theme import UI_PX, theme
@@ -16,8 +16,8 @@ from golutra_py.gui.terminal.header import LAYOUTS, PanelHeader
 from golutra_py.gui.terminal.keyboard import TerminalCommand
 from golutra_py.gui.terminal.pane import TerminalPane
 from golutra_py.gui.terminal.stage import Stage
+from golutra_py.gui.widgets.basics import column
 
-DEFAULT_FONT_PX = UI_PX
 SMALLEST_FONT_PX, LARGEST_FONT_PX = 8, 40
 
 
@@ -61,15 +61,11 @@ class TerminalPanel(QWidget):
         self._recent: list[TerminalPane] = []  # the panes that have a tab, the current one last
         self._layout = "single"
         self._arranging = False
-        self._family, self._font_px = theme().mono_family, DEFAULT_FONT_PX
+        self._family, self._font_px = theme().mono_family, UI_PX
         self.header = PanelHeader()
         self.stage = Stage()
         self.find_bar = FindBar(self.stage, lambda: self._recent)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addWidget(self.header)
-        column.addWidget(self.stage, 1)
+        self.setLayout(column(self.header, self.stage, spacing=0))
         self.setAccessibleName(self.tr("Terminals"))
 
         self.header.tab_chosen.connect(self._on_tab_chosen)
@@ -158,16 +154,15 @@ class TerminalPanel(QWidget):
             saved = _SavedPanel.model_validate(state)
         except ValidationError:
             saved = _SavedPanel()
-        self.blockSignals(True)
-        for key in list(self.panes):
-            self.close_terminal(key)
-        for tab in {tab.key: tab for tab in saved.tabs}.values():
-            self._add(tab.key, tab.title)
-            if tab.window is not None:
-                window = self._move_to_window(tab.key)
-                window.restoreGeometry(QByteArray.fromHex(tab.window.encode()))
-                window.show()
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            for key in list(self.panes):
+                self.close_terminal(key)
+            for tab in {tab.key: tab for tab in saved.tabs}.values():
+                self._add(tab.key, tab.title)
+                if tab.window is not None:
+                    window = self._move_to_window(tab.key)
+                    window.restoreGeometry(QByteArray.fromHex(tab.window.encode()))
+                    window.show()
         self._layout = saved.layout if saved.layout in LAYOUTS else "single"
         self._recent.sort(key=lambda pane: (pane.key == saved.current, pane.key in saved.shown))
         self._arrange([pane for key in dict.fromkeys(saved.shown) for pane in self._recent if pane.key == key])
@@ -264,7 +259,7 @@ class TerminalPanel(QWidget):
             case TerminalCommand.ZOOM_IN | TerminalCommand.ZOOM_OUT:
                 self._zoom_to(self._font_px + (1 if command == TerminalCommand.ZOOM_IN else -1))
             case TerminalCommand.ZOOM_RESET:
-                self._zoom_to(DEFAULT_FONT_PX)
+                self._zoom_to(UI_PX)
             case TerminalCommand.NEXT_TAB | TerminalCommand.PREVIOUS_TAB if not window:
                 self._on_tab_chosen(
                     keys[(keys.index(key) + (1 if command == TerminalCommand.NEXT_TAB else -1)) % len(keys)]

@@ -37,6 +37,7 @@ from golutra_py.gui.terminal.painter import Mark, ScreenPainter
 from golutra_py.gui.terminal.palette import current_palette
 from golutra_py.gui.terminal.pointer import Pointer
 from golutra_py.gui.terminal.viewport import Viewport
+from golutra_py.gui.widgets.basics import copy_text, pop_up
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.frames import MAX_PASTE_CHARACTERS
 from golutra_py.protocol.lines import Line
@@ -265,10 +266,9 @@ class TerminalView(QWidget):
         if event.reason() == QContextMenuEvent.Reason.Mouse and self._pointer.belongs_to_program(event.modifiers()):
             return
         menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         if link := self._pointer.link_under(event.pos().toPointF()):
             menu.addAction(self.tr("Open link"), partial(QDesktopServices.openUrl, QUrl(link.url)))
-            menu.addAction(self.tr("Copy link address"), partial(QApplication.clipboard().setText, link.url))
+            menu.addAction(self.tr("Copy link address"), partial(copy_text, link.url))
             menu.addSeparator()
         for command, label in (
             (TerminalCommand.COPY, self.tr("Copy")),
@@ -281,7 +281,7 @@ class TerminalView(QWidget):
             action.setShortcut(shortcuts(command)[0])
             action.setShortcutVisibleInContextMenu(True)
             action.setEnabled(command != TerminalCommand.COPY or self.viewport.selection is not None)
-        menu.popup(event.globalPos())
+        pop_up(menu, event.globalPos())
 
     async def _line(self, number: int) -> Line:
         if number not in self.link.lines:
