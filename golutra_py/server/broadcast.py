@@ -26,7 +26,6 @@ class Listener:
 
     member_id: int | None = None  # None for the user, who hears every workspace
     workspace_id: int | None = None  # the member's
-    increments: bool = True  # unused
 
     def may_hear(self, event: Event) -> bool:
         if self.member_id is None or isinstance(event, SessionChanged | SessionRemoved):  # any member can list sessions
@@ -112,7 +111,7 @@ class Broadcast:
             subscription.put(frame)
 
     @contextmanager
-    def subscribe(self, listener: Listener, *_: object) -> Iterator[Subscription]:
+    def subscribe(self, listener: Listener) -> Iterator[Subscription]:
         subscription = Subscription(listener)
         self._subscriptions.add(subscription)
         try:

@@ -56,7 +56,7 @@ class Office:
         await self.close()
 
     async def _listen(self):
-        with self.engine.broadcast.subscribe(Listener(increments=True), self.store.messages.find) as subscription:
+        with self.engine.broadcast.subscribe(Listener()) as subscription:
             async for text in subscription.texts():
                 if isinstance(event := EVENT.validate_json(text), WorkspaceCounted):
                     self.counts[event.workspace_id] = event.counts

@@ -23,6 +23,17 @@ async def test_an_event_that_overtakes_a_page_is_neither_lost_nor_doubled(bare_w
     assert [message.text for message in history.messages] == ["first", "second, grown", "third"]
 
 
+async def test_an_event_that_a_page_has_overtaken_does_not_bring_the_past_back(bare_world, window):
+    mirror, general = window.mirror, window.chat.conversation.id
+    sent = bare_world.send("#general", "as it is now")
+    history = History(mirror)
+    history.open(general)
+    await until(lambda: history.loaded)
+    before = list(history.messages)
+    mirror.apply(MessageChanged(number=1, message=sent.model_copy(update={"text": "as it was"})))
+    assert history.messages == before and before[0].text == "as it is now"
+
+
 def grown(message, text, count, *changed):
     steps = {number: Step(kind="tool", tool="Bash", text=f"step {number} of {count}") for number in changed}
     return ReplyGrew(
