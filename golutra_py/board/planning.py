@@ -9,11 +9,11 @@ from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.tasks import MAX_TASKS, AttemptState, TaskSpec, TaskState
 from golutra_py.storage.members import StoredMember
 from golutra_py.storage.store import Store
+from golutra_py.storage.task_rules import check_allowed
 from golutra_py.storage.tasks import StoredTask, TaskOrigin
 from golutra_py.terminal.keys import sanitize_for_bracketed_paste
 
 _HELD_FOR = {Obstacle.NO_BUDGET: Phrase.TASK_BUDGET, Obstacle.STOPPED: Phrase.STOPPED_ALL}
-_EDITABLE = (TaskState.TODO, TaskState.WAITING, TaskState.FAILED, TaskState.CANCELLED)
 
 
 class Planning:
@@ -64,8 +64,7 @@ class Planning:
         return task
 
     def edit(self, task: StoredTask, spec: TaskSpec) -> None:
-        if task.state not in _EDITABLE:
-            raise RefusedError(Phrase.TASK_HAS_BEGUN.code(id=task.id))
+        check_allowed(self._tasks.describe(task.id), "edit")
         spec = self._checked(task.workspace_id, spec, self._parent_of(task))
         self._refuse_cycle(task.id, spec.after)
         with self._store.transaction():

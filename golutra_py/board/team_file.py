@@ -1,4 +1,4 @@
-"""Exports and imports a team as a TOML file."""
+"""Exports and imports a team as a TOML file, and adds a ready team in the same way."""
 
 import re
 from pathlib import PurePath
@@ -17,7 +17,8 @@ from golutra_py.protocol import limits
 from golutra_py.protocol.errors import RefusedError, as_detail
 from golutra_py.protocol.merging import WorkspaceCommands
 from golutra_py.protocol.phrases import Code, Phrase
-from golutra_py.protocol.records import SHELL, MemberSpec, PlannedCommand, fold_name
+from golutra_py.protocol.records import SHELL, Member, MemberSpec, PlannedCommand, fold_name
+from golutra_py.protocol.requests import AddTeam
 from golutra_py.protocol.schedules import MAX_SCHEDULES, ScheduleSpec
 from golutra_py.protocol.user_files import parse_toml
 from golutra_py.shells.environment import Environments
@@ -102,26 +103,44 @@ class TeamFiles:
         return [*members, *commands, *map(_planned_schedule, team.schedule)]
 
     async def import_(self, workspace_id: int, text: str, client: ClientEnv) -> None:
-        """Add all that the file has. If a step is refused, the earlier ones are taken back."""
+        """Add all that the file has, or nothing."""
         team = await self._checked(workspace_id, text, client)
+        old = self._store.workspaces.commands(workspace_id)
+        team.setup, team.check = team.setup or old.setup, team.check or old.check
+        await self._add(workspace_id, team, client)
+
+    async def add_ready_team(self, request: AddTeam) -> list[Member]:
+        env = await self._environments.complete(request.env)
+        present = self._teams.describe(request.workspace_id)
+        members = [self._teams.checked(spec, env) for spec in request.members]
+        self._teams.check_room(request.workspace_id, [spec.name for spec in members])
+        has_lead = present.conversation_named(GENERAL).lead_id is not None
+        channels = [] if has_lead else [_Channel(name=GENERAL, lead=request.lead.strip())]
+        old = self._store.workspaces.commands(request.workspace_id)
+        check = old.check if request.check is None else request.check
+        team = _TeamFile(setup=old.setup, check=check, member=members, channel=channels)
+        _check_leads(team)
+        return await self._add(request.workspace_id, team, request.env)
+
+    async def _add(self, workspace_id: int, team: _TeamFile, client: ClientEnv) -> list[Member]:
+        """Add a team, and return its members in its order. If a step is refused, the earlier ones are taken back."""
         workspaces = self._store.workspaces
         old = workspaces.commands(workspace_id)
-        workspaces.set_commands(
-            workspace_id, WorkspaceCommands(setup=team.setup or old.setup, check=team.check or old.check)
-        )
-        added = []
+        workspaces.set_commands(workspace_id, WorkspaceCommands(setup=team.setup, check=team.check))
+        added = {}
         try:
             # Worktrees first: making one is the step that is likeliest to fail.
             for spec in sorted(team.member, key=lambda spec: not spec.worktree):
-                added.append(await self._teams.add(workspace_id, spec, client))
+                added[spec.name] = await self._teams.add(workspace_id, spec, client)
             with self._store.transaction():
                 self._add_channels(workspace_id, team)
                 self._add_schedules(workspace_id, team)
         except RefusedError:
             workspaces.set_commands(workspace_id, old)
-            for member in added:
+            for member in added.values():
                 await self._teams.remove(member.id)
             raise
+        return [added[spec.name] for spec in team.member]
 
     def _add_schedules(self, workspace_id: int, team: _TeamFile) -> None:
         for one in team.schedule:
@@ -156,11 +175,7 @@ class TeamFiles:
         names = [fold_name(spec.name) for spec in team.member]
         if len(set(names)) < len(names):
             raise RefusedError(Phrase.TEAM_FILE_TWINS.code())
-        agents = {fold_name(spec.name) for spec in team.member if spec.cli != SHELL}
-        for channel in team.channel:
-            checked_channel_name(channel.name)
-            if channel.lead and fold_name(channel.lead) not in agents:
-                raise RefusedError(f"Channel {channel.name}: its lead is not one of the file's agents.")
+        _check_leads(team)
         present = [one.name for one in self._store.conversations.of_workspace(workspace_id)]
         chats = {
             *names,
@@ -189,6 +204,14 @@ class TeamFiles:
             except RefusedError as error:
                 raise RefusedError(Phrase.MISTAKE_IN_SCHEDULE.code(as_detail(error), name=one.name)) from error
             names.add(fold_name(name))
+
+
+def _check_leads(team: _TeamFile) -> None:
+    agents = {fold_name(spec.name) for spec in team.member if spec.is_agent}
+    for channel in team.channel:
+        checked_channel_name(channel.name)
+        if channel.lead and fold_name(channel.lead) not in agents:
+            raise RefusedError(f"Channel {channel.name}: its lead is not one of the file's agents.")
 
 
 def _blanked(text: str) -> str:

@@ -16,9 +16,10 @@ from golutra_py.chat.handoffs import Handoffs
 from golutra_py.chat.router import Router
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Code, Phrase
-from golutra_py.protocol.tasks import OPEN, UNDER_WAY, AttemptState, TaskSpec, TaskState, best_first
+from golutra_py.protocol.tasks import OPEN, UNDER_WAY, AttemptState, TaskAction, TaskSpec, TaskState, best_first
 from golutra_py.storage.attempts import AttemptFields, Leftover, StoredAttempt
 from golutra_py.storage.store import Store
+from golutra_py.storage.task_rules import check_allowed
 from golutra_py.storage.tasks import StoredTask
 
 
@@ -124,7 +125,7 @@ class Transitions:
 
     def accept(self, task: StoredTask, member_id: int | None) -> StoredAttempt:
         """Mark the attempt that is to be merged, and return it."""
-        attempts = self._refuse_while_merging(task)
+        attempts = self._attempts_if_allowed(task, "accept")
         passed = [one for one in attempts if one.state is AttemptState.PASSED and member_id in (None, one.member_id)]
         if not passed:
             raise RefusedError(Phrase.NOTHING_TO_ACCEPT.code(id=task.id))
@@ -136,9 +137,7 @@ class Transitions:
 
     def cancel(self, task: StoredTask) -> None:
         """Cancel a task, and the parts that an agent has made of it."""
-        if task.state is TaskState.DONE:
-            raise RefusedError(Phrase.TASK_IS_DONE.code(id=task.id))
-        for attempt in self._refuse_while_merging(task):
+        for attempt in self._attempts_if_allowed(task, "cancel"):
             self._stop(attempt, Phrase.CANCELLED.code())
         for part in self._tasks.children(task.id):
             if part.state not in (TaskState.DONE, TaskState.CANCELLED):
@@ -148,11 +147,7 @@ class Transitions:
 
     def retry(self, task: StoredTask) -> None:
         """Let a task start again. One that was given back goes to those who last had it."""
-        if task.state is TaskState.DONE:
-            raise RefusedError(Phrase.TASK_IS_DONE.code(id=task.id))
-        if task.state is TaskState.DOING:
-            raise RefusedError(Phrase.TASK_HAS_BEGUN.code(id=task.id))
-        attempts = self._refuse_while_merging(task)
+        attempts = self._attempts_if_allowed(task, "retry")
         for attempt in attempts:
             self._stop(attempt, Phrase.CANCELLED.code())
         wanted = task.spec.member_ids or [attempt.member_id for attempt in attempts]
@@ -215,9 +210,6 @@ class Transitions:
         attempt = self._attempts.open_for(task.creator_id or 0)
         return (attempt and attempt.task_id == task.parent_id and attempt.message_id) or task.chain_id
 
-    def _refuse_while_merging(self, task: StoredTask) -> list[StoredAttempt]:
-        """Return the task's attempts, none of which is being merged."""
-        attempts = self._attempts.of_round(task.id, task.round)
-        if any(attempt.state is AttemptState.MERGING for attempt in attempts):
-            raise RefusedError(Phrase.TASK_IS_MERGING.code(id=task.id))
-        return attempts
+    def _attempts_if_allowed(self, task: StoredTask, action: TaskAction) -> list[StoredAttempt]:
+        check_allowed(self._tasks.describe(task.id), action)
+        return self._attempts.of_round(task.id, task.round)

@@ -4,8 +4,9 @@ from golutra_py.chat.names import checked_channel_name
 from golutra_py.protocol import limits
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import SHELL, Conversation, fold_name
+from golutra_py.protocol.records import Conversation, fold_name
 from golutra_py.protocol.requests import UpdateConversation
+from golutra_py.protocol.roles import LEAD_OPENINGS
 from golutra_py.storage.store import Store
 
 GENERAL = "#general"
@@ -26,7 +27,7 @@ def update_conversation(store: Store, request: UpdateConversation) -> None:
         changes["name"] = _free_name(store, conversation.workspace_id, request.name, renaming=conversation.id)
     if request.lead_id:
         lead = store.members.get(request.lead_id)
-        if lead.workspace_id != conversation.workspace_id or lead.cli == SHELL:
+        if lead.workspace_id != conversation.workspace_id or not lead.spec.is_agent:
             raise RefusedError(
                 "The lead must be an agent of this workspace: a shell would run everything that is said."
             )
@@ -34,6 +35,18 @@ def update_conversation(store: Store, request: UpdateConversation) -> None:
         changes["lead_id"] = None
     if changes:
         store.conversations.update(conversation.id, **changes)
+
+
+def first_lead_id(store: Store, conversation: Conversation) -> int | None:
+    """Return who is to lead a new #general: the agent whose role is Lead, or else the only agent.
+
+    Once a message there has reached a member, having no lead is the user's choice.
+    """
+    if conversation.name != GENERAL or conversation.lead_id or store.messages.has_involved_members(conversation.id):
+        return None
+    agents = [member for member in store.members.of_workspace(conversation.workspace_id) if member.spec.is_agent]
+    leads = [agent.id for agent in agents if agent.spec.role.startswith(LEAD_OPENINGS)]
+    return next(iter(leads), agents[0].id if len(agents) == 1 else None)
 
 
 def clear_conversation(store: Store, conversation: Conversation, *, delete: bool) -> None:

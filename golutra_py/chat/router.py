@@ -1,13 +1,15 @@
 """Takes messages in and decides whose queues they join."""
 
+from golutra_py.chat.channels import first_lead_id
 from golutra_py.chat.handoffs import Handoffs
 from golutra_py.protocol import limits
 from golutra_py.protocol.errors import ForbiddenError, RefusedError
 from golutra_py.protocol.mentions import mentioned, recipients
 from golutra_py.protocol.phrases import Code, Phrase
-from golutra_py.protocol.records import APP_NAME, SHELL, DeliveryState
+from golutra_py.protocol.records import APP_NAME, DeliveryAction, DeliveryState
 from golutra_py.protocol.requests import SendMessage
 from golutra_py.storage.deliveries import StoredDelivery
+from golutra_py.storage.delivery_rules import DeliveryFacts, wait_of
 from golutra_py.storage.members import StoredMember
 from golutra_py.storage.settings_file import SettingsFile
 from golutra_py.storage.store import Store
@@ -31,6 +33,9 @@ class Router:
         if request.command and not (conversation.member_id and text.startswith("/") and text.isprintable()):
             raise RefusedError(Phrase.BAD_COMMAND.code())
         with self._store.transaction():
+            if request.picks_lead and (lead_id := first_lead_id(self._store, conversation)):
+                self._store.conversations.update(conversation.id, lead_id=lead_id)
+                conversation.lead_id = lead_id
             message_id = self._store.messages.add(
                 *(conversation.id, self._settings.user_name(), "user", text),
                 client_key=request.key,
@@ -51,7 +56,7 @@ class Router:
         names = mentioned(checked_text(text), (member.name for member in team))
         if conversation.member_id and conversation.member_id != member_id:
             addressee = self._store.members.get(conversation.member_id)
-            if addressee.cli == SHELL:
+            if not addressee.spec.is_agent:
                 raise ForbiddenError(f"{addressee.name} is a shell, which takes commands only from the user.")
             names = [addressee.name]
         turn = self._store.turns.open_for(member_id)
@@ -76,9 +81,14 @@ class Router:
             self._handoffs.from_app(message_id, member, chain_id or message_id, forced=forced)
         return message_id
 
+    def check_allowed(self, delivery: StoredDelivery, action: DeliveryAction) -> None:
+        is_command = self._store.messages.is_command(delivery.message_id)
+        facts = DeliveryFacts(delivery.state, wait_of(delivery.reason), delivery.limit_resets_at, is_command)
+        if refusal := facts.refusal(action):
+            raise RefusedError(refusal)
+
     def send_again(self, delivery: StoredDelivery) -> None:
-        if not delivery.state.settled or delivery.state is DeliveryState.ANSWERED:
-            raise RefusedError(f"This message is already {delivery.state}.")
+        self.check_allowed(delivery, "send")
         self._store.members.get(delivery.member_id)  # refuses if the member has been removed
         with self._store.transaction():
             self._handoffs.send_again(delivery)
@@ -92,30 +102,22 @@ class Router:
             self._handoffs.from_person(message_id, self._store.members.get(member_id), urgent=True)
 
     def send_now(self, delivery: StoredDelivery) -> None:
-        check_queued(delivery)
-        if self._store.messages.is_command(delivery.message_id):
-            raise RefusedError("A CLI takes its own commands only between turns.")
+        self.check_allowed(delivery, "send_now")
         with self._store.transaction():
             self._handoffs.make_urgent(delivery)
 
     def resume_at_reset(self, delivery: StoredDelivery) -> None:
         """Have the member go on with a message once the usage limit that ended its turn has reset."""
-        if delivery.limit_resets_at is None:
-            raise RefusedError("No usage limit with a known reset has ended this message's turn.")
+        self.check_allowed(delivery, "resume_at_reset")
         self._store.members.get(delivery.member_id)  # refuses if the member has been removed
         with self._store.transaction():
             self._handoffs.send_again(delivery, resume_at=delivery.limit_resets_at)
 
     def withdraw(self, delivery: StoredDelivery, reason: Code) -> None:
         """Take a delivery out of its queue."""
-        check_queued(delivery)
+        self.check_allowed(delivery, "cancel")
         with self._store.transaction():
             self._handoffs.fail(delivery, DeliveryState.CANCELLED, reason)
-
-
-def check_queued(delivery: StoredDelivery) -> None:
-    if delivery.state is not DeliveryState.QUEUED:
-        raise RefusedError(f"This message is no longer waiting: it is {delivery.state}.")
 
 
 def checked_text(text: str) -> str:

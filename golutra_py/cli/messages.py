@@ -2,7 +2,7 @@
 
 import contextlib
 import sys
-from typing import Any, Literal
+from typing import Any
 
 import click
 
@@ -18,8 +18,8 @@ from golutra_py.client.messages import (
 from golutra_py.client.timeouts import awake_timeout
 from golutra_py.protocol import limits
 from golutra_py.protocol.errors import EngineUnavailableError, NotFoundError, RefusedError
-from golutra_py.protocol.phrases import Phrase, english, phrase_of
-from golutra_py.protocol.records import DeliveryState, Message
+from golutra_py.protocol.phrases import Phrase, english
+from golutra_py.protocol.records import DeliveryAction, DeliveryState, Message
 from golutra_py.protocol.requests import ControlDelivery, GetThread, SendMessage
 
 _DELETED = "The message was deleted, or its conversation was, before the answer was read."
@@ -133,17 +133,12 @@ async def history(invocation: Invocation, to: str, limit: int | None) -> None:
         await invocation.print_each(messages, public_message, _readable)
 
 
-async def _control(
-    invocation: Invocation, message_id: int, action: Literal["send", "cancel", "resume_at_reset"]
-) -> None:
+async def _control(invocation: Invocation, message_id: int, action: DeliveryAction) -> None:
     message = (await invocation.client.call(GetThread(message_id=message_id)))[0]
-    if action == "cancel":
-        chosen = [one for one in message.deliveries if one.state is DeliveryState.QUEUED]
-    else:
-        chosen = [one for one in message.deliveries if one.state.settled and one.state is not DeliveryState.ANSWERED]
-    if not chosen:
-        raise RefusedError(f"Message {message_id} has no delivery to {'cancel' if action == 'cancel' else 'retry'}.")
-    paused = [one for one in chosen if phrase_of(one.reason) is Phrase.BUDGET]
+    verb, needed = ("cancel", "cancel") if action == "cancel" else ("retry", "send")
+    if not (chosen := [one for one in message.deliveries if needed in one.actions]):
+        raise RefusedError(f"Message {message_id} has no delivery to {verb}.")
+    paused = [one for one in chosen if one.paused]
     for delivery in chosen:
         if delivery not in paused[1:]:  # the first continues the whole chain
             await invocation.client.call(ControlDelivery(delivery_id=delivery.id, action=action))

@@ -106,6 +106,12 @@ class WorkspaceCounted(_Event):
     counts: Counts
 
 
+class AttentionChanged(_Event):
+    """`ListAttention` would now give something else. It follows a moment after the changes, like the counts."""
+
+    kind: Literal["attention"] = "attention"
+
+
 class MemoryLow(_Event):
     """The machine is short of memory, and idle members could sleep but the setting is off. It is repeated."""
 
@@ -139,5 +145,6 @@ Event = (
     | FolderChanged
     | CommentsChanged
     | WorkspaceCounted
+    | AttentionChanged
 )
 EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])

@@ -5,7 +5,7 @@ from typing import Protocol, TypeVar
 
 import regex as re  # its \w includes vowel signs and tone marks, which Hindi and Thai names have
 
-from golutra_py.protocol.records import SHELL, Conversation, Message, fold_name
+from golutra_py.protocol.records import Conversation, MemberSpec, Message, fold_name
 
 EVERYONE = "all"
 
@@ -22,7 +22,7 @@ class _Addressable(Protocol):
     @property
     def name(self) -> str: ...
     @property
-    def cli(self) -> str: ...
+    def spec(self) -> MemberSpec: ...
 
 
 _Member = TypeVar("_Member", bound=_Addressable)
@@ -61,7 +61,7 @@ def recipients(text: str, conversation: Conversation, members: Sequence[_Member]
     names = mentioned(text, (member.name for member in members))
     if not names:
         return [member for member in members if member.id == conversation.lead_id]
-    return [member for member in members if member.name in names or (EVERYONE in names and member.cli != SHELL)]
+    return [member for member in members if member.name in names or (EVERYONE in names and member.spec.is_agent)]
 
 
 def without_leading_mentions(text: str, names: Iterable[str]) -> str:

@@ -190,6 +190,10 @@ class Phrase(StrEnum):
     SHELL_TAKES_NO_COMMENTS = "{name} is a shell, which would run the comments as commands."
 
     # Why a task does not go on
+    TASK_IN_REVIEW = "Ready for your review"
+    TASK_HAS_RIVALS = "Choose one of {count}"
+    TASK_FAILED = "Failed"
+    TASK_HELD = "Held"
     TASK_BUDGET = "Paused: the agents have used up their budget for new tasks."
     WAITS_FOR_CANCELLED = "It waits for task {id}, which was cancelled."
     GIVEN_BACK = "{name} gave it back."

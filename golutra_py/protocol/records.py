@@ -231,12 +231,21 @@ class Step(BaseModel):
     todos: list[Todo] | None = None  # the agent's whole to-do list after this step
 
 
+DeliveryAction = Literal["resume_at_reset", "send", "send_now", "paste", "cancel"]
+"""`requests.ControlDelivery` explains them."""
+
+
 class Delivery(BaseModel):
+    """One message on its way to one member."""
+
     id: int
     member: str
     member_id: int
     state: DeliveryState
     reason: Code | None = None
+    held: bool = False  # it is queued, and waits for the user rather than for its turn
+    paused: bool = False  # its chain has used up its budget, and `send` continues all of that chain
+    actions: list[DeliveryAction] = []  # those that it allows now
 
 
 class Change(BaseModel):

@@ -14,6 +14,7 @@ from golutra_py.protocol.records import (
     CliInfo,
     Conversation,
     DayUsage,
+    DeliveryAction,
     FileContent,
     Member,
     MemberSpec,
@@ -86,6 +87,16 @@ class AddMember(Request[Member], MemberSpec):
     env: dict[str, str] = _callers_environment()
 
 
+class AddTeam(Request[list[Member]]):
+    """Adds and starts all of these members, or none. It answers with them in the same order."""
+
+    workspace_id: int
+    members: list[MemberSpec]
+    lead: str = ""  # which of them leads #general, unless that has a lead
+    check: str | None = None  # the workspace's new check command
+    env: dict[str, str] = _callers_environment()
+
+
 class UpdateMember(Request[Member]):
     """Name, avatar and role count from its next message, the rest from its next start. `cli` and `worktree` stay."""
 
@@ -119,23 +130,24 @@ class SendMessage(Request[Message]):
     text: str
     command: bool = False  # one of the CLI's own commands, typed as it is; only in a direct chat
     now: bool = False  # into the turn under way, if there is one
+    picks_lead: bool = False  # whoever `FindFirstLead` gives becomes the channel's lead first
     key: str = Field(default_factory=lambda: uuid.uuid4().hex)  # a request sent twice is stored once
     env: dict[str, str] = _callers_environment()
 
 
 class ControlDelivery(Request[None]):
-    """Acts on one delivery.
+    """Does one of a delivery's `actions`.
 
     `send` queues a skipped, cancelled, failed or uncertain delivery again, also past do-not-disturb.
 
-    On one that `Phrase.BUDGET` paused, it continues the whole chain with a new budget.
+    On one that is paused, it continues the whole chain with a new budget.
     `cancel` withdraws a queued one. `paste` puts a held one into the terminal without Enter.
     `resume_at_reset` has the member go on, once, when the usage limit that ended its turn has reset.
     `send_now` puts a queued one into the turn under way or, where the CLI cannot take that, interrupts the turn.
     """
 
     delivery_id: int
-    action: Literal["send", "cancel", "paste", "resume_at_reset", "send_now"]
+    action: DeliveryAction
     env: dict[str, str] = _callers_environment()
 
 
@@ -216,6 +228,12 @@ class UpdateConversation(Request[None]):
     pinned: bool | None = None
     muted: bool | None = None
     lead_id: int | None = None
+
+
+class FindFirstLead(Request[int | None]):
+    """The id of the member who would become the lead with a message that has `picks_lead`."""
+
+    conversation_id: int
 
 
 class ClearConversation(Request[None]):

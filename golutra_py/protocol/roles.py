@@ -19,3 +19,5 @@ ROLES = {
         "you expected and what happened, and add a test that fails because of it. Leave the fix to others."
     ),
 }
+# How the role of a lead begins, in each language in which the window offers it.
+LEAD_OPENINGS = (ROLES["lead"], "你是这个团队的负责人。")

@@ -3,11 +3,12 @@
 import uuid
 from datetime import datetime
 from enum import StrEnum, auto
+from typing import Literal
 
 from pydantic import BaseModel, Field
 
 from golutra_py.protocol.merging import COMMAND_PATTERN, MAX_COMMAND_CHARS
-from golutra_py.protocol.phrases import Code
+from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.protocol.requests import Request, own_environment
 
 MAX_TASKS = 10_000  # in a workspace
@@ -43,6 +44,8 @@ class AttemptState(StrEnum):
 UNDER_WAY = (AttemptState.PREPARING, AttemptState.WORKING, AttemptState.CHECKING, AttemptState.MERGING)
 OPEN = (*UNDER_WAY, AttemptState.PASSED)  # its member takes no other task
 
+TaskAction = Literal["accept", "retry", "edit", "cancel"]
+
 
 class Attempt(BaseModel):
     """One member's try at a task. The figures are those of its last check, and None where they are not known."""
@@ -64,6 +67,7 @@ class Attempt(BaseModel):
     new_commit: str | None = None
     aside_branch: str | None = None  # holds its work, once that has been taken out of the worktree
     output: str | None = None  # of its last check; only from `GetTask`
+    actions: list[Literal["accept"]] = []  # those that it allows now
 
     @property
     def is_under_way(self) -> bool:
@@ -94,15 +98,17 @@ class Task(BaseModel):
     position: float  # lower ones start first
     created_at: datetime
     attempts: list[Attempt]  # since it last started
+    needs_you: bool = False
+    actions: list[TaskAction] = []  # those that it allows now
 
     @property
-    def needs_you(self) -> bool:
-        is_stuck = self.state in (TaskState.TODO, TaskState.WAITING) and (self.held or self.reason is not None)
-        return is_stuck or self.state in (TaskState.REVIEW, TaskState.FAILED)
-
-    @property
-    def acceptable(self) -> list[Attempt]:
-        return [attempt for attempt in self.attempts if attempt.state is AttemptState.PASSED]
+    def why_it_needs_you(self) -> Code:
+        if self.reason:
+            return self.reason
+        if self.state is not TaskState.REVIEW:
+            return (Phrase.TASK_FAILED if self.state is TaskState.FAILED else Phrase.TASK_HELD).code()
+        count = sum("accept" in attempt.actions for attempt in self.attempts)
+        return Phrase.TASK_HAS_RIVALS.code(count=count) if count > 1 else Phrase.TASK_IN_REVIEW.code()
 
 
 def best_first(attempts: list[Attempt]) -> list[Attempt]:
@@ -155,7 +161,6 @@ class ListTasks(Request[list[Task]]):
     """A workspace's tasks, by position."""
 
     workspace_id: int
-    only_needing_you: bool = False
 
 
 class GetTask(Request[Task]):

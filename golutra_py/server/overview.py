@@ -8,6 +8,7 @@ from golutra_py.members.teams import Teams
 from golutra_py.protocol import events
 from golutra_py.protocol.overview import Counts, MemberActivity
 from golutra_py.protocol.records import Member, Status
+from golutra_py.server.attention import Attention
 from golutra_py.storage.store import Store
 from golutra_py.storage.turns import Turn
 from golutra_py.terminal.memory import tree_memory
@@ -17,12 +18,14 @@ _DOING_CHARS = 200
 
 
 class Overview:
-    """Hears every stored change, and publishes `WorkspaceCounted` when a workspace's counts differ."""
+    """Hears every stored change, and publishes `WorkspaceCounted` and `AttentionChanged` a moment later."""
 
     def __init__(self, store: Store, teams: Teams, publish: Callable[[events.Event], None]) -> None:
         self._store = store
         self._teams = teams
         self._publish = publish
+        self.attention = Attention(store)
+        self._attention_changed = False
         self._touched: set[int] = set()
         self._published: dict[int, Counts] = {}
         self._statuses: dict[int, tuple[Status, float | None]] = {}  # by member id, with the time that each began
@@ -33,13 +36,16 @@ class Overview:
             self._counting.cancel()
 
     def hear(self, event: events.Event) -> None:
+        is_news = self.attention.hear(event)
+        self._attention_changed |= is_news
         match event:
             case events.MemberChanged(member=member):
                 before = self._statuses.get(member.id)
-                if before and before[0] is member.status:
+                if before is None or before[0] is not member.status:
+                    is_left_over = before is None and member.status is Status.OFFLINE  # from before this engine
+                    self._statuses[member.id] = member.status, None if is_left_over else time.time()
+                elif not is_news:
                     return
-                is_left_over = before is None and member.status is Status.OFFLINE  # from before this engine
-                self._statuses[member.id] = member.status, None if is_left_over else time.time()
             case events.MemberRemoved(member_id=member_id):
                 self._statuses.pop(member_id, None)
             case events.ConversationChanged() | events.ConversationRemoved() | events.TaskChanged():
@@ -70,15 +76,16 @@ class Overview:
             if (counts := self._count(workspace_id)) != self._published.get(workspace_id):
                 self._published[workspace_id] = counts
                 self._publish(events.WorkspaceCounted(workspace_id=workspace_id, counts=counts))
+        if self._attention_changed:
+            self._attention_changed = False
+            self._publish(events.AttentionChanged())
 
     def _count(self, workspace_id: int) -> Counts:
-        tasks = self._store.overview.count_waiting_tasks(workspace_id)
-        statuses = [member.describe().status for member in self._teams.members(workspace_id)]
-        conversations = self._store.conversations.of_workspace(workspace_id)
+        team = self._teams.describe(workspace_id)
         return Counts(
-            unread=sum(conversation.unread for conversation in conversations if not conversation.muted),
-            working=statuses.count(Status.WORKING),
-            needs_you=statuses.count(Status.NEEDS_YOU) + tasks,
+            unread=sum(conversation.unread for conversation in team.conversations if not conversation.muted),
+            working=sum(member.status is Status.WORKING for member in team.members),
+            needs_you=self.attention.count(workspace_id),
         )
 
     def _activity(self, member: Member) -> MemberActivity:

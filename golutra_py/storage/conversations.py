@@ -1,7 +1,7 @@
 """The table of channels and direct chats."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
 from golutra_py.protocol.errors import NotFoundError
 from golutra_py.protocol.events import ConversationChanged, ConversationRemoved, Event
@@ -18,6 +18,14 @@ _SELECT = f"""
         )
     ) AS unread FROM conversations
 """
+
+
+class ConversationFields(TypedDict, total=False):
+    name: str
+    pinned: bool
+    muted: bool
+    lead_id: int | None
+    read_up_to: int
 
 
 class ConversationTable:
@@ -48,8 +56,8 @@ class ConversationTable:
     def workspace_of(self, conversation_id: int) -> int:
         return int(_found(self._db.one("SELECT workspace_id FROM conversations WHERE id = ?", conversation_id))[0])
 
-    def update(self, conversation_id: int, **columns: object) -> None:
-        self._db.update("conversations", conversation_id, **columns)
+    def update(self, conversation_id: int, **fields: Unpack[ConversationFields]) -> None:
+        self._db.update("conversations", conversation_id, **fields)
         self.announce(conversation_id)
 
     def save_draft(self, conversation_id: int, text: str) -> None:

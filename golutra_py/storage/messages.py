@@ -4,20 +4,30 @@ import json
 import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict, Unpack
 
 from golutra_py.protocol.errors import NotFoundError
 from golutra_py.protocol.events import Event, MessageChanged, MessagesRemoved, ReplyGrew
 from golutra_py.protocol.phrases import Code, english
-from golutra_py.protocol.records import Delivery, Message, Step, Usage
+from golutra_py.protocol.records import Delivery, DeliveryState, Message, Step, Usage
 from golutra_py.storage.cleared import ClearedTable
 from golutra_py.storage.conversations import ConversationTable
 from golutra_py.storage.database import Database
+from golutra_py.storage.delivery_rules import DeliveryFacts, wait_of
 from golutra_py.storage.search import SearchIndex
 from golutra_py.storage.steps import StepTable
 
 _NO_BOUND = 2**62
 _UNSEEN_REACH = 1000  # how far back unseen messages are looked for
+
+
+class _NewMessage(TypedDict, total=False):
+    member_id: int | None
+    reply_to: int | None
+    posted_in: int | None
+    client_key: str | None
+    streaming: bool
+    is_command: bool
 
 
 class MessageTable:
@@ -43,7 +53,7 @@ class MessageTable:
         author_kind: Literal["user", "member", "system"],
         text: str,
         notice: Code | None = None,
-        **columns: object,
+        **fields: Unpack[_NewMessage],
     ) -> int:
         message_id = self._db.insert(
             "messages",
@@ -53,9 +63,9 @@ class MessageTable:
             text=text,
             notice=notice,
             created_at=time.time(),
-            **columns,
+            **fields,
         )
-        if not columns.get("streaming"):
+        if not fields.get("streaming"):
             self._mark_finished(message_id, text or english(notice))
         self.announce(message_id)
         if author_kind != "user":
@@ -148,6 +158,14 @@ class MessageTable:
     def is_command(self, message_id: int) -> bool:
         return bool(self._db.one("SELECT is_command FROM messages WHERE id = ?", message_id)[0])
 
+    def has_involved_members(self, conversation_id: int) -> bool:
+        """Return whether any message there was for a member, or from one."""
+        sql = """
+            SELECT 1 FROM visible_messages AS message WHERE conversation_id = ?
+            AND (author_kind = 'member' OR EXISTS (SELECT 1 FROM deliveries WHERE message_id = message.id)) LIMIT 1
+        """
+        return self._db.one(sql, conversation_id) is not None
+
     def replies_to(self, message_id: int) -> list[Message]:
         """Return the replies to a message, and to those whose turn it has joined."""
         condition = """
@@ -198,9 +216,10 @@ class MessageTable:
         sql = "SELECT * FROM turns WHERE reply_id IN (SELECT value FROM json_each(?))"
         turns = {turn["reply_id"]: _from_turn(turn) for turn in self._db.all(sql, json.dumps(ids))}
         steps, deliveries = self._steps.of_messages(ids), defaultdict(list)
+        commands = {row["id"] for row in rows if row["is_command"]}
         sql = "SELECT * FROM deliveries WHERE message_id IN (SELECT value FROM json_each(?)) ORDER BY id"
         for row in self._db.all(sql, json.dumps(ids)):
-            deliveries[row["message_id"]].append(_delivery(row))
+            deliveries[row["message_id"]].append(_delivery(row, is_command=row["message_id"] in commands))
         return [
             _message(dict(row) | turns.get(row["id"], {}), steps.get(row["id"], []), deliveries[row["id"]])
             for row in rows
@@ -211,8 +230,11 @@ def _code(stored: str | None) -> Code | None:
     return Code.model_validate_json(stored) if stored else None
 
 
-def _delivery(row: Any) -> Delivery:
-    return Delivery.model_validate(dict(row) | {"reason": _code(row["reason"])})
+def _delivery(row: Any, *, is_command: bool) -> Delivery:
+    reason = _code(row["reason"])
+    facts = DeliveryFacts(DeliveryState(row["state"]), wait_of(reason), row["limit_resets_at"], is_command)
+    derived = {"held": facts.is_held, "paused": row["circumstance"] == "paused", "actions": facts.actions}
+    return Delivery.model_validate(dict(row) | derived | {"reason": reason})
 
 
 def _from_turn(turn: Any) -> dict[str, object]:

@@ -1,17 +1,41 @@
 """The query that writes tasks as clients see them. SQLite makes their JSON several times as fast as Python does."""
 
-from golutra_py.protocol.tasks import Attempt
+import json
+from collections.abc import Callable
+from itertools import product
+
+from golutra_py.protocol.tasks import Attempt, AttemptState, TaskState
+from golutra_py.storage.task_rules import TaskFacts
+
+_ITS_ATTEMPTS = "attempts WHERE task_id = tasks.id AND attempts.round = tasks.round"
 
 
 def _boolean(expression: str) -> str:
     return f"json(CASE ({expression}) WHEN 1 THEN 'true' WHEN 0 THEN 'false' END)"
 
 
+def _has_attempt(state: AttemptState) -> str:
+    return f"EXISTS (SELECT 1 FROM {_ITS_ATTEMPTS} AND +attempts.state = '{state}')"
+
+
+def _tabulated(rule: Callable[[TaskFacts], object]) -> str:
+    """Return an expression for what a rule says of a task, as JSON. It looks the answer up among all possible ones."""
+    flags = "held OR tasks.reason IS NOT NULL", _has_attempt(AttemptState.PASSED), _has_attempt(AttemptState.MERGING)
+    cases = (
+        f"WHEN '{state}{a:d}{b:d}{c:d}' THEN '{json.dumps(rule(TaskFacts(state, a, b, c)))}'"
+        for state in TaskState
+        for a, b, c in product((False, True), repeat=3)
+    )
+    return f"CASE tasks.state || ({') || ('.join(flags)}) {' '.join(cases)} END"
+
+
+NEEDS_YOU = _tabulated(lambda facts: facts.needs_you)
+_ACCEPTANCE = _tabulated(lambda facts: [action for action in facts.actions if action == "accept"])
 _ATTEMPT = {name: name for name in Attempt.model_fields if name != "output"} | {
     "reason": "json(reason)",
     "passed": _boolean("passed"),
+    "actions": f"json(CASE state WHEN '{AttemptState.PASSED}' THEN {_ACCEPTANCE} ELSE '[]' END)",
 }
-_ITS_ATTEMPTS = "attempts WHERE task_id = tasks.id AND attempts.round = tasks.round"
 _ATTEMPTS = f"""(
     SELECT json_group_array(json_object({", ".join(f"'{name}', {value}" for name, value in _ATTEMPT.items())}))
     FROM {_ITS_ATTEMPTS}
@@ -35,6 +59,8 @@ _TASK = {name: name for name in ("id", "workspace_id", "state", "note", "creator
     "has_own_check": _boolean(f"{_OWN_CHECK} IS NOT NULL"),
     "members": f"json({_MEMBER_NAMES})",
     "attempts": f"json({_ATTEMPTS})",
+    "needs_you": f"json({NEEDS_YOU})",
+    "actions": f"json({_tabulated(lambda facts: facts.actions)})",
 }
 # The stored spec leaves its defaults out.
 _SPEC = "json_insert(spec, '$.body', '', '$.member_ids', json('[]'), '$.after', json('[]'), '$.merge', json('false'))"

@@ -136,11 +136,6 @@ class TaskTable:
     def describe_all(self, workspace_id: int) -> list[Task]:
         return self._described("tasks.workspace_id = ?", workspace_id)
 
-    async def describe_needing_you(self, workspace_id: int) -> list[Task]:
-        may_need_you = "held OR reason IS NOT NULL OR state IN ('review', 'failed')"
-        rows = await self._db.all_in_thread(select_described(f"workspace_id = ? AND ({may_need_you})"), workspace_id)
-        return [task for (text,) in rows if (task := Task.model_validate_json(text)).needs_you]
-
     async def all_as_json(self, workspace_id: int) -> bytes:
         """Return what `describe_all` does, as JSON. The event loop makes no object for a task, and goes on."""
         rows = await self._db.all_in_thread(select_described("workspace_id = ?"), workspace_id)

@@ -287,18 +287,6 @@
         <translation>由 {name} 完成</translation>
     </message>
     <message>
-        <source>Held</source>
-        <translation>已暂停</translation>
-    </message>
-    <message>
-        <source>Choose one of {count}</source>
-        <translation>请从 {count} 份成果中选择</translation>
-    </message>
-    <message>
-        <source>Ready for your review</source>
-        <translation>等待你审查</translation>
-    </message>
-    <message>
         <source>{count}/{total} passed</source>
         <translation>{count}/{total} 通过</translation>
     </message>
@@ -1492,6 +1480,22 @@
 </context>
 <context>
     <name>Engine</name>
+    <message>
+        <source>Failed</source>
+        <translation>失败</translation>
+    </message>
+    <message>
+        <source>Held</source>
+        <translation>已暂停</translation>
+    </message>
+    <message>
+        <source>Choose one of {count}</source>
+        <translation>请从 {count} 份成果中选择</translation>
+    </message>
+    <message>
+        <source>Ready for your review</source>
+        <translation>等待你审查</translation>
+    </message>
     <message>
         <source>Waiting for it to start.</source>
         <translation>正在等待它启动。</translation>

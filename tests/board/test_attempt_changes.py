@@ -2,6 +2,7 @@ import pytest
 
 from golutra_py.protocol import changes, tasks
 from golutra_py.protocol.errors import NotFoundError, RefusedError
+from golutra_py.protocol.overview import ListAttention
 
 pytestmark = pytest.mark.slow
 
@@ -11,8 +12,8 @@ async def test_an_attempts_work_can_be_read_until_git_prunes_it_and_never_revert
     project.does("ada", {"new": "one\ntwo\n"})
     task_id = await project.add_task("Add a file", "ada")
     (attempt,) = (await project.reaches(task_id, "review")).attempts
-    waiting = await call(tasks.ListTasks(workspace_id=project.office.workspace_id, only_needing_you=True))
-    assert [task.id for task in waiting] == [task_id]
+    waiting = await call(ListAttention())
+    assert [entry.task.id for entry in waiting] == [task_id]
     listing = changes.ListChanges(scope=changes.Scope(kind="attempt", attempt_id=attempt.id))
     (file,) = (await call(listing)).files
     assert (file.path, file.added) == ("new", 2)
@@ -30,4 +31,4 @@ async def test_an_attempts_work_can_be_read_until_git_prunes_it_and_never_revert
     (file,) = (await call(listing)).files
     (hunk,) = (await call(changes.ReadDiff(member_id=attempt.member_id, file=file))).hunks
     assert [line.text for line in hunk.lines] == ["one", "two"]
-    assert await call(tasks.ListTasks(workspace_id=project.office.workspace_id, only_needing_you=True)) == []
+    assert await call(ListAttention()) == []

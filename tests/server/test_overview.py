@@ -5,7 +5,9 @@ import sys
 
 import psutil
 
-from golutra_py.protocol.overview import Counts, CountWorkspaces, ListActivities
+from golutra_py.agents.reports import RunnerState
+from golutra_py.protocol.overview import Counts, CountWorkspaces, ListActivities, ListAttention
+from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import Status, Step
 from golutra_py.protocol.requests import HideWorkspace, MarkRead, OpenWorkspace, UpdateConversation
 from golutra_py.protocol.tasks import TaskSpec, TaskState
@@ -44,6 +46,30 @@ async def test_the_tasks_that_are_counted_are_those_that_say_they_need_you(offic
     counted = (await office.call(CountWorkspaces()))[office.workspace_id].needs_you
     listed = office.store.tasks.describe_all(office.workspace_id)
     assert counted == sum(task.needs_you for task in listed) == 6
+    assert [entry.task.id for entry in await office.call(ListAttention())] == [
+        one.id for one in listed if one.needs_you
+    ]
+
+
+async def test_attention_lists_members_then_tasks_and_keeps_the_tasks_over_a_restart(office):
+    task = office.store.tasks.add(office.workspace_id, TaskSpec(title="Parse dates"), TaskState.FAILED)
+    ada = await office.add("ada")
+    ada.set_state(RunnerState(running=True, hold=Phrase.DRAFT.code()))
+    await office.send("ada", "Go")
+    await announced(office, needs_you=2)
+    card, failed = await office.call(ListAttention())
+    assert (card.kind, card.member.name, card.text) == ("card", "ada", Phrase.DRAFT.code())
+    assert (failed.kind, failed.task.title, failed.text) == ("task", "Parse dates", Phrase.TASK_FAILED.code())
+    assert failed.since < card.since
+
+    office.store.tasks.update(task.id, reason=Phrase.TASK_CONFLICTS.code())
+    await office.control("ada", "remove")
+    assert await office.call(ListAttention()) == [failed.model_copy(update={"text": Phrase.TASK_CONFLICTS.code()})]
+    await office.close()
+    office.open()
+    assert [(entry.task.id, entry.since) for entry in await office.call(ListAttention())] == [(task.id, None)]
+    await office.call(HideWorkspace(workspace_id=office.workspace_id))
+    assert await office.call(ListAttention()) == []
 
 
 async def test_an_activity_names_the_message_then_the_latest_step_and_the_task(office):

@@ -61,9 +61,9 @@ class Tray(QObject):
     def _refresh(self) -> None:
         if self.icon is None:
             return
-        attentions = self._machines.attentions()
-        waiting = [member.name for attention in attentions.values() for member in attention.waiting.values()]
-        if count := sum(len(attention.tasks.by_id) for attention in attentions.values()):
+        entries = [entry for attention in self._machines.attentions().values() for entry in attention.entries.values()]
+        waiting = [entry.member.name for entry in entries if entry.member]
+        if count := len(entries) - len(waiting):
             waiting.append(self.tr("tasks ({count})").format(count=count))
         names = ", ".join(waiting)
         pixmap = icon("app", size=64).pixmap(64, 64)

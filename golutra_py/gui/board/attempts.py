@@ -7,7 +7,6 @@ from PySide6.QtGui import QFont, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
 
 from golutra_py.gui.appearance.theme import CAPTION_PX, UI_PX, theme
-from golutra_py.gui.board.lanes import Lane, why_not
 from golutra_py.gui.language.tasks import Remark, attempt_status, check_result
 from golutra_py.gui.language.wording import duration_label, tokens_label, worded
 from golutra_py.gui.state.mirror import Mirror
@@ -15,7 +14,7 @@ from golutra_py.gui.transcript.text import token_color
 from golutra_py.gui.widgets.avatar import paint_avatar
 from golutra_py.gui.widgets.basics import button, clear_layout, column, plain_tooltip, row
 from golutra_py.gui.widgets.fields import scrolling
-from golutra_py.protocol.tasks import Attempt, Task, best_first
+from golutra_py.protocol.tasks import Attempt, AttemptState, Task, best_first
 
 _ROW_HEIGHT, _GAP = 42, 2
 _MOST_ROWS_IN_VIEW = 4
@@ -133,8 +132,8 @@ class AttemptList(QWidget):
             )
             line.setToolTip(plain_tooltip(worded(attempt.reason)))
             line.update()
-            self.accept_buttons[attempt.id].setVisible(attempt in task.acceptable)
-            self.accept_buttons[attempt.id].setEnabled(not why_not(task, Lane.DONE))
+            self.accept_buttons[attempt.id].setVisible(attempt.state is AttemptState.PASSED)
+            self.accept_buttons[attempt.id].setEnabled("accept" in attempt.actions)
         self.setVisible(bool(ranked))
 
     def _make_rows(self, ranked: list[Attempt]) -> None:

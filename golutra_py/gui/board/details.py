@@ -9,7 +9,6 @@ from golutra_py.gui.appearance.theme import HEADER_HEIGHT, set_role
 from golutra_py.gui.board.attempts import AttemptList
 from golutra_py.gui.board.description import Description
 from golutra_py.gui.board.evidence import ChangesPane, CheckPane
-from golutra_py.gui.board.lanes import can_edit, can_retry
 from golutra_py.gui.board.tasks import Tasks
 from golutra_py.gui.language.tasks import task_status
 from golutra_py.gui.language.wording import worded
@@ -103,8 +102,8 @@ class Details(QWidget):
         self.status.set_text(status.text)
         self.status.setToolTip(plain_tooltip(worded(task.reason)))
         set_role(self.status, _ROLES.get(status.color, "muted"))
-        self.retry_button.setVisible(can_retry(task))
-        self.edit_button.setVisible(can_edit(task))
+        self.retry_button.setVisible("retry" in task.actions)
+        self.edit_button.setVisible("edit" in task.actions)
         self.attempts.show_task(task)
         attempt, tab = self.attempts.current, self.tabs.currentIndex()
         self.conversation_button.setVisible(

@@ -15,7 +15,6 @@ from golutra_py.gui.widgets.basics import ElidedLabel, column, label, row
 from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.gui.widgets.fields import CheckBox, Select, field, scrolling
 from golutra_py.protocol.errors import RefusedError
-from golutra_py.protocol.records import SHELL
 from golutra_py.protocol.tasks import MAX_TITLE_CHARS, AddTask, EditTask, Task, TaskSpec
 
 _FRAME_HEIGHT = 170  # of the title and the buttons, with a margin to the window
@@ -37,7 +36,7 @@ class TaskDialog(FormDialog):
         self.body = QPlainTextEdit(tabChangesFocus=True, placeholderText=self.tr("What is to be done, in Markdown"))
         self.body.setMinimumHeight(56)
         self.body.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)  # it takes what is left
-        self.members = {each.id: CheckBox(each.name) for each in mirror.members.values() if each.cli != SHELL}
+        self.members = {each.id: CheckBox(each.name) for each in mirror.members.values() if each.is_agent}
         self.members_note = label(role="caption", wrap=True)
         self.after = QLineEdit(placeholderText=self.tr("Task numbers, such as 3, 5"))
         self.after_note = ElidedLabel("caption")

@@ -23,6 +23,7 @@ LANE_OF = {
     TaskState.DONE: Lane.DONE,
     TaskState.CANCELLED: Lane.CANCELLED,
 }
+_ACTION_OF = {Lane.TODO: "retry", Lane.DONE: "accept", Lane.CANCELLED: "cancel"}
 
 
 def lane_title(lane: Lane) -> str:
@@ -37,26 +38,16 @@ def lane_title(lane: Lane) -> str:
 
 def why_not(task: Task, lane: Lane) -> str:
     """Return why the card cannot be moved to this column, or nothing if it can."""
+    if _ACTION_OF.get(lane) in task.actions or lane is Lane.TODO is LANE_OF[task.state]:
+        return ""
     if task.state is TaskState.DONE:
         return translate("Board", "A task that is done stays done.")
     if any(attempt.state is AttemptState.MERGING for attempt in task.attempts):
         return translate("Board", "This task is being merged.")
-    if lane is Lane.TODO:
-        return translate("Board", "This task is under way. Cancel it first.") if task.state is TaskState.DOING else ""
     if lane is LANE_OF[task.state]:
         return translate("Board", "Only the tasks in To do have an order.")
-    if lane is Lane.DOING:
-        return translate("Board", "A task starts by itself, once it has a member who is free.")
-    if lane is Lane.REVIEW:
-        return translate("Board", "A task comes to review by itself, once its check has passed.")
-    if lane is Lane.DONE and not task.acceptable:
-        return translate("Board", "Only work that has passed its check can be accepted.")
-    return ""
-
-
-def can_retry(task: Task) -> bool:
-    return not why_not(task, Lane.TODO) and (task.needs_you or task.state is TaskState.CANCELLED)
-
-
-def can_edit(task: Task) -> bool:
-    return task.state in (TaskState.TODO, TaskState.WAITING, TaskState.FAILED, TaskState.CANCELLED)
+    return {
+        Lane.TODO: translate("Board", "This task is under way. Cancel it first."),
+        Lane.DOING: translate("Board", "A task starts by itself, once it has a member who is free."),
+        Lane.REVIEW: translate("Board", "A task comes to review by itself, once its check has passed."),
+    }.get(lane, translate("Board", "Only work that has passed its check can be accepted."))

@@ -12,7 +12,6 @@ from golutra_py.gui.widgets.actions import Actions
 from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, button, centered, column, label, row
 from golutra_py.gui.widgets.fields import Select
 from golutra_py.gui.widgets.notice_bar import NoticeBar
-from golutra_py.protocol.records import SHELL
 from golutra_py.protocol.tasks import MAX_TITLE_CHARS, AddTask, TaskSpec, TaskState
 
 
@@ -78,7 +77,7 @@ class BoardOverview(QWidget):
             self.columns.take_focus()
 
     def _offer_members(self) -> None:
-        agents = [each for each in self._mirror.members.values() if each.cli != SHELL]
+        agents = [each for each in self._mirror.members.values() if each.is_agent]
         offered = [(self.tr("For {name}").format(name=each.name), each.id) for each in agents]
         offered.append((self.tr("No member yet"), 0))
         if offered != self._offered:

@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
 from golutra_py.gui.board.dialog import TaskDialog
-from golutra_py.gui.board.lanes import LANE_OF, Lane, can_edit, can_retry, why_not
+from golutra_py.gui.board.lanes import LANE_OF, Lane, why_not
 from golutra_py.gui.board.overview import BoardOverview
 from golutra_py.gui.board.tasks import Tasks
 from golutra_py.gui.language.wording import worded
@@ -82,12 +82,15 @@ class BoardPage(QWidget):
         offers: dict[str, tuple[object, Callable[[], object]]] = {
             "task_open": (details is None, partial(self._show_details, task)),
             "task_conversation": (any(each.message_id for each in task.attempts), partial(self._show_chat, task)),
-            "task_edit": (can_edit(task), lambda: TaskDialog(self._mirror, self._tasks, self.window(), task).open()),
-            "task_accept": (not why_not(task, Lane.DONE), partial(self._accept_or_compare, task)),
-            "task_retry": (can_retry(task), lambda: self._mirror.request(RetryTask(task_id=task.id))),
+            "task_edit": (
+                "edit" in task.actions,
+                lambda: TaskDialog(self._mirror, self._tasks, self.window(), task).open(),
+            ),
+            "task_accept": ("accept" in task.actions, partial(self._accept_or_compare, task)),
+            "task_retry": ("retry" in task.actions, lambda: self._mirror.request(RetryTask(task_id=task.id))),
             "task_earlier": (in_order, partial(self._shift, task, -1)),
             "task_later": (in_order, partial(self._shift, task, 1)),
-            "task_cancel": (not why_not(task, Lane.CANCELLED), partial(self._cancel, task)),
+            "task_cancel": ("cancel" in task.actions, partial(self._cancel, task)),
         }
         return {name: run for name, (applies, run) in offers.items() if applies}
 

@@ -6,7 +6,7 @@ import time
 from PySide6.QtCore import QObject, Signal
 
 from golutra_py.gui.state.mirror import Mirror
-from golutra_py.protocol.records import SHELL, CliCommand, Member
+from golutra_py.protocol.records import CliCommand, Member
 from golutra_py.protocol.requests import ListCommands
 
 _NAME = re.compile(r"/[^\s/]*(?=\s|$)")  # with a second slash it is a path, such as that of a pasted image
@@ -15,7 +15,7 @@ _KEEP_S = 10
 
 def command_name(text: str, partner: Member | None) -> str:
     """Return the first word if the text could be one of that member's own commands, and otherwise nothing."""
-    found = partner and partner.cli != SHELL and text.isprintable() and _NAME.match(text)
+    found = partner and partner.is_agent and text.isprintable() and _NAME.match(text)
     return found[0] if found else ""
 
 

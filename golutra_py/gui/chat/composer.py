@@ -1,6 +1,7 @@
 """Where messages are written."""
 
 import re
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -14,7 +15,6 @@ from golutra_py.gui.chat.cli_commands import CliCommands, command_name
 from golutra_py.gui.chat.completion import Completion
 from golutra_py.gui.chat.editor import Editor
 from golutra_py.gui.chat.files import as_word
-from golutra_py.gui.chat.first_lead import first_lead
 from golutra_py.gui.chat.uploads import Uploads
 from golutra_py.gui.chat.waiting import WaitingMessages
 from golutra_py.gui.state.drafts import Drafts
@@ -22,8 +22,10 @@ from golutra_py.gui.state.history import History
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.basics import ElidedLabel, button, column, label, row
 from golutra_py.gui.widgets.file_dialogs import choose_file
+from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.mentions import EVERYONE, recipients
-from golutra_py.protocol.records import SHELL, Conversation, Member, Message
+from golutra_py.protocol.records import Conversation, Member, Message
+from golutra_py.protocol.requests import FindFirstLead
 
 
 class Composer(QWidget):
@@ -42,7 +44,8 @@ class Composer(QWidget):
 
         self._commands = CliCommands(mirror)
         self._is_listed_command = False  # the text begins with one of the CLI's own commands, so Enter runs it
-        self._first_lead: Member | None = None
+        self._first_lead_id: int | None = None  # whom the next message makes this channel's lead
+        self._lead_asked_for: object = None  # how things stood when the engine was last asked that
 
         self.editor = Editor(self._take_key)
         self.completion = Completion(mirror, self.editor, self._commands, pane)
@@ -152,9 +155,8 @@ class Composer(QWidget):
         if (placeholder := self.tr("Message {name}").format(name=conversation.name)) != self.editor.accessibleName():
             self.editor.setPlaceholderText(placeholder)
             self.editor.setAccessibleName(placeholder)
-        self._first_lead = first_lead(conversation, self._mirror.members.values(), self._history)
-        if self._first_lead:
-            conversation = conversation.model_copy(update={"lead_id": self._first_lead.id})
+        self._ask_for_first_lead(conversation)
+        conversation = conversation.model_copy(update={"lead_id": conversation.lead_id or self._first_lead_id})
         name = command_name(text, partner)
         self._is_listed_command = bool(partner and name and name in (each.name for each in self._commands.of(partner)))
         members = recipients(
@@ -174,12 +176,28 @@ class Composer(QWidget):
         self.words_button.setVisible(self._is_listed_command)
         self._send_button.setEnabled(bool(text.strip()) and not self.uploads.is_busy(self._conversation_id))
 
+    def _ask_for_first_lead(self, conversation: Conversation) -> None:
+        roles = {member.id: member.spec.role for member in self._mirror.members.values()}
+        standing = conversation.id, conversation.lead_id, roles, [each.id for each in self._history.messages[-1:]]
+
+        async def ask() -> None:
+            with suppress(RefusedError):  # the channel or the link may have gone
+                lead_id = await self._mirror.call(FindFirstLead(conversation_id=conversation.id))
+                if standing == self._lead_asked_for:
+                    self._first_lead_id = lead_id
+                    self._describe()
+
+        if standing != self._lead_asked_for:
+            self._lead_asked_for, self._first_lead_id = standing, None
+            if not (conversation.member_id or conversation.lead_id):
+                self._mirror.spawn(ask())
+
     def _recipient(self, member: Member) -> str:
         if member.dnd:
             return self.tr("{name} (skipped: do not disturb)").format(name=member.name)
-        if member is self._first_lead:
+        if member.id == self._first_lead_id:
             return self.tr("{name} (becomes this channel's lead)").format(name=member.name)
-        return self.tr("{name} (runs it as a command)").format(name=member.name) if member.cli == SHELL else member.name
+        return member.name if member.is_agent else self.tr("{name} (runs it as a command)").format(name=member.name)
 
     def _show_draft(self) -> None:
         self.editor.set_text(self._drafts.text(self._conversation_id))
@@ -197,8 +215,7 @@ class Composer(QWidget):
     def _send(self, *, command: bool) -> None:
         if self._conversation_id and self.editor.text().strip() and not self.uploads.is_busy(self._conversation_id):
             self._notes.pop(self._conversation_id, None)
-            lead_id = self._first_lead.id if self._first_lead else None
-            self._drafts.send(self._conversation_id, command=command, lead_id=lead_id)
+            self._drafts.send(self._conversation_id, command=command)
             self._show_draft()
             self.editor.setFocus()
             self.sent.emit()

@@ -12,7 +12,7 @@ from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.actions import Actions
 from golutra_py.gui.widgets.avatar import paint_avatar, paint_icon_tile
 from golutra_py.gui.widgets.basics import STRETCH, button, centered, column, label, row
-from golutra_py.protocol.records import SHELL, CliInfo, Conversation, Member
+from golutra_py.protocol.records import CliInfo, Conversation, Member
 
 
 class _Sign(QWidget):
@@ -72,7 +72,7 @@ class EmptyState(QWidget):
                     self.tr("Found on {host}: {names}.") if mirror.host else self.tr("Found on this computer: {names}.")
                 )
                 advice += " " + where.format(host=mirror.host, names=found)
-        elif member and member.cli == SHELL:
+        elif member and not member.is_agent:
             title = self.tr("Run a command")
             advice = self.tr("Each message runs in this shell, and its output comes back as the reply. Try “ls”.")
         elif member:
@@ -80,11 +80,11 @@ class EmptyState(QWidget):
             advice = self.tr(
                 "Write below, and the reply appears here. Click its avatar to watch or take over its terminal."
             )
-        elif (lead := mirror.members.get(conversation.lead_id or 0)) and lead.cli != SHELL:
+        elif (lead := mirror.members.get(conversation.lead_id or 0)) and lead.is_agent:
             title = self.tr("Talk to the team")
             advice = self.tr("Say what you want done. It goes to {name}, unless you mention other members with @.")
             advice = advice.format(name=lead.name)
-        elif agents := [each for each in mirror.members.values() if each.cli != SHELL]:
+        elif agents := [each for each in mirror.members.values() if each.is_agent]:
             title = self.tr("Talk to the team")
             advice = self.tr("Mention the members who should get your message, as in “@{name} review my last commit”.")
             advice = advice.format(name=agents[0].name)

@@ -14,7 +14,7 @@ from golutra_py.gui.widgets.actions import Actions
 from golutra_py.gui.widgets.avatar import AvatarButton
 from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, button, column, pop_up, row
 from golutra_py.protocol.phrases import Phrase, phrase_of
-from golutra_py.protocol.records import SHELL, Conversation, Member, Status
+from golutra_py.protocol.records import Conversation, Member, Status
 
 
 class Header(QWidget):
@@ -57,7 +57,7 @@ class Header(QWidget):
         is_reached = self._mirror.is_reached
         self.avatar.show_member(member, is_reached=is_reached)
         self.title.set_text(conversation.name.removeprefix("#"))
-        self.gauges.show_agent(member if member and member.cli != SHELL else None)
+        self.gauges.show_agent(member if member and member.is_agent else None)
         if member and not is_reached:
             self.status.set_text(f"{status_label(None)} · {self._mirror.cli_title(member.cli)}")
         elif member:

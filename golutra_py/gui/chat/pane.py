@@ -17,12 +17,11 @@ from golutra_py.gui.merging.commands import MergeCommands
 from golutra_py.gui.state.drafts import Drafts
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.transcript.canvas import Control
-from golutra_py.gui.transcript.deliveries import can_send_now
 from golutra_py.gui.transcript.links import FileReference
 from golutra_py.gui.transcript.view import TranscriptView
 from golutra_py.gui.widgets.actions import Actions
 from golutra_py.gui.widgets.basics import column
-from golutra_py.protocol.records import SHELL, Conversation, Member, Message, Status
+from golutra_py.protocol.records import Conversation, Member, Message, Status
 from golutra_py.protocol.requests import ControlDelivery
 
 
@@ -128,7 +127,7 @@ class ChatPane(QWidget):
     def send_queued_now(self) -> None:
         """Send the newest message that waits for a turn to end into that turn."""
         for message in reversed(self.transcript.history.messages):
-            if waiting := [each for each in message.deliveries if can_send_now(each)]:
+            if waiting := [each for each in message.deliveries if "send_now" in each.actions]:
                 for delivery in waiting:
                     self._mirror.request(ControlDelivery(delivery_id=delivery.id, action="send_now"))
                 return
@@ -169,7 +168,7 @@ class ChatPane(QWidget):
 
     def _quote_action(self, message: Message) -> Control | None:
         partner = self._mirror.member_of(self.conversation)
-        if not has_words(message) or (partner and partner.cli == SHELL):  # there, a quote mark overwrites files
+        if not has_words(message) or (partner and not partner.is_agent):  # there, a quote mark overwrites files
             return None
         return Control(self.tr("Quote"), lambda: self.composer.quote(message), "quote")
 

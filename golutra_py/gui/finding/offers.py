@@ -9,7 +9,6 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QWidget
 
 from golutra_py.gui.finding.picker import Picker
-from golutra_py.gui.language.tasks import why_it_needs_you
 from golutra_py.gui.language.wording import gist, is_notice, sentence_and_detail, time_label, worded
 from golutra_py.gui.state.attention import Target
 from golutra_py.gui.state.machines import Listed, Machines
@@ -18,9 +17,9 @@ from golutra_py.gui.widgets.actions import Actions
 from golutra_py.gui.widgets.choices import Choice, matching
 from golutra_py.gui.widgets.marks import location_label, marks_label
 from golutra_py.protocol.mentions import said_in
-from golutra_py.protocol.records import SHELL, Conversation, Member, Message
+from golutra_py.protocol.overview import AttentionEntry
+from golutra_py.protocol.records import Conversation, Message
 from golutra_py.protocol.requests import SearchMessages
-from golutra_py.protocol.tasks import Task
 
 _BEFORE_HIT, _EXCERPT = 30, 160
 
@@ -88,22 +87,18 @@ class Finding(QObject):
         self.picker.open(self.tr("Search messages"), source, hint, query)
 
     def list_waiting(self) -> None:
-        def task_choice(mirror: Mirror, task: Task) -> Choice:
-            run = partial(self._machines.go_to, Target(mirror.host, task.workspace_id, task_id=task.id))
-            why = gist(why_it_needs_you(task))
-            return Choice(f"#{task.id} {task.title}", run, "board", mirror.where(task.workspace_id), why)
-
-        def member_choice(mirror: Mirror, member: Member) -> Choice:
-            run = partial(self._machines.go_to, Target(mirror.host, member.workspace_id, member_id=member.id))
-            asked = " ".join(member.question.text.split())[:_EXCERPT] if member.question else ""
-            why = f"{sentence_and_detail(member.detail)[0]} {asked}"
-            return Choice(member.name, run, member, mirror.where(member.workspace_id), why)
+        def choice(mirror: Mirror, target: Target, entry: AttentionEntry) -> Choice:
+            run, where = partial(self._machines.go_to, target), mirror.where(entry.workspace_id)
+            if member := entry.member:
+                asked = " ".join(member.question.text.split())[:_EXCERPT] if member.question else ""
+                return Choice(member.name, run, member, where, f"{sentence_and_detail(entry.text)[0]} {asked}")
+            title = f"#{entry.task.id} {entry.task.title}" if entry.task else ""
+            return Choice(title, run, "board", where, gist(worded(entry.text)))
 
         async def source(query: str) -> list[Choice]:
             everywhere = self._machines.attentions().items()
-            members = [member_choice(mirror, each) for mirror, own in everywhere for each in own.waiting.values()]
-            tasks = [task_choice(mirror, each) for mirror, own in everywhere for each in own.tasks.by_id.values()]
-            return matching(members + tasks, query)
+            waiting = [(mirror, *each) for mirror, own in everywhere for each in own.entries.items()]
+            return matching((choice(*each) for each in sorted(waiting, key=lambda each: each[2].kind)), query)
 
         self.picker.open(self.tr("Members and tasks that need you"), source, self.tr("Nobody is waiting for you."))
 
@@ -113,7 +108,7 @@ class Finding(QObject):
         async def source(query: str) -> list[Choice]:
             others = [each for each in self._mirror.conversations.values() if each.id != message.conversation_id]
             # In a shell, the quote mark would overwrite files.
-            safe = [each for each in others if (member := self._mirror.member_of(each)) is None or member.cli != SHELL]
+            safe = [each for each in others if (member := self._mirror.member_of(each)) is None or member.is_agent]
             return matching(
                 (self._conversation(each, partial(self.forwarded.emit, message, each.id)) for each in safe), query
             )

@@ -45,7 +45,7 @@ def task_status(task: Task, tasks: Mapping[int, Task], members: Mapping[int, Mem
     if under_way := [attempt_status(each, members) for each in task.attempts if each.is_under_way]:
         return next((each for each in under_way if each.color == "warning"), under_way[0])
     if task.needs_you:
-        return Remark(why_it_needs_you(task), "danger" if task.state is TaskState.FAILED else "warning")
+        return Remark(worded(task.why_it_needs_you), "danger" if task.state is TaskState.FAILED else "warning")
     if task.state is TaskState.WAITING:
         earlier = [each for each in task.after if each not in tasks or tasks[each].state is not TaskState.DONE]
         return Remark(translate("Board", "Waits for {tasks}").format(tasks=numbers_label(earlier)))
@@ -55,18 +55,6 @@ def task_status(task: Task, tasks: Mapping[int, Task], members: Mapping[int, Mem
         return Remark(translate("Board", "Cancelled"))
     name = next((each.member for each in task.attempts if each.state is AttemptState.ACCEPTED), "")
     return Remark(translate("Board", "Done by {name}").format(name=name) if name else "")
-
-
-def why_it_needs_you(task: Task) -> str:
-    if task.reason:
-        return worded(task.reason)
-    if task.state is TaskState.FAILED:
-        return translate("Board", "Failed")
-    if task.state is not TaskState.REVIEW:
-        return translate("Board", "Held")
-    if len(task.acceptable) > 1:
-        return translate("Board", "Choose one of {count}").format(count=len(task.acceptable))
-    return translate("Board", "Ready for your review")
 
 
 def check_result(attempts: list[Attempt]) -> Remark:

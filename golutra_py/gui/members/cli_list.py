@@ -16,7 +16,7 @@ from golutra_py.gui.widgets.basics import (
     plain_tooltip,
     row,
 )
-from golutra_py.protocol.records import SHELL, CliInfo
+from golutra_py.protocol.records import CliInfo
 
 _ROW_HEIGHT = 38
 _TITLE_WIDTH = 104
@@ -41,9 +41,9 @@ class CliChoice(QRadioButton):
         self.setToolTip(plain_tooltip(cli.path or ""))
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         title = ElidedLabel("field")
-        title.set_text(self.tr("Shell") if cli.name == SHELL else cli.title)
+        title.set_text(cli.title if cli.is_agent else self.tr("Shell"))
         title.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        if cli.name == SHELL:
+        if not cli.is_agent:
             mark = label(self.tr("No agent needed"), "caption")
         else:
             mark = label(self.tr("Found"), "found") if cli.tested_version else label(self.tr("Untested"), "untested")

@@ -17,7 +17,7 @@ from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.gui.widgets.fields import CheckBox, Select, field
 from golutra_py.gui.widgets.file_dialogs import choose_engine_file
 from golutra_py.protocol.errors import RefusedError
-from golutra_py.protocol.records import SHELL, CliInfo, Member, MemberSpec
+from golutra_py.protocol.records import CliInfo, Member, MemberSpec
 from golutra_py.protocol.requests import LinkTools, UpdateMember
 from golutra_py.protocol.roles import ROLES
 from golutra_py.protocol.words import split_words
@@ -191,8 +191,8 @@ class MemberDialog(FormDialog):
         offered = dict.fromkeys([*cli.approvals, self._spec.approval])
         self.approval.set_options([(approval_title(each), each) for each in offered], chosen)
         self.approval.setEnabled(len(offered) > 1)
-        self._for_agents.setVisible(cli.name != SHELL)
-        self._shell_note.setVisible(cli.name == SHELL)
+        self._for_agents.setVisible(cli.is_agent)
+        self._shell_note.setVisible(not cli.is_agent)
         self.link_button.setVisible(cli.can_link_tools)
         self._list_profiles()
         self._show_warning()
@@ -233,7 +233,7 @@ class MemberDialog(FormDialog):
     def _read(self) -> MemberSpec:
         values: dict[str, object] = {"name": self.name.text().strip(), "avatar": self.avatar.text().strip()}
         values |= {"cli": self._cli.name, "worktree": self.worktree.isChecked()}
-        if self._cli.name != SHELL:
+        if self._cli.is_agent:
             try:
                 values["extra_args"] = split_words(self.arguments.text())
             except ValueError:

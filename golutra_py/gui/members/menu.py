@@ -69,9 +69,9 @@ class MemberCommands(QObject):
             menu.addAction(icon("restart"), self.tr("Restart"), lambda: self.control(member, "restart"))
         else:
             menu.addAction(icon("play"), self.tr("Start"), lambda: self.control(member, "start"))
-        if member.cli != SHELL:
+        if member.is_agent:
             menu.addAction(icon("restart"), self.tr("Restart without memory…"), lambda: self._restart_fresh(member))
-        if member.running and member.cli != SHELL:
+        if member.running and member.is_agent:
             menu.addAction(icon("moon"), self.tr("Sleep until the next message"), lambda: self.sleep(member))
         if member.running:
             menu.addAction(icon("stop"), self.tr("Stop member"), lambda: self.control(member, "stop"))

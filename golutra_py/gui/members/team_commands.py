@@ -37,8 +37,8 @@ class TeamCommands(QObject):
         else:
             self._members.show_dialog()
 
-    def _await(self, kind: TeamKind, members: dict[int, Member]) -> None:
-        self._awaited = kind, [members[row].id for row in sorted(members)]
+    def _await(self, kind: TeamKind, members: list[Member]) -> None:
+        self._awaited = kind, [member.id for member in members]
         self._lead_on()
 
     def _lead_on(self) -> None:

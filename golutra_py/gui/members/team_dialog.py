@@ -10,9 +10,9 @@ from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.basics import column, label
 from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.gui.widgets.fields import CheckBox, Select, field
-from golutra_py.protocol.merging import GetWorkspaceCommands, SetWorkspaceCommands
+from golutra_py.protocol.merging import GetWorkspaceCommands
 from golutra_py.protocol.records import Member, MemberSpec
-from golutra_py.protocol.requests import AddMember, UpdateConversation
+from golutra_py.protocol.requests import AddTeam
 
 
 class _Row(NamedTuple):
@@ -22,12 +22,12 @@ class _Row(NamedTuple):
 
 
 class TeamDialog(FormDialog):
-    """A second try after a refusal adds only those who are still missing."""
+    """Shows a ready team's members, whose names and CLIs can be changed."""
 
     def __init__(self, mirror: Mirror, parent: QWidget, workspace_id: int, team: ReadyTeam) -> None:
         super().__init__(mirror, parent, team.title, team.summary)
         self._team, self._workspace_id = team, workspace_id
-        self.members: dict[int, Member] = {}  # by row
+        self.members: list[Member] = []  # once they are added
         self.rows = [self._make_row(spec) for spec in members_of(team.kind, mirror.clis)]
         self.worktree = CheckBox(self.tr("The builder works in a git worktree, on a branch of its own"), True)
         self.check = QLineEdit(placeholderText=self.tr("Optional, such as make test"))
@@ -69,22 +69,12 @@ class TeamDialog(FormDialog):
             self.check.setText(commands.check)
 
     async def _add(self) -> None:
-        # A worktree is the likeliest to be refused, and then nobody should have been added.
-        for number, row in sorted(enumerate(self.rows), key=lambda each: not each[1].spec.worktree):
-            if number not in self.members:
-                self.members[number] = await self._add_member(row)
-        if self.check.isModified():
-            commands = await self._mirror.call(GetWorkspaceCommands(workspace_id=self._workspace_id))
-            commands.check = self.check.text().strip()
-            await self._mirror.call(SetWorkspaceCommands(workspace_id=self._workspace_id, commands=commands))
-        general = self._mirror.conversations[min(self._mirror.conversations)]
-        if self._team.kind == "crew" and general.lead_id is None:
-            await self._mirror.call(UpdateConversation(conversation_id=general.id, lead_id=self.members[0].id))
+        specs = [self._chosen(row) for row in self.rows]
+        lead = specs[0].name if self._team.kind == "crew" else ""
+        check = self.check.text().strip() if self.check.isModified() else None
+        request = AddTeam(workspace_id=self._workspace_id, members=specs, lead=lead, check=check)
+        self.members += await self._mirror.call(request)
 
-    async def _add_member(self, row: _Row) -> Member:
-        chosen = {"name": row.name.text().strip(), "cli": row.cli.value}
-        chosen["worktree"] = row.spec.worktree and self.worktree.isChecked()
-        member = await self._mirror.call(AddMember(workspace_id=self._workspace_id, **row.spec.model_dump() | chosen))
-        row.name.setEnabled(False)
-        row.cli.setEnabled(False)
-        return member
+    def _chosen(self, row: _Row) -> MemberSpec:
+        worktree = row.spec.worktree and self.worktree.isChecked()
+        return row.spec.model_copy(update={"name": row.name.text().strip(), "cli": row.cli.value, "worktree": worktree})

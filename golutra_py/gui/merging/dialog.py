@@ -15,7 +15,7 @@ from golutra_py.gui.widgets.basics import STRETCH, button, column, label, row
 from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.protocol import merging
 from golutra_py.protocol.merging import MergePlan, MergeResult
-from golutra_py.protocol.records import SHELL, Member
+from golutra_py.protocol.records import Member
 
 _WIDTH, _PAGE_HEIGHT, _LEAST_PAGE_HEIGHT = 620, 300, 150
 _ERROR_LINES = 8
@@ -148,7 +148,7 @@ class MergeDialog(FormDialog):
         self.output.show_output(result.check.output if result.check and result.check.exit_code else detail)
         self.vacant.setText("")
         page = self.problem_files if result.files else self.output if self.output.toPlainText() else self.vacant
-        can_send = result.member_can_fix and self._member.cli != SHELL
+        can_send = result.member_can_fix and self._member.is_agent
         return page, [self.back_button, *[self.send_button] * can_send]
 
     def _show_choices(self) -> tuple[QWidget, list[QPushButton]]:

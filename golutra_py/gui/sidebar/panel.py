@@ -82,7 +82,7 @@ class Sidebar(QWidget):
         self._search_keys.setText(self._actions["search"].shortcut().toString(QKeySequence.SequenceFormat.NativeText))
 
     def _refresh_buttons(self) -> None:
-        count = sum(len(each.waiting) + len(each.tasks.by_id) for each in self._machines.attentions().values())
+        count = sum(len(each.entries) for each in self._machines.attentions().values())
         self._chevron.setPixmap(icon("chevron-down").pixmap(16))
         self.add_button.setIcon(icon("plus"))
         self.search_button.setIcon(icon("search"))

@@ -1,19 +1,17 @@
 """Who needs the user, in any workspace of one machine, and what is worth a notification."""
 
+import asyncio
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from golutra_py.gui.language.tasks import why_it_needs_you
-from golutra_py.gui.language.wording import gist, sentence_and_detail
+from golutra_py.gui.language.wording import gist, sentence_and_detail, worded
 from golutra_py.gui.state.link import LinkState
 from golutra_py.gui.state.mirror import Mirror
-from golutra_py.gui.state.waiting_tasks import WaitingTasks
 from golutra_py.protocol import events
+from golutra_py.protocol.overview import AttentionEntry, ListAttention
 from golutra_py.protocol.phrases import Phrase, phrase_of
-from golutra_py.protocol.records import Conversation, Member, Message, Status
-from golutra_py.protocol.requests import FindWorkspace
-from golutra_py.protocol.tasks import Task
+from golutra_py.protocol.records import Conversation, Member, Message
 
 GATHER_MS = 500  # replies that end together make one notification
 _BODY_CHARACTERS = 200
@@ -30,10 +28,10 @@ class Target(NamedTuple):
 
 
 class Attention(QObject):
-    """Tracks the members and tasks that wait for the user, and gathers what is worth a notification.
+    """A copy of an engine's attention list, which also gathers what is worth a notification.
 
     Signals:
-        changed: `waiting` or `tasks` did.
+        changed: `entries` did.
         news(title, body, Target): a turn ended or a member or a task began to wait, and it is not muted.
     """
 
@@ -43,83 +41,66 @@ class Attention(QObject):
     def __init__(self, mirror: Mirror) -> None:
         super().__init__()
         self._mirror = mirror
-        self.waiting: dict[int, Member] = {}
-        self.tasks = WaitingTasks(mirror)
+        self.entries: dict[Target, AttentionEntry] = {}
         self._conversations: dict[int, Conversation] = {}  # also those heard of from other workspaces
-        self._heard: dict[int, Member | None] = {}  # since the last reading began; None for one that was removed
-        self._has_read = False
+        self._reading = asyncio.Lock()
+        self._is_stale = self._has_read = False
         self._streaming: set[int] = set()
-        self._gathered: list[Member | Message | Task] = []
+        self._began: list[Target] = []
+        self._replies: list[Message] = []
         self._timer = QTimer(self, singleShot=True, interval=GATHER_MS)
         self._timer.timeout.connect(self._tell)
-        self.tasks.changed.connect(self.changed)
-        self.tasks.began.connect(self._gather)
         mirror.heard.connect(self._on_event)
         mirror.synced.connect(self._on_synced)
         mirror.link.changed.connect(self._on_link_changed)
 
     def _on_synced(self) -> None:
-        mirror = self._mirror
-        self._conversations |= mirror.conversations
-        if mirror.workspace:
-            self._replace(mirror.workspace.id, list(mirror.members.values()), tell=self._has_read)
-        mirror.spawn(self._ask_elsewhere())
+        self._conversations |= self._mirror.conversations
+        self._read_soon()
 
-    async def _ask_elsewhere(self) -> None:
-        mirror = self._mirror
-        for workspace in mirror.recent:
-            if workspace != mirror.workspace:
-                self._heard = {}
-                is_quiet = workspace.id in mirror.counts and not mirror.counts[workspace.id].needs_you
-                team = None if is_quiet else await mirror.call(FindWorkspace(path=workspace.path))
-                members = {each.id: each for each in (team.members if team else [])} | self._heard
-                self._replace(workspace.id, list(filter(None, members.values())), tell=self._has_read)
-        self._has_read = True
+    def _read_soon(self) -> None:
+        self._is_stale = True
+        self._mirror.spawn(self._read())
 
-    def _replace(self, workspace_id: int, members: list[Member], *, tell: bool) -> None:
-        """Set who waits in a workspace. With `tell`, those who began while the link was down are news."""
-        waiting = [each for each in members if each.status is Status.NEEDS_YOU and each.workspace_id == workspace_id]
-        for member in waiting:
-            if tell and member.id not in self.waiting:
-                self._gather(member)
-        self.waiting = {key: each for key, each in self.waiting.items() if each.workspace_id != workspace_id}
-        self.waiting |= {each.id: each for each in waiting}
-        self.changed.emit()
+    async def _read(self) -> None:
+        """Read the list. What is new since the last reading is news, also if the link was down meanwhile."""
+        async with self._reading:
+            if not self._is_stale:
+                return
+            self._is_stale = False
+            entries = {self._target(entry): entry for entry in await self._mirror.call(ListAttention())}
+            if self._has_read and (began := [target for target in entries if target not in self.entries]):
+                self._began += began
+                self._tell_soon()
+            self.entries, self._has_read = entries, True
+            self.changed.emit()
+
+    def _target(self, entry: AttentionEntry) -> Target:
+        member_id, task_id = entry.member.id if entry.member else 0, entry.task.id if entry.task else 0
+        return Target(self._mirror.host, entry.workspace_id, member_id=member_id, task_id=task_id)
 
     def _on_link_changed(self) -> None:
-        if self._mirror.link.state in (LinkState.STOPPED, LinkState.FAILED):
-            self.waiting = {}
+        if self._mirror.link.state in (LinkState.STOPPED, LinkState.FAILED):  # no member outlives the engine
+            self.entries = {target: entry for target, entry in self.entries.items() if entry.task}
         self.changed.emit()
 
     def _on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.MemberRemoved):
-            self._heard[event.member_id] = None
-        elif isinstance(event, events.MemberChanged):
-            self._heard[event.member.id] = event.member
-            if event.chat:
-                self._conversations[event.chat.id] = event.chat
         match event:
-            case events.ConversationChanged(conversation=conversation):
-                self._conversations[conversation.id] = conversation
+            case events.AttentionChanged():
+                self._read_soon()
+            case events.ConversationChanged(conversation=chat) | events.MemberChanged(chat=Conversation() as chat):
+                self._conversations[chat.id] = chat
             case events.ReplyGrew(message_id=message_id):  # it may have begun before the window connected
                 self._streaming.add(message_id)
-            case events.MemberChanged(member=member) if member.status is Status.NEEDS_YOU:
-                if member.id not in self.waiting:
-                    self._gather(member)
-                self.waiting[member.id] = member
-                self.changed.emit()
-            case events.MemberChanged(member=Member(id=member_id)) | events.MemberRemoved(member_id=member_id):
-                if self.waiting.pop(member_id, None):
-                    self.changed.emit()
             case events.MessageChanged(message=message) if message.streaming:
                 self._streaming.add(message.id)
             case events.MessageChanged(message=message) if message.id in self._streaming:
                 self._streaming.remove(message.id)
                 if phrase_of(message.notice) not in (Phrase.INTERRUPTED, Phrase.STOPPED):  # the user did that
-                    self._gather(message)
+                    self._replies.append(message)
+                    self._tell_soon()
 
-    def _gather(self, item: Member | Message | Task) -> None:
-        self._gathered.append(item)
+    def _tell_soon(self) -> None:
         if not self._timer.isActive():
             self._timer.start()
 
@@ -130,35 +111,32 @@ class Attention(QObject):
             return self._conversations.get(item.question.conversation_id)
         return next((each for each in self._conversations.values() if each.member_id == item.id), None)
 
+    def _is_audible(self, item: Member | Message) -> bool:
+        return not ((chat := self._conversation_of(item)) and chat.muted)
+
     def _tell(self) -> None:
-        gathered, self._gathered = self._gathered, []
-        tasks = [each for each in gathered if isinstance(each, Task) and each.id in self.tasks.by_id]
-        others = [each for each in gathered if not isinstance(each, Task)]
-        current = [each for each in others if isinstance(each, Message) or each.id in self.waiting]
-        audible = [each for each in current if not ((chat := self._conversation_of(each)) and chat.muted)]
-        if tasks and not any(isinstance(each, Member) for each in audible):
-            self._tell_of_tasks(tasks)
-        elif audible:
-            self._tell_of_chats(audible)
-
-    def _tell_of_tasks(self, tasks: list[Task]) -> None:
-        task, more = tasks[0], f" (+{len(tasks) - 1})" if len(tasks) > 1 else ""
-        title = self.tr("Task {id} needs you").format(id=task.id) + more
-        body = f"{task.title}\n{why_it_needs_you(task)[:_BODY_CHARACTERS]}"
-        self.news.emit(title, body, Target(self._mirror.host, task.workspace_id, task_id=task.id))
-
-    def _tell_of_chats(self, audible: list[Member | Message]) -> None:
-        item = next((each for each in audible if isinstance(each, Member)), audible[-1])
-        host, conversation = self._mirror.host, self._conversation_of(item)
-        if isinstance(item, Member):
-            title = self.tr("{name} needs you").format(name=item.name)
-            body = sentence_and_detail(item.detail)[0]
-            asked_in = item.question.conversation_id if item.question else 0
-            target = Target(host, item.workspace_id, asked_in, item.id)
+        """Tell of the most pressing thing: a member, else a task, else the last reply."""
+        waiting = [self.entries[target] for target in self._began if target in self.entries]
+        members = [each.member for each in waiting if each.member and self._is_audible(each.member)]
+        tasks = [(each.task, each) for each in waiting if each.task]
+        replies = [each for each in self._replies if self._is_audible(each)]
+        self._began, self._replies = [], []
+        host, count = self._mirror.host, len(members) + len(replies)
+        if members:
+            member = members[0]
+            title, body = self.tr("{name} needs you").format(name=member.name), sentence_and_detail(member.detail)[0]
+            target = Target(
+                host, member.workspace_id, member.question.conversation_id if member.question else 0, member.id
+            )
+        elif tasks:
+            (task, entry), count = tasks[0], len(tasks)
+            title, target = self.tr("Task {id} needs you").format(id=task.id), self._target(entry)
+            body = f"{task.title}\n{worded(entry.text)[:_BODY_CHARACTERS]}"
+        elif replies:
+            reply, chat = replies[-1], self._conversation_of(replies[-1])
+            title = self.tr("{name} replied").format(name=reply.author)
+            body = sentence_and_detail(reply.notice)[0] or gist(reply.text[:_BODY_CHARACTERS])
+            target = Target(host, chat.workspace_id if chat else 0, reply.conversation_id)
         else:
-            title = self.tr("{name} replied").format(name=item.author)
-            body = sentence_and_detail(item.notice)[0] or gist(item.text[:_BODY_CHARACTERS])
-            target = Target(host, conversation.workspace_id if conversation else 0, item.conversation_id)
-        if len(audible) > 1:
-            title += f" (+{len(audible) - 1})"
-        self.news.emit(title, body, target)
+            return
+        self.news.emit(f"{title} (+{count - 1})" if count > 1 else title, body, target)

@@ -51,10 +51,9 @@ class Drafts(QObject):
             self._unsaved.add(conversation_id)
             self._timer.start()
 
-    def send(self, conversation_id: int, *, command: bool = False, lead_id: int | None = None) -> None:
-        """Send the draft, after making `lead_id` the channel's lead if that is given."""
+    def send(self, conversation_id: int, *, command: bool = False) -> None:
         text = self.text(conversation_id)
-        message = Outgoing(conversation_id=conversation_id, text=text, command=command, lead_id=lead_id)
+        message = Outgoing(conversation_id=conversation_id, text=text, command=command)
         if (doubted := self._in_doubt.pop((conversation_id, text), None)) and doubted.command == command:
             message.key, message.may_have_arrived = doubted.key, True
         self.outbox.add(message)

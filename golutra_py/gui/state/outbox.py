@@ -11,7 +11,7 @@ from golutra_py.gui.state.link import LinkState
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.state.preferences import Preferences
 from golutra_py.protocol.errors import EngineUnavailableError, RefusedError
-from golutra_py.protocol.requests import SendMessage, UpdateConversation
+from golutra_py.protocol.requests import SendMessage
 
 RETRY_MS = 3000
 
@@ -20,7 +20,6 @@ class Outgoing(BaseModel):
     conversation_id: int
     text: str
     command: bool = False
-    lead_id: int | None = None  # who is first made the channel's lead
     key: str = Field(default_factory=lambda: uuid.uuid4().hex)  # the engine stores each key once
     may_have_arrived: bool = False
 
@@ -83,10 +82,7 @@ class Outbox(QObject):
         self.under_way, message.may_have_arrived = message, True
         self._keep(self.messages)
         try:
-            if message.lead_id:
-                lead = UpdateConversation(conversation_id=message.conversation_id, lead_id=message.lead_id)
-                await self._mirror.call(lead)
-            await self._mirror.call(SendMessage(**message.model_dump(exclude={"lead_id", "may_have_arrived"})))
+            await self._mirror.call(SendMessage(**message.model_dump(exclude={"may_have_arrived"}), picks_lead=True))
         finally:
             self.under_way = None
             self.changed.emit()

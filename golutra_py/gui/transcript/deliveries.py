@@ -1,17 +1,15 @@
 """What became of a message, shown beneath it."""
 
-from typing import Literal
+from functools import partial
 
 from golutra_py.gui.language.wording import sentence_and_detail, translate
 from golutra_py.gui.transcript.canvas import Canvas, Control
 from golutra_py.gui.transcript.item import Host, Item
 from golutra_py.gui.transcript.text import CAPTION, DETAIL, SMALL, Span
 from golutra_py.protocol.phrases import Phrase, phrase_of
-from golutra_py.protocol.records import Delivery, DeliveryState
+from golutra_py.protocol.records import Delivery, DeliveryAction, DeliveryState
 from golutra_py.protocol.requests import ControlDelivery
 
-# Text pasted into one of these would be lost, or would pick an answer.
-_DIALOGS = (Phrase.PERMISSION, Phrase.QUESTION, Phrase.PLAN, Phrase.MENU, Phrase.TRUST, Phrase.SIGN_IN, Phrase.UPDATE)
 # By the title of the state, or by the notice on the reply.
 _SAID_ELSEWHERE = (
     Phrase.CANCELLED,
@@ -21,19 +19,7 @@ _SAID_ELSEWHERE = (
     Phrase.USAGE_LIMIT,
     Phrase.USAGE_LIMIT_UNTIL,
 )
-_WAITS_ITS_TURN = (Phrase.BUSY, Phrase.STARTING, Phrase.RESUMES_AT, Phrase.PAUSED_UNTIL)
 _UNEVENTFUL = {DeliveryState.SENDING: "clock", DeliveryState.DELIVERED: "check", DeliveryState.ANSWERED: "check"}
-
-
-def is_held(delivery: Delivery) -> bool:
-    """Return whether it waits for the user, and not merely for its turn."""
-    waits_its_turn = not delivery.reason or phrase_of(delivery.reason) in _WAITS_ITS_TURN
-    return delivery.state is DeliveryState.QUEUED and not waits_its_turn
-
-
-def can_send_now(delivery: Delivery) -> bool:
-    """Return whether it waits only for the turn under way."""
-    return delivery.state is DeliveryState.QUEUED and phrase_of(delivery.reason) is Phrase.BUSY
 
 
 def write_deliveries(canvas: Canvas, item: Item, host: Host) -> None:
@@ -70,10 +56,10 @@ def _write_pending(canvas: Canvas, delivery: Delivery, host: Host, named: bool) 
     phrase = phrase_of(delivery.reason)
     name = delivery.member if named else ""
     title, icon, color = _state_label(delivery.state, name), "clock", "text_muted"
-    if is_held(delivery):
+    if delivery.held:
         held = translate("Delivery", "Not sent to {name} yet") if name else translate("Delivery", "Not sent yet")
         title, icon, color = held.format(name=name), "alert", "warning"
-    elif phrase is Phrase.BUDGET:
+    elif delivery.paused:
         title, icon, color = _state_label(DeliveryState.SKIPPED, name), "alert", "warning"
     elif phrase is Phrase.PASTED:
         title, icon = _state_label(DeliveryState.SKIPPED, name), "terminal"
@@ -94,37 +80,35 @@ def _write_pending(canvas: Canvas, delivery: Delivery, host: Host, named: bool) 
 
 
 def _controls(delivery: Delivery, host: Host) -> list[Control]:
-    def control(label: str, action: Literal["send", "cancel", "paste", "resume_at_reset", "send_now"]) -> Control:
-        def run() -> None:
-            host.request(ControlDelivery(delivery_id=delivery.id, action=action))
-            if action == "paste":
-                host.open_terminal(delivery.member_id)
+    def run(action: DeliveryAction) -> None:
+        host.request(ControlDelivery(delivery_id=delivery.id, action=action))
+        if action == "paste":
+            host.open_terminal(delivery.member_id)
 
-        return Control(label, run)
-
-    phrase = phrase_of(delivery.reason)
     terminal = Control(translate("Delivery", "Open terminal"), lambda: host.open_terminal(delivery.member_id))
-    cancel = control(translate("Delivery", "Cancel"), "cancel")
-    if is_held(delivery) and phrase in (*_DIALOGS, Phrase.UNSUPPORTED_SETTING):
-        return [terminal, cancel]
-    if is_held(delivery):
-        return [terminal, control(translate("Delivery", "Paste there"), "paste"), cancel]
-    if can_send_now(delivery):
-        return [control(translate("Delivery", "Send now"), "send_now"), cancel]
-    if delivery.state is DeliveryState.QUEUED:
-        return [cancel]
-    if phrase is Phrase.PASTED:
+    if phrase_of(delivery.reason) is Phrase.PASTED:  # it is sent from there
         return [terminal]
-    if phrase is Phrase.BUDGET:
-        return [control(translate("Delivery", "Continue"), "send")]
-    if phrase is Phrase.USAGE_LIMIT_UNTIL:
-        resume = control(translate("Delivery", "Continue when it resets"), "resume_at_reset")
-        return [resume, control(translate("Delivery", "Retry"), "send")]
-    if delivery.state is DeliveryState.CANCELLED:
-        return [control(translate("Delivery", "Send again"), "send")]
-    if delivery.state is DeliveryState.SKIPPED:
-        return [control(translate("Delivery", "Send now"), "send")]
-    return [control(translate("Delivery", "Retry"), "send"), terminal]
+    controls = [Control(_action_label(delivery, action), partial(run, action)) for action in delivery.actions]
+    if delivery.held:
+        return [terminal, *controls]
+    has_failed = delivery.state in (DeliveryState.FAILED, DeliveryState.UNCERTAIN)
+    return [*controls, terminal] if has_failed and "resume_at_reset" not in delivery.actions else controls
+
+
+def _action_label(delivery: Delivery, action: DeliveryAction) -> str:
+    match action, delivery.state:
+        case "send", _ if delivery.paused:
+            return translate("Delivery", "Continue")
+        case "send", DeliveryState.CANCELLED:
+            return translate("Delivery", "Send again")
+        case ("send", DeliveryState.SKIPPED) | ("send_now", _):
+            return translate("Delivery", "Send now")
+    return {
+        "send": translate("Delivery", "Retry"),
+        "resume_at_reset": translate("Delivery", "Continue when it resets"),
+        "paste": translate("Delivery", "Paste there"),
+        "cancel": translate("Delivery", "Cancel"),
+    }[action]
 
 
 def _state_label(state: DeliveryState, name: str) -> str:

@@ -8,7 +8,7 @@ from golutra_py.gui.transcript.canvas import Canvas
 from golutra_py.gui.transcript.item import Host, Item
 from golutra_py.gui.transcript.layout import lay_out
 from golutra_py.gui.transcript.pictures import Thumbnails
-from golutra_py.protocol.records import SHELL, Message, Status
+from golutra_py.protocol.records import Message, Status
 
 GROUP_WITHIN = timedelta(minutes=5)
 
@@ -69,9 +69,9 @@ class Rows:
             starts_unread,
             continues=not starts_day and not starts_unread and _continues(previous, message),
             in_channel=conversation is not None and conversation.member_id is None,
-            with_shell=partner is not None and partner.cli == SHELL,
+            with_shell=partner is not None and not partner.is_agent,
             member_exists=member is not None,
-            from_shell=member is not None and member.cli == SHELL,
+            from_shell=member is not None and not member.is_agent,
             avatar=member.spec.avatar if member else "",
             waits_for_user=message.streaming and member is not None and member.status is Status.NEEDS_YOU,
             unfolded=self._unfolded.get(message.id, frozenset()),

@@ -1,7 +1,6 @@
 """Requests about conversations and their messages."""
 
 from golutra_py.chat import channels
-from golutra_py.chat.router import check_queued
 from golutra_py.protocol import requests
 from golutra_py.protocol.errors import ForbiddenError
 from golutra_py.protocol.phrases import Phrase
@@ -36,7 +35,7 @@ async def control_delivery(engine: Engine, request: requests.ControlDelivery) ->
         case "cancel":
             engine.router.withdraw(delivery, Phrase.CANCELLED.code())
         case "paste":
-            check_queued(delivery)
+            engine.router.check_allowed(delivery, "paste")
             engine.teams.member(delivery.member_id).paste(delivery)
             engine.router.withdraw(delivery, Phrase.PASTED.code())
     await engine.teams.catch_up([delivery.member_id])

@@ -34,9 +34,7 @@ def move_task(engine: Engine, request: tasks.MoveTask) -> Task:
 
 
 @handles
-async def list_tasks(engine: Engine, request: tasks.ListTasks) -> list[Task] | bytes:
-    if request.only_needing_you:
-        return await engine.store.tasks.describe_needing_you(request.workspace_id)
+async def list_tasks(engine: Engine, request: tasks.ListTasks) -> bytes:
     return await engine.store.tasks.all_as_json(request.workspace_id)
 
 

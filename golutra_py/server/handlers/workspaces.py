@@ -2,7 +2,14 @@
 
 from golutra_py.chat import workspaces
 from golutra_py.protocol import requests
-from golutra_py.protocol.overview import Counts, CountWorkspaces, ListActivities, MemberActivity
+from golutra_py.protocol.overview import (
+    AttentionEntry,
+    Counts,
+    CountWorkspaces,
+    ListActivities,
+    ListAttention,
+    MemberActivity,
+)
 from golutra_py.protocol.records import Team, Workspace
 from golutra_py.server.dispatch import handles, workspace_of
 from golutra_py.server.engine import Engine
@@ -47,6 +54,11 @@ def hide_workspace(engine: Engine, request: requests.HideWorkspace) -> None:
 @handles
 def count_workspaces(engine: Engine, request: CountWorkspaces) -> dict[int, Counts]:
     return engine.overview.counts()
+
+
+@handles
+def list_attention(engine: Engine, request: ListAttention) -> list[AttentionEntry]:
+    return engine.overview.attention.entries()
 
 
 @handles

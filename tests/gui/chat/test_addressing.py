@@ -18,15 +18,16 @@ def cli_file(tmp_path):
 
 
 async def test_the_first_message_in_general_makes_the_only_agent_or_the_lead_its_lead(bare_world, window, cli_file):
-    async def with_member(name, **spec):
+    async def with_member(name, line, **spec):
         bare_world.add(name, **spec)
         await until(lambda: name in (member.name for member in window.mirror.members.values()))
-        return window.chat.composer.recipients.text()
+        await until(lambda: window.chat.composer.recipients.text() == line)
 
-    assert (await with_member("sh", cli="shell")).startswith("To nobody")
-    assert await with_member("ada", cli=cli_file) == "To ada (becomes this channel's lead)"
-    assert (await with_member("bob", cli=cli_file)).startswith("To nobody")
-    assert await with_member("cy", cli=cli_file, role=ROLES["lead"]) == "To cy (becomes this channel's lead)"
+    nobody = "To nobody. Type @ to pick a member."
+    await with_member("sh", nobody, cli="shell")
+    await with_member("ada", "To ada (becomes this channel's lead)", cli=cli_file)
+    await with_member("bob", nobody, cli=cli_file)
+    await with_member("cy", "To cy (becomes this channel's lead)", cli=cli_file, role=ROLES["lead"])
     write(window, "hello")
     await until(lambda: "hello" in texts(window))
     general = bare_world.conversation("#general")

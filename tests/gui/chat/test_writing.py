@@ -103,8 +103,8 @@ async def test_dropped_files_and_pasted_images_become_paths_that_members_can_rea
     editor.clear()
     click(named(window.chat, QToolButton, "Attach a file"))
     await choose_path(inside)
-    await until(editor.text)
-    click(named(window.chat, QToolButton, "Send"))
+    await until((send := named(window.chat, QToolButton, "Send")).isEnabled)
+    click(send)
     await until(lambda: texts(window) == [f"{inside} "])
 
 

@@ -5,9 +5,7 @@ import sys
 import pytest
 from PySide6.QtWidgets import QPushButton, QSystemTrayIcon
 
-from golutra_py.protocol.events import MemberChanged
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import Status
 from golutra_py.protocol.requests import UpdateConversation
 from tests.gui.driving import accept, activate, click, dialog_of, member_named, named, until
 from tests.rig.world import is_alive
@@ -46,9 +44,10 @@ async def test_one_list_leads_to_whoever_waits_in_any_workspace(bare_world, wind
     member = await until(lambda: (found := member_named(window, "ada")) and found.status == "online" and found)
     window.mirror.open(str(bare_world.home))
     await until(lambda: (shown := window.chat.conversation) and shown.workspace_id != member.workspace_id)
-    waiting = member.model_copy(update={"status": Status.NEEDS_YOU, "detail": Phrase.SIGN_IN.code()})
-    window.mirror.apply(MemberChanged(member=waiting))
-    assert window.sidebar.waiting_count.text() == "1"
+    bare_world.keys("ada", "half a comm")
+    await until(lambda: bare_world.member("ada").detail == Phrase.DRAFT.code())
+    bare_world.send("ada", "echo held")
+    await until(lambda: window.sidebar.waiting_count.text() == "1")
     click(window.sidebar.waiting_button)
     results = window.finding.picker.results
     await until(lambda: [(each.title, each.note) for each in results.choices] == [("ada", "project")])

@@ -23,7 +23,9 @@ def store_calls(world, name, calls):
 async def show_as_agent(window, name, **fields):
     """Tell the window that a shell member is an agent with these readings."""
     await until(lambda: member_named(window, name) and member_named(window, name).status == "online")
-    member = member_named(window, name).model_copy(update={"cli": "claude", **fields})
+    shell = member_named(window, name)
+    spec = shell.spec.model_copy(update={"cli": "claude"})
+    member = shell.model_copy(update={"cli": spec.cli, "spec": spec, **fields})
     window.mirror.apply(MemberChanged(workspace_id=member.workspace_id, member=member))
 
 
