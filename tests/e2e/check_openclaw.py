@@ -83,7 +83,7 @@ def test_a_tool_call_stays_out_of_the_text(pair):
 
 def test_an_error_and_an_interrupt_end_the_turn(pair):
     delivery = pair.settled(pair.send("ada", pair.script({"status": 400, "text": "broke"})))[0].deliveries[0]
-    assert (delivery.state, delivery.reason.startswith(Phrase.API_ERROR)) == ("failed", True)
+    assert (delivery.state, delivery.reason.phrase is Phrase.API_ERROR) == ("failed", True)
     key = pair.script({"wait": 100, "text": "late"})
     message = pair.send("ada", key)
     pair.until(lambda: pair.prompts(key))

@@ -1,20 +1,31 @@
-"""A start costs seconds, so each CLI has one team for all its tests: each also shows that the last left it usable."""
+"""A start costs seconds, so tests share their members: each test also shows that the last left its member usable.
+
+`ada` and `sam` are the members of each CLI's one `team`. `chat` is with the member of a set-up from set_ups.py.
+"""
 
 import contextlib
+import functools
 import re
 import subprocess
 
 import pytest
 
 from golutra_py.protocol import requests
-from golutra_py.protocol.phrases import Phrase
+from golutra_py.protocol.phrases import Phrase, phrase_of
 from golutra_py.protocol.records import Profile
+from tests.e2e.clis import CLIS
 from tests.rig import homes
 from tests.rig.model_server import ModelServer
 from tests.rig.world import AGENT_CLIS, World
 
 
-class Team(World):
+class PatientWorld(World):
+    def until(self, condition, timeout=120):
+        """On a busy machine, two Node CLIs and their MCP servers can take over a minute to start."""
+        return super().until(condition, timeout)
+
+
+class Team(PatientWorld):
     """Also has two more providers, with the same scripts, and a profile for each."""
 
     def __init__(self, folder, cli, stack):
@@ -29,10 +40,6 @@ class Team(World):
                 name=name, cli=cli, endpoint=endpoint, model=f"{name}-model", key_variable=f"{name.upper()}_KEY"
             )
             self.call(requests.SaveProfile(profile=profile))
-
-    def until(self, condition, timeout=120):
-        """On a busy machine, two Node CLIs and their MCP servers can take over a minute to start."""
-        return super().until(condition, timeout)
 
     def clis(self):
         return {info.name: info for info in self.call(requests.ListClis())}
@@ -76,7 +83,8 @@ def team(agent_clis, cli, tmp_path_factory):
         team.first_key = team.script("trusted")
         first = team.send("ada", team.first_key)
         if cli != "opencode":  # it never asks
-            team.until(lambda: team.delivery(first).reason == Phrase.TRUST)  # a slow start is an unknown screen first
+            # A slow start is an unknown screen first.
+            team.until(lambda: phrase_of(team.delivery(first).reason) is Phrase.TRUST)
             team.at_the_dialog = (team.until_status("ada", "needs_you").detail, team.delivery(first))
             trust_the_folder(team, cli)
         team.first_thread = team.settled(first)
@@ -85,11 +93,11 @@ def team(agent_clis, cli, tmp_path_factory):
 
 
 def trust_the_folder(team, cli):
+    if cli == "copilot":  # it draws the dialog before it has started, and can lose a key until then
+        team.until(lambda: "uses AI" in team.screen("ada"))
     if cli == "claude":
         team.run("keys", "ada", "Down")
     team.run("keys", "ada", "Enter")
-    if cli == "copilot":  # it drops keys while it starts
-        team.until(lambda: "Do you trust" not in team.screen("ada") or not team.run("keys", "ada", "Enter"))
 
 
 def online(team, name, session):
@@ -114,3 +122,36 @@ def sam(team, cli, request):
     if "sam" not in [member.name for member in team.team().members]:
         team.add("sam", cli, replies="screen", profile="south", approval="edits")
     yield from online(team, "sam", request.session)
+
+
+@pytest.fixture(scope="package")
+def world_of(agent_clis, tmp_path_factory):
+    """Give a set-up's world, which runs until another is asked for."""
+    with contextlib.ExitStack() as stack:
+
+        @functools.lru_cache(maxsize=1)
+        def start(set_up):
+            stack.close()
+            world = stack.enter_context(PatientWorld(tmp_path_factory.mktemp(set_up.name)))
+            set_up.prepare(world)
+            return world
+
+        yield start
+
+
+@pytest.fixture
+def chat(world_of, set_up, request):
+    failures = request.session.testsfailed
+    for world in online(world_of(set_up), "ada", request.session):
+        chat = set_up.chat(world, CLIS[set_up.cli])
+        yield chat
+        if request.session.testsfailed == failures:
+            chat.end()
+
+
+def pytest_collection_modifyitems(items):
+    """Put the tests of each set-up next to each other, so that it starts once also without xdist."""
+    places = [at for at, item in enumerate(items) if "set_up" in item.fixturenames]
+    in_order = sorted((items[at] for at in places), key=lambda item: item.callspec.params["set_up"].name)
+    for at, item in zip(places, in_order, strict=True):
+        items[at] = item

@@ -8,6 +8,7 @@ from golutra_py.client.connection import Client
 from golutra_py.client.terminal_link import TerminalLink
 from golutra_py.protocol import requests
 from golutra_py.protocol.phrases import Phrase
+from tests.e2e.clis import CLIS
 
 MARKDOWN = "# Title\n\nSome **bold** text, 你好 🎉.\n\n- one\n- two\n\n"
 MARKDOWN += "```py\nprint(1)\n```\n\n❯ fake\n\n› fake\n\n> quote\n\nEnd."
@@ -72,7 +73,7 @@ def test_a_reply_streams_and_an_interrupt_keeps_what_came(ada):
     assert lines.startswith(partial.text)
     ada.run("member", "interrupt", "ada")
     message, reply = ada.settled(message)
-    assert (message.deliveries[0].state, reply.notice) == ("cancelled", Phrase.INTERRUPTED)
+    assert (message.deliveries[0].state, reply.notice) == ("cancelled", Phrase.INTERRUPTED.code())
     assert "Paragraph 2." in reply.text
     assert lines.startswith(reply.text)
 
@@ -110,8 +111,8 @@ def test_a_request_that_the_cli_repeats_after_a_failure_gives_one_reply(ada):
 def test_an_api_error_is_shown(ada):
     message, reply = ada.settled(ada.send("ada", ada.script({"status": 400, "text": "no credit"})))
     assert message.deliveries[0].state == "failed"
-    assert "no credit" in message.deliveries[0].reason
-    assert "no credit" in reply.text
+    assert "no credit" in str(message.deliveries[0].reason)
+    assert "no credit" in reply.text_or_notice
 
 
 @pytest.mark.core(cli=["claude"])
@@ -120,7 +121,7 @@ def test_a_draft_holds_the_message_and_is_not_touched(ada):
     ada.until(lambda: "half" in ada.screen("ada"))
     key = ada.script("after the draft")
     message = ada.send("ada", key)
-    ada.until(lambda: ada.delivery(message).reason == Phrase.DRAFT)
+    ada.until(lambda: ada.delivery(message).reason == Phrase.DRAFT.code())
     assert key not in ada.run("screen", "ada").stdout
     ada.keys("ada", *["BSpace"] * 4)
     assert ada.settled(message)[1].text == "after the draft"
@@ -195,14 +196,7 @@ def test_an_attachment_outside_the_project_is_read_unasked(ada, cli):
     path = ada.data / "attachments" / "note.txt"
     path.write_text("ATTACHED_WORDS")
     readable = ada.home / ".gemini/tmp/my/attachments/note.txt" if cli == "gemini" else path
-    read = {
-        "claude": {"tool": "Read", "args": {"file_path": str(path)}},
-        "codex": {"shell": f"cat {path}"},
-        "pi": {"tool": "read", "args": {"path": str(path)}},
-        "copilot": {"tool": "view", "args": {"path": str(path)}},
-        "opencode": {"tool": "read", "args": {"filePath": str(path)}},
-    }.get(cli, {"tool": "read_file", "args": {"file_path": str(readable)}})
-    key = ada.script({"text": "Reading.", **read}, "read it")
+    key = ada.script({"text": "Reading.", **CLIS[cli].read(str(readable))}, "read it")
     assert ada.ask("ada", f"{key} {path}").text == "read it"
     assert str(readable) in ada.prompts(key)[0]
     assert "ATTACHED_WORDS" in ada.model.calls[-1].body

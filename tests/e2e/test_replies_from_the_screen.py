@@ -43,8 +43,8 @@ def test_the_same_words_twice_get_each_their_own_reply(sam):
 def test_an_error_is_read_from_the_screen(sam):
     delivery = sam.settled(sam.send("sam", sam.script({"status": 400, "text": "broke"})))[0].deliveries[0]
     assert delivery.state == "failed"
-    assert delivery.reason.startswith(Phrase.API_ERROR)
-    assert "broke" in delivery.reason
+    assert delivery.reason.phrase is Phrase.API_ERROR
+    assert "broke" in str(delivery.reason)
 
 
 def test_a_turn_typed_in_the_terminal_is_read_from_the_screen(sam):

@@ -31,7 +31,7 @@ def is_recorded(team, name, text):
 def test_a_trust_dialog_holds_the_message_until_a_person_answers(team, cli):
     if cli != "opencode":  # it has none
         detail, delivery = team.at_the_dialog
-        assert (detail, delivery.state, delivery.reason) == (Phrase.TRUST, "queued", Phrase.TRUST)
+        assert (detail, delivery.state, delivery.reason) == (Phrase.TRUST.code(), "queued", Phrase.TRUST.code())
     assert team.first_thread[1].text == "trusted"
     assert len(team.prompts(team.first_key)) == 1
 
@@ -65,7 +65,7 @@ def test_a_killed_engine_settles_turns_from_the_record_and_each_member_resumes_i
     ada.run("member", "list")
     for sent in messages.values():
         message, reply = ada.settled(sent)
-        assert (message.deliveries[0].state, reply.notice) == ("failed", Phrase.ENGINE_STOPPED)
+        assert (message.deliveries[0].state, reply.notice) == ("failed", Phrase.ENGINE_STOPPED.code())
         assert (reply.text, [step.text for step in reply.steps]) == ("**Half** way.", ["echo hi"])
 
     replies = ada.settled(ada.send("#general", "@all " + ada.script("again")))[1:]
@@ -101,7 +101,7 @@ def test_an_unreadable_record_falls_back_to_the_screen_and_a_dead_cli_resumes_as
         ada.until(lambda: ada.prompts(key) and ada.delivery(message).state == "delivered")
         process_of(ada, "ada").kill()
         delivery = ada.settled(message)[0].deliveries[0]
-        assert (delivery.state, delivery.reason) == ("failed", Phrase.EXITED.detailed("Exit code 137"))
+        assert (delivery.state, str(delivery.reason)) == ("failed", f"{Phrase.EXITED}\nExit code 137")
         assert ada.until_status("ada", "offline").detail == delivery.reason
         assert ada.ask("ada", ada.script({"shell": "touch unasked"}, "**back**")).text == "**back**"
         assert remembered in ada.last_call().body

@@ -8,19 +8,11 @@ from pathlib import Path
 import pytest
 
 from tests.board.skill_folders import DESCRIPTION, FORM, write_skill
+from tests.e2e.clis import CLIS
 from tests.rig import homes
 from tests.rig.world import AGENT_CLIS
 
 COPY = re.compile(r"You can read those skills in (\S+/team-skills)")
-READS = {
-    "claude": lambda path: {"tool": "Read", "args": {"file_path": path}},
-    "codex": lambda path: {"shell": f"cat {path}"},
-    "gemini": lambda path: {"tool": "read_file", "args": {"file_path": path}},
-    "qwen": lambda path: {"tool": "read_file", "args": {"file_path": path}},
-    "pi": lambda path: {"tool": "read", "args": {"path": path}},
-    "copilot": lambda path: {"tool": "view", "args": {"path": path}},
-    "opencode": lambda path: {"tool": "read", "args": {"filePath": path}},
-}
 
 
 def git(world, folder, *arguments):
@@ -55,7 +47,7 @@ def test_a_skill_reaches_a_running_member_which_keeps_its_memory(world, cli, tmp
 
     copy = COPY.search(after.body)
     folder = copy[1] if copy else world.data / "shared/skills"
-    read = last_call(world, READS[cli](f"{folder}/release-notes/forms/short.md"))
+    read = last_call(world, CLIS[cli].read(f"{folder}/release-notes/forms/short.md"))
     assert FORM in json.dumps(read.history[-1])
 
     for checkout in (world.project, world.member("ada").folder):

@@ -13,7 +13,7 @@ import pytest
 
 from golutra_py.agents.plan import MAX_RESTARTS
 from golutra_py.protocol import requests
-from golutra_py.protocol.phrases import Phrase
+from golutra_py.protocol.phrases import Phrase, phrase_of
 from golutra_py.protocol.records import Profile
 from tests.rig.world import AGENT_CLIS, ROOT, World
 
@@ -74,12 +74,14 @@ def test_a_box_that_is_not_recognised_holds_and_can_be_pasted_into_without_enter
     (world.project / "drifted.toml").write_text("command = 'codex --no-daemon'\nprompt = '»'\nreply = '•'\n")
     world.run("member", "add", "ada", "--cli", "drifted.toml")
     message = world.send("ada", "by hand")
-    world.until(lambda: world.delivery(message).reason == Phrase.UNKNOWN_SCREEN and "Ask Codex" in world.screen("ada"))
+    world.until(
+        lambda: world.delivery(message).reason == Phrase.UNKNOWN_SCREEN.code() and "Ask Codex" in world.screen("ada")
+    )
     assert (world.member("ada").status, "by hand" in world.screen("ada")) == ("needs_you", False)
     world.call(requests.ControlDelivery(delivery_id=message.deliveries[0].id, action="paste"))
     world.keys("ada", "!")
     world.until(lambda: "[ann]: by hand !" in world.screen("ada"))
-    assert (world.delivery(message).reason, world.model.calls) == (Phrase.PASTED, [])
+    assert (world.delivery(message).reason, world.model.calls) == (Phrase.PASTED.code(), [])
 
 
 def test_a_line_based_program_and_a_definition_that_goes_bad(bare_world):
@@ -90,7 +92,7 @@ def test_a_line_based_program_and_a_definition_that_goes_bad(bare_world):
     world.run("member", "add", "rep", "--cli", "repl.toml")
     assert world.ask("rep", "say\nslowly").text == "  thinking\n18 characters\n\nSAY SLOWLY"
     refused = world.settled(world.send("rep", "x" * 5000))[0].deliveries[0]
-    assert (refused.state, "4,000 bytes" in refused.reason) == ("failed", True)
+    assert (refused.state, "4,000 bytes" in str(refused.reason)) == ("failed", True)
 
     world.run("stop")
     definition.unlink()
@@ -98,8 +100,8 @@ def test_a_line_based_program_and_a_definition_that_goes_bad(bare_world):
         assert database.execute("UPDATE members SET spec = replace(spec, 'prompt =', 'promt =')").rowcount == 1
     database.close()
     delivery = world.settled(world.send("rep", "hello"))[0].deliveries[0]
-    assert delivery.reason.startswith(Phrase.CANNOT_START)
-    assert "repl.toml: promt" in delivery.reason
+    assert delivery.reason.phrase is Phrase.CANNOT_START
+    assert "repl.toml: promt" in str(delivery.reason)
 
 
 @pytest.mark.full
@@ -117,8 +119,11 @@ def test_a_signed_out_cli_holds_the_message(world):
     def deliveries():
         return world.thread(message)[0].deliveries
 
-    world.until(lambda: all(each.state.settled or each.reason == Phrase.SIGN_IN for each in deliveries()), timeout=180)
-    assert {(each.state, each.reason) for each in deliveries()} == {("queued", Phrase.SIGN_IN)}
+    world.until(
+        lambda: all(each.state.settled or phrase_of(each.reason) is Phrase.SIGN_IN for each in deliveries()),
+        timeout=180,
+    )
+    assert {(each.state, str(each.reason)) for each in deliveries()} == {("queued", Phrase.SIGN_IN)}
     for cli in AGENT_CLIS:
         assert (world.member(cli).status, "never typed" in world.screen(cli)) == ("needs_you", False)
 
@@ -136,7 +141,7 @@ def test_opencode_starts_again_if_its_port_is_taken_but_not_without_end(world):
 
     delivery = world.settled(world.send("ada", "hello"))[0].deliveries[0]
     assert delivery.state == "failed"
-    assert re.search(r"\nFailed to start server\. Is port \d+ in use\?$", delivery.reason)
+    assert re.search(r"\nFailed to start server\. Is port \d+ in use\?$", str(delivery.reason))
     assert counter.read_text() == "1"
 
     assert world.ask("ada", world.script("on another port")).text == "on another port"
@@ -149,14 +154,14 @@ def test_an_update_dialog_holds_the_message_and_a_cli_that_cannot_start_fails_it
     (world.home / ".codex/version.json").write_text(json.dumps(newest))
     world.add("ada", "codex", "-c", "check_for_update_on_startup=true")
     message = world.send("ada", world.script("not updated"))
-    world.until(lambda: world.delivery(message).reason == Phrase.UPDATE)
+    world.until(lambda: world.delivery(message).reason == Phrase.UPDATE.code())
     world.keys("ada", "2")  # Skip
     assert world.settled(message)[1].text == "not updated"
 
     world.add("bob", "codex", "--no-such-flag")
     delivery = world.settled(world.send("bob", "hello"))[0].deliveries[0]
     assert delivery.state == "failed"
-    assert delivery.reason.startswith(f"{Phrase.EXITED}\nExit code")
+    assert str(delivery.reason).startswith(f"{Phrase.EXITED}\nExit code")
     assert world.member("bob").status == "offline"
 
 

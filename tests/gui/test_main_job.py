@@ -1,7 +1,6 @@
 """From first run to a reply and a terminal takeover, with key and mouse events from the X server."""
 
 import asyncio
-import contextlib
 import shutil
 import subprocess
 import sys
@@ -41,6 +40,12 @@ async def say(window, text):
     await xdotool("key", "Return")
 
 
+def has_come_to_rest(transcript):
+    """The view follows its end, so it moves when the last reply loses its "Working" line or gains its changes."""
+    drawn = transcript.scroller.placed[-1].message
+    return not (drawn.streaming or drawn.changes_pending)
+
+
 @pytest.mark.parametrize("cli", AGENT_CLIS)
 async def test_from_first_run_to_a_reply_and_a_terminal_takeover(world, windows, cli):
     window = await windows(world, None)
@@ -66,13 +71,10 @@ async def test_from_first_run_to_a_reply_and_a_terminal_takeover(world, windows,
     await say(window, f"do {key}")
     await until(lambda: chat.header.status.text().startswith("Working") and chat.header.stop_button.isVisible())
     await until(lambda: "All done here." in shown_text(transcript) and not chat.header.stop_button.isVisible())
+    await until(lambda: has_come_to_rest(transcript))
     assert [message.text for message in transcript.history.messages] == [f"do {key}", "All **done** here."]
     assert chat.composer.editor.text() == ""
-    for _ in range(3):  # the reply can move from under the pointer while its last details arrive
-        if point := controls(transcript).get("Show steps"):
-            await click(transcript, point)
-            with contextlib.suppress(AssertionError):
-                await until(lambda: "Show steps" not in controls(transcript), timeout=5)
+    await click(transcript, controls(transcript)["Show steps"])
     await until(lambda: "Looking." in shown_text(transcript) and "pwd" in shown_text(transcript))
 
     members = window.sidebar.conversations
