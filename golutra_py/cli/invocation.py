@@ -18,12 +18,7 @@ from pydantic_core import PydanticSerializationError
 from golutra_py import __version__
 from golutra_py.client.connection import Client
 from golutra_py.client.far_workspaces import remember
-from golutra_py.protocol.errors import (
-    NotInstalledError,
-    ProtocolMismatchError,
-    RefusedError,
-    describe_invalid,
-)
+from golutra_py.protocol.errors import NotInstalledError, ProtocolMismatchError, RefusedError, describe_invalid
 from golutra_py.protocol.handshake import MEMBER_TOKEN_VARIABLE
 from golutra_py.protocol.places import Place
 from golutra_py.protocol.records import Conversation, Member, Team, Workspace

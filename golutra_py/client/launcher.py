@@ -13,13 +13,7 @@ from golutra_py.client.timeouts import awake_timeout
 from golutra_py.protocol.errors import EngineNotRunningError, EngineUnavailableError
 from golutra_py.protocol.files import create_private
 from golutra_py.protocol.findings import why_unwritable
-from golutra_py.protocol.handshake import (
-    CHALLENGE_HEADER,
-    PROOF_HEADER,
-    PROTOCOL_HEADER,
-    VERSION_HEADER,
-    EngineAddress,
-)
+from golutra_py.protocol.handshake import CHALLENGE_HEADER, PROOF_HEADER, PROTOCOL_HEADER, VERSION_HEADER, EngineAddress
 from golutra_py.protocol.http_client import HttpClient
 from golutra_py.protocol.locations import data_dir, engine_file, lock_file, log_dir, own_command
 from golutra_py.protocol.phrases import Phrase

@@ -5,11 +5,7 @@ import re
 from functools import lru_cache
 
 from PySide6.QtCore import QRect, QRectF, Qt
-from PySide6.QtGui import (
-    QColor,
-    QPainter,
-    QPixmap,
-)
+from PySide6.QtGui import QColor, QPainter, QPixmap
 
 from golutra_py.gui.appearance.icons import paint_icon
 from golutra_py.gui.appearance.theme import theme

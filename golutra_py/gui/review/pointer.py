@@ -4,9 +4,7 @@ import re
 from dataclasses import replace
 
 from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, QTimer
-from PySide6.QtGui import (
-    QMouseEvent,
-)
+from PySide6.QtGui import QMouseEvent
 
 from golutra_py.gui.review.code_layout import SIGN_WIDTH
 from golutra_py.gui.review.layout import HEADER_HEIGHT

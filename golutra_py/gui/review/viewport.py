@@ -7,12 +7,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from PySide6.QtCore import QObject, QRect, QTimer, Signal
-from PySide6.QtGui import (
-    QAccessible,
-    QAccessibleAnnouncementEvent,
-    QAction,
-    QRegion,
-)
+from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QAction, QRegion
 from PySide6.QtWidgets import QScrollBar, QWidget
 
 from golutra_py.gui.appearance.theme import theme

@@ -1,7 +1,7 @@
 """Decides what a key press means: a command of the panel, bytes for the program, or nothing of ours."""
 
 import sys
-from enum import Enum, auto
+from enum import Enum
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
@@ -14,45 +14,27 @@ MAC = sys.platform == "darwin"
 
 
 class TerminalCommand(Enum):
-    COPY = auto()
-    PASTE = auto()
-    SELECT_ALL = auto()
-    FIND = auto()
-    ZOOM_IN = auto()
-    ZOOM_OUT = auto()
-    ZOOM_RESET = auto()
-    LINE_UP = auto()
-    LINE_DOWN = auto()
-    PAGE_UP = auto()
-    PAGE_DOWN = auto()
-    TOP = auto()
-    BOTTOM = auto()
-    NEXT_TAB = auto()
-    PREVIOUS_TAB = auto()
-    CLOSE_TAB = auto()
-    LEAVE = auto()
+    """A command with its default keys: elsewhere, then on macOS, where Qt calls the Command key Ctrl."""
+
+    COPY = ("Ctrl+Shift+C Ctrl+Ins", "Ctrl+C")
+    PASTE = ("Ctrl+Shift+V Shift+Ins", "Ctrl+V")
+    SELECT_ALL = ("Ctrl+Shift+A", "Ctrl+A")
+    FIND = ("Ctrl+Shift+F", "Ctrl+F")
+    ZOOM_IN = ("Ctrl+= Ctrl++ Ctrl+Shift++",) * 2
+    ZOOM_OUT = ("Ctrl+-",) * 2
+    ZOOM_RESET = ("Ctrl+0",) * 2
+    LINE_UP = ("Ctrl+Shift+Up", "Ctrl+Up")
+    LINE_DOWN = ("Ctrl+Shift+Down", "Ctrl+Down")
+    PAGE_UP = ("Shift+PgUp",) * 2
+    PAGE_DOWN = ("Shift+PgDown",) * 2
+    TOP = ("Ctrl+Shift+Home", "Ctrl+Home")
+    BOTTOM = ("Ctrl+Shift+End", "Ctrl+End")
+    NEXT_TAB = ("Ctrl+PgDown",) * 2
+    PREVIOUS_TAB = ("Ctrl+PgUp",) * 2
+    CLOSE_TAB = ("Ctrl+Shift+W", "Ctrl+W")
+    LEAVE = ("Ctrl+Shift+L", "Ctrl+L")
 
 
-# Elsewhere, then on macOS, where Qt calls the Command key Ctrl.
-_SHORTCUTS = {
-    TerminalCommand.COPY: ("Ctrl+Shift+C Ctrl+Ins", "Ctrl+C"),
-    TerminalCommand.PASTE: ("Ctrl+Shift+V Shift+Ins", "Ctrl+V"),
-    TerminalCommand.SELECT_ALL: ("Ctrl+Shift+A", "Ctrl+A"),
-    TerminalCommand.FIND: ("Ctrl+Shift+F", "Ctrl+F"),
-    TerminalCommand.ZOOM_IN: ("Ctrl+= Ctrl++ Ctrl+Shift++",) * 2,
-    TerminalCommand.ZOOM_OUT: ("Ctrl+-",) * 2,
-    TerminalCommand.ZOOM_RESET: ("Ctrl+0",) * 2,
-    TerminalCommand.LINE_UP: ("Ctrl+Shift+Up", "Ctrl+Up"),
-    TerminalCommand.LINE_DOWN: ("Ctrl+Shift+Down", "Ctrl+Down"),
-    TerminalCommand.PAGE_UP: ("Shift+PgUp",) * 2,
-    TerminalCommand.PAGE_DOWN: ("Shift+PgDown",) * 2,
-    TerminalCommand.TOP: ("Ctrl+Shift+Home", "Ctrl+Home"),
-    TerminalCommand.BOTTOM: ("Ctrl+Shift+End", "Ctrl+End"),
-    TerminalCommand.NEXT_TAB: ("Ctrl+PgDown",) * 2,
-    TerminalCommand.PREVIOUS_TAB: ("Ctrl+PgUp",) * 2,
-    TerminalCommand.CLOSE_TAB: ("Ctrl+Shift+W", "Ctrl+W"),
-    TerminalCommand.LEAVE: ("Ctrl+Shift+L", "Ctrl+L"),
-}
 SCROLLING = {
     TerminalCommand.LINE_UP,
     TerminalCommand.LINE_DOWN,
@@ -85,7 +67,7 @@ def preference_of(command: TerminalCommand) -> str:
 
 
 def default_keys(command: TerminalCommand, *, mac: bool = MAC) -> list[str]:
-    return _SHORTCUTS[command][mac].split()
+    return command.value[mac].split()
 
 
 def rebind(preferences: Preferences) -> None:

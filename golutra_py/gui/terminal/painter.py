@@ -4,21 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from PySide6.QtCore import QRect, QTimer
-from PySide6.QtGui import (
-    QColor,
-    QImage,
-    QPainter,
-    QPaintEvent,
-)
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication
 
 from golutra_py.gui.appearance.theme import theme
-from golutra_py.gui.terminal.cells import (
-    column_at,
-    restyle,
-    text_line,
-    width_of,
-)
+from golutra_py.gui.terminal.cells import column_at, restyle, text_line, width_of
 from golutra_py.gui.terminal.palette import Palette, current_palette, cursor_colors
 from golutra_py.gui.terminal.row_painter import RowPainter
 from golutra_py.gui.terminal.viewport import Viewport

@@ -26,12 +26,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QWidget
 from golutra_py.client.connection import Client
 from golutra_py.client.terminal_link import TerminalLink
 from golutra_py.gui.appearance.theme import theme
-from golutra_py.gui.terminal.cells import (
-    CellEdge,
-    CellRange,
-    join_rows,
-    offset_at,
-)
+from golutra_py.gui.terminal.cells import CellEdge, CellRange, join_rows, offset_at
 from golutra_py.gui.terminal.keyboard import TerminalCommand, command_for, encode_key, shortcuts
 from golutra_py.gui.terminal.painter import Mark, ScreenPainter
 from golutra_py.gui.terminal.palette import current_palette
@@ -320,20 +315,17 @@ class TerminalView(QWidget):
 
     def _claim_size(self) -> None:
         """Gives the terminal this view's size. Of several views, the one that was last resized or focused wins."""
-        if self.isVisible() and self.viewport.fitting_rows > 1 and self.viewport.fitting_columns > 1:
-            self.link.resize(
-                max(self.viewport.fitting_rows, MINIMUM_ROWS), max(self.viewport.fitting_columns, MINIMUM_COLUMNS)
-            )
+        rows, columns = self.viewport.fitting_rows, self.viewport.fitting_columns
+        if self.isVisible() and rows > 1 and columns > 1:
+            self.link.resize(max(rows, MINIMUM_ROWS), max(columns, MINIMUM_COLUMNS))
 
     def _fetch_around(self, numbers: range) -> bool:
         """Asks for the scrollback near the view. True if lines that are in view are on their way."""
         state, lines = self.link.state, self.link.lines
         if self.link.status != "connected" or numbers.start >= state.top_line:
             return False
-        start, end = (
-            max(numbers.start - len(numbers), state.first_line),
-            min(numbers.stop + len(numbers), state.top_line),
-        )
+        start = max(numbers.start - len(numbers), state.first_line)
+        end = min(numbers.stop + len(numbers), state.top_line)
         missing = [number for number in range(start, end) if number not in lines]
         if missing and self._fetching is None:
             self._fetching = self.start_task(self._fetch(missing[0], missing[-1] + 1))

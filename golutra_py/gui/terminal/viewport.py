@@ -5,10 +5,7 @@ from PySide6.QtWidgets import QWidget
 
 from golutra_py.client.terminal_link import TerminalLink
 from golutra_py.gui.appearance.theme import UI_PX, theme
-from golutra_py.gui.terminal.cells import (
-    CellEdge,
-    CellRange,
-)
+from golutra_py.gui.terminal.cells import CellEdge, CellRange
 from golutra_py.gui.terminal.row_painter import RowPainter, row_painter
 from golutra_py.protocol.lines import Line
 
@@ -99,10 +96,8 @@ class Viewport(QObject):
 
     def device_area(self, row: int, column: int, cells: int) -> QRect:
         cell, scale = self.cell, self.widget.devicePixelRatioF()
-        x, y = (
-            round(PADDING_X * scale) + (column - self._left) * cell.width,
-            round(PADDING_Y * scale) + row * cell.height,
-        )
+        x = round(PADDING_X * scale) + (column - self._left) * cell.width
+        y = round(PADDING_Y * scale) + row * cell.height
         return QRect(x, y, cells * cell.width, cell.height)
 
     def to_widget(self, area: QRect) -> QRect:

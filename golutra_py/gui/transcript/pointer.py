@@ -1,9 +1,7 @@
 """What the mouse does in a transcript."""
 
 from PySide6.QtCore import QObject, QPointF, Qt, QTimer, Signal
-from PySide6.QtGui import (
-    QMouseEvent,
-)
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
 from golutra_py.gui.transcript.canvas import Control
