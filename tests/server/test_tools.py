@@ -158,7 +158,7 @@ async def test_the_user_opens_watches_and_ends_a_session(user, become):
         watching.cancel()
         await client.call(sessions.DestroySession(session_id=session.id))
         async for event in stream:
-            if event == events.SessionRemoved(session_id=session.id):
+            if event == events.SessionRemoved(number=event.number, session_id=session.id):
                 break
 
 
