@@ -196,9 +196,7 @@ class MachinePage(QWidget):
         self._content = QStackedWidget()
         for content in (self.welcome, self._opening, self._workspace):
             self._content.addWidget(content)
-        layout = column(self.banners, self._content, spacing=0)
-        layout.setStretchFactor(self._content, 1)
-        self.setLayout(layout)
+        self.setLayout(column(self.banners, self._content, spacing=0, grows=self._content))
         self._cover_while_opening()
 
     def _cover_while_opening(self) -> None:

@@ -7,7 +7,7 @@ from typing import cast
 
 from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QPaintEvent
-from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QMainWindow
 
 from golutra_py.gui.app.menus import fill_menu_bar
 from golutra_py.gui.app.page import MachinePage
@@ -21,7 +21,7 @@ from golutra_py.gui.state.attention import Target
 from golutra_py.gui.state.machines import Machine, Machines
 from golutra_py.gui.state.preferences import Preferences
 from golutra_py.gui.state.settings import EngineSettings, preferred_language
-from golutra_py.gui.widgets.basics import row
+from golutra_py.gui.widgets.basics import boxed, row
 from golutra_py.protocol.places import Place
 
 
@@ -130,8 +130,7 @@ class Window(QMainWindow):
             page.work_area.save()
 
     def _build_layout(self) -> None:
-        content = QWidget()
-        content.setLayout(self._columns)
+        content = boxed(self._columns)
         self.setCentralWidget(content)
         self.setWindowTitle("golutra-py")
         self.setWindowIcon(icon("app", size=64))

@@ -12,7 +12,7 @@ from golutra_py.gui.language.wording import duration_label, tokens_label, worded
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.transcript.text import token_color
 from golutra_py.gui.widgets.avatar import paint_avatar
-from golutra_py.gui.widgets.basics import button, clear_layout, column, plain_tooltip, row
+from golutra_py.gui.widgets.basics import button, clear_layout, column, plain_tooltip, row, smooth_painter
 from golutra_py.gui.widgets.fields import scrolling
 from golutra_py.protocol.tasks import Attempt, AttemptState, Task, best_first
 
@@ -74,8 +74,7 @@ class AttemptRow(QAbstractButton):
     def paintEvent(self, event: QPaintEvent) -> None:
         attempt, colors, members = self.attempt, theme().colors, self._mirror.members
         first, *others = _cells(self.width(), self.height())
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with smooth_painter(self) as painter:
             fill = colors.selected if self.isChecked() else colors.hover if self.underMouse() else colors.background
             painter.setPen(colors.accent if self.hasFocus() else fill)
             painter.setBrush(fill)

@@ -10,7 +10,7 @@ from golutra_py.gui.board.lanes import Lane, lane_title
 from golutra_py.gui.board.tasks import Tasks
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.transcript.text import token_color
-from golutra_py.gui.widgets.basics import column, plain_tooltip
+from golutra_py.gui.widgets.basics import column, plain_tooltip, smooth_painter
 from golutra_py.protocol.tasks import Task
 
 Index = QModelIndex | QPersistentModelIndex
@@ -189,8 +189,7 @@ class Column(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colors, title = theme().colors, lane_title(self.lane)
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with smooth_painter(self) as painter:
             painter.setPen(token_color(self._outline) if self._outline else colors.sidebar)
             painter.setBrush(colors.sidebar)
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 10, 10)

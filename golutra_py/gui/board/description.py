@@ -1,7 +1,7 @@
 """A task's body as Markdown, with the facts about it."""
 
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea
 
 from golutra_py.gui.appearance.theme import theme
@@ -10,7 +10,7 @@ from golutra_py.gui.transcript.canvas import Canvas
 from golutra_py.gui.transcript.links import open_web_link
 from golutra_py.gui.transcript.markdown import write_markdown
 from golutra_py.gui.transcript.text import BODY, SMALL, Span
-from golutra_py.gui.widgets.basics import copy_text
+from golutra_py.gui.widgets.basics import copy_text, smooth_painter
 from golutra_py.protocol.tasks import Task
 
 _MARGIN, _WIDEST = 16, 820
@@ -41,8 +41,7 @@ class Description(QAbstractScrollArea):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         top = self.verticalScrollBar().value()
-        with QPainter(self.viewport()) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with smooth_painter(self.viewport()) as painter:
             painter.translate(0, -top)
             self.canvas.paint(painter, top, top + self.height(), {})
             for control in self.canvas.controls_between(top, top + self.height()):

@@ -14,7 +14,7 @@ from golutra_py.gui.language.tasks import task_status
 from golutra_py.gui.language.wording import worded
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.actions import Actions
-from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, button, column, plain_tooltip, row
+from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, boxed, button, column, plain_tooltip, row
 from golutra_py.protocol.tasks import Task, TaskState
 
 DESCRIPTION, CHANGES, CHECK = range(3)
@@ -44,11 +44,10 @@ class Details(QWidget):
         self.retry_button = button(self.tr("Retry"), actions["task_retry"].trigger)
         self.edit_button = button(self.tr("Edit…"), actions["task_edit"].trigger)
         more.clicked.connect(lambda: self.menu_requested.emit(more.mapToGlobal(more.rect().bottomLeft())))
-        header = QWidget()
-        set_role(header, "header")
-        header.setFixedHeight(HEADER_HEIGHT)
-        header.setLayout(
-            row(back, self.title, STRETCH, self.retry_button, self.edit_button, more, spacing=6, margins=(8, 0, 8, 0))
+        header = boxed(
+            row(back, self.title, STRETCH, self.retry_button, self.edit_button, more, spacing=6, margins=(8, 0, 8, 0)),
+            "header",
+            height=HEADER_HEIGHT,
         )
         self.status = ElidedLabel("muted")
         self.attempts = AttemptList(mirror)
@@ -60,17 +59,15 @@ class Details(QWidget):
         self.review_button = button(self.tr("Comment…"), self._request_review, "link")
         self.review_button.setToolTip(self.tr("Open these changes in the review"))
         self.conversation_button = button(self.tr("Conversation"), actions["task_conversation"].trigger, "link")
-        tab_row = QWidget()
-        set_role(tab_row, "header")
-        tab_row.setLayout(row(self.tabs, STRETCH, self.review_button, self.conversation_button, margins=(4, 0, 10, 1)))
+        tab_row = boxed(
+            row(self.tabs, STRETCH, self.review_button, self.conversation_button, margins=(4, 0, 10, 1)), "header"
+        )
         self.description, self.changes, self.check = Description(), ChangesPane(mirror), CheckPane(mirror)
         self._panes = QStackedWidget()
         for pane in (self.description, self.changes, self.check):
             self._panes.addWidget(pane)
         top = column(row(self.status, margins=(8, 0, 0, 0)), self.attempts, margins=(8, 10, 12, 4))
-        layout = column(header, top, tab_row, self._panes, spacing=0)
-        layout.setStretchFactor(self._panes, 1)
-        self.setLayout(layout)
+        self.setLayout(column(header, top, tab_row, self._panes, spacing=0, grows=self._panes))
         for signal in (self.tabs.currentChanged, self.attempts.chosen, tasks.changed, mirror.team_changed):
             signal.connect(self._refresh)
 

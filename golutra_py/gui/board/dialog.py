@@ -78,8 +78,7 @@ class TaskDialog(FormDialog):
             boxes.addWidget(box, *divmod(at, _MEMBERS_IN_A_ROW))
             boxes.setColumnStretch(at % _MEMBERS_IN_A_ROW, 1)
         self.body.setAccessibleName(self.tr("Description"))
-        description = column(label(self.body.accessibleName(), "field"), self.body, spacing=5)
-        description.setStretchFactor(self.body, 1)
+        description = column(label(self.body.accessibleName(), "field"), self.body, spacing=5, grows=self.body)
         content = column(
             field(self.tr("Title"), self.title),
             description,
@@ -90,8 +89,8 @@ class TaskDialog(FormDialog):
             self.merge,
             spacing=10,
             margins=(0, 0, 4, 0),
+            grows=description,
         )
-        content.setStretchFactor(description, 1)
         form = scrolling(content, min(460, parent.height() - _FRAME_HEIGHT))
         self.build(form, action=self.tr("Save") if self._task else self.tr("Add task"), work=self._save, width=520)
 

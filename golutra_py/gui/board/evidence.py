@@ -3,14 +3,14 @@
 import asyncio
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget
 
 from golutra_py.gui.language.wording import worded_error
 from golutra_py.gui.merging.output import FinishedOutput, LiveOutput
 from golutra_py.gui.review.follower import Follower
 from golutra_py.gui.review.view import DiffView
 from golutra_py.gui.state.mirror import Mirror
-from golutra_py.gui.widgets.basics import column, label
+from golutra_py.gui.widgets.basics import boxed, column, label
 from golutra_py.protocol.changes import Scope
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.tasks import Attempt, AttemptState, GetTask, Task
@@ -89,8 +89,7 @@ class CheckPane(_Pane):
         self.live: LiveOutput | None = None
         self.output = FinishedOutput()
         self._box = column(self.output, margins=(12, 10, 12, 12))
-        self._page = QWidget()
-        self._page.setLayout(self._box)
+        self._page = boxed(self._box)
         self.addWidget(self._page)
 
     def show_attempt(self, task: Task, attempt: Attempt | None) -> None:

@@ -1,7 +1,7 @@
 """The whole board: its progress, a line to add a task, and the columns."""
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QLineEdit, QStackedWidget, QWidget
 
 from golutra_py.gui.appearance.theme import HEADER_HEIGHT, set_role, theme
@@ -9,7 +9,17 @@ from golutra_py.gui.board.columns import Columns
 from golutra_py.gui.board.tasks import Tasks
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.actions import Actions
-from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, button, centered, column, label, row
+from golutra_py.gui.widgets.basics import (
+    STRETCH,
+    ElidedLabel,
+    boxed,
+    button,
+    centered,
+    column,
+    label,
+    row,
+    smooth_painter,
+)
 from golutra_py.gui.widgets.fields import Select
 from golutra_py.gui.widgets.notice_bar import NoticeBar
 from golutra_py.protocol.tasks import MAX_TITLE_CHARS, AddTask, TaskSpec, TaskState
@@ -22,8 +32,7 @@ class _ProgressBar(QWidget):
         self.setFixedSize(96, 6)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with smooth_painter(self) as painter:
             painter.setPen(Qt.PenStyle.NoPen)
             for color, share in ((theme().colors.selected, 1.0), (theme().colors.success, self.share)):
                 painter.setBrush(color)
@@ -54,15 +63,12 @@ class BoardOverview(QWidget):
         self.message = label(role="muted", wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.retry_button = button(self.tr("Try again"), tasks.load)
-        self._blank = QWidget()
-        self._blank.setLayout(centered(column(self.message, row(STRETCH, self.retry_button, STRETCH), spacing=12), 380))
+        self._blank = boxed(centered(column(self.message, row(STRETCH, self.retry_button, STRETCH), spacing=12), 380))
         self._pages = QStackedWidget()
         self._pages.addWidget(self._blank)
         self._pages.addWidget(self.columns)
         adding = row(self.quick_add, self.member, spacing=6, margins=(12, 10, 12, 10))
-        layout = column(header, self.held, adding, self._pages, spacing=0)
-        layout.setStretchFactor(self._pages, 1)
-        self.setLayout(layout)
+        self.setLayout(column(header, self.held, adding, self._pages, spacing=0, grows=self._pages))
 
         self.quick_add.returnPressed.connect(self._on_title_entered)
         tasks.changed.connect(self._show_state)

@@ -46,9 +46,7 @@ class BoardPage(QWidget):
         self.notice = NoticeBar("banner", closable=True)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.overview)
-        layout = column(self._pages, self.notice, spacing=0)
-        layout.setStretchFactor(self._pages, 1)
-        self.setLayout(layout)
+        self.setLayout(column(self._pages, self.notice, spacing=0, grows=self._pages))
         columns = self.overview.columns
         columns.opened.connect(self._show_details)
         columns.moved.connect(self._move)

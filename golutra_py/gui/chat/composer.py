@@ -10,7 +10,6 @@ from PySide6.QtGui import QImage, QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from golutra_py.gui.appearance.icons import IconButton
-from golutra_py.gui.appearance.theme import set_role
 from golutra_py.gui.chat.cli_commands import CliCommands, command_name
 from golutra_py.gui.chat.completion import Completion
 from golutra_py.gui.chat.editor import Editor
@@ -20,7 +19,7 @@ from golutra_py.gui.chat.waiting import WaitingMessages
 from golutra_py.gui.state.drafts import Drafts
 from golutra_py.gui.state.history import History
 from golutra_py.gui.state.mirror import Mirror
-from golutra_py.gui.widgets.basics import ElidedLabel, button, column, label, row
+from golutra_py.gui.widgets.basics import ElidedLabel, boxed, button, column, label, row, show_text
 from golutra_py.gui.widgets.file_dialogs import choose_file
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.mentions import EVERYONE, recipients
@@ -59,11 +58,8 @@ class Composer(QWidget):
         self._send_button.setAccessibleName(self.tr("Send"))
         self._send_button.filled = True
         buttons = self.command_button, self.words_button, self._attach_button, self._send_button
-        footer = row(5, self.recipients, *buttons, spacing=4)
-        footer.setStretchFactor(self.recipients, 1)
-        self._frame = QWidget()
-        set_role(self._frame, "composer")
-        self._frame.setLayout(column(self.editor, footer, spacing=0, margins=(9, 6, 7, 7)))
+        footer = row(5, self.recipients, *buttons, spacing=4, grows=self.recipients)
+        self._frame = boxed(column(self.editor, footer, spacing=0, margins=(9, 6, 7, 7)), "composer")
         self.error = label(role="error", wrap=True)
         self.error.hide()
         self.waiting, self.uploads = WaitingMessages(mirror, drafts), Uploads(mirror)
@@ -206,8 +202,7 @@ class Composer(QWidget):
     def _show_note(self, conversation_id: int, note: str) -> None:
         self._notes[conversation_id] = note
         if conversation_id == self._conversation_id:
-            self.error.setText(note)
-            self.error.setVisible(bool(note))
+            show_text(self.error, note)
 
     def _submit(self) -> None:
         self._send(command=self._is_listed_command)

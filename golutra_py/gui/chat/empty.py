@@ -1,7 +1,7 @@
 """What a conversation without messages shows: the next thing to do."""
 
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from golutra_py.gui.appearance.theme import set_role
@@ -11,7 +11,7 @@ from golutra_py.gui.members.team_offer import TeamOffer
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.actions import Actions
 from golutra_py.gui.widgets.avatar import paint_avatar, paint_icon_tile
-from golutra_py.gui.widgets.basics import STRETCH, button, centered, column, label, row
+from golutra_py.gui.widgets.basics import STRETCH, button, centered, column, label, row, smooth_painter
 from golutra_py.protocol.records import CliInfo, Conversation, Member
 
 
@@ -27,8 +27,7 @@ class _Sign(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         area = QRectF(0, 0, 46, 46)
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with smooth_painter(self) as painter:
             if member := self._member:
                 paint_avatar(painter, area, member.name, member.id, member.spec.avatar)
             else:

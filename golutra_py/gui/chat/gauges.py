@@ -1,7 +1,7 @@
 """The header's second line: an agent's model, its approval mode, and how full its context and subscription are."""
 
 from PySide6.QtCore import QRectF, QSize, Qt, QTimer
-from PySide6.QtGui import QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtGui import QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
 
 from golutra_py.gui.appearance.theme import CAPTION_PX, theme
@@ -19,7 +19,7 @@ from golutra_py.gui.usage.limits import (
     limits_by_account,
 )
 from golutra_py.gui.widgets.actions import Actions
-from golutra_py.gui.widgets.basics import STRETCH, plain_tooltip, row
+from golutra_py.gui.widgets.basics import STRETCH, plain_tooltip, row, smooth_painter
 from golutra_py.protocol.records import Member
 
 PADDING = 5
@@ -68,8 +68,7 @@ class Gauge(QAbstractButton):
     def paintEvent(self, event: QPaintEvent) -> None:
         colors, area = theme().colors, QRectF(self.rect())
         color = colors.warning if self.warns else colors.text_muted
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with smooth_painter(self) as painter:
             if self.underMouse() or self.hasFocus():
                 painter.setPen(colors.accent if self.hasFocus() else colors.hover)
                 painter.setBrush(colors.hover)

@@ -47,9 +47,9 @@ class Header(QWidget):
         self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         first_line.setStretchFactor(self.status, 1)
         lines = column(STRETCH, first_line, self.gauges, STRETCH, spacing=0)
-        layout = row(self.avatar, lines, row(*buttons, spacing=6), spacing=1, margins=(18, 0, 12, 0))
-        layout.setStretchFactor(lines, 1)
-        self.setLayout(layout)
+        self.setLayout(
+            row(self.avatar, lines, row(*buttons, spacing=6), spacing=1, margins=(18, 0, 12, 0), grows=lines)
+        )
 
     def show_conversation(self, conversation: Conversation) -> None:
         member = self._member = self._mirror.member_of(conversation)

@@ -69,15 +69,16 @@ class ChatPane(QWidget):
         self._body.addWidget(self.empty)
         self.question = QuestionCard(mirror)
         self.composer = Composer(mirror, drafts, self.transcript.history, self)
-        layout = column(
-            self.header,
-            self.branch_bar,
-            self._body,
-            column(self.question, self.composer, margins=(20, 4, 20, 16)),
-            spacing=0,
+        self.setLayout(
+            column(
+                self.header,
+                self.branch_bar,
+                self._body,
+                column(self.question, self.composer, margins=(20, 4, 20, 16)),
+                spacing=0,
+                grows=self._body,
+            )
         )
-        layout.setStretchFactor(self._body, 1)
-        self.setLayout(layout)
 
         self.setAcceptDrops(True)
         self.question.terminal_requested.connect(members.terminal_requested)

@@ -32,9 +32,7 @@ class Uploads(QWidget):
         self._turn = asyncio.Lock()
         self.progress = ElidedLabel("caption")
         self.cancel_button = button(self.tr("Cancel"), self._cancel, "link")
-        layout = row(self.progress, self.cancel_button, margins=(14, 0, 8, 0))
-        layout.setStretchFactor(self.progress, 1)
-        self.setLayout(layout)
+        self.setLayout(row(self.progress, self.cancel_button, margins=(14, 0, 8, 0), grows=self.progress))
         self.hide()
 
     def is_busy(self, conversation_id: int) -> bool:

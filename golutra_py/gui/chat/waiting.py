@@ -75,7 +75,5 @@ class WaitingMessages(QWidget):
         take_back.setAccessibleDescription(text.text())
         if message is self._drafts.outbox.under_way:
             take_back.hide()
-        line = row(mark, text, take_back)
-        line.setStretchFactor(text, 1)
-        entry.setLayout(line)
+        entry.setLayout(row(mark, text, take_back, grows=text))
         return entry

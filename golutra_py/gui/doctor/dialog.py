@@ -8,7 +8,7 @@ from golutra_py.gui.appearance.icons import icon
 from golutra_py.gui.appearance.theme import theme
 from golutra_py.gui.language.wording import translate, worded
 from golutra_py.gui.state.mirror import Mirror
-from golutra_py.gui.widgets.basics import STRETCH, button, clear_layout, column, copy_text, label, row
+from golutra_py.gui.widgets.basics import STRETCH, boxed, button, clear_layout, column, copy_text, label, row
 from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.gui.widgets.fields import scrolling
 from golutra_py.protocol.findings import Finding
@@ -52,11 +52,8 @@ class DoctorDialog(FormDialog):
         detail.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         for each in (mark, subject, detail):
             each.setAlignment(Qt.AlignmentFlag.AlignTop)
-        line = row(mark, subject, detail)
-        line.setStretch(2, 1)
-        entry = QWidget()
-        entry.setLayout(line)
-        return entry
+        line = row(mark, subject, detail, grows=detail)
+        return boxed(line)
 
     def _copy(self) -> None:
         copy_text("\n".join(f"{finding.verdict:8}{finding.subject}: {finding.detail}" for finding in self.findings))

@@ -1,7 +1,7 @@
 """The agent CLIs: which were found, and how to install the others."""
 
 from PySide6.QtCore import QPoint, QRectF, Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QPaintEvent, QPen
 from PySide6.QtWidgets import QButtonGroup, QRadioButton, QWidget
 
 from golutra_py.gui.appearance.icons import IconButton
@@ -15,6 +15,7 @@ from golutra_py.gui.widgets.basics import (
     label,
     plain_tooltip,
     row,
+    smooth_painter,
 )
 from golutra_py.protocol.records import CliInfo
 
@@ -55,8 +56,7 @@ class CliChoice(QRadioButton):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colors = theme().colors
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with smooth_painter(self) as painter:
             painter.setPen(QPen(colors.accent if self.isChecked() else colors.border, 2 if self.hasFocus() else 1))
             painter.setBrush(colors.hover if self.underMouse() else colors.raised)
             inset = painter.pen().widthF() / 2

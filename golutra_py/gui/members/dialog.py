@@ -12,7 +12,7 @@ from golutra_py.gui.members.approval import approval_title, approval_warning
 from golutra_py.gui.members.cli_list import CliChooser, InstallHints
 from golutra_py.gui.settings.profiles import ProfilesDialog
 from golutra_py.gui.state.mirror import Mirror
-from golutra_py.gui.widgets.basics import STRETCH, button, column, label, row
+from golutra_py.gui.widgets.basics import STRETCH, boxed, button, column, label, row, show_text
 from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.gui.widgets.fields import CheckBox, Select, field
 from golutra_py.gui.widgets.file_dialogs import choose_engine_file
@@ -119,8 +119,7 @@ class MemberDialog(FormDialog):
             wrap=True,
         )
         heading = row(label(self.tr("Role"), "field"), STRETCH, *self.presets.values(), spacing=0)
-        self._for_agents = QWidget()
-        self._for_agents.setLayout(
+        self._for_agents = boxed(
             column(
                 column(heading, self.role, spacing=2),
                 row(field(self.tr("Model"), self.model), field(self.tr("Provider"), self.profile), even=True),
@@ -135,8 +134,7 @@ class MemberDialog(FormDialog):
         )
         names = row(field(self.tr("Name"), self.name), field(self.tr("Avatar"), self.avatar))
         names.setStretch(0, 1)
-        form = QWidget()
-        form.setLayout(
+        form = boxed(
             column(
                 names,
                 self._for_agents,
@@ -210,8 +208,7 @@ class MemberDialog(FormDialog):
             ProfilesDialog(self._mirror, self).open()
 
     def _show_warning(self) -> None:
-        self.warning.setText(approval_warning(self.approval.value))
-        self.warning.setVisible(bool(self.warning.text()))
+        show_text(self.warning, approval_warning(self.approval.value))
 
     def _link_tools(self) -> None:
         cli = self._cli

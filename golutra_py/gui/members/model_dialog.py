@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from golutra_py.gui.language.wording import translate
 from golutra_py.gui.members.approval import approval_title, approval_warning
 from golutra_py.gui.state.mirror import Mirror
-from golutra_py.gui.widgets.basics import label
+from golutra_py.gui.widgets.basics import label, show_text
 from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.gui.widgets.fields import Select, field
 from golutra_py.protocol.records import Member
@@ -39,8 +39,7 @@ class ModelDialog(FormDialog):
         self._show_warning()
 
     def _show_warning(self) -> None:
-        self.warning.setText(approval_warning(self.approval.value))
-        self.warning.setVisible(bool(self.warning.text()))
+        show_text(self.warning, approval_warning(self.approval.value))
 
     async def _apply(self) -> None:
         member = self._mirror.members.get(self._member.id, self._member)

@@ -11,7 +11,7 @@ from golutra_py.gui.merging.form import FileList, MergeForm
 from golutra_py.gui.merging.output import FinishedOutput, LiveOutput
 from golutra_py.gui.merging.workspace_commands import WorkspaceCommandsDialog
 from golutra_py.gui.state.mirror import Mirror
-from golutra_py.gui.widgets.basics import STRETCH, button, column, label, row
+from golutra_py.gui.widgets.basics import STRETCH, button, column, label, row, show_text
 from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.protocol import merging
 from golutra_py.protocol.merging import MergePlan, MergeResult
@@ -176,8 +176,7 @@ class MergeDialog(FormDialog):
         return text.format(target=self._plan.target, name=self._member.name)
 
     def _summarise(self, text: str, role: str = "muted") -> None:
-        self.summary.setText(text)
-        self.summary.setVisible(bool(text))
+        show_text(self.summary, text)
         set_role(self.summary, role)
 
     def _merge(self) -> None:

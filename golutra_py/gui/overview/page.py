@@ -13,7 +13,7 @@ from golutra_py.gui.state.attention import Target
 from golutra_py.gui.state.link import LinkState
 from golutra_py.gui.state.machines import Machines
 from golutra_py.gui.state.mirror import Mirror
-from golutra_py.gui.widgets.basics import column, label, plain_tooltip
+from golutra_py.gui.widgets.basics import boxed, column, label, plain_tooltip
 from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.gui.widgets.marks import location_label, trouble_label
 from golutra_py.protocol.errors import RefusedError
@@ -46,9 +46,7 @@ class OverviewPage(FormDialog):
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.list.itemClicked.connect(self._go_to)
-        body = QWidget()
-        body.setLayout(column(self.notice, self.list))
-        body.setFixedHeight(min(520, parent.window().height() - _FRAME_HEIGHT))
+        body = boxed(column(self.notice, self.list), height=min(520, parent.window().height() - _FRAME_HEIGHT))
         self.build(body, width=min(780, parent.window().width() - _FRAME_WIDTH))
 
         self._timer = QTimer(self, interval=REFRESH_MS)

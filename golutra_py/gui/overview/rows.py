@@ -11,6 +11,7 @@ from golutra_py.gui.appearance.theme import CAPTION_PX, UI_PX, theme
 from golutra_py.gui.language.wording import duration_label, gist, member_status_label, sentence_and_detail
 from golutra_py.gui.state.machines import Listed
 from golutra_py.gui.widgets.avatar import paint_member, status_color
+from golutra_py.gui.widgets.basics import fill_rounded
 from golutra_py.gui.widgets.marks import location_label, marks_label, paint_workspace
 from golutra_py.protocol.overview import MemberActivity
 from golutra_py.protocol.records import Status
@@ -100,9 +101,7 @@ def _paint_member(painter: QPainter, option: QStyleOptionViewItem, row: Row, act
     area = QRectF(option.rect).adjusted(0, 1, 0, -1)
     is_chosen = bool(state & flags.State_Selected and state & flags.State_HasFocus)
     surface = colors.selected if is_chosen else colors.hover if state & flags.State_MouseOver else colors.background
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(surface)
-    painter.drawRoundedRect(area, 7, 7)
+    fill_rounded(painter, area, surface, 7)
     paint_member(painter, QRectF(area.x() + 10, area.y() + 8, 28, 28), member, surface)
 
     strong, caption = theme().ui_font(UI_PX, QFont.Weight.Medium), theme().ui_font(CAPTION_PX)
@@ -131,9 +130,7 @@ def _paint_memory(painter: QPainter, area: QRectF, size: int | None, share: floa
         return
     colors, track = theme().colors, QRectF(area.x(), area.bottom() + 6, area.width(), 4)
     _write(painter, area, memory_label(size), theme().ui_font(CAPTION_PX), colors.text, _RIGHT)
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(colors.border)
-    painter.drawRoundedRect(track, 2, 2)
+    fill_rounded(painter, track, colors.border, 2)
     track.setLeft(track.right() - max(4, track.width() * share))
     painter.setBrush(colors.border_strong)
     painter.drawRoundedRect(track, 2, 2)

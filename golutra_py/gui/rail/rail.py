@@ -13,7 +13,7 @@ from golutra_py.gui.rail.tile import RAIL_WIDTH, Tile
 from golutra_py.gui.state.link import LinkState
 from golutra_py.gui.state.machines import Listed, Machines
 from golutra_py.gui.widgets.actions import Actions
-from golutra_py.gui.widgets.basics import STRETCH, clear_layout, column, plain_tooltip, pop_up, row
+from golutra_py.gui.widgets.basics import STRETCH, boxed, clear_layout, column, plain_tooltip, pop_up, row
 from golutra_py.protocol.places import Destination, Place
 
 _OPENING_ACTIONS = ("open_folder", "open_remote")
@@ -36,8 +36,7 @@ class Rail(QWidget):
         self.setAccessibleName(self.tr("Workspaces"))
         self.setFixedWidth(RAIL_WIDTH)
         self._column = column(spacing=0)
-        holder = QWidget()
-        holder.setLayout(column(self._column, STRETCH, spacing=0))
+        holder = boxed(column(self._column, STRETCH, spacing=0))
         self._scroller = QScrollArea(widgetResizable=True)
         self._scroller.setWidget(holder)
         self._scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

@@ -1,12 +1,12 @@
 """One workspace in the rail, with its marks."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QKeyEvent, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton
 
 from golutra_py.gui.appearance.theme import theme
 from golutra_py.gui.state.machines import Listed
-from golutra_py.gui.widgets.basics import plain_tooltip
+from golutra_py.gui.widgets.basics import fill_rounded, plain_tooltip, smooth_painter
 from golutra_py.gui.widgets.marks import location_label, marks_label, paint_workspace
 
 RAIL_WIDTH = 60
@@ -42,15 +42,12 @@ class Tile(QAbstractButton):
     def paintEvent(self, event: QPaintEvent) -> None:
         colors = theme().colors
         area = QRectF((RAIL_WIDTH - _SIDE) / 2, (_HEIGHT - _SIDE) / 2, _SIDE, _SIDE)
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with smooth_painter(self) as painter:
             if self.hasFocus():
                 painter.setPen(colors.accent)
                 painter.drawRoundedRect(area.adjusted(-2.5, -2.5, 2.5, 2.5), 12, 12)
             if self.is_current or self.underMouse():
                 bar = QRectF(0, 0, 8, 22 if self.is_current else 10)
                 bar.moveCenter(QPointF(-0.5, area.center().y()))
-                painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(colors.text_strong if self.is_current else colors.text_muted)
-                painter.drawRoundedRect(bar, 3, 3)
+                fill_rounded(painter, bar, colors.text_strong if self.is_current else colors.text_muted, 3)
             paint_workspace(painter, area, self.listed, colors.sidebar, solid=self.is_current)

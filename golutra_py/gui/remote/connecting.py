@@ -5,7 +5,7 @@ import asyncio
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from golutra_py.gui.state.mirror import Mirror
-from golutra_py.gui.widgets.basics import ElidedLabel, column
+from golutra_py.gui.widgets.basics import ElidedLabel, boxed, column
 from golutra_py.gui.widgets.dialogs import FormDialog, Work
 
 
@@ -22,8 +22,7 @@ class WaitingDialog(FormDialog):
         super().__init__(mirror, parent, title, intro)
         self._working: asyncio.Task[object] | None = None
         self.step, self._bar = ElidedLabel("muted"), QProgressBar(textVisible=False)
-        self.progress = QWidget()
-        self.progress.setLayout(column(self.step, self._bar, spacing=6))
+        self.progress = boxed(column(self.step, self._bar, spacing=6))
         self.progress.hide()
         self.rejected.connect(self._cancel)
 

@@ -10,7 +10,7 @@ from golutra_py.gui.appearance.theme import set_role
 from golutra_py.gui.language.wording import translate, worded_error
 from golutra_py.gui.schedules.words import day_name, moments_label, timing_label
 from golutra_py.gui.state.mirror import Mirror
-from golutra_py.gui.widgets.basics import label, row
+from golutra_py.gui.widgets.basics import boxed, label, row, show_text
 from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.gui.widgets.fields import Select, field
 from golutra_py.protocol.errors import RefusedError
@@ -46,10 +46,7 @@ class ScheduleDialog(FormDialog):
         self._cron_field = field(self.tr("Cron expression"), self.cron)
         self.timing = label(role="field", wrap=True)
         self.times = label(role="muted")
-        preview = QWidget()
-        set_role(preview, "card")
-        preview.setFixedHeight(76)
-        preview.setLayout(row(self.timing, self.times, margins=(12, 6, 12, 6), even=True))
+        preview = boxed(row(self.timing, self.times, margins=(12, 6, 12, 6), even=True), "card", height=76)
         when = (self._time_field, self._interval_field, self._cron_field)
         self.build(
             row(field(self.tr("Name"), self.name), field(self.tr("Send to"), self.to), even=True),
@@ -100,8 +97,7 @@ class ScheduleDialog(FormDialog):
     def _show_preview(self, timing: str, times: str) -> None:
         self.timing.setText(timing)
         set_role(self.timing, "field" if times else "warning")
-        self.times.setText(times)
-        self.times.setVisible(bool(times))
+        show_text(self.times, times)
         for edit in (self.time, self.interval, self.cron):
             edit.setAccessibleDescription(f"{timing}\n{times}")
 

@@ -43,8 +43,14 @@ class SchedulesPage(ListPage):
             each.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.history = _History()
         head = row(self.name, STRETCH, run, self.pause, remove, spacing=6)
-        detail = column(head, self.timing, self.text, row(next_label, self.times, STRETCH, spacing=12), self.history)
-        detail.setStretchFactor(self.history, 1)
+        detail = column(
+            head,
+            self.timing,
+            self.text,
+            row(next_label, self.times, STRETCH, spacing=12),
+            self.history,
+            grows=self.history,
+        )
         self.build_page(detail, button(self.tr("New schedule…"), self._add, "primary"))
         mirror.heard.connect(self._on_event)
 

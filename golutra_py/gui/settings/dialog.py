@@ -14,7 +14,7 @@ from golutra_py.gui.state.preferences import SCALES, Preferences
 from golutra_py.gui.state.settings import EngineSettings
 from golutra_py.gui.terminal.panel import LARGEST_FONT_PX, SMALLEST_FONT_PX
 from golutra_py.gui.widgets.actions import Actions
-from golutra_py.gui.widgets.basics import STRETCH, button, column, row
+from golutra_py.gui.widgets.basics import STRETCH, boxed, button, column, row
 from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.gui.widgets.fields import CheckBox, Select, field
 from golutra_py.protocol.errors import RefusedError
@@ -62,8 +62,7 @@ class SettingsDialog(FormDialog):
             self.tr("Notify me of replies and questions while the window is not in front"),
             preferences.get("notifications", True),
         )
-        general = QWidget()
-        general.setLayout(
+        general = boxed(
             column(
                 row(
                     field(self.tr("Display name"), self.display_name),

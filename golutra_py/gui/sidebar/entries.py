@@ -10,6 +10,7 @@ from golutra_py.gui.appearance.icons import paint_icon
 from golutra_py.gui.appearance.theme import CAPTION_PX, UI_PX, theme
 from golutra_py.gui.language.wording import member_status_label, status_label
 from golutra_py.gui.widgets.avatar import paint_icon_tile, paint_member, paint_status, status_color
+from golutra_py.gui.widgets.basics import fill_rounded
 from golutra_py.protocol.records import Conversation, Member, Status
 from golutra_py.protocol.sessions import ShellSession
 
@@ -116,9 +117,7 @@ def _paint_badge(painter: QPainter, row: QRectF, count: int) -> float:
     painter.setFont(theme().ui_font(CAPTION_PX - 1, QFont.Weight.DemiBold))
     width = max(18, painter.fontMetrics().horizontalAdvance(text) + 10)
     badge = QRectF(row.right() - 8 - width, row.center().y() - 9, width, 18)
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(theme().colors.accent_fill)
-    painter.drawRoundedRect(badge, 9, 9)
+    fill_rounded(painter, badge, theme().colors.accent_fill, 9)
     painter.setPen(theme().colors.on_accent)
     painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, text)
     return badge.left()

@@ -9,7 +9,17 @@ from golutra_py.gui.sidebar.conversations import ConversationList
 from golutra_py.gui.state.machines import Machines
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.actions import Actions
-from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, button, column, label, plain_tooltip, row, short_path
+from golutra_py.gui.widgets.basics import (
+    STRETCH,
+    ElidedLabel,
+    boxed,
+    button,
+    column,
+    label,
+    plain_tooltip,
+    row,
+    short_path,
+)
 
 
 class Sidebar(QWidget):
@@ -33,9 +43,7 @@ class Sidebar(QWidget):
         names = column(STRETCH, self._title, self._host, STRETCH, spacing=0)
         self.menu_button.setLayout(row(names, STRETCH, self._chevron, margins=(8, 0, 8, 0)))
         self._host.setVisible(mirror.host is not None)
-        top = QWidget()
-        top.setFixedHeight(HEADER_HEIGHT)
-        top.setLayout(row(self.menu_button, margins=(8, 0, 8, 0)))
+        top = boxed(row(self.menu_button, margins=(8, 0, 8, 0)), height=HEADER_HEIGHT)
         self._search_keys, self.waiting_count = label(role="caption"), label(role="urgent")
         self.search_button = self._row_button(self.tr("Search"), "search", self._search_keys)
         self.waiting_button = self._row_button(self.tr("Needs you"), "needs_you", self.waiting_count)

@@ -29,8 +29,12 @@ class SkillsPage(ListPage):
         self.preview.setAccessibleName(self.tr("The skill's instructions"))
         self.preview.setLineWrapMode(QPlainTextEdit.LineWrapMode.WidgetWidth)
         self.files = ElidedLabel("caption")
-        detail = column(row(self.name, STRETCH, button(self.tr("Remove…"), self._remove)), self.preview, self.files)
-        detail.setStretchFactor(self.preview, 1)
+        detail = column(
+            row(self.name, STRETCH, button(self.tr("Remove…"), self._remove)),
+            self.preview,
+            self.files,
+            grows=self.preview,
+        )
         self.build_page(detail, button(self.tr("Add a skill…"), self._pick_folder, "primary"))
         mirror.heard.connect(self._on_event)
 

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from golutra_py.gui.appearance.theme import CAPTION_PX, theme
 from golutra_py.gui.widgets.avatar import avatar_color
+from golutra_py.gui.widgets.basics import fill_rounded, smooth_painter
 
 _SCALE_WIDTH, _DATES_HEIGHT, _DATE_WIDTH = 56, 24, 64
 _WIDEST_BAR, _LOWEST_BAR = 36, 2
@@ -76,13 +77,10 @@ class Chart(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         colors = theme().colors
         marks = scale_marks(max((sum(bar.parts.values()) for bar in self.bars), default=0))
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with smooth_painter(self) as painter:
             painter.setFont(theme().ui_font(CAPTION_PX))
             if self.day is not None:
-                painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(colors.selected)
-                painter.drawRoundedRect(self._slot(self.day).adjusted(0, -14, 0, 0), 3, 3)
+                fill_rounded(painter, self._slot(self.day).adjusted(0, -14, 0, 0), colors.selected, 3)
             self._paint_scale(painter, marks)
             for day in range(len(self.bars)):
                 self._paint_bar(painter, day, marks[-1] or 1)

@@ -45,8 +45,9 @@ class UsagePage(FormDialog):
         self._limit_rows = column(spacing=6)
         self.limits.setLayout(self._limit_rows)
         self.note = label(role="caption", wrap=True)
-        content = column(self.limits, self.chart, self.table, self.note, spacing=10, margins=(0, 0, 4, 0))
-        content.setStretchFactor(self.chart, 1)
+        content = column(
+            self.limits, self.chart, self.table, self.note, spacing=10, margins=(0, 0, 4, 0), grows=self.chart
+        )
         top = row(self.headline, self.scope, STRETCH, self.measure, self.period)
         self.build(top, scrolling(content, min(430, parent.height() - _FRAME_HEIGHT)), width=690)
 

@@ -1,7 +1,7 @@
 """The usage page's figures: a row for each member, and one for each window of a subscription."""
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QIcon, QPainter, QPaintEvent, QPixmap
+from PySide6.QtGui import QIcon, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from golutra_py.gui.appearance.icons import paint_icon
@@ -9,7 +9,7 @@ from golutra_py.gui.appearance.theme import set_role, theme
 from golutra_py.gui.usage.figures import Totals, cost_label, model_label
 from golutra_py.gui.usage.limits import has_reset, is_nearly_used, limit_state, limit_title
 from golutra_py.gui.widgets.avatar import paint_avatar
-from golutra_py.gui.widgets.basics import ElidedLabel, row
+from golutra_py.gui.widgets.basics import ElidedLabel, boxed, fill_rounded, row, smooth_painter
 from golutra_py.protocol.records import Member, UsageLimit
 
 _FIGURE_WIDTHS = (104, 104, 84, 120)
@@ -59,8 +59,7 @@ class UsageByMember(QTreeWidget):
         picture = QPixmap(round(16 * ratio), round(16 * ratio))
         picture.setDevicePixelRatio(ratio)
         picture.fill(Qt.GlobalColor.transparent)
-        with QPainter(picture) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with smooth_painter(picture) as painter:
             paint_avatar(painter, QRectF(0, 0, 16, 16), member.name, member.id, member.spec.avatar)
         return QIcon(picture)
 
@@ -74,11 +73,8 @@ class _Meter(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         colors, warns, track = theme().colors, is_nearly_used(self._limit), QRectF(0, 6, self.width() - 22, 6)
         share = 0 if has_reset(self._limit) else min(max(self._limit.used_percent / 100, 0), 1)
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(colors.selected)
-            painter.drawRoundedRect(track, 3, 3)
+        with smooth_painter(self) as painter:
+            fill_rounded(painter, track, colors.selected, 3)
             painter.setBrush(colors.warning if warns else colors.accent)
             painter.drawRoundedRect(QRectF(track.x(), track.y(), track.width() * share, track.height()), 3, 3)
             if warns:
@@ -92,6 +88,4 @@ def limit_row(account: str, limit: UsageLimit) -> QWidget:
     layout = row(title, _Meter(limit), state, spacing=6)
     layout.setStretch(0, 1)
     layout.setStretch(2, 1)
-    entry = QWidget()
-    entry.setLayout(layout)
-    return entry
+    return boxed(layout)

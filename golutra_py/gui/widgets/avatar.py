@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QAbstractButton
 
 from golutra_py.gui.appearance.icons import paint_icon
 from golutra_py.gui.appearance.theme import theme
-from golutra_py.gui.widgets.basics import plain_tooltip
+from golutra_py.gui.widgets.basics import fill_rounded, plain_tooltip, smooth_painter
 from golutra_py.protocol.records import Member, Status
 
 
@@ -89,9 +89,7 @@ def paint_status(painter: QPainter, center: QPointF, status: Status | None, surf
 
 
 def _paint_tile(painter: QPainter, area: QRectF, color: QColor) -> None:
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(color)
-    painter.drawRoundedRect(area, area.height() * 0.28, area.height() * 0.28)
+    fill_rounded(painter, area, color, area.height() * 0.28)
 
 
 class AvatarButton(QAbstractButton):
@@ -116,8 +114,7 @@ class AvatarButton(QAbstractButton):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         area = QRectF(4, 5, 28, 28)
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with smooth_painter(self) as painter:
             if self.hasFocus():
                 painter.setPen(theme().colors.accent)
                 painter.drawRoundedRect(area.adjusted(-2.5, -2.5, 2.5, 2.5), 10, 10)

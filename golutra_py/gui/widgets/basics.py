@@ -4,13 +4,14 @@ import html
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QPoint, QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import QPoint, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPaintDevice, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QBoxLayout, QLabel, QLayout, QMenu, QPushButton, QSizePolicy, QWidget
 
 from golutra_py.gui.appearance.theme import set_role
 
 Margins = tuple[int, int, int, int]
+Item = QWidget | QLayout | int | None  # an int is a gap in pixels
 STRETCH = None
 
 
@@ -30,6 +31,12 @@ def button(text: str, on_click: Callable[[], object], role: str = "") -> QPushBu
     result.clicked.connect(lambda: on_click())
     set_role(result, role)
     return result
+
+
+def show_text(target: QLabel, text: str) -> None:
+    """Set a label's text, and hide the label while it has none."""
+    target.setText(text)
+    target.setVisible(bool(text))
 
 
 def literal(text: str) -> str:
@@ -56,23 +63,33 @@ def pop_up(menu: QMenu, position: QPoint) -> None:
 
 
 def row(
-    *items: QWidget | QLayout | int | None, spacing: int = 8, margins: Margins = (0, 0, 0, 0), even: bool = False
+    *items: Item, spacing: int = 8, margins: Margins = (0, 0, 0, 0), grows: Item = None, even: bool = False
 ) -> QBoxLayout:
-    """Add the items to the layout. An int among the items is a gap in pixels. With `even`, all get the same width."""
-    box = _box(QBoxLayout.Direction.LeftToRight, items, spacing, margins)
+    """Lay the items out side by side. Spare room goes to `grows` or, with `even`, all get the same width."""
+    box = _box(QBoxLayout.Direction.LeftToRight, items, spacing, margins, grows)
     for index in range(box.count() if even else 0):
         box.setStretch(index, 1)
     return box
 
 
-def column(*items: QWidget | QLayout | int | None, spacing: int = 8, margins: Margins = (0, 0, 0, 0)) -> QBoxLayout:
-    return _box(QBoxLayout.Direction.TopToBottom, items, spacing, margins)
+def column(*items: Item, spacing: int = 8, margins: Margins = (0, 0, 0, 0), grows: Item = None) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.TopToBottom, items, spacing, margins, grows)
+
+
+def boxed(layout: QLayout, role: str = "", *, height: int | None = None) -> QWidget:
+    """Return a widget that holds the layout."""
+    box = QWidget()
+    box.setLayout(layout)
+    if role:
+        set_role(box, role)
+    if height is not None:
+        box.setFixedHeight(height)
+    return box
 
 
 def centered(content: QLayout, width: int) -> QBoxLayout:
     """Return a layout with `content` in the middle of a page, no wider than `width`."""
-    holder = QWidget()
-    holder.setLayout(content)
+    holder = boxed(content)
     holder.setMaximumWidth(width)
     line = row(STRETCH, holder, STRETCH, spacing=0)
     line.setStretchFactor(holder, 100)
@@ -80,7 +97,7 @@ def centered(content: QLayout, width: int) -> QBoxLayout:
 
 
 def _box(
-    direction: QBoxLayout.Direction, items: tuple[QWidget | QLayout | int | None, ...], spacing: int, margins: Margins
+    direction: QBoxLayout.Direction, items: tuple[Item, ...], spacing: int, margins: Margins, grows: Item
 ) -> QBoxLayout:
     box = QBoxLayout(direction)
     box.setSpacing(spacing)
@@ -91,9 +108,9 @@ def _box(
         elif isinstance(item, int):
             box.addSpacing(item)
         elif isinstance(item, QWidget):
-            box.addWidget(item)
+            box.addWidget(item, int(item is grows))
         else:
-            box.addLayout(item)
+            box.addLayout(item, int(item is grows))
     return box
 
 
@@ -102,6 +119,18 @@ def clear_layout(layout: QLayout) -> None:
         if widget := item.widget():
             widget.hide()
             widget.deleteLater()
+
+
+def smooth_painter(device: QPaintDevice) -> QPainter:
+    painter = QPainter(device)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    return painter
+
+
+def fill_rounded(painter: QPainter, area: QRectF, color: QColor, radius: float) -> None:
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(color)
+    painter.drawRoundedRect(area, radius, radius)
 
 
 class ElidedLabel(QLabel):

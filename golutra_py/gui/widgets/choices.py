@@ -12,6 +12,7 @@ from golutra_py.gui.appearance.icons import paint_icon
 from golutra_py.gui.appearance.theme import CAPTION_PX, UI_PX, set_role, theme
 from golutra_py.gui.state.machines import Listed
 from golutra_py.gui.widgets.avatar import paint_avatar
+from golutra_py.gui.widgets.basics import fill_rounded
 from golutra_py.gui.widgets.marks import paint_small_workspace
 from golutra_py.protocol.records import Member, fold_name
 
@@ -105,9 +106,7 @@ class _Delegate(QStyledItemDelegate):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         selected = bool(option.state & QStyle.StateFlag.State_Selected)
         if selected or option.state & QStyle.StateFlag.State_MouseOver:
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(colors.selection if selected else colors.selected)
-            painter.drawRoundedRect(area, 6, 6)
+            fill_rounded(painter, area, colors.selection if selected else colors.selected, 6)
         sign = QRectF(area.x() + 8, area.y() + 6, 20, 20)
         if isinstance(choice.sign, Member):
             paint_avatar(painter, sign, choice.sign.name, choice.sign.id, choice.sign.spec.avatar)

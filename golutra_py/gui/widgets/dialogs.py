@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QLayout, QLineEdit, QWidget
 from golutra_py.gui.language.wording import translate, worded_error
 from golutra_py.gui.state.faults import log_if_unexpected
 from golutra_py.gui.state.mirror import Mirror
-from golutra_py.gui.widgets.basics import STRETCH, button, column, label, row
+from golutra_py.gui.widgets.basics import STRETCH, button, column, label, row, show_text
 from golutra_py.gui.widgets.scrim import dim_behind
 from golutra_py.protocol.errors import describe_invalid
 
@@ -73,8 +73,7 @@ class FormDialog(QDialog):
             self._mirror.spawn(self._attempt(work, then_close))
 
     def show_error(self, text: str) -> None:
-        self.error.setText(text)
-        self.error.setVisible(bool(text))
+        show_text(self.error, text)
 
     def _fit(self) -> None:
         if layout := self.layout():

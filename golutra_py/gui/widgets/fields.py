@@ -9,20 +9,17 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QLayout, QScrollArea, QStyle
 
 from golutra_py.gui.appearance.icons import paint_icon
 from golutra_py.gui.appearance.theme import set_role, theme
-from golutra_py.gui.widgets.basics import column, label
+from golutra_py.gui.widgets.basics import boxed, column, label
 
 
 def field(name: str, control: QWidget) -> QWidget:
     """Put a control under its name, which is also what a screen reader calls it."""
     control.setAccessibleName(name)
-    holder = QWidget()
-    holder.setLayout(column(label(name, "field"), control, spacing=5))
-    return holder
+    return boxed(column(label(name, "field"), control, spacing=5))
 
 
 def scrolling(content: QLayout, height: int) -> QScrollArea:
-    page = QWidget()
-    page.setLayout(content)
+    page = boxed(content)
     area = QScrollArea(widgetResizable=True)
     area.setWidget(page)
     area.setFixedHeight(height)

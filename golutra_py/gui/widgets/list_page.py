@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QLayout, QListWidget, QListWidgetItem, QPushButton
 from golutra_py.gui.appearance.theme import set_role
 from golutra_py.gui.language.wording import translate
 from golutra_py.gui.state.mirror import Mirror
-from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, column, label, row
+from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, boxed, column, label, row
 from golutra_py.gui.widgets.dialogs import FormDialog
 
 _NAME = Qt.ItemDataRole.UserRole
@@ -31,12 +31,8 @@ class ListPage(FormDialog):
         mirror.synced.connect(self.reload)
 
     def build_page(self, detail: QLayout, add: QPushButton) -> None:
-        sides = row(self.entries, detail, spacing=18)
-        sides.setStretch(1, 1)
-        self._both.setLayout(sides)
-        body = QWidget()
-        body.setLayout(column(self.notice, self._both))
-        body.setFixedHeight(self._height)
+        self._both.setLayout(row(self.entries, detail, spacing=18, grows=detail))
+        body = boxed(column(self.notice, self._both), height=self._height)
         self._both.hide()
         self.build(body, extra=(add,), width=690)
         self.reload()

@@ -21,8 +21,7 @@ class NoticeBar(QWidget):
         self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.label.setMinimumSize(1, 28)
         self.button = button("", self._on_clicked)
-        layout = row(self.label, self.button, spacing=12, margins=(14, 6, 8, 6))
-        layout.setStretchFactor(self.label, 1)
+        layout = row(self.label, self.button, spacing=12, margins=(14, 6, 8, 6), grows=self.label)
         if closable:
             closer = IconButton("close", self.tr("Dismiss"))
             closer.clicked.connect(self.hide)

@@ -5,7 +5,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from golutra_py.gui.appearance.theme import set_role
-from golutra_py.gui.widgets.basics import STRETCH, column, label
+from golutra_py.gui.widgets.basics import STRETCH, column, label, show_text
 from golutra_py.gui.widgets.choices import Choice, ChoiceList
 
 
@@ -27,8 +27,7 @@ class Suggestions(QWidget):
         self.line.installEventFilter(self)
 
     def show_choices(self, choices: list[Choice], state: str) -> None:
-        self.state.setText(state)
-        self.state.setVisible(bool(state))
+        show_text(self.state, state)
         self.list.show_choices(choices)
         self.list.setCurrentRow(-1)
 

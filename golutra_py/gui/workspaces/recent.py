@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from golutra_py.gui.appearance.icons import IconButton
 from golutra_py.gui.state.machines import Listed, Machines
-from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, button, clear_layout, column, row
+from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, boxed, button, clear_layout, column, row
 from golutra_py.gui.widgets.marks import location_label
 from golutra_py.protocol.places import Place
 
@@ -45,6 +45,4 @@ class RecentList(QWidget):
         opener.setLayout(row(name, STRETCH, place, spacing=16, margins=(14, 0, 14, 0)))
         hider = IconButton("close", self.tr("Take {name} off this list").format(name=listed.name))
         hider.clicked.connect(lambda: self._machines.forget(listed.place))
-        entry = QWidget()
-        entry.setLayout(row(opener, hider, spacing=4))
-        return entry
+        return boxed(row(opener, hider, spacing=4))

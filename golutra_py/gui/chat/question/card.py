@@ -13,7 +13,7 @@ from golutra_py.gui.language.wording import sentence_and_detail
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.transcript.links import file_reference, open_web_link
 from golutra_py.gui.widgets.avatar import AvatarButton
-from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, button, clear_layout, column, label, row
+from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, boxed, button, clear_layout, column, label, row
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import Member, Question
 from golutra_py.protocol.requests import AnswerQuestion
@@ -59,10 +59,8 @@ class QuestionCard(QWidget):
         self.sheet.link_clicked.connect(self._on_link_clicked)
         self._answer_widgets = column(spacing=6)
         words = column(row(self.title, self.hint, STRETCH), self.reason, spacing=1)
-        heading = row(self.avatar, words, self.terminal_button, spacing=4)
-        heading.setStretch(1, 1)
-        self._dialog = QWidget()
-        self._dialog.setLayout(column(self.sheet, self._answer_widgets, spacing=6, margins=(4, 0, 0, 4)))
+        heading = row(self.avatar, words, self.terminal_button, spacing=4, grows=words)
+        self._dialog = boxed(column(self.sheet, self._answer_widgets, spacing=6, margins=(4, 0, 0, 4)))
         self.setLayout(column(heading, self._dialog, spacing=6, margins=(8, 8, 12, 8)))
         self.hide()
         if isinstance(app := QApplication.instance(), QApplication):

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
 from PySide6.QtWidgets import QLabel, QLineEdit, QPushButton, QScrollArea, QSizePolicy, QWidget
 
 from golutra_py.gui.appearance.theme import set_role
-from golutra_py.gui.widgets.basics import STRETCH, button, column, label, plain_tooltip, row
+from golutra_py.gui.widgets.basics import STRETCH, boxed, button, column, label, plain_tooltip, row
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.records import Option, Question
 
@@ -28,8 +28,7 @@ class ChoiceButton(QPushButton):
         words = column(label(option.label, "choice", wrap=in_list), spacing=1)
         if option.description:
             words.addWidget(label(option.description, "caption", wrap=True))
-        self._row = row(self.key, words, margins=(9, 5, 10, 5))
-        self._row.setStretch(1, 1)
+        self._row = row(self.key, words, margins=(9, 5, 10, 5), grows=words)
         self.key.setAlignment(Qt.AlignmentFlag.AlignTop if in_list else Qt.AlignmentFlag.AlignVCenter)
         if tag:
             self._row.addWidget(label(tag, "untested"))
@@ -61,8 +60,7 @@ class _List(QScrollArea):
 
     def __init__(self, rows: list[ChoiceButton]) -> None:
         super().__init__(widgetResizable=True)
-        self._rows = QWidget()
-        self._rows.setLayout(column(*rows, spacing=4))
+        self._rows = boxed(column(*rows, spacing=4))
         self.setWidget(self._rows)
         self._rows.setAutoFillBackground(False)
         set_role(self, "bare")
@@ -184,10 +182,7 @@ class Choices(QObject):
             return None
         self.words.setPlaceholderText(hint)
         self.words.setAccessibleName(hint)
-        footer = QWidget()
-        footer.setLayout(row(*items, spacing=6))
-        footer.setFixedHeight(34)
-        return footer
+        return boxed(row(*items, spacing=6), height=34)
 
     def _verdict_or_gap(self, number: int | None) -> QWidget:
         if number is not None:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QSize, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QMouseEvent, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QMenu, QSizePolicy
 
 from golutra_py.gui.appearance.theme import set_role, theme
@@ -11,7 +11,7 @@ from golutra_py.gui.transcript.canvas import Canvas
 from golutra_py.gui.transcript.diff import read_diff, write_diff
 from golutra_py.gui.transcript.selection import Selection, Spot
 from golutra_py.gui.transcript.text import SMALL_CODE
-from golutra_py.gui.widgets.basics import copy_text, pop_up
+from golutra_py.gui.widgets.basics import copy_text, pop_up, smooth_painter
 
 _PADDING_X, _PADDING_Y = 10, 7
 _BAR_WIDTH = 10
@@ -65,8 +65,7 @@ class Sheet(QAbstractScrollArea):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         top = self.verticalScrollBar().value()
-        with QPainter(self.viewport()) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with smooth_painter(self.viewport()) as painter:
             painter.setClipRect(event.rect())
             painter.translate(0, -top)
             selected = self._selection.ranges(0, self.canvas) if self._selection else {}
