@@ -1,16 +1,16 @@
 """The CLIs that a member can run."""
 
 from golutra_py.agents.adapter import Adapter
-from golutra_py.agents.adapters.claude import Claude
-from golutra_py.agents.adapters.codex import Codex
-from golutra_py.agents.adapters.copilot import Copilot
+from golutra_py.agents.adapters.claude.adapter import Claude
+from golutra_py.agents.adapters.codex.adapter import Codex
+from golutra_py.agents.adapters.copilot.adapter import Copilot
 from golutra_py.agents.adapters.custom import custom_adapter
-from golutra_py.agents.adapters.gemini import Gemini
+from golutra_py.agents.adapters.gemini.adapter import Gemini
 from golutra_py.agents.adapters.kit.providers import presets_for
 from golutra_py.agents.adapters.openclaw import OpenClaw
-from golutra_py.agents.adapters.opencode import OpenCode
-from golutra_py.agents.adapters.pi import Pi
-from golutra_py.agents.adapters.qwen import Qwen
+from golutra_py.agents.adapters.opencode.adapter import OpenCode
+from golutra_py.agents.adapters.pi.adapter import Pi
+from golutra_py.agents.adapters.qwen.adapter import Qwen
 from golutra_py.protocol.errors import RefusedError, as_detail
 from golutra_py.protocol.records import CliInfo
 from golutra_py.terminal.programs import which

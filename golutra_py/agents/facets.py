@@ -199,7 +199,7 @@ class Typing(Facet[_A]):
 
 
 class Dialogs(Facet[_A]):
-    """Makes cards of what the CLI asks, and answers them."""
+    """What the CLI asks on its screen, as whole cards, and how each is answered."""
 
     def follow(self, shown: Dialog | None) -> Dialog | None:
         """Take in what the screen reader found, and return the dialog made whole from the record.

@@ -17,7 +17,7 @@ class _Step:
 
 @dataclass(frozen=True)
 class Input(_Step):
-    """Types a line into the ready box or, if `screen` is given, in answer to the screen that it matches."""
+    """A line to type into the ready box or, if `screen` is given, in answer to the screen that it matches."""
 
     text: str
     screen: re.Pattern[str] | None = None
@@ -25,12 +25,12 @@ class Input(_Step):
 
 @dataclass(frozen=True)
 class Introduction(_Step):
-    """Tells the agent its name, role and language. Typed only if the CLI has no cheaper way."""
+    """The agent's name, role and language. Typed only if the CLI has no cheaper way."""
 
 
 @dataclass(frozen=True)
 class ExtractSessionId(_Step):
-    """Reads the id from the pattern's first group."""
+    """The reading of the conversation's id from the pattern's first group."""
 
     pattern: re.Pattern[str]
 
@@ -60,7 +60,7 @@ class Restart:
 
 
 class Plan:
-    """Decides the next step of a start. Free of I/O and clocks, like the turn machine."""
+    """The steps of a start that are still to come. Free of I/O and clocks, like the turn machine."""
 
     def __init__(self, steps: Iterable[PlanStep], introduction: str | None) -> None:
         """`introduction` is None if it needs no typing."""

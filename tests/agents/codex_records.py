@@ -4,7 +4,7 @@ import json
 from datetime import UTC, datetime
 
 from golutra_py.agents.adapter import Launch
-from golutra_py.agents.adapters.codex import Codex
+from golutra_py.agents.adapters.codex.adapter import Codex
 from golutra_py.agents.screen.reader import read_screen
 from tests.agents.screens import FOLDER, load
 

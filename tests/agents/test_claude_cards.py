@@ -9,7 +9,7 @@ import time
 import pytest
 
 from golutra_py.agents.adapter import Launch
-from golutra_py.agents.adapters.claude import Claude
+from golutra_py.agents.adapters.claude.adapter import Claude
 from golutra_py.agents.observations import DialogKind, Gauges, Printed, Spent, ToolEnded
 from golutra_py.agents.screen.reader import read_screen
 from tests.agents import screens

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from golutra_py.agents.adapter import Launch, Provider
-from golutra_py.agents.adapters.claude import Claude
+from golutra_py.agents.adapters.claude.adapter import Claude
 from golutra_py.protocol.errors import RefusedError
 
 QUEUE_SUBMIT = b"\x1b[120;5u\x1b[13;1u"

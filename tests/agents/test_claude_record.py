@@ -6,7 +6,7 @@ import time
 import pytest
 
 from golutra_py.agents.adapter import Launch
-from golutra_py.agents.adapters.claude import Claude
+from golutra_py.agents.adapters.claude.adapter import Claude
 from golutra_py.agents.adapters.claude.screen import read_retry
 from golutra_py.agents.observations import (
     Activity,

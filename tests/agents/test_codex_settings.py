@@ -5,7 +5,7 @@ import tomllib
 import pytest
 
 from golutra_py.agents.adapter import Launch, ToolServer
-from golutra_py.agents.adapters.codex import Codex
+from golutra_py.agents.adapters.codex.adapter import Codex
 
 TOOLS = (ToolServer("team", ["ours", "team"], True), ToolServer("terminal", ["ours", "terminal"], False))
 

@@ -3,7 +3,7 @@
 import pytest
 
 from golutra_py.agents.adapter import Launch
-from golutra_py.agents.adapters.copilot import Copilot
+from golutra_py.agents.adapters.copilot.adapter import Copilot
 from golutra_py.agents.adapters.copilot.events import Events
 from golutra_py.agents.observations import (
     Ended,

@@ -3,7 +3,7 @@
 import pytest
 
 from golutra_py.agents.adapter import Launch
-from golutra_py.agents.adapters.gemini import Gemini
+from golutra_py.agents.adapters.gemini.adapter import Gemini
 from golutra_py.agents.adapters.gemini.frame import Frame
 from golutra_py.agents.observations import DialogKind, Spent, ToolEnded
 from tests.agents.test_gemini_record import entries, lines

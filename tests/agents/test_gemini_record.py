@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from golutra_py.agents.adapter import Launch
-from golutra_py.agents.adapters.gemini import Gemini
+from golutra_py.agents.adapters.gemini.adapter import Gemini
 from golutra_py.agents.adapters.gemini.record import NEXT_LINE_S, Recording
 from golutra_py.agents.adapters.gemini.shells import WAKE_S, Shells
 from golutra_py.agents.observations import Ended, Noted, Outcome, Prompted, Said, WorkEnded, WorkStarted

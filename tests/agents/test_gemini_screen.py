@@ -6,7 +6,8 @@ from datetime import UTC, datetime
 import pytest
 
 from golutra_py.agents.adapter import Launch
-from golutra_py.agents.adapters.gemini import Gemini, screen
+from golutra_py.agents.adapters.gemini import screen
+from golutra_py.agents.adapters.gemini.adapter import Gemini
 from golutra_py.agents.adapters.gemini.dialogs import read_menu
 from golutra_py.agents.adapters.gemini.frame import Frame
 from golutra_py.agents.observations import Activity, DialogKind, Ended, Outcome

@@ -5,7 +5,8 @@ import json
 import pytest
 
 from golutra_py.agents.adapter import Launch, ToolServer
-from golutra_py.agents.adapters.gemini import Gemini, extension, screen
+from golutra_py.agents.adapters.gemini import extension, screen
+from golutra_py.agents.adapters.gemini.adapter import Gemini
 from golutra_py.protocol.tools import MAX_WAIT_S
 
 ID = "885ff553-9751-4b56-bdb6-716b476d40aa"

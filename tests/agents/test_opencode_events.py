@@ -5,7 +5,7 @@ import json
 import pytest
 
 from golutra_py.agents.adapter import Launch
-from golutra_py.agents.adapters.opencode import OpenCode
+from golutra_py.agents.adapters.opencode.adapter import OpenCode
 from golutra_py.agents.adapters.opencode.events import Events
 from golutra_py.agents.observations import (
     Activity,

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from golutra_py.agents.adapter import Launch, Provider, ToolServer
-from golutra_py.agents.adapters.opencode import OpenCode
+from golutra_py.agents.adapters.opencode.adapter import OpenCode
 from golutra_py.agents.adapters.opencode.settings import keys_for
 from golutra_py.protocol.errors import RefusedError
 

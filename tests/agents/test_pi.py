@@ -5,7 +5,7 @@ import json
 import pytest
 
 from golutra_py.agents.adapter import Launch, Provider, ToolServer
-from golutra_py.agents.adapters.pi import Pi
+from golutra_py.agents.adapters.pi.adapter import Pi
 from golutra_py.agents.observations import Ended, Noted, Outcome, Prompted, Said, Spent, ToolEnded, UsedTool
 from golutra_py.agents.record_file import RecordFile
 from golutra_py.agents.screen.extractor import extract

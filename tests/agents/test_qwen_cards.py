@@ -5,7 +5,7 @@ import json
 import pytest
 
 from golutra_py.agents.adapter import Launch
-from golutra_py.agents.adapters.qwen import Qwen
+from golutra_py.agents.adapters.qwen.adapter import Qwen
 from golutra_py.agents.adapters.qwen.recording import Recording
 from golutra_py.agents.adapters.tool_calls import ToolCall
 from golutra_py.agents.observations import DialogKind, Printed, Spent, ToolEnded, UsedTool

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from golutra_py.agents.adapter import Launch
-from golutra_py.agents.adapters.qwen import Qwen
+from golutra_py.agents.adapters.qwen.adapter import Qwen
 from golutra_py.agents.adapters.qwen.conversation import RECORDING_LAG_S, QwenSession
 from golutra_py.agents.adapters.qwen.events import error_in
 from golutra_py.agents.adapters.qwen.recording import Recording
@@ -139,7 +139,7 @@ def test_a_retry_is_told_in_the_same_words_until_the_next_attempt():
     conversation = QwenSession(lambda: NOW)
     for line in TURNS["429"]["recording"]:
         list(conversation.read_line(line))
-    waiting = conversation.retries.waiting
+    waiting = conversation.retries.follow_countdown
     assert waiting(None, NOW) is None, "it may be final"
     assert waiting(None, NOW + 5) == Phrase.MODEL_RETRY.code("429 slow down")
     expected = Phrase.MODEL_RETRY_AT.code("429 slow down", until=round(NOW + 65))
@@ -149,9 +149,11 @@ def test_a_retry_is_told_in_the_same_words_until_the_next_attempt():
 def test_a_status_alone_tells_of_a_retry_until_a_request_succeeds():
     retries = Retries()
     retries.note_status({"status": 429, "wait": 60}, NOW)
-    assert retries.waiting(None, NOW + 5) == Phrase.MODEL_RETRY_AT.code("429 Too Many Requests", until=round(NOW + 60))
+    assert retries.follow_countdown(None, NOW + 5) == Phrase.MODEL_RETRY_AT.code(
+        "429 Too Many Requests", until=round(NOW + 60)
+    )
     retries.note_status({"status": 200, "wait": 0}, NOW + 60)
-    assert retries.waiting(None, NOW + 65) is None
+    assert retries.follow_countdown(None, NOW + 65) is None
 
 
 @pytest.mark.parametrize(("wait", "sleeps"), [(0, False), (3, False), (10, True), (50, True), (60, False)])

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from golutra_py.agents.adapter import Launch, ToolServer
-from golutra_py.agents.adapters.qwen import Qwen
+from golutra_py.agents.adapters.qwen.adapter import Qwen
 from golutra_py.agents.adapters.qwen.screen import countdown
 from golutra_py.agents.observations import DialogKind, Ended, Outcome
 from golutra_py.agents.screen.extractor import extract

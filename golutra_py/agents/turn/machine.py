@@ -59,7 +59,7 @@ class _Clearing(NamedTuple):
 
 
 class TurnMachine:
-    """Decides from observations when a turn begins, grows and ends.
+    """The state of one launch's turns. It decides from observations when a turn begins, grows and ends.
 
     Call `begin` before typing a message, `entered` after its Enter, and `step` on any change.
     """

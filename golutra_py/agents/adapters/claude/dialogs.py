@@ -59,10 +59,10 @@ class ClaudeDialogs(Dialogs["Claude"]):
             self._form = self._form if self._form and self._form.call is call else Form(call)
             return self._form.follow(view)
         is_early = shown and shown.kind is DialogKind.PERMISSION and self._request and call is None
-        if is_early and not self._lag.is_over(self._signals):
+        if is_early and not self._lag.wait_out(self._signals):
             return None
         if self._request:
-            return self._steady.card((self._signals, call), view, lambda: _card(shown, view, call))
+            return self._steady.follow((self._signals, call), view, lambda: _card(shown, view, call))
         return _card(shown, view, None)
 
     async def answer(self, dialog: Dialog, answer: Answer, keys: Keys) -> None:

@@ -64,7 +64,7 @@ def read_retry(view: View) -> Retry | None:
 
 
 class Rewinds:
-    """Sees a rewind when it is made. The transcript shows one only with the next prompt."""
+    """A watch for the moment of a rewind. The transcript shows one only with the next prompt."""
 
     _menu_was_open = False
 

@@ -107,10 +107,10 @@ class _Typing(Typing["Copilot"]):
 class _Dialogs(Dialogs["Copilot"]):
     def follow(self, shown: Dialog | None) -> Dialog | None:
         events = self.cli.record.events
-        if shown:
-            return events.permissions.describe(shown, self.view()) if shown.kind is DialogKind.PERMISSION else shown
-        form = events.forms.first
-        return form.dialog if form and self.cli.channel.is_open and self.reading().box is None else None
+        if shown and shown.kind is DialogKind.PERMISSION:
+            return events.permissions.follow_screen(shown, self.view())
+        form = None if shown else events.forms.first
+        return form.dialog if form and self.cli.channel.is_open and self.reading().box is None else shown
 
     async def answer(self, dialog: Dialog, answer: Answer, keys: Keys) -> None:
         if dialog.kind is DialogKind.PERMISSION:

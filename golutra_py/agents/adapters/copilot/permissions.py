@@ -73,13 +73,13 @@ class Permissions:
         elif event.type == "golutra.joined":
             self._open.clear()
 
-    def describe(self, shown: Dialog, view: View) -> Dialog | None:
+    def follow_screen(self, shown: Dialog, view: View) -> Dialog | None:
         """Return the whole card of the request on the screen or, if the record lacks it, what the screen has."""
         choices = read_choices(view)
         request = self._shown_request(choices) if choices else None
         if choices is None or request is None:
-            return shown if self._lag.is_over(len(self._completed)) else None
-        return self._steady.card(request, view, lambda: _card(request, choices))
+            return shown if self._lag.wait_out(len(self._completed)) else None
+        return self._steady.follow(request, view, lambda: _card(request, choices))
 
     def _shown_request(self, choices: Choices) -> Request | None:
         above, waiting = letters(choices.above), list(self._open.values())

@@ -79,14 +79,14 @@ def _row(place: int, texts: list[str]) -> Row:
 
 
 class Steady:
-    """Keeps a request's card as it was before the terminal changed its size, which may hide most of the dialog."""
+    """A request's card as it was before the terminal changed its size, which may hide most of the dialog."""
 
     def __init__(self) -> None:
         self._request: object = None
         self._card: Dialog | None = None
         self._size: tuple[int, int] | None = None  # None once it has changed
 
-    def card(self, request: object, view: View, read: Callable[[], Dialog | None]) -> Dialog | None:
+    def follow(self, request: object, view: View, read: Callable[[], Dialog | None]) -> Dialog | None:
         size = (len(view.lines), view.columns)
         if request != self._request or self._card is None or not self._card.choices:
             self._request, self._card, self._size = request, read(), size
@@ -98,20 +98,21 @@ class Steady:
 
 
 class RecordLag:
-    """Holds back a card that has only the screen's words. The whole one would replace it, and drop its answer."""
+    """The wait for the record. Its whole card would replace one made of the screen's words, and drop its answer."""
 
     def __init__(self) -> None:
         self._request: object = None
         self._since = 0.0
 
-    def is_over(self, request: object) -> bool:
+    def wait_out(self, request: object) -> bool:
+        """Note that this request waits for the record. Return True once it has waited long enough."""
         if request != self._request:
             self._request, self._since = request, time.monotonic()
         return time.monotonic() - self._since >= _RECORD_LAG_S
 
 
 class Picker:
-    """Presses keys in one dialog's list, for as long as `is_same` says that it is that dialog."""
+    """One dialog's list, in which keys are pressed for as long as `is_same` says that it is that dialog."""
 
     def __init__(self, keys: Keys, view: Callable[[], View], is_same: Callable[[], bool]) -> None:
         self._keys = keys

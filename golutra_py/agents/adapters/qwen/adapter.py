@@ -132,7 +132,7 @@ class _Signals(Signals["Qwen"]):
 
     def follow_retry(self) -> None:
         retries = self.cli.record.conversation.retries
-        self.waiting = retries.waiting(countdown(self.view()), time.time()) if retries.has_failures else None
+        self.waiting = retries.follow_countdown(countdown(self.view()), time.time()) if retries.has_failures else None
 
 
 class _Typing(Typing["Qwen"]):

@@ -54,12 +54,12 @@ class QwenDialogs(Dialogs[Adapter]):
             return None
         call, view = next(iter(self._requests.values()), None), self.view()
         if call is None:
-            return shown if self._lag.is_over(self._events) else None
+            return shown if self._lag.wait_out(self._events) else None
         if call.tool == "ask_user_question":
             self._form = self._form if self._form and self._form.call is call else Form(call)
             card = self._form.follow(view)
         else:
-            card = self._steady.card(call, view, lambda: _card(call, view) or shown)
+            card = self._steady.follow(call, view, lambda: _card(call, view) or shown)
         self._shown = call if card else self._shown
         return card
 

@@ -82,7 +82,7 @@ class Retries:
         if not status or _is_retried(status):
             self._since, self._reason = self._since or now, words
 
-    def waiting(self, countdown: tuple[int, int] | None, now: float) -> Code | None:
+    def follow_countdown(self, countdown: tuple[int, int] | None, now: float) -> Code | None:
         if self._since is None or now - self._since < _SETTLE_S:
             return None
         if countdown and countdown[0] != self._attempt:
