@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QPainter
+from PySide6.QtGui import QFont, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from golutra_py.gui.appearance.icons import paint_icon
@@ -11,7 +11,7 @@ from golutra_py.gui.appearance.theme import CAPTION_PX, UI_PX, theme
 from golutra_py.gui.language.wording import duration_label, gist, member_status_label, sentence_and_detail
 from golutra_py.gui.state.machines import Listed
 from golutra_py.gui.widgets.avatar import paint_member, status_color
-from golutra_py.gui.widgets.basics import fill_rounded
+from golutra_py.gui.widgets.basics import fill_rounded, write_elided
 from golutra_py.gui.widgets.marks import location_label, marks_label, paint_workspace
 from golutra_py.protocol.overview import MemberActivity
 from golutra_py.protocol.records import Status
@@ -19,7 +19,7 @@ from golutra_py.protocol.records import Status
 ROW_ROLE = Qt.ItemDataRole.UserRole
 Index = QModelIndex | QPersistentModelIndex
 _NAME_WIDTH, _MEMORY_WIDTH, _GAP = 128, 64, 16
-_LEFT, _RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight
+_RIGHT = Qt.AlignmentFlag.AlignRight
 
 
 @dataclass(frozen=True)
@@ -90,10 +90,12 @@ def _paint_heading(painter: QPainter, area: QRectF, listed: Listed) -> None:
     tile = QRectF(line.x(), line.y(), 20, 20)
     paint_workspace(painter, tile, listed, colors.background, solid=True, marked=False)
     line.setLeft(tile.right() + 8)
-    line.setRight(line.right() - _write(painter, line, marks_label(listed), caption, colors.text_muted, _RIGHT) - _GAP)
+    line.setRight(
+        line.right() - write_elided(painter, line, marks_label(listed), caption, colors.text_muted, _RIGHT) - _GAP
+    )
     font = theme().ui_font(UI_PX, QFont.Weight.DemiBold)
-    line.setLeft(line.left() + _write(painter, line, listed.name, font, colors.text_strong) + 10)
-    _write(painter, line, location_label(listed), caption, colors.text_muted)
+    line.setLeft(line.left() + write_elided(painter, line, listed.name, font, colors.text_strong) + 10)
+    write_elided(painter, line, location_label(listed), caption, colors.text_muted)
 
 
 def _paint_member(painter: QPainter, option: QStyleOptionViewItem, row: Row, activity: MemberActivity) -> None:
@@ -106,42 +108,33 @@ def _paint_member(painter: QPainter, option: QStyleOptionViewItem, row: Row, act
 
     strong, caption = theme().ui_font(UI_PX, QFont.Weight.Medium), theme().ui_font(CAPTION_PX)
     name = QRectF(area.x() + 52, area.y() + 6, _NAME_WIDTH - _GAP, 18)
-    _write(painter, name, member.name, strong, colors.text_strong)
-    _write(painter, name.translated(0, 17), row.cli, caption, colors.text_muted)
+    write_elided(painter, name, member.name, strong, colors.text_strong)
+    write_elided(painter, name.translated(0, 17), row.cli, caption, colors.text_muted)
     memory = QRectF(area.right() - 10 - _MEMORY_WIDTH, name.y(), _MEMORY_WIDTH, 18)
     _paint_memory(painter, memory, activity.memory, row.share)
 
     line = QRectF(name.right() + _GAP, name.y(), memory.x() - name.right() - 2 * _GAP, 18)
     if doing := _doing(activity):
-        _write(painter, line.translated(0, 17), doing, caption, colors.text_muted)
+        write_elided(painter, line.translated(0, 17), doing, caption, colors.text_muted)
     else:
         line.translate(0, 8)
     ink = status_color(member.status) if member.status in (Status.WORKING, Status.NEEDS_YOU) else colors.text_muted
-    line.setLeft(line.left() + _write(painter, line, member_status_label(member), strong, ink) + 8)
-    line.setLeft(line.left() + _write(painter, line, _since(activity), theme().ui_font(), colors.text_muted) + _GAP)
+    line.setLeft(line.left() + write_elided(painter, line, member_status_label(member), strong, ink) + 8)
+    line.setLeft(
+        line.left() + write_elided(painter, line, _since(activity), theme().ui_font(), colors.text_muted) + _GAP
+    )
     if task := _task(activity):
         line.setLeft(max(line.left(), name.right() + _GAP + 156))
         paint_icon(painter, "board", QRectF(line.x(), line.y(), 14, 18), colors.text_muted, 14)
-        _write(painter, line.adjusted(20, 0, 0, 0), task, theme().ui_font(), colors.text)
+        write_elided(painter, line.adjusted(20, 0, 0, 0), task, theme().ui_font(), colors.text)
 
 
 def _paint_memory(painter: QPainter, area: QRectF, size: int | None, share: float) -> None:
     if not size:
         return
     colors, track = theme().colors, QRectF(area.x(), area.bottom() + 6, area.width(), 4)
-    _write(painter, area, memory_label(size), theme().ui_font(CAPTION_PX), colors.text, _RIGHT)
+    write_elided(painter, area, memory_label(size), theme().ui_font(CAPTION_PX), colors.text, _RIGHT)
     fill_rounded(painter, track, colors.border, 2)
     track.setLeft(track.right() - max(4, track.width() * share))
     painter.setBrush(colors.border_strong)
     painter.drawRoundedRect(track, 2, 2)
-
-
-def _write(
-    painter: QPainter, area: QRectF, text: str, font: QFont, color: QColor, side: Qt.AlignmentFlag = _LEFT
-) -> int:
-    """Write as much of the text as fits, and return its width."""
-    painter.setFont(font)
-    painter.setPen(color)
-    shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(area.width()))
-    painter.drawText(area, side | Qt.AlignmentFlag.AlignVCenter, shown)
-    return painter.fontMetrics().horizontalAdvance(shown)

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPointF, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QPainter
+from PySide6.QtGui import QFont, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from golutra_py.gui.appearance.icons import paint_icon
 from golutra_py.gui.appearance.theme import CAPTION_PX, UI_PX, theme
 from golutra_py.gui.language.wording import member_status_label, status_label
 from golutra_py.gui.widgets.avatar import paint_icon_tile, paint_member, paint_status, status_color
-from golutra_py.gui.widgets.basics import fill_rounded
+from golutra_py.gui.widgets.basics import fill_rounded, write_elided
 from golutra_py.protocol.records import Conversation, Member, Status
 from golutra_py.protocol.sessions import ShellSession
 
@@ -68,7 +68,7 @@ class EntryDelegate(QStyledItemDelegate):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if entry.is_heading:
             font, ink = theme().ui_font(CAPTION_PX, QFont.Weight.Medium), theme().colors.text_muted
-            _write(painter, QRectF(option.rect).adjusted(16, 10, -16, 0), entry.title, font, ink)
+            write_elided(painter, QRectF(option.rect).adjusted(16, 10, -16, 0), entry.title, font, ink)
             if entry.command:
                 paint_icon(painter, "plus", plus_area(option.rect), ink, 14)
         else:
@@ -103,13 +103,13 @@ class EntryDelegate(QStyledItemDelegate):
             paint_status(painter, avatar_area(option.rect).bottomRight() - QPointF(2, 2), status, surface)
         else:
             paint_icon(painter, "hash", QRectF(area.x() + 7, area.y(), 16, area.height()), colors.text_muted)
-            _write(painter, area.adjusted(29, 0, -4, 0), entry.title.removeprefix("#"), font, ink)
+            write_elided(painter, area.adjusted(29, 0, -4, 0), entry.title.removeprefix("#"), font, ink)
             return
         line = QRectF(area.x() + 49, area.y() + 6, area.width() - 53, 17)
-        _write(painter, line, entry.title, font, ink)
+        write_elided(painter, line, entry.title, font, ink)
         ink = status_color(status) if status in (Status.WORKING, Status.NEEDS_YOU) else colors.text_muted
         caption = entry.caption if status is Status.ONLINE or entry.session else entry.status_label
-        _write(painter, line.translated(0, 16), caption, theme().ui_font(CAPTION_PX), ink)
+        write_elided(painter, line.translated(0, 16), caption, theme().ui_font(CAPTION_PX), ink)
 
 
 def _paint_badge(painter: QPainter, row: QRectF, count: int) -> float:
@@ -121,10 +121,3 @@ def _paint_badge(painter: QPainter, row: QRectF, count: int) -> float:
     painter.setPen(theme().colors.on_accent)
     painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, text)
     return badge.left()
-
-
-def _write(painter: QPainter, area: QRectF, text: str, font: QFont, color: QColor) -> None:
-    painter.setFont(font)
-    painter.setPen(color)
-    shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(area.width()))
-    painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, shown)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QPoint, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPaintDevice, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QFont, QPaintDevice, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QBoxLayout, QLabel, QLayout, QMenu, QPushButton, QSizePolicy, QWidget
 
 from golutra_py.gui.appearance.theme import set_role
@@ -13,6 +13,7 @@ from golutra_py.gui.appearance.theme import set_role
 Margins = tuple[int, int, int, int]
 Item = QWidget | QLayout | int | None  # an int is a gap in pixels
 STRETCH = None
+_LEFT = Qt.AlignmentFlag.AlignLeft
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
@@ -131,6 +132,17 @@ def fill_rounded(painter: QPainter, area: QRectF, color: QColor, radius: float) 
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(color)
     painter.drawRoundedRect(area, radius, radius)
+
+
+def write_elided(
+    painter: QPainter, area: QRectF, text: str, font: QFont, color: QColor, side: Qt.AlignmentFlag = _LEFT
+) -> int:
+    """Write as much of the text as fits, and return its width."""
+    painter.setFont(font)
+    painter.setPen(color)
+    shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(area.width()))
+    painter.drawText(area, side | Qt.AlignmentFlag.AlignVCenter, shown)
+    return painter.fontMetrics().horizontalAdvance(shown)
 
 
 class ElidedLabel(QLabel):
