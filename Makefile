@@ -6,7 +6,7 @@ PYTEST := $(ISOLATED) $(BIN)/pytest -n 2 --dist loadgroup
 # Or each worker compiles the package and every test again on each run.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run quick test test-full test-latest soak style lint bench screenshots translations package package-test source-test run-setup test-setup
+.PHONY: run quick test test-full test-latest soak style lint bench screenshots translations schema package package-test source-test run-setup test-setup
 
 run: run-setup
 	$(BIN)/golutra-py $(FOLDER)
@@ -47,6 +47,9 @@ screenshots: test-setup
 
 translations: run-setup
 	$(BIN)/python -m tests.translations
+
+schema: run-setup
+	$(BIN)/python -m tests.protocol_schema
 
 package:
 	PYTHON=$(PYTHON) packaging/build.sh
