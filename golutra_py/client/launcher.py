@@ -48,7 +48,7 @@ async def find_engine(http: HttpClient) -> RunningEngine | None:
     """Return the engine that `engine.json` names, if it proves to be one: the file outlives a killed engine."""
     try:
         return await probe(http, EngineAddress.model_validate_json(engine_file().read_bytes()))
-    except (FileNotFoundError, ValueError):
+    except (FileNotFoundError, ValueError):  # also of an answer that names no protocol
         pass
     except PermissionError:
         if sys.platform != "win32":  # there, it means that the file is just being replaced

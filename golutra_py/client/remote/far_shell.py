@@ -5,9 +5,8 @@ import contextlib
 import os
 import re
 import secrets
-import shlex
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -106,19 +105,6 @@ class FarShell:
                 ssh.terminate()
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(ssh.wait(), _EXIT_TIMEOUT_S)
-
-    async def run_script(
-        self,
-        script: str,
-        arguments: Sequence[str],
-        stdin: bytes,
-        on_sent: Callable[[int], None] | None,
-        on_line: Callable[[str], None] | None,
-    ) -> ScriptResult:
-        command = shlex.join(["/bin/sh", "-c", script, "sh", *arguments])
-        if stdin:  # what the script leaves unread must not be taken for commands
-            command = f"head -c {len(stdin)} | ( {command}; code=$?; cat >/dev/null; exit $code )"
-        return await self.run(command, stdin, on_sent, on_line)
 
     async def run(
         self,

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import math
+import shlex
 import shutil
 import socket
 import sys
@@ -92,7 +93,10 @@ class FarMachine:
 
         `on_sent` gets the number of bytes sent so far. If the link breaks, the script's input ends early.
         """
-        return await (await self._connected()).run_script(script, arguments, stdin, on_sent, on_line)
+        command = shlex.join(["/bin/sh", "-c", script, "sh", *arguments])
+        if stdin:  # what the script leaves unread must not be taken for commands
+            command = f"head -c {len(stdin)} | ( {command}; code=$?; cat >/dev/null; exit $code )"
+        return await (await self._connected()).run(command, stdin, on_sent, on_line)
 
     async def full_path(self, path: str) -> str:
         """Return the path from the root. One that starts with `~`, or is relative, lies in the far home folder."""
