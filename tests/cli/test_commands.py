@@ -27,7 +27,7 @@ def test_help_lists_every_command_and_a_slip_gets_a_suggestion(world):
 def test_a_plain_command_imports_no_large_library(world):
     command = [sys.executable, "-X", "importtime", *world.command[1:], "member", "list"]
     imports = subprocess.run(command, cwd=world.project, env=world.env, capture_output=True, text=True).stderr.split()
-    assert {"PySide6", "starlette", "mcp", "pyte", "aiohttp", "click"} & set(imports) == {"click"}
+    assert {"PySide6", "starlette", "mcp", "pyte", "websockets", "click"} & set(imports) == {"click"}
 
 
 def test_json_and_workspace_stand_anywhere(world):

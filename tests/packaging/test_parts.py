@@ -82,7 +82,7 @@ def test_the_mac_app_asks_for_the_newest_system_that_a_wheel_needs(load):
 def test_a_bundled_file_brings_its_licence_or_stops_the_build(load, tmp_path):
     notices = load("notices")
     text = notices.render([("pyte", load("pyte").__file__, "PYMODULE")], ROOT)
-    assert "pyte 0.8.2" in text and "GNU LESSER GENERAL PUBLIC LICENSE" in text and "aiohttp" not in text
+    assert "pyte 0.8.2" in text and "GNU LESSER GENERAL PUBLIC LICENSE" in text and "websockets" not in text
 
     stray = tmp_path / "libstray.so"
     stray.touch()

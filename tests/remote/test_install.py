@@ -76,7 +76,7 @@ def test_the_wheel_holds_the_program_and_asks_for_no_qt():
         catalogue = wheel.read("golutra_py/resources/translations/zh_CN.qm")
     assert {"golutra_py/server/main.py", "golutra_py/resources/remote/install.sh"} <= names
     assert catalogue == (ROOT / "resources/translations/zh_CN.qm").read_bytes()
-    assert "Requires-Dist: aiohttp" in metadata
+    assert "Requires-Dist: websockets" in metadata
     assert "pyside" not in metadata.lower()
     assert "qasync" not in metadata
 
@@ -123,7 +123,7 @@ async def test_a_fresh_machine_gets_a_wheel_without_qt(far, near):
     assert far.program.resolve().parent == folder
     assert far.world.engine_process().cmdline()[0] == str(folder / "venv/bin/python")
     installed = {one.name: one.version for one in metadata.distributions(path=map(str, folder.glob("venv/lib/*/*")))}
-    assert f"aiohttp=={installed['aiohttp']}" in (ROOT / "constraints.txt").read_text().split()
+    assert f"websockets=={installed['websockets']}" in (ROOT / "constraints.txt").read_text().split()
     assert not {"PySide6_Essentials", "qasync"} & installed.keys()
     assert list(dict.fromkeys(one.step.name.removeprefix("install_") for one in progress)) == [
         *("packing", "sending", "environment", "libraries", "checking", "finishing")
@@ -209,7 +209,7 @@ async def test_an_index_without_the_libraries_is_reported_in_pips_words(far, nea
     far.add_to_profile("export PIP_CONFIG_FILE=/dev/null PIP_NO_INDEX=1")
     code = await failure_of_install(far)
     assert code.phrase is Phrase.INSTALL_PIP_FAILED
-    assert "aiohttp" in code.detail
+    assert "anyio" in code.detail
 
 
 async def test_a_full_disk_is_named(far, near, bundle):

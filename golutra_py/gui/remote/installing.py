@@ -50,7 +50,7 @@ class InstallDialog(WaitingDialog):
         self.build(self.progress, action=action, work=self._apply, role=role, width=440)
 
     async def _apply(self) -> None:
-        from golutra_py.client.remote.install import install  # aiohttp would delay the first paint
+        from golutra_py.client.remote.install import install  # it would delay the first paint
 
         link = self._mirror.link
         await self._connect()  # the link may have broken since, or someone may have done it

@@ -3,13 +3,14 @@
 import asyncio
 import base64
 import contextlib
+import json
 import secrets
 import socket
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, TypeVar
+from typing import Self, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -20,9 +21,7 @@ from golutra_py.agents.observations import Answer, DialogKind
 from golutra_py.agents.record_file import Json
 from golutra_py.agents.shapes import Command, Shape, at, parse_json
 from golutra_py.agents.side_channel import SideChannel
-
-if TYPE_CHECKING:
-    import aiohttp
+from golutra_py.protocol.http_client import HttpClient
 
 _LOOPBACK = "127.0.0.1"
 _RETRY_S = 0.2
@@ -104,8 +103,8 @@ class OpenCodeApi(SideChannel):
                 try:
                     async with asyncio.timeout(_HELLO_TIMEOUT_S):
                         await self._call("GET", "/global/health")
-                    async with self._request("GET", "/event") as response:
-                        async for data in response.content.iter_any():
+                    async with self._request("GET", "/event") as pieces:
+                        async for data in pieces:
                             if not self.is_open:
                                 self.is_open = True
                                 self._start(self._list_commands)
@@ -195,21 +194,16 @@ class OpenCodeApi(SideChannel):
         return [shape.of(each) for each in TypeAdapter(list[object]).validate_python(await self._call("GET", path))]
 
     async def _call(self, method: str, path: str, body: Json | None = None) -> object:
-        async with asyncio.timeout(_REQUEST_TIMEOUT_S), self._request(method, path, body) as response:
-            return parse_json(await response.read())
+        async with asyncio.timeout(_REQUEST_TIMEOUT_S), self._request(method, path, body) as pieces:
+            return parse_json(b"".join([piece async for piece in pieces]))
 
     @contextlib.asynccontextmanager
-    async def _request(
-        self, method: str, path: str, body: Json | None = None
-    ) -> "AsyncIterator[aiohttp.ClientResponse]":
-        import aiohttp  # slow to import, and most engines never need it
-
-        headers = {"Authorization": self.address.authorization()}
-        url = self.address.url() + path
-        try:
-            async with aiohttp.request(
-                method, url, json=body, headers=headers, timeout=aiohttp.ClientTimeout(), raise_for_status=True
-            ) as response:
-                yield response
-        except (aiohttp.ClientError, ValueError) as error:
-            raise ConnectionError(f"{method} {path}: {error}") from error
+    async def _request(self, method: str, path: str, body: Json | None = None) -> AsyncIterator[AsyncIterator[bytes]]:
+        """Yield the pieces of the answer's body. Each request has a connection of its own."""
+        headers = {"Authorization": self.address.authorization(), "Content-Type": "application/json"}
+        content = b"" if body is None else json.dumps(body).encode()
+        with contextlib.closing(HttpClient()) as http:
+            async with http.stream(method, self.address.url() + path, headers, content) as (response, pieces):
+                if response.status >= 400:
+                    raise ConnectionError(f"{method} {path}: {response.status}")
+                yield pieces
