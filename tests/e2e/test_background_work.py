@@ -58,6 +58,7 @@ def test_an_agent_whose_end_is_a_tools_result_reports_under_its_message(chat):
 @on(tuned("opencode", "copilot"))
 def test_stop_ends_an_agent(chat):
     message = start_agent(chat, {"wait": 200})
+    chat.until(lambda: phrase_of(chat.member.detail) is Phrase.IN_BACKGROUND)
     chat.check_it_answers("Meanwhile.")
     chat.control("interrupt")
     assert chat.ending(message).state == "cancelled"

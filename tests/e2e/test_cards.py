@@ -76,16 +76,16 @@ def test_each_of_two_requests_has_its_own_card_and_a_reason_reaches_the_model_wi
     message = chat.send({"calls": [{"shell": "mkdir left"}, {"shell": "touch refused"}]}, "Understood.")
     for _ in range(2):
         card = chat.card(Phrase.PERMISSION)
-        if card.text.endswith("mkdir left"):
+        assert ("mkdir left" in card.text) != ("touch refused" in card.text)
+        if "mkdir left" in card.text:
             chat.pick(card, 0)
         else:
-            assert "touch refused" in card.text
             chat.pick(card, chat.cli.refusals.no, words="Not\nthat one.")
     reply = chat.reply_to(message)
     assert reply.text == "Understood."
     assert {step.text: step.status for step in reply.steps} == {"mkdir left": "ok", "touch refused": "failed"}
     assert [(chat.world.project / name).exists() for name in ("left", "refused")] == [True, False]
-    assert any("Not that one." in text for role, text in chat.last_call.history[-3:] if role == "result")
+    assert "Not that one." in chat.last_result()
 
 
 @pytest.mark.parametrize("place", ["card", "terminal"])

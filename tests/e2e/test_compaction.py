@@ -35,6 +35,7 @@ def test_a_compaction_is_one_line_and_repeats_nothing(chat, case):
     commands = [message.id for message in chat.news() if case.sent and message.text == case.sent]
     turns = [one.text for one in chat.news() if one.author_kind == "member" and one.reply_to not in commands]
     assert (turns, chat.said("user"), chat.notes()) == (["One.", "Two.", "During.", "After."], sent, compacted)
+    assert str(chat.notes()[0]) == "ada condensed its conversation to make room."
 
 
 @on(tuned("codex"))

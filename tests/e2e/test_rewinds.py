@@ -88,5 +88,6 @@ def test_a_rewind_is_one_line_and_replies_stay_exact(chat):
         expected += [("user", message.text), ("member", "**Two**")]
 
     assert chat.transcript() == expected
+    assert str(chat.notes()[0]) == "ada's conversation was rewound. It no longer remembers its last turns."
     assert chat.said()[:2] == ["Kept.", "Forgotten."]
     assert forgotten.text not in chat.last_call.body
