@@ -50,7 +50,7 @@ def play(chat, event):
             return [TOKENS_OF_A_CALL]
         case "/compact" | "/compress":
             chat.command(event)
-            if not usage.counts_side_requests:
+            if chat.cli.name != "qwen":  # this set-up gives it no summary in the form that it wants
                 chat.until(lambda: chat.note(Phrase.COMPACTED) in chat.notes())
             return [TOKENS_OF_A_CALL] if usage.counts_a_summary else []
     return []
@@ -59,7 +59,9 @@ def play(chat, event):
 @on(asking(*having("usage")))
 def test_tokens_add_up_across_restarts_compactions_forks_and_sub_agents(chat):
     def counted():
-        side = TOKENS_OF_A_CALL * len(chat.world.model.side_bodies) if chat.cli.usage.counts_side_requests else 0
+        model = chat.world.model
+        unscripted = len(model.side_bodies) + sum(call.key is None for call in model.calls)
+        side = TOKENS_OF_A_CALL * unscripted if chat.cli.usage.counts_side_requests else 0
         return [tokens - side for tokens in chat.tokens()]
 
     chat.ask("First.")
