@@ -64,12 +64,22 @@ class Questions:
             listed = "\n".join(f"{number}. {choice}" for number, choice in enumerate(dialog.choices, 1))
             dialog = Dialog(dialog.kind, f"{dialog.text}\n\n{listed}")
         shown = replace(dialog, selected=0) if dialog else None
-        if shown is None or observation.untouched_s < timing.ANSWER_TAKEN_S:
+        is_untouched = observation.untouched_s >= timing.ANSWER_TAKEN_S
+        if shown is None and self.holds_an_answer and is_untouched and self._may_be_redrawing(observation):
+            self._id_since = observation.now  # the answer waits for the same dialog, which then is new again
+            return None, ""
+        if shown is None or not is_untouched:
             self._id, self._answer = "", None
         elif shown != self._shown or not self._id:
             self._id, self._id_since, self._answer = secrets.token_hex(4), observation.now, None
         self._shown = shown
         return dialog, "" if self.holds_an_answer else self._id
+
+    def _may_be_redrawing(self, observation: Observation) -> bool:
+        """Say whether the screen has shown neither a dialog nor the box for only a moment, as after a resize."""
+        if observation.screen.box or self._boxless_since is None:
+            return False
+        return observation.now - self._boxless_since < timing.UNKNOWN_SCREEN_S
 
     def _follow_screen(self, observation: Observation, starting: bool) -> Dialog | None:
         """Return what needs a person. A request for permission counts only if no signal says working."""

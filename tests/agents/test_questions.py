@@ -47,6 +47,38 @@ def test_an_answer_never_reaches_a_later_dialog_even_one_that_looks_the_same(que
     assert questions.take_answer(99) is None
 
 
+def redraw(questions, now, **rest):
+    """Show a frame with neither the dialog nor the box."""
+    return questions.follow(Observation(now, ScreenReading(), Activity.BLOCKED, **rest), starting=False)
+
+
+def test_an_answer_outlasts_a_redraw_and_waits_until_the_dialog_takes_keys_again(questions):
+    questions.choose(see(questions, 0)[1], Answer((1,)))
+    assert (redraw(questions, 0.5), see(questions, 0.75)[1]) == ((None, ""), "")
+    assert [questions.take_answer(now) for now in (1.25, 0.5 + timing.DIALOG_SETTLE_S, 99)] == [
+        None,
+        Answer((1,)),
+        None,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("until", "meanwhile", "then"),
+    [
+        (0.6, {}, replace(ASKING, text="rm -r one")),
+        (0.6, {"untouched_s": 0}, ASKING),
+        (0.5 + timing.UNKNOWN_SCREEN_S, {}, ASKING),
+    ],
+    ids=["another dialog", "a key press", "too long"],
+)
+def test_an_answer_outlasts_nothing_but_a_redraw(questions, until, meanwhile, then):
+    questions.choose(see(questions, 0)[1], Answer((0,)))
+    redraw(questions, 0.5)
+    redraw(questions, until, **meanwhile)
+    assert see(questions, until + 0.1, then)[1]
+    assert questions.take_answer(99) is None
+
+
 def test_a_dialog_that_the_signal_denies_cannot_be_answered(questions):
     assert see(questions, 0, signal=Activity.WORKING) == (None, "")
     dialog, _ = see(questions, 20, signal=Activity.WORKING, quiet_s=20)
