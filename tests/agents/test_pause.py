@@ -7,6 +7,7 @@ import pytest
 
 from golutra_py.agents import timing
 from golutra_py.agents.catalog import adapter_for
+from golutra_py.agents.facets import Signals
 from golutra_py.agents.observations import Outcome
 from golutra_py.protocol.phrases import Phrase
 from tests.agents.test_faults import Member, until
@@ -32,7 +33,7 @@ async def test_it_is_ready_only_after_the_pause_though_it_draws_nothing_then(tmp
     command = json.dumps([sys.executable, "-S", "-c", WORKS_UNTIL_INTERRUPTED])
     member.kind, runner = adapter_for("my.toml", f"command = {command}\nprompt = '>'"), member.runner
     looks = []
-    monkeypatch.setattr(member.kind, "pause_after_interrupt", lambda _: looks.append(1) or pause)
+    monkeypatch.setattr(Signals, "pause_after_interrupt", lambda _: looks.append(1) or pause)
     await member.start()
     try:
         runner.send("work")
