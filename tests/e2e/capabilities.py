@@ -29,6 +29,7 @@ class Refusals(NamedTuple):
     no: int | str  # the choice
     reason_joins_the_turn: bool  # otherwise the turn ends, and the reason is the next message
     key: str = ""  # that refuses in the terminal, if it is not the number of the choice
+    line_break: str = "\\n"  # of a reason, in the JSON of the tool's result
 
 
 class Field(NamedTuple):

@@ -353,7 +353,7 @@ COPILOT = Cli(
         diff="--- a.py\n+++ a.py\n@@* one\n-two\n+2*",
         step_has_the_cards_diff=True,
     ),
-    refusals=Refusals(-1, reason_joins_the_turn=True),
+    refusals=Refusals(-1, reason_joins_the_turn=True, line_break=" "),
     form=Form(
         call("ask_user", message="Before I begin:", requestedSchema={"properties": COPILOT_FIELDS}),
         [

@@ -85,7 +85,7 @@ def test_each_of_two_requests_has_its_own_card_and_a_reason_reaches_the_model_wi
     assert reply.text == "Understood."
     assert {step.text: step.status for step in reply.steps} == {"mkdir left": "ok", "touch refused": "failed"}
     assert [(chat.world.project / name).exists() for name in ("left", "refused")] == [True, False]
-    assert "Not that one." in chat.last_result()
+    assert f"Not{chat.cli.refusals.line_break}that one." in chat.last_result()
 
 
 @pytest.mark.parametrize("place", ["card", "terminal"])
