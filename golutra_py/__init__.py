@@ -1,3 +1,3 @@
 """Chat with a team of coding agents that run in real terminals."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

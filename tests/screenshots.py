@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QApplication
 
 from golutra_py.gui.state.preferences import Preferences
 from golutra_py.protocol import requests
-from golutra_py.protocol.records import Settings
+from golutra_py.protocol.models import Settings
 from tests.board_screenshot import prepare_board
 from tests.gui.board.crew import open_board
 from tests.gui.driving import (

@@ -23,7 +23,7 @@ from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.files import write_private
 from golutra_py.protocol.handshake import MEMBER_TOKEN_VARIABLE
 from golutra_py.protocol.lines import Line
-from golutra_py.protocol.records import DEFAULT_CONTEXT_SIZE, Approval, CliCommand
+from golutra_py.protocol.models import DEFAULT_CONTEXT_SIZE, Approval, CliCommand
 from golutra_py.protocol.tools import MAX_WAIT_S
 
 TOOL_VARIABLES = (MEMBER_TOKEN_VARIABLE, "GOLUTRA_HOME")

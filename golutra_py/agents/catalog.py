@@ -12,7 +12,7 @@ from golutra_py.agents.adapters.opencode.adapter import OpenCode
 from golutra_py.agents.adapters.pi.adapter import Pi
 from golutra_py.agents.adapters.qwen.adapter import Qwen
 from golutra_py.protocol.errors import RefusedError, as_detail
-from golutra_py.protocol.records import CliInfo
+from golutra_py.protocol.models import CliInfo
 from golutra_py.terminal.programs import which
 
 BUILT_IN: dict[str, type[Adapter]] = {

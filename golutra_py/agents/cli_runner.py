@@ -14,7 +14,7 @@ from golutra_py.agents.command_output import CommandWatch
 from golutra_py.agents.controls import Controls
 from golutra_py.agents.keyboard import SharedTerminal
 from golutra_py.agents.last_model import LastModel
-from golutra_py.agents.observations import Activity, Answer, Dialog, DialogKind, Ended, Outcome, Recorded
+from golutra_py.agents.observations import Activity, Answer, Ended, Outcome, QuestionKind, Recorded, ShownQuestion
 from golutra_py.agents.plan import FoundSession, Restart, Type
 from golutra_py.agents.questions import Questions
 from golutra_py.agents.reports import (
@@ -37,14 +37,14 @@ from golutra_py.agents.turn.machine import TurnMachine
 from golutra_py.agents.turn.observation import Observation
 from golutra_py.agents.turn.recovery import recover_turn
 from golutra_py.protocol.errors import RefusedError, as_detail
+from golutra_py.protocol.models import CliCommand
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import CliCommand
 from golutra_py.terminal.keys import bracketed_paste, sanitize_for_bracketed_paste
 from golutra_py.terminal.terminal import Spawn
 
 trace = logging.getLogger("golutra_py.trace")
 
-_IDLE_CHECK_S = 0.2
+_IDLE_LOOK_S = 0.2
 _POLL_S = 1.0
 _LINE_BYTES = 4000  # a terminal driver silently drops what goes past 4,095
 
@@ -75,7 +75,7 @@ class CliRunner(Runner):
         self._listening: asyncio.Task[None] | None = None
         self._command: CommandWatch | None = None
         self._command_name, self._command_floor = "", 0
-        self._checked_at = float("-inf")
+        self._looked_at = float("-inf")
         self.terminal = SharedTerminal(scrollback=scrollback)
         self.terminal.output.connect(self._on_output)
         self.terminal.osc.connect(self._on_osc)
@@ -104,7 +104,7 @@ class CliRunner(Runner):
         self._spawn_program(self.terminal, adapter.command(), cwd=launch.cwd, env=adapter.environment())
         self._adapter = adapter
         self._unsupported = adapter.unsupported_settings(launch.env, launch.cwd)
-        self._listening = self._spawn(adapter.channel.run()) if adapter.channel else None
+        self._listening = self._run_apart(adapter.channel.run()) if adapter.channel else None
         self._watcher = Watcher(self.terminal.screen, adapter.launch_layout(), self._loop.time())
         has_record = adapter.has_record and launch.use_record
         self._machine = TurnMachine(has_record=has_record, record_marks_ends=adapter.record.marks_ends)
@@ -114,7 +114,7 @@ class CliRunner(Runner):
         self._session_is_used = False
         self._questions = Questions(view)
         self._set_state(RunnerState(running=True, starting=True))
-        self._alarm.within(_IDLE_CHECK_S)
+        self._alarm.within(_IDLE_LOOK_S)
 
     async def stop(self) -> None:
         if self._restarting:
@@ -204,18 +204,18 @@ class CliRunner(Runner):
         self._type(partial(self._controls.steer, prompt), on_entered)
         self._set_state(replace(self.state, steerable=False))
 
-    def answer(self, dialog_id: str, answer: Answer) -> None:
-        self.check()
+    def answer(self, question_id: str, answer: Answer) -> None:
+        self.look()
         if not self._machine_is_on:
             raise RefusedError(Phrase.STALE_QUESTION.code())
-        self._questions.choose(dialog_id, answer)
-        self._alarm.within(timing.CHECK_INTERVAL_S)
-        self.check()
+        self._questions.choose(question_id, answer)
+        self._alarm.within(timing.LOOK_INTERVAL_S)
+        self.look()
 
-    async def _press_answer(self, dialog: Dialog, answer: Answer) -> None:
-        if dialog.kind is DialogKind.PERMISSION and dialog.options[answer.choices[0]].effect == "refuse":
+    async def _press_answer(self, question: ShownQuestion, answer: Answer) -> None:
+        if question.kind is QuestionKind.PERMISSION and question.options[answer.choices[0]].effect == "refuse":
             self._machine.refused(answer.words)
-        await self._controls.answer(dialog, answer)
+        await self._controls.answer(question, answer)
         self._typing = None
         self._alarm.within(0)
 
@@ -228,12 +228,12 @@ class CliRunner(Runner):
     def interrupt(self) -> None:
         if self._machine_is_on and self._machine.prompt is not None:
             self._machine.interrupt()
-            self.check()
+            self.look()
         elif self.state.busy and not (self._command and self._controls.observe().at_rest):
             self._controls.interrupt()
 
     def stop_background(self) -> bool:
-        self.check()
+        self.look()
         return self._machine_is_on and self._controls.stop_background(is_ready=self.state.ready)
 
     def _note_entered(self, text: str) -> None:
@@ -259,9 +259,9 @@ class CliRunner(Runner):
             entered = await enter()
             self._typing = None
             on_entered(entered)
-            self._alarm.within(timing.CHECK_INTERVAL_S)
+            self._alarm.within(timing.LOOK_INTERVAL_S)
 
-        self._typing = self._spawn(type_and_enter())
+        self._typing = self._run_apart(type_and_enter())
 
     def _on_prompt_entered(self, entered: bool) -> None:
         if entered:
@@ -272,8 +272,8 @@ class CliRunner(Runner):
     @guarded
     def _on_output(self, _data: bytes) -> None:
         self._watcher.on_output(self._loop.time())
-        interval = self._controls.check_interval(self._machine.is_running)
-        self._alarm.within(self._checked_at + interval - self._loop.time())
+        interval = self._controls.look_interval(self._machine.is_running)
+        self._alarm.within(self._looked_at + interval - self._loop.time())
 
     @guarded
     def _on_osc(self, code: int, payload: str) -> None:
@@ -296,30 +296,30 @@ class CliRunner(Runner):
     def _on_disturbed(self) -> None:
         if self._machine_is_on:
             self._watcher.on_disturbed(self._loop.time())
-            self._alarm.within(timing.CHECK_INTERVAL_S)
+            self._alarm.within(timing.LOOK_INTERVAL_S)
 
     @guarded
     def _on_alarm(self) -> None:
         if not self._machine_is_on:
             return
         stirred_at = max(self._watcher.output_at, self._watcher.disturbed_at, self._controls.touched_at)
-        if self._machine.prompt is not None or self._questions.holds_an_answer or self._command:
-            self._alarm.within(self._controls.check_interval(self._machine.is_running))
+        if self._machine.prompt is not None or self._questions.keeps_an_answer or self._command:
+            self._alarm.within(self._controls.look_interval(self._machine.is_running))
         elif not self._start_up.done or self._loop.time() - stirred_at < timing.WATCH_AFTER_OUTPUT_S:
-            self._alarm.within(_IDLE_CHECK_S)
+            self._alarm.within(_IDLE_LOOK_S)
         elif self.state.waiting or self._adapter.record.awaits_entries():
             self._alarm.within(_POLL_S)
-        self.check()
+        self.look()
 
     @guarded
-    def check(self) -> None:
+    def look(self) -> None:
         if not self._machine_is_on or self._typing:
             return
-        now = self._checked_at = self._loop.time()
+        now = self._looked_at = self._loop.time()
         if self.terminal.screen.synchronized and now - self._watcher.output_at < timing.STABLE_S:
             # Half a frame: decide nothing, and let nothing be sent.
             self._set_state(replace(self.state, ready=False))
-            self._alarm.within(timing.CHECK_INTERVAL_S)
+            self._alarm.within(timing.LOOK_INTERVAL_S)
             return
         entries = self._controls.read_record()
         if self._command:
@@ -342,9 +342,9 @@ class CliRunner(Runner):
             self._report(ResumeIdChanged(self._reported_session))
         if self._machine_is_on and not self._typing:
             self._update_state(self._controls.observe())
-            if self.state.dialog and (answer := self._questions.take_answer(now)):
-                self._set_state(replace(self.state, dialog_id=""))
-                self._typing = self._spawn(self._press_answer(self.state.dialog, answer))
+            if self.state.question and (answer := self._questions.take_answer(now)):
+                self._set_state(replace(self.state, question_id=""))
+                self._typing = self._run_apart(self._press_answer(self.state.question, answer))
 
     def _advance_start_up(self, observation: Observation) -> None:
         match self._start_up.advance(observation):
@@ -355,7 +355,7 @@ class CliRunner(Runner):
             case FoundSession(session_id):
                 self._adapter.record.session_id, self._session_is_used = session_id, True
             case Restart() if self._start_up.may_restart:
-                self._restarting = self._spawn(self._restart(self._adapter.launch))
+                self._restarting = self._run_apart(self._restart(self._adapter.launch))
             case Restart():
                 self._report(Notice(Phrase.NO_SESSION_ID.code()))
         if self._start_up.done:
@@ -394,24 +394,25 @@ class CliRunner(Runner):
     def _update_state(self, observation: Observation) -> None:
         if in_turn := self._machine.prompt is not None:
             self._adapter.signals.follow_retry()
-        dialog, dialog_id = self._questions.follow(observation, starting=not self._start_up.done)
+        question, question_id = self._questions.follow(observation, starting=not self._start_up.done)
         is_free = not in_turn and not self._command and not self._machine.is_unsettled
         has_draft = is_free and observation.at_rest and observation.screen.draft is not None
-        hold = dialog.reason if dialog else Phrase.DRAFT.code() if has_draft else None
+        obstacle = question.reason if question else Phrase.DRAFT.code() if has_draft else None
         if self._unsupported and not in_turn:
-            hold = Phrase.UNSUPPORTED_SETTING.code(setting="; ".join(self._unsupported))
+            obstacle = Phrase.UNSUPPORTED_SETTING.code(setting="; ".join(self._unsupported))
         pause = self._adapter.signals.pause_after_interrupt() if self._machine.was_interrupted else None
         is_free = is_free and pause is None
         state = RunnerState(
             running=True,
             starting=not self._start_up.done,
             busy=self._start_up.done and (in_turn or bool(self._command) or observation.activity is Activity.WORKING),
+            is_unsupported=bool(self._unsupported),
             ready=self._start_up.done and is_free and not self._unsupported and self._start_up.takes_input(observation),
             steerable=self.can_steer and self._machine.takes_a_steer and self._controls.takes_steer(observation),
-            hold=hold,
+            obstacle=obstacle,
             waiting=self._adapter.signals.waiting if in_turn else pause,
-            dialog=dialog,
-            dialog_id=dialog_id,
+            question=question,
+            question_id=question_id,
         )
         self._set_state(state)
 
@@ -428,7 +429,7 @@ class CliRunner(Runner):
             if launch.session_id != self._adapter.launch.session_id:
                 self._report(ResumeIdChanged(None))
                 self._report(Notice(Phrase.STALE_SESSION.code()))
-            self._restarting = self._spawn(self._restart(launch))
+            self._restarting = self._run_apart(self._restart(launch))
             return
         detail = Phrase.EXIT_CODE.code(self._start_up.last_words() if code else "", code=code)
         self._end_command()

@@ -10,7 +10,7 @@ from golutra_py.agents import timing
 from golutra_py.agents.adapter import Adapter
 from golutra_py.agents.keyboard import SharedTerminal
 from golutra_py.agents.keys import Keys, ScreenChangedError
-from golutra_py.agents.observations import Activity, Answer, Dialog, Recorded
+from golutra_py.agents.observations import Activity, Answer, Recorded, ShownQuestion
 from golutra_py.agents.record_file import with_short_path
 from golutra_py.agents.screen.watcher import Watcher
 from golutra_py.agents.side_channel import SideChannel
@@ -49,15 +49,15 @@ class Controls:
         self._signal_is_stale &= signal is Activity.WORKING
         signal = Activity.IDLE if self._signal_is_stale else signal
         screen = self._watcher.reading()
-        screen = replace(screen, dialog=self._adapter.dialogs.follow(screen.dialog))
+        screen = replace(screen, question=self._adapter.dialogs.follow(screen.question))
         return Observation(now, screen, signal, now - self._watcher.output_at, now - self.touched_at)
 
-    def check_interval(self, in_turn: bool) -> float:
+    def look_interval(self, in_turn: bool) -> float:
         """Return the time between looks: longer while a signal says working, since its change comes as output."""
         signals = self._adapter.signals
         if in_turn and signals.titles and signals.activity(self._terminal.screen.title) is Activity.WORKING:
             return timing.STREAM_INTERVAL_S
-        return timing.CHECK_INTERVAL_S
+        return timing.LOOK_INTERVAL_S
 
     def read_record(self) -> list[Recorded]:
         return [with_short_path(entry, self._adapter.launch.cwd) for entry in self._adapter.record.read_new()]
@@ -91,14 +91,14 @@ class Controls:
         self._signal_is_stale |= before.at_rest and before.signal is Activity.WORKING
         return await self._submit(text, is_idle, gap=self._adapter.typing.enter_needs_gap)
 
-    async def answer(self, dialog: Dialog, answer: Answer) -> None:
+    async def answer(self, question: ShownQuestion, answer: Answer) -> None:
         with self._terminal.reserved(), contextlib.suppress(ScreenChangedError):
-            await self._adapter.dialogs.answer(dialog, answer, Keys(self._terminal, self._adapter.launch.view))
+            await self._adapter.dialogs.answer(question, answer, Keys(self._terminal, self._adapter.launch.view))
         self.touch()
 
     def interrupt(self) -> None:
         channel = self._adapter.channel
-        can_interrupt = channel and (channel.closes_dialogs or not self._watcher.reading().dialog)
+        can_interrupt = channel and (channel.closes_dialogs or not self._watcher.reading().question)
         if not (channel and can_interrupt and channel.interrupt()):
             self._terminal.write(self._adapter.typing.interrupt_keys())
 

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
 
 from golutra_py.agents.adapters.kit.keystrokes import ENTER, ESCAPE
 from golutra_py.agents.keys import Keys
-from golutra_py.agents.observations import Activity, Answer, Dialog, Recorded, Retry, ScreenReading
+from golutra_py.agents.observations import Activity, Answer, Recorded, Retry, ScreenReading, ShownQuestion
 from golutra_py.agents.record_file import Json, RecordFile
 from golutra_py.agents.screen.reader import read_screen
 from golutra_py.protocol.locations import own_command
@@ -201,14 +201,14 @@ class Typing(Facet[_A]):
 class Dialogs(Facet[_A]):
     """What the CLI asks on its screen, as whole cards, and how each is answered."""
 
-    def follow(self, shown: Dialog | None) -> Dialog | None:
+    def follow(self, shown: ShownQuestion | None) -> ShownQuestion | None:
         """Take in what the screen reader found, and return the dialog made whole from the record.
 
         The result must stay equal for as long as the dialog stays.
         """
         return shown
 
-    async def answer(self, dialog: Dialog, answer: Answer, keys: Keys) -> None:
+    async def answer(self, question: ShownQuestion, answer: Answer, keys: Keys) -> None:
         """Answer the dialog that is on the screen. Before any key but the first, check that the screen is right."""
         await keys.press_number(answer.choices[0])
 

@@ -94,8 +94,8 @@ class SharedTerminal(Terminal):
 
 
 async def _comes_true(condition: Callable[[], bool]) -> bool:
-    for _ in range(int(timing.PASTE_SHOWN_S / timing.CHECK_INTERVAL_S)):
+    for _ in range(int(timing.PASTE_SHOWN_S / timing.LOOK_INTERVAL_S)):
         if condition():
             return True
-        await asyncio.sleep(timing.CHECK_INTERVAL_S)
+        await asyncio.sleep(timing.LOOK_INTERVAL_S)
     return False

@@ -40,6 +40,6 @@ class Keys:
         try:
             async with asyncio.timeout(timing.KEY_SHOWN_S):
                 while self._terminal.screen.synchronized or not is_right(self._view()):
-                    await asyncio.sleep(timing.CHECK_INTERVAL_S)
+                    await asyncio.sleep(timing.LOOK_INTERVAL_S)
         except TimeoutError:
             raise ScreenChangedError from None

@@ -6,8 +6,8 @@ from enum import Enum, auto
 from typing import Any, Literal, NamedTuple, Self
 
 from golutra_py.protocol.lines import Line
+from golutra_py.protocol.models import BackgroundJob, Option, Todo, UsageLimit
 from golutra_py.protocol.phrases import Code, Phrase
-from golutra_py.protocol.records import BackgroundWork, Option, Todo, UsageLimit
 
 
 class Activity(Enum):
@@ -105,17 +105,17 @@ class Noted:
 
 
 @dataclass(frozen=True)
-class WorkStarted:
-    work: BackgroundWork
+class JobStarted:
+    work: BackgroundJob
 
 
 @dataclass(frozen=True)
-class WorkEnded:
+class JobEnded:
     id: str
     wakes: bool = True  # the model is being told of it, so what it says next is its report
 
 
-Recorded = Prompted | Said | UsedTool | ToolEnded | Spent | Gauges | Printed | Ended | Noted | WorkStarted | WorkEnded
+Recorded = Prompted | Said | UsedTool | ToolEnded | Spent | Gauges | Printed | Ended | Noted | JobStarted | JobEnded
 """An entry of the CLI's own record."""
 
 
@@ -147,7 +147,7 @@ class Retry(NamedTuple):
         return Phrase.MODEL_RETRY_AT.code(self.words, until=round(now + self.in_s))
 
 
-class DialogKind(Enum):
+class QuestionKind(Enum):
     """What a dialog is about. Its value is the sentence that says so."""
 
     PERMISSION = Phrase.PERMISSION
@@ -164,10 +164,10 @@ class DialogKind(Enum):
 
 
 @dataclass(frozen=True)
-class Dialog:
-    """Something on the screen that needs a person. `protocol.records.Question` explains the fields."""
+class ShownQuestion:
+    """Something on the screen that needs a person. `protocol.models.Question` explains the fields."""
 
-    kind: DialogKind
+    kind: QuestionKind
     text: str
     choices: tuple[str, ...] = ()
     selected: int = 0
@@ -181,10 +181,10 @@ class Dialog:
     @property
     def reason(self) -> Code:
         """Why the member waits. A menu can be about anything, a usage limit too, so its first paragraph says what."""
-        return self.kind.code(self.text.partition("\n\n")[0] if self.kind is DialogKind.MENU else "")
+        return self.kind.code(self.text.partition("\n\n")[0] if self.kind is QuestionKind.MENU else "")
 
     @classmethod
-    def of(cls, kind: DialogKind, text: str, options: Sequence[Option], **more: Any) -> Self:
+    def of(cls, kind: QuestionKind, text: str, options: Sequence[Option], **more: Any) -> Self:
         """Return a dialog whose choices are the labels of these options."""
         return cls(kind, text, tuple(option.label for option in options), options=tuple(options), **more)
 
@@ -209,11 +209,11 @@ class ScreenReading:
 
     box: Box | None = None
     busy: bool = False
-    dialog: Dialog | None = None
+    question: ShownQuestion | None = None
 
     @property
     def idle(self) -> bool:
-        return self.box is not None and not self.busy and self.dialog is None
+        return self.box is not None and not self.busy and self.question is None
 
     @property
     def draft(self) -> str | None:

@@ -4,9 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from golutra_py.agents.observations import Dialog, Ended, Gauges, Noted, Spent, WorkEnded, WorkStarted
+from golutra_py.agents.observations import (
+    Ended,
+    Gauges,
+    JobEnded,
+    JobStarted,
+    Noted,
+    QuestionKind,
+    ShownQuestion,
+    Spent,
+)
+from golutra_py.protocol.models import Step
 from golutra_py.protocol.phrases import Code
-from golutra_py.protocol.records import Step
 
 
 @dataclass(frozen=True)
@@ -38,7 +47,7 @@ class Began:
     """A turn that we did not start: a person typed `prompt` in the terminal, or the agent woke by itself."""
 
     prompt: str
-    work_id: str = ""  # the background work whose end woke it
+    job_id: str = ""  # the background work whose end woke it
 
 
 @dataclass(frozen=True)
@@ -73,7 +82,7 @@ class Finished:
 class ReportedBack:
     """A whole turn about background work, which the CLI took while our message waited behind it."""
 
-    work_id: str
+    job_id: str
     finished: Finished
 
 
@@ -106,10 +115,16 @@ class RunnerState:
     busy: bool = False
     ready: bool = False  # a message may be sent now
     steerable: bool = False  # a message may be put into the turn under way now
-    hold: Code | None = None  # why not, if only a person can change that
+    obstacle: Code | None = None  # why not, if only a person can change that
     waiting: Code | None = None  # why the turn under way, or else the next, must wait: a rate limit, say
-    dialog: Dialog | None = None
-    dialog_id: str = ""  # of this very showing of it
+    question: ShownQuestion | None = None
+    question_id: str = ""  # of this very showing of it
+    is_unsupported: bool = False  # a setting of its CLI keeps every message out
+
+    @property
+    def takes_paste(self) -> bool:
+        """Whether text that a person pastes now would stay text, and not be lost or pick an answer."""
+        return not self.is_unsupported and (self.question is None or self.question.kind is QuestionKind.UNKNOWN_SCREEN)
 
 
 Report = (
@@ -129,6 +144,6 @@ Report = (
     | Gauges
     | ReportedBack
     | Noted
-    | WorkStarted
-    | WorkEnded
+    | JobStarted
+    | JobEnded
 )

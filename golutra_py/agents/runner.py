@@ -23,8 +23,8 @@ from golutra_py.agents.reports import (
     Unconfirmed,
 )
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.models import CliCommand
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import CliCommand
 from golutra_py.terminal.terminal import Terminal
 
 log = logging.getLogger(__name__)
@@ -106,10 +106,10 @@ class Runner(ABC):
     def commands(self) -> list[CliCommand]:
         return []
 
-    def answer(self, dialog_id: str, answer: Answer) -> None:
+    def answer(self, question_id: str, answer: Answer) -> None:
         raise RefusedError(Phrase.STALE_QUESTION.code())
 
-    def check(self) -> None:  # noqa: B027
+    def look(self) -> None:  # noqa: B027
         """Bring `state` up to date."""
 
     def recover(self, scratch: Path, text: str, sent_at: float) -> Finished | None:
@@ -121,7 +121,7 @@ class Runner(ABC):
         if self._failing:
             await asyncio.shield(self._failing)
 
-    def _spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+    def _run_apart(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         """Run the work as a task whose failure is reported."""
         task = asyncio.create_task(work)
         self._tasks.add(task)

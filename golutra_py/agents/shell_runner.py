@@ -46,7 +46,7 @@ class ShellRunner(Runner):
         self._overdue_at = 0.0
         self._last_folder: LastFolder | None = None
         self._news: Code | None = None  # what the next reply says about the shell
-        self._shell.changed.connect(self.check)
+        self._shell.changed.connect(self.look)
         self._shell.left.connect(self._on_left)
         self.terminal.exited.connect(self._on_exit)
 
@@ -65,14 +65,14 @@ class ShellRunner(Runner):
         loop = asyncio.get_running_loop()
         self._cut_off = None
         self._overdue_at = loop.time() + FIRST_PROMPT_S
-        loop.call_later(FIRST_PROMPT_S + timing.CHECK_INTERVAL_S, self.check)
-        self.check()
+        loop.call_later(FIRST_PROMPT_S + timing.LOOK_INTERVAL_S, self.look)
+        self.look()
 
     @guarded
     def send(self, prompt: str) -> None:
         self._cut_off, self._open_reply = None, Reply()
-        self._turn = self._spawn(self._take_turn(prompt))
-        self.check()
+        self._turn = self._run_apart(self._take_turn(prompt))
+        self.look()
 
     def paste(self, prompt: str) -> None:
         if self.terminal.screen.bracketed_paste:
@@ -98,19 +98,21 @@ class ShellRunner(Runner):
         self._turn = self._typed = None
 
     @guarded
-    def check(self) -> None:
+    def look(self) -> None:
         shell = self._shell
         if not self.terminal.alive:
             self._set_state(RunnerState())
             return
         if self._last_folder and shell.command:
             self._last_folder.keep(None if shell.running else shell.cwd)  # a running one may be on another machine
-        hold = Phrase.DRAFT.code() if shell.has_draft else None
+        obstacle = Phrase.DRAFT.code() if shell.has_draft else None
         if shell.starting and asyncio.get_running_loop().time() >= self._overdue_at:
-            hold = Phrase.UNKNOWN_SCREEN.code()
+            obstacle = Phrase.UNKNOWN_SCREEN.code()
         busy = bool(self._turn or (shell.running and not shell.hookless_prompt))
         self._set_state(
-            RunnerState(running=True, starting=shell.starting, busy=busy, ready=shell.is_free and not busy, hold=hold)
+            RunnerState(
+                running=True, starting=shell.starting, busy=busy, ready=shell.is_free and not busy, obstacle=obstacle
+            )
         )
 
     async def _take_turn(self, text: str) -> None:
@@ -170,7 +172,7 @@ class ShellRunner(Runner):
             if news and ending.outcome is not Outcome.DONE:  # the reply's notice says how the turn ended
                 self._report(Notice(news))
         finally:
-            self.check()
+            self.look()
 
     @guarded
     def _on_left(self) -> None:

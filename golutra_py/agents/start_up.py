@@ -37,7 +37,7 @@ class StartUp:
 
     def advance(self, observation: Observation) -> Type | FoundSession | Restart | None:
         text = "\n".join(self._terminal.screen.display)
-        self._box_since = None if observation.screen.dialog else self._box_since
+        self._box_since = None if observation.screen.question else self._box_since
         if self.takes_input(observation):  # not from the launch on: behind a trust dialog no server starts
             self._box_since = self._box_since or observation.now
         ready = self.takes_input(observation) and self._is_up(observation)

@@ -1,4 +1,4 @@
-"""Every delay in a turn, in seconds. None of them ever releases input into a screen that is not recognised."""
+"""The delays of the turn machine and the runner, in seconds. None releases input into a screen that is unknown."""
 
 SILENCE_S = 4.5
 """Without signals, output means working, and this much silence means idle."""
@@ -66,7 +66,7 @@ INTERRUPT_AGAIN_S = 2.0
 ANSWER_TAKEN_S = 1.0
 """A dialog that is still there this long after a key press counts as a new one."""
 
-CHECK_INTERVAL_S = 0.025
+LOOK_INTERVAL_S = 0.025
 """The screen and the record are read at most this often."""
 
 STREAM_INTERVAL_S = 0.1

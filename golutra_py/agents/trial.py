@@ -8,7 +8,7 @@ from collections.abc import Callable
 from golutra_py.agents import timing
 from golutra_py.agents.adapter import Adapter, Launch
 from golutra_py.agents.cli_runner import CliRunner
-from golutra_py.agents.observations import DialogKind
+from golutra_py.agents.observations import QuestionKind
 from golutra_py.agents.reports import Exited, Finished, Report, Unconfirmed
 from golutra_py.agents.screen.extractor import is_echo
 from golutra_py.agents.screen.watcher import Watcher
@@ -69,12 +69,12 @@ class _Run:
     def _needs_a_person(self) -> bool:
         """Say whether it is held. A screen that is not recognised gets time, since the CLI may still be starting."""
         is_silent = time.monotonic() - self._output_at >= timing.STALE_SIGNAL_S
-        return self._known_dialog is not None or (self.runner.state.hold is not None and is_silent)
+        return self._known_question is not None or (self.runner.state.obstacle is not None and is_silent)
 
     @property
-    def _known_dialog(self) -> DialogKind | None:
-        dialog = self.runner.state.dialog
-        return dialog.kind if dialog and dialog.kind is not DialogKind.UNKNOWN_SCREEN else None
+    def _known_question(self) -> QuestionKind | None:
+        question = self.runner.state.question
+        return question.kind if question and question.kind is not QuestionKind.UNKNOWN_SCREEN else None
 
     def _watcher(self) -> Watcher:
         return Watcher(self.runner.terminal.screen, self._layout, now=0)
@@ -92,8 +92,8 @@ class _Run:
     def _first_problem(self, *, has_echo: bool, has_reply: bool) -> tuple[Problem | None, str]:
         if self._exit:
             return "exit", str(self._exit.detail).partition("\n")[0]
-        if dialog := self._known_dialog:
-            return "dialog", dialog.name.lower()
+        if question := self._known_question:
+            return "dialog", question.name.lower()
         if self._box is not None and not has_echo:
             return "echo", ""
         if self._end:

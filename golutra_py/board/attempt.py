@@ -18,11 +18,12 @@ from golutra_py.chat.router import Router
 from golutra_py.members.teams import Teams
 from golutra_py.protocol.errors import RefusedError, as_detail
 from golutra_py.protocol.merging import CommandResult, MergeResult
+from golutra_py.protocol.models import DeliveryState
 from golutra_py.protocol.phrases import Code, Phrase
-from golutra_py.protocol.records import DeliveryState
 from golutra_py.protocol.tasks import SENT_BACK_AT_MOST, AttemptState, TaskState
 from golutra_py.storage.attempts import AttemptFields, Leftover, StoredAttempt
-from golutra_py.storage.deliveries import Circumstance, StoredDelivery
+from golutra_py.storage.deliveries import StoredDelivery
+from golutra_py.storage.delivery_rules import Circumstance
 from golutra_py.storage.store import Store
 from golutra_py.storage.tasks import StoredTask
 from golutra_py.work import wording as merge_wording
@@ -169,7 +170,7 @@ class AttemptRun:
         return not (has_open_parts and last and last.state is DeliveryState.ANSWERED)
 
     def _chain(self) -> list[StoredDelivery]:
-        return self._store.deliveries.of_chain(self._attempt.message_id or 0)
+        return self._store.deliveries.of_chain(self._attempt.message_id)
 
     def _last_delivery(self) -> StoredDelivery | None:
         return next((one for one in reversed(self._chain()) if one.member_id == self.member_id), None)

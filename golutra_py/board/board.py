@@ -12,6 +12,7 @@ from golutra_py.chat.router import Router
 from golutra_py.members.teams import Teams
 from golutra_py.protocol import events
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.ids import AttemptId, MemberId, WorkspaceId
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.tasks import UNDER_WAY, AttemptState
 from golutra_py.storage.attempts import StoredAttempt
@@ -49,7 +50,7 @@ class Board:
         self.transitions = Transitions(store, router, handoffs)
         self.planning = Planning(store, handoffs, self.transitions)
         self._workshop = Workshop(store, router, teams, workplaces, merges, self.transitions, time.time())
-        self._runs: dict[int, AttemptRun] = {}
+        self._runs: dict[AttemptId, AttemptRun] = {}
         self._wakeup = asyncio.Event()
         self._announced = announced
         self._stop_listening = announced.connect(self._on_event)
@@ -66,7 +67,7 @@ class Board:
             job.cancel()
         await asyncio.gather(*jobs, return_exceptions=True)
 
-    async def accept(self, task: StoredTask, member_id: int | None) -> None:
+    async def accept(self, task: StoredTask, member_id: MemberId | None) -> None:
         """Merge an attempt that has passed, and return when that has ended, however it did."""
         with self._store.transaction():
             attempt_id = self.transitions.accept(task, member_id).id
@@ -79,12 +80,12 @@ class Board:
         finally:
             disconnect()
 
-    def in_review(self, member_id: int) -> StoredTask | None:
+    def in_review(self, member_id: MemberId) -> StoredTask | None:
         """Return the task whose passed work the member's worktree holds."""
         attempt = self._store.attempts.open_for(member_id)
         return self._store.tasks.get(attempt.task_id) if attempt and attempt.state is AttemptState.PASSED else None
 
-    def note_merged(self, member_id: int, check: str) -> None:
+    def note_merged(self, member_id: MemberId, check: str) -> None:
         """End the member's task in review, now that the user has merged its work, unless it has another check."""
         task, attempt = self.in_review(member_id), self._store.attempts.open_for(member_id)
         if task and attempt and task.spec.check in (None, "", check):
@@ -106,7 +107,7 @@ class Board:
                     attempt, AttemptState.GIVEN_BACK, Phrase.TASK_BLOCKED.code(note, name=member.name)
                 )
 
-    def stop_all(self, workspace_id: int) -> None:
+    def stop_all(self, workspace_id: WorkspaceId) -> None:
         for attempt in self._attempts_of(workspace_id, AttemptState.MERGING):
             self._merges.cancel(attempt.member_id)
         working = self._attempts_of(workspace_id, AttemptState.WORKING)
@@ -116,7 +117,7 @@ class Board:
             if attempt.id in self._runs:
                 self._runs[attempt.id].job.cancel()
 
-    def _attempts_of(self, workspace_id: int, state: AttemptState) -> list[StoredAttempt]:
+    def _attempts_of(self, workspace_id: WorkspaceId, state: AttemptState) -> list[StoredAttempt]:
         attempts = self._store.attempts.in_states((state,))
         return [one for one in attempts if self._store.tasks.get(one.task_id).workspace_id == workspace_id]
 

@@ -5,11 +5,12 @@ from typing import Unpack
 from golutra_py.board.transitions import Transitions
 from golutra_py.chat.handoffs import Handoffs, Obstacle
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.ids import TaskId, WorkspaceId
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.tasks import MAX_TASKS, AttemptState, TaskSpec, TaskState
 from golutra_py.storage.members import StoredMember
 from golutra_py.storage.store import Store
-from golutra_py.storage.task_rules import check_allowed
+from golutra_py.storage.task_rules import require_allowed
 from golutra_py.storage.tasks import StoredTask, TaskOrigin
 from golutra_py.terminal.keys import sanitize_for_bracketed_paste
 
@@ -25,7 +26,7 @@ class Planning:
         self._handoffs = handoffs
         self._transitions = transitions
 
-    def add(self, workspace_id: int, spec: TaskSpec, key: str) -> StoredTask:
+    def add(self, workspace_id: WorkspaceId, spec: TaskSpec, key: str) -> StoredTask:
         with self._store.transaction():
             return self._tasks.with_key(key) or self._add(workspace_id, spec, client_key=key)
 
@@ -50,11 +51,11 @@ class Planning:
             )
 
     def _add(
-        self, workspace_id: int, spec: TaskSpec, parent: StoredTask | None = None, **origin: Unpack[TaskOrigin]
+        self, workspace_id: WorkspaceId, spec: TaskSpec, parent: StoredTask | None = None, **origin: Unpack[TaskOrigin]
     ) -> StoredTask:
         if self._tasks.count(self._store.workspaces.get(workspace_id).id) >= MAX_TASKS:
             raise RefusedError(Phrase.TOO_MANY_TASKS.code(most=MAX_TASKS))
-        spec = self._checked(workspace_id, spec, parent)
+        spec = self._validated(workspace_id, spec, parent)
         if parent:
             self._refuse_cycle(parent.id, spec.after)
             origin["parent_id"] = parent.id
@@ -64,8 +65,8 @@ class Planning:
         return task
 
     def edit(self, task: StoredTask, spec: TaskSpec) -> None:
-        check_allowed(self._tasks.describe(task.id), "edit")
-        spec = self._checked(task.workspace_id, spec, self._parent_of(task))
+        require_allowed(self._tasks.describe(task.id), "edit")
+        spec = self._validated(task.workspace_id, spec, self._parent_of(task))
         self._refuse_cycle(task.id, spec.after)
         with self._store.transaction():
             self._tasks.update(task.id, spec=spec)
@@ -74,7 +75,7 @@ class Planning:
                 self._tasks.update(task.id, state=self._transitions.unstarted_state(spec), reason=reason)
                 self._transitions.release_if_ready(self._tasks.get(task.id))
 
-    def move(self, task: StoredTask, before_id: int | None) -> None:
+    def move(self, task: StoredTask, before_id: TaskId | None) -> None:
         before = None if before_id is None else self._tasks.get(before_id, task.workspace_id).position
         with self._store.transaction():
             self._tasks.update(task.id, position=self._tasks.position_before(task.workspace_id, before))
@@ -97,7 +98,7 @@ class Planning:
             raise RefusedError(f"You gave task {task.id} back. Only the user can give it to you again.")
         self.edit(task, task.spec.model_copy(update={"member_ids": [member.id]}))
 
-    def _checked(self, workspace_id: int, spec: TaskSpec, parent: StoredTask | None) -> TaskSpec:
+    def _validated(self, workspace_id: WorkspaceId, spec: TaskSpec, parent: StoredTask | None) -> TaskSpec:
         """Return the spec as it is stored, or refuse it."""
         title = " ".join(sanitize_for_bracketed_paste(spec.title).split())
         if not title:
@@ -124,7 +125,7 @@ class Planning:
                 raise RefusedError(Phrase.PART_OF_OWN_TASK.code(name=member.name, id=parent.id))
             parent = self._parent_of(parent)
 
-    def _refuse_cycle(self, task_id: int, after: list[int]) -> None:
+    def _refuse_cycle(self, task_id: TaskId, after: list[TaskId]) -> None:
         """Refuse if one of the tasks in `after` waits for this one, however indirectly. A task waits for its parts."""
         seen, unvisited = set(), list(after)
         while unvisited:

@@ -7,12 +7,13 @@ import time
 from collections.abc import Callable
 
 from golutra_py.board.timing import next_time
-from golutra_py.chat.names import checked_name
-from golutra_py.chat.router import Router, checked_text
+from golutra_py.chat.names import valid_name
+from golutra_py.chat.router import Router, valid_text
 from golutra_py.members.teams import Teams
 from golutra_py.protocol.errors import NotFoundError, RefusedError, as_detail
+from golutra_py.protocol.ids import WorkspaceId
+from golutra_py.protocol.models import fold_name
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import fold_name
 from golutra_py.protocol.requests import SendMessage
 from golutra_py.protocol.schedules import MAX_SCHEDULES, ScheduleSpec
 from golutra_py.storage.schedules import StoredSchedule
@@ -24,7 +25,10 @@ POLL_S = 15.0  # the loop's clock stands still while the machine sleeps, so the 
 
 
 class Schedules:
-    """A run and its next time are one transaction. That time is after now, so missed runs make one."""
+    """The schedules of all workspaces.
+
+    A run and its next time are one transaction. That time is after now, so missed runs make one.
+    """
 
     def __init__(self, store: Store, router: Router, teams: Teams, clock: Callable[[], float] = time.time) -> None:
         self._store = store
@@ -42,24 +46,24 @@ class Schedules:
     def close(self) -> None:
         self._job.cancel()
 
-    def named(self, workspace_id: int, name: str) -> StoredSchedule:
+    def named(self, workspace_id: WorkspaceId, name: str) -> StoredSchedule:
         for schedule in self._table.of_workspace(workspace_id):
             if fold_name(schedule.spec.name) == fold_name(name):
                 return schedule
         raise NotFoundError(Phrase.NO_SUCH_SCHEDULE.code(name=name))
 
-    def checked(self, workspace_id: int, spec: ScheduleSpec) -> ScheduleSpec:
+    def validated(self, workspace_id: WorkspaceId, spec: ScheduleSpec) -> ScheduleSpec:
         """Return the spec as it is stored, or refuse it. Whom it goes to is not looked at."""
-        name, others = checked_name(spec.name), self._table.of_workspace(workspace_id)
+        name, others = valid_name(spec.name), self._table.of_workspace(workspace_id)
         if fold_name(name) in (fold_name(other.spec.name) for other in others):
             raise RefusedError(Phrase.SCHEDULE_EXISTS.code(name=name))
         if len(others) >= MAX_SCHEDULES:
             raise RefusedError(Phrase.TOO_MANY_SCHEDULES.code(most=MAX_SCHEDULES))
         next_time(spec, self._clock())
-        return spec.model_copy(update={"name": name, "text": checked_text(spec.text)})
+        return spec.model_copy(update={"name": name, "text": valid_text(spec.text)})
 
-    def add(self, workspace_id: int, spec: ScheduleSpec) -> StoredSchedule:
-        spec = self.checked(workspace_id, spec)
+    def add(self, workspace_id: WorkspaceId, spec: ScheduleSpec) -> StoredSchedule:
+        spec = self.validated(workspace_id, spec)
         conversation = self._teams.describe(workspace_id).conversation_named(spec.to)
         with self._store.transaction():
             self._table.add(workspace_id, conversation.id, spec, next_time(spec, self._clock()))
@@ -103,7 +107,7 @@ class Schedules:
 
     def _is_unfinished(self, schedule: StoredSchedule) -> bool:
         """Say whether anyone still works on its last message, hand-offs included."""
-        return any(not one.state.settled for one in self._store.deliveries.of_chain(schedule.last_message_id or 0))
+        return any(not one.state.settled for one in self._store.deliveries.of_chain(schedule.last_message_id))
 
     async def _run(self) -> None:
         while True:

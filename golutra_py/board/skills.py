@@ -13,7 +13,10 @@ from golutra_py.storage.store import Store
 
 
 class Skills:
-    """A CLI that loads skills at its start is restarted. Any other gets a new introduction with its next message."""
+    """The skills that all members have.
+
+    A CLI that loads them at its start is restarted. Any other gets a new introduction with its next message.
+    """
 
     def __init__(self, store: Store, teams: Teams, folder: SkillFolder) -> None:
         self._store = store

@@ -10,14 +10,15 @@ from pydantic import BaseModel
 from golutra_py.agents import catalog
 from golutra_py.board.schedules import Schedules
 from golutra_py.chat.channels import GENERAL, create_channel
-from golutra_py.chat.names import checked_channel_name
+from golutra_py.chat.names import valid_channel_name
 from golutra_py.members.launcher import Launcher
 from golutra_py.members.teams import Teams
 from golutra_py.protocol import limits
 from golutra_py.protocol.errors import RefusedError, as_detail
+from golutra_py.protocol.ids import WorkspaceId
 from golutra_py.protocol.merging import WorkspaceCommands
+from golutra_py.protocol.models import SHELL, Member, MemberSpec, PlannedCommand, fold_name
 from golutra_py.protocol.phrases import Code, Phrase
-from golutra_py.protocol.records import SHELL, Member, MemberSpec, PlannedCommand, fold_name
 from golutra_py.protocol.requests import AddTeam
 from golutra_py.protocol.schedules import MAX_SCHEDULES, ScheduleSpec
 from golutra_py.protocol.user_files import parse_toml
@@ -53,6 +54,8 @@ class _TeamFile(WorkspaceCommands, BaseModel):
 
 
 class TeamFiles:
+    """Writes a team as TOML, and adds one from TOML or from a list, wholly or not at all."""
+
     def __init__(
         self, store: Store, teams: Teams, environments: Environments, launcher: Launcher, schedules: Schedules
     ) -> None:
@@ -62,13 +65,15 @@ class TeamFiles:
         self._launcher = launcher
         self._schedules = schedules
 
-    def export(self, workspace_id: int) -> str:
+    def export(self, workspace_id: WorkspaceId) -> str:
         """Return the team as TOML. A profile is only named, and an argument that looks like a secret is blanked."""
         team = self._teams.describe(workspace_id)
         names = {member.id: member.name for member in team.members}
         members = [_shareable(member.spec).model_dump(exclude_defaults=True) for member in team.members]
         channels = [
-            _Channel(name=one.name, lead=names.get(one.lead_id or 0, "")).model_dump(exclude_defaults=True)
+            _Channel(name=one.name, lead=names.get(one.lead_id, "") if one.lead_id else "").model_dump(
+                exclude_defaults=True
+            )
             for one in team.conversations
             if one.member_id is None
         ]
@@ -83,7 +88,7 @@ class TeamFiles:
             f"\n[[{kind}]]\n{tomli_w.dumps(one, multiline_strings=True)}" for kind, one in tables
         )
 
-    def _shareable_schedules(self, workspace_id: int) -> list[_Schedule]:
+    def _shareable_schedules(self, workspace_id: WorkspaceId) -> list[_Schedule]:
         """Return the schedules whose member or channel is still there, under the name that it has now."""
         chats = {one.id: one.name for one in self._store.conversations.of_workspace(workspace_id)}
         return [
@@ -95,16 +100,16 @@ class TeamFiles:
             if one.conversation_id in chats
         ]
 
-    async def plan(self, workspace_id: int, text: str, client: ClientEnv) -> list[PlannedCommand]:
+    async def plan(self, workspace_id: WorkspaceId, text: str, client: ClientEnv) -> list[PlannedCommand]:
         env = await self._environments.complete(client)
-        team = await self._checked(workspace_id, text, client)
+        team = await self._validated(workspace_id, text, client)
         members = [_planned(spec, self._launcher.command(spec, env)) for spec in team.member]
         commands = _planned_commands(team, self._launcher.command(MemberSpec(name=SHELL, cli=SHELL), env))
         return [*members, *commands, *map(_planned_schedule, team.schedule)]
 
-    async def import_(self, workspace_id: int, text: str, client: ClientEnv) -> None:
+    async def import_(self, workspace_id: WorkspaceId, text: str, client: ClientEnv) -> None:
         """Add all that the file has, or nothing."""
-        team = await self._checked(workspace_id, text, client)
+        team = await self._validated(workspace_id, text, client)
         old = self._store.workspaces.commands(workspace_id)
         team.setup, team.check = team.setup or old.setup, team.check or old.check
         await self._add(workspace_id, team, client)
@@ -112,17 +117,17 @@ class TeamFiles:
     async def add_ready_team(self, request: AddTeam) -> list[Member]:
         env = await self._environments.complete(request.env)
         present = self._teams.describe(request.workspace_id)
-        members = [self._teams.checked(spec, env) for spec in request.members]
-        self._teams.check_room(request.workspace_id, [spec.name for spec in members])
+        members = [self._teams.validated(spec, env) for spec in request.members]
+        self._teams.require_room(request.workspace_id, [spec.name for spec in members])
         has_lead = present.conversation_named(GENERAL).lead_id is not None
         channels = [] if has_lead else [_Channel(name=GENERAL, lead=request.lead.strip())]
         old = self._store.workspaces.commands(request.workspace_id)
         check = old.check if request.check is None else request.check
         team = _TeamFile(setup=old.setup, check=check, member=members, channel=channels)
-        _check_leads(team)
+        _validate_leads(team)
         return await self._add(request.workspace_id, team, request.env)
 
-    async def _add(self, workspace_id: int, team: _TeamFile, client: ClientEnv) -> list[Member]:
+    async def _add(self, workspace_id: WorkspaceId, team: _TeamFile, client: ClientEnv) -> list[Member]:
         """Add a team, and return its members in its order. If a step is refused, the earlier ones are taken back."""
         workspaces = self._store.workspaces
         old = workspaces.commands(workspace_id)
@@ -142,51 +147,51 @@ class TeamFiles:
             raise
         return [added[spec.name] for spec in team.member]
 
-    def _add_schedules(self, workspace_id: int, team: _TeamFile) -> None:
+    def _add_schedules(self, workspace_id: WorkspaceId, team: _TeamFile) -> None:
         for one in team.schedule:
             schedule = self._schedules.add(workspace_id, ScheduleSpec(**one.model_dump(exclude={"paused"})))
             self._schedules.set_paused(schedule, paused=one.paused)
 
-    def _add_channels(self, workspace_id: int, team: _TeamFile) -> None:
+    def _add_channels(self, workspace_id: WorkspaceId, team: _TeamFile) -> None:
         conversations = self._store.conversations
         members = {fold_name(member.name): member.id for member in self._store.members.of_workspace(workspace_id)}
         for channel in team.channel:
             present = {fold_name(one.name): one for one in conversations.of_workspace(workspace_id)}
-            name = checked_channel_name(channel.name)
+            name = valid_channel_name(channel.name)
             conversation = present.get(fold_name(name)) or create_channel(self._store, workspace_id, name)
             if channel.lead:
                 conversations.update(conversation.id, lead_id=members[fold_name(channel.lead)])
 
-    async def _checked(self, workspace_id: int, text: str, client: ClientEnv) -> _TeamFile:
+    async def _validated(self, workspace_id: WorkspaceId, text: str, client: ClientEnv) -> _TeamFile:
         env = await self._environments.complete(client)
         team = parse_toml(text, _TeamFile, "Not a valid team file")
         if not team.member:
             raise RefusedError(Phrase.TEAM_FILE_EMPTY.code())
-        self._teams.check_room(workspace_id, [spec.name.strip() for spec in team.member])
+        self._teams.require_room(workspace_id, [spec.name.strip() for spec in team.member])
         for at, spec in enumerate(team.member):
             try:
                 if catalog.is_file(spec.cli) and not spec.definition:
                     raise RefusedError("a custom CLI needs its `definition` in the team file.")
                 # Without its folder: a later restart must not read some file that the plan never showed.
                 spec = spec.model_copy(update={"cli": PurePath(spec.cli).name})
-                team.member[at] = self._teams.checked(spec, env)
+                team.member[at] = self._teams.validated(spec, env)
             except RefusedError as error:
                 raise RefusedError(f"Member {spec.name}: {error}") from error
         names = [fold_name(spec.name) for spec in team.member]
         if len(set(names)) < len(names):
             raise RefusedError(Phrase.TEAM_FILE_TWINS.code())
-        _check_leads(team)
+        _validate_leads(team)
         present = [one.name for one in self._store.conversations.of_workspace(workspace_id)]
         chats = {
             *names,
-            *map(fold_name, [GENERAL, *present, *(checked_channel_name(one.name) for one in team.channel)]),
+            *map(fold_name, [GENERAL, *present, *(valid_channel_name(one.name) for one in team.channel)]),
         }
         if sum(name.startswith("#") for name in chats) > limits.CHANNELS:
             raise RefusedError(Phrase.TOO_MANY_CHANNELS.code(most=limits.CHANNELS))
-        self._check_schedules(workspace_id, team.schedule, chats)
+        self._validate_schedules(workspace_id, team.schedule, chats)
         return team
 
-    def _check_schedules(self, workspace_id: int, schedules: list[_Schedule], chats: set[str]) -> None:
+    def _validate_schedules(self, workspace_id: WorkspaceId, schedules: list[_Schedule], chats: set[str]) -> None:
         """Refuse schedules that could not be imported.
 
         `chats` are the folded names of the members and channels that the workspace will have.
@@ -196,7 +201,7 @@ class TeamFiles:
         names = set()
         for one in schedules:
             try:
-                name = self._schedules.checked(workspace_id, one).name
+                name = self._schedules.validated(workspace_id, one).name
                 if fold_name(name) in names:
                     raise RefusedError(Phrase.SCHEDULE_EXISTS.code(name=name))
                 if fold_name(one.to.strip().removeprefix("@")) not in chats:
@@ -206,10 +211,10 @@ class TeamFiles:
             names.add(fold_name(name))
 
 
-def _check_leads(team: _TeamFile) -> None:
+def _validate_leads(team: _TeamFile) -> None:
     agents = {fold_name(spec.name) for spec in team.member if spec.is_agent}
     for channel in team.channel:
-        checked_channel_name(channel.name)
+        valid_channel_name(channel.name)
         if channel.lead and fold_name(channel.lead) not in agents:
             raise RefusedError(f"Channel {channel.name}: its lead is not one of the file's agents.")
 

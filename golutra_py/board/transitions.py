@@ -15,11 +15,12 @@ from golutra_py.board import wording
 from golutra_py.chat.handoffs import Handoffs
 from golutra_py.chat.router import Router
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.ids import MemberId, MessageId, WorkspaceId
 from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.protocol.tasks import OPEN, UNDER_WAY, AttemptState, TaskAction, TaskSpec, TaskState, best_first
 from golutra_py.storage.attempts import AttemptFields, Leftover, StoredAttempt
 from golutra_py.storage.store import Store
-from golutra_py.storage.task_rules import check_allowed
+from golutra_py.storage.task_rules import require_allowed
 from golutra_py.storage.tasks import StoredTask
 
 
@@ -45,7 +46,7 @@ class Transitions:
             reason = task.reason if task.held else reason
             self._tasks.update(task.id, state=self.unstarted_state(task.spec), reason=reason)
 
-    def start_tasks(self, occupied: Collection[int]) -> None:
+    def start_tasks(self, occupied: Collection[MemberId]) -> None:
         """Start each task whose members are free. One that waits keeps its members from later tasks."""
         taken = {*occupied, *(attempt.member_id for attempt in self._attempts.in_states(OPEN))}
         for task_id, member_ids in self._tasks.ready_to_start():
@@ -123,7 +124,7 @@ class Transitions:
         elif attempt.leftover and fields:
             self._attempts.update(attempt.id, **fields)
 
-    def accept(self, task: StoredTask, member_id: int | None) -> StoredAttempt:
+    def accept(self, task: StoredTask, member_id: MemberId | None) -> StoredAttempt:
         """Mark the attempt that is to be merged, and return it."""
         attempts = self._attempts_if_allowed(task, "accept")
         passed = [one for one in attempts if one.state is AttemptState.PASSED and member_id in (None, one.member_id)]
@@ -157,7 +158,7 @@ class Transitions:
         for dependant in self._tasks.waiting_for(task.id):
             self.release_if_ready(dependant)
 
-    def resume_all(self, workspace_id: int) -> None:
+    def resume_all(self, workspace_id: WorkspaceId) -> None:
         for task in self._tasks.unfinished(workspace_id):
             if task.held:
                 self._let_go(task)
@@ -170,7 +171,7 @@ class Transitions:
         self._tasks.update(task.id, held=False, reason=None)
         self.release_if_ready(self._tasks.get(task.id))
 
-    def stop_all(self, workspace_id: int) -> None:
+    def stop_all(self, workspace_id: WorkspaceId) -> None:
         """Hold every task that could go on by itself. A merge under way ends, or is cancelled, on its own."""
         reason = Phrase.STOPPED_ALL.code()
         for task in self._tasks.unfinished(workspace_id):
@@ -201,15 +202,15 @@ class Transitions:
             news[task.creator_id, self._chain_for_news(task)].append(task)
             self._tasks.update(task.id, untold=False)
         for (creator_id, chain_id), tasks in news.items():
-            creator = self._store.members.find(creator_id or 0)
+            creator = self._store.members.find(creator_id)
             if creator and chain_id and not self._store.chains.get(chain_id).stopped:
                 self._router.from_app(creator, wording.news(tasks), chain_id=chain_id, forced=False)
 
-    def _chain_for_news(self, task: StoredTask) -> int | None:
+    def _chain_for_news(self, task: StoredTask) -> MessageId | None:
         """Return the chain in which the task was added or, if its parent has started again since, the new one."""
-        attempt = self._attempts.open_for(task.creator_id or 0)
+        attempt = self._attempts.open_for(task.creator_id)
         return (attempt and attempt.task_id == task.parent_id and attempt.message_id) or task.chain_id
 
     def _attempts_if_allowed(self, task: StoredTask, action: TaskAction) -> list[StoredAttempt]:
-        check_allowed(self._tasks.describe(task.id), action)
+        require_allowed(self._tasks.describe(task.id), action)
         return self._attempts.of_round(task.id, task.round)

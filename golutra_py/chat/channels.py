@@ -1,10 +1,11 @@
 """Makes, changes and clears conversations."""
 
-from golutra_py.chat.names import checked_channel_name
+from golutra_py.chat.names import valid_channel_name
 from golutra_py.protocol import limits
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.ids import MemberId, WorkspaceId
+from golutra_py.protocol.models import Conversation, fold_name
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import Conversation, fold_name
 from golutra_py.protocol.requests import UpdateConversation
 from golutra_py.protocol.roles import LEAD_OPENINGS
 from golutra_py.storage.store import Store
@@ -12,7 +13,7 @@ from golutra_py.storage.store import Store
 GENERAL = "#general"
 
 
-def create_channel(store: Store, workspace_id: int, name: str) -> Conversation:
+def create_channel(store: Store, workspace_id: WorkspaceId, name: str) -> Conversation:
     return store.conversations.add_channel(store.workspaces.get(workspace_id).id, _free_name(store, workspace_id, name))
 
 
@@ -37,7 +38,7 @@ def update_conversation(store: Store, request: UpdateConversation) -> None:
         store.conversations.update(conversation.id, **changes)
 
 
-def first_lead_id(store: Store, conversation: Conversation) -> int | None:
+def first_lead_id(store: Store, conversation: Conversation) -> MemberId | None:
     """Return who is to lead a new #general: the agent whose role is Lead, or else the only agent.
 
     Once a message there has reached a member, having no lead is the user's choice.
@@ -59,8 +60,8 @@ def clear_conversation(store: Store, conversation: Conversation, *, delete: bool
             store.conversations.delete(conversation.id)
 
 
-def _free_name(store: Store, workspace_id: int, name: str, *, renaming: int | None = None) -> str:
-    name = checked_channel_name(name)
+def _free_name(store: Store, workspace_id: WorkspaceId, name: str, *, renaming: int | None = None) -> str:
+    name = valid_channel_name(name)
     others = [other for other in store.conversations.of_workspace(workspace_id) if other.id != renaming]
     if any(fold_name(other.name) == fold_name(name) for other in others):
         raise RefusedError(Phrase.CHANNEL_EXISTS.code(name=name))

@@ -24,10 +24,12 @@ from typing import Unpack
 from golutra_py.chat.wakeups import Wakeups
 from golutra_py.protocol import limits
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.ids import DeliveryId, MemberId, MessageId
 from golutra_py.protocol.mentions import EVERYONE, handed_to, said_in
+from golutra_py.protocol.models import DeliveryState, Message
 from golutra_py.protocol.phrases import Code, Phrase
-from golutra_py.protocol.records import DeliveryState, Message
-from golutra_py.storage.deliveries import Circumstance, DeliveryFields, StoredDelivery
+from golutra_py.storage.deliveries import DeliveryFields, StoredDelivery
+from golutra_py.storage.delivery_rules import Circumstance
 from golutra_py.storage.members import StoredMember
 from golutra_py.storage.settings_file import SettingsFile
 from golutra_py.storage.store import Store
@@ -51,7 +53,7 @@ class Handoffs:
         self._settings = settings
         self._wakeups = wakeups
 
-    def from_person(self, message_id: int, member: StoredMember, *, urgent: bool = False) -> None:
+    def from_person(self, message_id: MessageId, member: StoredMember, *, urgent: bool = False) -> None:
         """Queue a person's message, which begins a chain."""
         if not self._has_room(member):
             raise RefusedError(Phrase.QUEUE_FULL.code(name=member.name, most=limits.QUEUE_LENGTH))
@@ -62,7 +64,7 @@ class Handoffs:
             self._deliveries.add(message_id, member, DeliveryState.QUEUED, chain_id=message_id, urgent=urgent)
             self._wakeups.wake(member.id)
 
-    def from_app(self, message_id: int, member: StoredMember, chain_id: int, *, forced: bool) -> None:
+    def from_app(self, message_id: MessageId, member: StoredMember, chain_id: MessageId, *, forced: bool) -> None:
         """Queue a message of the app's in a chain, at no charge. A `forced` one goes past do-not-disturb."""
         if member.dnd and not forced:
             reason = Phrase.DO_NOT_DISTURB.code()
@@ -71,7 +73,7 @@ class Handoffs:
             self._deliveries.add(message_id, member, DeliveryState.QUEUED, chain_id=chain_id, forced=forced)
             self._wakeups.wake(member.id)
 
-    def charge(self, chain_id: int) -> Obstacle | None:
+    def charge(self, chain_id: MessageId) -> Obstacle | None:
         """Use up one of a chain's hand-offs, or return why that cannot be."""
         chain = self._chains.get(chain_id)
         if chain.stopped or chain.used >= self._settings.last_good().handoff_budget:
@@ -84,7 +86,7 @@ class Handoffs:
         agents = (one for one in self._store.members.of_workspace(author.workspace_id) if one.spec.is_agent)
         return [one for one in agents if one.id != author.id and (EVERYONE in names or one.name in names)]
 
-    def ask(self, author: StoredMember, turn: Turn | None, message_id: int, members: list[StoredMember]) -> None:
+    def ask(self, author: StoredMember, turn: Turn | None, message_id: MessageId, members: list[StoredMember]) -> None:
         """Queue an agent's message for teammates. `turn` is the one in which it was written, if any."""
         delivery = self._deliveries.find(turn.delivery_id) if turn else None
         chain_id = turn.chain_id if turn else self.last_chain(author.id)
@@ -150,7 +152,7 @@ class Handoffs:
             self.fail(joined, state, reason, **fields)
         self._wakeups.wake(delivery.member_id)
 
-    def end_queue(self, member_id: int, state: DeliveryState, reason: Code) -> None:
+    def end_queue(self, member_id: MemberId, state: DeliveryState, reason: Code) -> None:
         """End all that waits for a member. What the user sent past do-not-disturb is not skipped."""
         for delivery in self._deliveries.in_state(member_id, DeliveryState.QUEUED):
             if not (state is DeliveryState.SKIPPED and delivery.forced):
@@ -174,10 +176,12 @@ class Handoffs:
 
     def make_urgent(self, delivery: StoredDelivery) -> None:
         """Let a queued delivery go into the turn under way."""
-        self._deliveries.move(delivery, DeliveryState.QUEUED, delivery.reason, urgent=True)
+        self._deliveries.move(
+            delivery, DeliveryState.QUEUED, delivery.reason, circumstance=delivery.circumstance, urgent=True
+        )
         self._wakeups.wake(delivery.member_id)
 
-    def stop_all(self, member_ids: list[int]) -> None:
+    def stop_all(self, member_ids: list[MemberId]) -> None:
         """Stop these members' chains and queues, so that a turn that ends before its interrupt hands nothing on."""
         for member_id in member_ids:
             skipped = self._deliveries.in_state(member_id, DeliveryState.SKIPPED)
@@ -190,14 +194,14 @@ class Handoffs:
             for delivery in waiting:
                 self.fail(delivery, DeliveryState.CANCELLED, Phrase.STOPPED_ALL.code())
 
-    def stop_chain(self, chain_id: int) -> None:
+    def stop_chain(self, chain_id: MessageId) -> None:
         """Cancel what waits in a chain, and let its turns under way hand nothing on."""
         self._chains.update(chain_id, stopped=True)
         for delivery in self._deliveries.of_chain(chain_id):
             if delivery.state is DeliveryState.QUEUED or delivery.is_paused:
                 self.fail(delivery, DeliveryState.CANCELLED, Phrase.CANCELLED.code())
 
-    def forget_member(self, member_id: int) -> None:
+    def forget_member(self, member_id: MemberId) -> None:
         """Fail all that a removed member still owes, so that nobody waits for ever."""
         stopped = Phrase.STOPPED.code()
         self.end_queue(member_id, DeliveryState.CANCELLED, stopped)
@@ -209,7 +213,7 @@ class Handoffs:
             self.fail(delivery, DeliveryState.CANCELLED, stopped)
         self._chains.delete(_own_chain(member_id))
 
-    def last_chain(self, member_id: int) -> int:
+    def last_chain(self, member_id: MemberId) -> MessageId:
         """Return the chain that a member worked for last, which pays for what it does unasked."""
         turn = self._store.turns.last_of(member_id)
         return turn.chain_id if turn else _own_chain(member_id)
@@ -246,7 +250,7 @@ class Handoffs:
 
     def _return_answers(self, debt: StoredDelivery) -> None:
         """Return the teammates' answers to the asker, once all who were asked in that message have answered."""
-        asker = self._store.members.find(debt.asker_id or 0)
+        asker = self._store.members.find(debt.asker_id)
         asks = self._deliveries.unreturned_asks(debt.message_id, asker.id) if asker else []
         if not (asker and asks) or any(ask.answer_id is None and ask.failure is None for ask in asks):
             return
@@ -274,11 +278,11 @@ def _was_called_off(ask: StoredDelivery) -> bool:
     return ask.state is DeliveryState.CANCELLED and ask.circumstance is not Circumstance.REFUSED
 
 
-def _debt_id(delivery: StoredDelivery) -> int | None:
+def _debt_id(delivery: StoredDelivery) -> DeliveryId | None:
     """Return the ask that a turn for this delivery has to answer: the delivery itself, unless it is a return."""
     return delivery.debt_id if delivery.returns else delivery.id
 
 
-def _own_chain(member_id: int) -> int:
+def _own_chain(member_id: MemberId) -> MessageId:
     """Return the chain of a member that has had no turn yet. No message has a negative id."""
-    return -member_id
+    return MessageId(-member_id)

@@ -12,7 +12,7 @@ from golutra_py.protocol.phrases import Phrase
 _NAME = regex.compile(rf"[\p{{L}}\p{{N}}_](?:[\w\p{{N}}.-]{{0,{limits.NAME_CHARS - 2}}}[\w\p{{N}}])?")
 
 
-def checked_name(name: str) -> str:
+def valid_name(name: str) -> str:
     """Return the name as it is stored, or refuse it."""
     name = unicodedata.normalize("NFC", name.strip())
     if not _NAME.fullmatch(name):
@@ -20,6 +20,6 @@ def checked_name(name: str) -> str:
     return name
 
 
-def checked_channel_name(name: str) -> str:
+def valid_channel_name(name: str) -> str:
     """Return the name with its `#`, or refuse it."""
-    return "#" + checked_name(name.strip().removeprefix("#"))
+    return "#" + valid_name(name.strip().removeprefix("#"))

@@ -4,12 +4,13 @@ from golutra_py.chat.channels import first_lead_id
 from golutra_py.chat.handoffs import Handoffs
 from golutra_py.protocol import limits
 from golutra_py.protocol.errors import ForbiddenError, RefusedError
+from golutra_py.protocol.ids import ConversationId, MemberId, MessageId
 from golutra_py.protocol.mentions import mentioned, recipients
+from golutra_py.protocol.models import APP_NAME, DeliveryAction, DeliveryState
 from golutra_py.protocol.phrases import Code, Phrase
-from golutra_py.protocol.records import APP_NAME, DeliveryAction, DeliveryState
 from golutra_py.protocol.requests import SendMessage
 from golutra_py.storage.deliveries import StoredDelivery
-from golutra_py.storage.delivery_rules import DeliveryFacts, wait_of
+from golutra_py.storage.delivery_rules import DeliveryFacts
 from golutra_py.storage.members import StoredMember
 from golutra_py.storage.settings_file import SettingsFile
 from golutra_py.storage.store import Store
@@ -24,11 +25,11 @@ class Router:
         self._handoffs = handoffs
         self._settings = settings
 
-    def from_user(self, request: SendMessage) -> int:
+    def from_user(self, request: SendMessage) -> MessageId:
         """Store and queue the user's message, and return its id."""
         if known := self._store.messages.id_with_key(request.key):
             return known
-        text = checked_text(request.text)
+        text = valid_text(request.text)
         conversation = self._store.conversations.get(request.conversation_id)
         if request.command and not (conversation.member_id and text.startswith("/") and text.isprintable()):
             raise RefusedError(Phrase.BAD_COMMAND.code())
@@ -45,7 +46,9 @@ class Router:
                 self._handoffs.from_person(message_id, member, urgent=request.now and not request.command)
         return message_id
 
-    def from_member(self, member_id: int, conversation_id: int, text: str, key: str | None = None) -> int:
+    def from_member(
+        self, member_id: MemberId, conversation_id: ConversationId, text: str, key: str | None = None
+    ) -> MessageId:
         """Store and queue what a member posts by tool, charged to the chain that it works for, and return its id."""
         if known := self._store.messages.id_with_key(key):
             return known
@@ -53,7 +56,7 @@ class Router:
         if author.workspace_id != conversation.workspace_id:
             raise ForbiddenError("A member can only post in its own workspace.")
         team = self._store.members.of_workspace(author.workspace_id)
-        names = mentioned(checked_text(text), (member.name for member in team))
+        names = mentioned(valid_text(text), (member.name for member in team))
         if conversation.member_id and conversation.member_id != member_id:
             addressee = self._store.members.get(conversation.member_id)
             if not addressee.spec.is_agent:
@@ -70,7 +73,9 @@ class Router:
             self._handoffs.ask(author, turn, message_id, self._handoffs.agents_named(author, names))
         return message_id
 
-    def from_app(self, member: StoredMember, text: str, *, chain_id: int | None = None, forced: bool = True) -> int:
+    def from_app(
+        self, member: StoredMember, text: str, *, chain_id: MessageId | None = None, forced: bool = True
+    ) -> MessageId:
         """Store and queue the app's own words in a member's direct chat, and return the message's id.
 
         Without `chain_id` the message begins a chain.
@@ -81,46 +86,44 @@ class Router:
             self._handoffs.from_app(message_id, member, chain_id or message_id, forced=forced)
         return message_id
 
-    def check_allowed(self, delivery: StoredDelivery, action: DeliveryAction) -> None:
+    def require_allowed(self, delivery: StoredDelivery, action: DeliveryAction) -> None:
         is_command = self._store.messages.is_command(delivery.message_id)
-        facts = DeliveryFacts(delivery.state, wait_of(delivery.reason), delivery.limit_resets_at, is_command)
+        facts = DeliveryFacts(delivery.state, delivery.circumstance, delivery.limit_resets_at, is_command)
         if refusal := facts.refusal(action):
             raise RefusedError(refusal)
 
     def send_again(self, delivery: StoredDelivery) -> None:
-        self.check_allowed(delivery, "send")
+        self.require_allowed(delivery, "send")
         self._store.members.get(delivery.member_id)  # refuses if the member has been removed
         with self._store.transaction():
             self._handoffs.send_again(delivery)
 
-    def to_member(self, member_id: int, conversation_id: int, text: str) -> None:
+    def to_member(self, member_id: MemberId, conversation_id: ConversationId, text: str) -> None:
         """Store the user's words for one member, whomever they mention, and put them first in its queue."""
         with self._store.transaction():
-            message_id = self._store.messages.add(
-                conversation_id, self._settings.user_name(), "user", checked_text(text)
-            )
+            message_id = self._store.messages.add(conversation_id, self._settings.user_name(), "user", valid_text(text))
             self._handoffs.from_person(message_id, self._store.members.get(member_id), urgent=True)
 
     def send_now(self, delivery: StoredDelivery) -> None:
-        self.check_allowed(delivery, "send_now")
+        self.require_allowed(delivery, "send_now")
         with self._store.transaction():
             self._handoffs.make_urgent(delivery)
 
     def resume_at_reset(self, delivery: StoredDelivery) -> None:
         """Have the member go on with a message once the usage limit that ended its turn has reset."""
-        self.check_allowed(delivery, "resume_at_reset")
+        self.require_allowed(delivery, "resume_at_reset")
         self._store.members.get(delivery.member_id)  # refuses if the member has been removed
         with self._store.transaction():
             self._handoffs.send_again(delivery, resume_at=delivery.limit_resets_at)
 
     def withdraw(self, delivery: StoredDelivery, reason: Code) -> None:
         """Take a delivery out of its queue."""
-        self.check_allowed(delivery, "cancel")
+        self.require_allowed(delivery, "cancel")
         with self._store.transaction():
             self._handoffs.fail(delivery, DeliveryState.CANCELLED, reason)
 
 
-def checked_text(text: str) -> str:
+def valid_text(text: str) -> str:
     if len(text.encode()) > limits.MESSAGE_BYTES:
         raise RefusedError(Phrase.MESSAGE_TOO_LONG.code(most=limits.MESSAGE_BYTES // 1024))
     if not sanitize_for_bracketed_paste(text).strip():

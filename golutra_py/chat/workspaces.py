@@ -6,8 +6,9 @@ from pathlib import Path
 
 from golutra_py.chat.channels import GENERAL
 from golutra_py.protocol.errors import NotFoundError, RefusedError
+from golutra_py.protocol.ids import MemberId, WorkspaceId
+from golutra_py.protocol.models import Workspace
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import Workspace
 from golutra_py.storage.store import Store
 
 
@@ -32,7 +33,7 @@ def nearest_workspace(store: Store, path: str) -> Workspace | None:
     return next(filter(None, map(store.workspaces.at, (folder, *folder.parents))), None)
 
 
-def workspace_id_for(store: Store, member_id: int | None, path: str) -> int | None:
+def workspace_id_for(store: Store, member_id: MemberId | None, path: str) -> WorkspaceId | None:
     """Return the id of the member's workspace, or else of the one whose folder or worktrees hold that path."""
     if member_id is not None and (member := store.members.find(member_id)):
         return member.workspace_id
@@ -43,7 +44,7 @@ def workspace_id_for(store: Store, member_id: int | None, path: str) -> int | No
     return workspace.id if workspace else None
 
 
-def move_workspace(store: Store, workspace_id: int, path: str) -> None:
+def move_workspace(store: Store, workspace_id: WorkspaceId, path: str) -> None:
     """Point a workspace at another folder. An unused workspace of that folder makes room."""
     workspace, folder = store.workspaces.get(workspace_id), Path(path).resolve()
     other = store.workspaces.at(folder)

@@ -1,7 +1,7 @@
 """The command line."""
 
 _COMMANDS_BY_MODULE = {
-    "approvals": ["approval"],
+    "questions": ["approval"],
     "changes": ["changes", "undo", "redo", "comment"],
     "doctor": ["doctor"],
     "engine": ["serve", "mcp", "stop", "install"],

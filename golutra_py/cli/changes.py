@@ -18,7 +18,8 @@ from golutra_py.protocol.changes import (
     UndoTurn,
 )
 from golutra_py.protocol.errors import RefusedError
-from golutra_py.protocol.records import Change
+from golutra_py.protocol.ids import MessageId
+from golutra_py.protocol.models import Change
 
 _OVERLAPPED = "Note: {} worked in the same folder during this turn. Edits made then are taken back too."
 
@@ -32,7 +33,7 @@ def _summary(file: ChangedFile) -> str:
 @click.argument("name", required=False)
 @click.option("--turn", type=int, metavar="ID", help="Show the changes of the turn with this reply.")
 @with_invocation
-async def changes(invocation: Invocation, name: str | None, turn: int | None) -> None:
+async def changes(invocation: Invocation, name: str | None, turn: MessageId | None) -> None:
     """Show all of a member's changes that are not yet in the workspace's branch, or those of one turn."""
     if (name is None) == (turn is None):
         raise click.UsageError("Give either a member's NAME or --turn ID.")
@@ -47,7 +48,7 @@ async def changes(invocation: Invocation, name: str | None, turn: int | None) ->
     )
 
 
-async def _undo(invocation: Invocation, message_id: int, *, redo: bool) -> None:
+async def _undo(invocation: Invocation, message_id: MessageId, *, redo: bool) -> None:
     try:
         preview = await invocation.client.call(UndoTurn(message_id=message_id, redo=redo, preview=True))
         if preview.overlapped:
@@ -77,7 +78,7 @@ def _quoted(paths: list[str]) -> str:
 @click.command()
 @click.argument("message_id", type=int)
 @with_invocation
-async def undo(invocation: Invocation, message_id: int) -> None:
+async def undo(invocation: Invocation, message_id: MessageId) -> None:
     """Take back the changes of the turn with this reply. Later edits stay."""
     await _undo(invocation, message_id, redo=False)
 
@@ -85,7 +86,7 @@ async def undo(invocation: Invocation, message_id: int) -> None:
 @click.command()
 @click.argument("message_id", type=int)
 @with_invocation
-async def redo(invocation: Invocation, message_id: int) -> None:
+async def redo(invocation: Invocation, message_id: MessageId) -> None:
     """Bring back the changes of a turn that was undone."""
     await _undo(invocation, message_id, redo=True)
 

@@ -20,13 +20,14 @@ from golutra_py.client.connection import Client
 from golutra_py.client.far_workspaces import remember
 from golutra_py.protocol.errors import NotInstalledError, ProtocolMismatchError, RefusedError, describe_invalid
 from golutra_py.protocol.handshake import MEMBER_TOKEN_VARIABLE
+from golutra_py.protocol.ids import ConversationId, WorkspaceId
+from golutra_py.protocol.models import Conversation, Member, Team, Workspace
 from golutra_py.protocol.places import Place
-from golutra_py.protocol.records import Conversation, Member, Team, Workspace
 from golutra_py.protocol.requests import FindWorkspace, OpenWorkspace
 
 Arguments = ParamSpec("Arguments")
 Item = TypeVar("Item")
-UNSAVED = 0
+UNSAVED = WorkspaceId(0)
 """The id of the workspace of a folder that has none yet, and of its #general."""
 _OTHER_VERSION = (
     "The engine is version {} and this command is version {}. To restart the engine, run `golutra-py stop`; "
@@ -114,7 +115,7 @@ class Invocation:
 
 def _empty_team(folder: str) -> Team:
     general = Conversation(
-        id=UNSAVED,
+        id=ConversationId(UNSAVED),
         workspace_id=UNSAVED,
         name="#general",
         member_id=None,

@@ -8,8 +8,8 @@ from golutra_py.cli.invocation import Invocation, shared_options, with_invocatio
 from golutra_py.cli.merging import warn_of_ignored_files
 from golutra_py.cli.trials import try_file
 from golutra_py.protocol import requests
+from golutra_py.protocol.models import Approval, Member
 from golutra_py.protocol.phrases import english
-from golutra_py.protocol.records import Approval, Member
 from golutra_py.protocol.roles import ROLES
 
 _Action = Literal["start", "restart", "restart_fresh", "stop", "sleep", "interrupt", "remove"]

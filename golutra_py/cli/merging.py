@@ -7,7 +7,7 @@ import click
 from golutra_py.cli.invocation import Invocation, with_invocation
 from golutra_py.protocol import merging
 from golutra_py.protocol.errors import RefusedError
-from golutra_py.protocol.records import Member
+from golutra_py.protocol.models import Member
 
 _NOT_UPDATED: dict[str, object] = {"updated": False, "conflicts": []}
 _NOT_MERGED: dict[str, object] = {"merged": False, "commit": None, "conflicts": [], "check": None}

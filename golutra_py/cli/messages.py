@@ -18,8 +18,9 @@ from golutra_py.client.messages import (
 from golutra_py.client.timeouts import awake_timeout
 from golutra_py.protocol import limits
 from golutra_py.protocol.errors import EngineUnavailableError, NotFoundError, RefusedError
+from golutra_py.protocol.ids import ConversationId, MessageId
+from golutra_py.protocol.models import DeliveryAction, DeliveryState, Message
 from golutra_py.protocol.phrases import Phrase, english
-from golutra_py.protocol.records import DeliveryAction, DeliveryState, Message
 from golutra_py.protocol.requests import ControlDelivery, GetThread, SendMessage
 
 _DELETED = "The message was deleted, or its conversation was, before the answer was read."
@@ -63,7 +64,7 @@ def _read_stdin() -> str:
         raise RefusedError(f"Standard input is not UTF-8 text: {error}") from error
 
 
-async def _awaited_thread(invocation: Invocation, message_id: int, timeout: float | None) -> list[Message]:
+async def _awaited_thread(invocation: Invocation, message_id: MessageId, timeout: float | None) -> list[Message]:
     """Return the message and its replies once they are complete, or as they are when the time is up."""
     thread = GetThread(message_id=message_id)
     with contextlib.suppress(TimeoutError):
@@ -92,7 +93,7 @@ async def send(
         raise click.UsageError("--check needs --wait.")
     text = _read_stdin() if text == "-" else text
     conversation = await invocation.conversation(to)
-    if conversation.id == UNSAVED:
+    if conversation.id == ConversationId(UNSAVED):
         conversation = (await invocation.saved_team()).conversation_named(to)
     message = await send_once(
         invocation.client, SendMessage(conversation_id=conversation.id, text=text, command=command, now=now)
@@ -126,14 +127,14 @@ async def send(
 async def history(invocation: Invocation, to: str, limit: int | None) -> None:
     """Print the conversation with a member or in a #channel, oldest first."""
     client, chat_id = invocation.client, (await invocation.conversation(to)).id
-    if chat_id == UNSAVED:
+    if chat_id == ConversationId(UNSAVED):
         invocation.print([], "")
     else:
         messages = all_messages(client, chat_id) if limit is None else last_messages(client, chat_id, limit)
         await invocation.print_each(messages, public_message, _readable)
 
 
-async def _control(invocation: Invocation, message_id: int, action: DeliveryAction) -> None:
+async def _control(invocation: Invocation, message_id: MessageId, action: DeliveryAction) -> None:
     message = (await invocation.client.call(GetThread(message_id=message_id)))[0]
     verb, needed = ("cancel", "cancel") if action == "cancel" else ("retry", "send")
     if not (chosen := [one for one in message.deliveries if needed in one.actions]):
@@ -150,7 +151,7 @@ async def _control(invocation: Invocation, message_id: int, action: DeliveryActi
 @click.argument("message_id", type=int)
 @click.option("--at-reset", is_flag=True, help="Have the member go on when the usage limit that it reached has reset.")
 @with_invocation
-async def retry(invocation: Invocation, message_id: int, at_reset: bool) -> None:
+async def retry(invocation: Invocation, message_id: MessageId, at_reset: bool) -> None:
     """Send a skipped, cancelled, failed or uncertain message again, or continue a chain that has paused."""
     await _control(invocation, message_id, "resume_at_reset" if at_reset else "send")
 
@@ -158,6 +159,6 @@ async def retry(invocation: Invocation, message_id: int, at_reset: bool) -> None
 @click.command()
 @click.argument("message_id", type=int)
 @with_invocation
-async def cancel(invocation: Invocation, message_id: int) -> None:
+async def cancel(invocation: Invocation, message_id: MessageId) -> None:
     """Withdraw a message that is still queued."""
     await _control(invocation, message_id, "cancel")

@@ -7,7 +7,7 @@ import click
 from golutra_py.cli.invocation import Invocation, shared_options, with_invocation
 from golutra_py.protocol import requests
 from golutra_py.protocol.errors import RefusedError
-from golutra_py.protocol.records import DEFAULT_CONTEXT_SIZE, MIN_CONTEXT_SIZE, Profile, fold_name
+from golutra_py.protocol.models import DEFAULT_CONTEXT_SIZE, MIN_CONTEXT_SIZE, Profile, fold_name
 
 
 @click.group()

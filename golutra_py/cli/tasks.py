@@ -8,6 +8,7 @@ import click
 from golutra_py.cli.invocation import UNSAVED, Invocation, shared_options, with_invocation
 from golutra_py.protocol import tasks
 from golutra_py.protocol.errors import NotFoundError, RefusedError
+from golutra_py.protocol.ids import TaskId
 from golutra_py.protocol.phrases import Phrase, english
 from golutra_py.protocol.tasks import Attempt, Task, TaskSpec, TaskState
 
@@ -35,7 +36,7 @@ def _attempt_lines(attempt: Attempt) -> list[str]:
     return [f"{attempt.member}: {'; '.join(facts)}", (attempt.output or "") if attempt.passed is False else ""]
 
 
-async def _find(invocation: Invocation, task_id: int) -> Task:
+async def _find(invocation: Invocation, task_id: TaskId) -> Task:
     task = await invocation.client.call(tasks.GetTask(task_id=task_id))
     if task.workspace_id != (await invocation.team()).workspace.id:
         raise NotFoundError(Phrase.NO_SUCH_TASK.code(id=task_id))
@@ -61,7 +62,7 @@ async def add(
     title: str,
     body: str,
     names: tuple[str, ...],
-    after: tuple[int, ...],
+    after: tuple[TaskId, ...],
     check: str | None,
     merge: bool,
 ) -> None:
@@ -87,7 +88,7 @@ async def list_tasks(invocation: Invocation) -> None:
 @task.command()
 @_task_id
 @with_invocation
-async def show(invocation: Invocation, task_id: int) -> None:
+async def show(invocation: Invocation, task_id: TaskId) -> None:
     """Print a task, its attempts, and the output of a check that failed."""
     found = await _find(invocation, task_id)
     parts = [_line(found).strip(), found.reason.worded_detail() if found.reason else "", found.body]
@@ -101,7 +102,7 @@ async def show(invocation: Invocation, task_id: int) -> None:
 @_task_id
 @click.argument("name", required=False)
 @with_invocation
-async def accept(invocation: Invocation, task_id: int, name: str | None) -> None:
+async def accept(invocation: Invocation, task_id: TaskId, name: str | None) -> None:
     """Merge a task that has passed its check. NAME chooses among several attempts."""
     found = await _find(invocation, task_id)
     member_id = (await invocation.member(name)).id if name else None
@@ -116,7 +117,7 @@ async def accept(invocation: Invocation, task_id: int, name: str | None) -> None
 @task.command()
 @_task_id
 @with_invocation
-async def retry(invocation: Invocation, task_id: int) -> None:
+async def retry(invocation: Invocation, task_id: TaskId) -> None:
     """Start a task again that has failed, or was cancelled, held or given back."""
     found = await invocation.client.call(tasks.RetryTask(task_id=(await _find(invocation, task_id)).id))
     invocation.print(_public(found), _line(found))
@@ -125,7 +126,7 @@ async def retry(invocation: Invocation, task_id: int) -> None:
 @task.command()
 @_task_id
 @with_invocation
-async def cancel(invocation: Invocation, task_id: int) -> None:
+async def cancel(invocation: Invocation, task_id: TaskId) -> None:
     """End a task. What was done for it is kept."""
     found = await invocation.client.call(tasks.CancelTask(task_id=(await _find(invocation, task_id)).id))
     invocation.print(_public(found), _line(found))

@@ -9,6 +9,7 @@ import click
 from golutra_py.cli.invocation import UNSAVED, Invocation, shared_options, with_invocation
 from golutra_py.protocol import requests
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.ids import ConversationId, MemberId
 from golutra_py.protocol.user_files import read_text
 
 _EMPTY_TEAM = 'format = 1\n\n[[channel]]\nname = "#general"\n'
@@ -41,7 +42,7 @@ async def list_channels(invocation: Invocation) -> None:
     """List the channels and their leads."""
     team = await invocation.team()
     names = {member.id: member.name for member in team.members}
-    leads = {one.name: names.get(one.lead_id or 0) for one in team.conversations if one.member_id is None}
+    leads = {one.name: one.lead_id and names.get(one.lead_id) for one in team.conversations if one.member_id is None}
     rows = [f"{name} (lead: {lead})" if lead else name for name, lead in leads.items()]
     invocation.print([{"name": name, "lead": lead} for name, lead in leads.items()], "\n".join(rows))
 
@@ -54,9 +55,9 @@ async def lead(invocation: Invocation, name: str, member: str | None) -> None:
     """Choose who gets the messages that mention nobody. Without MEMBER, nobody does."""
     team = await invocation.team()
     target, chosen = team.conversation_named(_with_hash(name)), team.member_named(member) if member else None
-    if target.id != UNSAVED:
+    if target.id != ConversationId(UNSAVED):
         await invocation.client.call(
-            requests.UpdateConversation(conversation_id=target.id, lead_id=chosen.id if chosen else 0)
+            requests.UpdateConversation(conversation_id=target.id, lead_id=chosen.id if chosen else MemberId(0))
         )
     invocation.print({"name": target.name, "lead": chosen.name if chosen else None}, "")
 
@@ -67,7 +68,7 @@ async def lead(invocation: Invocation, name: str, member: str | None) -> None:
 async def remove(invocation: Invocation, name: str) -> None:
     """Delete a channel with its messages."""
     target = await invocation.conversation(_with_hash(name))
-    if target.id == UNSAVED:
+    if target.id == ConversationId(UNSAVED):
         raise RefusedError(f"{target.name} can be cleared, but not deleted.")
     await invocation.client.call(requests.ClearConversation(conversation_id=target.id, delete=True))
     invocation.print({"removed": target.name}, "")

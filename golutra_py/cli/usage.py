@@ -4,7 +4,7 @@ import click
 
 from golutra_py.cli.invocation import UNSAVED, Invocation, with_invocation
 from golutra_py.protocol import requests
-from golutra_py.protocol.records import MemberUsage, UsageLimit
+from golutra_py.protocol.models import MemberUsage, UsageLimit
 
 _HEADINGS = ("MEMBER", "MODEL", "INPUT", "CACHED", "OUTPUT", "COST", "CONTEXT")
 _UNKNOWN = "-"

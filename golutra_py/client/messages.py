@@ -14,8 +14,9 @@ from golutra_py.protocol.errors import (
     UnreachableError,
 )
 from golutra_py.protocol.events import ConversationRemoved, Event, MemberRemoved, MessageChanged, MessagesRemoved
+from golutra_py.protocol.ids import ConversationId, MessageId
 from golutra_py.protocol.locations import engine_file
-from golutra_py.protocol.records import Message
+from golutra_py.protocol.models import Message
 from golutra_py.protocol.requests import GetThread, ListMessages, Request, Result, SendMessage
 
 _PAGE = 200
@@ -47,7 +48,7 @@ async def call_repeatedly(client: Client, request: Request[Result]) -> Result:
     return await client.call(request)
 
 
-async def wait_until_settled(client: Client, message_id: int) -> None:
+async def wait_until_settled(client: Client, message_id: MessageId) -> None:
     """Wait until every delivery of the message has ended, or the message is deleted.
 
     This outlasts a cut link and a crash of the engine, but does not bring back one that was stopped on purpose.
@@ -89,7 +90,7 @@ async def _was_stopped(client: Client) -> bool:
             return False
 
 
-async def wait_for_changes(client: Client, message_id: int) -> None:
+async def wait_for_changes(client: Client, message_id: MessageId) -> None:
     """Wait until each finished reply to the message has its `changes`, or says why it has none."""
     thread = GetThread(message_id=message_id)
     while any(one.changes_pending and not one.streaming for one in await call_repeatedly(client, thread)):
@@ -100,14 +101,14 @@ def _is_settled(message: Message) -> bool:
     return all(delivery.state.settled for delivery in message.deliveries)
 
 
-def _may_settle(event: Event, message_id: int) -> bool:
+def _may_settle(event: Event, message_id: MessageId) -> bool:
     """Return whether the event is a reason to read the message again. A removed member takes its chat with it."""
     if isinstance(event, MessageChanged):
         return event.message.id == message_id and _is_settled(event.message)
     return isinstance(event, MessagesRemoved | ConversationRemoved | MemberRemoved)
 
 
-async def all_messages(client: Client, conversation_id: int, after: int = 0) -> AsyncIterator[Message]:
+async def all_messages(client: Client, conversation_id: ConversationId, after: int = 0) -> AsyncIterator[Message]:
     """Yield the messages after the one with this id, oldest first, holding one page at a time."""
     while page := await client.call(ListMessages(conversation_id=conversation_id, after=after, limit=_PAGE)):
         for message in page:
@@ -115,7 +116,7 @@ async def all_messages(client: Client, conversation_id: int, after: int = 0) -> 
         after = page[-1].id
 
 
-async def last_messages(client: Client, conversation_id: int, count: int) -> AsyncIterator[Message]:
+async def last_messages(client: Client, conversation_id: ConversationId, count: int) -> AsyncIterator[Message]:
     """Yield the last `count` messages, oldest first, holding one page at a time."""
     first_id, found = None, 0
     while found < count and (

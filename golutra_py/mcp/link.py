@@ -41,7 +41,7 @@ class EngineLink:
             self._headers = {AGENT_HEADER: quote(f"{name}-{secrets.token_hex(3)}")}
         if self._connected is None:
             self._connected = asyncio.get_running_loop().create_future()
-            self._holding = asyncio.create_task(self._hold(self._connected))
+            self._holding = asyncio.create_task(self._keep_open(self._connected))
         return self._connected
 
     async def call(self, client_name: str, tool: str, arguments: bytes) -> bytes:
@@ -58,7 +58,7 @@ class EngineLink:
             self._holding.cancel()
             await asyncio.wait([self._holding])
 
-    async def _hold(self, connected: asyncio.Future[Client | RefusedError]) -> None:
+    async def _keep_open(self, connected: asyncio.Future[Client | RefusedError]) -> None:
         failure: RefusedError = ConnectionLostError()
         async with Client() as client:
             try:

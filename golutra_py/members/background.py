@@ -7,33 +7,37 @@ import time
 
 from golutra_py.chat.handoffs import Handoffs
 from golutra_py.members.endings import Stop, cut_off
+from golutra_py.protocol.ids import DeliveryId, MemberId
+from golutra_py.protocol.models import BackgroundJob, DeliveryState, Message
 from golutra_py.protocol.phrases import Code, Phrase
-from golutra_py.protocol.records import BackgroundWork, DeliveryState, Message
-from golutra_py.storage.background import StoredWork
-from golutra_py.storage.deliveries import Circumstance, StoredDelivery
+from golutra_py.storage.background import StoredJob
+from golutra_py.storage.deliveries import StoredDelivery
+from golutra_py.storage.delivery_rules import Circumstance
 from golutra_py.storage.store import Store
 from golutra_py.storage.turns import Cause, Turn
 
 
-class BackgroundRecorder:
-    def __init__(self, member_id: int, store: Store, handoffs: Handoffs) -> None:
+class BackgroundWriter:
+    """Stores one member's background jobs, and the turns that report on them."""
+
+    def __init__(self, member_id: MemberId, store: Store, handoffs: Handoffs) -> None:
         self._member_id = member_id
         self._store = store
         self._handoffs = handoffs
 
-    def running(self) -> list[BackgroundWork]:
-        return [row.work for row in self._rows() if row.ended_in is None]
+    def running(self) -> list[BackgroundJob]:
+        return [row.job for row in self._rows() if row.ended_in is None]
 
-    def has_agents_for(self, delivery_id: int | None) -> bool:
-        return any(row.delivery_id == delivery_id and row.work.kind == "agent" for row in self._rows())
+    def has_agents_for(self, delivery_id: DeliveryId | None) -> bool:
+        return any(row.delivery_id == delivery_id and row.job.kind == "agent" for row in self._rows())
 
-    def started(self, work: BackgroundWork) -> None:
+    def started(self, job: BackgroundJob) -> None:
         turn = self._store.turns.open_for(self._member_id) or self._store.turns.last_of(self._member_id)
-        self._store.background.add(self._member_id, work, turn.id if turn else None)
+        self._store.background.add(self._member_id, job, turn.id if turn else None)
 
-    def add_turn(self, work_id: str) -> Turn:
+    def add_turn(self, job_id: str) -> Turn:
         """Add the turn in which the agent reports on that work. It answers the message that the work was for."""
-        turns, row = self._store.turns, self._row(work_id)
+        turns, row = self._store.turns, self._row(job_id)
         parent = turns.find(row.turn_id) if row else None
         chain_id = parent.chain_id if parent else self._handoffs.last_chain(self._member_id)
         origin = (parent.delivery_id, parent.id) if parent else (None, None)
@@ -43,10 +47,10 @@ class BackgroundRecorder:
             self._store.background.mark_ended(row.id, turn.id)
         return turn
 
-    def ended(self, work_id: str, *, wakes: bool) -> None:
+    def ended(self, job_id: str, *, wakes: bool) -> None:
         """Note the end of work that begins no turn of its own. If it `wakes` the model, the open turn reports on it."""
         turn = self._store.turns.open_for(self._member_id)
-        if row := self._row(work_id):
+        if row := self._row(job_id):
             with self._store.transaction():
                 if turn and (wakes or turn.delivery_id == row.delivery_id):
                     self._store.background.mark_ended(row.id, turn.id)
@@ -84,7 +88,7 @@ class BackgroundRecorder:
                         row, cut_off(stop).state if stop else DeliveryState.FAILED, Phrase.BACKGROUND_LOST.code(reason)
                     )
 
-    def _give_up(self, row: StoredWork, state: DeliveryState, reason: Code) -> None:
+    def _give_up(self, row: StoredJob, state: DeliveryState, reason: Code) -> None:
         delivery = self._store.deliveries.find(row.delivery_id)
         if delivery and delivery.circumstance is Circumstance.IN_BACKGROUND and not self.has_agents_for(delivery.id):
             self._handoffs.fail(delivery, state, reason, circumstance=Circumstance.LOST)
@@ -96,8 +100,8 @@ class BackgroundRecorder:
         notice = phrase.code(name=store.members.get(self._member_id).name)
         store.messages.add_notice(conversation_id, notice, self._member_id)
 
-    def _rows(self) -> list[StoredWork]:
+    def _rows(self) -> list[StoredJob]:
         return self._store.background.of_member(self._member_id)
 
-    def _row(self, work_id: str) -> StoredWork | None:
-        return next((row for row in self._rows() if row.work.id == work_id), None)
+    def _row(self, job_id: str) -> StoredJob | None:
+        return next((row for row in self._rows() if row.job.id == job_id), None)

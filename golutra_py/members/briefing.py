@@ -9,9 +9,10 @@ from golutra_py.agents import catalog
 from golutra_py.members import prompts
 from golutra_py.members.change_notes import rewrite_notes
 from golutra_py.protocol import limits
+from golutra_py.protocol.ids import ConversationId, MemberId
 from golutra_py.protocol.mentions import handed_to, said_in, without_leading_mentions
+from golutra_py.protocol.models import APP_NAME, Conversation, MemberSpec, Message
 from golutra_py.protocol.phrases import english
-from golutra_py.protocol.records import APP_NAME, Conversation, MemberSpec, Message
 from golutra_py.storage.deliveries import StoredDelivery
 from golutra_py.storage.settings_file import SettingsFile
 from golutra_py.storage.skills import SkillFolder
@@ -27,20 +28,24 @@ class Told:
 
     introduction: str
     roster: str
-    conversation_id: int
+    conversation_id: ConversationId
     seen_up_to: float
     last_rewrite_id: int  # of what the user has undone or reverted
 
 
 @dataclass(frozen=True)
 class Prompt:
+    """What is typed for a delivery."""
+
     text: str
     is_command: bool = False  # one of the CLI's own, typed as it is
     told: Told | None = None
 
 
 class Briefing:
-    def __init__(self, member_id: int, store: Store, settings: SettingsFile, skills: SkillFolder) -> None:
+    """Words the prompts of one member, and remembers what it has been told."""
+
+    def __init__(self, member_id: MemberId, store: Store, settings: SettingsFile, skills: SkillFolder) -> None:
         self._member_id = member_id
         self._store = store
         self._settings = settings

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from golutra_py.protocol.changes import Scope
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.ids import MessageId
 from golutra_py.storage.deliveries import StoredDelivery
 from golutra_py.storage.members import StoredMember
 from golutra_py.storage.rewrites import StoredRewrite
@@ -42,7 +43,7 @@ async def teammate_notes(store: Store, tracker: ChangeTracker, delivery: StoredD
         return []
     message = store.messages.get(delivery.message_id)
     author_ids = [ask.member_id for ask in filter(None, map(store.deliveries.find, delivery.returns))]
-    author_ids = author_ids or [message.member_id or 0] * (message.author_kind == "member")
+    author_ids = author_ids or ([message.member_id] if message.member_id and message.author_kind == "member" else [])
     notes = []
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(_LIMIT_S):
@@ -53,11 +54,11 @@ async def teammate_notes(store: Store, tracker: ChangeTracker, delivery: StoredD
     return notes
 
 
-async def _changed_by(store: Store, tracker: ChangeTracker, author: StoredMember, chain_id: int) -> list[str]:
+async def _changed_by(store: Store, tracker: ChangeTracker, author: StoredMember, chain_id: MessageId) -> list[str]:
     """Return all files that a worktree has not merged; in a shared folder, those of the author's turns in the chain."""
     scopes, paths = [Scope(kind="unmerged", member_id=author.id)], []
     if not author.worktree:
-        await tracker.folder(author).wait_for_records()
+        await tracker.folder(author).wait_for_changes()
         replies = filter(None, map(store.messages.find, store.turns.replies_in_chain(author.id, chain_id)))
         scopes = []
         for reply in replies:

@@ -5,9 +5,9 @@ from enum import Enum
 
 from golutra_py.agents.observations import Outcome
 from golutra_py.agents.reports import Finished, Reply
+from golutra_py.protocol.models import DeliveryState
 from golutra_py.protocol.phrases import Code, Phrase
-from golutra_py.protocol.records import DeliveryState
-from golutra_py.storage.deliveries import Circumstance
+from golutra_py.storage.delivery_rules import Circumstance
 
 
 class Stop(Enum):

@@ -14,9 +14,10 @@ from golutra_py.agents.shell_runner import ShellRunner
 from golutra_py.members.profiles import provider_of, with_home
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.handshake import MEMBER_TOKEN_VARIABLE
+from golutra_py.protocol.ids import MemberId
 from golutra_py.protocol.locations import attachments_dir, data_dir, own_command, skills_dir
+from golutra_py.protocol.models import SHELL, CliCommand, CliInfo, MemberSpec
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import SHELL, CliCommand, CliInfo, MemberSpec
 from golutra_py.protocol.user_files import read_text
 from golutra_py.shells.login import login_shell
 from golutra_py.storage.settings_file import SettingsFile
@@ -36,15 +37,15 @@ TOOLS = (
 class Launcher:
     """Knows what runs a member, and what that is started with."""
 
-    def __init__(self, store: Store, settings: SettingsFile, connected_tools: Callable[[int], int]) -> None:
+    def __init__(self, store: Store, settings: SettingsFile, connected_tools: Callable[[MemberId], int]) -> None:
         """`connected_tools` counts a member's MCP servers that are up."""
         self.settings = settings
         self.skills = SkillFolder(skills_dir())
         self._store = store
         self._connected_tools = connected_tools
-        self._tokens: dict[int, str] = {}
+        self._tokens: dict[MemberId, str] = {}
 
-    def member_with_token(self, token: str) -> int | None:
+    def member_with_token(self, token: str) -> MemberId | None:
         given = token.encode()
         return next(
             (member for member, own in self._tokens.items() if secrets.compare_digest(own.encode(), given)), None
@@ -67,7 +68,7 @@ class Launcher:
         catalog.adapter_for(spec.cli, spec.definition)
         return spec
 
-    def checked(self, spec: MemberSpec, env: dict[str, str]) -> MemberSpec:
+    def validated(self, spec: MemberSpec, env: dict[str, str]) -> MemberSpec:
         """Return the spec as it is stored, or refuse one that could not be started."""
         if not catalog.is_file(spec.cli):
             spec = spec.model_copy(update={"cli": spec.cli.strip().lower()})
@@ -104,7 +105,7 @@ class Launcher:
         launch = Launch(cwd=member.folder, env=with_home(profile, env), scratch=self.scratch(member.id))
         return await asyncio.to_thread(catalog.adapter_for_stored(member.cli, member.spec.definition)(launch).commands)
 
-    def runner(self, member_id: int, report: Callable[[Report], None], spawn: Spawn) -> Runner:
+    def runner(self, member_id: MemberId, report: Callable[[Report], None], spawn: Spawn) -> Runner:
         def adapter() -> type[Adapter]:
             spec = self._store.members.get(member_id).spec
             return catalog.adapter_for_stored(spec.cli, spec.definition)
@@ -146,12 +147,12 @@ class Launcher:
             git_settings=commits.settings,
         )
 
-    def scratch(self, member_id: int) -> Path:
+    def scratch(self, member_id: MemberId) -> Path:
         """Return the member's private folder, which outlives its program."""
         folder = data_dir() / "members" / str(member_id)
         for private in (folder.parent, folder):
             private.mkdir(0o700, exist_ok=True)
         return folder
 
-    def revoke_token(self, member_id: int) -> None:
+    def revoke_token(self, member_id: MemberId) -> None:
         self._tokens.pop(member_id, None)

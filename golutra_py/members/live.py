@@ -7,8 +7,9 @@ from golutra_py.members.briefing import Briefing
 from golutra_py.members.endings import Stop, cut_off
 from golutra_py.members.loop import MemberLoop, Parts
 from golutra_py.members.program import Program
+from golutra_py.protocol.ids import ConversationId, MemberId
+from golutra_py.protocol.models import CliCommand
 from golutra_py.protocol.phrases import Code, Phrase
-from golutra_py.protocol.records import CliCommand
 from golutra_py.storage.deliveries import StoredDelivery
 from golutra_py.terminal.terminal import Terminal
 from golutra_py.work.workplace import MemberWorkplace
@@ -17,7 +18,7 @@ from golutra_py.work.workplace import MemberWorkplace
 class LiveMember:
     """A member in this engine: its program, and the loop that alone types messages into it."""
 
-    def __init__(self, member_id: int, parts: Parts, wakeup: asyncio.Event) -> None:
+    def __init__(self, member_id: MemberId, parts: Parts, wakeup: asyncio.Event) -> None:
         self.id = member_id
         self._parts = parts
         self._briefing = Briefing(member_id, parts.store, parts.launcher.settings, parts.launcher.skills)
@@ -45,10 +46,10 @@ class LiveMember:
         return self._program.workplace or await self._parts.workplaces.of(self.id)
 
     @property
-    def answering_in(self) -> int | None:
+    def answering_in(self) -> ConversationId | None:
         """The conversation of its open turn, if it has one."""
-        turn = self._loop.recorder.open_turn()
-        return self._loop.recorder.conversation_id(turn) if turn else None
+        turn = self._loop.writer.open_turn()
+        return self._loop.writer.conversation_id(turn) if turn else None
 
     async def stop(self, stop: Stop, *, keep_queue: bool, forget: bool = False) -> None:
         """End its program, and wait until that is stored. With `forget`, the next start has a new conversation."""
@@ -65,7 +66,7 @@ class LiveMember:
 
     def store_removal(self) -> None:
         """End its open turn, in the transaction that deletes the member."""
-        self._loop.recorder.ended(cut_off(Stop.BY_THE_USER))
+        self._loop.writer.ended(cut_off(Stop.BY_THE_USER))
 
     async def discard(self) -> None:
         """End the loop at once, so that it writes nothing more, and then the program."""
@@ -78,7 +79,7 @@ class LiveMember:
 
     def answer(self, question_id: str, answer: Answer) -> str:
         """Answer the question on its screen. Return the reason for a refusal if its CLI has no place for one."""
-        question = self._program.runner.state.dialog
+        question = self._program.runner.state.question
         self._program.runner.answer(question_id, answer)
         refuses = answer.words and question and question.options[answer.choices[0]].effect == "refuse"
         return answer.words if refuses and question and not question.takes_reason else ""
@@ -91,18 +92,18 @@ class LiveMember:
 
     def reason_to_stay_awake(self, *, has_commands_running: bool, is_shown: bool) -> Code | None:
         """Say what would be lost if its program were ended now."""
-        store, program, recorder = self._parts.store, self._program, self._loop.recorder
+        store, program, writer = self._parts.store, self._program, self._loop.writer
         if program.runner.state.running:
-            program.runner.check()
+            program.runner.look()
         member, state = store.members.get(self.id), program.runner.state
         has_queue = store.deliveries.next_for(self.id) is not None
         reasons = {
             Phrase.CANNOT_RESUME: not member.spec.is_agent or (self._loop.has_memory and member.session_id is None),
-            Phrase.QUESTION: state.dialog is not None,
-            Phrase.IN_BACKGROUND: recorder.background.running() or has_commands_running,
-            Phrase.AT_WORK: state.busy or has_queue or program.reports or recorder.open_turn(),
+            Phrase.QUESTION: state.question is not None,
+            Phrase.IN_BACKGROUND: writer.background.running() or has_commands_running,
+            Phrase.AT_WORK: state.busy or has_queue or program.reports or writer.open_turn(),
             Phrase.TERMINAL_OPEN: is_shown,
         }
         if phrase := next((phrase for phrase, applies in reasons.items() if applies), None):
             return phrase.code()
-        return None if state.ready else state.hold or Phrase.AT_WORK.code()
+        return None if state.ready else state.obstacle or Phrase.AT_WORK.code()

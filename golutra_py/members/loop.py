@@ -9,21 +9,23 @@ from functools import partial
 
 from golutra_py.agents import reports
 from golutra_py.agents.alarm import Alarm
-from golutra_py.agents.observations import Gauges, Noted, Spent, WorkEnded, WorkStarted
+from golutra_py.agents.observations import Gauges, JobEnded, JobStarted, Noted, Spent
 from golutra_py.chat.handoffs import Handoffs
 from golutra_py.members.briefing import Briefing, Prompt
 from golutra_py.members.change_notes import teammate_notes
 from golutra_py.members.endings import UNCONFIRMED, Stop, TurnEnded, cut_off, ending_of
 from golutra_py.members.launcher import Launcher
 from golutra_py.members.program import Died, Program, ProgramReport, Stopped
-from golutra_py.members.recorder import TurnRecorder
 from golutra_py.members.recovery import recovered_ending
 from golutra_py.members.status import describe_member, wait_for_reset
-from golutra_py.members.usage import UsageRecorder, priced
+from golutra_py.members.turn_writer import TurnWriter
+from golutra_py.members.usage import UsageWriter, priced
 from golutra_py.protocol.events import MemberChanged
+from golutra_py.protocol.ids import DeliveryId, MemberId
+from golutra_py.protocol.models import DeliveryState, Member
 from golutra_py.protocol.phrases import Code, Phrase
-from golutra_py.protocol.records import DeliveryState, Member
 from golutra_py.storage.deliveries import StoredDelivery
+from golutra_py.storage.delivery_rules import Circumstance
 from golutra_py.storage.store import Store
 from golutra_py.storage.turns import Cause
 from golutra_py.work.changes.tracker import ChangeTracker
@@ -51,7 +53,7 @@ class MemberLoop:
     """Types a member's messages and stores its turns. Others change rows and set `wakeup`."""
 
     def __init__(
-        self, member_id: int, parts: Parts, program: Program, briefing: Briefing, wakeup: asyncio.Event
+        self, member_id: MemberId, parts: Parts, program: Program, briefing: Briefing, wakeup: asyncio.Event
     ) -> None:
         self._member_id = member_id
         self._store = parts.store
@@ -60,8 +62,8 @@ class MemberLoop:
         self._program = program
         self._briefing = briefing
         self._wakeup = wakeup
-        self.recorder = TurnRecorder(member_id, parts.store, parts.handoffs, parts.launcher.settings)
-        self._usage = UsageRecorder(member_id, parts.store)
+        self.writer = TurnWriter(member_id, parts.store, parts.handoffs, parts.launcher.settings)
+        self._usage = UsageWriter(member_id, parts.store)
         self._watch = TurnWatch(member_id, parts.store, parts.changes)
         program.runner.terminal.typed.connect(self._watch.note_keys)
         self._caught_up = asyncio.Event()
@@ -90,13 +92,13 @@ class MemberLoop:
 
     async def _resume(self) -> None:
         """Pick up where a killed engine left off: end the open turn, and start the program again if it ran."""
-        if turn := self.recorder.open_turn():
+        if turn := self.writer.open_turn():
             ending = recovered_ending(
                 turn, self._store, self._program.runner, self._parts.launcher.scratch(self._member_id)
             )
-            await self._save(partial(self.recorder.ended, ending))
-        await self._save(self._watch.give_up_unrecorded)
-        await self._save(partial(self.recorder.background.lost, Stop.WITH_THE_ENGINE.reason, Stop.WITH_THE_ENGINE))
+            await self._save(partial(self.writer.ended, ending))
+        await self._save(self._watch.give_up_unfinished)
+        await self._save(partial(self.writer.background.lost, Stop.WITH_THE_ENGINE.reason, Stop.WITH_THE_ENGINE))
         while self._program.reports:  # the record may have named the conversation to resume
             await self._note(self._program.reports.popleft())
         if self._store.members.get(self._member_id).running:
@@ -109,12 +111,12 @@ class MemberLoop:
         self._typed = None
         while True:
             match await self._next_report():
-                case reports.Began(words, work_id):
-                    await self._save(partial(self.recorder.began, words, work_id))
+                case reports.Began(words, job_id):
+                    await self._save(partial(self.writer.began, words, job_id))
                     await self._save(self._watch.began_unasked)
                     return
                 case reports.Accepted():
-                    await self._save(self.recorder.arrived_late)
+                    await self._save(self.writer.arrived_late)
                     await self._save(self._watch.began_unasked)
                     return
                 case None if self._restarts_when_idle and self._is_idle():
@@ -158,11 +160,11 @@ class MemberLoop:
             self._wakeup.set()
             return
         prompt = self._briefing.prompt(latest, notes)
-        runner.check()
+        runner.look()
         if not runner.state.ready or program.reports or program.is_stopping:
             return
         with self._store.transaction():
-            self.recorder.sending(latest)
+            self.writer.sending(latest)
             self._watch.began(before)
         self._typed, self._took_a_message = prompt, True
         (runner.type_command if prompt.is_command else runner.send)(prompt.text)
@@ -175,18 +177,18 @@ class MemberLoop:
                 case reports.Accepted():
                     await self._save(self._confirm)
                 case reports.Progress(reply):
-                    await self._save(partial(self.recorder.progress, reply, stored))
+                    await self._save(partial(self.writer.progress, reply, stored))
                     stored = reply
                 case reports.Steered(arrived):
-                    await self._save(partial(self.recorder.steering.steered, arrived=arrived))
+                    await self._save(partial(self.writer.steering.steered, arrived=arrived))
                 case TurnEnded() as ending:
                     if makes_way and ending.interrupted:
                         ending = replace(ending, notice=Phrase.STEERED.code(), steered=True)
-                    return await self._save(partial(self.recorder.ended, ending))
+                    return await self._save(partial(self.writer.ended, ending))
                 case reports.Unconfirmed():
-                    return await self._save(partial(self.recorder.ended, UNCONFIRMED))
+                    return await self._save(partial(self.writer.ended, UNCONFIRMED))
                 case Died() | Stopped() as report:  # while a command was being typed
-                    await self._save(partial(self.recorder.ended, UNCONFIRMED))
+                    await self._save(partial(self.writer.ended, UNCONFIRMED))
                     return await self._note(report)
                 case None:
                     await self._save(self._steer)
@@ -194,7 +196,7 @@ class MemberLoop:
                         self._program.runner.interrupt()
                     await self._save(self._explain_wait)
                     if waiting != (waiting := self._program.runner.state.waiting):
-                        await self._save(partial(self.recorder.waiting, waiting))
+                        await self._save(partial(self.writer.waiting, waiting))
                 case report:
                     await self._note(report)
 
@@ -203,23 +205,23 @@ class MemberLoop:
         runner, urgent = self._program.runner, self._store.deliveries.next_urgent(self._member_id)
         if urgent and runner.state.steerable and (joins := self._steerable_delivery()):
             prompt = self._briefing.prompt(urgent)
-            runner.check()
+            runner.look()
             if runner.state.steerable and not self._program.reports:
                 with self._store.transaction():
-                    self.recorder.steering.sending(urgent, joins)
+                    self.writer.steering.sending(urgent, joins)
                     self._briefing.mark_told(prompt)
                 runner.steer(prompt.text)
 
-    def _steerable_delivery(self) -> int | None:
+    def _steerable_delivery(self) -> DeliveryId | None:
         """Return the open turn's delivery, if that can be joined: by a CLI that steers, and not after its answer."""
-        turn = self.recorder.open_turn()
+        turn = self.writer.open_turn()
         can_join = turn is not None and turn.cause is not Cause.BACKGROUND and self._program.runner.can_steer
         return turn.delivery_id if turn and can_join else None
 
     def _must_make_way(self) -> bool:
         """Say whether the open turn must be interrupted for an urgent message. A dialog is never dismissed for one."""
         has_urgent = self._store.deliveries.next_urgent(self._member_id) is not None
-        return has_urgent and self._steerable_delivery() is None and self._program.runner.state.dialog is None
+        return has_urgent and self._steerable_delivery() is None and self._program.runner.state.question is None
 
     def restart_when_idle(self) -> None:
         self._restarts_when_idle = True
@@ -228,7 +230,7 @@ class MemberLoop:
     def _is_idle(self) -> bool:
         """Say whether a restart would lose nothing: no draft, no dialog, no work in the background."""
         state = self._program.runner.state
-        return (state.ready and not self.recorder.background.running()) or not self._program.is_active
+        return (state.ready and not self.writer.background.running()) or not self._program.is_active
 
     async def _restart(self) -> None:
         self._restarts_when_idle = False
@@ -241,7 +243,7 @@ class MemberLoop:
 
     def _confirm(self) -> None:
         with self._store.transaction():
-            self.recorder.accepted()
+            self.writer.accepted()
             if self._typed:
                 self._briefing.mark_told(self._typed)
 
@@ -262,23 +264,23 @@ class MemberLoop:
         """Store a report that neither begins nor ends the open turn."""
         match report:
             case reports.Notice(notice):
-                await self._save(partial(self.recorder.notice, notice))
+                await self._save(partial(self.writer.notice, notice))
             case reports.QueueLost():
                 await self._save(partial(self._fail_queue, Phrase.SHELL_GONE.code()))
             case Noted(phrase):
-                await self._save(partial(self.recorder.noted, phrase))
+                await self._save(partial(self.writer.noted, phrase))
             case reports.Interjected(words):
-                await self._save(partial(self.recorder.interjected, words))
+                await self._save(partial(self.writer.interjected, words))
             case Spent():
                 await self._save(partial(self._usage.spent, report, await priced(report)))
             case Gauges():
                 await self._save(partial(self._usage.gauged, report))
-            case WorkStarted(work):
-                await self._save(partial(self.recorder.background.started, work))
-            case WorkEnded(work_id, wakes):
-                await self._save(partial(self.recorder.background.ended, work_id, wakes=wakes))
-            case reports.ReportedBack(work_id, finished):
-                await self._save(partial(self.recorder.reported_back, work_id, ending_of(finished, None)))
+            case JobStarted(job):
+                await self._save(partial(self.writer.background.started, job))
+            case JobEnded(job_id, wakes):
+                await self._save(partial(self.writer.background.ended, job_id, wakes=wakes))
+            case reports.ReportedBack(job_id, finished):
+                await self._save(partial(self.writer.reported_back, job_id, ending_of(finished, None)))
             case reports.ResumeIdChanged(session_id):
                 await self._save(partial(self._change_session, session_id))
             case Died(reason):
@@ -301,7 +303,7 @@ class MemberLoop:
             if stop is not Stop.WITH_THE_ENGINE:
                 sleeps = stop is Stop.TO_SLEEP and not self._program.is_active
                 self._store.members.update(self._member_id, asleep=sleeps)
-            self.recorder.background.lost(reason, stop)
+            self.writer.background.lost(reason, stop)
             if queue_ends_as:
                 self._handoffs.end_queue(self._member_id, queue_ends_as, reason)
             elif not self._program.runner.queue_outlives_program:
@@ -313,13 +315,21 @@ class MemberLoop:
             self._handoffs.end_queue(self._member_id, DeliveryState.FAILED, reason)
 
     def _explain_wait(self) -> None:
+        self._store.deliveries.explain_wait(self._member_id, *self._why_the_queue_waits())
+
+    def _why_the_queue_waits(self) -> tuple[Code, Circumstance | None]:
         state = self._program.runner.state
-        waiting = Phrase.STARTING if state.starting or not state.running else Phrase.BUSY
+        if reset := wait_for_reset(self._store.deliveries.next_for(self._member_id)):
+            return reset, None
+        if state.obstacle:
+            return state.obstacle, Circumstance.NEEDS_USER if state.takes_paste else Circumstance.BEHIND_A_QUESTION
+        if state.waiting and not state.busy:
+            return state.waiting, None
         if state.ready and self._watch.must_wait():
-            waiting = Phrase.FOLDER_HELD
-        reset = wait_for_reset(self._store.deliveries.next_for(self._member_id))
-        pause = None if state.busy else state.waiting
-        self._store.deliveries.explain_wait(self._member_id, reset or state.hold or pause or waiting.code())
+            return Phrase.FOLDER_HELD.code(), None
+        if state.starting or not state.running:
+            return Phrase.STARTING.code(), None
+        return Phrase.BUSY.code(), Circumstance.BEHIND_A_TURN
 
     def interrupt(self) -> None:
         """End the turn under way and then, where the CLI allows it, the agents that it runs in the background."""
@@ -329,11 +339,11 @@ class MemberLoop:
 
     def _stop_background_if_asked(self) -> None:
         runner = self._program.runner
-        if self._stops_background and (runner.state.ready or runner.state.hold or not runner.state.running):
-            running = self.recorder.background.running()
-            stopped = any(work.kind == "agent" for work in running) and runner.stop_background()
-            if any(work.kind == "shell" or not stopped for work in running):
-                self.recorder.background.goes_on()
+        if self._stops_background and (runner.state.ready or runner.state.obstacle or not runner.state.running):
+            running = self.writer.background.running()
+            stopped = any(job.kind == "agent" for job in running) and runner.stop_background()
+            if any(job.kind == "shell" or not stopped for job in running):
+                self.writer.background.goes_on()
             self._stops_background = False
 
     async def _save(self, change: Callable[[], object]) -> None:
@@ -367,8 +377,8 @@ class MemberLoop:
     def _fail_current(self, fault: Stop) -> None:
         with self._store.transaction():
             self._go_offline(None, fault.reason, fault)
-            if self.recorder.open_turn():
-                self.recorder.ended(cut_off(fault))
+            if self.writer.open_turn():
+                self.writer.ended(cut_off(fault))
             elif delivery := self._store.deliveries.next_for(self._member_id):
                 self._handoffs.fail(delivery, DeliveryState.FAILED, fault.reason)
 
@@ -377,7 +387,7 @@ class MemberLoop:
         return describe_member(
             member,
             self._program,
-            self.recorder,
+            self.writer,
             next_delivery=delivery,
             trouble=self._trouble,
             standing=self._parts.workplaces.standing(member.id),

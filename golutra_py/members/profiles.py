@@ -8,11 +8,11 @@ from typing import Any
 
 from golutra_py.agents import catalog
 from golutra_py.agents.adapter import Provider
-from golutra_py.chat.names import checked_name
+from golutra_py.chat.names import valid_name
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.locations import data_dir
+from golutra_py.protocol.models import DEFAULT_CONTEXT_SIZE, Profile, fold_name
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import DEFAULT_CONTEXT_SIZE, Profile, fold_name
 from golutra_py.storage.store import Store
 
 _SERVICE = "golutra-py"
@@ -20,7 +20,7 @@ _SERVICE = "golutra-py"
 
 async def save_profile(store: Store, profile: Profile, key: str) -> None:
     """Add or replace a profile. An empty key leaves one that is in the keyring."""
-    adapter, name, old = catalog.adapter_for(profile.cli), checked_name(profile.name), store.profiles.find(profile.name)
+    adapter, name, old = catalog.adapter_for(profile.cli), valid_name(profile.name), store.profiles.find(profile.name)
     if profile.own_home and not adapter.home_variable:
         raise RefusedError(f"{adapter.title} cannot be given another configuration home.")
     if not adapter.credentials and (key or profile.key_variable or profile.endpoint or not profile.own_home):

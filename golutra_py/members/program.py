@@ -7,11 +7,12 @@ from collections import deque
 from dataclasses import dataclass, replace
 
 from golutra_py.agents import reports
-from golutra_py.agents.observations import Gauges, Noted, Spent, WorkEnded, WorkStarted
+from golutra_py.agents.observations import Gauges, JobEnded, JobStarted, Noted, Spent
 from golutra_py.members.briefing import Briefing
 from golutra_py.members.endings import Stop, TurnEnded, ending_of
 from golutra_py.members.launcher import Launcher
 from golutra_py.protocol.errors import RefusedError, as_detail
+from golutra_py.protocol.ids import MemberId
 from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.storage.store import Store
 from golutra_py.terminal.terminal import Terminal
@@ -49,8 +50,8 @@ ProgramReport = (
     | Gauges
     | reports.ReportedBack
     | Noted
-    | WorkStarted
-    | WorkEnded
+    | JobStarted
+    | JobEnded
     | reports.Notice
     | reports.QueueLost
     | reports.ResumeIdChanged
@@ -65,7 +66,7 @@ class Program:
 
     def __init__(
         self,
-        member_id: int,
+        member_id: MemberId,
         store: Store,
         launcher: Launcher,
         workplaces: Workplaces,

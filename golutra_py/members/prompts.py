@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from golutra_py.protocol.records import MemberSpec
+from golutra_py.protocol.models import MemberSpec
 from golutra_py.protocol.skills import SKILL_FILE, Skill
 
 AFTER_A_LIMIT = "The usage limit has reset. Go on with the request that it cut off."

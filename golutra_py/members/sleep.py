@@ -12,6 +12,7 @@ from golutra_py.members.live import LiveMember
 from golutra_py.members.teams import Teams
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.events import MemoryLow
+from golutra_py.protocol.ids import MemberId, TurnId
 from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.shells.sessions import Sessions
 from golutra_py.storage.settings_file import SettingsFile
@@ -26,7 +27,7 @@ LOW_MEMORY_PERCENT = 90  # in use, and not to be had back from caches
 
 class _Idle(NamedTuple):
     since: float
-    last_turn_id: int | None  # a whole turn can pass between two looks
+    last_turn_id: TurnId | None  # a whole turn can pass between two looks
 
 
 class Sleep:
@@ -45,7 +46,7 @@ class Sleep:
         self._sessions = sessions
         self._settings = settings
         self._is_shown = is_shown
-        self._idle: dict[int, _Idle] = {}
+        self._idle: dict[MemberId, _Idle] = {}
 
     async def run(self) -> None:
         while True:
@@ -69,14 +70,14 @@ class Sleep:
         elif idle:
             self._store.publish(MemoryLow())
 
-    async def put_to_sleep(self, member_id: int) -> None:
+    async def put_to_sleep(self, member_id: MemberId) -> None:
         """End the member's program, or refuse and say what would be lost. One that does not run stays as it is."""
         member = self._teams.member(member_id)
         await member.catch_up()
         if member.is_active and (reason := await self._stop_if_idle(member)):
             raise RefusedError(Phrase.STAYS_AWAKE.code(reason, name=self._store.members.get(member_id).name))
 
-    def _idle_spell(self, member_id: int, now: float) -> _Idle:
+    def _idle_spell(self, member_id: MemberId, now: float) -> _Idle:
         turn, known = self._store.turns.last_of(member_id), self._idle.get(member_id)
         turn_id = turn.id if turn else None
         return known if known and known.last_turn_id == turn_id else _Idle(now, turn_id)

@@ -2,11 +2,12 @@
 
 import time
 
-from golutra_py.agents.observations import Dialog
+from golutra_py.agents.observations import ShownQuestion
 from golutra_py.members.program import Program
-from golutra_py.members.recorder import TurnRecorder
+from golutra_py.members.turn_writer import TurnWriter
+from golutra_py.protocol.ids import ConversationId
+from golutra_py.protocol.models import Member, Question, Status
 from golutra_py.protocol.phrases import Code, Phrase
-from golutra_py.protocol.records import Member, Question, Status
 from golutra_py.storage.deliveries import StoredDelivery
 from golutra_py.storage.members import StoredMember
 from golutra_py.work.workplaces import Standing
@@ -15,22 +16,22 @@ from golutra_py.work.workplaces import Standing
 def describe_member(
     member: StoredMember,
     program: Program,
-    recorder: TurnRecorder,
+    writer: TurnWriter,
     *,
     next_delivery: StoredDelivery | None,
     trouble: Code | None,
     standing: Standing,
 ) -> Member:
     """Put together the stored member, what its program is doing, and any `trouble` with the disk."""
-    state, turn = program.runner.state, recorder.open_turn()
-    background, has_queue = recorder.background.running(), next_delivery is not None
-    has_agents = any(work.kind == "agent" for work in background)
+    state, turn = program.runner.state, writer.open_turn()
+    background, has_queue = writer.background.running(), next_delivery is not None
+    has_agents = any(job.kind == "agent" for job in background)
     busy = state.busy or turn is not None or has_agents
     wait = Phrase.SETTING_UP.code() if standing.is_setting_up else state.waiting or wait_for_reset(next_delivery)
     if wait is None and background and turn is None:
-        wait = Phrase.IN_BACKGROUND.code("\n".join(work.description for work in background))
+        wait = Phrase.IN_BACKGROUND.code("\n".join(job.description for job in background))
     asleep = member.asleep and not program.is_active
-    if state.dialog or trouble or (state.hold and has_queue):
+    if state.question or trouble or (state.obstacle and has_queue):
         status = Status.NEEDS_YOU
     elif member.dnd and not asleep:
         status = Status.DND
@@ -40,8 +41,8 @@ def describe_member(
         status = Status.OFFLINE
     else:
         status = Status.WORKING if busy or has_queue else Status.ONLINE
-    question = _question(state.dialog, state.dialog_id, recorder.conversation_id(turn)) if state.dialog else None
-    detail = trouble or (state.hold if program.is_active else program.offline_reason) or wait
+    question = _question(state.question, state.question_id, writer.conversation_id(turn)) if state.question else None
+    detail = trouble or (state.obstacle if program.is_active else program.offline_reason) or wait
     if asleep and detail is None:
         detail = Phrase.ASLEEP.code()
     return Member(
@@ -78,15 +79,15 @@ def wait_for_reset(delivery: StoredDelivery | None) -> Code | None:
     return None
 
 
-def _question(dialog: Dialog, dialog_id: str, conversation_id: int) -> Question:
+def _question(question: ShownQuestion, question_id: str, conversation_id: ConversationId) -> Question:
     return Question(
-        id=dialog_id,
-        kind=dialog.kind.code(),
-        text=dialog.text,
+        id=question_id,
+        kind=question.kind.code(),
+        text=question.text,
         conversation_id=conversation_id,
-        options=list(dialog.options),
-        multiple=dialog.multiple,
-        diff=dialog.diff,
-        number=dialog.number,
-        count=dialog.count,
+        options=list(question.options),
+        multiple=question.multiple,
+        diff=question.diff,
+        number=question.number,
+        count=question.count,
     )

@@ -1,21 +1,23 @@
 """Lets two messages share one turn, when the user does not want the second to wait."""
 
 from golutra_py.chat.handoffs import Handoffs
+from golutra_py.protocol.ids import DeliveryId, MemberId
+from golutra_py.protocol.models import DeliveryState
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import DeliveryState
-from golutra_py.storage.deliveries import Circumstance, StoredDelivery
+from golutra_py.storage.deliveries import StoredDelivery
+from golutra_py.storage.delivery_rules import Circumstance
 from golutra_py.storage.store import Store
 
 
-class SteeringRecorder:
-    """A delivery that `joins` another has no turn of its own, and ends as that one does."""
+class SteeringWriter:
+    """Stores messages that go into a turn under way. One that `joins` another ends as that one does."""
 
-    def __init__(self, member_id: int, store: Store, handoffs: Handoffs) -> None:
+    def __init__(self, member_id: MemberId, store: Store, handoffs: Handoffs) -> None:
         self._member_id = member_id
         self._store = store
         self._handoffs = handoffs
 
-    def sending(self, delivery: StoredDelivery, joins: int) -> None:
+    def sending(self, delivery: StoredDelivery, joins: DeliveryId) -> None:
         """Mark a message that is about to be typed into the turn of another delivery."""
         with self._store.transaction():
             self._store.deliveries.move(delivery, DeliveryState.SENDING, joins=joins)

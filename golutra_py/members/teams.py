@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterable
 
 from golutra_py.chat.channels import clear_conversation
-from golutra_py.chat.names import checked_name
+from golutra_py.chat.names import valid_name
 from golutra_py.chat.wakeups import Wakeups
 from golutra_py.members.endings import Stop
 from golutra_py.members.live import LiveMember
@@ -13,9 +13,10 @@ from golutra_py.members.loop import Parts
 from golutra_py.protocol import limits
 from golutra_py.protocol.errors import NotFoundError, RefusedError
 from golutra_py.protocol.events import MemberChanged, MemberRemoved
+from golutra_py.protocol.ids import ConversationId, MemberId, WorkspaceId
 from golutra_py.protocol.mentions import EVERYONE
+from golutra_py.protocol.models import DeliveryState, Member, MemberSpec, Team, fold_name
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import DeliveryState, Member, MemberSpec, Team, fold_name
 from golutra_py.storage.members import StoredGauges, StoredMember
 from golutra_py.vcs import worktrees
 from golutra_py.work.workplace import ClientEnv
@@ -36,7 +37,7 @@ class Teams:
         self._launcher = parts.launcher
         self._workplaces = parts.workplaces
         self._wakeups = wakeups
-        self._members: dict[int, LiveMember] = {}
+        self._members: dict[MemberId, LiveMember] = {}
         self._workplaces.changed.connect(self._announce)
         for member in self._store.members.all():
             self._bring_to_life(member.id)
@@ -49,18 +50,18 @@ class Teams:
         """Whether a program runs, or a message waits: for a usage limit to reset, say."""
         return any(one.is_active or self._store.deliveries.next_for(one.id) for one in self._members.values())
 
-    def member(self, member_id: int) -> LiveMember:
+    def member(self, member_id: MemberId) -> LiveMember:
         if member_id not in self._members:
             raise NotFoundError("There is no such member.")
         return self._members[member_id]
 
-    def members(self, workspace_id: int) -> list[LiveMember]:
+    def members(self, workspace_id: WorkspaceId) -> list[LiveMember]:
         return [self._members[member.id] for member in self._store.members.of_workspace(workspace_id)]
 
     def running(self) -> list[LiveMember]:
         return [member for member in self._members.values() if member.is_active]
 
-    def describe(self, workspace_id: int) -> Team:
+    def describe(self, workspace_id: WorkspaceId) -> Team:
         return Team(
             workspace=self._store.workspaces.get(workspace_id),
             members=[member.describe() for member in self.members(workspace_id)],
@@ -68,16 +69,16 @@ class Teams:
             has_tasks=self._store.tasks.count(workspace_id) > 0,
         )
 
-    async def catch_up(self, member_ids: Iterable[int]) -> None:
+    async def catch_up(self, member_ids: Iterable[MemberId]) -> None:
         """Let these members look at their queues, so that an answer can say whether a message went or why it waits."""
         await asyncio.gather(*(self._members[one].catch_up() for one in member_ids if one in self._members))
 
-    def checked(self, spec: MemberSpec, env: dict[str, str]) -> MemberSpec:
+    def validated(self, spec: MemberSpec, env: dict[str, str]) -> MemberSpec:
         """Return the spec as it is stored, or refuse it."""
         self._launcher.settings.read()  # a broken file is reported now, not when the member is half made
-        return self._launcher.checked(spec.model_copy(update={"name": checked_name(spec.name)}), env)
+        return self._launcher.validated(spec.model_copy(update={"name": valid_name(spec.name)}), env)
 
-    def check_room(self, workspace_id: int, names: list[str], *, renaming: int | None = None) -> None:
+    def require_room(self, workspace_id: WorkspaceId, names: list[str], *, renaming: int | None = None) -> None:
         """Refuse if the workspace cannot take members of these names."""
         others = [one for one in self._store.members.of_workspace(workspace_id) if one.id != renaming]
         if len(others) + len(names) > limits.MEMBERS:
@@ -89,18 +90,18 @@ class Teams:
             if fold_name(other.name) in folded:
                 raise RefusedError(Phrase.MEMBER_EXISTS.code(name=other.name))
 
-    async def add(self, workspace_id: int, spec: MemberSpec, client: ClientEnv) -> Member:
+    async def add(self, workspace_id: WorkspaceId, spec: MemberSpec, client: ClientEnv) -> Member:
         workspace = self._store.workspaces.get(workspace_id)
         if not workspace.exists:
             raise RefusedError(Phrase.FOLDER_GONE.code(folder=workspace.path))
         env = (await self._workplaces.at(workspace.path, client)).env
-        spec = self.checked(spec, env)
-        self.check_room(workspace_id, [spec.name])
+        spec = self.validated(spec, env)
+        self.require_room(workspace_id, [spec.name])
         new = await worktrees.create(workspace.path, spec.name, env) if spec.worktree else None
         place = (new.path, new.subfolder) if new else (None, "")
         try:
             with self._store.transaction():
-                self.check_room(workspace_id, [spec.name])  # another request may have come in between
+                self.require_room(workspace_id, [spec.name])  # another request may have come in between
                 member = self._store.members.add(workspace_id, spec, *place)
                 chat = self._store.conversations.add_direct_chat(workspace_id, spec.name, member.id)
         except Exception:
@@ -116,13 +117,13 @@ class Teams:
         self._store.publish(MemberChanged(workspace_id=workspace_id, member=added, chat=chat))
         return added
 
-    async def update(self, member_id: int, spec: MemberSpec, *, restart: bool) -> Member:
+    async def update(self, member_id: MemberId, spec: MemberSpec, *, restart: bool) -> Member:
         place = await self._workplaces.of(member_id)
         live, old = self.member(member_id), place.member
         if (spec.cli, spec.worktree) != (old.cli, old.spec.worktree):
             raise RefusedError("A member keeps its CLI and its folder. Add another member for other ones.")
-        spec = self.checked(spec, place.env)
-        self.check_room(old.workspace_id, [spec.name], renaming=member_id)
+        spec = self.validated(spec, place.env)
+        self.require_room(old.workspace_id, [spec.name], renaming=member_id)
         with self._store.transaction():
             self._store.conversations.update(self._store.conversations.direct_chat_id(member_id), name=spec.name)
             self._store.members.update(member_id, spec=spec)
@@ -133,7 +134,7 @@ class Teams:
         live.announce()
         return live.describe()
 
-    async def start(self, member_id: int, client: ClientEnv, *, restart: bool, fresh: bool = False) -> None:
+    async def start(self, member_id: MemberId, client: ClientEnv, *, restart: bool, fresh: bool = False) -> None:
         """Start a member at the user's word, which is also when an edited CLI file is read again."""
         live = self.member(member_id)
         if restart or not live.is_active:
@@ -142,11 +143,11 @@ class Teams:
             await live.stop(Stop.BY_THE_USER, keep_queue=True, forget=fresh)
             live.start()
 
-    async def stop(self, member_id: int) -> None:
+    async def stop(self, member_id: MemberId) -> None:
         """Stop a member and cancel its queue. This works on a full disk too, and is stored when there is room."""
         await self.member(member_id).stop(Stop.BY_THE_USER, keep_queue=False)
 
-    async def remove(self, member_id: int) -> None:
+    async def remove(self, member_id: MemberId) -> None:
         """Delete a member with its chat, then end its program and clear its folders away."""
         live, member = self.member(member_id), self._store.members.get(member_id)
         if self._workplaces.standing(member_id).merge_stage:
@@ -173,7 +174,7 @@ class Teams:
         conversations.delete(chat_id)
         self._store.members.delete(member.id)
 
-    def clear(self, conversation_id: int, *, delete: bool) -> None:
+    def clear(self, conversation_id: ConversationId, *, delete: bool) -> None:
         """Clear or delete a conversation, and interrupt the turns that are answering in it."""
         conversation = self._store.conversations.get(conversation_id)
         members = self.members(conversation.workspace_id)
@@ -184,7 +185,7 @@ class Teams:
         for member in members:
             self._wakeups.wake(member.id)
 
-    def stop_all(self, workspace_id: int) -> None:
+    def stop_all(self, workspace_id: WorkspaceId) -> None:
         """End every chain, queue and turn of a workspace. The turns end even if the rest cannot be stored."""
         members = self.members(workspace_id)
         try:
@@ -194,7 +195,7 @@ class Teams:
             for member in members:
                 member.interrupt()
 
-    def set_dnd(self, member_id: int, on: bool) -> None:
+    def set_dnd(self, member_id: MemberId, on: bool) -> None:
         live = self.member(member_id)
         with self._store.transaction():
             self._store.members.update(member_id, dnd=on)
@@ -202,11 +203,11 @@ class Teams:
                 self._handoffs.end_queue(member_id, DeliveryState.SKIPPED, Phrase.DO_NOT_DISTURB.code())
         live.announce()
 
-    def _announce(self, member_id: int) -> None:
+    def _announce(self, member_id: MemberId) -> None:
         if member_id in self._members:
             self._members[member_id].announce()
 
-    def _bring_to_life(self, member_id: int) -> LiveMember:
+    def _bring_to_life(self, member_id: MemberId) -> LiveMember:
         wakeup = self._wakeups.register(member_id)
         wakeup.set()  # its queue may not be empty
         self._members[member_id] = LiveMember(member_id, self._parts, wakeup)

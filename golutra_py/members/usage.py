@@ -5,7 +5,8 @@ import asyncio
 from golutra_py.agents import catalog
 from golutra_py.agents.observations import Gauges, Spent
 from golutra_py.members.prices import estimate
-from golutra_py.protocol.records import Member, MemberUsage, Usage
+from golutra_py.protocol.ids import MemberId
+from golutra_py.protocol.models import Member, MemberUsage, Usage
 from golutra_py.storage.store import Store
 
 
@@ -32,8 +33,10 @@ def usage_of(member: Member, sums: Usage | None) -> MemberUsage:
     return MemberUsage(member=member.name, **gauges, **(sums.model_dump() if sums else {}))
 
 
-class UsageRecorder:
-    def __init__(self, member_id: int, store: Store) -> None:
+class UsageWriter:
+    """Stores one member's usage and gauges."""
+
+    def __init__(self, member_id: MemberId, store: Store) -> None:
         self._member_id = member_id
         self._store = store
 

@@ -7,7 +7,8 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from golutra_py.protocol.records import Change, Message
+from golutra_py.protocol.ids import AttemptId, MemberId, MessageId
+from golutra_py.protocol.models import Change, Message
 from golutra_py.protocol.requests import Request, own_environment
 
 Side = Literal["old", "new"]
@@ -21,9 +22,9 @@ class Scope(BaseModel, frozen=True, extra="forbid"):
     """
 
     kind: Literal["turn", "since_review", "unmerged", "attempt"]
-    member_id: int | None = None  # not needed for a turn, nor for an attempt whose member is still there
-    message_id: int | None = None  # the turn's reply
-    attempt_id: int | None = Field(default=None, ge=0, lt=2**63)
+    member_id: MemberId | None = None  # not needed for a turn, nor for an attempt whose member is still there
+    message_id: MessageId | None = None  # the turn's reply
+    attempt_id: AttemptId | None = Field(default=None, ge=0, lt=2**63)
 
 
 class ChangedFile(Change):
@@ -40,7 +41,7 @@ class ChangedFile(Change):
 
 
 class ChangeSet(BaseModel):
-    member_id: int
+    member_id: MemberId
     files: list[ChangedFile]
     snapshot: str  # the folder as it was shown, for `MarkReviewed`; empty if none could be taken
     patch: str | None = None  # unified, if it was asked for
@@ -84,7 +85,7 @@ class Comment(BaseModel):
     """A draft about some lines. It is stored until it is sent or deleted."""
 
     id: int
-    member_id: int
+    member_id: MemberId
     path: str
     side: Side
     line: int  # where its lines are now
@@ -112,12 +113,12 @@ class ListChanges(Request[ChangeSet]):
 
 
 class ReadDiff(Request[FileDiff]):
-    member_id: int
+    member_id: MemberId
     file: ChangedFile
 
 
 class ReadContent(Request[Content]):
-    member_id: int
+    member_id: MemberId
     content_id: str = Field(pattern=_OBJECT_ID)
 
 
@@ -132,7 +133,7 @@ class MarkViewed(Request[None]):
 class MarkReviewed(Request[None]):
     """Makes the scope `since_review` start at the snapshot of a `ChangeSet`."""
 
-    member_id: int
+    member_id: MemberId
     snapshot: str
 
 
@@ -159,13 +160,13 @@ class UndoTurn(Request[UndoResult]):
     A `preview` answers at once, and changes nothing.
     """
 
-    message_id: int  # the turn's reply
+    message_id: MessageId  # the turn's reply
     redo: bool = False
     preview: bool = False
 
 
 class AddComment(Request[Comment]):
-    member_id: int
+    member_id: MemberId
     path: str
     line: int = Field(ge=1)
     end_line: int | None = Field(default=None, ge=1)
@@ -186,13 +187,13 @@ class DeleteComment(Request[None]):
 class ListComments(Request[list[Comment]]):
     """A member's drafts. Their lines are those of the files in `shown`, and otherwise of the files as they are now."""
 
-    member_id: int
+    member_id: MemberId
     shown: list[ChangedFile] = Field(default_factory=list)
 
 
 class SendComments(Request[Message]):
     """Sends all of a member's drafts to its direct chat, as one message that quotes path, line and code."""
 
-    member_id: int
+    member_id: MemberId
     text: str = ""  # goes before them
     env: dict[str, str] = Field(default_factory=own_environment, repr=False)

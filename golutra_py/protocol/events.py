@@ -4,15 +4,16 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, TypeAdapter
 
+from golutra_py.protocol.ids import ConversationId, MemberId, MessageId, WorkspaceId
+from golutra_py.protocol.models import Conversation, Member, Message, Step
 from golutra_py.protocol.overview import Counts
-from golutra_py.protocol.records import Conversation, Member, Message, Step
 from golutra_py.protocol.sessions import ShellSession
 from golutra_py.protocol.tasks import Task
 
 
 class _Event(BaseModel):
     number: int | None = None  # given when it is published: each engine process counts from 1
-    workspace_id: int | None = None  # None for what belongs to no workspace
+    workspace_id: WorkspaceId | None = None  # None for what belongs to no workspace
 
 
 class MemberChanged(_Event):
@@ -25,7 +26,7 @@ class MemberRemoved(_Event):
     """A member was removed. Its direct chat is gone with it."""
 
     kind: Literal["member_removed"] = "member_removed"
-    member_id: int
+    member_id: MemberId
 
 
 class ConversationChanged(_Event):
@@ -35,12 +36,12 @@ class ConversationChanged(_Event):
 
 class ConversationRemoved(_Event):
     kind: Literal["conversation_removed"] = "conversation_removed"
-    conversation_id: int
+    conversation_id: ConversationId
 
 
 class MessagesRemoved(_Event):
     kind: Literal["messages_removed"] = "messages_removed"
-    conversation_id: int
+    conversation_id: ConversationId
     first_id: int
     last_id: int  # included
 
@@ -54,8 +55,8 @@ class ReplyGrew(_Event):
     """What is new in a reply that is streaming."""
 
     kind: Literal["reply_grew"] = "reply_grew"
-    conversation_id: int
-    message_id: int
+    conversation_id: ConversationId
+    message_id: MessageId
     text: str
     text_at: int | None = None
     step_count: int
@@ -78,12 +79,12 @@ class FolderChanged(_Event):
     """Files in the member's folder may have changed, so a client that shows its changes should read them again."""
 
     kind: Literal["folder"] = "folder"
-    member_id: int
+    member_id: MemberId
 
 
 class CommentsChanged(_Event):
     kind: Literal["comments"] = "comments"
-    member_id: int
+    member_id: MemberId
 
 
 class TaskChanged(_Event):

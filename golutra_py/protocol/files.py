@@ -5,7 +5,7 @@ import sys
 import time
 from pathlib import Path
 
-_ATTEMPTS = 100 if sys.platform == "win32" else 1
+_TRIES = 100 if sys.platform == "win32" else 1
 _PAUSE_S = 0.01
 
 
@@ -28,11 +28,11 @@ def write_private(path: Path, content: str | bytes) -> Path:
 
 def replace(fresh: Path, target: Path) -> None:
     """Rename over the target. Windows refuses while either is open, say in a virus scanner, so there it retries."""
-    for attempts_left in reversed(range(_ATTEMPTS)):
+    for tries_left in reversed(range(_TRIES)):
         try:
             fresh.replace(target)
             return
         except PermissionError:
-            if not attempts_left:
+            if not tries_left:
                 raise
             time.sleep(_PAUSE_S)

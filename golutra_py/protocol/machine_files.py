@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
+from golutra_py.protocol.ids import MemberId, WorkspaceId
 from golutra_py.protocol.requests import Request
 
 ATTACHMENT_MB = 100
@@ -34,8 +35,8 @@ class ListFolder(Request[FolderListing]):
 class ListProjectFiles(Request[list[str]]):
     """List the paths below a member's folder, or else the workspace's: the shallowest first, and folders with a `/`."""
 
-    workspace_id: int
-    member_id: int | None = None
+    workspace_id: WorkspaceId
+    member_id: MemberId | None = None
 
 
 class CreateAttachment(Request[Attachment]):
@@ -62,5 +63,5 @@ class ReadTeamFile(Request[str]):
 class SaveTeamFile(Request[None]):
     """Write what `ExportTeam` returns into this file."""
 
-    workspace_id: int
+    workspace_id: WorkspaceId
     path: _Path

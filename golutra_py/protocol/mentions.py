@@ -5,7 +5,7 @@ from typing import Protocol, TypeVar
 
 import regex as re  # its \w includes vowel signs and tone marks, which Hindi and Thai names have
 
-from golutra_py.protocol.records import Conversation, MemberSpec, Message, fold_name
+from golutra_py.protocol.models import Conversation, MemberSpec, Message, fold_name
 
 EVERYONE = "all"
 

@@ -8,8 +8,9 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from golutra_py.protocol.ids import MemberId, WorkspaceId
+from golutra_py.protocol.models import Message
 from golutra_py.protocol.phrases import Code
-from golutra_py.protocol.records import Message
 from golutra_py.protocol.requests import Request, own_environment
 
 MAX_COMMAND_CHARS = 10_000
@@ -19,7 +20,7 @@ _NAMED_FILES = 3
 _MESSAGE_PATTERN = r"^[^\x00]*$"
 
 
-def command_terminal(member_id: int) -> str:
+def command_terminal(member_id: MemberId) -> str:
     """Return the key of the terminal in which set-up and check commands run for this member."""
     return f"command-{member_id}"
 
@@ -81,23 +82,23 @@ class RemovalPlan(BaseModel):
 
 
 class _MemberRequest(BaseModel):
-    member_id: int
+    member_id: MemberId
     env: dict[str, str] = Field(default_factory=own_environment, repr=False)
 
 
 class GetWorkspaceCommands(Request[WorkspaceCommands]):
-    workspace_id: int
+    workspace_id: WorkspaceId
 
 
 class SetWorkspaceCommands(Request[None]):
-    workspace_id: int
+    workspace_id: WorkspaceId
     commands: WorkspaceCommands
 
 
 class RefreshBranches(Request[str | None]):
     """Brings the members' `branch`, `ahead` and `behind` up to date, and returns the workspace's branch, if any."""
 
-    workspace_id: int
+    workspace_id: WorkspaceId
 
 
 class PlanMerge(Request[MergePlan], _MemberRequest):
@@ -114,7 +115,7 @@ class MergeMember(Request[MergeResult], _MemberRequest):
 class CancelMerge(Request[None]):
     """Ends a merge that waits or runs its check. One that is past its check goes on."""
 
-    member_id: int
+    member_id: MemberId
 
 
 class UpdateWorktree(Request[UpdateResult], _MemberRequest):

@@ -5,8 +5,9 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from golutra_py.protocol.ids import TaskId, WorkspaceId
+from golutra_py.protocol.models import Member, Workspace
 from golutra_py.protocol.phrases import Code
-from golutra_py.protocol.records import Member, Workspace
 from golutra_py.protocol.requests import Request
 
 
@@ -19,7 +20,7 @@ class Counts(BaseModel, frozen=True):
 
 
 class TaskName(BaseModel):
-    id: int
+    id: TaskId
     title: str
 
 
@@ -27,7 +28,7 @@ class AttentionEntry(BaseModel):
     """Something that waits for the user: a member's card, or a task."""
 
     kind: Literal["card", "task"]
-    workspace_id: int
+    workspace_id: WorkspaceId
     member: Member | None = None
     task: TaskName | None = None
     text: Code | None  # why it waits
@@ -41,12 +42,12 @@ class MemberActivity(BaseModel):
     workspace: Workspace
     doing: str  # one line of its turn's latest step, or else of the message that it answers
     seconds: float | None  # since its turn or its status began; a length, since two machines' clocks differ
-    task_id: int | None
+    task_id: TaskId | None
     task_title: str | None
     memory: int | None  # resident bytes of its program and all that this has started
 
 
-class CountWorkspaces(Request[dict[int, Counts]]):
+class CountWorkspaces(Request[dict[WorkspaceId, Counts]]):
     """By id, for each workspace that `ListWorkspaces` gives."""
 
 

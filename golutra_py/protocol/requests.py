@@ -9,7 +9,8 @@ from typing import Any, Generic, Literal, TypeVar
 from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter
 
 from golutra_py.protocol.findings import Finding
-from golutra_py.protocol.records import (
+from golutra_py.protocol.ids import ConversationId, DeliveryId, MemberId, MessageId, WorkspaceId
+from golutra_py.protocol.models import (
     CliCommand,
     CliInfo,
     Conversation,
@@ -83,14 +84,14 @@ class StopEngine(Request[None]):
 class AddMember(Request[Member], MemberSpec):
     """Adds and starts it. To duplicate a member, send its spec with another name."""
 
-    workspace_id: int
+    workspace_id: WorkspaceId
     env: dict[str, str] = _callers_environment()
 
 
 class AddTeam(Request[list[Member]]):
     """Adds and starts all of these members, or none. It answers with them in the same order."""
 
-    workspace_id: int
+    workspace_id: WorkspaceId
     members: list[MemberSpec]
     lead: str = ""  # which of them leads #general, unless that has a lead
     check: str | None = None  # the workspace's new check command
@@ -100,33 +101,33 @@ class AddTeam(Request[list[Member]]):
 class UpdateMember(Request[Member]):
     """Name, avatar and role count from its next message, the rest from its next start. `cli` and `worktree` stay."""
 
-    member_id: int
+    member_id: MemberId
     spec: MemberSpec
     restart: bool = False  # once it is idle, so that the rest counts too; it keeps its memory
 
 
 class ControlMember(Request[None]):
-    member_id: int
+    member_id: MemberId
     action: Literal["start", "restart", "restart_fresh", "stop", "sleep", "interrupt", "remove"]
     env: dict[str, str] = _callers_environment()
 
 
 class SetDnd(Request[None]):
-    member_id: int
+    member_id: MemberId
     on: bool
 
 
 class ReadScreen(Request[list[str]]):
-    member_id: int
+    member_id: MemberId
 
 
 class PressKeys(Request[None]):
-    member_id: int
+    member_id: MemberId
     keys: list[str]  # tmux's key names, or literal text
 
 
 class SendMessage(Request[Message]):
-    conversation_id: int
+    conversation_id: ConversationId
     text: str
     command: bool = False  # one of the CLI's own commands, typed as it is; only in a direct chat
     now: bool = False  # into the turn under way, if there is one
@@ -146,7 +147,7 @@ class ControlDelivery(Request[None]):
     `send_now` puts a queued one into the turn under way or, where the CLI cannot take that, interrupts the turn.
     """
 
-    delivery_id: int
+    delivery_id: DeliveryId
     action: DeliveryAction
     env: dict[str, str] = _callers_environment()
 
@@ -154,7 +155,7 @@ class ControlDelivery(Request[None]):
 class ListMessages(Request[list[Message]]):
     """Oldest first: the `limit` messages after `after` if that is given, else the last ones before `before`."""
 
-    conversation_id: int
+    conversation_id: ConversationId
     before: int | None = None
     after: int | None = None
     limit: int = Field(default=100, ge=1, le=1000)
@@ -163,29 +164,29 @@ class ListMessages(Request[list[Message]]):
 class GetThread(Request[list[Message]]):
     """The message, then the replies to it."""
 
-    message_id: int
+    message_id: MessageId
 
 
 class MarkRead(Request[None]):
-    conversation_id: int
+    conversation_id: ConversationId
     up_to: int
 
 
 class SaveDraft(Request[None]):
-    conversation_id: int
+    conversation_id: ConversationId
     text: str
 
 
 class ListQuestions(Request[list[Member]]):
     """The members who are asking something."""
 
-    workspace_id: int
+    workspace_id: WorkspaceId
 
 
 class AnswerQuestion(Request[None]):
     """Refused, with no key pressed, unless that very dialog is still on the screen."""
 
-    member_id: int
+    member_id: MemberId
     question_id: str
     choice: int  # counted from 0
     more_choices: list[int] = []  # where several may be chosen
@@ -195,58 +196,58 @@ class AnswerQuestion(Request[None]):
 class ListCommands(Request[list[CliCommand]]):
     """The commands that the member's CLI takes after a slash."""
 
-    member_id: int
+    member_id: MemberId
 
 
 class ListUsage(Request[list[MemberUsage]]):
-    workspace_id: int
+    workspace_id: WorkspaceId
 
 
 class ListUsageByDay(Request[list[DayUsage]]):
     """The client says where its days begin and end, since the engine may be in another time zone."""
 
-    workspace_id: int
+    workspace_id: WorkspaceId
     midnights: list[FiniteFloat] = Field(max_length=400)  # Unix times in order, one more than there are days
 
 
 class StopAll(Request[None]):
     """Ends every turn, queue and chain of the workspace. The members keep running."""
 
-    workspace_id: int
+    workspace_id: WorkspaceId
 
 
 class CreateChannel(Request[Conversation]):
-    workspace_id: int
+    workspace_id: WorkspaceId
     name: str
 
 
 class UpdateConversation(Request[None]):
     """Changes what is not None. Only channels have a name and a lead to change; `lead_id` 0 means no lead."""
 
-    conversation_id: int
+    conversation_id: ConversationId
     name: str | None = None
     pinned: bool | None = None
     muted: bool | None = None
-    lead_id: int | None = None
+    lead_id: MemberId | None = None
 
 
-class FindFirstLead(Request[int | None]):
+class FindFirstLead(Request[MemberId | None]):
     """The id of the member who would become the lead with a message that has `picks_lead`."""
 
-    conversation_id: int
+    conversation_id: ConversationId
 
 
 class ClearConversation(Request[None]):
     """Deletes its messages and, with `delete`, the channel too. `#general` and direct chats can only be cleared."""
 
-    conversation_id: int
+    conversation_id: ConversationId
     delete: bool = False
 
 
 class SearchMessages(Request[list[Message]]):
     """The newest messages that hold every word of the query; a word also matches as the start of a longer one."""
 
-    workspace_id: int
+    workspace_id: WorkspaceId
     query: str = Field(max_length=500)
     limit: int = Field(default=50, ge=1, le=200)
 
@@ -257,22 +258,22 @@ class ReadFile(Request[FileContent]):
     The path may be only the end of the file's, such as `utils.py` for `src/utils.py`.
     """
 
-    workspace_id: int
-    member_id: int | None = None  # the author
+    workspace_id: WorkspaceId
+    member_id: MemberId | None = None  # the author
     path: str = Field(max_length=4096, pattern=r"^[^\x00]+$")
 
 
 class MoveWorkspace(Request[Team]):
     """Points a workspace at the place that its folder was moved to."""
 
-    workspace_id: int
+    workspace_id: WorkspaceId
     path: str
 
 
 class HideWorkspace(Request[None]):
     """Takes it off the recent list. Opening its folder brings everything back."""
 
-    workspace_id: int
+    workspace_id: WorkspaceId
 
 
 class ListProfiles(Request[list[Profile]]):
@@ -298,19 +299,19 @@ class LinkTools(Request[None]):
 class ExportTeam(Request[str]):
     """TOML."""
 
-    workspace_id: int
+    workspace_id: WorkspaceId
 
 
 class PlanImport(Request[list[PlannedCommand]]):
     """Checks a team file and says what `ImportTeam` would run. Runs nothing."""
 
-    workspace_id: int
+    workspace_id: WorkspaceId
     text: str
     env: dict[str, str] = _callers_environment()
 
 
 class ImportTeam(Request[None]):
-    workspace_id: int
+    workspace_id: WorkspaceId
     text: str
     env: dict[str, str] = _callers_environment()
 

@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.ids import ConversationId, MessageId, WorkspaceId
 from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.protocol.requests import Request, own_environment
 
@@ -46,12 +47,12 @@ class ScheduleRun(BaseModel):
     at: datetime
     outcome: Literal["sent", "skipped", "failed"]
     reason: Code | None = None
-    message_id: int | None = None
+    message_id: MessageId | None = None
 
 
 class Schedule(ScheduleSpec, extra="ignore"):
     id: int
-    conversation_id: int
+    conversation_id: ConversationId
     paused: bool
     next_at: datetime | None  # None while it is paused
     next_times: list[datetime] = []  # that one and the few after it; only a list of schedules has them
@@ -59,13 +60,13 @@ class Schedule(ScheduleSpec, extra="ignore"):
 
 
 class AddSchedule(Request[Schedule]):
-    workspace_id: int
+    workspace_id: WorkspaceId
     spec: ScheduleSpec
     env: dict[str, str] = Field(default_factory=own_environment, repr=False)
 
 
 class ListSchedules(Request[list[Schedule]]):
-    workspace_id: int
+    workspace_id: WorkspaceId
 
 
 class ControlSchedule(Request[Schedule]):
@@ -74,7 +75,7 @@ class ControlSchedule(Request[Schedule]):
     `run` sends it now, and leaves its next time as it is. `remove` returns it as it was.
     """
 
-    workspace_id: int
+    workspace_id: WorkspaceId
     name: str
     action: Literal["run", "pause", "resume", "remove"]
     env: dict[str, str] = Field(default_factory=own_environment, repr=False)

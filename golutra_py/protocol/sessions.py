@@ -2,6 +2,7 @@
 
 from pydantic import BaseModel, Field
 
+from golutra_py.protocol.ids import WorkspaceId
 from golutra_py.protocol.requests import Request, own_environment
 
 
@@ -18,7 +19,7 @@ class ShellSession(BaseModel):
     exit_code: int | None  # the shell's own, once it has ended
     terminal: str  # the key of its terminal
     log: str  # the path of its `session.log`
-    workspace_id: int | None = None  # None if it was started outside every workspace
+    workspace_id: WorkspaceId | None = None  # None if it was started outside every workspace
 
 
 class ListSessions(Request[list[ShellSession]]):

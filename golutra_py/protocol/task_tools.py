@@ -4,17 +4,18 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
+from golutra_py.protocol.ids import TaskId
 from golutra_py.protocol.tasks import MAX_AFTER, MAX_BODY_CHARS, MAX_NOTE_CHARS, MAX_TITLE_CHARS
 from golutra_py.protocol.tools import Arguments, Tool
 
 
 class ListedTask(BaseModel):
-    id: int
+    id: TaskId
     title: str
     body: str
     state: str
     members: list[str]
-    after: list[int]
+    after: list[TaskId]
     note: str
     reason: str  # why it does not go on
 
@@ -28,15 +29,15 @@ class NewTask(Arguments):
     title: str = Field(max_length=MAX_TITLE_CHARS)
     body: str = Field(default="", max_length=MAX_BODY_CHARS, description="All that its member needs to know.")
     member: str = Field(default="", description="The teammate who is to do it. Without one, anybody can claim it.")
-    after: list[int] = Field(default=[], max_length=MAX_AFTER, description="Ids of tasks that must be done first.")
+    after: list[TaskId] = Field(default=[], max_length=MAX_AFTER, description="Ids of tasks that must be done first.")
 
 
 class ClaimTask(Arguments):
-    id: int
+    id: TaskId
 
 
 class UpdateTask(Arguments):
-    id: int
+    id: TaskId
     note: str = Field(default="", max_length=MAX_NOTE_CHARS)
     blocked: bool = Field(default=False, description="You cannot do it, and give it back. Say why in the note.")
 

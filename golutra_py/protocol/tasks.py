@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from golutra_py.protocol.ids import AttemptId, MemberId, MessageId, TaskId, WorkspaceId
 from golutra_py.protocol.merging import COMMAND_PATTERN, MAX_COMMAND_CHARS
 from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.protocol.requests import Request, own_environment
@@ -50,9 +51,9 @@ TaskAction = Literal["accept", "retry", "edit", "cancel"]
 class Attempt(BaseModel):
     """One member's try at a task. The figures are those of its last check, and None where they are not known."""
 
-    id: int
+    id: AttemptId
     member: str
-    member_id: int
+    member_id: MemberId
     state: AttemptState
     reason: Code | None = None  # why it failed, was given back or stopped
     passed: bool | None = None  # None until a check has run
@@ -62,7 +63,7 @@ class Attempt(BaseModel):
     removed: int | None = None
     seconds: float | None = None
     tokens: int | None = None
-    message_id: int | None = None  # that delivered the task, in the member's direct chat
+    message_id: MessageId | None = None  # that delivered the task, in the member's direct chat
     old_commit: str | None = None  # its work is the difference between these two
     new_commit: str | None = None
     aside_branch: str | None = None  # holds its work, once that has been taken out of the worktree
@@ -79,14 +80,14 @@ class Attempt(BaseModel):
 
 
 class Task(BaseModel):
-    id: int
-    workspace_id: int
+    id: TaskId
+    workspace_id: WorkspaceId
     title: str
     body: str  # Markdown
     state: TaskState
     members: list[str]  # none: any member can claim it; several: each tries it
-    member_ids: list[int]
-    after: list[int]
+    member_ids: list[MemberId]
+    after: list[TaskId]
     check: str | None  # that will run: its own, or else the workspace's
     has_own_check: bool
     merge: bool  # as soon as the check passes, without review
@@ -94,7 +95,7 @@ class Task(BaseModel):
     reason: Code | None
     note: str  # an agent's last word on it
     creator: str | None  # the agent who added it
-    parent_id: int | None  # the task that its creator was working on
+    parent_id: TaskId | None  # the task that its creator was working on
     position: float  # lower ones start first
     created_at: datetime
     attempts: list[Attempt]  # since it last started
@@ -126,8 +127,8 @@ class TaskSpec(BaseModel, extra="forbid"):
 
     title: str = Field(max_length=MAX_TITLE_CHARS)
     body: str = Field(default="", max_length=MAX_BODY_CHARS)
-    member_ids: list[int] = Field(default=[], max_length=50)
-    after: list[int] = Field(default=[], max_length=MAX_AFTER)
+    member_ids: list[MemberId] = Field(default=[], max_length=50)
+    after: list[TaskId] = Field(default=[], max_length=MAX_AFTER)
     # None stands for the workspace's check, and an empty one for no check.
     check: str | None = Field(default=None, max_length=MAX_COMMAND_CHARS, pattern=COMMAND_PATTERN)
     merge: bool = False
@@ -138,7 +139,7 @@ class _StartsMembers(BaseModel):
 
 
 class AddTask(Request[Task], _StartsMembers):
-    workspace_id: int
+    workspace_id: WorkspaceId
     spec: TaskSpec
     key: str = Field(default_factory=lambda: uuid.uuid4().hex)  # a request sent twice is stored once
 
@@ -146,49 +147,49 @@ class AddTask(Request[Task], _StartsMembers):
 class EditTask(Request[Task], _StartsMembers):
     """Changes a task that is not under way, in review or done."""
 
-    task_id: int
+    task_id: TaskId
     spec: TaskSpec
 
 
 class MoveTask(Request[Task]):
     """Puts a task before another one, or with None at the end."""
 
-    task_id: int
-    before_id: int | None = None
+    task_id: TaskId
+    before_id: TaskId | None = None
 
 
 class ListTasks(Request[list[Task]]):
     """A workspace's tasks, by position."""
 
-    workspace_id: int
+    workspace_id: WorkspaceId
 
 
 class GetTask(Request[Task]):
     """A task, with the output of its attempts' checks."""
 
-    task_id: int
+    task_id: TaskId
 
 
 class AcceptTask(Request[Task], _StartsMembers):
     """Merges an attempt that has passed, and answers when that has ended. Only then is the task `done`."""
 
-    task_id: int
-    member_id: int | None = None  # needed if several have passed
+    task_id: TaskId
+    member_id: MemberId | None = None  # needed if several have passed
 
 
 class RetryTask(Request[Task], _StartsMembers):
     """Starts a task again that has failed, was cancelled, given back or held, or is in review."""
 
-    task_id: int
+    task_id: TaskId
 
 
 class CancelTask(Request[Task]):
     """Ends a task and interrupts those who work on it. Their work is kept."""
 
-    task_id: int
+    task_id: TaskId
 
 
 class ResumeBoard(Request[None], _StartsMembers):
     """Lets all of a workspace's held tasks go on."""
 
-    workspace_id: int
+    workspace_id: WorkspaceId

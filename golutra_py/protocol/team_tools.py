@@ -4,7 +4,8 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from golutra_py.protocol.records import Change
+from golutra_py.protocol.ids import MessageId
+from golutra_py.protocol.models import Change
 from golutra_py.protocol.task_tools import TASK_TOOLS
 from golutra_py.protocol.tools import Arguments, Tool
 
@@ -33,7 +34,7 @@ class ReadConversation(Arguments):
 
 
 class SaidMessage(BaseModel):
-    id: int
+    id: MessageId
     author: str
     text: str
 
@@ -54,7 +55,7 @@ class Recipient(BaseModel):
 
 
 class Posted(BaseModel):
-    id: int
+    id: MessageId
     deliveries: list[Recipient]
 
 

@@ -15,7 +15,7 @@ _NAME_BYTES = 200
 
 
 def create_attachment(attachments: Path, name: str, size: int) -> Attachment:
-    _check_size(name, size)
+    _require_size(name, size)
     folder = attachments / secrets.token_hex(4)
     with _refusing_disk_errors(attachments):
         folder.mkdir(mode=0o700)
@@ -25,7 +25,7 @@ def create_attachment(attachments: Path, name: str, size: int) -> Attachment:
 def write_piece(folder: Path, offset: int, piece: bytes) -> None:
     if (path := next(folder.glob("*"), None)) is None:
         raise NotFoundError(Phrase.NO_SUCH_FOLDER.code(folder=folder))
-    _check_size(path.name, offset + len(piece))
+    _require_size(path.name, offset + len(piece))
     with _refusing_disk_errors(folder), path.open("r+b") as file:
         file.seek(offset)
         file.write(piece)
@@ -37,7 +37,7 @@ def _file_name(wanted: str) -> str:
     return name.encode()[-_NAME_BYTES:].decode(errors="ignore").rstrip(". ") or "_"
 
 
-def _check_size(name: str, size: int) -> None:
+def _require_size(name: str, size: int) -> None:
     if size > ATTACHMENT_MB * 2**20:
         raise RefusedError(Phrase.FILE_TOO_LARGE.code(file=name, most=ATTACHMENT_MB))
 

@@ -4,8 +4,9 @@ from collections import defaultdict
 from datetime import UTC, datetime
 
 from golutra_py.protocol import events
+from golutra_py.protocol.ids import WorkspaceId
+from golutra_py.protocol.models import Member, Status
 from golutra_py.protocol.overview import AttentionEntry, TaskName
-from golutra_py.protocol.records import Member, Status
 from golutra_py.protocol.tasks import Task
 from golutra_py.storage.store import Store
 
@@ -19,7 +20,7 @@ class Attention:
         for task in store.overview.tasks_needing_you():
             self._entries[task.workspace_id]["task", task.id] = _of_task(task)
 
-    def count(self, workspace_id: int) -> int:
+    def count(self, workspace_id: WorkspaceId) -> int:
         return len(self._entries[workspace_id])
 
     def entries(self) -> list[AttentionEntry]:
@@ -40,7 +41,7 @@ class Attention:
                 return self._put(task.workspace_id, ("task", task.id), _of_task(task) if task.needs_you else None)
         return False
 
-    def _put(self, workspace_id: int, key: tuple[str, int], entry: AttentionEntry | None) -> bool:
+    def _put(self, workspace_id: WorkspaceId, key: tuple[str, int], entry: AttentionEntry | None) -> bool:
         entries = self._entries[workspace_id]
         if entry is None:
             return entries.pop(key, None) is not None

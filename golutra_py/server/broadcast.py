@@ -16,6 +16,7 @@ from golutra_py.protocol.events import (
     SessionRemoved,
     WorkspaceCounted,
 )
+from golutra_py.protocol.ids import MemberId, WorkspaceId
 
 BACKLOG_BYTES = 16 * 2**20
 
@@ -24,8 +25,8 @@ BACKLOG_BYTES = 16 * 2**20
 class Listener:
     """Who listens: the user, or a member."""
 
-    member_id: int | None = None  # None for the user, who hears every workspace
-    workspace_id: int | None = None  # the member's
+    member_id: MemberId | None = None  # None for the user, who hears every workspace
+    workspace_id: WorkspaceId | None = None  # the member's
 
     def may_hear(self, event: Event) -> bool:
         if self.member_id is None or isinstance(event, SessionChanged | SessionRemoved):  # any member can list sessions

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar, get_type_hints
 
 from golutra_py.protocol.errors import ForbiddenError, NotFoundError
+from golutra_py.protocol.ids import WorkspaceId
 from golutra_py.protocol.requests import Request
 from golutra_py.server.engine import Engine
 from golutra_py.server.guard import Caller
@@ -45,11 +46,11 @@ async def dispatch(engine: Engine, caller: Caller, name: str, body: bytes) -> by
     return result if isinstance(result, bytes) else route.request.result_type().dump_json(result)
 
 
-def workspace_of(engine: Engine, caller: Caller) -> int | None:
+def workspace_of(engine: Engine, caller: Caller) -> WorkspaceId | None:
     """Return the workspace that a member is kept to, or None for the user."""
     return None if caller.member_id is None else engine.store.members.get(caller.member_id).workspace_id
 
 
-def check_own_workspace(engine: Engine, caller: Caller, workspace_id: int) -> None:
+def require_own_workspace(engine: Engine, caller: Caller, workspace_id: WorkspaceId) -> None:
     if workspace_of(engine, caller) not in (None, workspace_id):
         raise ForbiddenError("A member can only see its own workspace.")

@@ -10,8 +10,8 @@ from golutra_py.agents import catalog
 from golutra_py.protocol.errors import RefusedError, as_detail
 from golutra_py.protocol.findings import Finding, examine_folder, finding, why_unwritable
 from golutra_py.protocol.locations import config_dir, data_dir, log_dir, own_command
+from golutra_py.protocol.models import CliInfo
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import CliInfo
 from golutra_py.server.engine import Engine
 from golutra_py.terminal.terminal import Terminal
 from golutra_py.work.workplace import ClientEnv, Workplace

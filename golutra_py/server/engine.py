@@ -18,6 +18,7 @@ from golutra_py.members.sleep import Sleep
 from golutra_py.members.teams import Teams
 from golutra_py.protocol.errors import NotFoundError
 from golutra_py.protocol.events import Event
+from golutra_py.protocol.ids import MemberId
 from golutra_py.protocol.locations import attachments_dir, config_dir, data_dir
 from golutra_py.server.broadcast import Broadcast
 from golutra_py.server.overview import Overview
@@ -88,9 +89,9 @@ class Engine:
     def terminal(self, key: str) -> Terminal:
         kind, _, number = key.partition("-")
         if kind == "member" and number.isdecimal():
-            return self.teams.member(int(number)).terminal
+            return self.teams.member(MemberId(int(number))).terminal
         if kind == "command" and number.isdecimal():
-            return self.workplaces.commands(int(number)).terminal
+            return self.workplaces.commands(MemberId(int(number))).terminal
         if kind == "session":
             return self.sessions.get(number).shell.terminal
         raise NotFoundError("There is no such terminal.")

@@ -20,6 +20,7 @@ from golutra_py.protocol.handshake import (
     VERSION_HEADER,
     EngineAddress,
 )
+from golutra_py.protocol.ids import MemberId
 from golutra_py.server.failures import error_response
 
 _DISCARD_S = 2
@@ -27,11 +28,13 @@ _DISCARD_S = 2
 
 @dataclass(frozen=True)
 class Caller:
-    member_id: int | None = None  # None for the user
+    member_id: MemberId | None = None  # None for the user
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, address: EngineAddress, member_with_token: Callable[[str], int | None]) -> None:
+    def __init__(
+        self, app: ASGIApp, address: EngineAddress, member_with_token: Callable[[str], MemberId | None]
+    ) -> None:
         self._app = app
         self._address = address
         self._member_with_token = member_with_token

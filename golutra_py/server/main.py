@@ -29,7 +29,7 @@ from golutra_py.terminal import processes
 
 IDLE_EXIT_S = 60
 _LOCK_WAIT_S = 0.2  # a client holds the lock for a moment to see whether it is free
-_CHECK_EVERY_S = 1
+_LOOK_EVERY_S = 1
 _LOG_BYTES = 5 * 2**20
 _LAST_ANSWERS_S = 2
 _OPEN_FILES = 4096
@@ -119,7 +119,7 @@ async def _until_stopped(engine: Engine, guard: Guard, address: EngineAddress, o
     published = engine_file()
     while not (on_demand and not engine.is_active and guard.unused_s >= IDLE_EXIT_S):
         with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(engine.stop_requested.wait(), _CHECK_EVERY_S)
+            await asyncio.wait_for(engine.stop_requested.wait(), _LOOK_EVERY_S)
         if engine.stop_requested.is_set():
             return
         _restore(published, address.model_dump_json().encode())

@@ -6,8 +6,9 @@ from collections.abc import Callable
 
 from golutra_py.members.teams import Teams
 from golutra_py.protocol import events
+from golutra_py.protocol.ids import WorkspaceId
+from golutra_py.protocol.models import Member, Status
 from golutra_py.protocol.overview import Counts, MemberActivity
-from golutra_py.protocol.records import Member, Status
 from golutra_py.server.attention import Attention
 from golutra_py.storage.store import Store
 from golutra_py.storage.turns import Turn
@@ -26,8 +27,8 @@ class Overview:
         self._publish = publish
         self.attention = Attention(store)
         self._attention_changed = False
-        self._touched: set[int] = set()
-        self._published: dict[int, Counts] = {}
+        self._touched: set[WorkspaceId] = set()
+        self._published: dict[WorkspaceId, Counts] = {}
         self._statuses: dict[int, tuple[Status, float | None]] = {}  # by member id, with the time that each began
         self._counting: asyncio.TimerHandle | None = None
 
@@ -56,7 +57,7 @@ class Overview:
             self._touched.add(event.workspace_id)
             self._counting = self._counting or asyncio.get_running_loop().call_later(GATHER_S, self._publish_counts)
 
-    def counts(self) -> dict[int, Counts]:
+    def counts(self) -> dict[WorkspaceId, Counts]:
         counts = {workspace.id: self._count(workspace.id) for workspace in self._store.workspaces.recent()}
         self._published.clear()  # the asker may have seen a passing value, so the next one is news whatever it is
         return counts
@@ -80,7 +81,7 @@ class Overview:
             self._attention_changed = False
             self._publish(events.AttentionChanged())
 
-    def _count(self, workspace_id: int) -> Counts:
+    def _count(self, workspace_id: WorkspaceId) -> Counts:
         team = self._teams.describe(workspace_id)
         return Counts(
             unread=sum(conversation.unread for conversation in team.conversations if not conversation.muted),

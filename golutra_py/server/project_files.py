@@ -8,8 +8,8 @@ from pathlib import Path
 from golutra_py.protocol import limits
 from golutra_py.protocol.errors import NotFoundError, RefusedError
 from golutra_py.protocol.listing import project_paths
+from golutra_py.protocol.models import IMAGE_SUFFIXES, FileContent
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import IMAGE_SUFFIXES, FileContent
 
 _MOST_NAMESAKES = 20
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from golutra_py.protocol.ids import MemberId
 from golutra_py.protocol.tools import Surroundings
 from golutra_py.shells.agent import Agent
 from golutra_py.terminal.signal import Signal
@@ -21,7 +22,7 @@ class Presence:
         self.left: Signal[Agent] = Signal()
         self._connections: list[tuple[Agent, Surroundings]] = []
 
-    def count(self, member_id: int) -> int:
+    def count(self, member_id: MemberId) -> int:
         """How many of the member's MCP servers have listed their tools and still run."""
         return sum(agent.member_id == member_id for agent, _ in self._connections)
 

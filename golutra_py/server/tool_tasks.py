@@ -1,6 +1,7 @@
 """Handlers of the team tools for the task board."""
 
 from golutra_py.protocol import task_tools
+from golutra_py.protocol.ids import MemberId
 from golutra_py.protocol.phrases import english
 from golutra_py.protocol.task_tools import ListedTask
 from golutra_py.protocol.tasks import Task, TaskSpec, TaskState
@@ -13,7 +14,7 @@ from golutra_py.shells.agent import Agent
 _OTHERS_BODY_CHARS = 500
 
 
-def _listed(task: Task, reader_id: int) -> ListedTask:
+def _listed(task: Task, reader_id: MemberId) -> ListedTask:
     is_short = reader_id in task.member_ids or len(task.body) <= _OTHERS_BODY_CHARS
     body = task.body if is_short else f"{task.body[:_OTHERS_BODY_CHARS]} […]"
     return ListedTask.model_validate(task.model_dump() | {"body": body, "reason": english(task.reason)})

@@ -3,8 +3,9 @@
 from golutra_py.protocol import team_tools
 from golutra_py.protocol.changes import Scope
 from golutra_py.protocol.errors import ForbiddenError
+from golutra_py.protocol.ids import MemberId
+from golutra_py.protocol.models import Team
 from golutra_py.protocol.phrases import english
-from golutra_py.protocol.records import Team
 from golutra_py.protocol.tools import MAX_RESULT_CHARS, Arguments
 from golutra_py.server.engine import Engine
 from golutra_py.server.tool_routes import serves
@@ -13,7 +14,7 @@ from golutra_py.shells.agent import Agent
 _LISTED_FILES = 200
 
 
-def own_team(engine: Engine, agent: Agent) -> tuple[int, Team]:
+def own_team(engine: Engine, agent: Agent) -> tuple[MemberId, Team]:
     if agent.member_id is None:
         raise ForbiddenError("The team tools are for members, which are started with their own token.")
     return agent.member_id, engine.teams.describe(engine.store.members.get(agent.member_id).workspace_id)

@@ -9,7 +9,7 @@ import psutil
 
 from golutra_py.shells.dialects import INTERRUPT
 from golutra_py.shells.hookless import HooklessPrompt
-from golutra_py.shells.recorder import Recorder
+from golutra_py.shells.transcriber import Transcriber
 from golutra_py.shells.waiting import now
 
 PERSON_PAUSE_S = 0.7
@@ -35,14 +35,16 @@ _DRAFT_LINES = 100
 class LineEditor:
     """At a prompt, output is that of background jobs until someone types. From then on it is their draft."""
 
-    def __init__(self, recorder: Recorder, record_background: Callable[[], None], changed: Callable[[], None]) -> None:
+    def __init__(
+        self, transcriber: Transcriber, record_background: Callable[[], None], changed: Callable[[], None]
+    ) -> None:
         self.pid = 0  # of the shell
         self.recording = False  # the recorder holds the draft
         self.used = False  # it got keys at this prompt: though it looks empty, it may hold blanks or be in another mode
         self.has_stray_input = False  # it may hold what nobody typed for it, such as the terminal's answer to a query
         self.renewals = 0  # how often a new prompt was asked for since the last command
-        self._recorder = recorder
-        self._record_background = record_background
+        self._transcriber = transcriber
+        self._transcribe_background = record_background
         self._changed = changed
         self._typist: str | None = None  # an agent, or None for a person
         self._person_done_at = 0.0
@@ -81,7 +83,7 @@ class LineEditor:
             self._entered |= bool(after_enter)
             self.used = True
             if not self.recording:
-                self._record_draft()
+                self._note_draft()
         self._settle(ECHO_S)
 
     def on_report(self) -> None:
@@ -106,14 +108,14 @@ class LineEditor:
             self.recording = self.used = True
             self._typed_ahead = False
         if self.recording:
-            self._record_draft()
+            self._note_draft()
             if not self.settling:
                 self._settle(ECHO_S)
         else:
-            self._record_background()
+            self._transcribe_background()
 
     def expect_new_prompt(self) -> None:
-        self._record_draft()
+        self._note_draft()
         self._typist = ""
         self.used, self.has_stray_input = True, False
         self.renewals += 1
@@ -143,10 +145,10 @@ class LineEditor:
             self._timer = None
 
     def _text(self) -> str:
-        return "\n".join(self._scrolled_off + self._recorder.pending()[0]).strip()
+        return "\n".join(self._scrolled_off + self._transcriber.pending()[0]).strip()
 
-    def _record_draft(self) -> None:
-        self._recorder.start(self._keep, trim=True)
+    def _note_draft(self) -> None:
+        self._transcriber.start(self._keep, trim=True)
         self.recording, self._scrolled_off = True, []
 
     def _keep(self, lines: list[str]) -> None:
@@ -168,7 +170,7 @@ class LineEditor:
                 self._timer = asyncio.get_running_loop().call_later(ECHO_S / 2, self._on_settled, is_idle)
                 return
             self.recording = False
-            self._record_background()
+            self._transcribe_background()
         self._changed()
 
 

@@ -53,7 +53,7 @@ def new_nonce() -> str:
     return secrets.token_hex(8).upper()  # capitals outlast `stty olcuc`
 
 
-def checked_command(text: str) -> str:
+def valid_command(text: str) -> str:
     if len(text) > MAX_COMMAND_BYTES or len(text.encode()) > MAX_COMMAND_BYTES:
         raise RefusedError(f"A command has at most {MAX_COMMAND_BYTES >> 20} MB. Write it to a file in parts.")
     if "\0" in text:

@@ -24,10 +24,12 @@ class Ownership:
         finally:
             self._waiting.remove(agent)
         if not self._ended:
-            self._check(agent, "Wait longer, ask its owner to call release_session, or use spawn_session for your own.")
+            self._validate(
+                agent, "Wait longer, ask its owner to call release_session, or use spawn_session for your own."
+            )
 
     def release(self, agent: Agent) -> None:
-        self._check(agent, "Only its owner can release it.")
+        self._validate(agent, "Only its owner can release it.")
         self._hand_to(next((other for other in self._waiting if other != agent), None))
 
     def end(self) -> None:
@@ -35,7 +37,7 @@ class Ownership:
         self._ended = True
         self.changed.emit()
 
-    def _check(self, agent: Agent, advice: str) -> None:
+    def _validate(self, agent: Agent, advice: str) -> None:
         if self.owner and self.owner != agent:
             if self.owner.is_user:
                 advice = "That is the user: you can only read it. Use spawn_session for your own."

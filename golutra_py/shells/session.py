@@ -12,7 +12,7 @@ from golutra_py.protocol.sessions import ShellSession
 from golutra_py.protocol.tools import BUILD_WAIT_S, DEFAULT_WAIT_S, MAX_RESULT_CHARS, Executed, Output
 from golutra_py.shells.agent import Agent
 from golutra_py.shells.logs import Log
-from golutra_py.shells.offer import checked_command
+from golutra_py.shells.offer import valid_command
 from golutra_py.shells.ownership import Ownership
 from golutra_py.shells.shell import FIRST_PROMPT_S, Shell
 from golutra_py.shells.transcript import Command
@@ -103,7 +103,7 @@ class Session:
     # Writing
 
     async def execute(self, agent: Agent, text: str, wait: float | None, limit: int = MAX_RESULT_CHARS) -> Executed:
-        shell, text = self.shell, checked_command(text)
+        shell, text = self.shell, valid_command(text)
         wait = default_wait(text) if wait is None else wait
         deadline, shells_left = now() + wait, self._shells_left
         await self._claim(agent, wait)
@@ -111,7 +111,7 @@ class Session:
         # A command that opens another shell has done its work once that shows its prompt.
         await until(lambda: command.done or shell.hookless_prompt, shell.changed, deadline - now())
         if command.done and not command.began:
-            self._check_alive()
+            self._require_alive()
             raise RefusedError("The command was not run: other input got in its way. Look with read_screen.")
         output = shell.output_of(command, limit)
         self._read_up_to[agent] = output.next_line
@@ -143,7 +143,7 @@ class Session:
                     return shell.run(text, agent.name)
             finally:
                 self._turn.release()
-        self._check_alive()
+        self._require_alive()
         raise RefusedError(f"The command was not typed: {self._obstacle()}")
 
     def _obstacle(self) -> str:
@@ -203,9 +203,9 @@ class Session:
     async def _claim(self, agent: Agent, seconds: float) -> None:
         if not self.shared:
             await self.ownership.claim(agent, seconds)
-        self._check_alive()
+        self._require_alive()
 
-    def _check_alive(self) -> None:
+    def _require_alive(self) -> None:
         if self.shell.stopping or not self.alive:
             how = (
                 "because it was destroyed" if self.shell.stopping else f"with exit code {self.shell.terminal.exit_code}"

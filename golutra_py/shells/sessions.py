@@ -10,7 +10,8 @@ from typing import Protocol
 
 from golutra_py.protocol.errors import NotFoundError, RefusedError
 from golutra_py.protocol.events import Event, SessionChanged, SessionRemoved
-from golutra_py.protocol.records import Settings
+from golutra_py.protocol.ids import MemberId, WorkspaceId
+from golutra_py.protocol.models import Settings
 from golutra_py.protocol.sessions import ShellSession
 from golutra_py.protocol.tools import MAX_SESSIONS, SpawnArguments
 from golutra_py.shells import dialects, logs
@@ -41,14 +42,14 @@ class Sessions:
         self,
         settings: Callable[[], Settings],
         publish: Callable[[Event], None],
-        find_workspace: Callable[[int | None, str], int | None] = lambda member_id, folder: None,
+        find_workspace: Callable[[MemberId | None, str], WorkspaceId | None] = lambda member_id, folder: None,
     ) -> None:
         """`find_workspace` is given the id of the member who starts a session, if any, and its first folder."""
         self._find_workspace = find_workspace
         self._settings = settings
         self._publish = publish
         self._sessions: dict[str, Session] = {}
-        self._workspace_ids: dict[str, int | None] = {}
+        self._workspace_ids: dict[str, WorkspaceId | None] = {}
         self._announced: dict[str, ShellSession] = {}
         self._announcing: set[str] = set()
         self._closed = False
@@ -58,12 +59,12 @@ class Sessions:
         return any(session.alive for session in self._sessions.values())
 
     def describe(self) -> list[ShellSession]:
-        return [self.record_of(session) for session in self._sessions.values()]
+        return [self.describe_one(session) for session in self._sessions.values()]
 
-    def record_of(self, session: Session) -> ShellSession:
+    def describe_one(self, session: Session) -> ShellSession:
         return session.describe().model_copy(update={"workspace_id": self._workspace_ids[session.id]})
 
-    def runs_for(self, member_id: int) -> bool:
+    def runs_for(self, member_id: MemberId) -> bool:
         """Say whether a command runs in a session that this member owns."""
         return any(
             session.shell.running and (owner := session.ownership.owner) and owner.member_id == member_id
@@ -141,7 +142,7 @@ class Sessions:
 
     def _announce(self, session: Session) -> None:
         self._announcing.discard(session.id)
-        if session.id in self._sessions and (record := self.record_of(session)) != self._announced.get(session.id):
+        if session.id in self._sessions and (record := self.describe_one(session)) != self._announced.get(session.id):
             self._announced[session.id] = record
             self._publish(SessionChanged(workspace_id=record.workspace_id, session=record))
 

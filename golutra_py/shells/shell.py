@@ -11,8 +11,8 @@ from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.tools import MAX_RESULT_CHARS
 from golutra_py.shells import dialects, hookless
 from golutra_py.shells.line_editor import LineEditor
-from golutra_py.shells.offer import Offer, checked_command, new_nonce
-from golutra_py.shells.recorder import Recorder
+from golutra_py.shells.offer import Offer, new_nonce, valid_command
+from golutra_py.shells.transcriber import Transcriber
 from golutra_py.shells.transcript import Command, Excerpt, OutputLines, shorten
 from golutra_py.shells.waiting import now, until
 from golutra_py.terminal.keys import bracketed_paste
@@ -74,8 +74,8 @@ class Shell:
         terminal.exited.connect(self._on_exit)
 
     def _reset(self) -> None:
-        self._recorder = Recorder(self.terminal.screen, self._on_answer, self._on_osc, self._on_clear)
-        self._editor = LineEditor(self._recorder, self._record_background, self._on_editor_changed)
+        self._transcriber = Transcriber(self.terminal.screen, self._on_answer, self._on_osc, self._on_clear)
+        self._editor = LineEditor(self._transcriber, self._transcribe_background, self._on_editor_changed)
         self._nonce, self._serial = new_nonce(), 0
         self._offer: Offer | None = None  # the latest
         self._keys_since_run = False
@@ -99,7 +99,7 @@ class Shell:
         self._editor.pid = pid = self.terminal.pid or 0
         self._nesting = hookless.Nesting(hookless.Process(pid, argv))
         if not self._dialect:
-            self._record_background()
+            self._transcribe_background()
 
     async def stop(self) -> None:
         """End the shell. From this moment it begins no command."""
@@ -170,13 +170,13 @@ class Shell:
 
     def run(self, text: str, agent: str | None) -> Command:
         """Offer the command to the shell. If it is `done` and never `began`, none of it has run."""
-        text = checked_command(text)
+        text = valid_command(text)
         command = Command(text, agent)
         if prompt := self.hookless_prompt:
             nonce = new_nonce()
             self._press(prompt.keys_to_run(text, nonce))
             self._editor.on_command()
-            self._recorder.stop(before_cursor=True)
+            self._transcriber.stop(before_cursor=True)
             self._finish_inner(None)  # it started yet another shell
             self._inner, self.hookless_prompt = (nonce, prompt), None
         else:
@@ -206,7 +206,7 @@ class Shell:
         self._editor.on_command()
         offer.tries += 1
         self._hooks_may_be_lost = False
-        self._recorder.stop()
+        self._transcriber.stop()
         self._state = _State.RUNNING
 
     def _on_editor_changed(self) -> None:
@@ -229,7 +229,7 @@ class Shell:
             self._begin_typed(skip=1)
         if self._inner and self.command and not self.command.began and dialects.INTERRUPT in data:
             self._finish_inner(None)  # its lines were thrown away unread
-            self._record_background()
+            self._transcribe_background()
         if self._quiet:  # over a slow link, the screen is out of date until the echo comes
             self._quiet.cancel()
             self._quiet = None
@@ -239,7 +239,7 @@ class Shell:
 
     def lines_from(self, start: int) -> tuple[list[str], int]:
         """Those that are still known, and the number of the first line that may yet change."""
-        pending, finished = ([], 0) if self._editor.recording else self._recorder.pending()
+        pending, finished = ([], 0) if self._editor.recording else self._transcriber.pending()
         end = self.transcript.end
         return self.transcript.read(start, end) + pending[max(start - end, 0) :], end + finished
 
@@ -251,7 +251,7 @@ class Shell:
             lines, end = self.transcript.read(start, command.end_line), command.end_line
             next_line = end
         else:
-            start = self.transcript.end if self._recorder.full_screen else start
+            start = self.transcript.end if self._transcriber.full_screen else start
             lines, next_line = self.lines_from(start)
             end = max(start, self.transcript.first) + len(lines)
         return Excerpt(*shorten(command.head, lines, start, end, limit), start, next_line)
@@ -263,8 +263,8 @@ class Shell:
                 command.remember(lines)
         self.wrote.emit(lines)
 
-    def _record_background(self) -> None:
-        self._recorder.start(self.add_lines, trim=True)
+    def _transcribe_background(self) -> None:
+        self._transcriber.start(self.add_lines, trim=True)
 
     def _on_answer(self, answer: str) -> None:
         """Note an answer that may stay unread. What comes with every prompt is read by whatever draws that."""
@@ -282,7 +282,7 @@ class Shell:
 
     def _on_output(self, data: bytes) -> None:
         self.hookless_prompt, self.last_output_at = None, now()
-        self._recorder.feed(data)
+        self._transcriber.feed(data)
         self._editor.on_output()
         self._look_when_quiet()
         self.activity.emit()
@@ -311,7 +311,7 @@ class Shell:
             elif kind == "D" and exit_code:
                 self.cwd = cwd
                 self._finish_inner(int(exit_code))
-                self._record_background()
+                self._transcribe_background()
 
     def _on_own_marker(self, kind: str, serial: int, exit_code: int, cwd: str | None) -> None:
         state = self._state
@@ -324,9 +324,9 @@ class Shell:
         elif serial != self._serial:
             return
         elif kind == "A" and state is _State.PROMPT:  # redrawn
-            self._recorder.stop()
+            self._transcriber.stop()
         elif kind == "B" and state in (_State.PROMPT, _State.PROMPT_DUE):
-            self._state, self._prompt_width = _State.PROMPT, self._recorder.column
+            self._state, self._prompt_width = _State.PROMPT, self._transcriber.column
             self._editor.on_prompt_drawn()
             self._on_editor_changed()
         elif kind == "C":
@@ -351,7 +351,7 @@ class Shell:
         if not (offer and offer.has_tries_left and not self._keys_since_run):
             self._finish(exit_code)
         if exit_code is not None:
-            self._record_background()
+            self._transcribe_background()
 
     def _begin_typed(self, skip: int) -> None:
         self._state, self._hooks_may_be_lost = _State.RUNNING, bool(self._dialect and self._dialect.posix)
@@ -360,15 +360,15 @@ class Shell:
         self.changed.emit()
 
     def _begin(self, command: Command, skip: int = 0) -> None:
-        self._recorder.stop()
+        self._transcriber.stop()
         self.terminal.drops_reports = False
         self.beginning.emit(command)
         command.began = True
         command.start_at(self.transcript.end)
-        self._recorder.start(self.add_lines, skip=skip)
+        self._transcriber.start(self.add_lines, skip=skip)
 
     def _finish(self, exit_code: int | None) -> None:
-        self._recorder.stop()
+        self._transcriber.stop()
         self._finish_inner(exit_code)
         if offer := self._open_offer:
             offer.withdraw()
@@ -378,7 +378,7 @@ class Shell:
 
     def _finish_inner(self, exit_code: int | None) -> None:
         if self._inner and self.command:
-            self._recorder.stop()
+            self._transcriber.stop()
             self._inner = None
             self._close(self.command, exit_code)
 
@@ -433,6 +433,6 @@ class Shell:
             self.changed.emit()
 
     def _ask_for_end(self, keys: bytes) -> None:
-        self._recorder.stop(before_cursor=True)
+        self._transcriber.stop(before_cursor=True)
         with contextlib.suppress(RefusedError):
             self._press(keys)

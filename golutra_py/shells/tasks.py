@@ -10,7 +10,7 @@ from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.tools import Task, TaskResult
 from golutra_py.shells.agent import Agent
 from golutra_py.shells.markdown import fenced
-from golutra_py.shells.offer import checked_command
+from golutra_py.shells.offer import valid_command
 from golutra_py.shells.session import Session
 from golutra_py.shells.sessions import Sessions, WorkplaceLike, resolve
 from golutra_py.shells.transcript import shorten
@@ -23,7 +23,7 @@ class Batch:
     """Refused as a whole, before anything runs, if its plan cannot work."""
 
     def __init__(self, sessions: Sessions, agent: Agent, place: WorkplaceLike, plan: tools.TasksArguments) -> None:
-        _check(plan.tasks)
+        _validate(plan.tasks)
         self._sessions = sessions
         self._agent = agent
         self._place = place
@@ -85,7 +85,7 @@ class Batch:
         return 0
 
 
-def _check(tasks: list[Task]) -> None:
+def _validate(tasks: list[Task]) -> None:
     names = [task.name for task in tasks]
     for task in tasks:
         if names.count(task.name) > 1:
@@ -93,7 +93,7 @@ def _check(tasks: list[Task]) -> None:
         if unknown := set(task.after or ()) - set(names):
             raise RefusedError(f"Task {task.name!r} comes after {min(unknown)!r}, which is not among the tasks.")
         for command in task.commands:
-            checked_command(command)
+            valid_command(command)
     try:
         graphlib.TopologicalSorter({task.name: task.after or () for task in tasks}).prepare()
     except graphlib.CycleError as error:

@@ -6,6 +6,7 @@ from typing import TypedDict, Unpack
 
 from pydantic import BaseModel, Json
 
+from golutra_py.protocol.ids import AttemptId, MemberId, MessageId, TaskId
 from golutra_py.protocol.phrases import Code
 from golutra_py.protocol.tasks import OPEN, AttemptState
 from golutra_py.storage.database import Database
@@ -22,14 +23,14 @@ class Leftover(StrEnum):
 class StoredAttempt(BaseModel, frozen=True):
     """An attempt's row."""
 
-    id: int
-    task_id: int
+    id: AttemptId
+    task_id: TaskId
     round: int
-    member_id: int
+    member_id: MemberId
     member: str
     state: AttemptState
     reason: Json[Code] | None
-    message_id: int | None  # that delivered the task; also the id of the chain of all that followed
+    message_id: MessageId | None  # that delivered the task; also the id of the chain of all that followed
     sent_back: int
     passed: bool | None
     leftover: Leftover | None
@@ -42,7 +43,7 @@ class StoredAttempt(BaseModel, frozen=True):
 class AttemptFields(TypedDict, total=False):
     """The columns of an attempt that change besides its state."""
 
-    message_id: int
+    message_id: MessageId
     sent_back: int
     passed: bool
     output: str
@@ -64,36 +65,38 @@ class AttemptTable:
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def add(self, task_id: int, round_number: int, member: StoredMember) -> None:
+    def add(self, task_id: TaskId, round_number: int, member: StoredMember) -> None:
         whose = {"task_id": task_id, "round": round_number, "member_id": member.id, "member": member.name}
         self._db.insert("attempts", **whose, state=AttemptState.PREPARING, started_at=time.time())
 
-    def update(self, attempt_id: int, **fields: Unpack[AttemptFields]) -> None:
+    def update(self, attempt_id: AttemptId, **fields: Unpack[AttemptFields]) -> None:
         self._db.update("attempts", attempt_id, **fields)
 
-    def move(self, attempt_id: int, state: AttemptState, reason: Code | None, **fields: Unpack[AttemptFields]) -> None:
+    def move(
+        self, attempt_id: AttemptId, state: AttemptState, reason: Code | None, **fields: Unpack[AttemptFields]
+    ) -> None:
         self._db.update("attempts", attempt_id, state=state, reason=reason, **fields)
 
-    def find(self, attempt_id: int) -> StoredAttempt | None:
+    def find(self, attempt_id: AttemptId | None) -> StoredAttempt | None:
         return next(iter(self._where("id = ?", attempt_id)), None)
 
-    def of_round(self, task_id: int, round_number: int) -> list[StoredAttempt]:
+    def of_round(self, task_id: TaskId, round_number: int) -> list[StoredAttempt]:
         return self._where("task_id = ? AND round = ? ORDER BY id", task_id, round_number)
 
     def in_states(self, states: tuple[AttemptState, ...]) -> list[StoredAttempt]:
         return self._where(f"state IN ({', '.join('?' * len(states))}) ORDER BY id", *states)
 
-    def open_for(self, member_id: int) -> StoredAttempt | None:
+    def open_for(self, member_id: MemberId | None) -> StoredAttempt | None:
         return next((one for one in self.in_states(OPEN) if one.member_id == member_id), None)
 
     def to_set_aside(self) -> list[StoredAttempt]:
         return self._where("leftover = 'goes'")
 
-    def left_in_worktree(self, member_id: int) -> list[StoredAttempt]:
+    def left_in_worktree(self, member_id: MemberId) -> list[StoredAttempt]:
         """Return the ended attempts whose work the member's worktree still holds."""
         return self._where("member_id = ? AND leftover IS NOT NULL ORDER BY id", member_id)
 
-    def last_aside_branch(self, task_id: int) -> str | None:
+    def last_aside_branch(self, task_id: TaskId) -> str | None:
         sql = "SELECT aside_branch FROM attempts WHERE task_id = ? AND aside_branch IS NOT NULL ORDER BY id DESC"
         row = self._db.one(sql, task_id)
         return row[0] if row else None

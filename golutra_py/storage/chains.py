@@ -2,6 +2,7 @@
 
 from typing import NamedTuple, TypedDict, Unpack
 
+from golutra_py.protocol.ids import MessageId
 from golutra_py.storage.database import Database
 
 
@@ -23,13 +24,13 @@ class ChainTable:
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def get(self, chain_id: int) -> Chain:
+    def get(self, chain_id: MessageId) -> Chain:
         row = self._db.one("SELECT used, stopped FROM chains WHERE id = ?", chain_id)
         return Chain(*row) if row else Chain()
 
-    def update(self, chain_id: int, **fields: Unpack[ChainFields]) -> None:
+    def update(self, chain_id: MessageId, **fields: Unpack[ChainFields]) -> None:
         self._db.all("INSERT OR IGNORE INTO chains (id) VALUES (?)", chain_id)
         self._db.update("chains", chain_id, **fields)
 
-    def delete(self, chain_id: int) -> None:
+    def delete(self, chain_id: MessageId) -> None:
         self._db.all("DELETE FROM chains WHERE id = ?", chain_id)

@@ -4,6 +4,7 @@ from pydantic import BaseModel, Json
 
 from golutra_py.protocol.changes import Side
 from golutra_py.protocol.errors import NotFoundError
+from golutra_py.protocol.ids import MemberId
 from golutra_py.storage.database import Database
 
 
@@ -18,7 +19,7 @@ class Anchor(BaseModel, frozen=True):
 
 class StoredComment(BaseModel, frozen=True):
     id: int
-    member_id: int
+    member_id: MemberId
     path: str
     side: Side
     anchor: Json[Anchor]
@@ -29,7 +30,7 @@ class CommentTable:
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def add(self, member_id: int, path: str, side: Side, anchor: Anchor, text: str) -> StoredComment:
+    def add(self, member_id: MemberId, path: str, side: Side, anchor: Anchor, text: str) -> StoredComment:
         return self.get(
             self._db.insert("comments", member_id=member_id, path=path, side=side, anchor=anchor, text=text)
         )
@@ -39,7 +40,7 @@ class CommentTable:
             return StoredComment.model_validate(dict(row))
         raise NotFoundError("There is no such comment.")
 
-    def of_member(self, member_id: int) -> list[StoredComment]:
+    def of_member(self, member_id: MemberId) -> list[StoredComment]:
         rows = self._db.all("SELECT * FROM comments WHERE member_id = ? ORDER BY id", member_id)
         return [StoredComment.model_validate(dict(row)) for row in rows]
 

@@ -5,7 +5,8 @@ from typing import Any, TypedDict, Unpack
 
 from golutra_py.protocol.errors import NotFoundError
 from golutra_py.protocol.events import ConversationChanged, ConversationRemoved, Event
-from golutra_py.protocol.records import Conversation
+from golutra_py.protocol.ids import ConversationId, MemberId, WorkspaceId
+from golutra_py.protocol.models import Conversation
 from golutra_py.storage.database import Database
 
 _UNREAD_CAP = 1000
@@ -24,7 +25,7 @@ class ConversationFields(TypedDict, total=False):
     name: str
     pinned: bool
     muted: bool
-    lead_id: int | None
+    lead_id: MemberId | None
     read_up_to: int
 
 
@@ -33,47 +34,49 @@ class ConversationTable:
         self._db = database
         self._publish = publish
 
-    def add_channel(self, workspace_id: int, name: str) -> Conversation:
+    def add_channel(self, workspace_id: WorkspaceId, name: str) -> Conversation:
         return self.announce(self._db.insert("conversations", workspace_id=workspace_id, name=name))
 
-    def add_direct_chat(self, workspace_id: int, name: str, member_id: int) -> Conversation:
+    def add_direct_chat(self, workspace_id: WorkspaceId, name: str, member_id: MemberId) -> Conversation:
         """Add a new member's chat. The caller announces it, together with the member."""
         return self.get(self._db.insert("conversations", workspace_id=workspace_id, name=name, member_id=member_id))
 
-    def exists(self, conversation_id: int) -> bool:
+    def exists(self, conversation_id: ConversationId) -> bool:
         return self._db.one("SELECT 1 FROM conversations WHERE id = ?", conversation_id) is not None
 
-    def get(self, conversation_id: int) -> Conversation:
+    def get(self, conversation_id: ConversationId) -> Conversation:
         return _conversation(self._db.one(f"{_SELECT} WHERE id = ?", conversation_id))
 
-    def of_workspace(self, workspace_id: int) -> list[Conversation]:
+    def of_workspace(self, workspace_id: WorkspaceId) -> list[Conversation]:
         rows = self._db.all(f"{_SELECT} WHERE workspace_id = ? ORDER BY id", workspace_id)
         return [_conversation(row) for row in rows]
 
-    def direct_chat_id(self, member_id: int) -> int:
-        return int(_found(self._db.one("SELECT id FROM conversations WHERE member_id = ?", member_id))[0])
+    def direct_chat_id(self, member_id: MemberId) -> ConversationId:
+        return ConversationId(_found(self._db.one("SELECT id FROM conversations WHERE member_id = ?", member_id))[0])
 
-    def workspace_of(self, conversation_id: int) -> int:
-        return int(_found(self._db.one("SELECT workspace_id FROM conversations WHERE id = ?", conversation_id))[0])
+    def workspace_of(self, conversation_id: ConversationId) -> WorkspaceId:
+        return WorkspaceId(
+            _found(self._db.one("SELECT workspace_id FROM conversations WHERE id = ?", conversation_id))[0]
+        )
 
-    def update(self, conversation_id: int, **fields: Unpack[ConversationFields]) -> None:
+    def update(self, conversation_id: ConversationId, **fields: Unpack[ConversationFields]) -> None:
         self._db.update("conversations", conversation_id, **fields)
         self.announce(conversation_id)
 
-    def save_draft(self, conversation_id: int, text: str) -> None:
+    def save_draft(self, conversation_id: ConversationId, text: str) -> None:
         """Store the text that the user is writing. It is not announced: the echo would fight with the typing."""
         self._db.update("conversations", conversation_id, draft=text)
 
-    def any_draft_holds(self, text: str) -> bool:
+    def any_draft_contains(self, text: str) -> bool:
         return self._db.one("SELECT 1 FROM conversations WHERE instr(draft, ?)", text) is not None
 
-    def delete(self, conversation_id: int) -> None:
+    def delete(self, conversation_id: ConversationId) -> None:
         """Delete a conversation whose messages have been cleared."""
         workspace_id = self.workspace_of(conversation_id)
         self._db.all("DELETE FROM conversations WHERE id = ?", conversation_id)
         self._publish(ConversationRemoved(workspace_id=workspace_id, conversation_id=conversation_id))
 
-    def announce(self, conversation_id: int) -> Conversation:
+    def announce(self, conversation_id: ConversationId) -> Conversation:
         conversation = self.get(conversation_id)
         self._publish(ConversationChanged(workspace_id=conversation.workspace_id, conversation=conversation))
         return conversation

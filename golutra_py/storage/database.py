@@ -81,9 +81,10 @@ class Database:
     def one(self, sql: str, *parameters: object) -> Any:
         return self._connection.execute(sql, parameters).fetchone()
 
-    def insert(self, table: str, **values: object) -> int:
+    def insert(self, table: str, **values: object) -> Any:
+        """Add a row and return its id, which is of that table's own type."""
         sql = f"INSERT INTO {table} ({', '.join(values)}) VALUES ({', '.join('?' * len(values))})"
-        return self._connection.execute(sql, [*map(_storable, values.values())]).lastrowid or 0
+        return self._connection.execute(sql, [*map(_storable, values.values())]).lastrowid
 
     def update(self, table: str, row_id: int, **values: object) -> None:
         self.all(

@@ -1,44 +1,34 @@
 """What the user can do with a delivery. One rule gives a delivery its `actions`, and refuses any other request."""
 
-from enum import Enum, auto
+from enum import StrEnum, auto
 from typing import NamedTuple, get_args
 
-from golutra_py.protocol.phrases import Code, Phrase
-from golutra_py.protocol.records import DeliveryAction, DeliveryState
+from golutra_py.protocol.models import DeliveryAction, DeliveryState
 
 
-class Wait(Enum):
-    """What a queued delivery waits for."""
+class Circumstance(StrEnum):
+    """What the engine must know of a delivery besides its state. Its `reason` is only for people to read."""
 
-    TURN = auto()  # the one under way
-    TIME = auto()  # a start, a pause or a limit, which end by themselves
-    USER = auto()
-    DIALOG = auto()  # the user too, but text that is pasted now would be lost or would pick an answer
-
-
-_DIALOGS = (Phrase.PERMISSION, Phrase.QUESTION, Phrase.PLAN, Phrase.MENU, Phrase.TRUST, Phrase.SIGN_IN, Phrase.UPDATE)
-_WAITS: dict[Phrase | None, Wait] = {
-    Phrase.BUSY: Wait.TURN,
-    **dict.fromkeys((Phrase.STARTING, Phrase.RESUMES_AT, Phrase.PAUSED_UNTIL), Wait.TIME),
-    **dict.fromkeys((*_DIALOGS, Phrase.UNSUPPORTED_SETTING), Wait.DIALOG),
-}
-
-
-def wait_of(reason: Code | None) -> Wait:
-    return _WAITS.get(reason.phrase, Wait.USER) if reason else Wait.TIME
+    BEHIND_A_TURN = auto()  # queued, until the turn under way ends
+    NEEDS_USER = auto()  # queued, until a person has cleared a draft or a screen that is not known
+    BEHIND_A_QUESTION = auto()  # the same, but text that is pasted now would be lost or would pick an answer
+    PAUSED = auto()  # skipped, until the user continues its chain
+    IN_BACKGROUND = auto()  # delivered, and agents work for it
+    REFUSED = auto()  # cancelled, because a request for permission was refused
+    LOST = auto()  # ended without anyone knowing how its work went, as after a kill of the engine
 
 
 class DeliveryFacts(NamedTuple):
     """All that decides what can be done with a delivery."""
 
     state: DeliveryState
-    wait: Wait
+    circumstance: Circumstance | None
     limit_resets_at: float | None  # if a usage limit has ended its turn
     is_command: bool
 
     @property
-    def is_held(self) -> bool:
-        return self.state is DeliveryState.QUEUED and self.wait in (Wait.USER, Wait.DIALOG)
+    def needs_user(self) -> bool:
+        return self.circumstance in (Circumstance.NEEDS_USER, Circumstance.BEHIND_A_QUESTION)
 
     @property
     def actions(self) -> list[DeliveryAction]:
@@ -54,8 +44,8 @@ class DeliveryFacts(NamedTuple):
                 return f"This message is no longer waiting: it is {self.state}."
             case "send_now" if self.is_command:
                 return "A CLI takes its own commands only between turns."
-            case "send_now" if self.wait is not Wait.TURN:
+            case "send_now" if self.circumstance is not Circumstance.BEHIND_A_TURN:
                 return "This message is not waiting for a turn to end."
-            case "paste" if self.wait is not Wait.USER:
+            case "paste" if self.circumstance is not Circumstance.NEEDS_USER:
                 return "This message cannot be pasted into the terminal now."
         return None

@@ -7,6 +7,7 @@ import shutil
 import time
 from pathlib import Path
 
+from golutra_py.protocol.ids import ConversationId
 from golutra_py.storage.store import Store
 
 log = logging.getLogger(__name__)
@@ -48,7 +49,7 @@ class Eraser:
             await asyncio.sleep(_PAUSE_S)
         await self._delete_unused_attachments(attached)
 
-    async def _erase_most_of(self, conversation_id: int, up_to: int) -> set[str]:
+    async def _erase_most_of(self, conversation_id: ConversationId, up_to: int) -> set[str]:
         """Erase a conversation's hidden messages and their words, and return the attachments that they named.
 
         SQLite ends a step of merging its index only when it has written enough, so with nothing left to write it
@@ -73,5 +74,5 @@ class Eraser:
         for folder in list(self._attachments.iterdir()):
             if folder.name in of_erased_messages or time.time() - folder.stat().st_mtime > _UNSENT_ATTACHMENT_S:
                 in_a_message = await self._store.search.newest(folder.name, 1)
-                if not in_a_message and not self._store.conversations.any_draft_holds(folder.name):
+                if not in_a_message and not self._store.conversations.any_draft_contains(folder.name):
                     await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)

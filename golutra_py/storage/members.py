@@ -6,7 +6,8 @@ from typing import TypedDict, Unpack
 from pydantic import BaseModel, Json
 
 from golutra_py.protocol.errors import NotFoundError
-from golutra_py.protocol.records import MemberSpec, UsageLimit
+from golutra_py.protocol.ids import MemberId, WorkspaceId
+from golutra_py.protocol.models import MemberSpec, UsageLimit
 from golutra_py.storage.database import Database
 
 
@@ -22,8 +23,8 @@ class StoredGauges(BaseModel, frozen=True):
 class StoredMember(BaseModel, frozen=True):
     """A member's row when it was read. No copy is kept, so memory never differs from the disk."""
 
-    id: int
-    workspace_id: int
+    id: MemberId
+    workspace_id: WorkspaceId
     workspace_path: str
     spec: Json[MemberSpec]
     dnd: bool
@@ -70,16 +71,16 @@ class MemberTable:
         self._db = database
 
     def add(
-        self, workspace_id: int, spec: MemberSpec, worktree: str | None = None, subfolder: str = ""
+        self, workspace_id: WorkspaceId, spec: MemberSpec, worktree: str | None = None, subfolder: str = ""
     ) -> StoredMember:
         return self.get(
             self._db.insert("members", workspace_id=workspace_id, spec=spec, worktree=worktree, subfolder=subfolder)
         )
 
-    def find(self, member_id: int) -> StoredMember | None:
+    def find(self, member_id: MemberId | None) -> StoredMember | None:
         return next(iter(self._where("members.id = ?", member_id)), None)
 
-    def get(self, member_id: int) -> StoredMember:
+    def get(self, member_id: MemberId | None) -> StoredMember:
         if member := self.find(member_id):
             return member
         raise NotFoundError("There is no such member.")
@@ -87,13 +88,13 @@ class MemberTable:
     def all(self) -> list[StoredMember]:
         return self._where("TRUE")
 
-    def of_workspace(self, workspace_id: int) -> list[StoredMember]:
+    def of_workspace(self, workspace_id: WorkspaceId) -> list[StoredMember]:
         return self._where("workspace_id = ?", workspace_id)
 
-    def update(self, member_id: int, **fields: Unpack[MemberFields]) -> None:
+    def update(self, member_id: MemberId, **fields: Unpack[MemberFields]) -> None:
         self._db.update("members", member_id, **fields)
 
-    def delete(self, member_id: int) -> None:
+    def delete(self, member_id: MemberId) -> None:
         self._db.all("DELETE FROM members WHERE id = ?", member_id)
 
     def _where(self, condition: str, *parameters: object) -> list[StoredMember]:

@@ -8,12 +8,13 @@ from typing import Any, Literal, TypedDict, Unpack
 
 from golutra_py.protocol.errors import NotFoundError
 from golutra_py.protocol.events import Event, MessageChanged, MessagesRemoved, ReplyGrew
+from golutra_py.protocol.ids import ConversationId, MemberId, MessageId, TurnId, WorkspaceId
+from golutra_py.protocol.models import Delivery, DeliveryState, Message, Step, Usage
 from golutra_py.protocol.phrases import Code, english
-from golutra_py.protocol.records import Delivery, DeliveryState, Message, Step, Usage
 from golutra_py.storage.cleared import ClearedTable
 from golutra_py.storage.conversations import ConversationTable
 from golutra_py.storage.database import Database
-from golutra_py.storage.delivery_rules import DeliveryFacts, wait_of
+from golutra_py.storage.delivery_rules import Circumstance, DeliveryFacts
 from golutra_py.storage.search import SearchIndex
 from golutra_py.storage.steps import StepTable
 
@@ -22,9 +23,9 @@ _UNSEEN_REACH = 1000  # how far back unseen messages are looked for
 
 
 class _NewMessage(TypedDict, total=False):
-    member_id: int | None
-    reply_to: int | None
-    posted_in: int | None
+    member_id: MemberId | None
+    reply_to: MessageId | None
+    posted_in: TurnId | None
     client_key: str | None
     streaming: bool
     is_command: bool
@@ -48,14 +49,14 @@ class MessageTable:
 
     def add(
         self,
-        conversation_id: int,
+        conversation_id: ConversationId,
         author: str,
         author_kind: Literal["user", "member", "system"],
         text: str,
         notice: Code | None = None,
         **fields: Unpack[_NewMessage],
-    ) -> int:
-        message_id = self._db.insert(
+    ) -> MessageId:
+        message_id: MessageId = self._db.insert(
             "messages",
             conversation_id=conversation_id,
             author=author,
@@ -72,12 +73,12 @@ class MessageTable:
             self._conversations.announce(conversation_id)
         return message_id
 
-    def add_notice(self, conversation_id: int, notice: Code, member_id: int | None = None) -> int:
+    def add_notice(self, conversation_id: ConversationId, notice: Code, member_id: MemberId | None = None) -> MessageId:
         return self.add(conversation_id, "golutra", "system", "", notice, member_id=member_id)
 
     def grow_reply(
         self,
-        message_id: int,
+        message_id: MessageId,
         text: str,
         steps: Sequence[Step],
         stored_steps: Sequence[Step],
@@ -97,13 +98,13 @@ class MessageTable:
             )
             self._publish(grew)
 
-    def explain_reply(self, message_id: int, notice: Code | None) -> None:
+    def explain_reply(self, message_id: MessageId, notice: Code | None) -> None:
         """Say why a streaming reply makes no progress, or with None that it does again."""
         self._db.update("messages", message_id, notice=notice)
         self.announce(message_id)
 
     def finish_reply(
-        self, message_id: int, text: str, steps: Sequence[Step], notice: Code | None, text_at: int | None = None
+        self, message_id: MessageId, text: str, steps: Sequence[Step], notice: Code | None, text_at: int | None = None
     ) -> None:
         if stored := self.find(message_id):
             self._db.update("messages", message_id, text=text, text_at=text_at, streaming=False, notice=notice)
@@ -112,30 +113,30 @@ class MessageTable:
             self.announce(message_id)
             self._conversations.announce(stored.conversation_id)
 
-    def _mark_finished(self, message_id: int, words: str) -> None:
+    def _mark_finished(self, message_id: MessageId, words: str) -> None:
         self._db.update("messages", message_id, finished_at=time.time())
         self._search.add(message_id, words)
 
-    def replace_reply(self, reply_id: int, posted_id: int) -> None:
+    def replace_reply(self, reply_id: MessageId, posted_id: MessageId) -> None:
         """Delete a reply, and put a message that was posted by tool in its place."""
         if reply := self.find(reply_id):
             self._db.update("messages", posted_id, reply_to=reply.reply_to)
             self._db.all("DELETE FROM messages WHERE id = ?", reply_id)
             self._announce_removal(reply.conversation_id, reply_id, reply_id)
 
-    def clear(self, conversation_id: int) -> None:
+    def clear(self, conversation_id: ConversationId) -> None:
         """Hide all of a conversation's messages at once, however many there are. `Eraser` deletes them later."""
         last_id = self._db.one("SELECT max(id) FROM messages WHERE conversation_id = ?", conversation_id)[0] or 0
         self._cleared.add(conversation_id, last_id)
         self._announce_removal(conversation_id, 0, last_id)
         self._conversations.update(conversation_id, read_up_to=last_id)
 
-    def announce(self, message_id: int | None) -> None:
+    def announce(self, message_id: MessageId | None) -> None:
         if message := self.find(message_id):
             workspace_id = self._conversations.workspace_of(message.conversation_id)
             self._publish(MessageChanged(workspace_id=workspace_id, message=message))
 
-    def _announce_removal(self, conversation_id: int, first_id: int, last_id: int) -> None:
+    def _announce_removal(self, conversation_id: ConversationId, first_id: int, last_id: int) -> None:
         workspace_id = self._conversations.workspace_of(conversation_id)
         self._publish(
             MessagesRemoved(
@@ -143,22 +144,22 @@ class MessageTable:
             )
         )
 
-    def find(self, message_id: int | None) -> Message | None:
+    def find(self, message_id: MessageId | None) -> Message | None:
         return next(iter(self._where("id = ?", message_id)), None)
 
-    def get(self, message_id: int) -> Message:
+    def get(self, message_id: MessageId | None) -> Message:
         if message := self.find(message_id):
             return message
         raise NotFoundError("There is no such message.")
 
-    def id_with_key(self, client_key: str | None) -> int | None:
+    def id_with_key(self, client_key: str | None) -> MessageId | None:
         row = self._db.one("SELECT id FROM messages WHERE client_key = ?", client_key)
         return row[0] if row else None
 
-    def is_command(self, message_id: int) -> bool:
+    def is_command(self, message_id: MessageId) -> bool:
         return bool(self._db.one("SELECT is_command FROM messages WHERE id = ?", message_id)[0])
 
-    def has_involved_members(self, conversation_id: int) -> bool:
+    def has_involved_members(self, conversation_id: ConversationId) -> bool:
         """Return whether any message there was for a member, or from one."""
         sql = """
             SELECT 1 FROM visible_messages AS message WHERE conversation_id = ?
@@ -166,7 +167,7 @@ class MessageTable:
         """
         return self._db.one(sql, conversation_id) is not None
 
-    def replies_to(self, message_id: int) -> list[Message]:
+    def replies_to(self, message_id: MessageId) -> list[Message]:
         """Return the replies to a message, and to those whose turn it has joined."""
         condition = """
             reply_to IN (
@@ -176,11 +177,13 @@ class MessageTable:
         """
         return self._where(condition, message_id)
 
-    def posted_in(self, turn_id: int) -> list[Message]:
+    def posted_in(self, turn_id: TurnId) -> list[Message]:
         """Return what a member posted by tool during that turn."""
         return self._where("posted_in = ? ORDER BY id", turn_id)
 
-    def page(self, conversation_id: int, *, before: int | None, after: int | None, limit: int) -> list[Message]:
+    def page(
+        self, conversation_id: ConversationId, *, before: int | None, after: int | None, limit: int
+    ) -> list[Message]:
         """Return the first messages after `after` if that is given, else the last before `before`; oldest first."""
         floor = max(after or 0, self._cleared.up_to(conversation_id))
         # From the table: in the view, SQLite starts at the view's own lower bound and walks the chat up to ours.
@@ -192,11 +195,11 @@ class MessageTable:
         """
         return self._where(condition, conversation_id, floor, _NO_BOUND if before is None else before, limit)
 
-    async def search(self, workspace_id: int, query: str, limit: int) -> list[Message]:
+    async def search(self, workspace_id: WorkspaceId, query: str, limit: int) -> list[Message]:
         hits = await self._search.newest(query, limit, workspace_id)
         return self._where("id IN (SELECT value FROM json_each(?)) ORDER BY id DESC", json.dumps(hits))
 
-    def unseen(self, member_id: int, conversation_id: int, since: float, limit: int) -> list[Message]:
+    def unseen(self, member_id: MemberId, conversation_id: ConversationId, since: float, limit: int) -> list[Message]:
         """Return the last messages since that moment that were not the member's own, meant for it, or told to it."""
         condition = f"""
             id IN (
@@ -232,8 +235,9 @@ def _code(stored: str | None) -> Code | None:
 
 def _delivery(row: Any, *, is_command: bool) -> Delivery:
     reason = _code(row["reason"])
-    facts = DeliveryFacts(DeliveryState(row["state"]), wait_of(reason), row["limit_resets_at"], is_command)
-    derived = {"held": facts.is_held, "paused": row["circumstance"] == "paused", "actions": facts.actions}
+    circumstance = Circumstance(row["circumstance"]) if row["circumstance"] else None
+    facts = DeliveryFacts(DeliveryState(row["state"]), circumstance, row["limit_resets_at"], is_command)
+    derived = {"needs_you": facts.needs_user, "paused": circumstance is Circumstance.PAUSED, "actions": facts.actions}
     return Delivery.model_validate(dict(row) | derived | {"reason": reason})
 
 

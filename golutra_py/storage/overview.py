@@ -1,6 +1,7 @@
 """The queries behind what needs the user and the overview of members."""
 
-from golutra_py.protocol.records import Step
+from golutra_py.protocol.ids import DeliveryId, MessageId
+from golutra_py.protocol.models import Step
 from golutra_py.protocol.tasks import Task
 from golutra_py.storage.database import Database
 from golutra_py.storage.task_json import NEEDS_YOU, select_described
@@ -15,11 +16,11 @@ class OverviewQueries:
     def tasks_needing_you(self) -> list[Task]:
         return [Task.model_validate_json(text) for (text,) in self._db.all(select_described(f"{NEEDS_YOU} = 'true'"))]
 
-    def last_step(self, message_id: int | None) -> Step | None:
+    def last_step(self, message_id: MessageId | None) -> Step | None:
         row = self._db.one("SELECT step FROM steps WHERE message_id = ? ORDER BY position DESC LIMIT 1", message_id)
         return Step.model_validate_json(row[0]) if row else None
 
-    def opening_of(self, delivery_id: int | None) -> str:
+    def opening_of(self, delivery_id: DeliveryId | None) -> str:
         """Return the first words of the message that a delivery carries."""
         sql = "SELECT substr(text, 1, ?) FROM messages WHERE id = (SELECT message_id FROM deliveries WHERE id = ?)"
         row = self._db.one(sql, _OPENING_CHARS, delivery_id)

@@ -1,7 +1,7 @@
 """The table of provider profiles. It never holds a key."""
 
 from golutra_py.protocol.errors import NotFoundError
-from golutra_py.protocol.records import Profile, fold_name
+from golutra_py.protocol.models import Profile, fold_name
 from golutra_py.storage.database import Database
 
 

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Json
 
+from golutra_py.protocol.ids import MemberId, TurnId
 from golutra_py.storage.database import Database
 
 RewriteKind = Literal["undo", "redo", "revert", "restore"]
@@ -12,9 +13,9 @@ RewriteKind = Literal["undo", "redo", "revert", "restore"]
 
 class StoredRewrite(BaseModel, frozen=True):
     id: int
-    member_id: int
+    member_id: MemberId
     kind: RewriteKind
-    turn_id: int | None
+    turn_id: TurnId | None
     tree_before: str  # of the files that it changes, and no others
     tree_after: str
     paths: Json[list[str]]
@@ -27,7 +28,7 @@ class RewriteTable:
         self._db = database
 
     def add(
-        self, member_id: int, kind: RewriteKind, turn_id: int | None, trees: tuple[str, str], paths: list[str]
+        self, member_id: MemberId, kind: RewriteKind, turn_id: TurnId | None, trees: tuple[str, str], paths: list[str]
     ) -> StoredRewrite:
         columns = {"tree_before": trees[0], "tree_after": trees[1], "paths": json.dumps(paths)}
         row_id = self._db.insert("rewrites", member_id=member_id, kind=kind, turn_id=turn_id, **columns)
@@ -36,23 +37,23 @@ class RewriteTable:
     def find(self, rewrite_id: int) -> StoredRewrite | None:
         return next(iter(self._where("id = ? AND done", rewrite_id)), None)
 
-    def last_undo(self, member_id: int, turn_id: int) -> StoredRewrite:
+    def last_undo(self, member_id: MemberId, turn_id: TurnId) -> StoredRewrite:
         return self._where("member_id = ? AND turn_id = ? AND kind = 'undo' AND done", member_id, turn_id)[-1]
 
-    def last_revert_of(self, member_id: int, path: str) -> StoredRewrite | None:
+    def last_revert_of(self, member_id: MemberId, path: str) -> StoredRewrite | None:
         condition = "member_id = ? AND kind = 'revert' AND done AND ? IN (SELECT value FROM json_each(paths))"
         return next(reversed(self._where(condition, member_id, path)), None)
 
     def unfinished(self) -> list[StoredRewrite]:
         return self._where("NOT done")
 
-    def untold(self, member_id: int) -> list[StoredRewrite]:
+    def untold(self, member_id: MemberId) -> list[StoredRewrite]:
         return self._where("member_id = ? AND NOT told AND done", member_id)
 
     def mark_done(self, rewrite_id: int) -> None:
         self._db.update("rewrites", rewrite_id, done=True)
 
-    def mark_told(self, member_id: int, up_to: int) -> None:
+    def mark_told(self, member_id: MemberId, up_to: int) -> None:
         self._db.all("UPDATE rewrites SET told = 1 WHERE member_id = ? AND NOT told AND id <= ?", member_id, up_to)
 
     def delete(self, rewrite_id: int) -> None:

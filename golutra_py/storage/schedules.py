@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pydantic import BaseModel, Json
 
 from golutra_py.protocol.events import Event, SchedulesChanged
+from golutra_py.protocol.ids import ConversationId, MessageId, WorkspaceId
 from golutra_py.protocol.phrases import Code
 from golutra_py.protocol.schedules import KEPT_RUNS, Schedule, ScheduleRun, ScheduleSpec
 from golutra_py.storage.database import Database
@@ -12,11 +13,11 @@ from golutra_py.storage.database import Database
 
 class StoredSchedule(BaseModel, frozen=True):
     id: int
-    workspace_id: int
-    conversation_id: int
+    workspace_id: WorkspaceId
+    conversation_id: ConversationId
     spec: Json[ScheduleSpec]
     next_at: float | None  # None while it is paused
-    last_message_id: int | None
+    last_message_id: MessageId | None
 
 
 class ScheduleTable:
@@ -24,7 +25,9 @@ class ScheduleTable:
         self._db = database
         self._publish = publish
 
-    def add(self, workspace_id: int, conversation_id: int, spec: ScheduleSpec, next_at: float) -> None:
+    def add(
+        self, workspace_id: WorkspaceId, conversation_id: ConversationId, spec: ScheduleSpec, next_at: float
+    ) -> None:
         self._db.insert(
             "schedules", workspace_id=workspace_id, conversation_id=conversation_id, spec=spec, next_at=next_at
         )
@@ -39,7 +42,12 @@ class ScheduleTable:
         self._publish(SchedulesChanged(workspace_id=schedule.workspace_id))
 
     def add_run(
-        self, schedule: StoredSchedule, at: float, outcome: str, reason: Code | None, message_id: int | None = None
+        self,
+        schedule: StoredSchedule,
+        at: float,
+        outcome: str,
+        reason: Code | None,
+        message_id: MessageId | None = None,
     ) -> None:
         """Store a run, and forget the oldest."""
         self._db.insert(
@@ -50,7 +58,7 @@ class ScheduleTable:
         self._db.update("schedules", schedule.id, last_message_id=message_id or schedule.last_message_id)
         self._publish(SchedulesChanged(workspace_id=schedule.workspace_id))
 
-    def of_workspace(self, workspace_id: int) -> list[StoredSchedule]:
+    def of_workspace(self, workspace_id: WorkspaceId) -> list[StoredSchedule]:
         return self._where("workspace_id = ? ORDER BY id", workspace_id)
 
     def due(self, now: float) -> list[StoredSchedule]:

@@ -6,8 +6,9 @@ is indexed as a word and searched as a phrase.
 
 import re
 
+from golutra_py.protocol.ids import MessageId, WorkspaceId
 from golutra_py.protocol.mentions import UNSPACED
-from golutra_py.protocol.records import fold_name
+from golutra_py.protocol.models import fold_name
 from golutra_py.storage.database import Database
 
 _UNSPACED_CHARACTER = re.compile(f"[{UNSPACED}]")
@@ -17,10 +18,10 @@ class SearchIndex:
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def add(self, message_id: int, text: str) -> None:
+    def add(self, message_id: MessageId, text: str) -> None:
         self._db.all("INSERT OR REPLACE INTO message_words (rowid, words) VALUES (?, ?)", message_id, words_of(text))
 
-    async def newest(self, query: str, limit: int, workspace_id: int | None = None) -> list[int]:
+    async def newest(self, query: str, limit: int, workspace_id: WorkspaceId | None = None) -> list[int]:
         """Return the ids of the newest messages that hold every word of the query, in one workspace or in all."""
         sql = """
             SELECT message_words.rowid FROM message_words

@@ -8,7 +8,7 @@ import tomli_w
 
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.files import write_private
-from golutra_py.protocol.records import Settings
+from golutra_py.protocol.models import Settings
 from golutra_py.protocol.user_files import parse_toml, read_text
 
 

@@ -39,7 +39,7 @@ class TaskFacts(NamedTuple):
         return Phrase.NOTHING_TO_ACCEPT if action == "accept" and not self.has_passed else None
 
 
-def check_allowed(task: Task, action: TaskAction) -> None:
+def require_allowed(task: Task, action: TaskAction) -> None:
     states = {attempt.state for attempt in task.attempts}
     is_stuck = task.held or task.reason is not None
     facts = TaskFacts(task.state, is_stuck, AttemptState.PASSED in states, AttemptState.MERGING in states)

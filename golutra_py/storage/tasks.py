@@ -9,6 +9,7 @@ from pydantic import BaseModel, Json
 
 from golutra_py.protocol.errors import NotFoundError
 from golutra_py.protocol.events import Event, TaskChanged
+from golutra_py.protocol.ids import MemberId, MessageId, TaskId, WorkspaceId
 from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.protocol.tasks import Task, TaskSpec, TaskState
 from golutra_py.storage.database import Database
@@ -18,8 +19,8 @@ from golutra_py.storage.task_json import select_described
 class StoredTask(BaseModel, frozen=True):
     """A task's row. `storage/formats/format_6.py` explains the fields."""
 
-    id: int
-    workspace_id: int
+    id: TaskId
+    workspace_id: WorkspaceId
     spec: Json[TaskSpec]
     state: TaskState
     position: float
@@ -28,11 +29,11 @@ class StoredTask(BaseModel, frozen=True):
     note: str
     round: int
     start_commit: str | None
-    creator_id: int | None
+    creator_id: MemberId | None
     creator: str | None
-    parent_id: int | None
-    chain_id: int | None
-    budget_chain_id: int | None
+    parent_id: TaskId | None
+    chain_id: MessageId | None
+    budget_chain_id: MessageId | None
     untold: bool
 
 
@@ -40,11 +41,11 @@ class TaskOrigin(TypedDict, total=False):
     """The columns of a new task that say where it came from."""
 
     client_key: str
-    creator_id: int
+    creator_id: MemberId
     creator: str
-    parent_id: int
-    chain_id: int
-    budget_chain_id: int
+    parent_id: TaskId
+    chain_id: MessageId
+    budget_chain_id: MessageId
     held: bool
     reason: Code | None
 
@@ -68,21 +69,23 @@ class TaskTable:
         self._db = database
         self._publish = publish
 
-    def add(self, workspace_id: int, spec: TaskSpec, state: TaskState, **origin: Unpack[TaskOrigin]) -> StoredTask:
+    def add(
+        self, workspace_id: WorkspaceId, spec: TaskSpec, state: TaskState, **origin: Unpack[TaskOrigin]
+    ) -> StoredTask:
         place = {"workspace_id": workspace_id, "position": self.position_before(workspace_id, None)}
         task_id = self._db.insert("tasks", **place, spec=spec, state=state, created_at=time.time(), **origin)
         self.announce(task_id)
         return self.get(task_id)
 
-    def update(self, task_id: int, **fields: Unpack[TaskFields]) -> None:
+    def update(self, task_id: TaskId, **fields: Unpack[TaskFields]) -> None:
         self._db.update("tasks", task_id, **fields)
         self.announce(task_id)
 
-    def announce(self, task_id: int) -> None:
+    def announce(self, task_id: TaskId) -> None:
         task = self._described("tasks.id = ?", task_id)[0]
         self._publish(TaskChanged(workspace_id=task.workspace_id, task=task))
 
-    def get(self, task_id: int, workspace_id: int | None = None) -> StoredTask:
+    def get(self, task_id: TaskId, workspace_id: WorkspaceId | None = None) -> StoredTask:
         """Return a task; with `workspace_id`, only one of that workspace."""
         found = self._where("id = ?", task_id) if abs(task_id) < 2**63 else []
         if not found or workspace_id not in (None, found[0].workspace_id):
@@ -92,19 +95,19 @@ class TaskTable:
     def with_key(self, client_key: str) -> StoredTask | None:
         return next(iter(self._where("client_key = ?", client_key)), None)
 
-    def count(self, workspace_id: int) -> int:
+    def count(self, workspace_id: WorkspaceId) -> int:
         return int(self._db.one("SELECT count(*) FROM tasks WHERE workspace_id = ?", workspace_id)[0])
 
-    def position_before(self, workspace_id: int, position: float | None) -> float:
+    def position_before(self, workspace_id: WorkspaceId, position: float | None) -> float:
         """Return a free position just before that one, or with None after all others."""
         sql = "SELECT max(position) FROM tasks WHERE workspace_id = ?1 AND (?2 IS NULL OR position < ?2)"
         previous: float = self._db.one(sql, workspace_id, position)[0] or 0.0
         return previous + 1 if position is None else (previous + position) / 2
 
-    def unfinished(self, workspace_id: int) -> list[StoredTask]:
+    def unfinished(self, workspace_id: WorkspaceId) -> list[StoredTask]:
         return self._where("workspace_id = ? AND state NOT IN ('done', 'cancelled') ORDER BY position", workspace_id)
 
-    def ready_to_start(self) -> list[tuple[int, list[int]]]:
+    def ready_to_start(self) -> list[tuple[TaskId, list[MemberId]]]:
         """Return the id and the members of each task that waits only for its members, by position."""
         sql = """
             SELECT id, json_extract(spec, '$.member_ids') AS member_ids FROM tasks
@@ -112,7 +115,7 @@ class TaskTable:
         """
         return [(row["id"], json.loads(row["member_ids"])) for row in self._db.all(sql)]
 
-    def waiting_for(self, task_id: int) -> list[StoredTask]:
+    def waiting_for(self, task_id: TaskId) -> list[StoredTask]:
         comes_after = "? IN (SELECT value FROM json_each(spec, '$.after'))"
         return self._where(f"state = 'waiting' AND {comes_after}", task_id)
 
@@ -120,23 +123,23 @@ class TaskTable:
         is_gone = "SELECT 1 FROM json_each(spec, '$.member_ids') WHERE value NOT IN (SELECT id FROM members)"
         return self._where(f"state IN ('todo', 'waiting') AND EXISTS ({is_gone})")
 
-    def children(self, task_id: int) -> list[StoredTask]:
+    def children(self, task_id: TaskId) -> list[StoredTask]:
         return self._where("parent_id = ?", task_id)
 
     def untold(self) -> list[StoredTask]:
         return self._where("untold ORDER BY id")
 
-    def describe(self, task_id: int) -> Task:
+    def describe(self, task_id: TaskId) -> Task:
         """Return a task as clients see it, with the output of its checks."""
         task = self._described("tasks.id = ?", self.get(task_id).id)[0]
         for attempt in task.attempts:
             attempt.output = self._db.one("SELECT output FROM attempts WHERE id = ?", attempt.id)[0]
         return task
 
-    def describe_all(self, workspace_id: int) -> list[Task]:
+    def describe_all(self, workspace_id: WorkspaceId) -> list[Task]:
         return self._described("tasks.workspace_id = ?", workspace_id)
 
-    async def all_as_json(self, workspace_id: int) -> bytes:
+    async def all_as_json(self, workspace_id: WorkspaceId) -> bytes:
         """Return what `describe_all` does, as JSON. The event loop makes no object for a task, and goes on."""
         rows = await self._db.all_in_thread(select_described("workspace_id = ?"), workspace_id)
         return f"[{','.join(text for (text,) in rows)}]".encode()

@@ -6,8 +6,9 @@ from typing import TypedDict, Unpack
 
 from pydantic import BaseModel, Json
 
+from golutra_py.protocol.ids import DeliveryId, MemberId, MessageId, TurnId
+from golutra_py.protocol.models import DeliveryState, Usage
 from golutra_py.protocol.phrases import Code
-from golutra_py.protocol.records import DeliveryState, Usage
 from golutra_py.storage.database import Database
 
 
@@ -18,13 +19,13 @@ class Cause(StrEnum):
 
 
 class Turn(BaseModel, frozen=True):
-    id: int
-    member_id: int
+    id: TurnId
+    member_id: MemberId
     cause: Cause
-    delivery_id: int | None  # also for a prompt from the terminal; background work has its parent's
-    parent_id: int | None  # the turn that started the background work
-    chain_id: int
-    reply_id: int | None  # None until the CLI has taken the prompt
+    delivery_id: DeliveryId | None  # also for a prompt from the terminal; background work has its parent's
+    parent_id: TurnId | None  # the turn that started the background work
+    chain_id: MessageId
+    reply_id: MessageId | None  # None until the CLI has taken the prompt
     started_at: float
     ended_at: float | None
     outcome: DeliveryState | None  # None while it runs
@@ -37,7 +38,7 @@ class Turn(BaseModel, frozen=True):
 class TurnFields(TypedDict, total=False):
     """The columns of a turn that change. Snapshots and changes are JSON."""
 
-    reply_id: int
+    reply_id: MessageId
     outcome: DeliveryState | None
     ended_at: float | None
     usage: Usage | None
@@ -58,46 +59,46 @@ class TurnTable:
 
     def add(
         self,
-        member_id: int,
+        member_id: MemberId,
         cause: Cause,
-        chain_id: int,
+        chain_id: MessageId,
         at: float,
-        delivery_id: int | None,
-        parent_id: int | None = None,
-    ) -> int:
+        delivery_id: DeliveryId | None,
+        parent_id: TurnId | None = None,
+    ) -> TurnId:
         origin = {"cause": cause, "chain_id": chain_id, "delivery_id": delivery_id, "parent_id": parent_id}
-        return self._db.insert("turns", member_id=member_id, started_at=at, **origin)
+        return TurnId(self._db.insert("turns", member_id=member_id, started_at=at, **origin))
 
-    def find(self, turn_id: int | None) -> Turn | None:
+    def find(self, turn_id: TurnId | None) -> Turn | None:
         return self._one("turns WHERE id = ?", turn_id)
 
-    def open_for(self, member_id: int) -> Turn | None:
+    def open_for(self, member_id: MemberId) -> Turn | None:
         return self._one("turns INDEXED BY turns_open WHERE member_id = ? AND outcome IS NULL", member_id)
 
-    def last_of(self, member_id: int) -> Turn | None:
+    def last_of(self, member_id: MemberId) -> Turn | None:
         return self._one("turns WHERE member_id = ? ORDER BY id DESC LIMIT 1", member_id)
 
-    def with_reply(self, message_id: int) -> Turn | None:
+    def with_reply(self, message_id: MessageId) -> Turn | None:
         return self._one("turns WHERE reply_id = ?", message_id)
 
-    def unrecorded(self, member_id: int) -> list[Turn]:
+    def awaiting_changes(self, member_id: MemberId) -> list[Turn]:
         """Return the turns whose record of changes was begun, and is neither complete nor given up."""
         condition = "member_id = ? AND watched_from IS NOT NULL AND changes IS NULL AND changes_notice IS NULL"
         rows = self._db.all(f"SELECT * FROM turns INDEXED BY turns_watched WHERE {condition}", member_id)
         return [Turn.model_validate(dict(row)) for row in rows]
 
-    def snapshots_before(self, member_id: int, since: float) -> list[str]:
+    def snapshots_before(self, member_id: MemberId, since: float) -> list[str]:
         sql = "SELECT snapshot_before FROM turns WHERE member_id = ? AND watched_from > ? ORDER BY id"
         return [row[0] for row in self._db.all(sql, member_id, since) if row[0]]
 
-    def replies_in_chain(self, member_id: int, chain_id: int) -> list[int]:
+    def replies_in_chain(self, member_id: MemberId, chain_id: MessageId) -> list[MessageId]:
         sql = """
             SELECT reply_id FROM (SELECT * FROM turns WHERE member_id = ? ORDER BY id DESC LIMIT 100)
             WHERE chain_id = ? AND reply_id IS NOT NULL
         """
         return [row[0] for row in self._db.all(sql, member_id, chain_id)]
 
-    async def members_at_work_during(self, turn_id: int) -> list[int]:
+    async def members_at_work_during(self, turn_id: TurnId) -> list[MemberId]:
         """Return the members of the other turns between this one's snapshots, unless those changed nothing."""
         sql = """
             SELECT DISTINCT other.member_id FROM turns AS own JOIN turns AS other ON other.id != own.id
@@ -106,16 +107,16 @@ class TurnTable:
         """
         return [row[0] for row in await self._db.all_in_thread(sql, turn_id, time.time())]
 
-    def update(self, turn_id: int, **fields: Unpack[TurnFields]) -> None:
+    def update(self, turn_id: TurnId, **fields: Unpack[TurnFields]) -> None:
         self._db.update("turns", turn_id, **fields)
 
-    def end(self, turn_id: int, outcome: DeliveryState) -> None:
+    def end(self, turn_id: TurnId, outcome: DeliveryState) -> None:
         self.update(turn_id, outcome=outcome, ended_at=time.time())
 
-    def reopen(self, turn_id: int) -> None:
+    def reopen(self, turn_id: TurnId) -> None:
         self.update(turn_id, outcome=None, ended_at=None)
 
-    def delete(self, turn_id: int) -> None:
+    def delete(self, turn_id: TurnId) -> None:
         self._db.all("DELETE FROM turns WHERE id = ?", turn_id)
 
     def _one(self, source: str, *parameters: object) -> Turn | None:

@@ -5,7 +5,8 @@ import time
 from itertools import pairwise
 from typing import Any
 
-from golutra_py.protocol.records import DayUsage, Usage
+from golutra_py.protocol.ids import MemberId, TurnId, WorkspaceId
+from golutra_py.protocol.models import DayUsage, Usage
 from golutra_py.storage.database import Database
 
 # A sum has a cost only if each of its calls has one.
@@ -19,7 +20,9 @@ class UsageTable:
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def add(self, member_id: int, turn_id: int | None, key: str, model: str | None, call: Usage) -> int | None:
+    def add(
+        self, member_id: MemberId, turn_id: TurnId | None, key: str, model: str | None, call: Usage
+    ) -> TurnId | None:
         """Store a call and return its turn. One that is known gets the new figures, and keeps its turn and time."""
         sql = """
             INSERT INTO usage VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) ON CONFLICT (member_id, key)
@@ -29,15 +32,15 @@ class UsageTable:
         tokens = call.input_tokens, call.output_tokens, call.cached_tokens
         self._db.all(sql, member_id, key, turn_id, time.time(), model, *tokens, call.cost, call.cost_is_estimate)
         stored = self._db.one("SELECT turn_id FROM usage WHERE member_id = ? AND key = ?", member_id, key)
-        charged: int | None = stored["turn_id"]
+        charged: TurnId | None = stored["turn_id"]
         return charged
 
-    def of_turn(self, turn_id: int) -> Usage | None:
+    def of_turn(self, turn_id: TurnId) -> Usage | None:
         """Return a turn's sums; None if it has no call."""
         row = self._db.one(f"SELECT {_SUMS} FROM usage WHERE turn_id = ?", turn_id)
         return None if row["input_tokens"] is None else Usage.model_validate(dict(row))
 
-    async def by_member(self, workspace_id: int) -> dict[int, Usage]:
+    async def by_member(self, workspace_id: WorkspaceId) -> dict[MemberId, Usage]:
         """Return the sums of each member that has made a call, by its id."""
         sql = f"""
             SELECT {_SUMS}, member_id FROM members JOIN usage ON member_id = members.id
@@ -45,7 +48,7 @@ class UsageTable:
         """
         return {row[-1]: Usage(**_sums_in(row)) for row in await self._db.all_in_thread(sql, workspace_id)}
 
-    async def by_day(self, workspace_id: int, midnights: list[float]) -> list[DayUsage]:
+    async def by_day(self, workspace_id: WorkspaceId, midnights: list[float]) -> list[DayUsage]:
         """Return each member's sums from one midnight to the next, for the days on which it made a call."""
         sql = f"""
             SELECT {_SUMS}, total(cost), member_id, day.key FROM members CROSS JOIN json_each(?) AS day

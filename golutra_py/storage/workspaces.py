@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from golutra_py.protocol.errors import NotFoundError
+from golutra_py.protocol.ids import WorkspaceId
 from golutra_py.protocol.merging import WorkspaceCommands
-from golutra_py.protocol.records import Workspace
+from golutra_py.protocol.models import Workspace
 from golutra_py.storage.database import Database
 
 
@@ -17,7 +18,7 @@ class WorkspaceTable:
     def add(self, folder: Path) -> Workspace:
         return self.get(self._db.insert("workspaces", path=str(folder), opened_at=time.time()))
 
-    def get(self, workspace_id: int) -> Workspace:
+    def get(self, workspace_id: WorkspaceId) -> Workspace:
         row = self._db.one("SELECT * FROM workspaces WHERE id = ?", workspace_id)
         if row is None:
             raise NotFoundError("There is no such workspace.")
@@ -32,27 +33,27 @@ class WorkspaceTable:
         rows = self._db.all("SELECT * FROM workspaces WHERE opened_at > 0 ORDER BY opened_at DESC")
         return [_workspace(row) for row in rows]
 
-    def mark_opened(self, workspace_id: int) -> None:
+    def mark_opened(self, workspace_id: WorkspaceId) -> None:
         self._db.update("workspaces", workspace_id, opened_at=time.time())
 
-    def hide(self, workspace_id: int) -> None:
+    def hide(self, workspace_id: WorkspaceId) -> None:
         self._db.update("workspaces", workspace_id, opened_at=0)
 
-    def move(self, workspace_id: int, folder: Path) -> None:
+    def move(self, workspace_id: WorkspaceId, folder: Path) -> None:
         self._db.update("workspaces", workspace_id, path=str(folder))
 
-    def commands(self, workspace_id: int) -> WorkspaceCommands:
+    def commands(self, workspace_id: WorkspaceId) -> WorkspaceCommands:
         row = self._db.one("SELECT setup_command, check_command FROM workspaces WHERE id = ?", workspace_id)
         if row is None:
             raise NotFoundError("There is no such workspace.")
         return WorkspaceCommands(setup=row["setup_command"], check=row["check_command"])
 
-    def set_commands(self, workspace_id: int, commands: WorkspaceCommands) -> None:
+    def set_commands(self, workspace_id: WorkspaceId, commands: WorkspaceCommands) -> None:
         self._db.update(
             "workspaces", self.get(workspace_id).id, setup_command=commands.setup, check_command=commands.check
         )
 
-    def delete(self, workspace_id: int) -> None:
+    def delete(self, workspace_id: WorkspaceId) -> None:
         self._db.all("DELETE FROM workspaces WHERE id = ?", workspace_id)
 
 

@@ -39,7 +39,7 @@ class Terminal:
     """
 
     def __init__(self, rows: int = DEFAULT_ROWS, cols: int = DEFAULT_COLS, scrollback: int = 10_000) -> None:
-        _check_size(rows, cols)
+        _require_size(rows, cols)
         self.screen = Screen(cols, rows, scrollback)
         self.output: Signal[bytes] = Signal()
         self.osc: Signal[int, str] = Signal()
@@ -71,7 +71,7 @@ class Terminal:
         # A size in the environment would override the PTY's.
         env = {name: value for name, value in env.items() if name not in ("LINES", "COLUMNS")}
         env |= {"TERM": "xterm-256color", "COLORTERM": "truecolor", processes.TAG_VARIABLE: processes.new_tag()}
-        _check_launch(argv, cwd, env)
+        _require_launchable(argv, cwd, env)
         pty = open_pty([_find_program(argv[0], cwd, env), *argv[1:]], cwd, env, self.screen.lines, self.screen.columns)
         self.screen.reset()
         self._parser = Parser(self.screen, self._commands)
@@ -103,7 +103,7 @@ class Terminal:
             self.reported.emit()
 
     def resize(self, rows: int, cols: int) -> None:
-        _check_size(rows, cols)
+        _require_size(rows, cols)
         if (rows, cols) != (self.screen.lines, self.screen.columns):
             self.screen.resize(rows, cols)
             if self._pty:
@@ -177,14 +177,14 @@ class Terminal:
             self.write(answer.encode())
 
 
-def _check_size(rows: int, cols: int) -> None:
+def _require_size(rows: int, cols: int) -> None:
     if not (MIN_ROWS <= rows <= MAX_ROWS and MIN_COLS <= cols <= MAX_COLS):
         raise RefusedError(
             f"A terminal has {MIN_ROWS} to {MAX_ROWS} rows and {MIN_COLS} to {MAX_COLS} columns, not {rows} by {cols}."
         )
 
 
-def _check_launch(argv: list[str], cwd: str, env: dict[str, str]) -> None:
+def _require_launchable(argv: list[str], cwd: str, env: dict[str, str]) -> None:
     """Refuse here what would otherwise fail after the fork."""
     if not argv or not argv[0]:
         raise RefusedError("No program was named.")

@@ -55,7 +55,7 @@ class _Accounting(ctypes.Structure):
     _fields_ = (("times", ctypes.c_int64 * 4), ("totals", DWORD * 2), ("active", DWORD), ("terminated", DWORD))
 
 
-def _check(result: int | None) -> int:
+def _require_success(result: int | None) -> int:
     if not result:
         raise ctypes.WinError(ctypes.get_last_error())
     return result
@@ -100,22 +100,24 @@ class Job:
     """Holds a process and all that it starts. Windows ends them when the handle closes, even if we were killed."""
 
     def __init__(self) -> None:
-        self._handle = HANDLE(_check(_kernel32.CreateJobObjectW(None, None)))
+        self._handle = HANDLE(_require_success(_kernel32.CreateJobObjectW(None, None)))
         limits = _ExtendedLimits(_BasicLimits(flags=_JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE))
-        _check(_kernel32.SetInformationJobObject(self._handle, _JOB_EXTENDED_LIMITS, byref(limits), sizeof(limits)))
+        _require_success(
+            _kernel32.SetInformationJobObject(self._handle, _JOB_EXTENDED_LIMITS, byref(limits), sizeof(limits))
+        )
 
     def add(self, process: int) -> None:
-        _check(_kernel32.AssignProcessToJobObject(self._handle, HANDLE(process)))
+        _require_success(_kernel32.AssignProcessToJobObject(self._handle, HANDLE(process)))
 
     def is_empty(self) -> bool:
         info = _Accounting()
-        _check(
+        _require_success(
             _kernel32.QueryInformationJobObject(self._handle, _JOB_BASIC_ACCOUNTING, byref(info), sizeof(info), None)
         )
         return not info.active
 
     def terminate(self, exit_code: int) -> None:
-        _check(_kernel32.TerminateJobObject(self._handle, exit_code))
+        _require_success(_kernel32.TerminateJobObject(self._handle, exit_code))
 
     def close(self) -> None:
         _kernel32.CloseHandle(self._handle)
@@ -126,11 +128,11 @@ def start_process(command: WindowsCommand, cwd: str, console: PseudoConsole, job
     size = c_size_t()
     _kernel32.InitializeProcThreadAttributeList(None, 1, 0, byref(size))
     attributes = ctypes.create_string_buffer(size.value)
-    _check(_kernel32.InitializeProcThreadAttributeList(attributes, 1, 0, byref(size)))
+    _require_success(_kernel32.InitializeProcThreadAttributeList(attributes, 1, 0, byref(size)))
     with ExitStack() as cleanup:
         cleanup.callback(_kernel32.DeleteProcThreadAttributeList, attributes)
         attribute = c_size_t(_PROC_THREAD_ATTRIBUTE_PSEUDOCONSOLE), console.handle, c_size_t(sizeof(c_void_p))
-        _check(_kernel32.UpdateProcThreadAttribute(attributes, 0, *attribute, None, None))
+        _require_success(_kernel32.UpdateProcThreadAttribute(attributes, 0, *attribute, None, None))
         # With empty standard handles it gets the console's. Otherwise it would get ours, if those are redirected.
         startup = _StartupInfoEx(
             sizeof(_StartupInfoEx), flags=_winapi.STARTF_USESTDHANDLES, attributes=ctypes.addressof(attributes)
@@ -142,7 +144,7 @@ def start_process(command: WindowsCommand, cwd: str, console: PseudoConsole, job
         flags = _CREATE_SUSPENDED | _CREATE_UNICODE_ENVIRONMENT | _EXTENDED_STARTUPINFO_PRESENT
         line, env = map(ctypes.create_unicode_buffer, (command.line, command.environment_block()))
         started = _ProcessInformation()
-        _check(
+        _require_success(
             _kernel32.CreateProcessW(
                 command.program, line, None, None, False, flags, env, cwd, byref(startup), byref(started)
             )
@@ -162,9 +164,11 @@ def user_environment() -> dict[str, str]:
     """What a program would get if the user signed in now, with names in upper case as in `os.environ`."""
     userenv, advapi32 = (ctypes.WinDLL(name, use_last_error=True) for name in ("userenv", "advapi32"))
     token, block = HANDLE(), c_void_p()
-    _check(advapi32.OpenProcessToken(HANDLE(_winapi.GetCurrentProcess()), _TOKEN_DUPLICATE_AND_QUERY, byref(token)))
+    _require_success(
+        advapi32.OpenProcessToken(HANDLE(_winapi.GetCurrentProcess()), _TOKEN_DUPLICATE_AND_QUERY, byref(token))
+    )
     try:
-        _check(userenv.CreateEnvironmentBlock(byref(block), token, False))
+        _require_success(userenv.CreateEnvironmentBlock(byref(block), token, False))
     finally:
         _kernel32.CloseHandle(token)
     env, address = {}, block.value or 0

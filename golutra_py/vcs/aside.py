@@ -36,7 +36,7 @@ async def start_over(merger: Merger, commit: str) -> str | None:
     Ignored files stay. The branch exists before the first file changes, so a kill loses nothing.
     """
     worktree = merger.worktree
-    await worktree.check_at_rest(merge_is_fine=True)
+    await worktree.require_at_rest(merge_is_fine=True)
     if not (branch := await worktree.required_branch()).startswith(BRANCH_PREFIX):
         raise RefusedError(Phrase.FOREIGN_BRANCH.code(folder=worktree.root, branch=branch))
     present, kept_on = await work.read_work(worktree), None

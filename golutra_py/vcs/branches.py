@@ -14,7 +14,7 @@ class Head(NamedTuple):
 
 async def heads(workspace: str, env: dict[str, str]) -> dict[Path, Head]:
     """Return where HEAD stands in each working tree of the workspace's repository, by the tree's root."""
-    listing = (await run_git(env, workspace, "worktree", "list", "--porcelain", "-z")).checked()
+    listing = (await run_git(env, workspace, "worktree", "list", "--porcelain", "-z")).require()
     found = {}
     for block in filter(None, listing.split(b"\0\0")):
         facts = dict(line.partition(" ")[::2] for line in split_paths(block))

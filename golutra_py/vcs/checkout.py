@@ -54,7 +54,7 @@ class Checkout:
     def with_variables(self, **variables: str) -> Self:
         return replace(self, variables=self.variables | variables)
 
-    async def attempt(self, *arguments: str, stdin: bytes = b"") -> GitResult:
+    async def run(self, *arguments: str, stdin: bytes = b"") -> GitResult:
         """Run git here, whatever its exit code."""
         return await run_git(
             self.env,
@@ -68,11 +68,11 @@ class Checkout:
 
     async def git(self, *arguments: str, stdin: bytes = b"") -> str:
         """Run git here and return its output. Raise `RefusedError` if it fails."""
-        return os.fsdecode((await self.attempt(*arguments, stdin=stdin)).checked()).strip("\r\n")
+        return os.fsdecode((await self.run(*arguments, stdin=stdin)).require()).strip("\r\n")
 
     async def paths(self, command: str, *arguments: str) -> list[str]:
         """Return the paths that a git command lists."""
-        return split_paths((await self.attempt(command, "-z", *arguments)).checked())
+        return split_paths((await self.run(command, "-z", *arguments)).require())
 
     async def git_on(self, paths: Iterable[str], *arguments: str) -> None:
         """Run a git command on exactly these paths, however many they are. On none, nothing runs."""
@@ -81,7 +81,7 @@ class Checkout:
 
     async def resolve(self, name: str) -> str | None:
         """Return the id of the object with this name, or None if there is none."""
-        return (await self.attempt("rev-parse", "--quiet", "--verify", name)).output.decode().strip() or None
+        return (await self.run("rev-parse", "--quiet", "--verify", name)).output.decode().strip() or None
 
     async def head(self) -> str:
         if commit := await self.resolve("HEAD"):
@@ -105,7 +105,7 @@ class Checkout:
         raise RefusedError(Phrase.DETACHED_HEAD.code(folder=self.root))
 
     async def contains(self, commit: str, *, within: str = "HEAD") -> bool:
-        return (await self.attempt("merge-base", "--is-ancestor", commit, within)).exit_code == 0
+        return (await self.run("merge-base", "--is-ancestor", commit, within)).exit_code == 0
 
     async def changed_between(self, old: str, new: str, *options: str) -> list[str]:
         return await self.paths("diff-tree", "-r", "--name-only", *options, old, new)
@@ -128,7 +128,7 @@ class Checkout:
     def is_merging(self) -> bool:
         return (self.git_dir / "MERGE_HEAD").exists()
 
-    async def check_at_rest(self, *, merge_is_fine: bool = False) -> None:
+    async def require_at_rest(self, *, merge_is_fine: bool = False) -> None:
         """Refuse if git is in the middle of something here. A lock gets a moment to go, and is never removed."""
         lock = self.git_dir / "index.lock"
         for _ in range(LOCK_LOOKS):
@@ -146,8 +146,8 @@ class Checkout:
 
     async def merge_trees(self, ours: str, theirs: str) -> tuple[str, list[str]]:
         """Merge two commits without touching a file, and return the resulting tree and the paths that conflict."""
-        merged = await self.attempt("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs)
-        tree, *conflicts = split_paths(merged.output or merged.checked())
+        merged = await self.run("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs)
+        tree, *conflicts = split_paths(merged.output or merged.require())
         return tree, conflicts
 
 

@@ -131,7 +131,7 @@ async def diff_file(store: ObjectStore, file: ChangedFile) -> FileDiff:
     ids = [one or store.id_of(b"") for one in (file.old_id, file.new_id)]
     contents, patch = await asyncio.gather(store.read(ids), store.run("diff", "--text", "--unified=3", *ids))
     old_lines, new_lines = (len(lines_of(contents[one])) for one in ids)
-    hunks, cut_short = await asyncio.to_thread(_parse_hunks, patch.checked())
+    hunks, cut_short = await asyncio.to_thread(_parse_hunks, patch.require())
     return FileDiff(hunks=hunks, old_lines=old_lines, new_lines=new_lines, cut_short=cut_short)
 
 

@@ -84,7 +84,7 @@ async def recover(checkout: Checkout) -> None:
     note = note_file(checkout.root, "forward")
     if not note.exists():
         return
-    await checkout.check_at_rest()
+    await checkout.require_at_rest()
     old, new = note.read_text("ascii").split()
     if await checkout.head() == old and await checkout.resolve(f"{new}^{{commit}}"):
         moved = set(await checkout.changed_between(old, new))
@@ -105,7 +105,7 @@ async def _was_left_by_git(checkout: Checkout, commit: str, path: str) -> bool:
     file = checkout.root / path
     if not (file.is_symlink() or file.is_file()):
         return not file.exists()
-    whole = (await checkout.attempt("cat-file", "--filters", f"{commit}:{path}")).output
+    whole = (await checkout.run("cat-file", "--filters", f"{commit}:{path}")).output
     present = os.fsencode(file.readlink()) if file.is_symlink() else await asyncio.to_thread(file.read_bytes)
     return present == whole or (len(present) % _BLOCK_BYTES == 0 and whole.startswith(present))
 

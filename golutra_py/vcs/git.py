@@ -27,7 +27,7 @@ class GitResult(NamedTuple):
     output: bytes
     errors: str
 
-    def checked(self) -> bytes:
+    def require(self) -> bytes:
         """Return the output, or raise `RefusedError` with git's words if it failed."""
         if self.exit_code:
             raise RefusedError(f"git said: {self.errors}")
@@ -79,4 +79,4 @@ async def git(
 ) -> str:
     """Run git as `run_git` does, and return its output as text. Raise `RefusedError` if it fails."""
     result = await run_git(env, folder, *arguments, limit_s=limit_s, stdin=stdin, variables=variables)
-    return os.fsdecode(result.checked()).strip("\r\n")
+    return os.fsdecode(result.require()).strip("\r\n")

@@ -48,8 +48,8 @@ class Merger:
         await self._follow()
 
     async def try_out(self) -> TrialMerge:
-        await self.own.check_at_rest()
-        await self.worktree.check_at_rest(merge_is_fine=True)
+        await self.own.require_at_rest()
+        await self.worktree.require_at_rest(merge_is_fine=True)
         branch, target = await self.own.required_branch(), await self.own.head()
         present = await work.read_work(self.worktree)
         base = await _merge_base(self.worktree, target, present.commit)
@@ -75,9 +75,9 @@ class Merger:
         await worktree.git("reset", "--quiet", present.commit)
         if trial.conflicts:
             plain = ("--no-ff", "--no-commit", "--no-squash", "--no-verify-signatures", "--no-rerere-autoupdate")
-            merged = await worktree.attempt("merge", *plain, "-m", title, f"refs/heads/{trial.branch}")
+            merged = await worktree.run("merge", *plain, "-m", title, f"refs/heads/{trial.branch}")
             if not worktree.is_merging:
-                merged.checked()
+                merged.require()
         else:
             joined = await worktree.commit_tree(trial.tree, title, present.commit, trial.target)
             await fast_forward.fast_forward(worktree, present.commit, joined)
@@ -132,7 +132,7 @@ class Merger:
 
     async def has_moved(self, trial: TrialMerge) -> bool:
         """Say whether the user has committed or changed branch since the trial."""
-        await self.own.check_at_rest()
+        await self.own.require_at_rest()
         return (await self.own.branch(), await self.own.head()) != (trial.branch, trial.target)
 
     async def land(self, trial: TrialMerge, commit: str) -> None:
@@ -150,7 +150,7 @@ class Merger:
             return
         head, commit, branch = note.read_text("utf-8").split(" ")
         if await self.own.contains(commit, within=f"refs/heads/{branch}") and await worktree.head() == head:
-            await worktree.check_at_rest(merge_is_fine=True)
+            await worktree.require_at_rest(merge_is_fine=True)
             if not (await worktree.branch()).startswith(BRANCH_PREFIX):  # only our own branches are rewritten
                 commit = await worktree.commit_tree(f"{commit}^{{tree}}", f"Merge branch '{branch}'", head, commit)
             await worktree.git("reset", "--quiet", commit)
@@ -158,10 +158,10 @@ class Merger:
 
 
 async def _merge_base(worktree: Checkout, target: str, *sides: str) -> str:
-    found = await worktree.attempt("merge-base", target, *sides)
+    found = await worktree.run("merge-base", target, *sides)
     if found.exit_code == 1:
         raise RefusedError(Phrase.UNRELATED_HISTORY.code())
-    return found.checked().decode().strip()
+    return found.require().decode().strip()
 
 
 async def unmerged_files(worktree: Checkout, target: str) -> list[str]:
@@ -169,12 +169,12 @@ async def unmerged_files(worktree: Checkout, target: str) -> list[str]:
     sides = ("HEAD", "MERGE_HEAD") if worktree.is_merging else ("HEAD",)
     base = await _merge_base(worktree, target, *sides)
     reading = ("-c", "diff.autoRefreshIndex=true", "diff", "-z", "--name-only", "--no-renames", base, "--")
-    changed = split_paths((await worktree.attempt(*reading)).checked())
+    changed = split_paths((await worktree.run(*reading)).require())
     return sorted({*changed, *await worktree.paths("ls-files", "--others", "--exclude-standard")})
 
 
 async def commit_messages(worktree: Checkout, target: str) -> list[str]:
     """Return the messages of the commits that the member made itself, oldest first."""
     listing = ("log", "-z", "--reverse", "--no-merges", "--no-show-signature", "--format=%B", f"{target}..HEAD")
-    messages = (await worktree.attempt(*listing)).checked().decode(errors="replace").split("\0")
+    messages = (await worktree.run(*listing)).require().decode(errors="replace").split("\0")
     return [message for message in map(str.strip, messages) if message not in ("", work.UNFINISHED)]

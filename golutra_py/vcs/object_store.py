@@ -118,7 +118,7 @@ class ObjectStore:
         )
 
     async def git(self, *arguments: str, stdin: bytes | None = None, **variables: str) -> bytes:
-        return (await self.run(*arguments, stdin=stdin, **variables)).checked()
+        return (await self.run(*arguments, stdin=stdin, **variables)).require()
 
     def scratch(self) -> tempfile.TemporaryDirectory[str]:
         return tempfile.TemporaryDirectory(dir=self.directory, ignore_cleanup_errors=True)

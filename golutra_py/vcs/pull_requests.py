@@ -16,7 +16,7 @@ async def remote_for(own: Checkout) -> str | None:
     """Return the remote that `git push` would use for the user's branch; None if there is none."""
     branch, remotes = await own.branch(), (await own.git("remote")).splitlines()
     settings = (f"branch.{branch}.pushRemote", "remote.pushDefault", f"branch.{branch}.remote")
-    chosen = [(await own.attempt("config", "--get", key)).output.decode(errors="replace").strip() for key in settings]
+    chosen = [(await own.run("config", "--get", key)).output.decode(errors="replace").strip() for key in settings]
     return next((name for name in (*chosen, "origin", *remotes) if name in remotes), None)
 
 

@@ -31,7 +31,7 @@ async def _project_git(store: ObjectStore, *arguments: str, stdin: bytes | None 
     """Run git with the project's settings and filters. The objects that it writes go to the store."""
     variables |= {"GIT_OBJECT_DIRECTORY": str(store.directory / "objects"), **store.borrowed_objects(older=True)}
     options = (part for setting in _SETTINGS for part in ("-c", setting))
-    return (await run_git(store.env, store.folder, *options, *arguments, stdin=stdin, variables=variables)).checked()
+    return (await run_git(store.env, store.folder, *options, *arguments, stdin=stdin, variables=variables)).require()
 
 
 async def compare_with_commit(store: ObjectStore, commit: str, *, with_patch: bool) -> Comparison:

@@ -47,7 +47,7 @@ def _spare_git_dir(worktree: Checkout) -> Iterator[Path]:
 
 async def read_work(worktree: Checkout) -> Work:
     """Return the worktree's present state. Its branch, index and files do not change."""
-    await _check_nested_repositories(worktree)
+    await _refuse_nested_repositories(worktree)
     head = await worktree.head()
     with _spare_git_dir(worktree) as spare:
         staging = worktree.with_variables(GIT_INDEX_FILE=str(spare / "index"))
@@ -60,7 +60,7 @@ async def read_work(worktree: Checkout) -> Work:
     return Work(head, tree, head if is_committed else await worktree.commit_tree(tree, UNFINISHED, head))
 
 
-async def _check_nested_repositories(worktree: Checkout) -> None:
+async def _refuse_nested_repositories(worktree: Checkout) -> None:
     """Refuse work in a repository inside the worktree: a commit would name it, but hold none of it."""
     nested = [
         path
@@ -71,7 +71,7 @@ async def _check_nested_repositories(worktree: Checkout) -> None:
         raise RefusedError(Phrase.NESTED_REPOSITORY.code("\n".join(nested)))
 
 
-async def check_submodules_are_shared(worktree: Checkout, changed: list[str]) -> None:
+async def require_shared_submodules(worktree: Checkout, changed: list[str]) -> None:
     """Refuse to point at a commit of a nested repository that exists only in this worktree."""
     nested = [path for path in changed if worktree.is_nested_repository(path)]
     unshared = [
@@ -96,7 +96,7 @@ async def _count_markers(checkout: Checkout, tree: str, paths: list[str]) -> dic
     if not paths:
         return {}
     literal = (f":(literal){path}" for path in paths)
-    found = await checkout.attempt("grep", "--no-color", "-c", "-z", "-E", _MARKER, tree, "--", *literal)
+    found = await checkout.run("grep", "--no-color", "-c", "-z", "-E", _MARKER, tree, "--", *literal)
     return {name.removeprefix(f"{tree}:"): count for name, count in _counts(found.output).items()}
 
 
@@ -106,7 +106,7 @@ def _counts(grep_output: bytes) -> dict[str, int]:
 
 async def files_with_new_markers(checkout: Checkout, paths: list[str]) -> list[str]:
     """Return those of these uncommitted files that have more conflict markers than in HEAD."""
-    found = await checkout.attempt("grep", "--no-color", "--untracked", "-c", "-z", "-E", _MARKER)
+    found = await checkout.run("grep", "--no-color", "--untracked", "-c", "-z", "-E", _MARKER)
     now = {path: count for path, count in _counts(found.output).items() if path in paths}
     before = await _count_markers(checkout, "HEAD", list(now))
     return [path for path, count in now.items() if count > before.get(path, 0)]
@@ -116,9 +116,7 @@ async def as_the_user(worktree: Checkout, own: Checkout) -> Checkout:
     """Return the worktree with the identity and the hooks of the user's own checkout."""
     variables: dict[str, str] = {}
     for role in ("AUTHOR", "COMMITTER"):
-        found = re.match(
-            r"(.*) <(.*)>", (await own.attempt("var", f"GIT_{role}_IDENT")).output.decode(errors="replace")
-        )
+        found = re.match(r"(.*) <(.*)>", (await own.run("var", f"GIT_{role}_IDENT")).output.decode(errors="replace"))
         if not found:
             raise RefusedError(Phrase.NO_GIT_IDENTITY.code())
         variables |= {f"GIT_{role}_NAME": found[1], f"GIT_{role}_EMAIL": found[2]}
@@ -135,7 +133,7 @@ async def commit_with_hooks(worktree: Checkout, tree: str, message: str, *parent
         (spare / "MERGE_MODE").write_text("no-ff", "ascii")  # or git drops a parent that the other one contains
         committing = worktree.with_variables(GIT_DIR=str(spare), GIT_WORK_TREE=str(worktree.root))
         settings = ("-c", "gc.auto=0", "-c", "maintenance.auto=false")
-        _check_committed(await committing.attempt(*settings, "commit", "--quiet", "--file=-", stdin=message.encode()))
+        _require_committed(await committing.run(*settings, "commit", "--quiet", "--file=-", stdin=message.encode()))
         return await committing.head()
 
 
@@ -147,13 +145,13 @@ async def commit_files(checkout: Checkout, paths: list[str], message: str) -> st
     await checkout.git_on(untracked, "add", "--intent-to-add", "--sparse")
     only = ("--only", "--pathspec-from-file=-", "--pathspec-file-nul")
     try:
-        _check_committed(await checkout.attempt("commit", "--quiet", "-m", message, *only, stdin=pathspecs(paths)))
+        _require_committed(await checkout.run("commit", "--quiet", "-m", message, *only, stdin=pathspecs(paths)))
     except RefusedError:
         await checkout.git_on(untracked, "rm", "--quiet", "--cached", "--sparse")
         raise
     return await checkout.head()
 
 
-def _check_committed(finished: GitResult) -> None:
+def _require_committed(finished: GitResult) -> None:
     if finished.exit_code:
         raise CommitRefusedError((finished.output.decode(errors="replace") + finished.errors).strip())

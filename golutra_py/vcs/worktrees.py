@@ -73,7 +73,7 @@ async def _copy_included(source: Path, target: Path, env: dict[str, str]) -> Non
         return
     read_text(source / _INCLUDE_FILE)  # git would silently find no pattern in UTF-16
     listing = ("ls-files", "-z", "--others", "--ignored", f"--exclude-from={source / _INCLUDE_FILE}")
-    matches = split_paths((await run_git(env, str(source), *listing, limit_s=CHECKOUT_LIMIT_S)).checked())
+    matches = split_paths((await run_git(env, str(source), *listing, limit_s=CHECKOUT_LIMIT_S)).require())
     names = b"".join(os.fsencode(f"./{path}\0") for path in matches if not path.endswith("/"))
     ignored = await run_git(env, str(target), "check-ignore", "-z", "--stdin", stdin=names)
 
@@ -146,7 +146,7 @@ async def is_merged(workspace: str, worktree: str, env: dict[str, str]) -> bool:
 async def ignored_files(worktree: str, env: dict[str, str]) -> list[str]:
     """Return the ignored files in a worktree. A folder that is ignored as a whole stands for its content."""
     listing = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory", "--no-empty-directory")
-    return split_paths((await run_git(env, worktree, *listing)).checked())
+    return split_paths((await run_git(env, worktree, *listing)).require())
 
 
 async def remove_if_merged(workspace: str, worktree: str, env: dict[str, str]) -> bool:

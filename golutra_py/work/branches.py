@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.ids import MemberId, WorkspaceId
 from golutra_py.storage.members import StoredMember
 from golutra_py.storage.store import Store
 from golutra_py.vcs import branches, worktrees
@@ -25,10 +26,12 @@ class Branches:
     def __init__(self, store: Store, workplaces: Workplaces) -> None:
         self._store = store
         self._workplaces = workplaces
-        self._compared: dict[int, tuple[str, str]] = {}  # by member id: its commit and the workspace's
-        self._refreshing: dict[int, asyncio.Lock] = defaultdict(asyncio.Lock)  # an older answer must not come last
+        self._compared: dict[MemberId, tuple[str, str]] = {}  # by member id: its commit and the workspace's
+        self._refreshing: dict[WorkspaceId, asyncio.Lock] = defaultdict(
+            asyncio.Lock
+        )  # an older answer must not come last
 
-    async def refresh(self, workspace_id: int) -> str | None:
+    async def refresh(self, workspace_id: WorkspaceId) -> str | None:
         """Tell clients where the members' branches stand, and return the workspace's own, if it is on one."""
         place = await self._workplaces.of_user(workspace_id)
         async with self._refreshing[workspace_id]:
@@ -42,13 +45,13 @@ class Branches:
                 await self._show(member.id, heads.get(Path(member.worktree or "").resolve()), own, place)
         return own.branch if own else None
 
-    async def refresh_if_quick(self, workspace_id: int) -> None:
+    async def refresh_if_quick(self, workspace_id: WorkspaceId) -> None:
         """Refresh before the team is described, unless no member has a worktree or git is slow."""
         if self._with_worktrees(workspace_id):
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self.refresh(workspace_id), _PATIENCE_S)
 
-    async def repair(self, workspace_id: int) -> None:
+    async def repair(self, workspace_id: WorkspaceId) -> None:
         """Connect the members' worktrees to the repository again, after the project was moved."""
         place = await self._workplaces.of_user(workspace_id)
         for member in self._with_worktrees(workspace_id):
@@ -56,7 +59,7 @@ class Branches:
                 await worktrees.repair(place.folder, member.worktree or "", place.env)
 
     async def _show(
-        self, member_id: int, head: branches.Head | None, own: branches.Head | None, place: Workplace
+        self, member_id: MemberId, head: branches.Head | None, own: branches.Head | None, place: Workplace
     ) -> None:
         ahead, behind, known = None, None, self._workplaces.standing(member_id)
         if head and own and (head.commit, own.commit) == self._compared.get(member_id) and known.ahead is not None:
@@ -70,5 +73,5 @@ class Branches:
             member_id, replace(standing, branch=head.branch if head else None, ahead=ahead, behind=behind)
         )
 
-    def _with_worktrees(self, workspace_id: int) -> list[StoredMember]:
+    def _with_worktrees(self, workspace_id: WorkspaceId) -> list[StoredMember]:
         return [member for member in self._store.members.of_workspace(workspace_id) if member.worktree]

@@ -16,9 +16,10 @@ from pathlib import Path
 
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.events import FolderChanged
+from golutra_py.protocol.ids import MemberId
 from golutra_py.protocol.merging import CommandResult, MergePlan, MergeResult, UpdateResult, message_naming
+from golutra_py.protocol.models import MergeStage
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import MergeStage
 from golutra_py.storage.members import StoredMember
 from golutra_py.storage.store import Store
 from golutra_py.terminal.programs import which
@@ -51,7 +52,7 @@ class Merges:
         self._reservations = reservations
         self._branches = branches
         self._repositories: dict[Path, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self._merging: dict[int, asyncio.Task[MergeResult]] = {}
+        self._merging: dict[MemberId, asyncio.Task[MergeResult]] = {}
         self._recovering = asyncio.create_task(self._recover())
 
     @property
@@ -112,7 +113,7 @@ class Merges:
             return MergeResult(outcome="cancelled", reason=Phrase.CANCELLED.code())
         return merging.result()
 
-    def cancel(self, member_id: int) -> None:
+    def cancel(self, member_id: MemberId) -> None:
         """End the member's merge or push, unless git is writing for it at this moment."""
         if member_id in self._merging and self._workplaces.standing(member_id).merge_stage != "merging":
             self._merging[member_id].cancel()
@@ -136,7 +137,7 @@ class Merges:
             return obstacle
         message = message.strip() or await _suggestion(merger.worktree, trial.target, trial.files)
         await merger.update(trial)
-        await work.check_submodules_are_shared(merger.worktree, trial.files)
+        await work.require_shared_submodules(merger.worktree, trial.files)
         checked = None
         if check:
             with self._stage(member, "checking"):
@@ -180,7 +181,7 @@ class Merges:
         member, own = place.member, await self.own_checkout(place)
         async with self._reservations.reserve(member.workspace_path), self._repositories[own.common_dir]:
             await fast_forward.recover(own)
-            await own.check_at_rest()
+            await own.require_at_rest()
             await work.as_the_user(own, own)
             branch, uncommitted = await own.required_branch(), await _uncommitted_by_name(member, own)
             if not (paths := [uncommitted[name] for name in files if name in uncommitted]):

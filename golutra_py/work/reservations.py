@@ -6,6 +6,8 @@ from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from golutra_py.protocol.ids import MemberId
+
 
 def share_files(one: str, other: str) -> bool:
     """Say whether two folders are the same, or one lies in the other."""
@@ -23,12 +25,12 @@ class _Reservation:
 class Reservations:
     """The folders that the engine has reserved for itself, and the turns that are under way in each."""
 
-    def __init__(self, wake: Callable[[int], None]) -> None:
+    def __init__(self, wake: Callable[[MemberId], None]) -> None:
         """`wake` is called with a member that was kept waiting, when a reservation ends."""
         self._wake = wake
         self._reservations: list[_Reservation] = []
-        self._turns: dict[object, tuple[int, str]] = {}
-        self._kept_waiting: set[int] = set()
+        self._turns: dict[object, tuple[MemberId, str]] = {}
+        self._kept_waiting: set[MemberId] = set()
         self._changed = asyncio.Event()
 
     @contextlib.asynccontextmanager
@@ -46,17 +48,17 @@ class Reservations:
             while self._kept_waiting:
                 self._wake(self._kept_waiting.pop())
 
-    def working_in(self, folder: str) -> set[int]:
+    def working_in(self, folder: str) -> set[MemberId]:
         """Return the members who have a turn under way there."""
         return {member_id for member_id, place in self._turns.values() if share_files(folder, place)}
 
-    def keeps_waiting(self, member_id: int, folder: str) -> bool:
+    def keeps_waiting(self, member_id: MemberId, folder: str) -> bool:
         """Say whether the folder is reserved. If so, the member is woken when that may have changed."""
         if is_reserved := any(reservation.covers(folder) for reservation in self._reservations):
             self._kept_waiting.add(member_id)
         return is_reserved
 
-    def turn_began(self, turn: object, member_id: int, folder: str) -> None:
+    def turn_began(self, turn: object, member_id: MemberId, folder: str) -> None:
         self._turns[turn] = member_id, folder
 
     def turn_ended(self, turn: object) -> None:

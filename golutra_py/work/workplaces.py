@@ -4,9 +4,10 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from golutra_py.protocol.ids import MemberId, WorkspaceId
 from golutra_py.protocol.merging import CommandResult, RemovalPlan
+from golutra_py.protocol.models import MergeStage
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import MergeStage
 from golutra_py.shells.environment import Environments
 from golutra_py.storage.members import StoredMember
 from golutra_py.storage.settings_file import SettingsFile
@@ -48,47 +49,47 @@ class Workplaces:
     """
 
     def __init__(self, store: Store, settings: SettingsFile, environments: Environments) -> None:
-        self.changed: Signal[int] = Signal()
+        self.changed: Signal[MemberId] = Signal()
         self._store = store
         self._environments = environments
-        self._clients: dict[int, ClientEnv] = {}
-        self._standings: dict[int, Standing] = {}
-        self._terminals: dict[int, CommandTerminal] = defaultdict(lambda: CommandTerminal(settings))
+        self._clients: dict[MemberId, ClientEnv] = {}
+        self._standings: dict[MemberId, Standing] = {}
+        self._terminals: dict[MemberId, CommandTerminal] = defaultdict(lambda: CommandTerminal(settings))
 
     async def at(self, folder: str, client: ClientEnv | None) -> Workplace:
         """Return a workplace that is no member's."""
         return Workplace(folder, await self._environments.complete(client))
 
-    async def of(self, member_id: int, client: ClientEnv | None = None) -> MemberWorkplace:
+    async def of(self, member_id: MemberId, client: ClientEnv | None = None) -> MemberWorkplace:
         """Return a member's workplace; with `client`, for one request of that client's."""
         env = await self._environments.complete(client or self._clients.get(member_id))
         member = self._store.members.get(member_id)
         return MemberWorkplace(member.folder, env, member)
 
-    async def of_user(self, workspace_id: int) -> Workplace:
+    async def of_user(self, workspace_id: WorkspaceId) -> Workplace:
         """Return the user's own folder, with the variables that any of its members has."""
         known = (self._clients.get(member.id) for member in self._store.members.of_workspace(workspace_id))
         return await self.at(self._store.workspaces.get(workspace_id).path, next(filter(None, known), None))
 
-    def adopt(self, member_id: int, client: ClientEnv) -> None:
+    def adopt(self, member_id: MemberId, client: ClientEnv) -> None:
         self._clients[member_id] = client
 
-    def offer(self, workspace_id: int, client: ClientEnv) -> None:
+    def offer(self, workspace_id: WorkspaceId, client: ClientEnv) -> None:
         """Give a client's variables to the members that have none to start with: a hand-off may start any of them."""
         for member in self._store.members.of_workspace(workspace_id):
             self._clients[member.id] = self._clients.get(member.id) or client
 
-    def commands(self, member_id: int) -> CommandTerminal:
+    def commands(self, member_id: MemberId) -> CommandTerminal:
         return self._terminals[self._store.members.get(member_id).id]
 
-    def standing(self, member_id: int) -> Standing:
+    def standing(self, member_id: MemberId) -> Standing:
         return self._standings.get(member_id, Standing())
 
-    def show(self, member_id: int, standing: Standing) -> None:
+    def show(self, member_id: MemberId, standing: Standing) -> None:
         self._standings[member_id] = standing
         self.changed.emit(member_id)
 
-    async def set_up_if_new(self, member_id: int) -> None:
+    async def set_up_if_new(self, member_id: MemberId) -> None:
         """Fetch a new worktree's submodules and run the set-up command. After a failure, it can be tried again."""
         worktree = self._store.members.get(member_id).worktree
         if not (worktree and worktrees.set_up_marker(worktree).exists()):

@@ -25,9 +25,9 @@ class Played:
     def show(self, screen):
         self._view = load("codex", screen)[0]
 
-    def dialog(self, screen):
+    def question(self, screen):
         self.show(screen)
-        return self.codex.dialogs.follow(read_screen(self._view, self.codex.layout).dialog)
+        return self.codex.dialogs.follow(read_screen(self._view, self.codex.layout).question)
 
     def read(self, case, *, thread=SESSION, until=None, change=lambda line: line):
         """Append a turn to a thread's rollout, up to its first record of the type `until`, and return the entries."""

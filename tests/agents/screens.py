@@ -89,21 +89,21 @@ async def _record(cli, world, folder):
     runner.interrupt()
     await save("interrupted", lambda: runner.state.ready)
     escalate = {"sandbox_permissions": "require_escalated", "justification": "why"} if cli == "codex" else {}
-    await turn("permission", {"shell": "touch x", "args": escalate}, until=lambda: runner.state.dialog, pause=1)
+    await turn("permission", {"shell": "touch x", "args": escalate}, until=lambda: runner.state.question, pause=1)
     runner.interrupt()
     await save("denied", lambda: runner.state.ready)
     terminal.type(b"half a thought")
     await save("draft", shows("half a thought"))
 
     terminal.resize(12, 40)  # the smallest that the panel makes
-    await save("small-draft", lambda: runner.state.hold and shows("half a thought")(), pause=2)
+    await save("small-draft", lambda: runner.state.obstacle and shows("half a thought")(), pause=2)
     terminal.type(b"\x7f" * len("half a thought"))
     await save("small-ready", lambda: runner.state.ready)
     await turn("small-busy", {"wait": 100}, until=lambda: world.prompts("do-small-busy"), pause=1)
     runner.interrupt()
     await save("small-interrupted", lambda: runner.state.ready)
     asking = {"shell": "touch x", "args": escalate}
-    await turn("small-permission", asking, until=lambda: runner.state.dialog, pause=1)
+    await turn("small-permission", asking, until=lambda: runner.state.question, pause=1)
     await runner.stop()
 
 

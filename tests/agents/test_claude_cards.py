@@ -10,7 +10,7 @@ import pytest
 
 from golutra_py.agents.adapter import Launch
 from golutra_py.agents.adapters.claude.adapter import Claude
-from golutra_py.agents.observations import DialogKind, Gauges, Printed, Spent, ToolEnded
+from golutra_py.agents.observations import Gauges, Printed, QuestionKind, Spent, ToolEnded
 from golutra_py.agents.screen.reader import read_screen
 from tests.agents import screens
 from tests.agents.test_claude_launch import claude, value
@@ -47,7 +47,7 @@ class Day:
 
     def card(self, screen):
         self.screen = screen
-        return self.adapter.dialogs.follow(read_screen(self.adapter.launch.view(), Claude.layout).dialog)
+        return self.adapter.dialogs.follow(read_screen(self.adapter.launch.view(), Claude.layout).question)
 
     def status(self, cost, **more):
         status = records("status-line")[0] | {"cost": {"total_cost_usd": cost}} | more
@@ -116,7 +116,7 @@ def test_a_plan_is_whole(day):
     day.ask("approve plan", call("ExitPlanMode"))
     card = day.card("long-plan")
     assert (card.kind, card.text.count("**step**"), card.choices[-1]) == (
-        DialogKind.PLAN,
+        QuestionKind.PLAN,
         59,
         "Tell Claude what to change",
     )
@@ -126,8 +126,8 @@ def test_a_plan_is_whole(day):
 @pytest.mark.parametrize(
     ("screen", "kind", "choices"),
     [
-        ("bypass-warning", DialogKind.MENU, ("No, exit", "Yes, I accept")),
-        ("unnumbered", DialogKind.PERMISSION, ("No", "Yes")),
+        ("bypass-warning", QuestionKind.MENU, ("No, exit", "Yes, I accept")),
+        ("unnumbered", QuestionKind.PERMISSION, ("No", "Yes")),
     ],
 )
 def test_choices_without_numbers(day, screen, kind, choices):

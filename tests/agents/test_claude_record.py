@@ -11,14 +11,14 @@ from golutra_py.agents.adapters.claude.screen import read_retry
 from golutra_py.agents.observations import (
     Activity,
     Ended,
+    JobEnded,
+    JobStarted,
     Noted,
     Outcome,
     Prompted,
     Said,
     ToolEnded,
     UsedTool,
-    WorkEnded,
-    WorkStarted,
 )
 from golutra_py.agents.screen.layout import plain_line
 from golutra_py.protocol.phrases import Phrase
@@ -80,9 +80,9 @@ def brief(entry):
             return entry.text
         case UsedTool():
             return entry.tool
-        case WorkStarted(work):
+        case JobStarted(work):
             return f"{work.kind}: {work.description}"
-        case WorkEnded():
+        case JobEnded():
             return "news"
         case Ended():
             return entry.outcome.name
@@ -113,8 +113,8 @@ def brief(entry):
 def test_a_transcript_gives_its_entries_once(session, case, expected):
     entries = session.read(case)
     assert "|".join(map(brief, entries)) == expected
-    started = {entry.work.id for entry in entries if isinstance(entry, WorkStarted)}
-    assert {entry.id for entry in entries if isinstance(entry, WorkEnded)} <= started
+    started = {entry.work.id for entry in entries if isinstance(entry, JobStarted)}
+    assert {entry.id for entry in entries if isinstance(entry, JobEnded)} <= started
     assert session.read(case) == []
 
 
@@ -171,7 +171,7 @@ def test_a_limit_has_a_reset_only_if_the_cli_does_not_go_on_by_itself(tmp_path, 
 def test_background_work_leaves_it_idle_and_may_end_silently(session, clock, case):
     *during, end = first_turn(case)
     session.write(during)
-    (work,) = (entry.work for entry in session.read() if isinstance(entry, WorkStarted))
+    (work,) = (entry.work for entry in session.read() if isinstance(entry, JobStarted))
     assert session.signal(WORKING, f"{WORKING}:id={work.id}:title=eA==") is Activity.WORKING
     session.write([end])
     session.read()
@@ -179,12 +179,12 @@ def test_background_work_leaves_it_idle_and_may_end_silently(session, clock, cas
     session.signal(f"state=clear:id={work.id}")
     assert session.read() == []
     clock[0] += 5
-    assert session.read() == [WorkEnded(work.id, wakes=False)]
+    assert session.read() == [JobEnded(work.id, wakes=False)]
 
 
 def test_work_whose_news_is_queued_has_not_ended_silently(session, clock):
     session.write(records("agent")[: len(first_turn("agent")) + 1])
-    (work,) = (entry.work for entry in session.read() if isinstance(entry, WorkStarted))
+    (work,) = (entry.work for entry in session.read() if isinstance(entry, JobStarted))
     session.signal(f"state=clear:id={work.id}")
     clock[0] += 60
     assert session.read() == []

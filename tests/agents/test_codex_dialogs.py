@@ -4,7 +4,7 @@ import pytest
 
 from golutra_py.agents.adapters.codex.screen import blocking_reason
 from golutra_py.agents.command_output import CommandWatch
-from golutra_py.agents.observations import Activity, DialogKind
+from golutra_py.agents.observations import Activity, QuestionKind
 from golutra_py.agents.screen.reader import read_screen
 from golutra_py.agents.turn.observation import Observation
 from tests.agents.codex_records import Played
@@ -17,87 +17,92 @@ def played(tmp_path):
     return Played(tmp_path)
 
 
-def effects(dialog):
-    return [option.effect for option in dialog.options]
+def effects(question):
+    return [option.effect for option in question.options]
 
 
 @pytest.mark.parametrize(("case", "call"), [("edit", "function_call"), ("script-edit", "custom_tool_call")])
 def test_an_edit_is_shown_whole_and_stays_so_in_a_small_terminal(played, case, call):
     played.read(case, until=call)
-    dialog = played.dialog("edit")
-    assert dialog.diff.splitlines() == [
+    question = played.question("edit")
+    assert question.diff.splitlines() == [
         *("--- a.txt", "+++ a.txt", "@@", " one", "-two", "+2"),
         *("--- /dev/null", "+++ new.txt", "@@", *(f"+{line}" for line in LINES)),
     ]
-    assert (dialog.choices[0], effects(dialog)) == ("Yes, proceed", ["once", "always", "refuse"])
-    assert played.dialog("small-edit") == dialog
+    assert (question.choices[0], effects(question)) == ("Yes, proceed", ["once", "always", "refuse"])
+    assert played.question("small-edit") == question
 
 
 def test_an_edit_that_was_only_seen_small_can_be_allowed_or_refused(played):
     played.read("edit", until="function_call")
-    dialog = played.dialog("small-edit")
-    assert (dialog.diff.endswith("+line 79"), effects(dialog)) == (True, ["once", "refuse"])
+    question = played.question("small-edit")
+    assert (question.diff.endswith("+line 79"), effects(question)) == (True, ["once", "refuse"])
 
 
 def test_a_patch_of_other_files_is_not_shown_for_it(played):
     played.read("edit", until="function_call", change=lambda line: line.replace("new.txt", "other.txt"))
-    assert played.dialog("edit").diff == ""
+    assert played.question("edit").diff == ""
 
 
 @pytest.mark.parametrize("screen", ["long-command", "small-long-command"])
 def test_a_long_command_is_shown_whole(played, screen):
     played.read("long-command", until="function_call")
-    dialog = played.dialog(screen)
-    assert dialog.text.endswith("\n".join(["Need it", "", "$ cat > b.txt <<EOF", *LINES, "EOF"]))
-    assert effects(dialog) == ["once", "refuse"]
+    question = played.question(screen)
+    assert question.text.endswith("\n".join(["Need it", "", "$ cat > b.txt <<EOF", *LINES, "EOF"]))
+    assert effects(question) == ["once", "refuse"]
 
 
 def test_a_cut_command_has_no_buttons_unless_the_record_tells_which_it_is(played):
-    assert played.dialog("long-command").choices == ()
+    assert played.question("long-command").choices == ()
     played.read("refused", until="function_call")
-    assert played.dialog("long-command").choices == ()
+    assert played.question("long-command").choices == ()
     played.read("long-command", until="function_call", change=lambda line: line.replace("task_started", "other"))
-    assert played.dialog("long-command").text.endswith("line 79\nEOF")
-    played.dialog("ready")
-    assert played.dialog("small-long-command").choices == ()
+    assert played.question("long-command").text.endswith("line 79\nEOF")
+    played.question("ready")
+    assert played.question("small-long-command").choices == ()
 
 
 def test_a_question_has_its_descriptions_and_takes_words(played):
     played.read("question", until="function_call")
-    dialog = played.dialog("question")
-    assert (dialog.kind, dialog.text, dialog.number, dialog.count) == (DialogKind.QUESTION, "Which colour?", 1, 2)
-    assert [(option.description, option.effect) for option in dialog.options] == [
+    question = played.question("question")
+    assert (question.kind, question.text, question.number, question.count) == (
+        QuestionKind.QUESTION,
+        "Which colour?",
+        1,
+        2,
+    )
+    assert [(option.description, option.effect) for option in question.options] == [
         ("Warm and loud", "none"),
         ("Calm", "none"),
         ("", "words"),
     ]
-    assert played.dialog("small-question") == dialog
+    assert played.question("small-question") == question
 
 
 @pytest.mark.parametrize("screen", ["notes", "small-notes"])
 def test_a_question_has_no_buttons_while_a_person_writes_notes_to_it(played, screen):
     played.read("question", until="function_call")
-    dialog = played.dialog(screen)
-    assert (dialog.text, dialog.number, dialog.choices) == ("Which shade?", 2, ())
+    question = played.question(screen)
+    assert (question.text, question.number, question.choices) == ("Which shade?", 2, ())
 
 
 def test_a_plan_is_its_markdown(played):
     played.read("question")
-    dialog = played.dialog("plan")
-    assert (dialog.kind, dialog.text) == (DialogKind.PLAN, "# Plan\n\n1. Do **it**")
-    assert (effects(dialog), dialog.takes_reason) == (["once", "always", "refuse"], True)
-    assert played.dialog("small-plan") == dialog
+    question = played.question("plan")
+    assert (question.kind, question.text) == (QuestionKind.PLAN, "# Plan\n\n1. Do **it**")
+    assert (effects(question), question.takes_reason) == (["once", "always", "refuse"], True)
+    assert played.question("small-plan") == question
 
 
 def test_a_menu_has_its_choices_with_their_descriptions(played):
-    dialog = played.dialog("menu")
-    assert (dialog.kind, dialog.text, dialog.choices[1]) == (
-        DialogKind.MENU,
+    question = played.question("menu")
+    assert (question.kind, question.text, question.choices[1]) == (
+        QuestionKind.MENU,
         "Update Model Permissions",
         "Approve for me",
     )
-    assert dialog.options[0].description.endswith("internet access or edits outside the workspace")
-    assert played.dialog("small-menu") == dialog
+    assert question.options[0].description.endswith("internet access or edits outside the workspace")
+    assert played.question("small-menu") == question
 
 
 @pytest.mark.parametrize("screen", ["ready", "ultra-vim", "background-shell", "lookalikes", "blocked"])

@@ -7,6 +7,8 @@ from golutra_py.agents.adapters.codex.usage import TokenCount
 from golutra_py.agents.observations import (
     Ended,
     Gauges,
+    JobEnded,
+    JobStarted,
     Noted,
     Outcome,
     Prompted,
@@ -14,8 +16,6 @@ from golutra_py.agents.observations import (
     Spent,
     ToolEnded,
     UsedTool,
-    WorkEnded,
-    WorkStarted,
 )
 from golutra_py.agents.turn.open_turn import OpenTurn
 from golutra_py.protocol.phrases import Phrase
@@ -115,16 +115,16 @@ def test_a_refusal_is_no_interruption_and_its_step_has_failed(played, case):
 
 @pytest.mark.parametrize(("start", "end"), [("shell", "shell-ends"), ("script-shell", "async-question")])
 def test_a_command_that_outlasts_its_turn_is_background_work(played, start, end):
-    (started,) = only(played.read(start), WorkStarted)
+    (started,) = only(played.read(start), JobStarted)
     assert (started.work.kind, started.work.description) == ("shell", "sleep 600")
     later = played.read(end)
-    assert only(later, WorkEnded, UsedTool) == [WorkEnded(started.work.id, wakes=False)]
+    assert only(later, JobEnded, UsedTool) == [JobEnded(started.work.id, wakes=False)]
 
 
 def test_a_sub_agents_result_is_a_further_turn_and_its_tokens_count(played):
-    (started,) = only(played.read("agent"), WorkStarted)
+    (started,) = only(played.read("agent"), JobStarted)
     entries = played.read("its-agent", thread=thread_of("its-agent"))
-    assert (entries[0], reply_of(entries).text) == (WorkEnded(started.work.id), "Found it.")
+    assert (entries[0], reply_of(entries).text) == (JobEnded(started.work.id), "Found it.")
     assert (len(only(entries, Spent)), played.codex.record.awaits_entries()) == (2, False)
 
 

@@ -7,14 +7,14 @@ from golutra_py.agents.adapters.copilot.adapter import Copilot
 from golutra_py.agents.adapters.copilot.events import Events
 from golutra_py.agents.observations import (
     Ended,
+    JobEnded,
+    JobStarted,
     Outcome,
     Prompted,
     Said,
     Spent,
     ToolEnded,
     UsedTool,
-    WorkEnded,
-    WorkStarted,
 )
 from golutra_py.agents.record_file import RecordFile
 from tests.agents import screens
@@ -47,8 +47,8 @@ def test_a_spent_quota_is_a_limit_and_no_answer():
 
 
 def test_a_background_agent_neither_speaks_nor_prompts_in_the_chat():
-    kinds = [type(entry) for entry in entries("agent", Prompted, WorkStarted, Ended, WorkEnded)]
-    assert (kinds, words("agent")) == ([Prompted, WorkStarted, Ended, WorkEnded, Ended], ["Started.", "Seen."])
+    kinds = [type(entry) for entry in entries("agent", Prompted, JobStarted, Ended, JobEnded)]
+    assert (kinds, words("agent")) == ([Prompted, JobStarted, Ended, JobEnded, Ended], ["Started.", "Seen."])
 
 
 @pytest.mark.parametrize("chosen", [["--resume", "old"], ["--resume=old"], ["--resume"], ["--continue"], ["-n", "x"]])

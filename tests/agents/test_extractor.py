@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from golutra_py.agents.catalog import adapter_for
-from golutra_py.agents.observations import DialogKind, Outcome, ScreenReading
+from golutra_py.agents.observations import Outcome, QuestionKind, ScreenReading
 from golutra_py.agents.screen.extractor import Verdict, extract
 from golutra_py.agents.screen.layout import Layout
 from golutra_py.agents.screen.reader import read_screen
@@ -76,10 +76,10 @@ class TestRecordedScreens:
 
     def test_a_permission_dialog_has_no_box(self, cli):
         seen = reading(cli, "permission")
-        assert (seen.box, seen.dialog.kind, seen.dialog.selected) == (None, DialogKind.PERMISSION, 0)
-        assert "touch x" in seen.dialog.text
-        assert seen.dialog.choices[0].startswith(("Yes", "Allow once"))
-        assert seen.dialog.choices[-1].startswith(("No", "Reject"))
+        assert (seen.box, seen.question.kind, seen.question.selected) == (None, QuestionKind.PERMISSION, 0)
+        assert "touch x" in seen.question.text
+        assert seen.question.choices[0].startswith(("Yes", "Allow once"))
+        assert seen.question.choices[-1].startswith(("No", "Reject"))
 
     def test_the_box_in_the_smallest_terminal(self, cli):
         assert (reading(cli, "small-ready").idle, reading(cli, "small-ready").draft) == (True, None)
@@ -89,9 +89,9 @@ class TestRecordedScreens:
 
     def test_a_dialog_that_is_cut_off_offers_no_choices(self, cli):
         seen = reading(cli, "small-permission")
-        assert (seen.box, seen.dialog.kind) == (None, DialogKind.PERMISSION)
+        assert (seen.box, seen.question.kind) == (None, QuestionKind.PERMISSION)
         is_whole = cli in ("gemini", "opencode")  # the others hide the command or the refusal
-        assert len(seen.dialog.choices) == (3 if is_whole else 0)
+        assert len(seen.question.choices) == (3 if is_whole else 0)
 
     def test_a_reply_is_no_dialog_while_the_box_is_being_redrawn(self, cli):
         view, _ = screens.load(cli, "lookalikes")

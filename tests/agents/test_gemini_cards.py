@@ -5,7 +5,7 @@ import pytest
 from golutra_py.agents.adapter import Launch
 from golutra_py.agents.adapters.gemini.adapter import Gemini
 from golutra_py.agents.adapters.gemini.frame import Frame
-from golutra_py.agents.observations import DialogKind, Spent, ToolEnded
+from golutra_py.agents.observations import QuestionKind, Spent, ToolEnded
 from tests.agents.test_gemini_record import entries, lines
 from tests.agents.test_gemini_screen import view
 
@@ -32,7 +32,7 @@ def open_calls(case):
 )
 def test_the_card_is_the_question_that_the_screen_shows(card, case, number, choices):
     found = card(case, open_calls("ask"))
-    assert (found.kind, found.number, found.count, found.choices) == (DialogKind.QUESTION, number, 4, choices)
+    assert (found.kind, found.number, found.count, found.choices) == (QuestionKind.QUESTION, number, 4, choices)
     assert (found.multiple, found.options[-1].effect) == (number == 2, "words")
 
 

@@ -10,9 +10,9 @@ from golutra_py.agents.adapter import Launch
 from golutra_py.agents.adapters.gemini.adapter import Gemini
 from golutra_py.agents.adapters.gemini.record import NEXT_LINE_S, Recording
 from golutra_py.agents.adapters.gemini.shells import WAKE_S, Shells
-from golutra_py.agents.observations import Ended, Noted, Outcome, Prompted, Said, WorkEnded, WorkStarted
+from golutra_py.agents.observations import Ended, JobEnded, JobStarted, Noted, Outcome, Prompted, Said
+from golutra_py.protocol.models import BackgroundJob
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import BackgroundWork
 from tests.agents.screens import FOLDER
 
 COMPACTED, REWOUND = Noted(Phrase.COMPACTED), Noted(Phrase.REWOUND)
@@ -36,7 +36,7 @@ def story(found):
     for at, entry in enumerate(found):
         if isinstance(entry, Said) and entry.text:
             told[entry.key] = entry.text
-        elif isinstance(entry, Prompted | Noted | Ended | WorkEnded):
+        elif isinstance(entry, Prompted | Noted | Ended | JobEnded):
             told[at] = entry
     return list(told.values())
 
@@ -53,7 +53,7 @@ def story(found):
         ("cut", [Prompted("[ann]: do-cut"), "WHOLE"]),
         ("rewind", [REWOUND]),
         ("steering", [Prompted("do-steer"), Prompted("also this", joins_turn=True), "ack"]),
-        ("shell-wake", [Prompted("do-bg"), "Started.", WorkEnded("29318"), "ack"]),
+        ("shell-wake", [Prompted("do-bg"), "Started.", JobEnded("29318"), "ack"]),
     ],
 )
 def test_only_what_was_typed_is_a_prompt_and_nothing_is_said_twice(case, meant):
@@ -105,20 +105,20 @@ def test_recovery_reads_neither_copies_nor_an_earlier_rewind(tmp_path):
 
 
 def test_a_background_shell_is_known_by_its_process_id():
-    started = [entry.work for entry in entries(lines("shell")) if isinstance(entry, WorkStarted)]
-    assert started == [BackgroundWork(id="3407", kind="shell", description="sleep 14")]
+    started = [entry.work for entry in entries(lines("shell")) if isinstance(entry, JobStarted)]
+    assert started == [BackgroundJob(id="3407", kind="shell", description="sleep 14")]
 
 
 @pytest.mark.parametrize("wakes", [False, True])
 def test_a_shell_ends_with_its_process_unless_the_model_is_about_to_be_told(wakes):
     shells = Shells(wakes_the_model=wakes)
     with subprocess.Popen([sys.executable, "-c", "import sys; sys.stdin.read()"], stdin=subprocess.PIPE) as process:
-        started = WorkStarted(BackgroundWork(id=str(process.pid), kind="shell", description="cat"))
+        started = JobStarted(BackgroundJob(id=str(process.pid), kind="shell", description="cat"))
         assert shells.follow([started, started], 0, idle=True) == [started]
         assert shells.follow([], 100, idle=True) == []
     if wakes:
         assert [shells.follow([], now, idle=idle) for now, idle in ((101, False), (200, False), (201, True))] == [
             []
         ] * 3
-    assert shells.follow([], 201 + WAKE_S, idle=True) == [WorkEnded(str(process.pid), wakes=False)]
+    assert shells.follow([], 201 + WAKE_S, idle=True) == [JobEnded(str(process.pid), wakes=False)]
     assert not shells.any_left

@@ -10,7 +10,7 @@ from golutra_py.agents.adapters.gemini import screen
 from golutra_py.agents.adapters.gemini.adapter import Gemini
 from golutra_py.agents.adapters.gemini.dialogs import read_menu
 from golutra_py.agents.adapters.gemini.frame import Frame
-from golutra_py.agents.observations import Activity, DialogKind, Ended, Outcome
+from golutra_py.agents.observations import Activity, Ended, Outcome, QuestionKind
 from golutra_py.agents.screen.extractor import extract
 from golutra_py.agents.screen.layout import plain_line
 from golutra_py.agents.screen.reader import read_screen
@@ -111,7 +111,7 @@ def test_a_limit_and_a_loop_are_menus_and_stop_chooses_to_stop(gemini, shown):
     shown.append(view("loop"))
     loop = gemini.dialogs.follow(None)
     assert (loop.kind, loop.text.split("\n")[0], len(loop.choices)) == (
-        DialogKind.MENU,
+        QuestionKind.MENU,
         "A potential loop was detected",
         2,
     )

@@ -4,7 +4,7 @@ import json
 
 from golutra_py.agents.adapters.opencode import screen
 from golutra_py.agents.adapters.opencode.events import Events
-from golutra_py.agents.observations import Activity, Answer, DialogKind, Ended, Outcome, Spent, ToolEnded, UsedTool
+from golutra_py.agents.observations import Activity, Answer, Ended, Outcome, QuestionKind, Spent, ToolEnded, UsedTool
 from tests.agents import screens
 from tests.agents.test_opencode_events import records, story, up_to
 
@@ -24,15 +24,15 @@ def entries(records, kind):
 
 def test_questions_come_one_by_one_and_are_answered_together():
     request = waiting_for(records("questions"), "question.replied")
-    assert (request.dialog.text, request.dialog.options[1].description) == ("Which **database**?", "About Postgres")
+    assert (request.question.text, request.question.options[1].description) == ("Which **database**?", "About Postgres")
     assert request.take(Answer((2,), "DuckDB")) is None
-    assert (request.dialog.number, request.dialog.count, request.dialog.multiple) == (2, 2, True)
+    assert (request.question.number, request.question.count, request.question.multiple) == (2, 2, True)
     assert request.take(Answer((0, 2))) == {"answers": [["DuckDB"], ["Lint", "Tests"]]}
 
 
 def test_the_first_of_several_requests_is_whole_and_takes_a_reason():
     request = waiting_for(records("calls"), "permission.replied")
-    assert (request.dialog.text, request.dialog.diff.count("\n+line")) == ("edit\n\n/x/project/big.txt", 80)
+    assert (request.question.text, request.question.diff.count("\n+line")) == ("edit\n\n/x/project/big.txt", 80)
     assert request.take(Answer((2,), "Too long")) == {"reply": "reject", "message": "Too long"}
 
 
@@ -45,15 +45,15 @@ def test_a_plan_is_its_file_and_a_models_question_cannot_name_one(tmp_path):
     path = tmp_path / text.partition("Plan at ")[2].partition(" ")[0]
     path.parent.mkdir(parents=True)
     path.write_text("# The plan")
-    plan = waiting_for(json.loads(text), "question.replied").dialog
+    plan = waiting_for(json.loads(text), "question.replied").question
     assert (plan.kind, plan.text, [one.effect for one in plan.options]) == (
-        DialogKind.PLAN,
+        QuestionKind.PLAN,
         "# The plan",
         ["once", "refuse"],
     )
     assert (
-        waiting_for(json.loads(text.replace("plan_exit", "question")), "question.replied").dialog.kind
-        is DialogKind.QUESTION
+        waiting_for(json.loads(text.replace("plan_exit", "question")), "question.replied").question.kind
+        is QuestionKind.QUESTION
     )
 
 

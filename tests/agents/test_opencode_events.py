@@ -11,6 +11,8 @@ from golutra_py.agents.observations import (
     Activity,
     Ended,
     Gauges,
+    JobEnded,
+    JobStarted,
     Noted,
     Outcome,
     Prompted,
@@ -18,8 +20,6 @@ from golutra_py.agents.observations import (
     Spent,
     ToolEnded,
     UsedTool,
-    WorkEnded,
-    WorkStarted,
 )
 from golutra_py.agents.turn.recovery import recover_turn
 from golutra_py.protocol.phrases import Phrase
@@ -127,12 +127,12 @@ def test_a_background_task_starts_and_wakes_the_model_with_no_prompt():
     *_, started, said, ended = story(first, events)
     assert (started.work.kind, started.work.description, said, ended) == ("agent", "Count files", "Started", DONE)
     assert events.activity is Activity.IDLE
-    assert (story(rest, events), events.tasks) == ([WorkEnded(started.work.id), "Started", DONE], {})
+    assert (story(rest, events), events.tasks) == ([JobEnded(started.work.id), "Started", DONE], {})
 
 
 def test_stop_ends_a_background_task_without_a_report():
     *_, started, killed, ended = story(records("background-stopped"))
-    assert (type(started), killed, ended) == (WorkStarted, WorkEnded(started.work.id, wakes=False), INTERRUPTED)
+    assert (type(started), killed, ended) == (JobStarted, JobEnded(started.work.id, wakes=False), INTERRUPTED)
 
 
 def test_a_report_to_the_session_that_was_left_waits_for_the_turn_in_the_new_one():
@@ -141,7 +141,7 @@ def test_a_report_to_the_session_that_was_left_waits_for_the_turn_in_the_new_one
     begun, rest = up_to(in_another_session(records("plain")), '"finish"')
     story(first, events)
     (task,) = events.tasks
-    assert story(begun + report + rest, events) == [*STORIES["plain"], WorkEnded(task), "Started", DONE]
+    assert story(begun + report + rest, events) == [*STORIES["plain"], JobEnded(task), "Started", DONE]
     assert events.session_id.startswith("ses_new")
 
 

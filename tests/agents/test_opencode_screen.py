@@ -30,4 +30,4 @@ def test_a_summary_is_not_taken_for_a_reply():
 def test_only_the_tip_for_those_with_no_provider_asks_to_sign_in(tip, asks):
     view = screens.load("opencode", "ready")[0]
     lines = [*view.lines[:-3], plain_line(f"   ● Tip Run /connect to {tip}"), *view.lines[-2:]]
-    assert bool(read_screen(replace(view, lines=lines), LAYOUT).dialog) is asks
+    assert bool(read_screen(replace(view, lines=lines), LAYOUT).question) is asks

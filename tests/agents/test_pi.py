@@ -56,7 +56,7 @@ def test_a_request_that_is_cut_off_on_the_screen_is_whole_on_its_card(tmp_path):
     view, _ = screens.load("pi", "small-permission")
     pi = adapter(tmp_path, view=lambda: view)
     list(pi.record.parse({"type": "asking", "id": "1", "tool": "bash", "input": {"command": "touch x"}}))
-    card = pi.dialogs.follow(read_screen(view, pi.layout).dialog)
+    card = pi.dialogs.follow(read_screen(view, pi.layout).question)
     assert (card.text, len(card.choices)) == ("bash\n\ntouch x", 3)
 
 

@@ -5,18 +5,19 @@ from dataclasses import replace
 import pytest
 
 from golutra_py.agents import timing
-from golutra_py.agents.observations import Activity, Answer, Box, Dialog, DialogKind, ScreenReading, View
+from golutra_py.agents.observations import Activity, Answer, Box, QuestionKind, ScreenReading, ShownQuestion, View
 from golutra_py.agents.questions import Questions
 from golutra_py.agents.screen.layout import plain_line
 from golutra_py.agents.turn.observation import Observation
 from golutra_py.protocol.errors import RefusedError
 
-ASKING = Dialog(DialogKind.PERMISSION, "mkdir one", ("Yes", "No"))
+ASKING = ShownQuestion(QuestionKind.PERMISSION, "mkdir one", ("Yes", "No"))
 
 
-def see(questions, now, dialog=ASKING, signal=Activity.BLOCKED, **rest):
+def see(questions, now, question=ASKING, signal=Activity.BLOCKED, **rest):
     return questions.follow(
-        Observation(now, ScreenReading(None if dialog else Box(0, None), dialog=dialog), signal, **rest), starting=False
+        Observation(now, ScreenReading(None if question else Box(0, None), question=question), signal, **rest),
+        starting=False,
     )
 
 
@@ -26,24 +27,28 @@ def questions():
 
 
 def test_an_early_answer_waits_until_the_dialog_takes_keys_and_is_pressed_once(questions):
-    _, dialog_id = see(questions, 0)
-    questions.choose(dialog_id, Answer((1,)))
+    _, question_id = see(questions, 0)
+    questions.choose(question_id, Answer((1,)))
     assert (see(questions, 0.1)[1], questions.take_answer(0.1)) == ("", None)
     with pytest.raises(RefusedError, match="no longer"):
-        questions.choose(dialog_id, Answer((0,)))
+        questions.choose(question_id, Answer((0,)))
     assert [questions.take_answer(now) for now in (timing.DIALOG_SETTLE_S, 99)] == [Answer((1,)), None]
 
 
 @pytest.mark.parametrize(
     "meanwhile",
-    [{"dialog": replace(ASKING, text="rm -r one")}, {"dialog": None, "signal": Activity.WORKING}, {"untouched_s": 0}],
+    [
+        {"question": replace(ASKING, text="rm -r one")},
+        {"question": None, "signal": Activity.WORKING},
+        {"untouched_s": 0},
+    ],
     ids=["another dialog", "no dialog", "a key press"],
 )
 def test_an_answer_never_reaches_a_later_dialog_even_one_that_looks_the_same(questions, meanwhile):
-    _, dialog_id = see(questions, 0)
-    questions.choose(dialog_id, Answer((0,)))
+    _, question_id = see(questions, 0)
+    questions.choose(question_id, Answer((0,)))
     see(questions, 0.5, **meanwhile)
-    assert see(questions, 0.6)[1] not in ("", dialog_id)
+    assert see(questions, 0.6)[1] not in ("", question_id)
     assert questions.take_answer(99) is None
 
 
@@ -81,5 +86,5 @@ def test_an_answer_outlasts_nothing_but_a_redraw(questions, until, meanwhile, th
 
 def test_a_dialog_that_the_signal_denies_cannot_be_answered(questions):
     assert see(questions, 0, signal=Activity.WORKING) == (None, "")
-    dialog, _ = see(questions, 20, signal=Activity.WORKING, quiet_s=20)
-    assert dialog == Dialog(DialogKind.UNKNOWN_SCREEN, "the screen")
+    question, _ = see(questions, 20, signal=Activity.WORKING, quiet_s=20)
+    assert question == ShownQuestion(QuestionKind.UNKNOWN_SCREEN, "the screen")

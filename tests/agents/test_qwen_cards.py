@@ -8,7 +8,7 @@ from golutra_py.agents.adapter import Launch
 from golutra_py.agents.adapters.qwen.adapter import Qwen
 from golutra_py.agents.adapters.qwen.recording import Recording
 from golutra_py.agents.adapters.tool_calls import ToolCall
-from golutra_py.agents.observations import DialogKind, Printed, Spent, ToolEnded, UsedTool
+from golutra_py.agents.observations import Printed, QuestionKind, Spent, ToolEnded, UsedTool
 from golutra_py.agents.screen.reader import read_screen
 from tests.agents import screens
 
@@ -35,7 +35,7 @@ def cards(tmp_path):
         adapter.record.read_new()
         for name in names:
             views.append(screens.load("qwen", name)[0])
-            yield adapter.dialogs.follow(read_screen(views[-1], Qwen.layout).dialog)
+            yield adapter.dialogs.follow(read_screen(views[-1], Qwen.layout).question)
 
     return cards
 
@@ -65,12 +65,12 @@ def test_a_dialog_about_something_else_is_not_described_as_the_open_request(card
 
 def test_a_request_that_was_refused_does_not_come_back_on_a_later_screen_without_a_box(cards):
     asked, *later = cards("write_file", "long-write", "ready", "question-1")
-    assert (asked.kind, later) == (DialogKind.PERMISSION, [None, None])
+    assert (asked.kind, later) == (QuestionKind.PERMISSION, [None, None])
 
 
 def test_a_plan_is_whole(cards):
     (card,) = cards("exit_plan_mode", "long-plan")
-    assert (card.kind, card.text.count("**step**")) == (DialogKind.PLAN, 59)
+    assert (card.kind, card.text.count("**step**")) == (QuestionKind.PLAN, 59)
     assert [option.effect for option in card.options] == ["always", "always", "once", "refuse"]
 
 

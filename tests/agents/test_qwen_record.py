@@ -11,7 +11,7 @@ from golutra_py.agents.adapters.qwen.conversation import RECORDING_LAG_S, QwenSe
 from golutra_py.agents.adapters.qwen.events import error_in
 from golutra_py.agents.adapters.qwen.recording import Recording
 from golutra_py.agents.adapters.qwen.retries import Retries
-from golutra_py.agents.observations import Activity, Ended, Noted, Outcome, Prompted, Said, WorkEnded, WorkStarted
+from golutra_py.agents.observations import Activity, Ended, JobEnded, JobStarted, Noted, Outcome, Prompted, Said
 from golutra_py.protocol.phrases import Phrase
 from tests.agents.screens import FOLDER
 
@@ -87,8 +87,8 @@ def test_endings(qwen):
 
 @pytest.mark.parametrize(("case", "description"), [("agent", "Count files"), ("shell", "sleep 3")])
 def test_background_work_starts_and_ends_under_one_id(qwen, case, description):
-    started, ended = (entry for entry in read(qwen, case) if isinstance(entry, WorkStarted | WorkEnded))
-    assert (started.work.kind, started.work.description, ended) == (case, description, WorkEnded(started.work.id))
+    started, ended = (entry for entry in read(qwen, case) if isinstance(entry, JobStarted | JobEnded))
+    assert (started.work.kind, started.work.description, ended) == (case, description, JobEnded(started.work.id))
 
 
 def test_recovery_reads_the_recording(qwen):
@@ -107,7 +107,7 @@ def test_without_a_recording_the_events_are_read():
     entries = list(conversation.settle(is_recorded=False))
     entries += [entry for event in events[4:] for entry in conversation.read_event(event)]
     kinds = [type(entry).__name__ for entry in entries]
-    assert kinds == ["Prompted", "UsedTool", "ToolEnded", "WorkStarted", "Said", "WorkEnded", "Said"]
+    assert kinds == ["Prompted", "UsedTool", "ToolEnded", "JobStarted", "Said", "JobEnded", "Said"]
 
 
 @pytest.mark.parametrize(("subtype", "phrase"), [("chat_compression", Phrase.COMPACTED), ("rewind", Phrase.REWOUND)])

@@ -9,7 +9,7 @@ import pytest
 from golutra_py.agents.adapter import Launch, ToolServer
 from golutra_py.agents.adapters.qwen.adapter import Qwen
 from golutra_py.agents.adapters.qwen.screen import countdown
-from golutra_py.agents.observations import DialogKind, Ended, Outcome
+from golutra_py.agents.observations import Ended, Outcome, QuestionKind
 from golutra_py.agents.screen.extractor import extract
 from golutra_py.agents.screen.layout import plain_line
 from golutra_py.agents.screen.reader import is_refusal, read_screen
@@ -43,9 +43,9 @@ def test_the_same_text_before_the_cursor_is_a_draft():
 
 
 def test_a_request_in_chinese_is_a_card():
-    dialog = read_screen(view("chinese-permission"), Qwen.layout).dialog
-    assert (dialog.kind, "touch x" in dialog.text) == (DialogKind.PERMISSION, True)
-    assert [is_refusal(choice) for choice in dialog.choices] == [False, False, False, True]
+    question = read_screen(view("chinese-permission"), Qwen.layout).question
+    assert (question.kind, "touch x" in question.text) == (QuestionKind.PERMISSION, True)
+    assert [is_refusal(choice) for choice in question.choices] == [False, False, False, True]
 
 
 @pytest.mark.parametrize("choice", ["いいえ、変更を提案 (Esc)", "Nein, weiter", "Non (échap)", "Não", "Нет (esc)"])

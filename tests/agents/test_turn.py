@@ -8,13 +8,13 @@ from golutra_py.agents import timing
 from golutra_py.agents.observations import (
     Activity,
     Box,
-    Dialog,
-    DialogKind,
     Ended,
     Outcome,
     Prompted,
+    QuestionKind,
     Said,
     ScreenReading,
+    ShownQuestion,
     UsedTool,
 )
 from golutra_py.agents.reports import Accepted, Began, Finished, Notice, Progress, Reply, Unconfirmed
@@ -23,12 +23,12 @@ from golutra_py.agents.screen.layout import SCROLLED_AWAY
 from golutra_py.agents.turn.effects import ClearBox, PressEnter, PressInterrupt
 from golutra_py.agents.turn.machine import TurnMachine
 from golutra_py.agents.turn.observation import Observation
+from golutra_py.protocol.models import Step
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import Step
 
 PROMPT = "[ann]: hello"
 EMPTY, BUSY = ScreenReading(Box(0, None)), ScreenReading(Box(0, None), busy=True)
-ASKING = ScreenReading(dialog=Dialog(DialogKind.PERMISSION, "rm -r"))
+ASKING = ScreenReading(question=ShownQuestion(QuestionKind.PERMISSION, "rm -r"))
 DONE = Ended(Outcome.DONE)
 
 

@@ -5,20 +5,20 @@ import pytest
 from golutra_py.agents.observations import (
     Activity,
     Ended,
+    JobEnded,
     Noted,
     Outcome,
     Prompted,
     Said,
     ToolEnded,
     UsedTool,
-    WorkEnded,
 )
 from golutra_py.agents.reports import Accepted, Began, Finished, Interjected, Reply, ReportedBack, Steered
 from golutra_py.agents.screen.extractor import Extraction, Verdict
 from golutra_py.agents.turn.effects import ClearBox
 from golutra_py.agents.turn.observation import Observation
+from golutra_py.protocol.models import Step
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import Step
 from tests.agents.test_turn import BUSY, DONE, EMPTY, PROMPT, drafted, finishes, sent, working
 
 AT_WORK = Observation(1, BUSY, Activity.WORKING)
@@ -45,12 +45,12 @@ def test_a_remark_that_is_taken_back_leaves_no_step():
 
 
 def test_the_end_of_background_work_begins_a_turn_that_names_it():
-    effects = after_a_turn().step(AT_WORK, [WorkEnded("w"), Said("b", "Result"), DONE])
+    effects = after_a_turn().step(AT_WORK, [JobEnded("w"), Said("b", "Result"), DONE])
     assert effects == [Began("", "w"), Finished(Reply("Result"), DONE)]
 
 
 def test_a_report_that_gets_in_before_our_message_is_kept_apart_from_its_reply():
-    entries = [WorkEnded("w"), Said("a", "Result"), DONE, Prompted(PROMPT), Said("b", "Answer"), DONE]
+    entries = [JobEnded("w"), Said("a", "Result"), DONE, Prompted(PROMPT), Said("b", "Answer"), DONE]
     assert sent().step(AT_WORK, entries) == [
         ReportedBack("w", Finished(Reply("Result"), DONE)),
         Accepted(),

@@ -1,9 +1,9 @@
 import pytest
 
-from golutra_py.agents.observations import Outcome, WorkStarted
+from golutra_py.agents.observations import JobStarted, Outcome
 from golutra_py.protocol import merging, requests, tasks
 from golutra_py.protocol.errors import RefusedError
-from golutra_py.protocol.records import BackgroundWork
+from golutra_py.protocol.models import BackgroundJob
 
 pytestmark = pytest.mark.slow
 
@@ -113,7 +113,7 @@ async def test_the_check_waits_for_hand_offs_and_background_work(project):
     assert project.task(task_id).attempts[0].state == "working"
     office.runner("bob").finish("Fine.")
     await project.has_prompts(2)
-    office.runner("ada").report(WorkStarted(BackgroundWork(id="w", kind="agent", description="Tests")))
+    office.runner("ada").report(JobStarted(BackgroundJob(id="w", kind="agent", description="Tests")))
     office.runner("ada").finish("Started.")
     await office.rest()
     assert project.task(task_id).attempts[0].state == "working"

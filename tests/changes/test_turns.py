@@ -6,14 +6,14 @@ import time
 
 import pytest
 
-from golutra_py.agents.observations import WorkStarted
+from golutra_py.agents.observations import JobStarted
 from golutra_py.agents.reports import Began, RunnerState
 from golutra_py.protocol import requests
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.events import FolderChanged
 from golutra_py.protocol.locations import data_dir
+from golutra_py.protocol.models import BackgroundJob
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import BackgroundWork
 from golutra_py.vcs import object_store, snapshots
 from golutra_py.work.changes import watch
 from tests.changes.desk import files_in, summary
@@ -200,7 +200,7 @@ async def test_a_turn_from_the_terminal_that_shows_only_at_its_end_has_its_chang
 
 async def test_a_background_agents_edits_show_under_its_report(repo):
     office, runner = repo.office, repo.office.runner("ada")
-    await repo.turn(lambda: runner.report(WorkStarted(BackgroundWork(id="w", kind="agent", description="Port it"))))
+    await repo.turn(lambda: runner.report(JobStarted(BackgroundJob(id="w", kind="agent", description="Port it"))))
     repo.write({"ported.txt": "1\n"})
     runner.report_on("w", "Ported.")
     report = await office.until(lambda: (last := office.history("ada")[-1]).changes and last)

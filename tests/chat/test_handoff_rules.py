@@ -2,8 +2,8 @@
 
 from golutra_py.agents.observations import Outcome
 from golutra_py.protocol import requests
+from golutra_py.protocol.models import Step
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import Step
 from tests.rig.scripted_runner import in_order
 
 

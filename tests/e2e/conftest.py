@@ -11,8 +11,8 @@ import subprocess
 import pytest
 
 from golutra_py.protocol import requests
+from golutra_py.protocol.models import Profile
 from golutra_py.protocol.phrases import Phrase, phrase_of
-from golutra_py.protocol.records import Profile
 from tests.e2e.clis import CLIS
 from tests.rig import homes
 from tests.rig.model_server import ModelServer

@@ -13,8 +13,8 @@ from typing import NamedTuple
 import pytest
 
 from golutra_py.protocol import requests
+from golutra_py.protocol.models import Profile
 from golutra_py.protocol.phrases import Phrase, phrase_of
-from golutra_py.protocol.records import Profile
 from tests.e2e.chatting import Chat
 from tests.e2e.clis import CLIS
 

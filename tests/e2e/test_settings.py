@@ -10,8 +10,8 @@ import pytest
 from golutra_py.client.connection import Client
 from golutra_py.client.terminal_link import TerminalLink
 from golutra_py.protocol import requests
+from golutra_py.protocol.models import Profile
 from golutra_py.protocol.phrases import Phrase, phrase_of
-from golutra_py.protocol.records import Profile
 from tests.e2e.clis import call, options, too_many_requests
 from tests.e2e.set_ups import asking, block, chat_with, configure_gemini, on, subscribe_to_claude, tuned
 from tests.rig.model_server import ModelServer

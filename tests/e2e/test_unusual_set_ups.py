@@ -13,8 +13,8 @@ import pytest
 
 from golutra_py.agents.plan import MAX_RESTARTS
 from golutra_py.protocol import requests
+from golutra_py.protocol.models import Profile
 from golutra_py.protocol.phrases import Phrase, phrase_of
-from golutra_py.protocol.records import Profile
 from tests.rig.world import AGENT_CLIS, ROOT, World
 
 pytestmark = pytest.mark.xdist_group("set-ups")

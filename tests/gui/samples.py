@@ -3,8 +3,8 @@
 from datetime import UTC, datetime
 
 from golutra_py.protocol.events import MemberChanged, MessageChanged
+from golutra_py.protocol.models import Message, Option, Question, Status, Step, Todo, Usage
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import Message, Option, Question, Status, Step, Todo, Usage
 
 DIFF = """--- a/src/retry.py
 +++ b/src/retry.py

@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QRadioButton, QScrollBar, QTabBar, QWidget
 
 from golutra_py.gui.settings.profiles import ProfileDialog
-from golutra_py.protocol.records import Settings
+from golutra_py.protocol.models import Settings
 from golutra_py.protocol.requests import SaveSettings
 from tests.gui.board.crew import open_board
 from tests.gui.driving import activate, close_window, dialog_of, member_named, show_chat, texts, until, write

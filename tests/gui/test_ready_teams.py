@@ -8,7 +8,7 @@ from golutra_py.gui.members.dialog import MemberDialog
 from golutra_py.gui.members.ready_teams import members_of
 from golutra_py.gui.members.team_dialog import TeamDialog
 from golutra_py.protocol.merging import GetWorkspaceCommands
-from golutra_py.protocol.records import CliInfo
+from golutra_py.protocol.models import CliInfo
 from tests.board.real_project import make_repository
 from tests.gui.driving import accept, click, dialog_of, named, refusal, texts, until, write
 

@@ -16,7 +16,7 @@ from golutra_py.gui.settings.profiles import ProfileDialog, ProfilesDialog
 from golutra_py.gui.sidebar.entries import plus_area
 from golutra_py.protocol import requests
 from golutra_py.protocol.events import MemberChanged
-from golutra_py.protocol.records import Profile, Settings
+from golutra_py.protocol.models import Profile, Settings
 from golutra_py.protocol.roles import ROLES
 from golutra_py.protocol.sessions import ListSessions
 from tests.gui.driving import (

@@ -3,10 +3,10 @@
 import pytest
 
 from golutra_py.agents import reports
-from golutra_py.agents.observations import Ended, Outcome, WorkEnded, WorkStarted
+from golutra_py.agents.observations import Ended, JobEnded, JobStarted, Outcome
 from golutra_py.protocol import requests
+from golutra_py.protocol.models import BackgroundJob
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import BackgroundWork
 from tests.rig.scripted_runner import in_order
 
 
@@ -14,7 +14,7 @@ async def start_work(office, name, *kinds):
     """End the member's open turn with "Started", and with work called w0, w1 and so on still running."""
     runner = office.runner(name)
     for number, kind in enumerate(kinds):
-        runner.report(WorkStarted(BackgroundWork(id=f"w{number}", kind=kind, description="tests")))
+        runner.report(JobStarted(BackgroundJob(id=f"w{number}", kind=kind, description="tests")))
     runner.finish("Started")
     await office.rest()
 
@@ -78,7 +78,7 @@ async def test_a_report_within_another_turn_still_reaches_the_first_message_and_
     await office.send("#general", "@ada go")
     await start_work(office, "bob", "agent")
     await office.send("bob", "other")
-    bob.report(WorkEnded("w0"))
+    bob.report(JobEnded("w0"))
     bob.finish("Both")
     await office.rest()
     assert ada.prompts[1].endswith("]: Both")
@@ -111,7 +111,7 @@ async def test_stop_says_that_work_goes_on_and_its_report_is_shown_but_hands_not
 
 async def test_stop_ends_the_work_where_the_cli_can(office):
     ada = await office.add("ada", None)
-    ada.stop_background = lambda: ada.report(WorkEnded("w0", wakes=False)) or True
+    ada.stop_background = lambda: ada.report(JobEnded("w0", wakes=False)) or True
     message = await office.send("ada", "go")
     await start_work(office, "ada", "agent")
     await office.control("ada", "interrupt")

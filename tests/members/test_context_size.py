@@ -3,7 +3,7 @@
 import asyncio
 
 from golutra_py.members.profiles import provider_of
-from golutra_py.protocol.records import Profile
+from golutra_py.protocol.models import Profile
 
 
 def test_a_profile_stored_without_a_context_size_gets_the_default():

@@ -11,8 +11,8 @@ from golutra_py.agents import reports
 from golutra_py.protocol import requests
 from golutra_py.protocol.errors import NotFoundError, RefusedError
 from golutra_py.protocol.events import MemberChanged
+from golutra_py.protocol.models import Profile
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import Profile
 
 
 def broken(*_, **__):
@@ -130,7 +130,7 @@ async def test_a_missing_key_is_the_reason_for_not_starting(office):
     assert office.delivery(await office.send("ada", "hello")).reason == office.member("ada").detail == reason
 
 
-@pytest.mark.parametrize("where", ["start", "check", "send"])
+@pytest.mark.parametrize("where", ["start", "look", "send"])
 async def test_a_fault_of_ours_fails_the_message_and_the_next_one_goes(office, where, caplog):
     ada = await office.add("ada")
     await office.control("ada", "stop")

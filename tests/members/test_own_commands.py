@@ -2,7 +2,7 @@
 
 from golutra_py.agents import catalog
 from golutra_py.protocol import requests
-from golutra_py.protocol.records import CliCommand
+from golutra_py.protocol.models import CliCommand
 
 
 async def test_an_offline_member_lists_what_its_adapter_finds_in_its_folder(office, monkeypatch):

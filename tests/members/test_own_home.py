@@ -7,7 +7,7 @@ import pytest
 from golutra_py.agents import catalog
 from golutra_py.protocol import requests
 from golutra_py.protocol.errors import RefusedError
-from golutra_py.protocol.records import Profile
+from golutra_py.protocol.models import Profile
 
 
 @pytest.fixture

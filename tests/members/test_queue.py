@@ -6,8 +6,8 @@ from golutra_py.agents import reports
 from golutra_py.agents.observations import Outcome
 from golutra_py.protocol import requests
 from golutra_py.protocol.events import MessageChanged, ReplyGrew
+from golutra_py.protocol.models import Step
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import Step
 from tests.rig.scripted_runner import READY
 
 
@@ -42,14 +42,14 @@ async def test_a_turn_is_on_the_disk_before_the_first_key(office):
 
 async def test_a_draft_that_the_last_look_finds_holds_the_message(office):
     ada = await office.add("ada")
-    ada.check = lambda: ada.set_state(reports.RunnerState(running=True, hold=Phrase.DRAFT.code()))
+    ada.look = lambda: ada.set_state(reports.RunnerState(running=True, obstacle=Phrase.DRAFT.code()))
     message = await office.send("ada", "hello")
     assert (ada.prompts, str(office.delivery(message).reason), office.member("ada").status) == (
         [],
         Phrase.DRAFT,
         "needs_you",
     )
-    del ada.check
+    del ada.look
     ada.set_state(READY)
     await office.rest()
     assert office.delivery(message).state == "answered"
@@ -57,7 +57,7 @@ async def test_a_draft_that_the_last_look_finds_holds_the_message(office):
 
 async def test_a_held_message_can_be_pasted_instead(office):
     ada = await office.add("ada")
-    ada.set_state(reports.RunnerState(running=True, hold=Phrase.UNKNOWN_SCREEN.code()))
+    ada.set_state(reports.RunnerState(running=True, obstacle=Phrase.UNKNOWN_SCREEN.code()))
     message = await office.send("ada", "hello")
     await office.control_delivery(message, "paste")
     assert (ada.pasted, ada.prompts, office.delivery(message).reason) == (["[ann]: hello"], [], Phrase.PASTED.code())

@@ -4,13 +4,13 @@ import asyncio
 
 import pytest
 
-from golutra_py.agents.observations import Dialog, DialogKind, WorkStarted
+from golutra_py.agents.observations import JobStarted, QuestionKind, ShownQuestion
 from golutra_py.agents.reports import ResumeIdChanged, RunnerState
 from golutra_py.protocol import requests
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.events import MemoryLow
+from golutra_py.protocol.models import BackgroundJob
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import BackgroundWork
 
 MINUTE, PLENTY, SHORT = 60, 40, 95
 
@@ -74,15 +74,17 @@ async def test_it_is_still_asleep_under_the_next_engine_and_no_longer_once_stopp
 
 
 def works_in_the_background(runner):
-    runner.report(WorkStarted(BackgroundWork(id="w", kind="shell", description="server")))
+    runner.report(JobStarted(BackgroundJob(id="w", kind="shell", description="server")))
 
 
 def has_a_draft(runner):
-    runner.set_state(RunnerState(running=True, hold=Phrase.DRAFT.code()))
+    runner.set_state(RunnerState(running=True, obstacle=Phrase.DRAFT.code()))
 
 
 def asks(runner):
-    runner.set_state(RunnerState(running=True, dialog=Dialog(DialogKind.PERMISSION, "Run it?", ()), dialog_id="1"))
+    runner.set_state(
+        RunnerState(running=True, question=ShownQuestion(QuestionKind.PERMISSION, "Run it?", ()), question_id="1")
+    )
 
 
 def works(runner):

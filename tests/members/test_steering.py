@@ -5,10 +5,10 @@ from dataclasses import replace
 import pytest
 
 from golutra_py.agents import reports
-from golutra_py.agents.observations import Dialog, DialogKind, Outcome
+from golutra_py.agents.observations import Outcome, QuestionKind, ShownQuestion
 from golutra_py.protocol import requests
+from golutra_py.protocol.models import Option
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import Option
 from tests.rig.scripted_runner import BUSY
 
 STEERABLE = replace(BUSY, steerable=True)
@@ -67,7 +67,9 @@ async def test_a_cli_that_cannot_steer_is_interrupted_and_both_end_with_the_next
 @pytest.mark.parametrize("steers", [True, False])
 async def test_nothing_is_typed_or_interrupted_at_a_dialog(office, steers):
     ada, first = await at_work(office, steers=steers)
-    ada.set_state(replace(BUSY, dialog=Dialog(DialogKind.PERMISSION, "rm -r"), hold=Phrase.PERMISSION.code()))
+    ada.set_state(
+        replace(BUSY, question=ShownQuestion(QuestionKind.PERMISSION, "rm -r"), obstacle=Phrase.PERMISSION.code())
+    )
     second = await office.send("ada", "two", now=True)
     assert [office.delivery(one).state for one in (first, second)] == ["delivered", "queued"]
     assert not ada.steered
@@ -76,8 +78,8 @@ async def test_nothing_is_typed_or_interrupted_at_a_dialog(office, steers):
 async def test_the_reason_for_a_refusal_follows_as_a_message_where_the_dialog_takes_none(office):
     ada = await office.add("ada", None)
     await office.send("#general", "@ada go")
-    dialog = Dialog(DialogKind.PERMISSION, "rm -r", ("No",), options=(Option(label="No", effect="refuse"),))
-    ada.set_state(replace(BUSY, dialog=dialog, dialog_id="d"))
+    question = ShownQuestion(QuestionKind.PERMISSION, "rm -r", ("No",), options=(Option(label="No", effect="refuse"),))
+    ada.set_state(replace(BUSY, question=question, question_id="d"))
     member_id = office.member("ada").id
     await office.call(requests.AnswerQuestion(member_id=member_id, question_id="d", choice=0, words="Use the bin"))
     ada.finish(outcome=Outcome.REFUSED)

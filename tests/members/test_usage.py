@@ -6,7 +6,7 @@ import pytest
 
 from golutra_py.agents.observations import Gauges, Spent
 from golutra_py.protocol import requests
-from golutra_py.protocol.records import Usage
+from golutra_py.protocol.models import Usage
 
 
 async def test_a_reply_knows_its_tokens_also_when_a_call_is_repeated_late_or_replayed(office):

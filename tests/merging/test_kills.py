@@ -16,12 +16,12 @@ class KilledError(Exception):
 
 @pytest.mark.slow
 async def test_a_kill_before_or_after_each_step_that_writes(project, monkeypatch):
-    real, ada, office = Checkout.attempt, project.ada, project.office
+    real, ada, office = Checkout.run, project.ada, project.office
     project.write("mine", "mine\n")
     for point in itertools.count():
         steps = itertools.count()
 
-        async def attempt(checkout, *arguments, point=point, steps=steps, **options):
+        async def run(checkout, *arguments, point=point, steps=steps, **options):
             writes = not WRITING.isdisjoint(arguments)
             if writes and next(steps) == point:
                 raise KilledError
@@ -35,7 +35,7 @@ async def test_a_kill_before_or_after_each_step_that_writes(project, monkeypatch
         project.write("b", f"{point}\n")
         project.git("commit", "--quiet", "-m", "user", "b")
         with monkeypatch.context() as patch:
-            patch.setattr(Checkout, "attempt", attempt)
+            patch.setattr(Checkout, "run", run)
             try:
                 await project.merge(message="merged")
             except KilledError:

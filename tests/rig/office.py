@@ -5,7 +5,7 @@ import contextlib
 
 from golutra_py.protocol import requests
 from golutra_py.protocol.events import EVENT, WorkspaceCounted
-from golutra_py.protocol.records import Settings
+from golutra_py.protocol.models import Settings
 from golutra_py.server import handlers  # noqa: F401 - registers them
 from golutra_py.server.broadcast import Listener
 from golutra_py.server.dispatch import dispatch

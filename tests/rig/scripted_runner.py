@@ -55,9 +55,9 @@ class ScriptedRunner(Runner):
         self.report(report)
         self.set_state(READY)
 
-    def report_on(self, work_id, text):
+    def report_on(self, job_id, text):
         """Take a whole turn because that background work has ended."""
-        self.report(Began("", work_id))
+        self.report(Began("", job_id))
         self.end_with(Finished(Reply(text), Ended(Outcome.DONE)))
 
     def die(self, detail="Exit code 1"):
@@ -73,7 +73,7 @@ class ScriptedRunner(Runner):
         self.steered.append(prompt)
         self.set_state(BUSY)
 
-    def answer(self, dialog_id, answer):
+    def answer(self, question_id, answer):
         self.given.append(answer)
 
     def paste(self, prompt):
@@ -102,7 +102,7 @@ class ScriptedLauncher(Launcher):
         self.runners[member_id] = ScriptedRunner(report)
         return self.runners[member_id]
 
-    def checked(self, spec, env):
+    def validated(self, spec, env):
         return spec
 
 

@@ -8,7 +8,7 @@ from websockets.asyncio.client import connect
 from golutra_py.client.connection import Client
 from golutra_py.protocol.events import EVENT, MemberRemoved, MessageChanged, ReplyGrew, SessionRemoved
 from golutra_py.protocol.limits import MESSAGE_BYTES
-from golutra_py.protocol.records import Message, Step
+from golutra_py.protocol.models import Message, Step
 from golutra_py.protocol.requests import ListWorkspaces, SendMessage
 from golutra_py.server.broadcast import BACKLOG_BYTES, Broadcast, Listener
 

@@ -6,9 +6,9 @@ import sys
 import psutil
 
 from golutra_py.agents.reports import RunnerState
+from golutra_py.protocol.models import Status, Step
 from golutra_py.protocol.overview import Counts, CountWorkspaces, ListActivities, ListAttention
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import Status, Step
 from golutra_py.protocol.requests import HideWorkspace, MarkRead, OpenWorkspace, UpdateConversation
 from golutra_py.protocol.tasks import TaskSpec, TaskState
 from golutra_py.terminal.memory import tree_memory
@@ -54,7 +54,7 @@ async def test_the_tasks_that_are_counted_are_those_that_say_they_need_you(offic
 async def test_attention_lists_members_then_tasks_and_keeps_the_tasks_over_a_restart(office):
     task = office.store.tasks.add(office.workspace_id, TaskSpec(title="Parse dates"), TaskState.FAILED)
     ada = await office.add("ada")
-    ada.set_state(RunnerState(running=True, hold=Phrase.DRAFT.code()))
+    ada.set_state(RunnerState(running=True, obstacle=Phrase.DRAFT.code()))
     await office.send("ada", "Go")
     await announced(office, needs_you=2)
     card, failed = await office.call(ListAttention())

@@ -2,30 +2,32 @@
 
 import pytest
 
+from golutra_py.agents.observations import QuestionKind, ShownQuestion
 from golutra_py.agents.reports import RunnerState
 from golutra_py.protocol import requests, tasks
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.merging import GetWorkspaceCommands
+from golutra_py.protocol.models import MemberSpec
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import MemberSpec
 from golutra_py.protocol.roles import ROLES
 from golutra_py.protocol.tasks import AttemptState, TaskSpec, TaskState
 from tests.translations import CATALOGUE, entries
 
 
 @pytest.mark.parametrize(
-    ("hold", "actions"),
+    ("obstacle", "actions"),
     [(None, ["send_now", "cancel"]), (Phrase.DRAFT, ["paste", "cancel"]), (Phrase.PERMISSION, ["cancel"])],
 )
-async def test_a_queued_delivery_refuses_what_it_does_not_offer(office, hold, actions):
+async def test_a_queued_delivery_refuses_what_it_does_not_offer(office, obstacle, actions):
     ada = await office.add("ada", None)
-    if hold:
-        ada.set_state(RunnerState(running=True, hold=hold.code()))
+    if obstacle:
+        question = ShownQuestion(QuestionKind.PERMISSION, "rm x") if obstacle is Phrase.PERMISSION else None
+        ada.set_state(RunnerState(running=True, obstacle=obstacle.code(), question=question))
     else:
         assert office.delivery(await office.send("ada", "First")).actions == []
     message = await office.send("ada", "Go")
     delivery = office.delivery(message)
-    assert (delivery.actions, delivery.held) == (actions, hold is not None)
+    assert (delivery.actions, delivery.needs_you) == (actions, obstacle is not None)
     for action in {"send", "resume_at_reset", "send_now", "paste"} - set(actions):
         with pytest.raises(RefusedError):
             await office.call(requests.ControlDelivery(delivery_id=delivery.id, action=action))

@@ -3,7 +3,7 @@
 import asyncio
 import time
 
-from golutra_py.protocol.records import Settings
+from golutra_py.protocol.models import Settings
 from golutra_py.protocol.tools import SpawnArguments
 from golutra_py.shells.agent import Agent
 from golutra_py.shells.sessions import Sessions

@@ -6,7 +6,7 @@ import pytest
 
 from golutra_py.protocol import requests
 from golutra_py.protocol.locations import attachments_dir
-from golutra_py.protocol.records import Step
+from golutra_py.protocol.models import Step
 
 HANGING = ("messages", "deliveries", "turns", "steps", "chains", "message_words", "cleared")
 

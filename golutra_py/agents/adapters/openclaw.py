@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from golutra_py.agents.adapter import Adapter, Introduced, facet
 from golutra_py.agents.facets import OwnCommands, Signals, Typing
-from golutra_py.agents.observations import Activity, Box, Dialog, DialogKind, ScreenReading, View
+from golutra_py.agents.observations import Activity, Box, QuestionKind, ScreenReading, ShownQuestion, View
 from golutra_py.agents.screen.layout import Layout, plain_line
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.lines import Line
@@ -31,7 +31,7 @@ def _read_screen(view: View) -> ScreenReading:
         is_last = any(_FOOTER.match(text) for text in texts[row + 1 : frames[0]])
         if is_last and _DISCONNECTED.match(texts[row]):
             hint = "Start its gateway with `openclaw gateway`."
-            return ScreenReading(dialog=Dialog(DialogKind.UNKNOWN_SCREEN, f"{texts[row].strip()}\n\n{hint}"))
+            return ScreenReading(question=ShownQuestion(QuestionKind.UNKNOWN_SCREEN, f"{texts[row].strip()}\n\n{hint}"))
         if is_last and (_BUSY.match(texts[row]) or _IDLE.match(texts[row])):
             text = "\n".join(texts[frames[0] + 1 : frames[1]])
             draft = text if text or view.cursor_column else None

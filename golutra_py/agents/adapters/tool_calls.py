@@ -9,7 +9,7 @@ from golutra_py.agents.adapters.kit.edits import proposed_diff, short_path, unif
 from golutra_py.agents.observations import UsedTool
 from golutra_py.agents.record_file import Json, summarize
 from golutra_py.agents.shapes import Shape, Text, at
-from golutra_py.protocol.records import Todo
+from golutra_py.protocol.models import Todo
 
 _STATES: dict[str, Literal["doing", "done"]] = {"in_progress": "doing", "completed": "done", "done": "done"}
 

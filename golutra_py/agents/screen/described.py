@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, model_validator
 from pydantic_core import PydanticCustomError
 from wcwidth import wcswidth
 
-from golutra_py.agents.observations import DialogKind, ScreenReading, View
+from golutra_py.agents.observations import QuestionKind, ScreenReading, View
 from golutra_py.agents.screen.extractor import echo_rows
 from golutra_py.agents.screen.glyphless import Glyph, box_between, with_glyphs
 from golutra_py.agents.screen.layout import SCROLLED_AWAY, Layout, indentation, plain_line
@@ -91,7 +91,7 @@ class DescribedScreen(BaseModel, extra="forbid", coerce_numbers_to_str=True):
             box=self._start_of_input(self.box) if self.box else prompt,
             placeholder=re.compile(re.escape(self.placeholder)) if self.placeholder else None,
             indent=0 if self._is_line_based else 2,
-            dialogs=tuple((pattern, DialogKind[name.upper()]) for name, pattern in self.dialogs if pattern),
+            dialogs=tuple((pattern, QuestionKind[name.upper()]) for name, pattern in self.dialogs if pattern),
             full_screen=self.full_screen,
         )
         return replace(layout, reader=partial(self._read, layout), restate=partial(self._restate, layout))
@@ -108,10 +108,12 @@ class DescribedScreen(BaseModel, extra="forbid", coerce_numbers_to_str=True):
         box = box_between(view, self.frame, layout.placeholder) if self.frame else read_screen(view, layout).box
         # A menu may mark its choice with the prompt's glyph, and then reads as a draft.
         may_be_menu = box is None or (box.draft and view.cursor_hidden and not self.frame)
-        if may_be_menu and (dialog := read_dialog(view.texts[-_DIALOG_ROWS:], layout)):
+        if may_be_menu and (question := read_dialog(view.texts[-_DIALOG_ROWS:], layout)):
             # Nothing says which keys pick a choice, so the question is answered in the terminal.
-            listed = (f"{number}. {choice}" for number, choice in enumerate(dialog.choices, 1))
-            return ScreenReading(dialog=replace(dialog, text="\n".join([dialog.text, *listed]), choices=(), selected=0))
+            listed = (f"{number}. {choice}" for number, choice in enumerate(question.choices, 1))
+            return ScreenReading(
+                question=replace(question, text="\n".join([question.text, *listed]), choices=(), selected=0)
+            )
         status = texts[max(0, (box.top if box else view.cursor_row) - _STATUS_ROWS) :]
         busy = bool(self.busy and self.busy.search("\n".join(status)))
         if box is None:  # a line-based program that asks nothing leaves the cursor on an empty row

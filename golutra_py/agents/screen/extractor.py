@@ -12,7 +12,7 @@ from wcwidth import wcswidth
 from golutra_py.agents.observations import Ended, Outcome
 from golutra_py.agents.screen.layout import SCROLLED_AWAY, Layout, indentation, is_note, letters
 from golutra_py.protocol.lines import Line
-from golutra_py.protocol.records import Step
+from golutra_py.protocol.models import Step
 
 _ECHO_LETTERS = 24
 _SHORT_ITEM_ROWS = 40

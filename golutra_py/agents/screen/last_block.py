@@ -6,7 +6,7 @@ from golutra_py.agents.observations import Ended
 from golutra_py.agents.screen.extractor import Extraction, Verdict, echo_rows, extract
 from golutra_py.agents.screen.layout import Layout
 from golutra_py.protocol.lines import Line
-from golutra_py.protocol.records import Step
+from golutra_py.protocol.models import Step
 from golutra_py.terminal.screen import Screen
 
 _FIRST_REACH = 200

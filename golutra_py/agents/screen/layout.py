@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from golutra_py.agents.observations import DialogKind, ScreenReading, View
+from golutra_py.agents.observations import QuestionKind, ScreenReading, View
 from golutra_py.protocol.lines import Line, Run
 
 SCROLLED_AWAY = "…"
@@ -34,8 +34,10 @@ class Layout:
     interrupted: re.Pattern[str] | None = None
     blocked: re.Pattern[str] | None = None  # a prompt that was not taken: its first row, or all with a `reason`
     dialog_top: re.Pattern[str] | None = None
-    dialogs: tuple[tuple[re.Pattern[str], DialogKind], ...] = ()  # searched when there is no box; the first hit counts
-    footer_warnings: tuple[tuple[re.Pattern[str], DialogKind], ...] = ()  # the box is there but must not be used
+    dialogs: tuple[
+        tuple[re.Pattern[str], QuestionKind], ...
+    ] = ()  # searched when there is no box; the first hit counts
+    footer_warnings: tuple[tuple[re.Pattern[str], QuestionKind], ...] = ()  # the box is there but must not be used
     full_screen: bool = False  # it scrolls its conversation itself, so rows move and there is no scrollback
     # For a CLI whose screens patterns alone cannot describe:
     reader: Callable[[View], ScreenReading] | None = None  # takes the place of the screen reader

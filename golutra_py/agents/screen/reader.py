@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from golutra_py.agents.observations import Box, Dialog, DialogKind, ScreenReading, View
+from golutra_py.agents.observations import Box, QuestionKind, ScreenReading, ShownQuestion, View
 from golutra_py.agents.screen.layout import Layout, indentation
 from golutra_py.protocol.lines import Line
 
@@ -20,12 +20,12 @@ def read_screen(view: View, layout: Layout) -> ScreenReading:
     texts = [line.text for line in view.lines]
     found = _find_box(view, texts, layout)
     if found is None:
-        return ScreenReading(dialog=read_dialog(texts, layout))
+        return ScreenReading(question=read_dialog(texts, layout))
     box, bottom = found
     footer = "\n".join(texts[bottom:])
     for pattern, kind in layout.footer_warnings:
         if pattern.search(footer):
-            return ScreenReading(box, dialog=Dialog(kind, unframed(texts[bottom:])))
+            return ScreenReading(box, question=ShownQuestion(kind, unframed(texts[bottom:])))
     above = texts[max(0, box.top - layout.status_rows) : box.top]
     status = [text for text in above if indentation(text) < layout.indent]
     return ScreenReading(box, busy=bool(layout.busy and layout.busy.search("\n".join([*status, footer]))))
@@ -36,8 +36,8 @@ def is_refusal(choice: str) -> bool:
     return bool(_REFUSAL.match(choice))
 
 
-def unknown_dialog(view: View) -> Dialog:
-    return Dialog(DialogKind.UNKNOWN_SCREEN, unframed(view.texts[-_UNKNOWN_DIALOG_ROWS:]))
+def unknown_dialog(view: View) -> ShownQuestion:
+    return ShownQuestion(QuestionKind.UNKNOWN_SCREEN, unframed(view.texts[-_UNKNOWN_DIALOG_ROWS:]))
 
 
 def _find_box(view: View, texts: list[str], layout: Layout) -> tuple[Box, int] | None:
@@ -90,18 +90,18 @@ def _shows_no_input(line: Line, column: int, layout: Layout) -> bool:
     return all(line.style_at(column + at).faint for at in range(skip, len(text)) if not text[at].isspace())
 
 
-def read_dialog(texts: list[str], layout: Layout) -> Dialog | None:
+def read_dialog(texts: list[str], layout: Layout) -> ShownQuestion | None:
     tops = [row for row, text in enumerate(texts) if layout.dialog_top and layout.dialog_top.match(text)]
     rows = texts[tops[-1] if tops else 0 :]
     text = unframed(rows)
     kind = next((kind for pattern, kind in layout.dialogs if pattern.search(" ".join(text.split()))), None)
-    if kind is None or (kind is DialogKind.PERMISSION and layout.dialog_top and _has_a_reply(rows, layout)):
+    if kind is None or (kind is QuestionKind.PERMISSION and layout.dialog_top and _has_a_reply(rows, layout)):
         return None
     rows = text.split("\n")
     # The last list is the CLI's own: the command above it may hold one too.
     start = max((at for at, row in enumerate(rows) if (m := _CHOICE.match(row)) and m["number"] == "1"), default=None)
     if start is None:
-        return Dialog(kind, text)
+        return ShownQuestion(kind, text)
     choices: list[str] = []
     selected, label_column = None, 0
     for row in rows[start:]:
@@ -115,12 +115,12 @@ def read_dialog(texts: list[str], layout: Layout) -> Dialog | None:
         else:
             break
     question = "\n".join(rows[:start]).strip("\n")
-    if kind is DialogKind.PERMISSION and layout.dialog_top:
+    if kind is QuestionKind.PERMISSION and layout.dialog_top:
         # A small terminal may show neither what is asked nor how to refuse. Nobody should approve that from a card.
         if not any(map(is_refusal, choices)) or (not tops and question.count("\n") < 2):
-            return Dialog(kind, text)
+            return ShownQuestion(kind, text)
         question = question if tops else f"[…]\n{question}"
-    return Dialog(kind, text) if selected is None else Dialog(kind, question, tuple(choices), selected)
+    return ShownQuestion(kind, text) if selected is None else ShownQuestion(kind, question, tuple(choices), selected)
 
 
 def last_list(rows: Sequence[str], choice: re.Pattern[str]) -> list[tuple[int, re.Match[str]]]:

@@ -8,7 +8,7 @@ from golutra_py.agents.screen.extractor import Extraction, extract, is_echo
 from golutra_py.agents.screen.last_block import LastBlock
 from golutra_py.agents.screen.layout import SCROLLED_AWAY, Layout
 from golutra_py.agents.screen.reader import read_screen
-from golutra_py.protocol.records import Step
+from golutra_py.protocol.models import Step
 from golutra_py.terminal.screen import Screen
 
 _ROWS_PER_S = 2000  # a single item is read whole each time, so a very long one is read less often

@@ -12,6 +12,8 @@ from golutra_py.agents.observations import (
     Activity,
     Ended,
     Gauges,
+    JobEnded,
+    JobStarted,
     Noted,
     Outcome,
     Printed,
@@ -21,8 +23,6 @@ from golutra_py.agents.observations import (
     Spent,
     ToolEnded,
     UsedTool,
-    WorkEnded,
-    WorkStarted,
 )
 from golutra_py.agents.reports import Accepted, Began, Finished, Interjected, Notice, ReportedBack, Steered, Unconfirmed
 from golutra_py.agents.screen.extractor import Extraction, Verdict
@@ -31,8 +31,8 @@ from golutra_py.agents.turn.effects import ClearBox, Effect, PressInterrupt
 from golutra_py.agents.turn.observation import Observation
 from golutra_py.agents.turn.open_turn import OpenTurn, Phase
 from golutra_py.agents.turn.unconfirmed import UnconfirmedPrompts, shows
+from golutra_py.protocol.models import Step
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import Step
 
 _MAX_INTERRUPTS = 3
 
@@ -185,7 +185,7 @@ class TurnMachine:
             case Noted():
                 self._person_entered_at = None
                 return [entry]
-            case WorkStarted() | Spent() | Gauges():
+            case JobStarted() | Spent() | Gauges():
                 return [entry]
             case Printed():
                 return []
@@ -193,7 +193,7 @@ class TurnMachine:
                 if open_turn := self._aside or turn:
                     open_turn.note_entry(entry)
                 return []
-            case WorkEnded():
+            case JobEnded():
                 return self._read_work_ended(entry)
             case Said() | UsedTool():
                 return self._read_step(entry)
@@ -217,12 +217,12 @@ class TurnMachine:
         turn.cut_short = turn.ours and entry.verbatim and len(letters(entry.text)) < len(letters(turn.prompt))
         return self._accept(turn)
 
-    def _read_work_ended(self, entry: WorkEnded) -> list[Effect]:
+    def _read_work_ended(self, entry: JobEnded) -> list[Effect]:
         turn = self._turn
         if not entry.wakes or self._aside or (turn and turn.recorded):
             return [entry]
         if turn:
-            self._aside = OpenTurn("", ours=False, work_id=entry.id)
+            self._aside = OpenTurn("", ours=False, job_id=entry.id)
             return []
         self._adopt(Prompted(""), recorded=True)
         return [Began("", entry.id)]
@@ -244,8 +244,8 @@ class TurnMachine:
         if aside is None:
             return []
         if not aside.has_exact_words:
-            return [WorkEnded(aside.work_id)]
-        return [ReportedBack(aside.work_id, Finished(aside.reply(record_is_whole=True), ending))]
+            return [JobEnded(aside.job_id)]
+        return [ReportedBack(aside.job_id, Finished(aside.reply(record_is_whole=True), ending))]
 
     def _adopt(self, entry: Prompted, *, recorded: bool) -> Began | Accepted:
         """Follow a turn that began unasked. A message of ours that arrives late is never reported as a person's."""
@@ -356,7 +356,7 @@ class TurnMachine:
         is_new = bool(block.steps) and (block.prompt, block.steps) != self._last_block
         # While a CLI reprints its history, the last block so far is an old one, and there is no empty box below it.
         screen = observation.screen
-        is_drawn = screen.busy or screen.dialog or (screen.box and screen.draft is None) or waited >= timing.SILENCE_S
+        is_drawn = screen.busy or screen.question or (screen.box and screen.draft is None) or waited >= timing.SILENCE_S
         # Where the record works, a block that it does not know is the CLI's own doing: a menu, a rewind, a replay.
         record_has_failed = self._record is _Record.UNTRIED and waited >= timing.RECORD_GRACE_S
         if is_new and is_drawn and (self._record is _Record.NONE or record_has_failed):
@@ -376,7 +376,7 @@ def _runs_on(observation: Observation, interrupted_at: float) -> bool:
         observation.screen.busy and observation.signal is Activity.WORKING and observation.quiet_s < timing.REDRAW_S
     )
     return observation.now - interrupted_at >= timing.INTERRUPT_AGAIN_S and (
-        is_working or observation.screen.dialog is not None
+        is_working or observation.screen.question is not None
     )
 
 

@@ -21,7 +21,7 @@ class Observation:
 
     @property
     def activity(self) -> Activity:
-        if self.screen.dialog:
+        if self.screen.question:
             return Activity.BLOCKED
         if self.screen.busy:
             return Activity.WORKING

@@ -11,7 +11,7 @@ from golutra_py.agents.screen.layout import letters
 from golutra_py.agents.turn.effects import Effect, PressEnter
 from golutra_py.agents.turn.observation import Observation
 from golutra_py.protocol import limits
-from golutra_py.protocol.records import Step
+from golutra_py.protocol.models import Step
 
 _MAX_ENTERS = 3
 _CUT = "\n[…]\n"
@@ -36,7 +36,7 @@ class OpenTurn:
     recorded: bool = False  # the record has its prompt, so what follows there belongs to it
     cut_short: bool = False
     refused: str | None = None  # the reason
-    work_id: str = ""  # the background work whose end began it
+    job_id: str = ""  # the background work whose end began it
     entered_at: float = float("inf")
     enters: int = 0
     worked: bool = False

@@ -13,7 +13,7 @@ from pathlib import Path
 PORT_FILE = "port"
 """Names the engine that the client was told of. A later engine would only refuse that one's token."""
 _CHUNK = 2**16
-_CHECK_EVERY_S = 10
+_LOOK_EVERY_S = 10
 
 
 def start_relay(folder: str) -> None:
@@ -26,7 +26,7 @@ def start_relay(folder: str) -> None:
             print(pid)
             return
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # the shell waits for the end of this
-        listener.settimeout(_CHECK_EVERY_S)
+        listener.settimeout(_LOOK_EVERY_S)
         while path.exists():
             with contextlib.suppress(TimeoutError):
                 threading.Thread(target=_join, args=(listener.accept()[0], folder), daemon=True).start()

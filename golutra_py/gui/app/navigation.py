@@ -6,7 +6,10 @@ from golutra_py.gui.chat.pane import ChatPane
 from golutra_py.gui.sidebar.conversations import ConversationList
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.state.preferences import Preferences
-from golutra_py.protocol.records import Message
+from golutra_py.protocol.ids import ConversationId, MemberId, MessageId
+from golutra_py.protocol.models import Message
+
+_NO_CHAT, _NOBODY = ConversationId(0), MemberId(0)
 
 
 class Navigation(QObject):
@@ -23,24 +26,24 @@ class Navigation(QObject):
         self._preferences = preferences
         self._chat = chat
         self._conversations = conversations
-        self._wanted_conversation = self._wanted_member = 0  # ids; at most one is set
+        self._wanted_conversation, self._wanted_member = _NO_CHAT, _NOBODY  # at most one is set
         conversations.chosen.connect(self.show_conversation)
         conversations.entered.connect(chat.focus_composer)
         mirror.team_changed.connect(self._open_wanted)
 
-    def show_conversation(self, conversation_id: int) -> None:
+    def show_conversation(self, conversation_id: ConversationId) -> None:
         conversation = self._mirror.conversations[conversation_id]
         self._chat.show_conversation(conversation)
         self._conversations.set_current(conversation_id)
         self._preferences.set(self._mirror.preference_key(f"conversation/{conversation.workspace_id}"), conversation_id)
 
-    def enter_conversation(self, conversation_id: int) -> None:
+    def enter_conversation(self, conversation_id: ConversationId) -> None:
         """Show the conversation, with the focus in its composer."""
-        self._wanted_conversation, self._wanted_member = conversation_id, 0
+        self._wanted_conversation, self._wanted_member = conversation_id, _NOBODY
         self._open_wanted()
 
-    def enter_chat_with(self, member_id: int) -> None:
-        self._wanted_conversation, self._wanted_member = 0, member_id
+    def enter_chat_with(self, member_id: MemberId) -> None:
+        self._wanted_conversation, self._wanted_member = _NO_CHAT, member_id
         self._open_wanted()
 
     def show_message(self, message: Message, query: str) -> None:
@@ -48,11 +51,11 @@ class Navigation(QObject):
             self.enter_conversation(message.conversation_id)
             self._chat.transcript.jump_to(message.id, query)
 
-    def enter_at(self, conversation_id: int, message_id: int) -> None:
+    def enter_at(self, conversation_id: ConversationId, message_id: MessageId) -> None:
         self.enter_conversation(conversation_id)
         self._chat.transcript.jump_to(message_id)
 
-    def forward(self, message: Message, conversation_id: int) -> None:
+    def forward(self, message: Message, conversation_id: ConversationId) -> None:
         """Quote the message in that conversation's draft, where the user says what to do with it."""
         self.enter_conversation(conversation_id)
         self._chat.composer.quote(message)
@@ -62,10 +65,10 @@ class Navigation(QObject):
         if mirror.workspace is None:
             return
         if wanted := mirror.conversations.get(self._wanted_conversation) or mirror.chat_with(self._wanted_member):
-            self._wanted_conversation = self._wanted_member = 0
+            self._wanted_conversation, self._wanted_member = _NO_CHAT, _NOBODY
             self.show_conversation(wanted.id)
             self._chat.focus_composer()
         elif self._chat.conversation is None and mirror.conversations:
             last = self._preferences.get(mirror.preference_key(f"conversation/{mirror.workspace.id}"), 0)
-            self.show_conversation(last if last in mirror.conversations else min(mirror.conversations))
+            self.show_conversation(ConversationId(last) if last in mirror.conversations else min(mirror.conversations))
             self._chat.focus_composer()

@@ -37,6 +37,7 @@ from golutra_py.gui.widgets.basics import column, label
 from golutra_py.gui.workspaces.menu import WorkspaceMenu
 from golutra_py.gui.workspaces.welcome import Welcome
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.ids import WorkspaceId
 from golutra_py.protocol.places import Place
 from golutra_py.protocol.requests import GetSettings
 
@@ -226,7 +227,7 @@ class MachinePage(QWidget):
         else:
             self.chat.focus_composer()
 
-    def _switch_to(self, workspace_id: int) -> None:
+    def _switch_to(self, workspace_id: WorkspaceId) -> None:
         for workspace in self.mirror.recent:
             if workspace.id == workspace_id and (workspace != self.mirror.workspace or self.mirror.wanted_place):
                 self._machines.open(Place(self.mirror.host, workspace.path))

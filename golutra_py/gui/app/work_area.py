@@ -10,7 +10,8 @@ from golutra_py.gui.appearance.theme import UI_PX, theme
 from golutra_py.gui.chat.pane import ChatPane
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.state.preferences import Preferences
-from golutra_py.protocol.records import Member
+from golutra_py.protocol.ids import MemberId, WorkspaceId
+from golutra_py.protocol.models import Member
 from golutra_py.protocol.requests import ControlMember
 from golutra_py.protocol.sessions import ShellSession
 
@@ -27,7 +28,7 @@ class WorkArea(QSplitter):
         self._mirror = mirror
         self._preferences = preferences
         self._chat = chat
-        self._workspace_id: int | None = None
+        self._workspace_id: WorkspaceId | None = None
         self.panel: TerminalPanel | None = None  # made when first needed
         self.setHandleWidth(1)
         self.setChildrenCollapsible(False)
@@ -49,7 +50,7 @@ class WorkArea(QSplitter):
         pane = self.panel.current if self.panel and self.terminal_shown else None
         return next((each for each in self._mirror.sessions.values() if pane and each.terminal == pane.key), None)
 
-    def open_terminal(self, member_id: int) -> None:
+    def open_terminal(self, member_id: MemberId) -> None:
         if member := self._mirror.members.get(member_id):
             self._show_panel().open_terminal(member.terminal, member.name)
 

@@ -13,7 +13,8 @@ from golutra_py.gui.language.wording import gist
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.transcript.canvas import Control
 from golutra_py.gui.widgets.actions import Actions
-from golutra_py.protocol.records import Message
+from golutra_py.protocol.ids import MemberId, TaskId, WorkspaceId
+from golutra_py.protocol.models import Message
 from golutra_py.protocol.tasks import ResumeBoard, Task
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ class BoardArea(QStackedWidget):
         super().__init__()
         self._mirror, self._actions, self._chat = mirror, actions, chat
         self._task_actions: list[QAction] = []
-        self._wanted: tuple[int, int] | None = None  # a workspace and a task of it
+        self._wanted: tuple[WorkspaceId, TaskId] | None = None  # a workspace and a task of it
         self.tasks = Tasks(mirror, self)
         self.page: BoardPage | None = None  # made when first needed
         self.addWidget(content)
@@ -93,7 +94,7 @@ class BoardArea(QStackedWidget):
     def show_overview(self) -> None:
         self.open().show_overview()
 
-    def go_to(self, workspace_id: int, task_id: int) -> None:
+    def go_to(self, workspace_id: WorkspaceId, task_id: TaskId) -> None:
         """Open a task of any workspace."""
         self._wanted = workspace_id, task_id
         if self._mirror.workspace and self._mirror.workspace.id == workspace_id:
@@ -141,7 +142,7 @@ class BoardArea(QStackedWidget):
         partner = None if self.is_open else self._chat.member
         self.new_task_for([partner.id] if partner else [], text)
 
-    def new_task_for(self, member_ids: list[int], text: str = "") -> None:
+    def new_task_for(self, member_ids: list[MemberId], text: str = "") -> None:
         from golutra_py.gui.board.dialog import TaskDialog
 
         self.tasks.load()

@@ -10,7 +10,8 @@ from golutra_py.gui.appearance.theme import CAPTION_PX, UI_PX, theme
 from golutra_py.gui.language.tasks import check_result, task_status
 from golutra_py.gui.transcript.text import token_color
 from golutra_py.gui.widgets.avatar import paint_avatar, paint_status
-from golutra_py.protocol.records import Member
+from golutra_py.protocol.ids import MemberId, TaskId
+from golutra_py.protocol.models import Member
 from golutra_py.protocol.tasks import Task, TaskState
 
 CARD_HEIGHT = 96
@@ -20,14 +21,19 @@ _AVATAR = 20
 _MOST_AVATARS = 3
 
 
-def describe_card(task: Task, tasks: Mapping[int, Task], members: Mapping[int, Member]) -> str:
+def describe_card(task: Task, tasks: Mapping[TaskId, Task], members: Mapping[MemberId, Member]) -> str:
     """Return all that the card shows, uncut, for its tooltip and for screen readers."""
     facts = ", ".join(task.members), task_status(task, tasks, members).text, check_result(task.attempts).text
     return "\n".join(filter(None, [f"#{task.id} {task.title}", *facts]))
 
 
 def paint_card(
-    painter: QPainter, area: QRectF, task: Task, tasks: Mapping[int, Task], members: Mapping[int, Member], outline: str
+    painter: QPainter,
+    area: QRectF,
+    task: Task,
+    tasks: Mapping[TaskId, Task],
+    members: Mapping[MemberId, Member],
+    outline: str,
 ) -> None:
     colors = theme().colors
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -70,7 +76,7 @@ def _write_lines(painter: QPainter, area: QRectF, text: str, font: QFont, most: 
     return count
 
 
-def _paint_avatars(painter: QPainter, footer: QRectF, task: Task, members: Mapping[int, Member]) -> float:
+def _paint_avatars(painter: QPainter, footer: QRectF, task: Task, members: Mapping[MemberId, Member]) -> float:
     """Paint the task's members at the right, and return where they begin."""
     names = {each.member_id: each.member for each in task.attempts}
     working = {each.member_id for each in task.attempts if each.is_under_way}

@@ -13,6 +13,7 @@ from golutra_py.gui.board.lanes import LANE_OF, Lane, why_not
 from golutra_py.gui.board.tasks import Tasks
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.basics import row
+from golutra_py.protocol.ids import TaskId
 from golutra_py.protocol.tasks import Task
 
 _NARROWEST = 150
@@ -57,7 +58,7 @@ class Columns(QWidget):
     def __init__(self, mirror: Mirror, tasks: Tasks) -> None:
         super().__init__()
         self._tasks = tasks
-        self.current_id: int | None = None
+        self.current_id: TaskId | None = None
         self._asked_for = Lane.TODO
         self.by_lane = {lane: Column(lane, mirror, tasks) for lane in Lane}
         self.setLayout(row(*self.by_lane.values(), spacing=_GAP, margins=(_MARGIN, 0, _MARGIN, _MARGIN), even=True))
@@ -79,7 +80,7 @@ class Columns(QWidget):
     def take_focus(self) -> None:
         """Put the keyboard on the current card, or else on the first that is in view."""
         in_view = (each.cards.tasks[0] for each in self.by_lane.values() if each.cards.tasks and not each.folded)
-        if task := self._tasks.by_id.get(self.current_id or 0) or next(in_view, None):
+        if task := self._tasks.by_id.get(self.current_id or TaskId(0)) or next(in_view, None):
             self._select(task, with_focus=True)
         else:
             self.by_lane[self._asked_for].cards.setFocus()
@@ -97,7 +98,7 @@ class Columns(QWidget):
         for lane, tasks in sorted_out.items():
             self.by_lane[lane].cards.show_tasks(tasks[::-1] if lane in (Lane.DONE, Lane.CANCELLED) else tasks)
             self.by_lane[lane].update()
-        current = self._tasks.by_id.get(self.current_id or 0)
+        current = self._tasks.by_id.get(self.current_id or TaskId(0))
         if current and not self.by_lane[LANE_OF[current.state]].folded:
             self._select(current, with_focus=had_focus, reveal=current.position != old_position)
         else:

@@ -15,6 +15,7 @@ from golutra_py.gui.language.wording import worded
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.actions import Actions
 from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, boxed, button, column, plain_tooltip, row
+from golutra_py.protocol.ids import TaskId
 from golutra_py.protocol.tasks import Task, TaskState
 
 DESCRIPTION, CHANGES, CHECK = range(3)
@@ -34,7 +35,7 @@ class Details(QWidget):
     def __init__(self, mirror: Mirror, tasks: Tasks, actions: Actions) -> None:
         super().__init__()
         self._mirror, self._tasks = mirror, tasks
-        self._task_id = 0
+        self._task_id = TaskId(0)
         back, more = (
             IconButton("chevron-left", self.tr("Back to the board (Esc)")),
             IconButton("more", self.tr("Task menu")),

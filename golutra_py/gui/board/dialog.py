@@ -15,6 +15,7 @@ from golutra_py.gui.widgets.basics import ElidedLabel, column, label, row
 from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.gui.widgets.fields import CheckBox, Select, field, scrolling
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.ids import MemberId, TaskId
 from golutra_py.protocol.tasks import MAX_TITLE_CHARS, AddTask, EditTask, Task, TaskSpec
 
 _FRAME_HEIGHT = 170  # of the title and the buttons, with a margin to the window
@@ -57,7 +58,7 @@ class TaskDialog(FormDialog):
         self._refresh()
         self.title.setFocus()
 
-    def prefill(self, title: str, body: str, member_ids: list[int]) -> None:
+    def prefill(self, title: str, body: str, member_ids: list[MemberId]) -> None:
         self.title.setText(title)
         self.body.setPlainText(body)
         for member_id, box in self.members.items():
@@ -94,11 +95,11 @@ class TaskDialog(FormDialog):
         form = scrolling(content, min(460, parent.height() - _FRAME_HEIGHT))
         self.build(form, action=self.tr("Save") if self._task else self.tr("Add task"), work=self._save, width=520)
 
-    def _member_ids(self) -> list[int]:
+    def _member_ids(self) -> list[MemberId]:
         return [member_id for member_id, box in self.members.items() if box.isChecked()]
 
-    def _earlier_ids(self) -> list[int]:
-        return [int(number) for number in re.findall(r"\d{1,15}", self.after.text())]
+    def _earlier_ids(self) -> list[TaskId]:
+        return [TaskId(int(number)) for number in re.findall(r"\d{1,15}", self.after.text())]
 
     def _refresh(self) -> None:
         notes = (

@@ -13,6 +13,7 @@ from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.basics import boxed, column, label
 from golutra_py.protocol.changes import Scope
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.ids import AttemptId, TaskId
 from golutra_py.protocol.tasks import Attempt, AttemptState, GetTask, Task
 
 
@@ -117,7 +118,7 @@ class CheckPane(_Pane):
             self.live.deleteLater()
             self.live = None
 
-    async def _load(self, task_id: int, attempt_id: int) -> None:
+    async def _load(self, task_id: TaskId, attempt_id: AttemptId) -> None:
         try:
             task = await self._mirror.call(GetTask(task_id=task_id))
         except RefusedError as error:

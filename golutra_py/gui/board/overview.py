@@ -22,6 +22,7 @@ from golutra_py.gui.widgets.basics import (
 )
 from golutra_py.gui.widgets.fields import Select
 from golutra_py.gui.widgets.notice_bar import NoticeBar
+from golutra_py.protocol.ids import MemberId
 from golutra_py.protocol.tasks import MAX_TITLE_CHARS, AddTask, TaskSpec, TaskState
 
 
@@ -43,7 +44,7 @@ class BoardOverview(QWidget):
     def __init__(self, mirror: Mirror, tasks: Tasks, actions: Actions) -> None:
         super().__init__()
         self._mirror, self._tasks = mirror, tasks
-        self._offered: list[tuple[str, int]] = []
+        self._offered: list[tuple[str, MemberId]] = []
         self._bar = _ProgressBar()
         self.progress = ElidedLabel("muted")
         self.new_button = button(self.tr("New task…"), actions["new_task"].trigger)
@@ -85,7 +86,7 @@ class BoardOverview(QWidget):
     def _offer_members(self) -> None:
         agents = [each for each in self._mirror.members.values() if each.is_agent]
         offered = [(self.tr("For {name}").format(name=each.name), each.id) for each in agents]
-        offered.append((self.tr("No member yet"), 0))
+        offered.append((self.tr("No member yet"), MemberId(0)))
         if offered != self._offered:
             chosen = self.member.value if len(self._offered) > 1 else None
             self._offered = offered

@@ -18,6 +18,7 @@ from golutra_py.gui.widgets.actions import Actions
 from golutra_py.gui.widgets.basics import column, pop_up
 from golutra_py.gui.widgets.dialogs import confirm
 from golutra_py.gui.widgets.notice_bar import NoticeBar
+from golutra_py.protocol.ids import MemberId, TaskId
 from golutra_py.protocol.tasks import AcceptTask, CancelTask, MoveTask, RetryTask, Task, TaskState, best_first
 
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ class BoardPage(QWidget):
     def __init__(self, mirror: Mirror, tasks: Tasks, actions: Actions) -> None:
         super().__init__()
         self._mirror, self._tasks, self._actions = mirror, tasks, actions
-        self._wanted_id = 0  # a task to open as soon as it is known
+        self._wanted_id = TaskId(0)  # a task to open as soon as it is known
         self.overview = BoardOverview(mirror, tasks, actions)
         self.details: Details | None = None  # made when first needed
         self.notice = NoticeBar("banner", closable=True)
@@ -58,7 +59,7 @@ class BoardPage(QWidget):
     def shown_details(self) -> "Details | None":
         return self.details if self._pages.currentWidget() is self.details else None
 
-    def open_task(self, task_id: int) -> None:
+    def open_task(self, task_id: TaskId) -> None:
         self._wanted_id = task_id
         self._on_tasks_changed()
 
@@ -73,7 +74,7 @@ class BoardPage(QWidget):
     def commands(self) -> dict[str, Callable[[], object]]:
         """Return what can now be done to the task that is open or chosen, by the name of its action."""
         details = self.shown_details
-        task = details.task if details else self._tasks.by_id.get(self.overview.columns.current_id or 0)
+        task = details.task if details else self._tasks.by_id.get(self.overview.columns.current_id or TaskId(0))
         if task is None:
             return {}
         in_order = details is None and LANE_OF[task.state] is Lane.TODO
@@ -119,7 +120,7 @@ class BoardPage(QWidget):
             self.details.review_requested.connect(self.review_requested)
             self.details.attempts.accept_requested.connect(self._accept_shown)
             self._pages.addWidget(self.details)
-        self._wanted_id = 0
+        self._wanted_id = TaskId(0)
         self.notice.hide()
         self.details.show_task(task)
         self._pages.setCurrentWidget(self.details)
@@ -138,7 +139,7 @@ class BoardPage(QWidget):
         else:
             self.notice.show_notice(self.tr("This attempt has no conversation, or its member was removed."))
 
-    def _move(self, task: Task, lane: Lane, before_id: int | None) -> None:
+    def _move(self, task: Task, lane: Lane, before_id: TaskId | None) -> None:
         self.notice.hide()
         if refusal := why_not(task, lane):
             self.notice.show_notice(refusal)
@@ -149,7 +150,7 @@ class BoardPage(QWidget):
         else:
             self._mirror.spawn(self._put_in_order(task, before_id))
 
-    async def _put_in_order(self, task: Task, before_id: int | None) -> None:
+    async def _put_in_order(self, task: Task, before_id: TaskId | None) -> None:
         await self._mirror.call(MoveTask(task_id=task.id, before_id=before_id))  # first, since a retry may start it
         if LANE_OF[task.state] is not Lane.TODO:
             await self._mirror.call(RetryTask(task_id=task.id))
@@ -169,12 +170,12 @@ class BoardPage(QWidget):
         else:
             self._mirror.spawn(self._accept(task.id, None))
 
-    def _accept_shown(self, member_id: int) -> None:
+    def _accept_shown(self, member_id: MemberId) -> None:
         if self.details and (task := self.details.task):
             self.details.take_focus()  # or it would pass to the next Accept when this one goes
             self._mirror.spawn(self._accept(task.id, member_id))
 
-    async def _accept(self, task_id: int, member_id: int | None) -> None:
+    async def _accept(self, task_id: TaskId, member_id: MemberId | None) -> None:
         self.notice.hide()
         task = await self._mirror.call(AcceptTask(task_id=task_id, member_id=member_id))
         if task.state is not TaskState.DONE:

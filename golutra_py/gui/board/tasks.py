@@ -8,6 +8,7 @@ from golutra_py.gui.language.wording import worded_error
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.events import Event, TaskChanged
+from golutra_py.protocol.ids import TaskId, WorkspaceId
 from golutra_py.protocol.tasks import ListTasks, Task
 
 _GATHER_MS = 15  # Stop all changes every task at once
@@ -21,10 +22,10 @@ class Tasks(QObject):
     def __init__(self, mirror: Mirror, parent: QObject) -> None:
         super().__init__(parent)
         self._mirror = mirror
-        self.by_id: dict[int, Task] = {}
+        self.by_id: dict[TaskId, Task] = {}
         self.loaded = False
         self.error = ""
-        self._workspace_id: int | None = None
+        self._workspace_id: WorkspaceId | None = None
         self._loading: asyncio.Task[None] | None = None
         self._gathering = QTimer(self, singleShot=True, interval=_GATHER_MS)
         self._gathering.timeout.connect(self.changed)
@@ -41,7 +42,7 @@ class Tasks(QObject):
             self._loading.cancel()
         self._loading = self._mirror.spawn(self._read(workspace.id))
 
-    async def _read(self, workspace_id: int) -> None:
+    async def _read(self, workspace_id: WorkspaceId) -> None:
         try:
             with self._replica.reading() as read:
                 self.by_id = {task.id: task for task in await read(ListTasks(workspace_id=workspace_id))}

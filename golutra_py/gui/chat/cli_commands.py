@@ -6,7 +6,8 @@ import time
 from PySide6.QtCore import QObject, Signal
 
 from golutra_py.gui.state.mirror import Mirror
-from golutra_py.protocol.records import CliCommand, Member
+from golutra_py.protocol.ids import MemberId
+from golutra_py.protocol.models import CliCommand, Member
 from golutra_py.protocol.requests import ListCommands
 
 _NAME = re.compile(r"/[^\s/]*(?=\s|$)")  # with a second slash it is a path, such as that of a pasted image
@@ -37,7 +38,7 @@ class CliCommands(QObject):
             self._mirror.spawn(self._load(member.id))
         return self._known.get(member.id, [])
 
-    async def _load(self, member_id: int) -> None:
+    async def _load(self, member_id: MemberId) -> None:
         commands = await self._mirror.call(ListCommands(member_id=member_id))
         if commands != self._known.get(member_id, []):
             self._known[member_id] = commands

@@ -20,7 +20,7 @@ from golutra_py.gui.widgets.basics import column
 from golutra_py.gui.widgets.choices import Choice, ChoiceList, matching
 from golutra_py.protocol.machine_files import ListProjectFiles
 from golutra_py.protocol.mentions import EVERYONE
-from golutra_py.protocol.records import Conversation, Member
+from golutra_py.protocol.models import Conversation, Member
 
 _TOKEN = re.compile(r"(?<![A-Za-z0-9_\\/@])[@＠]([^\s@]*)$")
 _LONGEST_TOKEN = 300

@@ -22,8 +22,9 @@ from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.basics import ElidedLabel, boxed, button, column, label, row, show_text
 from golutra_py.gui.widgets.file_dialogs import choose_file
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.ids import ConversationId, MemberId
 from golutra_py.protocol.mentions import EVERYONE, recipients
-from golutra_py.protocol.records import Conversation, Member, Message
+from golutra_py.protocol.models import Conversation, Member, Message
 from golutra_py.protocol.requests import FindFirstLead
 
 
@@ -37,13 +38,13 @@ class Composer(QWidget):
         self._mirror = mirror
         self._drafts = drafts
         self._history = history
-        self._conversation_id = 0
+        self._conversation_id = ConversationId(0)
         self._notes: dict[int, str] = {}  # what went wrong, by conversation id
         self._recalled: tuple[int, str] | None = None  # how many messages back, and that text
 
         self._commands = CliCommands(mirror)
         self._is_listed_command = False  # the text begins with one of the CLI's own commands, so Enter runs it
-        self._first_lead_id: int | None = None  # whom the next message makes this channel's lead
+        self._first_lead_id: MemberId | None = None  # whom the next message makes this channel's lead
         self._lead_asked_for: object = None  # how things stood when the engine was last asked that
 
         self.editor = Editor(self._take_key)
@@ -107,7 +108,7 @@ class Composer(QWidget):
             self.uploads.add(self._conversation_id, attachments, self._mirror.workspace.path)
             self.editor.setFocus()
 
-    def _on_attached(self, conversation_id: int, path: str) -> None:
+    def _on_attached(self, conversation_id: ConversationId, path: str) -> None:
         word = as_word(path, self._mirror.host)
         gap = " " * bool(self._drafts.text(conversation_id)[-1:].strip())
         if conversation_id == self._conversation_id:
@@ -199,7 +200,7 @@ class Composer(QWidget):
         self.editor.set_text(self._drafts.text(self._conversation_id))
         self._show_note(self._conversation_id, self._notes.get(self._conversation_id, ""))
 
-    def _show_note(self, conversation_id: int, note: str) -> None:
+    def _show_note(self, conversation_id: ConversationId, note: str) -> None:
         self._notes[conversation_id] = note
         if conversation_id == self._conversation_id:
             show_text(self.error, note)
@@ -225,7 +226,7 @@ class Composer(QWidget):
         self._frame.style().polish(self._frame)
         self._frame.update()
 
-    def _on_returned(self, conversation_id: int, note: str) -> None:
+    def _on_returned(self, conversation_id: ConversationId, note: str) -> None:
         self._notes[conversation_id] = note
         if conversation_id == self._conversation_id:
             self._show_draft()

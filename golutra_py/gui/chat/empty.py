@@ -12,7 +12,8 @@ from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.actions import Actions
 from golutra_py.gui.widgets.avatar import paint_avatar, paint_icon_tile
 from golutra_py.gui.widgets.basics import STRETCH, button, centered, column, label, row, smooth_painter
-from golutra_py.protocol.records import CliInfo, Conversation, Member
+from golutra_py.protocol.ids import MemberId
+from golutra_py.protocol.models import CliInfo, Conversation, Member
 
 
 class _Sign(QWidget):
@@ -79,7 +80,7 @@ class EmptyState(QWidget):
             advice = self.tr(
                 "Write below, and the reply appears here. Click its avatar to watch or take over its terminal."
             )
-        elif (lead := mirror.members.get(conversation.lead_id or 0)) and lead.is_agent:
+        elif (lead := mirror.members.get(conversation.lead_id or MemberId(0))) and lead.is_agent:
             title = self.tr("Talk to the team")
             advice = self.tr("Say what you want done. It goes to {name}, unless you mention other members with @.")
             advice = advice.format(name=lead.name)

@@ -20,7 +20,7 @@ from golutra_py.gui.usage.limits import (
 )
 from golutra_py.gui.widgets.actions import Actions
 from golutra_py.gui.widgets.basics import STRETCH, plain_tooltip, row, smooth_painter
-from golutra_py.protocol.records import Member
+from golutra_py.protocol.models import Member
 
 PADDING = 5
 _RING_WIDTH, _HEIGHT, _NARROWEST = 15, 18, 40

@@ -13,8 +13,9 @@ from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.actions import Actions
 from golutra_py.gui.widgets.avatar import AvatarButton
 from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, button, column, pop_up, row
+from golutra_py.protocol.ids import MemberId
+from golutra_py.protocol.models import Conversation, Member, Status
 from golutra_py.protocol.phrases import Phrase, phrase_of
-from golutra_py.protocol.records import Conversation, Member, Status
 
 
 class Header(QWidget):
@@ -68,7 +69,7 @@ class Header(QWidget):
                 facts[1] = self.tr("In the background: {work}").format(work=" ".join(running.split()))
                 facts += [detail] if detail and phrase_of(member.detail) is not Phrase.IN_BACKGROUND else []
             self.status.set_text(" · ".join(facts))
-        elif lead := self._mirror.members.get(conversation.lead_id or 0):
+        elif lead := self._mirror.members.get(conversation.lead_id or MemberId(0)):
             self.status.set_text(self.tr("Led by {name}").format(name=lead.name))
         else:
             self.status.set_text(self.tr("A message here reaches the members it mentions"))

@@ -13,7 +13,8 @@ from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.basics import literal
 from golutra_py.gui.widgets.dialogs import ask_name, confirm
 from golutra_py.gui.widgets.file_dialogs import save_text
-from golutra_py.protocol.records import Conversation, Message
+from golutra_py.protocol.ids import MemberId
+from golutra_py.protocol.models import Conversation, Message
 from golutra_py.protocol.requests import ClearConversation, CreateChannel, UpdateConversation
 
 GENERAL = "#general"
@@ -79,7 +80,7 @@ class ConversationCommands(QObject):
 
     def _add_leads(self, menu: QMenu, channel: Conversation) -> None:
         agents = {member.id: member.name for member in self._mirror.members.values() if member.is_agent}
-        for member_id, name in {0: self.tr("No lead"), **agents}.items():
+        for member_id, name in {MemberId(0): self.tr("No lead"), **agents}.items():
             request = UpdateConversation(conversation_id=channel.id, lead_id=member_id)
             action = menu.addAction(literal(name), partial(self._mirror.request, request))
             action.setCheckable(True)

@@ -21,7 +21,8 @@ from golutra_py.gui.transcript.links import FileReference
 from golutra_py.gui.transcript.view import TranscriptView
 from golutra_py.gui.widgets.actions import Actions
 from golutra_py.gui.widgets.basics import column
-from golutra_py.protocol.records import Conversation, Member, Message, Status
+from golutra_py.protocol.ids import ConversationId, MemberId
+from golutra_py.protocol.models import Conversation, Member, Message, Status
 from golutra_py.protocol.requests import ControlDelivery
 
 
@@ -55,7 +56,7 @@ class ChatPane(QWidget):
     ) -> None:
         super().__init__()
         self._mirror = mirror
-        self._conversation_id: int | None = None
+        self._conversation_id: ConversationId | None = None
         self._terminals_below: list[str] = []
         self.setMinimumWidth(380)
 
@@ -98,7 +99,7 @@ class ChatPane(QWidget):
 
     @property
     def conversation(self) -> Conversation | None:
-        return self._mirror.conversations.get(self._conversation_id or 0)
+        return self._mirror.conversations.get(self._conversation_id or ConversationId(0))
 
     @property
     def member(self) -> Member | None:
@@ -160,7 +161,7 @@ class ChatPane(QWidget):
         waiting = [each for each in self._mirror.members.values() if _waits_in(conversation, each)]
         self.question.show_members(waiting, self._terminals_below)
 
-    def _show_file(self, reference: FileReference, author_id: int | None) -> None:
+    def _show_file(self, reference: FileReference, author_id: MemberId | None) -> None:
         from golutra_py.gui.chat.viewer.dialog import FileViewer  # its libraries would delay the first paint
 
         if workspace := self._mirror.workspace:

@@ -12,6 +12,7 @@ from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.state.threads import in_thread
 from golutra_py.gui.widgets.basics import ElidedLabel, button, row
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.ids import ConversationId
 from golutra_py.protocol.machine_files import ATTACHMENT_MB, PIECE_BYTES, CreateAttachment, WriteAttachment
 
 
@@ -35,16 +36,18 @@ class Uploads(QWidget):
         self.setLayout(row(self.progress, self.cancel_button, margins=(14, 0, 8, 0), grows=self.progress))
         self.hide()
 
-    def is_busy(self, conversation_id: int) -> bool:
+    def is_busy(self, conversation_id: ConversationId) -> bool:
         return conversation_id in self._tasks.values()
 
-    def add(self, conversation_id: int, attachments: list[Path | QImage], workspace: str) -> None:
+    def add(self, conversation_id: ConversationId, attachments: list[Path | QImage], workspace: str) -> None:
         task = self._mirror.spawn(self._attach_all(conversation_id, attachments, workspace))
         self._tasks[task] = conversation_id
         task.add_done_callback(self._on_done)
         self.changed.emit()
 
-    async def _attach_all(self, conversation_id: int, attachments: list[Path | QImage], workspace: str) -> None:
+    async def _attach_all(
+        self, conversation_id: ConversationId, attachments: list[Path | QImage], workspace: str
+    ) -> None:
         async with self._turn:
             for attachment in attachments:
                 try:

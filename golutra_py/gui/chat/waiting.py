@@ -10,6 +10,7 @@ from golutra_py.gui.state.link import LinkState
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.state.outbox import Outgoing
 from golutra_py.gui.widgets.basics import ElidedLabel, button, clear_layout, column, row
+from golutra_py.protocol.ids import ConversationId
 
 _MOST_ROWS, _MOST_CHARACTERS = 3, 300
 _SLOW_MS = 1000  # a message that goes out sooner is never shown here
@@ -20,7 +21,7 @@ class WaitingMessages(QWidget):
         super().__init__()
         self._mirror = mirror
         self._drafts = drafts
-        self._conversation_id = 0
+        self._conversation_id = ConversationId(0)
         set_role(self, "well")
         self.heading = ElidedLabel("caption")
         self._rows = column(spacing=0)
@@ -35,7 +36,7 @@ class WaitingMessages(QWidget):
     def messages(self) -> list[Outgoing]:
         return self._drafts.outbox.waiting_in(self._conversation_id)
 
-    def show_conversation(self, conversation_id: int) -> None:
+    def show_conversation(self, conversation_id: ConversationId) -> None:
         self._conversation_id = conversation_id
         self._refresh()
 

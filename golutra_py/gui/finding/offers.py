@@ -16,9 +16,10 @@ from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.actions import Actions
 from golutra_py.gui.widgets.choices import Choice, matching
 from golutra_py.gui.widgets.marks import location_label, marks_label
+from golutra_py.protocol.ids import MemberId
 from golutra_py.protocol.mentions import said_in
+from golutra_py.protocol.models import Conversation, Message
 from golutra_py.protocol.overview import AttentionEntry
-from golutra_py.protocol.records import Conversation, Message
 from golutra_py.protocol.requests import SearchMessages
 
 _BEFORE_HIT, _EXCERPT = 30, 160
@@ -155,7 +156,7 @@ class Finding(QObject):
         return Choice(
             " · ".join(dict.fromkeys(filter(None, [message.author, conversation.name]))),
             partial(self.message_chosen.emit, message, query),
-            self._mirror.members.get(message.member_id or 0) or ("info" if is_phrase else "person"),
+            self._mirror.members.get(message.member_id or MemberId(0)) or ("info" if is_phrase else "person"),
             time_label(day) if day.date() == date.today() else date_label,
             excerpt(worded(message.notice or message.text) if is_phrase else "\n".join(said_in(message)), query),
             tuple(query.split()),

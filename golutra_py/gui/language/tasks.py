@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from golutra_py.gui.language.wording import translate, worded
-from golutra_py.protocol.records import Member, Status
+from golutra_py.protocol.ids import MemberId, TaskId
+from golutra_py.protocol.models import Member, Status
 from golutra_py.protocol.tasks import Attempt, AttemptState, Task, TaskState
 
 
@@ -13,11 +14,11 @@ class Remark(NamedTuple):
     color: str = "text_muted"  # a design token
 
 
-def numbers_label(task_ids: list[int]) -> str:
+def numbers_label(task_ids: list[TaskId]) -> str:
     return ", ".join(f"#{task_id}" for task_id in task_ids)
 
 
-def attempt_status(attempt: Attempt, members: Mapping[int, Member]) -> Remark:
+def attempt_status(attempt: Attempt, members: Mapping[MemberId, Member]) -> Remark:
     member = members.get(attempt.member_id)
     if attempt.is_under_way and member and member.status is Status.NEEDS_YOU:
         return Remark(translate("Board", "{name} needs you").format(name=member.name), "warning")
@@ -40,7 +41,7 @@ def attempt_status(attempt: Attempt, members: Mapping[int, Member]) -> Remark:
     }[attempt.state]
 
 
-def task_status(task: Task, tasks: Mapping[int, Task], members: Mapping[int, Member]) -> Remark:
+def task_status(task: Task, tasks: Mapping[TaskId, Task], members: Mapping[MemberId, Member]) -> Remark:
     """Return what is happening to the task, or why nothing is."""
     if under_way := [attempt_status(each, members) for each in task.attempts if each.is_under_way]:
         return next((each for each in under_way if each.color == "warning"), under_way[0])

@@ -7,8 +7,8 @@ from datetime import datetime
 from PySide6.QtCore import QCoreApplication, QLocale, QTime
 
 from golutra_py.protocol.errors import RefusedError, as_detail
+from golutra_py.protocol.models import APP_NAME, Member, Message, Status
 from golutra_py.protocol.phrases import Code
-from golutra_py.protocol.records import APP_NAME, Member, Message, Status
 
 translate = QCoreApplication.translate
 

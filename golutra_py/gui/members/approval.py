@@ -1,7 +1,7 @@
 """Words for a member's approval modes."""
 
 from golutra_py.gui.language.wording import translate
-from golutra_py.protocol.records import Approval
+from golutra_py.protocol.models import Approval
 
 
 def approval_title(approval: Approval) -> str:

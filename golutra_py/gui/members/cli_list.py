@@ -17,7 +17,7 @@ from golutra_py.gui.widgets.basics import (
     row,
     smooth_painter,
 )
-from golutra_py.protocol.records import CliInfo
+from golutra_py.protocol.models import CliInfo
 
 _ROW_HEIGHT = 38
 _TITLE_WIDTH = 104

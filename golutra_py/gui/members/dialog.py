@@ -17,7 +17,7 @@ from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.gui.widgets.fields import CheckBox, Select, field
 from golutra_py.gui.widgets.file_dialogs import choose_engine_file
 from golutra_py.protocol.errors import RefusedError
-from golutra_py.protocol.records import CliInfo, Member, MemberSpec
+from golutra_py.protocol.models import CliInfo, Member, MemberSpec
 from golutra_py.protocol.requests import LinkTools, UpdateMember
 from golutra_py.protocol.roles import ROLES
 from golutra_py.protocol.words import split_words

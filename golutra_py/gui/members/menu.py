@@ -9,7 +9,7 @@ from golutra_py.gui.appearance.icons import icon
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.dialogs import ask_name, confirm
 from golutra_py.protocol.merging import PlanRemoval, RemovalPlan
-from golutra_py.protocol.records import SHELL, Member, MemberSpec
+from golutra_py.protocol.models import SHELL, Member, MemberSpec
 from golutra_py.protocol.requests import AddMember, ControlMember, SetDnd, UpdateMember
 
 _NAMED_FILES = 12

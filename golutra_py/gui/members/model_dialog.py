@@ -8,7 +8,7 @@ from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.basics import label, show_text
 from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.gui.widgets.fields import Select, field
-from golutra_py.protocol.records import Member
+from golutra_py.protocol.models import Member
 from golutra_py.protocol.requests import UpdateMember
 
 

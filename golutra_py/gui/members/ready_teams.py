@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from golutra_py.gui.language.wording import translate
 from golutra_py.gui.members.cli_list import found_agents
-from golutra_py.protocol.records import CliInfo, MemberSpec
+from golutra_py.protocol.models import CliInfo, MemberSpec
 from golutra_py.protocol.roles import ROLES
 
 TeamKind = Literal["one", "crew", "contest"]

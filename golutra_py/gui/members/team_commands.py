@@ -9,7 +9,7 @@ from golutra_py.gui.members.cli_list import found_agents
 from golutra_py.gui.members.menu import MemberCommands
 from golutra_py.gui.members.ready_teams import ReadyTeam, TeamKind
 from golutra_py.gui.state.mirror import Mirror
-from golutra_py.protocol.records import Member
+from golutra_py.protocol.models import Member
 
 
 class TeamCommands(QObject):

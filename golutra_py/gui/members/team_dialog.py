@@ -10,8 +10,9 @@ from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.basics import column, label
 from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.gui.widgets.fields import CheckBox, Select, field
+from golutra_py.protocol.ids import WorkspaceId
 from golutra_py.protocol.merging import GetWorkspaceCommands
-from golutra_py.protocol.records import Member, MemberSpec
+from golutra_py.protocol.models import Member, MemberSpec
 from golutra_py.protocol.requests import AddTeam
 
 
@@ -24,7 +25,7 @@ class _Row(NamedTuple):
 class TeamDialog(FormDialog):
     """Shows a ready team's members, whose names and CLIs can be changed."""
 
-    def __init__(self, mirror: Mirror, parent: QWidget, workspace_id: int, team: ReadyTeam) -> None:
+    def __init__(self, mirror: Mirror, parent: QWidget, workspace_id: WorkspaceId, team: ReadyTeam) -> None:
         super().__init__(mirror, parent, team.title, team.summary)
         self._team, self._workspace_id = team, workspace_id
         self.members: list[Member] = []  # once they are added

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from golutra_py.gui.language.wording import translate
-from golutra_py.gui.merging.attempt import is_setting_up, set_up_failure
 from golutra_py.gui.merging.commands import MergeCommands
+from golutra_py.gui.merging.run import is_setting_up, set_up_failure
 from golutra_py.gui.widgets.actions import Actions
-from golutra_py.protocol.records import Member
+from golutra_py.protocol.models import Member
 
 
 def add_merge_actions(actions: Actions, merges: MergeCommands, member_on_show: Callable[[], Member | None]) -> None:

@@ -9,14 +9,15 @@ from PySide6.QtWidgets import QWidget
 from golutra_py.gui.appearance.icons import paint_icon
 from golutra_py.gui.appearance.theme import set_role, theme
 from golutra_py.gui.merging.actions import enable_merge_actions
-from golutra_py.gui.merging.attempt import is_setting_up, progress_label, set_up_failure
 from golutra_py.gui.merging.commands import MergeCommands
+from golutra_py.gui.merging.run import is_setting_up, progress_label, set_up_failure
 from golutra_py.gui.state.link import LinkState
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.actions import Actions
 from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, button, plain_tooltip, row
+from golutra_py.protocol.ids import WorkspaceId
 from golutra_py.protocol.merging import RefreshBranches
-from golutra_py.protocol.records import Member
+from golutra_py.protocol.models import Member
 
 _HEIGHT = 34
 _ICON_LEFT, _ICON_WIDTH = 18, 28  # under the avatar
@@ -70,7 +71,7 @@ class BranchBar(QWidget):
             self._ask()
 
     def _ask(self) -> None:
-        async def ask(workspace_id: int) -> None:
+        async def ask(workspace_id: WorkspaceId) -> None:
             self._workspace_branch = await self._mirror.call(RefreshBranches(workspace_id=workspace_id))
             self._refresh()
 
@@ -83,7 +84,7 @@ class BranchBar(QWidget):
         self.setVisible(member is not None and (member.spec.worktree or self._workspace_branch is not None))
         if member is None:
             return
-        attempt, has_worktree = self._merges.attempt(member.id), member.spec.worktree
+        attempt, has_worktree = self._merges.run(member.id), member.spec.worktree
         progress, in_set_up = progress_label(member, attempt), is_setting_up(member) or bool(set_up_failure(member))
         self.branch.set_text((member.branch if has_worktree else self._workspace_branch) or self.tr("No branch"))
         self.branch.setToolTip(plain_tooltip(member.folder))

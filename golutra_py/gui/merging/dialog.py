@@ -6,16 +6,16 @@ from PySide6.QtWidgets import QPushButton, QStackedWidget, QWidget
 
 from golutra_py.gui.appearance.theme import set_role
 from golutra_py.gui.language.wording import sentence_and_detail, translate
-from golutra_py.gui.merging.attempt import MergeAttempt, progress_label
 from golutra_py.gui.merging.form import FileList, MergeForm
 from golutra_py.gui.merging.output import FinishedOutput, LiveOutput
+from golutra_py.gui.merging.run import MergeRun, progress_label
 from golutra_py.gui.merging.workspace_commands import WorkspaceCommandsDialog
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.basics import STRETCH, button, column, label, row, show_text
 from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.protocol import merging
 from golutra_py.protocol.merging import MergePlan, MergeResult
-from golutra_py.protocol.records import Member
+from golutra_py.protocol.models import Member
 
 _WIDTH, _PAGE_HEIGHT, _LEAST_PAGE_HEIGHT = 620, 300, 150
 _ERROR_LINES = 8
@@ -26,7 +26,7 @@ class MergeDialog(FormDialog):
 
     handed_over = Signal()
 
-    def __init__(self, mirror: Mirror, parent: QWidget, member: Member, attempt: MergeAttempt) -> None:
+    def __init__(self, mirror: Mirror, parent: QWidget, member: Member, run: MergeRun) -> None:
         has_worktree = member.spec.worktree
         title = (
             translate("MergeDialog", "Merge {name}'s work")
@@ -35,12 +35,12 @@ class MergeDialog(FormDialog):
         )
         super().__init__(mirror, parent, title.format(name=member.name))
         self._member = member
-        self._merge_attempt = attempt
+        self._merge_attempt = run
         self._plan: MergePlan | None = None
         self._plan_failed = False
         self.summary = label(role="muted", wrap=True)
         self._heading.addWidget(self.summary)
-        self.form = MergeForm(attempt, has_worktree=has_worktree)
+        self.form = MergeForm(run, has_worktree=has_worktree)
         self.vacant = label(role="vacant", wrap=True)
         self.terminal = LiveOutput(mirror, member.id)
         self.output = FinishedOutput()
@@ -77,7 +77,7 @@ class MergeDialog(FormDialog):
         QShortcut(QKeySequence("Ctrl+Return"), self, self._merge)
         self.form.check_requested.connect(self._edit_commands)
         self.form.files.itemChanged.connect(self._refresh)
-        attempt.changed.connect(self._refresh)
+        run.changed.connect(self._refresh)
         mirror.member_changed.connect(self._on_member_changed)
         self._refresh()
         self.run(self._load_plan)
@@ -101,19 +101,19 @@ class MergeDialog(FormDialog):
                 self.run(self._load_plan)
 
     def _refresh(self) -> None:
-        attempt, before = self._merge_attempt, self._pages.currentWidget()
+        run, before = self._merge_attempt, self._pages.currentWidget()
         self.cancel_button.setText(self.tr("Close"))
-        if progress := progress_label(self._member, attempt):
+        if progress := progress_label(self._member, run):
             page, buttons = self._show_progress(progress)
-        elif attempt.result and attempt.has_problem:
-            page, buttons = self._show_problem(attempt.result)
+        elif run.result and run.has_problem:
+            page, buttons = self._show_problem(run.result)
         else:
             page, buttons = self._show_choices()
         for each in self._optional_buttons:
             each.setVisible(each in buttons)
         self.send_button.setDefault(self.send_button in buttons)
-        if attempt.error:
-            lines = attempt.error.splitlines()
+        if run.error:
+            lines = run.error.splitlines()
             self.show_error("\n".join([*lines[:_ERROR_LINES], *["…"] * (len(lines) > _ERROR_LINES)]))
         self._pages.setCurrentWidget(page)
         self._pages.setVisible(page is not self.vacant or bool(self.vacant.text()))

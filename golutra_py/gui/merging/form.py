@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
 )
 
 from golutra_py.gui.appearance.theme import CAPTION_PX, set_role, theme
-from golutra_py.gui.merging.attempt import MergeAttempt
+from golutra_py.gui.merging.run import MergeRun
 from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, button, column, row
 from golutra_py.gui.widgets.fields import CheckBox, field, paint_box
 from golutra_py.protocol.merging import MergePlan, message_naming
@@ -49,7 +49,7 @@ class MergeForm(QWidget):
 
     check_requested = Signal()
 
-    def __init__(self, attempt: MergeAttempt, *, has_worktree: bool) -> None:
+    def __init__(self, attempt: MergeRun, *, has_worktree: bool) -> None:
         super().__init__()
         self._attempt = attempt
         self._has_worktree = has_worktree

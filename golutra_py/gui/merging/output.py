@@ -8,13 +8,14 @@ from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.terminal.keyboard import TerminalCommand
 from golutra_py.gui.terminal.view import TerminalView
 from golutra_py.gui.widgets.basics import column
+from golutra_py.protocol.ids import MemberId
 from golutra_py.protocol.merging import command_terminal
 
 
 class LiveOutput(QWidget):
     """The command's terminal. It takes keys, so that a prompt for a password can be answered."""
 
-    def __init__(self, mirror: Mirror, member_id: int) -> None:
+    def __init__(self, mirror: Mirror, member_id: MemberId) -> None:
         super().__init__()
         set_role(self, "well")
         self.view = TerminalView(mirror.link.client, command_terminal(member_id))

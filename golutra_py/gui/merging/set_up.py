@@ -4,13 +4,13 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from golutra_py.gui.appearance.theme import set_role
 from golutra_py.gui.language.wording import sentence_and_detail, translate
-from golutra_py.gui.merging.attempt import is_setting_up, set_up_failure
 from golutra_py.gui.merging.output import FinishedOutput, LiveOutput
+from golutra_py.gui.merging.run import is_setting_up, set_up_failure
 from golutra_py.gui.merging.workspace_commands import WorkspaceCommandsDialog
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.basics import button, label
 from golutra_py.gui.widgets.dialogs import FormDialog
-from golutra_py.protocol.records import Member
+from golutra_py.protocol.models import Member
 from golutra_py.protocol.requests import ControlMember
 
 

@@ -8,11 +8,12 @@ from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.basics import column, label
 from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.gui.widgets.fields import field
+from golutra_py.protocol.ids import WorkspaceId
 from golutra_py.protocol.merging import GetWorkspaceCommands, SetWorkspaceCommands, WorkspaceCommands
 
 
 class WorkspaceCommandsDialog(FormDialog):
-    def __init__(self, mirror: Mirror, parent: QWidget, workspace_id: int) -> None:
+    def __init__(self, mirror: Mirror, parent: QWidget, workspace_id: WorkspaceId) -> None:
         title = translate("WorkspaceCommandsDialog", "Check and set-up commands")
         super().__init__(
             mirror,

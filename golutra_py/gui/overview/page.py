@@ -17,9 +17,9 @@ from golutra_py.gui.widgets.basics import boxed, column, label, plain_tooltip
 from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.gui.widgets.marks import location_label, trouble_label
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.models import Status
 from golutra_py.protocol.overview import ListActivities, MemberActivity
 from golutra_py.protocol.places import Place
-from golutra_py.protocol.records import Status
 
 REFRESH_MS = 2000
 _FRAME_WIDTH, _FRAME_HEIGHT = 110, 200  # of the title and the buttons, with a margin to the window

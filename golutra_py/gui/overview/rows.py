@@ -13,8 +13,8 @@ from golutra_py.gui.state.machines import Listed
 from golutra_py.gui.widgets.avatar import paint_member, status_color
 from golutra_py.gui.widgets.basics import fill_rounded, write_elided
 from golutra_py.gui.widgets.marks import location_label, marks_label, paint_workspace
+from golutra_py.protocol.models import Status
 from golutra_py.protocol.overview import MemberActivity
-from golutra_py.protocol.records import Status
 
 ROW_ROLE = Qt.ItemDataRole.UserRole
 Index = QModelIndex | QPersistentModelIndex

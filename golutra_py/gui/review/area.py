@@ -14,7 +14,8 @@ from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.state.preferences import Preferences
 from golutra_py.gui.widgets.actions import Actions
 from golutra_py.protocol.changes import Scope
-from golutra_py.protocol.records import Member, Message
+from golutra_py.protocol.ids import MemberId
+from golutra_py.protocol.models import Member, Message
 
 if TYPE_CHECKING:
     from golutra_py.gui.review.panel import ReviewPanel
@@ -163,7 +164,7 @@ class ReviewArea(QSplitter):
 
     def _member_in_view(self) -> Member | None:
         members, reply = self._mirror.members, self._last_turn()
-        author = members.get(reply.member_id or 0) if reply else None
+        author = members.get(reply.member_id or MemberId(0)) if reply else None
         return self._mirror.member_of(self._chat.conversation) or author or next(iter(members.values()), None)
 
     def _on_conversation_shown(self) -> None:

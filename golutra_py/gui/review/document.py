@@ -15,6 +15,7 @@ from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.state.threads import in_thread
 from golutra_py.protocol.changes import ChangedFile, Comment, FileDiff, ReadContent, ReadDiff, Side
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.ids import MemberId
 
 _READERS = 3
 _COLOURING_SLICE_S = 0.003
@@ -42,7 +43,7 @@ class DiffDocument(QObject):
     def __init__(self, mirror: Mirror, parent: QObject) -> None:
         super().__init__(parent)
         self.mirror = mirror
-        self.member_id = 0
+        self.member_id = MemberId(0)
         self.sections: list[Section] = []
         self.indexes: dict[str, int] = {}  # of the sections, by path
         self.side_by_side = False
@@ -61,7 +62,7 @@ class DiffDocument(QObject):
         self._in_view = []
         self._take([])
 
-    async def show(self, member_id: int, files: list[ChangedFile], comments: Sequence[Comment] = ()) -> None:
+    async def show(self, member_id: MemberId, files: list[ChangedFile], comments: Sequence[Comment] = ()) -> None:
         """Show these files. New versions of those in view are read first, so that nothing blinks."""
         self.member_id = member_id
         files = sorted(files, key=tree_order)

@@ -11,7 +11,8 @@ from golutra_py.gui.state.mirror import Mirror
 from golutra_py.protocol.changes import Comment, ListChanges, ListComments, MarkReviewed, MarkViewed, Scope
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.events import CommentsChanged, Event, FolderChanged
-from golutra_py.protocol.records import Member
+from golutra_py.protocol.ids import MemberId
+from golutra_py.protocol.models import Member
 
 
 class Follower(QObject):
@@ -38,7 +39,7 @@ class Follower(QObject):
 
     @property
     def member(self) -> Member | None:
-        return self._mirror.members.get(self.scope.member_id or 0) if self.scope else None
+        return self._mirror.members.get(self.scope.member_id or MemberId(0)) if self.scope else None
 
     def follow(self, scope: Scope | None) -> None:
         """Show this scope, which must name its member, or stop following."""
@@ -82,7 +83,7 @@ class Follower(QObject):
             self.changed.emit()
 
     async def _read(self, scope: Scope) -> None:
-        call, listing = self._mirror.call, ListComments(member_id=scope.member_id or 0)
+        call, listing = self._mirror.call, ListComments(member_id=scope.member_id or MemberId(0))
         changes, comments = await asyncio.gather(call(ListChanges(scope=scope)), call(listing))
         comments = [] if scope.kind == "attempt" else comments  # drafts are about the work that is in the folder now
         paths = {comment.path for comment in comments}

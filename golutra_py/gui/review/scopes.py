@@ -6,7 +6,8 @@ from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.fields import Select
 from golutra_py.protocol.changes import Scope
 from golutra_py.protocol.events import Event, MessageChanged
-from golutra_py.protocol.records import Message
+from golutra_py.protocol.ids import MemberId, MessageId
+from golutra_py.protocol.models import Message
 
 
 class ScopeSelect(Select):
@@ -23,8 +24,8 @@ class ScopeSelect(Select):
         self._mirror = mirror
         self._scope: Scope | None = None
         self._scopes: list[Scope] = []
-        self._opened_turns: dict[int, int] = {}  # replies' ids, by member
-        self._latest_turns: dict[int, int] = {}
+        self._opened_turns: dict[MemberId, MessageId] = {}  # replies' ids, by member
+        self._latest_turns: dict[MemberId, MessageId] = {}
         self.setAccessibleName(self.tr("Which changes to show"))
         self.setSizeAdjustPolicy(Select.SizeAdjustPolicy.AdjustToContents)
         self.activated.connect(lambda index: self.chosen.emit(self._scopes[index]))
@@ -35,7 +36,7 @@ class ScopeSelect(Select):
             self.notice_reply(event.message)
 
     def notice_reply(self, message: Message) -> None:
-        member_id = message.member_id or 0
+        member_id = message.member_id or MemberId(0)
         if message.author_kind == "member" and message.id > self._latest_turns.get(member_id, 0):
             self._latest_turns[member_id] = message.id
             if self._scope and self._scope.member_id == member_id:
@@ -44,7 +45,7 @@ class ScopeSelect(Select):
                     self.newer_turn_came.emit(self._scope.model_copy(update={"message_id": message.id}))
 
     def show_scope(self, scope: Scope) -> None:
-        self._scope, member_id = scope, scope.member_id or 0
+        self._scope, member_id = scope, scope.member_id or MemberId(0)
         if scope.message_id:
             self._opened_turns[member_id] = scope.message_id
         opened, latest = self._opened_turns.get(member_id), self._latest_turns.get(member_id)
@@ -65,5 +66,5 @@ class ScopeSelect(Select):
         return self.tr("There is nothing to merge.") if self._has_worktree() else self.tr("There is nothing to commit.")
 
     def _has_worktree(self) -> bool:
-        member = self._mirror.members.get(self._scope.member_id or 0) if self._scope else None
+        member = self._mirror.members.get(self._scope.member_id or MemberId(0)) if self._scope else None
         return member is not None and member.spec.worktree

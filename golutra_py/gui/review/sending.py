@@ -13,7 +13,7 @@ from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, column, row
 from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.gui.widgets.fields import field, scrolling
 from golutra_py.protocol.changes import Comment, DeleteComment, SendComments
-from golutra_py.protocol.records import Member
+from golutra_py.protocol.models import Member
 
 _ENTRY_HEIGHT, _MOST_IN_VIEW = 46, 4
 

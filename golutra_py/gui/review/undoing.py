@@ -14,11 +14,12 @@ from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.gui.widgets.notice_bar import NoticeBar
 from golutra_py.protocol.changes import RestoreReverted, RevertChange, UndoResult, UndoTurn
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.ids import MessageId
 
 _MOST_NAMED = 10
 
 
-async def undo_turn(mirror: Mirror, parent: QWidget, message_id: int, *, redo: bool) -> None:
+async def undo_turn(mirror: Mirror, parent: QWidget, message_id: MessageId, *, redo: bool) -> None:
     """Undo or redo a turn. It asks first only if there is something to know."""
 
     async def carry_out() -> None:

@@ -196,7 +196,7 @@ class Viewport(QObject):
     def _on_document_changed(self) -> None:
         scroller = self.scroller
         # The row that is being read stays where it is, even if rows came or went above it.
-        held = next((each for each in scroller.placed if self._holds_view(each.place)), None)
+        held = next((each for each in scroller.placed if self._has_view(each.place)), None)
         scroller.follow_document()
         if held and (place := scroller.found_again(held.place)) and isinstance(place.row, CodeRow | FileEnd):
             scroller.move_to(place, -held.top)
@@ -208,7 +208,7 @@ class Viewport(QObject):
             self.selection = None
         self.refresh()
 
-    def _holds_view(self, place: RowPosition) -> bool:
+    def _has_view(self, place: RowPosition) -> bool:
         is_cursor = self.selection is not None and place.row is self.selection.cursor.row
         return is_cursor and isinstance(place.row, CodeRow | FileEnd)
 

@@ -14,6 +14,7 @@ from golutra_py.gui.widgets.basics import boxed, label, row, show_text
 from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.gui.widgets.fields import Select, field
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.ids import WorkspaceId
 from golutra_py.protocol.schedules import AddSchedule, PreviewTiming, ScheduleSpec, Timing
 
 _INTERVAL, _CRON = "interval", "cron"  # any other choice of `repeat` is a crontab's days of the week
@@ -25,7 +26,7 @@ class ScheduleDialog(FormDialog):
 
     added = Signal(str)
 
-    def __init__(self, mirror: Mirror, parent: QWidget, workspace_id: int) -> None:
+    def __init__(self, mirror: Mirror, parent: QWidget, workspace_id: WorkspaceId) -> None:
         super().__init__(mirror, parent, translate("ScheduleDialog", "New schedule"))
         self._workspace_id = workspace_id
         self._previewing: asyncio.Task[None] | None = None

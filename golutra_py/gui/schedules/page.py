@@ -15,13 +15,14 @@ from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, button, column, 
 from golutra_py.gui.widgets.dialogs import confirm
 from golutra_py.gui.widgets.list_page import ListPage
 from golutra_py.protocol.events import Event, SchedulesChanged
+from golutra_py.protocol.ids import WorkspaceId
 from golutra_py.protocol.schedules import ControlSchedule, ListSchedules, Schedule, ScheduleRun
 
 Action = Literal["run", "pause", "resume", "remove"]
 
 
 class SchedulesPage(ListPage):
-    def __init__(self, mirror: Mirror, parent: QWidget, workspace_id: int) -> None:
+    def __init__(self, mirror: Mirror, parent: QWidget, workspace_id: WorkspaceId) -> None:
         intro = translate(
             "SchedulesPage", "A schedule sends a message of yours at set times, with the window closed too."
         )

@@ -18,7 +18,7 @@ from golutra_py.gui.widgets.basics import STRETCH, boxed, button, column, row
 from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.gui.widgets.fields import CheckBox, Select, field
 from golutra_py.protocol.errors import RefusedError
-from golutra_py.protocol.records import Settings
+from golutra_py.protocol.models import Settings
 
 _PAGE_HEIGHT = 350
 

@@ -13,7 +13,7 @@ from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, button, clear_la
 from golutra_py.gui.widgets.dialogs import FormDialog, confirm
 from golutra_py.gui.widgets.fields import CheckBox, Select, field, scrolling
 from golutra_py.protocol.errors import RefusedError
-from golutra_py.protocol.records import DEFAULT_CONTEXT_SIZE, MIN_CONTEXT_SIZE, Profile
+from golutra_py.protocol.models import DEFAULT_CONTEXT_SIZE, MIN_CONTEXT_SIZE, Profile
 from golutra_py.protocol.requests import DeleteProfile, SaveProfile
 
 

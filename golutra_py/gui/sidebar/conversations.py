@@ -15,6 +15,7 @@ from golutra_py.gui.sidebar.sessions import SessionCommands
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.actions import Actions
 from golutra_py.gui.widgets.basics import plain_tooltip, pop_up
+from golutra_py.protocol.ids import ConversationId
 from golutra_py.protocol.sessions import ShellSession
 
 
@@ -41,7 +42,7 @@ class ConversationList(QListWidget):
         self._mirror = mirror
         self._actions = actions
         self._members, self._chats, self._sessions = members, chats, sessions
-        self._current: int | None = None
+        self._current: ConversationId | None = None
         self.entries: list[Entry] = []
         self.setAccessibleName(self.tr("Conversations"))
         set_role(self, "bare")
@@ -55,7 +56,7 @@ class ConversationList(QListWidget):
         mirror.sessions_changed.connect(self._refresh)
         mirror.clis_changed.connect(self._refresh)
 
-    def set_current(self, conversation_id: int) -> None:
+    def set_current(self, conversation_id: ConversationId) -> None:
         self._current = conversation_id
         self._refresh()
 

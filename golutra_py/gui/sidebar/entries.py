@@ -11,7 +11,7 @@ from golutra_py.gui.appearance.theme import CAPTION_PX, UI_PX, theme
 from golutra_py.gui.language.wording import member_status_label, status_label
 from golutra_py.gui.widgets.avatar import paint_icon_tile, paint_member, paint_status, status_color
 from golutra_py.gui.widgets.basics import fill_rounded, write_elided
-from golutra_py.protocol.records import Conversation, Member, Status
+from golutra_py.protocol.models import Conversation, Member, Status
 from golutra_py.protocol.sessions import ShellSession
 
 ENTRY_ROLE = Qt.ItemDataRole.UserRole

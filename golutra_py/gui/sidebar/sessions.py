@@ -7,7 +7,7 @@ from golutra_py.gui.appearance.icons import icon
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.basics import copy_text
 from golutra_py.gui.widgets.dialogs import ask_name, confirm
-from golutra_py.protocol.records import Member
+from golutra_py.protocol.models import Member
 from golutra_py.protocol.sessions import DestroySession, OpenSession, RenameSession, ShellSession
 
 

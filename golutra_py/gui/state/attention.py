@@ -9,9 +9,10 @@ from golutra_py.gui.language.wording import gist, sentence_and_detail, worded
 from golutra_py.gui.state.link import LinkState
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.protocol import events
+from golutra_py.protocol.ids import ConversationId, MemberId, TaskId, WorkspaceId
+from golutra_py.protocol.models import Conversation, Member, Message
 from golutra_py.protocol.overview import AttentionEntry, ListAttention
 from golutra_py.protocol.phrases import Phrase, phrase_of
-from golutra_py.protocol.records import Conversation, Member, Message
 
 GATHER_MS = 500  # replies that end together make one notification
 _BODY_CHARACTERS = 200
@@ -21,10 +22,10 @@ class Target(NamedTuple):
     """A conversation, a member's chat or a task, on any machine. An id that does not apply is 0."""
 
     host: str | None
-    workspace_id: int
-    conversation_id: int = 0
-    member_id: int = 0
-    task_id: int = 0
+    workspace_id: WorkspaceId
+    conversation_id: ConversationId | None = None
+    member_id: MemberId | None = None
+    task_id: TaskId | None = None
 
 
 class Attention(QObject):
@@ -42,7 +43,7 @@ class Attention(QObject):
         super().__init__()
         self._mirror = mirror
         self.entries: dict[Target, AttentionEntry] = {}
-        self._conversations: dict[int, Conversation] = {}  # also those heard of from other workspaces
+        self._conversations: dict[ConversationId, Conversation] = {}  # also those heard of from other workspaces
         self._reading = asyncio.Lock()
         self._is_stale = self._has_read = False
         self._streaming: set[int] = set()
@@ -76,7 +77,7 @@ class Attention(QObject):
             self.changed.emit()
 
     def _target(self, entry: AttentionEntry) -> Target:
-        member_id, task_id = entry.member.id if entry.member else 0, entry.task.id if entry.task else 0
+        member_id, task_id = entry.member.id if entry.member else None, entry.task.id if entry.task else None
         return Target(self._mirror.host, entry.workspace_id, member_id=member_id, task_id=task_id)
 
     def _on_link_changed(self) -> None:
@@ -126,7 +127,7 @@ class Attention(QObject):
             member = members[0]
             title, body = self.tr("{name} needs you").format(name=member.name), sentence_and_detail(member.detail)[0]
             target = Target(
-                host, member.workspace_id, member.question.conversation_id if member.question else 0, member.id
+                host, member.workspace_id, member.question.conversation_id if member.question else None, member.id
             )
         elif tasks:
             (task, entry), count = tasks[0], len(tasks)
@@ -136,7 +137,7 @@ class Attention(QObject):
             reply, chat = replies[-1], self._conversation_of(replies[-1])
             title = self.tr("{name} replied").format(name=reply.author)
             body = sentence_and_detail(reply.notice)[0] or gist(reply.text[:_BODY_CHARACTERS])
-            target = Target(host, chat.workspace_id if chat else 0, reply.conversation_id)
+            target = Target(host, chat.workspace_id if chat else WorkspaceId(0), reply.conversation_id)
         else:
             return
         self.news.emit(f"{title} (+{count - 1})" if count > 1 else title, body, target)

@@ -11,6 +11,7 @@ from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.state.outbox import Outbox, Outgoing
 from golutra_py.gui.state.preferences import Preferences
 from golutra_py.protocol.errors import NotFoundError, RefusedError
+from golutra_py.protocol.ids import ConversationId
 from golutra_py.protocol.requests import SaveDraft
 
 SAVE_AFTER_MS = 400
@@ -31,7 +32,7 @@ class Drafts(QObject):
         self._preferences = preferences
         self._stored_as = mirror.preference_key("unsaved_drafts")
         left_over: dict[str, str] = preferences.get(self._stored_as, {})
-        self._texts = {int(key): text for key, text in left_over.items()}
+        self._texts = {ConversationId(int(key)): text for key, text in left_over.items()}
         self._unsaved = set(self._texts)
         self._in_doubt: dict[tuple[int, str], Outgoing] = {}  # taken back, by conversation id and text
         self._turn = asyncio.Lock()
@@ -41,17 +42,17 @@ class Drafts(QObject):
         self.outbox.refused.connect(self._on_refused)
         mirror.synced.connect(self._save_soon)
 
-    def text(self, conversation_id: int) -> str:
+    def text(self, conversation_id: ConversationId) -> str:
         stored = self._mirror.conversations.get(conversation_id)
         return self._texts.get(conversation_id, stored.draft if stored else "")
 
-    def edit(self, conversation_id: int, text: str) -> None:
+    def edit(self, conversation_id: ConversationId, text: str) -> None:
         if text != self.text(conversation_id):
             self._texts[conversation_id] = text
             self._unsaved.add(conversation_id)
             self._timer.start()
 
-    def send(self, conversation_id: int, *, command: bool = False) -> None:
+    def send(self, conversation_id: ConversationId, *, command: bool = False) -> None:
         text = self.text(conversation_id)
         message = Outgoing(conversation_id=conversation_id, text=text, command=command)
         if (doubted := self._in_doubt.pop((conversation_id, text), None)) and doubted.command == command:

@@ -10,7 +10,8 @@ from PySide6.QtCore import QObject, Signal
 from golutra_py.client.replica import Read
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.protocol.events import Event, MessageChanged, MessagesRemoved, ReplyGrew
-from golutra_py.protocol.records import Message
+from golutra_py.protocol.ids import ConversationId, MessageId
+from golutra_py.protocol.models import Message
 from golutra_py.protocol.requests import ListMessages
 
 PAGE = 60
@@ -33,11 +34,11 @@ class History(QObject):
     def __init__(self, mirror: Mirror) -> None:
         super().__init__()
         self._mirror = mirror
-        self.conversation_id: int | None = None
+        self.conversation_id: ConversationId | None = None
         self.messages: list[Message] = []
         self.has_older = self.has_newer = False
         self.loaded = False
-        self.reading: int | None = None  # the id at the top of the view; None at the live end
+        self.reading: MessageId | None = None  # the id at the top of the view; None at the live end
         self._fetch: asyncio.Task[None] | None = None
         self._replica = mirror.replica(self._on_event)
 
@@ -49,11 +50,11 @@ class History(QObject):
         """Where that message is, or would be."""
         return bisect_left(self.messages, message_id, key=lambda message: message.id)
 
-    def holds(self, message_id: int) -> bool:
+    def holds(self, message_id: MessageId) -> bool:
         index = self.index(message_id)
         return index < len(self.messages) and self.messages[index].id == message_id
 
-    def open(self, conversation_id: int, around: int | None = None) -> None:
+    def open(self, conversation_id: ConversationId, around: MessageId | None = None) -> None:
         """Loads the messages around an id, or the latest."""
         if conversation_id != self.conversation_id:
             self.conversation_id, self.messages, self.loaded = conversation_id, [], False
@@ -78,7 +79,7 @@ class History(QObject):
         assert self.conversation_id is not None
         return await read(ListMessages(conversation_id=self.conversation_id, before=before, after=after, limit=PAGE))
 
-    async def _reload(self, around: int | None) -> None:
+    async def _reload(self, around: MessageId | None) -> None:
         with self._replica.reading() as read:
             older = await self._page(read, before=around)
             newer = [] if around is None else await self._page(read, after=around - 1)

@@ -17,7 +17,7 @@ class LocalLink(Link):
     def _state_after(self, error: RefusedError, *, was_starting: bool) -> LinkState:
         if was_starting or isinstance(error, OtherProtocolError):
             return LinkState.FAILED
-        return LinkState.STOPPED if _recorded_engine() is None else LinkState.LOST
+        return LinkState.STOPPED if _last_engine() is None else LinkState.LOST
 
     async def _wait_to_retry(self, delay: float) -> bool:
         if self.state in (LinkState.STOPPED, LinkState.FAILED):
@@ -26,7 +26,7 @@ class LocalLink(Link):
         return _has_crashed()
 
 
-def _recorded_engine() -> EngineAddress | None:
+def _last_engine() -> EngineAddress | None:
     with suppress(OSError, ValueError):
         return EngineAddress.model_validate_json(engine_file().read_bytes())
     return None
@@ -36,7 +36,7 @@ def _has_crashed() -> bool:
     """Return whether the recorded engine's process is gone. One that is shutting down still has its file."""
     import psutil
 
-    if (address := _recorded_engine()) is None:
+    if (address := _last_engine()) is None:
         return False
     try:
         return psutil.Process(address.pid).status() == psutil.STATUS_ZOMBIE
@@ -46,10 +46,10 @@ def _has_crashed() -> bool:
 
 async def _next_engine() -> None:
     """Returns once another engine has announced itself."""
-    known = _recorded_engine()
+    known = _last_engine()
     touched = asyncio.Event()
     watcher = QFileSystemWatcher([str(data_dir())])
     watcher.directoryChanged.connect(lambda _: touched.set())
-    while _recorded_engine() in (known, None):
+    while _last_engine() in (known, None):
         await touched.wait()
         touched.clear()

@@ -17,9 +17,9 @@ from golutra_py.gui.state.link import LinkState
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.state.preferences import Preferences
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.models import Workspace
 from golutra_py.protocol.overview import Counts
 from golutra_py.protocol.places import Place
-from golutra_py.protocol.records import Workspace
 from golutra_py.protocol.requests import HideWorkspace
 
 LAST_SAVE_S = 2

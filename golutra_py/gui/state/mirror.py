@@ -18,10 +18,8 @@ from golutra_py.gui.state.link import Link, LinkState
 from golutra_py.gui.state.local_link import LocalLink
 from golutra_py.protocol import events
 from golutra_py.protocol.errors import EngineUnavailableError, RefusedError
-from golutra_py.protocol.overview import Counts, CountWorkspaces
-from golutra_py.protocol.phrases import Phrase, phrase_of
-from golutra_py.protocol.places import Place
-from golutra_py.protocol.records import (
+from golutra_py.protocol.ids import ConversationId, MemberId, WorkspaceId
+from golutra_py.protocol.models import (
     SHELL,
     CliInfo,
     Conversation,
@@ -32,6 +30,9 @@ from golutra_py.protocol.records import (
     Workspace,
     fold_name,
 )
+from golutra_py.protocol.overview import Counts, CountWorkspaces
+from golutra_py.protocol.phrases import Phrase, phrase_of
+from golutra_py.protocol.places import Place
 from golutra_py.protocol.requests import ListClis, ListProfiles, ListWorkspaces, OpenWorkspace, Request, Result
 from golutra_py.protocol.sessions import ListSessions, ShellSession
 
@@ -74,9 +75,9 @@ class Mirror(QObject):
         )
         self.workspace: Workspace | None = None
         self.recent: list[Workspace] = []
-        self.counts: dict[int, Counts] = {}  # by workspace id
-        self.members: dict[int, Member] = {}
-        self.conversations: dict[int, Conversation] = {}
+        self.counts: dict[WorkspaceId, Counts] = {}  # by workspace id
+        self.members: dict[MemberId, Member] = {}
+        self.conversations: dict[ConversationId, Conversation] = {}
         self.has_tasks = False
         self.clis: list[CliInfo] = []
         self.sessions: dict[str, ShellSession] = {}
@@ -115,7 +116,7 @@ class Mirror(QObject):
         """Return the key of a preference that holds ids, and so belongs to one machine."""
         return f"hosts/{quote(self.host, safe='')}/{name}" if self.host else name
 
-    def where(self, workspace_id: int) -> str:
+    def where(self, workspace_id: WorkspaceId) -> str:
         """Return the workspace's name, and its host if that is not this computer."""
         known = filter(None, [self.workspace, *self.recent])
         name = next((each.name for each in known if each.id == workspace_id), "")
@@ -161,7 +162,7 @@ class Mirror(QObject):
     def member_of(self, conversation: Conversation | None) -> Member | None:
         return self.members.get(conversation.member_id) if conversation and conversation.member_id else None
 
-    def chat_with(self, member_id: int) -> Conversation | None:
+    def chat_with(self, member_id: MemberId) -> Conversation | None:
         return next((each for each in self.conversations.values() if each.member_id == member_id), None)
 
     def busy_in(self, conversation: Conversation | None) -> list[Member]:
@@ -202,7 +203,7 @@ class Mirror(QObject):
         match event:
             case events.TaskChanged() if event.workspace_id == workspace_id and not self.has_tasks:
                 self.has_tasks = True
-            case events.WorkspaceCounted(workspace_id=int(counted), counts=counts):
+            case events.WorkspaceCounted(workspace_id=counted, counts=counts) if counted:
                 self.counts[counted] = counts
                 self.counts_changed.emit()
                 if all(each.id != counted for each in self.recent):  # another client may have made it

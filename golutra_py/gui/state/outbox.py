@@ -11,13 +11,14 @@ from golutra_py.gui.state.link import LinkState
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.state.preferences import Preferences
 from golutra_py.protocol.errors import EngineUnavailableError, RefusedError
+from golutra_py.protocol.ids import ConversationId
 from golutra_py.protocol.requests import SendMessage
 
 RETRY_MS = 3000
 
 
 class Outgoing(BaseModel):
-    conversation_id: int
+    conversation_id: ConversationId
     text: str
     command: bool = False
     key: str = Field(default_factory=lambda: uuid.uuid4().hex)  # the engine stores each key once
@@ -53,7 +54,7 @@ class Outbox(QObject):
         mirror.link.changed.connect(self._flush_soon)
         mirror.closed.connect(self._retry.stop)
 
-    def waiting_in(self, conversation_id: int) -> list[Outgoing]:
+    def waiting_in(self, conversation_id: ConversationId) -> list[Outgoing]:
         return [each for each in self.messages if each.conversation_id == conversation_id]
 
     def add(self, message: Outgoing) -> None:

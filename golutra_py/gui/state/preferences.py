@@ -1,4 +1,4 @@
-"""What only the window remembers. Settings that the engine needs are `protocol.records.Settings`."""
+"""What only the window remembers. Settings that the engine needs are `protocol.models.Settings`."""
 
 import json
 from typing import TypeVar

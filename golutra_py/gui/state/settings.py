@@ -9,7 +9,7 @@ from golutra_py.gui.language.catalogues import Language
 from golutra_py.gui.state.link import LinkState
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.state.preferences import Preferences
-from golutra_py.protocol.records import Settings
+from golutra_py.protocol.models import Settings
 from golutra_py.protocol.requests import GetSettings, SaveSettings
 
 

@@ -8,7 +8,7 @@ from golutra_py.gui.language.wording import translate, worded
 from golutra_py.gui.transcript.canvas import BUTTON_HEIGHT, Canvas, Control, text_width
 from golutra_py.gui.transcript.item import Host, Item
 from golutra_py.gui.transcript.text import CAPTION
-from golutra_py.protocol.records import Change, Message
+from golutra_py.protocol.models import Change, Message
 
 _LINE = CAPTION._replace(line_height=BUTTON_HEIGHT)
 
@@ -27,10 +27,10 @@ def write_changes(canvas: Canvas, item: Item, host: Host) -> None:
     elif message.changes_notice:
         canvas.icon("info", "text_muted", canvas.left)
         with canvas.inset(20):
-            canvas.write(_no_record(message), CAPTION)
+            canvas.write(_no_changes_known(message), CAPTION)
 
 
-def _no_record(message: Message) -> str:
+def _no_changes_known(message: Message) -> str:
     return " ".join(worded(message.changes_notice).split("\n"))
 
 

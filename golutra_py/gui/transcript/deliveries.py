@@ -6,8 +6,8 @@ from golutra_py.gui.language.wording import sentence_and_detail, translate
 from golutra_py.gui.transcript.canvas import Canvas, Control
 from golutra_py.gui.transcript.item import Host, Item
 from golutra_py.gui.transcript.text import CAPTION, DETAIL, SMALL, Span
+from golutra_py.protocol.models import Delivery, DeliveryAction, DeliveryState
 from golutra_py.protocol.phrases import Phrase, phrase_of
-from golutra_py.protocol.records import Delivery, DeliveryAction, DeliveryState
 from golutra_py.protocol.requests import ControlDelivery
 
 # By the title of the state, or by the notice on the reply.
@@ -56,7 +56,7 @@ def _write_pending(canvas: Canvas, delivery: Delivery, host: Host, named: bool) 
     phrase = phrase_of(delivery.reason)
     name = delivery.member if named else ""
     title, icon, color = _state_label(delivery.state, name), "clock", "text_muted"
-    if delivery.held:
+    if delivery.needs_you:
         held = translate("Delivery", "Not sent to {name} yet") if name else translate("Delivery", "Not sent yet")
         title, icon, color = held.format(name=name), "alert", "warning"
     elif delivery.paused:
@@ -89,7 +89,7 @@ def _controls(delivery: Delivery, host: Host) -> list[Control]:
     if phrase_of(delivery.reason) is Phrase.PASTED:  # it is sent from there
         return [terminal]
     controls = [Control(_action_label(delivery, action), partial(run, action)) for action in delivery.actions]
-    if delivery.held:
+    if delivery.needs_you:
         return [terminal, *controls]
     has_failed = delivery.state in (DeliveryState.FAILED, DeliveryState.UNCERTAIN)
     return [*controls, terminal] if has_failed and "resume_at_reset" not in delivery.actions else controls

@@ -7,7 +7,8 @@ from PySide6.QtGui import QImage
 
 from golutra_py.gui.transcript.canvas import Control
 from golutra_py.gui.transcript.links import FileReference
-from golutra_py.protocol.records import Message
+from golutra_py.protocol.ids import MemberId, MessageId
+from golutra_py.protocol.models import Message
 from golutra_py.protocol.requests import Request
 
 MessageAction = Callable[[Message], Control | None]
@@ -19,9 +20,9 @@ class Host(Protocol):
 
     message_actions: list[MessageAction]
 
-    def open_terminal(self, member_id: int) -> None: ...
+    def open_terminal(self, member_id: MemberId) -> None: ...
 
-    def open_file(self, reference: FileReference, author_id: int | None) -> None: ...
+    def open_file(self, reference: FileReference, author_id: MemberId | None) -> None: ...
 
     def show_changes(self, reply: Message) -> None: ...
 
@@ -29,7 +30,7 @@ class Host(Protocol):
 
     def request(self, request: Request[None]) -> None: ...
 
-    def toggle(self, message_id: int, part: str) -> None: ...
+    def toggle(self, message_id: MessageId, part: str) -> None: ...
 
 
 class Thumbnail(NamedTuple):

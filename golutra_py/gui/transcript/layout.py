@@ -24,8 +24,8 @@ from golutra_py.gui.transcript.pictures import write_thumbnails
 from golutra_py.gui.transcript.steps import write_activity, write_steps_after_text, write_steps_before_text, write_todos
 from golutra_py.gui.transcript.text import BODY, CAPTION, CODE, DETAIL, SMALL, Span
 from golutra_py.gui.widgets.avatar import paint_avatar, paint_icon_tile
+from golutra_py.protocol.models import Message
 from golutra_py.protocol.phrases import Phrase, phrase_of
-from golutra_py.protocol.records import Message
 
 MARGIN = 20
 AVATAR = 32

@@ -16,6 +16,7 @@ from golutra_py.gui.transcript.inline import inline_spans
 from golutra_py.gui.transcript.parsing import parse
 from golutra_py.gui.transcript.text import BODY, CAPTION, CODE, Face, Span, paragraph
 from golutra_py.gui.widgets.basics import copy_text
+from golutra_py.protocol.ids import MessageId
 
 BLOCK_GAP = 8
 _HEADINGS = {"h1": Face(19, 28, "text_strong", True), "h2": Face(16, 24, "text_strong", True)}
@@ -49,7 +50,7 @@ def write_markdown(
     _Writer(canvas, source, mentioned).write(source[:shown], parse(source[:shown]), face)
 
 
-def write_growing_markdown(canvas: Canvas, source: str, reply_id: int) -> None:
+def write_growing_markdown(canvas: Canvas, source: str, reply_id: MessageId) -> None:
     """Lay out a reply that still streams.
 
     As `write_markdown`, but only the last blocks and what is new are parsed and laid out again.

@@ -12,7 +12,7 @@ from golutra_py.gui.transcript.item import MessageAction
 from golutra_py.gui.transcript.links import can_open
 from golutra_py.gui.transcript.scroller import Placed
 from golutra_py.gui.widgets.basics import copy_text, literal
-from golutra_py.protocol.records import Message
+from golutra_py.protocol.models import Message
 
 _MOST_LINKS = 8
 _MOST_CONTROLS = 20  # of more, only those in view are offered

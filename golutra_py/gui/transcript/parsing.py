@@ -17,7 +17,7 @@ class _TooMuchWorkError(Exception):
     pass
 
 
-def _check_time(state: Any, *_: object) -> bool:
+def _require_time_left(state: Any, *_: object) -> bool:
     if time.thread_time() > state.env["deadline"]:
         raise _TooMuchWorkError
     return False
@@ -35,8 +35,8 @@ def _mark_tasks(state: Any) -> None:
 @cache
 def _parser() -> MarkdownIt:
     parser = MarkdownIt("js-default", {"html": False, "maxNesting": 40})
-    parser.block.ruler.before("table", "deadline", _check_time)
-    parser.inline.ruler.before("text", "deadline", _check_time)
+    parser.block.ruler.before("table", "deadline", _require_time_left)
+    parser.inline.ruler.before("text", "deadline", _require_time_left)
     parser.core.ruler.after("block", "tasks", _mark_tasks)
     return parser
 

@@ -15,7 +15,8 @@ from golutra_py.gui.transcript.canvas import Canvas, Control
 from golutra_py.gui.transcript.item import Host, Item, Thumbnail
 from golutra_py.gui.transcript.links import FileReference
 from golutra_py.protocol.errors import RefusedError
-from golutra_py.protocol.records import IMAGE_SUFFIXES, Message
+from golutra_py.protocol.ids import WorkspaceId
+from golutra_py.protocol.models import IMAGE_SUFFIXES, Message
 from golutra_py.protocol.requests import ReadFile
 
 MOST_IN_MESSAGE, MOST_KEPT = 6, 100
@@ -70,7 +71,7 @@ class Thumbnails(QObject):
         """Try those again that may have failed only because the link was down."""
         self._images = {path: image for path, image in self._images.items() if image is not None}
 
-    async def _load(self, workspace_id: int, path: str) -> None:
+    async def _load(self, workspace_id: WorkspaceId, path: str) -> None:
         with suppress(RefusedError):
             content = await self._mirror.call(ReadFile(workspace_id=workspace_id, path=path))
             image = await in_thread(decode_image, content.image, THUMBNAIL * 2)  # sharp on a dense display

@@ -8,6 +8,7 @@ from golutra_py.gui.transcript.canvas import Control
 from golutra_py.gui.transcript.links import can_open
 from golutra_py.gui.transcript.scroller import Placed, Scroller
 from golutra_py.gui.transcript.selection import Selection, Spot
+from golutra_py.protocol.ids import MessageId
 
 COPIED_MS = 1200
 
@@ -84,7 +85,7 @@ class Pointer(QObject):
         elif link and link == pressed[0] and (placed := self.row_at(event.position())):
             self.link_clicked.emit(link, placed.message)
 
-    def hover(self, message_id: int | None, control: Control | None) -> None:
+    def hover(self, message_id: MessageId | None, control: Control | None) -> None:
         if (message_id, control) != (self.hovered_message, self.hovered_control):
             self.hovered_message, self.hovered_control = message_id, control
             self._widget.update()

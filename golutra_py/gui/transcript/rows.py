@@ -8,7 +8,8 @@ from golutra_py.gui.transcript.canvas import Canvas
 from golutra_py.gui.transcript.item import Host, Item
 from golutra_py.gui.transcript.layout import lay_out
 from golutra_py.gui.transcript.pictures import Thumbnails
-from golutra_py.protocol.records import Message, Status
+from golutra_py.protocol.ids import MemberId, MessageId
+from golutra_py.protocol.models import Message, Status
 
 GROUP_WITHIN = timedelta(minutes=5)
 
@@ -35,10 +36,10 @@ class Rows:
             cached = self._canvases[item.message.id] = item, lay_out(item, self._host, cached[1] if cached else None)
         return cached[1]
 
-    def toggle(self, message_id: int, part: str) -> None:
+    def toggle(self, message_id: MessageId, part: str) -> None:
         self._unfolded[message_id] = self._unfolded.get(message_id, frozenset()) ^ {part}
 
-    def seek(self, message_id: int, words: tuple[str, ...]) -> None:
+    def seek(self, message_id: MessageId, words: tuple[str, ...]) -> None:
         """Have the message show the parts that a search for these case-folded words may have found."""
         self.sought = {message_id: words}
         self._unfolded[message_id] = self._unfolded.get(message_id, frozenset()) | {"text"}
@@ -56,7 +57,7 @@ class Rows:
         message = self._history.messages[index]
         previous = self._history.messages[index - 1] if index else None
         conversation = self._mirror.conversations.get(message.conversation_id)
-        member = self._mirror.members.get(message.member_id or 0)
+        member = self._mirror.members.get(message.member_id or MemberId(0))
         partner = self._mirror.member_of(conversation)
         if message.streaming:  # a reply that was watched as it grew does not snap shut at its end
             self._unfolded[message.id] = self._unfolded.get(message.id, frozenset()) | {"text"}

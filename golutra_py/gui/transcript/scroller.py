@@ -5,7 +5,8 @@ from typing import NamedTuple
 from golutra_py.gui.state.history import History
 from golutra_py.gui.transcript.canvas import Canvas
 from golutra_py.gui.transcript.rows import Rows
-from golutra_py.protocol.records import Message
+from golutra_py.protocol.ids import MessageId
+from golutra_py.protocol.models import Message
 
 BOTTOM_PADDING = 10
 
@@ -26,11 +27,11 @@ class Scroller:
     def __init__(self, history: History, rows: Rows) -> None:
         self._history = history
         self._rows = rows
-        self.anchor: int | None = None
+        self.anchor: MessageId | None = None
         self.offset = 0.0
         self.placed: list[Placed] = []
 
-    def move_to(self, message_id: int | None, offset: float = 0) -> None:
+    def move_to(self, message_id: MessageId | None, offset: float = 0) -> None:
         self.anchor, self.offset = message_id, offset
 
     def hold(self) -> None:

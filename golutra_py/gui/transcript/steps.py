@@ -12,7 +12,7 @@ from golutra_py.gui.transcript.canvas import BUTTON_HEIGHT, Canvas, Control, pai
 from golutra_py.gui.transcript.item import Host, Item
 from golutra_py.gui.transcript.text import BODY, CAPTION, DETAIL, SMALL, Face, Span
 from golutra_py.gui.transcript.tool_steps import write_tool_step
-from golutra_py.protocol.records import Message, Step
+from golutra_py.protocol.models import Message, Step
 
 PASSING_BYTES = 160  # in UTF-8, where a Chinese character weighs about as much as the letters that it stands for
 _LINES_OR_MENTION = re.compile(r"\n|(?<![A-Za-z0-9])[@＠]\w")  # a mention may hand work on

@@ -10,7 +10,7 @@ from golutra_py.gui.transcript.canvas import Canvas, Control
 from golutra_py.gui.transcript.diff import read_diff, write_diff
 from golutra_py.gui.transcript.item import Host, Item
 from golutra_py.gui.transcript.text import DETAIL, SMALL_CODE, Span
-from golutra_py.protocol.records import Step
+from golutra_py.protocol.models import Step
 
 SUMMARY_CHARACTERS = 160
 # Longer output or a longer diff is cut to the second number, so that "Show all" always reveals a good deal.

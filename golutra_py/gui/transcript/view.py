@@ -35,7 +35,8 @@ from golutra_py.gui.transcript.scroller import Placed, Scroller
 from golutra_py.gui.transcript.selection import Selection
 from golutra_py.gui.transcript.text import forget_theme
 from golutra_py.gui.widgets.basics import button, copy_text, plain_tooltip, pop_up
-from golutra_py.protocol.records import Conversation, Message
+from golutra_py.protocol.ids import ConversationId, MemberId, MessageId
+from golutra_py.protocol.models import Conversation, Message
 from golutra_py.protocol.requests import MarkRead, Request
 
 WHEEL_NOTCH_PX = 72
@@ -70,9 +71,9 @@ class TranscriptView(QWidget):
         self.pointer = Pointer(self, self.scroller)
         self.pointer.scrolled.connect(self.refresh)
         self.pointer.link_clicked.connect(self._open_link)
-        self.current: int | None = None  # the message that the keyboard is on, or that was jumped to
-        self._destination: tuple[int | None, float] | None = None  # where to go once the history has loaded
-        self._hit_to_show: int | None = None  # a message's id
+        self.current: MessageId | None = None  # the message that the keyboard is on, or that was jumped to
+        self._destination: tuple[MessageId | None, float] | None = None  # where to go once the history has loaded
+        self._hit_to_show: MessageId | None = None  # a message's id
         self._unread_after: int | None = None
         self._marked_read = 0
         self._layout_ms = 0
@@ -106,9 +107,9 @@ class TranscriptView(QWidget):
         self.scroller.placed = []
         self._marked_read = conversation.read_up_to
         self._unread_after = conversation.read_up_to if conversation.unread else None
-        self._load(conversation.id, conversation.read_up_to + 1 if conversation.unread else None, -48)
+        self._load(conversation.id, MessageId(conversation.read_up_to + 1) if conversation.unread else None, -48)
 
-    def jump_to(self, message_id: int, query: str = "") -> None:
+    def jump_to(self, message_id: MessageId, query: str = "") -> None:
         """Bring any message of the conversation into view, and mark it and the first word of the query in it."""
         self.current = message_id
         if words := tuple(query.casefold().split()):
@@ -132,10 +133,10 @@ class TranscriptView(QWidget):
     def scroll_pages(self, pages: int) -> None:
         self.scroll_by(pages * self.height() * 0.85)
 
-    def open_terminal(self, member_id: int) -> None:
+    def open_terminal(self, member_id: MemberId) -> None:
         self.terminal_requested.emit(member_id)
 
-    def open_file(self, reference: FileReference, author_id: int | None) -> None:
+    def open_file(self, reference: FileReference, author_id: MemberId | None) -> None:
         self.file_requested.emit(reference, author_id)
 
     def show_changes(self, reply: Message) -> None:
@@ -147,7 +148,7 @@ class TranscriptView(QWidget):
     def request(self, request: Request[None]) -> None:
         self._mirror.request(request)
 
-    def toggle(self, message_id: int, part: str) -> None:
+    def toggle(self, message_id: MessageId, part: str) -> None:
         self.scroller.hold()
         if self.scroller.anchor == message_id and part == "text":
             before = self.rows[self.history.index(message_id)].y
@@ -250,7 +251,7 @@ class TranscriptView(QWidget):
         elif key in (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):
             self.scroll_pages(-1 if key == Qt.Key.Key_PageUp else 1)
         elif key == Qt.Key.Key_Home:
-            self._go(0, 0)
+            self._go(MessageId(0), 0)
         elif key == Qt.Key.Key_End:
             self.jump_to_latest()
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and current:
@@ -340,7 +341,7 @@ class TranscriptView(QWidget):
             return None
         return Control(self.tr("Copy as Markdown"), lambda: copy_text(message.text), "copy", copies=True)
 
-    def _go(self, message_id: int | None, offset: float) -> None:
+    def _go(self, message_id: MessageId | None, offset: float) -> None:
         history = self.history
         at_hand = not history.has_newer if message_id is None else history.holds(message_id)
         if at_hand and history.loaded and self._destination is None:
@@ -349,7 +350,7 @@ class TranscriptView(QWidget):
         elif history.conversation_id is not None:
             self._load(history.conversation_id, message_id, offset)
 
-    def _load(self, conversation_id: int, around: int | None, offset: float) -> None:
+    def _load(self, conversation_id: ConversationId, around: MessageId | None, offset: float) -> None:
         self._destination = around, offset
         self.history.open(conversation_id, around)
 

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 from golutra_py.gui.appearance.theme import CAPTION_PX, theme
 from golutra_py.gui.widgets.avatar import avatar_color
 from golutra_py.gui.widgets.basics import fill_rounded, smooth_painter
+from golutra_py.protocol.ids import MemberId
 
 _SCALE_WIDTH, _DATES_HEIGHT, _DATE_WIDTH = 56, 24, 64
 _WIDEST_BAR, _LOWEST_BAR = 36, 2
@@ -18,7 +19,7 @@ _WIDEST_BAR, _LOWEST_BAR = 36, 2
 
 class Bar(NamedTuple):
     title: str
-    parts: dict[int, float]  # by member id, from the bottom
+    parts: dict[MemberId, float]  # by member id, from the bottom
     is_whole: bool  # if not, a plus stands above it
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QDate, QLocale
 
 from golutra_py.gui.language.wording import translate
-from golutra_py.protocol.records import DayUsage
+from golutra_py.protocol.models import DayUsage
 
 
 class Totals(NamedTuple):

@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime
 
 from golutra_py.gui.language.wording import time_label, translate
 from golutra_py.gui.usage.figures import day_label
-from golutra_py.protocol.records import Member, UsageLimit
+from golutra_py.protocol.models import Member, UsageLimit
 
 WARN_FROM_PERCENT = 80
 

@@ -15,7 +15,7 @@ from golutra_py.gui.usage.tables import UsageByMember, limit_row
 from golutra_py.gui.widgets.basics import STRETCH, clear_layout, column, label, row
 from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.gui.widgets.fields import Select, scrolling
-from golutra_py.protocol.records import DayUsage
+from golutra_py.protocol.models import DayUsage
 from golutra_py.protocol.requests import ListUsageByDay
 
 _PERIODS = (7, 30, 90)

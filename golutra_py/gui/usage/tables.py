@@ -10,7 +10,7 @@ from golutra_py.gui.usage.figures import Totals, cost_label, model_label
 from golutra_py.gui.usage.limits import has_reset, is_nearly_used, limit_state, limit_title
 from golutra_py.gui.widgets.avatar import paint_avatar
 from golutra_py.gui.widgets.basics import ElidedLabel, boxed, fill_rounded, row, smooth_painter
-from golutra_py.protocol.records import Member, UsageLimit
+from golutra_py.protocol.models import Member, UsageLimit
 
 _FIGURE_WIDTHS = (104, 104, 84, 120)
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QAbstractButton
 from golutra_py.gui.appearance.icons import paint_icon
 from golutra_py.gui.appearance.theme import theme
 from golutra_py.gui.widgets.basics import fill_rounded, plain_tooltip, smooth_painter
-from golutra_py.protocol.records import Member, Status
+from golutra_py.protocol.ids import MemberId
+from golutra_py.protocol.models import Member, Status
 
 
 def avatar_color(member_id: int | None) -> QColor:
@@ -15,7 +16,7 @@ def avatar_color(member_id: int | None) -> QColor:
     return choices[(member_id or 0) % len(choices)]
 
 
-def paint_avatar(painter: QPainter, area: QRectF, name: str, member_id: int | None, sign: str = "") -> None:
+def paint_avatar(painter: QPainter, area: QRectF, name: str, member_id: MemberId | None, sign: str = "") -> None:
     """Paint a coloured tile with the name's initial. `sign`, an emoji or a few letters, replaces the initial."""
     colors = theme().colors
     _paint_tile(painter, area, avatar_color(member_id))

@@ -14,7 +14,7 @@ from golutra_py.gui.state.machines import Listed
 from golutra_py.gui.widgets.avatar import paint_avatar
 from golutra_py.gui.widgets.basics import fill_rounded
 from golutra_py.gui.widgets.marks import paint_small_workspace
-from golutra_py.protocol.records import Member, fold_name
+from golutra_py.protocol.models import Member, fold_name
 
 
 class Choice(NamedTuple):

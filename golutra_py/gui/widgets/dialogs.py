@@ -70,7 +70,7 @@ class FormDialog(QDialog):
         """Start the work, unless the dialog is about to be deleted: until then it still hears signals."""
         if not (self._is_discarded or (then_close and self._pending)):
             self._pending += 1
-            self._mirror.spawn(self._attempt(work, then_close))
+            self._mirror.spawn(self._try(work, then_close))
 
     def show_error(self, text: str) -> None:
         show_text(self.error, text)
@@ -80,7 +80,7 @@ class FormDialog(QDialog):
             layout.activate()
             self.setFixedHeight(layout.totalHeightForWidth(self.width()))
 
-    async def _attempt(self, work: Work, then_close: bool) -> None:
+    async def _try(self, work: Work, then_close: bool) -> None:
         self.show_error("")
         try:
             await work()

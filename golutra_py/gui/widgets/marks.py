@@ -13,7 +13,7 @@ from golutra_py.gui.state.link import LinkState
 from golutra_py.gui.state.machines import Listed
 from golutra_py.gui.widgets.avatar import avatar_color, paint_status
 from golutra_py.gui.widgets.basics import short_path
-from golutra_py.protocol.records import Status
+from golutra_py.protocol.models import Status
 
 
 def location_label(listed: Listed) -> str:

@@ -45,7 +45,7 @@ class PathPicker(FormDialog):
             row(self.path, self.up_button, spacing=4),
             self.suggestions,
             action=self._action,
-            work=self._check,
+            work=self._validate,
             width=480,
         )
 
@@ -115,7 +115,7 @@ class PathPicker(FormDialog):
     def _go_up(self) -> None:
         self._enter(posixpath.dirname(self._folder.path if self._folder else self._split()[0]) or "~")
 
-    async def _check(self) -> None:
+    async def _validate(self) -> None:
         typed, name = self._split()
         if not self._suffix:
             self._result = (await self._mirror.call(ListFolder(path=posixpath.join(typed, name)))).path

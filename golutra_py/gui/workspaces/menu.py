@@ -18,8 +18,8 @@ from golutra_py.gui.widgets.file_dialogs import choose_engine_file, choose_folde
 from golutra_py.gui.workspaces.recent import RecentList
 from golutra_py.protocol import requests
 from golutra_py.protocol.machine_files import ReadTeamFile, SaveTeamFile
+from golutra_py.protocol.models import Workspace
 from golutra_py.protocol.places import Place
-from golutra_py.protocol.records import Workspace
 
 _RECENT_ROW = 44
 

@@ -1,7 +1,7 @@
 """Requests about what members changed: seeing it, taking it back and commenting on it."""
 
 from golutra_py.protocol import changes
-from golutra_py.protocol.records import Message
+from golutra_py.protocol.models import Message
 from golutra_py.server.dispatch import handles
 from golutra_py.server.engine import Engine
 from golutra_py.vcs import diffs

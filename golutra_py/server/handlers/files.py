@@ -5,11 +5,12 @@ from pathlib import Path
 
 from golutra_py.protocol import machine_files, requests
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.ids import MemberId, WorkspaceId
 from golutra_py.protocol.listing import project_paths
 from golutra_py.protocol.locations import attachments_dir
 from golutra_py.protocol.machine_files import Attachment, FolderListing
+from golutra_py.protocol.models import FileContent
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import FileContent
 from golutra_py.protocol.user_files import read_text
 from golutra_py.server import attachments
 from golutra_py.server.dispatch import handles
@@ -58,7 +59,7 @@ async def save_team_file(engine: Engine, request: machine_files.SaveTeamFile) ->
         raise RefusedError(Phrase.FOLDER_UNWRITABLE.code(error.strerror or str(error), folder=path.parent)) from error
 
 
-def _folders(engine: Engine, workspace_id: int, member_id: int | None) -> list[Path]:
+def _folders(engine: Engine, workspace_id: WorkspaceId, member_id: MemberId | None) -> list[Path]:
     """Return the member's folder, if one is named, and then the workspace's."""
     own = [] if member_id is None else [Path(engine.store.members.get(member_id).folder)]
     return [*own, Path(engine.store.workspaces.get(workspace_id).path)]

@@ -5,7 +5,7 @@ from golutra_py.members import profiles
 from golutra_py.members.launcher import TOOLS
 from golutra_py.protocol import requests
 from golutra_py.protocol.findings import Finding
-from golutra_py.protocol.records import CliInfo, Profile, Settings
+from golutra_py.protocol.models import CliInfo, Profile, Settings
 from golutra_py.server.dispatch import handles
 from golutra_py.server.doctor import examine
 from golutra_py.server.engine import Engine

@@ -3,9 +3,9 @@
 from golutra_py.agents.observations import Answer
 from golutra_py.protocol import requests
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.models import CliCommand, Member, MemberSpec, PlannedCommand
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import CliCommand, Member, MemberSpec, PlannedCommand
-from golutra_py.server.dispatch import check_own_workspace, handles
+from golutra_py.server.dispatch import handles, require_own_workspace
 from golutra_py.server.engine import Engine
 from golutra_py.server.guard import Caller
 from golutra_py.terminal.keys import encode_keys, sanitize_for_bracketed_paste
@@ -40,7 +40,7 @@ def set_dnd(engine: Engine, request: requests.SetDnd) -> None:
 
 @handles
 def read_screen(engine: Engine, request: requests.ReadScreen, caller: Caller) -> list[str]:
-    check_own_workspace(engine, caller, engine.store.members.get(request.member_id).workspace_id)
+    require_own_workspace(engine, caller, engine.store.members.get(request.member_id).workspace_id)
     return [row.rstrip() for row in engine.teams.member(request.member_id).terminal.screen.display]
 
 

@@ -3,8 +3,8 @@
 from golutra_py.protocol import merging
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.merging import MergePlan, MergeResult, RemovalPlan, UpdateResult, WorkspaceCommands
+from golutra_py.protocol.models import Message
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import Message
 from golutra_py.protocol.requests import SendMessage
 from golutra_py.server.dispatch import handles
 from golutra_py.server.engine import Engine

@@ -3,9 +3,9 @@
 from golutra_py.chat import channels
 from golutra_py.protocol import requests
 from golutra_py.protocol.errors import ForbiddenError
+from golutra_py.protocol.models import Conversation, Message
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import Conversation, Message
-from golutra_py.server.dispatch import check_own_workspace, handles
+from golutra_py.server.dispatch import handles, require_own_workspace
 from golutra_py.server.engine import Engine
 from golutra_py.server.guard import Caller
 
@@ -35,7 +35,7 @@ async def control_delivery(engine: Engine, request: requests.ControlDelivery) ->
         case "cancel":
             engine.router.withdraw(delivery, Phrase.CANCELLED.code())
         case "paste":
-            engine.router.check_allowed(delivery, "paste")
+            engine.router.require_allowed(delivery, "paste")
             engine.teams.member(delivery.member_id).paste(delivery)
             engine.router.withdraw(delivery, Phrase.PASTED.code())
     await engine.teams.catch_up([delivery.member_id])
@@ -43,7 +43,7 @@ async def control_delivery(engine: Engine, request: requests.ControlDelivery) ->
 
 @handles
 def list_messages(engine: Engine, request: requests.ListMessages, caller: Caller) -> list[Message]:
-    check_own_workspace(engine, caller, engine.store.conversations.workspace_of(request.conversation_id))
+    require_own_workspace(engine, caller, engine.store.conversations.workspace_of(request.conversation_id))
     return engine.store.messages.page(
         request.conversation_id, before=request.before, after=request.after, limit=request.limit
     )
@@ -52,7 +52,7 @@ def list_messages(engine: Engine, request: requests.ListMessages, caller: Caller
 @handles
 def get_thread(engine: Engine, request: requests.GetThread, caller: Caller) -> list[Message]:
     message = engine.store.messages.get(request.message_id)
-    check_own_workspace(engine, caller, engine.store.conversations.workspace_of(message.conversation_id))
+    require_own_workspace(engine, caller, engine.store.conversations.workspace_of(message.conversation_id))
     return [message, *engine.store.messages.replies_to(message.id)]
 
 

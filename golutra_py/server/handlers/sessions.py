@@ -17,7 +17,7 @@ async def open_session(engine: Engine, request: OpenSession) -> ShellSession:
     user = Agent(engine.settings.user_name(), is_user=True)
     place = await engine.workplaces.at(request.cwd, request.env)
     session = engine.sessions.open(user, SpawnArguments(shell=request.shell, name=request.name), place)
-    return engine.sessions.record_of(session)
+    return engine.sessions.describe_one(session)
 
 
 @handles

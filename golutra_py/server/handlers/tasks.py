@@ -1,6 +1,7 @@
 """Requests about the task board. None is open to members, who have the team tools."""
 
 from golutra_py.protocol import tasks
+from golutra_py.protocol.ids import TaskId
 from golutra_py.protocol.tasks import Task
 from golutra_py.server.dispatch import handles
 from golutra_py.server.engine import Engine
@@ -8,7 +9,7 @@ from golutra_py.storage.tasks import StoredTask
 from golutra_py.work.workplace import ClientEnv
 
 
-def _task_to_run(engine: Engine, task_id: int, client: ClientEnv) -> StoredTask:
+def _task_to_run(engine: Engine, task_id: TaskId, client: ClientEnv) -> StoredTask:
     task = engine.store.tasks.get(task_id)
     engine.workplaces.offer(task.workspace_id, client)
     return task

@@ -8,8 +8,8 @@ from golutra_py.agents.adapter import Launch
 from golutra_py.agents.trial import try_cli
 from golutra_py.members.prompts import frame
 from golutra_py.protocol.errors import NotFoundError, RefusedError
+from golutra_py.protocol.models import MemberSpec
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import MemberSpec
 from golutra_py.protocol.trials import Trial, TryCli
 from golutra_py.server.dispatch import handles
 from golutra_py.server.engine import Engine
@@ -22,7 +22,7 @@ async def try_file(engine: Engine, request: TryCli) -> Trial:
     if not Path(request.folder).is_dir():
         raise NotFoundError(Phrase.NO_SUCH_FOLDER.code(folder=request.folder))
     place = await engine.workplaces.at(request.folder, request.env)
-    spec = engine.launcher.checked(MemberSpec(name="trial", cli=request.file), place.env)
+    spec = engine.launcher.validated(MemberSpec(name="trial", cli=request.file), place.env)
     with tempfile.TemporaryDirectory() as scratch:
         launch = Launch(cwd=place.folder, env=place.env, scratch=Path(scratch))
         kind = catalog.adapter_for(spec.cli, spec.definition)

@@ -2,7 +2,7 @@
 
 from golutra_py.members.usage import usage_of
 from golutra_py.protocol import requests
-from golutra_py.protocol.records import DayUsage, MemberUsage
+from golutra_py.protocol.models import DayUsage, MemberUsage
 from golutra_py.server.dispatch import handles
 from golutra_py.server.engine import Engine
 

@@ -2,6 +2,8 @@
 
 from golutra_py.chat import workspaces
 from golutra_py.protocol import requests
+from golutra_py.protocol.ids import WorkspaceId
+from golutra_py.protocol.models import Team, Workspace
 from golutra_py.protocol.overview import (
     AttentionEntry,
     Counts,
@@ -10,7 +12,6 @@ from golutra_py.protocol.overview import (
     ListAttention,
     MemberActivity,
 )
-from golutra_py.protocol.records import Team, Workspace
 from golutra_py.server.dispatch import handles, workspace_of
 from golutra_py.server.engine import Engine
 from golutra_py.server.guard import Caller
@@ -29,7 +30,7 @@ async def find_workspace(engine: Engine, request: requests.FindWorkspace, caller
     return await _team(engine, workspace.id) if workspace else None
 
 
-async def _team(engine: Engine, workspace_id: int) -> Team:
+async def _team(engine: Engine, workspace_id: WorkspaceId) -> Team:
     await engine.branches.refresh_if_quick(workspace_id)
     return engine.teams.describe(workspace_id)
 
@@ -52,7 +53,7 @@ def hide_workspace(engine: Engine, request: requests.HideWorkspace) -> None:
 
 
 @handles
-def count_workspaces(engine: Engine, request: CountWorkspaces) -> dict[int, Counts]:
+def count_workspaces(engine: Engine, request: CountWorkspaces) -> dict[WorkspaceId, Counts]:
     return engine.overview.counts()
 
 

@@ -9,6 +9,7 @@ from pathlib import PurePosixPath, PureWindowsPath
 from golutra_py.protocol.changes import AddComment, ChangedFile, Comment
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.events import CommentsChanged
+from golutra_py.protocol.ids import MemberId, MessageId
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.requests import SendMessage
 from golutra_py.storage.comments import Anchor, StoredComment
@@ -26,7 +27,7 @@ _QUOTED_CHARS = 300  # of each line
 class Comments:
     """The user's drafts of comments on lines. `post` stores a message of the user's, and returns its id."""
 
-    def __init__(self, store: Store, tracker: ChangeTracker, post: Callable[[SendMessage], int]) -> None:
+    def __init__(self, store: Store, tracker: ChangeTracker, post: Callable[[SendMessage], MessageId]) -> None:
         self._store = store
         self._tracker = tracker
         self._post = post
@@ -47,12 +48,12 @@ class Comments:
             lines=lines[first - 1 : last],
             below=lines[last : last + _CONTEXT_LINES],
         )
-        stored = self._store.comments.add(member.id, str(path), request.side, anchor, _checked(request.text))
+        stored = self._store.comments.add(member.id, str(path), request.side, anchor, _validated(request.text))
         self._announce(member.id)
         return _described(stored, first, outdated=False)
 
     def edit(self, comment_id: int, text: str) -> None:
-        self._store.comments.edit(comment_id, _checked(text))
+        self._store.comments.edit(comment_id, _validated(text))
         self._announce(self._store.comments.get(comment_id).member_id)
 
     def delete(self, comment_id: int) -> None:
@@ -60,7 +61,7 @@ class Comments:
         self._store.comments.delete(comment_id)
         self._announce(member_id)
 
-    async def drafts(self, member_id: int, shown: list[ChangedFile]) -> list[Comment]:
+    async def drafts(self, member_id: MemberId, shown: list[ChangedFile]) -> list[Comment]:
         """Return the member's drafts by path and line."""
         member, found = self._store.members.get(member_id), []
         files = {path: file for file in shown for path in (file.old_path, file.path)}
@@ -78,7 +79,7 @@ class Comments:
             found.append(_described(stored.model_copy(update={"path": path}), line, outdated=not is_exact))
         return sorted(found, key=lambda comment: (comment.path, comment.line))
 
-    async def send(self, member_id: int, words: str) -> int:
+    async def send(self, member_id: MemberId, words: str) -> MessageId:
         """Send the drafts and delete them, both or neither, and return the message's id."""
         member = self._store.members.get(member_id)
         if not member.spec.is_agent:
@@ -106,7 +107,7 @@ class Comments:
             content = state.content if state else None
         return [line.decode("utf-8-sig", "replace").rstrip("\r\n")[:_QUOTED_CHARS] for line in lines_of(content or b"")]
 
-    def _announce(self, member_id: int) -> None:
+    def _announce(self, member_id: MemberId) -> None:
         workspace_id = self._store.members.get(member_id).workspace_id
         self._store.publish(CommentsChanged(workspace_id=workspace_id, member_id=member_id))
 
@@ -134,7 +135,7 @@ def follow(anchor: Anchor, lines: list[str]) -> tuple[int, bool]:
     return best, [line.strip() for line in there] == [line.strip() for line in anchor.lines]
 
 
-def _checked(text: str) -> str:
+def _validated(text: str) -> str:
     if not text.strip():
         raise RefusedError("The comment is empty.")
     return text

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from golutra_py.protocol.changes import ChangedFile, ChangeSet, Scope
 from golutra_py.protocol.errors import NotFoundError, RefusedError
+from golutra_py.protocol.ids import MemberId, MessageId
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.storage.attempts import StoredAttempt
 from golutra_py.storage.members import StoredMember
@@ -23,6 +24,8 @@ from golutra_py.work.changes.watch import BEFORE_LIMIT_S
 
 @dataclass(frozen=True)
 class Shown:
+    """The changes of a scope."""
+
     comparison: Comparison
     snapshot: Snapshot | None  # of the new side
 
@@ -38,8 +41,8 @@ class Review:
         self._store = store
         self._tracker = tracker
 
-    def turn_of(self, message_id: int | None) -> Turn:
-        turn = self._store.turns.with_reply(self._store.messages.get(message_id or 0).id)
+    def turn_of(self, message_id: MessageId | None) -> Turn:
+        turn = self._store.turns.with_reply(self._store.messages.get(message_id).id)
         if turn is None:
             raise NotFoundError(f"Message {message_id} is not a member's reply. Give the id of a reply.")
         return turn
@@ -48,7 +51,7 @@ class Review:
         if scope.kind == "attempt":
             return self._store.members.get(scope.member_id or self._attempt_of(scope).member_id)
         member_id = self.turn_of(scope.message_id).member_id if scope.kind == "turn" else scope.member_id
-        return self._store.members.get(member_id or 0)
+        return self._store.members.get(member_id)
 
     async def changes(self, scope: Scope, *, with_patch: bool = False) -> ChangeSet:
         member, shown = self.member_of(scope), await self.show(scope, with_patch=with_patch)
@@ -65,7 +68,7 @@ class Review:
         else:
             self._store.viewed.unmark(self.member_of(scope).id, _name_of(scope), file.path)
 
-    def mark_reviewed(self, member_id: int, snapshot: str) -> None:
+    def mark_reviewed(self, member_id: MemberId, snapshot: str) -> None:
         member = self._store.members.get(member_id)
         if not snapshot:
             raise RefusedError(Phrase.SNAPSHOT_SLOW.code())
@@ -78,7 +81,7 @@ class Review:
         if scope.kind == "turn":
             return await self._turn(folder, scope, with_patch)
         if scope.kind == "attempt":
-            return await _recorded_work(folder, self._attempt_of(scope), with_patch)
+            return await _attempts_work(folder, self._attempt_of(scope), with_patch)
         if scope.kind == "since_review" and member.reviewed:
             reviewed = Snapshot.model_validate_json(member.reviewed)
             if await folder.objects.first_kept([reviewed.tree]):
@@ -92,7 +95,7 @@ class Review:
         return Shown(await compare_with_commit(folder.objects, base, with_patch=with_patch), snapshot)
 
     def _attempt_of(self, scope: Scope) -> StoredAttempt:
-        attempt = self._store.attempts.find(scope.attempt_id or 0)
+        attempt = self._store.attempts.find(scope.attempt_id)
         if attempt is None:
             raise NotFoundError(f"There is no attempt {scope.attempt_id}.")
         return attempt
@@ -102,7 +105,7 @@ class Review:
         if turn.outcome is None and turn.snapshot_before:
             return await _since(folder, Snapshot.model_validate_json(turn.snapshot_before), with_patch)
         if turn.snapshot_after is None:
-            await folder.wait_for_records()
+            await folder.wait_for_changes()
         before, after = snapshots_of(self.turn_of(scope.message_id))
         return Shown(await compare_trees(folder.objects, before.tree, after.tree, with_patch=with_patch), after)
 
@@ -121,7 +124,7 @@ def snapshots_of(turn: Turn) -> tuple[Snapshot, Snapshot]:
     return Snapshot.model_validate_json(turn.snapshot_before), Snapshot.model_validate_json(turn.snapshot_after)
 
 
-async def _recorded_work(folder: Folder, attempt: StoredAttempt, with_patch: bool) -> Shown:
+async def _attempts_work(folder: Folder, attempt: StoredAttempt, with_patch: bool) -> Shown:
     old, new = attempt.old_commit, attempt.new_commit
     if not (old and new):
         raise RefusedError(f"Attempt {attempt.id} has no record of changes: it was not checked in a worktree.")

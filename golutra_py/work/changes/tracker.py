@@ -30,11 +30,11 @@ class Folder:
 
     objects: ObjectStore
     snapshots: Snapshots
-    recording: set[asyncio.Task[None]] = field(default_factory=set)  # of the turns there that have just ended
+    finishing: set[asyncio.Task[None]] = field(default_factory=set)  # of the turns there that have just ended
 
-    async def wait_for_records(self) -> None:
-        if self.recording:
-            await asyncio.wait(self.recording)
+    async def wait_for_changes(self) -> None:
+        if self.finishing:
+            await asyncio.wait(self.finishing)
 
 
 class ChangeTracker:
@@ -78,8 +78,8 @@ class ChangeTracker:
 
     async def close(self) -> None:
         """Give the turns that have just ended some time to get their records, then end all work."""
-        if recording := {task for folder in self._folders.values() for task in folder.recording}:
-            await asyncio.wait(recording, timeout=_CLOSING_S)
+        if finishing := {task for folder in self._folders.values() for task in folder.finishing}:
+            await asyncio.wait(finishing, timeout=_CLOSING_S)
         for task in self._tasks:
             task.cancel()
         closing = [folder.snapshots.close() for folder in self._folders.values()]

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from golutra_py.protocol.changes import RevertChange, UndoResult
 from golutra_py.protocol.errors import NotFoundError, RefusedError
+from golutra_py.protocol.ids import MemberId, MessageId, TurnId
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.storage.members import StoredMember
 from golutra_py.storage.rewrites import RewriteKind, StoredRewrite
@@ -33,14 +34,14 @@ class Undo:
         for member_id in {row.member_id for row in store.rewrites.unfinished()}:
             tracker.run_apart(self._recover(store.members.get(member_id)))
 
-    async def preview(self, message_id: int, *, redo: bool) -> UndoResult:
+    async def preview(self, message_id: MessageId, *, redo: bool) -> UndoResult:
         member = self._store.members.get(self._review.turn_of(message_id).member_id)
-        await self._tracker.folder(member).wait_for_records()
+        await self._tracker.folder(member).wait_for_changes()
         turn, waits_for = self._review.turn_of(message_id), self._names(self._reservations.working_in(member.folder))
         rewrite = Rewrite() if turn.outcome is None else await self._plan(member, turn, redo)
         return _result(rewrite, overlapped=[] if redo else await self._overlapped(member, turn), waits_for=waits_for)
 
-    async def undo(self, message_id: int, *, redo: bool) -> UndoResult:
+    async def undo(self, message_id: MessageId, *, redo: bool) -> UndoResult:
         turn = self._review.turn_of(message_id)
         member = self._store.members.get(turn.member_id)
         if turn.changes_notice:
@@ -84,7 +85,7 @@ class Undo:
         return _result(rewrite)
 
     async def _refuse_during_a_turn(self, member: StoredMember) -> None:
-        await self._tracker.folder(member).wait_for_records()
+        await self._tracker.folder(member).wait_for_changes()
         if working := self._names(self._reservations.working_in(member.folder)):
             raise RefusedError(Phrase.FOLDER_IN_USE.code(names=", ".join(working)))
 
@@ -102,7 +103,7 @@ class Undo:
         return rewrite
 
     async def _carry_out(
-        self, member: StoredMember, rewrite: Rewrite, kind: RewriteKind, turn_id: int | None = None
+        self, member: StoredMember, rewrite: Rewrite, kind: RewriteKind, turn_id: TurnId | None = None
     ) -> int:
         trees = await keep_rewrite(self._tracker.folder(member).objects, rewrite)
         with self._store.transaction():
@@ -152,7 +153,7 @@ class Undo:
         others = (self._store.members.find(one) for one in await self._store.turns.members_at_work_during(turn.id))
         return sorted(other.name for other in others if other and share_files(other.folder, member.folder))
 
-    def _names(self, member_ids: set[int]) -> list[str]:
+    def _names(self, member_ids: set[MemberId]) -> list[str]:
         return sorted(member.name for member in map(self._store.members.find, member_ids) if member)
 
 

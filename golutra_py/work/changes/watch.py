@@ -9,8 +9,9 @@ from functools import partial
 from typing import TypeVar
 
 from golutra_py.protocol.errors import RefusedError, as_detail
+from golutra_py.protocol.ids import MemberId, TurnId
+from golutra_py.protocol.models import Change
 from golutra_py.protocol.phrases import Code, Phrase
-from golutra_py.protocol.records import Change
 from golutra_py.storage.store import Store
 from golutra_py.storage.turns import Turn, TurnFields
 from golutra_py.vcs.attribution import starting_tree
@@ -55,13 +56,13 @@ class TurnWatch:
     From `enter` until its changes are stored, a turn keeps undo and merge out of its folder.
     """
 
-    def __init__(self, member_id: int, store: Store, tracker: ChangeTracker) -> None:
+    def __init__(self, member_id: MemberId, store: Store, tracker: ChangeTracker) -> None:
         self._member_id = member_id
         self._store = store
         self._tracker = tracker
         self._is_warm = False
         self._presence: object = None
-        self._turn_id: int | None = None
+        self._turn_id: TurnId | None = None
         self._start: Moment | asyncio.Task[Moment] | None = None
         self._last_end: Moment | None = None
         self._announcing: asyncio.Task[None] | None = None
@@ -106,7 +107,7 @@ class TurnWatch:
         folder = self._folder
 
         async def take() -> Snapshot:
-            await folder.wait_for_records()  # so that this turn's first edits cannot slip into an earlier one's
+            await folder.wait_for_changes()  # so that this turn's first edits cannot slip into an earlier one's
             return await folder.snapshots.take()
 
         patience_s = BEFORE_LIMIT_S if folder.snapshots.busy_for_s < BEFORE_LIMIT_S else 0
@@ -143,21 +144,21 @@ class TurnWatch:
                 start.cancel()
                 start = Moment(Phrase.NO_RECORD.code(Phrase.SNAPSHOT_SLOW.code()), time.time())
             start = start if isinstance(start, Moment) else start.result()
-            folder.recording.add(task := self._tracker.run_apart(self._record(folder, turn_id, start)))
-            task.add_done_callback(folder.recording.discard)
+            folder.finishing.add(task := self._tracker.run_apart(self._find_changes(folder, turn_id, start)))
+            task.add_done_callback(folder.finishing.discard)
             task.add_done_callback(lambda _: self._tracker.reservations.turn_ended(presence))
         self.leave()
 
-    def give_up_unrecorded(self) -> None:
+    def give_up_unfinished(self) -> None:
         """Close the records that a killed engine left open. A snapshot now would hold all edits since then."""
         notice = Phrase.NO_RECORD.code(Phrase.ENGINE_STOPPED.code())
-        for turn in self._store.turns.unrecorded(self._member_id):
+        for turn in self._store.turns.awaiting_changes(self._member_id):
             if turn.id != self._turn_id:
                 self._store_end(turn.id, {"changes_notice": notice, "watched_to": turn.ended_at or time.time()})
 
     def _reports_for_an_agent(self, turn: Turn) -> bool:
         rows = self._store.background.of_member(self._member_id)
-        return any(row.ended_in == turn.id and row.work.kind == "agent" for row in rows)
+        return any(row.ended_in == turn.id and row.job.kind == "agent" for row in rows)
 
     def _follow(self, turn: Turn, start: Moment | asyncio.Task[Moment]) -> None:
         self._turn_id, self._start = turn.id, start
@@ -176,12 +177,12 @@ class TurnWatch:
         at_enter, self._at_enter = self._at_enter, None
         return at_enter[1] if at_enter and time.monotonic() - at_enter[0] < _ENTER_REACH_S else None
 
-    async def _late_start(self, turn_id: int, at_enter: asyncio.Task[Moment] | None) -> Moment:
+    async def _late_start(self, turn_id: TurnId, at_enter: asyncio.Task[Moment] | None) -> Moment:
         start = await (at_enter or self._moment(self._folder, BEFORE_LIMIT_S))
         await self._store.save(partial(self._store_start, turn_id, start))
         return start
 
-    def _store_start(self, turn_id: int, start: Moment) -> None:
+    def _store_start(self, turn_id: TurnId, start: Moment) -> None:
         fields: TurnFields = {"watched_from": start.at, "watched_to": None, "changes": None, "changes_notice": None}
         if isinstance(start.snapshot, Snapshot):
             fields["snapshot_before"] = start.snapshot.model_dump_json()
@@ -189,7 +190,7 @@ class TurnWatch:
             fields["changes_notice"] = start.snapshot
         self._store.turns.update(turn_id, **fields)
 
-    async def _record(self, folder: Folder, turn_id: int, start: Moment) -> None:
+    async def _find_changes(self, folder: Folder, turn_id: TurnId, start: Moment) -> None:
         self._last_end = None
         found: TurnFields | Code
         if isinstance(start.snapshot, Code):
@@ -207,7 +208,7 @@ class TurnWatch:
         await self._store.save(lambda: self._store_end(turn_id, fields | {"watched_to": end_at}))
         self._tracker.run_apart(folder.snapshots.keep_bounded())
 
-    def _store_end(self, turn_id: int, fields: TurnFields) -> None:
+    def _store_end(self, turn_id: TurnId, fields: TurnFields) -> None:
         with self._store.transaction(flush=False):
             self._store.turns.update(turn_id, **fields)
             if turn := self._store.turns.find(turn_id):

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import pytest
 
-from golutra_py.protocol.records import Settings
+from golutra_py.protocol.models import Settings
 from golutra_py.protocol.requests import SaveSettings
 from tests.rig.world import wait_for
 

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from golutra_py.protocol.records import CliCommand
+from golutra_py.protocol.models import CliCommand
 from golutra_py.protocol.requests import ListCommands, SendMessage, UpdateConversation
 from golutra_py.protocol.roles import ROLES
 from tests.gui.driving import click, show_chat, texts, until, write

@@ -5,8 +5,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from golutra_py.gui.chat.question.card import QuestionCard
+from golutra_py.protocol.models import Member, MemberSpec, Option, Question
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import Member, MemberSpec, Option, Question
 
 
 class RecordingMirror:

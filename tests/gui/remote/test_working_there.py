@@ -21,8 +21,8 @@ from golutra_py.gui.transcript.links import FileReference
 from golutra_py.gui.usage.page import UsagePage
 from golutra_py.gui.widgets.path_picker import PathPicker
 from golutra_py.protocol.machine_files import ATTACHMENT_MB, PIECE_BYTES
+from golutra_py.protocol.models import MemberSpec
 from golutra_py.protocol.places import Place
-from golutra_py.protocol.records import MemberSpec
 from tests.gui.board.crew import open_board
 from tests.gui.driving import (
     accept,

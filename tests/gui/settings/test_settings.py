@@ -10,7 +10,7 @@ from golutra_py import __version__
 from golutra_py.gui.app.menus import fill_menu_bar
 from golutra_py.gui.appearance.theme import theme
 from golutra_py.gui.state.link import LinkState
-from golutra_py.protocol.records import Settings
+from golutra_py.protocol.models import Settings
 from golutra_py.protocol.requests import GetSettings
 from tests.gui.driving import accept, activate, click, close_window, dialog_of, named, refusal, until
 from tests.rig.world import wait_for

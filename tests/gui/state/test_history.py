@@ -4,7 +4,7 @@ import pytest
 
 from golutra_py.gui.state.history import History
 from golutra_py.protocol.events import MessageChanged, ReplyGrew
-from golutra_py.protocol.records import Step
+from golutra_py.protocol.models import Step
 from tests.gui.driving import shown_text, store_messages, until
 
 

@@ -4,7 +4,7 @@ from PySide6.QtTest import QTest
 
 from golutra_py.gui.transcript.diff import read_diff
 from golutra_py.protocol.events import ReplyGrew
-from golutra_py.protocol.records import Step
+from golutra_py.protocol.models import Step
 from tests.gui.driving import controls, member_named, press, show_chat, shown_text, texts, until, write
 from tests.gui.samples import DIFF, STEPS, show_reply
 

@@ -6,7 +6,7 @@ from contextlib import closing
 from datetime import UTC, date, datetime, time, timedelta
 
 from golutra_py.protocol.events import MemberChanged
-from golutra_py.protocol.records import UsageLimit
+from golutra_py.protocol.models import UsageLimit
 from tests.gui.driving import member_named, until
 
 

@@ -22,7 +22,7 @@ from golutra_py.agents.adapters.claude.usage import Meter
 from golutra_py.agents.adapters.kit.arguments import Flags
 from golutra_py.agents.adapters.kit.settings import merged, object_named, read_json, setting_at
 from golutra_py.agents.facets import Record, Signals
-from golutra_py.agents.observations import Activity, Ended, Recorded, Retry, Spent, WorkEnded
+from golutra_py.agents.observations import Activity, Ended, JobEnded, Recorded, Retry, Spent
 from golutra_py.agents.record_file import Json, RecordFile
 from golutra_py.protocol.user_files import read_text
 
@@ -95,12 +95,12 @@ class _Record(Record["Claude"]):
             entries, self._held = [], entries
         return entries
 
-    def _end_silent_work(self, gone_at: dict[str, float]) -> Iterable[WorkEnded]:
+    def _end_silent_work(self, gone_at: dict[str, float]) -> Iterable[JobEnded]:
         for task_id, moment in list(gone_at.items()):
             if time.monotonic() - moment >= _NEWS_GRACE_S and task_id not in self.transcript.queued_ends:
                 del gone_at[task_id]
                 if self.transcript.running.pop(task_id, None):
-                    yield WorkEnded(task_id, wakes=False)
+                    yield JobEnded(task_id, wakes=False)
 
     def _follow_announcement(self) -> Path | None:
         """Also follow the transcript, which moves to another project's folder when Claude Code enters a worktree."""

@@ -15,10 +15,10 @@ from golutra_py.agents.adapters.kit.menus import Menu, Picker, RecordLag, Steady
 from golutra_py.agents.adapters.tool_calls import ToolCall
 from golutra_py.agents.facets import Dialogs
 from golutra_py.agents.keys import Keys
-from golutra_py.agents.observations import Answer, Dialog, DialogKind, View
+from golutra_py.agents.observations import Answer, QuestionKind, ShownQuestion, View
 from golutra_py.agents.screen.layout import letters
 from golutra_py.agents.screen.reader import is_refusal, unframed
-from golutra_py.protocol.records import Option
+from golutra_py.protocol.models import Option
 
 if TYPE_CHECKING:
     from golutra_py.agents.adapters.claude.adapter import Claude
@@ -48,7 +48,7 @@ class ClaudeDialogs(Dialogs["Claude"]):
         if request != self._request:
             self._request, self._signals, self._shown_end = request, self._signals + 1, ""
 
-    def follow(self, shown: Dialog | None) -> Dialog | None:
+    def follow(self, shown: ShownQuestion | None) -> ShownQuestion | None:
         if (shown is None and not self._request) or self.reading().box:
             return shown
         view = self.view()
@@ -58,30 +58,30 @@ class ClaudeDialogs(Dialogs["Claude"]):
         if call and call.tool == "AskUserQuestion":
             self._form = self._form if self._form and self._form.call is call else Form(call)
             return self._form.follow(view)
-        is_early = shown and shown.kind is DialogKind.PERMISSION and self._request and call is None
+        is_early = shown and shown.kind is QuestionKind.PERMISSION and self._request and call is None
         if is_early and not self._lag.wait_out(self._signals):
             return None
         if self._request:
             return self._steady.follow((self._signals, call), view, lambda: _card(shown, view, call))
         return _card(shown, view, None)
 
-    async def answer(self, dialog: Dialog, answer: Answer, keys: Keys) -> None:
-        if dialog.kind is DialogKind.QUESTION and self._form:
-            await self._answer_question(self._form, dialog, answer, keys)
+    async def answer(self, question: ShownQuestion, answer: Answer, keys: Keys) -> None:
+        if question.kind is QuestionKind.QUESTION and self._form:
+            await self._answer_question(self._form, question, answer, keys)
             return
         signals, choice = self._signals, answer.choices[0]
         picker = Picker(keys, self.view, lambda: self._signals == signals)
         await picker.move_to(choice)
-        await picker.marked(lambda row: letters(dialog.choices[choice]).startswith(letters(row.label)[:8]))
-        if answer.words and dialog.takes_reason and dialog.kind is DialogKind.PLAN:
+        await picker.marked(lambda row: letters(question.choices[choice]).startswith(letters(row.label)[:8]))
+        if answer.words and question.takes_reason and question.kind is QuestionKind.PLAN:
             await picker.write(answer.words)
-        elif answer.words and dialog.takes_reason:
-            if dialog.choices[choice] == "No":
+        elif answer.words and question.takes_reason:
+            if question.choices[choice] == "No":
                 await picker.press(b"\t", lambda row: row.label != "No")
             await picker.write(answer.words, prefix="No")
         await keys.press(ENTER)
 
-    async def _answer_question(self, form: Form, question: Dialog, answer: Answer, keys: Keys) -> None:
+    async def _answer_question(self, form: Form, question: ShownQuestion, answer: Answer, keys: Keys) -> None:
         picker = Picker(keys, self.view, lambda: bool(self._request) and form.follow(self.view()) == question)
         await picker.fill_in(question, answer)
         if question.multiple:
@@ -120,34 +120,38 @@ def _end_of_request(view: View) -> str:
     return letters("".join(rows[_last(_ANY_RULE, rows[:end]) or 0 : end]))
 
 
-def _card(shown: Dialog | None, view: View, call: ToolCall | None) -> Dialog | None:
+def _card(shown: ShownQuestion | None, view: View, call: ToolCall | None) -> ShownQuestion | None:
     if shown is None and call is None:
         return None
-    kind = shown.kind if shown else DialogKind.PERMISSION
-    menu = read_menu(view) if kind in (DialogKind.PERMISSION, DialogKind.MENU) else None
+    kind = shown.kind if shown else QuestionKind.PERMISSION
+    menu = read_menu(view) if kind in (QuestionKind.PERMISSION, QuestionKind.MENU) else None
     if menu is None or len(menu.choices) < 2:
-        return None if kind is DialogKind.MENU else shown
+        return None if kind is QuestionKind.MENU else shown
     if call and call.tool == "ExitPlanMode":
         return _plan(call, menu)
     top = _last(_RULE, menu.above)
-    if kind is DialogKind.MENU:
-        return Dialog(kind, unframed(menu.above[top or 0 :]), menu.choices)
+    if kind is QuestionKind.MENU:
+        return ShownQuestion(kind, unframed(menu.above[top or 0 :]), menu.choices)
     if not any(map(is_refusal, menu.choices)):
         return shown
     takes_reason = "tab to amend" in " ".join(" ".join(menu.below).split())
     notes = unframed(menu.above[_last(_ANY_RULE, menu.above) or 0 :])  # its warnings, and its question
     if call and "this connection" not in notes:  # that is asked while the command runs, and is about a host
         text = f"{call.request()}\n\n{notes}".strip()
-        return Dialog(kind, text, menu.choices, diff=call.proposed_diff, takes_reason=takes_reason)
-    return shown if top is None else Dialog(kind, unframed(menu.above[top:]), menu.choices, takes_reason=takes_reason)
+        return ShownQuestion(kind, text, menu.choices, diff=call.proposed_diff, takes_reason=takes_reason)
+    return (
+        shown
+        if top is None
+        else ShownQuestion(kind, unframed(menu.above[top:]), menu.choices, takes_reason=takes_reason)
+    )
 
 
-def _plan(call: ToolCall, menu: Menu) -> Dialog | None:
+def _plan(call: ToolCall, menu: Menu) -> ShownQuestion | None:
     *approvals, last = menu.rows
     if last.label.startswith("Yes"):
         return None  # the way to ask for changes is out of sight
     options = (*(_approval(row.text) for row in approvals), Option(label=last.label, effect="refuse"))
-    return Dialog.of(DialogKind.PLAN, call.text("plan"), options, takes_reason=True)
+    return ShownQuestion.of(QuestionKind.PLAN, call.text("plan"), options, takes_reason=True)
 
 
 def _approval(label: str) -> Option:

@@ -7,19 +7,19 @@ from golutra_py.agents.adapters.claude.calls import Calls
 from golutra_py.agents.adapters.claude.lines import Line, Message
 from golutra_py.agents.observations import (
     Ended,
+    JobEnded,
+    JobStarted,
     Noted,
     Outcome,
     Printed,
     Prompted,
     Recorded,
     Said,
-    WorkEnded,
-    WorkStarted,
 )
 from golutra_py.agents.record_file import Json, summarize
 from golutra_py.agents.screen.layout import letters
+from golutra_py.protocol.models import BackgroundJob
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import BackgroundWork
 from golutra_py.shells.markdown import fenced
 
 _NOT_A_PROMPT = re.compile(r"\s*<(?:command-|local-command-|bash-|task-notification|system-reminder)")
@@ -39,7 +39,7 @@ class ClaudeRecord:
         self.calls = Calls(folder)
         self.in_turn = False
         self._unanswered = ""  # the prompt of a turn in which the model has not yet said anything
-        self.running: dict[str, BackgroundWork] = {}
+        self.running: dict[str, BackgroundJob] = {}
         self.queued_ends: set[str] = set()  # work whose end the model is about to be told
         self.outlasts_limit = False  # it has said that it goes on by itself after the last usage limit
         self._seen: set[str] = set()
@@ -117,12 +117,12 @@ class ClaudeRecord:
             work = self.running.get(news["id"])
             if work is None and news.start():
                 continue  # quoted in a report
-            yield WorkEnded(news["id"])
+            yield JobEnded(news["id"])
             if news["ended"]:
                 self.running.pop(news["id"], None)
                 self.queued_ends.discard(news["id"])
             elif work:
-                yield WorkStarted(work)  # a monitor reports and runs on
+                yield JobStarted(work)  # a monitor reports and runs on
 
     def _result(self, message: Message) -> Iterator[Recorded]:
         self._was_refused |= message.tool_denial_by_person
@@ -131,7 +131,7 @@ class ClaudeRecord:
         yield from self.calls.end(message)
         if (work := _work_begun(message, title)) and work.id not in self.running:
             self.running[work.id] = work
-            yield WorkStarted(work)
+            yield JobStarted(work)
 
     def _assistant(self, message: Message) -> Iterator[Recorded]:
         self._unanswered = ""
@@ -165,15 +165,15 @@ class ClaudeRecord:
                 self.outlasts_limit = True
 
 
-def _work_begun(message: Message, title: str) -> BackgroundWork | None:
+def _work_begun(message: Message, title: str) -> BackgroundJob | None:
     """Return the work that a tool's result says is now running in the background."""
     details = message.details
     if moved := _MOVED_CALL.match(message.result_text):
-        return BackgroundWork(id=moved["id"], kind="agent", description=moved["tool"])
+        return BackgroundJob(id=moved["id"], kind="agent", description=moved["tool"])
     if agent_id := (details.status == "async_launched" and details.task_id) or details.resumed_agent_id:
-        return BackgroundWork(id=agent_id, kind="agent", description=summarize(details.summary or title))
+        return BackgroundJob(id=agent_id, kind="agent", description=summarize(details.summary or title))
     if shell_id := details.background_task_id or (details.timeout_ms is not None and details.task_id):
-        return BackgroundWork(id=shell_id, kind="shell", description=title)
+        return BackgroundJob(id=shell_id, kind="shell", description=title)
     return None
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from golutra_py.agents.observations import DialogKind, Retry, View
+from golutra_py.agents.observations import QuestionKind, Retry, View
 from golutra_py.agents.screen.layout import Layout, is_note
 from golutra_py.agents.screen.reader import read_screen
 from golutra_py.protocol.lines import Line
@@ -36,15 +36,15 @@ LAYOUT = Layout(
     interrupted=re.compile(r"(?:\s+⎿|∷)\s+Interrupted"),
     dialog_top=re.compile("─{8}"),
     dialogs=(
-        (re.compile(r"Do you want to (?!use this API key)|Would you like to proceed"), DialogKind.PERMISSION),
+        (re.compile(r"Do you want to (?!use this API key)|Would you like to proceed"), QuestionKind.PERMISSION),
         (
             re.compile(r"Stop and wait for limit|Resume full session|running in Bypass Permissions mode"),
-            DialogKind.MENU,
+            QuestionKind.MENU,
         ),
-        (re.compile(r"[Tt]rust this (?:folder|repository)|Do you trust"), DialogKind.TRUST),
-        (re.compile(r"Select login method|use this API key|Paste code here"), DialogKind.SIGN_IN),
+        (re.compile(r"[Tt]rust this (?:folder|repository)|Do you trust"), QuestionKind.TRUST),
+        (re.compile(r"Select login method|use this API key|Paste code here"), QuestionKind.SIGN_IN),
     ),
-    footer_warnings=((re.compile("Not logged in"), DialogKind.SIGN_IN),),
+    footer_warnings=((re.compile("Not logged in"), QuestionKind.SIGN_IN),),
 )
 
 

@@ -15,7 +15,7 @@ from golutra_py.agents.adapters.claude.lines import Line
 from golutra_py.agents.observations import Gauges, Spent
 from golutra_py.agents.record_file import Json
 from golutra_py.agents.shapes import CamelShape, Shape, at, parse_json
-from golutra_py.protocol.records import UsageLimit
+from golutra_py.protocol.models import UsageLimit
 
 _WINDOWS = {"five_hour": "5h", "seven_day": "7d"}
 

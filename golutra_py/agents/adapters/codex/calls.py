@@ -9,10 +9,10 @@ from golutra_py.agents.adapters.codex.edits import Edit, edit_of_changes, edit_o
 from golutra_py.agents.adapters.codex.lines import Item, Payload
 from golutra_py.agents.adapters.codex.script import tool_calls
 from golutra_py.agents.adapters.tool_calls import questions_in, text_in, todos_in
-from golutra_py.agents.observations import Recorded, Said, ToolEnded, UsedTool, WorkEnded, WorkStarted
+from golutra_py.agents.observations import JobEnded, JobStarted, Recorded, Said, ToolEnded, UsedTool
 from golutra_py.agents.record_file import summarize
 from golutra_py.agents.shapes import parse_json
-from golutra_py.protocol.records import BackgroundWork
+from golutra_py.protocol.models import BackgroundJob
 
 COMMAND, EDIT, QUESTIONS = "exec_command", "apply_patch", "request_user_input"
 _SCRIPT = "exec"
@@ -92,7 +92,7 @@ class Calls:
         done = self._call_of(item)
         if not of_this_turn:
             if shell := _known_as(done, self._background):
-                yield WorkEnded(self._background.pop(shell.key).key, wakes=False)
+                yield JobEnded(self._background.pop(shell.key).key, wakes=False)
             return
         if known := _known_as(done, self._open):
             done.key = self._open.pop(known.key).key
@@ -134,11 +134,11 @@ class Calls:
         for call in calls.values():
             if call.is_shell:
                 self._background[call.key] = call
-                yield WorkStarted(BackgroundWork(id=call.key, kind="shell", description=call.step().summary))
+                yield JobStarted(BackgroundJob(id=call.key, kind="shell", description=call.step().summary))
 
     def leave_conversation(self) -> Iterator[Recorded]:
         shells, self._open, self._background = self._background, {}, {}
-        return (WorkEnded(key, wakes=False) for key in shells)
+        return (JobEnded(key, wakes=False) for key in shells)
 
 
 def mcp_tool(server: str, tool: str) -> str:

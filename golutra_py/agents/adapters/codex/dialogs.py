@@ -15,9 +15,9 @@ from golutra_py.agents.adapters.kit.keystrokes import ESCAPE
 from golutra_py.agents.adapters.tool_calls import listed
 from golutra_py.agents.facets import Dialogs
 from golutra_py.agents.keys import Keys
-from golutra_py.agents.observations import Answer, Dialog, DialogKind, View
+from golutra_py.agents.observations import Answer, QuestionKind, ShownQuestion, View
 from golutra_py.agents.screen.reader import is_refusal
-from golutra_py.protocol.records import Option
+from golutra_py.protocol.models import Option
 from golutra_py.terminal.keys import bracketed_paste
 
 if TYPE_CHECKING:
@@ -32,27 +32,27 @@ _ALLOW, _REFUSE = Option(label="Yes, proceed", effect="once"), Option(label="No"
 
 
 class CodexDialogs(Dialogs["Codex"]):
-    _kept: tuple[object, Dialog] | None = None  # with what it is about
+    _kept: tuple[object, ShownQuestion] | None = None  # with what it is about
 
-    def follow(self, shown: Dialog | None) -> Dialog | None:
-        if shown and shown.kind is DialogKind.QUESTION and (panel := question_panel(self.view())):
+    def follow(self, shown: ShownQuestion | None) -> ShownQuestion | None:
+        if shown and shown.kind is QuestionKind.QUESTION and (panel := question_panel(self.view())):
             return self._question(panel) or shown
-        if shown and shown.kind is DialogKind.MENU and (panel := menu_panel(self.view())):
+        if shown and shown.kind is QuestionKind.MENU and (panel := menu_panel(self.view())):
             return self._menu(panel)
-        if shown and shown.kind is DialogKind.PERMISSION and (panel := request_panel(self.view())):
+        if shown and shown.kind is QuestionKind.PERMISSION and (panel := request_panel(self.view())):
             return self._request(panel)
         if shown is None and not self.view().cursor_hidden:  # the box is back, and this is no redraw
             self._kept = None
         return shown
 
-    def _kept_for(self, subject: object) -> Dialog | None:
+    def _kept_for(self, subject: object) -> ShownQuestion | None:
         return self._kept[1] if self._kept and self._kept[0] == subject else None
 
-    def _keep(self, subject: object, dialog: Dialog) -> Dialog:
-        self._kept = subject, dialog
-        return dialog
+    def _keep(self, subject: object, question: ShownQuestion) -> ShownQuestion:
+        self._kept = subject, question
+        return question
 
-    def _question(self, panel: Panel) -> Dialog | None:
+    def _question(self, panel: Panel) -> ShownQuestion | None:
         number, count = panel.question or (1, 1)
         calls = self.cli.record.rollout.calls.waiting(QUESTIONS)
         questions = asked_in(calls[0].arguments) if calls else []
@@ -63,22 +63,22 @@ class CodexDialogs(Dialogs["Codex"]):
             return None
         # While a person writes notes in the terminal, a number key would become one of them.
         options = [] if panel.takes_notes else [*asked.offered, _OTHER]
-        return Dialog.of(DialogKind.QUESTION, asked.question, options, number=number, count=count)
+        return ShownQuestion.of(QuestionKind.QUESTION, asked.question, options, number=number, count=count)
 
-    def _menu(self, panel: Panel) -> Dialog:
+    def _menu(self, panel: Panel) -> ShownQuestion:
         options = list(panel.options.values())
         kept = self._kept_for(_squeezed(panel.head))
         if kept and all(kept.choices[at : at + 1] == (option.label,) for at, option in panel.options.items()):
             return kept
         if 0 not in panel.options:
-            return Dialog(DialogKind.MENU, panel.head)
+            return ShownQuestion(QuestionKind.MENU, panel.head)
         if panel.head == _PLAN_TITLE and (plan := self.cli.record.rollout.plan):
-            dialog = Dialog.of(DialogKind.PLAN, plan, _with_effects(options), takes_reason=True)
+            question = ShownQuestion.of(QuestionKind.PLAN, plan, _with_effects(options), takes_reason=True)
         else:
-            dialog = Dialog.of(DialogKind.MENU, panel.head, options[:9])  # as far as the number keys go
-        return self._keep(_squeezed(panel.head), dialog)
+            question = ShownQuestion.of(QuestionKind.MENU, panel.head, options[:9])  # as far as the number keys go
+        return self._keep(_squeezed(panel.head), question)
 
-    def _request(self, panel: Panel) -> Dialog:
+    def _request(self, panel: Panel) -> ShownQuestion:
         head, is_cut = CUT.sub("", panel.head), bool(CUT.search(panel.head))
         call = self._call_behind(head, is_cut)
         subject = (call.key, _squeezed(head)[: len(_squeezed(_RUN_TITLE))]) if call else None
@@ -88,11 +88,11 @@ class CodexDialogs(Dialogs["Codex"]):
         can_refuse = any(option.effect == "refuse" for option in options)
         if call is None:
             is_whole = not is_cut and can_refuse and 0 in panel.options
-            return Dialog.of(DialogKind.PERMISSION, self._with_script(panel.head), options if is_whole else [])
+            return ShownQuestion.of(QuestionKind.PERMISSION, self._with_script(panel.head), options if is_whole else [])
         text, diff = _whole_request(call, head), call.edit.diff if call.edit else ""
         if not (can_refuse and 0 in panel.options):
-            return Dialog.of(DialogKind.PERMISSION, text, [_ALLOW, _REFUSE], diff=diff)
-        return self._keep(subject, Dialog.of(DialogKind.PERMISSION, text, options, diff=diff))
+            return ShownQuestion.of(QuestionKind.PERMISSION, text, [_ALLOW, _REFUSE], diff=diff)
+        return self._keep(subject, ShownQuestion.of(QuestionKind.PERMISSION, text, options, diff=diff))
 
     def _with_script(self, head: str) -> str:
         """Add the script that computes an edit, since the screen names only its files."""
@@ -121,24 +121,24 @@ class CodexDialogs(Dialogs["Codex"]):
             return all(_squeezed(Path(path).name) in _squeezed(head) for path in call.edit.paths)
         return True
 
-    async def answer(self, dialog: Dialog, answer: Answer, keys: Keys) -> None:
+    async def answer(self, question: ShownQuestion, answer: Answer, keys: Keys) -> None:
         choice, typing = answer.choices[0], self.cli.typing
-        if dialog.options[choice] == _OTHER:
-            await self._answer_in_words(dialog, answer.words, keys)
+        if question.options[choice] == _OTHER:
+            await self._answer_in_words(question, answer.words, keys)
         else:
-            await (keys.press(ESCAPE) if dialog.options[choice] == _REFUSE else keys.press_number(choice))
-        if dialog.kind is DialogKind.PLAN and answer.words:
+            await (keys.press(ESCAPE) if question.options[choice] == _REFUSE else keys.press_number(choice))
+        if question.kind is QuestionKind.PLAN and answer.words:
             await keys.expect(lambda _: (shown := self.reading()).idle and shown.draft is None)
             self.cli.record.on_entered(answer.words)
             await keys.press(bracketed_paste(typing.prepare(answer.words)) + typing.enter_keys())
 
-    async def _answer_in_words(self, dialog: Dialog, words: str, keys: Keys) -> None:
+    async def _answer_in_words(self, question: ShownQuestion, words: str, keys: Keys) -> None:
         def shows(view: View, choice: int, *, notes: bool = False) -> bool:
             panel = question_panel(view)
             state = panel and (panel.question, panel.selected, panel.takes_notes)
-            return state == ((dialog.number, dialog.count), choice, notes)
+            return state == ((question.number, question.count), choice, notes)
 
-        panel, last = question_panel(self.view()), len(dialog.choices) - 1
+        panel, last = question_panel(self.view()), len(question.choices) - 1
         await keys.move((panel.selected or 0) if panel else -1, last, shows)
         await keys.press(b"\t")
         await keys.expect(lambda view: shows(view, last, notes=True))

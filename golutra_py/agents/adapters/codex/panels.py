@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from golutra_py.agents.observations import View
 from golutra_py.agents.screen.layout import indentation
 from golutra_py.agents.screen.reader import last_list, unframed
-from golutra_py.protocol.records import Option
+from golutra_py.protocol.models import Option
 
 REQUEST = r"(?:Would you like to |Allow the \S+ MCP server|Do you want to approve network access)"
 CUT = re.compile(r"\n?\[… \d+ lines\][^\n]*\Z")

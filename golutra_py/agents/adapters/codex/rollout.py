@@ -21,8 +21,8 @@ from golutra_py.agents.observations import (
 )
 from golutra_py.agents.record_file import Json, summarize
 from golutra_py.agents.shapes import Shape, parse_json
+from golutra_py.protocol.models import UsageLimit
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import UsageLimit
 
 _RESET = re.compile(
     r"(?i)try again at (?:(?P<day>\w{3} \d\d?)\w\w, (?P<year>\d{4}) )?(?P<hour>\d+):(?P<minute>\d\d) (?P<half>[AP])M"

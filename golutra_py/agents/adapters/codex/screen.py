@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from golutra_py.agents.adapters.codex.panels import REQUEST, menu_panel, question_panel
-from golutra_py.agents.observations import Dialog, DialogKind, ScreenReading, View
+from golutra_py.agents.observations import QuestionKind, ScreenReading, ShownQuestion, View
 from golutra_py.agents.screen.layout import Layout, indentation
 from golutra_py.agents.screen.reader import read_screen
 from golutra_py.protocol.lines import Line
@@ -36,10 +36,10 @@ _PATTERNS = Layout(
     interrupted=re.compile("■ Conversation interrupted"),
     dialog_top=re.compile(f"  {REQUEST}"),
     dialogs=(
-        (re.compile(f"^{REQUEST}"), DialogKind.PERMISSION),
-        (re.compile(r"Trust this folder|Do you trust"), DialogKind.TRUST),
-        (re.compile(r"Sign in with ChatGPT"), DialogKind.SIGN_IN),
-        (re.compile(r"Update available"), DialogKind.UPDATE),
+        (re.compile(f"^{REQUEST}"), QuestionKind.PERMISSION),
+        (re.compile(r"Trust this folder|Do you trust"), QuestionKind.TRUST),
+        (re.compile(r"Sign in with ChatGPT"), QuestionKind.SIGN_IN),
+        (re.compile(r"Update available"), QuestionKind.UPDATE),
     ),
 )
 
@@ -47,9 +47,9 @@ _PATTERNS = Layout(
 def _read(view: View) -> ScreenReading:
     """Read the screen. A question comes first: the field for its notes would pass for the input box."""
     if panel := question_panel(view):
-        return ScreenReading(dialog=Dialog(DialogKind.QUESTION, panel.head))
+        return ScreenReading(question=ShownQuestion(QuestionKind.QUESTION, panel.head))
     if panel := menu_panel(view):
-        return ScreenReading(dialog=Dialog(DialogKind.MENU, panel.head))
+        return ScreenReading(question=ShownQuestion(QuestionKind.MENU, panel.head))
     return read_screen(view, _PATTERNS)
 
 

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from golutra_py.agents.adapters.codex.lines import Line
-from golutra_py.agents.observations import Ended, Outcome, Recorded, Said, WorkEnded, WorkStarted
+from golutra_py.agents.observations import Ended, JobEnded, JobStarted, Outcome, Recorded, Said
 from golutra_py.agents.record_file import Json, RecordFile, summarize
-from golutra_py.protocol.records import BackgroundWork
+from golutra_py.protocol.models import BackgroundJob
 
 
 @dataclass
@@ -28,7 +28,7 @@ class _Subagent:
         # Turn ids sort by time, so those of a history that it inherited are not above its parent's.
         if payload.type not in ("task_complete", "turn_aborted") or payload.turn_id <= self.parent_turn:
             return
-        yield WorkEnded(self.thread_id, wakes=payload.type == "task_complete")
+        yield JobEnded(self.thread_id, wakes=payload.type == "task_complete")
         if payload.error is not None:
             yield Ended(Outcome.ERROR, payload.error)
         elif payload.type == "task_complete":
@@ -52,7 +52,7 @@ class Subagents:
                 self._running[thread_id] = _Subagent(thread_id, name, turn_id, since)
             return
         self._running[thread_id] = _Subagent(thread_id, name, turn_id, since)
-        yield WorkStarted(BackgroundWork(id=thread_id, kind="agent", description=summarize(task)))
+        yield JobStarted(BackgroundJob(id=thread_id, kind="agent", description=summarize(task)))
 
     def note_heard(self, name: str) -> None:
         for agent in self._running.values():
@@ -61,16 +61,16 @@ class Subagents:
     def end_heard(self) -> Iterator[Recorded]:
         """End those whose results the model had before it spoke: its words are their report."""
         for agent in [agent for agent in self._running.values() if agent.was_heard]:
-            yield WorkEnded(self._running.pop(agent.thread_id).thread_id)
+            yield JobEnded(self._running.pop(agent.thread_id).thread_id)
 
     def close(self, *thread_ids: str) -> Iterator[Recorded]:
         for thread_id in thread_ids:
             if agent := self._running.pop(thread_id, None):
-                yield WorkEnded(thread_id, wakes=agent.was_heard)
+                yield JobEnded(thread_id, wakes=agent.was_heard)
 
     def close_all(self) -> Iterator[Recorded]:
         running, self._running = self._running, {}
-        return (WorkEnded(thread_id, wakes=False) for thread_id in running)
+        return (JobEnded(thread_id, wakes=False) for thread_id in running)
 
     def reports(self) -> Iterator[Recorded]:
         """Yield a whole turn for each that has ended. Call it only between the parent's turns."""

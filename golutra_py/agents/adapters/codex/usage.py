@@ -7,7 +7,7 @@ from pathlib import Path
 from golutra_py.agents.observations import Gauges, Recorded, Spent
 from golutra_py.agents.record_file import Json, RecordFile
 from golutra_py.agents.shapes import Flag, Shape, at, parse_json
-from golutra_py.protocol.records import UsageLimit
+from golutra_py.protocol.models import UsageLimit
 
 _UNITS = {"d": 24 * 60, "h": 60, "min": 1}  # in minutes
 _DAYS = 2  # rollouts are in a folder for each day, and a turn may last past midnight

@@ -17,7 +17,7 @@ from golutra_py.agents.adapters.kit.keystrokes import ESCAPE, ESCAPE_ALONE
 from golutra_py.agents.adapters.kit.settings import read_json, setting_at
 from golutra_py.agents.facets import CLOCK_SLACK_S, Dialogs, Record, Signals, Typing
 from golutra_py.agents.keys import Keys
-from golutra_py.agents.observations import Activity, Answer, Dialog, DialogKind, Recorded
+from golutra_py.agents.observations import Activity, Answer, QuestionKind, Recorded, ShownQuestion
 from golutra_py.agents.record_file import Json, RecordFile
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.locations import resource_dir
@@ -105,16 +105,16 @@ class _Typing(Typing["Copilot"]):
 
 
 class _Dialogs(Dialogs["Copilot"]):
-    def follow(self, shown: Dialog | None) -> Dialog | None:
+    def follow(self, shown: ShownQuestion | None) -> ShownQuestion | None:
         events = self.cli.record.events
-        if shown and shown.kind is DialogKind.PERMISSION:
+        if shown and shown.kind is QuestionKind.PERMISSION:
             return events.permissions.follow_screen(shown, self.view())
         form = None if shown else events.forms.first
-        return form.dialog if form and self.cli.channel.is_open and self.reading().box is None else shown
+        return form.question if form and self.cli.channel.is_open and self.reading().box is None else shown
 
-    async def answer(self, dialog: Dialog, answer: Answer, keys: Keys) -> None:
-        if dialog.kind is DialogKind.PERMISSION:
-            await press_answer(dialog, answer, keys, self.view)
+    async def answer(self, question: ShownQuestion, answer: Answer, keys: Keys) -> None:
+        if question.kind is QuestionKind.PERMISSION:
+            await press_answer(question, answer, keys, self.view)
         elif (form := self.cli.record.events.forms.first) and (order := form.take(answer)):
             self.cli.channel.order(order)
 

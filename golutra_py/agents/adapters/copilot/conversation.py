@@ -10,6 +10,8 @@ from golutra_py.agents.adapters.tool_calls import todos_in
 from golutra_py.agents.observations import (
     Ended,
     Gauges,
+    JobEnded,
+    JobStarted,
     Noted,
     Outcome,
     Prompted,
@@ -17,11 +19,9 @@ from golutra_py.agents.observations import (
     Said,
     Spent,
     UsedTool,
-    WorkEnded,
-    WorkStarted,
 )
+from golutra_py.protocol.models import BackgroundJob
 from golutra_py.protocol.phrases import Code, Phrase
-from golutra_py.protocol.records import BackgroundWork
 
 _SETTLE_S = 1.5  # a failure that is final ends the turn within this time
 _LIMITS = ("rate_limit", "quota")
@@ -87,7 +87,7 @@ class CopilotSession:
                 yield result
                 summary, shell = self._summaries.pop(result.key, ""), _SHELL_GOES_ON.search(result.output)
                 if shell and (shell_id := shell[1] or shell[2]) not in self._work:
-                    yield self._start_work(BackgroundWork(id=shell_id, kind="shell", description=summary))
+                    yield self._start_work(BackgroundJob(id=shell_id, kind="shell", description=summary))
             case "golutra.todos" if self.is_working:
                 yield UsedTool(event.id, "todos", "", todos=todos_in(data.rows))
 
@@ -104,13 +104,13 @@ class CopilotSession:
                 yield from self._end_turn(data)
             case "session.idle":  # it comes only when all background work is over too
                 yield from self._end_turn(data)
-                yield from (WorkEnded(work_id, wakes=False) for work_id in sorted(self._work))
+                yield from (JobEnded(job_id, wakes=False) for job_id in sorted(self._work))
                 self._work.clear()
             case "system.notification":
-                if work_id := data.ended_agent or data.ended_shell:
-                    self._work.discard(work_id)
+                if job_id := data.ended_agent or data.ended_shell:
+                    self._work.discard(job_id)
                     self.is_working = True
-                    yield WorkEnded(work_id)
+                    yield JobEnded(job_id)
             case "assistant.usage" if data.interaction_type == "conversation-agent":
                 yield Gauges(model=data.model)
             case "session.usage_info":
@@ -122,14 +122,14 @@ class CopilotSession:
 
     def _read_subagent(self, kind: str, agent_id: str, data: Data) -> Iterator[Recorded]:
         if kind == "subagent.started" and data.execution_mode == "background":
-            yield self._start_work(BackgroundWork(id=agent_id, kind="agent", description=data.text))
+            yield self._start_work(BackgroundJob(id=agent_id, kind="agent", description=data.text))
         elif kind == "subagent.completed" and data.aborted and agent_id in self._work:
             self._work.remove(agent_id)
-            yield WorkEnded(agent_id, wakes=False)
+            yield JobEnded(agent_id, wakes=False)
 
-    def _start_work(self, work: BackgroundWork) -> WorkStarted:
+    def _start_work(self, work: BackgroundJob) -> JobStarted:
         self._work.add(work.id)
-        return WorkStarted(work)
+        return JobStarted(work)
 
     def _take_back_fragments(self) -> Iterator[Said]:
         """Take back what a stream gave before it was cut."""

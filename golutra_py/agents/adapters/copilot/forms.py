@@ -3,10 +3,10 @@
 from typing import Any
 
 from golutra_py.agents.adapters.copilot.lines import Event
-from golutra_py.agents.observations import Answer, Dialog, DialogKind
+from golutra_py.agents.observations import Answer, QuestionKind, ShownQuestion
 from golutra_py.agents.record_file import Json
 from golutra_py.agents.shapes import CamelShape, at
-from golutra_py.protocol.records import Option
+from golutra_py.protocol.models import Option
 
 _OWN_ANSWER = Option(label="Type your own answer", effect="words")
 # Autopilot is left to the terminal, which first asks what it may do unasked.
@@ -61,7 +61,7 @@ class PlanForm:
         self._actions = [action for action in _PLAN_ACTIONS if action in request.actions]
         text = "\n\n".join(filter(None, (request.summary.strip(), request.plan_content.strip())))
         options = [*(_PLAN_ACTIONS[action] for action in self._actions), _KEEP_PLANNING]
-        self.dialog = Dialog.of(DialogKind.PLAN, text, options, takes_reason=True)
+        self.question = ShownQuestion.of(QuestionKind.PLAN, text, options, takes_reason=True)
 
     def take(self, answer: Answer) -> Json:
         """Return the order that gives this answer."""
@@ -80,7 +80,7 @@ class QuestionForm:
         self._cards = [self._card(name, number) for number, name in enumerate(self._fields, 1)]
 
     @property
-    def dialog(self) -> Dialog:
+    def question(self) -> ShownQuestion:
         return self._cards[len(self.answers)]
 
     def take(self, answer: Answer) -> Json | None:
@@ -88,18 +88,18 @@ class QuestionForm:
         name = list(self._fields)[len(self.answers)]
         values = [*(value for value, _ in self._fields[name].choices()), answer.words]
         chosen = [values[choice] for choice in answer.choices]
-        answers = self.answers | {name: chosen if self.dialog.multiple else chosen[0]}
+        answers = self.answers | {name: chosen if self.question.multiple else chosen[0]}
         if len(answers) < len(self._fields):
             self.answers = answers
             return None
         result = {"action": "accept", "content": answers}
         return {"action": "answer", "requestId": self.request.request_id, "result": result}
 
-    def _card(self, name: str, number: int) -> Dialog:
+    def _card(self, name: str, number: int) -> ShownQuestion:
         asked = self._fields[name]
         parts = (self.request.message, asked.title or name, asked.description)
-        return Dialog.of(
-            DialogKind.QUESTION,
+        return ShownQuestion.of(
+            QuestionKind.QUESTION,
             "\n\n".join(filter(None, parts)),
             [*(Option(label=label) for _, label in asked.choices()), _OWN_ANSWER],
             multiple=asked.type == "array",

@@ -17,7 +17,7 @@ from golutra_py.agents.adapters.kit.edits import short_path
 from golutra_py.agents.adapters.kit.keystrokes import ENTER, ESCAPE_ALONE, UP
 from golutra_py.agents.adapters.kit.menus import RecordLag, Steady
 from golutra_py.agents.keys import Keys
-from golutra_py.agents.observations import Answer, Dialog, DialogKind, View
+from golutra_py.agents.observations import Answer, QuestionKind, ShownQuestion, View
 from golutra_py.agents.record_file import Json
 from golutra_py.agents.screen.layout import letters
 from golutra_py.agents.screen.reader import is_refusal
@@ -73,7 +73,7 @@ class Permissions:
         elif event.type == "golutra.joined":
             self._open.clear()
 
-    def follow_screen(self, shown: Dialog, view: View) -> Dialog | None:
+    def follow_screen(self, shown: ShownQuestion, view: View) -> ShownQuestion | None:
         """Return the whole card of the request on the screen or, if the record lacks it, what the screen has."""
         choices = read_choices(view)
         request = self._shown_request(choices) if choices else None
@@ -89,10 +89,10 @@ class Permissions:
         return waiting[0] if len(waiting) == 1 else None
 
 
-def _card(request: Request, choices: Choices) -> Dialog:
+def _card(request: Request, choices: Choices) -> ShownQuestion:
     labels = choices.labels if is_refusal(choices.labels[-1]) else ()
     takes_reason = choices.labels[-1].startswith(_ASKS_FOR_A_REASON)
-    return Dialog(DialogKind.PERMISSION, request.text, labels, diff=request.diff, takes_reason=takes_reason)
+    return ShownQuestion(QuestionKind.PERMISSION, request.text, labels, diff=request.diff, takes_reason=takes_reason)
 
 
 def _request(data: _Requested, folder: str) -> Request | None:
@@ -121,16 +121,16 @@ def _request(data: _Requested, folder: str) -> Request | None:
     return None
 
 
-async def press_answer(dialog: Dialog, answer: Answer, keys: Keys, view: Callable[[], View]) -> None:
+async def press_answer(question: ShownQuestion, answer: Answer, keys: Keys, view: Callable[[], View]) -> None:
     """Answer the request on the screen. The choice that asks for a reason is a field, in which a digit is only text."""
-    last, choice = len(dialog.choices) - 1, answer.choices[0]
-    has_field = dialog.choices[last].startswith(_ASKS_FOR_A_REASON)
+    last, choice = len(question.choices) - 1, answer.choices[0]
+    has_field = question.choices[last].startswith(_ASKS_FOR_A_REASON)
 
     def is_in_field(seen: View) -> bool:
         choices = read_choices(seen)
         return has_field and choices is not None and choices.marked == last
 
-    if choice == last and has_field and not (answer.words and dialog.takes_reason):
+    if choice == last and has_field and not (answer.words and question.takes_reason):
         await keys.press(ESCAPE_ALONE)
         return
     if is_in_field(view()):

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
-from golutra_py.agents.observations import Dialog, DialogKind, ScreenReading, View
+from golutra_py.agents.observations import QuestionKind, ScreenReading, ShownQuestion, View
 from golutra_py.agents.screen.layout import SCROLLED_AWAY, Layout, plain_line
 from golutra_py.agents.screen.reader import read_screen, unframed
 from golutra_py.protocol.lines import Line
@@ -31,9 +31,9 @@ _PATTERNS = Layout(
     dialogs=(
         (
             re.compile("Confirm folder trust|Do you trust the files in this folder|remember this folder"),
-            DialogKind.TRUST,
+            QuestionKind.TRUST,
         ),
-        (re.compile(r"Do you want to .* 1\. Yes|No, and tell Copilot"), DialogKind.PERMISSION),
+        (re.compile(r"Do you want to .* 1\. Yes|No, and tell Copilot"), QuestionKind.PERMISSION),
     ),
     full_screen=True,
 )
@@ -80,7 +80,7 @@ def _read(view: View) -> ScreenReading:
     top = max(reading.box.top - 1, 0)
     box = replace(reading.box, top=top)
     if warning := next((text for text in texts[-3:] if _SIGNED_OUT.match(text)), None):
-        return ScreenReading(box, dialog=Dialog(DialogKind.SIGN_IN, warning.strip()))
+        return ScreenReading(box, question=ShownQuestion(QuestionKind.SIGN_IN, warning.strip()))
     return replace(reading, box=box)
 
 

@@ -11,18 +11,18 @@ from collections.abc import Iterator
 from golutra_py.agents.adapters.gemini import steps
 from golutra_py.agents.observations import (
     Ended,
+    JobEnded,
+    JobStarted,
     Noted,
     Outcome,
     Prompted,
     Recorded,
     Said,
-    WorkEnded,
-    WorkStarted,
 )
 from golutra_py.agents.record_file import Json, summarize
 from golutra_py.agents.shapes import Text, at
+from golutra_py.protocol.models import BackgroundJob
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import BackgroundWork
 
 NEXT_LINE_S = 0.1  # the lines of one rewrite are written in one go
 # What the CLI adds to the history under the user's role, with no mark but its wording.
@@ -119,7 +119,7 @@ class Recording:
         text = message.text
         if steering := _STEERING.match(text):
             words = _SHELL_ENDED.sub("", steering[1]).strip()
-            ended = [WorkEnded(pid) for pid in _SHELL_ENDED.findall(steering[1])]
+            ended = [JobEnded(pid) for pid in _SHELL_ENDED.findall(steering[1])]
             return [*ended, *([Prompted(words, joins_turn=True)] if words else [])]
         # `displayContent` is what began the request, if the model got something else: files, a command's text, or,
         # when the CLI asks the model again by itself, its own words.
@@ -139,7 +139,7 @@ class Recording:
         for call in message.calls:
             yield from steps.read_call(call)
             if call.name == steps.SHELL and (shell := _SHELL_STARTED.match(call.shown)):
-                yield WorkStarted(BackgroundWork(id=shell[1], kind="shell", description=summarize(call.args)))
+                yield JobStarted(BackgroundJob(id=shell[1], kind="shell", description=summarize(call.args)))
 
     def _read_notice(self, message: _Message) -> Iterator[Recorded]:
         text = message.text

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta, timezone
 from itertools import takewhile
 
-from golutra_py.agents.observations import DialogKind, Ended, Outcome, Retry, ScreenReading, View
+from golutra_py.agents.observations import Ended, Outcome, QuestionKind, Retry, ScreenReading, View
 from golutra_py.agents.screen.layout import SCROLLED_AWAY, Layout, plain_line
 from golutra_py.agents.screen.reader import read_screen
 from golutra_py.protocol.lines import Line
@@ -22,9 +22,9 @@ _PATTERNS = Layout(
     interrupted=re.compile(r"ℹ\s+Request cancelled"),
     dialog_top=re.compile(" ?╭"),
     dialogs=(
-        (re.compile(r"Allow execution of|Apply this change\?|Do you want to proceed"), DialogKind.PERMISSION),
-        (re.compile(r"Do you trust"), DialogKind.TRUST),
-        (re.compile(r"How would you like to authenticate|Enter Gemini API Key"), DialogKind.SIGN_IN),
+        (re.compile(r"Allow execution of|Apply this change\?|Do you want to proceed"), QuestionKind.PERMISSION),
+        (re.compile(r"Do you trust"), QuestionKind.TRUST),
+        (re.compile(r"How would you like to authenticate|Enter Gemini API Key"), QuestionKind.SIGN_IN),
     ),
 )
 _ROWS_OVER_BOX = 8  # the status, a rule, the mode and the box's edge, each of which may wrap

@@ -2,7 +2,7 @@
 
 import psutil
 
-from golutra_py.agents.observations import Recorded, WorkEnded, WorkStarted
+from golutra_py.agents.observations import JobEnded, JobStarted, Recorded
 
 WAKE_S = 3.0  # an idle CLI that tells the model of a shell's end has done so by then
 
@@ -23,12 +23,12 @@ class Shells:
         """Return the entries with each shell's start only once, and then the ends that the record leaves out."""
         kept: list[Recorded] = []
         for entry in entries:
-            if isinstance(entry, WorkStarted):
+            if isinstance(entry, JobStarted):
                 if entry.work.id in self._known:
                     continue  # a reply is recorded again whenever one of its calls changes
                 self._known.add(entry.work.id)
                 self._gone_since[entry.work.id] = float("inf")
-            elif isinstance(entry, WorkEnded):
+            elif isinstance(entry, JobEnded):
                 self._gone_since.pop(entry.id, None)
             kept.append(entry)
         for pid, gone in list(self._gone_since.items()):
@@ -36,7 +36,7 @@ class Shells:
                 self._gone_since[pid] = float("inf")
             elif now - min(gone, now) >= self._patience_s:
                 del self._gone_since[pid]
-                kept.append(WorkEnded(pid, wakes=False))
+                kept.append(JobEnded(pid, wakes=False))
             else:
                 self._gone_since[pid] = min(gone, now)
         return kept

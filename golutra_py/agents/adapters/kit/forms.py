@@ -4,10 +4,10 @@ from golutra_py.agents.adapters.kit.keystrokes import ENTER
 from golutra_py.agents.adapters.kit.menus import Menu, read_menu
 from golutra_py.agents.adapters.tool_calls import ToolCall
 from golutra_py.agents.keys import Keys
-from golutra_py.agents.observations import Dialog, DialogKind, View
+from golutra_py.agents.observations import QuestionKind, ShownQuestion, View
 from golutra_py.agents.screen.layout import letters
 from golutra_py.agents.shapes import Flag, Shape, at
-from golutra_py.protocol.records import Option
+from golutra_py.protocol.models import Option
 
 _OTHER = Option(label="Something else", effect="words")
 _SHOWN_LETTERS = 60  # of a question's end, which is what a small terminal keeps
@@ -46,11 +46,11 @@ class Form:
 
     def __init__(self, call: ToolCall) -> None:
         self.call = call
-        self._shown: Dialog | None = None
+        self._shown: ShownQuestion | None = None
         asked = asked_in(call.arguments)
         self._cards = [_card(question, number, len(asked)) for number, question in enumerate(asked, 1)]
 
-    def follow(self, view: View) -> Dialog | None:
+    def follow(self, view: View) -> ShownQuestion | None:
         """Take in the screen and return its question. While no numbered choice is in sight, that is the last one."""
         menu = read_menu(view)
         if menu and menu.is_numbered:
@@ -62,7 +62,7 @@ class Form:
                 self._shown = fitting[0] if len(fitting) == 1 else None
         return self._shown
 
-    async def hand_in(self, answered: Dialog, keys: Keys) -> None:
+    async def hand_in(self, answered: ShownQuestion, keys: Keys) -> None:
         """After the last question, confirm the page that lists the answers."""
         if answered.number == answered.count:
             await keys.expect(self._shows_the_answers)
@@ -75,12 +75,14 @@ class Form:
         return "←/→" in "".join(menu.below)  # only a form has pages, so this is no request for permission
 
 
-def _card(asked: Asked, number: int, count: int) -> Dialog:
+def _card(asked: Asked, number: int, count: int) -> ShownQuestion:
     options = [*asked.offered, _OTHER]
-    return Dialog.of(DialogKind.QUESTION, asked.question, options, multiple=asked.multiple, number=number, count=count)
+    return ShownQuestion.of(
+        QuestionKind.QUESTION, asked.question, options, multiple=asked.multiple, number=number, count=count
+    )
 
 
-def _fits(card: Dialog, menu: Menu) -> bool:
+def _fits(card: ShownQuestion, menu: Menu) -> bool:
     """Say whether the rows in sight are this question's. The last may hold anything that was typed."""
     other = len(card.choices) - 1
     return all(
@@ -89,9 +91,9 @@ def _fits(card: Dialog, menu: Menu) -> bool:
     )
 
 
-def _ending(card: Dialog) -> str:
+def _ending(card: ShownQuestion) -> str:
     return letters(card.text)[-_SHOWN_LETTERS:]
 
 
-def _end_in(above: str, card: Dialog) -> int:
+def _end_in(above: str, card: ShownQuestion) -> int:
     return above.rfind(_ending(card)) + len(_ending(card))

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from golutra_py.agents import timing
 from golutra_py.agents.adapters.kit.keystrokes import DOWN, UP
 from golutra_py.agents.keys import Keys, ScreenChangedError
-from golutra_py.agents.observations import Answer, Dialog, View
+from golutra_py.agents.observations import Answer, ShownQuestion, View
 from golutra_py.agents.screen.layout import indentation, letters
 from golutra_py.terminal.keys import bracketed_paste
 
@@ -83,10 +83,10 @@ class Steady:
 
     def __init__(self) -> None:
         self._request: object = None
-        self._card: Dialog | None = None
+        self._card: ShownQuestion | None = None
         self._size: tuple[int, int] | None = None  # None once it has changed
 
-    def follow(self, request: object, view: View, read: Callable[[], Dialog | None]) -> Dialog | None:
+    def follow(self, request: object, view: View, read: Callable[[], ShownQuestion | None]) -> ShownQuestion | None:
         size = (len(view.lines), view.columns)
         if request != self._request or self._card is None or not self._card.choices:
             self._request, self._card, self._size = request, read(), size
@@ -154,7 +154,7 @@ class Picker:
         await asyncio.sleep(timing.ENTER_GAP_S)
         await self.marked()
 
-    async def fill_in(self, question: Dialog, answer: Answer) -> None:
+    async def fill_in(self, question: ShownQuestion, answer: Answer) -> None:
         """Set the answer to a model's question, so that only the key that confirms it is missing."""
         other = len(question.choices) - 1
         for index in range(other) if question.multiple else ():

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from golutra_py.protocol.records import Profile
+from golutra_py.protocol.models import Profile
 
 Api = Literal["anthropic", "chat_completions", "responses"]
 

@@ -15,7 +15,7 @@ from golutra_py.agents.adapters.opencode.commands import OpenCodeCommands
 from golutra_py.agents.adapters.opencode.events import Events
 from golutra_py.agents.facets import Dialogs, Record, Signals, Typing
 from golutra_py.agents.keys import Keys
-from golutra_py.agents.observations import Activity, Answer, Dialog, Noted, Prompted, Recorded
+from golutra_py.agents.observations import Activity, Answer, Noted, Prompted, Recorded, ShownQuestion
 from golutra_py.agents.record_file import Json, RecordFile
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Phrase
@@ -103,16 +103,16 @@ class _Typing(Typing["OpenCode"]):
 
 
 class _Dialogs(Dialogs["OpenCode"]):
-    def follow(self, shown: Dialog | None) -> Dialog | None:
+    def follow(self, shown: ShownQuestion | None) -> ShownQuestion | None:
         """Wait until the request has taken the box's place: a key or an abort before that would leave it open."""
         request = self.cli.record.events.requests.first
-        return request.dialog if request and self.cli.channel.is_open and self.reading().box is None else shown
+        return request.question if request and self.cli.channel.is_open and self.reading().box is None else shown
 
-    async def answer(self, dialog: Dialog, answer: Answer, keys: Keys) -> None:
+    async def answer(self, question: ShownQuestion, answer: Answer, keys: Keys) -> None:
         if (request := self.cli.record.events.requests.first) and self.cli.channel.is_open:
             await self.cli.channel.reply(request, answer)
         else:
-            await keys.press(RIGHT * ((answer.choices[0] - dialog.selected) % len(dialog.choices)) + ENTER)
+            await keys.press(RIGHT * ((answer.choices[0] - question.selected) % len(question.choices)) + ENTER)
 
 
 class OpenCode(Adapter):

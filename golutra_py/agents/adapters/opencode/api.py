@@ -17,7 +17,7 @@ from pydantic import TypeAdapter, ValidationError
 from golutra_py.agents.adapters.opencode.events import Events
 from golutra_py.agents.adapters.opencode.requests import Request
 from golutra_py.agents.adapters.opencode.settings import PROVIDER
-from golutra_py.agents.observations import Answer, DialogKind
+from golutra_py.agents.observations import Answer, QuestionKind
 from golutra_py.agents.record_file import Json
 from golutra_py.agents.shapes import Command, Shape, at, parse_json
 from golutra_py.agents.side_channel import SideChannel
@@ -170,7 +170,7 @@ class OpenCodeApi(SideChannel):
         if not self.is_open:
             return False
         for request in self._events.requests.open.values():
-            if request.session_id in session_ids and request.dialog.kind is not DialogKind.PERMISSION:
+            if request.session_id in session_ids and request.question.kind is not QuestionKind.PERMISSION:
                 self._start(partial(self._call, "POST", f"{request.route}/reject", {}))  # it would stay on the screen
         for session_id in session_ids:
             self._start(partial(self._call, "POST", f"/session/{session_id}/abort", {}))

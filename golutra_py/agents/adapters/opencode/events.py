@@ -8,10 +8,10 @@ from golutra_py.agents.adapters.opencode.requests import Requests
 from golutra_py.agents.adapters.opencode.steps import read_spent
 from golutra_py.agents.adapters.opencode.turn import OpenCodeTurn
 from golutra_py.agents.adapters.tool_calls import text_in
-from golutra_py.agents.observations import Activity, Gauges, Noted, Prompted, Recorded, WorkEnded, WorkStarted
+from golutra_py.agents.observations import Activity, Gauges, JobEnded, JobStarted, Noted, Prompted, Recorded
 from golutra_py.agents.record_file import Json
+from golutra_py.protocol.models import BackgroundJob
 from golutra_py.protocol.phrases import Code, Phrase
-from golutra_py.protocol.records import BackgroundWork
 
 _READ = re.compile(
     r"server\.connected|message\.(updated|part\.updated|part\.delta)|(permission|question)\.(asked|replied|rejected)"
@@ -105,15 +105,15 @@ class Events:
             is_fresh = part.status == "completed" and not part.is_pruned  # pruning sends old parts again
             if is_fresh and task and session in self._busy and task not in self.tasks:
                 self.tasks[task] = session
-                yield WorkStarted(
-                    BackgroundWork(id=task, kind="agent", description=text_in(part.arguments, "description"))
+                yield JobStarted(
+                    BackgroundJob(id=task, kind="agent", description=text_in(part.arguments, "description"))
                 )
         elif session in self.tasks:
             aborted = kind == "session.error" and event.error and event.error.name == "MessageAbortedError"
             gave_up = kind == "session.status" and event.status == "idle" and session in self._retries
             if aborted or gave_up:
                 del self.tasks[session]
-                yield WorkEnded(session, wakes=False)
+                yield JobEnded(session, wakes=False)
 
     def _in_order(self, line: Line) -> Iterable[Recorded]:
         """Yield one session's turn at a time: a task may report to the session that `/new` has left."""
@@ -126,7 +126,7 @@ class Events:
             for entry in self._read(line.type, line.event):
                 if isinstance(entry, Prompted):
                     self.session_id = line.event.session_id
-                elif isinstance(entry, WorkEnded):
+                elif isinstance(entry, JobEnded):
                     self.tasks.pop(entry.id, None)
                 yield entry
             if self._turn is None:

@@ -10,10 +10,10 @@ from golutra_py.agents.adapters.kit.forms import Asked
 from golutra_py.agents.adapters.opencode.lines import Event, Line
 from golutra_py.agents.adapters.opencode.steps import read_diff
 from golutra_py.agents.adapters.tool_calls import text_in
-from golutra_py.agents.observations import Answer, Dialog, DialogKind
+from golutra_py.agents.observations import Answer, QuestionKind, ShownQuestion
 from golutra_py.agents.record_file import Json
 from golutra_py.agents.shapes import Shape, at
-from golutra_py.protocol.records import Option
+from golutra_py.protocol.models import Option
 
 _PLAN_FILE = re.compile(r"Plan at (.+) is complete")
 _OWN_ANSWER = Option(label="Type your own answer", effect="words")
@@ -40,21 +40,21 @@ class Request:
 
     id: str
     session_id: str
-    dialogs: list[Dialog]
+    dialogs: list[ShownQuestion]
     answers: list[list[str]] = field(default_factory=list)
 
     @property
-    def dialog(self) -> Dialog:
+    def question(self) -> ShownQuestion:
         return self.dialogs[len(self.answers)]
 
     @property
     def route(self) -> str:
-        return f"/{'permission' if self.dialog.kind is DialogKind.PERMISSION else 'question'}/{self.id}"
+        return f"/{'permission' if self.question.kind is QuestionKind.PERMISSION else 'question'}/{self.id}"
 
     def take(self, answer: Answer) -> Json | None:
         """Return the body of the reply, or None if another part is still to be answered."""
-        chosen = [self.dialog.options[choice] for choice in answer.choices]
-        if self.dialog.kind is DialogKind.PERMISSION:
+        chosen = [self.question.options[choice] for choice in answer.choices]
+        if self.question.kind is QuestionKind.PERMISSION:
             return {"reply": _REPLIES[chosen[0].effect]} | ({"message": answer.words} if answer.words else {})
         labels = [answer.words if option.effect == "words" else option.label for option in chosen]
         if len(self.answers) + 1 == len(self.dialogs):
@@ -95,10 +95,10 @@ class Requests:
     def refuses(self, kind: str, event: Event) -> bool:
         """Say whether the event says no to a request for permission or to a plan. Call this before `follow`."""
         if kind == "question.replied" and (request := self.open.get(event.request_id)):
-            return request.dialog.kind is DialogKind.PLAN and event.answers == [["No"]]
+            return request.question.kind is QuestionKind.PLAN and event.answers == [["No"]]
         return kind == "permission.replied" and event.reply == "reject"
 
-    def _questions(self, form: _Questions) -> list[Dialog]:
+    def _questions(self, form: _Questions) -> list[ShownQuestion]:
         questions = form.questions
         named = _PLAN_FILE.match(questions[0].question)
         if named and form.call_id == self._plan_call:
@@ -106,7 +106,7 @@ class Requests:
         return [_question(asked, number, len(questions)) for number, asked in enumerate(questions, 1)]
 
 
-def _permission(asked: _Permission) -> Dialog:
+def _permission(asked: _Permission) -> ShownQuestion:
     name, metadata = asked.permission, asked.metadata
     subject = (
         text_in(metadata, "command") if name == "bash" else text_in(metadata, "filepath") if name == "edit" else ""
@@ -121,18 +121,20 @@ def _permission(asked: _Permission) -> Dialog:
         Option(label="Reject", effect="refuse"),
     )
     text = "\n".join([name, "", *([subject] if subject else rows)]).strip()
-    return Dialog.of(DialogKind.PERMISSION, text, options, diff=read_diff(metadata), takes_reason=True)
+    return ShownQuestion.of(QuestionKind.PERMISSION, text, options, diff=read_diff(metadata), takes_reason=True)
 
 
-def _question(asked: Asked, number: int, count: int) -> Dialog:
+def _question(asked: Asked, number: int, count: int) -> ShownQuestion:
     options = [*asked.offered, _OWN_ANSWER] if asked.custom else asked.offered
-    return Dialog.of(DialogKind.QUESTION, asked.question, options, multiple=asked.multiple, number=number, count=count)
+    return ShownQuestion.of(
+        QuestionKind.QUESTION, asked.question, options, multiple=asked.multiple, number=number, count=count
+    )
 
 
-def _plan(asked: Asked, path: Path) -> Dialog:
+def _plan(asked: Asked, path: Path) -> ShownQuestion:
     """Offer only its two answers: OpenCode takes any words but "No" for a yes."""
     options = [
         Option(label=one.label, description=one.description, effect="refuse" if one.label == "No" else "once")
         for one in asked.options
     ]
-    return Dialog.of(DialogKind.PLAN, read_small_file(path) or asked.question, options)
+    return ShownQuestion.of(QuestionKind.PLAN, read_small_file(path) or asked.question, options)

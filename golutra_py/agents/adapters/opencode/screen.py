@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from itertools import groupby, takewhile
 
-from golutra_py.agents.observations import Box, Dialog, DialogKind, ScreenReading, View
+from golutra_py.agents.observations import Box, QuestionKind, ScreenReading, ShownQuestion, View
 from golutra_py.agents.screen.layout import SCROLLED_AWAY, Layout, indentation, plain_line
 from golutra_py.agents.screen.reader import unframed
 from golutra_py.protocol.lines import Line
@@ -81,18 +81,18 @@ def _read_screen(view: View) -> ScreenReading:
     texts = _texts(view.lines)
     found = _box_rows(view, texts)
     if found is None:
-        return ScreenReading(dialog=_dialog(view, texts))
+        return ScreenReading(question=_dialog(view, texts))
     column, top, foot = found
     text = "\n".join(row[column + 3 :] for row in texts[top : foot - 1]).strip("\n")
     at_start = view.cursor_column == column + 3 and view.cursor_row <= top + 1
     box = Box(top, None if at_start and (not text or text.startswith("Ask anything")) else text)
     footer = "\n".join(texts[foot + 1 :])
     if _SIGNED_OUT.search(footer):  # it would send the message to a hosted model that nobody chose
-        return ScreenReading(box, dialog=Dialog(DialogKind.SIGN_IN, unframed(texts[foot + 1 :])))
+        return ScreenReading(box, question=ShownQuestion(QuestionKind.SIGN_IN, unframed(texts[foot + 1 :])))
     return ScreenReading(box, busy=bool(_BUSY.search(footer)))
 
 
-def _dialog(view: View, texts: list[str]) -> Dialog | None:
+def _dialog(view: View, texts: list[str]) -> ShownQuestion | None:
     """Return the last panel on the screen, if it has a row of buttons of which one is lit in the colour of its bar."""
     end = max((row for row, text in enumerate(texts) if text.startswith("  " + _BAR)), default=0)
     top = end
@@ -105,10 +105,10 @@ def _dialog(view: View, texts: list[str]) -> Dialog | None:
         line = view.lines[row]
         lit = [at for at, button in enumerate(buttons) if line.style_at(button.start()).bg == line.style_at(2).fg]
         if len(buttons) > 1 and len(lit) == 1:
-            return Dialog(
-                DialogKind.PERMISSION, unframed(texts[top:row]), tuple(button[0] for button in buttons), lit[0]
+            return ShownQuestion(
+                QuestionKind.PERMISSION, unframed(texts[top:row]), tuple(button[0] for button in buttons), lit[0]
             )
-    return Dialog(DialogKind.PERMISSION, unframed(texts[top : end + 1]))
+    return ShownQuestion(QuestionKind.PERMISSION, unframed(texts[top : end + 1]))
 
 
 def _restate(lines: list[Line]) -> tuple[Layout, list[Line]]:

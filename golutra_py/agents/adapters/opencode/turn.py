@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from golutra_py.agents.adapters.opencode.lines import Event, Failure, Info, Part
 from golutra_py.agents.adapters.opencode.steps import read_tool
-from golutra_py.agents.observations import Ended, Outcome, Prompted, Recorded, Said, WorkEnded
+from golutra_py.agents.observations import Ended, JobEnded, Outcome, Prompted, Recorded, Said
 
 _TASK_RESULT = re.compile(r'<task id="([^"]+)" state="(?:completed|error)">')
 _USAGE_LIMIT = re.compile(r"UsageLimitError|usage_limit_reached|insufficient_quota")
@@ -39,7 +39,7 @@ class OpenCodeTurn:
         self.has_run = False  # a model was called, so the next `idle` is this turn's
         self._prompts: set[str] = set()
         self._unread: set[str] = set()  # prompts whose parts have not yet told what they are
-        self._queued: dict[str, Prompted | WorkEnded] = {}  # the model has not been shown these yet
+        self._queued: dict[str, Prompted | JobEnded] = {}  # the model has not been shown these yet
         self._replies: dict[str, _Reply] = {}
         self._last: _Reply | None = None
         self._answer: _Reply | None = None  # given just before a compaction, after which the model is asked to go on
@@ -150,13 +150,13 @@ def _has_words(part: Part) -> bool:
     return part.type == "text" and not (part.synthetic or part.ignored)
 
 
-def _read_prompt(part: Part) -> Prompted | WorkEnded | None:
+def _read_prompt(part: Part) -> Prompted | JobEnded | None:
     if _has_words(part):
         return Prompted(part.text)
     if part.type == "subtask" and part.command:
         return Prompted("/" + part.command)
     if part.type == "text" and (result := _TASK_RESULT.match(part.text)):
-        return WorkEnded(result[1])
+        return JobEnded(result[1])
     return None
 
 

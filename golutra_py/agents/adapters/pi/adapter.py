@@ -16,7 +16,7 @@ from golutra_py.agents.adapters.pi.events import Events
 from golutra_py.agents.adapters.pi.screen import LAYOUT, read_list
 from golutra_py.agents.facets import Dialogs, Record, Signals
 from golutra_py.agents.keys import Keys
-from golutra_py.agents.observations import Answer, Dialog, DialogKind, Recorded, Retry, View
+from golutra_py.agents.observations import Answer, QuestionKind, Recorded, Retry, ShownQuestion, View
 from golutra_py.agents.record_file import Json
 from golutra_py.agents.side_channel import SideChannel
 from golutra_py.protocol.errors import RefusedError
@@ -68,21 +68,21 @@ class _Signals(Signals["Pi"]):
 
 
 class _Dialogs(Dialogs["Pi"]):
-    def follow(self, shown: Dialog | None) -> Dialog | None:
+    def follow(self, shown: ShownQuestion | None) -> ShownQuestion | None:
         if shown is None and not self.cli.record.events.has_model:
-            return Dialog(DialogKind.SIGN_IN, "Pi has no model that it can use. Type /login in its terminal.")
-        if shown and shown.kind is DialogKind.PERMISSION and (request := self.cli.record.events.request):
+            return ShownQuestion(QuestionKind.SIGN_IN, "Pi has no model that it can use. Type /login in its terminal.")
+        if shown and shown.kind is QuestionKind.PERMISSION and (request := self.cli.record.events.request):
             listed = read_list(self.view())
             choices = listed.choices if listed else ()
             return replace(shown, text=request.request(), diff=request.proposed_diff, choices=choices)
         return shown
 
-    async def answer(self, dialog: Dialog, answer: Answer, keys: Keys) -> None:
+    async def answer(self, question: ShownQuestion, answer: Answer, keys: Keys) -> None:
         def marks(view: View, choice: int) -> bool:
             listed = read_list(view)
-            return listed is not None and (listed.choices, listed.selected) == (dialog.choices, choice)
+            return listed is not None and (listed.choices, listed.selected) == (question.choices, choice)
 
-        await keys.move(dialog.selected, answer.choices[0], marks)
+        await keys.move(question.selected, answer.choices[0], marks)
         await keys.press(ENTER)
 
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import partial
 
-from golutra_py.agents.observations import Dialog, DialogKind, ScreenReading, View
+from golutra_py.agents.observations import QuestionKind, ScreenReading, ShownQuestion, View
 from golutra_py.agents.screen.glyphless import Glyph, box_between, first_style, with_glyphs
 from golutra_py.agents.screen.layout import Layout
 from golutra_py.agents.screen.reader import unframed
@@ -63,10 +63,12 @@ def _read(view: View) -> ScreenReading:
     if listed is None:
         return ScreenReading()
     if _OUR_CHOICES.fullmatch("\n".join(listed.choices)):
-        kind = DialogKind.PERMISSION
+        kind = QuestionKind.PERMISSION
     else:
-        kind = DialogKind.TRUST if listed.title.startswith("Trust project folder?") else DialogKind.MENU
-    return ScreenReading(dialog=Dialog(kind, listed.title, listed.choices if listed.is_whole else (), listed.selected))
+        kind = QuestionKind.TRUST if listed.title.startswith("Trust project folder?") else QuestionKind.MENU
+    return ScreenReading(
+        question=ShownQuestion(kind, listed.title, listed.choices if listed.is_whole else (), listed.selected)
+    )
 
 
 def _glyph_of(row: Line) -> Glyph | None:

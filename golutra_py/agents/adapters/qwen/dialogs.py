@@ -17,10 +17,10 @@ from golutra_py.agents.adapters.qwen.events import Event
 from golutra_py.agents.adapters.tool_calls import ToolCall
 from golutra_py.agents.facets import Dialogs
 from golutra_py.agents.keys import Keys
-from golutra_py.agents.observations import Answer, Dialog, DialogKind, View
+from golutra_py.agents.observations import Answer, QuestionKind, ShownQuestion, View
 from golutra_py.agents.screen.layout import letters
 from golutra_py.agents.screen.reader import is_refusal, unframed
-from golutra_py.protocol.records import Option
+from golutra_py.protocol.models import Option
 
 _TELLING_LETTERS = 20
 _EDITOR_CHOICE = 2  # of an edit's four choices, this one opens an editor
@@ -45,8 +45,8 @@ class QwenDialogs(Dialogs[Adapter]):
         elif event.type in ("user", "assistant") and event.stop_reason != "tool_use":
             self._requests.clear()  # a refusal or an answered question gets no response
 
-    def follow(self, shown: Dialog | None) -> Dialog | None:
-        if shown and shown.kind is not DialogKind.PERMISSION:
+    def follow(self, shown: ShownQuestion | None) -> ShownQuestion | None:
+        if shown and shown.kind is not QuestionKind.PERMISSION:
             return shown
         if not (shown or (self._requests and self.reading().box is None)):
             # The request's dialog has given way to the box. Kept, it would be taken for the next menu.
@@ -63,13 +63,13 @@ class QwenDialogs(Dialogs[Adapter]):
         self._shown = call if card else self._shown
         return card
 
-    async def answer(self, dialog: Dialog, answer: Answer, keys: Keys) -> None:
-        if dialog.kind is DialogKind.QUESTION and self._form:
-            await self._answer_question(self._form, dialog, answer, keys)
+    async def answer(self, question: ShownQuestion, answer: Answer, keys: Keys) -> None:
+        if question.kind is QuestionKind.QUESTION and self._form:
+            await self._answer_question(self._form, question, answer, keys)
         else:
-            await super().answer(dialog, answer, keys)
+            await super().answer(question, answer, keys)
 
-    async def _answer_question(self, form: Form, question: Dialog, answer: Answer, keys: Keys) -> None:
+    async def _answer_question(self, form: Form, question: ShownQuestion, answer: Answer, keys: Keys) -> None:
         picker = Picker(keys, self.view, lambda: form.follow(self.view()) == question)
         await picker.fill_in(question, replace(answer, words=" ".join(answer.words.split())))  # its field has one line
         await keys.press(ENTER)
@@ -78,7 +78,7 @@ class QwenDialogs(Dialogs[Adapter]):
         elif question.count > 1:
             await form.hand_in(question, keys)
 
-    async def _undo_skip(self, form: Form, answered: Dialog, keys: Keys) -> None:
+    async def _undo_skip(self, form: Form, answered: ShownQuestion, keys: Keys) -> None:
         """Go back to the next question: Enter in the field for words can turn two pages at once."""
         await keys.expect(lambda view: form.follow(view) != answered)
         await asyncio.sleep(timing.STABLE_S)
@@ -87,21 +87,21 @@ class QwenDialogs(Dialogs[Adapter]):
             await keys.press(LEFT)
 
 
-def _card(call: ToolCall, view: View) -> Dialog | None:
+def _card(call: ToolCall, view: View) -> ShownQuestion | None:
     menu = read_menu(view)
     if menu is None or len(menu.choices) < 2 or not (is_refusal(last := menu.choices[-1]) or "esc" in last.lower()):
         return None
     top = max((at for at, row in enumerate(menu.above) if row.startswith("  ? ")), default=0)
     body = menu.above[top:]
     if call.tool == "exit_plan_mode":
-        return Dialog.of(DialogKind.PLAN, call.text("plan"), _options(menu, once=len(menu.choices) - 2))
+        return ShownQuestion.of(QuestionKind.PLAN, call.text("plan"), _options(menu, once=len(menu.choices) - 2))
     if letters(call.text("command") or Path(call.path).name)[:_TELLING_LETTERS] not in letters("".join(body)):
         return None  # a sub-agent's request, of which the events say nothing
     options = _options(menu, once=0)
     if call.edits and len(options) > _EDITOR_CHOICE + 1:
         options = tuple(Option(label=one.label) if at == _EDITOR_CHOICE else one for at, one in enumerate(options))
     text = f"{call.request()}\n\n{_notes(body)}".strip()
-    return Dialog.of(DialogKind.PERMISSION, text, options, diff=call.proposed_diff)
+    return ShownQuestion.of(QuestionKind.PERMISSION, text, options, diff=call.proposed_diff)
 
 
 def _options(menu: Menu, once: int) -> tuple[Option, ...]:

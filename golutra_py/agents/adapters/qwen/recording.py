@@ -10,6 +10,8 @@ from golutra_py.agents.adapters.tool_calls import ToolCall
 from golutra_py.agents.observations import (
     Ended,
     Gauges,
+    JobEnded,
+    JobStarted,
     Noted,
     Outcome,
     Printed,
@@ -18,12 +20,10 @@ from golutra_py.agents.observations import (
     Said,
     Spent,
     ToolEnded,
-    WorkEnded,
-    WorkStarted,
 )
 from golutra_py.agents.record_file import Json, summarize
+from golutra_py.protocol.models import BackgroundJob
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import BackgroundWork
 from golutra_py.shells.markdown import fenced
 
 _REFUSED = "[Operation Cancelled] Reason: User did not allow"
@@ -47,7 +47,7 @@ class Recording:
         self._command = ""  # the slash command that the next prompt is the expansion of
         self._calls: dict[str, ToolCall] = {}  # of the last reply, and still without a result
         self._has_results = False  # one of these calls was not refused, so the model is called again
-        self._work: dict[str, BackgroundWork] = {}
+        self._work: dict[str, BackgroundJob] = {}
 
     def parse(self, record: Json | Line) -> Iterator[Recorded]:
         line = Line.of(record)
@@ -109,19 +109,19 @@ class Recording:
         if call and call.tool in _LAUNCHES:
             kind, pattern = _LAUNCHES[call.tool]
             if launched := pattern.match(str(response.get("output"))):
-                work = BackgroundWork(id=launched[1], kind=kind, description=summarize(call.arguments))
+                work = BackgroundJob(id=launched[1], kind=kind, description=summarize(call.arguments))
                 self._work[work.id] = work
-                yield WorkStarted(work)
+                yield JobStarted(work)
 
     def _wake(self, line: Line) -> Iterator[Recorded]:
         """Yield what a prompt of the CLI's own means. One about no known work still begins a turn."""
         news = _NOTIFICATION.findall(line.words) or [(line.uuid, "")]
-        for work_id, status in dict(news).items():
-            work = self._work.pop(work_id, None)
-            yield WorkEnded(work_id)
+        for job_id, status in dict(news).items():
+            work = self._work.pop(job_id, None)
+            yield JobEnded(job_id)
             if work and status == "running":  # a monitor reports many times
-                self._work[work_id] = work
-                yield WorkStarted(work)
+                self._work[job_id] = work
+                yield JobStarted(work)
 
 
 def _ended(call: ToolCall, response: Json, display: Display) -> ToolEnded:

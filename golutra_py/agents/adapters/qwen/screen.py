@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from golutra_py.agents.observations import Box, DialogKind, ScreenReading, View
+from golutra_py.agents.observations import Box, QuestionKind, ScreenReading, View
 from golutra_py.agents.screen.layout import Layout
 from golutra_py.agents.screen.reader import read_screen
 
@@ -33,9 +33,9 @@ _PATTERNS = Layout(
     dialog_top=re.compile(r"  \? | {0,2}[╭┌]"),
     dialogs=(
         # In every language the spinner stands still at this frame while a tool waits for an answer.
-        (re.compile(r"⠏ \S|Allow execution of|Apply this change\?|Do you want to proceed"), DialogKind.PERMISSION),
-        (re.compile("Do you trust"), DialogKind.TRUST),
-        (re.compile("|".join(_SIGN_IN_TITLES)), DialogKind.SIGN_IN),
+        (re.compile(r"⠏ \S|Allow execution of|Apply this change\?|Do you want to proceed"), QuestionKind.PERMISSION),
+        (re.compile("Do you trust"), QuestionKind.TRUST),
+        (re.compile("|".join(_SIGN_IN_TITLES)), QuestionKind.SIGN_IN),
     ),
 )
 

@@ -14,8 +14,9 @@ from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.transcript.links import file_reference, open_web_link
 from golutra_py.gui.widgets.avatar import AvatarButton
 from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, boxed, button, clear_layout, column, label, row
+from golutra_py.protocol.ids import MemberId
+from golutra_py.protocol.models import Member, Question
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import Member, Question
 from golutra_py.protocol.requests import AnswerQuestion
 
 SETTLE_MS = 700  # longer than a double click, and than it takes to notice that something has changed
@@ -40,7 +41,7 @@ class QuestionCard(QWidget):
     def __init__(self, mirror: Mirror) -> None:
         super().__init__()
         self._mirror = mirror
-        self._member_id: int | None = None
+        self._member_id: MemberId | None = None
         self._question: Question | None = None
         self._answered = False
         self._takes_numbers = False

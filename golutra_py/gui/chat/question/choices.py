@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QLabel, QLineEdit, QPushButton, QScrollArea, QSize
 
 from golutra_py.gui.appearance.theme import set_role
 from golutra_py.gui.widgets.basics import STRETCH, boxed, button, column, label, plain_tooltip, row
+from golutra_py.protocol.models import Option, Question
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.records import Option, Question
 
 MOST_WORDS = 20_000  # characters, as `AnswerQuestion` allows
 _VERDICT_WIDTH = 112

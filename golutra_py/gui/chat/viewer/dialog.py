@@ -18,7 +18,8 @@ from golutra_py.gui.transcript.pictures import decode_image
 from golutra_py.gui.widgets.basics import ElidedLabel, button, column, copy_text, label, row
 from golutra_py.gui.widgets.scrim import dim_behind
 from golutra_py.protocol.errors import RefusedError
-from golutra_py.protocol.records import FileContent, Workspace
+from golutra_py.protocol.ids import MemberId
+from golutra_py.protocol.models import FileContent, Workspace
 from golutra_py.protocol.requests import ReadFile
 
 _LARGEST, _BORDER = QSize(1000, 800), QSize(64, 48)
@@ -28,7 +29,12 @@ class FileViewer(QDialog):
     """Shows text or an image, and never runs it. It deletes itself when it is closed."""
 
     def __init__(
-        self, mirror: Mirror, parent: QWidget, workspace: Workspace, reference: FileReference, author_id: int | None
+        self,
+        mirror: Mirror,
+        parent: QWidget,
+        workspace: Workspace,
+        reference: FileReference,
+        author_id: MemberId | None,
     ) -> None:
         super().__init__(parent)
         self._mirror = mirror

@@ -5,12 +5,13 @@ from PySide6.QtCore import QObject, Signal
 from golutra_py.gui.language.wording import translate, worded_error
 from golutra_py.gui.state.faults import log_if_unexpected
 from golutra_py.gui.state.mirror import Mirror
+from golutra_py.protocol.ids import MemberId
 from golutra_py.protocol.merging import CommitFiles, MergeMember, MergeResult, PushBranch, UpdateWorktree
+from golutra_py.protocol.models import Member
 from golutra_py.protocol.phrases import Code, Phrase, phrase_of
-from golutra_py.protocol.records import Member
 
 
-class MergeAttempt(QObject):
+class MergeRun(QObject):
     """Runs a merge, commit, push or update, and keeps its result.
 
     Signals: changed; ended, after which `result` or `error` says how.
@@ -19,7 +20,7 @@ class MergeAttempt(QObject):
     changed = Signal()
     ended = Signal()
 
-    def __init__(self, mirror: Mirror, member_id: int, parent: QObject) -> None:
+    def __init__(self, mirror: Mirror, member_id: MemberId, parent: QObject) -> None:
         super().__init__(parent)
         self._mirror = mirror
         self.member_id = member_id
@@ -64,7 +65,7 @@ class MergeAttempt(QObject):
         return MergeResult(outcome="done")
 
 
-def progress_label(member: Member, attempt: MergeAttempt) -> str:
+def progress_label(member: Member, attempt: MergeRun) -> str:
     """Say what is being done to the member's work, by this window or by anyone else. Empty if nothing is."""
     match member.merge_stage, attempt.under_way:
         case None, None:

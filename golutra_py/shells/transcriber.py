@@ -73,7 +73,7 @@ class _Commands(Commands):
         super().csi(sequence)
 
 
-class Recorder:
+class Transcriber:
     """Draws all output on a screen of its own, which is wiped at the start of each stretch.
 
     So prompts and earlier output never mix in, whatever the program or a person does to the real screen.

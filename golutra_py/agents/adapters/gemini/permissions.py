@@ -12,11 +12,11 @@ from golutra_py.agents.adapters.gemini.frame import Frame
 from golutra_py.agents.adapters.gemini.steps import SHELL, Call
 from golutra_py.agents.adapters.kit.edits import proposed_diff
 from golutra_py.agents.adapters.tool_calls import text_in
-from golutra_py.agents.observations import Dialog, DialogKind
+from golutra_py.agents.observations import QuestionKind, ShownQuestion
 from golutra_py.agents.record_file import Json
 from golutra_py.agents.screen.layout import letters
 from golutra_py.agents.screen.reader import is_refusal
-from golutra_py.protocol.records import Option
+from golutra_py.protocol.models import Option
 
 _MCP_TOOL = re.compile(r'Allow execution of MCP tool "([^"]+)"')
 _HEADING = re.compile(r"\? (?:Shell|Edit|WriteFile) +(.*?)(?: *\d+ of \d+)?")
@@ -34,7 +34,7 @@ def options_of(labels: list[str]) -> list[Option]:
     ]
 
 
-def whole_request(frame: Frame, calls: list[Json], cwd: str) -> Dialog | None:
+def whole_request(frame: Frame, calls: list[Json], cwd: str) -> ShownQuestion | None:
     labels = [choice.label for choice in frame.choices]
     if not (labels and labels[0] == "Allow once" and is_refusal(labels[-1])):
         return None
@@ -45,7 +45,7 @@ def whole_request(frame: Frame, calls: list[Json], cwd: str) -> Dialog | None:
     if len(found) != 1:
         return None
     ((text, diff),) = found
-    return Dialog.of(DialogKind.PERMISSION, text, options_of(labels), diff=diff)
+    return ShownQuestion.of(QuestionKind.PERMISSION, text, options_of(labels), diff=diff)
 
 
 def _request(call: Call, rows: tuple[str, ...], asked: str, cwd: str) -> tuple[str, str] | None:

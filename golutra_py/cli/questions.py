@@ -4,7 +4,7 @@ import click
 
 from golutra_py.cli.invocation import UNSAVED, Invocation, shared_options, with_invocation
 from golutra_py.protocol.errors import RefusedError
-from golutra_py.protocol.records import Member
+from golutra_py.protocol.models import Member
 from golutra_py.protocol.requests import AnswerQuestion, ListQuestions
 
 _PUBLIC_FIELDS = {"id", "kind", "text", "options", "multiple", "diff"}

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from golutra_py.protocol.tools import MAX_RESULT_CHARS
-from golutra_py.shells.recorder import Recorder
+from golutra_py.shells.transcriber import Transcriber
 from golutra_py.terminal.screen import Screen
 from tests.terminal.samples import sample
 from tests.terminal.streams import SEEDS, cases, cut
@@ -20,7 +20,7 @@ def ignore(*_):
 class Recording:
     def __init__(self, rows, cols, **how):
         self.lines = []
-        self.recorder = Recorder(Screen(cols, rows), ignore, ignore, lambda: self.lines.append("(cleared)"))
+        self.recorder = Transcriber(Screen(cols, rows), ignore, ignore, lambda: self.lines.append("(cleared)"))
         self.recorder.start(self.lines.extend, **how)
 
     def feed(self, *pieces):

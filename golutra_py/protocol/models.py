@@ -8,6 +8,7 @@ from typing import Literal, TypeVar
 from pydantic import BaseModel, Field
 
 from golutra_py.protocol.errors import NotFoundError
+from golutra_py.protocol.ids import ConversationId, DeliveryId, MemberId, MessageId, WorkspaceId
 from golutra_py.protocol.phrases import Code, english
 
 
@@ -45,7 +46,7 @@ class DeliveryState(StrEnum):
 
 
 class Workspace(BaseModel):
-    id: int
+    id: WorkspaceId
     path: str
     name: str
     exists: bool
@@ -91,7 +92,7 @@ class Question(BaseModel):
     id: str  # changes with the dialog; empty for a moment after a key press, when it cannot be answered
     kind: Code
     text: str  # Markdown for a model's question or plan, and otherwise plain
-    conversation_id: int  # of the turn that raised it
+    conversation_id: ConversationId  # of the turn that raised it
     options: list[Option] = []  # empty unless it can be answered from the chat
     multiple: bool = False  # several may be chosen
     diff: str = ""  # of the edit that it asks to make, in unified form
@@ -116,7 +117,7 @@ class Profile(BaseModel, extra="forbid"):
     own_home: bool = False  # the CLI keeps its configuration and sign-in in a folder of this profile's
 
 
-class BackgroundWork(BaseModel, frozen=True):
+class BackgroundJob(BaseModel, frozen=True):
     """Something that a turn started and that outlasts it. An agent will report back; a shell may run for ever."""
 
     id: str  # the CLI's own
@@ -149,7 +150,7 @@ MergeStage = Literal["waiting", "checking", "merging", "pushing"]
 class DayUsage(Usage):
     """A member's sums of one day."""
 
-    member_id: int
+    member_id: MemberId
     day: int  # its place among the days that were asked for
     known_cost: float  # of those calls that have a cost
 
@@ -170,8 +171,8 @@ class MemberUsage(BaseModel):
 
 
 class Member(BaseModel):
-    id: int
-    workspace_id: int
+    id: MemberId
+    workspace_id: WorkspaceId
     name: str
     cli: str
     status: Status
@@ -183,7 +184,7 @@ class Member(BaseModel):
     spec: MemberSpec
     folder: str  # where it works
     question: Question | None
-    background: list[BackgroundWork] = []
+    background: list[BackgroundJob] = []
     model: str | None = None  # the one that it last used, or else the one that it was given
     context_used: int | None = None  # in tokens
     context_size: int | None = None
@@ -200,16 +201,16 @@ class Member(BaseModel):
 
 
 class Conversation(BaseModel):
-    id: int
-    workspace_id: int
+    id: ConversationId
+    workspace_id: WorkspaceId
     name: str  # `#general`, or the member's name for a direct chat
-    member_id: int | None  # None for a channel
+    member_id: MemberId | None  # None for a channel
     unread: int
     read_up_to: int  # a message id
     draft: str
     pinned: bool
     muted: bool
-    lead_id: int | None  # the member who gets a channel's messages that mention nobody
+    lead_id: MemberId | None  # the member who gets a channel's messages that mention nobody
 
 
 class Todo(BaseModel, frozen=True):
@@ -238,12 +239,12 @@ DeliveryAction = Literal["resume_at_reset", "send", "send_now", "paste", "cancel
 class Delivery(BaseModel):
     """One message on its way to one member."""
 
-    id: int
+    id: DeliveryId
     member: str
-    member_id: int
+    member_id: MemberId
     state: DeliveryState
     reason: Code | None = None
-    held: bool = False  # it is queued, and waits for the user rather than for its turn
+    needs_you: bool = False  # it is queued, and waits for the user rather than for its turn
     paused: bool = False  # its chain has used up its budget, and `send` continues all of that chain
     actions: list[DeliveryAction] = []  # those that it allows now
 
@@ -258,16 +259,16 @@ class Change(BaseModel):
 
 
 class Message(BaseModel):
-    id: int  # grows with time
-    conversation_id: int
+    id: MessageId  # grows with time
+    conversation_id: ConversationId
     author: str
     author_kind: Literal["user", "member", "system"]
-    member_id: int | None  # the author, or whom a system message is about
+    member_id: MemberId | None  # the author, or whom a system message is about
     text: str  # Markdown; empty where the notice is all that it says
     streaming: bool
     steps: list[Step]
     notice: Code | None = None  # how a turn ended, if not with a plain reply, or what a system message says
-    reply_to: int | None
+    reply_to: MessageId | None
     created_at: datetime
     deliveries: list[Delivery]
     text_at: int | None = None  # how many of the steps came before `text`; None for all

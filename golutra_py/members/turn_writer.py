@@ -4,11 +4,12 @@ import time
 
 from golutra_py.agents.reports import Reply
 from golutra_py.chat.handoffs import Handoffs
-from golutra_py.members.background import BackgroundRecorder
+from golutra_py.members.background import BackgroundWriter
 from golutra_py.members.endings import TurnEnded
-from golutra_py.members.steering import SteeringRecorder
+from golutra_py.members.steering import SteeringWriter
+from golutra_py.protocol.ids import ConversationId, MemberId
+from golutra_py.protocol.models import DeliveryState, Message
 from golutra_py.protocol.phrases import Code, Phrase
-from golutra_py.protocol.records import DeliveryState, Message
 from golutra_py.storage.deliveries import StoredDelivery
 from golutra_py.storage.settings_file import SettingsFile
 from golutra_py.storage.store import Store
@@ -17,24 +18,24 @@ from golutra_py.storage.turns import Cause, Turn
 _RECORD_LAG_S = 5  # a turn that we did not start began at most this long before we saw it
 
 
-class TurnRecorder:
+class TurnWriter:
     """Stores a member's turns and replies.
 
     Each method is one transaction and keeps nothing in memory, so it can be called again after a full disk.
     """
 
-    def __init__(self, member_id: int, store: Store, handoffs: Handoffs, settings: SettingsFile) -> None:
+    def __init__(self, member_id: MemberId, store: Store, handoffs: Handoffs, settings: SettingsFile) -> None:
         self._member_id = member_id
         self._store = store
         self._handoffs = handoffs
         self._settings = settings
-        self.steering = SteeringRecorder(member_id, store, handoffs)
-        self.background = BackgroundRecorder(member_id, store, handoffs)
+        self.steering = SteeringWriter(member_id, store, handoffs)
+        self.background = BackgroundWriter(member_id, store, handoffs)
 
     def open_turn(self) -> Turn | None:
         return self._store.turns.open_for(self._member_id)
 
-    def conversation_id(self, turn: Turn | None) -> int:
+    def conversation_id(self, turn: Turn | None) -> ConversationId:
         """Return where the turn's reply goes: to its message's conversation, or else to the direct chat."""
         return self._place_under(self._cause_of(turn) if turn else None)
 
@@ -44,7 +45,7 @@ class TurnRecorder:
             self._store.deliveries.move(delivery, DeliveryState.SENDING)
             self._store.turns.add(self._member_id, Cause.DELIVERY, delivery.chain_id, time.time(), delivery.id)
 
-    def began(self, prompt: str, work_id: str = "") -> None:
+    def began(self, prompt: str, job_id: str = "") -> None:
         """Open a turn that we did not start: a person typed `prompt` in the terminal, or background work woke it."""
         store = self._store
         with store.transaction():
@@ -55,13 +56,13 @@ class TurnRecorder:
                 started_at = time.time() - _RECORD_LAG_S
                 store.turns.add(self._member_id, Cause.TERMINAL, message_id, started_at, delivery.id)
             else:
-                self.background.add_turn(work_id)
+                self.background.add_turn(job_id)
             self.accepted()
 
-    def reported_back(self, work_id: str, ending: TurnEnded) -> None:
+    def reported_back(self, job_id: str, ending: TurnEnded) -> None:
         """Store a whole turn about background work, which took place while the open one waited."""
         with self._store.transaction():
-            self._end(self.background.add_turn(work_id), ending)
+            self._end(self.background.add_turn(job_id), ending)
 
     def interjected(self, words: str) -> None:
         """Show what a person typed into the open turn."""
@@ -175,5 +176,5 @@ class TurnRecorder:
         delivery = self._store.deliveries.find(turn.delivery_id)
         return self._store.messages.find(delivery.message_id) if delivery else None
 
-    def _place_under(self, cause: Message | None) -> int:
+    def _place_under(self, cause: Message | None) -> ConversationId:
         return cause.conversation_id if cause else self._store.conversations.direct_chat_id(self._member_id)
