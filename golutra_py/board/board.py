@@ -1,32 +1,33 @@
 """Keeps the board moving: starts tasks when their members are free, and runs a coroutine for each attempt."""
 
 import asyncio
+import contextlib
 import logging
-import time
+from functools import partial
 
-from golutra_py.board.attempt import AttemptRun, Workshop
+from golutra_py.board.attempt import AttemptRun
+from golutra_py.board.merging import merged_commits, message_from_title
 from golutra_py.board.planning import Planning
-from golutra_py.board.transitions import Transitions
+from golutra_py.board.watch import Watch
+from golutra_py.board.workshop import Workshop
 from golutra_py.chat.handoffs import Handoffs
-from golutra_py.chat.router import Router
-from golutra_py.members.teams import Teams
 from golutra_py.protocol import events
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.ids import AttemptId, MemberId, WorkspaceId
+from golutra_py.protocol.merging import MergeResult
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.tasks import UNDER_WAY, AttemptState
 from golutra_py.storage.attempts import StoredAttempt
 from golutra_py.storage.members import StoredMember
-from golutra_py.storage.store import Store
 from golutra_py.storage.tasks import StoredTask
-from golutra_py.terminal.signal import Signal
-from golutra_py.work.merges import Merges
-from golutra_py.work.workplaces import Workplaces
+from golutra_py.vcs import targets
+from golutra_py.vcs.checkout import Checkout
+from golutra_py.work.work import Aside
+from golutra_py.work.workplace import ClientEnv, MemberWorkplace
 
 log = logging.getLogger(__name__)
 
 _MOVES_THE_BOARD = (events.TaskChanged, events.MemberRemoved)
-_MOVES_AN_ATTEMPT = (*_MOVES_THE_BOARD, events.MessageChanged, events.MessagesRemoved, events.MemberChanged)
 
 
 class Board:
@@ -35,62 +36,95 @@ class Board:
     It is woken by the events that clients get, and keeps nothing that is not in the database.
     """
 
-    def __init__(
-        self,
-        store: Store,
-        handoffs: Handoffs,
-        router: Router,
-        teams: Teams,
-        workplaces: Workplaces,
-        merges: Merges,
-        announced: Signal[events.Event],
-    ) -> None:
-        self._store = store
-        self._merges = merges
-        self.transitions = Transitions(store, router, handoffs)
-        self.planning = Planning(store, handoffs, self.transitions)
-        self._workshop = Workshop(store, router, teams, workplaces, merges, self.transitions, time.time())
+    def __init__(self, workshop: Workshop, handoffs: Handoffs) -> None:
+        self.workshop = workshop
+        self._store = workshop.store
+        self.transitions = workshop.transitions
+        self.planning = Planning(workshop.store, handoffs, self.transitions)
+        self.watch = Watch(workshop)
         self._runs: dict[AttemptId, AttemptRun] = {}
         self._wakeup = asyncio.Event()
-        self._announced = announced
-        self._stop_listening = announced.connect(self._on_event)
+        self._stop_listening = workshop.announced.connect(self._on_event)
         self._job = asyncio.create_task(self._run())
 
     @property
     def is_active(self) -> bool:
-        return bool(self._runs)
+        return bool(self._runs or self._store.tasks.awaiting_commit())
 
     async def close(self) -> None:
         self._stop_listening()
         jobs = [self._job, *(run.job for run in self._runs.values())]
         for job in jobs:
             job.cancel()
-        await asyncio.gather(*jobs, return_exceptions=True)
+        await asyncio.gather(*jobs, self.watch.close(), return_exceptions=True)
 
-    async def accept(self, task: StoredTask, member_id: MemberId | None) -> None:
+    async def users_branch(
+        self, workspace_id: WorkspaceId, client: ClientEnv | None, named: str | None = None
+    ) -> str | None:
+        """Return the target of a new task: the branch that is `named`, or else the one that the user is on, if any."""
+        place = await self.workshop.workplaces.of_user(workspace_id, client)
+        if named:
+            await targets.tip_of(await Checkout.at(place.folder, place.env), named)
+            return named
+        with contextlib.suppress(RefusedError):
+            return await targets.present_branch(await Checkout.at(place.folder, place.env))
+        return None
+
+    async def accept(self, task: StoredTask, member_id: MemberId | None, message: str) -> None:
         """Merge an attempt that has passed, and return when that has ended, however it did."""
         with self._store.transaction():
-            attempt_id = self.transitions.accept(task, member_id).id
-        changed = asyncio.Event()
-        disconnect = self._announced.connect(lambda _: changed.set())
-        try:
-            while (attempt := self._store.attempts.find(attempt_id)) and attempt.state is AttemptState.MERGING:
-                changed.clear()
-                await changed.wait()
-        finally:
-            disconnect()
+            self.transitions.accept(task, member_id, message)
+        await self._until_none_is(task, AttemptState.MERGING)
 
-    def in_review(self, member_id: MemberId) -> StoredTask | None:
-        """Return the task whose passed work the member's worktree holds."""
-        attempt = self._store.attempts.open_for(member_id)
-        return self._store.tasks.get(attempt.task_id) if attempt and attempt.state is AttemptState.PASSED else None
+    async def check(self, task: StoredTask) -> None:
+        """Check a task's attempts again, and return when that has ended, with any merge that follows."""
+        with self._store.transaction():
+            self.transitions.check(task)
+        await self._until_none_is(task, AttemptState.CHECKING, AttemptState.COMPARING, AttemptState.MERGING)
 
-    def note_merged(self, member_id: MemberId, check: str) -> None:
-        """End the member's task in review, now that the user has merged its work, unless it has another check."""
-        task, attempt = self.in_review(member_id), self._store.attempts.open_for(member_id)
-        if task and attempt and task.spec.check in (None, "", check):
+    async def _until_none_is(self, task: StoredTask, *states: AttemptState) -> None:
+        attempts = partial(self._store.attempts.of_round, task.id, task.round)
+        await self.workshop.until(lambda: all(one.state not in states for one in attempts()))
+
+    async def take_in(self, task: StoredTask, member_id: MemberId | None) -> None:
+        """Add to an attempt the work that was set aside before it began."""
+        attempt = self.transitions.allowing(task, "take_in", member_id)
+        async with self.workshop.worktrees.reserved(await self.workshop.workplaces.of(attempt.member_id)) as work:
+            holder = self._store.attempts.in_folder_of(attempt.member_id)
+            if not (holder and holder.id == attempt.id and holder.earlier_branch and holder.earlier_base):
+                raise RefusedError(Phrase.NO_SUCH_ATTEMPT.code(id=task.id))
+            await work.take_in(Aside(holder.earlier_branch, holder.earlier_base))
             with self._store.transaction():
-                self.transitions.move(attempt, AttemptState.ACCEPTED)
+                self._store.attempts.update(attempt.id, earlier_branch=None)
+                self._store.tasks.announce(task.id)
+                if (now := self._store.attempts.find(attempt.id)) and now.state not in UNDER_WAY:
+                    self.transitions.check_again(now, asked=False)
+
+    def check_unchecked(self, workspace_id: WorkspaceId) -> None:
+        """Try the checks again that could not run, now that the workspace has other commands."""
+        with self._store.transaction():
+            for attempt in self._attempts_of(workspace_id, AttemptState.UNCHECKED):
+                self.transitions.check_again(attempt, asked=False)
+
+    async def commit_message(self, place: MemberWorkplace) -> str | None:
+        """Return the message of the task whose finished work the member's worktree holds, if it holds one's."""
+        if (attempt := self._finished_by(place.member.id)) is None:
+            return None
+        title = self._store.tasks.get(attempt.task_id).spec.title
+        return attempt.commit_message or await message_from_title(title, place)
+
+    async def note_merged(self, place: MemberWorkplace, check: str, result: MergeResult) -> None:
+        """End the member's finished task, now that the user has merged its work, unless it has another check."""
+        commits, attempt = await merged_commits(result, place), self._finished_by(place.member.id)
+        if attempt and self._store.tasks.get(attempt.task_id).spec.check in (None, "", check):
+            with self._store.transaction():
+                self.transitions.move(
+                    attempt, AttemptState.ACCEPTED, None, **commits | {"passed": True if check else None}
+                )
+
+    def _finished_by(self, member_id: MemberId) -> StoredAttempt | None:
+        attempt = self._store.attempts.in_folder_of(member_id)
+        return attempt if attempt and attempt.state not in UNDER_WAY else None
 
     def report(self, task: StoredTask, member: StoredMember, note: str, *, blocked: bool) -> None:
         """Store an agent's note on its task. If it is `blocked`, the task goes back on the board."""
@@ -108,8 +142,8 @@ class Board:
                 )
 
     def stop_all(self, workspace_id: WorkspaceId) -> None:
-        for attempt in self._attempts_of(workspace_id, AttemptState.MERGING):
-            self._merges.cancel(attempt.member_id)
+        for member in self._store.members.of_workspace(workspace_id):
+            self.workshop.jobs.cancel(member.id)
         working = self._attempts_of(workspace_id, AttemptState.WORKING)
         with self._store.transaction():
             self.transitions.stop_all(workspace_id)
@@ -124,9 +158,6 @@ class Board:
     def _on_event(self, event: events.Event) -> None:
         if isinstance(event, _MOVES_THE_BOARD):
             self._wakeup.set()
-        if isinstance(event, _MOVES_AN_ATTEMPT):
-            for run in self._runs.values():
-                run.wake()
 
     async def _run(self) -> None:
         while True:
@@ -148,5 +179,5 @@ class Board:
             )
         for attempt in (*attempts.in_states(UNDER_WAY), *attempts.to_set_aside()):
             if attempt.id not in self._runs:
-                run = self._runs[attempt.id] = AttemptRun(attempt, self._workshop)
+                run = self._runs[attempt.id] = AttemptRun(attempt, self.workshop)
                 run.job.add_done_callback(lambda _: self._wakeup.set())

@@ -26,11 +26,11 @@ class Planning:
         self._handoffs = handoffs
         self._transitions = transitions
 
-    def add(self, workspace_id: WorkspaceId, spec: TaskSpec, key: str) -> StoredTask:
+    def add(self, workspace_id: WorkspaceId, spec: TaskSpec, key: str, target: str | None) -> StoredTask:
         with self._store.transaction():
-            return self._tasks.with_key(key) or self._add(workspace_id, spec, client_key=key)
+            return self._tasks.with_key(key) or self._add(workspace_id, spec, client_key=key, target=target)
 
-    def add_for_agent(self, author: StoredMember, spec: TaskSpec) -> StoredTask:
+    def add_for_agent(self, author: StoredMember, spec: TaskSpec, users_branch: str | None) -> StoredTask:
         """Add an agent's task. It is merged without review only as a part of a task for which the user chose that."""
         turn, attempt = self._store.turns.open_for(author.id), self._store.attempts.open_for(author.id)
         chain_id = turn.chain_id if turn else self._handoffs.last_chain(author.id)
@@ -42,6 +42,7 @@ class Planning:
             obstacle = self._handoffs.charge(budget_chain_id)
             return self._add(
                 *(author.workspace_id, spec, parent),
+                target=parent.target if parent else users_branch,
                 creator_id=author.id,
                 creator=author.name,
                 chain_id=chain_id,

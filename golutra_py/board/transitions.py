@@ -15,9 +15,22 @@ from golutra_py.board import wording
 from golutra_py.chat.handoffs import Handoffs
 from golutra_py.chat.router import Router
 from golutra_py.protocol.errors import RefusedError
-from golutra_py.protocol.ids import MemberId, MessageId, WorkspaceId
+from golutra_py.protocol.ids import AttemptId, MemberId, MessageId, WorkspaceId
+from golutra_py.protocol.merging import Flag
 from golutra_py.protocol.phrases import Code, Phrase
-from golutra_py.protocol.tasks import OPEN, UNDER_WAY, AttemptState, TaskAction, TaskSpec, TaskState, best_first
+from golutra_py.protocol.tasks import (
+    AT_REST,
+    OPEN,
+    UNDER_WAY,
+    Attempt,
+    AttemptAction,
+    AttemptState,
+    TaskAction,
+    TaskSpec,
+    TaskState,
+    best_first,
+    rank_of,
+)
 from golutra_py.storage.attempts import AttemptFields, Leftover, StoredAttempt
 from golutra_py.storage.store import Store
 from golutra_py.storage.task_rules import require_allowed
@@ -69,6 +82,10 @@ class Transitions:
     ) -> None:
         if state not in (*OPEN, AttemptState.ACCEPTED) and attempt.message_id:
             fields.setdefault("leftover", Leftover.STAYS)
+        elif state is not AttemptState.STOPPED:
+            fields["leftover"] = None
+        if state is AttemptState.ACCEPTED:
+            fields["flags"] = [flag for flag in attempt.flags if flag.kind != "stale"]
         self._attempts.move(attempt.id, state, reason, **fields)
 
     def _judge(self, task: StoredTask) -> None:
@@ -84,8 +101,8 @@ class Transitions:
         elif AttemptState.MERGING in by_state:
             self._tasks.update(task.id, reason=None)
         elif by_state.keys() & UNDER_WAY:
-            self._tasks.update(task.id, state=TaskState.DOING)
-        elif AttemptState.PASSED in by_state:
+            self._tasks.update(task.id, state=TaskState.DOING, reason=None)
+        elif by_state.keys() & AT_REST:
             self._review_or_merge(task)
         elif failed := by_state.get(AttemptState.FAILED):
             self._end(task, TaskState.FAILED, failed.reason)
@@ -95,15 +112,72 @@ class Transitions:
             self._give_back(task, attempts[-1].reason)
 
     def _review_or_merge(self, task: StoredTask) -> None:
-        attempts = self._tasks.describe(task.id).attempts
-        passed = [attempt for attempt in attempts if attempt.state is AttemptState.PASSED]
-        best, obstacle = best_first(passed)[0], next((one.reason for one in passed if one.reason), None)
+        stored, described = self._attempts.of_round(task.id, task.round), self._tasks.describe(task.id)
+        if described.check and not task.held and self._begin_comparing(stored):
+            self._tasks.update(task.id, state=TaskState.DOING, reason=None)
+            return
+        ranked = best_first([one for one in described.attempts if one.state in AT_REST])
+        best, chosen = ranked[0], (one.reason for one in stored if one.asked and one.state in AT_REST)
+        obstacle = next(chosen, None) or _doubt_about(ranked, {one.id: one.tree for one in stored})
         # The user did not choose this for an agent's task, so that needs a check that has really run.
         if task.spec.merge and (task.creator_id is None or best.passed) and not (task.held or obstacle):
-            self._attempts.move(best.id, AttemptState.MERGING, None)
-            self._tasks.announce(task.id)
+            self._attempts.move(best.id, AttemptState.MERGING, None, asked=False)
+            self._tasks.update(task.id, state=TaskState.DOING, reason=None)
         else:
             self._tasks.update(task.id, state=TaskState.REVIEW, reason=obstacle)
+
+    def _begin_comparing(self, attempts: list[StoredAttempt]) -> bool:
+        """Have the rivals that have passed meet each other's tests, unless they have as they are now."""
+        passed = [one for one in attempts if one.state is AttemptState.PASSED and one.passed and one.new_commit]
+        commits = " ".join(one.new_commit or "" for one in passed)
+        due = [one for one in passed if one.compared != commits] if len(passed) > 1 else []
+        for attempt in due:
+            self._attempts.move(attempt.id, AttemptState.COMPARING, attempt.reason, compared=commits)
+        return bool(due)
+
+    def check_again(self, attempt: StoredAttempt, *, asked: bool) -> None:
+        """Renew the verdict of an attempt that is at rest or has failed. If `asked`, no earlier pass counts."""
+        self.move(attempt, AttemptState.CHECKING, asked=asked, passed=None, flags=[])
+
+    def mark_stale(self, attempt: StoredAttempt, *, is_stale: bool) -> None:
+        if is_stale != attempt.has_flag("stale"):
+            others = [flag for flag in attempt.flags if flag.kind != "stale"]
+            self._attempts.update(attempt.id, flags=others + [Flag(kind="stale")] * is_stale)
+            self._tasks.announce(attempt.task_id)
+            if attempt.state in AT_REST:
+                self._judge(self._tasks.get(attempt.task_id))
+
+    def await_commit(self, attempt: StoredAttempt, reason: Code) -> None:
+        """Hold a task that has not begun, until the user has committed the work that it builds on."""
+        for rival in self._attempts.of_round(attempt.task_id, attempt.round):
+            self._stop(rival, reason)
+        self._tasks.update(attempt.task_id, awaits_commit=True)
+        self._judge(self._tasks.get(attempt.task_id))
+
+    def allowing(self, task: StoredTask, action: AttemptAction, member_id: MemberId | None) -> StoredAttempt:
+        """Return the attempt that the user means for an action, or refuse."""
+        allowed = {one.id for one in self._tasks.describe(task.id).attempts if action in one.actions}
+        attempts = self._attempts_if_allowed(task, "cancel")
+        found = [one for one in attempts if one.id in allowed and member_id in (None, one.member_id)]
+        if len(found) > 1:
+            raise RefusedError(Phrase.NAME_AN_ATTEMPT.code(id=task.id, names=", ".join(one.member for one in found)))
+        if not found:
+            raise RefusedError(Phrase.NO_SUCH_ATTEMPT.code(id=task.id))
+        return found[0]
+
+    def check(self, task: StoredTask) -> None:
+        allowed = {one.id for one in self._tasks.describe(task.id).attempts if "check" in one.actions}
+        for attempt in self._attempts_if_allowed(task, "check"):
+            if attempt.id in allowed:
+                self.check_again(attempt, asked=True)
+
+    def answer(self, task: StoredTask, member_id: MemberId | None, text: str) -> None:
+        """Give the user's words to an attempt's member, whose work is then checked as at first, with all its tries."""
+        attempt = self.allowing(task, "answer", member_id)
+        assert attempt.message_id is not None
+        self._router.into_chain(self._store.members.get(attempt.member_id), text, attempt.message_id)
+        self._tasks.update(task.id, held=False, reason=None)
+        self.move(attempt, AttemptState.WORKING, sent_back=0, passed=None, flags=[])
 
     def _give_back(self, task: StoredTask, reason: Code | None) -> None:
         spec = task.spec.model_copy(update={"member_ids": []})
@@ -111,7 +185,8 @@ class Transitions:
         self._tasks.update(task.id, spec=spec, state=state, reason=reason, untold=task.creator_id is not None)
 
     def _end(self, task: StoredTask, state: TaskState, reason: Code | None) -> None:
-        self._tasks.update(task.id, state=state, reason=reason, held=False, untold=task.creator_id is not None)
+        untold = task.creator_id is not None
+        self._tasks.update(task.id, state=state, reason=reason, held=False, awaits_commit=False, untold=untold)
         for dependant in self._tasks.waiting_for(task.id):
             self.release_if_ready(dependant)
 
@@ -124,7 +199,7 @@ class Transitions:
         elif attempt.leftover and fields:
             self._attempts.update(attempt.id, **fields)
 
-    def accept(self, task: StoredTask, member_id: MemberId | None) -> StoredAttempt:
+    def accept(self, task: StoredTask, member_id: MemberId | None, message: str) -> StoredAttempt:
         """Mark the attempt that is to be merged, and return it."""
         attempts = self._attempts_if_allowed(task, "accept")
         passed = [one for one in attempts if one.state is AttemptState.PASSED and member_id in (None, one.member_id)]
@@ -133,7 +208,9 @@ class Transitions:
         if len(passed) > 1:
             raise RefusedError(Phrase.CHOOSE_AN_ATTEMPT.code(names=", ".join(one.member for one in passed)))
         self._tasks.update(task.id, held=False)
-        self.move(passed[0], AttemptState.MERGING)
+        if message.strip():
+            self._attempts.update(passed[0].id, commit_message=message.strip())
+        self.move(passed[0], AttemptState.MERGING, asked=True)
         return passed[0]
 
     def cancel(self, task: StoredTask) -> None:
@@ -154,21 +231,21 @@ class Transitions:
         wanted = task.spec.member_ids or [attempt.member_id for attempt in attempts]
         spec = task.spec.model_copy(update={"member_ids": [one for one in wanted if self._store.members.find(one)]})
         self._tasks.update(task.id, spec=spec, state=self.unstarted_state(spec), untold=False)
-        self._let_go(self._tasks.get(task.id))
+        self.let_go(self._tasks.get(task.id))
         for dependant in self._tasks.waiting_for(task.id):
             self.release_if_ready(dependant)
 
     def resume_all(self, workspace_id: WorkspaceId) -> None:
         for task in self._tasks.unfinished(workspace_id):
             if task.held:
-                self._let_go(task)
+                self.let_go(task)
                 if task.state is TaskState.REVIEW:
                     self._judge(self._tasks.get(task.id))
 
-    def _let_go(self, task: StoredTask) -> None:
+    def let_go(self, task: StoredTask) -> None:
         if task.held and task.budget_chain_id:
             self._store.chains.update(task.budget_chain_id, used=0, stopped=False)
-        self._tasks.update(task.id, held=False, reason=None)
+        self._tasks.update(task.id, held=False, awaits_commit=False, reason=None)
         self.release_if_ready(self._tasks.get(task.id))
 
     def stop_all(self, workspace_id: WorkspaceId) -> None:
@@ -178,11 +255,11 @@ class Transitions:
             if task.state is TaskState.DOING:
                 self._tasks.update(task.id, held=True)
                 for attempt in self._attempts.of_round(task.id, task.round):
-                    if attempt.state not in (AttemptState.PASSED, AttemptState.MERGING):
+                    if attempt.state not in (*AT_REST, AttemptState.MERGING):
                         self._stop(attempt, reason)
                 self._judge(self._tasks.get(task.id))
-            elif task.state in (TaskState.TODO, TaskState.WAITING) and not task.held:
-                self._tasks.update(task.id, held=True, reason=reason)
+            elif task.state in (TaskState.TODO, TaskState.WAITING) and (task.awaits_commit or not task.held):
+                self._tasks.update(task.id, held=True, awaits_commit=False, reason=reason)
 
     def forget_removed_members(self) -> None:
         reason = Phrase.MEMBER_REMOVED.code()
@@ -214,3 +291,13 @@ class Transitions:
     def _attempts_if_allowed(self, task: StoredTask, action: TaskAction) -> list[StoredAttempt]:
         require_allowed(self._tasks.describe(task.id), action)
         return self._attempts.of_round(task.id, task.round)
+
+
+def _doubt_about(ranked: list[Attempt], trees: dict[AttemptId, str | None]) -> Code | None:
+    """Return why the first of these attempts needs a person, if it does."""
+    best = ranked[0]
+    if Flag(kind="stale") in best.flags:
+        return Phrase.TASK_STALE.code()
+    tied = [one for one in ranked if rank_of(one, ranked) == 1]
+    is_a_choice = len({trees[one.id] for one in tied}) > 1
+    return best.reason or (Phrase.TASK_TIE.code(names=", ".join(one.member for one in tied)) if is_a_choice else None)

@@ -1,6 +1,5 @@
 """The messages that the board sends to members."""
 
-from golutra_py.protocol.merging import CommandResult
 from golutra_py.protocol.phrases import english
 from golutra_py.protocol.tasks import TaskState
 from golutra_py.shells.markdown import fenced
@@ -11,15 +10,22 @@ _ENDINGS = {
     TaskState.FAILED: "has failed and waits for the user",
     TaskState.CANCELLED: "was cancelled",
 }
+_RULE = (
+    "Add tests freely. If you change existing tests or what the check runs, it also runs with the old versions, and "
+    "work that passes only with yours waits for the user's review."
+)
+_WAY_OUT = "If you cannot do it, or a test contradicts the task, call `update_task` with `blocked` and say why."
 
 
 def assignment(task: StoredTask, check: str, remarks: list[str]) -> str:
     """Return the message that gives a member a task."""
     source = f", from {task.creator}" if task.creator else ""
     ending = "When you end your turn, the task counts as finished"
-    ending += f" if this check passes in your folder:\n\n{fenced(check)}" if check else "."
-    blocked = "Do not merge or push. If you cannot do it, call `update_task` with `blocked` and say why."
-    parts = (f"**Task {task.id}{source}: {task.spec.title}**", task.spec.body, *remarks, ending, blocked)
+    ending += (
+        f" if this check passes on a clean checkout with your work:\n\n{fenced(check)}\n\n{_RULE}" if check else "."
+    )
+    blocked = f"Do not merge or push. {_WAY_OUT}"
+    parts = (f"**Task {task.id}{source}: {task.spec.title}**", task.spec.body, ending, blocked, *remarks)
     return "\n\n".join(filter(None, parts))
 
 
@@ -29,11 +35,8 @@ def earlier_work(*, in_folder: bool, branch: str | None) -> list[str]:
     return [f"Earlier work on this task is on the branch `{branch}`."] if branch else []
 
 
-def check_failed(task: StoredTask, check: str, result: CommandResult) -> str:
-    return (
-        f"Task {task.id} is not finished: its check failed with exit code {result.exit_code}.\n\n"
-        f"{fenced(check)}\n\n{fenced(result.output)}\n\nFix the cause. The check runs again when you end your turn."
-    )
+def sent_back(task: StoredTask, request: str) -> str:
+    return f"Task {task.id} is not finished. {request}\n\nThe check runs again when you end your turn. {_WAY_OUT}"
 
 
 def after_restart(task: StoredTask) -> str:

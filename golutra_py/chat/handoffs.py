@@ -194,6 +194,10 @@ class Handoffs:
             for delivery in waiting:
                 self.fail(delivery, DeliveryState.CANCELLED, Phrase.STOPPED_ALL.code())
 
+    def resume_chain(self, chain_id: MessageId) -> None:
+        """Give a chain a new budget, since a person has spoken in it."""
+        self._chains.update(chain_id, used=0, stopped=False)
+
     def stop_chain(self, chain_id: MessageId) -> None:
         """Cancel what waits in a chain, and let its turns under way hand nothing on."""
         self._chains.update(chain_id, stopped=True)

@@ -92,6 +92,14 @@ class Router:
         if refusal := facts.refusal(action):
             raise RefusedError(refusal)
 
+    def into_chain(self, member: StoredMember, text: str, chain_id: MessageId) -> None:
+        """Store and queue the user's words in a member's direct chat, as a part of work that is under way."""
+        with self._store.transaction():
+            chat_id = self._store.conversations.direct_chat_id(member.id)
+            message_id = self._store.messages.add(chat_id, self._settings.user_name(), "user", valid_text(text))
+            self._handoffs.resume_chain(chain_id)
+            self._handoffs.from_app(message_id, member, chain_id, forced=True)
+
     def send_again(self, delivery: StoredDelivery) -> None:
         self.require_allowed(delivery, "send")
         self._store.members.get(delivery.member_id)  # refuses if the member has been removed

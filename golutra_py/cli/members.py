@@ -26,7 +26,8 @@ _WARNINGS = {"edits": "edit files", "never": "run any command and edit any file"
 
 
 def _public(member: Member) -> dict[str, Any]:
-    fields = member.model_dump(mode="json", include={"name", "cli", "status", "detail", "model", "branch", "asleep"})
+    names = {"name", "cli", "status", "model", "folder", "branch", "target", "asleep"}
+    fields = member.model_dump(mode="json", include=names)
     return fields | {"detail": english(member.detail)}
 
 

@@ -12,13 +12,30 @@ from golutra_py.protocol.ids import TaskId
 from golutra_py.protocol.phrases import Phrase, english
 from golutra_py.protocol.tasks import Attempt, Task, TaskSpec, TaskState
 
-_TASK_FIELDS = {"id", "title", "body", "state", "members", "after", "check", "merge", "held", "note"}
+_TASK_FIELDS = {
+    "id",
+    "title",
+    "body",
+    "state",
+    "members",
+    "after",
+    "check",
+    "merge",
+    "held",
+    "note",
+    "target",
+    "needs_you",
+}
 _ATTEMPT_FIELDS = {"member", "state", "passed", "files", "added", "removed", "seconds", "tokens", "aside_branch"}
+_ATTEMPT_FIELDS |= {"branch", "earlier_branch", "flags", "rivals_tests", "commit_message", "output"}
 _task_id: Callable[[Any], Any] = click.argument("task_id", metavar="ID", type=click.IntRange(1, 2**62))
 
 
 def _public(task: Task) -> dict[str, Any]:
-    attempts = [attempt.model_dump(mode="json", include={*_ATTEMPT_FIELDS, "output"}) for attempt in task.attempts]
+    attempts = [
+        attempt.model_dump(mode="json", include=_ATTEMPT_FIELDS) | {"rank": tasks.rank_of(attempt, task.attempts)}
+        for attempt in task.attempts
+    ]
     return task.model_dump(mode="json", include=_TASK_FIELDS) | {"reason": english(task.reason), "attempts": attempts}
 
 
@@ -32,8 +49,11 @@ def _attempt_lines(attempt: Attempt) -> list[str]:
     facts = [attempt.state.replace("_", " ")]
     facts += [] if attempt.passed is None else ["check passed" if attempt.passed else "check failed"]
     facts += [] if attempt.files is None else [f"{attempt.files} files, +{attempt.added} -{attempt.removed}"]
+    facts += [" ".join([flag.kind.replace("_", " "), *flag.paths]) for flag in attempt.flags]
+    facts += [f"{'passes' if one.passed else 'fails'} {one.member}'s tests" for one in attempt.rivals_tests]
+    facts += [f"`task take-in` adds its earlier work on {attempt.earlier_branch}"] * ("take_in" in attempt.actions)
     facts += [f"kept on {attempt.aside_branch}"] if attempt.aside_branch else []
-    return [f"{attempt.member}: {'; '.join(facts)}", (attempt.output or "") if attempt.passed is False else ""]
+    return [f"{attempt.member}: {'; '.join(facts)}", (attempt.output or "") if attempt.passed is not True else ""]
 
 
 async def _find(invocation: Invocation, task_id: TaskId) -> Task:
@@ -56,6 +76,7 @@ def task() -> None:
 @click.option("--after", multiple=True, type=click.IntRange(1), metavar="ID", help="A task that must be done first.")
 @click.option("--check", metavar="COMMAND", help="What must pass. By default it is the workspace's check.")
 @click.option("--merge", is_flag=True, help="Merge as soon as the check passes, without review.")
+@click.option("--base", metavar="BRANCH", help="The branch that it starts from and is for. By default, yours.")
 @with_invocation
 async def add(
     invocation: Invocation,
@@ -65,6 +86,7 @@ async def add(
     after: tuple[TaskId, ...],
     check: str | None,
     merge: bool,
+    base: str | None,
 ) -> None:
     """Put a task on the board."""
     team = await invocation.team()
@@ -72,7 +94,7 @@ async def add(
     check = check and check.replace("\r\n", "\n")
     spec = TaskSpec(title=title, body=body, member_ids=member_ids, after=list(after), check=check, merge=merge)
     workspace_id = team.workspace.id or (await invocation.saved_team()).workspace.id
-    added = await invocation.client.call(tasks.AddTask(workspace_id=workspace_id, spec=spec))
+    added = await invocation.client.call(tasks.AddTask(workspace_id=workspace_id, spec=spec, target=base))
     invocation.print(_public(added), _line(added))
 
 
@@ -101,17 +123,58 @@ async def show(invocation: Invocation, task_id: TaskId) -> None:
 @task.command()
 @_task_id
 @click.argument("name", required=False)
+@click.option("-m", "--message", default="", help="The commit's message, in place of the agent's.")
 @with_invocation
-async def accept(invocation: Invocation, task_id: TaskId, name: str | None) -> None:
+async def accept(invocation: Invocation, task_id: TaskId, name: str | None, message: str) -> None:
     """Merge a task that has passed its check. NAME chooses among several attempts."""
     found = await _find(invocation, task_id)
     member_id = (await invocation.member(name)).id if name else None
     try:
-        found = await invocation.client.call(tasks.AcceptTask(task_id=task_id, member_id=member_id))
+        found = await invocation.client.call(tasks.AcceptTask(task_id=task_id, member_id=member_id, message=message))
     finally:
         invocation.print(_public(found), _line(found))
     if found.state is not TaskState.DONE:
-        raise RefusedError(english(found.reason) or "It could not be merged as it is, and went back to its member.")
+        raise RefusedError(
+            english(found.reason) or "It could not be merged as it is, and is checked or worked on again."
+        )
+
+
+@task.command("check")
+@_task_id
+@with_invocation
+async def check_task(invocation: Invocation, task_id: TaskId) -> None:
+    """Run a task's check again, on its work as it is now."""
+    found = await _find(invocation, task_id)
+    try:
+        found = await invocation.client.call(tasks.CheckTask(task_id=found.id))
+    finally:
+        lines = [_line(found), *(line for attempt in found.attempts for line in _attempt_lines(attempt))]
+        invocation.print(_public(found), "\n".join(filter(None, lines)))
+    if found.check and not any(attempt.passed for attempt in found.attempts):
+        raise RefusedError(english(found.reason) or "Its check has not passed.")
+
+
+@task.command()
+@_task_id
+@click.argument("text")
+@click.option("--to", "name", metavar="NAME", help="Whose attempt, if there are several.")
+@with_invocation
+async def answer(invocation: Invocation, task_id: TaskId, text: str, name: str | None) -> None:
+    """Answer the member of a task that waits for you. It then goes on with the task."""
+    found, member_id = await _find(invocation, task_id), (await invocation.member(name)).id if name else None
+    found = await invocation.client.call(tasks.AnswerTask(task_id=found.id, text=text, member_id=member_id))
+    invocation.print(_public(found), _line(found))
+
+
+@task.command("take-in")
+@_task_id
+@click.argument("name", required=False)
+@with_invocation
+async def take_in(invocation: Invocation, task_id: TaskId, name: str | None) -> None:
+    """Add to a task the work that its member had made before it, and that was set aside."""
+    found, member_id = await _find(invocation, task_id), (await invocation.member(name)).id if name else None
+    found = await invocation.client.call(tasks.TakeInEarlierWork(task_id=found.id, member_id=member_id))
+    invocation.print(_public(found), _line(found))
 
 
 @task.command()

@@ -22,7 +22,9 @@ class LiveMember:
         self.id = member_id
         self._parts = parts
         self._briefing = Briefing(member_id, parts.store, parts.launcher.settings, parts.launcher.skills)
-        self._program = Program(member_id, parts.store, parts.launcher, parts.workplaces, self._briefing, wakeup)
+        self._program = Program(
+            member_id, parts.store, parts.launcher, parts.workplaces, parts.worktrees, self._briefing, wakeup
+        )
         self._loop = MemberLoop(member_id, parts, self._program, self._briefing, wakeup)
         self.describe = self._loop.describe
         self.announce = self._loop.announce

@@ -31,6 +31,7 @@ from golutra_py.storage.turns import Cause
 from golutra_py.work.changes.tracker import ChangeTracker
 from golutra_py.work.changes.watch import TurnWatch
 from golutra_py.work.workplaces import Workplaces
+from golutra_py.work.worktrees import Worktrees
 
 log = logging.getLogger(__name__)
 
@@ -46,6 +47,7 @@ class Parts:
     handoffs: Handoffs
     launcher: Launcher
     workplaces: Workplaces
+    worktrees: Worktrees
     changes: ChangeTracker
 
 
@@ -153,6 +155,9 @@ class MemberLoop:
     async def _snapshot_and_send(self, delivery: StoredDelivery) -> None:
         """Anything may change during the snapshot, so nothing is awaited between the last look and the first key."""
         program, runner = self._program, self._program.runner
+        await self._watch.wait_for_earlier_turns()
+        is_scheduled = self._store.schedules.has_sent(delivery.chain_id)
+        await self._parts.worktrees.before_turn(self._member_id, is_scheduled=is_scheduled)
         notes = await teammate_notes(self._store, self._parts.changes, delivery)
         before = await self._watch.snapshot_before()
         latest = self._store.deliveries.next_for(self._member_id)

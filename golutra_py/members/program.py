@@ -16,8 +16,10 @@ from golutra_py.protocol.ids import MemberId
 from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.storage.store import Store
 from golutra_py.terminal.terminal import Terminal
+from golutra_py.work.set_up import SetUpError
 from golutra_py.work.workplace import MemberWorkplace
-from golutra_py.work.workplaces import SetUpError, Workplaces
+from golutra_py.work.workplaces import Workplaces
+from golutra_py.work.worktrees import Worktrees
 
 log = logging.getLogger(__name__)
 
@@ -70,6 +72,7 @@ class Program:
         store: Store,
         launcher: Launcher,
         workplaces: Workplaces,
+        worktrees: Worktrees,
         briefing: Briefing,
         wakeup: asyncio.Event,
     ) -> None:
@@ -77,6 +80,7 @@ class Program:
         self._store = store
         self._launcher = launcher
         self._workplaces = workplaces
+        self._worktrees = worktrees
         self._briefing = briefing
         self._wakeup = wakeup
         self._starting: asyncio.Task[None] | None = None
@@ -129,7 +133,7 @@ class Program:
 
     async def _start(self) -> None:
         try:
-            await self._workplaces.set_up_if_new(self._member_id)
+            await self._worktrees.set_up_if_new(self._member_id)
             place = await self._workplaces.of(self._member_id)
             launch = await self._launcher.launch(place, self._briefing.introduction())
             self.workplace = replace(place, env=launch.env)

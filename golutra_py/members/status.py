@@ -23,6 +23,7 @@ def describe_member(
     standing: Standing,
 ) -> Member:
     """Put together the stored member, what its program is doing, and any `trouble` with the disk."""
+    trouble = trouble or standing.waits_for_you
     state, turn = program.runner.state, writer.open_turn()
     background, has_queue = writer.background.running(), next_delivery is not None
     has_agents = any(job.kind == "agent" for job in background)
@@ -59,6 +60,7 @@ def describe_member(
         context_size=member.gauges.context_size,
         limits=list(member.gauges.limits),
         branch=standing.branch,
+        target=standing.target,
         ahead=standing.ahead,
         behind=standing.behind,
         merge_stage=standing.merge_stage,

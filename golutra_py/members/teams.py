@@ -19,8 +19,8 @@ from golutra_py.protocol.models import DeliveryState, Member, MemberSpec, Team, 
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.storage.members import StoredGauges, StoredMember
 from golutra_py.vcs import worktrees
+from golutra_py.vcs.checkout import Checkout
 from golutra_py.work.workplace import ClientEnv
-from golutra_py.work.workplaces import Standing
 
 
 class Teams:
@@ -104,13 +104,15 @@ class Teams:
                 self.require_room(workspace_id, [spec.name])  # another request may have come in between
                 member = self._store.members.add(workspace_id, spec, *place)
                 chat = self._store.conversations.add_direct_chat(workspace_id, spec.name, member.id)
+                if new:
+                    self._store.work.add(member.id, new.target, new.base, new.belongings.as_json)
         except Exception:
             if new:
-                await worktrees.remove_if_merged(workspace.path, new.path, env)
+                await worktrees.remove(await Checkout.at(workspace.path, env), new.path, new.branch)
             raise
         self._workplaces.adopt(member.id, client)
         if new:
-            self._workplaces.show(member.id, Standing(new.branch, ahead=0, behind=0))
+            self._workplaces.show(member.id, branch=new.branch, target=new.target, ahead=0, behind=0)
         live = self._bring_to_life(member.id)
         live.start()
         added = live.describe()
@@ -152,6 +154,7 @@ class Teams:
         live, member = self.member(member_id), self._store.members.get(member_id)
         if self._workplaces.standing(member_id).merge_stage:
             raise RefusedError(Phrase.ALREADY_MERGING.code(name=member.name))
+        work = self._store.work.find(member_id)
         with self._store.transaction():
             live.store_removal()
             self._delete(member)
@@ -160,7 +163,7 @@ class Teams:
         self._launcher.revoke_token(member_id)
         await live.discard()
         await asyncio.to_thread(shutil.rmtree, self._launcher.scratch(member_id), ignore_errors=True)
-        await self._workplaces.clear_away(member)
+        await self._parts.worktrees.clear_away(member, work)
 
     def _delete(self, member: StoredMember) -> None:
         conversations = self._store.conversations

@@ -4,7 +4,7 @@ A path is from the workspace's root, with `/`. A byte of a name that is not UTF-
 """
 
 from pathlib import PurePosixPath
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
@@ -17,7 +17,6 @@ MAX_COMMAND_CHARS = 10_000
 MAX_MESSAGE_CHARS = 20_000
 COMMAND_PATTERN = r"^[^\x00-\x08\x0b-\x1f\x7f-\x9f]*$"  # nothing that could hide a part of it when it is shown
 _NAMED_FILES = 3
-_MESSAGE_PATTERN = r"^[^\x00]*$"
 
 
 def command_terminal(member_id: MemberId) -> str:
@@ -33,10 +32,14 @@ def message_naming(files: list[str]) -> str:
     return f"Update {', '.join(names)}" if names else ""
 
 
-class WorkspaceCommands(BaseModel, extra="forbid"):
-    """What the user's shell runs in a member's folder. An empty command is none."""
+CommitMessage = Annotated[str, Field(max_length=MAX_MESSAGE_CHARS, pattern=r"^[^\x00]*$")]
+BranchName = Annotated[str, Field(max_length=1000, pattern=r"^[^\x00-\x20]+$")]
 
-    setup: str = Field(default="", max_length=MAX_COMMAND_CHARS, pattern=COMMAND_PATTERN)  # once, in a new worktree
+
+class WorkspaceCommands(BaseModel, extra="forbid"):
+    """What the user's shell runs in a worktree and in the checking folder. An empty command is none."""
+
+    setup: str = Field(default="", max_length=MAX_COMMAND_CHARS, pattern=COMMAND_PATTERN)  # prepares a new checkout
     check: str = Field(default="", max_length=MAX_COMMAND_CHARS, pattern=COMMAND_PATTERN)  # before a merge
 
 
@@ -45,17 +48,38 @@ class CommandResult(BaseModel):
     output: str  # its start and its end, if it is long
 
 
+class Flag(BaseModel, frozen=True):
+    """A reason why a person should look before work is merged."""
+
+    kind: Literal["empty", "tests_changed", "base_fails", "flaky", "stale"]
+    paths: list[str] = []
+
+
 class UpdateResult(BaseModel):
-    updated: bool  # the member's branch now has all of the workspace's, also if it had before
+    updated: bool  # the member's branch now has all of its target, also if it had before
     conflicts: list[str] = []  # they stand in the member's worktree, as after `git merge`
 
 
 class MergeResult(BaseModel):
-    """How a merge, a commit or a push ended. Unless it is `done`, the workspace's branch and files are unchanged."""
+    """How a merge, a commit or a push ended. Unless it is `done`, the user's branches and files are unchanged."""
 
-    outcome: Literal["done", "nothing", "conflicts", "in_the_way", "check_failed", "commit_refused", "cancelled"]
+    outcome: Literal[
+        "done",
+        "nothing",
+        "changed",  # the work is no longer what was shown
+        "conflicts",
+        "in_the_way",
+        "check_failed",
+        "cannot_check",  # a clean checkout lacks what the check needs, which only the user can put right
+        "flagged",  # nobody asked for this merge, and a person should look
+        "commit_refused",
+        "message_refused",
+        "cancelled",
+    ]
     reason: Code | None = None  # why it is not done
     commit: str | None = None
+    branch: str | None = None  # that got the work
+    flags: list[Flag] = []
     files: list[str] = []  # that conflict, or the user's uncommitted ones that are in the way
     check: CommandResult | None = None  # None if none ran
     address: str | None = None  # after a push: of the pull request, or of the page that opens one
@@ -68,10 +92,13 @@ class MergeResult(BaseModel):
 class MergePlan(BaseModel):
     """What Merge would take or, for a member without a worktree, what Commit can choose from."""
 
-    target: str  # the workspace's branch
+    target: str | None  # None if the user must choose one
+    branches: list[str] = []  # that it could go to
+    tree: str | None = None  # names the work as it is shown here
     files: list[str]
     own_files: list[str]  # those that the member is known to have changed
     message: str  # a suggestion
+    needs_message: bool = False  # that only names files, and `WriteCommitMessage` can get a better one
     check: str
     remote: str | None  # that a push would go to
 
@@ -87,6 +114,12 @@ class _MemberRequest(BaseModel):
 
 
 class GetWorkspaceCommands(Request[WorkspaceCommands]):
+    workspace_id: WorkspaceId
+
+
+class SuggestCommands(Request[WorkspaceCommands]):
+    """The commands that the project's lock files suggest. They count only once the user has set them."""
+
     workspace_id: WorkspaceId
 
 
@@ -108,18 +141,28 @@ class PlanMerge(Request[MergePlan], _MemberRequest):
 class MergeMember(Request[MergeResult], _MemberRequest):
     """Merges a worktree member's work, once its turn has ended and the workspace's check has passed."""
 
-    message: str = Field(default="", max_length=MAX_MESSAGE_CHARS, pattern=_MESSAGE_PATTERN)  # empty: the suggestion
+    message: CommitMessage = ""  # empty: the suggestion
     squash: bool = True
+    into: BranchName | None = None  # in place of its target
+    tree: str | None = None  # of the `MergePlan` that was shown; None takes the work as it is
+
+
+class WriteCommitMessage(Request[str], _MemberRequest):
+    """Has an agent write the message for its unmerged work, in a turn. The result is empty if it gives none."""
+
+    refusal: str = Field(default="", max_length=MAX_MESSAGE_CHARS)  # what a hook said of the last one
 
 
 class CancelMerge(Request[None]):
-    """Ends a merge that waits or runs its check. One that is past its check goes on."""
+    """Ends the member's check, also a task's, or a merge that waits. A merge that is past its check goes on."""
 
     member_id: MemberId
 
 
 class UpdateWorktree(Request[UpdateResult], _MemberRequest):
-    """Brings the workspace's branch into the member's, once its turn has ended."""
+    """Brings its target into the member's worktree, once its turn has ended."""
+
+    into: BranchName | None = None  # becomes its target
 
 
 class SendMergeProblem(Request[Message], _MemberRequest):
@@ -132,13 +175,14 @@ class CommitFiles(Request[MergeResult], _MemberRequest):
     """Commits these files in the workspace, for a member without a worktree. Other staged files stay staged."""
 
     files: list[str]
-    message: str = Field(default="", max_length=MAX_MESSAGE_CHARS, pattern=_MESSAGE_PATTERN)
+    message: CommitMessage = ""
 
 
 class PushBranch(Request[MergeResult], _MemberRequest):
-    """Commits a worktree member's uncommitted work, pushes its branch and, with `gh`, opens a pull request."""
+    """Checks and commits a worktree member's work, pushes its branch and, with `gh`, opens a pull request."""
 
-    message: str = Field(default="", max_length=MAX_MESSAGE_CHARS, pattern=_MESSAGE_PATTERN)
+    tree: str | None = None  # as for a merge
+    message: CommitMessage = ""
 
 
 class PlanRemoval(Request[RemovalPlan], _MemberRequest):

@@ -190,7 +190,8 @@ class Member(BaseModel):
     context_size: int | None = None
     limits: list[UsageLimit] = []
     branch: str | None = None  # of its worktree
-    ahead: int | None = None  # commits that the workspace's branch lacks
+    target: str | None = None  # the branch that its work is for
+    ahead: int | None = None  # commits that its target lacks
     behind: int | None = None
     merge_stage: MergeStage | None = None
     asleep: bool = False  # its program was ended to free memory, and its status is `offline`

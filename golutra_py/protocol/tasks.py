@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from golutra_py.protocol.ids import AttemptId, MemberId, MessageId, TaskId, WorkspaceId
-from golutra_py.protocol.merging import COMMAND_PATTERN, MAX_COMMAND_CHARS
+from golutra_py.protocol.merging import COMMAND_PATTERN, MAX_COMMAND_CHARS, BranchName, CommitMessage, Flag
 from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.protocol.requests import Request, own_environment
 
@@ -34,6 +34,8 @@ class AttemptState(StrEnum):
     PREPARING = auto()  # its worktree is brought up to date
     WORKING = auto()
     CHECKING = auto()
+    COMPARING = auto()  # it has passed, and its rivals' tests run on it
+    UNCHECKED = auto()  # its check could not run, or was ended; it waits for the user
     PASSED = auto()  # or there is no check; it can be accepted
     MERGING = auto()
     ACCEPTED = auto()
@@ -42,10 +44,27 @@ class AttemptState(StrEnum):
     STOPPED = auto()  # by the user, or because another attempt was accepted
 
 
-UNDER_WAY = (AttemptState.PREPARING, AttemptState.WORKING, AttemptState.CHECKING, AttemptState.MERGING)
-OPEN = (*UNDER_WAY, AttemptState.PASSED)  # its member takes no other task
+UNDER_WAY = (
+    AttemptState.PREPARING,
+    AttemptState.WORKING,
+    AttemptState.CHECKING,
+    AttemptState.COMPARING,
+    AttemptState.MERGING,
+)
+AT_REST = (AttemptState.PASSED, AttemptState.UNCHECKED)  # it waits for the user
+OPEN = (*UNDER_WAY, *AT_REST)  # its member takes no other task
 
-TaskAction = Literal["accept", "retry", "edit", "cancel"]
+_IN_THE_RUNNING = (AttemptState.PASSED, AttemptState.MERGING, AttemptState.ACCEPTED)
+
+AttemptAction = Literal["accept", "check", "answer", "take_in"]
+TaskAction = Literal["accept", "retry", "edit", "cancel", "check"]
+
+
+class RivalsTests(BaseModel, frozen=True):
+    """How an attempt fared with the tests that a rival wrote."""
+
+    member: str
+    passed: bool
 
 
 class Attempt(BaseModel):
@@ -67,8 +86,19 @@ class Attempt(BaseModel):
     old_commit: str | None = None  # its work is the difference between these two
     new_commit: str | None = None
     aside_branch: str | None = None  # holds its work, once that has been taken out of the worktree
+    branch: str | None = None  # where its work is
+    earlier_branch: str | None = None  # holds what its member had made before the task, which can be taken in
+    flags: list[Flag] = []
+    rivals_tests: list[RivalsTests] = []
+    commit_message: str | None = None  # that its merge would get
     output: str | None = None  # of its last check; only from `GetTask`
-    actions: list[Literal["accept"]] = []  # those that it allows now
+    actions: list[AttemptAction] = []  # those that it allows now
+
+    @property
+    def evidence(self) -> tuple[bool, bool, bool, int]:
+        """What speaks against it, the weightiest first. Attempts with the same evidence are tied."""
+        is_empty, failed = any(flag.kind == "empty" for flag in self.flags), not self.passed
+        return is_empty, failed, bool(self.flags), sum(not one.passed for one in self.rivals_tests)
 
     @property
     def is_under_way(self) -> bool:
@@ -90,6 +120,7 @@ class Task(BaseModel):
     after: list[TaskId]
     check: str | None  # that will run: its own, or else the workspace's
     has_own_check: bool
+    target: str | None = None  # the branch that its work is for
     merge: bool  # as soon as the check passes, without review
     held: bool  # it does not go on until the user says so; `reason` says why
     reason: Code | None
@@ -113,13 +144,13 @@ class Task(BaseModel):
 
 
 def best_first(attempts: list[Attempt]) -> list[Attempt]:
-    """Rank attempts: one that passed, then one that changed something, was sent back less, and changed fewer lines."""
+    return sorted(attempts, key=lambda attempt: (attempt.state not in _IN_THE_RUNNING, attempt.evidence))
 
-    def rank(attempt: Attempt) -> tuple[bool, bool, int, int]:
-        lines = (attempt.added or 0) + (attempt.removed or 0)
-        return not attempt.passed, not attempt.files, attempt.sent_back, lines
 
-    return sorted(attempts, key=rank)
+def rank_of(attempt: Attempt, attempts: list[Attempt]) -> int:
+    """Return an attempt's place among its rivals, from 1. Tied ones share a place."""
+    places = [(one.state not in _IN_THE_RUNNING, one.evidence) for one in best_first(attempts)]
+    return 1 + places.index((attempt.state not in _IN_THE_RUNNING, attempt.evidence))
 
 
 class TaskSpec(BaseModel, extra="forbid"):
@@ -141,6 +172,7 @@ class _StartsMembers(BaseModel):
 class AddTask(Request[Task], _StartsMembers):
     workspace_id: WorkspaceId
     spec: TaskSpec
+    target: BranchName | None = None  # None for the branch that the user is on now
     key: str = Field(default_factory=lambda: uuid.uuid4().hex)  # a request sent twice is stored once
 
 
@@ -175,6 +207,28 @@ class AcceptTask(Request[Task], _StartsMembers):
 
     task_id: TaskId
     member_id: MemberId | None = None  # needed if several have passed
+    message: CommitMessage = ""  # empty: the attempt's own
+
+
+class CheckTask(Request[Task], _StartsMembers):
+    """Runs the check again on each attempt that allows it, and answers when that has ended."""
+
+    task_id: TaskId
+
+
+class AnswerTask(Request[Task], _StartsMembers):
+    """Sends the user's words to the member of an attempt that has come to rest, which then goes on with the task."""
+
+    task_id: TaskId
+    text: str
+    member_id: MemberId | None = None  # needed if several allow it
+
+
+class TakeInEarlierWork(Request[Task], _StartsMembers):
+    """Adds to an attempt the work that was set aside before it began."""
+
+    task_id: TaskId
+    member_id: MemberId | None = None  # needed if several allow it
 
 
 class RetryTask(Request[Task], _StartsMembers):

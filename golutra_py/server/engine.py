@@ -1,6 +1,7 @@
 """The engine's parts, wired together."""
 
 import asyncio
+import time
 from functools import partial
 
 from golutra_py.agents import catalog
@@ -8,6 +9,8 @@ from golutra_py.board.board import Board
 from golutra_py.board.schedules import Schedules
 from golutra_py.board.skills import Skills
 from golutra_py.board.team_file import TeamFiles
+from golutra_py.board.transitions import Transitions
+from golutra_py.board.workshop import Workshop
 from golutra_py.chat.handoffs import Handoffs
 from golutra_py.chat.router import Router
 from golutra_py.chat.wakeups import Wakeups
@@ -37,9 +40,14 @@ from golutra_py.work.changes.comments import Comments
 from golutra_py.work.changes.review import Review
 from golutra_py.work.changes.tracker import ChangeTracker
 from golutra_py.work.changes.undo import Undo
+from golutra_py.work.checks import Checks
+from golutra_py.work.committing import Committing
+from golutra_py.work.examinations import Examinations
+from golutra_py.work.jobs import Jobs
 from golutra_py.work.merges import Merges
 from golutra_py.work.reservations import Reservations
 from golutra_py.work.workplaces import Workplaces
+from golutra_py.work.worktrees import Worktrees
 
 
 class Engine:
@@ -69,12 +77,30 @@ class Engine:
         self.review = Review(self.store, self.changes)
         self.undo = Undo(self.store, self.changes, self.review)
         self.comments = Comments(self.store, self.changes, self.router.from_user)
-        self.teams = Teams(Parts(self.store, handoffs, self.launcher, self.workplaces, self.changes), wakeups)
+        self.branches = Branches(self.store, self.workplaces)
+        self.worktrees = Worktrees(self.store, self.workplaces, self.reservations, self.branches)
+        self.teams = Teams(
+            Parts(self.store, handoffs, self.launcher, self.workplaces, self.worktrees, self.changes), wakeups
+        )
         self.overview = Overview(self.store, self.teams, self.broadcast.publish)
         announced.connect(self.overview.hear)
-        self.branches = Branches(self.store, self.workplaces)
-        self.merges = Merges(self.store, self.workplaces, self.reservations, self.branches)
-        self.board = Board(self.store, handoffs, self.router, self.teams, self.workplaces, self.merges, announced)
+        checks, self.jobs = Checks(self.store, self.workplaces), Jobs(self.workplaces)
+        self.merges = Merges(self.store, self.workplaces, self.worktrees, checks, self.jobs)
+        self.committing = Committing(self.store, self.reservations, self.worktrees, self.merges)
+        workshop = Workshop(
+            self.store,
+            self.router,
+            self.teams,
+            self.workplaces,
+            self.worktrees,
+            Examinations(self.store, self.worktrees, self.reservations, self.changes, checks, self.jobs),
+            self.merges,
+            self.jobs,
+            Transitions(self.store, self.router, handoffs),
+            announced,
+            opened_at=time.time(),
+        )
+        self.board = Board(workshop, handoffs)
         self.schedules = Schedules(self.store, self.router, self.teams)
         self.skills = Skills(self.store, self.teams, self.launcher.skills)
         self.team_files = TeamFiles(self.store, self.teams, self.environments, self.launcher, self.schedules)
@@ -84,7 +110,7 @@ class Engine:
 
     @property
     def is_active(self) -> bool:
-        return any(part.is_active for part in (self.teams, self.merges, self.board, self.schedules, self.sessions))
+        return any(part.is_active for part in (self.teams, self.jobs, self.board, self.schedules, self.sessions))
 
     def terminal(self, key: str) -> Terminal:
         kind, _, number = key.partition("-")
@@ -101,7 +127,8 @@ class Engine:
         self._looking_for_sleepers.cancel()
         self.schedules.close()
         await self.board.close()
-        await self.merges.close()
+        await self.jobs.close()
+        await self.worktrees.close()
         await asyncio.gather(self.teams.close(), self.sessions.close())
         await self.changes.close()
         self.overview.close()

@@ -45,7 +45,8 @@ async def add_task(engine: Engine, arguments: task_tools.NewTask, agent: Agent) 
     member_id, team = own_team(engine, agent)
     member_ids = [team.member_named(arguments.member.removeprefix("@")).id] if arguments.member else []
     spec = TaskSpec(title=arguments.title, body=arguments.body, member_ids=member_ids, after=arguments.after)
-    task = engine.board.planning.add_for_agent(engine.store.members.get(member_id), spec)
+    branch = await engine.board.users_branch(team.workspace.id, None)
+    task = engine.board.planning.add_for_agent(engine.store.members.get(member_id), spec, branch)
     return _listed(engine.store.tasks.describe(task.id), member_id)
 
 

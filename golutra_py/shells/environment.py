@@ -30,23 +30,42 @@ class Environments:
         """`programs` are put on PATH if the login shell knows them only as aliases. `unwanted` names are dropped."""
         self._unwanted = {*_NOT_INHERITED, *unwanted}
         self._programs = programs
-        self._logins: dict[tuple[tuple[str, str], ...], asyncio.Task[Login | None]] = {}
+        self._logins: dict[object, asyncio.Task[Login | None]] = {}
 
-    async def _login(self, identity: dict[str, str]) -> Login:
+    async def _login(self, client: dict[str, str], folder: str | None = None, *, fresh: bool = False) -> Login:
         """Return the login shell's answer, which is kept. One that gave none is asked again, with less patience."""
-        key, patience = tuple(identity.items()), None
+        identity = {name: client[name] for name in _IDENTITY if name in client}
+        key, patience = (folder, *identity.items()), None
         task = self._logins.get(key)
         has_failed = task is not None and task.done() and task.result() is None
-        if task is None or has_failed or sys.platform == "win32":  # cheap there, and an installer may have run
-            task = self._logins[key] = asyncio.create_task(ask_login_shell(identity))
+        if task is None or has_failed or fresh or sys.platform == "win32":  # cheap there, and an installer may have run
+            task = self._logins[key] = asyncio.create_task(ask_login_shell(identity, folder))
             patience = _ASK_AGAIN_S if has_failed else None
         await asyncio.wait([task], timeout=patience)
         return (task.done() and task.result()) or Login({}, {})
 
+    async def in_folder(self, client: dict[str, str] | None, folder: str, *, fresh: bool = False) -> dict[str, str]:
+        """Return the variables of a terminal that the client's user opens in that folder, which is not the client's.
+
+        The rc files are asked again there, unless they were and this need not be `fresh`. A Python environment that
+        the client has activated stays behind, since it is that of the client's folder.
+        """
+        env, client = await self.complete(client), client or dict(os.environ)
+        home = (await self._login(client)).variables
+        there = (await self._login(client, folder, fresh=fresh)).variables if Path(folder).is_dir() else {}
+        if (active := env.get("VIRTUAL_ENV")) and active != home.get("VIRTUAL_ENV"):
+            env = {name: value for name, value in env.items() if not name.startswith("VIRTUAL_ENV")}
+            env["PATH"] = os.pathsep.join(one for one in _entries(env["PATH"]) if Path(one).parent != Path(active))
+        first = [one for one in _entries(there.get("PATH", "")) if one not in _entries(home.get("PATH", ""))]
+        env |= {
+            name: there[name] for name in there.keys() - self._unwanted - {"PATH"} if env.get(name) == home.get(name)
+        }
+        return env | {"PATH": os.pathsep.join([*first, env["PATH"]])}
+
     async def complete(self, client: dict[str, str] | None) -> dict[str, str]:
         """Return the login shell's variables under those of the client (of the engine, if a client gave none)."""
         client = client or dict(os.environ)
-        login = await self._login({name: client[name] for name in _IDENTITY if name in client})
+        login = await self._login(client)
         env = login.variables | client | {"PATH": merge_paths(client.get("PATH", ""), login.variables.get("PATH", ""))}
         missing = [name for name in self._programs if name in login.aliases and not programs.which(name, env)]
         if missing:
@@ -61,10 +80,14 @@ def merge_paths(client: str, login: str) -> str:
 
     Otherwise its own folders go first and the login shell's order follows, so that nvm's node beats the system's.
     """
-    ours, theirs = ([entry for entry in path.split(os.pathsep) if entry] for path in (client, login))
+    ours, theirs = _entries(client), _entries(login)
     if not set(theirs) <= set(ours):
         ours = [entry for entry in ours if entry not in theirs] + theirs
     return os.pathsep.join(dict.fromkeys(ours))
+
+
+def _entries(path: str) -> list[str]:
+    return [entry for entry in path.split(os.pathsep) if entry]
 
 
 def _scripts_for(aliases: dict[str, str]) -> Path:

@@ -27,6 +27,11 @@ _PROFILES = {
     "zsh": """for file in zshenv zprofile zshrc zlogin; do
         for place in /etc/ /etc/zsh/ "${ZDOTDIR:-$HOME}/."; do [ -r "$place$file" ] && . "$place$file"; done; done""",
 }
+_PROMPT_HOOKS = {
+    "bash": 'for hook in "${PROMPT_COMMAND[@]}"; do eval "$hook"; done',
+    "zsh": "for hook in $precmd_functions; do $hook; done",
+    "fish": "emit fish_prompt",
+}
 _WITHOUT_RC_FILES = {"bash": ["--norc"], "zsh": ["-f"]}
 
 
@@ -45,8 +50,8 @@ def login_shell(env: dict[str, str]) -> str:
     return "/bin/sh"
 
 
-async def ask_login_shell(identity: dict[str, str]) -> Login | None:
-    """Return what a login shell with only these variables ends up with; None if it does not tell."""
+async def ask_login_shell(identity: dict[str, str], folder: str | None = None) -> Login | None:
+    """Return what a login shell with only these variables ends up with, in that folder; None if it does not tell."""
     if sys.platform == "win32":
         from golutra_py.terminal.win32 import user_environment
 
@@ -55,11 +60,13 @@ async def ask_login_shell(identity: dict[str, str]) -> Login | None:
         return None
     shell, marker = login_shell(identity), secrets.token_hex(8)
     report = f"echo {marker}; /usr/bin/env -0; echo {marker}; alias; echo {marker}"
+    if folder and (hooks := _PROMPT_HOOKS.get(Path(shell).name)):  # direnv and mise set a folder's variables in these
+        report = f"{hooks}; {report}"
     try:
-        parts = (await _output([shell, "-l", "-i", "-c", report], identity)).split(f"{marker}\n")
+        parts = (await _output([shell, "-l", "-i", "-c", report], identity, folder)).split(f"{marker}\n")
         if len(parts) < 4:
             # An rc file has left the shell, as with `exec tmux`. Most do that only outside tmux.
-            output = await _output(_without_exec(shell, report), identity | {"TMUX": NO_TMUX})
+            output = await _output(_without_exec(shell, report), identity | {"TMUX": NO_TMUX}, folder)
             parts = output.split(f"{marker}\n")
         _, variables, aliases, _ = parts
     except (OSError, ValueError) as error:
@@ -83,6 +90,23 @@ def _without_exec(shell: str, report: str) -> list[str]:
     ]
 
 
+def with_rc_functions(shell: str, command: str, begun: Path) -> list[str] | None:
+    """Return the arguments that run a command with the functions of the shell's rc files, such as `nvm`.
+
+    The variables stay those that it is given. An rc file may leave the shell, so it makes the file `begun` before
+    the command. None is for a shell that reads its rc files for every command, or that we do not know.
+    """
+    if (name := Path(shell).name) not in _PROFILES:
+        return None
+    script = f"""golutra_command=$1 golutra_begun=$2 golutra_folder=$PWD golutra_variables=$(export -p); set --
+        {{ {_PROFILES[name]}
+        {"[ -r ~/.bashrc ] && . ~/.bashrc" * (name == "bash")}
+        unalias -a; unset HISTFILE VIRTUAL_ENV; set +m; trap - DEBUG
+        eval "$golutra_variables"; builtin cd -- "$golutra_folder"; }} </dev/null >/dev/null 2>&1
+        : >| "$golutra_begun"; ( eval -- "$golutra_command" )"""
+    return [shell, *_WITHOUT_RC_FILES[name], "-i", "-c", script, name, command, str(begun)]
+
+
 def _aliases(listing: str) -> dict[str, str]:
     """Return the aliases that stand for another program. One that calls its own name only adds arguments."""
     aliases = {}
@@ -94,12 +118,13 @@ def _aliases(listing: str) -> dict[str, str]:
     return aliases
 
 
-async def _output(command: list[str], env: dict[str, str]) -> str:
+async def _output(command: list[str], env: dict[str, str], folder: str | None) -> str:
     # A file, not a pipe: an rc file may start a daemon that keeps the pipe open.
     with tempfile.TemporaryFile() as output:
         process = await asyncio.create_subprocess_exec(
             *command,
             env=env | {"PATH": os.defpath, "TERM": "dumb"},
+            cwd=folder,
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=subprocess.DEVNULL,

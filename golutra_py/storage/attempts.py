@@ -6,9 +6,10 @@ from typing import TypedDict, Unpack
 
 from pydantic import BaseModel, Json
 
-from golutra_py.protocol.ids import AttemptId, MemberId, MessageId, TaskId
+from golutra_py.protocol.ids import AttemptId, MemberId, MessageId, TaskId, TurnId
+from golutra_py.protocol.merging import Flag
 from golutra_py.protocol.phrases import Code
-from golutra_py.protocol.tasks import OPEN, AttemptState
+from golutra_py.protocol.tasks import OPEN, AttemptState, RivalsTests
 from golutra_py.storage.database import Database
 from golutra_py.storage.members import StoredMember
 
@@ -38,6 +39,18 @@ class StoredAttempt(BaseModel, frozen=True):
     old_commit: str | None
     new_commit: str | None
     started_at: float
+    flags: Json[list[Flag]]
+    tree: str | None  # of the files in its member's folder when it was last checked
+    turn_id: TurnId | None  # its member's last turn at that time
+    asked: bool  # the user asked for the check or the merge that is under way
+    commit_message: str | None
+    earlier_branch: str | None  # holds what was in the worktree before the task, and can be taken into it
+    earlier_base: str | None
+    compared: str  # the commits of its own and its rivals' that `rivals_tests` is about
+    paths: Json[list[str]]  # that its turns changed, if it has no worktree
+
+    def has_flag(self, kind: str) -> bool:
+        return any(flag.kind == kind for flag in self.flags)
 
 
 class AttemptFields(TypedDict, total=False):
@@ -45,8 +58,8 @@ class AttemptFields(TypedDict, total=False):
 
     message_id: MessageId
     sent_back: int
-    passed: bool
-    output: str
+    passed: bool | None
+    output: str | None
     files: int
     added: int
     removed: int
@@ -57,6 +70,17 @@ class AttemptFields(TypedDict, total=False):
     leftover: Leftover | None
     aside_branch: str | None
     started_at: float
+    branch: str
+    flags: list[Flag]
+    tree: str
+    turn_id: TurnId | None
+    asked: bool
+    commit_message: str
+    earlier_branch: str | None
+    earlier_base: str
+    rivals_tests: list[RivalsTests]
+    compared: str
+    paths: list[str]
 
 
 class AttemptTable:
@@ -88,6 +112,15 @@ class AttemptTable:
 
     def open_for(self, member_id: MemberId | None) -> StoredAttempt | None:
         return next((one for one in self.in_states(OPEN) if one.member_id == member_id), None)
+
+    def in_folder_of(self, member_id: MemberId) -> StoredAttempt | None:
+        """Return the attempt whose work the member's folder holds and that can still get somewhere: open, or failed."""
+        is_latest = "id = (SELECT max(id) FROM attempts WHERE member_id = ?)"
+        is_undecided = (
+            "(SELECT round = attempts.round AND state IN ('doing', 'review', 'failed') FROM tasks WHERE id = task_id)"
+        )
+        failed = self._where(f"{is_latest} AND state = 'failed' AND leftover = 'stays' AND {is_undecided}", member_id)
+        return self.open_for(member_id) or next(iter(failed), None)
 
     def to_set_aside(self) -> list[StoredAttempt]:
         return self._where("leftover = 'goes'")

@@ -157,4 +157,4 @@ class Database:
 def _storable(value: object) -> object:
     if isinstance(value, BaseModel):
         return value.model_dump_json(exclude_defaults=True)
-    return json.dumps(value) if isinstance(value, list) else value
+    return json.dumps(value, default=BaseModel.model_dump) if isinstance(value, list) else value

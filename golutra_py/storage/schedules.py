@@ -64,6 +64,9 @@ class ScheduleTable:
     def due(self, now: float) -> list[StoredSchedule]:
         return self._where("next_at <= ? ORDER BY next_at", now)
 
+    def has_sent(self, message_id: int) -> bool:
+        return self._db.one("SELECT 1 FROM schedule_runs WHERE message_id = ?", message_id) is not None
+
     def earliest_time(self) -> float | None:
         """Return when the next schedule of any workspace runs; None if none will."""
         earliest: float | None = self._db.one("SELECT min(next_at) FROM schedules")[0]

@@ -25,7 +25,9 @@ from golutra_py.storage.seen import SeenTable
 from golutra_py.storage.tasks import TaskTable
 from golutra_py.storage.turns import TurnTable
 from golutra_py.storage.usage import UsageTable
+from golutra_py.storage.verdicts import VerdictTable
 from golutra_py.storage.viewed import ViewedTable
+from golutra_py.storage.work import WorkTable
 from golutra_py.storage.workspaces import WorkspaceTable
 
 RETRY_S = 1.0
@@ -57,6 +59,8 @@ class Store:
         self.rewrites = RewriteTable(database)
         self.viewed = ViewedTable(database)
         self.comments = CommentTable(database)
+        self.work = WorkTable(database)
+        self.verdicts = VerdictTable(database)
         self.overview = OverviewQueries(database)
 
     def publish(self, event: Event) -> None:

@@ -8,6 +8,13 @@ from golutra_py.protocol.tasks import Attempt, AttemptState, TaskState
 from golutra_py.storage.task_rules import TaskFacts
 
 _ITS_ATTEMPTS = "attempts WHERE task_id = tasks.id AND attempts.round = tasks.round"
+_AT_REST = f"+attempts.state IN ('{AttemptState.PASSED}', '{AttemptState.UNCHECKED}')"
+_CAN_BE_CHECKED = f"""(
+    {_AT_REST} OR (
+        +attempts.state = '{AttemptState.FAILED}' AND leftover = 'stays' AND tasks.state NOT IN ('done', 'cancelled')
+        AND attempts.id = (SELECT max(id) FROM attempts AS other WHERE other.member_id = attempts.member_id)
+    )
+)"""
 
 
 def _boolean(expression: str) -> str:
@@ -20,21 +27,36 @@ def _has_attempt(state: AttemptState) -> str:
 
 def _tabulated(rule: Callable[[TaskFacts], object]) -> str:
     """Return an expression for what a rule says of a task, as JSON. It looks the answer up among all possible ones."""
-    flags = "held OR tasks.reason IS NOT NULL", _has_attempt(AttemptState.PASSED), _has_attempt(AttemptState.MERGING)
+    flags = (
+        "held OR tasks.reason IS NOT NULL",
+        _has_attempt(AttemptState.PASSED),
+        _has_attempt(AttemptState.MERGING),
+        f"EXISTS (SELECT 1 FROM {_ITS_ATTEMPTS} AND {_CAN_BE_CHECKED})",
+    )
     cases = (
-        f"WHEN '{state}{a:d}{b:d}{c:d}' THEN '{json.dumps(rule(TaskFacts(state, a, b, c)))}'"
+        f"WHEN '{state}{a:d}{b:d}{c:d}{d:d}' THEN '{json.dumps(rule(TaskFacts(state, a, b, c, d)))}'"
         for state in TaskState
-        for a, b, c in product((False, True), repeat=3)
+        for a, b, c, d in product((False, True), repeat=4)
     )
     return f"CASE tasks.state || ({') || ('.join(flags)}) {' '.join(cases)} END"
 
 
 NEEDS_YOU = _tabulated(lambda facts: facts.needs_you)
-_ACCEPTANCE = _tabulated(lambda facts: [action for action in facts.actions if action == "accept"])
+_CAN_BE_ACCEPTED = _tabulated(lambda facts: "accept" in facts.actions)
+_ALLOWED_IF = {
+    "accept": f"attempts.state = '{AttemptState.PASSED}' AND {_CAN_BE_ACCEPTED} = 'true'",
+    "check": _CAN_BE_CHECKED,
+    "answer": _CAN_BE_CHECKED,
+    "take_in": f"earlier_branch IS NOT NULL AND (attempts.state = '{AttemptState.WORKING}' OR {_CAN_BE_CHECKED})",
+}
+_ACTIONS = " || ".join(f"""iif({condition}, '"{action}",', '')""" for action, condition in _ALLOWED_IF.items())
 _ATTEMPT = {name: name for name in Attempt.model_fields if name != "output"} | {
     "reason": "json(reason)",
-    "passed": _boolean("passed"),
-    "actions": f"json(CASE state WHEN '{AttemptState.PASSED}' THEN {_ACCEPTANCE} ELSE '[]' END)",
+    "passed": _boolean("""iif(instr(flags, '"stale"'), NULL, passed)"""),
+    "actions": f"json('[' || rtrim({_ACTIONS}, ',') || ']')",
+    "branch": "coalesce(aside_branch, branch)",
+    "flags": "json(flags)",
+    "rivals_tests": "json(rivals_tests)",
 }
 _ATTEMPTS = f"""(
     SELECT json_group_array(json_object({", ".join(f"'{name}', {value}" for name, value in _ATTEMPT.items())}))
@@ -51,7 +73,9 @@ _MEMBER_NAMES = f"""(
 )"""
 _OWN_CHECK = "json_extract(spec, '$.check')"
 _WORKSPACE_CHECK = "(SELECT check_command FROM workspaces WHERE workspaces.id = workspace_id)"
-_TASK = {name: name for name in ("id", "workspace_id", "state", "note", "creator", "parent_id", "created_at")} | {
+_TASK = {
+    name: name for name in ("id", "workspace_id", "state", "note", "creator", "parent_id", "created_at", "target")
+} | {
     "position": "json(printf('%!.17g', position))",  # with all its digits
     "held": _boolean("held"),
     "reason": "json(reason)",

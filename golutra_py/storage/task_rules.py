@@ -6,6 +6,8 @@ from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.tasks import AttemptState, Task, TaskAction, TaskState
 
+_UNDECIDED = (TaskState.DOING, TaskState.REVIEW, TaskState.FAILED)
+
 
 class TaskFacts(NamedTuple):
     """All that decides what can be done with a task."""
@@ -14,6 +16,7 @@ class TaskFacts(NamedTuple):
     is_stuck: bool  # it is held, or has a reason not to go on
     has_passed: bool  # one of its attempts has
     is_merging: bool
+    can_be_checked: bool  # an attempt has ended its work, and that is still in its folder
 
     @property
     def needs_you(self) -> bool:
@@ -36,12 +39,20 @@ class TaskFacts(NamedTuple):
                 return Phrase.TASK_HAS_BEGUN
         if self.is_merging:
             return Phrase.TASK_IS_MERGING
+        if action == "check" and not (self.can_be_checked and self.state in _UNDECIDED):
+            return Phrase.NOTHING_TO_CHECK
         return Phrase.NOTHING_TO_ACCEPT if action == "accept" and not self.has_passed else None
 
 
 def require_allowed(task: Task, action: TaskAction) -> None:
     states = {attempt.state for attempt in task.attempts}
     is_stuck = task.held or task.reason is not None
-    facts = TaskFacts(task.state, is_stuck, AttemptState.PASSED in states, AttemptState.MERGING in states)
+    facts = TaskFacts(
+        task.state,
+        is_stuck,
+        AttemptState.PASSED in states,
+        AttemptState.MERGING in states,
+        any("check" in one.actions for one in task.attempts),
+    )
     if refusal := facts.refusal(action):
         raise RefusedError(refusal.code(id=task.id))

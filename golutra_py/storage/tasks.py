@@ -35,11 +35,14 @@ class StoredTask(BaseModel, frozen=True):
     chain_id: MessageId | None
     budget_chain_id: MessageId | None
     untold: bool
+    target: str | None
+    awaits_commit: bool  # it is held only until the work of an earlier task is committed
 
 
 class TaskOrigin(TypedDict, total=False):
     """The columns of a new task that say where it came from."""
 
+    target: str | None
     client_key: str
     creator_id: MemberId
     creator: str
@@ -62,6 +65,8 @@ class TaskFields(TypedDict, total=False):
     round: int
     start_commit: str | None
     untold: bool
+    target: str
+    awaits_commit: bool
 
 
 class TaskTable:
@@ -125,6 +130,9 @@ class TaskTable:
 
     def children(self, task_id: TaskId) -> list[StoredTask]:
         return self._where("parent_id = ?", task_id)
+
+    def awaiting_commit(self) -> list[StoredTask]:
+        return self._where("awaits_commit AND held AND state = 'todo'")
 
     def untold(self) -> list[StoredTask]:
         return self._where("untold ORDER BY id")

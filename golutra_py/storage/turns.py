@@ -1,5 +1,6 @@
 """The table of turns. A turn is one stretch of a member's work, from its cause to its reply."""
 
+import json
 import time
 from enum import StrEnum, auto
 from typing import TypedDict, Unpack
@@ -90,6 +91,17 @@ class TurnTable:
     def snapshots_before(self, member_id: MemberId, since: float) -> list[str]:
         sql = "SELECT snapshot_before FROM turns WHERE member_id = ? AND watched_from > ? ORDER BY id"
         return [row[0] for row in self._db.all(sql, member_id, since) if row[0]]
+
+    def changed_paths(self, member_id: MemberId, chain_id: MessageId | None, since: float) -> list[str] | None:
+        """Return what the member's turns since then and its helpers' in the chain changed; None if unknown."""
+        sql = """
+            SELECT changes FROM turns WHERE member_id = ?1 AND started_at >= ?3 AND reply_id IS NOT NULL AND NOT undone
+            UNION SELECT changes FROM deliveries JOIN turns ON delivery_id = deliveries.id
+            JOIN members ON members.id = turns.member_id
+            WHERE deliveries.chain_id = ?2 AND worktree IS NULL AND reply_id IS NOT NULL AND NOT undone
+        """
+        found = [row[0] for row in self._db.all(sql, member_id, chain_id, since)]
+        return None if None in found else sorted({change["path"] for text in found for change in json.loads(text)})
 
     def replies_in_chain(self, member_id: MemberId, chain_id: MessageId) -> list[MessageId]:
         sql = """

@@ -1,4 +1,4 @@
-"""Measures the memory of process trees."""
+"""Measures the memory and the CPU time of process trees."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -26,3 +26,13 @@ def tree_memory(roots: Iterable[int]) -> dict[int, int]:
         with suppress(psutil.Error):
             sizes[root] = measure(psutil.Process(root))
     return sizes
+
+
+def tree_cpu_seconds(root: int) -> float:
+    """Return the CPU time that a process and its descendants have used. It reads every process, so it blocks."""
+    total = 0.0
+    with suppress(psutil.Error):
+        for process in (first := psutil.Process(root), *first.children(recursive=True)):
+            with suppress(psutil.Error):
+                total += sum(process.cpu_times()[:4])
+    return total

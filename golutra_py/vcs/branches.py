@@ -25,5 +25,13 @@ async def heads(workspace: str, env: dict[str, str]) -> dict[Path, Head]:
 
 async def distance(workspace: str, commit: str, target: str, env: dict[str, str]) -> tuple[int, int]:
     """Return how many commits `commit` is ahead of `target`, and how many behind."""
-    ahead, behind = (await git(env, workspace, "rev-list", "--count", "--left-right", f"{commit}...{target}")).split()
+    ahead, behind = (
+        await git(env, workspace, "rev-list", "--count", "--left-right", f"{commit}...{target}", "--")
+    ).split()
     return int(ahead), int(behind)
+
+
+async def tips(workspace: str, env: dict[str, str]) -> dict[str, str]:
+    """Return the last commit of each branch, by its name."""
+    listing = await git(env, workspace, "for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/heads/")
+    return dict(line.rpartition(" ")[::2] for line in listing.split("\n") if line)

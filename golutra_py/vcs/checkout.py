@@ -1,20 +1,29 @@
 """A working tree of a repository, and the questions that merging asks of it. Paths are from its root."""
 
 import asyncio
+import contextlib
 import os
 import re
-from collections.abc import Iterable
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Self
 
 from golutra_py.protocol.errors import RefusedError, as_detail
+from golutra_py.protocol.locations import data_dir
 from golutra_py.protocol.phrases import Phrase
+from golutra_py.terminal.programs import which
+from golutra_py.vcs.diffs import Difference, parse_differences
 from golutra_py.vcs.git import CHECKOUT_LIMIT_S, GitResult, git, run_git
+from golutra_py.vcs.object_store import Entry, index_info
 
 OLDEST_GIT = (2, 38)  # for `merge-tree --write-tree`
 LOCK_LOOKS = 30
 _LOCK_PAUSE_S = 0.1
+_NOBODY = {f"GIT_{role}_{part}": "golutra-py" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
+_new_enough: set[str | None] = set()  # the git programs that are
 _OPERATIONS = {
     "rebase-merge": "rebase",
     "rebase-apply": "rebase",
@@ -27,7 +36,7 @@ _OPERATIONS = {
 
 @dataclass(frozen=True)
 class Checkout:
-    """The user's own checkout, or a member's worktree."""
+    """The user's own checkout, a member's worktree or a checking folder."""
 
     root: Path
     git_dir: Path
@@ -35,15 +44,18 @@ class Checkout:
     env: dict[str, str] = field(repr=False)
     variables: dict[str, str] = field(default_factory=dict)  # for git, on top of the user's
     options: tuple[str, ...] = ()  # before every command
+    signs: bool = False  # the commits that it makes
 
     @classmethod
     async def at(cls, folder: str, env: dict[str, str]) -> Self:
         """Return the checkout that holds this folder. Refuse if there is none, or if git is too old."""
         if not Path(folder).is_dir():
             raise RefusedError(Phrase.FOLDER_GONE.code(folder=folder))
-        version = re.findall(r"\d+", await git(env, folder, "version"))[:2]
-        if tuple(map(int, version)) < OLDEST_GIT:
-            raise RefusedError(Phrase.GIT_TOO_OLD.code(version=".".join(map(str, OLDEST_GIT))))
+        if (program := which("git", env)) not in _new_enough:
+            version = re.findall(r"\d+", await git(env, folder, "version"))[:2]
+            if tuple(map(int, version)) < OLDEST_GIT:
+                raise RefusedError(Phrase.GIT_TOO_OLD.code(version=".".join(map(str, OLDEST_GIT))))
+            _new_enough.add(program)
         try:
             found = await git(env, folder, "rev-parse", "--show-toplevel", "--git-dir", "--git-common-dir")
         except RefusedError as error:
@@ -53,6 +65,22 @@ class Checkout:
 
     def with_variables(self, **variables: str) -> Self:
         return replace(self, variables=self.variables | variables)
+
+    def with_settings(self, *settings: str) -> Self:
+        return replace(self, options=(*self.options, *(word for setting in settings for word in ("-c", setting))))
+
+    def without_hooks(self) -> Self:
+        return self.with_settings(f"core.hooksPath={os.devnull}")
+
+    @contextlib.contextmanager
+    def spare_index(self, *, copied: bool = False) -> Iterator[Self]:
+        """Yield this checkout with an index of its own, which is empty or a copy of the real one."""
+        with tempfile.TemporaryDirectory(dir=data_dir(), prefix="index-") as folder:
+            if copied:
+                with contextlib.suppress(FileNotFoundError):
+                    shutil.copy2(self.git_dir / "index", folder)  # git compares the index's time with the files'
+            whole = self.without_hooks().with_settings("core.splitIndex=false")
+            yield whole.with_variables(GIT_INDEX_FILE=str(Path(folder, "index")))
 
     async def run(self, *arguments: str, stdin: bytes = b"") -> GitResult:
         """Run git here, whatever its exit code."""
@@ -79,6 +107,10 @@ class Checkout:
         if listed := pathspecs(paths):
             await self.git(*arguments, "--pathspec-from-file=-", "--pathspec-file-nul", stdin=listed)
 
+    async def setting(self, name: str, *options: str) -> str:
+        """Return the value of one of git's settings, or nothing."""
+        return os.fsdecode((await self.run("config", *options, "--get", name)).output).strip()
+
     async def resolve(self, name: str) -> str | None:
         """Return the id of the object with this name, or None if there is none."""
         return (await self.run("rev-parse", "--quiet", "--verify", name)).output.decode().strip() or None
@@ -91,9 +123,8 @@ class Checkout:
     async def tree_of(self, commit: str) -> str:
         return await self.git("rev-parse", f"{commit}^{{tree}}")
 
-    async def hooks_setting(self) -> str:
-        """Return the setting with which git runs this checkout's hooks elsewhere, and not those that lie there."""
-        return "core.hooksPath=" + await self.git("rev-parse", "--path-format=absolute", "--git-path", "hooks")
+    async def hooks_folder(self) -> Path:
+        return Path(await self.git("rev-parse", "--path-format=absolute", "--git-path", "hooks"))
 
     async def branch(self) -> str:
         """Return the branch that is checked out, or nothing if HEAD is detached."""
@@ -108,7 +139,15 @@ class Checkout:
         return (await self.run("merge-base", "--is-ancestor", commit, within)).exit_code == 0
 
     async def changed_between(self, old: str, new: str, *options: str) -> list[str]:
-        return await self.paths("diff-tree", "-r", "--name-only", *options, old, new)
+        return await self.paths("diff-tree", "-r", "--name-only", "--ignore-submodules=none", *options, old, new)
+
+    async def differences(self, old: str, new: str, *options: str) -> list[Difference]:
+        listing = ("diff-tree", "-r", "--raw", "-z", "--ignore-submodules=none", *options, old, new)
+        return parse_differences((await self.run(*listing)).require())
+
+    async def content(self, name: str) -> bytes:
+        """Return a stored file's bytes; nothing if there is no such file."""
+        return (await self.run("cat-file", "blob", name)).output
 
     async def status(self, *options: str) -> list[tuple[str, str]]:
         """Return each staged, modified or untracked path after its two status letters."""
@@ -141,8 +180,30 @@ class Checkout:
                 raise RefusedError(Phrase.GIT_UNDER_WAY.code(operation=operation, folder=self.root))
 
     async def commit_tree(self, tree: str, message: str, *parents: str) -> str:
-        """Make a commit that is on no branch yet. No hook runs."""
-        return await self.git("commit-tree", tree, *(f"-p{parent}" for parent in parents), stdin=message.encode())
+        """Make a commit that is meant to last, and is on no branch yet. No hook runs."""
+        options = [*(f"-p{parent}" for parent in parents), *["-S"] * self.signs]
+        return await self.git("commit-tree", tree, *options, stdin=message.encode(errors="surrogateescape"))
+
+    async def passing_commit(self, tree: str, *parents: str) -> str:
+        """Make a commit that no branch will ever hold, for a git command that takes no tree."""
+        return await replace(self.with_variables(**_NOBODY), signs=False).commit_tree(tree, "Work", *parents)
+
+    async def with_entries(self, tree: str, entries: Mapping[str, Entry | None]) -> str:
+        """Return the tree that this one becomes with these entries, where None takes a file away."""
+        if not entries:
+            return tree
+        with self.spare_index() as staging:
+            await staging.git("read-tree", "--no-sparse-checkout", tree)
+            await staging.git("update-index", "-z", "--index-info", stdin=index_info(entries, len(tree)))
+            return await staging.git("write-tree")
+
+    async def replay(self, base: str, tree: str, onto: str) -> tuple[str, list[str]]:
+        """Carry the change from the commit `base` to `tree` over to `onto`. Return the result and its conflicts."""
+        start, there = await self.tree_of(base), await self.tree_of(onto)
+        if start == there or tree in (start, there):
+            return (there if tree == start else tree), []
+        # Git before 2.40 cannot be told a merge base, so both sides become children of it.
+        return await self.merge_trees(await self.passing_commit(tree, base), await self.passing_commit(there, base))
 
     async def merge_trees(self, ours: str, theirs: str) -> tuple[str, list[str]]:
         """Merge two commits without touching a file, and return the resulting tree and the paths that conflict."""
@@ -155,11 +216,15 @@ def split_paths(output: bytes) -> list[str]:
     return [os.fsdecode(path) for path in output.split(b"\0") if path]
 
 
+def joined_paths(paths: Iterable[str]) -> bytes:
+    return b"".join(os.fsencode(path) + b"\0" for path in paths)
+
+
+def parents_of(path: str) -> list[str]:
+    """Return the folders that hold a path, the nearest first and without the root."""
+    return [str(parent) for parent in PurePosixPath(path).parents[:-1]]
+
+
 def pathspecs(paths: Iterable[str]) -> bytes:
     """Return input for `--pathspec-from-file` in which no character of a name is a pattern."""
-    return b"".join(b":(literal)" + os.fsencode(path) + b"\0" for path in paths)
-
-
-def as_text(path: str) -> str:
-    """Return a path as clients get it, with each byte that is not UTF-8 written as an escape."""
-    return os.fsencode(path).decode(errors="backslashreplace")
+    return joined_paths(f":(literal){path}" for path in paths)

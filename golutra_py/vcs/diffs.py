@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import os
+import posixpath
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -61,8 +62,22 @@ class Comparison:
     patch: str | None = None
     as_committed: bool = False  # its contents are as a commit would have them: after filters and with git's line ends
 
+    def seen_from(self, subfolder: str) -> "Comparison":
+        """Return a comparison of a whole repository with its paths from one of its folders."""
+        differences = [
+            replace(one, old_path=path_from(subfolder, one.old_path), path=path_from(subfolder, one.path))
+            for one in self.differences
+        ]
+        return replace(self, differences=differences)
+
+
+def path_from(subfolder: str, path: str) -> str:
+    """Return a path from a repository's root as one from a folder in it. It starts with `../` if it lies outside."""
+    return posixpath.relpath(f"/{path}", f"/{subfolder}") if subfolder else path
+
 
 def printable(path: str) -> str:
+    """Return a path as clients get it, with each byte that is not UTF-8 written as an escape."""
     return os.fsencode(path).decode(errors="backslashreplace")
 
 
@@ -129,7 +144,9 @@ async def diff_file(store: ObjectStore, file: ChangedFile) -> FileDiff:
     if file.binary or file.too_large or SUBMODULE in (file.old_mode, file.new_mode):
         return FileDiff(hunks=[])
     ids = [one or store.id_of(b"") for one in (file.old_id, file.new_id)]
-    contents, patch = await asyncio.gather(store.read(ids), store.run("diff", "--text", "--unified=3", *ids))
+    contents, patch = await asyncio.gather(
+        store.read(ids), store.run("diff", "--text", "--no-color", "--no-ext-diff", "--unified=3", *ids)
+    )
     old_lines, new_lines = (len(lines_of(contents[one])) for one in ids)
     hunks, cut_short = await asyncio.to_thread(_parse_hunks, patch.require())
     return FileDiff(hunks=hunks, old_lines=old_lines, new_lines=new_lines, cut_short=cut_short)

@@ -7,39 +7,33 @@ can be put back after a full disk or a kill.
 import asyncio
 import hashlib
 import os
-from pathlib import Path, PurePosixPath
-from typing import Literal
+from pathlib import Path
 
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.files import write_private
 from golutra_py.protocol.locations import data_dir
-from golutra_py.vcs.checkout import Checkout
+from golutra_py.vcs.checkout import Checkout, parents_of
 
 # Each of these overrides a setting that would stash the user's work, overwrite it or leave the branch where it is.
 _ONLY_FORWARD = ("--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures")
 _BLOCK_BYTES = 512
 
 
-def note_file(root: Path, kind: Literal["forward", "landing"]) -> Path:
-    """Return the file that tells of an unfinished step in the checkout with this root."""
+def _note_file(root: Path) -> Path:
+    """Return the file that tells of an unfinished move of the checkout with this root."""
     folder = data_dir() / "merges"
     folder.mkdir(0o700, exist_ok=True)
-    return folder / f"{hashlib.sha256(os.fsencode(root.resolve())).hexdigest()[:16]}.{kind}"
-
-
-def has_notes(worktree: Path) -> bool:
-    """Say whether an update of this worktree, or a merge from it, was cut short."""
-    return note_file(worktree, "forward").exists() or note_file(worktree, "landing").exists()
+    return folder / f"{hashlib.sha256(os.fsencode(root.resolve())).hexdigest()[:16]}.forward"
 
 
 async def files_in_the_way(checkout: Checkout, old: str, new: str) -> list[str]:
     """Return the uncommitted and ignored files that a move from one commit or tree to another would overwrite."""
     changed = set(await checkout.changed_between(old, new))
-    folders = {parent for path in changed for parent in _parents(path)}
+    folders = {parent for path in changed for parent in parents_of(path)}
     blocking = {
         path
         for path in (entry.removesuffix("/") for entry in await checkout.uncommitted())
-        if path in changed or path in folders or not changed.isdisjoint(_parents(path))
+        if path in changed or path in folders or not changed.isdisjoint(parents_of(path))
     }
     return sorted(blocking | await files_in_place_of_new(checkout, old, new))
 
@@ -48,12 +42,8 @@ async def files_in_place_of_new(checkout: Checkout, old: str, new: str) -> set[s
     """Return the files, ignored ones too, that stand where the move would add a file or folder."""
     added = await checkout.changed_between(old, new, "--diff-filter=A")
     removed = set(await checkout.changed_between(old, new, "--diff-filter=D"))
-    candidates = {place for path in added for place in (path, *_parents(path))} - removed
+    candidates = {place for path in added for place in (path, *parents_of(path))} - removed
     return await asyncio.to_thread(_existing_files, checkout.root, candidates, removed)
-
-
-def _parents(path: str) -> list[str]:
-    return [str(parent) for parent in PurePosixPath(path).parents[:-1]]
 
 
 def _existing_files(root: Path, paths: set[str], removed: set[str]) -> set[str]:
@@ -63,13 +53,13 @@ def _existing_files(root: Path, paths: set[str], removed: set[str]) -> set[str]:
         path
         for path in paths
         if ((root / path).is_file() or (root / path).is_symlink())
-        and leaving.isdisjoint(place.casefold() for place in (path, *_parents(path)))
+        and leaving.isdisjoint(place.casefold() for place in (path, *parents_of(path)))
     }
 
 
 async def fast_forward(checkout: Checkout, old: str, new: str) -> None:
     """Move the branch, index and files from `old`, where they are, to `new`. No file may be in the way."""
-    note = write_private(note_file(checkout.root, "forward"), f"{old} {new}")
+    note = write_private(_note_file(checkout.root), f"{old} {new}")
     try:
         await checkout.git("merge", "--quiet", *_ONLY_FORWARD, new)
     except RefusedError:
@@ -81,7 +71,7 @@ async def fast_forward(checkout: Checkout, old: str, new: str) -> None:
 
 async def recover(checkout: Checkout) -> None:
     """Take back a move that was cut short. A file that somebody has edited since then stays as it is."""
-    note = note_file(checkout.root, "forward")
+    note = _note_file(checkout.root)
     if not note.exists():
         return
     await checkout.require_at_rest()
@@ -114,7 +104,7 @@ def _remove(root: Path, path: str) -> None:
     """Remove a file, and the folders that were made for it."""
     if (root / path).is_symlink() or (root / path).is_file():
         (root / path).unlink()
-        for folder in _parents(path):
+        for folder in parents_of(path):
             if any((root / folder).iterdir()):
                 break
             (root / folder).rmdir()

@@ -20,6 +20,7 @@ _REPOSITORY_VARIABLES = frozenset(
     f"GIT_{name}"
     for name in ("DIR", "WORK_TREE", "INDEX_FILE", "COMMON_DIR", "OBJECT_DIRECTORY", "ALTERNATE_OBJECT_DIRECTORIES")
 )
+_OUTPUT_VARIABLES = frozenset(("GIT_EXTERNAL_DIFF", "GIT_DIFF_OPTS"))  # they would change what we parse
 
 
 class GitResult(NamedTuple):
@@ -49,7 +50,7 @@ async def run_git(
     program = which("git", env)
     if program is None:
         raise RefusedError(Phrase.NOT_ON_PATH.code(program="git"))
-    inherited = {name: value for name, value in env.items() if name not in _REPOSITORY_VARIABLES}
+    inherited = {name: value for name, value in env.items() if name not in _REPOSITORY_VARIABLES | _OUTPUT_VARIABLES}
     process = await asyncio.create_subprocess_exec(
         *(program, "-C", folder, *arguments),
         env={**inherited, "GIT_OPTIONAL_LOCKS": "0", **(variables or {})},  # so `git status` writes no index

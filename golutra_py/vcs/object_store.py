@@ -87,7 +87,7 @@ class ObjectStore:
         """Begin a new generation, and delete all but the last two."""
         await self._add_generation()
         while len(self._generations) > 2:
-            await asyncio.to_thread(_delete, self._generations.pop())
+            await asyncio.to_thread(delete_folder, self._generations.pop())
 
     async def _add_generation(self) -> None:
         for private in (self._home.parent, self._home):
@@ -102,7 +102,7 @@ class ObjectStore:
             await git(self.env, str(fresh), "hash-object", "-w", "--stdin", stdin=b"", variables={"GIT_DIR": "."})
             self._generations.insert(0, fresh.rename(fresh.with_suffix(f".{self.object_format}")))
         finally:
-            _delete(fresh)
+            delete_folder(fresh)
 
     def borrowed_objects(self, *, older: bool) -> dict[str, str]:
         """Return the variable that lets git read the project's objects and perhaps the `older` generation's."""
@@ -179,24 +179,28 @@ class ObjectStore:
             return (await self.git("write-tree", "--missing-ok", stdin=None, **variables)).decode().strip()
 
     def index_info(self, entries: Mapping[str, Entry | None]) -> bytes:
-        """Return the input of `git update-index -z --index-info` for these entries."""
-        nothing = Entry("0", "0" * len(self.id_of(b"")))
-        ordered = sorted(entries.items(), key=lambda item: item[1] is not None)
-        return os.fsencode("".join(f"{' '.join(entry or nothing)}\t{path}\0" for path, entry in ordered))
+        return index_info(entries, len(self.id_of(b"")))
+
+
+def index_info(entries: Mapping[str, Entry | None], id_length: int) -> bytes:
+    """Return the input of `git update-index -z --index-info` for these entries."""
+    nothing = Entry("0", "0" * id_length)
+    ordered = sorted(entries.items(), key=lambda item: item[1] is not None)
+    return os.fsencode("".join(f"{' '.join(entry or nothing)}\t{path}\0" for path, entry in ordered))
 
 
 def delete_unused(home: Path) -> None:
     """Delete every folder's generations that nothing was written to for as long as a generation lasts."""
     for generation in list(home.glob("*/*")):
         if time.time() - generation.stat().st_mtime > GENERATION_S:
-            _delete(generation)
+            delete_folder(generation)
 
 
-def _delete(generation: Path) -> None:
+def delete_folder(folder: Path) -> None:
     if os.name == "nt":  # git's objects are read-only, which keeps Windows from deleting them
-        for file in generation.rglob("*"):
+        for file in folder.rglob("*"):
             file.chmod(0o700)
-    shutil.rmtree(generation, ignore_errors=True)
+    shutil.rmtree(folder, ignore_errors=True)
 
 
 def _size_of(generation: Path) -> int:

@@ -12,18 +12,28 @@ Run = Callable[[list[str]], Awaitable[CommandResult]]
 """Runs a program in the worktree, in a terminal where the user can answer a request for a password."""
 
 
-async def remote_for(own: Checkout) -> str | None:
-    """Return the remote that `git push` would use for the user's branch; None if there is none."""
-    branch, remotes = await own.branch(), (await own.git("remote")).splitlines()
+async def remote_for(own: Checkout, branch: str) -> str | None:
+    """Return the remote that `git push` would use for that branch of the user's; None if there is none."""
+    remotes = (await own.git("remote")).splitlines()
     settings = (f"branch.{branch}.pushRemote", "remote.pushDefault", f"branch.{branch}.remote")
-    chosen = [(await own.run("config", "--get", key)).output.decode(errors="replace").strip() for key in settings]
+    chosen = [await own.setting(key) for key in settings]
     return next((name for name in (*chosen, "origin", *remotes) if name in remotes), None)
 
 
-async def push(own: Checkout, remote: str, branch: str, run: Run) -> str | None:
-    """Push the branch, never by force. Return the address that the remote gave for a pull request, if any."""
-    reference = f"refs/heads/{branch}"
-    pushed = await run(["git", "-c", await own.hooks_setting(), "push", "--", remote, f"{reference}:{reference}"])
+async def push(own: Checkout, remote: str, branch: str, commit: str, run: Run) -> str | None:
+    """Push a commit to that branch, never by force. Return the address that the remote gave for a pull request."""
+    pushed = await run(
+        [
+            "git",
+            "-c",
+            f"core.hooksPath={await own.hooks_folder()}",
+            "push",
+            "--no-follow-tags",
+            "--",
+            remote,
+            f"{commit}:refs/heads/{branch}",
+        ]
+    )
     if pushed.exit_code:
         raise RefusedError(Phrase.PUSH_FAILED.code(pushed.output))
     return _found(r"(?m)^remote:.*?(https?://\S+)", pushed.output)

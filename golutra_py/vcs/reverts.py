@@ -14,6 +14,8 @@ async def plan_revert(
     """Refuse unless the file is still as the new side has it, or as it is in the tree that the `last_revert` left."""
     name, current = printable(change.path), read_file(store.folder, change.path)
     sides = filter(None, (change.old, change.new))
+    if any(path.startswith("../") for path in (change.path, change.old_path)):
+        raise RefusedError(Phrase.REVERT_OUTSIDE.code(file=name))
     if current is UNREADABLE or any(side.mode == SUBMODULE for side in sides):  # placeholders have that mode too
         raise RefusedError(Phrase.CANNOT_REVERT.code(file=name))
     stale = RefusedError(Phrase.CHANGED_SINCE_SHOWN.code(file=name))

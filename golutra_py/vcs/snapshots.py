@@ -41,13 +41,15 @@ class IndexUpdate:
     entries: dict[str, Entry | None] = field(default_factory=dict)  # placeholders, and None for what is gone
 
 
-def examine(store: ObjectStore, changed: list[Difference], new_paths: list[str]) -> IndexUpdate:
-    """Sort the files that differ from an index by what must be done about them."""
+def examine(
+    store: ObjectStore, changed: list[Difference], new_paths: list[str], root: Path | None = None
+) -> IndexUpdate:
+    """Sort the files that differ from an index by what must be done. Paths are from `root`, or else the folder."""
     update = IndexUpdate(entries={one.path: None for one in changed if one.new is None})
     known = {one.path: one.old for one in changed if one.new}
     for path in [*known, *new_paths]:
         try:
-            status = (file := Path(store.folder, path)).lstat()
+            status = (file := Path(root or store.folder, path)).lstat()
         except (FileNotFoundError, NotADirectoryError):
             update.entries[path] = None
             continue

@@ -1,11 +1,8 @@
 """A git worktree, on a branch of its own, for a member to work in."""
 
-import asyncio
-import contextlib
 import itertools
 import os
 import secrets
-import shutil
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,12 +10,13 @@ from golutra_py.protocol.errors import RefusedError, as_detail
 from golutra_py.protocol.files import write_private
 from golutra_py.protocol.locations import data_dir
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.user_files import read_text
-from golutra_py.vcs.checkout import split_paths
-from golutra_py.vcs.git import CHECKOUT_LIMIT_S, git, run_git
+from golutra_py.vcs import branches, filling, targets
+from golutra_py.vcs.belongings import Belongings
+from golutra_py.vcs.checkout import Checkout, split_paths
+from golutra_py.vcs.git import git, run_git
 
 BRANCH_PREFIX = "golutra/"
-_INCLUDE_FILE = ".worktreeinclude"
+ASIDE_PREFIX = "golutra-aside/"
 
 
 class CommitPaths(NamedTuple):
@@ -29,61 +27,53 @@ class CommitPaths(NamedTuple):
 
 
 class NewWorktree(NamedTuple):
+    """A worktree that was just made, at the last commit of the user's checkout."""
+
     path: str
     subfolder: str  # the workspace's place in it
     branch: str
+    target: str | None  # the user's branch
+    base: str
+    belongings: Belongings
 
 
 async def create(workspace: str, name: str, env: dict[str, str]) -> NewWorktree:
     """Make a worktree with the files that `.worktreeinclude` names. If that fails, nothing is left behind."""
     try:
         subfolder = await git(env, workspace, "rev-parse", "--show-prefix")
-        commit = await git(env, workspace, "rev-parse", "--verify", "HEAD")
+        base = await git(env, workspace, "rev-parse", "--verify", "HEAD")
     except RefusedError as error:
         raise RefusedError(Phrase.NEEDS_A_COMMIT.code(as_detail(error))) from error
-    branches = (await git(env, workspace, "branch", "--format=%(refname:short)")).casefold().split("\n")
-    stem = BRANCH_PREFIX + name.replace(".", "-")
-    candidates = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
-    branch = next(candidate for candidate in candidates if candidate.casefold() not in branches)
-    worktree = data_dir() / "worktrees" / f"{name}-{secrets.token_hex(3)}"
-    worktree.parent.mkdir(0o700, exist_ok=True)
-    await git(env, workspace, "branch", "--no-track", branch, commit)
+    own = await Checkout.at(workspace, env)
+    if target := await targets.present_branch(own):
+        base = await targets.tip_of(own, target)  # not HEAD, which may stand in the middle of a rebase
+    branch, root = await free_branch(own, name), data_dir() / "worktrees" / f"{name}-{secrets.token_hex(3)}"
+    root.parent.mkdir(0o700, exist_ok=True)
+    await own.git("branch", "--no-track", branch, base)
     try:
-        await git(env, workspace, "worktree", "add", "--quiet", str(worktree), branch, limit_s=CHECKOUT_LIMIT_S)
-        (worktree / subfolder).mkdir(parents=True, exist_ok=True)
-        root = await git(env, workspace, "rev-parse", "--show-toplevel")
-        for folder in {"", subfolder}:
-            await _copy_included(Path(root, folder), worktree / folder, env)
-        set_up_marker(str(worktree)).touch()
+        await own.git("worktree", "add", "--quiet", "--no-checkout", str(root), branch)
+        worktree = await Checkout.at(str(root), env)
+        is_filtered = await filling.fill(worktree, base)
+        (root / subfolder).mkdir(parents=True, exist_ok=True)
+        included = await filling.copy_included(own, worktree, await filling.included_files(own, subfolder))
+        set_up_marker(str(root)).write_bytes(b"" if is_filtered else b"without filters")
     except (RefusedError, OSError):
-        await run_git(env, workspace, "worktree", "remove", "--force", str(worktree), limit_s=CHECKOUT_LIMIT_S)
-        await run_git(env, workspace, "branch", "--delete", "--force", branch)
+        await own.run("worktree", "remove", "--force", str(root))
+        await own.run("branch", "--delete", "--force", branch)
         raise
-    return NewWorktree(str(worktree), subfolder, branch)
+    return NewWorktree(str(root), subfolder, branch, target, base, Belongings(frozenset(included)))
+
+
+async def free_branch(own: Checkout, name: str) -> str:
+    """Return a name for a member's branch that no branch has, in any letter case."""
+    taken, stem = {branch.casefold() for branch in await branches.tips(str(own.root), own.env)}, name.replace(".", "-")
+    candidates = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
+    return next(branch for one in candidates if (branch := BRANCH_PREFIX + one).casefold() not in taken)
 
 
 def set_up_marker(worktree: str) -> Path:
-    """Return the file that exists for as long as the worktree has not been set up."""
+    """Return the file that exists until the worktree has been set up. It is empty unless filters were left out."""
     return Path(f"{worktree}.not-set-up")
-
-
-async def _copy_included(source: Path, target: Path, env: dict[str, str]) -> None:
-    """Copy the files that match `.worktreeinclude` and that the worktree ignores, so that none is ever merged."""
-    if not (source / _INCLUDE_FILE).is_file():
-        return
-    read_text(source / _INCLUDE_FILE)  # git would silently find no pattern in UTF-16
-    listing = ("ls-files", "-z", "--others", "--ignored", f"--exclude-from={source / _INCLUDE_FILE}")
-    matches = split_paths((await run_git(env, str(source), *listing, limit_s=CHECKOUT_LIMIT_S)).require())
-    names = b"".join(os.fsencode(f"./{path}\0") for path in matches if not path.endswith("/"))
-    ignored = await run_git(env, str(target), "check-ignore", "-z", "--stdin", stdin=names)
-
-    def copy() -> None:
-        for path in split_paths(ignored.output):
-            (target / path).parent.mkdir(parents=True, exist_ok=True)
-            (target / path).unlink(missing_ok=True)  # a checkout hook may have linked it to the original
-            shutil.copy2(source / path, target / path, follow_symlinks=False)
-
-    await asyncio.to_thread(copy)
 
 
 async def repair(workspace: str, worktree: str, env: dict[str, str]) -> None:
@@ -131,36 +121,21 @@ async def commit_paths(worktree: str, env: dict[str, str]) -> CommitPaths:
     return CommitPaths((own, *stores, *branches), (own / "commondir", own / "gitdir", own / "config.worktree"))
 
 
-async def is_merged(workspace: str, worktree: str, env: dict[str, str]) -> bool:
-    """Say whether all of a worktree's work is in the workspace's HEAD, and that of its submodules on a remote."""
+async def has_unshared_submodules(worktree: Checkout) -> bool:
+    """Say whether a submodule has commits that are on no remote."""
     unshared = "git rev-list -1 HEAD --branches --not --remotes"
-    try:
-        if await git(env, worktree, "status", "--porcelain", "--untracked-files=all", "--ignore-submodules=none"):
-            return False
-        await git(env, workspace, "merge-base", "--is-ancestor", await git(env, worktree, "rev-parse", "HEAD"), "HEAD")
-        return not await git(env, worktree, "submodule", "--quiet", "foreach", "--recursive", unshared)
-    except RefusedError:
-        return False
+    return bool(await worktree.git("submodule", "--quiet", "foreach", "--recursive", unshared))
 
 
-async def ignored_files(worktree: str, env: dict[str, str]) -> list[str]:
-    """Return the ignored files in a worktree. A folder that is ignored as a whole stands for its content."""
-    listing = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory", "--no-empty-directory")
-    return split_paths((await run_git(env, worktree, *listing)).require())
+async def ignored_files(checkout: Checkout) -> list[str]:
+    """Return the ignored files in a checkout. A folder that is ignored as a whole stands for its content."""
+    options = ("--others", "--ignored", "--exclude-standard", "--directory", "--no-empty-directory")
+    return await checkout.paths("ls-files", *options)
 
 
-async def remove_if_merged(workspace: str, worktree: str, env: dict[str, str]) -> bool:
-    """Delete a worktree and its branch if all of its work is in the workspace's HEAD, and return whether it was."""
+async def remove(own: Checkout, worktree: str, branch: str | None) -> None:
+    """Delete a worktree with all that is in it, and then that branch if it is one of ours."""
+    await own.git("worktree", "remove", "--force", worktree)
     set_up_marker(worktree).unlink(missing_ok=True)
-    if not await is_merged(workspace, worktree, env):
-        return False
-    try:
-        branch = await git(env, worktree, "branch", "--show-current")
-        # Without `--force`, git keeps every worktree that has a submodule.
-        await git(env, workspace, "worktree", "remove", "--force", worktree, limit_s=CHECKOUT_LIMIT_S)
-    except RefusedError:
-        return False
-    if branch.startswith(BRANCH_PREFIX):
-        with contextlib.suppress(RefusedError):  # a branch that git wants to keep does no harm
-            await git(env, workspace, "branch", "--delete", branch)
-    return True
+    if branch and branch.startswith(BRANCH_PREFIX):
+        await own.run("branch", "--delete", "--force", branch)

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 from collections import defaultdict
-from dataclasses import replace
 from pathlib import Path
 
 from golutra_py.protocol.errors import RefusedError
@@ -18,7 +17,7 @@ _PATIENCE_S = 2
 
 
 class Branches:
-    """Finds out how far the members' branches are from the user's.
+    """Finds out how far the members' branches are from their targets.
 
     Git is asked when somebody wants to know: once for a workspace, and again for each branch that has moved.
     """
@@ -26,7 +25,7 @@ class Branches:
     def __init__(self, store: Store, workplaces: Workplaces) -> None:
         self._store = store
         self._workplaces = workplaces
-        self._compared: dict[MemberId, tuple[str, str]] = {}  # by member id: its commit and the workspace's
+        self._compared: dict[MemberId, tuple[str, str]] = {}  # by member id: its commit and its target's
         self._refreshing: dict[WorkspaceId, asyncio.Lock] = defaultdict(
             asyncio.Lock
         )  # an older answer must not come last
@@ -35,14 +34,19 @@ class Branches:
         """Tell clients where the members' branches stand, and return the workspace's own, if it is on one."""
         place = await self._workplaces.of_user(workspace_id)
         async with self._refreshing[workspace_id]:
-            try:
-                heads = await branches.heads(place.folder, place.env)
-            except RefusedError:
-                heads = {}
+            heads: dict[Path, branches.Head] = {}
+            tips: dict[str, str] = {}
+            with contextlib.suppress(RefusedError):
+                heads, tips = (
+                    await branches.heads(place.folder, place.env),
+                    await branches.tips(place.folder, place.env),
+                )
             folder = Path(place.folder)
             own = next((heads[root] for root in (folder, *folder.parents) if root in heads), None)
             for member in self._with_worktrees(workspace_id):
-                await self._show(member.id, heads.get(Path(member.worktree or "").resolve()), own, place)
+                row, head = self._store.work.find(member.id), heads.get(Path(member.worktree or "").resolve())
+                target = row.target if row else own.branch if own else None
+                await self._show(member.id, head, target, tips.get(target or ""), place)
         return own.branch if own else None
 
     async def refresh_if_quick(self, workspace_id: WorkspaceId) -> None:
@@ -59,18 +63,17 @@ class Branches:
                 await worktrees.repair(place.folder, member.worktree or "", place.env)
 
     async def _show(
-        self, member_id: MemberId, head: branches.Head | None, own: branches.Head | None, place: Workplace
+        self, member_id: MemberId, head: branches.Head | None, target: str | None, tip: str | None, place: Workplace
     ) -> None:
         ahead, behind, known = None, None, self._workplaces.standing(member_id)
-        if head and own and (head.commit, own.commit) == self._compared.get(member_id) and known.ahead is not None:
+        if head and (head.commit, tip) == self._compared.get(member_id) and known.ahead is not None:
             ahead, behind = known.ahead, known.behind
-        elif head and own:
-            with contextlib.suppress(RefusedError):  # the user is on a branch with no commit yet
-                ahead, behind = await branches.distance(place.folder, head.commit, own.commit, place.env)
-                self._compared[member_id] = head.commit, own.commit
-        standing = self._workplaces.standing(member_id)
+        elif head and tip:
+            with contextlib.suppress(RefusedError):  # the member is on a branch with no commit yet
+                ahead, behind = await branches.distance(place.folder, head.commit, tip, place.env)
+                self._compared[member_id] = head.commit, tip
         self._workplaces.show(
-            member_id, replace(standing, branch=head.branch if head else None, ahead=ahead, behind=behind)
+            member_id, branch=head.branch if head else None, target=target, ahead=ahead, behind=behind
         )
 
     def _with_worktrees(self, workspace_id: WorkspaceId) -> list[StoredMember]:

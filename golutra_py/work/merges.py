@@ -1,334 +1,287 @@
-"""Checks, updates and merges a member's work.
-
-Each of these waits for the member's turn to end, and keeps its next message back until it is done.
-"""
+"""Merges and pushes a member's work: exactly the tree that was shown and has passed its check."""
 
 import asyncio
 import contextlib
-import logging
-import posixpath
 import sqlite3
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable, Coroutine, Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from golutra_py.protocol.errors import RefusedError
-from golutra_py.protocol.events import FolderChanged
-from golutra_py.protocol.ids import MemberId
-from golutra_py.protocol.merging import CommandResult, MergePlan, MergeResult, UpdateResult, message_naming
-from golutra_py.protocol.models import MergeStage
+from golutra_py.protocol.merging import MergePlan, MergeResult, message_naming
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.storage.members import StoredMember
 from golutra_py.storage.store import Store
 from golutra_py.terminal.programs import which
-from golutra_py.vcs import aside, fast_forward, pull_requests, work
-from golutra_py.vcs.checkout import Checkout, as_text
-from golutra_py.vcs.merging import Merger, TrialMerge, commit_messages, unmerged_files
-from golutra_py.work.branches import Branches
+from golutra_py.vcs import branches, commits, moves, pull_requests, targets, worktrees
+from golutra_py.vcs.contents import require_shared_submodules
+from golutra_py.work import wording
+from golutra_py.work.checks import Candidate, Checks, Judgement
 from golutra_py.work.command_terminal import OUTPUT_CHARS
-from golutra_py.work.reservations import Reservations
-from golutra_py.work.wording import suggested_message
+from golutra_py.work.jobs import Jobs
+from golutra_py.work.set_up import SetUpError
+from golutra_py.work.work import UNFINISHED, Trial, Work
 from golutra_py.work.workplace import MemberWorkplace
 from golutra_py.work.workplaces import Workplaces
+from golutra_py.work.worktrees import Worktrees
 
-log = logging.getLogger(__name__)
+NOTHING = MergeResult(outcome="nothing", reason=Phrase.NOTHING_TO_MERGE.code())
+REBASE_POLL_S = 0.5
+_CANCELLED = MergeResult(outcome="cancelled", reason=Phrase.CANCELLED.code())
+_TRIES = 5
+_OUR_BRANCHES = (worktrees.BRANCH_PREFIX, worktrees.ASIDE_PREFIX, commits.COMMITTING_PREFIX)
 
-_TRIES = 3
-_RECENT_MESSAGES = 50
-_NOTHING = MergeResult(outcome="nothing", reason=Phrase.NOTHING_TO_MERGE.code())
+
+@dataclass(frozen=True)
+class Order:
+    """How work is to be merged or pushed."""
+
+    check: str  # empty for none
+    message: str = ""  # empty for the suggestion
+    squash: bool = True
+    into: str | None = None  # in place of its target
+    tree: str | None = None  # of the work that was shown; None takes it as it is
+    is_unasked: bool = False  # no person has looked at it, so a flag stops it
+
+
+class _StoppedError(Exception):
+    """Ends a merge or a push with a result that the user or the member can put right."""
+
+    def __init__(self, result: MergeResult) -> None:
+        self.result = result
 
 
 class Merges:
-    """Runs checks, updates, merges, commits and pushes.
+    """Merges and pushes. What the user or a member can put right is a result; all else raises `RefusedError`."""
 
-    What the user or a member can put right is a result. Anything else raises `RefusedError`.
-    """
-
-    def __init__(self, store: Store, workplaces: Workplaces, reservations: Reservations, branches: Branches) -> None:
+    def __init__(self, store: Store, workplaces: Workplaces, worktrees: Worktrees, checks: Checks, jobs: Jobs) -> None:
         self._store = store
         self._workplaces = workplaces
-        self._reservations = reservations
-        self._branches = branches
-        self._repositories: dict[Path, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self._merging: dict[MemberId, asyncio.Task[MergeResult]] = {}
-        self._recovering = asyncio.create_task(self._recover())
+        self._worktrees = worktrees
+        self._checks = checks
+        self._jobs = jobs
+        self.turns: dict[Path, asyncio.Lock] = defaultdict(asyncio.Lock)  # one commit at a time in a repository
 
-    @property
-    def is_active(self) -> bool:
-        return bool(self._merging)
+    async def plan(self, place: MemberWorkplace) -> MergePlan:
+        """Say what a merge would take. Nothing changes."""
+        work = await Work.read(self._store, place)
+        tree, target = (await work.contents()).tree, work.row.target
+        files = work.shown(await work.worktree.changed_between(work.base, tree))
+        names = [
+            name
+            for name in await branches.tips(place.user.folder, place.user.env)
+            if not name.startswith(_OUR_BRANCHES)
+        ]
+        written = await _written_message(work, tree)
+        return MergePlan(
+            target=target if target in names else None,
+            branches=names,
+            tree=tree,
+            files=files,
+            own_files=files,
+            message=written or await _message_naming(work, files),
+            needs_message=bool(files and not written and place.member.spec.is_agent),
+            check=self._store.workspaces.commands(place.member.workspace_id).check,
+            remote=await pull_requests.remote_for(work.own, target or ""),
+        )
 
-    async def check(self, place: MemberWorkplace, command: str) -> CommandResult:
-        """Run a command of the user's in the member's folder, in its `command_terminal`."""
-        member = place.member
-        async with self._reservations.reserve(member.folder):
-            with self._stage(member, "checking"):
-                return await self._workplaces.commands(member.id).run(place, command)
-
-    async def update(self, place: MemberWorkplace) -> UpdateResult:
-        """Bring the workspace's branch into the member's worktree. Conflicts are left there, for it to resolve."""
-        member = _with_worktree(place)
-        async with self._reservations.reserve(member.folder), self._merger(place, alone=False) as merger:
-            trial = await merger.try_out()
-            await merger.update(trial)
-        return UpdateResult(updated=not trial.conflicts, conflicts=_shown(member, trial.conflicts))
-
-    async def measure(self, place: MemberWorkplace) -> aside.Measure:
-        """Count the unmerged work in the member's worktree."""
-        member = _with_worktree(place)
-        async with self._reservations.reserve(member.folder), self._merger(place, alone=False) as merger:
-            return await aside.measure(merger)
-
-    async def start_over(self, place: MemberWorkplace, commit: str | None) -> str | None:
-        """Put the member's worktree at that commit, or the workspace's. Return the branch that keeps its work."""
-        member = _with_worktree(place)
-        async with self._reservations.reserve(member.folder), self._merger(place, alone=False) as merger:
-            if branch := await aside.start_over(merger, commit or await merger.own.head()):
-                self._announce(member, Phrase.SET_ASIDE, branch=branch)
-            return branch
-
-    async def own_checkout(self, place: MemberWorkplace) -> Checkout:
-        """Return the user's own checkout of the member's workspace."""
-        return await Checkout.at(place.member.workspace_path, place.env)
-
-    async def merge(self, place: MemberWorkplace, *, check: str, message: str = "", squash: bool = True) -> MergeResult:
-        """Merge the member's committed and uncommitted work, if `check` (empty for none) passes on the result.
+    async def merge(self, place: MemberWorkplace, order: Order) -> MergeResult:
+        """Merge the member's work, committed or not, if the check passes on the result.
 
         After a kill, calling it again merges the work if that had not happened, and otherwise finds `nothing`.
         """
-        member = _with_worktree(place)
-        return await self._run_apart(member, lambda: self._merge(place, check, message, squash))
+        return await self._jobs.run(place.member, partial(self._merge, place, order)) or _CANCELLED
 
-    async def _run_apart(
-        self, member: StoredMember, job: Callable[[], Coroutine[None, None, MergeResult]]
-    ) -> MergeResult:
-        """Run a merge or a push as a task that only `cancel` ends: it goes on if its caller stops waiting."""
-        if member.id in self._merging:
-            raise RefusedError(Phrase.ALREADY_MERGING.code(name=member.name))
-        merging = self._merging[member.id] = asyncio.create_task(job())
-        merging.add_done_callback(lambda _: self._merging.pop(member.id))
-        await asyncio.wait([merging])
-        if merging.cancelled():
-            return MergeResult(outcome="cancelled", reason=Phrase.CANCELLED.code())
-        return merging.result()
+    async def push(self, place: MemberWorkplace, order: Order) -> MergeResult:
+        """Check and commit the work, push the member's branch and, if `gh` is installed, open a pull request."""
+        return await self._jobs.run(place.member, partial(self._push, place, order)) or _CANCELLED
 
-    def cancel(self, member_id: MemberId) -> None:
-        """End the member's merge or push, unless git is writing for it at this moment."""
-        if member_id in self._merging and self._workplaces.standing(member_id).merge_stage != "merging":
-            self._merging[member_id].cancel()
-
-    async def _merge(self, place: MemberWorkplace, check: str, message: str, squash: bool) -> MergeResult:
-        member = place.member
-        with self._stage(member, "waiting"):
-            async with self._reservations.reserve(member.folder), self._merger(place, alone=True) as merger:
-                for _ in range(_TRIES):
-                    with self._stage(member, "merging"):
-                        if result := await self._try_once(place, merger, check, message, squash):
-                            return result
+    async def _merge(self, place: MemberWorkplace, order: Order) -> MergeResult:
+        for _ in range(_TRIES):
+            await self._wait_for_rebase(place, order.into)
+            async with self._worktrees.reserved(place) as work, self.turns[work.own.common_dir]:
+                try:
+                    if result := await self._try_once(place, work, order):
+                        return result
+                except _StoppedError as stopped:
+                    return stopped.result
         raise RefusedError(Phrase.BRANCH_KEEPS_MOVING.code())
 
-    async def _try_once(
-        self, place: MemberWorkplace, merger: Merger, check: str, message: str, squash: bool
-    ) -> MergeResult | None:
-        """Try the merge once. Return None if the user's branch moved meanwhile, so that the check no longer counts."""
-        member, trial = place.member, await merger.try_out()
-        if obstacle := await _obstacle(member, merger, trial):
-            return obstacle
-        message = message.strip() or await _suggestion(merger.worktree, trial.target, trial.files)
-        await merger.update(trial)
-        await work.require_shared_submodules(merger.worktree, trial.files)
-        checked = None
-        if check:
-            with self._stage(member, "checking"):
-                checked = await self._workplaces.commands(member.id).run(place, check)
-            if checked.exit_code:
-                reason = Phrase.CHECK_FAILED.code(code=checked.exit_code)
-                return MergeResult(outcome="check_failed", reason=reason, check=checked)
-        if await merger.has_moved(trial):
-            return None
+    async def _wait_for_rebase(self, place: MemberWorkplace, into: str | None) -> None:
+        work = await Work.read(self._store, place)
+        branch = into or work.target
         try:
-            commit = await merger.commit(trial, message, squash=squash)
-        except work.CommitRefusedError as error:
-            return _refused_commit(error, checked)
-        if await merger.has_moved(trial):
+            while targets.is_being_rebased(work.own, branch):
+                self._workplaces.show(place.member.id, waits_for_you=Phrase.WAITS_FOR_REBASE.code(branch=branch))
+                await asyncio.sleep(REBASE_POLL_S)
+        finally:
+            self._workplaces.show(place.member.id, waits_for_you=None)
+
+    async def _try_once(self, place: MemberWorkplace, work: Work, order: Order) -> MergeResult | None:
+        """Return None if the branch has moved meanwhile, so that the check no longer counts."""
+        own, trial = work.own, await _trial_of_what_was_shown(work, order)
+        _require_mergeable(work, trial, trial.conflicts)
+        if targets.is_being_rebased(own, trial.branch):
             return None
-        if blocking := await fast_forward.files_in_the_way(merger.own, trial.target, commit):
-            return _in_the_way(member, blocking, checked)
-        await merger.land(trial, commit)
-        self._announce(member, Phrase.MERGED, branch=trial.branch, commit=commit[:7])
-        return MergeResult(outcome="done", commit=commit, check=checked)
+        await _require_room(work, trial, trial.tree)
+        candidate = await candidate_of(place, work, trial)
+        judgement = await self._judge(candidate, order)
+        if await _has_moved(work, trial):
+            return None
+        parents, message = [trial.tip], await _message(work, trial, order)
+        if not order.squash:
+            last, is_copied = await work.own_commits(trial)
+            if await own.tree_of(last) != (tree := trial.tree if is_copied else trial.contents.tree):
+                last = await (await work.committer()).commit_tree(tree, message, last)
+            parents.append(last)
+        commit, judgement = await self._commit(candidate, order, judgement, message, parents)
+        if await _has_moved(work, trial):
+            return None
+        await _require_room(work, trial, commit, judgement)
+        with self._jobs.stage(place.member.id, "merging"):
+            if not await work.land(trial, commit):
+                return None
+        announce(self._store, place.member, Phrase.MERGED, branch=trial.branch, commit=commit[:7])
+        return MergeResult(outcome="done", commit=commit, branch=trial.branch, check=judgement.result)
 
-    async def plan(self, place: MemberWorkplace) -> MergePlan:
-        """Say what a merge or a commit would take. Nothing changes."""
-        member, env = place.member, place.env
-        own = await Checkout.at(member.workspace_path, env)
-        target = await own.required_branch()
-        if member.worktree:
-            worktree = await Checkout.at(member.worktree, env)
-            files = own_files = _shown(member, await unmerged_files(worktree, await own.head()))
-            message = await _suggestion(worktree, await own.head(), files)
-        else:
-            files = list(await _uncommitted_by_name(member, own))
-            changed = self._changed_lately(member)
-            own_files = [path for path in files if path in changed]
-            message = message_naming(own_files)
-        check, remote = self._store.workspaces.commands(member.workspace_id).check, await pull_requests.remote_for(own)
-        return MergePlan(target=target, files=files, own_files=own_files, message=message, check=check, remote=remote)
-
-    async def commit(self, place: MemberWorkplace, files: list[str], message: str) -> MergeResult:
-        """Commit some of the workspace's uncommitted files, for a member who works there."""
-        member, own = place.member, await self.own_checkout(place)
-        async with self._reservations.reserve(member.workspace_path), self._repositories[own.common_dir]:
-            await fast_forward.recover(own)
-            await own.require_at_rest()
-            await work.as_the_user(own, own)
-            branch, uncommitted = await own.required_branch(), await _uncommitted_by_name(member, own)
-            if not (paths := [uncommitted[name] for name in files if name in uncommitted]):
-                return _NOTHING
-            if marked := await work.files_with_new_markers(own, paths):
-                raise RefusedError(Phrase.HAS_MARKERS.code("\n".join(_shown(member, marked))))
-            try:
-                commit = await work.commit_files(own, paths, message.strip() or message_naming(files))
-            except work.CommitRefusedError as error:
-                return _refused_commit(error)
-        self._announce(member, Phrase.COMMITTED, branch=branch, commit=commit[:7])
-        await self._show_changes(member)
-        return MergeResult(outcome="done", commit=commit)
-
-    async def push(self, place: MemberWorkplace, message: str) -> MergeResult:
-        """Commit what is uncommitted, push the member's branch and, if `gh` is installed, open a pull request."""
-        member = _with_worktree(place)
-        return await self._run_apart(member, lambda: self._push(place, message))
-
-    async def _push(self, place: MemberWorkplace, message: str) -> MergeResult:
-        member = place.member
-        async with self._reservations.reserve(member.folder), self._merger(place, alone=False) as merger:
-            worktree, trial = merger.worktree, await merger.try_out()
-            branch, remote = await worktree.required_branch(), await pull_requests.remote_for(merger.own)
-            if remote is None:
+    async def _push(self, place: MemberWorkplace, order: Order) -> MergeResult:
+        async with self._worktrees.reserved(place) as work:
+            branch = await work.worktree.required_branch()
+            if (remote := await pull_requests.remote_for(work.own, work.target)) is None:
                 raise RefusedError(Phrase.NO_REMOTE.code())
-            if trial.unresolved:
-                return _conflicts(member, trial)
-            if not (trial.files or trial.conflicts):
-                return _NOTHING
-            message = message.strip() or await _suggestion(worktree, trial.target, trial.files)
             try:
-                commit = await merger.commit_in_worktree(trial, message)
-            except work.CommitRefusedError as error:
-                return _refused_commit(error)
-            run = partial(self._workplaces.commands(member.id).run_program, place)
-            with self._stage(member, "pushing"):
-                address = await pull_requests.push(merger.own, remote, branch, run)
-                if which("gh", worktree.env):
+                trial = await _trial_of_what_was_shown(work, order)
+                message = await _message(work, trial, order)
+                commit, judgement = await self._commit_to_own_branch(place, work, trial, order, message)
+            except _StoppedError as stopped:
+                return stopped.result
+            run = partial(self._workplaces.commands(place.member.id).run_program, place)
+            with self._jobs.stage(place.member.id, "pushing"):
+                address = await pull_requests.push(work.own, remote, branch, commit, run)
+                if which("gh", place.env):
                     address = await pull_requests.open_pull_request(branch, trial.branch, message, run)
-        self._announce(member, Phrase.PUSHED, address or "", branch=branch, remote=remote)
-        return MergeResult(outcome="done", commit=commit, address=address)
+        announce(self._store, place.member, Phrase.PUSHED, address or "", branch=branch, remote=remote)
+        return MergeResult(outcome="done", commit=commit, branch=branch, check=judgement.result, address=address)
 
-    async def _recover(self) -> None:
-        """Settle the merges that the last engine left unfinished. One that cannot be settled yet says why later."""
-        for member in self._store.members.all():
-            if member.worktree and fast_forward.has_notes(Path(member.worktree)):
-                try:
-                    place = await self._workplaces.of(member.id)
-                    async with self._reservations.reserve(member.folder), self._merger(place, alone=True):
-                        log.info("Settled an unfinished merge of member %d", member.id)
-                except (RefusedError, OSError) as error:
-                    log.warning("An unfinished merge of member %d stays so: %s", member.id, error)
+    async def _commit_to_own_branch(
+        self, place: MemberWorkplace, work: Work, trial: Trial, order: Order, message: str
+    ) -> tuple[str, Judgement]:
+        """Make the member's branch hold all its work and nothing else, checked, and return its last commit."""
+        commit, is_copied = await work.own_commits(trial)
+        _require_mergeable(work, trial, trial.conflicts if is_copied else trial.unresolved)
+        if is_copied and not (branch := await work.worktree.branch()).startswith(worktrees.BRANCH_PREFIX):
+            raise RefusedError(Phrase.FOREIGN_BRANCH.code(folder=work.worktree.root, branch=branch))
+        candidate = await candidate_of(place, work, trial)
+        candidate = candidate if is_copied else replace(candidate, tree=trial.contents.tree, base=work.base)
+        await moves.require_room(work.worktree, trial.contents, candidate.tree, work.belongings)
+        judgement = await self._judge(candidate, order)
+        if await work.own.tree_of(commit) != candidate.tree:
+            commit, judgement = await self._commit(candidate, order, judgement, message, [commit])
+        with self._jobs.stage(place.member.id, "merging"):
+            await work.move(trial.contents, commit, commit, [trial.tip] if is_copied else work.bases, trial.branch)
+        return commit, judgement
 
-    async def close(self) -> None:
-        self._recovering.cancel()
-        merges = [self._recovering, *self._merging.values()]
-        for member_id in self._merging:
-            self.cancel(member_id)
-        await asyncio.gather(*merges, return_exceptions=True)
+    async def _judge(self, candidate: Candidate, order: Order) -> Judgement:
+        if not order.check:
+            return Judgement("passed", None)
+        with self._jobs.stage(candidate.place.member.id, "checking"):
+            judgement = await self._checks.judge(candidate, order.check, wary=order.is_unasked)
+        stopped = partial(MergeResult, reason=judgement.reason, check=judgement.result, flags=judgement.flags)
+        if judgement.outcome != "passed":
+            raise _StoppedError(stopped(outcome="check_failed" if judgement.outcome == "failed" else "cannot_check"))
+        if judgement.flags and order.is_unasked:
+            raise _StoppedError(stopped(outcome="flagged"))
+        return judgement
 
-    @contextlib.asynccontextmanager
-    async def _merger(self, place: MemberWorkplace, *, alone: bool) -> AsyncIterator[Merger]:
-        """Yield the member's two checkouts. With `alone`, no other merge runs in the repository meanwhile."""
-        member = place.member
-        merger = await Merger.open(member.workspace_path, member.worktree or "", place.env)
+    async def _commit(
+        self, candidate: Candidate, order: Order, judgement: Judgement, message: str, parents: list[str]
+    ) -> tuple[str, Judgement]:
+        """Commit the candidate as the user would. If a hook changes it, what the hook made is checked too."""
+        own, member = candidate.own, candidate.place.member
+        if not await commits.has_commit_hooks(own):
+            return await (await commits.as_the_user(own, own)).commit_tree(
+                candidate.tree, f"{message}\n", *parents
+            ), judgement
         try:
-            async with self._repositories[merger.own.common_dir] if alone else contextlib.nullcontext():
-                if alone:
-                    await fast_forward.recover(merger.own)
-                await merger.recover_worktree()
-                yield merger
-        finally:
-            await self._show_changes(member)
-
-    @contextlib.contextmanager
-    def _stage(self, member: StoredMember, stage: MergeStage) -> Iterator[None]:
-        places = self._workplaces
-        outer = places.standing(member.id).merge_stage
-        places.show(member.id, replace(places.standing(member.id), merge_stage=stage))
-        try:
-            yield
-        finally:
-            places.show(member.id, replace(places.standing(member.id), merge_stage=outer))
-
-    async def _show_changes(self, member: StoredMember) -> None:
-        for one in self._store.members.of_workspace(member.workspace_id):
-            self._store.publish(FolderChanged(workspace_id=one.workspace_id, member_id=one.id))
-        await self._branches.refresh(member.workspace_id)
-
-    def _announce(self, member: StoredMember, phrase: Phrase, detail: str = "", **arguments: str) -> None:
-        with contextlib.suppress(sqlite3.OperationalError, RefusedError):  # it has happened all the same
-            chat_id = self._store.conversations.direct_chat_id(member.id)
-            self._store.messages.add_notice(chat_id, phrase.code(detail, name=member.name, **arguments), member.id)
-
-    def _changed_lately(self, member: StoredMember) -> set[str]:
-        """Return the paths that the member's recent replies show as changed, in any conversation."""
-        return {
-            change.path
-            for conversation in self._store.conversations.of_workspace(member.workspace_id)
-            if conversation.member_id in (None, member.id)
-            for message in self._store.messages.page(conversation.id, before=None, after=None, limit=_RECENT_MESSAGES)
-            if message.member_id == member.id and not message.undone
-            for change in message.changes or ()
-        }
+            with self._jobs.stage(member.id, "checking"):
+                async with self._checks.checked_out(candidate) as checkout:
+                    checkout, name = await commits.as_the_user(checkout, own), member.name.replace(".", "-")
+                    commit = await commits.commit_through_hooks(checkout, name, message, *parents)
+        except commits.CommitRefusedError as error:
+            raise _StoppedError(refused_commit(error).model_copy(update={"check": judgement.result})) from error
+        except SetUpError as error:
+            reason = Phrase.CANNOT_CHECK.code()
+            raise _StoppedError(MergeResult(outcome="cannot_check", reason=reason, check=error.result)) from error
+        if (tree := await own.tree_of(commit)) != candidate.tree:
+            judgement = await self._judge(replace(candidate, tree=tree), order)
+        return commit, judgement
 
 
-def _with_worktree(place: MemberWorkplace) -> StoredMember:
-    if not place.member.worktree:
-        raise RefusedError(Phrase.NO_WORKTREE.code(name=place.member.name))
-    return place.member
+async def candidate_of(place: MemberWorkplace, work: Work, trial: Trial) -> Candidate:
+    """Return the tree that would land, ready for its check."""
+    await require_shared_submodules(work.worktree, trial.files)
+    ignored = await worktrees.ignored_files(work.worktree)
+    made = [
+        path for path in ignored if path.removesuffix("/") not in work.belongings.ignored | work.belongings.included
+    ]
+    return Candidate(place, work.own, trial.tree, trial.tip, trial.files, made)
 
 
-async def _obstacle(member: StoredMember, merger: Merger, trial: TrialMerge) -> MergeResult | None:
-    if trial.conflicts:
-        return _conflicts(member, trial)
-    if not trial.files:
-        return _NOTHING
-    blocking = await fast_forward.files_in_the_way(merger.own, trial.target, trial.tree)
-    return _in_the_way(member, blocking) if blocking else None
+def refused_commit(error: commits.CommitRefusedError) -> MergeResult:
+    output = str(error)[-OUTPUT_CHARS:]
+    if isinstance(error, commits.MessageRefusedError):
+        return MergeResult(outcome="message_refused", reason=Phrase.MESSAGE_REFUSED.code(output))
+    return MergeResult(outcome="commit_refused", reason=Phrase.COMMIT_REFUSED.code(output))
 
 
-def _conflicts(member: StoredMember, trial: TrialMerge) -> MergeResult:
-    phrase = Phrase.UNRESOLVED if trial.unresolved else Phrase.CONFLICTS
-    reason = phrase.code(name=member.name, branch=trial.branch)
-    return MergeResult(outcome="conflicts", reason=reason, files=_shown(member, trial.conflicts))
+def announce(store: Store, member: StoredMember, phrase: Phrase, detail: str = "", **arguments: str) -> None:
+    with contextlib.suppress(sqlite3.OperationalError, RefusedError):  # it has happened all the same
+        chat_id = store.conversations.direct_chat_id(member.id)
+        store.messages.add_notice(chat_id, phrase.code(detail, name=member.name, **arguments), member.id)
 
 
-def _in_the_way(member: StoredMember, paths: list[str], check: CommandResult | None = None) -> MergeResult:
-    return MergeResult(outcome="in_the_way", reason=Phrase.IN_THE_WAY.code(), files=_shown(member, paths), check=check)
+async def _trial_of_what_was_shown(work: Work, order: Order) -> Trial:
+    await work.committer()  # refuses now, not after the check, if git does not know the user
+    trial = await work.try_out(order.into)
+    if order.tree not in (None, trial.contents.tree):
+        raise _StoppedError(MergeResult(outcome="changed", reason=Phrase.WORK_CHANGED.code(name=work.member.name)))
+    return trial
 
 
-def _refused_commit(error: work.CommitRefusedError, check: CommandResult | None = None) -> MergeResult:
-    reason = Phrase.COMMIT_REFUSED.code(str(error)[-OUTPUT_CHARS:])
-    return MergeResult(outcome="commit_refused", reason=reason, check=check)
+def _require_mergeable(work: Work, trial: Trial, conflicts: list[str]) -> None:
+    if conflicts:
+        phrase = Phrase.UNRESOLVED if trial.unresolved else Phrase.CONFLICTS
+        reason = phrase.code(name=work.member.name, branch=trial.branch)
+        raise _StoppedError(
+            MergeResult(outcome="conflicts", reason=reason, branch=trial.branch, files=work.shown(conflicts))
+        )
+    if not (trial.files or trial.conflicts):
+        raise _StoppedError(NOTHING)
 
 
-async def _suggestion(worktree: Checkout, target: str, files: list[str]) -> str:
-    return suggested_message(await commit_messages(worktree, target), [as_text(path) for path in files])
+async def _require_room(work: Work, trial: Trial, new: str, judgement: Judgement | None = None) -> None:
+    if blocking := await targets.files_in_the_way(work.own, trial.branch, trial.tip, new):
+        reason, check = Phrase.IN_THE_WAY.code(), judgement.result if judgement else None
+        raise _StoppedError(MergeResult(outcome="in_the_way", reason=reason, files=work.shown(blocking), check=check))
 
 
-async def _uncommitted_by_name(member: StoredMember, own: Checkout) -> dict[str, str]:
-    """Return the workspace's uncommitted paths, each under the name that clients know it by."""
-    prefix = await own.git("-C", member.workspace_path, "rev-parse", "--show-prefix")
-    return {as_text(path.removeprefix(prefix)): path for path in await own.uncommitted() if path.startswith(prefix)}
+async def _has_moved(work: Work, trial: Trial) -> bool:
+    return targets.is_being_rebased(work.own, trial.branch) or await targets.tip_of(work.own, trial.branch) != trial.tip
 
 
-def _shown(member: StoredMember, paths: Iterable[str]) -> list[str]:
-    """Return paths from the repository's root as paths from the workspace's."""
-    return [as_text(posixpath.relpath(f"/{path}", f"/{member.subfolder}")) for path in paths]
+async def _message(work: Work, trial: Trial, order: Order) -> str:
+    written = order.message.strip() or await _written_message(work, trial.contents.tree)
+    return written or await _message_naming(work, work.shown(trial.files))
+
+
+async def _written_message(work: Work, tree: str) -> str:
+    """Return what the agent wrote for this very work, or else what its own commits say."""
+    if work.row.message and work.row.message_tree == tree:
+        return work.row.message
+    messages = await commits.messages_of(work.worktree, "HEAD", *(f"^{base}" for base in work.bases))
+    return wording.joined_messages([message for message in reversed(messages) if message != UNFINISHED])
+
+
+async def _message_naming(work: Work, files: list[str]) -> str:
+    return wording.in_style(message_naming(files), await commits.recent_subjects(work.own, work.base))

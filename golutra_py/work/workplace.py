@@ -1,9 +1,13 @@
 """A workplace: a folder, the environment that programs get there, and the only way to start one."""
 
+import os
+import re
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from golutra_py.storage.members import StoredMember
 from golutra_py.terminal.terminal import Terminal
+from golutra_py.vcs.checkout import Checkout
 
 ClientEnv = dict[str, str]
 """The variables of a client that made a request. They are never stored."""
@@ -26,3 +30,20 @@ class MemberWorkplace(Workplace):
     """A member's workplace, with the member's row as it was when the workplace was asked for."""
 
     member: StoredMember
+    user: Workplace  # the workspace's own folder, as the user has it
+    client: ClientEnv | None = field(repr=False)
+
+    async def own_checkout(self) -> Checkout:
+        """Return the user's own checkout."""
+        return await Checkout.at(self.user.folder, self.user.env)
+
+
+def pointed_away(env: dict[str, str], users_root: Path, root: Path) -> dict[str, str]:
+    """Return variables in which each path into the user's checkout leads to the same place in another checkout."""
+    if any(Path(env.get(name, os.sep)).is_relative_to(users_root) for name in ("HOME", "USERPROFILE")):
+        return env  # all of the user's tools lie in that repository
+    inside = re.compile(rf"(?<![\w/.-]){re.escape(str(users_root))}(?=$|[/\\:;\s\"'])")
+    return {
+        name: value if name.startswith("GOLUTRA_") else inside.sub(lambda _: str(root), value)
+        for name, value in env.items()
+    }

@@ -149,7 +149,7 @@ async def test_a_member_that_cannot_go_on_gives_the_task_back(project, how, reas
 
 async def test_stop_all_holds_the_board_until_it_is_resumed(project):
     office = project.office
-    project.does("ada", None)
+    project.does("ada", None, {}, {"two": "x"})
     first, second = [await project.add_task(title, "ada", merge=True) for title in ("One", "Two")]
     await project.has_prompts(1)
     project.ada.write("half", "x")
@@ -166,7 +166,7 @@ async def test_stop_all_holds_the_board_until_it_is_resumed(project):
 
 @pytest.mark.parametrize("stage", ["working", "checking"])
 async def test_cancelling_ends_the_turn_or_the_check(project, stage):
-    project.does("ada", None if stage == "working" else {})
+    project.does("ada", None if stage == "working" else {"new": "x"})
     task_id = await project.add_task("Fix it", "ada", check="cat")
     terminal = await project.checking() if stage == "checking" else await project.has_prompts(1)
     assert (await project.act(tasks.CancelTask, task_id)).state == "cancelled"
@@ -232,7 +232,8 @@ async def test_best_of_three_starts_from_one_commit_and_keeps_the_losers(project
     task = await project.reaches(task_id, "review")
     assert {one.old_commit for one in task.attempts} == {project.head}
     ranked = [(one.member, one.passed, one.added) for one in tasks.best_first(task.attempts)]
-    assert ranked == [("bob", True, 1), ("ada", True, 5), ("cy", False, 0)]
+    assert ranked == [("ada", True, 5), ("bob", True, 1), ("cy", False, 0)]
+    assert [tasks.rank_of(one, task.attempts) for one in task.attempts] == [1, 1, 3]
     with pytest.raises(RefusedError, match="Name one of: ada, bob"):
         await project.act(tasks.AcceptTask, task_id)
     with pytest.raises(RefusedError, match="no such attempt"):
@@ -256,13 +257,13 @@ async def test_with_merge_the_best_attempt_is_merged(project):
 
 @pytest.mark.parametrize("stage", ["preparing", "working", "checking", "merging"])
 async def test_after_a_kill_a_task_goes_on_and_is_not_delivered_again(project, stage):
-    project.does("ada", None if stage == "working" else {})
-    project.ada.write("new", "x")
+    project.does("ada", None if stage == "working" else {"new": "x"})
     task_id = await project.add_task("Fix it", "ada", merge=True)
     await project.office.until(lambda: [one.state for one in project.task(task_id).attempts] == [stage])
     if stage == "working":
         await project.has_prompts(1)
     await project.restart_engine()
+    project.does("ada", {"new": "x"})
     await project.reaches(task_id, "done")
     said = [message.text for message in project.office.history("ada") if message.deliveries]
     assert [text.startswith("**Task") for text in said] == ([True, False] if stage == "working" else [True])

@@ -48,7 +48,7 @@ async def test_a_turn_shows_its_own_changes_and_the_repository_gains_nothing(rep
     await repo.changes(with_patch=True)
     await repo.undo(second)
     assert files_in(repo.project / ".git") == repository
-    assert FolderChanged(workspace_id=1, member_id=repo.office.member("ada").id) in repo.office.events
+    assert any(isinstance(event, FolderChanged) and event.member_id == 1 for event in repo.office.events)
 
 
 async def test_the_first_snapshot_copies_no_committed_content(repo):
@@ -155,7 +155,7 @@ async def test_a_reply_does_not_wait_for_its_snapshot(gate, repo):
 async def test_nothing_is_typed_if_a_draft_appeared_or_the_message_went_during_the_snapshot(gate, repo):
     office, runner = repo.office, repo.office.runner("ada")
     for disturb in (
-        lambda: runner.set_state(RunnerState(running=True, hold=Phrase.DRAFT.code())),
+        lambda: runner.set_state(RunnerState(running=True, obstacle=Phrase.DRAFT.code())),
         lambda: office.engine.router.withdraw(office.store.deliveries.next_for(1), Phrase.CANCELLED.code()),
     ):
         gate.clear()

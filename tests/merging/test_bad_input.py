@@ -1,6 +1,8 @@
 """Repositories in odd states and with odd files: each works, or is refused clearly and loses nothing."""
 
+import asyncio
 import os
+import sqlite3
 import sys
 
 import pytest
@@ -56,37 +58,56 @@ async def test_without_a_repository_or_a_first_commit(empty_project):
     assert project.subjects == ["Update a"]
 
 
-async def test_on_a_branch_with_no_commit_or_no_common_history(project):
+async def test_work_reaches_its_target_while_the_user_is_on_a_branch_with_no_commit(project):
     project.ada.write("c", "c\n")
     project.git("switch", "--quiet", "--orphan", "fresh")
-    assert await project.position() == ("golutra/ada", None, None)
-    with pytest.raises(RefusedError, match="no commit yet"):
-        await project.merge()
-    project.commit("unrelated", z="z\n")
-    await refused(project, "no history in common")
+    assert await project.position() == ("golutra/ada", 0, 0)
+    assert ((await project.merge()).branch, project.git("show", "main:c")) == ("main", "c")
+    assert (project.git("branch", "--show-current"), (project.root / "c").exists()) == ("fresh", False)
 
 
 async def test_with_a_detached_head(project):
     project.ada.write("c", "c\n")
     project.git("switch", "--quiet", "--detach")
-    await refused(project, "No branch is checked out")
-    await commit_is_refused(project, "No branch is checked out")
-    project.git("switch", "--quiet", "main")
     project.ada.git("switch", "--quiet", "--detach")
-    assert (await project.merge()).outcome == "done"
+    assert ((await project.merge()).branch, project.subjects) == ("main", ["first"])
+    await commit_is_refused(project, "No branch is checked out")
+
+    (await project.add("cy")).write("d", "d\n")
+    with pytest.raises(RefusedError, match="Choose the branch"):
+        await project.merge("cy")
+    assert (await project.merge("cy", into="main")).outcome == "done"
+    assert project.git("ls-tree", "--name-only", "main").split() == [".gitignore", "a", "b", "c", "d"]
 
 
-@pytest.mark.parametrize(
-    ("who", "operation"), [("user", "rebase"), ("user", "merge"), ("user", "cherry-pick"), ("ada", "rebase")]
-)
+@pytest.mark.parametrize(("who", "operation"), [("user", "merge"), ("user", "cherry-pick"), ("ada", "rebase")])
 async def test_while_git_is_in_the_middle_of_something(project, who, operation):
-    project.ada.commit(b="ada\n")
+    project.git("branch", "other", project.ada.commit(b="ada\n"))
     project.commit(b="ann\n")
-    tree, other = (project, "golutra/ada") if who == "user" else (project.ada, "main")
+    tree, other = (project, "other") if who == "user" else (project.ada, "main")
+    if who == "user":
+        project.ada.git("reset", "--quiet", "--hard", "HEAD^")
+        project.ada.write("c", "c\n")
     tree.git(operation, other, check=False)
-    await refused(project, f"A git {operation} is under way in {tree.root}")
+    await refused(project, f"A git {operation} is under way in {tree.root}", operations=["merge"])
     if who == "user":
         await commit_is_refused(project, "under way")
+
+
+async def test_a_merge_waits_for_the_rebase_of_its_target(project, monkeypatch):
+    monkeypatch.setattr("golutra_py.work.merges.REBASE_POLL_S", 0.01)
+    project.ada.write("c", "c\n")
+    project.commit("second", b="ann\n")
+    project.git("rebase", "--exec", "false", "HEAD^", check=False)
+    merge = asyncio.create_task(project.merge(message="Add c"))
+    await project.office.until(lambda: "waits for the rebase of main" in str(project.office.member("ada").detail))
+    project.git("commit", "--quiet", "--amend", "-m", "reworded")
+    project.git("rebase", "--continue")
+    assert ((await merge).outcome, project.subjects, project.read("c")) == (
+        "done",
+        ["Add c", "reworded", "first"],
+        "c\n",
+    )
 
 
 @pytest.mark.parametrize("lock", ["index.lock", "HEAD.lock", "refs/heads/main.lock"])
@@ -103,7 +124,7 @@ async def test_a_stale_lock_is_named_and_left(project, monkeypatch, lock):
 async def test_without_an_identity(project):
     project.ada.write("c", "c\n")
     project.git("config", "--global", "--unset", "user.email")
-    await refused(project, "does not know who you are")
+    await refused(project, "does not know who you are", operations=["merge"])
 
 
 async def test_an_identity_that_depends_on_the_folder_is_used(project, tmp_path):
@@ -220,7 +241,7 @@ async def test_a_file_of_200_mb(project):
     assert (project.root / "huge").stat().st_size == 200 * 2**20
 
 
-@pytest.mark.parametrize("step", ["add", "merge"])
+@pytest.mark.parametrize("step", ["update-index", "merge"])
 async def test_on_a_full_disk_the_checkout_is_put_back(project, tmp_path, step):
     """One git command can write no file beyond a few KB, as when the disk runs out of room under it."""
     script = f"case \" $* \" in *' {step} '*) trap '' XFSZ; ulimit -f 16;; esac; exec /usr/bin/git \"$@\""
@@ -235,10 +256,13 @@ async def test_on_a_full_disk_the_checkout_is_put_back(project, tmp_path, step):
     assert (await project.merge()).outcome == "done"
 
 
-async def test_a_merge_is_reported_though_the_chat_cannot_be_saved(project):
+async def test_nothing_is_merged_while_the_database_cannot_be_written(project):
     project.ada.write("c", "c\n")
-    with project.office.full_disk():
-        assert (await project.merge()).commit == project.head
+    before = project.state(), project.ada.state()
+    with project.office.full_disk(), pytest.raises(sqlite3.OperationalError):
+        await project.merge()
+    assert (project.state(), project.ada.state()) == before
+    assert (await project.merge()).outcome == "done"
 
 
 async def test_a_workspace_in_a_subfolder_names_files_from_there(empty_project):

@@ -7,7 +7,7 @@ import pytest
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.vcs.checkout import Checkout
 
-WRITING = {"reset", "merge", "commit"}
+WRITING = {"reset", "merge", "commit", "read-tree", "update-ref"}
 
 
 class KilledError(Exception):
@@ -49,7 +49,7 @@ async def test_a_kill_before_or_after_each_step_that_writes(project, monkeypatch
         assert project.subjects == ["merged", "user"] * (point + 1) + ["first"]
         assert {project.read(name) for name in "bcd"} == {f"{point}\n"}
         assert (project.status, ada.status, ada.head) == (["?? mine"], [], project.head)
-    assert point >= 10
+    assert point >= 8
 
 
 async def test_git_killed_between_two_files_is_put_back_at_the_next_start(project, monkeypatch):

@@ -103,7 +103,7 @@ async def test_a_checks_output_is_bounded_and_what_it_leaves_behind_is_not_merge
     await project.set_commands(check="seq 30000; touch leftover")
     result = await project.merge()
     assert (len(result.check.output) <= 16_000, result.check.output[-5:]) == (True, "30000")
-    assert (project.git("show", "--name-only", "--format="), project.ada.status) == ("c", ["?? leftover"])
+    assert (project.git("show", "--name-only", "--format="), project.ada.status) == ("c", [])
 
 
 async def test_a_check_can_be_watched_answered_and_cancelled(project):
@@ -277,13 +277,8 @@ async def test_a_branch_that_is_not_ours_keeps_its_commits(project):
     assert (await project.merge()).outcome == "nothing"
 
 
-async def test_a_check_runs_in_any_members_folder(project):
+async def test_a_member_without_a_worktree_has_nothing_to_merge(project):
     await project.add("bob", worktree=False)
-    for name, tree in (("ada", project.ada), ("bob", project)):
-        result = await project.office.engine.merges.check(
-            await project.office.engine.workplaces.of(project.office.member(name).id), "pwd; exit 2"
-        )
-        assert (result.exit_code, result.output) == (2, str(tree.root))
     with pytest.raises(RefusedError, match="bob has no worktree"):
         await project.merge("bob")
 

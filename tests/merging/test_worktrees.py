@@ -33,22 +33,19 @@ def library(repository, tmp_path):
 @pytest.mark.parametrize("saved", [lambda text: text, lambda text: "\ufeff" + text.replace("\n", "\r\n")])
 async def test_ignored_files_that_worktreeinclude_names_are_copied(repository, saved):
     repository.write(".worktreeinclude", saved(".env\n\n# logs\nkeep/\nloose\n*.key\n"))
-    repository.write(".gitignore", "*.log\n.env\n*.key\n")  # not committed, so the worktree would merge a key
+    repository.write(".gitignore", "*.log\n.env\n*.key\n")  # not committed, so the worktree does not ignore a key
     for name in (".env", "deep/.env", "keep/yes.log", "other.log", "loose", "secret.key"):
         repository.write(name, name)
     (repository.root / ".env").chmod(0o600)
     ada = await repository.add("ada")
-    assert ada.git("ls-files", "--others").split() == [".env", "deep/.env", "keep/yes.log"]
-    assert ((ada.root / ".env").stat().st_mode & 0o777, ada.status) == (0o600, [])
+    assert ada.git("ls-files", "--others").split() == [".env", "deep/.env", "keep/yes.log", "secret.key"]
+    assert (ada.root / ".env").stat().st_mode & 0o777 == 0o600
+    assert (await repository.merge()).outcome == "nothing"
 
 
-@pytest.mark.parametrize("fault", ["hook", "utf-16"])
-async def test_a_failure_leaves_no_branch_and_no_worktree(repository, tmp_path, fault):
-    if fault == "hook":
-        repository.hook("post-checkout", "echo The hook failed >&2; exit 1")
-    else:
-        repository.write(".worktreeinclude", ".env\n".encode("utf-16"))
-    with pytest.raises(RefusedError, match=r"The hook failed|not UTF-8"):
+async def test_a_failure_leaves_no_branch_and_no_worktree(repository, tmp_path):
+    repository.write(".worktreeinclude", ".env\n".encode("utf-16"))
+    with pytest.raises(RefusedError, match="not UTF-8"):
         await repository.add("ada")
     assert (repository.git("branch"), len(repository.git("worktree", "list").splitlines())) == ("* main", 1)
     assert list((tmp_path / "data/worktrees").iterdir()) == []

@@ -7,6 +7,7 @@ from golutra_py.agents.reports import Accepted, Began, Exited, Finished, Reply, 
 from golutra_py.agents.runner import Runner
 from golutra_py.members.launcher import Launcher
 from golutra_py.shells.environment import Environments
+from golutra_py.shells.login import Login
 from golutra_py.terminal.terminal import Terminal
 
 READY, BUSY = RunnerState(running=True, ready=True), RunnerState(running=True, busy=True)
@@ -111,3 +112,6 @@ class PlainEnvironments(Environments):
 
     async def complete(self, client):
         return {"PATH": "/usr/bin:/bin"} | (client or {})
+
+    async def _login(self, client, folder=None, *, fresh=False):
+        return Login({}, {})

@@ -1,5 +1,9 @@
 """Requests about merging a member's work. None is open to members."""
 
+import asyncio
+from pathlib import Path
+
+from golutra_py.board.commit_messages import ask_for_message
 from golutra_py.protocol import merging
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.merging import MergePlan, MergeResult, RemovalPlan, UpdateResult, WorkspaceCommands
@@ -8,7 +12,14 @@ from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.requests import SendMessage
 from golutra_py.server.dispatch import handles
 from golutra_py.server.engine import Engine
-from golutra_py.work import wording as merge_wording
+from golutra_py.work import wording
+from golutra_py.work.merges import Order
+from golutra_py.work.toolchains import suggested_commands
+from golutra_py.work.workplace import MemberWorkplace
+
+
+def _check_for(engine: Engine, place: MemberWorkplace) -> str:
+    return engine.store.workspaces.commands(place.member.workspace_id).check
 
 
 @handles
@@ -17,8 +28,14 @@ def get_workspace_commands(engine: Engine, request: merging.GetWorkspaceCommands
 
 
 @handles
+async def suggest_commands(engine: Engine, request: merging.SuggestCommands) -> WorkspaceCommands:
+    return await asyncio.to_thread(suggested_commands, Path(engine.store.workspaces.get(request.workspace_id).path))
+
+
+@handles
 def set_workspace_commands(engine: Engine, request: merging.SetWorkspaceCommands) -> None:
     engine.store.workspaces.set_commands(request.workspace_id, request.commands)
+    engine.board.check_unchecked(request.workspace_id)
 
 
 @handles
@@ -28,47 +45,55 @@ async def refresh_branches(engine: Engine, request: merging.RefreshBranches) -> 
 
 @handles
 async def plan_merge(engine: Engine, request: merging.PlanMerge) -> MergePlan:
-    plan = await engine.merges.plan(await engine.workplaces.of(request.member_id, request.env))
-    task = engine.board.in_review(request.member_id)
-    return plan.model_copy(update={"message": task.spec.title}) if task else plan
+    place = await engine.workplaces.of(request.member_id, request.env)
+    if not place.member.worktree:
+        return await engine.committing.plan(place)
+    plan, message = await engine.merges.plan(place), await engine.board.commit_message(place)
+    return plan.model_copy(update={"message": message, "needs_message": False}) if message else plan
+
+
+@handles
+async def write_commit_message(engine: Engine, request: merging.WriteCommitMessage) -> str:
+    place = await engine.workplaces.of(request.member_id, request.env)
+    engine.workplaces.offer(place.member.workspace_id, request.env)
+    return await ask_for_message(engine.board.workshop, place, request.refusal)
 
 
 @handles
 async def merge_member(engine: Engine, request: merging.MergeMember) -> MergeResult:
-    check = engine.store.workspaces.commands(engine.store.members.get(request.member_id).workspace_id).check
-    result = await engine.merges.merge(
-        await engine.workplaces.of(request.member_id, request.env),
-        check=check,
-        message=request.message,
-        squash=request.squash,
-    )
+    place = await engine.workplaces.of(request.member_id, request.env)
+    check, message = _check_for(engine, place), request.message or await engine.board.commit_message(place) or ""
+    result = await engine.merges.merge(place, Order(check, message, request.squash, request.into, request.tree))
     if result.outcome == "done":
-        engine.board.note_merged(request.member_id, check)
+        await engine.board.note_merged(place, check, result)
     return result
 
 
 @handles
 def cancel_merge(engine: Engine, request: merging.CancelMerge) -> None:
-    engine.merges.cancel(request.member_id)
+    engine.jobs.cancel(request.member_id)
 
 
 @handles
 async def update_worktree(engine: Engine, request: merging.UpdateWorktree) -> UpdateResult:
-    return await engine.merges.update(await engine.workplaces.of(request.member_id, request.env))
+    place = await engine.workplaces.of(request.member_id, request.env)
+    has_task = engine.store.attempts.open_for(request.member_id) is not None
+    return await engine.worktrees.update(place, into=request.into, may_change_target=not has_task)
 
 
 @handles
 async def send_merge_problem(engine: Engine, request: merging.SendMergeProblem) -> Message:
-    member, problem = engine.store.members.get(request.member_id), request.problem
+    place, problem = await engine.workplaces.of(request.member_id, request.env), request.problem
+    member = place.member
     if not member.spec.is_agent:
         raise RefusedError(Phrase.SHELL_TAKES_NO_REQUEST.code(name=member.name))
     if not problem.member_can_fix:
         raise RefusedError("Only conflicts, a failed check or a refused commit can be sent to a member.")
     if problem.outcome == "conflicts":
-        conflicts = (await engine.merges.update(await engine.workplaces.of(request.member_id, request.env))).conflicts
-        text = merge_wording.request_to_resolve(conflicts, await engine.branches.refresh(member.workspace_id) or "")
+        conflicts = (await engine.worktrees.update(place, into=problem.branch)).conflicts
+        text = wording.request_to_resolve(conflicts, problem.branch or "")
     else:
-        text = merge_wording.request_to_fix(problem, engine.store.workspaces.commands(member.workspace_id).check)
+        text = wording.request_to_fix(problem, _check_for(engine, place))
     chat_id = engine.store.conversations.direct_chat_id(member.id)
     message_id = engine.router.from_user(SendMessage(conversation_id=chat_id, text=text, env={}))
     engine.workplaces.offer(member.workspace_id, request.env)
@@ -77,16 +102,16 @@ async def send_merge_problem(engine: Engine, request: merging.SendMergeProblem) 
 
 @handles
 async def commit_files(engine: Engine, request: merging.CommitFiles) -> MergeResult:
-    return await engine.merges.commit(
-        await engine.workplaces.of(request.member_id, request.env), request.files, request.message
-    )
+    place = await engine.workplaces.of(request.member_id, request.env)
+    return await engine.committing.commit(place, request.files, request.message)
 
 
 @handles
 async def push_branch(engine: Engine, request: merging.PushBranch) -> MergeResult:
-    return await engine.merges.push(await engine.workplaces.of(request.member_id, request.env), request.message)
+    place = await engine.workplaces.of(request.member_id, request.env)
+    return await engine.merges.push(place, Order(_check_for(engine, place), request.message, tree=request.tree))
 
 
 @handles
 async def plan_removal(engine: Engine, request: merging.PlanRemoval) -> RemovalPlan:
-    return await engine.workplaces.plan_removal(await engine.workplaces.of(request.member_id, request.env))
+    return await engine.worktrees.plan_removal(await engine.workplaces.of(request.member_id, request.env))

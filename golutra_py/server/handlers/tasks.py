@@ -16,8 +16,9 @@ def _task_to_run(engine: Engine, task_id: TaskId, client: ClientEnv) -> StoredTa
 
 
 @handles
-def add_task(engine: Engine, request: tasks.AddTask) -> Task:
-    task = engine.board.planning.add(request.workspace_id, request.spec, request.key)
+async def add_task(engine: Engine, request: tasks.AddTask) -> Task:
+    target = await engine.board.users_branch(request.workspace_id, request.env, request.target)
+    task = engine.board.planning.add(request.workspace_id, request.spec, request.key, target)
     engine.workplaces.offer(task.workspace_id, request.env)
     return engine.store.tasks.describe(task.id)
 
@@ -36,17 +37,41 @@ def move_task(engine: Engine, request: tasks.MoveTask) -> Task:
 
 @handles
 async def list_tasks(engine: Engine, request: tasks.ListTasks) -> bytes:
+    for member in engine.store.members.of_workspace(request.workspace_id):
+        await engine.board.watch.look(member.id)
     return await engine.store.tasks.all_as_json(request.workspace_id)
 
 
 @handles
-def get_task(engine: Engine, request: tasks.GetTask) -> Task:
+async def get_task(engine: Engine, request: tasks.GetTask) -> Task:
+    for attempt in engine.store.tasks.describe(request.task_id).attempts:
+        await engine.board.watch.look(attempt.member_id)
     return engine.store.tasks.describe(request.task_id)
 
 
 @handles
 async def accept_task(engine: Engine, request: tasks.AcceptTask) -> Task:
-    await engine.board.accept(_task_to_run(engine, request.task_id, request.env), request.member_id)
+    await engine.board.accept(_task_to_run(engine, request.task_id, request.env), request.member_id, request.message)
+    return engine.store.tasks.describe(request.task_id)
+
+
+@handles
+async def check_task(engine: Engine, request: tasks.CheckTask) -> Task:
+    await engine.board.check(_task_to_run(engine, request.task_id, request.env))
+    return engine.store.tasks.describe(request.task_id)
+
+
+@handles
+def answer_task(engine: Engine, request: tasks.AnswerTask) -> Task:
+    with engine.store.transaction():
+        task = _task_to_run(engine, request.task_id, request.env)
+        engine.board.transitions.answer(task, request.member_id, request.text)
+    return engine.store.tasks.describe(request.task_id)
+
+
+@handles
+async def take_in_earlier_work(engine: Engine, request: tasks.TakeInEarlierWork) -> Task:
+    await engine.board.take_in(_task_to_run(engine, request.task_id, request.env), request.member_id)
     return engine.store.tasks.describe(request.task_id)
 
 

@@ -1,6 +1,7 @@
 """Keeps the user's comments on lines as drafts, finds their lines again, and sends them as one message."""
 
 import asyncio
+import ntpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
@@ -34,7 +35,8 @@ class Comments:
 
     async def add(self, request: AddComment) -> Comment:
         member, path = self._store.members.get(request.member_id), PurePosixPath(request.path)
-        if PureWindowsPath(request.path).anchor or ".." in PureWindowsPath(request.path).parts or "\0" in request.path:
+        in_repository = PureWindowsPath(ntpath.normpath(ntpath.join(member.subfolder, request.path)))
+        if in_repository.anchor or ".." in in_repository.parts or "\0" in request.path:
             raise RefusedError(f"{request.path!r} is not a path from the workspace's root.")
         if request.side == "old" and request.content_id is None:
             raise RefusedError("A comment on the old side needs that side's content_id.")

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from golutra_py.protocol.changes import ChangedFile, ChangeSet, Scope
 from golutra_py.protocol.errors import NotFoundError, RefusedError
@@ -16,10 +16,12 @@ from golutra_py.storage.turns import Turn
 from golutra_py.vcs.attribution import starting_tree
 from golutra_py.vcs.diffs import Comparison, compare_trees
 from golutra_py.vcs.object_store import GENERATION_S
+from golutra_py.vcs.repository import head_commit
 from golutra_py.vcs.snapshots import Snapshot
-from golutra_py.vcs.unmerged import compare_with_commit, merge_base
+from golutra_py.vcs.unmerged import compare_with_commit
 from golutra_py.work.changes.tracker import ChangeTracker, Folder
 from golutra_py.work.changes.watch import BEFORE_LIMIT_S
+from golutra_py.work.work import Work
 
 
 @dataclass(frozen=True)
@@ -85,14 +87,30 @@ class Review:
         if scope.kind == "since_review" and member.reviewed:
             reviewed = Snapshot.model_validate_json(member.reviewed)
             if await folder.objects.first_kept([reviewed.tree]):
-                return await _since(folder, reviewed, with_patch)
+                return await self._with_outside(member, folder, await _since(folder, reviewed, with_patch))
         if folder.objects.repository is None:
             return await self._since_first_turn(folder, member, with_patch)
         snapshot = None
         with contextlib.suppress(RefusedError, TimeoutError):  # only "mark as reviewed" needs it
             snapshot = await asyncio.wait_for(folder.snapshots.take(), BEFORE_LIMIT_S)
-        base = await merge_base(folder.objects, member.workspace_path)
-        return Shown(await compare_with_commit(folder.objects, base, with_patch=with_patch), snapshot)
+        return Shown(await self._unmerged(member, folder, with_patch), snapshot)
+
+    async def _unmerged(self, member: StoredMember, folder: Folder, with_patch: bool) -> Comparison:
+        objects = folder.objects
+        if member.worktree:
+            work = await Work.read(self._store, await self._tracker.workplaces.of(member.id))
+            return await compare_with_commit(objects, work.base, work.belongings, with_patch=with_patch)
+        head = await head_commit(objects.env, objects.folder) or objects.id_of(b"", b"tree")
+        return await compare_with_commit(objects, head, None, with_patch=with_patch)
+
+    async def _with_outside(self, member: StoredMember, folder: Folder, shown: Shown) -> Shown:
+        """Add a worktree's work outside the workspace's folder, which no snapshot holds but a merge takes."""
+        if not (member.worktree and member.subfolder):
+            return shown
+        outside = [
+            one for one in (await self._unmerged(member, folder, False)).differences if one.path.startswith("../")
+        ]
+        return replace(shown, comparison=replace(shown.comparison, differences=outside + shown.comparison.differences))
 
     def _attempt_of(self, scope: Scope) -> StoredAttempt:
         attempt = self._store.attempts.find(scope.attempt_id)
@@ -130,7 +148,8 @@ async def _attempts_work(folder: Folder, attempt: StoredAttempt, with_patch: boo
         raise RefusedError(f"Attempt {attempt.id} has no record of changes: it was not checked in a worktree.")
     if not (await folder.objects.first_kept([old]) and await folder.objects.first_kept([new])):
         raise RefusedError(Phrase.ATTEMPT_PRUNED.code())
-    return Shown(await compare_trees(folder.objects, old, new, with_patch=with_patch), None)
+    comparison = await compare_trees(folder.objects, old, new, with_patch=with_patch)
+    return Shown(comparison.seen_from(folder.objects.repository.prefix if folder.objects.repository else ""), None)
 
 
 async def _since(folder: Folder, before: Snapshot, with_patch: bool) -> Shown:

@@ -43,7 +43,7 @@ class ChangeTracker:
     def __init__(self, store: Store, workplaces: Workplaces, reservations: Reservations) -> None:
         self.reservations = reservations
         self._store = store
-        self._workplaces = workplaces
+        self.workplaces = workplaces
         self._home = data_dir() / "snapshots"
         self._folders: dict[tuple[str, str], Folder] = {}
         self._tasks: set[asyncio.Task[Any]] = set()
@@ -60,7 +60,7 @@ class ChangeTracker:
     async def open(self, member: StoredMember) -> Folder:
         """Return the member's folder, ready for git."""
         folder = self.folder(member)
-        folder.objects.env = folder.objects.env or (await self._workplaces.of(member.id)).env
+        folder.objects.env = folder.objects.env or (await self.workplaces.of(member.id)).env
         await folder.objects.open()
         return folder
 

@@ -103,6 +103,11 @@ class TurnWatch:
             self._announcing.cancel()
         self._announcing = None
 
+    async def wait_for_earlier_turns(self) -> None:
+        """Wait until the last turn in a worktree has its changes, so that nothing of ours slips into them."""
+        if self._store.members.get(self._member_id).worktree:
+            await self._folder.wait_for_changes()
+
     async def snapshot_before(self) -> Moment:
         folder = self._folder
 

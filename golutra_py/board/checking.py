@@ -1,0 +1,95 @@
+"""The steps of an attempt that judge its work: its check, and its rivals' tests."""
+
+from golutra_py.board.predecessors import uncommitted_work
+from golutra_py.board.steps import Step, Write
+from golutra_py.protocol.merging import Flag, MergeResult
+from golutra_py.protocol.phrases import Phrase
+from golutra_py.protocol.tasks import MAX_NOTE_CHARS, AttemptState, RivalsTests, TaskState
+from golutra_py.storage.attempts import AttemptFields
+from golutra_py.work import wording
+from golutra_py.work.examinations import Examination
+
+
+async def check(step: Step) -> Write:
+    attempt, place, examinations = step.attempt, await step.place(), step.workshop.examinations
+    parts = [one.id for one in step.store.tasks.children(attempt.task_id) if one.state is TaskState.DONE]
+    fields: AttemptFields = {"asked": False, "flags": [], "passed": None, "output": None, "rivals_tests": []}
+    if place.member.worktree:
+        if missing := await uncommitted_work(step.store, place, parts):
+            return step.moved(AttemptState.UNCHECKED, missing, **fields)
+        found = await examinations.of_worktree(place, step.check, again=attempt.asked, even_if_empty=bool(parts))
+        is_empty = found is not None and not (found.differences or found.conflicts or parts)
+    else:
+        paths = await examinations.paths_changed(place, attempt.message_id, attempt.started_at)
+        is_empty, fields["paths"] = paths == [] and not parts, paths or []
+        command = "" if is_empty else step.check
+        found = await examinations.of_users_folder(place, command, paths or [], again=attempt.asked)
+    if found is None:
+        return step.moved(AttemptState.UNCHECKED, Phrase.CHECK_ENDED.code(), **fields)
+    if found.conflicts:
+        request = wording.request_to_resolve(found.conflicts, found.branch)
+        return step.sent_back(request, Phrase.TASK_CONFLICTS.code(), **fields | {"tree": found.tree})
+    words = _note_last_turn(step, fields)
+    fields |= _figures(found) | {"tokens": step.store.attempts.tokens_spent(attempt)}
+    if is_empty:
+        reason = Phrase.TASK_EMPTY.code(words[-MAX_NOTE_CHARS:], name=attempt.member)
+        return step.moved(AttemptState.PASSED, reason, **fields | {"flags": [Flag(kind="empty")]})
+    return _judged(step, found, fields)
+
+
+def _judged(step: Step, found: Examination, fields: AttemptFields) -> Write:
+    judgement, result = found.judgement, found.judgement.result
+    fields |= {"flags": judgement.flags, "output": result.output if result else None}
+    if judgement.outcome == "cannot_check":
+        return step.moved(AttemptState.UNCHECKED, judgement.reason, **fields)
+    fields["passed"] = judgement.outcome == "passed" if result else None
+    if judgement.outcome == "passed":
+        return step.moved(AttemptState.PASSED, judgement.reason, **fields)
+    reason = judgement.reason
+    if reason and result and result.exit_code:
+        reason = Phrase.TASK_CHECK_FAILED.code(reason.detail, code=result.exit_code)
+    if Flag(kind="base_fails") in judgement.flags and found.tree == step.attempt.tree:  # asking again would not help
+        return step.moved(AttemptState.FAILED, reason, **fields)
+    problem = MergeResult(outcome="check_failed", reason=judgement.reason, check=result)
+    return step.sent_back(wording.request_to_fix(problem, step.check), reason, **fields)
+
+
+def _note_last_turn(step: Step, fields: AttemptFields) -> str:
+    """Note the member's last turn and any commit message in its reply, and return the reply's words."""
+    turn = step.store.turns.last_of(step.attempt.member_id)
+    reply = step.store.messages.find(turn.reply_id) if turn else None
+    fields["turn_id"] = turn.id if turn else None
+    if reply and (message := wording.commit_message_in(reply.text)):
+        fields["commit_message"] = message
+    return reply.text if reply else ""
+
+
+def _figures(found: Examination) -> AttemptFields:
+    if found.commits is None:
+        return {"tree": found.tree, "old_commit": found.head}
+    return {
+        "tree": found.tree,
+        "branch": found.branch,
+        "old_commit": found.commits[0],
+        "new_commit": found.commits[1],
+        "files": len(found.differences),
+        "added": sum(one.added for one in found.differences),
+        "removed": sum(one.removed for one in found.differences),
+    }
+
+
+async def compare(step: Step) -> Write:
+    """Run the new tests of each rival that has passed cleanly. They are evidence for the user, and never feedback."""
+    attempt = step.attempt
+    rivals = {
+        one.member: (one.old_commit, one.new_commit)
+        for one in step.store.attempts.of_round(attempt.task_id, attempt.round)
+        if one.id != attempt.id and one.state in (AttemptState.PASSED, AttemptState.COMPARING)
+        if one.old_commit and one.new_commit and not one.flags
+    }
+    commits = attempt.old_commit or "", attempt.new_commit or ""
+    results = await step.workshop.examinations.with_rivals_tests(await step.place(), step.check, commits, rivals)
+    if results is None:
+        return step.moved(AttemptState.UNCHECKED, Phrase.CHECK_ENDED.code(), compared="")
+    evidence = [RivalsTests(member=name, passed=passed) for name, passed in results.items()]
+    return step.moved(AttemptState.PASSED, attempt.reason, rivals_tests=evidence)

@@ -1,0 +1,34 @@
+"""Has an agent write the commit message for its work, in a turn."""
+
+import asyncio
+import contextlib
+
+from golutra_py.board.workshop import Workshop
+from golutra_py.protocol.models import DeliveryState
+from golutra_py.protocol.phrases import Phrase
+from golutra_py.vcs.commits import recent_subjects
+from golutra_py.work import wording
+from golutra_py.work.workplace import MemberWorkplace
+
+PATIENCE_S = 180
+
+
+async def ask_for_message(workshop: Workshop, place: MemberWorkplace, refusal: str = "") -> str:
+    """Return the message that the member writes; nothing if it is a shell, cannot be asked, or gives none in time."""
+    store, member = workshop.store, place.member
+    if not member.spec.is_agent or member.dnd:
+        return ""
+    work = store.work.find(member.id)
+    subjects = await recent_subjects(await place.own_checkout(), work.bases[-1] if work else "HEAD")
+    asked_id = workshop.router.from_app(member, wording.request_for_message(subjects, refusal))
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(PATIENCE_S):
+            await workshop.until(lambda: all(one.state.settled for one in store.deliveries.of_chain(asked_id)[:1]))
+    delivery = next(iter(store.deliveries.of_chain(asked_id)), None)
+    if delivery and delivery.state is DeliveryState.QUEUED:
+        workshop.router.withdraw(delivery, Phrase.CANCELLED.code())
+    if not (delivery and delivery.state is DeliveryState.ANSWERED and (replies := store.messages.replies_to(asked_id))):
+        return ""
+    if (message := wording.commit_message_in(replies[-1].text, was_asked=True)) and work:
+        store.work.update(member.id, message=message, message_tree=await workshop.examinations.present_tree(place))
+    return message

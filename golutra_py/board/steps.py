@@ -1,0 +1,68 @@
+"""What all steps of an attempt have in common."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Unpack
+
+from golutra_py.board import wording
+from golutra_py.board.workshop import Workshop
+from golutra_py.protocol.phrases import Code, Phrase
+from golutra_py.protocol.tasks import SENT_BACK_AT_MOST, AttemptState
+from golutra_py.storage.attempts import AttemptFields, StoredAttempt
+from golutra_py.storage.tasks import StoredTask
+from golutra_py.work.workplace import MemberWorkplace
+
+Write = Callable[[], object]
+"""What a step has found, to be stored in one transaction unless the attempt has been changed meanwhile."""
+
+
+class Step:
+    """One step of an attempt: its row as the step found it, and the changes that the step can end with."""
+
+    def __init__(self, attempt: StoredAttempt, workshop: Workshop) -> None:
+        self.attempt = attempt
+        self.workshop = workshop
+        self.store = workshop.store
+
+    @property
+    def task(self) -> StoredTask:
+        return self.store.tasks.get(self.attempt.task_id)
+
+    @property
+    def check(self) -> str:
+        return self.workshop.check_of(self.task)
+
+    @property
+    def is_overtaken(self) -> bool:
+        """Whether someone else has changed the attempt's state since this step began."""
+        stored = self.store.attempts.find(self.attempt.id)
+        return stored is None or stored.state is not self.attempt.state
+
+    async def place(self) -> MemberWorkplace:
+        return await self.workshop.workplaces.of(self.attempt.member_id)
+
+    def moved(self, state: AttemptState, reason: Code | None = None, **fields: Unpack[AttemptFields]) -> Write:
+        return partial(self.workshop.transitions.move, self.attempt, state, reason, **fields)
+
+    def sent_back(self, text: str, reason: Code | None, **fields: Unpack[AttemptFields]) -> Write:
+        """Return the change that asks the member to put something right, unless it has had all its tries."""
+
+        def send() -> None:
+            if self.attempt.sent_back >= SENT_BACK_AT_MOST:
+                self.moved(AttemptState.FAILED, reason, **fields)()
+            elif self.task.held:
+                self.moved(AttemptState.STOPPED, Phrase.STOPPED_ALL.code(), **fields)()
+            else:
+                self.tell(wording.sent_back(self.task, text))
+                fields["sent_back"] = self.attempt.sent_back + 1
+                self.moved(AttemptState.WORKING, None, **fields)()
+
+        return send
+
+    def tell(self, text: str) -> None:
+        member = self.store.members.get(self.attempt.member_id)
+        self.workshop.router.from_app(member, text, chain_id=self.attempt.message_id)
+
+
+def nothing() -> None:
+    """Store nothing, so that the attempt is looked at again."""

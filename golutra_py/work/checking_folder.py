@@ -1,0 +1,211 @@
+"""A workspace's checking folder: a checkout that holds exactly one tree, and what the set-up makes of it."""
+
+import asyncio
+import contextlib
+import filecmp
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path, PurePosixPath
+
+from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.files import write_private
+from golutra_py.protocol.locations import data_dir, resource_dir
+from golutra_py.protocol.phrases import Phrase
+from golutra_py.vcs import filling
+from golutra_py.vcs.checkout import Checkout, parents_of
+from golutra_py.vcs.object_store import delete_folder
+from golutra_py.work import set_up, set_up_inputs
+from golutra_py.work.workplace import MemberWorkplace, Workplace
+from golutra_py.work.workplaces import Workplaces
+
+_LINK_DEPTH = ("*", "*/*")  # as in node_modules/@scope/package
+
+
+class ChecksYourCopyError(RefusedError):
+    """The set-up has linked the checking folder to the user's own code."""
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """What a checking folder gets besides a tree."""
+
+    setup: str
+    subfolder: str
+    included: list[str]
+    digest: str  # changes with any of them
+
+    @classmethod
+    async def of(cls, own: Checkout, folder: str, setup: str) -> "Preparation":
+        subfolder = Path(folder).resolve().relative_to(own.root).as_posix().removesuffix(".")
+        included = await filling.included_files(own, subfolder)
+        facts = setup, subfolder, await asyncio.to_thread(_stamps, own.root, included)
+        return cls(setup, subfolder, included, hashlib.sha256(json.dumps(facts).encode()).hexdigest())
+
+
+@dataclass(frozen=True)
+class _SetUp:
+    """What the last set-up was for, and what it left. It is on the disk only while the folder is as it says."""
+
+    digest: str
+    tree: str
+    read: list[str] | None
+    made: list[str]  # untracked files and folders
+    edited: list[str]  # tracked files, of which there are copies
+    included: list[list[object]]
+
+
+class CheckingFolder:
+    """One workspace's. It stays between checks, so that the set-up runs only when it must. Use it under its `lock`."""
+
+    def __init__(self, workspace_id: int, workplaces: Workplaces) -> None:
+        self.lock = asyncio.Lock()
+        self._workplaces = workplaces
+        self._home = data_dir() / "checking" / str(workspace_id)
+        self._note, self._copies = self._home / "set-up.json", self._home / "set-up-edits"
+
+    async def prepare(
+        self, place: MemberWorkplace, own: Checkout, preparation: Preparation, tree: str, parent: str
+    ) -> tuple[Checkout, Workplace]:
+        """Make the folder hold this tree, as a commit on `parent`. Raise `SetUpError` if the set-up fails on it."""
+        commit, checkout = await own.passing_commit(tree, parent), await self._open(own, parent)
+        known = await self._known(checkout, preparation, tree)
+        self._note.unlink(missing_ok=True)
+        await checkout.without_hooks().git("update-ref", "--no-deref", "HEAD", commit)
+        is_filtered = await filling.fill(checkout, commit)
+        await _remove_untracked(checkout, keeping=known.made if known else ())
+        if known and not await asyncio.to_thread(_is_intact, checkout.root, known, preparation):
+            await _remove_untracked(checkout, keeping=())
+            known = None
+        (checkout.root / preparation.subfolder).mkdir(parents=True, exist_ok=True)
+        there = await self._workplace(place, own, checkout, preparation)
+        await set_up.fetch_submodules(self._workplaces.commands(place.member.id), there, checkout)
+        if known is None:
+            checkout = replace(checkout, env=there.env)
+            known = await self._set_up(place, there, own, checkout, preparation, tree, is_filtered)
+            there = await self._workplace(place, own, checkout, preparation) if preparation.setup else there
+        for number, path in enumerate(known.edited):
+            shutil.copy2(self._copies / str(number), checkout.root / path)
+        write_private(self._note, json.dumps(asdict(known)))
+        return replace(checkout, env=there.env), there
+
+    async def rewritten(self, checkout: Checkout, tree: str) -> list[str]:
+        """Return the tracked files that have changed since the folder was prepared for this tree."""
+        edited = _SetUp(**json.loads(self._note.read_bytes())).edited
+        copies = {path: self._copies / str(number) for number, path in enumerate(edited)}
+
+        def is_as_set_up(path: str) -> bool:
+            return (
+                path in copies and (file := checkout.root / path).is_file() and filecmp.cmp(file, copies[path], False)
+            )
+
+        return [path for path in await _changed_from(checkout, tree) if not is_as_set_up(path)]
+
+    async def _open(self, own: Checkout, commit: str) -> Checkout:
+        """Return the checkout, which is made anew if it is missing, damaged or another repository's."""
+        root = self._home / "tree" / own.root.name
+        with contextlib.suppress(RefusedError):
+            checkout = await Checkout.at(str(root), own.env)
+            if checkout.root == root.resolve() and checkout.git_dir.parent == own.common_dir / "worktrees":
+                (checkout.git_dir / "index.lock").unlink(missing_ok=True)  # left by a kill: nobody else works here
+                return checkout
+        await asyncio.to_thread(delete_folder, self._home)
+        for private in (self._home.parent, self._home):
+            private.mkdir(0o700, exist_ok=True)
+        await own.git("worktree", "add", "--quiet", "--force", "--detach", "--no-checkout", str(root), commit)
+        return await Checkout.at(str(root), own.env)
+
+    async def _known(self, checkout: Checkout, preparation: Preparation, tree: str) -> _SetUp | None:
+        """Return the last set-up, if it serves this tree too."""
+        if not self._note.exists():
+            return None
+        known = _SetUp(**json.loads(self._note.read_bytes()))
+        if known.digest != preparation.digest or not await checkout.resolve(f"{known.tree}^{{tree}}"):
+            return None
+        differences = await checkout.differences(known.tree, tree)
+        is_due = set_up_inputs.depends_on(known.read, differences, checkout.root)
+        return None if is_due or any(one.path in known.edited for one in differences) else known
+
+    async def _set_up(
+        self,
+        place: MemberWorkplace,
+        there: Workplace,
+        own: Checkout,
+        checkout: Checkout,
+        preparation: Preparation,
+        tree: str,
+        is_filtered: bool,
+    ) -> _SetUp:
+        root = checkout.root
+        await filling.copy_included(own, checkout, preparation.included)
+        paths = set_up_inputs.with_folders(await checkout.paths("ls-files")) if preparation.setup else set()
+        await asyncio.to_thread(set_up_inputs.forget_reads, root, paths)
+        await set_up.run_set_up(self._workplaces.commands(place.member.id), there, preparation.setup)
+        read = await asyncio.to_thread(set_up_inputs.read_since, root, paths) if paths else []
+        await set_up.finish_checkout(checkout, own, is_filtered=is_filtered)
+        # Python would take a compiled file for that of a later version of the same size and second.
+        made = [path for path in await _untracked(checkout) if PurePosixPath(path).name != "__pycache__"]
+        await _refuse_links_to_users_code(own, root, made)
+        edited = [path for path in await _changed_from(checkout, tree) if (root / path).is_file()]
+        self._copies.mkdir(exist_ok=True)
+        for number, path in enumerate(edited):
+            shutil.copy2(root / path, self._copies / str(number))
+        return _SetUp(preparation.digest, tree, read, made, edited, _stamps(root, preparation.included))
+
+    async def _workplace(
+        self, place: MemberWorkplace, own: Checkout, checkout: Checkout, preparation: Preparation
+    ) -> Workplace:
+        there = await self._workplaces.beside(
+            place.user, place.client, checkout.root, preparation.subfolder, fresh=True
+        )
+        python_path = filter(None, (str(resource_dir() / "python"), there.env.get("PYTHONPATH")))
+        roots = {"GOLUTRA_USERS_ROOT": str(own.root), "GOLUTRA_CHECKED_ROOT": str(checkout.root)}
+        return replace(there, env=there.env | roots | {"CI": "true", "PYTHONPATH": os.pathsep.join(python_path)})
+
+
+async def _untracked(checkout: Checkout) -> list[str]:
+    """Return all that is not tracked, ignored or not. A folder with nothing tracked stands for its content."""
+    return [path.removesuffix("/") for path in await checkout.paths("ls-files", "--others", "--directory")]
+
+
+async def _remove_untracked(checkout: Checkout, *, keeping: Iterable[str]) -> None:
+    kept, paths = set(keeping), await _untracked(checkout)
+
+    def remove() -> None:
+        for path in paths:
+            if kept.isdisjoint((path, *parents_of(path))):
+                file = checkout.root / path
+                delete_folder(file) if file.is_dir() and not file.is_symlink() else file.unlink(missing_ok=True)
+
+    await asyncio.to_thread(remove)
+
+
+async def _changed_from(checkout: Checkout, tree: str) -> list[str]:
+    await checkout.without_hooks().run("update-index", "-q", "--refresh")
+    return await checkout.paths("diff-index", "--name-only", "--ignore-submodules=untracked", tree, "--")
+
+
+def _is_intact(root: Path, known: _SetUp, preparation: Preparation) -> bool:
+    has_all = all(os.path.lexists(root / path) for path in known.made)
+    return has_all and _stamps(root, preparation.included) == known.included
+
+
+def _stamps(root: Path, paths: list[str]) -> list[list[object]]:
+    statuses = ((path, (root / path).lstat()) for path in paths if os.path.lexists(root / path))
+    return [[path, status.st_size, status.st_mtime_ns] for path, status in statuses]
+
+
+async def _refuse_links_to_users_code(own: Checkout, root: Path, made: list[str]) -> None:
+    """Refuse a link that leads to tracked files of the user's: directly, or as a package in their `node_modules`."""
+    for path in made:
+        if not ((link := root / path).is_symlink() and link.resolve().is_relative_to(own.root)):
+            continue
+        inner = (one for pattern in _LINK_DEPTH for one in link.glob(pattern) if one.is_symlink())
+        ends = {one.resolve() for one in (link, *inner)}
+        outside = [end for end in ends if end == link.resolve() or not end.is_relative_to(link.resolve())]
+        for end in (end for end in outside if end.is_relative_to(own.root)):
+            if await own.paths("ls-files", "--", f":(literal){end.relative_to(own.root).as_posix()}"):
+                raise ChecksYourCopyError(Phrase.CHECKS_YOUR_COPY.code(link=path))

@@ -1,0 +1,155 @@
+"""The life of members' worktrees: setting one up, keeping it in step, and clearing it away."""
+
+import asyncio
+import contextlib
+import logging
+from collections.abc import AsyncIterator
+
+from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.events import FolderChanged
+from golutra_py.protocol.ids import MemberId
+from golutra_py.protocol.merging import RemovalPlan, UpdateResult
+from golutra_py.protocol.phrases import Phrase
+from golutra_py.storage.members import StoredMember
+from golutra_py.storage.store import Store
+from golutra_py.storage.work import StoredWork
+from golutra_py.vcs import worktrees
+from golutra_py.vcs.diffs import printable
+from golutra_py.work import set_up
+from golutra_py.work.branches import Branches
+from golutra_py.work.reservations import Reservations
+from golutra_py.work.work import Work
+from golutra_py.work.workplace import MemberWorkplace
+from golutra_py.work.workplaces import Workplaces
+
+log = logging.getLogger(__name__)
+
+
+class Worktrees:
+    """The worktrees of all members."""
+
+    def __init__(self, store: Store, workplaces: Workplaces, reservations: Reservations, branches: Branches) -> None:
+        self._store = store
+        self._workplaces = workplaces
+        self._reservations = reservations
+        self._branches = branches
+        self._recovering = asyncio.create_task(self._recover())
+
+    async def close(self) -> None:
+        self._recovering.cancel()
+        await asyncio.wait([self._recovering])
+
+    @contextlib.asynccontextmanager
+    async def reserved(self, place: MemberWorkplace) -> AsyncIterator[Work]:
+        """Yield the member's work once its turn has ended, and keep its next message back until the block ends."""
+        async with self._reservations.reserve(*[place.member.folder] * bool(place.member.worktree)):
+            work = await Work.read(self._store, place)
+            before = work.row, await work.worktree.head()
+            try:
+                await work.settle()
+                yield work
+            finally:
+                if before != (work.row, await work.worktree.head()):
+                    await self.announce(place.member)
+
+    async def announce(self, member: StoredMember) -> None:
+        """Tell clients that files and branches may have changed in the member's workspace."""
+        for one in self._store.members.of_workspace(member.workspace_id):
+            self._store.publish(FolderChanged(workspace_id=one.workspace_id, member_id=one.id))
+        await self._branches.refresh(member.workspace_id)
+
+    async def set_up_if_new(self, member_id: MemberId) -> None:
+        """Set a new worktree up, and note what that has brought. After a failure, it can be tried again."""
+        worktree = self._store.members.get(member_id).worktree
+        if not (worktree and (marker := worktrees.set_up_marker(worktree)).exists()):
+            return
+        self._workplaces.show(member_id, is_setting_up=True)
+        try:
+            place, commands = await self._workplaces.of(member_id), self._workplaces.commands(member_id)
+            work = await Work.read(self._store, place)
+            await set_up.fetch_submodules(commands, place, work.worktree)
+            await set_up.run_set_up(commands, place, self._store.workspaces.commands(place.member.workspace_id).setup)
+            await set_up.finish_checkout(work.worktree, work.own, is_filtered=not marker.read_bytes())
+            work = await Work.read(self._store, await self._workplaces.of(member_id, fresh=True))
+            brought = await work.worktree.differences(work.base, (contents := await work.contents()).tree)
+            ignored = [*await worktrees.ignored_files(work.worktree), *contents.nested]
+            work.store(belongings=work.belongings.after_set_up(brought, ignored).as_json)
+            marker.unlink()
+        finally:
+            self._workplaces.show(member_id, is_setting_up=False)
+
+    async def before_turn(self, member_id: MemberId, *, is_scheduled: bool) -> None:
+        """Get a worktree ready for a turn, which keeps others out of it. What cannot be done does not stop the turn.
+
+        A worktree without work goes to the user's present branch. In one that has a task's, a schedule takes a detour.
+        """
+        if not self._store.members.get(member_id).worktree:
+            return
+        try:
+            place = await self._workplaces.of(member_id)
+            work = await Work.read(self._store, place)
+            before = work.row
+            await work.settle()
+            if self._store.attempts.in_folder_of(member_id) and is_scheduled:
+                await work.begin_detour()
+            elif self._store.attempts.open_for(member_id) is None:
+                await work.follow_the_user()
+            if (work.row.bases, work.row.target) != (before.bases, before.target):
+                await self.announce(place.member)
+        except (RefusedError, OSError) as error:
+            log.info("The worktree of member %d stays as it is: %s", member_id, error)
+
+    async def update(
+        self, place: MemberWorkplace, *, into: str | None = None, may_change_target: bool = False
+    ) -> UpdateResult:
+        """Bring the target, or the branch `into` as a new one, into the worktree. Conflicts are left there."""
+        async with self.reserved(place) as work:
+            if may_change_target and into is None:
+                await work.follow_the_user()
+            trial = await work.try_out(into)
+            await work.update(trial)
+        return UpdateResult(updated=not trial.conflicts, conflicts=work.shown(trial.conflicts))
+
+    async def plan_removal(self, place: MemberWorkplace) -> RemovalPlan:
+        with contextlib.suppress(RefusedError):
+            if await _is_merged(work := await Work.read(self._store, place)):
+                ignored = await worktrees.ignored_files(work.worktree)
+                return RemovalPlan(deletes_worktree=True, ignored=[*map(printable, ignored)])
+        return RemovalPlan(deletes_worktree=False)
+
+    async def clear_away(self, member: StoredMember, row: StoredWork | None) -> None:
+        """Forget a removed member's workplace, and delete its worktree unless that holds unmerged work."""
+        user = await self._workplaces.at(member.workspace_path, client := self._workplaces.forget(member.id))
+        if not member.worktree:
+            return
+        with contextlib.suppress(RefusedError):
+            work = await Work.read(self._store, MemberWorkplace(member.folder, user.env, member, user, client), row)
+            if await _is_merged(work):
+                has_commits = not await work.worktree.contains("HEAD", within=work.base)
+                await worktrees.remove(work.own, member.worktree, None if has_commits else await work.worktree.branch())
+                return
+        worktrees.set_up_marker(member.worktree).unlink(missing_ok=True)
+        general = self._store.conversations.of_workspace(member.workspace_id)[0]
+        self._store.messages.add_notice(general.id, Phrase.WORKTREE_KEPT.code(member.worktree))
+
+    async def _recover(self) -> None:
+        """Finish the moves that the last engine left, and give each worktree a row. What fails says why later."""
+        for member in self._store.members.all():
+            if member.worktree and ((row := self._store.work.find(member.id)) is None or row.move):
+                try:
+                    place = await self._workplaces.of(member.id)
+                    await Work.read(self._store, place)  # before the user can change branch
+                    async with self.reserved(place):
+                        pass
+                except (RefusedError, OSError) as error:
+                    log.warning("The work of member %d could not be settled yet: %s", member.id, error)
+
+
+async def _is_merged(work: Work) -> bool:
+    """Say whether the target has all of the work, and remotes all that of its submodules."""
+    if await worktrees.has_unshared_submodules(work.worktree):
+        return False
+    if await work.is_empty(await work.contents()):
+        return True
+    trial = await work.try_out()
+    return not (trial.files or trial.conflicts)
