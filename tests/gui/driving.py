@@ -90,7 +90,7 @@ def terminal_text(window, name):
 
 
 def texts(window):
-    return [message.text for message in window.chat.transcript.history.messages]
+    return [message.text_or_notice for message in window.chat.transcript.history.messages]
 
 
 def write(window, text, *, send=True):

@@ -97,9 +97,7 @@ async def test_the_conflicts_of_an_update_go_to_the_member_with_one_click(bare_w
     await until(bar.update_button.isVisible)
     click(bar.update_button)
     await until(
-        lambda: (
-            bar.merge_button.text() == "Show…" and not window.merges.run(member_named(window, "ada").id).under_way
-        )
+        lambda: bar.merge_button.text() == "Show…" and not window.merges.run(member_named(window, "ada").id).under_way
     )
     click(bar.merge_button)
     dialog = await dialog_of(MergeDialog)

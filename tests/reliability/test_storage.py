@@ -74,7 +74,7 @@ def test_the_user_is_told_where_a_damaged_database_went(bare_world):
     bare_world.data.mkdir()
     (bare_world.data / "chat.sqlite3").write_text("not a database" * 100)
     (notice,) = bare_world.history("#general")
-    sentence, path = notice.text.split("\n")
+    sentence, path = notice.text_or_notice.split("\n")
     assert notice.notice == Phrase.DATABASE_SET_ASIDE.code(path)
     assert (sentence, Path(path).read_text()) == (Phrase.DATABASE_SET_ASIDE, "not a database" * 100)
 
