@@ -88,7 +88,8 @@ class SharedTerminal(Terminal):
         disconnect = self.output.connect(lambda _: echoed.set())
         try:
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(echoed.wait(), timing.ENTER_AGAIN_S)
+                async with asyncio.timeout(timing.ENTER_AGAIN_S):
+                    await echoed.wait()
         finally:
             disconnect()
 

@@ -120,4 +120,5 @@ class Schedules:
                 log.exception("A schedule could not be run")
                 pause = POLL_S
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._wakeup.wait(), pause)
+                async with asyncio.timeout(pause):
+                    await self._wakeup.wait()

@@ -41,7 +41,8 @@ async def _run(command: list[str], place: Workplace) -> str:
     terminal = Terminal()
     place.spawn(terminal, command, cwd=place.folder, env=place.env)
     try:
-        code = await asyncio.wait_for(terminal.wait(), _RUN_TIMEOUT_S)
+        async with asyncio.timeout(_RUN_TIMEOUT_S):
+            code = await terminal.wait()
     except TimeoutError:
         raise RefusedError(f"{command[0]} gave no answer within {_RUN_TIMEOUT_S} s.") from None
     finally:

@@ -119,7 +119,8 @@ async def _until_stopped(engine: Engine, guard: Guard, address: EngineAddress, o
     published = engine_file()
     while not (on_demand and not engine.is_active and guard.unused_s >= IDLE_EXIT_S):
         with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(engine.stop_requested.wait(), _LOOK_EVERY_S)
+            async with asyncio.timeout(_LOOK_EVERY_S):
+                await engine.stop_requested.wait()
         if engine.stop_requested.is_set():
             return
         _restore(published, address.model_dump_json().encode())

@@ -131,7 +131,8 @@ async def _output(command: list[str], env: dict[str, str], folder: str | None) -
             start_new_session=True,
         )
         try:
-            await asyncio.wait_for(process.wait(), LOGIN_SHELL_TIMEOUT_S)
+            async with asyncio.timeout(LOGIN_SHELL_TIMEOUT_S):
+                await process.wait()
         finally:
             if process.returncode is None and sys.platform != "win32":
                 os.killpg(process.pid, signal.SIGKILL)

@@ -99,7 +99,8 @@ class WindowsPty(Pipes):
         self._job.terminate(_KILLED)
         await self._until_job_is_empty()
         with suppress(TimeoutError):
-            await asyncio.wait_for(self.output_ended.wait(), _PATIENCE_SECONDS)
+            async with asyncio.timeout(_PATIENCE_SECONDS):
+                await self.output_ended.wait()
 
     async def _until_job_is_empty(self) -> None:
         deadline = self._loop.time() + _PATIENCE_SECONDS

@@ -59,14 +59,16 @@ async def run_git(
         stderr=subprocess.PIPE,
     )
     try:
-        output, errors = await asyncio.wait_for(process.communicate(stdin), limit_s)
+        async with asyncio.timeout(limit_s):
+            output, errors = await process.communicate(stdin)
     except TimeoutError:
         raise RefusedError(f"`git {arguments[0]}` did not end within {limit_s:g} s.") from None
     finally:
         if process.returncode is None:
             with contextlib.suppress(ProcessLookupError, TimeoutError):
                 process.terminate()  # not killed, so that it removes its lock files
-                await asyncio.wait_for(process.communicate(), _EXIT_LIMIT_S)
+                async with asyncio.timeout(_EXIT_LIMIT_S):
+                    await process.communicate()
     return GitResult(process.returncode or 0, output, errors.decode(errors="replace").strip())
 
 

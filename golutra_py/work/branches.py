@@ -53,7 +53,8 @@ class Branches:
         """Refresh before the team is described, unless no member has a worktree or git is slow."""
         if self._with_worktrees(workspace_id):
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self.refresh(workspace_id), _PATIENCE_S)
+                async with asyncio.timeout(_PATIENCE_S):
+                    await self.refresh(workspace_id)
 
     async def repair(self, workspace_id: WorkspaceId) -> None:
         """Connect the members' worktrees to the repository again, after the project was moved."""

@@ -47,7 +47,8 @@ class CommandTerminal:
             place.spawn(self.terminal, argv, cwd=place.folder, env=place.env | dialects.NO_PAGER)
             start, listening = self.terminal.screen.top_line, asyncio.create_task(self._listen_for_silence())
             try:
-                exit_code = await asyncio.wait_for(self.terminal.wait(), LIMIT_S)
+                async with asyncio.timeout(LIMIT_S):
+                    exit_code = await self.terminal.wait()
             except TimeoutError:
                 exit_code = _TIMED_OUT
                 self.terminal.feed(f"\r\n[stopped after {LIMIT_S} s]\r\n".encode())

@@ -104,7 +104,8 @@ class FarShell:
             with contextlib.suppress(ProcessLookupError):
                 ssh.terminate()
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(ssh.wait(), _EXIT_TIMEOUT_S)
+                async with asyncio.timeout(_EXIT_TIMEOUT_S):
+                    await ssh.wait()
 
     async def run(
         self,
@@ -213,7 +214,8 @@ class FarShell:
             return self._last_line
         if ssh:
             with contextlib.suppress(TimeoutError):  # it may still have to say why
-                await asyncio.wait_for(ssh.wait(), _EXIT_TIMEOUT_S)
+                async with asyncio.timeout(_EXIT_TIMEOUT_S):
+                    await ssh.wait()
         await self.close()
         raise self._failure()
 

@@ -92,7 +92,8 @@ class Review:
             return await self._since_first_turn(folder, member, with_patch)
         snapshot = None
         with contextlib.suppress(RefusedError, TimeoutError):  # only "mark as reviewed" needs it
-            snapshot = await asyncio.wait_for(folder.snapshots.take(), BEFORE_LIMIT_S)
+            async with asyncio.timeout(BEFORE_LIMIT_S):
+                snapshot = await folder.snapshots.take()
         return Shown(await self._unmerged(member, folder, with_patch), snapshot)
 
     async def _unmerged(self, member: StoredMember, folder: Folder, with_patch: bool) -> Comparison:

@@ -40,7 +40,8 @@ class Moment:
 async def within(limit_s: float, work: Awaitable[Result]) -> Result | Code:
     """Return the work's result, or else the reason why a turn has no record of changes."""
     try:
-        return await asyncio.wait_for(work, limit_s)
+        async with asyncio.timeout(limit_s):
+            return await work
     except TimeoutError:
         return Phrase.NO_RECORD.code(Phrase.SNAPSHOT_SLOW.code())
     except (RefusedError, OSError) as error:
