@@ -49,7 +49,7 @@ async def test_no_setting_changes_what_is_parsed(project):
         "i18n.logOutputEncoding": "UTF-16",
         "merge.conflictStyle": "zdiff3",
     }
-    project.ada.commit("Add é", **{"é": "x\n"})
+    project.ada.commit("Add é", é="x\n")
     project.ada.write("new", "x\n")
     for name, value in settings.items():
         project.git("config", name, value)

@@ -12,6 +12,8 @@ from tests.shells import hostile
 from tests.shells.driving import ALICE, BOB, PATIENCE, begin, outcome, run, screen, until
 from tests.shells.hostile import POSIX, SHELLS
 
+pytestmark = pytest.mark.slow
+
 RC_FILES = {
     "bash": ".bashrc",
     "zsh": ".zshrc",

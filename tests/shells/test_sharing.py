@@ -12,6 +12,8 @@ from golutra_py.shells.agent import Agent
 from golutra_py.shells.tasks import Batch
 from tests.shells.driving import ALICE, BOB, PATIENCE, begin, outcome, run, shows, until
 
+pytestmark = pytest.mark.slow
+
 
 async def test_a_write_waits_until_the_owner_lets_go(bench):
     session, carol = await bench.spawn(), Agent("carol")

@@ -10,6 +10,8 @@ from tests.terminal.emulator import Emulator
 from tests.terminal.samples import sample
 from tests.terminal.streams import SEEDS, cases, cut
 
+pytestmark = pytest.mark.slow
+
 # Each of these may be the first look at a screen that has not drawn its latest output.
 LOOKS = [
     lambda screen: screen.first_line,
