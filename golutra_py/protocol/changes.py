@@ -101,6 +101,8 @@ class UndoResult(BaseModel):
     files: list[str]
     conflicts: list[str]
     too_large: list[str] = []  # files that stay as they are, because their content was not kept
+    kept: list[str] = []  # files with changes that stay, because they are not surely the turn's
+    merged_into: str | None = None  # a branch that has the turn's work already, and stays as it is
     overlapped: list[str] = []  # members who worked in the folder during the turn, so that it may hold their edits
     waits_for: list[str] = []  # in a preview: members whose turns in the folder must end first
 
@@ -161,6 +163,8 @@ class UndoTurn(Request[UndoResult]):
     """
 
     message_id: MessageId  # the turn's reply
+    paths: list[str] = Field(default_factory=list)  # unsure files to take back too; also after an undo that kept them
+    everything: bool = False  # as if it named all unsure files
     redo: bool = False
     preview: bool = False
 

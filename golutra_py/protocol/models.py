@@ -231,6 +231,8 @@ class Step(BaseModel):
     path: str | None = None  # of the file that it is about; from the workspace's root, if it is in there
     diff: str | None = None  # unified
     todos: list[Todo] | None = None  # the agent's whole to-do list after this step
+    began_at: float | None = None  # of a tool call, in seconds since the epoch
+    ended_at: float | None = None
 
 
 DeliveryAction = Literal["resume_at_reset", "send", "send_now", "paste", "cancel"]
@@ -250,6 +252,10 @@ class Delivery(BaseModel):
     actions: list[DeliveryAction] = []  # those that it allows now
 
 
+Author = Literal["agent", "unsure", "other"]
+"""Who made a change during a member's turn: that member, perhaps that member, or someone else."""
+
+
 class Change(BaseModel):
     """What happened to one file."""
 
@@ -257,6 +263,8 @@ class Change(BaseModel):
     status: Literal["added", "modified", "deleted", "renamed"]
     added: int  # lines; 0 for a binary file
     removed: int
+    by: Author | None = None  # None outside a turn. A turn's changes leave out those of `other`.
+    ignored: bool = False  # by git
 
 
 class Message(BaseModel):

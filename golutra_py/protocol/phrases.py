@@ -197,6 +197,11 @@ class Phrase(StrEnum):
     SNAPSHOT_GONE = "The content of these changes is no longer kept."
     FOLDER_TOO_LARGE = "The folder has more than {files} files or {size} MB that git neither tracks nor ignores."
     FOLDER_IN_USE = "A turn of {names} is under way in this folder. Try again when it has ended."
+    UNDO_WOULD_LOSE = (
+        "Nothing was changed. The turn removed or overwrote {file}, which is too large to bring back, "
+        "so one of these files that it added may be the only copy:"
+    )
+    NOT_IN_TURN = "The turn did not change {file}."
     ALREADY_UNDONE = "This turn is already undone."
     NOT_UNDONE = "This turn is not undone, so there is nothing to redo."
     CHANGED_SINCE_SHOWN = "{file} has changed meanwhile, so nothing was changed."
