@@ -13,9 +13,10 @@ import os
 import shutil
 from pathlib import Path
 
+from golutra_py.protocol.records import Step
+
 from golutra_py.agents.observations import Outcome
 from golutra_py.protocol import changes, requests, schedules, tasks
-from golutra_py.protocol.records import Step
 from tests.board.team import BoardProject
 from tests.changes.desk import Desk
 from tests.merging.project import LINES
