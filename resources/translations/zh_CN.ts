@@ -2017,6 +2017,70 @@
         <translation>成员的分支与工作区的分支没有共同的历史。</translation>
     </message>
     <message>
+        <source>There is no branch {branch}.</source>
+        <translation>没有名为 {branch} 的分支。</translation>
+    </message>
+    <message>
+        <source>You were on no branch when {name}&apos;s work began. Choose the branch that it is for.</source>
+        <translation>{name} 开始工作时你不在任何分支上。请选择它的目标分支。</translation>
+    </message>
+    <message>
+        <source>{branch} is the member&apos;s own branch. Choose another one.</source>
+        <translation>{branch} 是该成员自己的分支，请另选一个。</translation>
+    </message>
+    <message>
+        <source>Its merge waits for the rebase of {branch} to end.</source>
+        <translation>它的合并正在等待 {branch} 的变基结束。</translation>
+    </message>
+    <message>
+        <source>{name}&apos;s work has changed since it was shown, so nothing was merged.</source>
+        <translation>{name} 的成果在显示之后又有改动，因此没有合并任何内容。</translation>
+    </message>
+    <message>
+        <source>The check passed only after it had changed these files, so they are not right as they are:</source>
+        <translation>检查在修改了以下文件之后才通过，因此这些文件目前并不正确：</translation>
+    </message>
+    <message>
+        <source>The check also fails without this work.</source>
+        <translation>即使没有这些改动，检查也不通过。</translation>
+    </message>
+    <message>
+        <source>Git ignores these files, so they are not part of the work, and the check did not have them:</source>
+        <translation>Git 忽略了以下文件，因此它们不属于成果，检查时也没有它们：</translation>
+    </message>
+    <message>
+        <source>A clean checkout cannot run the check. Give the workspace a set-up command that installs what it needs.</source>
+        <translation>干净的检出无法运行检查。请为工作区设置初始化命令，以安装所需的依赖。</translation>
+    </message>
+    <message>
+        <source>The project&apos;s lock files suggest: {command}</source>
+        <translation>根据项目的锁文件，建议使用：{command}</translation>
+    </message>
+    <message>
+        <source>The set-up links {link} to code in your own checkout, which the check would test instead.</source>
+        <translation>初始化把 {link} 链接到了你自己检出中的代码，检查测试的将会是那份代码。</translation>
+    </message>
+    <message>
+        <source>Its check or set-up is silent and idle, and may be waiting for a key. Open its output.</source>
+        <translation>它的检查或初始化没有输出且处于空闲状态，可能正在等待按键。请打开它的输出。</translation>
+    </message>
+    <message>
+        <source>Your commit-msg hook refused the message.</source>
+        <translation>你的 commit-msg 钩子拒绝了这条提交信息。</translation>
+    </message>
+    <message>
+        <source>It passes only with its own changes to these tests or to what the check runs:</source>
+        <translation>它只有在自行修改了以下测试或检查所运行的内容后才能通过：</translation>
+    </message>
+    <message>
+        <source>Its check passed, but has also failed on the very same files.</source>
+        <translation>它的检查通过了，但在完全相同的文件上也失败过。</translation>
+    </message>
+    <message>
+        <source>The work on {branch} conflicts with the task&apos;s in these files:</source>
+        <translation>{branch} 上的改动与任务的改动在以下文件中冲突：</translation>
+    </message>
+    <message>
         <source>No branch is checked out in {folder}. Switch to one, then try again.</source>
         <translation>{folder} 未检出任何分支。请切换到一个分支，然后重试。</translation>
     </message>
@@ -2133,6 +2197,10 @@
         <translation>{file} 无法还原：它过大、是子模块，或经过 git 过滤器转换。</translation>
     </message>
     <message>
+        <source>{file} is outside the workspace. Ask the member to take it back.</source>
+        <translation>{file} 在工作区之外。请让成员自行撤销。</translation>
+    </message>
+    <message>
         <source>The files could not be written, so nothing was changed.</source>
         <translation>无法写入文件，因此未做任何更改。</translation>
     </message>
@@ -2183,6 +2251,26 @@
     <message>
         <source>Its work still conflicts with your branch.</source>
         <translation>它的改动仍与你的分支冲突。</translation>
+    </message>
+    <message>
+        <source>{name} has changed nothing, and said:</source>
+        <translation>{name} 没有做任何改动，并说：</translation>
+    </message>
+    <message>
+        <source>Its work has changed since it was checked.</source>
+        <translation>它的成果在检查之后又有改动。</translation>
+    </message>
+    <message>
+        <source>The evidence does not separate the attempts of {names}. Choose one.</source>
+        <translation>现有证据无法区分 {names} 的尝试，请选择一个。</translation>
+    </message>
+    <message>
+        <source>Its check was ended.</source>
+        <translation>它的检查已被终止。</translation>
+    </message>
+    <message>
+        <source>It needs the work of task {id}, which is not committed yet. It goes on once you commit these files:</source>
+        <translation>它需要任务 {id} 的成果，但该成果尚未提交。提交以下文件后它会继续：</translation>
     </message>
     <message>
         <source>It cannot go on.</source>
@@ -2239,6 +2327,18 @@
     <message>
         <source>Task {id} has no such attempt that has passed its check.</source>
         <translation>任务 {id} 没有这样一个已通过检查的尝试。</translation>
+    </message>
+    <message>
+        <source>Task {id} has no attempt whose work is finished and still in its folder.</source>
+        <translation>任务 {id} 没有已完成且成果仍在其文件夹中的尝试。</translation>
+    </message>
+    <message>
+        <source>Task {id} has no attempt that allows this now.</source>
+        <translation>任务 {id} 目前没有允许此操作的尝试。</translation>
+    </message>
+    <message>
+        <source>Task {id} has several attempts. Name one of: {names}.</source>
+        <translation>任务 {id} 有多个尝试，请指定其中之一：{names}。</translation>
     </message>
     <message>
         <source>Several attempts have passed. Name one of: {names}.</source>
