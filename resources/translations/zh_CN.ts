@@ -64,6 +64,13 @@
     </message>
 </context>
 <context>
+    <name>AttemptRow</name>
+    <message>
+        <source>Rivals&apos; tests: {count}/{total}</source>
+        <translation>对手的测试：{count}/{total}</translation>
+    </message>
+</context>
+<context>
     <name>Attention</name>
     <message>
         <source>Task {id} needs you</source>
@@ -231,6 +238,10 @@
         <translation>修复中，第 {number} 次尝试</translation>
     </message>
     <message>
+        <source>Needs a look</source>
+        <translation>需要查看</translation>
+    </message>
+    <message>
         <source>Preparing</source>
         <translation>准备中</translation>
     </message>
@@ -241,6 +252,14 @@
     <message>
         <source>Checking</source>
         <translation>检查中</translation>
+    </message>
+    <message>
+        <source>Running rivals&apos; tests</source>
+        <translation>正在运行对手的测试</translation>
+    </message>
+    <message>
+        <source>Waits for you</source>
+        <translation>等待你处理</translation>
     </message>
     <message>
         <source>Ready</source>
@@ -271,6 +290,18 @@
         <translation>已停止</translation>
     </message>
     <message>
+        <source>Tied for place {rank}</source>
+        <translation>并列第 {rank} 名</translation>
+    </message>
+    <message>
+        <source>Place {rank}</source>
+        <translation>第 {rank} 名</translation>
+    </message>
+    <message>
+        <source>{name} has changed nothing.</source>
+        <translation>{name} 没有做任何改动。</translation>
+    </message>
+    <message>
         <source>Waits for {tasks}</source>
         <translation>等待 {tasks}</translation>
     </message>
@@ -289,6 +320,26 @@
     <message>
         <source>{count}/{total} passed</source>
         <translation>{count}/{total} 通过</translation>
+    </message>
+    <message>
+        <source>Out of date</source>
+        <translation>已过时</translation>
+    </message>
+    <message>
+        <source>No changes</source>
+        <translation>没有改动</translation>
+    </message>
+    <message>
+        <source>Not checked</source>
+        <translation>未检查</translation>
+    </message>
+    <message>
+        <source>Tests changed</source>
+        <translation>测试被修改</translation>
+    </message>
+    <message>
+        <source>Flaky</source>
+        <translation>不稳定</translation>
     </message>
     <message>
         <source>Passed</source>
@@ -328,6 +379,10 @@
     <message>
         <source>Accept the task</source>
         <translation>接受任务</translation>
+    </message>
+    <message>
+        <source>Check the task again</source>
+        <translation>重新检查任务</translation>
     </message>
     <message>
         <source>Retry the task</source>
@@ -420,8 +475,8 @@
         <translation>这次尝试没有对话，或其成员已被移除。</translation>
     </message>
     <message>
-        <source>It went back to its member, who has to fix a conflict or a failed check.</source>
-        <translation>任务已交回成员，由其解决冲突或未通过的检查。</translation>
+        <source>It is checked again, or has gone back to its member.</source>
+        <translation>任务正在重新检查，或已交回成员。</translation>
     </message>
     <message>
         <source>Task {id} was not merged. {reason}</source>
@@ -455,8 +510,12 @@
         <translation>不在分支上</translation>
     </message>
     <message>
-        <source>Bring the workspace&apos;s branch into this one</source>
-        <translation>把工作区的分支并入此分支</translation>
+        <source>Its work is for {branch}.</source>
+        <translation>它的成果将合并到 {branch}。</translation>
+    </message>
+    <message>
+        <source>Bring {branch} into this branch</source>
+        <translation>把 {branch} 合入此分支</translation>
     </message>
     <message>
         <source>Show…</source>
@@ -557,6 +616,10 @@
 </context>
 <context>
     <name>CheckPane</name>
+    <message>
+        <source>The check has not run on the work as it is now.</source>
+        <translation>尚未对当前的成果运行检查。</translation>
+    </message>
     <message>
         <source>Loading…</source>
         <translation>正在加载…</translation>
@@ -1211,6 +1274,10 @@
         <translation>前置任务</translation>
     </message>
     <message>
+        <source>For the branch</source>
+        <translation>目标分支</translation>
+    </message>
+    <message>
         <source>Check</source>
         <translation>检查</translation>
     </message>
@@ -1269,6 +1336,10 @@
         <translation>任务菜单</translation>
     </message>
     <message>
+        <source>Check again</source>
+        <translation>重新检查</translation>
+    </message>
+    <message>
         <source>Retry</source>
         <translation>重试</translation>
     </message>
@@ -1303,6 +1374,14 @@
     <message>
         <source>Conversation</source>
         <translation>对话</translation>
+    </message>
+    <message>
+        <source>Failed</source>
+        <translation>失败</translation>
+    </message>
+    <message>
+        <source>Needs you</source>
+        <translation>待你处理</translation>
     </message>
 </context>
 <context>
@@ -2576,6 +2655,10 @@
         <source>Viewed</source>
         <translation>已查看</translation>
     </message>
+    <message>
+        <source>{folder} (outside the workspace)</source>
+        <translation>{folder}（工作区之外）</translation>
+    </message>
 </context>
 <context>
     <name>FileViewer</name>
@@ -2724,6 +2807,69 @@
     <message>
         <source>{count} unread</source>
         <translation>{count} 条未读</translation>
+    </message>
+</context>
+<context>
+    <name>Findings</name>
+    <message>
+        <source>Set-up command…</source>
+        <translation>初始化命令…</translation>
+    </message>
+    <message>
+        <source>Take it into the task</source>
+        <translation>纳入此任务</translation>
+    </message>
+    <message>
+        <source>Edit and accept…</source>
+        <translation>编辑并接受…</translation>
+    </message>
+    <message>
+        <source>Ask for a change…</source>
+        <translation>要求修改…</translation>
+    </message>
+    <message>
+        <source>Stop the check</source>
+        <translation>停止检查</translation>
+    </message>
+    <message>
+        <source>Send</source>
+        <translation>发送</translation>
+    </message>
+    <message>
+        <source>It passes the tests that {name} wrote.</source>
+        <translation>它通过了 {name} 编写的测试。</translation>
+    </message>
+    <message>
+        <source>It fails the tests that {name} wrote.</source>
+        <translation>它未通过 {name} 编写的测试。</translation>
+    </message>
+    <message>
+        <source>What {name} had made before this task is on the branch {branch}.</source>
+        <translation>{name} 在此任务之前的改动位于分支 {branch}。</translation>
+    </message>
+    <message>
+        <source>The commit is named after the task.</source>
+        <translation>提交将以任务标题命名。</translation>
+    </message>
+    <message>
+        <source>Commit message: {subject}</source>
+        <translation>提交信息：{subject}</translation>
+    </message>
+    <message>
+        <source>Answer {name}, who then goes on with the task</source>
+        <translation>回复 {name}，它随后会继续任务</translation>
+    </message>
+    <message>
+        <source>Accept the work of {name}</source>
+        <translation>接受 {name} 的成果</translation>
+    </message>
+    <message>
+        <source>Commit message</source>
+        <translation>提交说明</translation>
+    </message>
+    <message>
+        <source>Accept</source>
+        <translation>接受</translation>
     </message>
 </context>
 <context>
@@ -3291,6 +3437,18 @@
         <translation>发送给 {name}</translation>
     </message>
     <message>
+        <source>Show it as it is now</source>
+        <translation>显示当前内容</translation>
+    </message>
+    <message>
+        <source>Set-up command…</source>
+        <translation>初始化命令…</translation>
+    </message>
+    <message>
+        <source>Have {name} rewrite it</source>
+        <translation>让 {name} 重写</translation>
+    </message>
+    <message>
         <source>Merge</source>
         <translation>合并</translation>
     </message>
@@ -3315,12 +3473,24 @@
         <translation>{branch} 已包含全部改动。</translation>
     </message>
     <message>
+        <source>There is nothing to merge.</source>
+        <translation>没有需要合并的改动。</translation>
+    </message>
+    <message>
         <source>Cancel</source>
         <translation>取消</translation>
     </message>
     <message>
         <source>The ticked files are committed to {target}. At first, those are the ones that {name} changed.</source>
         <translation>勾选的文件将提交到 {target}。默认勾选 {name} 改动过的文件。</translation>
+    </message>
+    <message>
+        <source>This work has no branch to go to yet. Choose one.</source>
+        <translation>这些成果还没有目标分支，请选择一个。</translation>
+    </message>
+    <message>
+        <source>This work was made for {own}. Only its own changes go into {target}, and nothing else of {own}.</source>
+        <translation>这些成果原本是为 {own} 准备的。只有它自己的改动会进入 {target}，不含 {own} 的其他内容。</translation>
     </message>
     <message>
         <source>Its committed and uncommitted changes go into {target}. Your own uncommitted work stays.</source>
@@ -3338,6 +3508,18 @@
         <translation>提交说明</translation>
     </message>
     <message>
+        <source>Into the branch</source>
+        <translation>合并到分支</translation>
+    </message>
+    <message>
+        <source>Have {name} write it</source>
+        <translation>让 {name} 来写</translation>
+    </message>
+    <message>
+        <source>Choose a branch…</source>
+        <translation>选择分支…</translation>
+    </message>
+    <message>
         <source>Must pass first: {command}</source>
         <translation>须先通过：{command}</translation>
     </message>
@@ -3353,9 +3535,21 @@
         <source>Set one…</source>
         <translation>设置…</translation>
     </message>
+    <message>
+        <source>{name} is writing a message. You can type your own instead.</source>
+        <translation>{name} 正在撰写提交信息。你也可以自己输入。</translation>
+    </message>
+    <message>
+        <source>{name} gave none.</source>
+        <translation>{name} 没有给出提交信息。</translation>
+    </message>
 </context>
 <context>
     <name>Merging</name>
+    <message>
+        <source>The check is silent, and may be waiting for a key.</source>
+        <translation>检查没有输出，可能正在等待按键。</translation>
+    </message>
     <message>
         <source>Running the check…</source>
         <translation>正在运行检查…</translation>
@@ -4923,6 +5117,17 @@
     </message>
 </context>
 <context>
+    <name>Suggestion</name>
+    <message>
+        <source>Use it</source>
+        <translation>使用</translation>
+    </message>
+    <message>
+        <source>Suggested: {command}</source>
+        <translation>建议：{command}</translation>
+    </message>
+</context>
+<context>
     <name>TaskDialog</name>
     <message>
         <source>Edit task {id}</source>
@@ -4957,6 +5162,10 @@
         <translation>检查命令</translation>
     </message>
     <message>
+        <source>The one that you are on</source>
+        <translation>你当前所在的分支</translation>
+    </message>
+    <message>
         <source>Merge as soon as the check passes, without review</source>
         <translation>检查通过后立即合并，无需审查</translation>
     </message>
@@ -4975,6 +5184,10 @@
     <message>
         <source>Comes after</source>
         <translation>前置任务</translation>
+    </message>
+    <message>
+        <source>For the branch</source>
+        <translation>目标分支</translation>
     </message>
     <message>
         <source>Check</source>
@@ -5466,16 +5679,24 @@
         <translation>检查与初始化命令</translation>
     </message>
     <message>
-        <source>Your shell runs them in the member&apos;s worktree.</source>
-        <translation>这些命令由你的 shell 在成员的工作树中运行。</translation>
+        <source>Your shell runs them, as in a terminal opened in that folder.</source>
+        <translation>它们由你的 shell 运行，就像在该文件夹中打开终端一样。</translation>
     </message>
     <message>
-        <source>It runs on the merged result before every merge. If it fails, nothing is merged.</source>
-        <translation>每次合并前在合并结果上运行。如果失败，则不合并任何内容。</translation>
+        <source>No check</source>
+        <translation>不检查</translation>
     </message>
     <message>
-        <source>It runs once in each new worktree, before the member starts. To copy ignored files such as .env there, name them in a file .worktreeinclude.</source>
-        <translation>在每个新工作树中运行一次，成员随后才启动。如需复制 .env 等被忽略的文件，请把它们写入 .worktreeinclude 文件。</translation>
+        <source>No set-up</source>
+        <translation>不初始化</translation>
+    </message>
+    <message>
+        <source>It runs on a clean checkout of the result, before every merge and push. If it fails, nothing is merged.</source>
+        <translation>每次合并和推送之前，它都会在结果的干净检出上运行。如果未通过，则不会合并任何内容。</translation>
+    </message>
+    <message>
+        <source>It prepares each new worktree, and the clean checkout for the check. To copy ignored files such as .env there, name them in a file .worktreeinclude.</source>
+        <translation>它用于准备每个新工作树以及检查所用的干净检出。要把 .env 等被忽略的文件复制过去，请将它们写入 .worktreeinclude 文件。</translation>
     </message>
     <message>
         <source>Check command</source>

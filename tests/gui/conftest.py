@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication
 from golutra_py.gui.appearance.theme import theme
 from golutra_py.gui.language.catalogues import use_language
 from golutra_py.protocol.requests import HideWorkspace, ListWorkspaces
+from golutra_py.protocol.tasks import CancelTask, ListTasks
 from tests.gui.driving import close_window, open_window
 from tests.rig.world import World
 
@@ -67,6 +68,9 @@ def bare_world(shared_engine, tmp_path):
     for name in ("settings.toml", "window.ini"):
         (world.data / name).unlink(missing_ok=True)
     for workspace in world.call(ListWorkspaces()):
+        for task in world.call(ListTasks(workspace_id=workspace.id)):
+            if "cancel" in task.actions:  # or it would be counted as needing the user, also in a hidden workspace
+                world.call(CancelTask(task_id=task.id))
         world.call(HideWorkspace(workspace_id=workspace.id))
     return world
 

@@ -111,6 +111,11 @@ def click(widget):
     QTest.mouseClick(widget, Qt.MouseButton.LeftButton)
 
 
+def choose(select, text):
+    select.setCurrentIndex(select.findText(text))
+    select.activated.emit(select.currentIndex())
+
+
 async def press(window, label):
     """Clicks a control of the transcript, once it is there."""
     transcript = window.chat.transcript

@@ -129,7 +129,7 @@ async def test_a_command_runs_only_after_allow_on_the_card(world, windows):
         return {choice.accessibleName(): choice for choice in card.choices}
 
     choices = await ask("denied")
-    assert window.sidebar.waiting_count.text() == "1"
+    await until(lambda: window.sidebar.waiting_count.text() == "1")
     await xdotool("key", "1", "space", "BackSpace", "BackSpace", "Return")  # typing on answers nothing
     asked_before = member_named(window, "ada")
     await click(choices["Refuse"])
@@ -149,7 +149,7 @@ async def test_a_command_runs_only_after_allow_on_the_card(world, windows):
     await xdotool("key", "ctrl+j", "Tab", "space")
     await until(lambda: "Made allowed." in shown_text(transcript))
     assert [path.name for path in world.project.glob("*ed")] == ["allowed"]
-    assert window.sidebar.waiting_count.text() == ""
+    await until(lambda: window.sidebar.waiting_count.text() == "")
 
     await show_chat(window, "ada")
     await click(window.chat.composer.editor)

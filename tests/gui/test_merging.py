@@ -8,9 +8,10 @@ from PySide6.QtWidgets import QApplication, QLabel
 from golutra_py.gui.merging.dialog import MergeDialog
 from golutra_py.gui.merging.set_up import SetUpDialog
 from golutra_py.gui.merging.workspace_commands import WorkspaceCommandsDialog
-from golutra_py.protocol.merging import SetWorkspaceCommands, WorkspaceCommands
+from golutra_py.protocol.merging import GetWorkspaceCommands, SetWorkspaceCommands, WorkspaceCommands
 from golutra_py.protocol.sessions import DestroySession
-from tests.gui.driving import accept, activate, click, dialog_of, member_named, show_chat, texts, until
+from tests.gui.board.crew import Crew
+from tests.gui.driving import accept, activate, choose, click, dialog_of, member_named, show_chat, texts, until
 from tests.merging.project import Tree
 
 pytestmark = pytest.mark.slow
@@ -29,6 +30,7 @@ def project(bare_world):
 async def add_ada(world, window, cli="shell"):
     ada = Tree(world.add("ada", cli, worktree=True).folder, world.env)
     await show_chat(window, "ada")
+    await until(lambda: member_named(window, "ada").running)  # what appears before that is the set-up's
     return ada
 
 
@@ -49,7 +51,7 @@ async def test_a_check_is_set_watched_and_passed_and_the_work_is_merged(bare_wor
     ada.commit("Add b", b="b\n")
     project.commit("second", c="c\n")
     await until(lambda: bar.position.text() == "1 ahead, 1 behind")
-    assert bar.branch.text() == "golutra/ada"
+    assert (bar.branch.text(), bar.target.text()) == ("golutra/ada", "→ main")
 
     dialog = await open_form(window)
     assert (listed(dialog.form.files), dialog.form.message.toPlainText()) == (["b"], "Add b")
@@ -57,7 +59,7 @@ async def test_a_check_is_set_watched_and_passed_and_the_work_is_merged(bare_wor
     click(dialog.form.check_button)
     commands = await dialog_of(WorkspaceCommandsDialog)
     await until(commands.action_button.isEnabled)
-    commands.check.setPlainText("echo Ready?; read answer; echo Got $answer; [ $answer = y ]")
+    commands.check.setPlainText("[ -e b ] || exit 0; echo Ready?; read answer; echo Got $answer; [ $answer = y ]")
     await accept(dialog=commands)
     await until(lambda: "echo Ready?" in dialog.form.check.text())
 
@@ -155,3 +157,122 @@ async def test_a_closed_dialog_starts_nothing_when_the_end_of_a_merge_is_heard_l
     QApplication.sendPostedEvents(dialog, QEvent.Type.DeferredDelete)
     await window.mirror.load_recent()
     assert faults == []
+
+
+def set_check(window, world, check):
+    world.call(SetWorkspaceCommands(workspace_id=window.mirror.workspace.id, commands=WorkspaceCommands(check=check)))
+
+
+async def test_only_the_work_that_was_shown_is_merged_into_the_branch_that_was_chosen(bare_world, project, window):
+    project.git("branch", "release")
+    project.commit("unreleased", u="u\n")
+    ada = await add_ada(bare_world, window)
+    ada.commit("Add b", b="b\n")
+    dialog = await open_form(window)
+    assert dialog.form.branch.currentText() == "main"
+    choose(dialog.form.branch, "release")
+    assert dialog.summary.text().startswith("This work was made for main. Only its own changes go into release")
+
+    ada.write("unseen", "x\n")
+    click(dialog.action_button)
+    await until(dialog.again_button.isVisible)
+    assert dialog.summary.text() == "ada's work has changed since it was shown, so nothing was merged."
+    click(dialog.again_button)
+    await until(dialog.form.isVisible)
+    assert (listed(dialog.form.files), dialog.form.branch.currentText()) == (["b", "unseen"], "release")
+    await accept(dialog=dialog)
+    assert project.git("ls-tree", "--name-only", "release").split() == [".gitignore", "a", "b", "unseen"]
+    assert project.subjects == ["unreleased", "first"]
+
+
+async def test_work_without_a_target_is_merged_only_once_a_branch_is_chosen(bare_world, project, window):
+    project.git("checkout", "--quiet", "--detach")
+    (await add_ada(bare_world, window)).commit("Add b", b="b\n")
+    dialog = await open_form(window)
+    assert (dialog.form.branch.currentText(), dialog.action_button.isEnabled()) == ("Choose a branch…", False)
+    choose(dialog.form.branch, "main")
+    await accept(dialog=dialog)
+    assert project.git("log", "--format=%s", "main").splitlines() == ["Add b", "first"]
+
+
+async def test_push_takes_only_what_was_shown_and_its_check_can_be_stopped(bare_world, project, window, tmp_path):
+    project.git("init", "--quiet", "--bare", str(remote := tmp_path / "remote.git"))
+    project.git("remote", "add", "origin", str(remote))
+    set_check(window, bare_world, "echo Testing; sleep 600")
+    ada = await add_ada(bare_world, window)
+    ada.commit("Add b", b="b\n")
+    dialog = await open_form(window)
+    ada.write("unseen", "x\n")
+    click(dialog.push_button)
+    await until(dialog.again_button.isVisible)
+    click(dialog.again_button)
+    await until(dialog.form.isVisible)
+    click(dialog.push_button)
+    view = dialog.terminal.view
+    await until(lambda: view.isVisible() and any("Testing" in line.text for line in view.link.lines.values()))
+    click(dialog.stop_button)
+    await until(dialog.form.isVisible)
+    assert project.git("ls-remote", "origin") == ""
+
+
+async def test_a_check_that_cannot_run_leads_to_the_suggested_commands(bare_world, project, window):
+    project.commit("Lock", **{"package-lock.json": "{}\n"})
+    set_check(window, bare_world, "no-such-test-runner")
+    (await add_ada(bare_world, window)).commit("Add b", b="b\n")
+    dialog = await open_form(window)
+    click(dialog.action_button)
+    await until(dialog.commands_button.isVisible)
+    assert dialog.summary.text().startswith("A clean checkout cannot run the check.")
+    assert "no-such-test-runner" in dialog.output.toPlainText()
+    click(dialog.commands_button)
+    commands = await dialog_of(WorkspaceCommandsDialog)
+    await until(commands.setup_suggestion.isVisible)
+    assert (commands.setup.toPlainText(), commands.check_suggestion.label.text()) == ("", "Suggested: npm test")
+    click(commands.setup_suggestion.use_button)
+    assert commands.setup_suggestion.isHidden()
+    await accept(dialog=commands)
+    saved = bare_world.call(GetWorkspaceCommands(workspace_id=window.mirror.workspace.id))
+    assert saved == WorkspaceCommands(setup="npm ci", check="no-such-test-runner")
+
+
+async def agent_with_work(world, window, words):
+    crew = Crew(world, check="")
+    ada = Tree(crew.add("ada", "").folder, world.env)
+    crew.words_commits("ada", words)
+    await show_chat(window, "ada")
+    await until(lambda: member_named(window, "ada").status == "online")
+    ada.write("b", "b\n")
+    return crew
+
+
+async def test_the_agent_writes_the_message_and_rewrites_one_that_a_hook_refuses(bare_world, window):
+    crew = await agent_with_work(bare_world, window, "echo Add the letter b")
+    crew.project.hook("commit-msg", 'grep -q ^feat: "$1" || { echo Start with feat:; exit 1; }')
+    dialog = await open_form(window)
+    await until(lambda: dialog.form.message.toPlainText() == "Add the letter b")
+    click(dialog.action_button)
+    await until(dialog.rewrite_button.isVisible)
+    assert (dialog.summary.text(), dialog.output.toPlainText().strip()) == (
+        "Your commit-msg hook refused the message.",
+        "Start with feat:",
+    )
+    crew.words_commits("ada", "echo feat: add the letter b")
+    click(dialog.rewrite_button)
+    await until(lambda: dialog.form.message.toPlainText() == "feat: add the letter b")
+    assert any("A hook refused" in text and "Start with feat:" in text for text in texts(window))
+    await accept(dialog=dialog)
+    assert crew.project.subjects == ["feat: add the letter b", "first"]
+
+
+async def test_a_message_that_the_user_types_meanwhile_is_kept(bare_world, window, tmp_path):
+    go = tmp_path / "go"
+    crew = await agent_with_work(bare_world, window, f"until [ -e {go} ]; do sleep 0.05; done; echo Add the letter b")
+    dialog = await open_form(window)
+    assert dialog.form.message.placeholderText().startswith("ada is writing a message.")
+    assert (dialog.form.message.toPlainText(), dialog.action_button.isEnabled()) == ("", False)
+    QTest.keyClicks(dialog.form.message, "My words")
+    assert dialog.action_button.isEnabled()
+    go.touch()
+    await until(dialog.form.write_button.isEnabled)
+    await accept(dialog=dialog)
+    assert crew.project.subjects == ["My words", "first"]

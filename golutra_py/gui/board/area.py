@@ -65,6 +65,7 @@ class BoardArea(QStackedWidget):
             ("task_conversation", self.tr("Go to the task's conversation"), ""),
             ("task_edit", self.tr("Edit the task…"), "F2"),
             ("task_accept", self.tr("Accept the task"), "Ctrl+Shift+A"),
+            ("task_check", self.tr("Check the task again"), ""),
             ("task_retry", self.tr("Retry the task"), "Ctrl+Shift+R"),
             ("task_earlier", self.tr("Move the task up"), "Ctrl+Up"),
             ("task_later", self.tr("Move the task down"), "Ctrl+Down"),

@@ -6,20 +6,20 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QFont, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
 
-from golutra_py.gui.appearance.theme import CAPTION_PX, UI_PX, theme
-from golutra_py.gui.language.tasks import Remark, attempt_status, check_result
+from golutra_py.gui.appearance.theme import CAPTION_PX, UI_PX, set_role, theme
+from golutra_py.gui.language.tasks import Remark, check_result, standing
 from golutra_py.gui.language.wording import duration_label, tokens_label, worded
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.transcript.text import token_color
 from golutra_py.gui.widgets.avatar import paint_avatar
 from golutra_py.gui.widgets.basics import button, clear_layout, column, plain_tooltip, row, smooth_painter
 from golutra_py.gui.widgets.fields import scrolling
-from golutra_py.protocol.tasks import Attempt, AttemptState, Task, best_first
+from golutra_py.protocol.tasks import Attempt, AttemptState, Task, best_first, rank_of
 
 _ROW_HEIGHT, _GAP = 42, 2
 _MOST_ROWS_IN_VIEW = 4
 _ACCEPT_WIDTH = 84
-_SHARES = (0.29, 0.18, 0.09, 0.18, 0.14, 0.12)  # of a row's width, for its member and each figure
+_SHARES = (0.28, 0.26, 0.08, 0.15, 0.12, 0.11)  # of a row's width, for its member and each figure
 _UNKNOWN = "–"
 
 
@@ -54,6 +54,7 @@ class AttemptRow(QAbstractButton):
         super().__init__()
         self._mirror = mirror
         self.attempt = attempt
+        self.status = Remark("")
         self.setCheckable(True)
         self.setAutoExclusive(True)
         self.setFixedHeight(_ROW_HEIGHT)
@@ -71,6 +72,13 @@ class AttemptRow(QAbstractButton):
         )
         return [check if check.text else Remark(_UNKNOWN, "text"), *(Remark(text, "text") for text in texts)]
 
+    @property
+    def rivals_tests(self) -> Remark:
+        """How many of its rivals' tests it passes. The text is empty if none have run on it."""
+        results = [each.passed for each in self.attempt.rivals_tests]
+        text = self.tr("Rivals' tests: {count}/{total}").format(count=sum(results), total=len(results))
+        return Remark(text if results else "", "text_muted" if all(results) else "warning")
+
     def paintEvent(self, event: QPaintEvent) -> None:
         attempt, colors, members = self.attempt, theme().colors, self._mirror.members
         first, *others = _cells(self.width(), self.height())
@@ -83,7 +91,10 @@ class AttemptRow(QAbstractButton):
             paint_avatar(painter, QRectF(first.x(), 8, 26, 26), attempt.member, attempt.member_id, sign)
             name = QRectF(first.x() + 34, 4, first.width() - 34, 18)
             _write(painter, name, Remark(attempt.member, "text_strong"), theme().ui_font(UI_PX, QFont.Weight.Medium))
-            _write(painter, name.translated(0, 16), attempt_status(attempt, members), theme().ui_font(CAPTION_PX))
+            _write(painter, name.translated(0, 16), self.status, theme().ui_font(CAPTION_PX))
+            if self.rivals_tests.text:
+                others[0] = QRectF(others[0].x(), name.y(), others[0].width(), name.height())
+                _write(painter, others[0].translated(0, 16), self.rivals_tests, theme().ui_font(CAPTION_PX))
             for figure, area in zip(self.figures, others, strict=True):
                 _write(painter, area, figure, theme().ui_font(CAPTION_PX))
 
@@ -124,15 +135,17 @@ class AttemptList(QWidget):
         if [each.id for each in ranked] != [each.attempt.id for each in self.rows]:
             self._make_rows(ranked)
         for line, attempt in zip(self.rows, ranked, strict=True):
-            line.attempt = attempt
+            line.attempt, line.status = attempt, standing(attempt, task, self._mirror.members)
             figures = (f"{title} {figure.text}" for title, figure in zip(self._titles[1:], line.figures, strict=True))
             line.setAccessibleName(
-                ", ".join([attempt.member, attempt_status(attempt, self._mirror.members).text, *figures])
+                ", ".join(filter(None, [attempt.member, line.status.text, *figures, line.rivals_tests.text]))
             )
             line.setToolTip(plain_tooltip(worded(attempt.reason)))
             line.update()
             self.accept_buttons[attempt.id].setVisible(attempt.state is AttemptState.PASSED)
             self.accept_buttons[attempt.id].setEnabled("accept" in attempt.actions)
+            is_clear_winner = [each for each in ranked if rank_of(each, ranked) == 1] == [attempt] and not attempt.flags
+            set_role(self.accept_buttons[attempt.id], "primary" if is_clear_winner else "")
         self.setVisible(bool(ranked))
 
     def _make_rows(self, ranked: list[Attempt]) -> None:
@@ -143,10 +156,8 @@ class AttemptList(QWidget):
         self.rows, self.accept_buttons = [AttemptRow(self._mirror, each) for each in ranked], {}
         holder = QWidget()
         holder.setLayout(lines := column(spacing=_GAP))
-        for at, line in enumerate(self.rows):
-            accept = button(
-                self.tr("Accept"), partial(self.accept_requested.emit, line.attempt.member_id), "" if at else "primary"
-            )
+        for line in self.rows:
+            accept = button(self.tr("Accept"), partial(self.accept_requested.emit, line.attempt.member_id))
             accept.setAccessibleName(self.tr("Accept the work of {name}").format(name=line.attempt.member))
             accept.setFixedWidth(_ACCEPT_WIDTH)
             policy = accept.sizePolicy()

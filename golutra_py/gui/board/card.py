@@ -107,7 +107,7 @@ def _paint_facts(painter: QPainter, footer: QRectF, task: Task) -> None:
     footer = footer.adjusted(painter.fontMetrics().horizontalAdvance(f"#{task.id}") + 6, 0, 0, 0)
     check = check_result(task.attempts)
     if check.text:
-        icon = "check" if check.color == "success" else "close"
+        icon = {"success": "check", "warning": "alert"}.get(check.color, "close")
         paint_icon(painter, icon, QRectF(footer.x(), footer.y(), 14, footer.height()), token_color(check.color), 14)
         if painter.fontMetrics().horizontalAdvance(check.text) <= footer.width() - 16:
             painter.setPen(token_color(check.color))

@@ -84,6 +84,7 @@ class Description(QAbstractScrollArea):
         return [
             (self.tr("Members"), ", ".join(task.members)),
             (self.tr("Comes after"), numbers_label(task.after)),
+            (self.tr("For the branch"), task.target or ""),
             (self.tr("Check"), task.check or self.tr("No check")),
             (self.tr("Merge"), self.tr("As soon as the check passes") if task.merge else self.tr("When you accept it")),
             (self.tr("Added by"), task.creator or ""),

@@ -9,14 +9,14 @@ from golutra_py.gui.appearance.theme import HEADER_HEIGHT, set_role
 from golutra_py.gui.board.attempts import AttemptList
 from golutra_py.gui.board.description import Description
 from golutra_py.gui.board.evidence import ChangesPane, CheckPane
+from golutra_py.gui.board.findings import Findings
 from golutra_py.gui.board.tasks import Tasks
 from golutra_py.gui.language.tasks import task_status
-from golutra_py.gui.language.wording import worded
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.actions import Actions
-from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, boxed, button, column, plain_tooltip, row
+from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, boxed, button, column, row
 from golutra_py.protocol.ids import TaskId
-from golutra_py.protocol.tasks import Task, TaskState
+from golutra_py.protocol.tasks import AttemptState, Task, TaskState
 
 DESCRIPTION, CHANGES, CHECK = range(3)
 _ROLES = {"warning": "warning", "danger": "error"}
@@ -42,16 +42,30 @@ class Details(QWidget):
         )
         back.clicked.connect(self.back_requested)
         self.title = ElidedLabel("title")
+        self.target = ElidedLabel("muted")
+        self.check_button = button(self.tr("Check again"), actions["task_check"].trigger)
         self.retry_button = button(self.tr("Retry"), actions["task_retry"].trigger)
         self.edit_button = button(self.tr("Edit…"), actions["task_edit"].trigger)
         more.clicked.connect(lambda: self.menu_requested.emit(more.mapToGlobal(more.rect().bottomLeft())))
         header = boxed(
-            row(back, self.title, STRETCH, self.retry_button, self.edit_button, more, spacing=6, margins=(8, 0, 8, 0)),
+            row(
+                back,
+                self.title,
+                self.target,
+                STRETCH,
+                self.check_button,
+                self.retry_button,
+                self.edit_button,
+                more,
+                spacing=6,
+                margins=(8, 0, 8, 0),
+            ),
             "header",
             height=HEADER_HEIGHT,
         )
         self.status = ElidedLabel("muted")
         self.attempts = AttemptList(mirror)
+        self.findings = Findings(mirror, actions)
         self.tabs = QTabBar(drawBase=False, expanding=False)
         set_role(self.tabs, "bare")
         self.tabs.setAccessibleName(self.tr("What to show of the task"))
@@ -67,7 +81,7 @@ class Details(QWidget):
         self._panes = QStackedWidget()
         for pane in (self.description, self.changes, self.check):
             self._panes.addWidget(pane)
-        top = column(row(self.status, margins=(8, 0, 0, 0)), self.attempts, margins=(8, 10, 12, 4))
+        top = column(row(self.status, margins=(8, 0, 0, 0)), self.attempts, self.findings, margins=(8, 10, 12, 4))
         self.setLayout(column(header, top, tab_row, self._panes, spacing=0, grows=self._panes))
         for signal in (self.tabs.currentChanged, self.attempts.chosen, tasks.changed, mirror.team_changed):
             signal.connect(self._refresh)
@@ -79,7 +93,9 @@ class Details(QWidget):
     def show_task(self, task: Task) -> None:
         """Show the task, on the tab that holds what the user has to judge."""
         self._task_id = task.id
-        self.tabs.setCurrentIndex({TaskState.REVIEW: CHANGES, TaskState.FAILED: CHECK}.get(task.state, DESCRIPTION))
+        has_passed = any(each.state is AttemptState.PASSED for each in task.attempts)
+        tabs = {TaskState.REVIEW: CHANGES if has_passed else CHECK, TaskState.FAILED: CHECK}
+        self.tabs.setCurrentIndex(tabs.get(task.state, DESCRIPTION))
         self._refresh()
 
     def take_focus(self) -> None:
@@ -97,13 +113,18 @@ class Details(QWidget):
             return
         self.title.set_text(f"#{task.id} {task.title}")
         status = task_status(task, self._tasks.by_id, self._mirror.members)
-        self.status.set_text(status.text)
-        self.status.setToolTip(plain_tooltip(worded(task.reason)))
+        self.target.set_text(f"→ {task.target}" if task.target else "")
+        self.check_button.setVisible("check" in task.actions and bool(task.check))
         set_role(self.status, _ROLES.get(status.color, "muted"))
         self.retry_button.setVisible("retry" in task.actions)
         self.edit_button.setVisible("edit" in task.actions)
         self.attempts.show_task(task)
         attempt, tab = self.attempts.current, self.tabs.currentIndex()
+        self.findings.show_attempt(task, attempt)
+        if task.needs_you and attempt and task.reason and task.reason == attempt.reason:  # the findings say it in full
+            self.status.set_text(self.tr("Failed") if task.state is TaskState.FAILED else self.tr("Needs you"))
+        else:
+            self.status.set_text(status.text)
         self.conversation_button.setVisible(
             bool(attempt and attempt.message_id and self._mirror.chat_with(attempt.member_id))
         )

@@ -16,6 +16,7 @@ from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.gui.widgets.fields import CheckBox, Select, field, scrolling
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.ids import MemberId, TaskId
+from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.tasks import MAX_TITLE_CHARS, AddTask, EditTask, Task, TaskSpec
 
 _FRAME_HEIGHT = 170  # of the title and the buttons, with a margin to the window
@@ -47,6 +48,7 @@ class TaskDialog(FormDialog):
         self.check.setAccessibleName(self.tr("Check command"))
         self.check.setFont(theme().mono_font(CAPTION_PX))
         self.check.setFixedHeight(52)
+        self.target = QLineEdit(placeholderText=self.tr("The one that you are on"))
         self.merge = CheckBox(self.tr("Merge as soon as the check passes, without review"))
         self._build_layout(parent)
         if task:
@@ -68,6 +70,8 @@ class TaskDialog(FormDialog):
         self.prefill(task.title, task.body, task.member_ids)
         self.after.setText(numbers_label(task.after))
         self.merge.setChecked(task.merge)
+        self.target.setText(task.target or "")
+        self.target.setEnabled(False)  # it is fixed when the task is added
         if task.has_own_check:
             self.check_kind.choose("own" if task.check else "none")
             self.check.setPlainText(task.check or "")
@@ -84,7 +88,12 @@ class TaskDialog(FormDialog):
             field(self.tr("Title"), self.title),
             description,
             column(label(self.tr("Members"), "field"), boxes, self.members_note, spacing=4),
-            row(field(self.tr("Comes after"), self.after), field(self.tr("Check"), self.check_kind), even=True),
+            row(
+                field(self.tr("Comes after"), self.after),
+                field(self.tr("For the branch"), self.target),
+                field(self.tr("Check"), self.check_kind),
+                even=True,
+            ),
             self.after_note,
             self.check,
             self.merge,
@@ -93,7 +102,7 @@ class TaskDialog(FormDialog):
             grows=description,
         )
         form = scrolling(content, min(460, parent.height() - _FRAME_HEIGHT))
-        self.build(form, action=self.tr("Save") if self._task else self.tr("Add task"), work=self._save, width=520)
+        self.build(form, action=self.tr("Save") if self._task else self.tr("Add task"), work=self._save, width=580)
 
     def _member_ids(self) -> list[MemberId]:
         return [member_id for member_id, box in self.members.items() if box.isChecked()]
@@ -133,4 +142,8 @@ class TaskDialog(FormDialog):
         if self._task:
             await self._mirror.call(EditTask(task_id=self._task.id, spec=spec))
         elif workspace := self._mirror.workspace:
-            self.added.emit(await self._mirror.call(AddTask(workspace_id=workspace.id, spec=spec, key=self._key)))
+            target = self.target.text().strip() or None
+            if target and len(target.split()) > 1:
+                raise RefusedError(Phrase.NO_SUCH_BRANCH.code(branch=target))
+            request = AddTask(workspace_id=workspace.id, spec=spec, target=target, key=self._key)
+            self.added.emit(await self._mirror.call(request))

@@ -14,7 +14,10 @@ from golutra_py.gui.widgets.basics import boxed, column, label
 from golutra_py.protocol.changes import Scope
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.ids import AttemptId, TaskId
+from golutra_py.protocol.merging import Flag
 from golutra_py.protocol.tasks import Attempt, AttemptState, GetTask, Task
+
+_RUNS_THE_CHECK = (AttemptState.CHECKING, AttemptState.COMPARING, AttemptState.MERGING)
 
 
 class _Pane(QStackedWidget):
@@ -98,12 +101,14 @@ class CheckPane(_Pane):
             return
         self.stop()
         self._attempt = attempt
-        if attempt and task.check and attempt.state in (AttemptState.CHECKING, AttemptState.MERGING):
+        if attempt and task.check and attempt.state in _RUNS_THE_CHECK:
             self.live = LiveOutput(self._mirror, attempt.member_id)
             self._box.addWidget(self.live)
             self.output.hide()
             self.setCurrentWidget(self._page)
-        elif attempt and attempt.passed is not None:
+        elif attempt and Flag(kind="stale") in attempt.flags:
+            self.say(self.tr("The check has not run on the work as it is now."))
+        elif attempt and (attempt.passed is not None or attempt.state is AttemptState.UNCHECKED):
             self.say(self.tr("Loading…"))
             self._loading = self._mirror.spawn(self._load(task.id, attempt.id))
         else:
@@ -125,9 +130,10 @@ class CheckPane(_Pane):
             self._attempt = None  # so that it is tried again
             self.say(worded_error(error))
             return
-        if output := next((each.output for each in task.attempts if each.id == attempt_id), None):
+        output = next((each.output for each in task.attempts if each.id == attempt_id), None)
+        if output:
             self.output.show()
             self.output.show_output(output)
             self.setCurrentWidget(self._page)
         else:
-            self.say(self.tr("The check printed nothing."))
+            self.say(self.tr("The check has not run.") if output is None else self.tr("The check printed nothing."))

@@ -19,7 +19,16 @@ from golutra_py.gui.widgets.basics import column, pop_up
 from golutra_py.gui.widgets.dialogs import confirm
 from golutra_py.gui.widgets.notice_bar import NoticeBar
 from golutra_py.protocol.ids import MemberId, TaskId
-from golutra_py.protocol.tasks import AcceptTask, CancelTask, MoveTask, RetryTask, Task, TaskState, best_first
+from golutra_py.protocol.tasks import (
+    AcceptTask,
+    CancelTask,
+    CheckTask,
+    MoveTask,
+    RetryTask,
+    Task,
+    TaskState,
+    best_first,
+)
 
 if TYPE_CHECKING:
     from golutra_py.gui.board.details import Details
@@ -86,6 +95,10 @@ class BoardPage(QWidget):
                 lambda: TaskDialog(self._mirror, self._tasks, self.window(), task).open(),
             ),
             "task_accept": ("accept" in task.actions, partial(self._accept_or_compare, task)),
+            "task_check": (
+                "check" in task.actions and task.check,
+                lambda: self._mirror.request(CheckTask(task_id=task.id)),
+            ),
             "task_retry": ("retry" in task.actions, lambda: self._mirror.request(RetryTask(task_id=task.id))),
             "task_earlier": (in_order, partial(self._shift, task, -1)),
             "task_later": (in_order, partial(self._shift, task, 1)),
@@ -119,6 +132,7 @@ class BoardPage(QWidget):
             self.details.menu_requested.connect(self._show_menu)
             self.details.review_requested.connect(self.review_requested)
             self.details.attempts.accept_requested.connect(self._accept_shown)
+            self.details.findings.accept_requested.connect(self._accept_shown)
             self._pages.addWidget(self.details)
         self._wanted_id = TaskId(0)
         self.notice.hide()
@@ -170,18 +184,16 @@ class BoardPage(QWidget):
         else:
             self._mirror.spawn(self._accept(task.id, None))
 
-    def _accept_shown(self, member_id: MemberId) -> None:
+    def _accept_shown(self, member_id: MemberId, message: str = "") -> None:
         if self.details and (task := self.details.task):
             self.details.take_focus()  # or it would pass to the next Accept when this one goes
-            self._mirror.spawn(self._accept(task.id, member_id))
+            self._mirror.spawn(self._accept(task.id, member_id, message))
 
-    async def _accept(self, task_id: TaskId, member_id: MemberId | None) -> None:
+    async def _accept(self, task_id: TaskId, member_id: MemberId | None, message: str = "") -> None:
         self.notice.hide()
-        task = await self._mirror.call(AcceptTask(task_id=task_id, member_id=member_id))
+        task = await self._mirror.call(AcceptTask(task_id=task_id, member_id=member_id, message=message))
         if task.state is not TaskState.DONE:
-            why = worded(task.reason) or self.tr(
-                "It went back to its member, who has to fix a conflict or a failed check."
-            )
+            why = worded(task.reason) or self.tr("It is checked again, or has gone back to its member.")
             self.notice.show_notice(self.tr("Task {id} was not merged. {reason}").format(id=task.id, reason=why))
 
     def _cancel(self, task: Task) -> None:

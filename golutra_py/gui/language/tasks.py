@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from golutra_py.gui.language.wording import translate, worded
+from golutra_py.gui.language.wording import gist, translate, worded
 from golutra_py.protocol.ids import MemberId, TaskId
 from golutra_py.protocol.models import Member, Status
-from golutra_py.protocol.tasks import Attempt, AttemptState, Task, TaskState
+from golutra_py.protocol.phrases import Code, Phrase, phrase_of
+from golutra_py.protocol.tasks import Attempt, AttemptState, Task, TaskState, best_first, rank_of
 
 
 class Remark(NamedTuple):
@@ -26,10 +27,14 @@ def attempt_status(attempt: Attempt, members: Mapping[MemberId, Member]) -> Rema
         return Remark(translate("Board", "Waits: do not disturb"))
     if attempt.state is AttemptState.WORKING and attempt.sent_back:
         return Remark(translate("Board", "Fixing, try {number}").format(number=attempt.sent_back + 1), "accent")
+    if attempt.state is AttemptState.PASSED and attempt.flags:
+        return Remark(translate("Board", "Needs a look"), "warning")
     return {
         AttemptState.PREPARING: Remark(translate("Board", "Preparing"), "accent"),
         AttemptState.WORKING: Remark(translate("Board", "Working"), "accent"),
         AttemptState.CHECKING: Remark(translate("Board", "Checking"), "accent"),
+        AttemptState.COMPARING: Remark(translate("Board", "Running rivals' tests"), "accent"),
+        AttemptState.UNCHECKED: Remark(translate("Board", "Waits for you"), "warning"),
         AttemptState.PASSED: Remark(translate("Board", "Ready")),
         AttemptState.MERGING: Remark(translate("Board", "Merging"), "accent"),
         AttemptState.ACCEPTED: Remark(translate("Board", "Accepted"), "success"),
@@ -41,10 +46,26 @@ def attempt_status(attempt: Attempt, members: Mapping[MemberId, Member]) -> Rema
     }[attempt.state]
 
 
+def standing(attempt: Attempt, task: Task, members: Mapping[MemberId, Member]) -> Remark:
+    """Return an attempt's status and, once the user has to choose among several, its place."""
+    status = attempt_status(attempt, members)
+    choices = [each for each in task.attempts if each.state is AttemptState.PASSED]
+    if task.state is not TaskState.REVIEW or attempt not in choices or len(choices) < 2:
+        return status
+    ranks = [rank_of(each, task.attempts) for each in choices]
+    rank = rank_of(attempt, task.attempts)
+    text = translate("Board", "Tied for place {rank}") if ranks.count(rank) > 1 else translate("Board", "Place {rank}")
+    return status._replace(text=text.format(rank=rank))
+
+
 def task_status(task: Task, tasks: Mapping[TaskId, Task], members: Mapping[MemberId, Member]) -> Remark:
     """Return what is happening to the task, or why nothing is."""
     if under_way := [attempt_status(each, members) for each in task.attempts if each.is_under_way]:
         return next((each for each in under_way if each.color == "warning"), under_way[0])
+    if task.needs_you and task.reason and phrase_of(task.reason) is Phrase.TASK_EMPTY:
+        name, words = task.reason.arguments["name"], gist(task.reason.worded_detail())
+        silent = translate("Board", "{name} has changed nothing.").format(name=name)
+        return Remark(f"{name}: {words}" if words else silent, "warning")
     if task.needs_you:
         return Remark(worded(task.why_it_needs_you), "danger" if task.state is TaskState.FAILED else "warning")
     if task.state is TaskState.WAITING:
@@ -60,12 +81,41 @@ def task_status(task: Task, tasks: Mapping[TaskId, Task], members: Mapping[Membe
 
 def check_result(attempts: list[Attempt]) -> Remark:
     """Return how the attempts' last checks ended. Its text is empty if none has run."""
-    results = [each.passed for each in attempts if each.passed is not None]
-    color = "success" if any(results) else "danger"
-    if not results:
-        return Remark("")
-    if len(attempts) > 1:
-        return Remark(
-            translate("Board", "{count}/{total} passed").format(count=sum(results), total=len(attempts)), color
-        )
-    return Remark(translate("Board", "Passed") if results[0] else translate("Board", "Not passed"), color)
+    verdicts = [verdict for each in best_first(attempts) if (verdict := _verdict(each)).text]
+    colors = [each.color for each in verdicts]
+    if len(attempts) > 1 and ("success" in colors or set(colors) == {"danger"}):
+        text = translate("Board", "{count}/{total} passed").format(count=colors.count("success"), total=len(attempts))
+        return Remark(text, "success" if "success" in colors else "danger")
+    return verdicts[0] if verdicts else Remark("")
+
+
+def _verdict(attempt: Attempt) -> Remark:
+    """Return how its last check ended. Only a pass with nothing against it is called one."""
+    flags = {flag.kind for flag in attempt.flags}
+    cases = (
+        ("stale" in flags, translate("Board", "Out of date"), "warning"),
+        ("empty" in flags, translate("Board", "No changes"), "warning"),
+        (attempt.state is AttemptState.UNCHECKED, translate("Board", "Not checked"), "warning"),
+        (attempt.passed is False, translate("Board", "Not passed"), "danger"),
+        ("tests_changed" in flags, translate("Board", "Tests changed"), "warning"),
+        ("flaky" in flags, translate("Board", "Flaky"), "warning"),
+        (attempt.passed, translate("Board", "Passed"), "success"),
+    )
+    return next((Remark(text, color) for applies, text, color in cases if applies), Remark(""))
+
+
+def doubts_about(attempt: Attempt) -> list[str]:
+    """Return what the user should know before they judge an attempt: each flag, and why it has come to rest."""
+    reason = worded(attempt.reason)
+    codes: dict[str, Code] = {
+        "stale": Phrase.TASK_STALE.code(),
+        "base_fails": Phrase.BASE_FAILS.code(),
+        "flaky": Phrase.FLAKY.code(),
+        "tests_changed": Phrase.TESTS_CHANGED.code(),
+    }
+    flagged = [
+        "\n".join([sentence, *flag.paths])
+        for flag in attempt.flags
+        if flag.kind in codes and (sentence := worded(codes[flag.kind])) not in reason
+    ]
+    return [*flagged, reason] if reason else flagged

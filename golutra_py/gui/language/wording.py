@@ -40,6 +40,11 @@ def worded_error(error: BaseException) -> str:
     return f"{sentence}\n{traceback.format_exception_only(error)[0].strip()}"
 
 
+def abridged(text: str, most_lines: int) -> str:
+    lines = text.splitlines()
+    return "\n".join([*lines[:most_lines], *["…"] * (len(lines) > most_lines)])
+
+
 def is_notice(message: Message) -> bool:
     """Return whether the engine says this to the user. What the app says to a member is a message like any other."""
     return message.author_kind == "system" and message.author != APP_NAME

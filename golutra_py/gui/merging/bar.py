@@ -1,4 +1,4 @@
-"""The last line of a member's header: its branch, how far that is from the workspace's, and what to do next."""
+"""The last line of a member's header: its branch, how far that is from its target, and what to do next."""
 
 import asyncio
 
@@ -41,13 +41,16 @@ class BranchBar(QWidget):
         set_role(self, "branch_bar")
         self.setFixedHeight(_HEIGHT)
         self.branch = ElidedLabel("branch")
+        self.target = ElidedLabel("branch")
         self.position = ElidedLabel("caption")
         self.set_up_button = button(self.tr("Show output"), lambda: actions["show_set_up"].trigger())
         self.update_button = button(self.tr("Update"), lambda: actions["update_worktree"].trigger(), "quiet")
         self.merge_button = button("", lambda: actions["merge"].trigger())
         buttons = row(self.set_up_button, self.update_button, self.merge_button, spacing=4)
         margins = (_ICON_LEFT + _ICON_WIDTH + 6, 0, 12, 1)
-        self.setLayout(row(self.branch, self.position, STRETCH, buttons, spacing=10, margins=margins))
+        self.setLayout(
+            row(row(self.branch, self.target, spacing=4), self.position, STRETCH, buttons, spacing=10, margins=margins)
+        )
         self.hide()
 
         self._timer = QTimer(self, interval=_REFRESH_MS)
@@ -88,10 +91,15 @@ class BranchBar(QWidget):
         progress, in_set_up = progress_label(member, attempt), is_setting_up(member) or bool(set_up_failure(member))
         self.branch.set_text((member.branch if has_worktree else self._workspace_branch) or self.tr("No branch"))
         self.branch.setToolTip(plain_tooltip(member.folder))
+        self.target.set_text(f"→ {member.target}" if has_worktree and member.target else "")
+        self.target.setVisible(bool(self.target.text()))
+        self.target.setToolTip(plain_tooltip(self.tr("Its work is for {branch}.").format(branch=member.target)))
         self.position.set_text(progress or self._position(member))
         self.set_up_button.setVisible(in_set_up)
         self.update_button.setVisible(bool(member.behind) and not (progress or in_set_up))
-        self.update_button.setToolTip(plain_tooltip(self.tr("Bring the workspace's branch into this one")))
+        self.update_button.setToolTip(
+            plain_tooltip(self.tr("Bring {branch} into this branch").format(branch=member.target))
+        )
         self.merge_button.setVisible(not in_set_up)
         if progress or attempt.has_problem:
             self.merge_button.setText(self.tr("Show…"))

@@ -5,7 +5,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QPushButton, QStackedWidget, QWidget
 
 from golutra_py.gui.appearance.theme import set_role
-from golutra_py.gui.language.wording import sentence_and_detail, translate
+from golutra_py.gui.language.wording import abridged, sentence_and_detail, translate
 from golutra_py.gui.merging.form import FileList, MergeForm
 from golutra_py.gui.merging.output import FinishedOutput, LiveOutput
 from golutra_py.gui.merging.run import MergeRun, progress_label
@@ -17,7 +17,7 @@ from golutra_py.protocol import merging
 from golutra_py.protocol.merging import MergePlan, MergeResult
 from golutra_py.protocol.models import Member
 
-_WIDTH, _PAGE_HEIGHT, _LEAST_PAGE_HEIGHT = 620, 300, 150
+_WIDTH, _PAGE_HEIGHT, _LEAST_PAGE_HEIGHT = 620, 330, 220
 _ERROR_LINES = 8
 
 
@@ -40,7 +40,7 @@ class MergeDialog(FormDialog):
         self._plan_failed = False
         self.summary = label(role="muted", wrap=True)
         self._heading.addWidget(self.summary)
-        self.form = MergeForm(run, has_worktree=has_worktree)
+        self.form = MergeForm(run, member)
         self.vacant = label(role="vacant", wrap=True)
         self.terminal = LiveOutput(mirror, member.id)
         self.output = FinishedOutput()
@@ -54,12 +54,18 @@ class MergeDialog(FormDialog):
         self.stop_button = button(self.tr("Stop"), lambda: mirror.request(merging.CancelMerge(member_id=member.id)))
         self.cancel_button = button("", self.reject)
         self.send_button = button(self.tr("Send to {name}").format(name=member.name), self._send, "primary")
+        self.again_button = button(self.tr("Show it as it is now"), self._look_again, "primary")
+        self.commands_button = button(self.tr("Set-up command…"), self._edit_commands, "primary")
+        self.rewrite_button = button(
+            self.tr("Have {name} rewrite it").format(name=member.name), self._rewrite, "primary"
+        )
+        self._remedies = (self.send_button, self.again_button, self.commands_button, self.rewrite_button)
         self.action_button = button(self.tr("Merge") if has_worktree else self.tr("Commit"), self._merge, "primary")
         self._optional_buttons = (
             self.push_button,
             self.back_button,
             self.stop_button,
-            self.send_button,
+            *self._remedies,
             self.action_button,
         )
         buttons = row(
@@ -68,7 +74,7 @@ class MergeDialog(FormDialog):
             STRETCH,
             self.stop_button,
             self.cancel_button,
-            self.send_button,
+            *self._remedies,
             self.action_button,
         )
         self.setLayout(column(self._heading, self._pages, self.error, buttons, spacing=14, margins=(24, 22, 24, 20)))
@@ -76,7 +82,7 @@ class MergeDialog(FormDialog):
 
         QShortcut(QKeySequence("Ctrl+Return"), self, self._merge)
         self.form.check_requested.connect(self._edit_commands)
-        self.form.files.itemChanged.connect(self._refresh)
+        self.form.edited.connect(self._refresh)
         run.changed.connect(self._refresh)
         mirror.member_changed.connect(self._on_member_changed)
         self._refresh()
@@ -86,9 +92,17 @@ class MergeDialog(FormDialog):
         try:
             self._plan = await self._mirror.call(merging.PlanMerge(member_id=self._member.id))
             self.form.show_plan(self._plan)
+            self._ask_for_message_if_needed(self._plan)
         finally:
             self._plan_failed = self._plan is None
             self._refresh()
+
+    def _ask_for_message_if_needed(self, plan: MergePlan) -> None:
+        """Ask once for each state of the work, and not in the middle of a turn, which may still change it."""
+        run = self._merge_attempt
+        is_occupied = self._member.busy or progress_label(self._member, run) or run.has_problem or run.error
+        if plan.needs_message and self.isVisible() and not (is_occupied or run.message or run.written_for == plan.tree):
+            run.ask_for_message(plan.tree)
 
     def _on_member_changed(self, member: Member) -> None:
         if member.id == self._member.id:
@@ -111,17 +125,15 @@ class MergeDialog(FormDialog):
             page, buttons = self._show_choices()
         for each in self._optional_buttons:
             each.setVisible(each in buttons)
-        self.send_button.setDefault(self.send_button in buttons)
+        for each in self._remedies:
+            each.setDefault(each in buttons)
         if run.error:
-            lines = run.error.splitlines()
-            self.show_error("\n".join([*lines[:_ERROR_LINES], *["…"] * (len(lines) > _ERROR_LINES)]))
+            self.show_error(abridged(run.error, _ERROR_LINES))
         self._pages.setCurrentWidget(page)
         self._pages.setVisible(page is not self.vacant or bool(self.vacant.text()))
         if page is not before:
-            first = (
-                self.form.message if page is self.form else self.send_button if self.send_button in buttons else None
-            )
-            (first or self.cancel_button).setFocus()
+            remedy = next((each for each in self._remedies if each in buttons), self.cancel_button)
+            (self.form.message if page is self.form else remedy).setFocus()
 
     def _fit(self) -> None:
         """Take as much of the page's height away as the window is too short for."""
@@ -143,13 +155,24 @@ class MergeDialog(FormDialog):
 
     def _show_problem(self, result: MergeResult) -> tuple[QWidget, list[QPushButton]]:
         sentence, detail = sentence_and_detail(result.reason)
-        self._summarise(sentence, "error" if result.member_can_fix else "warning")
+        output = result.check.output if result.check and result.check.exit_code else ""
+        summary = abridged(f"{sentence}\n{detail}", _ERROR_LINES) if output else sentence
+        self._summarise(summary, "error" if result.member_can_fix else "warning")
         self.problem_files.show_files(result.files)
-        self.output.show_output(result.check.output if result.check and result.check.exit_code else detail)
+        self.output.show_output(output or detail)
         self.vacant.setText("")
         page = self.problem_files if result.files else self.output if self.output.toPlainText() else self.vacant
-        can_send = result.member_can_fix and self._member.is_agent
-        return page, [self.back_button, *[self.send_button] * can_send]
+        return page, self._ways_out(result)
+
+    def _ways_out(self, result: MergeResult) -> list[QPushButton]:
+        match result.outcome:
+            case "changed":
+                return [self.again_button]
+            case "cannot_check":
+                return [self.back_button, self.commands_button]
+            case "message_refused" if self._member.is_agent and self._member.spec.worktree:
+                return [self.back_button, self.rewrite_button]
+        return [self.back_button, *[self.send_button] * (result.member_can_fix and self._member.is_agent)]
 
     def _show_choices(self) -> tuple[QWidget, list[QPushButton]]:
         plan, has_worktree = self._plan, self._member.spec.worktree
@@ -158,11 +181,24 @@ class MergeDialog(FormDialog):
             self.vacant.setText("" if self._plan_failed else self.tr("Looking for changes…"))
             return self.vacant, []
         if not plan.files:
-            self.vacant.setText(self.tr("{branch} already has all of this work.").format(branch=plan.target))
+            text = (
+                self.tr("{branch} already has all of this work.")
+                if plan.target
+                else self.tr("There is nothing to merge.")
+            )
+            self.vacant.setText(text.format(branch=plan.target))
             return self.vacant, []
         self.cancel_button.setText(self.tr("Cancel"))
-        self.action_button.setEnabled(has_worktree or bool(self.form.files.ticked()))
+        has_message = bool(self._message().strip()) or not self._merge_attempt.is_writing
+        self.action_button.setEnabled(
+            has_message and bool(self._branch() if has_worktree else self.form.files.ticked())
+        )
+        # A pull request is always for the work's own target.
+        self.push_button.setEnabled(has_message and plan.target is not None and self._branch() == plan.target)
         return self.form, [self.action_button, *[self.push_button] * bool(has_worktree and plan.remote)]
+
+    def _branch(self) -> str | None:
+        return self.form.branch.value or (self._plan.target if self._plan else None)
 
     def _route(self) -> str:
         if self._plan is None or not self._plan.files:
@@ -171,21 +207,33 @@ class MergeDialog(FormDialog):
             text = self.tr(
                 "The ticked files are committed to {target}. At first, those are the ones that {name} changed."
             )
+        elif self._branch() is None:
+            text = self.tr("This work has no branch to go to yet. Choose one.")
+        elif self._plan.target not in (None, self._branch()):
+            text = self.tr(
+                "This work was made for {own}. Only its own changes go into {target}, and nothing else of {own}."
+            )
         else:
             text = self.tr("Its committed and uncommitted changes go into {target}. Your own uncommitted work stays.")
-        return text.format(target=self._plan.target, name=self._member.name)
+        return text.format(target=self._branch(), own=self._plan.target, name=self._member.name)
 
     def _summarise(self, text: str, role: str = "muted") -> None:
         show_text(self.summary, text)
         set_role(self.summary, role)
 
     def _merge(self) -> None:
-        if not (self.action_button.isVisible() and self.action_button.isEnabled()):
+        if not (self._plan and self.action_button.isVisible() and self.action_button.isEnabled()):
             return
         member_id, message = self._member.id, self._message()
         if self._member.spec.worktree:
             self._merge_attempt.start(
-                merging.MergeMember(member_id=member_id, message=message, squash=self._merge_attempt.squash)
+                merging.MergeMember(
+                    member_id=member_id,
+                    message=message,
+                    squash=self._merge_attempt.squash,
+                    into=self._branch(),
+                    tree=self._plan.tree,
+                )
             )
         else:
             self._merge_attempt.start(
@@ -193,7 +241,10 @@ class MergeDialog(FormDialog):
             )
 
     def _push(self) -> None:
-        self._merge_attempt.start(merging.PushBranch(member_id=self._member.id, message=self._message()))
+        if plan := self._plan:
+            self._merge_attempt.start(
+                merging.PushBranch(member_id=self._member.id, message=self._message(), tree=plan.tree)
+            )
 
     def _message(self) -> str:
         return self.form.message.toPlainText().replace("\0", "")[: merging.MAX_MESSAGE_CHARS]
@@ -201,6 +252,14 @@ class MergeDialog(FormDialog):
     def _go_back(self) -> None:
         self._merge_attempt.forget_result()
         self.run(self._load_plan)
+
+    def _look_again(self) -> None:
+        self._plan = None
+        self._go_back()
+
+    def _rewrite(self) -> None:
+        if self._plan and (result := self._merge_attempt.result) and result.reason:
+            self._merge_attempt.ask_for_message(self._plan.tree, result.reason.worded_detail())
 
     def _send(self) -> None:
         async def send(problem: MergeResult) -> None:

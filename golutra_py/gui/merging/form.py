@@ -1,4 +1,4 @@
-"""What the user chooses before a merge or a commit: the files, the message and whether to squash."""
+"""What the user chooses before a merge or a commit: the branch, the files, the message and whether to squash."""
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QPainter
@@ -14,9 +14,10 @@ from PySide6.QtWidgets import (
 
 from golutra_py.gui.appearance.theme import CAPTION_PX, set_role, theme
 from golutra_py.gui.merging.run import MergeRun
-from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, button, column, row
-from golutra_py.gui.widgets.fields import CheckBox, field, paint_box
+from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, button, column, label, row
+from golutra_py.gui.widgets.fields import CheckBox, Select, paint_box
 from golutra_py.protocol.merging import MergePlan, message_naming
+from golutra_py.protocol.models import Member
 
 
 class FileList(QListWidget):
@@ -45,50 +46,93 @@ class FileList(QListWidget):
 
 
 class MergeForm(QWidget):
-    """Keeps what the user enters in the attempt. Signals: check_requested, when they want to change the check."""
+    """Keeps what the user enters in the run. Signals: edited; check_requested, when they want to change the check."""
 
+    edited = Signal()
     check_requested = Signal()
 
-    def __init__(self, attempt: MergeRun, *, has_worktree: bool) -> None:
+    def __init__(self, run: MergeRun, member: Member) -> None:
         super().__init__()
-        self._attempt = attempt
-        self._has_worktree = has_worktree
+        self._run = run
+        self._name = member.name
+        self._has_worktree = member.spec.worktree
+        self._plan: MergePlan | None = None
+        self.branch = Select()
+        self.branch.setAccessibleName(self.tr("Into the branch"))
         self.files = FileList()
         self.message = QPlainTextEdit(tabChangesFocus=True)
+        self.message.setAccessibleName(self.tr("Commit message"))
         self.message.setFixedHeight(92)
-        self.squash = CheckBox(self.tr("Squash into one commit"), attempt.squash)
+        self.message_note = ElidedLabel("caption")
+        self.write_button = button(self.tr("Have {name} write it").format(name=member.name), self._ask, "link")
+        self.squash = CheckBox(self.tr("Squash into one commit"), run.squash)
         self.check = ElidedLabel("muted")
         self.check_button = button("", self.check_requested.emit, "link")
-        layout = column(self.files, field(self.tr("Commit message"), self.message), spacing=12)
-        if has_worktree:
+        heading = row(label(self.message.accessibleName(), "field"), self.message_note, STRETCH)
+        layout = column(self.files, column(heading, self.message, spacing=3), spacing=10)
+        if self._has_worktree and member.is_agent:
+            heading.addWidget(self.write_button)
+        if self._has_worktree:
+            layout.insertLayout(0, row(label(self.branch.accessibleName(), "field"), self.branch, grows=self.branch))
             layout.addLayout(column(self.squash, row(self.check, self.check_button, STRETCH, spacing=4), spacing=2))
         self.setLayout(layout)
         self.files.itemChanged.connect(self._name_ticked_files)
+        self.branch.activated.connect(self._keep_branch)
+        run.changed.connect(self._show_writing)
         self.message.textChanged.connect(self._keep_message)
         self.squash.toggled.connect(self._keep_squash)
 
     def show_plan(self, plan: MergePlan) -> None:
+        self._plan = plan
         self.files.show_files(plan.files, None if self._has_worktree else set(plan.own_files))
+        unchosen = [] if plan.target else [(self.tr("Choose a branch…"), None)]
+        chosen = self._run.into if self._run.into in plan.branches else plan.target
+        self.branch.set_options([*unchosen, *((name, name) for name in plan.branches)], chosen)
         self._suggest(plan.message)
+        self._show_writing()
         if plan.check:
             self.check.set_text(self.tr("Must pass first: {command}").format(command=plan.check))
         else:
             self.check.set_text(self.tr("No check runs before the merge."))
         self.check_button.setText(self.tr("Change…") if plan.check else self.tr("Set one…"))
 
+    def _ask(self) -> None:
+        if self._plan:
+            self._run.ask_for_message(self._plan.tree)
+
+    def _show_writing(self) -> None:
+        """Show that the member writes the message, or what came of that."""
+        run, plan = self._run, self._plan
+        if plan is None or not self._has_worktree:
+            return
+        was_asked = run.written_for == plan.tree
+        waiting = self.tr("{name} is writing a message. You can type your own instead.")
+        self.message.setPlaceholderText(waiting.format(name=self._name) if run.is_writing else "")
+        self.write_button.setEnabled(not run.is_writing)
+        gave_none = was_asked and not (run.is_writing or run.written)
+        self.message_note.set_text(self.tr("{name} gave none.").format(name=self._name) if gave_none else "")
+        self._suggest("" if run.is_writing else (was_asked and run.written) or plan.message)
+
     def _name_ticked_files(self) -> None:
         self._suggest(message_naming(self.files.ticked()))
+        self.edited.emit()
 
     def _suggest(self, message: str) -> None:
         """Show a suggestion, unless the user has written a message. One that is left alone is not kept."""
-        with QSignalBlocker(self.message):
-            self.message.setPlainText(self._attempt.message or message)
+        if (text := self._run.message or message) != self.message.toPlainText():  # or the cursor would jump
+            with QSignalBlocker(self.message):
+                self.message.setPlainText(text)
+
+    def _keep_branch(self) -> None:
+        self._run.into = self.branch.value
+        self.edited.emit()
 
     def _keep_message(self) -> None:
-        self._attempt.message = self.message.toPlainText()
+        self._run.message = self.message.toPlainText()
+        self.edited.emit()
 
     def _keep_squash(self, squash: bool) -> None:
-        self._attempt.squash = squash
+        self._run.squash = squash
 
 
 class _BoxDelegate(QStyledItemDelegate):

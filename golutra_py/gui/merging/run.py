@@ -2,11 +2,18 @@
 
 from PySide6.QtCore import QObject, Signal
 
-from golutra_py.gui.language.wording import translate, worded_error
+from golutra_py.gui.language.wording import translate, worded, worded_error
 from golutra_py.gui.state.faults import log_if_unexpected
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.protocol.ids import MemberId
-from golutra_py.protocol.merging import CommitFiles, MergeMember, MergeResult, PushBranch, UpdateWorktree
+from golutra_py.protocol.merging import (
+    CommitFiles,
+    MergeMember,
+    MergeResult,
+    PushBranch,
+    UpdateWorktree,
+    WriteCommitMessage,
+)
 from golutra_py.protocol.models import Member
 from golutra_py.protocol.phrases import Code, Phrase, phrase_of
 
@@ -26,6 +33,10 @@ class MergeRun(QObject):
         self.member_id = member_id
         self.message = ""  # as the user has edited it; kept until the work is merged
         self.squash = True
+        self.into: str | None = None  # a branch that the user chose in place of the target
+        self.is_writing = False  # the member has been asked for a message, and has not answered yet
+        self.written_for: str | None = None  # the tree of the work that it was last asked about
+        self.written = ""  # its answer
         self.under_way: MergeMember | CommitFiles | PushBranch | UpdateWorktree | None = None
         self.result: MergeResult | None = None
         self.error = ""
@@ -40,6 +51,20 @@ class MergeRun(QObject):
             self.forget_result()
             self._mirror.spawn(self._run(request))
 
+    def ask_for_message(self, tree: str | None, refusal: str = "") -> None:
+        """Have the member write the commit message, in place of any that there is."""
+        if not self.is_writing:
+            self.is_writing, self.written_for, self.written, self.message = True, tree, "", ""
+            self.forget_result()
+            self._mirror.spawn(self._write(WriteCommitMessage(member_id=self.member_id, refusal=refusal)))
+
+    async def _write(self, request: WriteCommitMessage) -> None:
+        try:
+            self.written = await self._mirror.call(request)
+        finally:
+            self.is_writing = False
+            self.changed.emit()
+
     def forget_result(self) -> None:
         self.result, self.error = None, ""
         self.changed.emit()
@@ -50,7 +75,8 @@ class MergeRun(QObject):
                 self.result = await self._update(request)
             else:
                 self.result = await self._mirror.call(request)
-                self.message = "" if self.result.outcome == "done" else self.message
+                if self.result.outcome == "done":
+                    self.message, self.into = "", None
         except Exception as error:
             log_if_unexpected(error)
             self.error = worded_error(error)
@@ -70,6 +96,10 @@ def progress_label(member: Member, attempt: MergeRun) -> str:
     match member.merge_stage, attempt.under_way:
         case None, None:
             return ""
+        case _ if phrase_of(member.detail) is Phrase.WAITS_FOR_REBASE:
+            return worded(member.detail)
+        case "checking", _ if phrase_of(member.detail) is Phrase.CHECK_IS_SILENT:
+            return translate("Merging", "The check is silent, and may be waiting for a key.")
         case "checking", _:
             return translate("Merging", "Running the check…")
         case "pushing", _:

@@ -5,11 +5,34 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 from golutra_py.gui.appearance.theme import CAPTION_PX, theme
 from golutra_py.gui.language.wording import translate
 from golutra_py.gui.state.mirror import Mirror
-from golutra_py.gui.widgets.basics import column, label
+from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, button, column, label, row
 from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.gui.widgets.fields import field
 from golutra_py.protocol.ids import WorkspaceId
-from golutra_py.protocol.merging import GetWorkspaceCommands, SetWorkspaceCommands, WorkspaceCommands
+from golutra_py.protocol.merging import GetWorkspaceCommands, SetWorkspaceCommands, SuggestCommands, WorkspaceCommands
+
+
+class Suggestion(QWidget):
+    """Offers a command for a box, while the box holds something else."""
+
+    def __init__(self, box: QPlainTextEdit) -> None:
+        super().__init__()
+        self._box = box
+        self._command = ""
+        self.label = ElidedLabel("muted")
+        self.use_button = button(self.tr("Use it"), lambda: box.setPlainText(self._command), "link")
+        self.setLayout(row(self.label, self.use_button, STRETCH, spacing=4))
+        self.hide()
+        box.textChanged.connect(self._refresh)
+
+    def offer(self, command: str) -> None:
+        self._command = command
+        self.label.set_text(self.tr("Suggested: {command}").format(command=command))
+        self.use_button.setAccessibleDescription(command)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        self.setVisible(self._command not in ("", self._box.toPlainText().strip()))
 
 
 class WorkspaceCommandsDialog(FormDialog):
@@ -19,18 +42,31 @@ class WorkspaceCommandsDialog(FormDialog):
             mirror,
             parent,
             title,
-            translate("WorkspaceCommandsDialog", "Your shell runs them in the member's worktree."),
+            translate("WorkspaceCommandsDialog", "Your shell runs them, as in a terminal opened in that folder."),
         )
         self._workspace_id = workspace_id
-        self.check, self.setup = _command_box("npm test"), _command_box("npm install")
-        check_help = self.tr("It runs on the merged result before every merge. If it fails, nothing is merged.")
+        self.check, self.setup = _command_box(self.tr("No check")), _command_box(self.tr("No set-up"))
+        self.check_suggestion, self.setup_suggestion = Suggestion(self.check), Suggestion(self.setup)
+        check_help = self.tr(
+            "It runs on a clean checkout of the result, before every merge and push. If it fails, nothing is merged."
+        )
         setup_help = self.tr(
-            "It runs once in each new worktree, before the member starts. To copy ignored files such as .env there, "
-            "name them in a file .worktreeinclude."
+            "It prepares each new worktree, and the clean checkout for the check. To copy ignored files such as .env "
+            "there, name them in a file .worktreeinclude."
         )
         self.build(
-            column(field(self.tr("Check command"), self.check), label(check_help, "caption", wrap=True), spacing=5),
-            column(field(self.tr("Set-up command"), self.setup), label(setup_help, "caption", wrap=True), spacing=5),
+            column(
+                field(self.tr("Check command"), self.check),
+                self.check_suggestion,
+                label(check_help, "caption", wrap=True),
+                spacing=5,
+            ),
+            column(
+                field(self.tr("Set-up command"), self.setup),
+                self.setup_suggestion,
+                label(setup_help, "caption", wrap=True),
+                spacing=5,
+            ),
             action=self.tr("Save"),
             work=self._save,
             width=460,
@@ -45,14 +81,17 @@ class WorkspaceCommandsDialog(FormDialog):
             box.setReadOnly(False)
         self.action_button.setEnabled(True)
         self.check.setFocus()
+        suggested = await self._mirror.call(SuggestCommands(workspace_id=self._workspace_id))
+        self.check_suggestion.offer(suggested.check)
+        self.setup_suggestion.offer(suggested.setup)
 
     async def _save(self) -> None:
         commands = WorkspaceCommands(setup=self.setup.toPlainText().strip(), check=self.check.toPlainText().strip())
         await self._mirror.call(SetWorkspaceCommands(workspace_id=self._workspace_id, commands=commands))
 
 
-def _command_box(example: str) -> QPlainTextEdit:
-    box = QPlainTextEdit(tabChangesFocus=True, readOnly=True, placeholderText=example)
+def _command_box(when_empty: str) -> QPlainTextEdit:
+    box = QPlainTextEdit(tabChangesFocus=True, readOnly=True, placeholderText=when_empty)
     box.setFont(theme().mono_font(CAPTION_PX))
     box.setFixedHeight(56)
     return box

@@ -148,7 +148,7 @@ class FileTree(QTreeWidget):
             if "/" in inside[0][len(parent) :] and not self._is_flat:
                 path = commonpath([dirname(each) for each in inside]) + "/"
                 self._folders[path] = item
-                item.setText(0, path[len(parent) : -1])
+                item.setText(0, self._folder_label(path, parent))
                 item.addChildren(self._items(inside, path))
             else:
                 path = inside[0]
@@ -158,6 +158,11 @@ class FileTree(QTreeWidget):
             item.setSizeHint(0, QSize(0, ROW_HEIGHT))
             items.append(item)
         return items
+
+    def _folder_label(self, path: str, parent: str) -> str:
+        if not parent and path.startswith("../"):
+            return self.tr("{folder} (outside the workspace)").format(folder=path[:-1])
+        return path[len(parent) : -1]
 
 
 def _depth(item: QTreeWidgetItem) -> int:

@@ -13,7 +13,7 @@ _PROGRAM = r"""
 stty -icanon
 while printf '\033]7501;state=idle\007> ' && read -r line; do
     printf '\033]7501;state=working\007'
-    case $line in *"Task "[0-9]*) sh "$1"; esac
+    case $line in *"Task "[0-9]*) sh "$1";; *"Answer with only"*) sh "$1.message"; continue;; esac
     echo Done.
 done
 """
@@ -36,6 +36,10 @@ class Crew:
 
     def does(self, name, script):
         (self.folder / f"{name}.sh").write_text(script)
+
+    def words_commits(self, name, script):
+        """What the script prints is its reply when it is asked for a commit message."""
+        (self.folder / f"{name}.sh.message").write_text(script)
 
     def add_task(self, title, *names, **spec):
         spec = tasks.TaskSpec(title=title, member_ids=[self.world.member(name).id for name in names], **spec)

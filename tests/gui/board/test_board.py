@@ -45,19 +45,22 @@ async def test_a_best_of_three_is_decided_in_the_window(crew, window):
     await activate(window)
     await until(lambda: titles(window, Lane.REVIEW) == ["Count"] and news)
     (task_id,) = window.board.tasks.by_id
-    assert card_text(window, task_id) == f"#{task_id} Count\nada, bob, cy\nChoose one of 2\n2/3 passed"
-    assert news == [(f"Task {task_id} needs you", "Count\nChoose one of 2")]
+    tie = "The evidence does not separate the attempts of ada, cy. Choose one."
+    assert card_text(window, task_id) == f"#{task_id} Count\nada, bob, cy\n{tie}\n2/3 passed"
+    assert news == [(f"Task {task_id} needs you", f"Count\n{tie}")]
     assert window.sidebar.waiting_count.text() == "1"
 
     drag(window, Lane.REVIEW, 0, Lane.DONE)  # merges nothing unseen
     details = page.shown_details
     rows, buttons = details.attempts.rows, details.attempts.accept_buttons
     assert [(row.attempt.member, *(each.text for each in row.figures[:3])) for row in rows] == [
-        ("cy", "Passed", "1", "+2 −0"),
         ("ada", "Passed", "1", "+40 −0"),
+        ("cy", "Passed", "1", "+2 −0"),
         ("bob", "Not passed", "1", "+1 −0"),
     ]
-    await until(lambda: changed_files(details) == ["short"])
+    assert [row.status.text for row in rows] == ["Tied for place 1", "Tied for place 1", "Failed"]
+    assert not any(each.property("role") for each in buttons.values())  # none is recommended
+    await until(lambda: changed_files(details) == ["long"])
     assert [buttons[row.attempt.id].isVisible() for row in rows] == [True, True, False]
     click(rows[2])
     await until(lambda: changed_files(details) == ["broken"])
@@ -65,14 +68,14 @@ async def test_a_best_of_three_is_decided_in_the_window(crew, window):
     await until(lambda: details.check.output.toPlainText() == "it is broken")
 
     details.tabs.setCurrentIndex(CHANGES)
-    click(buttons[rows[1].attempt.id])
+    click(buttons[rows[0].attempt.id])
     await until(
         lambda: details.task.state == "done" and sum(bool(each.aside_branch) for each in details.task.attempts) == 2
     )
     assert (crew.project.subjects[0], crew.project.git("ls-files").split()) == ("Count", ["README", "long"])
-    assert window.sidebar.waiting_count.text() == ""
-    await window.mirror.call(ControlMember(member_id=rows[0].attempt.member_id, action="remove"))
-    for row, name in zip(rows, ["short", "long", "broken"], strict=True):
+    await until(lambda: window.sidebar.waiting_count.text() == "")
+    await window.mirror.call(ControlMember(member_id=rows[1].attempt.member_id, action="remove"))
+    for row, name in zip(rows, ["long", "short", "broken"], strict=True):
         click(row)
         await until(lambda name=name: changed_files(details) == [name])
         assert details.changes.follower.scope.kind == "attempt"
