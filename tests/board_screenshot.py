@@ -22,7 +22,8 @@ def prepare_board(world):
         step = {"shell": f"echo '{title}' >> README"}
         crew.add_task(title, "dee", body=world.script(step, "Done."), merge=True)
     cases = "".join(f"*/{name}-*) cat > dates.py <<'END'\n{text}END\n;;\n" for name, text in TRIES.items())
-    work = world.script({"shell": f"case $PWD in\n{cases}esac"}, {"text": "Done.", "tokens": 18_300})
+    reply = "Done.\n\n```commit\nParse ISO 8601 dates with their zones\n```"
+    work = world.script({"shell": f"case $PWD in\n{cases}esac"}, {"text": reply, "tokens": 18_300})
     best = crew.add_task("Parse ISO 8601 dates, with zones", *TRIES, body=work, check="grep 00:00 dates.py")
     slow = crew.add_task("Print dates in the user's locale", "dee", body=world.script({"wait": 600, "text": "Done."}))
     crew.add_task("Describe both in the guide", "ada", after=[best, slow])

@@ -273,6 +273,6 @@ async def test_a_message_that_the_user_types_meanwhile_is_kept(bare_world, windo
     QTest.keyClicks(dialog.form.message, "My words")
     assert dialog.action_button.isEnabled()
     go.touch()
-    await until(dialog.form.write_button.isEnabled)
+    await until(dialog.form.write_button.isVisible)
     await accept(dialog=dialog)
     assert crew.project.subjects == ["My words", "first"]

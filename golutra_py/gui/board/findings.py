@@ -32,6 +32,8 @@ class Findings(QWidget):
         self.doubts = label(wrap=True)
         self.doubts.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._doubts_area = scrolling(column(self.doubts), 0)
+        if page := self._doubts_area.widget():
+            page.setAutoFillBackground(False)
         self.commands_button = button(self.tr("Set-up command…"), lambda: actions["workspace_commands"].trigger())
         self._doubts_box = boxed(row(self._doubts_area, self.commands_button, margins=(12, 8, 8, 8)))
         self.rivals = ElidedLabel("muted")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
@@ -32,6 +32,8 @@ from golutra_py.protocol.tasks import (
 
 if TYPE_CHECKING:
     from golutra_py.gui.board.details import Details
+
+_LOOK_MS = 3000  # nothing announces an edit that the user makes in a member's folder
 
 
 class BoardPage(QWidget):
@@ -63,6 +65,9 @@ class BoardPage(QWidget):
         columns.menu_requested.connect(self._show_menu)
         columns.current_changed.connect(self.commands_changed)
         tasks.changed.connect(self._on_tasks_changed)
+        looking = QTimer(self, interval=_LOOK_MS)
+        looking.timeout.connect(self._look_if_active)
+        looking.start()
 
     @property
     def shown_details(self) -> "Details | None":
@@ -116,6 +121,10 @@ class BoardPage(QWidget):
         else:
             self.close_requested.emit()
 
+    def _look_if_active(self) -> None:
+        if self.isVisible() and self.isActiveWindow():
+            self._tasks.look_for_edits()
+
     def _on_tasks_changed(self) -> None:
         if wanted := self._tasks.by_id.get(self._wanted_id):
             self._show_details(wanted)
@@ -133,6 +142,7 @@ class BoardPage(QWidget):
             self.details.review_requested.connect(self.review_requested)
             self.details.attempts.accept_requested.connect(self._accept_shown)
             self.details.findings.accept_requested.connect(self._accept_shown)
+            self.details.changes.view.document.files_changed.connect(self._tasks.look_for_edits)
             self._pages.addWidget(self.details)
         self._wanted_id = TaskId(0)
         self.notice.hide()

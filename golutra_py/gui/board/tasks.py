@@ -5,11 +5,12 @@ import asyncio
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from golutra_py.gui.language.wording import worded_error
+from golutra_py.gui.state.link import LinkState
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.events import Event, TaskChanged
 from golutra_py.protocol.ids import TaskId, WorkspaceId
-from golutra_py.protocol.tasks import ListTasks, Task
+from golutra_py.protocol.tasks import GetTask, ListTasks, Task, TaskState
 
 _GATHER_MS = 15  # Stop all changes every task at once
 
@@ -27,6 +28,7 @@ class Tasks(QObject):
         self.error = ""
         self._workspace_id: WorkspaceId | None = None
         self._loading: asyncio.Task[None] | None = None
+        self._looking: asyncio.Task[None] | None = None
         self._gathering = QTimer(self, singleShot=True, interval=_GATHER_MS)
         self._gathering.timeout.connect(self.changed)
         self._replica = mirror.replica(self._on_event)
@@ -41,6 +43,17 @@ class Tasks(QObject):
         if self._loading:
             self._loading.cancel()
         self._loading = self._mirror.spawn(self._read(workspace.id))
+
+    def look_for_edits(self) -> None:
+        """Have the engine compare the work in review with what was checked. It announces a verdict that is stale."""
+
+        async def look() -> None:
+            for task in [each for each in self.by_id.values() if each.state is TaskState.REVIEW]:
+                await self._mirror.call(GetTask(task_id=task.id))
+
+        is_connected = self._mirror.link.state is LinkState.UP  # a request would start an engine that was stopped
+        if is_connected and (self._looking is None or self._looking.done()):
+            self._looking = self._mirror.spawn(look())
 
     async def _read(self, workspace_id: WorkspaceId) -> None:
         try:

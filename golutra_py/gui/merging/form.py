@@ -55,6 +55,7 @@ class MergeForm(QWidget):
         super().__init__()
         self._run = run
         self._name = member.name
+        self._is_agent = member.is_agent
         self._has_worktree = member.spec.worktree
         self._plan: MergePlan | None = None
         self.branch = Select()
@@ -68,10 +69,10 @@ class MergeForm(QWidget):
         self.squash = CheckBox(self.tr("Squash into one commit"), run.squash)
         self.check = ElidedLabel("muted")
         self.check_button = button("", self.check_requested.emit, "link")
-        heading = row(label(self.message.accessibleName(), "field"), self.message_note, STRETCH)
+        self.write_button.hide()
+        heading = row(label(self.message.accessibleName(), "field"), self.message_note, STRETCH, self.write_button)
+        heading.addStrut(24)  # as high with the button as without
         layout = column(self.files, column(heading, self.message, spacing=3), spacing=10)
-        if self._has_worktree and member.is_agent:
-            heading.addWidget(self.write_button)
         if self._has_worktree:
             layout.insertLayout(0, row(label(self.branch.accessibleName(), "field"), self.branch, grows=self.branch))
             layout.addLayout(column(self.squash, row(self.check, self.check_button, STRETCH, spacing=4), spacing=2))
@@ -108,7 +109,7 @@ class MergeForm(QWidget):
         was_asked = run.written_for == plan.tree
         waiting = self.tr("{name} is writing a message. You can type your own instead.")
         self.message.setPlaceholderText(waiting.format(name=self._name) if run.is_writing else "")
-        self.write_button.setEnabled(not run.is_writing)
+        self.write_button.setVisible(self._is_agent and not run.is_writing)
         gave_none = was_asked and not (run.is_writing or run.written)
         self.message_note.set_text(self.tr("{name} gave none.").format(name=self._name) if gave_none else "")
         self._suggest("" if run.is_writing else (was_asked and run.written) or plan.message)

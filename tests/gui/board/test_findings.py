@@ -21,7 +21,7 @@ def crew(bare_world):
 
 
 async def open_task(window, task_id, state="review"):
-    page = await open_board(window)
+    page = window.board.open()
     await until(lambda: task_id in window.board.tasks.by_id and window.board.tasks.by_id[task_id].state == state)
     page.open_task(task_id)
     return page.shown_details
@@ -40,6 +40,7 @@ async def test_a_question_is_on_the_card_and_the_answer_goes_on_with_the_task(cr
     assert "Which formats should I support?" in findings.doubts.text()
     assert (findings.answer_button.isEnabled(), findings.message_button.isVisible()) == (False, False)
 
+    await until(findings.answer.isVisible)
     crew.does("ada", "echo csv > formats")
     QTest.keyClicks(findings.answer, f"Task {task_id} needs only CSV")
     QTest.keyClick(findings.answer, Qt.Key.Key_Return)
@@ -81,6 +82,7 @@ async def test_rivals_are_placed_by_their_evidence_and_a_bent_test_is_named(crew
     ]
     assert verdicts(details) == ["Passed", "Passed", "Tests changed"]
     assert [buttons[row.attempt.id].property("role") for row in rows] == ["primary", "", ""]
+    await until(rows[1].isVisible)
     click(rows[1])
     assert rows[1].rivals_tests.text == "Rivals' tests: 0/1"
     assert details.findings.rivals.text() == "It fails the tests that cy wrote."
@@ -97,6 +99,7 @@ async def test_earlier_work_is_offered_and_taken_in(crew, window):
     assert attempt.files == 1 and attempt.earlier_branch in details.findings.earlier.text()
     click(details.findings.take_in_button)
     await until(lambda: details.attempts.current.files == 2 and not details.findings.take_in_button.isVisible())
+    await until(lambda: [file.path for file in details.changes.view.document.files] == ["experiment", "new"])
 
 
 async def test_a_check_that_is_stopped_or_cannot_run_is_not_called_failed(crew, window):
