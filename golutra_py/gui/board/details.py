@@ -11,7 +11,8 @@ from golutra_py.gui.board.description import Description
 from golutra_py.gui.board.evidence import ChangesPane, CheckPane
 from golutra_py.gui.board.findings import Findings
 from golutra_py.gui.board.tasks import Tasks
-from golutra_py.gui.language.tasks import task_status
+from golutra_py.gui.language.tasks import doubts_about, task_status
+from golutra_py.gui.language.wording import worded
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.actions import Actions
 from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, boxed, button, column, row
@@ -121,7 +122,7 @@ class Details(QWidget):
         self.attempts.show_task(task)
         attempt, tab = self.attempts.current, self.tabs.currentIndex()
         self.findings.show_attempt(task, attempt)
-        if task.needs_you and attempt and task.reason and task.reason == attempt.reason:  # the findings say it in full
+        if task.needs_you and attempt and worded(task.reason) in doubts_about(attempt):  # the findings say it in full
             self.status.set_text(self.tr("Failed") if task.state is TaskState.FAILED else self.tr("Needs you"))
         else:
             self.status.set_text(status.text)

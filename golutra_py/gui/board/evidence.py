@@ -46,9 +46,11 @@ class ChangesPane(_Pane):
         self.follower.changed.connect(self._show_state)
 
     def show_attempt(self, attempt: Attempt | None) -> None:
-        self._attempt = attempt
+        before, self._attempt = self._attempt, attempt
         if (scope := self._scope_of(attempt) if attempt else None) != self.follower.scope:
             self.follower.follow(scope)
+        elif scope and attempt != before:  # its work can change without a turn, as when earlier work is taken in
+            self.follower.read()
         self._show_state()
 
     def _scope_of(self, attempt: Attempt) -> Scope | None:
