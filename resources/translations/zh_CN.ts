@@ -2260,6 +2260,14 @@
         <translation>{names} 正在此文件夹中工作。请等这一轮结束后再试。</translation>
     </message>
     <message>
+        <source>Nothing was changed. The turn removed or overwrote {file}, which is too large to bring back, so one of these files that it added may be the only copy:</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>The turn did not change {file}.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>This turn is already undone.</source>
         <translation>这一轮已经撤销。</translation>
     </message>
