@@ -14,8 +14,14 @@ from golutra_py.vcs.checkout import Checkout, joined_paths, split_paths
 _INCLUDE_FILE = ".worktreeinclude"
 
 
+def noticing_edits(checkout: Checkout) -> Checkout:
+    """Return the checkout with a git that does not mark the files it writes as unchanged for good."""
+    return checkout.with_settings("core.ignoreStat=false")
+
+
 async def fill(checkout: Checkout, commit: str) -> bool:
     """Make the index and the tracked files those of the commit. Return False if the filters had to be left out."""
+    checkout = noticing_edits(checkout).with_settings("checkout.workers=0")  # one for each core
     resetting = ("reset", "--quiet", "--hard", "--no-recurse-submodules", commit)
     if (await checkout.without_hooks().run(*resetting)).exit_code == 0:
         return True
@@ -42,7 +48,8 @@ async def apply_filters(checkout: Checkout) -> None:
             if filtered.exit_code:
                 return
             (checkout.root / path).write_bytes(filtered.output)
-            await checkout.without_hooks().run("update-index", "--", path)  # or a new size would count as a change
+            # Or a new size would count as a change.
+            await noticing_edits(checkout).without_hooks().run("update-index", "--", path)
 
 
 async def run_checkout_hook(checkout: Checkout, own: Checkout) -> None:

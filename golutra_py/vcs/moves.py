@@ -7,6 +7,7 @@ from golutra_py.vcs.belongings import Belongings
 from golutra_py.vcs.checkout import Checkout
 from golutra_py.vcs.contents import Contents
 from golutra_py.vcs.diffs import printable
+from golutra_py.vcs.filling import noticing_edits
 
 # Each of these overrides a setting that would commit the merge, or resolve it unseen.
 _PLAIN_MERGE = ("--no-ff", "--no-commit", "--no-squash", "--no-verify-signatures", "--no-rerere-autoupdate")
@@ -22,7 +23,7 @@ async def require_room(worktree: Checkout, contents: Contents, tree: str, belong
 
 async def move(worktree: Checkout, contents: Contents, tree: str, head: str) -> None:
     """Turn the files from `contents` into `tree`, and put the branch at `head`. Other belongings stay."""
-    quiet, stay_staged = worktree.without_hooks(), []
+    quiet, stay_staged = noticing_edits(worktree).without_hooks(), []
     await quiet.git("read-tree", "--reset", contents.tree)
     await quiet.git("read-tree", "--reset", "-u", "--no-recurse-submodules", contents.tree, tree)
     if uncommitted := await quiet.changed_between(head, tree):
@@ -36,7 +37,7 @@ async def move(worktree: Checkout, contents: Contents, tree: str, head: str) -> 
 
 async def leave_conflicts(worktree: Checkout, contents: Contents, theirs: str, title: str) -> None:
     """Merge a commit into a worktree that has all its work committed, so that it stands as after `git merge`."""
-    quiet = worktree.without_hooks()
+    quiet = noticing_edits(worktree).without_hooks()
     tree, _ = await quiet.merge_trees("HEAD", theirs)
     in_the_way = set(contents.left_out).intersection(await quiet.changed_between(contents.tree, tree))
     for path in in_the_way:

@@ -7,6 +7,7 @@ import hashlib
 import json
 import os
 import shutil
+import time
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path, PurePosixPath
@@ -56,6 +57,8 @@ class _SetUp:
     made: list[str]  # untracked files and folders
     edited: list[str]  # tracked files, of which there are copies
     included: list[list[object]]
+    ended_at_ns: int
+    last_tree: str  # that the folder has held
 
 
 class CheckingFolder:
@@ -72,6 +75,7 @@ class CheckingFolder:
     ) -> tuple[Checkout, Workplace]:
         """Make the folder hold this tree, as a commit on `parent`. Raise `SetUpError` if the set-up fails on it."""
         commit, checkout = await own.passing_commit(tree, parent), await self._open(own, parent)
+        checkout = filling.noticing_edits(checkout)
         known = await self._known(checkout, preparation, tree)
         self._note.unlink(missing_ok=True)
         await checkout.without_hooks().git("update-ref", "--no-deref", "HEAD", commit)
@@ -89,7 +93,7 @@ class CheckingFolder:
             there = await self._workplace(place, own, checkout, preparation) if preparation.setup else there
         for number, path in enumerate(known.edited):
             shutil.copy2(self._copies / str(number), checkout.root / path)
-        write_private(self._note, json.dumps(asdict(known)))
+        write_private(self._note, json.dumps(asdict(replace(known, last_tree=tree))))
         return replace(checkout, env=there.env), there
 
     async def rewritten(self, checkout: Checkout, tree: str) -> list[str]:
@@ -116,15 +120,21 @@ class CheckingFolder:
         for private in (self._home.parent, self._home):
             private.mkdir(0o700, exist_ok=True)
         await own.git("worktree", "add", "--quiet", "--force", "--detach", "--no-checkout", str(root), commit)
-        return await Checkout.at(str(root), own.env)
+        checkout = await Checkout.at(str(root), own.env)
+        (checkout.git_dir / "info/sparse-checkout").unlink(missing_ok=True)  # git has copied the user's
+        return checkout
 
     async def _known(self, checkout: Checkout, preparation: Preparation, tree: str) -> _SetUp | None:
         """Return the last set-up, if it serves this tree too."""
         if not self._note.exists():
             return None
         known = _SetUp(**json.loads(self._note.read_bytes()))
-        if known.digest != preparation.digest or not await checkout.resolve(f"{known.tree}^{{tree}}"):
+        trees = [await checkout.resolve(f"{one}^{{tree}}") for one in {known.tree, known.last_tree}]
+        if known.digest != preparation.digest or not all(trees):
             return None
+        has_lost_files = bool(await checkout.changed_between(known.last_tree, tree, "--diff-filter=D"))
+        if has_lost_files and await asyncio.to_thread(_holds_output_of_checks, checkout.root, known):
+            return None  # what was built from a file would stand in for it
         differences = await checkout.differences(known.tree, tree)
         is_due = set_up_inputs.depends_on(known.read, differences, checkout.root)
         return None if is_due or any(one.path in known.edited for one in differences) else known
@@ -153,7 +163,8 @@ class CheckingFolder:
         self._copies.mkdir(exist_ok=True)
         for number, path in enumerate(edited):
             shutil.copy2(root / path, self._copies / str(number))
-        return _SetUp(preparation.digest, tree, read, made, edited, _stamps(root, preparation.included))
+        included = _stamps(root, preparation.included)
+        return _SetUp(preparation.digest, tree, read, made, edited, included, time.time_ns(), tree)
 
     async def _workplace(
         self, place: MemberWorkplace, own: Checkout, checkout: Checkout, preparation: Preparation
@@ -193,6 +204,22 @@ def _is_intact(root: Path, known: _SetUp, preparation: Preparation) -> bool:
     return has_all and _stamps(root, preparation.included) == known.included
 
 
+def _holds_output_of_checks(root: Path, known: _SetUp) -> bool:
+    """Say whether a folder that the set-up made has been written since. Python's caches need their sources."""
+    return any(
+        Path(folder, name).lstat().st_ctime_ns > known.ended_at_ns
+        for path in known.made
+        if not (root / path).is_symlink()
+        for folder, _, names in os.walk(root / path)
+        if Path(folder).name != "__pycache__"
+        for name in names
+    )
+
+
+def _links_in(folder: Path) -> list[Path]:
+    return [one for pattern in _LINK_DEPTH for one in folder.glob(pattern) if one.is_symlink()]
+
+
 def _stamps(root: Path, paths: list[str]) -> list[list[object]]:
     statuses = ((path, (root / path).lstat()) for path in paths if os.path.lexists(root / path))
     return [[path, status.st_size, status.st_mtime_ns] for path, status in statuses]
@@ -200,12 +227,16 @@ def _stamps(root: Path, paths: list[str]) -> list[list[object]]:
 
 async def _refuse_links_to_users_code(own: Checkout, root: Path, made: list[str]) -> None:
     """Refuse a link that leads to tracked files of the user's: directly, or as a package in their `node_modules`."""
-    for path in made:
-        if not ((link := root / path).is_symlink() and link.resolve().is_relative_to(own.root)):
-            continue
-        inner = (one for pattern in _LINK_DEPTH for one in link.glob(pattern) if one.is_symlink())
-        ends = {one.resolve() for one in (link, *inner)}
+
+    def links_to_the_user() -> list[Path]:
+        links = (
+            one for path in made for one in ([root / path] if (root / path).is_symlink() else _links_in(root / path))
+        )
+        return [link for link in links if link.resolve().is_relative_to(own.root)]
+
+    for link in await asyncio.to_thread(links_to_the_user):
+        ends = {one.resolve() for one in (link, *_links_in(link))}
         outside = [end for end in ends if end == link.resolve() or not end.is_relative_to(link.resolve())]
         for end in (end for end in outside if end.is_relative_to(own.root)):
             if await own.paths("ls-files", "--", f":(literal){end.relative_to(own.root).as_posix()}"):
-                raise ChecksYourCopyError(Phrase.CHECKS_YOUR_COPY.code(link=path))
+                raise ChecksYourCopyError(Phrase.CHECKS_YOUR_COPY.code(link=link.relative_to(root).as_posix()))
