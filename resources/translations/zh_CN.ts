@@ -2261,11 +2261,11 @@
     </message>
     <message>
         <source>Nothing was changed. The turn removed or overwrote {file}, which is too large to bring back, so one of these files that it added may be the only copy:</source>
-        <translation type="unfinished"></translation>
+        <translation>没有做任何改动。该回合删除或覆盖了 {file}，它太大而无法恢复，因此该回合新增的以下文件之一可能是唯一的副本：</translation>
     </message>
     <message>
         <source>The turn did not change {file}.</source>
-        <translation type="unfinished"></translation>
+        <translation>该回合没有改动 {file}。</translation>
     </message>
     <message>
         <source>This turn is already undone.</source>
