@@ -66,6 +66,8 @@ def task_status(task: Task, tasks: Mapping[TaskId, Task], members: Mapping[Membe
         name, words = task.reason.arguments["name"], gist(task.reason.worded_detail())
         silent = translate("Board", "{name} has changed nothing.").format(name=name)
         return Remark(f"{name}: {words}" if words else silent, "warning")
+    if task.needs_you and task.reason and phrase_of(task.reason) is Phrase.TASK_TIE:  # in words that fit on a card
+        return Remark(translate("Board", "A tie: {names}. Choose one.").format_map(task.reason.arguments), "warning")
     if task.needs_you:
         return Remark(worded(task.why_it_needs_you), "danger" if task.state is TaskState.FAILED else "warning")
     if task.state is TaskState.WAITING:

@@ -46,7 +46,7 @@ async def test_a_best_of_three_is_decided_in_the_window(crew, window):
     await until(lambda: titles(window, Lane.REVIEW) == ["Count"] and news)
     (task_id,) = window.board.tasks.by_id
     tie = "The evidence does not separate the attempts of ada, cy. Choose one."
-    assert card_text(window, task_id) == f"#{task_id} Count\nada, bob, cy\n{tie}\n2/3 passed"
+    assert card_text(window, task_id) == f"#{task_id} Count\nada, bob, cy\nA tie: ada, cy. Choose one.\n2/3 passed"
     assert news == [(f"Task {task_id} needs you", f"Count\n{tie}")]
     assert window.sidebar.waiting_count.text() == "1"
 

@@ -131,3 +131,19 @@ async def test_a_task_is_added_for_another_branch(crew, window):
     await accept(dialog=dialog)
     await activate(window)
     await until(lambda: [task.target for task in window.board.tasks.by_id.values()] == ["release"])
+
+
+async def test_a_failure_on_the_base_and_a_flaky_pass_are_said(crew, window, tmp_path):
+    crew.add("ada", "echo x > new")
+    task_id = crew.add_task("Add it", "ada", check=f"test -e {tmp_path}/luck")
+    details = await open_task(window, task_id, "failed")
+    assert verdicts(details) == ["Not passed"]
+    assert details.findings.doubts.text().count("The check also fails without this work.") == 1
+
+    (tmp_path / "luck").touch()
+    await until(details.check_button.isVisible)
+    click(details.check_button)
+    await until(lambda: details.task.state == "review")
+    await until(lambda: verdicts(details) == ["Flaky"])
+    assert details.findings.doubts.text() == "Its check passed, but has also failed on the very same files."
+    assert card_text(window, task_id).endswith("Flaky")

@@ -22,6 +22,8 @@ from tests.gui.driving import (
 from tests.gui.review.reading import click_control, in_view, open_review, settled, write_comment
 from tests.merging.project import Tree
 
+ASKS_FOR_MESSAGE = "Answer with only"
+
 
 def start_team(world):
     project = Tree(world.project, world.env)
@@ -77,24 +79,26 @@ async def test_a_change_goes_from_a_request_through_a_comment_an_undo_and_a_fail
     click(window.chat.header.review_button)
     await open_review(window)
     assert in_view(panel.view) == ["# retry.py", "-ATTEMPTS = 1", "+ATTEMPTS = 3"]
+    world.model.scripts[ASKS_FOR_MESSAGE] = [{"text": "```commit\nRetry uploads three times\n```"}]
     dialog = await merge(panel)
     await until(dialog.send_button.isVisible)
     assert ("No change log" in dialog.output.toPlainText(), project.subjects) == (True, ["first"])
     click(dialog.send_button)
     await until(lambda: "# CHANGES" in in_view(panel.view) and not member_named(window, "builder").busy)
-    assert "notes.txt" in world.prompts(mend)[0]  # the undo is told with the next message
+    assert "notes.txt" in world.prompts(ASKS_FOR_MESSAGE)[0]  # the undo is told with the next message
 
     await activate(window)
     await merge(panel)
     await until(lambda: panel.message.isVisible() and panel.message.text() == "There is nothing to merge.")
     assert project.git("show", "--name-only", "--format=").split() == ["CHANGES", "retry.py"]
     assert (project.read("retry.py"), project.read("notes.txt"), project.status) == ("ATTEMPTS = 3\n", "notes\n", [])
+    assert project.subjects == ["Retry uploads three times", "first"]
     assert window.work_area.panel is None
 
 
 async def merge(panel):
     click(panel.footer.merge_button)
     dialog = await dialog_of(MergeDialog)
-    await until(dialog.form.isVisible)
+    await until(lambda: dialog.form.isVisible() and dialog.action_button.isEnabled())  # once it has a message
     click(dialog.action_button)
     return dialog
