@@ -302,6 +302,10 @@
         <translation>{name} 没有做任何改动。</translation>
     </message>
     <message>
+        <source>A tie: {names}. Choose one.</source>
+        <translation>并列：{names}。请选择一个。</translation>
+    </message>
+    <message>
         <source>Waits for {tasks}</source>
         <translation>等待 {tasks}</translation>
     </message>

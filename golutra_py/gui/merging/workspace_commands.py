@@ -76,12 +76,12 @@ class WorkspaceCommandsDialog(FormDialog):
 
     async def _load(self) -> None:
         commands = await self._mirror.call(GetWorkspaceCommands(workspace_id=self._workspace_id))
+        suggested = await self._mirror.call(SuggestCommands(workspace_id=self._workspace_id))
         for box, command in ((self.check, commands.check), (self.setup, commands.setup)):
             box.setPlainText(command)
             box.setReadOnly(False)
         self.action_button.setEnabled(True)
         self.check.setFocus()
-        suggested = await self._mirror.call(SuggestCommands(workspace_id=self._workspace_id))
         self.check_suggestion.offer(suggested.check)
         self.setup_suggestion.offer(suggested.setup)
 
