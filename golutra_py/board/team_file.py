@@ -1,13 +1,13 @@
 """Exports and imports a team as a TOML file, and adds a ready team in the same way."""
 
-import re
 from pathlib import PurePath
-from typing import Literal
+from typing import Any, Literal
 
 import tomli_w
 from pydantic import BaseModel
 
 from golutra_py.agents import catalog
+from golutra_py.board.redaction import REDACTED, redacted, redacted_arguments
 from golutra_py.board.schedules import Schedules
 from golutra_py.chat.channels import GENERAL, create_channel
 from golutra_py.chat.names import valid_channel_name
@@ -19,22 +19,15 @@ from golutra_py.protocol.ids import WorkspaceId
 from golutra_py.protocol.merging import WorkspaceCommands
 from golutra_py.protocol.models import SHELL, Member, MemberSpec, PlannedCommand, fold_name
 from golutra_py.protocol.phrases import Code, Phrase
-from golutra_py.protocol.requests import AddTeam
+from golutra_py.protocol.requests import LEFT_OUT, AddTeam
 from golutra_py.protocol.schedules import MAX_SCHEDULES, ScheduleSpec
 from golutra_py.protocol.user_files import parse_toml
 from golutra_py.shells.environment import Environments
 from golutra_py.storage.store import Store
 from golutra_py.work.workplace import ClientEnv
 
-REDACTED = "REDACTED"
-_SECRET = r"[\w.-]*(?:key|token|secret|password|authorization)"
-_SECRET_FLAG = re.compile(rf"--?{_SECRET}", re.IGNORECASE)
-_SECRET_VALUE = re.compile(
-    rf"""({_SECRET}\\?["']?\s*[=:]\s*\\?["']?)(?:Bearer )?[^\s"'\\,}}\]]+"""  # key=value, also in JSON
-    rf"""|({_SECRET}["'],\s*["'])[^"']+"""  # "--key", "value" in a list
-    r"|\bsk-[\w-]{16,}",
-    re.IGNORECASE,
-)
+# In front of a command that lacks its secret. Each of the shells understands it.
+_HALT = f"echo 'Replace {REDACTED} in this command, and delete this line.'; exit 1\n"
 
 
 class _Channel(BaseModel, extra="forbid"):
@@ -44,6 +37,11 @@ class _Channel(BaseModel, extra="forbid"):
 
 class _Schedule(ScheduleSpec):
     paused: bool = False
+
+    @property
+    def waits(self) -> bool:
+        """Whether it is imported paused, as one that lacks its secret is."""
+        return self.paused or REDACTED in self.text
 
 
 class _TeamFile(WorkspaceCommands, BaseModel):
@@ -66,39 +64,33 @@ class TeamFiles:
         self._schedules = schedules
 
     def export(self, workspace_id: WorkspaceId) -> str:
-        """Return the team as TOML. A profile is only named, and an argument that looks like a secret is blanked."""
+        """Return the team as TOML, without secrets. Its first lines say what was left out. A profile is only named."""
         team = self._teams.describe(workspace_id)
         names = {member.id: member.name for member in team.members}
-        members = [_shareable(member.spec).model_dump(exclude_defaults=True) for member in team.members]
-        channels = [
-            _Channel(name=one.name, lead=names.get(one.lead_id, "") if one.lead_id else "").model_dump(
-                exclude_defaults=True
-            )
+        chats = {one.id: one.name for one in team.conversations}
+        tables: list[tuple[str, MemberSpec | _Channel | _Schedule]] = [
+            ("member", one.spec.model_copy(update={"cli": PurePath(one.spec.cli).name})) for one in team.members
+        ]
+        tables += [
+            ("channel", _Channel(name=one.name, lead=names.get(one.lead_id, "") if one.lead_id else ""))
             for one in team.conversations
             if one.member_id is None
         ]
-        tables = [("member", one) for one in members] + [("channel", one) for one in channels]
-        schedules = self._shareable_schedules(workspace_id)
-        tables += [("schedule", one.model_dump(exclude_defaults=True)) for one in schedules]
+        left_out: list[str] = []
+        for one in self._store.schedules.of_workspace(workspace_id):
+            if to := chats.get(one.conversation_id):
+                tables.append(("schedule", _Schedule(**vars(one.spec) | {"to": to}, paused=one.next_at is None)))
+            else:
+                left_out.append(redacted(f"schedule {one.spec.name}, because {one.spec.to} is gone"))
         commands = self._store.workspaces.commands(workspace_id).model_dump(exclude_defaults=True)
         # The oldest format that can hold the team, so that earlier releases read what they can.
-        version = 2 if commands or schedules else 1
-        head = {"format": version} | {kind: _blanked(command) for kind, command in commands.items()}
-        return tomli_w.dumps(head, multiline_strings=True) + "".join(
-            f"\n[[{kind}]]\n{tomli_w.dumps(one, multiline_strings=True)}" for kind, one in tables
-        )
-
-    def _shareable_schedules(self, workspace_id: WorkspaceId) -> list[_Schedule]:
-        """Return the schedules whose member or channel is still there, under the name that it has now."""
-        chats = {one.id: one.name for one in self._store.conversations.of_workspace(workspace_id)}
-        return [
-            _Schedule(
-                **vars(one.spec) | {"to": chats[one.conversation_id], "text": _blanked(one.spec.text)},
-                paused=one.next_at is None,
-            )
-            for one in self._store.schedules.of_workspace(workspace_id)
-            if one.conversation_id in chats
-        ]
+        version = 2 if commands or any(kind == "schedule" for kind, _ in tables) else 1
+        head = {"format": version} | _shareable(commands, "the workspace", left_out)
+        text = tomli_w.dumps(head, multiline_strings=True)
+        for kind, table in tables:
+            fields = _shareable(table.model_dump(exclude_defaults=True), f"{kind} {table.name}", left_out)
+            text += f"\n[[{kind}]]\n{tomli_w.dumps(fields, multiline_strings=True)}"
+        return "".join(f"{LEFT_OUT}{one}\n" for one in left_out) + text
 
     async def plan(self, workspace_id: WorkspaceId, text: str, client: ClientEnv) -> list[PlannedCommand]:
         env = await self._environments.complete(client)
@@ -111,7 +103,7 @@ class TeamFiles:
         """Add all that the file has, or nothing."""
         team = await self._validated(workspace_id, text, client)
         old = self._store.workspaces.commands(workspace_id)
-        team.setup, team.check = team.setup or old.setup, team.check or old.check
+        team.setup, team.check = _runnable(team.setup, old.setup), _runnable(team.check, old.check)
         await self._add(workspace_id, team, client)
 
     async def add_ready_team(self, request: AddTeam) -> list[Member]:
@@ -150,7 +142,7 @@ class TeamFiles:
     def _add_schedules(self, workspace_id: WorkspaceId, team: _TeamFile) -> None:
         for one in team.schedule:
             schedule = self._schedules.add(workspace_id, ScheduleSpec(**one.model_dump(exclude={"paused"})))
-            self._schedules.set_paused(schedule, paused=one.paused)
+            self._schedules.set_paused(schedule, paused=one.waits)
 
     def _add_channels(self, workspace_id: WorkspaceId, team: _TeamFile) -> None:
         conversations = self._store.conversations
@@ -219,18 +211,24 @@ def _validate_leads(team: _TeamFile) -> None:
             raise RefusedError(f"Channel {channel.name}: its lead is not one of the file's agents.")
 
 
-def _blanked(text: str) -> str:
-    return _SECRET_VALUE.sub(lambda match: (match[1] or match[2] or "") + REDACTED, text)
+def _shareable(table: dict[str, Any], place: str, left_out: list[str]) -> dict[str, Any]:
+    """Return a table of the file without its secrets, and add to `left_out` where they were."""
+    shareable = {}
+    for field, value in table.items():
+        if isinstance(value, list):
+            shareable[field] = redacted_arguments(value)
+        else:
+            shareable[field] = redacted(value) if isinstance(value, str) else value
+        if shareable[field] != value:
+            left_out.append(f"a secret in `{field}` of {redacted(place)}")
+    return shareable
 
 
-def _shareable(spec: MemberSpec) -> MemberSpec:
-    previous = ["", *spec.extra_args]
-    arguments = [
-        REDACTED if _SECRET_FLAG.fullmatch(previous[at]) else _blanked(word) for at, word in enumerate(spec.extra_args)
-    ]
-    return spec.model_copy(
-        update={"cli": PurePath(spec.cli).name, "extra_args": arguments, "definition": _blanked(spec.definition)}
-    )
+def _runnable(imported: str, own: str) -> str:
+    """Return the command that the workspace gets. One that lacks its secret replaces none, and only fails."""
+    if REDACTED in imported:
+        return own or _HALT + imported.removeprefix(_HALT)
+    return imported or own
 
 
 def _planned(spec: MemberSpec, command: list[str]) -> PlannedCommand:
@@ -253,7 +251,7 @@ def _planned_commands(team: _TeamFile, shell: list[str]) -> list[PlannedCommand]
         ("check", team.check, Phrase.IMPORT_CHECK),
     ):
         if command:
-            notes = [phrase.code(), *_redaction_notes(command)]
+            notes = [Phrase.IMPORT_HALTED.code() if REDACTED in command else phrase.code(), *_redaction_notes(command)]
             rows.append(PlannedCommand(name=f"({name})", command=[*shell, "-c", command], notes=notes))
     return rows
 
@@ -262,7 +260,7 @@ def _planned_schedule(schedule: _Schedule) -> PlannedCommand:
     """Return a schedule as a row of the plan, with the command that would add it."""
     timing = ["--cron", schedule.cron] if schedule.cron else ["--every", schedule.every or ""]
     command = ["golutra-py", "schedule", "add", schedule.name, schedule.to, schedule.text, *timing]
-    notes = [Phrase.IMPORT_SCHEDULE.code(), *[Phrase.IMPORT_PAUSED.code()] * schedule.paused]
+    notes = [Phrase.IMPORT_SCHEDULE.code(), *[Phrase.IMPORT_PAUSED.code()] * schedule.waits]
     return PlannedCommand(name="(schedule)", command=command, notes=notes + _redaction_notes(schedule.text))
 
 

@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+from itertools import takewhile
 from pathlib import Path
 
 import click
@@ -90,7 +91,11 @@ async def export(invocation: Invocation) -> None:
         if workspace_id == UNSAVED
         else await invocation.client.call(requests.ExportTeam(workspace_id=workspace_id))
     )
-    invocation.print({"toml": text}, text.rstrip())
+    notes = takewhile(lambda line: line.startswith(requests.LEFT_OUT), text.splitlines())
+    left_out = [line.removeprefix(requests.LEFT_OUT) for line in notes]
+    invocation.print({"toml": text, "left_out": left_out}, text.rstrip())
+    for one in left_out:
+        click.echo(f"Left out: {one}", err=True)
 
 
 @team.command("import")

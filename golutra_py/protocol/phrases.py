@@ -303,6 +303,7 @@ class Phrase(StrEnum):
     IMPORT_WORKTREE = "It gets a git worktree and branch of its own."
     IMPORT_PROFILE = "It uses your profile {name}."
     IMPORT_REDACTED = "A secret was blanked on export: replace {word} in the file."
+    IMPORT_HALTED = "It will not run like this. The workspace keeps its own command, or else gets one that only fails."
     IMPORT_ROLE = "Its role: {role}"
     IMPORT_SETUP = "This becomes the workspace's set-up command. It runs in every new worktree."
     IMPORT_CHECK = "This becomes the workspace's check command. It runs before every merge."

@@ -296,8 +296,11 @@ class LinkTools(Request[None]):
     env: dict[str, str] = _callers_environment()
 
 
+LEFT_OUT = "# Left out: "
+
+
 class ExportTeam(Request[str]):
-    """TOML."""
+    """TOML. It begins with a comment line for each thing that was left out."""
 
     workspace_id: WorkspaceId
 

@@ -1,10 +1,14 @@
+import json
+import re
 import shlex
+import subprocess
 import tomllib
 
 import pytest
 
 from golutra_py.protocol import requests, schedules
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.merging import WorkspaceCommands
 from golutra_py.protocol.phrases import Phrase
 
 TEAM = """format = 2
@@ -119,3 +123,57 @@ async def test_an_import_that_is_refused_midway_is_taken_back(office, monkeypatc
         "channel": [{"name": "#general"}],
         "schedule": [{"name": "tests", "to": "#general", "text": "Mine", "every": "1d"}],
     }
+
+
+SECRETIVE = """format = 2
+setup = "./setup --token SECRET1"
+check = "touch ran; psql postgres://app:SECRET2@db/app"
+
+[[member]]
+name = "ada"
+cli = "claude"
+extra_args = [
+    "--api-key",
+    "SECRET3",
+]
+role = "The staging password is SECRET4."
+
+[[channel]]
+name = "#general"
+
+[[schedule]]
+every = "2h"
+name = "ping"
+to = "ada"
+text = "curl -H 'Authorization: Bearer SECRET5' -u ci:SECRET6 https://ci.test"
+"""
+BLANKED = re.sub(r"SECRET\d", "REDACTED", SECRETIVE)
+PLACES = [
+    "a secret in `setup` of the workspace",
+    "a secret in `check` of the workspace",
+    "a secret in `extra_args` of member ada",
+    "a secret in `role` of member ada",
+    "a secret in `text` of schedule ping",
+]
+
+
+async def test_an_export_has_no_secret_in_any_text_and_says_where_they_were(office):
+    await import_team(office, SECRETIVE)
+    assert await export(office) == "".join(f"# Left out: {one}\n" for one in PLACES) + BLANKED
+
+
+def test_the_command_says_what_was_left_out(bare_world):
+    bare_world.run("workspace", "set", "check", "psql postgres://app:hunter@db/app")
+    done = bare_world.run("team", "export", "--json")
+    assert (json.loads(done.stdout)["left_out"], done.stderr) == ([PLACES[1]], f"Left out: {PLACES[1]}\n")
+
+
+async def test_what_lacks_its_secret_does_not_run_after_an_import(office):
+    own = WorkspaceCommands(setup="make deps")
+    office.store.workspaces.set_commands(office.workspace_id, own)
+    await import_team(office, BLANKED)
+    commands = office.store.workspaces.commands(office.workspace_id)
+    done = subprocess.run(["sh", "-c", commands.check], cwd=office.project, capture_output=True, text=True)
+    assert (done.returncode, "Replace REDACTED" in done.stdout, list(office.project.glob("ran"))) == (1, True, [])
+    (schedule,) = await office.call(schedules.ListSchedules(workspace_id=office.workspace_id))
+    assert (commands.setup, schedule.paused) == (own.setup, True)

@@ -148,4 +148,7 @@ async def test_a_team_file_shows_its_commands_before_they_count(repository):
     assert Tree(office.member("ada").folder, {}).read("made.log") == ""
     await office.call(requests.ImportTeam(text='format = 1\n[[member]]\nname = "bob"\ncli = "claude"\n', **where))
     exported = await office.call(requests.ExportTeam(**where))
-    assert exported.startswith('format = 2\nsetup = "touch made.log"\ncheck = "API_TOKEN=REDACTED make test"\n')
+    assert exported.startswith(
+        "# Left out: a secret in `check` of the workspace\n"
+        'format = 2\nsetup = "touch made.log"\ncheck = "API_TOKEN=REDACTED make test"\n'
+    )
