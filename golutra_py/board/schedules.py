@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+import secrets
 import time
 from collections.abc import Callable
 
@@ -12,11 +13,12 @@ from golutra_py.chat.router import Router, valid_text
 from golutra_py.members.teams import Teams
 from golutra_py.protocol.errors import NotFoundError, RefusedError, as_detail
 from golutra_py.protocol.ids import WorkspaceId
-from golutra_py.protocol.models import fold_name
+from golutra_py.protocol.mentions import mentioned, recipients
+from golutra_py.protocol.models import DeliveryState, fold_name
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.requests import SendMessage
 from golutra_py.protocol.schedules import MAX_SCHEDULES, ScheduleSpec
-from golutra_py.storage.schedules import StoredSchedule
+from golutra_py.storage.schedules import KEY_PREFIX, StoredSchedule
 from golutra_py.storage.store import Store
 
 log = logging.getLogger(__name__)
@@ -88,9 +90,26 @@ class Schedules:
                 if self._table.describe(schedule).runs[0].outcome != "skipped":  # one note for a row of them
                     self._store.messages.add_notice(schedule.conversation_id, skipped)
                 self._table.add_run(schedule, now, "skipped", skipped)
+            elif self._reaches_nobody(schedule):
+                self._table.add_run(schedule, now, "failed", Phrase.SCHEDULE_REACHES_NOBODY.code())
             else:
-                request = SendMessage(conversation_id=schedule.conversation_id, text=schedule.spec.text, env={})
-                self._table.add_run(schedule, now, "sent", None, self._router.from_user(request))
+                self._post(schedule, now)
+
+    def _reaches_nobody(self, schedule: StoredSchedule) -> bool:
+        """Say whether nobody would get it. What begins with the name of a member who is gone is not for the lead."""
+        text, chat = schedule.spec.text, self._store.conversations.get(schedule.conversation_id)
+        team = self._store.members.of_workspace(schedule.workspace_id)
+        is_addressed = not chat.member_id and text.lstrip().startswith(("@", "＠"))
+        return not recipients(text, chat, team) or (is_addressed and not mentioned(text, (one.name for one in team)))
+
+    def _post(self, schedule: StoredSchedule, now: float) -> None:
+        key = KEY_PREFIX + secrets.token_hex(8)
+        request = SendMessage(conversation_id=schedule.conversation_id, text=schedule.spec.text, key=key, env={})
+        message_id = self._router.from_user(request)
+        if all(one.state is DeliveryState.SKIPPED for one in self._store.deliveries.of_chain(message_id)):
+            self._table.add_run(schedule, now, "skipped", Phrase.DO_NOT_DISTURB.code(), message_id)
+        else:
+            self._table.add_run(schedule, now, "sent", None, message_id)
 
     def send_due(self) -> None:
         now = self._clock()

@@ -213,7 +213,7 @@ def _validate_leads(team: _TeamFile) -> None:
 
 def _shareable(table: dict[str, Any], place: str, left_out: list[str]) -> dict[str, Any]:
     """Return a table of the file without its secrets, and add to `left_out` where they were."""
-    shareable = {}
+    shareable: dict[str, Any] = {}
     for field, value in table.items():
         if isinstance(value, list):
             shareable[field] = redacted_arguments(value)

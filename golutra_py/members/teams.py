@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from golutra_py.chat.channels import clear_conversation
 from golutra_py.chat.names import valid_name
+from golutra_py.chat.renaming import rename_in_schedules
 from golutra_py.chat.wakeups import Wakeups
 from golutra_py.members.endings import Stop
 from golutra_py.members.live import LiveMember
@@ -127,6 +128,8 @@ class Teams:
         spec = self.validated(spec, place.env)
         self.require_room(old.workspace_id, [spec.name], renaming=member_id)
         with self._store.transaction():
+            if spec.name != old.name:
+                rename_in_schedules(self._store, old, spec.name)
             self._store.conversations.update(self._store.conversations.direct_chat_id(member_id), name=spec.name)
             self._store.members.update(member_id, spec=spec)
             if (spec.model, spec.profile) != (old.spec.model, old.spec.profile):
@@ -175,6 +178,7 @@ class Teams:
         self._store.messages.clear(chat_id)
         self._store.publish(MemberRemoved(workspace_id=member.workspace_id, member_id=member.id))
         conversations.delete(chat_id)
+        self._store.usage.keep_of_removed(member.id, member.name, member.workspace_id)
         self._store.members.delete(member.id)
 
     def clear(self, conversation_id: ConversationId, *, delete: bool) -> None:

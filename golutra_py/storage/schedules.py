@@ -10,6 +10,8 @@ from golutra_py.protocol.phrases import Code
 from golutra_py.protocol.schedules import KEPT_RUNS, Schedule, ScheduleRun, ScheduleSpec
 from golutra_py.storage.database import Database
 
+KEY_PREFIX = "schedule:"  # of the key of a message that a schedule sends
+
 
 class StoredSchedule(BaseModel, frozen=True):
     id: int
@@ -35,6 +37,10 @@ class ScheduleTable:
 
     def update(self, schedule: StoredSchedule, next_at: float | None) -> None:
         self._db.update("schedules", schedule.id, next_at=next_at)
+        self._publish(SchedulesChanged(workspace_id=schedule.workspace_id))
+
+    def set_text(self, schedule: StoredSchedule, text: str) -> None:
+        self._db.update("schedules", schedule.id, spec=schedule.spec.model_copy(update={"text": text}))
         self._publish(SchedulesChanged(workspace_id=schedule.workspace_id))
 
     def delete(self, schedule: StoredSchedule) -> None:
@@ -65,7 +71,12 @@ class ScheduleTable:
         return self._where("next_at <= ? ORDER BY next_at", now)
 
     def has_sent(self, message_id: int) -> bool:
-        return self._db.one("SELECT 1 FROM schedule_runs WHERE message_id = ?", message_id) is not None
+        """Say whether a schedule sent this message. Its key still tells when its run or its schedule is gone."""
+        sql = """
+            SELECT 1 FROM messages WHERE id = ?1 AND client_key GLOB ?2
+            UNION ALL SELECT 1 FROM schedule_runs WHERE message_id = ?1
+        """
+        return self._db.one(sql, message_id, f"{KEY_PREFIX}*") is not None
 
     def earliest_time(self) -> float | None:
         """Return when the next schedule of any workspace runs; None if none will."""

@@ -1,4 +1,4 @@
-"""The table of usage: one row for each call of a model. It outlives a cleared chat, and goes with its member."""
+"""The table of usage: one row for each call of a model. It outlives a cleared chat and a removed member."""
 
 import json
 import time
@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from golutra_py.protocol.ids import MemberId, TurnId, WorkspaceId
-from golutra_py.protocol.models import DayUsage, Usage
+from golutra_py.protocol.models import DayUsage, MemberUsage, Usage
 from golutra_py.storage.database import Database
 
 # A sum has a cost only if each of its calls has one.
@@ -14,6 +14,7 @@ _SUMS = """
     sum(input_tokens) AS input_tokens, sum(output_tokens) AS output_tokens, sum(cached_tokens) AS cached_tokens,
     CASE WHEN count(cost) = count(*) THEN round(sum(cost), 8) END AS cost, max(cost_is_estimate) AS cost_is_estimate
 """
+_IN_THE_DAY = "at >= json_extract(day.value, '$[0]') AND at < json_extract(day.value, '$[1]')"
 
 
 class UsageTable:
@@ -35,6 +36,15 @@ class UsageTable:
         charged: TurnId | None = stored["turn_id"]
         return charged
 
+    def keep_of_removed(self, member_id: MemberId, name: str, workspace_id: WorkspaceId) -> None:
+        """Keep for the workspace the calls of a member that is about to be deleted."""
+        sql = """
+            INSERT INTO former_usage
+            SELECT ?, member_id, ?, at, model, input_tokens, output_tokens, cached_tokens, cost, cost_is_estimate
+            FROM usage WHERE member_id = ?
+        """
+        self._db.all(sql, workspace_id, name, member_id)
+
     def of_turn(self, turn_id: TurnId) -> Usage | None:
         """Return a turn's sums; None if it has no call."""
         row = self._db.one(f"SELECT {_SUMS} FROM usage WHERE turn_id = ?", turn_id)
@@ -48,13 +58,22 @@ class UsageTable:
         """
         return {row[-1]: Usage(**_sums_in(row)) for row in await self._db.all_in_thread(sql, workspace_id)}
 
+    async def of_removed(self, workspace_id: WorkspaceId) -> list[MemberUsage]:
+        """Return the sums of each removed member, under a name that no member can have."""
+        sql = f"SELECT {_SUMS}, member FROM former_usage WHERE workspace_id = ? GROUP BY member_id ORDER BY member_id"
+        gauges: dict[str, Any] = {"model": None, "context_used": None, "context_size": None, "limits": []}
+        rows = await self._db.all_in_thread(sql, workspace_id)
+        return [MemberUsage(member=f"{row[-1]} (removed)", **gauges, **_sums_in(row)) for row in rows]
+
     async def by_day(self, workspace_id: WorkspaceId, midnights: list[float]) -> list[DayUsage]:
         """Return each member's sums from one midnight to the next, for the days on which it made a call."""
         sql = f"""
-            SELECT {_SUMS}, total(cost), member_id, day.key FROM members CROSS JOIN json_each(?) AS day
-            CROSS JOIN usage ON member_id = members.id
-                AND at >= json_extract(day.value, '$[0]') AND at < json_extract(day.value, '$[1]')
-            WHERE workspace_id = ? GROUP BY day.key, member_id
+            SELECT {_SUMS}, total(cost), member_id, day.key FROM members CROSS JOIN json_each(?1) AS day
+            CROSS JOIN usage ON member_id = members.id AND {_IN_THE_DAY}
+            WHERE workspace_id = ?2 GROUP BY day.key, member_id
+            UNION ALL
+            SELECT {_SUMS}, total(cost), member_id, day.key FROM json_each(?1) AS day
+            CROSS JOIN former_usage ON workspace_id = ?2 AND {_IN_THE_DAY} GROUP BY day.key, member_id
         """
         rows = await self._db.all_in_thread(sql, json.dumps(list(pairwise(midnights))), workspace_id)
         return [DayUsage(**_sums_in(row), known_cost=row[-3], member_id=row[-2], day=row[-1]) for row in rows]

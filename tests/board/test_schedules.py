@@ -4,8 +4,9 @@ from datetime import datetime
 import pytest
 
 from golutra_py.board.schedules import Schedules
-from golutra_py.protocol import schedules
+from golutra_py.protocol import requests, schedules
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.phrases import Phrase
 
 
 class Clock:
@@ -143,3 +144,55 @@ async def test_a_wrong_schedule_is_refused(office, clock, fields, message):
     with pytest.raises(RefusedError, match=message):
         await add(office, **fields)
     assert office.count("schedules") == 1
+
+
+async def rename(office, old, new):
+    member = office.member(old)
+    await office.engine.teams.update(member.id, member.spec.model_copy(update={"name": new}), restart=False)
+
+
+@pytest.mark.parametrize(
+    ("to", "text", "renamed"),
+    [
+        ("#general", "@bob test, then tell @Bob. 请＠bob看", "@rob test, then tell @rob. 请＠rob看"),
+        ("#general", "@bob-2 and @bob: `@bob` a@bob @bob/ui", "@bob-2 and @rob: `@bob` a@bob @bob/ui"),
+        ("bob-2", "Ask @bob", "Ask @rob"),
+        ("#general", "@sh @bob git log --author @bob", "@sh @rob git log --author @bob"),
+    ],
+)
+async def test_its_mentions_follow_a_rename(office, to, text, renamed):
+    for name, cli in (("bob", "claude"), ("bob-2", "claude"), ("sh", "shell")):
+        await office.add(name, cli=cli)
+    await add(office, to=to, text=text, every="1d")
+    await rename(office, "bob", "rob")
+    assert (await listed(office)).text == renamed
+    assert (await control(office, "run")).runs[0].outcome == "sent"
+
+
+@pytest.mark.parametrize(("text", "has_lead"), [("Run the tests", False), ("@bob go", False), ("@bob go", True)])
+async def test_a_run_that_reaches_nobody_has_failed(office, text, has_lead):
+    ada, _ = await office.add("ada"), await office.add("bob")
+    if has_lead:
+        general = office.conversation("#general").id
+        await office.call(requests.UpdateConversation(conversation_id=general, lead_id=office.member("ada").id))
+    await add(office, to="#general", text=text, every="1d")
+    await office.control("bob", "remove")
+    (run,) = (await control(office, "run")).runs
+    assert (run.outcome, run.reason, ada.prompts) == ("failed", Phrase.SCHEDULE_REACHES_NOBODY.code(), [])
+
+
+async def test_a_run_to_a_member_that_is_not_to_be_disturbed_is_skipped(office):
+    await office.add("ada")
+    office.engine.teams.set_dnd(office.member("ada").id, True)
+    await add(office, every="1d")
+    (run,) = (await control(office, "run")).runs
+    assert (run.outcome, run.reason) == ("skipped", Phrase.DO_NOT_DISTURB.code())
+
+
+async def test_a_message_is_known_as_scheduled_after_its_schedule_is_gone(office):
+    await office.add("ada")
+    await add(office, every="1d")
+    (run,) = (await control(office, "run")).runs
+    await control(office, "remove")
+    typed = await office.send("ada", "hello")
+    assert [office.store.schedules.has_sent(one) for one in (run.message_id, typed.id)] == [True, False]

@@ -83,9 +83,11 @@ async def test_a_sum_with_an_unknown_part_has_no_cost_and_days_end_where_the_cli
     assert (day.day, day.input_tokens, day.cost, day.known_cost) == (1, 101, None, 0.5)
 
 
-async def test_usage_outlives_a_cleared_chat_and_goes_with_its_member(office):
+async def test_usage_outlives_a_cleared_chat_and_its_member(office):
     await spend(office, await office.add("ada", None), Spent("a", "m", 100, 10, cost=0.5))
     await office.call(requests.ClearConversation(conversation_id=office.history("ada")[0].conversation_id))
     assert [(one.input_tokens, one.cost) for one in await sums(office)] == [(100, 0.5)]
     await office.call(requests.ControlMember(member_id=office.member("ada").id, action="remove"))
-    assert office.engine.store.database.all("SELECT * FROM usage") == []
+    await office.add("ada")
+    request = requests.ListUsageByDay(workspace_id=office.workspace_id, midnights=[0, 1, 2**40])
+    assert [(one.day, one.input_tokens, one.cost) for one in await office.call(request)] == [(1, 100, 0.5)]

@@ -1,7 +1,17 @@
 """The database's formats. Step n takes it from version n to n + 1; a released step never changes."""
 
-from golutra_py.storage.formats import format_1, format_2, format_3, format_4, format_5, format_6, format_7, format_8
+from golutra_py.storage.formats import (
+    format_1,
+    format_2,
+    format_3,
+    format_4,
+    format_5,
+    format_6,
+    format_7,
+    format_8,
+    format_9,
+)
 
 MIGRATIONS: tuple[str, ...] = tuple(
-    one.STEP for one in (format_1, format_2, format_3, format_4, format_5, format_6, format_7, format_8)
+    one.STEP for one in (format_1, format_2, format_3, format_4, format_5, format_6, format_7, format_8, format_9)
 )
