@@ -59,7 +59,7 @@ class Database:
         self._allow_shrinking()
         for pragma in (
             *("journal_mode = WAL", f"journal_size_limit = {_KEPT_LOG_BYTES}"),
-            *("synchronous = NORMAL", "foreign_keys = ON"),
+            *("synchronous = NORMAL", "foreign_keys = ON", "secure_delete = ON"),
         ):
             self._connection.execute(f"PRAGMA {pragma}")
 
@@ -112,6 +112,24 @@ class Database:
             return True
         self.all("PRAGMA wal_checkpoint(PASSIVE)")  # the file is cut only then
         return False
+
+    def empty_log(self) -> bool:
+        """Empty the write-ahead log, which has pages as they were before. Return False if a reader is in the way."""
+        patience_ms = self.one("PRAGMA busy_timeout")[0]
+        self.all("PRAGMA busy_timeout = 0")
+        try:
+            return not self.one("PRAGMA wal_checkpoint(TRUNCATE)")[0]
+        finally:
+            self.all(f"PRAGMA busy_timeout = {patience_ms}")
+
+    def delete_copies(self, *, older_than_s: float | None = None) -> None:
+        """Delete the copies that migrations have left."""
+        for copy in self.path.parent.glob(f"{self.path.name}.format-*"):
+            try:
+                if older_than_s is None or time.time() - copy.stat().st_mtime > older_than_s:
+                    copy.unlink()
+            except OSError as error:
+                log.warning("A copy of the database could not be deleted: %s", error)
 
     def _allow_shrinking(self) -> None:
         if self.one("PRAGMA auto_vacuum")[0] != _INCREMENTAL:

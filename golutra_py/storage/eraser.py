@@ -1,12 +1,13 @@
 """Deletes cleared messages and their attachments and shrinks the file, in steps too short for anyone to wait on."""
 
 import asyncio
+import contextlib
 import logging
 import re
-import shutil
 import time
 from pathlib import Path
 
+from golutra_py.protocol.attachment_copies import delete_attachment
 from golutra_py.protocol.ids import ConversationId
 from golutra_py.storage.store import Store
 
@@ -18,6 +19,8 @@ _FREE_PAGES_A_STEP = 200
 _LARGE_CHAT = 10_000  # messages
 _PAUSE_S = 0.002  # lets the requests that came meanwhile run to their end
 _UNSENT_ATTACHMENT_S = 24 * 3600
+_COPY_KEPT_S = 30 * 24 * 3600
+_LOG_TRIES = 500
 
 
 class Eraser:
@@ -32,20 +35,30 @@ class Eraser:
         self._attachment_name = re.compile(rf"{re.escape(attachments.name)}[/\\](\w+)")
 
     async def run(self) -> None:
-        """Finish what the last engine left, and then erase after each clear."""
+        """Finish what the last engine left, and then erase after each clear, and once a day."""
         while True:
             self._store.cleared.grew.clear()
             try:
                 await self._store.save(self.erase)
             except OSError as error:
                 log.warning("Unused attachments could not be deleted: %s", error)
-            await self._store.cleared.grew.wait()
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(_UNSENT_ATTACHMENT_S):
+                    await self._store.cleared.grew.wait()
 
     async def erase(self) -> None:
         attached: set[str] = set()
+        database, has_work = self._store.database, self._store.cleared.first() is not None
+        database.delete_copies(older_than_s=_COPY_KEPT_S)
         while cleared := self._store.cleared.first():
+            if self._store.cleared.hidden_ids(*cleared, after=0, limit=1):
+                database.delete_copies()
             attached |= await self._erase_most_of(*cleared)
-        while self._store.database.release_free_pages(_FREE_PAGES_A_STEP):
+        while database.release_free_pages(_FREE_PAGES_A_STEP):
+            await asyncio.sleep(_PAUSE_S)
+        for _ in range(_LOG_TRIES * has_work):
+            if database.empty_log():
+                break
             await asyncio.sleep(_PAUSE_S)
         await self._delete_unused_attachments(attached)
 
@@ -75,4 +88,4 @@ class Eraser:
             if folder.name in of_erased_messages or time.time() - folder.stat().st_mtime > _UNSENT_ATTACHMENT_S:
                 in_a_message = await self._store.search.newest(folder.name, 1)
                 if not in_a_message and not self._store.conversations.any_draft_contains(folder.name):
-                    await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
+                    await asyncio.to_thread(delete_attachment, folder)

@@ -5,6 +5,7 @@ import os
 import pytest
 
 from golutra_py.protocol import requests
+from golutra_py.protocol.attachment_copies import copy_attachment
 from golutra_py.protocol.locations import attachments_dir
 from golutra_py.protocol.models import Step
 
@@ -85,3 +86,41 @@ async def test_an_attachment_goes_with_the_last_message_or_draft_that_names_it(o
     await clear(office, "#general")
     await office.until(lambda: not alone.parent.exists() and not forgotten.parent.exists())
     assert [file.exists() for file in (shared, drafted, unsent)] == [True] * 3
+
+
+async def test_no_file_of_the_database_keeps_a_cleared_word(office):
+    def holders():
+        return [one.name for one in path.parent.glob(f"{path.name}*") if b"xyzzyplugh" in one.read_bytes()]
+
+    await office.add("ada")
+    await office.send("ada", "the word is xyzzyplugh")
+    await office.send("#general", "this stays")
+    path = office.store.database.path
+    office.store.database.all("VACUUM INTO ?", f"{path}.format-7")
+    assert f"{path.name}.format-7" in holders()
+    await clear(office, "ada")
+    await office.until(lambda: not holders())
+    assert office.flow("#general") == [("ann", "this stays")]
+
+
+async def test_a_migrations_copy_expires(office):
+    old, new = (office.store.database.path.with_suffix(f".sqlite3.format-{number}") for number in (6, 7))
+    await office.close()
+    for copy, days in ((old, 31), (new, 29)):
+        copy.touch()
+        os.utime(copy, (0, copy.stat().st_mtime - days * 86400))
+    office.open()
+    await office.rest()
+    assert (old.exists(), new.exists()) == (False, True)
+
+
+async def test_a_clis_copy_of_an_attachment_is_private_and_goes_with_it(office, tmp_path):
+    gone, kept = attach("aaaa1111"), attach("bbbb2222")
+    await office.add("ada")
+    await office.send("ada", f"see {gone}")
+    await office.send("#general", f"see {kept}")
+    copy, other = (copy_attachment(one, attachments_dir(), tmp_path / "cli/attachments") for one in (gone, kept))
+    assert [one.stat().st_mode & 0o777 for one in (copy, copy.parent)] == [0o600, 0o700]
+    await clear(office, "ada")
+    await office.until(lambda: not gone.exists())
+    assert (copy.parent.exists(), other.exists()) == (False, True)

@@ -12,6 +12,7 @@ from golutra_py.agents.adapters.gemini.frame import Frame
 from golutra_py.agents.adapters.kit.keystrokes import ALT, ESCAPE, MODIFIERS, SUPER, Stroke
 from golutra_py.agents.adapters.kit.settings import read_json
 from golutra_py.agents.facets import Typing
+from golutra_py.protocol.attachment_copies import copy_attachment
 
 if TYPE_CHECKING:
     from golutra_py.agents.adapters.gemini.adapter import Gemini
@@ -74,10 +75,9 @@ class GeminiTyping(Typing["Gemini"]):
         if (folder := self.launch.attachments) and str(folder) in text:
             for path in folder.rglob("*"):
                 if str(path) in text and path.is_file():
-                    copy = temporary / "attachments" / path.relative_to(folder)
                     with suppress(OSError):
-                        copy.parent.mkdir(parents=True, exist_ok=True)
-                        yield f"[golutra-py]: You can read that attachment at {shutil.copyfile(path, copy)}"
+                        copy = copy_attachment(path, folder, temporary / "attachments")
+                        yield f"[golutra-py]: You can read that attachment at {copy}"
 
 
 def key_for(bindings: Any, command: str) -> bytes:
