@@ -2,8 +2,10 @@
 
 import asyncio
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future
+from pathlib import Path
 from typing import Any
 
 from golutra_py.agents import catalog
@@ -34,6 +36,8 @@ async def save_profile(store: Store, profile: Profile, key: str) -> None:
     if profile.endpoint and not (in_keyring or profile.key_variable):
         # The CLI would fall back to the user's own credentials and send them there.
         raise RefusedError(Phrase.PROFILE_NEEDS_KEY.code())
+    if not old:
+        _set_home_aside(profile.cli, name)
     if key:
         await _in_keyring(lambda keyring: keyring.set_password(_SERVICE, fold_name(name), key))
     elif had_key and not in_keyring:
@@ -68,13 +72,26 @@ def with_home(profile: Profile | None, env: dict[str, str]) -> dict[str, str]:
     """Return `env`, pointing to the profile's own home if it has one. That folder starts empty and is never read."""
     if not (profile and profile.own_home):
         return env
-    home = data_dir() / "homes" / profile.cli / fold_name(profile.name)
+    home = _home(profile.cli, profile.name)
     for private in (home.parent.parent, home.parent, home):
         private.mkdir(0o700, exist_ok=True)
     adapter = catalog.adapter_for(profile.cli)
     # A key of the first account's would win over the sign-in.
     kept = {name: value for name, value in env.items() if name not in adapter.credentials}
     return kept | {adapter.home_variable: str(home)}
+
+
+def _home(cli: str, name: str) -> Path:
+    return data_dir() / "homes" / cli / fold_name(name)
+
+
+def _set_home_aside(cli: str, name: str) -> None:
+    """Rename the home that a deleted profile of this name left, to a name that no profile can have."""
+    if (home := _home(cli, name)).exists():
+        try:
+            home.rename(home.with_name(f"{home.name}~deleted-{time.time_ns()}"))
+        except OSError as error:
+            raise RefusedError(Phrase.FOLDER_UNWRITABLE.code(error.strerror or str(error), folder=home)) from error
 
 
 async def _delete_key(name: str) -> None:

@@ -41,3 +41,17 @@ async def test_a_key_that_the_profile_names_still_reaches_the_cli(office, claude
 async def test_a_cli_whose_home_cannot_be_moved_is_refused(office):
     with pytest.raises(RefusedError, match="cannot be given another configuration home"):
         await office.call(requests.SaveProfile(profile=Profile(name="work", cli="openclaw", own_home=True)))
+
+
+async def test_a_new_profile_does_not_get_the_sign_in_of_a_deleted_one_but_an_edited_one_keeps_its_own(office, claude):
+    save = requests.SaveProfile(profile=Profile(name="work", cli="claude", own_home=True))
+    await office.call(save)
+    home = Path((await environment_of(office, "ada", "work"))["CLAUDE_CONFIG_DIR"])
+    (home / "sign-in").touch()
+    await office.call(save)
+    assert (home / "sign-in").exists()
+    await office.control("ada", "remove")
+    await office.call(requests.DeleteProfile(name="work"))
+    await office.call(save)
+    assert list(Path((await environment_of(office, "bob", "work"))["CLAUDE_CONFIG_DIR"]).iterdir()) == []
+    assert len(list(home.parent.glob("work~deleted-*/sign-in"))) == 1
