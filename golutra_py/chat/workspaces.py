@@ -33,10 +33,12 @@ def nearest_workspace(store: Store, path: str) -> Workspace | None:
     return next(filter(None, map(store.workspaces.at, (folder, *folder.parents))), None)
 
 
-def workspace_id_for(store: Store, member_id: MemberId | None, path: str) -> WorkspaceId | None:
+def workspace_id_for(store: Store, member_id: MemberId | None, path: str | None) -> WorkspaceId | None:
     """Return the id of the member's workspace, or else of the one whose folder or worktrees hold that path."""
     if member_id is not None and (member := store.members.find(member_id)):
         return member.workspace_id
+    if path is None:
+        return None
     for member in store.members.all():
         if member.worktree and Path(path).resolve().is_relative_to(Path(member.worktree).resolve()):
             return member.workspace_id

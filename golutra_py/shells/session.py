@@ -54,6 +54,7 @@ class Session:
         self.name = name
         self.shell = shell
         self.shared = shared
+        self.opened_by = owner
         self.ownership = Ownership(owner)
         self._turn = asyncio.Lock()
         self._shells_left = 0

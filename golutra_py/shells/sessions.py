@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Protocol
 
 from golutra_py.protocol.errors import NotFoundError, RefusedError
-from golutra_py.protocol.events import Event, SessionChanged, SessionRemoved
+from golutra_py.protocol.events import Event, MemberRemoved, SessionChanged, SessionRemoved
 from golutra_py.protocol.ids import MemberId, WorkspaceId
 from golutra_py.protocol.models import Settings
 from golutra_py.protocol.sessions import ShellSession
@@ -21,6 +21,7 @@ from golutra_py.shells.shell import Shell
 from golutra_py.terminal.terminal import Spawn, Terminal
 
 ENDED_SESSIONS_KEPT = 20
+_PRUNE_EVERY_S = 3600
 _ANNOUNCE_AFTER_S = 0.05  # a run of quick commands makes one event, or none
 
 
@@ -42,7 +43,7 @@ class Sessions:
         self,
         settings: Callable[[], Settings],
         publish: Callable[[Event], None],
-        find_workspace: Callable[[MemberId | None, str], WorkspaceId | None] = lambda member_id, folder: None,
+        find_workspace: Callable[[MemberId | None, str | None], WorkspaceId | None] = lambda member_id, folder: None,
     ) -> None:
         """`find_workspace` is given the id of the member who starts a session, if any, and its first folder."""
         self._find_workspace = find_workspace
@@ -53,13 +54,25 @@ class Sessions:
         self._announced: dict[str, ShellSession] = {}
         self._announcing: set[str] = set()
         self._closed = False
+        self._ending: set[asyncio.Task[None]] = set()
+        self._prune_logs()
 
     @property
     def is_active(self) -> bool:
         return any(session.alive for session in self._sessions.values())
 
-    def describe(self) -> list[ShellSession]:
-        return [self.describe_one(session) for session in self._sessions.values()]
+    def describe(self, agent: Agent | None = None) -> list[ShellSession]:
+        """Return all sessions, or those that this agent may see."""
+        return [self.describe_one(session) for session in self._sessions.values() if self._shows(session, agent)]
+
+    def _shows(self, session: Session, agent: Agent | None) -> bool:
+        """A member sees its workspace's sessions, the user's only if shared. Others have the user's token."""
+        if agent is None or agent.member_id is None:
+            return True
+        is_private, workspace_id = session.opened_by.is_user and not session.shared, self._workspace_ids[session.id]
+        return (
+            not is_private and workspace_id is not None and workspace_id == self._find_workspace(agent.member_id, None)
+        )
 
     def describe_one(self, session: Session) -> ShellSession:
         return session.describe().model_copy(update={"workspace_id": self._workspace_ids[session.id]})
@@ -71,8 +84,9 @@ class Sessions:
             for session in self._sessions.values()
         )
 
-    def get(self, session_id: str) -> Session:
-        if session_id not in self._sessions:
+    def get(self, session_id: str, agent: Agent | None = None) -> Session:
+        """Return a session. For an agent, one that it may not see does not exist."""
+        if session_id not in self._sessions or not self._shows(self._sessions[session_id], agent):
             raise NotFoundError(
                 f"There is no session {session_id!r}: sessions end with the engine. "
                 "Call list_sessions to see those that exist, or spawn_session to start one."
@@ -90,7 +104,7 @@ class Sessions:
         program = dialects.find_shell(wanted.shell or settings.default_shell, cwd, env)
         workspace_id = self._find_workspace(owner.member_id, cwd)
         session_id = secrets.token_hex(4)
-        folder = logs.new_folder(session_id, in_use=self._sessions)
+        folder = logs.new_folder(session_id, owner.member_id, in_use=self._sessions)
         shell = Shell(
             Terminal(wanted.rows, wanted.cols, settings.scrollback_lines), settings.scrollback_lines, place.spawn
         )
@@ -122,9 +136,31 @@ class Sessions:
         for session in self._sessions.values():
             session.forget(agent)
 
+    def hear(self, event: Event) -> None:
+        if isinstance(event, MemberRemoved):
+            task = asyncio.create_task(self._end_those_of(event.member_id))
+            self._ending.add(task)
+            task.add_done_callback(self._ending.discard)
+
+    async def _end_those_of(self, member_id: MemberId) -> None:
+        """End the sessions that a removed member opened and nobody else has taken over, and delete its logs."""
+        own = [
+            session
+            for session in self._sessions.values()
+            if session.opened_by.member_id == member_id
+            and (session.ownership.owner or session.opened_by).member_id == member_id
+        ]
+        await asyncio.gather(*map(self.destroy, own))
+        logs.delete_of_member(member_id, in_use=self._sessions)
+
     async def close(self) -> None:
         self._closed = True
-        await asyncio.gather(*map(self.destroy, list(self._sessions.values())))
+        self._pruning.cancel()
+        await asyncio.gather(*self._ending, *map(self.destroy, list(self._sessions.values())))
+
+    def _prune_logs(self) -> None:
+        logs.prune(in_use=[session.id for session in self._sessions.values() if session.alive])
+        self._pruning = asyncio.get_running_loop().call_later(_PRUNE_EVERY_S, self._prune_logs)
 
     def _drop_old(self) -> None:
         for session in [session for session in self._sessions.values() if not session.alive][:-ENDED_SESSIONS_KEPT]:
