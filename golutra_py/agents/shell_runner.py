@@ -20,10 +20,11 @@ from golutra_py.agents.reports import (
 from golutra_py.agents.runner import Runner, guarded
 from golutra_py.protocol.errors import RefusedError, as_detail
 from golutra_py.protocol.phrases import Code, Phrase
-from golutra_py.shells.dialects import NO_PAGER, find_shell
+from golutra_py.shells.dialects import NO_PAGER, find_shell, in_folder
 from golutra_py.shells.last_folder import LastFolder
 from golutra_py.shells.login import login_shell
 from golutra_py.shells.markdown import fenced
+from golutra_py.shells.offer import valid_command
 from golutra_py.shells.shell import FIRST_PROMPT_S, Shell
 from golutra_py.shells.transcript import Command
 from golutra_py.shells.waiting import until
@@ -44,6 +45,7 @@ class ShellRunner(Runner):
         self._typed: Command | None = None
         self._cut_off: Outcome | None = None
         self._overdue_at = 0.0
+        self._own_folder = ""
         self._last_folder: LastFolder | None = None
         self._news: Code | None = None  # what the next reply says about the shell
         self._shell.changed.connect(self.look)
@@ -52,6 +54,7 @@ class ShellRunner(Runner):
 
     def start(self, launch: Launch) -> None:
         program = find_shell(launch.program or login_shell(launch.env), launch.cwd, launch.env)
+        self._own_folder = launch.cwd
         self._last_folder = LastFolder(launch.scratch, launch.cwd)
         earlier = self._last_folder.read()
         self._news = Phrase.NEW_SHELL.code(folder=earlier) if earlier else None
@@ -68,10 +71,17 @@ class ShellRunner(Runner):
         loop.call_later(FIRST_PROMPT_S + timing.LOOK_INTERVAL_S, self.look)
         self.look()
 
-    @guarded
     def send(self, prompt: str) -> None:
+        self._send(prompt, None)
+
+    def send_scheduled(self, prompt: str) -> None:
+        """Run the command in the member's own folder, wherever its shell is."""
+        self._send(prompt, self._own_folder)
+
+    @guarded
+    def _send(self, prompt: str, folder: str | None) -> None:
         self._cut_off, self._open_reply = None, Reply()
-        self._turn = self._run_apart(self._take_turn(prompt))
+        self._turn = self._run_apart(self._take_turn(prompt, folder))
         self.look()
 
     def paste(self, prompt: str) -> None:
@@ -115,11 +125,14 @@ class ShellRunner(Runner):
             )
         )
 
-    async def _take_turn(self, text: str) -> None:
+    async def _take_turn(self, text: str, folder: str | None) -> None:
         shell = self._shell
         await until(lambda: self._cut_off or shell.prepare(), shell.changed, None)
         try:
             if not self._cut_off:
+                if folder and shell.is_in_another_shell:
+                    raise RefusedError(Phrase.IN_ANOTHER_SHELL.code())
+                text = in_folder(shell.program, folder, valid_command(text)) if folder else text
                 command = self._typed = shell.run(text, None)
                 self._report(Accepted())
                 await self._stream(command)

@@ -4,7 +4,9 @@ A command is never typed. It goes into a private file, and a short fixed line ma
 so neither its size nor its characters meet a line editor, history expansion or a continuation prompt.
 """
 
+import base64
 import re
+import shlex
 import shutil
 import sys
 from contextlib import suppress
@@ -73,11 +75,26 @@ POWERSHELL = Dialect(
     posix=False,
     takes_pastes=False,
 )
+_POWERSHELL_EXIT = "if (-not $?) { exit $(if ($LASTEXITCODE) { $LASTEXITCODE } else { 1 }) }"
 _BY_NAME = {"bash": BASH, "zsh": ZSH, "fish": FISH, "pwsh": POWERSHELL, "powershell": POWERSHELL}
 
 
 def dialect_of(program: str) -> Dialect | None:
     return _BY_NAME.get(Path(program).name.lower().removesuffix(".exe"))
+
+
+def in_folder(program: str, folder: str, command: str) -> str:
+    """Return what runs the command in that folder or not at all, and leaves the shell where it is."""
+    dialect = dialect_of(program)
+    if dialect is POWERSHELL:  # its Pop-Location would hide the command's failure
+        place = re.sub("['‘’‚‛]", r"\g<0>\g<0>", folder)
+        script = f"Set-Location -LiteralPath '{place}' -ErrorAction Stop\n{command}\n{_POWERSHELL_EXIT}"
+        encoded = base64.b64encode(script.encode("utf-16-le")).decode()
+        return f"& (Get-Process -Id $PID).Path -NoLogo -OutputFormat Text -EncodedCommand {encoded}"
+    if dialect is FISH:  # it has no subshell
+        words = (program, "-c", "builtin cd $argv[1]; and eval $argv[2]", "--", folder, command)
+        return " ".join("'" + re.sub(r"['\\]", r"\\\g<0>", word) + "'" for word in words)
+    return f"( \\cd {shlex.quote(folder)} && \\eval {shlex.quote(' ' + command)} )"
 
 
 def find_shell(wanted: str, cwd: str, env: dict[str, str]) -> str:

@@ -136,6 +136,11 @@ class Shell:
         return self.is_free or bool(self.command and self.command.done and not self.has_draft)
 
     @property
+    def is_in_another_shell(self) -> bool:
+        """Whether the prompt is that of a shell which ours has started or become, perhaps on another machine."""
+        return self.hookless_prompt is not None and self.hookless_prompt.process != self._nesting.own
+
+    @property
     def has_stray_input(self) -> bool:
         """What nobody typed, such as the terminal's answer to a query, may stand alone at the prompt."""
         return self.is_free and self._editor.has_stray_input and not self._editor.used and not self.hookless_prompt
