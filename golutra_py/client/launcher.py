@@ -17,6 +17,7 @@ from golutra_py.protocol.handshake import CHALLENGE_HEADER, PROOF_HEADER, PROTOC
 from golutra_py.protocol.http_client import HttpClient
 from golutra_py.protocol.locations import data_dir, engine_file, lock_file, log_dir, own_command
 from golutra_py.protocol.phrases import Phrase
+from golutra_py.protocol.requests import STARTED_FOR_VARIABLE
 
 START_TIMEOUT_S = 60
 PROBE_TIMEOUT_S = 3
@@ -32,13 +33,16 @@ class RunningEngine(NamedTuple):
     protocol: int
 
 
-async def reach_engine(http: HttpClient, *, start: bool) -> RunningEngine:
-    """Return this machine's engine. If none runs, start one or raise `EngineNotRunningError`."""
+async def reach_engine(http: HttpClient, *, start: bool, folder: str | None = None) -> RunningEngine:
+    """Return this machine's engine. If none runs, start one or raise `EngineNotRunningError`.
+
+    A new engine keeps this process's variables for the workspace of `folder` alone, or without one for all.
+    """
     try:
         if engine := await find_engine(http) or await wait_for_lock_holder(http):
             return engine
         if start:
-            return await start_engine(http)
+            return await start_engine(http, folder)
         raise EngineNotRunningError(crashed=engine_file().exists())
     except OSError as error:
         raise EngineUnavailableError(Phrase.ENGINE_CANNOT_START.code(str(error))) from error
@@ -84,10 +88,12 @@ async def wait_for_lock_holder(http: HttpClient) -> RunningEngine | None:
     return None
 
 
-async def start_engine(http: HttpClient) -> RunningEngine:
+async def start_engine(http: HttpClient, folder: str | None = None) -> RunningEngine:
     """Start an engine. Several clients may do so at once: the lock lets one engine live, and all find that one."""
     report = log_dir() / "start.log"
-    process = _spawn_engine(report)
+    env = os.environ | {STARTED_FOR_VARIABLE: _resolved(folder)}
+    env |= {"GOLUTRA_HOME": str(data_dir())} if env.get("GOLUTRA_HOME") else {}
+    process = _spawn_engine(report, env)
     with suppress(TimeoutError):
         async with awake_timeout(START_TIMEOUT_S):
             while not (engine := await find_engine(http)):
@@ -98,28 +104,34 @@ async def start_engine(http: HttpClient) -> RunningEngine:
                         Phrase.ENGINE_CANNOT_START.code(reason or Phrase.EXIT_CODE.code(code=process.returncode))
                     )
                 if process.returncode == 0:  # another engine held the lock, and may have been on its way out
-                    process = _spawn_engine(report)
+                    process = _spawn_engine(report, env)
                 await asyncio.sleep(POLL_S)
             return engine
     raise EngineUnavailableError(Phrase.ENGINE_SILENT.code(seconds=START_TIMEOUT_S, folder=log_dir()))
 
 
-def _spawn_engine(report: Path) -> subprocess.Popen[bytes]:
+def _resolved(folder: str | None) -> str:
+    with suppress(FileNotFoundError):  # the current folder was deleted
+        return str(Path(folder).resolve()) if folder else ""
+    return str(data_dir())
+
+
+def _spawn_engine(report: Path, env: dict[str, str]) -> subprocess.Popen[bytes]:
     flags = 0
     if sys.platform == "win32":
         # A console without a window, rather than none: git and others would open their own.
         flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
         with suppress(PermissionError):  # our job, which may end with our caller, lets nothing leave
-            return _spawn_detached(report, flags | subprocess.CREATE_BREAKAWAY_FROM_JOB)
-    return _spawn_detached(report, flags)
+            return _spawn_detached(report, env, flags | subprocess.CREATE_BREAKAWAY_FROM_JOB)
+    return _spawn_detached(report, env, flags)
 
 
-def _spawn_detached(report: Path, windows_flags: int) -> subprocess.Popen[bytes]:
+def _spawn_detached(report: Path, env: dict[str, str], windows_flags: int) -> subprocess.Popen[bytes]:
     with create_private(report).open("wb") as stderr:
         return subprocess.Popen(
             [*own_command(), "serve", "--on-demand"],
             cwd=data_dir(),
-            env=os.environ | ({"GOLUTRA_HOME": str(data_dir())} if os.environ.get("GOLUTRA_HOME") else {}),
+            env=env,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=stderr,

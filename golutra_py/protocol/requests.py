@@ -39,6 +39,10 @@ class Request(BaseModel, Generic[Result], extra="forbid", defer_build=True):
         return TypeAdapter(generic.__pydantic_generic_metadata__["args"][0])  # type: ignore[attr-defined]
 
 
+STARTED_FOR_VARIABLE = "GOLUTRA_STARTED_FOR"
+"""Tells an engine the folder of the client whose variables it has inherited."""
+
+
 def own_environment() -> dict[str, str]:
     """Return this process's environment. Without the variables that are not valid text, which JSON cannot carry."""
     return {name: value for name, value in os.environ.items() if not re.search("[\ud800-\udfff]", name + value)}

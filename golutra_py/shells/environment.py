@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import os
+import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,16 +11,22 @@ from pathlib import Path
 from golutra_py.protocol.files import write_private
 from golutra_py.protocol.handshake import MEMBER_TOKEN_VARIABLE
 from golutra_py.protocol.locations import data_dir
+from golutra_py.protocol.requests import STARTED_FOR_VARIABLE
 from golutra_py.shells.login import Login, ask_login_shell
 from golutra_py.terminal import programs
 
 _ASK_AGAIN_S = 5
 _IDENTITY = ("HOME", "USER", "LOGNAME", "SHELL", "LANG", "TMPDIR", "ZDOTDIR", "XDG_CONFIG_HOME")
+# These are the same in all of the user's projects, and no login shell sets them.
+_SESSION = re.compile(
+    r"(XDG|LC|GOLUTRA)_\w+|LANGUAGE|TZ|(WAYLAND_)?DISPLAY|XAUTHORITY|DBUS_SESSION_BUS_ADDRESS|SSH_AUTH_SOCK"
+    r"|WSL_\w+|SYSTEMROOT|USERPROFILE|(?i:(https?|all|no)_proxy)"
+)
 # These describe the caller's own terminal and shell, not the ones that we start.
 _NOT_INHERITED = (
     *("TMUX", "TMUX_PANE", "STY", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "KITTY_WINDOW_ID", "VTE_VERSION"),
     *("WT_SESSION", "WT_PROFILE_ID"),
-    *("PWD", "OLDPWD", "SHLVL", "_", MEMBER_TOKEN_VARIABLE),
+    *("PWD", "OLDPWD", "SHLVL", "_", MEMBER_TOKEN_VARIABLE, STARTED_FOR_VARIABLE),
 )
 
 
@@ -31,6 +38,16 @@ class Environments:
         self._unwanted = {*_NOT_INHERITED, *unwanted}
         self._programs = programs
         self._logins: dict[object, asyncio.Task[Login | None]] = {}
+
+    def stand_in(self, folder: str | None) -> dict[str, str]:
+        """Return what stands for a client's variables in that workspace, until a client has given some.
+
+        An engine that a client started for one project has that project's variables, which no other gets.
+        """
+        project = os.environ.get(STARTED_FOR_VARIABLE)
+        if not project or _holds_all(Path(project)) or (folder and _is_one_project(Path(project), Path(folder))):
+            return dict(os.environ)
+        return {name: value for name, value in os.environ.items() if name in _IDENTITY or _SESSION.fullmatch(name)}
 
     async def _login(self, client: dict[str, str], folder: str | None = None, *, fresh: bool = False) -> Login:
         """Return the login shell's answer, which is kept. One that gave none is asked again, with less patience."""
@@ -50,7 +67,7 @@ class Environments:
         The rc files are asked again there, unless they were and this need not be `fresh`. A Python environment that
         the client has activated stays behind, since it is that of the client's folder.
         """
-        env, client = await self.complete(client), client or dict(os.environ)
+        env, client = await self.complete(client), client or self.stand_in(None)
         home = (await self._login(client)).variables
         there = (await self._login(client, folder, fresh=fresh)).variables if Path(folder).is_dir() else {}
         if (active := env.get("VIRTUAL_ENV")) and active != home.get("VIRTUAL_ENV"):
@@ -63,16 +80,26 @@ class Environments:
         return env | {"PATH": os.pathsep.join([*first, env["PATH"]])}
 
     async def complete(self, client: dict[str, str] | None) -> dict[str, str]:
-        """Return the login shell's variables under those of the client (of the engine, if a client gave none)."""
-        client = client or dict(os.environ)
+        """Return the login shell's variables under those of the client (of its stand-in, if it gave none)."""
+        client = client or self.stand_in(None)
         login = await self._login(client)
-        env = login.variables | client | {"PATH": merge_paths(client.get("PATH", ""), login.variables.get("PATH", ""))}
+        path = merge_paths(client.get("PATH", ""), login.variables.get("PATH", ""))
+        env = login.variables | client | {"PATH": path or os.defpath}
         missing = [name for name in self._programs if name in login.aliases and not programs.which(name, env)]
         if missing:
             env["PATH"] += os.pathsep + str(_scripts_for({name: login.aliases[name] for name in missing}))
         if sys.platform != "win32" and not any(env.get(name) for name in ("LC_ALL", "LC_CTYPE", "LANG")):
             env["LANG"] = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
         return {name: value for name, value in env.items() if name not in self._unwanted}
+
+
+def _holds_all(folder: Path) -> bool:
+    """Say whether this is the home folder or above it. The desktop and cron start programs there, for no project."""
+    return folder == folder.parent or Path.home().resolve().is_relative_to(folder)
+
+
+def _is_one_project(started_for: Path, workspace: Path) -> bool:
+    return started_for.is_relative_to(workspace) and not _holds_all(workspace)
 
 
 def merge_paths(client: str, login: str) -> str:
