@@ -1844,6 +1844,10 @@
         <translation>未执行，因为接收它的 Shell 已结束。</translation>
     </message>
     <message>
+        <source>It was not run, because another shell is open in this terminal, perhaps on another machine.</source>
+        <translation>未执行，因为此终端中打开了另一个 shell，它可能在另一台机器上。</translation>
+    </message>
+    <message>
         <source>It was not run, because other input got in its way. Check the terminal before you retry.</source>
         <translation>未执行，因为受到了其他输入的干扰。重试前请先查看终端。</translation>
     </message>
@@ -2500,6 +2504,10 @@
         <translation>已暂停，因为 {to} 已不存在。</translation>
     </message>
     <message>
+        <source>It was not sent, because it would reach nobody. Mention a member of the team in it.</source>
+        <translation>未发送，因为没有人会收到它。请在其中提及一位团队成员。</translation>
+    </message>
+    <message>
         <source>It could not be sent.</source>
         <translation>无法发送。</translation>
     </message>
@@ -2578,6 +2586,10 @@
     <message>
         <source>A secret was blanked on export: replace {word} in the file.</source>
         <translation>导出时隐去了一处机密：请替换文件中的 {word}。</translation>
+    </message>
+    <message>
+        <source>It will not run like this. The workspace keeps its own command, or else gets one that only fails.</source>
+        <translation>它不会这样运行。工作区会保留自己的命令；如果没有，则会得到一条总是失败的命令。</translation>
     </message>
     <message>
         <source>Its role: {role}</source>
