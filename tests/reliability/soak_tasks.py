@@ -1,7 +1,7 @@
 """Runs tasks on real CLIs while the engine and the CLIs are killed, and audits the repository afterwards.
 
-Each task must write one file, which its check looks for. A third first leave it out, and are sent back. A task that is
-given back because its CLI was killed is retried, as its user would.
+Each task must write one file, which its check looks for. A third first write another, and are sent back. As its user
+would, the soak retries a task that is given back because its CLI was killed, and answers one that a kill left empty.
 """
 
 import argparse
@@ -15,6 +15,7 @@ from collections import Counter
 import psutil
 
 from golutra_py.protocol import tasks
+from golutra_py.protocol.merging import Flag
 from tests.board.real_project import board, make_repository
 from tests.rig.world import World
 
@@ -27,7 +28,8 @@ PATIENCE_S = 180
 def add_tasks(world, chance, count, members):
     for number in range(1, count + 1):
         write = {"shell": f"echo {number} > file{number}"}
-        world.model.scripts[f"t{number:04}z"] = [{"text": "Done."}] if number % 3 == 0 else [write, {"text": "Done."}]
+        first = {"shell": f"echo {number} > draft{number}"} if number % 3 == 0 else write
+        world.model.scripts[f"t{number:04}z"] = [first, {"text": "Done."}]
         world.model.scripts[f"fix{number:04}z"] = [write, {"text": "Fixed."}]
         spec = tasks.TaskSpec(
             title=f"Write file{number}",
@@ -65,6 +67,9 @@ def follow(world, chance, chances):
             if task.state == "todo" and task.reason:
                 happened[f"retried after {task.reason.name}"] += 1
                 world.call(tasks.RetryTask(task_id=task.id))
+            elif task.state == "review" and Flag(kind="empty") in task.attempts[0].flags:
+                happened["answered an empty attempt"] += 1
+                world.call(tasks.AnswerTask(task_id=task.id, text=f"fix{task.id:04}z"))
         if seen != (seen := [(task.state, [one.state for one in task.attempts]) for task in found]):
             moved_at = time.monotonic()
             for fault in (fault for fault, odds in chances.items() if chance.random() < odds):
