@@ -11,9 +11,7 @@ from tests.rig.world import World, require_isolation
 pytest_plugins = ["tests.rig.sshd", "tests.rig.tiers"]
 
 SNAPSHOT_LIMITS = (
-    "golutra_py.work.changes.watch.BEFORE_LIMIT_S",
-    "golutra_py.work.changes.watch.AFTER_LIMIT_S",
-    "golutra_py.work.changes.review.BEFORE_LIMIT_S",
+    "golutra_py.work.changes.review._SNAPSHOT_LIMIT_S",
     "golutra_py.members.change_notes._LIMIT_S",
 )
 

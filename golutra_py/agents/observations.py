@@ -1,7 +1,7 @@
 """What an adapter can tell about its CLI, in terms that are the same for every CLI."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, Literal, NamedTuple, Self
 
@@ -51,6 +51,9 @@ class UsedTool:
     path: str = ""  # of the file that it reads or writes
     diff: str = ""  # unified, if it edits
     todos: tuple[Todo, ...] | None = None  # if it sets the to-do list
+    command: str = field(default="", compare=False)  # whole, if it runs one
+    writes: tuple[str, ...] = field(default=(), compare=False)  # the files of a patch, which may be several
+    at: float | None = field(default=None, compare=False)  # when the CLI made the call, if its record says
 
 
 @dataclass(frozen=True)

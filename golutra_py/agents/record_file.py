@@ -59,14 +59,14 @@ class RecordFile:
 
     def parse_line(self, line: bytes) -> list[Recorded]:
         """Return a line's entries. One of unknown form is skipped; any other exception is a fault of ours."""
-        record = parse_json(line)
+        record, stamp = parse_json(line), None
         try:
             if not isinstance(record, dict) or record.get("timestamp"):
                 stamp = _Stamped.of(record).timestamp.timestamp()
                 if stamp < self._since:
                     return []
                 self.last_stamp = max(stamp, self.last_stamp)
-            return list(self._parse(record))
+            return [replace(one, at=stamp) if isinstance(one, UsedTool) else one for one in self._parse(record)]
         except ValidationError:
             if not self._complained:
                 self._complained = True

@@ -1,7 +1,7 @@
 """What a running member reports to the chat."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 from golutra_py.agents.observations import (
@@ -14,6 +14,7 @@ from golutra_py.agents.observations import (
     ShownQuestion,
     Spent,
 )
+from golutra_py.protocol.acts import Act
 from golutra_py.protocol.models import Step
 from golutra_py.protocol.phrases import Code
 
@@ -23,6 +24,7 @@ class Reply:
     text: str = ""  # the last thing that the agent said
     steps: tuple[Step, ...] = ()
     text_at: int | None = None  # how many of the steps came before the text; None for all
+    acts: tuple[Act, ...] | None = field(default=None, compare=False)  # None if only the screen tells its steps
 
     @classmethod
     def of(cls, steps: Sequence[Step]) -> Self:

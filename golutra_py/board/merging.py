@@ -12,6 +12,7 @@ from golutra_py.storage.attempts import AttemptFields
 from golutra_py.vcs.commits import recent_subjects
 from golutra_py.work import wording
 from golutra_py.work.merges import Order
+from golutra_py.work.work import Work
 from golutra_py.work.workplace import MemberWorkplace
 
 
@@ -23,12 +24,23 @@ async def merge(step: Step) -> Write:
     message = attempt.commit_message or await message_from_title(step.task.spec.title, place)
     order = Order(step.check, message, tree=await checked_tree(attempt, place), is_unasked=not attempt.asked)
     result = await step.workshop.merges.merge(place, order)
+    if result.outcome == "changed" and (commit := await _merged_before_a_kill(step, place)):
+        result = MergeResult(outcome="done", commit=commit)
     if result.outcome == "message_refused" and result.reason:
         better = await ask_for_message(step.workshop, place, result.reason.worded_detail())
         for other in dict.fromkeys([better, wording.conventional(message)]):
             if result.outcome == "message_refused" and other not in ("", message) and not step.task.held:
                 result = await step.workshop.merges.merge(place, replace(order, message=other))
     return await _after(step, place, result)
+
+
+async def _merged_before_a_kill(step: Step, place: MemberWorkplace) -> str | None:
+    """Return the commit that the worktree stands at, if that has the attempt's work and nothing has come since."""
+    old, new, work = step.attempt.old_commit, step.attempt.new_commit, await Work.read(step.store, place)
+    if not (old and new and not step.attempt.has_flag("empty") and await work.is_empty(await work.contents())):
+        return None
+    tree, conflicts = await work.own.replay(old, await work.own.tree_of(new), work.base)
+    return work.base if not conflicts and tree == await work.own.tree_of(work.base) else None
 
 
 async def _after(step: Step, place: MemberWorkplace, result: MergeResult) -> Write:

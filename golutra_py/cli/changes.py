@@ -2,6 +2,7 @@
 
 import re
 import sys
+from pathlib import PurePath
 
 import click
 
@@ -21,12 +22,13 @@ from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.ids import MessageId
 from golutra_py.protocol.models import Change
 
-_OVERLAPPED = "Note: {} worked in the same folder during this turn. Edits made then are taken back too."
+_MERGED = "Note: this turn is merged into {0} already. Only the member's worktree changes, and {0} stays as it is."
+_KEPT = "Kept, since they may not be this turn's: {}. `--path` or `--all` takes them back."
 
 
 def _summary(file: ChangedFile) -> str:
     counts = "too large to show" if file.too_large else "binary" if file.binary else f"+{file.added} -{file.removed}"
-    return f"{file.status:8} {file.path}  {counts}"
+    return f"{file.status:8} {file.path}  {counts}{'  (unsure)' * (file.by == 'unsure')}"
 
 
 @click.command()
@@ -34,7 +36,7 @@ def _summary(file: ChangedFile) -> str:
 @click.option("--turn", type=int, metavar="ID", help="Show the changes of the turn with this reply.")
 @with_invocation
 async def changes(invocation: Invocation, name: str | None, turn: MessageId | None) -> None:
-    """Show all of a member's changes that are not yet in the workspace's branch, or those of one turn."""
+    """Show all of a member's changes that are not merged, or those of one turn."""
     if (name is None) == (turn is None):
         raise click.UsageError("Give either a member's NAME or --turn ID.")
     if name is None:
@@ -48,23 +50,25 @@ async def changes(invocation: Invocation, name: str | None, turn: MessageId | No
     )
 
 
-async def _undo(invocation: Invocation, message_id: MessageId, *, redo: bool) -> None:
+async def _undo(invocation: Invocation, request: UndoTurn) -> None:
     try:
-        preview = await invocation.client.call(UndoTurn(message_id=message_id, redo=redo, preview=True))
-        if preview.overlapped:
-            click.echo(_OVERLAPPED.format(", ".join(preview.overlapped)), err=True)
+        preview = await invocation.client.call(request.model_copy(update={"preview": True}))
+        if preview.merged_into:
+            click.echo(_MERGED.format(preview.merged_into), err=True)
             if sys.stdin.isatty() and not invocation.as_json:
-                click.confirm("Undo it?", abort=True, err=True)
+                click.confirm("Go on?", abort=True, err=True)
         if preview.waits_for:
             click.echo(f"Waiting for the turn of {', '.join(preview.waits_for)} to end.", err=True)
-        result = await invocation.client.call(UndoTurn(message_id=message_id, redo=redo))
+        result = await invocation.client.call(request)
     except RefusedError:
-        invocation.print({"files": [], "conflicts": []}, "")
+        invocation.print({"files": [], "conflicts": [], "kept": []}, "")
         raise
     nothing = "" if result.conflicts else "There was nothing to change."
-    invocation.print(result.model_dump(include={"files", "conflicts"}), "\n".join(result.files) or nothing)
+    invocation.print(result.model_dump(include={"files", "conflicts", "kept"}), "\n".join(result.files) or nothing)
     if result.conflicts:
         raise RefusedError(f"Nothing was changed, because later edits conflict in: {_quoted(result.conflicts)}.")
+    if result.kept:
+        click.echo(_KEPT.format(_quoted(result.kept)), err=True)
     if result.too_large:
         click.echo(
             f"Note: these are too large for a snapshot, and stay as they are: {_quoted(result.too_large)}.", err=True
@@ -77,10 +81,13 @@ def _quoted(paths: list[str]) -> str:
 
 @click.command()
 @click.argument("message_id", type=int)
+@click.option("--path", "paths", multiple=True, help="Also take back this unsure file, from the workspace's root.")
+@click.option("--all", "everything", is_flag=True, help="Also take back what is not surely the turn's.")
 @with_invocation
-async def undo(invocation: Invocation, message_id: MessageId) -> None:
-    """Take back the changes of the turn with this reply. Later edits stay."""
-    await _undo(invocation, message_id, redo=False)
+async def undo(invocation: Invocation, message_id: MessageId, paths: tuple[str, ...], everything: bool) -> None:
+    """Take back the changes of the turn with this reply. Others' edits stay."""
+    named = [PurePath(path).as_posix() for path in paths]
+    await _undo(invocation, UndoTurn(message_id=message_id, paths=named, everything=everything))
 
 
 @click.command()
@@ -88,7 +95,7 @@ async def undo(invocation: Invocation, message_id: MessageId) -> None:
 @with_invocation
 async def redo(invocation: Invocation, message_id: MessageId) -> None:
     """Bring back the changes of a turn that was undone."""
-    await _undo(invocation, message_id, redo=True)
+    await _undo(invocation, UndoTurn(message_id=message_id, redo=True))
 
 
 @click.group()

@@ -18,6 +18,7 @@ from golutra_py.members.launcher import Launcher
 from golutra_py.members.program import Died, Program, ProgramReport, Stopped
 from golutra_py.members.recovery import recovered_ending
 from golutra_py.members.status import describe_member, wait_for_reset
+from golutra_py.members.step_clock import StepClock
 from golutra_py.members.turn_writer import TurnWriter
 from golutra_py.members.usage import UsageWriter, priced
 from golutra_py.protocol.events import MemberChanged
@@ -99,7 +100,7 @@ class MemberLoop:
                 turn, self._store, self._program.runner, self._parts.launcher.scratch(self._member_id)
             )
             await self._save(partial(self.writer.ended, ending))
-        await self._save(self._watch.give_up_unfinished)
+        await self._watch.finish_unfinished()
         await self._save(partial(self.writer.background.lost, Stop.WITH_THE_ENGINE.reason, Stop.WITH_THE_ENGINE))
         while self._program.reports:  # the record may have named the conversation to resume
             await self._note(self._program.reports.popleft())
@@ -170,23 +171,27 @@ class MemberLoop:
             return
         with self._store.transaction():
             self.writer.sending(latest)
-            self._watch.began(before)
+            self._watch.began(before, None if self._store.members.get(self._member_id).spec.is_agent else prompt.text)
         self._typed, self._took_a_message = prompt, True
         (runner.type_command if prompt.is_command else runner.send)(prompt.text)
 
     async def _follow_turn(self) -> None:
         """Record the open turn until it has ended."""
-        stored, waiting, makes_way = reports.Reply(), None, False
+        stored, waiting, makes_way, clock = reports.Reply(), None, False, StepClock()
         while True:
             match await self._next_report():
                 case reports.Accepted():
                     await self._save(self._confirm)
                 case reports.Progress(reply):
+                    self._watch.acted((reply := clock.stamped(reply)).acts)
                     await self._save(partial(self.writer.progress, reply, stored))
                     stored = reply
                 case reports.Steered(arrived):
                     await self._save(partial(self.writer.steering.steered, arrived=arrived))
                 case TurnEnded() as ending:
+                    if ending.reply:
+                        ending = replace(ending, reply=(reply := clock.stamped(ending.reply)))
+                        self._watch.acted(reply.acts)
                     if makes_way and ending.interrupted:
                         ending = replace(ending, notice=Phrase.STEERED.code(), steered=True)
                     return await self._save(partial(self.writer.ended, ending))

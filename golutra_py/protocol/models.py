@@ -264,7 +264,6 @@ class Change(BaseModel):
     added: int  # lines; 0 for a binary file
     removed: int
     by: Author | None = None  # None outside a turn. A turn's changes leave out those of `other`.
-    ignored: bool = False  # by git
 
 
 class Message(BaseModel):

@@ -20,7 +20,7 @@ from golutra_py.members.loop import Parts
 from golutra_py.members.sleep import Sleep
 from golutra_py.members.teams import Teams
 from golutra_py.protocol.errors import NotFoundError
-from golutra_py.protocol.events import Event
+from golutra_py.protocol.events import ConversationRemoved, Event, MemberRemoved, MessagesRemoved
 from golutra_py.protocol.ids import MemberId
 from golutra_py.protocol.locations import attachments_dir, config_dir, data_dir
 from golutra_py.server.broadcast import Broadcast
@@ -37,6 +37,7 @@ from golutra_py.terminal.signal import Signal
 from golutra_py.terminal.terminal import Terminal
 from golutra_py.work.branches import Branches
 from golutra_py.work.changes.comments import Comments
+from golutra_py.work.changes.forgetting import Forgetting
 from golutra_py.work.changes.review import Review
 from golutra_py.work.changes.tracker import ChangeTracker
 from golutra_py.work.changes.undo import Undo
@@ -48,6 +49,8 @@ from golutra_py.work.merges import Merges
 from golutra_py.work.reservations import Reservations
 from golutra_py.work.workplaces import Workplaces
 from golutra_py.work.worktrees import Worktrees
+
+_ERASES_TURNS = (ConversationRemoved, MemberRemoved, MessagesRemoved)
 
 
 class Engine:
@@ -74,6 +77,8 @@ class Engine:
         self.workplaces = Workplaces(self.store, self.settings, self.environments)
         self.reservations = Reservations(wakeups.wake)
         self.changes = ChangeTracker(self.store, self.workplaces, self.reservations)
+        self.forgetting = Forgetting(self.store, self.changes)
+        announced.connect(lambda event: self.forgetting.soon() if isinstance(event, _ERASES_TURNS) else None)
         self.review = Review(self.store, self.changes)
         self.undo = Undo(self.store, self.changes, self.review)
         self.comments = Comments(self.store, self.changes, self.router.from_user)
@@ -86,7 +91,7 @@ class Engine:
         announced.connect(self.overview.hear)
         checks, self.jobs = Checks(self.store, self.workplaces), Jobs(self.workplaces)
         self.merges = Merges(self.store, self.workplaces, self.worktrees, checks, self.jobs)
-        self.committing = Committing(self.store, self.reservations, self.worktrees, self.merges)
+        self.committing = Committing(self.store, self.changes, self.worktrees, self.merges)
         workshop = Workshop(
             self.store,
             self.router,

@@ -37,8 +37,16 @@ class RewriteTable:
     def find(self, rewrite_id: int) -> StoredRewrite | None:
         return next(iter(self._where("id = ? AND done", rewrite_id)), None)
 
-    def last_undo(self, member_id: MemberId, turn_id: TurnId) -> StoredRewrite:
-        return self._where("member_id = ? AND turn_id = ? AND kind = 'undo' AND done", member_id, turn_id)[-1]
+    def undos_in_force(self, member_id: MemberId, turn_id: TurnId) -> list[StoredRewrite]:
+        """Return a turn's undos since its last redo. A later one takes what the first one kept."""
+        rows = self._where("member_id = ? AND turn_id = ? AND done", member_id, turn_id)
+        return rows[max((place + 1 for place, row in enumerate(rows) if row.kind == "redo"), default=0) :]
+
+    def reversible(self, member_id: MemberId) -> list[StoredRewrite]:
+        """Return the rewrites whose turn is still there, and the reverts unless all turns are gone."""
+        condition = """member_id = ?1 AND (NOT done OR CASE WHEN turn_id IS NULL
+            THEN EXISTS (SELECT 1 FROM turns WHERE member_id = ?1) ELSE turn_id IN (SELECT id FROM turns) END)"""
+        return self._where(condition, member_id)
 
     def last_revert_of(self, member_id: MemberId, path: str) -> StoredRewrite | None:
         condition = "member_id = ? AND kind = 'revert' AND done AND ? IN (SELECT value FROM json_each(paths))"

@@ -88,20 +88,21 @@ class TurnTable:
         rows = self._db.all(f"SELECT * FROM turns INDEXED BY turns_watched WHERE {condition}", member_id)
         return [Turn.model_validate(dict(row)) for row in rows]
 
-    def snapshots_before(self, member_id: MemberId, since: float) -> list[str]:
-        sql = "SELECT snapshot_before FROM turns WHERE member_id = ? AND watched_from > ? ORDER BY id"
-        return [row[0] for row in self._db.all(sql, member_id, since) if row[0]]
-
     def changed_paths(self, member_id: MemberId, chain_id: MessageId | None, since: float) -> list[str] | None:
         """Return what the member's turns since then and its helpers' in the chain changed; None if unknown."""
         sql = """
-            SELECT changes FROM turns WHERE member_id = ?1 AND started_at >= ?3 AND reply_id IS NOT NULL AND NOT undone
-            UNION SELECT changes FROM deliveries JOIN turns ON delivery_id = deliveries.id
+            SELECT changes, snapshot_before FROM turns
+            WHERE member_id = ?1 AND started_at >= ?3 AND reply_id IS NOT NULL AND NOT undone
+            UNION SELECT changes, snapshot_before FROM deliveries JOIN turns ON delivery_id = deliveries.id
             JOIN members ON members.id = turns.member_id
             WHERE deliveries.chain_id = ?2 AND worktree IS NULL AND reply_id IS NOT NULL AND NOT undone
         """
-        found = [row[0] for row in self._db.all(sql, member_id, chain_id, since)]
-        return None if None in found else sorted({change["path"] for text in found for change in json.loads(text)})
+        paths: set[str] = set()
+        for changes, start in self._db.all(sql, member_id, chain_id, since):
+            if changes is None:
+                return None
+            paths |= {change["path"] for change in json.loads(changes)} - set(json.loads(start).get("ignored", ()))
+        return sorted(paths)
 
     def replies_in_chain(self, member_id: MemberId, chain_id: MessageId) -> list[MessageId]:
         sql = """
@@ -110,14 +111,14 @@ class TurnTable:
         """
         return [row[0] for row in self._db.all(sql, member_id, chain_id)]
 
-    async def members_at_work_during(self, turn_id: TurnId) -> list[MemberId]:
-        """Return the members of the other turns between this one's snapshots, unless those changed nothing."""
-        sql = """
-            SELECT DISTINCT other.member_id FROM turns AS own JOIN turns AS other ON other.id != own.id
-            WHERE own.id = ?1 AND other.changes IS NOT '[]' AND other.watched_from < coalesce(own.watched_to, ?2)
-            AND coalesce(other.watched_to, other.ended_at, ?2) > own.watched_from
-        """
-        return [row[0] for row in await self._db.all_in_thread(sql, turn_id, time.time())]
+    def last_with_changes(self, member_id: MemberId, most: int) -> list[Turn]:
+        """Return the member's last turns that changed something and are not undone, the latest first."""
+        sql = "SELECT * FROM turns WHERE member_id = ? AND changes != '[]' AND NOT undone ORDER BY id DESC LIMIT ?"
+        return [Turn.model_validate(dict(row)) for row in self._db.all(sql, member_id, most)]
+
+    def snapshot_pairs(self, member_id: MemberId, since: float) -> list[tuple[str, str | None]]:
+        sql = "SELECT snapshot_before, snapshot_after FROM turns WHERE member_id = ? AND watched_from > ? ORDER BY id"
+        return [(row[0], row[1]) for row in self._db.all(sql, member_id, since) if row[0]]
 
     def update(self, turn_id: TurnId, **fields: Unpack[TurnFields]) -> None:
         self._db.update("turns", turn_id, **fields)

@@ -39,6 +39,8 @@ class StoredWork(BaseModel, frozen=True):
     detour: Json[Detour] | None
     message: str | None  # for its commit, as the agent wrote it
     message_tree: str | None  # that the message is about
+    merged_at: float | None  # when the worktree's work was last merged
+    merged_into: str | None
 
 
 class WorkFields(TypedDict, total=False):
@@ -52,6 +54,8 @@ class WorkFields(TypedDict, total=False):
     detour: Detour | None
     message: str
     message_tree: str
+    merged_at: float
+    merged_into: str
 
 
 class WorkTable:

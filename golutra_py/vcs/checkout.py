@@ -8,7 +8,7 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Self
 
 from golutra_py.protocol.errors import RefusedError, as_detail
@@ -222,7 +222,10 @@ def joined_paths(paths: Iterable[str]) -> bytes:
 
 def parents_of(path: str) -> list[str]:
     """Return the folders that hold a path, the nearest first and without the root."""
-    return [str(parent) for parent in PurePosixPath(path).parents[:-1]]
+    parents = []
+    while path := path.rstrip("/").rpartition("/")[0]:  # pathlib takes ten times as long
+        parents.append(path)
+    return parents
 
 
 def pathspecs(paths: Iterable[str]) -> bytes:

@@ -1,12 +1,17 @@
 """A git directory in our data folder that keeps the content of one folder's snapshots.
 
-It borrows what the project's repository already has, and stores the rest byte for byte. It is bounded by generations:
+It borrows what the project's repository already has, and stores the rest byte for byte. Hard links keep what it has
+borrowed, so that this outlives `git gc` and the repository itself; on another disk it borrows nothing.
+
+It is bounded by generations:
 a new one takes nothing from the one before, so an old one is simply deleted.
 """
 
 import asyncio
+import contextlib
 import hashlib
 import os
+import re
 import shutil
 import tempfile
 import time
@@ -25,6 +30,9 @@ GENERATION_BYTES = 512 * 2**20  # beyond what its first snapshot took
 
 FILE, EXECUTABLE, LINK, SUBMODULE = "100644", "100755", "120000", "160000"
 _NOT_KEPT = "0b16f11e"
+_BORROWED = "borrowed"
+_OBJECT_FILE = re.compile(r"[0-9a-f]{38,}|pack-\w+\.(pack|idx)")
+_TICK_S = 0.02  # of the clock that stamps files
 _NO_USER_SETTINGS = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
 _SETTINGS = "[core]\nbare = false\nlongpaths = true\nprotectNTFS = false\n[index]\nversion = 4\n"
 _RAW_BYTES = "* -text -filter -ident -working-tree-encoding\n"
@@ -51,6 +59,8 @@ class ObjectStore:
         self._generations: list[Path] = []  # the newest first
         self._git_entry: Path | None = None
         self._opening = asyncio.Lock()
+        self._can_link = False
+        self._linked_at: dict[Path, float] = {}  # of each of our folders of borrowed objects
 
     @property
     def directory(self) -> Path:
@@ -74,6 +84,7 @@ class ObjectStore:
             self._generations = sorted(self._home.glob(f"*.{self.object_format}"), reverse=True)
             if not self._generations:
                 await self._add_generation()
+            self._can_link = self._try_linking()
 
     async def is_old_or_large(self) -> bool:
         size = await asyncio.to_thread(_size_of, self.directory)
@@ -104,14 +115,58 @@ class ObjectStore:
         finally:
             delete_folder(fresh)
 
-    def borrowed_objects(self, *, older: bool) -> dict[str, str]:
-        """Return the variable that lets git read the project's objects and perhaps the `older` generation's."""
-        owners = [*([self.repository.common_dir] if self.repository else []), *(self._generations[1:] * older)]
-        return {"GIT_ALTERNATE_OBJECT_DIRECTORIES": os.pathsep.join(_quoted(one / "objects") for one in owners)}
+    def borrowed_objects(self, *, for_snapshot: bool = False) -> dict[str, str]:
+        """Return the variable that lets git read all objects or, `for_snapshot`, those that last as this generation."""
+        folders = [self.directory / _BORROWED]
+        if self.repository and (self._can_link or not for_snapshot):
+            folders.append(self.repository.common_dir / "objects")
+        folders += [one / part for one in self._generations[1:] if not for_snapshot for part in ("objects", _BORROWED)]
+        return {"GIT_ALTERNATE_OBJECT_DIRECTORIES": os.pathsep.join(_quoted(one) for one in folders if one.is_dir())}
+
+    def hold_borrowed(self) -> None:
+        """Link the project's packs and loose objects into the store, as far as they are new. This blocks."""
+        if not (self.repository and self._can_link):
+            return
+        with contextlib.suppress(FileNotFoundError), os.scandir(self.repository.common_dir / "objects") as folders:
+            for folder in (one for one in folders if one.name != "info" and one.is_dir()):
+                ours, changed_at = self.directory / _BORROWED / folder.name, folder.stat().st_mtime
+                if changed_at >= self._linked_at.get(ours, 0) - _TICK_S:
+                    self._linked_at[ours] = time.time()
+                    ours.mkdir(parents=True, exist_ok=True)
+                    for name in set(os.listdir(folder)).difference(os.listdir(ours)):  # noqa: PTH208 - only names
+                        if _OBJECT_FILE.fullmatch(name):
+                            with contextlib.suppress(FileNotFoundError):
+                                os.link(Path(folder, name), ours / name)
+
+    def _try_linking(self) -> bool:
+        if self.repository is None:
+            return False
+        with self.scratch() as folder, contextlib.suppress(OSError):
+            os.link(self.repository.common_dir / "HEAD", Path(folder, "link"))
+            return True
+        return False
+
+    async def forget_contents(self, trees: Sequence[str], wanted: set[str]) -> None:
+        """Delete the content of every file that is not `wanted` and in none of these trees. Trees themselves stay."""
+        for tree in trees:
+            listed = await self.run("ls-tree", "-r", "--full-tree", "-z", tree)
+            wanted = wanted | {entry.split(maxsplit=3)[2].decode() for entry in listed.output.split(b"\0")[:-1]}
+
+        def loose_objects() -> list[tuple[str, Path]]:
+            files = (file for one in self._generations for file in one.glob("*/[0-9a-f][0-9a-f]/*"))
+            return [(file.parent.name + file.name, file) for file in files if file.stat().st_nlink == 1]
+
+        unwanted = [(name, file) for name, file in await asyncio.to_thread(loose_objects) if name not in wanted]
+        asked = "".join(f"{name}\n" for name, _ in unwanted).encode()
+        kinds = (await self.git("cat-file", "--batch-check=%(objecttype)", stdin=asked)).splitlines()
+        for (name, file), kind in zip(unwanted, kinds, strict=True):
+            if kind == b"blob" and name != self.id_of(b""):
+                file.chmod(0o600)
+                file.unlink()
 
     async def run(self, *arguments: str, stdin: bytes | None = None, **variables: str) -> GitResult:
         """Run git on the store, with the folder as its work tree and none of the user's settings."""
-        places = {"GIT_DIR": str(self.directory), "GIT_WORK_TREE": self.folder, **self.borrowed_objects(older=True)}
+        places = {"GIT_DIR": str(self.directory), "GIT_WORK_TREE": self.folder, **self.borrowed_objects()}
         variables = _NO_USER_SETTINGS | places | variables
         return await run_git(
             self.env, self.folder, *arguments, stdin=stdin, variables=variables, limit_s=CHECKOUT_LIMIT_S
@@ -130,6 +185,10 @@ class ObjectStore:
         """Return the entry of a file whose content is not kept. It changes when the file does."""
         digest = self.id_of(f"{status.st_size} {status.st_mtime_ns}".encode())
         return Entry(SUBMODULE, _NOT_KEPT + digest[len(_NOT_KEPT) :])
+
+    def folder_placeholder(self) -> Entry:
+        """Return the entry of a folder with too much in it."""
+        return Entry(SUBMODULE, _NOT_KEPT.ljust(len(self.id_of(b"")), "0"))
 
     async def size_of(self, object_id: str) -> int | None:
         """Return an object's size; None if it is gone."""
@@ -204,8 +263,12 @@ def delete_folder(folder: Path) -> None:
 
 
 def _size_of(generation: Path) -> int:
-    stored = (file for part in ("objects", "lfs") for file in (generation / part).rglob("*"))
-    return sum(file.stat().st_size for file in stored if "tmp" not in file.name)
+    """Return the bytes that only the store has."""
+    size = 0
+    for file in (file for part in ("objects", "lfs", _BORROWED) for file in (generation / part).rglob("*")):
+        with contextlib.suppress(FileNotFoundError):
+            size += status.st_size if (status := file.stat()).st_nlink == 1 else 0
+    return size
 
 
 def _quoted(path: Path) -> str:

@@ -5,6 +5,7 @@ import contextlib
 import os
 import shutil
 import stat
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -12,9 +13,11 @@ from typing import NamedTuple
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.files import replace
 from golutra_py.protocol.phrases import Phrase
+from golutra_py.vcs.checkout import parents_of
 from golutra_py.vcs.diffs import Difference, differing_files, printable
 from golutra_py.vcs.object_store import EXECUTABLE, FILE, FILE_BYTES, LINK, Entry, ObjectStore
-from golutra_py.vcs.snapshots import STAGING_FOLDER
+from golutra_py.vcs.traits import Traits, folder_rights
+from golutra_py.vcs.unseen import STAGING_FOLDER
 
 
 class FileState(NamedTuple):
@@ -34,8 +37,12 @@ class Rewrite:
     after: dict[str, FileState | None] = field(default_factory=dict)
     conflicts: set[str] = field(default_factory=set)
     not_kept: set[str] = field(default_factory=set)  # left as they are
+    traits_before: Traits = field(default_factory=Traits)  # of those files, and of the folders around them
+    traits_after: Traits = field(default_factory=Traits)
 
     def change(self, path: str, before: FileState | None, after: FileState | None) -> None:
+        before = self.before.pop(path, before)
+        self.after.pop(path, None)
         if before != after:
             self.before[path], self.after[path] = before, after
 
@@ -74,19 +81,69 @@ async def merge_contents(store: ObjectStore, ours: bytes, base: bytes, theirs: b
     return None if merged.exit_code else merged.output
 
 
-async def plan_rewrite(store: ObjectStore, source: str, target: str, *, renames: bool = True) -> Rewrite:
-    """Work out what the folder becomes with the change from the tree `source` to `target`. Nothing is written."""
-    rewrite, differences = Rewrite(), await differing_files(store, source, target, renames=renames)
-    rewrite.not_kept = {path for one in differences if not one.is_kept for path in (one.old_path, one.path)}
+async def plan_rewrite(
+    store: ObjectStore,
+    source: str,
+    target: str,
+    *,
+    renames: bool = True,
+    only: Callable[[Difference], bool] = lambda _: True,
+    onto: Rewrite | None = None,
+) -> Rewrite:
+    """Work out what the folder becomes with the change from the tree `source` to `target`. Nothing is written.
+
+    With `onto`, the change comes after that rewrite and is added to it.
+    """
+    rewrite, differences = onto or Rewrite(), await differing_files(store, source, target, renames=renames)
+    differences = [one for one in differences if one.path != STAGING_FOLDER and only(one)]
+    rewrite.not_kept |= {path for one in differences if not one.is_kept for path in (one.old_path, one.path)}
     differences = [one for one in differences if one.is_kept]
     contents = await store.read(side.id for one in differences for side in (one.old, one.new) if side)
     paths = {path for one in differences for path in (one.old_path, one.path)}
-    now = await asyncio.to_thread(lambda: {path: read_file(store.folder, path) for path in paths})
+    now = await asyncio.to_thread(lambda: {path: read_file(store.folder, path) for path in paths}) | rewrite.after
     for one in differences:
         old, new = (side and FileState(side.mode, contents[side.id]) for side in (one.old, one.new))
         await _plan_file(store, rewrite, one, now, old, new)
-    rewrite.conflicts |= await asyncio.to_thread(blocked_paths, store.folder, rewrite)
     return rewrite
+
+
+async def plan_reversal(store: ObjectStore, kept: list[tuple[str, str]], *, renames: bool = True) -> Rewrite:
+    """Plan the way from the first to the second tree of each of these pairs from `keep_rewrite`, in their order."""
+    rewrite, source, target = Rewrite(), Traits(), Traits()
+    for pair in kept:
+        await plan_rewrite(store, *pair, renames=renames, onto=rewrite)
+        for tree, traits in zip(pair, (source, target), strict=True):
+            if text := (await store.run("cat-file", "blob", f"{tree}:{STAGING_FOLDER}")).output:
+                traits.update(Traits.from_json(text))
+    return await with_traits(store.folder, rewrite, source, target)
+
+
+async def with_traits(folder: str, rewrite: Rewrite, source: Traits, target: Traits) -> Rewrite:
+    """Complete a plan: what is in its way, and how permissions, folders and links go from `source` to `target`."""
+    await asyncio.to_thread(_plan_traits, folder, rewrite, source, target)
+    rewrite.conflicts |= await asyncio.to_thread(blocked_paths, folder, rewrite)
+    return rewrite
+
+
+def _plan_traits(folder: str, rewrite: Rewrite, source: Traits, target: Traits) -> None:
+    before, after = rewrite.traits_before, rewrite.traits_after
+    for path, state in rewrite.before.items():
+        if state and state is not UNREADABLE:
+            before.note_file(path, Path(folder, path).lstat())
+        is_as_left = state is None or before.rights.get(path) == source.rights.get(path)
+        if rights := (target if is_as_left else before).rights.get(path):
+            after.rights[path] = rights
+        if inode := target.inodes.get(path):
+            after.inodes |= {name: inode for name, other in target.inodes.items() if other == inode}
+    around = {parent for path in rewrite.after for parent in parents_of(path)}
+
+    def with_inner(traits: Traits, other: Traits) -> list[str]:
+        """Return those folders, and all that are in the ones that only this side has."""
+        own = around - other.folders.keys()
+        return [path for path in traits.folders if path in around or not own.isdisjoint(parents_of(path))]
+
+    before.folders = folder_rights(folder, list({*around, *with_inner(source, target)}))
+    after.folders = {path: target.folders[path] for path in with_inner(target, source)}
 
 
 async def _plan_file(
@@ -151,7 +208,8 @@ def blocked_paths(folder: str, rewrite: Rewrite) -> set[str]:
 
 async def keep_rewrite(store: ObjectStore, rewrite: Rewrite) -> tuple[str, str]:
     """Store both sides, and return them as trees. With these, a rewrite can be finished or taken back."""
-    sides = (rewrite.before, rewrite.after)
+    pairs = (rewrite.before, rewrite.traits_before), (rewrite.after, rewrite.traits_after)
+    sides = [states | {STAGING_FOLDER: FileState(FILE, traits.as_json())} for states, traits in pairs]  # no file's name
     await store.keep([state.content for side in sides for state in side.values() if state])
 
     def entries(side: dict[str, FileState | None]) -> dict[str, Entry | None]:
@@ -169,24 +227,25 @@ def write_rewrite(folder: str, rewrite: Rewrite) -> None:
     staging, done = Path(folder, STAGING_FOLDER), []
     try:
         shutil.rmtree(staging, ignore_errors=True)
-        staged = _stage(staging / "new", folder, rewrite.after, flush=True)
-        saved = _stage(staging / "old", folder, rewrite.before, flush=False)  # only to go back after an error
+        staged = _stage(staging / "new", rewrite.after, rewrite.traits_after, flush=True)
+        saved = _stage(staging / "old", rewrite.before, rewrite.traits_before, flush=False)  # to go back after an error
         if changed := [path for path, state in rewrite.before.items() if state and read_file(folder, path) != state]:
             raise RefusedError(Phrase.CHANGED_SINCE_SHOWN.code(file=printable(changed[0])))
         for path in sorted(rewrite.after, key=lambda path: path in staged):  # first what goes, to make room
             if rewrite.before[path] is None and read_file(folder, path) is not None:
                 raise FileExistsError(f"{path} has just been made")
-            _put(folder, path, staged.get(path))
+            _put(folder, path, staged.get(path), rewrite.traits_after)
             done.append(path)
     except OSError as error:
         for path in reversed(done):
-            _put(folder, path, saved.get(path))
+            _put(folder, path, saved.get(path), rewrite.traits_before)
         raise RefusedError(Phrase.FILES_UNWRITABLE.code(printable(str(error)))) from error
     finally:
         shutil.rmtree(staging, ignore_errors=True)
+    _settle_folders(folder, rewrite.traits_before.folders, rewrite.traits_after.folders)
 
 
-def _stage(staging: Path, folder: str, states: dict[str, FileState | None], *, flush: bool) -> dict[str, Path]:
+def _stage(staging: Path, states: dict[str, FileState | None], traits: Traits, *, flush: bool) -> dict[str, Path]:
     staging.mkdir(0o700, parents=True)
     staged = {}
     for number, (path, state) in enumerate(states.items()):
@@ -201,25 +260,42 @@ def _stage(staging: Path, folder: str, states: dict[str, FileState | None], *, f
             if flush:
                 stream.flush()
                 os.fsync(stream.fileno())
-        present = Path(folder, path)
-        rights = stat.S_IMODE((present if present.is_file() and not present.is_symlink() else file).stat().st_mode)
+        rights = traits.rights.get(path) or stat.S_IMODE(file.stat().st_mode)
         if (state.mode == EXECUTABLE) != bool(rights & stat.S_IXUSR):
             rights = rights | (rights & 0o444) >> 2 if state.mode == EXECUTABLE else rights & ~0o111
         file.chmod(rights)
     return staged
 
 
-def _put(folder: str, path: str, staged: Path | None) -> None:
-    """Move a staged file to its place in one step, or with None delete what is there and the folders left empty."""
+def _put(folder: str, path: str, staged: Path | None, traits: Traits) -> None:
+    """Move a staged file to its place in one step, or with None delete what is there."""
     file = Path(folder, path)
     if staged is None:
-        file.unlink()
-        with contextlib.suppress(OSError):
-            for parent in PurePosixPath(path).parents[:-1]:
-                Path(folder, parent).rmdir()
-        return
+        return file.unlink()
     if file.is_dir() and not file.is_symlink():
         for empty in sorted([file, *file.rglob("*")], reverse=True):
             empty.rmdir()
-    file.parent.mkdir(parents=True, exist_ok=True)
-    replace(staged, file)
+    for parent in reversed(parents_of(path)):
+        Path(folder, parent).mkdir(traits.folders.get(parent, 0o777) | stat.S_IRWXU, exist_ok=True)
+    inode = None if staged.is_symlink() else traits.inodes.get(path)
+    if inode and not file.is_symlink() and file.exists() and file.stat().st_ino == inode:
+        shutil.copy(staged, file)  # in place, since its other names were changed with it
+        return None
+    for twin in (name for name, other in traits.inodes.items() if other == inode and name != path):
+        if (state := read_file(folder, twin)) and state == read_file(str(staged.parent), staged.name):
+            staged.unlink()
+            os.link(Path(folder, twin), staged)
+            break
+    return replace(staged, file)
+
+
+def _settle_folders(folder: str, before: dict[str, int], after: dict[str, int]) -> None:
+    """Remove the folders that are to go if they are empty, and give those that come back their permissions."""
+    for path in sorted(before.keys() - after.keys(), reverse=True):
+        with contextlib.suppress(OSError):
+            Path(folder, path).rmdir()
+    for path in sorted(after.keys() - before.keys()):
+        with contextlib.suppress(OSError):
+            if not any(Path(folder, one).is_symlink() for one in (path, *parents_of(path))):
+                Path(folder, path).mkdir(exist_ok=True)
+                Path(folder, path).chmod(after[path])

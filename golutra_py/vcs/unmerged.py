@@ -12,8 +12,9 @@ from golutra_py.vcs.belongings import Belongings
 from golutra_py.vcs.checkout import joined_paths
 from golutra_py.vcs.diffs import Comparison, compare, leaving_out, parse_differences, split_names
 from golutra_py.vcs.git import run_git
+from golutra_py.vcs.index_updates import examine, is_too_much, too_much
 from golutra_py.vcs.object_store import FILE_BYTES, LINK, SUBMODULE, Entry, ObjectStore
-from golutra_py.vcs.snapshots import examine, is_too_much, own_files, too_much
+from golutra_py.vcs.unseen import exclude_options
 
 _SETTINGS = (
     *("core.splitIndex=false", "core.fsmonitor=false", f"core.hooksPath={os.devnull}", "core.safecrlf=false"),
@@ -23,7 +24,7 @@ _SETTINGS = (
 
 async def _project_git(store: ObjectStore, *arguments: str, stdin: bytes | None = None, **variables: str) -> bytes:
     """Run git with the project's settings and filters. The objects that it writes go to the store."""
-    variables |= {"GIT_OBJECT_DIRECTORY": str(store.directory / "objects"), **store.borrowed_objects(older=True)}
+    variables |= {"GIT_OBJECT_DIRECTORY": str(store.directory / "objects"), **store.borrowed_objects()}
     options = (part for setting in _SETTINGS for part in ("-c", setting))
     return (await run_git(store.env, store.folder, *options, *arguments, stdin=stdin, variables=variables)).require()
 
@@ -55,7 +56,7 @@ async def compare_with_commit(
         with contextlib.suppress(FileNotFoundError):
             await asyncio.to_thread(shutil.copy2, repository.git_dir / "index", index)  # git goes by its time
         changed = parse_differences(await git("diff-files", "--raw", "-z", "--relative", "--ignore-submodules=dirty"))
-        new_paths = split_names(await git("ls-files", "--others", "--exclude-standard", *own_files(store), "-z"))
+        new_paths = split_names(await git("ls-files", "--others", "--exclude-standard", *exclude_options(store), "-z"))
         if belongings:
             new_paths = [path for path in new_paths if not belongings.has_untracked(folder, path.removesuffix("/"))]
         files = [path for path in new_paths if not path.endswith("/")]

@@ -1,5 +1,8 @@
 """Commits files in the user's own folder, for a member that has no worktree."""
 
+import contextlib
+from collections import defaultdict
+
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.merging import MergePlan, MergeResult, message_naming
 from golutra_py.protocol.phrases import Phrase
@@ -7,28 +10,33 @@ from golutra_py.storage.members import StoredMember
 from golutra_py.storage.store import Store
 from golutra_py.vcs import commits, fast_forward, markers, pull_requests
 from golutra_py.vcs.checkout import Checkout
-from golutra_py.vcs.diffs import printable
+from golutra_py.vcs.diffs import Difference, differing_files, printable
+from golutra_py.vcs.object_store import ObjectStore
+from golutra_py.vcs.repository import head_commit
+from golutra_py.vcs.unmerged import id_as_committed
 from golutra_py.work import wording
+from golutra_py.work.changes.review import snapshots_of
+from golutra_py.work.changes.tracker import ChangeTracker
 from golutra_py.work.merges import NOTHING, Merges, announce, refused_commit
-from golutra_py.work.reservations import Reservations
 from golutra_py.work.workplace import MemberWorkplace
 from golutra_py.work.worktrees import Worktrees
 
-_RECENT_MESSAGES = 50
+_RECENT_TURNS = 50
 
 
 class Committing:
     """Lists and commits the uncommitted files of a workspace."""
 
-    def __init__(self, store: Store, reservations: Reservations, worktrees: Worktrees, merges: Merges) -> None:
+    def __init__(self, store: Store, tracker: ChangeTracker, worktrees: Worktrees, merges: Merges) -> None:
         self._store = store
-        self._reservations = reservations
+        self._tracker = tracker
+        self._reservations = tracker.reservations
         self._worktrees = worktrees
         self._merges = merges
 
     async def plan(self, place: MemberWorkplace) -> MergePlan:
         """Say which files a commit can choose from. Nothing changes."""
-        own, changed = await place.own_checkout(), self._changed_lately(place.member)
+        own, changed = await place.own_checkout(), await self._all_its_own(place.member)
         branch, files = await own.required_branch(), list(await uncommitted_by_name(place, own))
         own_files = [path for path in files if path in changed]
         return MergePlan(
@@ -61,16 +69,35 @@ class Committing:
         await self._worktrees.announce(place.member)
         return MergeResult(outcome="done", commit=commit, branch=branch)
 
-    def _changed_lately(self, member: StoredMember) -> set[str]:
-        """Return the paths that the member's recent replies show as changed, in any conversation."""
-        return {
-            change.path
-            for conversation in self._store.conversations.of_workspace(member.workspace_id)
-            if conversation.member_id in (None, member.id)
-            for message in self._store.messages.page(conversation.id, before=None, after=None, limit=_RECENT_MESSAGES)
-            if message.member_id == member.id and not message.undone
-            for change in message.changes or ()
-        }
+    async def _all_its_own(self, member: StoredMember) -> set[str]:
+        """Return the files whose every change since the last commit is surely of the member's recent turns."""
+        folder = await self._tracker.open(member)
+        objects, head = folder.objects, await head_commit(folder.objects.env, member.folder)
+        try:
+            await folder.wait_for_changes()
+            now = await folder.snapshots.take()
+        except RefusedError:
+            return set()
+        ways: dict[str, list[Difference]] = defaultdict(list)  # each file's, the latest change first
+        for turn in self._store.turns.last_with_changes(member.id, _RECENT_TURNS):
+            start, after = snapshots_of(turn)
+            with contextlib.suppress(RefusedError):  # its snapshots are gone
+                later = {one.path for one in await differing_files(objects, after.tree, now.tree)}
+                for one in await differing_files(objects, start.tree, after.tree):
+                    way = ways[one.path]
+                    follows = way[-1].old == one.new if way else one.path not in later
+                    way += [one] * (follows and printable(one.path) not in start.unsure)
+        return {printable(path) for path, way in ways.items() if await _starts_at(objects, head, path, way)}
+
+
+async def _starts_at(objects: ObjectStore, head: str | None, path: str, way: list[Difference]) -> bool:
+    """Say whether one of these changes began from the file as it is committed."""
+    prefix = objects.repository.prefix if objects.repository else ""
+    committed = (await objects.run("rev-parse", "-q", "--verify", f"{head}:{prefix}{path}")).output.decode().strip()
+    if any((one.old.id if one.old else "") == committed for one in way):
+        return True
+    ids = [one.old.id for one in way if one.old and one.old.is_kept]
+    return committed in [await id_as_committed(objects, path, one) for one in (await objects.read(ids)).values()]
 
 
 async def uncommitted_by_name(place: MemberWorkplace, own: Checkout) -> dict[str, str]:

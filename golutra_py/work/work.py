@@ -4,6 +4,7 @@ A merge replays that onto the target. Every change that we make to the worktree 
 """
 
 import contextlib
+import time
 from dataclasses import dataclass
 from typing import NamedTuple, Self, Unpack
 
@@ -198,6 +199,7 @@ class Work:
         if not await targets.advance(self.own, trial.branch, trial.tip, commit):
             self.store(move=None)
             return False
+        self.store(merged_at=time.time(), merged_into=trial.branch)
         with contextlib.suppress(RefusedError):  # the work is merged all the same, and the move stays for next time
             await self._finish_move(move)
         return True

@@ -4,8 +4,10 @@ import os
 import subprocess
 from pathlib import Path
 
+from golutra_py.protocol.acts import Act
 from golutra_py.protocol.changes import ListChanges, ReadDiff, RevertChange, Scope, UndoTurn
 
+EVERYWHERE = Act(command="edit .")  # it runs throughout the turn, and names the whole folder
 GIT_ENV = {
     "PATH": os.environ["PATH"],
     **{f"GIT_{who}_NAME": "Test" for who in ("AUTHOR", "COMMITTER")},
@@ -77,11 +79,11 @@ class Desk:
         message = await self.office.send(to or name, text)
         await self.office.until(lambda: self.office.delivery(message).state == "delivered")
 
-    async def end(self, name="ada", text="Done."):
-        """End the member's turn, and return its reply once that has its changes."""
+    async def end(self, name="ada", text="Done.", acts=(EVERYWHERE,)):
+        """End the member's turn, in which it did these acts, and return its reply once that has its changes."""
         store = self.office.store
         reply_id = store.turns.open_for(self.office.member(name).id).reply_id
-        self.office.runner(name).finish(text)
+        self.office.runner(name).finish(text, acts=acts)
         await self.office.until(
             lambda: not (reply := store.messages.get(reply_id)).streaming and not reply.changes_pending
         )

@@ -172,11 +172,11 @@ async def test_nested_repositories_and_submodules(repo, tmp_path):
     repo.commit({"m.txt": "1\n"}, tmp_path / "module")
     repo.git("-c", "protocol.file.allow=always", "submodule", "add", str(tmp_path / "module"), "module")
     repo.git("commit", "-m", "Add a module")
-    repo.commit({"n.txt": "1\n", ".gitignore": "*.log\n"}, repo.project / "nested")
+    repo.commit({"n.txt": "1\n", ".gitignore": "logs\n"}, repo.project / "nested")
     repo.git("init", "nested/deeper")
     work = {"module/m.txt": "2\n", "nested/n.txt": "2\n", "nested/deeper/d.txt": "1\n"}
     assert [one.path for one in (await round_trip(repo, work)).changes] == sorted(work)
-    assert (await repo.turn({"nested/x.log": ""})).changes == []
+    assert (await repo.turn({"nested/logs/x": ""})).changes == []
     with pytest.raises(RefusedError, match="cannot be taken back"):
         await repo.revert(await repo.file("nested"))
 

@@ -10,7 +10,7 @@ import pytest
 from golutra_py.protocol.changes import UndoTurn
 from tests.changes.desk import GIT_ENV, files_in
 
-ADDED = {"path": "new.txt", "status": "added", "added": 2, "removed": 0}
+ADDED = {"path": "new.txt", "status": "added", "added": 2, "removed": 0, "by": "agent"}
 
 
 @pytest.fixture
@@ -32,7 +32,12 @@ def test_changes_undo_redo_and_comments(world):
     assert (shown["files"], shown["patch"].endswith("+one\n+two\n")) == ([ADDED], True)
     assert world.run("changes", "sh").stdout.startswith("added    new.txt  +2 -0\n\ndiff --git")
     told = json.loads(world.post("/v1/tools/read_changes", b'{"member": "sh"}', token=token)[1])
-    assert told == shown | {"folder": str(world.project), "file_count": 1, "next_offset": None}
+    assert told == shown | {
+        "files": [ADDED | {"by": None}],
+        "folder": str(world.project),
+        "file_count": 1,
+        "next_offset": None,
+    }
 
     world.json("comment", "add", "sh", "new.txt:2", "Why two?")
     assert world.json("undo", reply_id) == {"files": ["new.txt"], "conflicts": []}

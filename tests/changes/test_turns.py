@@ -14,7 +14,8 @@ from golutra_py.protocol.events import FolderChanged
 from golutra_py.protocol.locations import data_dir
 from golutra_py.protocol.models import BackgroundJob
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.vcs import object_store, snapshots
+from golutra_py.vcs import index_updates, object_store, snapshots
+from golutra_py.vcs.traits import Traits
 from golutra_py.work.changes import watch
 from tests.changes.desk import files_in, summary
 from tests.rig.scripted_runner import BUSY, READY
@@ -37,9 +38,9 @@ def gate(monkeypatch):
 
 
 async def test_a_turn_shows_its_own_changes_and_the_repository_gains_nothing(repo):
-    repo.write({"src/b.txt": "the user's\n", ".gitignore": "*.log\n"})
+    repo.write({"src/b.txt": "the user's\n", ".gitignore": "logs/\n"})
     repository = files_in(repo.project / ".git")
-    first = await repo.turn({"a.txt": repo.numbered(31, l2="two"), "new.txt": "1\n2\n", "x.log": "ignored"})
+    first = await repo.turn({"a.txt": repo.numbered(31, l2="two"), "new.txt": "1\n2\n", "logs/x": "ignored"})
     second = await repo.turn({"new.txt": None, "moved/a.txt": repo.read("a.txt"), "a.txt": None})
     assert summary(first.changes) == [("a.txt", "modified", 2, 1), ("new.txt", "added", 2, 0)]
     assert summary(second.changes) == [("moved/a.txt", "renamed", 0, 0), ("new.txt", "deleted", 0, 2)]
@@ -57,7 +58,7 @@ async def test_the_first_snapshot_copies_no_committed_content(repo):
     stored = repo.git(
         f"--git-dir={store}", "cat-file", "--batch-all-objects", "--batch-check=%(objecttype) %(objectsize)"
     )
-    assert stored == "blob 0"
+    assert sorted(stored.splitlines()) == ["blob 0", f"blob {len(Traits(folders={'src': 0o755}).as_json())}"]
 
 
 async def test_a_file_that_is_tracked_although_ignored_counts(repo):
@@ -75,25 +76,31 @@ async def test_a_file_that_only_stops_being_ignored_is_not_the_turns_and_survive
 
 
 async def test_a_workspace_in_a_subfolder_has_paths_from_its_own_root(desk):
-    desk.write({".gitignore": "*.log\n/data\n", "outside.txt": "1\n"}, desk.project.parent)
+    desk.write({".gitignore": "logs\n/data\n", "outside.txt": "1\n"}, desk.project.parent)
     desk.commit({"project/a.txt": "1\n"}, desk.project.parent)
     await desk.add("ada")
-    reply = await desk.turn({"a.txt": "2\n", "sub/b.txt": "b\n", "x.log": "", "../outside.txt": "2\n"})
+    reply = await desk.turn({"a.txt": "2\n", "sub/b.txt": "b\n", "logs/x": "", "../outside.txt": "2\n"})
     expected = [("a.txt", "modified", 1, 1), ("sub/b.txt", "added", 1, 0)]
     assert summary(reply.changes) == summary((await desk.changes()).files) == expected
     await desk.revert(await desk.file("a.txt"))
     assert (await desk.undo(reply)).files == ["sub/b.txt"]
-    assert desk.files() == {"a.txt": (b"1\n", False), "x.log": (b"", False)}
+    assert desk.files() == {"a.txt": (b"1\n", False), "logs/x": (b"", False)}
 
 
 async def test_a_folder_that_is_no_repository_works_within_its_limit(desk, monkeypatch):
-    monkeypatch.setattr(snapshots, "UNTRACKED_FILES", 3)
+    monkeypatch.setattr(index_updates, "UNTRACKED_FILES", 3)
     await desk.add("ada")
     reply = await desk.turn({"a.txt": "1\n"})
     await desk.turn({"b.txt": "2\n"})
     assert [one.path for one in (await desk.changes()).files] == ["a.txt", "b.txt"]
     assert (await desk.undo(reply)).files == ["a.txt"]
     assert list(desk.files()) == ["b.txt"]
+    reply = await desk.turn({"c.txt": "3\n", **{f"app/modules/{name}/index": "" for name in "wxyz"}})
+    assert [(one.path, one.too_large) for one in (await desk.changes(reply)).files] == [
+        ("app/modules", True),
+        ("c.txt", False),
+    ]
+    assert (await desk.undo(reply)).files == ["c.txt"]
     reply = await desk.turn(dict.fromkeys("wxyz", ""))
     assert (reply.text, reply.changes, reply.changes_notice.detail.name) == ("Done.", None, "folder_too_large")
     with pytest.raises(RefusedError, match="no record of changes"):
@@ -128,7 +135,7 @@ async def test_what_the_agent_commits_on_a_new_branch_is_its_work(repo):
     assert summary(reply.changes) == [("new.txt", "added", 1, 0)]
 
 
-async def test_a_slow_snapshot_holds_a_message_only_briefly(gate, repo, monkeypatch):
+async def test_a_snapshot_that_never_ends_does_not_hold_a_message_for_ever(gate, repo, monkeypatch):
     monkeypatch.setattr(watch, "BEFORE_LIMIT_S", 0.05)
     gate.clear()
     reply = await repo.turn({"a.txt": ""})
@@ -215,13 +222,14 @@ async def test_a_turn_under_way_can_be_followed(repo, monkeypatch):
     assert [one.path for one in (await repo.changes(repo.office.history("ada")[-1])).files] == ["new.txt"]
 
 
-async def test_a_turn_that_a_crash_cut_off_says_that_it_has_no_record(repo):
+async def test_all_changes_of_a_turn_that_a_crash_cut_off_are_unsure(repo):
     await repo.begin()
+    repo.write({"src/b.txt": None})
     await repo.office.kill()
     repo.office.open()
-    await repo.office.rest()
-    reply = repo.office.history("ada")[-1]
-    assert (reply.changes, reply.changes_pending, reply.changes_notice.name) == (None, False, "no_record")
+    reply = await repo.office.until(lambda: (last := repo.office.history("ada")[-1]).changes and last)
+    assert [(one.path, one.by) for one in reply.changes] == [("src/b.txt", "unsure")]
+    assert (await repo.undo(reply, everything=True)).files == ["src/b.txt"]
 
 
 @pytest.mark.parametrize("limit", ["GENERATION_S", "GENERATION_BYTES"])

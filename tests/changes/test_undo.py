@@ -100,30 +100,13 @@ async def test_the_agent_is_told_once_with_its_next_message(repo):
     assert "undid" not in after
 
 
-async def test_turns_that_overlapped_in_one_folder_are_named_and_no_others(repo):
-    await repo.add("bob")
-    await repo.add("cy", worktree=True)
-    alone = await repo.turn({"alone.txt": "1\n"})
-    for name in ("bob", "cy", "ada"):
-        await repo.begin(name)
-    repo.write({"new.txt": "1\n"})
-    repo.write({"cys.txt": "1\n"}, repo.folder("cy"))
-    reply, *_ = [await repo.end(name) for name in ("ada", "bob", "cy")]
-    assert (await repo.undo(reply, preview=True)).overlapped == ["bob"]
-    assert (await repo.undo(alone, preview=True)).overlapped == []
-
-
-async def test_borrowed_content_that_is_gone_is_said_and_nothing_changes(repo):
-    reply = await repo.turn({"a.txt": "new\n", "c.txt": "c\n"})
+async def test_borrowed_content_outlives_its_commit(repo):
+    before, reply = repo.files(), await repo.turn({"a.txt": "new\n", "c.txt": "c\n"})
     repo.git("commit", "--amend", "-am", "Rewritten")
     repo.git("reflog", "expire", "--expire=now", "--all")
     repo.git("gc", "--prune=now")
-    files = repo.files()
-    for request in (lambda: repo.undo(reply), lambda: repo.changes(reply)):
-        with pytest.raises(RefusedError, match="no longer kept"):
-            await request()
-    assert repo.files() == files
-    assert (await repo.undo(await repo.turn({"a.txt": "newer\n"}))).files == ["a.txt"]
+    await repo.undo(reply)
+    assert repo.files() == before
 
 
 async def test_what_an_undo_took_away_outlives_the_repository(repo):

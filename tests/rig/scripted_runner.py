@@ -47,9 +47,9 @@ class ScriptedRunner(Runner):
             if (text := self.answers(prompt)) is not None:
                 asyncio.get_running_loop().call_soon(self.finish, text)
 
-    def finish(self, text="", outcome=Outcome.DONE, detail="", steps=(), resets_at=None):
+    def finish(self, text="", outcome=Outcome.DONE, detail="", steps=(), resets_at=None, acts=None):
         if self._in_turn:
-            self.end_with(Finished(Reply(text, tuple(steps)), Ended(outcome, detail, resets_at)))
+            self.end_with(Finished(Reply(text, tuple(steps), acts=acts), Ended(outcome, detail, resets_at)))
 
     def end_with(self, report):
         self._in_turn = False

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from golutra_py.agents.adapters.kit.edits import proposed_diff, short_path, unified_diff
+from golutra_py.agents.adapters.kit.reach import command_in
 from golutra_py.agents.observations import UsedTool
 from golutra_py.agents.record_file import Json, summarize
 from golutra_py.agents.shapes import Shape, Text, at
@@ -77,9 +78,8 @@ class ToolCall:
     def as_step(self) -> UsedTool:
         todos = todos_in(self.arguments.get("todos"))
         summary = questions_in(self.arguments) or ((self.text("plan") or self.arguments) if todos is None else "")
-        return UsedTool(
-            self.id, self.tool, summarize(summary), self.path, self._own_diff() if self.edits else "", todos
-        )
+        diff = self._own_diff() if self.edits else ""
+        return UsedTool(self.id, self.tool, summarize(summary), self.path, diff, todos, command_in(self.arguments))
 
     def request(self) -> str:
         """Return all that it asks to do, but for an edit's diff."""

@@ -1,9 +1,10 @@
 """What the turn machine knows of the turn under way."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 from golutra_py.agents import timing
+from golutra_py.agents.adapters.kit.reach import act_of
 from golutra_py.agents.observations import Ended, Outcome, Said, ToolEnded, UsedTool
 from golutra_py.agents.reports import Progress, Reply
 from golutra_py.agents.screen.extractor import Extraction
@@ -11,6 +12,7 @@ from golutra_py.agents.screen.layout import letters
 from golutra_py.agents.turn.effects import Effect, PressEnter
 from golutra_py.agents.turn.observation import Observation
 from golutra_py.protocol import limits
+from golutra_py.protocol.acts import Act
 from golutra_py.protocol.models import Step
 
 _MAX_ENTERS = 3
@@ -46,6 +48,7 @@ class OpenTurn:
     steer: str | None = None  # a message that is on its way into it
     held_ending: Ended | None = None  # while it is `HELD`
     entries: dict[str, Step] = field(default_factory=dict)
+    acts: dict[str, Act] = field(default_factory=dict)
     on_screen: Extraction = field(default_factory=Extraction)
     shown: Reply = field(default_factory=Reply)
     has_news: bool = False  # `entries` or `on_screen` changed since `shown` was made
@@ -72,6 +75,11 @@ class OpenTurn:
             self.has_news |= self.entries.pop(entry.key, None) is not None
         elif self.entries.get(entry.key) != step:
             self.entries[entry.key], self.has_news = step, True
+        act = self.acts.get(entry.key)
+        if isinstance(entry, UsedTool) and (act := act_of(entry, act)):
+            self.acts[entry.key] = act
+        elif isinstance(entry, ToolEnded) and act:
+            self.acts[entry.key] = replace(act, diff=entry.diff or act.diff, failed=entry.failed)
 
     def settle_steps(self, ending: Ended) -> None:
         """Leave no step running: in a turn that was cut off it failed, and otherwise its result is not known."""
@@ -111,7 +119,7 @@ class OpenTurn:
         exact, seen = _remarks(steps), _remarks(self.on_screen.steps)
         if not record_is_whole and len(seen) > len(exact) and not (exact and _same_start(exact[-1], seen[-1])):
             steps.append(Step(kind="remark", text=seen[-1]))
-        return Reply.of(steps)
+        return replace(Reply.of(steps), acts=tuple(self.acts.values()) if self.recorded else None)
 
 
 def _step_of(entry: Said | UsedTool | ToolEnded, earlier: Step | None) -> Step | None:

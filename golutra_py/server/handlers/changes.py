@@ -46,7 +46,7 @@ async def restore_reverted(engine: Engine, request: changes.RestoreReverted) -> 
 
 @handles
 async def undo_turn(engine: Engine, request: changes.UndoTurn) -> changes.UndoResult:
-    return await (engine.undo.preview if request.preview else engine.undo.undo)(request.message_id, redo=request.redo)
+    return await (engine.undo.preview if request.preview else engine.undo.undo)(request)
 
 
 @handles

@@ -1,4 +1,4 @@
-"""Adds work and verdicts, and keeps what the engine must know of a delivery apart from the sentence about it.
+"""Adds work, verdicts and the authors of changes, and keeps a delivery's facts apart from the sentence about it.
 
 Only git can tell the target and the base of a worktree that is there already, so the engine adds those rows.
 """
@@ -29,7 +29,9 @@ CREATE TABLE work (
     move TEXT,  -- JSON
     detour TEXT,  -- JSON
     message TEXT,
-    message_tree TEXT
+    message_tree TEXT,
+    merged_at REAL,
+    merged_into TEXT
 );
 
 CREATE TABLE verdicts (
@@ -60,4 +62,22 @@ ALTER TABLE attempts ADD COLUMN rivals_tests TEXT NOT NULL DEFAULT '[]';  -- JSO
 ALTER TABLE attempts ADD COLUMN compared TEXT NOT NULL DEFAULT '';
 ALTER TABLE attempts ADD COLUMN paths TEXT NOT NULL DEFAULT '[]';  -- JSON
 UPDATE attempts SET asked = 1 WHERE state = 'merging';
+
+-- In the user's folder, an earlier turn's change is the agent's if one of its steps names the file.
+UPDATE turns SET changes = (
+    SELECT json_group_array(json_set(change.value, '$.by', CASE
+        WHEN members.worktree IS NOT NULL OR json_extract(members.spec, '$.cli') = 'shell' OR EXISTS (
+            SELECT 1 FROM steps WHERE message_id = turns.reply_id AND json_extract(step, '$.kind') = 'tool' AND CASE
+                WHEN json_extract(step, '$.path') IS NULL
+                THEN instr(json_extract(step, '$.text'), json_extract(change.value, '$.path'))
+                ELSE json_extract(step, '$.path') = json_extract(change.value, '$.path')
+                    AND json_extract(step, '$.diff') IS NOT NULL
+            END
+        ) THEN 'agent' ELSE 'unsure'
+    END)) FROM json_each(turns.changes) AS change JOIN members ON members.id = turns.member_id
+) WHERE changes != '[]';
+UPDATE turns SET snapshot_before = json_set(snapshot_before, '$.unsure', json((
+    SELECT json_group_array(json_extract(value, '$.path')) FROM json_each(turns.changes)
+    WHERE json_extract(value, '$.by') = 'unsure'
+))) WHERE changes != '[]';
 """

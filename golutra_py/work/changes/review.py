@@ -13,15 +13,17 @@ from golutra_py.storage.attempts import StoredAttempt
 from golutra_py.storage.members import StoredMember
 from golutra_py.storage.store import Store
 from golutra_py.storage.turns import Turn
-from golutra_py.vcs.attribution import starting_tree
-from golutra_py.vcs.diffs import Comparison, compare_trees
+from golutra_py.vcs.attribution import ignored_among, starting_tree
+from golutra_py.vcs.diffs import Comparison, Difference, compare_trees, differing_files
 from golutra_py.vcs.object_store import GENERATION_S
 from golutra_py.vcs.repository import head_commit
 from golutra_py.vcs.snapshots import Snapshot
 from golutra_py.vcs.unmerged import compare_with_commit
+from golutra_py.work.changes.authors import TurnStart, turn_start
 from golutra_py.work.changes.tracker import ChangeTracker, Folder
-from golutra_py.work.changes.watch import BEFORE_LIMIT_S
 from golutra_py.work.work import Work
+
+_SNAPSHOT_LIMIT_S = 5.0
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Shown:
 
     comparison: Comparison
     snapshot: Snapshot | None  # of the new side
+    start: TurnStart | None = None  # if they are a turn's
 
 
 def version_of(file: ChangedFile) -> str:
@@ -57,7 +60,8 @@ class Review:
 
     async def changes(self, scope: Scope, *, with_patch: bool = False) -> ChangeSet:
         member, shown = self.member_of(scope), await self.show(scope, with_patch=with_patch)
-        files = await asyncio.to_thread(lambda: [one.described() for one in shown.comparison.differences])
+        describe = shown.start.describe if shown.start else Difference.described
+        files = await asyncio.to_thread(lambda: [describe(one) for one in shown.comparison.differences])
         viewed = self._store.viewed.versions(member.id, _name_of(scope))
         for file in files:
             file.viewed = viewed.get(file.path) == version_of(file)
@@ -92,7 +96,7 @@ class Review:
             return await self._since_first_turn(folder, member, with_patch)
         snapshot = None
         with contextlib.suppress(RefusedError, TimeoutError):  # only "mark as reviewed" needs it
-            async with asyncio.timeout(BEFORE_LIMIT_S):
+            async with asyncio.timeout(_SNAPSHOT_LIMIT_S):
                 snapshot = await folder.snapshots.take()
         return Shown(await self._unmerged(member, folder, with_patch), snapshot)
 
@@ -121,26 +125,28 @@ class Review:
 
     async def _turn(self, folder: Folder, scope: Scope, with_patch: bool) -> Shown:
         turn = self.turn_of(scope.message_id)
-        if turn.outcome is None and turn.snapshot_before:
-            return await _since(folder, Snapshot.model_validate_json(turn.snapshot_before), with_patch)
-        if turn.snapshot_after is None:
-            await folder.wait_for_changes()
-        before, after = snapshots_of(self.turn_of(scope.message_id))
-        return Shown(await compare_trees(folder.objects, before.tree, after.tree, with_patch=with_patch), after)
+        if turn.outcome is None and turn.snapshot_before and (activity := self._tracker.activities.get(turn.member_id)):
+            before, after = Snapshot.model_validate_json(turn.snapshot_before), await folder.snapshots.take()
+            start = await turn_start(folder.snapshots, before, after, activity, time.time())
+        else:
+            if turn.snapshot_after is None:
+                await folder.wait_for_changes()
+            start, after = snapshots_of(self.turn_of(scope.message_id))
+        return Shown(await compare_trees(folder.objects, start.tree, after.tree, with_patch=with_patch), after, start)
 
     async def _since_first_turn(self, folder: Folder, member: StoredMember, with_patch: bool) -> Shown:
         """Show a folder that is no repository against the oldest snapshot of the member's that is still kept."""
-        snapshots = self._store.turns.snapshots_before(member.id, time.time() - 3 * GENERATION_S)
-        trees = [Snapshot.model_validate_json(one).tree for one in snapshots]
+        pairs = self._store.turns.snapshot_pairs(member.id, time.time() - 3 * GENERATION_S)
+        trees = [Snapshot.model_validate_json(before).tree for before, _ in pairs]
         first = await folder.objects.first_kept(trees)
         return await _since(folder, Snapshot(tree=first) if first else await folder.snapshots.take(), with_patch)
 
 
-def snapshots_of(turn: Turn) -> tuple[Snapshot, Snapshot]:
+def snapshots_of(turn: Turn) -> tuple[TurnStart, Snapshot]:
     """Return the snapshots before and after an ended turn, or refuse with the reason why it has none."""
     if turn.changes_notice or not (turn.snapshot_before and turn.snapshot_after):
         raise RefusedError(turn.changes_notice or Phrase.NO_RECORD.code())
-    return Snapshot.model_validate_json(turn.snapshot_before), Snapshot.model_validate_json(turn.snapshot_after)
+    return TurnStart.model_validate_json(turn.snapshot_before), Snapshot.model_validate_json(turn.snapshot_after)
 
 
 async def _attempts_work(folder: Folder, attempt: StoredAttempt, with_patch: bool) -> Shown:
@@ -154,9 +160,13 @@ async def _attempts_work(folder: Folder, attempt: StoredAttempt, with_patch: boo
 
 
 async def _since(folder: Folder, before: Snapshot, with_patch: bool) -> Shown:
-    now = await folder.snapshots.take()
-    start = await starting_tree(folder.objects, before, now)
-    return Shown(await compare_trees(folder.objects, start, now.tree, with_patch=with_patch), now)
+    """Show the work since a snapshot. Ignored files are no work, and an agent may read this."""
+    objects, now = folder.objects, await folder.snapshots.take()
+    start = await starting_tree(objects, before, now)
+    entries = {one.path: one.new for one in await differing_files(objects, start, now.tree)}
+    if ignored := await ignored_among(objects, [before.tree, now.tree], list(entries)):
+        start = await objects.make_tree({path: entries[path] for path in ignored}, start)
+    return Shown(await compare_trees(objects, start, now.tree, with_patch=with_patch), now)
 
 
 def _name_of(scope: Scope) -> str:

@@ -3,17 +3,21 @@
 import asyncio
 import contextlib
 import logging
+import time
 from collections.abc import Coroutine
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
+from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.events import FolderChanged
+from golutra_py.protocol.ids import MemberId
 from golutra_py.protocol.locations import data_dir
 from golutra_py.storage.members import StoredMember
 from golutra_py.storage.store import Store
-from golutra_py.vcs.object_store import ObjectStore, delete_unused
+from golutra_py.vcs.object_store import ObjectStore
 from golutra_py.vcs.snapshots import Snapshots
+from golutra_py.work.changes.activity import Activity, Doings
 from golutra_py.work.reservations import Reservations, share_files
 from golutra_py.work.workplaces import Workplaces
 
@@ -21,7 +25,9 @@ log = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
 _CLOSING_S = 2.0
-_SWEEP_EVERY_S = 24 * 3600
+SAMPLE_EVERY_S = 1.0
+_SAMPLING_SHARE = 0.05  # of the time
+_SAMPLED_BYTES = 64 * 2**20
 
 
 @dataclass
@@ -31,10 +37,15 @@ class Folder:
     objects: ObjectStore
     snapshots: Snapshots
     finishing: set[asyncio.Task[None]] = field(default_factory=set)  # of the turns there that have just ended
+    sampling: asyncio.Task[None] | None = None
 
     async def wait_for_changes(self) -> None:
         if self.finishing:
             await asyncio.wait(self.finishing)
+
+
+def store_name(member: StoredMember) -> str:
+    return f"worktree-{Path(member.worktree).name}" if member.worktree else f"workspace-{member.workspace_id}"
 
 
 class ChangeTracker:
@@ -44,16 +55,16 @@ class ChangeTracker:
         self.reservations = reservations
         self._store = store
         self.workplaces = workplaces
-        self._home = data_dir() / "snapshots"
+        self.home = data_dir() / "snapshots"
+        self.activities: dict[MemberId, Activity] = {}  # of the turns under way
         self._folders: dict[tuple[str, str], Folder] = {}
         self._tasks: set[asyncio.Task[Any]] = set()
-        self.run_apart(self._sweep())
 
     def folder(self, member: StoredMember) -> Folder:
         """Return the member's folder. Its store is not named by its path, so it outlives a move of the project."""
-        name = f"worktree-{Path(member.worktree).name}" if member.worktree else f"workspace-{member.workspace_id}"
+        name = store_name(member)
         if (name, member.folder) not in self._folders:
-            objects = ObjectStore(self._home / name, member.folder)
+            objects = ObjectStore(self.home / name, member.folder)
             self._folders[name, member.folder] = Folder(objects, Snapshots(objects))
         return self._folders[name, member.folder]
 
@@ -63,6 +74,34 @@ class ChangeTracker:
         folder.objects.env = folder.objects.env or (await self.workplaces.of(member.id)).env
         await folder.objects.open()
         return folder
+
+    def turn_began(self, member: StoredMember, began_at: float) -> Activity:
+        """Note a turn. While any runs in a folder, its snapshots go on, so that each edit of a file shows apart."""
+        activity = Activity(Doings(member.folder, began_at), in_worktree=bool(member.worktree))
+        self.turn_ended(member.id)
+        for other in self.activities.values():
+            if share_files(other.doings.folder, member.folder):
+                other.teammates.append(activity.doings)
+                activity.teammates.append(other.doings)
+        self.activities[member.id], folder = activity, self.folder(member)
+        if folder.sampling is None or folder.sampling.done():
+            folder.sampling = self.run_apart(self._sample(folder))
+        return activity
+
+    def turn_ended(self, member_id: MemberId) -> None:
+        if activity := self.activities.pop(member_id, None):
+            activity.doings.ended_at = time.time()
+
+    async def _sample(self, folder: Folder) -> None:
+        most = folder.snapshots.bytes_read + _SAMPLED_BYTES
+        await asyncio.sleep(SAMPLE_EVERY_S)
+        while folder.snapshots.bytes_read < most and any(
+            one.doings.folder == folder.objects.folder for one in self.activities.values()
+        ):
+            started = time.monotonic()
+            with contextlib.suppress(RefusedError, OSError):  # the turn's last snapshot will say what is wrong
+                await folder.snapshots.take()
+            await asyncio.sleep(max(SAMPLE_EVERY_S, (time.monotonic() - started) / _SAMPLING_SHARE))
 
     def announce(self, folder: str) -> None:
         """Tell clients that the files of every member there may have changed."""
@@ -89,10 +128,3 @@ class ChangeTracker:
         self._tasks.remove(task)
         if not task.cancelled() and task.exception():
             log.error("Work on a folder's changes failed", exc_info=task.exception())
-
-    async def _sweep(self) -> None:
-        while True:
-            if self._home.exists():
-                with contextlib.suppress(OSError):
-                    await asyncio.to_thread(delete_unused, self._home)
-            await asyncio.sleep(_SWEEP_EVERY_S)

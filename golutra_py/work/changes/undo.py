@@ -4,9 +4,9 @@ import asyncio
 import logging
 from collections.abc import Iterable
 
-from golutra_py.protocol.changes import RevertChange, UndoResult
+from golutra_py.protocol.changes import RevertChange, UndoResult, UndoTurn
 from golutra_py.protocol.errors import NotFoundError, RefusedError
-from golutra_py.protocol.ids import MemberId, MessageId, TurnId
+from golutra_py.protocol.ids import MemberId, TurnId
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.storage.members import StoredMember
 from golutra_py.storage.rewrites import RewriteKind, StoredRewrite
@@ -14,10 +14,12 @@ from golutra_py.storage.store import Store
 from golutra_py.storage.turns import Turn
 from golutra_py.vcs.diffs import printable
 from golutra_py.vcs.reverts import plan_revert
-from golutra_py.vcs.rewrites import Rewrite, keep_rewrite, plan_rewrite, write_rewrite
+from golutra_py.vcs.rewrites import Rewrite, keep_rewrite, plan_reversal, with_traits, write_rewrite
+from golutra_py.vcs.snapshots import traits_of
+from golutra_py.vcs.traits import Traits
 from golutra_py.work.changes.review import Review, snapshots_of, version_of
 from golutra_py.work.changes.tracker import ChangeTracker
-from golutra_py.work.reservations import share_files
+from golutra_py.work.changes.undo_plans import UndoPlan, plan_undo
 
 log = logging.getLogger(__name__)
 
@@ -34,26 +36,34 @@ class Undo:
         for member_id in {row.member_id for row in store.rewrites.unfinished()}:
             tracker.run_apart(self._recover(store.members.get(member_id)))
 
-    async def preview(self, message_id: MessageId, *, redo: bool) -> UndoResult:
-        member = self._store.members.get(self._review.turn_of(message_id).member_id)
+    async def preview(self, request: UndoTurn) -> UndoResult:
+        member = self._store.members.get(self._review.turn_of(request.message_id).member_id)
         await self._tracker.folder(member).wait_for_changes()
-        turn, waits_for = self._review.turn_of(message_id), self._names(self._reservations.working_in(member.folder))
-        rewrite = Rewrite() if turn.outcome is None else await self._plan(member, turn, redo)
-        return _result(rewrite, overlapped=[] if redo else await self._overlapped(member, turn), waits_for=waits_for)
+        turn, working = self._review.turn_of(request.message_id), self._reservations.working_in(member.folder)
+        plan = UndoPlan(Rewrite()) if turn.outcome is None else await self._plan(member, turn, request)
+        return self._result(plan, turn).model_copy(update={"waits_for": self._names(working)})
 
-    async def undo(self, message_id: MessageId, *, redo: bool) -> UndoResult:
-        turn = self._review.turn_of(message_id)
+    async def undo(self, request: UndoTurn) -> UndoResult:
+        turn = self._review.turn_of(request.message_id)
         member = self._store.members.get(turn.member_id)
         if turn.changes_notice:
             raise RefusedError(turn.changes_notice)
         async with self._reservations.reserve(member.folder):
             await self._finish_unfinished(member)
-            turn = self._review.turn_of(message_id)
-            rewrite = await self._plan(member, turn, redo)
-            before, after = snapshots_of(turn)
-            if not rewrite.conflicts and before.tree != after.tree:
-                await self._carry_out(member, rewrite, "redo" if redo else "undo", turn.id)
-        return _result(rewrite, overlapped=[] if redo else await self._overlapped(member, turn))
+            turn = self._review.turn_of(request.message_id)
+            plan = await self._plan(member, turn, request)
+            if plan.takes_something and not plan.rewrite.conflicts:
+                await self._carry_out(member, plan.rewrite, "redo" if request.redo else "undo", turn.id)
+        return self._result(plan, turn)
+
+    def _result(self, plan: UndoPlan, turn: Turn) -> UndoResult:
+        work = self._store.work.find(turn.member_id)
+        is_merged = (
+            work and work.merged_at and turn.ended_at and turn.ended_at < work.merged_at and plan.takes_something
+        )
+        return _result(plan.rewrite).model_copy(
+            update={"kept": plan.kept, "merged_into": work.merged_into if work and is_merged else None}
+        )
 
     async def revert(self, request: RevertChange) -> int:
         if request.scope.kind == "attempt":
@@ -62,13 +72,16 @@ class Undo:
         await self._refuse_during_a_turn(member)
         async with self._reservations.reserve(member.folder):
             await self._finish_unfinished(member)
-            comparison = (await self._review.show(request.scope)).comparison
+            found = await self._review.show(request.scope)
+            comparison = found.comparison
             last = self._store.rewrites.last_revert_of(member.id, request.file.path)
             objects, last_tree = self._tracker.folder(member).objects, last.tree_after if last else None
             for change in comparison.differences:
                 if (printable(change.path), version_of(change.described())) == shown:
                     rewrite = await plan_revert(objects, comparison, change, request.hunk, last_tree)
-                    return await self._carry_out(member, rewrite, "revert")
+                    sides = found.snapshot, found.start or found.snapshot
+                    traits = [await traits_of(objects, one) if one else Traits() for one in sides]
+                    return await self._carry_out(member, await with_traits(member.folder, rewrite, *traits), "revert")
         raise RefusedError(Phrase.CHANGED_SINCE_SHOWN.code(file=request.file.path))
 
     async def restore(self, revert_id: int) -> UndoResult:
@@ -79,7 +92,7 @@ class Undo:
         async with self._reservations.reserve(member.folder):
             await self._finish_unfinished(member)
             objects = (await self._tracker.open(member)).objects
-            rewrite = await plan_rewrite(objects, revert.tree_after, revert.tree_before)
+            rewrite = await plan_reversal(objects, [(revert.tree_after, revert.tree_before)])
             if rewrite.after and not rewrite.conflicts:
                 await self._carry_out(member, rewrite, "restore")
         return _result(rewrite)
@@ -89,18 +102,20 @@ class Undo:
         if working := self._names(self._reservations.working_in(member.folder)):
             raise RefusedError(Phrase.FOLDER_IN_USE.code(names=", ".join(working)))
 
-    async def _plan(self, member: StoredMember, turn: Turn, redo: bool) -> Rewrite:
-        before, after = snapshots_of(turn)
-        if turn.undone != redo:
-            raise RefusedError((Phrase.NOT_UNDONE if redo else Phrase.ALREADY_UNDONE).code())
-        objects = (await self._tracker.open(member)).objects
-        if redo:  # it reverses what the undo really wrote, so every byte comes back
-            undone = self._store.rewrites.last_undo(member.id, turn.id)
-            return await plan_rewrite(objects, undone.tree_after, undone.tree_before)
-        rewrite = await plan_rewrite(objects, after.tree, before.tree)
-        if rewrite.not_kept and not (rewrite.after or rewrite.conflicts):
-            raise RefusedError(Phrase.CANNOT_REVERT.code(file=printable(min(rewrite.not_kept))))
-        return rewrite
+    async def _plan(self, member: StoredMember, turn: Turn, request: UndoTurn) -> UndoPlan:
+        start, after = snapshots_of(turn)
+        if request.redo and not turn.undone:
+            raise RefusedError(Phrase.NOT_UNDONE.code())
+        objects, undos = (
+            (await self._tracker.open(member)).objects,
+            self._store.rewrites.undos_in_force(member.id, turn.id),
+        )
+        if request.redo:  # it reverses what the undo really wrote, so every byte comes back
+            return UndoPlan(
+                await plan_reversal(objects, [(one.tree_after, one.tree_before) for one in reversed(undos)])
+            )
+        taken = {path for one in undos for path in one.paths} if turn.undone else None
+        return await plan_undo(objects, start, after, request, taken)
 
     async def _carry_out(
         self, member: StoredMember, rewrite: Rewrite, kind: RewriteKind, turn_id: TurnId | None = None
@@ -135,7 +150,7 @@ class Undo:
                 continue
             try:
                 objects = (await self._tracker.open(member)).objects
-                rest = await plan_rewrite(objects, row.tree_before, row.tree_after, renames=False)
+                rest = await plan_reversal(objects, [(row.tree_before, row.tree_after)], renames=False)
                 for path in rest.conflicts & rest.after.keys():
                     del rest.before[path], rest.after[path]
                 await asyncio.to_thread(write_rewrite, member.folder, rest)
@@ -149,10 +164,6 @@ class Undo:
                     chat_id = self._store.conversations.direct_chat_id(member.id)
                     self._store.messages.add_notice(chat_id, Phrase.UNDO_CUT_OFF.code("\n".join(left)), member.id)
 
-    async def _overlapped(self, member: StoredMember, turn: Turn) -> list[str]:
-        others = (self._store.members.find(one) for one in await self._store.turns.members_at_work_during(turn.id))
-        return sorted(other.name for other in others if other and share_files(other.folder, member.folder))
-
     def _names(self, member_ids: set[MemberId]) -> list[str]:
         return sorted(member.name for member in map(self._store.members.find, member_ids) if member)
 
@@ -161,10 +172,9 @@ def _printable(paths: Iterable[str]) -> list[str]:
     return sorted(map(printable, paths))
 
 
-def _result(rewrite: Rewrite, **warnings: list[str]) -> UndoResult:
+def _result(rewrite: Rewrite) -> UndoResult:
     return UndoResult(
         files=[] if rewrite.conflicts else _printable(rewrite.after),
         conflicts=_printable(rewrite.conflicts),
         too_large=_printable(rewrite.not_kept),
-        **warnings,
     )

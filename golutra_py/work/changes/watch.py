@@ -8,23 +8,24 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
+from golutra_py.protocol.acts import Act
 from golutra_py.protocol.errors import RefusedError, as_detail
 from golutra_py.protocol.ids import MemberId, TurnId
 from golutra_py.protocol.models import Change
 from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.storage.store import Store
 from golutra_py.storage.turns import Turn, TurnFields
-from golutra_py.vcs.attribution import starting_tree
 from golutra_py.vcs.diffs import compare_trees
 from golutra_py.vcs.snapshots import Snapshot
+from golutra_py.work.changes.activity import Activity, Doings
+from golutra_py.work.changes.authors import turn_start
 from golutra_py.work.changes.tracker import ChangeTracker, Folder
 
 log = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
-BEFORE_LIMIT_S = 5.0  # the longest that a message waits for a snapshot
-AFTER_LIMIT_S = 10.0  # a later snapshot could hold too much that happened after the turn
-COUNT_LIMIT_S = 20.0
+BEFORE_LIMIT_S = 120.0  # the longest that a message waits for a snapshot, without which its turn cannot be undone
+AFTER_LIMIT_S = 120.0
 ANNOUNCE_EVERY_S = 2.0
 _ENTER_REACH_S = 5.0  # a turn that shows later than this was not started by that key
 
@@ -62,6 +63,7 @@ class TurnWatch:
         self._store = store
         self._tracker = tracker
         self._is_warm = False
+        self._activity: Activity | None = None
         self._presence: object = None
         self._turn_id: TurnId | None = None
         self._start: Moment | asyncio.Task[Moment] | None = None
@@ -99,6 +101,7 @@ class TurnWatch:
     def leave(self) -> None:
         """Step out of the folder without a record: the member or the engine is gone."""
         self._tracker.reservations.turn_ended(self._presence)
+        self._tracker.turn_ended(self._member_id)
         self._presence = None
         if self._announcing:
             self._announcing.cancel()
@@ -116,14 +119,20 @@ class TurnWatch:
             await folder.wait_for_changes()  # so that this turn's first edits cannot slip into an earlier one's
             return await folder.snapshots.take()
 
-        patience_s = BEFORE_LIMIT_S if folder.snapshots.busy_for_s < BEFORE_LIMIT_S else 0
-        return Moment(await within(patience_s, asyncio.ensure_future(take())), time.time())
+        return Moment(await within(BEFORE_LIMIT_S, take()), time.time())
 
-    def began(self, start: Moment) -> None:
-        """Tie the open turn to the snapshot before it."""
+    def acted(self, acts: tuple[Act, ...] | None) -> None:
+        """Note all that the open turn has done so far."""
+        if self._activity:
+            self._activity.doings.acts = acts
+            self._activity.doings.has_background_work |= bool(self._store.background.of_member(self._member_id))
+
+    def began(self, start: Moment, command: str | None = None) -> None:
+        """Tie the open turn to the snapshot before it. A shell's turn is that `command`."""
         if turn := self._store.turns.open_for(self._member_id):
             self._store_start(turn.id, start)
-            self._follow(turn, start)
+            doings = self._follow(turn, start).doings
+            doings.command = command or doings.command
 
     def began_unasked(self) -> None:
         """Watch an open turn that we did not start. It is under way already, so nothing waits for its snapshot."""
@@ -135,6 +144,7 @@ class TurnWatch:
             self.began(self._start)
         elif self._last_end and self._reports_for_an_agent(turn):  # which has worked since the last turn ended
             self.began(self._last_end)
+            self.acted(None)
         elif (at_enter := self._take_enter_snapshot()) and at_enter.done():
             self.began(at_enter.result())
         else:
@@ -144,32 +154,43 @@ class TurnWatch:
     def ended(self) -> None:
         """Record the turn that has just ended, if any. Its reply is stored already, so it does not wait for this."""
         presence, turn_id, start, is_watched = self._presence, self._turn_id, self._start, self._announcing is not None
-        if is_watched and turn_id and start:
+        if is_watched and turn_id and start and (activity := self._activity):
             self._presence, self._at_enter, folder = None, None, self._folder
             if isinstance(start, asyncio.Task) and not start.done():  # it may hold the turn's edits already
                 start.cancel()
                 start = Moment(Phrase.NO_RECORD.code(Phrase.SNAPSHOT_SLOW.code()), time.time())
             start = start if isinstance(start, Moment) else start.result()
-            folder.finishing.add(task := self._tracker.run_apart(self._find_changes(folder, turn_id, start)))
+            folder.finishing.add(task := self._tracker.run_apart(self._find_changes(folder, turn_id, start, activity)))
             task.add_done_callback(folder.finishing.discard)
             task.add_done_callback(lambda _: self._tracker.reservations.turn_ended(presence))
         self.leave()
 
-    def give_up_unfinished(self) -> None:
-        """Close the records that a killed engine left open. A snapshot now would hold all edits since then."""
-        notice = Phrase.NO_RECORD.code(Phrase.ENGINE_STOPPED.code())
-        for turn in self._store.turns.awaiting_changes(self._member_id):
+    async def finish_unfinished(self) -> None:
+        """Complete the record that a killed engine left open. Anyone may have edited since, so all of it is unsure."""
+        member, notice = self._store.members.get(self._member_id), Phrase.NO_RECORD.code(Phrase.ENGINE_STOPPED.code())
+        for turn in self._store.turns.awaiting_changes(member.id):
             if turn.id != self._turn_id:
-                self._store_end(turn.id, {"changes_notice": notice, "watched_to": turn.ended_at or time.time()})
+                before = Snapshot.model_validate_json(turn.snapshot_before) if turn.snapshot_before else notice
+                opened = await within(AFTER_LIMIT_S, self._tracker.open(member))
+                start = Moment(opened if isinstance(opened, Code) else before, turn.started_at)
+                activity = Activity(Doings(member.folder, start.at), in_worktree=False)
+                await self._find_changes(self._folder, turn.id, start, activity)
 
     def _reports_for_an_agent(self, turn: Turn) -> bool:
         rows = self._store.background.of_member(self._member_id)
         return any(row.ended_in == turn.id and row.job.kind == "agent" for row in rows)
 
-    def _follow(self, turn: Turn, start: Moment | asyncio.Task[Moment]) -> None:
-        self._turn_id, self._start = turn.id, start
+    def _follow(self, turn: Turn, start: Moment | asyncio.Task[Moment]) -> Activity:
+        member, began_at = (
+            self._store.members.get(self._member_id),
+            start.at if isinstance(start, Moment) else time.time(),
+        )
+        self._turn_id, self._start, self._activity = turn.id, start, self._tracker.turn_began(member, began_at)
+        self._activity.doings.command = None if member.spec.is_agent else ""
+        self._activity.doings.has_background_work = bool(self._store.background.of_member(member.id))
         if self._announcing is None:
-            self._announcing = self._tracker.run_apart(self._keep_announcing(self._folder.objects.folder))
+            self._announcing = self._tracker.run_apart(self._keep_announcing(member.folder))
+        return self._activity
 
     async def _keep_announcing(self, folder: str) -> None:
         while True:
@@ -196,7 +217,7 @@ class TurnWatch:
             fields["changes_notice"] = start.snapshot
         self._store.turns.update(turn_id, **fields)
 
-    async def _find_changes(self, folder: Folder, turn_id: TurnId, start: Moment) -> None:
+    async def _find_changes(self, folder: Folder, turn_id: TurnId, start: Moment, activity: Activity) -> None:
         self._last_end = None
         found: TurnFields | Code
         if isinstance(start.snapshot, Code):
@@ -208,7 +229,9 @@ class TurnWatch:
                 found = end.snapshot
             else:
                 self._last_end = end
-                found = await within(COUNT_LIMIT_S, _changes_between(folder, start.snapshot, end.snapshot))
+                found = await within(
+                    AFTER_LIMIT_S, _changes_between(folder, start.snapshot, end.snapshot, activity, end.at)
+                )
         fields: TurnFields = {"changes_notice": found} if isinstance(found, Code) else found
         self._tracker.announce(folder.objects.folder)
         await self._store.save(lambda: self._store_end(turn_id, fields | {"watched_to": end_at}))
@@ -221,13 +244,15 @@ class TurnWatch:
                 self._store.messages.announce(turn.reply_id)
 
 
-async def _changes_between(folder: Folder, before: Snapshot, after: Snapshot) -> TurnFields:
-    start, changes = await starting_tree(folder.objects, before, after), []
-    if start != after.tree:
-        differences = (await compare_trees(folder.objects, start, after.tree)).differences
-        changes = [one.described().model_dump_json(include=set(Change.model_fields)) for one in differences]
+async def _changes_between(
+    folder: Folder, before: Snapshot, after: Snapshot, turn: Activity, until: float
+) -> TurnFields:
+    start, changes = await turn_start(folder.snapshots, before, after, turn, until), []
+    if start.tree != after.tree:
+        differences = (await compare_trees(folder.objects, start.tree, after.tree)).differences
+        changes = [start.describe(one).model_dump_json(include=set(Change.model_fields)) for one in differences]
     return {
-        "snapshot_before": Snapshot(tree=start).model_dump_json(),
+        "snapshot_before": start.model_dump_json(exclude_defaults=True),
         "snapshot_after": after.model_dump_json(),
         "changes": f"[{','.join(changes)}]",
     }

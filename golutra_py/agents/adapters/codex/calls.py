@@ -8,6 +8,7 @@ from typing import Any
 from golutra_py.agents.adapters.codex.edits import Edit, edit_of_changes, edit_of_patch
 from golutra_py.agents.adapters.codex.lines import Item, Payload
 from golutra_py.agents.adapters.codex.script import tool_calls
+from golutra_py.agents.adapters.kit.reach import command_in
 from golutra_py.agents.adapters.tool_calls import questions_in, text_in, todos_in
 from golutra_py.agents.observations import JobEnded, JobStarted, Recorded, Said, ToolEnded, UsedTool
 from golutra_py.agents.record_file import summarize
@@ -51,14 +52,17 @@ class Call:
         tool = self.tool.rpartition("__")[2]
         if self.edit:
             path = self.edit.paths[0] if len(self.edit.paths) == 1 else ""
-            return UsedTool(self.key, tool, summarize(", ".join(self.edit.paths)), path, self.edit.diff)
+            return UsedTool(
+                self.key, tool, summarize(", ".join(self.edit.paths)), path, self.edit.diff, writes=self.edit.paths
+            )
         fields = self.arguments if isinstance(self.arguments, dict) else {}
         if tool == "update_plan" and "plan" in fields:
             return UsedTool(self.key, tool, summarize(fields.get("explanation") or ""), todos=todos_in(fields["plan"]))
         if tool == QUESTIONS and "questions" in fields:
             return UsedTool(self.key, tool, summarize(questions_in(fields)))
         summary = summarize(self.script if self.arguments is None else self.arguments)
-        return UsedTool(self.key, tool, summary, text_in(fields, "path") if tool == "view_image" else "")
+        path = text_in(fields, "path") if tool == "view_image" else ""
+        return UsedTool(self.key, tool, summary, path, command=command_in(fields))
 
 
 class Calls:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from golutra_py.agents.adapters.kit.edits import short_path, unified_diff, with_heading
+from golutra_py.agents.adapters.kit.reach import command_in
 from golutra_py.agents.observations import ToolEnded, UsedTool
 from golutra_py.agents.record_file import summarize
 from golutra_py.agents.shapes import CamelShape, Flag, Text, at
@@ -36,12 +37,13 @@ def step_of(data: object) -> UsedTool:
     call = _Start.of(data)
     key, tool, arguments = call.tool_call_id, call.tool_name, call.arguments or {}
     if not isinstance(arguments, dict):  # `apply_patch` takes plain text
-        return UsedTool(key, tool, summarize(", ".join(_PATCHED_FILE.findall(str(arguments))) or arguments))
+        files = tuple(_PATCHED_FILE.findall(str(arguments)))
+        return UsedTool(key, tool, summarize(", ".join(files) or arguments), writes=files)
     texts = {name: value for name, value in arguments.items() if isinstance(value, str)}
     path = texts.get("path", "") if tool in _FILE_TOOLS else ""
     diff = unified_diff(path, texts.get("old_str", ""), texts.get("new_str") or texts.get("file_text", ""))
     words = {"ask_user": texts.get("message"), "exit_plan_mode": texts.get("summary")}.get(tool)
-    return UsedTool(key, tool, summarize(words or arguments), path, diff if path else "")
+    return UsedTool(key, tool, summarize(words or arguments), path, diff if path else "", command=command_in(arguments))
 
 
 def result_of(data: object, folder: str) -> ToolEnded:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from golutra_py.agents.adapters.kit.edits import renamed_diff
+from golutra_py.agents.adapters.kit.reach import command_in
 from golutra_py.agents.adapters.tool_calls import questions_in, text_in, todos_in
 from golutra_py.agents.observations import Gauges, Spent, ToolEnded, UsedTool
 from golutra_py.agents.record_file import Json, summarize
@@ -55,7 +56,7 @@ def read_call(call: Call) -> Iterator[UsedTool | ToolEnded]:
     summary = (
         "" if tool == "write_todos" else questions_in(call.args) if tool == "ask_user" and succeeded else call.args
     )
-    yield UsedTool(call.id, tool, summarize(summary), path, todos=todos)
+    yield UsedTool(call.id, tool, summarize(summary), path, todos=todos, command=command_in(call.args))
     if call.status in ENDED:
         responses = (part.response for part in call.result if part.response is not None and todos is None)
         output = _WRAPPING.sub("", "\n".join(str(each.get("error") or each.get("output", "")) for each in responses))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from golutra_py.agents.adapters.kit.edits import unified_diff
+from golutra_py.agents.adapters.kit.reach import command_in
 from golutra_py.agents.adapters.opencode.lines import Info, Part
 from golutra_py.agents.adapters.tool_calls import questions_in, text_in, todos_in
 from golutra_py.agents.observations import Spent, ToolEnded, UsedTool
@@ -20,7 +21,7 @@ def read_tool(part: Part) -> Iterable[UsedTool | ToolEnded]:
         if tool in ("write", "edit"):
             new = text_in(arguments, "content" if tool == "write" else "newString")
             diff = unified_diff(path, text_in(arguments, "oldString"), new)
-    yield UsedTool(part.id, tool, summary, path, diff, todos)
+    yield UsedTool(part.id, tool, summary, path, diff, todos, command_in(arguments))
     if part.status == "error":
         yield ToolEnded(part.id, failed=True, output=part.error)
     elif part.status == "completed":

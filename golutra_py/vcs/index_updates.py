@@ -1,0 +1,72 @@
+"""Sorts the files that differ from an index by what git must do with them."""
+
+import os
+import stat
+from collections.abc import Container
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.phrases import Phrase
+from golutra_py.vcs.diffs import Difference
+from golutra_py.vcs.object_store import FILE_BYTES, SUBMODULE, Entry, ObjectStore
+
+UNTRACKED_FILES = 20_000  # that one snapshot may add, of those that no repository tracks
+UNTRACKED_BYTES = 200 * 2**20
+IGNORED_FILE_BYTES = 2**20
+IGNORED_FILES = 1000  # of which one snapshot keeps the content, the smallest first
+
+
+@dataclass
+class IndexUpdate:
+    """What an index needs to match the folder."""
+
+    sizes: dict[str, int] = field(default_factory=dict)  # of the files for git to read
+    entries: dict[str, Entry | None] = field(default_factory=dict)  # placeholders, and None for what is gone
+    statuses: dict[str, os.stat_result] = field(default_factory=dict)  # of the files among all these
+
+
+def examine(
+    store: ObjectStore, changed: list[Difference], new_paths: list[str], root: Path | None = None
+) -> IndexUpdate:
+    """Look at each of the files. Paths are from `root`, or else the store's folder. This blocks."""
+    update = IndexUpdate(entries={one.path: None for one in changed if one.new is None})
+    known = {one.path: one.old for one in changed if one.new}
+    for path in [*known, *new_paths]:
+        try:
+            status, old = os.lstat(file := f"{root or store.folder}/{path}"), known.get(path)
+        except (FileNotFoundError, NotADirectoryError):
+            update.entries[path] = None
+            continue
+        if stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode):
+            if old and not old.is_kept and old == store.placeholder(status):
+                continue
+            update.statuses[path] = status
+            if stat.S_ISREG(status.st_mode) and (status.st_size > FILE_BYTES or not os.access(file, os.R_OK)):
+                update.entries[path] = store.placeholder(status)
+            else:
+                update.sizes[path] = status.st_size
+        elif not (stat.S_ISDIR(status.st_mode) and old and old.mode == SUBMODULE):
+            update.entries[path] = None
+        elif old.is_kept:
+            update.sizes[path] = 0
+        elif old != store.folder_placeholder():
+            update.entries[path] = None
+    return update
+
+
+def spare_ignored(store: ObjectStore, update: IndexUpdate, ignored: Container[str]) -> None:
+    """Keep only placeholders of the ignored files that are large, or too many."""
+    paths = sorted((path for path in update.sizes if path in ignored), key=lambda path: update.sizes[path])
+    for place, path in enumerate(paths):
+        if place >= IGNORED_FILES or update.sizes[path] > IGNORED_FILE_BYTES:
+            del update.sizes[path]
+            update.entries[path] = store.placeholder(update.statuses[path])
+
+
+def is_too_much(sizes: list[int]) -> bool:
+    return len(sizes) > UNTRACKED_FILES or sum(sizes) > UNTRACKED_BYTES
+
+
+def too_much() -> RefusedError:
+    return RefusedError(Phrase.FOLDER_TOO_LARGE.code(files=f"{UNTRACKED_FILES:,}", size=UNTRACKED_BYTES // 2**20))
