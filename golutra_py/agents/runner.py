@@ -90,6 +90,10 @@ class Runner(ABC):
         """End the agents that run in the background, between turns. Return False if that cannot be done."""
         return False
 
+    def send_scheduled(self, prompt: str) -> None:
+        """Begin a turn that a schedule has caused. It is reported like `send`."""
+        self.send(prompt)
+
     def type_command(self, command: str) -> None:
         """Enter one of the CLI's own commands. It is reported like `send`."""
         self.send(command)

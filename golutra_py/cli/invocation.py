@@ -157,6 +157,7 @@ def with_invocation(command: Callable[Concatenate[Invocation, Arguments], Awaita
         async def connect_and_run() -> None:
             place = Place.parse(meta.get("golutra.workspace", ""))
             async with Client(place.host) as client:
+                client.folder = place.path or client.folder
                 invocation = Invocation(client, place.path or None, "golutra.json" in meta)
                 try:
                     await command(invocation, *arguments, **options)

@@ -55,6 +55,7 @@ class Client:
     def __init__(self, host: str | None = None, ask: Ask | None = None, autostart: bool = True) -> None:
         self.host = host
         self.autostart = autostart
+        self.folder = "."  # an engine that it starts keeps its variables for this folder's workspace
         self.far: FarMachine | None = None
         if host is None:
             self._http = HttpClient()
@@ -93,7 +94,7 @@ class Client:
         async with self._finding:
             # A member's token dies with its engine, so a member has no use for a new one.
             start = self.autostart and MEMBER_TOKEN_VARIABLE not in os.environ
-            self._engine = self._engine or await reach_engine(self._http, start=start)
+            self._engine = self._engine or await reach_engine(self._http, start=start, folder=self.folder)
             return self._engine
 
     async def full_path(self, path: str) -> str:

@@ -173,7 +173,8 @@ class MemberLoop:
             self.writer.sending(latest)
             self._watch.began(before, None if self._store.members.get(self._member_id).spec.is_agent else prompt.text)
         self._typed, self._took_a_message = prompt, True
-        (runner.type_command if prompt.is_command else runner.send)(prompt.text)
+        send = runner.send_scheduled if is_scheduled else runner.send
+        (runner.type_command if prompt.is_command else send)(prompt.text)
 
     async def _follow_turn(self) -> None:
         """Record the open turn until it has ended."""

@@ -69,6 +69,7 @@ class Engine:
         announced.connect(self.broadcast.publish)
         self.store = Store(Database(data_dir() / "chat.sqlite3"), announced.emit)
         self.sessions = Sessions(self.settings.last_good, self.broadcast.publish, partial(workspace_id_for, self.store))
+        announced.connect(self.sessions.hear)
         self.presence.left.connect(self.sessions.release_all)
         wakeups = Wakeups()
         handoffs = Handoffs(self.store, self.settings, wakeups)

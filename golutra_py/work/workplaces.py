@@ -59,7 +59,7 @@ class Workplaces:
 
     async def at(self, folder: str, client: ClientEnv | None) -> Workplace:
         """Return a workplace that is no member's."""
-        return Workplace(folder, await self._environments.complete(client))
+        return Workplace(folder, await self._environments.complete(client or self._environments.stand_in(folder)))
 
     async def of(self, member_id: MemberId, client: ClientEnv | None = None, *, fresh: bool = False) -> MemberWorkplace:
         """Return a member's workplace; with `client`, for one request of that client's.
@@ -77,7 +77,9 @@ class Workplaces:
     ) -> Workplace:
         """Return the workplace in another checkout of the user's project. Only `GOLUTRA_PROJECT` leads to theirs."""
         folder, git_entry = str(root / subfolder), nearest_git_entry(user.folder)
-        env = await self._environments.in_folder(client, folder, fresh=fresh)
+        env = await self._environments.in_folder(
+            client or self._environments.stand_in(user.folder), folder, fresh=fresh
+        )
         env = pointed_away(env, git_entry.parent if git_entry else Path(user.folder), root)
         return Workplace(folder, env | {"GOLUTRA_PROJECT": user.folder})
 

@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from golutra_py.protocol import requests
 from golutra_py.shells.environment import Environments, merge_paths
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs a login shell")
@@ -81,3 +82,17 @@ async def test_a_login_shell_that_was_too_slow_once_is_asked_again(tmp_path, mon
         assert (await environments.complete(user))["PATH"] == user["PATH"]
     (tmp_path / "quick").touch()
     assert run_claude(await environments.complete(user)) == "claude  a b\n"
+
+
+@pytest.mark.parametrize("started_for", ["own", "other"])
+def test_after_a_restart_only_the_workspace_of_the_starting_client_has_its_variables(bare_world, started_for):
+    world = bare_world
+    (world.home / ".bash_profile").write_text("export FROM_LOGIN=login\n")
+    (world.home / "other").mkdir()
+    world.add("sh", "shell")
+    world.run("stop")
+    folder = world.project if started_for == "own" else world.home / "other"
+    world.run("member", "list", "--workspace", folder, env={"DATABASE_URL": "first", "SSH_AUTH_SOCK": "agent"})
+    text = 'echo "$DATABASE_URL,$FROM_LOGIN,$SSH_AUTH_SOCK,$GOLUTRA_STARTED_FOR"'
+    message = world.call(requests.SendMessage(conversation_id=world.conversation("sh").id, text=text, env={}))
+    assert world.settled(message)[1].text.splitlines()[1] == "first" * (started_for == "own") + ",login,agent,"

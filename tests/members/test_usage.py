@@ -91,3 +91,7 @@ async def test_usage_outlives_a_cleared_chat_and_its_member(office):
     await office.add("ada")
     request = requests.ListUsageByDay(workspace_id=office.workspace_id, midnights=[0, 1, 2**40])
     assert [(one.day, one.input_tokens, one.cost) for one in await office.call(request)] == [(1, 100, 0.5)]
+    assert [(one.member, one.input_tokens, one.cost) for one in await sums(office)] == [
+        ("ada", 0, None),
+        ("ada (removed)", 100, 0.5),
+    ]

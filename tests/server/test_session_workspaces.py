@@ -83,3 +83,17 @@ async def test_logs_are_deleted_14_days_after_their_last_line(office):
         os.utime(path, (0, path.stat().st_mtime - 15 * 86400))
     office.open()
     assert (old.exists(), recent.exists()) == (False, True)
+
+
+async def test_a_removed_members_sessions_end_and_its_logs_go_also_those_of_an_earlier_engine(office):
+    await office.add("ada"), await office.add("bob")
+    ada, bob = (Agent(name, office.member(name).id) for name in ("ada", "bob"))
+    spawn(office, ada, office.project)
+    await office.close()
+    office.open()
+    own, taken, bobs = (spawn(office, agent, office.project) for agent in (ada, ada, bob))
+    taken.ownership.release(ada)
+    await taken.ownership.claim(bob, 0)
+    await office.control("ada", "remove")
+    await office.until(lambda: {one.name for one in (log_dir() / "sessions").iterdir()} == {taken.id, bobs.id})
+    assert [one.alive for one in (own, taken, bobs)] == [False, True, True]

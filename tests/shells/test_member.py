@@ -4,6 +4,7 @@ import psutil
 import pytest
 
 from golutra_py.protocol.phrases import Phrase
+from golutra_py.protocol.schedules import AddSchedule, ControlSchedule, ScheduleSpec
 from tests.rig.world import World
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("shell-member")]
@@ -77,3 +78,26 @@ def test_the_engines_end_fails_the_queue(user, how):
     user.run("member", "list")
     assert_not_run(user, queued)
     assert_starts_anew(user, how)
+
+
+def run_scheduled(user, name, text):
+    """Return the reply to one run of a new schedule."""
+    where = {"workspace_id": user.team().workspace.id}
+    user.call(AddSchedule(**where, spec=ScheduleSpec(name=name, to=name, text=text, every="1d")))
+    (run,) = user.call(ControlSchedule(**where, name=name, action="run")).runs
+    return user.settled(next(one for one in user.history(name) if one.id == run.message_id))
+
+
+def test_a_scheduled_command_runs_in_the_members_folder_and_the_shell_stays_where_it_was(user):
+    user.add("wanderer", "shell")
+    user.ask("wanderer", "cd build")
+    assert run_scheduled(user, "wanderer", "pwd")[1].text.splitlines()[1] == str(user.project)
+    assert user.ask("wanderer", "pwd").text.splitlines()[1] == str(user.project / "build")
+
+
+def test_a_scheduled_command_is_not_typed_into_another_shell(user):
+    user.add("nested", "shell")
+    user.ask("nested", "sh")
+    (delivery,) = run_scheduled(user, "nested", "touch wrong")[0].deliveries
+    assert (delivery.state, Phrase.IN_ANOTHER_SHELL in str(delivery.reason)) == ("failed", True)
+    assert list(user.project.rglob("wrong")) == []

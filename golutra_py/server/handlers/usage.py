@@ -10,7 +10,8 @@ from golutra_py.server.engine import Engine
 @handles
 async def list_usage(engine: Engine, request: requests.ListUsage) -> list[MemberUsage]:
     sums = await engine.store.usage.by_member(request.workspace_id)
-    return [usage_of(member, sums.get(member.id)) for member in engine.teams.describe(request.workspace_id).members]
+    removed = await engine.store.usage.of_removed(request.workspace_id)
+    return [usage_of(one, sums.get(one.id)) for one in engine.teams.describe(request.workspace_id).members] + removed
 
 
 @handles
