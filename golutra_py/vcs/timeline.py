@@ -1,5 +1,6 @@
 """When each file of a folder changed, as far as its snapshots and the files' own times tell."""
 
+import math
 import time
 from collections import defaultdict, deque
 from dataclasses import dataclass
@@ -54,7 +55,7 @@ class Timeline:
         versions, tree = defaultdict(list), first
         for sample in [*samples, _Sample(last, during, {})]:
             for one in await differing_files(self._store, tree, sample.tree) if tree != sample.tree else ():
-                at, (start, end) = sample.changed_at.get(one.path, 0), sample.window
+                at, (start, end) = sample.changed_at.get(one.path, -math.inf), sample.window
                 # A file keeps its time when its folder is moved.
                 written = Span(at if one.new else start, at) if start <= at <= end else sample.window
                 versions[one.path].append(Version(one.new, written, start))
