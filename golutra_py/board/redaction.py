@@ -37,16 +37,19 @@ _BY_PLACE = [
         r"://(?P<bare>[\w-]{20,})@",
         r"""(?i)authorization\\?["']?[ \t]*[=:][ \t]*\\?["']?(?:bearer|basic|token|bot|apikey) (?P<bare>[^\s"'`\\]+)""",
         r"""(?i)authorization\\?["']?[ \t]*[=:][ \t]*\\?["']?(?P<bare>(?=[a-z]*[\d_=-])[^\s"'`\\]+)""",
+        r"""(?i)["']authorization: *(?P<bare>[^\s"'`\\]+)\\?["']""",
         r"(?i)\bbearer (?P<bare>(?=[a-z]*\d)[\w.~+/=-]{12,})",
         r"""(?i)\bcookie: *(?P<bare>[\w-]+=[^\n"'\\]+)""",
         r"""\bcurl\b(?:[^\n]|\\\n){0,500}?\s(?:-[a-zA-Z]*[uU] *|--(?:proxy-)?user[ =]+)"""
         r"""(?:(["'])[^\s:"']*:(?P<quoted>[^\n]*?)\1|[^\s:"']*:""" + _VALUE.replace("quoted", "inner") + ")",
         rf"\b(?:mysql\w*|mariadb){_SAME_COMMAND}-p{_VALUE}",
         rf"\b(?:(?:docker|podman|helm registry|az) login|mongo(?:sh|dump|restore)?){_SAME_COMMAND}-p +{_VALUE}",
+        rf"\b(?:https?|xh){_SAME_COMMAND}(?:-a +|--auth[ =])[^\s:]+:{_VALUE}",
+        rf"\b(?:config(?:ure)?(?: set| --global)?) +[^\s=]*(?i:token|password|secret|access_key) +{_VALUE}",
         rf"\bsshpass +-p *{_VALUE}",
         rf"\bredis-cli{_SAME_COMMAND}-a +{_VALUE}",
         r"(?s)(?P<bare>-----BEGIN [A-Z0-9 ]*PRIVATE KEY.*?(?:-----END [A-Z0-9 ]+-----|\Z))",
-        r"\b(?P<bare>(?:sk-|[rs]k_test_|github_pat_|gh[opsur]_|AIza|hf_|npm_|xai-|gsk_)(?=[\w-]*[\dA-Z])[\w-]{16,})",
+        r"\b(?P<bare>(?:sk-|[rs]k_test_|github_pat_|gh[opsur]_|AIza|hf_|npm_|xai-|gsk_)(?=[\w-]{0,80}[\dA-Z])[\w-]{16,})",
     )
 ]
 # A variable, a command, a placeholder, a file, a switch or a small number, or prose about an option.
@@ -95,7 +98,8 @@ def _named_values(text: str) -> Iterator[_Span]:
             value = text[slice(*span)]
             looks_secret = len(value) > 6 and re.search(r"\d", value) and re.search("[A-Za-z]", value)
             is_last_word = joint == ":" and name.lower().startswith("pass") and text[span[1] :][:1] in ("", "\n")
-            if looks_secret or is_last_word or (_SURE_NAME.search(name) and not is_prose):
+            is_no_word = name.lower().startswith("pass") and re.search(r"\w[A-Z_!@#$%^*]", value)
+            if looks_secret or is_last_word or is_no_word or (_SURE_NAME.search(name) and not is_prose):
                 yield span[0], span[1] - (is_prose and value.endswith("."))
 
 
