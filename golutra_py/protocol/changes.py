@@ -103,7 +103,6 @@ class UndoResult(BaseModel):
     too_large: list[str] = []  # files that stay as they are, because their content was not kept
     kept: list[str] = []  # files with changes that stay, because they are not surely the turn's
     merged_into: str | None = None  # a branch that has the turn's work already, and stays as it is
-    overlapped: list[str] = []  # members who worked in the folder during the turn, so that it may hold their edits
     waits_for: list[str] = []  # in a preview: members whose turns in the folder must end first
 
 

@@ -561,6 +561,10 @@
         <translation>{count} 个文件，</translation>
     </message>
     <message>
+        <source>({count} unsure)</source>
+        <translation>（{count} 个来源不明）</translation>
+    </message>
+    <message>
         <source>Undone</source>
         <translation>已撤销</translation>
     </message>
@@ -575,6 +579,10 @@
     <message>
         <source>Undo</source>
         <translation>撤销</translation>
+    </message>
+    <message>
+        <source>Take back more…</source>
+        <translation>撤销更多…</translation>
     </message>
 </context>
 <context>
@@ -4177,6 +4185,10 @@
         <translation>已重命名</translation>
     </message>
     <message>
+        <source>Unsure</source>
+        <translation>来源不明</translation>
+    </message>
+    <message>
         <source>Viewed</source>
         <translation>已查看</translation>
     </message>
@@ -5466,6 +5478,14 @@
         <translation>撤销这个回合？</translation>
     </message>
     <message>
+        <source>Take back more of this turn?</source>
+        <translation>撤销这个回合的更多改动？</translation>
+    </message>
+    <message>
+        <source>These changes may be someone else&apos;s. They stay unless you tick them.</source>
+        <translation>这些改动可能来自他人。未勾选的将保留。</translation>
+    </message>
+    <message>
         <source>Redo</source>
         <translation>重做</translation>
     </message>
@@ -5474,8 +5494,16 @@
         <translation>撤销</translation>
     </message>
     <message>
-        <source>This turn overlapped with work by {names} in the same folder, whose edits may go too.</source>
-        <translation>这个回合进行时，{names} 也在同一文件夹中工作，其改动可能会被一并撤销。</translation>
+        <source>The undo kept the changes to {names}.</source>
+        <translation>撤销时保留了对 {names} 的改动。</translation>
+    </message>
+    <message>
+        <source>Take back more…</source>
+        <translation>撤销更多…</translation>
+    </message>
+    <message>
+        <source>This turn is already merged into {names}, and that branch stays as it is.</source>
+        <translation>这个回合已合并到 {names}，该分支保持不变。</translation>
     </message>
     <message>
         <source>It will wait until this folder is free of work by {names}.</source>
@@ -5558,6 +5586,10 @@
 </context>
 <context>
     <name>UsageByMember</name>
+    <message>
+        <source>Removed</source>
+        <translation>已移除</translation>
+    </message>
     <message>
         <source>Usage by member</source>
         <translation>各成员用量</translation>
@@ -5760,6 +5792,14 @@
     <message>
         <source>Export the team</source>
         <translation>导出团队</translation>
+    </message>
+    <message>
+        <source>These were left out of the file:</source>
+        <translation>以下内容未写入文件：</translation>
+    </message>
+    <message>
+        <source>The team was exported</source>
+        <translation>团队已导出</translation>
     </message>
     <message>
         <source>Import a team</source>

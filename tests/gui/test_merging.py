@@ -147,6 +147,29 @@ async def test_set_up_is_retried_a_shell_opens_there_and_removal_warns(bare_worl
     await accept(dialog=dialog)
 
 
+async def test_the_merge_key_is_for_the_member_whose_changes_are_shown(bare_world, project, window):
+    await add_ada(bare_world, window)
+    bare_world.add("builder", "shell", worktree=True)
+
+    async def offered(start):
+        start()
+        title = (dialog := await dialog_of(MergeDialog)).windowTitle()
+        dialog.reject()
+        return [name for name in ("ada", "builder") if name in title]
+
+    key = window.commands["merge"]
+    await show_chat(window, "builder")
+    window.review.open_member(member_named(window, "ada"))
+    assert await offered(key.trigger) == ["ada"]
+    assert await offered(window.chat.branch_bar.merge_button.click) == ["builder"]
+    await show_chat(window, "#general")
+    assert await offered(key.trigger) == ["ada"]
+    window.review.close_review()
+    assert not key.isEnabled()
+    await show_chat(window, "builder")
+    assert await offered(key.trigger) == ["builder"]
+
+
 async def test_a_closed_dialog_starts_nothing_when_the_end_of_a_merge_is_heard_late(bare_world, project, window):
     (await add_ada(bare_world, window)).commit("Add b", b="b\n")
     dialog, member, faults = await open_form(window), member_named(window, "ada"), []

@@ -16,6 +16,7 @@ from golutra_py.gui.settings.profiles import ProfileDialog, ProfilesDialog
 from golutra_py.gui.sidebar.entries import plus_area
 from golutra_py.protocol import requests
 from golutra_py.protocol.events import MemberChanged
+from golutra_py.protocol.merging import SetWorkspaceCommands, WorkspaceCommands
 from golutra_py.protocol.models import Profile, Settings
 from golutra_py.protocol.roles import ROLES
 from golutra_py.protocol.sessions import ListSessions
@@ -155,6 +156,19 @@ async def test_a_channel_is_made_changed_exported_and_deleted(bare_world, window
     assert not (await dialog_of()).action_button.isDefault()
     await accept()
     await until(lambda: window.chat.conversation.name == "#general" and "Pinned" not in titles(window))
+
+
+async def test_an_export_says_what_it_left_out(bare_world, window):
+    commands = WorkspaceCommands(check="psql postgres://app:hunter2secret@db/app")
+    bare_world.call(SetWorkspaceCommands(workspace_id=window.mirror.workspace.id, commands=commands))
+    window.commands["export_team"].trigger()
+    await choose_path(team := bare_world.home / "team.toml")
+    await until(
+        lambda: (dialog := QApplication.activeModalWidget()) and dialog.windowTitle() == "The team was exported"
+    )
+    shown = (dialog := await dialog_of()).findChild(QPlainTextEdit).toPlainText()
+    assert "check" in shown and team.read_text().startswith(f"# Left out: {shown}\n")
+    dialog.reject()
 
 
 async def test_a_team_moves_to_another_workspace_by_file_and_a_moved_folder_is_located(bare_world, window):

@@ -141,7 +141,8 @@ class MachinePage(QWidget):
         commands.add_skills_and_schedules(actions, mirror, self)
         commands.add_team_file(actions, self.workspaces, self.merges)
         commands.enable_only_in_a_workspace(list(actions), mirror)
-        add_merge_actions(actions, self.merges, lambda: self.chat.member)
+        changes = mirror.team_changed, self.chat.conversation_shown, self.review.shown_changed
+        add_merge_actions(actions, self.merges, lambda: self.review.member or self.chat.member, *changes)
         self.review.add_panel_commands(actions)
         self.board.add_task_commands()
         commands.add_going(actions, self.finding, self.workspaces, self.waiting_requested.emit, self._show_menu)

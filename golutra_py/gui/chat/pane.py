@@ -1,10 +1,13 @@
 """The open conversation."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from golutra_py.gui.chat.composer import Composer
+from golutra_py.gui.chat.copies import likely_owners
 from golutra_py.gui.chat.editor import attachments_in
 from golutra_py.gui.chat.empty import EmptyState
 from golutra_py.gui.chat.header import Header
@@ -61,7 +64,7 @@ class ChatPane(QWidget):
         self.setMinimumWidth(380)
 
         self.header = Header(mirror, actions, members, chats)
-        self.branch_bar = BranchBar(mirror, actions, merges)
+        self.branch_bar = BranchBar(mirror, merges)
         self.transcript = TranscriptView(mirror, [self._quote_action, self._forward_action])
         self.empty = EmptyState(mirror, actions, members)
         self._body = QStackedWidget()
@@ -86,7 +89,7 @@ class ChatPane(QWidget):
         self.question.left.connect(self.focus_composer)
         self.question.typed.connect(self.composer.editor.insertPlainText)
         self.question.file_requested.connect(self._show_file)
-        self.transcript.file_requested.connect(self._show_file)
+        self.transcript.file_requested.connect(self._show_named_file)
         self.transcript.terminal_requested.connect(members.terminal_requested)
         self.transcript.history.changed.connect(self._refresh_body)
         self.transcript.history.reloaded.connect(self._refresh_body)
@@ -161,12 +164,19 @@ class ChatPane(QWidget):
         waiting = [each for each in self._mirror.members.values() if _waits_in(conversation, each)]
         self.question.show_members(waiting, self._terminals_below)
 
-    def _show_file(self, reference: FileReference, author_id: MemberId | None) -> None:
+    def _show_named_file(self, reference: FileReference, message: Message | None) -> None:
+        if message:
+            owners = likely_owners(self._mirror, reference.path, message, self.transcript.history.messages)
+            self._show_file(reference, message.member_id, owners)
+        else:
+            self._show_file(reference, None)
+
+    def _show_file(self, reference: FileReference, author_id: MemberId | None, owners: Sequence[Member] = ()) -> None:
         from golutra_py.gui.chat.viewer.dialog import FileViewer  # its libraries would delay the first paint
 
         if workspace := self._mirror.workspace:
             author_id = author_id if author_id in self._mirror.members else None
-            FileViewer(self._mirror, self, workspace, reference, author_id).open()
+            FileViewer(self._mirror, self, workspace, reference, author_id, owners).open()
 
     def _quote_action(self, message: Message) -> Control | None:
         partner = self._mirror.member_of(self.conversation)

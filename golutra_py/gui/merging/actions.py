@@ -1,6 +1,8 @@
-"""Adds the commands for the open conversation's member to the action registry."""
+"""Adds the commands for the member on show to the action registry."""
 
 from collections.abc import Callable
+
+from PySide6.QtCore import SignalInstance
 
 from golutra_py.gui.language.wording import translate
 from golutra_py.gui.merging.commands import MergeCommands
@@ -9,17 +11,23 @@ from golutra_py.gui.widgets.actions import Actions
 from golutra_py.protocol.models import Member
 
 
-def add_merge_actions(actions: Actions, merges: MergeCommands, member_on_show: Callable[[], Member | None]) -> None:
+def add_merge_actions(
+    actions: Actions, merges: MergeCommands, member_on_show: Callable[[], Member | None], *changes: SignalInstance
+) -> None:
+    """Add the commands. `changes` are the signals after which the member on show may be another, or differ."""
+
     def add(name: str, text: str, run: Callable[[Member], object], keys: str = "") -> None:
         actions.add(name, text, lambda: (member := member_on_show()) and run(member), keys)
 
     add("merge", translate("Commands", "Merge, commit or push this member's work…"), merges.merge, "Ctrl+Shift+Y")
     add("update_worktree", translate("Commands", "Update this member's worktree"), merges.update)
     add("show_set_up", translate("Commands", "Show the set-up of this member's worktree…"), merges.show_set_up)
-    enable_merge_actions(actions, None)
+    _enable(actions, None)
+    for signal in changes:
+        signal.connect(lambda: _enable(actions, member_on_show()))
 
 
-def enable_merge_actions(actions: Actions, member: Member | None) -> None:
+def _enable(actions: Actions, member: Member | None) -> None:
     actions["merge"].setEnabled(member is not None)
     actions["update_worktree"].setEnabled(member is not None and member.spec.worktree)
     actions["show_set_up"].setEnabled(member is not None and (is_setting_up(member) or bool(set_up_failure(member))))

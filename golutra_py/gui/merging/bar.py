@@ -1,6 +1,8 @@
 """The last line of a member's header: its branch, how far that is from its target, and what to do next."""
 
 import asyncio
+from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QRectF, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -8,12 +10,10 @@ from PySide6.QtWidgets import QWidget
 
 from golutra_py.gui.appearance.icons import paint_icon
 from golutra_py.gui.appearance.theme import set_role, theme
-from golutra_py.gui.merging.actions import enable_merge_actions
 from golutra_py.gui.merging.commands import MergeCommands
 from golutra_py.gui.merging.run import is_setting_up, progress_label, set_up_failure
 from golutra_py.gui.state.link import LinkState
 from golutra_py.gui.state.mirror import Mirror
-from golutra_py.gui.widgets.actions import Actions
 from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, button, plain_tooltip, row
 from golutra_py.protocol.ids import WorkspaceId
 from golutra_py.protocol.merging import RefreshBranches
@@ -30,10 +30,9 @@ class BranchBar(QWidget):
     It is hidden in a channel, and in a workspace that is on no branch unless the member has a worktree.
     """
 
-    def __init__(self, mirror: Mirror, actions: Actions, merges: MergeCommands) -> None:
+    def __init__(self, mirror: Mirror, merges: MergeCommands) -> None:
         super().__init__()
         self._mirror = mirror
-        self._actions = actions
         self._merges = merges
         self._member: Member | None = None
         self._workspace_branch: str | None = None
@@ -43,9 +42,9 @@ class BranchBar(QWidget):
         self.branch = ElidedLabel("branch")
         self.target = ElidedLabel("branch")
         self.position = ElidedLabel("caption")
-        self.set_up_button = button(self.tr("Show output"), lambda: actions["show_set_up"].trigger())
-        self.update_button = button(self.tr("Update"), lambda: actions["update_worktree"].trigger(), "quiet")
-        self.merge_button = button("", lambda: actions["merge"].trigger())
+        self.set_up_button = button(self.tr("Show output"), partial(self._on_member, merges.show_set_up))
+        self.update_button = button(self.tr("Update"), partial(self._on_member, merges.update), "quiet")
+        self.merge_button = button("", partial(self._on_member, merges.merge))
         buttons = row(self.set_up_button, self.update_button, self.merge_button, spacing=4)
         margins = (_ICON_LEFT + _ICON_WIDTH + 6, 0, 12, 1)
         self.setLayout(
@@ -60,7 +59,6 @@ class BranchBar(QWidget):
 
     def show_member(self, member: Member | None) -> None:
         before, self._member = self._member, member
-        enable_merge_actions(self._actions, member)
         if member and (before is None or (before.id, before.busy) != (member.id, member.busy)):
             self._ask()
         self._refresh()
@@ -68,6 +66,10 @@ class BranchBar(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             paint_icon(painter, "branch", QRectF(_ICON_LEFT, 0, _ICON_WIDTH, _HEIGHT), theme().colors.text_muted, 14)
+
+    def _on_member(self, run: Callable[[Member], None]) -> None:
+        if self._member:
+            run(self._member)
 
     def _ask_if_active(self) -> None:
         if self.isVisible() and self.isActiveWindow():

@@ -25,9 +25,13 @@ BESIDE_FROM = 380 + 520  # the narrowest chat and review
 
 
 class ReviewArea(QSplitter):
-    """Opens and closes the review, and keeps it on the member whose chat is open. Signals: merge_requested(Member)."""
+    """Opens and closes the review, and keeps it on the member whose chat is open.
+
+    Signals: merge_requested(Member); shown_changed, when `member` may have.
+    """
 
     merge_requested = Signal(object)
+    shown_changed = Signal()
 
     def __init__(self, mirror: Mirror, preferences: Preferences, chat: ChatPane, work_area: QWidget) -> None:
         super().__init__()
@@ -45,12 +49,18 @@ class ReviewArea(QSplitter):
         mirror.team_changed.connect(self._close_if_gone)
         chat.transcript.changes_requested.connect(self.open_turn)
         chat.transcript.undo_requested.connect(self.undo_turn)
+        chat.transcript.undo_more_requested.connect(self._undo_more)
         chat.conversation_shown.connect(self._on_conversation_shown)
         chat.focus_wanted.connect(self.uncover)
 
     @property
     def is_open(self) -> bool:
         return self.panel is not None and not self.panel.isHidden()
+
+    @property
+    def member(self) -> Member | None:
+        """Whose changes are shown."""
+        return self.panel.follower.member if self.panel and self.is_open else None
 
     def add_commands(self, actions: Actions) -> None:
         """Offer the review in the list of actions, and its own commands while it is open."""
@@ -112,6 +122,11 @@ class ReviewArea(QSplitter):
         super().resizeEvent(event)
         self._arrange()
 
+    def _undo_more(self, reply: Message) -> None:
+        from golutra_py.gui.review.undoing import undo_more
+
+        self._mirror.spawn(undo_more(self._mirror, self.window(), reply))
+
     def _show_scope(self, scope: Scope) -> "ReviewPanel":
         if self.panel is None:
             from golutra_py.gui.review.panel import ReviewPanel  # it would delay the first paint
@@ -120,6 +135,7 @@ class ReviewArea(QSplitter):
             self.panel.close_requested.connect(self.close_review)
             self.panel.widen_requested.connect(self._toggle_widened)
             self.panel.merge_requested.connect(self.merge_requested)
+            self.panel.follower.changed.connect(self.shown_changed)
             self.addWidget(self.panel)
         for message in self._chat.transcript.history.messages:
             self.panel.scopes.notice_reply(message)
@@ -145,6 +161,7 @@ class ReviewArea(QSplitter):
     def _enable_commands(self) -> None:
         for action in self._panel_actions:
             action.setEnabled(self.is_open)
+        self.shown_changed.emit()
 
     def _run_in_panel(self, name: str) -> None:
         if self.panel:

@@ -103,6 +103,7 @@ def _write_header(canvas: Canvas, section: Section, commands: Commands) -> None:
     }
     if status := statuses.get(file.status):
         write_from_the_right(canvas, status, CAPTION)
+    write_unsure_mark(canvas, file)
     canvas.icon("chevron-right" if section.folded else "chevron-down", "text_muted", 10)
     canvas.left = 30
     _write_path(canvas, file.path, file.old_path)
@@ -116,6 +117,16 @@ def write_counts(canvas: Canvas, file: ChangedFile) -> None:
     for count, sign, color in ((file.removed, "−", "danger"), (file.added, "+", "success")):
         if count:
             write_from_the_right(canvas, f"{sign}{count}", CAPTION._replace(color=color))
+
+
+def unsure_mark(file: ChangedFile) -> str:
+    """Return the word for a change that may be someone else's, and nothing for any other."""
+    return translate("Review", "Unsure") if file.by == "unsure" else ""
+
+
+def write_unsure_mark(canvas: Canvas, file: ChangedFile) -> None:
+    if mark := unsure_mark(file):
+        write_from_the_right(canvas, mark, CAPTION._replace(color="warning"))
 
 
 def write_from_the_right(canvas: Canvas, text: str, face: Face) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
 
 from golutra_py.gui.appearance.theme import UI_PX, set_role, theme
 from golutra_py.gui.review.document import DiffDocument
-from golutra_py.gui.review.layout import write_counts, write_from_the_right
+from golutra_py.gui.review.layout import unsure_mark, write_counts, write_from_the_right, write_unsure_mark
 from golutra_py.gui.review.section import Section
 from golutra_py.gui.transcript.canvas import Canvas
 from golutra_py.gui.transcript.text import CAPTION, Face
@@ -122,7 +122,9 @@ class FileTree(QTreeWidget):
             self._build(list(self._document.indexes))
         for file in self._document.files:
             facts = [file.path.rpartition("/")[2], f"+{file.added} −{file.removed}", self.tr("Viewed") * file.viewed]
-            self._files[file.path].setText(0, " ".join(facts).strip())  # for a screen reader
+            self._files[file.path].setText(
+                0, " ".join(filter(None, [*facts, unsure_mark(file)]))
+            )  # for a screen reader
         self.viewport().update()
 
     def _build(self, paths: list[str]) -> None:
@@ -177,6 +179,7 @@ def _write_file(canvas: Canvas, section: Section, *, with_folder: bool) -> None:
     else:
         canvas.caption(canvas.left + 3, letter, Face(11, 20, color, mono=True))
     write_counts(canvas, file)
+    write_unsure_mark(canvas, file)
     if section.comments:
         write_from_the_right(canvas, str(len(section.comments)), CAPTION._replace(color="warning"))
         canvas.icon("chat", "warning", canvas.right - 12)

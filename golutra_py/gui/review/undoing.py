@@ -1,54 +1,97 @@
 """Taking changes back: a whole turn, a file or a hunk."""
 
+from functools import partial
+
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from golutra_py.gui.language.wording import translate
+from golutra_py.gui.merging.form import FileList
 from golutra_py.gui.review.follower import Follower
 from golutra_py.gui.review.rows import CodeRow
 from golutra_py.gui.review.scroller import RowPosition
 from golutra_py.gui.review.view import DiffView
 from golutra_py.gui.state.mirror import Mirror
-from golutra_py.gui.widgets.basics import label
+from golutra_py.gui.widgets.basics import column, label
 from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.gui.widgets.notice_bar import NoticeBar
 from golutra_py.protocol.changes import RestoreReverted, RevertChange, UndoResult, UndoTurn
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.ids import MessageId
+from golutra_py.protocol.models import Message
 
 _MOST_NAMED = 10
+_MOST_IN_A_NOTICE = 3
 
 
 async def undo_turn(mirror: Mirror, parent: QWidget, message_id: MessageId, *, redo: bool) -> None:
-    """Undo or redo a turn. It asks first only if there is something to know."""
-
-    async def carry_out() -> None:
-        result = await mirror.call(UndoTurn(message_id=message_id, redo=redo))
-        if result.conflicts:
-            _show_conflicts(mirror, parent, result)
-
-    preview = await mirror.call(UndoTurn(message_id=message_id, redo=redo, preview=True))
+    """Undo or redo a turn. It asks first only if there is something to know or to choose."""
+    request = UndoTurn(message_id=message_id, redo=redo)
+    preview = await mirror.call(request.model_copy(update={"preview": True}))
     if preview.conflicts:
         _show_conflicts(mirror, parent, preview)
-    elif warnings := _warnings(preview):
+    elif preview.kept or _warnings(preview):
         title = translate("Undo", "Redo this turn?") if redo else translate("Undo", "Undo this turn?")
-        action = translate("Undo", "Redo") if redo else translate("Undo", "Undo")
-
-        async def start() -> None:  # the dialog does not stay up for as long as a turn may run
-            mirror.spawn(carry_out())
-
-        dialog = FormDialog(mirror, parent, title, "\n\n".join(warnings))
-        dialog.build(_file_list(preview.files), action=action, work=start)
-        dialog.open()
+        _ask(mirror, parent, title, request, preview)
     else:
-        await carry_out()
+        await _carry_out(mirror, parent, request)
+
+
+async def undo_more(mirror: Mirror, parent: QWidget, reply: Message) -> None:
+    """Offer the files that the undo of this reply's turn has kept."""
+    unsure = [change.path for change in reply.changes or [] if change.by == "unsure"]
+    preview = await mirror.call(UndoTurn(message_id=reply.id, paths=unsure, preview=True))
+    kept = sorted({*preview.files, *preview.conflicts, *preview.kept})
+    _offer_kept(mirror, parent, reply.id, preview.model_copy(update={"kept": kept}))
+
+
+def _offer_kept(mirror: Mirror, parent: QWidget, message_id: MessageId, result: UndoResult) -> None:
+    title = translate("Undo", "Take back more of this turn?")
+    _ask(mirror, parent, title, UndoTurn(message_id=message_id), result.model_copy(update={"files": []}))
+
+
+def _ask(mirror: Mirror, parent: QWidget, title: str, request: UndoTurn, preview: UndoResult) -> None:
+    dialog, kept = FormDialog(mirror, parent, title, "\n\n".join(_warnings(preview))), FileList()
+    body = column(spacing=8)
+    if preview.files:
+        body.addWidget(_file_list(preview.files))
+    if preview.kept:
+        hint = translate("Undo", "These changes may be someone else's. They stay unless you tick them.")
+        body.addWidget(label(hint, "muted", wrap=True))
+        body.addWidget(kept)
+        kept.show_files(preview.kept, ticked=set())
+        kept.ensurePolished()
+        kept.setFixedHeight(min(len(preview.kept), _MOST_NAMED) * kept.sizeHintForRow(0) + 12)
+
+    async def start() -> None:  # the dialog does not stay up for as long as a turn may run
+        paths = kept.ticked() if preview.kept else []
+        mirror.spawn(_carry_out(mirror, parent, request.model_copy(update={"paths": paths})))
+
+    dialog.build(body, action=translate("Undo", "Redo") if request.redo else translate("Undo", "Undo"), work=start)
+    if preview.kept and not preview.files:
+        dialog.action_button.setEnabled(False)
+        kept.itemChanged.connect(lambda: dialog.action_button.setEnabled(bool(kept.ticked())))
+    dialog.open()
+
+
+async def _carry_out(mirror: Mirror, parent: QWidget, request: UndoTurn) -> None:
+    result = await mirror.call(request)
+    if result.conflicts:
+        _show_conflicts(mirror, parent, result)
+    elif result.kept:
+        names = result.kept[:_MOST_IN_A_NOTICE] + ["…"] * (len(result.kept) > _MOST_IN_A_NOTICE)
+        mirror.advised.emit(
+            translate("Undo", "The undo kept the changes to {names}.").format(names=", ".join(names)),
+            translate("Undo", "Take back more…"),
+            partial(_offer_kept, mirror, parent, request.message_id, result),
+        )
 
 
 def _warnings(preview: UndoResult) -> list[str]:
     sentences = (
         (
-            preview.overlapped,
-            translate("Undo", "This turn overlapped with work by {names} in the same folder, whose edits may go too."),
+            [preview.merged_into] if preview.merged_into else [],
+            translate("Undo", "This turn is already merged into {names}, and that branch stays as it is."),
         ),
         (preview.waits_for, translate("Undo", "It will wait until this folder is free of work by {names}.")),
         (preview.too_large, translate("Undo", "These files are too large, and stay as they are: {names}")),

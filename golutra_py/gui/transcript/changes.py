@@ -38,7 +38,10 @@ def _summary(changes: Sequence[Change]) -> list[tuple[str, str]]:
     """Return the summary's pieces with their colours."""
     added, removed = sum(each.added for each in changes), sum(each.removed for each in changes)
     files = translate("Changes", "1 file,") if len(changes) == 1 else translate("Changes", "{count} files,")
-    return [(files.format(count=len(changes)), "text"), (f"+{added}", "success"), (f"−{removed}", "danger")]
+    pieces = [(files.format(count=len(changes)), "text"), (f"+{added}", "success"), (f"−{removed}", "danger")]
+    if unsure := sum(each.by == "unsure" for each in changes):
+        pieces.append((translate("Changes", "({count} unsure)").format(count=unsure), "warning"))
+    return pieces
 
 
 def _write_summary(canvas: Canvas, item: Item, host: Host, changes: list[Change]) -> None:
@@ -62,3 +65,9 @@ def _write_summary(canvas: Canvas, item: Item, host: Host, changes: list[Change]
     else:
         undo = Control(translate("Changes", "Undo"), lambda: host.undo_turn(message), "undo", "quiet")
     canvas.control(undo, QRectF(x, canvas.y, undo.width(), BUTTON_HEIGHT))
+    if message.undone and any(each.by == "unsure" for each in changes):
+        more = Control(translate("Changes", "Take back more…"), lambda: host.undo_more(message), "undo", "quiet")
+        x += undo.width() + 2
+        if x + more.width() > canvas.right:
+            x, canvas.y = canvas.left, canvas.y + BUTTON_HEIGHT + 2
+        canvas.control(more, QRectF(x, canvas.y, more.width(), BUTTON_HEIGHT))

@@ -52,13 +52,14 @@ class TranscriptView(QWidget):
     Up and Down move from message to message, and Enter opens a menu of all that one offers.
 
     Signals:
-        terminal_requested(member id), file_requested(FileReference, the author's member id or None)
-        changes_requested(Message), undo_requested(Message): of a reply's turn
+        terminal_requested(member id), file_requested(FileReference, the Message that names it or None)
+        changes_requested(Message), undo_requested(Message), undo_more_requested(Message): of a reply's turn
     """
 
     terminal_requested = Signal(int)
     changes_requested = Signal(object)
     undo_requested = Signal(object)
+    undo_more_requested = Signal(object)
     file_requested = Signal(object, object)
 
     def __init__(self, mirror: Mirror, message_actions: list[MessageAction]) -> None:
@@ -136,14 +137,17 @@ class TranscriptView(QWidget):
     def open_terminal(self, member_id: MemberId) -> None:
         self.terminal_requested.emit(member_id)
 
-    def open_file(self, reference: FileReference, author_id: MemberId | None) -> None:
-        self.file_requested.emit(reference, author_id)
+    def open_file(self, reference: FileReference, message: Message | None) -> None:
+        self.file_requested.emit(reference, message)
 
     def show_changes(self, reply: Message) -> None:
         self.changes_requested.emit(reply)
 
     def undo_turn(self, reply: Message) -> None:
         self.undo_requested.emit(reply)
+
+    def undo_more(self, reply: Message) -> None:
+        self.undo_more_requested.emit(reply)
 
     def request(self, request: Request[None]) -> None:
         self._mirror.request(request)
@@ -279,7 +283,7 @@ class TranscriptView(QWidget):
 
     def _open_link(self, link: str, message: Message) -> None:
         if reference := file_reference(link):
-            self.open_file(reference, message.member_id)
+            self.open_file(reference, message)
         else:
             open_web_link(link)
 

@@ -11,11 +11,11 @@ from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.usage.chart import Bar, Chart
 from golutra_py.gui.usage.figures import add_up, cost_label, day_label, dollars_label
 from golutra_py.gui.usage.limits import limit_state, limit_title, limits_by_account
-from golutra_py.gui.usage.tables import UsageByMember, limit_row
+from golutra_py.gui.usage.tables import UsageByMember, limit_row, row_name
 from golutra_py.gui.widgets.basics import STRETCH, clear_layout, column, label, row
 from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.gui.widgets.fields import Select, scrolling
-from golutra_py.protocol.models import DayUsage
+from golutra_py.protocol.models import DayUsage, Member
 from golutra_py.protocol.requests import ListUsageByDay
 
 _PERIODS = (7, 30, 90)
@@ -107,10 +107,15 @@ class UsagePage(FormDialog):
         when = self.period.currentText() if day is None else day_label(self._days[day])
         self.scope.setText(self.tr("{when} · cost {cost}").format(when=when, cost=cost_label(totals)))
         active = {each.member_id for each in self._usage}
-        members = [member for member in self._mirror.members.values() if member.id in active]
-        rows = [(member, add_up(each for each in usage if each.member_id == member.id)) for member in members]
+        team = self._mirror.members
+        members: list[Member | None] = [member for member in team.values() if member.id in active]
+        if active - team.keys():
+            members.append(None)
+        rows = [(member, add_up(each for each in usage if team.get(each.member_id) is member)) for member in members]
         self.table.show_totals(rows)
-        shares = [f"{member.name} {tokens_label(own.tokens)}, {cost_label(own)}" for member, own in rows if own.tokens]
+        shares = [
+            f"{row_name(member)} {tokens_label(own.tokens)}, {cost_label(own)}" for member, own in rows if own.tokens
+        ]
         self.chart.setAccessibleDescription("; ".join([self.scope.text(), self.headline.text(), *shares]))
         notes = [
             self.tr("A cost with ~ is an estimate from list prices, which a subscription does not charge.")

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from golutra_py.gui.appearance.icons import paint_icon
 from golutra_py.gui.appearance.theme import set_role, theme
+from golutra_py.gui.language.wording import translate
 from golutra_py.gui.usage.figures import Totals, cost_label, model_label
 from golutra_py.gui.usage.limits import has_reset, is_nearly_used, limit_state, limit_title
 from golutra_py.gui.widgets.avatar import paint_avatar
@@ -14,6 +15,10 @@ from golutra_py.protocol.models import Member, UsageLimit
 
 _FIGURE_WIDTHS = (104, 104, 84, 120)
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+def row_name(member: Member | None) -> str:
+    return member.name if member else translate("UsageByMember", "Removed")
 
 
 class UsageByMember(QTreeWidget):
@@ -39,17 +44,18 @@ class UsageByMember(QTreeWidget):
             header.resizeSection(column, width)
             self.headerItem().setTextAlignment(column, _RIGHT)
 
-    def show_totals(self, rows: list[tuple[Member, Totals]]) -> None:
-        """Rows are rewritten in place, so that the keyboard keeps its place among them."""
+    def show_totals(self, rows: list[tuple[Member | None, Totals]]) -> None:
+        """Rewrite the rows in place, so that the keyboard keeps its place. None stands for the removed members."""
         while self.topLevelItemCount() > len(rows):
             self.takeTopLevelItem(len(rows))
         for at, (member, totals) in enumerate(rows):
             item = self.topLevelItem(at) or QTreeWidgetItem(self)
             counts = [f"{count:,}" for count in (totals.input_tokens, totals.cached_tokens, totals.output_tokens)]
-            for column, text in enumerate([member.name, model_label(member.model or ""), *counts, cost_label(totals)]):
+            model = model_label(member.model or "") if member else ""
+            for column, text in enumerate([row_name(member), model, *counts, cost_label(totals)]):
                 item.setText(column, text)
                 item.setTextAlignment(column, _RIGHT if column > 1 else Qt.AlignmentFlag.AlignVCenter)
-            item.setIcon(0, self._avatar(member))
+            item.setIcon(0, self._avatar(member) if member else QIcon())
         self.ensurePolished()
         self.setFixedHeight(self.header().sizeHint().height() + len(rows) * self.sizeHintForRow(0) + 2)
         self.setVisible(bool(rows))

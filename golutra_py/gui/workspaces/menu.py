@@ -1,7 +1,7 @@
 """What can be done to a workspace and to its team as a whole."""
 
 import shlex
-from functools import partial
+from itertools import takewhile
 from pathlib import Path
 
 from PySide6.QtCore import QObject
@@ -90,15 +90,26 @@ class WorkspaceMenu(QObject):
 
     def export_team(self) -> None:
         if workspace := self._mirror.workspace:
-            save = partial(SaveTeamFile, workspace_id=workspace.id)
             name_engine_file(
                 self._mirror,
                 self._window,
                 self.tr("Export the team"),
                 workspace.path,
                 "team.toml",
-                lambda path: self._mirror.request(save(path=path)),
+                lambda path: self._mirror.spawn(self._export(workspace, path)),
             )
+
+    async def _export(self, workspace: Workspace, path: str) -> None:
+        await self._mirror.call(SaveTeamFile(workspace_id=workspace.id, path=path))
+        lines = (await self._mirror.call(ReadTeamFile(path=path))).splitlines()
+        if notes := list(takewhile(lambda line: line.startswith(requests.LEFT_OUT), lines)):
+            intro = self.tr("These were left out of the file:")
+            dialog = FormDialog(self._mirror, self._window, self.tr("The team was exported"), intro)
+            left_out = QPlainTextEdit("\n".join(note.removeprefix(requests.LEFT_OUT) for note in notes), readOnly=True)
+            left_out.setAccessibleName(intro)
+            left_out.setFixedHeight(140)
+            dialog.build(left_out, width=460)
+            dialog.open()
 
     def import_team(self) -> None:
         if workspace := self._mirror.workspace:

@@ -7,8 +7,9 @@ from golutra_py.gui.chat.viewer.dialog import FileViewer
 from golutra_py.gui.transcript.canvas import Canvas
 from golutra_py.gui.transcript.links import file_reference
 from golutra_py.gui.transcript.markdown import write_markdown
-from tests.gui.driving import click, controls, dialog_of, press, shown_text, until, write
+from tests.gui.driving import click, controls, dialog_of, member_named, press, shown_text, until, write
 from tests.gui.samples import show_reply
+from tests.merging.project import Tree
 
 
 @pytest.mark.parametrize(
@@ -32,12 +33,38 @@ def test_which_words_name_a_file(source, expected):
     assert [*filter(None, map(file_reference, links))] == expected
 
 
-async def open_link(window, markdown):
-    show_reply(window, markdown)
+async def open_link(window, markdown, **fields):
+    show_reply(window, markdown, **fields)
     placed = window.chat.transcript.scroller.placed[-1]
     point = placed.canvas.texts[0].origin + QPointF(5, placed.top + 10)
     QTest.mouseClick(window.chat.transcript, Qt.MouseButton.LeftButton, pos=point.toPoint())
     return await dialog_of(FileViewer)
+
+
+async def test_a_link_opens_the_copy_that_its_message_is_about(bare_world, window):
+    project = Tree(bare_world.project, bare_world.env)
+    project.git("init", "--quiet", "--initial-branch=main")
+    project.git("config", "user.name", "Ann")
+    project.git("config", "user.email", "ann@example.com")
+    project.commit("first", **dict.fromkeys(("src/x.py", "src/y.py", "src/z.py", "src/same.py"), "user"))
+    ids = {}
+    for name, paths in {"other": ["x", "y"], "builder": ["x", "z"], "reviewer": ["z"]}.items():
+        member = bare_world.add(name, "shell", worktree=True)
+        await until(lambda name=name: (found := member_named(window, name)) and found.running)
+        ids[name] = member.id
+        for path in paths:
+            Tree(member.folder, bare_world.env).write(f"src/{path}.py", name)
+    project.write("src/same.py", "edited by the user")
+    show_reply(window, "Done.", id=999_999, member_id=ids["builder"])
+
+    async def shown(link):
+        viewer = await open_link(window, link, member_id=ids["reviewer"], reply_to=999_999)
+        text = await until(viewer.source.toPlainText)
+        viewer.reject()
+        return text
+
+    links = ("src/x.py:1", "x.py:1", "src/y.py:1", "src/z.py:1", "src/same.py:1")
+    assert [await shown(link) for link in links] == ["builder", "builder", "other", "reviewer", "user"]
 
 
 async def test_a_file_opens_at_its_line_and_in_an_editor_but_never_runs(bare_world, window, tmp_path, monkeypatch):

@@ -7,6 +7,7 @@ from PySide6.QtTest import QTest
 from golutra_py.gui.language.wording import tokens_label
 from golutra_py.gui.usage.chart import scale_marks
 from golutra_py.gui.usage.page import UsagePage
+from golutra_py.protocol.requests import ControlMember
 from tests.gui.driving import dialog_of, until
 from tests.gui.usage.spending import limit, show_as_agent, store_calls
 
@@ -38,6 +39,19 @@ async def test_the_figures_follow_the_period_and_the_day_that_the_keyboard_picks
     assert [(sum(bar.parts.values()), bar.is_whole) for bar in page.chart.bars[-2:]] == [(2, True), (1.5, False)]
     page.period.choose(7)
     await until(lambda: page.scope.text() == "7 days · cost at least $3.50")
+    page.reject()
+
+
+async def test_removed_members_share_a_row_so_that_the_table_adds_up(bare_world, window):
+    for name, tokens in {"ada": 100, "bob": 200, "cy": 400}.items():
+        member = bare_world.add(name, "shell")
+        store_calls(bare_world, name, [(0, tokens, 10, 0, 1, False)])
+        if name != "ada":
+            bare_world.call(ControlMember(member_id=member.id, action="remove"))
+    window.commands["usage"].trigger()
+    page = await dialog_of(UsagePage)
+    await until(lambda: rows(page) == [["ada", "100", "0", "10", "$1.00"], ["Removed", "600", "0", "20", "$2.00"]])
+    assert page.headline.text() == "730 tokens"
     page.reject()
 
 

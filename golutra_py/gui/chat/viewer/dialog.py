@@ -1,12 +1,14 @@
 """The dialog that shows one file, as the engine reads it."""
 
 import asyncio
+from collections.abc import Sequence
 from pathlib import PurePath
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QComboBox, QDialog, QStackedWidget, QWidget
 
+from golutra_py.gui.chat.copies import find_owner
 from golutra_py.gui.chat.viewer.editors import find_editor
 from golutra_py.gui.chat.viewer.source import SourceView
 from golutra_py.gui.language.wording import worded_error
@@ -19,14 +21,17 @@ from golutra_py.gui.widgets.basics import ElidedLabel, button, column, copy_text
 from golutra_py.gui.widgets.scrim import dim_behind
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.ids import MemberId
-from golutra_py.protocol.models import FileContent, Workspace
+from golutra_py.protocol.models import FileContent, Member, Workspace
 from golutra_py.protocol.requests import ReadFile
 
 _LARGEST, _BORDER = QSize(1000, 800), QSize(64, 48)
 
 
 class FileViewer(QDialog):
-    """Shows text or an image, and never runs it. It deletes itself when it is closed."""
+    """Shows text or an image, and never runs it. It deletes itself when it is closed.
+
+    The copy is that of the first of `owners` who has changed the file, and otherwise the author's.
+    """
 
     def __init__(
         self,
@@ -35,11 +40,13 @@ class FileViewer(QDialog):
         workspace: Workspace,
         reference: FileReference,
         author_id: MemberId | None,
+        owners: Sequence[Member],
     ) -> None:
         super().__init__(parent)
         self._mirror = mirror
         self._workspace = workspace
-        self._author_id = author_id
+        self._member_id = author_id
+        self._owners = owners
         self._path, self._line = reference
         self._editor = find_editor(mirror.host)
         self.setWindowTitle(reference.path)
@@ -74,9 +81,11 @@ class FileViewer(QDialog):
         return self._mirror.spawn(self._load())
 
     async def _load(self) -> None:
+        owners, self._owners = self._owners, ()  # a namesake is of the same copy
+        self._member_id = await find_owner(self._mirror, self._path, owners) or self._member_id
         try:
             content = await self._mirror.call(
-                ReadFile(workspace_id=self._workspace.id, member_id=self._author_id, path=self._path)
+                ReadFile(workspace_id=self._workspace.id, member_id=self._member_id, path=self._path)
             )
         except RefusedError as error:
             self._show_state(worded_error(error))
