@@ -16,7 +16,7 @@ from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.ids import AttemptId, MemberId, WorkspaceId
 from golutra_py.protocol.merging import MergeResult
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.tasks import UNDER_WAY, AttemptState
+from golutra_py.protocol.tasks import UNDER_WAY, AttemptState, TaskState
 from golutra_py.storage.attempts import StoredAttempt
 from golutra_py.storage.members import StoredMember
 from golutra_py.storage.tasks import StoredTask
@@ -114,9 +114,13 @@ class Board:
         return attempt.commit_message or await message_from_title(title, place)
 
     async def note_merged(self, place: MemberWorkplace, check: str, result: MergeResult) -> None:
-        """End the member's finished task, now that the user has merged its work, unless it has another check."""
+        """End the member's task, now that the user has merged its work into its target with its check."""
         commits, attempt = await merged_commits(result, place), self._finished_by(place.member.id)
-        if attempt and self._store.tasks.get(attempt.task_id).spec.check in (None, "", check):
+        if attempt is None:
+            return
+        task, own = self._store.tasks.get(attempt.task_id), await place.own_checkout()
+        is_elsewhere = task.target not in (None, result.branch) and await own.resolve(f"refs/heads/{task.target}")
+        if task.spec.check in (None, "", check) and task.state is not TaskState.CANCELLED and not is_elsewhere:
             with self._store.transaction():
                 self.transitions.move(
                     attempt, AttemptState.ACCEPTED, None, **commits | {"passed": True if check else None}

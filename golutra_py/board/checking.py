@@ -3,11 +3,13 @@
 from golutra_py.board.predecessors import uncommitted_work
 from golutra_py.board.steps import Step, Write
 from golutra_py.protocol.merging import Flag, MergeResult
-from golutra_py.protocol.phrases import Phrase
+from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.protocol.tasks import MAX_NOTE_CHARS, AttemptState, RivalsTests, TaskState
 from golutra_py.storage.attempts import AttemptFields
 from golutra_py.work import wording
 from golutra_py.work.examinations import Examination
+
+_RECENT_TURNS = 50
 
 
 async def check(step: Step) -> Write:
@@ -15,7 +17,7 @@ async def check(step: Step) -> Write:
     parts = [one.id for one in step.store.tasks.children(attempt.task_id) if one.state is TaskState.DONE]
     fields: AttemptFields = {"asked": False, "flags": [], "passed": None, "output": None, "rivals_tests": []}
     if place.member.worktree:
-        if missing := await uncommitted_work(step.store, place, parts):
+        if missing := await uncommitted_work(step.store, place, parts, step.task.target):
             return step.moved(AttemptState.UNCHECKED, missing, **fields)
         found = await examinations.of_worktree(place, step.check, again=attempt.asked, even_if_empty=bool(parts))
         is_empty = found is not None and not (found.differences or found.conflicts or parts)
@@ -23,7 +25,9 @@ async def check(step: Step) -> Write:
         paths = await examinations.paths_changed(place, attempt.message_id, attempt.started_at)
         is_empty, fields["paths"] = paths == [] and not parts, paths or []
         command = "" if is_empty else step.check
-        found = await examinations.of_users_folder(place, command, paths or [], again=attempt.asked)
+        found = await examinations.of_users_folder(
+            place, command, paths or [], step.task.start_commit, again=attempt.asked
+        )
     if found is None:
         return step.moved(AttemptState.UNCHECKED, Phrase.CHECK_ENDED.code(), **fields)
     if found.conflicts:
@@ -44,7 +48,7 @@ def _judged(step: Step, found: Examination, fields: AttemptFields) -> Write:
         return step.moved(AttemptState.UNCHECKED, judgement.reason, **fields)
     fields["passed"] = judgement.outcome == "passed" if result else None
     if judgement.outcome == "passed":
-        return step.moved(AttemptState.PASSED, judgement.reason, **fields)
+        return step.moved(AttemptState.PASSED, judgement.reason or _what_else_it_holds(step, found), **fields)
     reason = judgement.reason
     if reason and result and result.exit_code:
         reason = Phrase.TASK_CHECK_FAILED.code(reason.detail, code=result.exit_code)
@@ -52,6 +56,17 @@ def _judged(step: Step, found: Examination, fields: AttemptFields) -> Write:
         return step.moved(AttemptState.FAILED, reason, **fields)
     problem = MergeResult(outcome="check_failed", reason=judgement.reason, check=result)
     return step.sent_back(wording.request_to_fix(problem, step.check), reason, **fields)
+
+
+def _what_else_it_holds(step: Step, found: Examination) -> Code | None:
+    """Say why work that has passed may be more than the task's, so that a person must look."""
+    attempt = step.attempt
+    if found.others_commits:
+        return Phrase.TASK_BRINGS_COMMITS.code("\n".join(found.others_commits))
+    turns = step.store.turns.last_with_changes(attempt.member_id, _RECENT_TURNS) if found.commits else []
+    chains = {one.chain_id for one in turns if one.started_at >= attempt.started_at} - {attempt.message_id}
+    is_mixed = any(not step.store.schedules.has_sent(chain_id) for chain_id in chains)
+    return Phrase.TASK_HAS_OTHER_TURNS.code(name=attempt.member) if is_mixed else None
 
 
 def _note_last_turn(step: Step, fields: AttemptFields) -> str:

@@ -76,7 +76,9 @@ async def _accept_in_place(step: Step, place: MemberWorkplace) -> Write:
         and not attempt.has_flag("empty")
         and attempt.tree != await examinations.present_tree(place)
     ):
-        found = await examinations.of_users_folder(place, step.check, attempt.paths, again=False)
+        found = await examinations.of_users_folder(
+            place, step.check, attempt.paths, step.task.start_commit, again=False
+        )
         if found is None:
             return step.moved(AttemptState.PASSED, Phrase.CHECK_ENDED.code())
         if found.judgement.outcome != "passed":

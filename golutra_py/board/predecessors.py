@@ -3,24 +3,38 @@
 from golutra_py.protocol.ids import TaskId
 from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.protocol.tasks import AttemptState
+from golutra_py.storage.attempts import StoredAttempt
 from golutra_py.storage.store import Store
+from golutra_py.vcs.diffs import path_from, printable
 from golutra_py.work.committing import uncommitted_by_name
 from golutra_py.work.workplace import MemberWorkplace
 
 _NAMED_FILES = 20
 
 
-async def uncommitted_work(store: Store, place: MemberWorkplace, task_ids: list[TaskId]) -> Code | None:
-    """Say which of these tasks, or of those before them, a member without a worktree did and nobody has committed."""
+async def uncommitted_work(
+    store: Store, place: MemberWorkplace, task_ids: list[TaskId], target: str | None
+) -> Code | None:
+    """Say which of these tasks, or of those before them, a member without a worktree did and the target lacks."""
     tasks = [store.tasks.get(one) for one in task_ids]
     for task in tasks:
         tasks += [store.tasks.get(one) for one in task.spec.after if one not in {known.id for known in tasks}]
         for attempt in store.attempts.of_round(task.id, task.round):
-            if attempt.state is AttemptState.ACCEPTED and attempt.paths:
-                own = await place.own_checkout()
-                uncommitted = await uncommitted_by_name(place, own)
-                has_start = attempt.old_commit and await own.resolve(f"{attempt.old_commit}^{{commit}}")
-                since = await own.changed_between(attempt.old_commit or "", "HEAD") if has_start else []
-                if names := [name for name in attempt.paths if name in uncommitted and uncommitted[name] not in since]:
-                    return Phrase.AWAITS_COMMIT.code("\n".join(names[:_NAMED_FILES]), id=task.id)
+            is_in_place = attempt.state is AttemptState.ACCEPTED and attempt.paths
+            if is_in_place and (names := await _lacking(place, attempt, f"refs/heads/{target}" if target else "HEAD")):
+                return Phrase.AWAITS_COMMIT.code("\n".join(names[:_NAMED_FILES]), id=task.id)
     return None
+
+
+async def _lacking(place: MemberWorkplace, attempt: StoredAttempt, target: str) -> list[str]:
+    """Return the attempt's files that are uncommitted, or all if none has reached the target, as after a stash."""
+    own = await place.own_checkout()
+    uncommitted = await uncommitted_by_name(place, own)
+    if not (attempt.old_commit and await own.resolve(f"{attempt.old_commit}^{{commit}}") and await own.resolve(target)):
+        return [name for name in attempt.paths if name in uncommitted]
+    arrived = {
+        printable(path_from(place.member.subfolder, path))
+        for path in await own.changed_between(attempt.old_commit, target)
+    }
+    lacking = [name for name in attempt.paths if name not in arrived]
+    return lacking if lacking == attempt.paths else [name for name in lacking if name in uncommitted]

@@ -13,6 +13,7 @@ from golutra_py.vcs import targets
 from golutra_py.vcs.commits import recent_subjects
 from golutra_py.work import wording as work_wording
 from golutra_py.work.work import Aside, Work
+from golutra_py.work.workplace import MemberWorkplace
 
 
 async def prepare(step: Step) -> Write:
@@ -25,7 +26,7 @@ async def prepare(step: Step) -> Write:
     goes_on, remarks = bool(left) and all(one.task_id == task.id for one in left), []
     fields: AttemptFields = {}
     if place.member.worktree:
-        if missing := await uncommitted_work(store, place, task.spec.after):
+        if missing := await uncommitted_work(store, place, task.spec.after, task.target):
             return lambda: step.workshop.transitions.await_commit(step.attempt, missing)
         async with step.workshop.worktrees.reserved(place) as work:
             target = await _target(step, work)
@@ -41,6 +42,8 @@ async def prepare(step: Step) -> Write:
                 f"End your last answer with {work_wording.commit_style(await recent_subjects(work.own, work.base))}"
             )
             fields["branch"] = await work.worktree.branch()
+    elif task.target:
+        await _require_target_checked_out(step, place, task.target)
     remarks = wording.earlier_work(in_folder=goes_on, branch=store.attempts.last_aside_branch(task.id)) + remarks
 
     def deliver() -> None:
@@ -74,6 +77,13 @@ async def _target(step: Step, work: Work) -> str:
     if target := step.task.target:
         return target
     raise RefusedError(Phrase.DETACHED_HEAD.code(folder=work.own.root))
+
+
+async def _require_target_checked_out(step: Step, place: MemberWorkplace, target: str) -> None:
+    own = await place.own_checkout()
+    if await targets.present_branch(own) != target:
+        raise RefusedError(Phrase.TASK_ON_OTHER_BRANCH.code(branch=target, name=place.member.name))
+    step.store.tasks.update(step.attempt.task_id, start_commit=step.task.start_commit or await own.resolve("HEAD"))
 
 
 async def _start_over(step: Step, work: Work, target: str) -> None:

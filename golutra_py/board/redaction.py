@@ -13,10 +13,15 @@ REDACTED = "REDACTED"
 
 _Span = tuple[int, int]
 
-_NAME = r"[\w.-]{0,60}?(?:key|token|secret|password|passwd|passphrase|[_-]pass|pwd|credentials?|[_-]auth)"
+_SUFFIX = r"(?:_(?-i:(?!FILE|PATH|DIR|URL|NAME|ID\b)[A-Z\d_]{1,20}))?"  # as in API_TOKEN_PROD
+_NAME = (
+    r"[\w.-]{0,60}?(?:key|token|secret|password|passwd|passphrase|[_-]pass|(?<![a-z])(?-i:PASS)|pwd|credentials?|[_-]auth)"
+    + _SUFFIX
+)
 # These always name a secret. Others, such as `sort_key`, do only if the value looks like one.
 _SURE_NAME = re.compile(
     r"(?i:token|secret|pass(?:word|wd|phrase)?|pwd|(?:api|access|secret|private|auth|license)[_-]?key)$|_KEY$|^--key$"
+    r"|(?:TOKEN|SECRET|PASSWORD|API_KEY)_[A-Z\d_]+$"
 )
 _OPTION = re.compile(rf"--?(?!-?no-){_NAME}", re.IGNORECASE)
 _QUOTED = r"""(?P<quote>\\?["'`])(?P<quoted>[^\n]*?)(?<!\\)(?P=quote)"""
@@ -46,6 +51,10 @@ _BY_PLACE = [
         rf"\b(?:(?:docker|podman|helm registry|az) login|mongo(?:sh|dump|restore)?){_SAME_COMMAND}-p +{_VALUE}",
         rf"\b(?:https?|xh){_SAME_COMMAND}(?:-a +|--auth[ =])[^\s:]+:{_VALUE}",
         rf"\b(?:config(?:ure)?(?: set| --global)?) +[^\s=]*(?i:token|password|secret|access_key) +{_VALUE}",
+        rf"\b(?:sqlcmd|unzip|zip){_SAME_COMMAND}-P *{_VALUE}",
+        rf"\b(?:echo|printf)(?: -n| '?%s'?)? +{_VALUE} *\|[^\n|;]*(?:--password-stdin|--with-token|sudo -S)",
+        rf"\bcurl{_SAME_COMMAND}(?:-b|--cookie) +[\"']?(?P<bare>[\w-]+=[^\n\"']+?)(?=[\"']|\s|$)",
+        r"[?&](?:sig|signature|X-Amz-Signature)=(?P<bare>[\w%+/=-]{8,})",
         rf"\bsshpass +-p *{_VALUE}",
         rf"\bredis-cli{_SAME_COMMAND}-a +{_VALUE}",
         r"(?s)(?P<bare>-----BEGIN [A-Z0-9 ]*PRIVATE KEY.*?(?:-----END [A-Z0-9 ]+-----|\Z))",

@@ -5,14 +5,14 @@ from typing import Any, Literal, get_args
 import click
 
 from golutra_py.cli.invocation import Invocation, shared_options, with_invocation
-from golutra_py.cli.merging import warn_of_ignored_files
 from golutra_py.cli.trials import try_file
 from golutra_py.protocol import requests
+from golutra_py.protocol.merging import PlanRemoval
 from golutra_py.protocol.models import Approval, Member
 from golutra_py.protocol.phrases import english
 from golutra_py.protocol.roles import ROLES
 
-_Action = Literal["start", "restart", "restart_fresh", "stop", "sleep", "interrupt", "remove"]
+_Action = Literal["start", "restart", "restart_fresh", "stop", "sleep", "interrupt"]
 _ACTIONS: dict[_Action, str] = {
     "start": "Start a member that is offline.",
     "restart": "Restart a member; it resumes its conversation.",
@@ -20,7 +20,6 @@ _ACTIONS: dict[_Action, str] = {
     "stop": "Stop a member and cancel its queue.",
     "sleep": "End an idle member's program. The next message resumes it with its memory.",
     "interrupt": "End a member's current turn.",
-    "remove": "Stop a member and delete it with its direct chat.",
 }
 _WARNINGS = {"edits": "edit files", "never": "run any command and edit any file"}
 
@@ -136,14 +135,29 @@ def _add_control(action: _Action, summary: str) -> None:
     @with_invocation
     async def control(invocation: Invocation, name: str) -> None:
         target = await invocation.member(name)
-        if action == "remove":
-            await warn_of_ignored_files(invocation, target)
         await invocation.client.call(requests.ControlMember(member_id=target.id, action=action))
-        invocation.print({"removed": target.name} if action == "remove" else _public(await invocation.member(name)), "")
+        invocation.print(_public(await invocation.member(name)), "")
 
 
 for _action, _summary in _ACTIONS.items():
     _add_control(_action, _summary)
+
+
+@member.command()
+@click.argument("name")
+@click.option("--discard", is_flag=True, help="Delete its worktree even with ignored files that exist nowhere else.")
+@with_invocation
+async def remove(invocation: Invocation, name: str, discard: bool) -> None:
+    """Stop a member and delete it with its direct chat."""
+    target = await invocation.member(name)
+    plan = await invocation.client.call(PlanRemoval(member_id=target.id)) if target.spec.worktree else None
+    await invocation.client.call(requests.ControlMember(member_id=target.id, action="remove", discard=discard))
+    if plan and not plan.deletes_worktree:
+        click.echo(f"Its worktree stays, with work that is not merged: {target.folder}", err=True)
+    elif plan and plan.ignored and not discard:
+        names = ", ".join(map(repr, plan.ignored))
+        click.echo(f"Its worktree stays, since these exist nowhere else: {names} in {target.folder}", err=True)
+    invocation.print({"removed": target.name}, "")
 
 
 @click.command()

@@ -1,7 +1,6 @@
 """Commands that update and merge a member's worktree, and set the commands that go with that."""
 
 import shlex
-import sys
 
 import click
 
@@ -112,14 +111,3 @@ async def set_command(invocation: Invocation, which: str, command: str) -> None:
     commands = merging.WorkspaceCommands(**old.model_dump() | {which: command.replace("\r\n", "\n").strip()})
     await invocation.client.call(merging.SetWorkspaceCommands(workspace_id=workspace_id, commands=commands))
     invocation.print(commands.model_dump(), "")
-
-
-async def warn_of_ignored_files(invocation: Invocation, member: Member) -> None:
-    """Name the ignored files that removing the member deletes. At a terminal, ask whether to go on."""
-    if member.spec.worktree and (
-        ignored := (await invocation.client.call(merging.PlanRemoval(member_id=member.id))).ignored
-    ):
-        names = ", ".join(map(repr, ignored))
-        click.echo(f"Warning: {member.name}'s worktree is deleted with these ignored files: {names}", err=True)
-        if sys.stdin.isatty() and not click.confirm("Remove it?", err=True):
-            raise RefusedError("Nothing was removed.")

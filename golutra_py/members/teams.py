@@ -152,7 +152,7 @@ class Teams:
         """Stop a member and cancel its queue. This works on a full disk too, and is stored when there is room."""
         await self.member(member_id).stop(Stop.BY_THE_USER, keep_queue=False)
 
-    async def remove(self, member_id: MemberId) -> None:
+    async def remove(self, member_id: MemberId, *, discard: bool = False) -> None:
         """Delete a member with its chat, then end its program and clear its folders away."""
         live, member = self.member(member_id), self._store.members.get(member_id)
         if self._workplaces.standing(member_id).merge_stage:
@@ -166,7 +166,7 @@ class Teams:
         self._launcher.revoke_token(member_id)
         await live.discard()
         await asyncio.to_thread(shutil.rmtree, self._launcher.scratch(member_id), ignore_errors=True)
-        await self._parts.worktrees.clear_away(member, work)
+        await self._parts.worktrees.clear_away(member, work, discard=discard)
 
     def _delete(self, member: StoredMember) -> None:
         conversations = self._store.conversations

@@ -105,7 +105,7 @@ class MergePlan(BaseModel):
 
 class RemovalPlan(BaseModel):
     deletes_worktree: bool  # since all of its work is merged
-    ignored: list[str] = []  # files and folders that would go with it, and that git has no copy of
+    ignored: list[str] = []  # files and folders that exist nowhere else. They keep it, unless they are discarded.
 
 
 class _MemberRequest(BaseModel):

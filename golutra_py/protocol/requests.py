@@ -113,6 +113,7 @@ class UpdateMember(Request[Member]):
 class ControlMember(Request[None]):
     member_id: MemberId
     action: Literal["start", "restart", "restart_fresh", "stop", "sleep", "interrupt", "remove"]
+    discard: bool = False  # for `remove`: its worktree goes even with ignored files that exist nowhere else
     env: dict[str, str] = _callers_environment()
 
 

@@ -23,6 +23,7 @@ class Verdict(BaseModel, frozen=True):
     exit_code: int
     output: str
     rewritten: Json[list[str]] | list[str] = []  # tracked files that the check itself changed
+    made: Json[list[str]] | list[str] = []  # files and folders that it made, or wrote again if the work adds them
     flaky: bool = False  # it passed, but has failed on the same subject
 
 

@@ -1,5 +1,6 @@
 """Takes out of the difference between two snapshots what nobody wrote in between."""
 
+import contextlib
 import os
 import re
 from pathlib import Path, PurePosixPath
@@ -40,10 +41,10 @@ async def starting_tree(store: ObjectStore, before: Snapshot, after: Snapshot) -
         for brought in await _between_commits(store, move.old, move.new):
             if own := differences.get(brought.path):
                 start[own.path] = await _with_change(store, start[own.path], brought, own.new, move, before)
-    for path in await _unseen_in(store, before, [path for path, entry in start.items() if entry is None]):
+    for path in await unseen_in(store, before, [path for path, entry in start.items() if entry is None]):
         start[path] = differences[path].new
     unlisted = [path for path, one in differences.items() if one.new is None and Path(store.folder, path).is_file()]
-    start |= dict.fromkeys(await _unseen_in(store, after, unlisted))  # not deleted: a fresh index does not have them
+    start |= dict.fromkeys(await unseen_in(store, after, unlisted))  # not deleted: a fresh index does not have them
     corrections = {path: entry for path, entry in start.items() if entry != differences[path].old}
     return await store.make_tree(corrections, before.tree) if corrections else before.tree
 
@@ -56,7 +57,7 @@ async def ignored_among(store: ObjectStore, trees: list[str], paths: list[str]) 
     return found
 
 
-async def _unseen_in(store: ObjectStore, snapshot: Snapshot, paths: list[str]) -> list[str]:
+async def unseen_in(store: ObjectStore, snapshot: Snapshot, paths: list[str]) -> list[str]:
     """Return those of the paths that may have been there all along, where the snapshot did not look."""
     if snapshot.traits is None:  # it is from before ignored files were kept
         return await _ignored_in(store, snapshot.tree, paths)
@@ -162,7 +163,8 @@ async def _ignored_in(store: ObjectStore, tree: str, paths: list[str], *, are_fo
             Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
             Path(folder, name).write_bytes(patterns)
         for path in paths if are_folders else ():
-            Path(folder, prefix + path).mkdir(parents=True, exist_ok=True)
+            with contextlib.suppress(FileExistsError, NotADirectoryError):  # it is an ignore file
+                Path(folder, prefix + path).mkdir(parents=True, exist_ok=True)
         arguments = ("-C", folder, *ignore_settings(store), "check-ignore", "--no-index", "-z", "--stdin")
         stdin = os.fsencode("".join(f"./{prefix}{path}\0" for path in paths))
         ignored = await store.run(*arguments, stdin=stdin, GIT_WORK_TREE=folder)

@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -17,7 +17,7 @@ from golutra_py.vcs.object_store import Entry
 class Belongings:
     """What a worktree was given. An included file never counts as work; one of the set-up's does once it is changed."""
 
-    included: frozenset[str] = frozenset()
+    included: frozenset[str] = frozenset()  # with the files that the check leaves wherever it runs
     brought: dict[str, Entry | None] = field(default_factory=dict)  # as the set-up left them; None if it deleted one
     ignored: frozenset[str] = frozenset()  # what it left that git ignores. A folder stands for its content.
     set_up_at: int = 0  # in nanoseconds
@@ -36,6 +36,14 @@ class Belongings:
     def after_set_up(self, brought: Iterable[Difference], ignored: Iterable[str]) -> "Belongings":
         folders = frozenset(path.removesuffix("/") for path in ignored)
         return Belongings(self.included, {one.path: one.new for one in brought}, folders, time.time_ns())
+
+    def with_ignored(self, ignored: Iterable[str]) -> "Belongings":
+        """Return these with files that are ignored now, and that other work's ignore rules may not name."""
+        folders = self.ignored.union(path.removesuffix("/") for path in ignored)
+        return replace(self, ignored=folders, set_up_at=time.time_ns())
+
+    def never_work(self, paths: Iterable[str]) -> "Belongings":
+        return replace(self, included=self.included.union(paths))
 
     def has_untracked(self, root: Path, path: str) -> bool:
         """Say whether a file that the base lacks is one of these, as far as that shows without reading it."""

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.vcs.checkout import Checkout, pathspecs
+from golutra_py.vcs.checkout import Checkout, parents_of, pathspecs
 from golutra_py.vcs.git import GitResult
 
 COMMITTING_PREFIX = "golutra-merge/"
@@ -47,8 +47,16 @@ async def has_commit_hooks(own: Checkout) -> bool:
 
 
 async def commit_through_hooks(checkout: Checkout, name: str, message: str, parent: str, *others: str) -> str:
-    """Commit the index of a checkout of ours, on a branch that exists only for the hooks to see. Return the commit."""
+    """Commit the index of a checkout of ours, on a branch that exists only for the hooks to see. Return the commit.
+
+    What lay there unstaged, such as the set-up's files, stays out of it even if a hook stages everything.
+    """
     branch, quiet = f"refs/heads/{COMMITTING_PREFIX}{name}", checkout.without_hooks()
+    staged = await quiet.git("write-tree")
+    await quiet.run("update-index", "-q", "--refresh")
+    unstaged = {
+        path.removesuffix("/") for path in await quiet.paths("ls-files", "--others", "--modified", "--directory")
+    }
     await quiet.git("update-ref", branch, parent)
     try:
         await quiet.git("symbolic-ref", "HEAD", branch)
@@ -60,9 +68,12 @@ async def commit_through_hooks(checkout: Checkout, name: str, message: str, pare
     finally:
         await quiet.git("update-ref", "--no-deref", "HEAD", branch)
         await quiet.git("update-ref", "-d", branch)
-    if not others:
+    added = await checkout.differences(staged, commit)
+    strays = {one.path: one.old for one in added if not unstaged.isdisjoint((one.path, *parents_of(one.path)))}
+    if not (others or strays):
         return commit
-    return await checkout.commit_tree(f"{commit}^{{tree}}", (await read_commit(checkout, commit))[1], parent, *others)
+    tree = await checkout.with_entries(await checkout.tree_of(commit), strays)
+    return await checkout.commit_tree(tree, (await read_commit(checkout, commit))[1], parent, *others)
 
 
 async def commit_files(checkout: Checkout, paths: list[str], message: str) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.vcs.belongings import Belongings
-from golutra_py.vcs.checkout import Checkout, joined_paths
+from golutra_py.vcs.checkout import Checkout, joined_paths, split_paths
 from golutra_py.vcs.diffs import printable
 
 
@@ -55,10 +55,12 @@ async def without_belongings(checkout: Checkout, base: str, tree: str, belonging
 
 
 async def require_shared_submodules(worktree: Checkout, changed: list[str]) -> None:
-    """Refuse to point at a commit of a nested repository that exists only in this worktree."""
+    """Refuse to point at a nested repository that is no submodule, or at a commit that only this worktree has."""
     nested = [path for path in changed if worktree.is_nested_repository(path)]
     only_here = ("rev-list", "-1", "HEAD", "--not", "--remotes")
-    if unshared := [path for path in nested if await worktree.git("-C", path, *only_here)]:
+    declared = await worktree.run("config", "--file=.gitmodules", "-z", "--get-regexp", r"\.path$") if nested else None
+    submodules = {one.partition("\n")[2] for one in split_paths(declared.output)} if declared else set()
+    if unshared := [one for one in nested if one not in submodules or await worktree.git("-C", one, *only_here)]:
         raise _nested(unshared)
 
 

@@ -2,6 +2,7 @@
 
 import os
 import stat
+from collections import Counter
 from collections.abc import Container
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,7 +15,7 @@ from golutra_py.vcs.object_store import FILE_BYTES, SUBMODULE, Entry, ObjectStor
 UNTRACKED_FILES = 20_000  # that one snapshot may add, of those that no repository tracks
 UNTRACKED_BYTES = 200 * 2**20
 IGNORED_FILE_BYTES = 2**20
-IGNORED_FILES = 1000  # of which one snapshot keeps the content, the smallest first
+IGNORED_FILES = 1000  # of which one snapshot keeps the content, those of the rarest kinds first
 
 
 @dataclass
@@ -57,8 +58,9 @@ def examine(
 
 def spare_ignored(store: ObjectStore, update: IndexUpdate, ignored: Container[str]) -> None:
     """Keep only placeholders of the ignored files that are large, or too many."""
-    paths = sorted((path for path in update.sizes if path in ignored), key=lambda path: update.sizes[path])
-    for place, path in enumerate(paths):
+    kinds = {path: path.rpartition(".")[2] for path in update.sizes if path in ignored}
+    counts = Counter(kinds.values())
+    for place, path in enumerate(sorted(kinds, key=lambda path: counts[kinds[path]])):
         if place >= IGNORED_FILES or update.sizes[path] > IGNORED_FILE_BYTES:
             del update.sizes[path]
             update.entries[path] = store.placeholder(update.statuses[path])

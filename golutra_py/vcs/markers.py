@@ -15,7 +15,7 @@ async def unresolved_conflicts(worktree: Checkout, contents: Contents, base: str
     """Return the files that have more conflict markers than in `base`, or that a merge left and nobody has touched."""
     unresolved = {
         path
-        for path in await worktree.changed_between(base, contents.tree, "--no-textconv", f"-G{_MARKER}")
+        for path in await worktree.changed_between(base, contents.tree, "--no-textconv", "--text", f"-G{_MARKER}")
         if await _has_more(worktree, base, path, await worktree.content(f"{contents.tree}:{path}"))
     }
     if worktree.is_merging:  # a binary or deleted file conflicts without markers

@@ -131,7 +131,8 @@ def _plan_traits(folder: str, rewrite: Rewrite, source: Traits, target: Traits) 
         if state and state is not UNREADABLE:
             before.note_file(path, Path(folder, path).lstat())
         is_as_left = state is None or before.rights.get(path) == source.rights.get(path)
-        if rights := (target if is_as_left else before).rights.get(path):
+        was_only_between = None if state else source.rights.get(path)
+        if rights := (target if is_as_left else before).rights.get(path) or was_only_between:
             after.rights[path] = rights
         if inode := target.inodes.get(path):
             after.inodes |= {name: inode for name, other in target.inodes.items() if other == inode}

@@ -15,7 +15,7 @@ from golutra_py.vcs.diffs import Difference
 from golutra_py.vcs.object_store import Entry
 
 _TEST = re.compile(
-    r"""(^|/)(tests?|specs?|__tests__|__snapshots__|__mocks__|testdata|fixtures|e2e|cypress)/
+    r"""(^|/)(tests?|specs?|__tests__|__snapshots__|__mocks__|testdata|fixtures|expected|goldens?|e2e|cypress)/
     |(^|/)(tests?[_-][^/]*|tests?\.\w+|[^/]*[._-](tests?|spec|cy)\.[^/]+|[^/]*(?-i:Tests?|Spec|IT)\.\w+)$""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -43,6 +43,7 @@ _RUN = re.compile(
 _RUNNER = re.compile(
     r"(^|/)(scripts?|tools|bin|\.?ci)/|\.(sh|bash|mk|ps1)$|(test|check|lint|verify)[^/]*$", re.IGNORECASE
 )
+_RUST_TESTS = re.compile(rb"^#\[cfg\(test\)\]\s*mod \w+ \{.*", re.MULTILINE | re.DOTALL)
 _SCRIPT_BYTES = 200_000
 _PACKAGE_KEYS = {
     "scripts",
@@ -78,7 +79,7 @@ async def with_bases_check(
     """
     own = set(own_paths)
     differences = [one for one in await checkout.differences(base, tree) if one.path in own]
-    run = await _files_run_by(checkout, base, command, subfolder)
+    run = await _files_run_by(checkout, base, command, subfolder, [one.path for one in differences if one.old])
     modules = tuple(posixpath.join(subfolder, name) for name in re.findall(r"\s-m\s*(\w+)", command))
     entries: dict[str, Entry | None] = {}
     for one in differences:
@@ -86,6 +87,9 @@ async def with_bases_check(
             one.path.removesuffix(".py") in modules or posixpath.dirname(one.path) in modules
         )
         decides = hides_a_module or one.path in run or _DECIDES.search(one.path) or (one.old and is_test(one.path))
+        decides = (
+            decides or (one.old and one.path.endswith(".rs")) or (not one.new and one.path.endswith("/__init__.py"))
+        )
         if decides and (entry := await _bases_version(checkout, one)) != one.new:
             entries[one.path] = entry
     only_adds = all(one.old is None for one in differences if one.path in entries)
@@ -101,13 +105,25 @@ async def _has_tests(checkout: Checkout, commit: str) -> bool:
     return any(map(is_test, await checkout.paths("ls-tree", "-r", "--name-only", "--full-tree", commit)))
 
 
-async def _files_run_by(checkout: Checkout, base: str, command: str, subfolder: str) -> set[str]:
-    """Return the files that the command runs, and the scripts that those and the project's recipes run in turn."""
+async def _files_run_by(checkout: Checkout, base: str, command: str, subfolder: str, changed: list[str]) -> set[str]:
+    """Return the files that the command runs, and the scripts that those and the project's recipes run in turn.
+
+    A `changed` file that looks like a script also counts if it is merely named, however that is reached.
+    """
+
+    def mentioned_in(text: str) -> set[str]:
+        words = set(re.findall(r"[\w.-]+", text))
+        return {
+            path
+            for path in changed
+            if _RUNNER.search(path)
+            and not words.isdisjoint((posixpath.basename(path), path.removesuffix(".py").replace("/", ".")))
+        }
 
     def named_in(text: str) -> set[str]:
         return {posixpath.normpath(posixpath.join(subfolder, word)) for word in _RUN.findall(text)}
 
-    found = named_in(command)
+    found = named_in(command) | mentioned_in(command)
     unread = [
         *found,
         *(posixpath.join(subfolder, name) for name in ("Makefile", "justfile", "package.json", "tox.ini")),
@@ -115,6 +131,7 @@ async def _files_run_by(checkout: Checkout, base: str, command: str, subfolder: 
     for path in unread:
         text = (await checkout.content(f"{base}:{path}"))[:_SCRIPT_BYTES].decode(errors="replace")
         scripts = {one for one in named_in(text) - found if _RUNNER.search(one) and re.search("[./]", one)}
+        scripts |= mentioned_in(text) - found
         found |= scripts
         unread += scripts
     return found
@@ -123,6 +140,8 @@ async def _files_run_by(checkout: Checkout, base: str, command: str, subfolder: 
 async def _bases_version(checkout: Checkout, one: Difference) -> Entry | None:
     """Return the base's version of a file. A manifest keeps all but the check's part, such as new dependencies."""
     name = PurePosixPath(one.path).name
+    if name.endswith(".rs") and one.old and not is_test(one.path):
+        return await _with_bases_unit_tests(checkout, one.old, one.new)
     if name not in _MANIFESTS or one.new is None:
         return one.old
     parse, blend, write = _MANIFESTS[name]
@@ -134,6 +153,14 @@ async def _bases_version(checkout: Checkout, one: Difference) -> Entry | None:
     except (ValueError, AttributeError):
         return one.old
     return Entry(one.new.mode, await checkout.git("hash-object", "-w", "--stdin", stdin=write(blended).encode()))
+
+
+async def _with_bases_unit_tests(checkout: Checkout, old: Entry, new: Entry | None) -> Entry | None:
+    """Return a Rust file with the module of tests that the base has at its end."""
+    if new is None or not (tests := _RUST_TESTS.search(await checkout.content(old.id))):
+        return new
+    code = _RUST_TESTS.sub(b"", await checkout.content(new.id))
+    return Entry(new.mode, await checkout.git("hash-object", "-w", "--stdin", stdin=code + tests[0]))
 
 
 Table = dict[str, Any]

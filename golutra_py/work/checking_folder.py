@@ -6,6 +6,8 @@ import filecmp
 import hashlib
 import json
 import os
+import re
+import shlex
 import shutil
 import time
 from collections.abc import Iterable
@@ -24,6 +26,7 @@ from golutra_py.work.workplace import MemberWorkplace, Workplace
 from golutra_py.work.workplaces import Workplaces
 
 _LINK_DEPTH = ("*", "*/*")  # as in node_modules/@scope/package
+_PYTHON_PATH = re.compile(r"\bPYTHONPATH=")
 
 
 class ChecksYourCopyError(RefusedError):
@@ -108,6 +111,13 @@ class CheckingFolder:
 
         return [path for path in await _changed_from(checkout, tree) if not is_as_set_up(path)]
 
+    async def made(self, checkout: Checkout, paths: list[str], since_ns: int) -> list[str]:
+        """Return what is new since the set-up and not ignored, and those of the paths written since that time."""
+        known = set(_SetUp(**json.loads(self._note.read_bytes())).made)
+        new = await checkout.paths("ls-files", "--others", "--exclude-standard", "--directory", "--no-empty-directory")
+        written = [path for path, _, at in _stamps(checkout.root, paths) if isinstance(at, int) and at > since_ns]
+        return [path for one in new if (path := one.removesuffix("/")) not in known] + list(map(str, written))
+
     async def _open(self, own: Checkout, commit: str) -> Checkout:
         """Return the checkout, which is made anew if it is missing, damaged or another repository's."""
         root = self._home / "tree" / own.root.name
@@ -172,9 +182,25 @@ class CheckingFolder:
         there = await self._workplaces.beside(
             place.user, place.client, checkout.root, preparation.subfolder, fresh=True
         )
-        python_path = filter(None, (str(resource_dir() / "python"), there.env.get("PYTHONPATH")))
+        python_path = filter(None, (str(_guard()), there.env.get("PYTHONPATH")))
         roots = {"GOLUTRA_USERS_ROOT": str(own.root), "GOLUTRA_CHECKED_ROOT": str(checkout.root)}
         return replace(there, env=there.env | roots | {"CI": "true", "PYTHONPATH": os.pathsep.join(python_path)})
+
+
+def for_folder(command: str, own: Checkout, checkout: Checkout) -> str:
+    """Return a check's command such that it cannot reach the user's copy of the code from the checking folder."""
+    guarded = _PYTHON_PATH.sub(lambda found: f"{found[0]}{shlex.quote(str(_guard()))}{os.pathsep}", command)
+
+    def moved(found: re.Match[str]) -> str:
+        is_ours = (checkout.root / found[1].lstrip("/")).exists()  # and not a tool in the user's own environment
+        return f"{checkout.root}{found[1]}" if is_ours else found[0]
+
+    return re.sub(rf"(?<![\w/.-]){re.escape(str(own.root))}((?:/[^\s:;&|'\")]*)?)(?![\w.-])", moved, guarded)
+
+
+def _guard() -> Path:
+    """Return the folder whose `sitecustomize` redirects editable installs."""
+    return resource_dir() / "python"
 
 
 async def _untracked(checkout: Checkout) -> list[str]:

@@ -2,9 +2,11 @@
 
 import asyncio
 import contextlib
+import os
+import time
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field, replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Literal
 
 from golutra_py.protocol.ids import WorkspaceId
@@ -12,17 +14,18 @@ from golutra_py.protocol.merging import CommandResult, Flag
 from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.storage.store import Store
 from golutra_py.storage.verdicts import Subject, Verdict
-from golutra_py.vcs.checkout import Checkout
+from golutra_py.vcs.checkout import Checkout, parents_of
 from golutra_py.vcs.diffs import path_from, printable
+from golutra_py.vcs.object_store import LINK
 from golutra_py.work import check_files, toolchains
-from golutra_py.work.checking_folder import CheckingFolder, ChecksYourCopyError, Preparation
+from golutra_py.work.checking_folder import CheckingFolder, ChecksYourCopyError, Preparation, for_folder
 from golutra_py.work.command_terminal import ENDED_FROM_OUTSIDE
 from golutra_py.work.set_up import SetUpError
+from golutra_py.work.set_up_inputs import is_manifest
 from golutra_py.work.workplace import MemberWorkplace
 from golutra_py.work.workplaces import Workplaces
 
 _NAMED_FILES = 20
-_CACHES = {"__pycache__", "node_modules", ".venv", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".DS_Store"}
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,7 @@ class Judgement:
     result: CommandResult | None
     reason: Code | None = None
     flags: list[Flag] = field(default_factory=list)
+    by_products: list[str] = field(default_factory=list)  # files of the work that the check makes without it too
 
 
 class _SetUpFailed(Verdict, frozen=True):
@@ -74,6 +78,14 @@ class Checks:
             result = CommandResult(exit_code=verdict.exit_code, output=verdict.output)
             if verdict.exit_code in ENDED_FROM_OUTSIDE:
                 return Judgement("cannot_check", result, Phrase.CHECK_ENDED.code())
+            if wary and (added := await _added_by_the_check(candidate, verdict)):
+                made = set((await verdict_on(base)).made)
+                if by_products := [path for path in added if not made.isdisjoint((path, *parents_of(path)))]:
+                    tree = await candidate.own.with_entries(candidate.tree, dict.fromkeys(by_products))
+                    without = replace(
+                        candidate, tree=tree, files=[one for one in candidate.files if one not in by_products]
+                    )
+                    return replace(await self.judge(without, command, again=again, wary=wary), by_products=by_products)
             if verdict.exit_code:
                 on_base = verdict if base == candidate.tree else await verdict_on(base)
                 return await _failure(candidate, command, verdict, on_base, shown(candidate.ignored))
@@ -81,6 +93,8 @@ class Checks:
                 habit = set((await verdict_on(base)).rewritten) - set(candidate.files)
                 if fixed := shown([path for path in verdict.rewritten if path not in habit]):
                     return Judgement("failed", result, Phrase.CHECK_REWROTE.code("\n".join(fixed[:_NAMED_FILES])))
+            if links := shown(await _links_into_worktree(candidate)):
+                return Judgement("failed", result, Phrase.LINKS_INTO_WORKTREE.code("\n".join(links[:_NAMED_FILES])))
             flags, reason = [Flag(kind="flaky")] * verdict.flaky, Phrase.FLAKY.code() if verdict.flaky else None
             about = candidate.base, candidate.tree, command, preparation.subfolder, candidate.files
             bent = await check_files.with_bases_check(candidate.own, *about) if wary else None
@@ -125,11 +139,13 @@ class Checks:
                 checkout, there = await folder.prepare(place, candidate.own, preparation, tree, candidate.base)
             except SetUpError as error:
                 return _SetUpFailed(exit_code=error.result.exit_code, output=error.result.output)
-            result = await self._workplaces.commands(place.member.id).run(there, command)
+            began_ns, commands = time.time_ns(), self._workplaces.commands(place.member.id)
+            result = await commands.run(there, for_folder(command, candidate.own, checkout))
+            made = await folder.made(checkout, candidate.files, began_ns)
             rewritten = [] if result.exit_code else await folder.rewritten(checkout, tree)
         last = self._store.verdicts.latest(subject)
         flaky = result.exit_code == 0 and last is not None and (last.exit_code != 0 or last.flaky)
-        verdict = Verdict(exit_code=result.exit_code, output=result.output, rewritten=rewritten, flaky=flaky)
+        verdict = Verdict(exit_code=result.exit_code, output=result.output, rewritten=rewritten, made=made, flaky=flaky)
         if verdict.exit_code not in ENDED_FROM_OUTSIDE:
             await self._store.save(lambda: self._store.verdicts.add(subject, verdict))
         return verdict
@@ -143,6 +159,24 @@ class Checks:
         if workspace_id not in self._folders:
             self._folders[workspace_id] = CheckingFolder(workspace_id, self._workplaces)
         return self._folders[workspace_id]
+
+
+async def _added_by_the_check(candidate: Candidate, verdict: Verdict) -> list[str]:
+    """Return the new files of the work that the check has written, but for lock files, which are meant to be kept."""
+    if (written := set(verdict.made)).isdisjoint(candidate.files):
+        return []
+    differences = await candidate.own.differences(candidate.base, candidate.tree)
+    return [one.path for one in differences if one.path in written and not one.old and not is_manifest(one.path)]
+
+
+async def _links_into_worktree(candidate: Candidate) -> list[str]:
+    if not (worktree := candidate.place.member.worktree):
+        return []
+    differences = await candidate.own.differences(candidate.base, candidate.tree)
+    links = {one.path: one.new.id for one in differences if one.new and one.new.mode == LINK}
+    return [
+        path for path, link in links.items() if (await candidate.own.content(link)).startswith(os.fsencode(worktree))
+    ]
 
 
 async def _failure(
@@ -159,7 +193,7 @@ async def _failure(
         suggested = toolchains.suggested_commands(Path(place.user.folder)).setup
         advice = Phrase.SUGGESTED_SETUP.code(command=suggested) if suggested else ""
         return Judgement("cannot_check", result, Phrase.CANNOT_CHECK.code(advice))
-    ignored = [path for path in ignored if _CACHES.isdisjoint(PurePosixPath(path).parts)]
+    ignored = [path for path in ignored if not toolchains.is_cache(path)]
     remark: Code | str = Phrase.IGNORED_NOT_CHECKED.code("\n".join(ignored[:_NAMED_FILES])) if ignored else ""
     remark = Phrase.BASE_FAILS.code(remark) if on_base.exit_code else remark
     flags = [Flag(kind="base_fails")] * bool(on_base.exit_code)

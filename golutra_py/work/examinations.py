@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.ids import MessageId
 from golutra_py.storage.store import Store
+from golutra_py.vcs.bases import others_commits
 from golutra_py.vcs.belongings import Belongings
 from golutra_py.vcs.contents import read_contents
 from golutra_py.vcs.diffs import Difference, printable
@@ -31,9 +32,10 @@ class Examination:
     judgement: Judgement = _UNCHECKED
     conflicts: list[str] = field(default_factory=list)  # they stand in the worktree, and nothing was checked
     branch: str = ""
-    head: str | None = None  # the user's last commit, if it is their folder
+    head: str | None = None  # the user's last commit without the work, if it is their folder
     commits: tuple[str, str] | None = None  # the target's last, and one with the work on top of it
     differences: list[Difference] = field(default_factory=list)
+    others_commits: list[str] = field(default_factory=list)  # the subjects of those that the agent has brought in
 
 
 class Examinations:
@@ -71,36 +73,49 @@ class Examinations:
     ) -> Examination | None:
         """Check the tree that a merge would give; None if the user ends that. Conflicts are brought to the member."""
 
+        async def look_at(work: Work) -> Examination:
+            trial = await work.try_out()
+            if trial.conflicts:
+                await work.update(trial)
+                return Examination(trial.contents.tree, conflicts=work.shown(trial.conflicts), branch=trial.branch)
+            found = Examination(
+                trial.contents.tree,
+                branch=await work.worktree.branch(),
+                commits=(trial.tip, await work.own.passing_commit(trial.tree, trial.tip)),
+                differences=await work.own.differences(trial.tip, trial.tree, "-M", "--numstat"),
+            )
+            if trial.contents.head != work.base:
+                found = replace(
+                    found, others_commits=await others_commits(work.worktree, work.bases, trial.tip, "golutra*")
+                )
+            if not (command and (trial.files or even_if_empty)):
+                return found
+            with self._jobs.stage(place.member.id, "checking"):
+                judgement = await self._checks.judge(
+                    await candidate_of(place, work, trial), command, again=again, wary=True
+                )
+            if judgement.by_products:
+                work.note_belongings(work.belongings.never_work(judgement.by_products))
+                return await look_at(work)
+            return replace(found, judgement=judgement)
+
         async def examine() -> Examination:
             async with self._worktrees.reserved(place) as work:
-                trial = await work.try_out()
-                if trial.conflicts:
-                    await work.update(trial)
-                    return Examination(trial.contents.tree, conflicts=work.shown(trial.conflicts), branch=trial.branch)
-                found = Examination(
-                    trial.contents.tree,
-                    branch=await work.worktree.branch(),
-                    commits=(trial.tip, await work.own.passing_commit(trial.tree, trial.tip)),
-                    differences=await work.own.differences(trial.tip, trial.tree, "-M", "--numstat"),
-                )
-                if not (command and (trial.files or even_if_empty)):
-                    return found
-                with self._jobs.stage(place.member.id, "checking"):
-                    candidate = await candidate_of(place, work, trial)
-                    return replace(
-                        found, judgement=await self._checks.judge(candidate, command, again=again, wary=True)
-                    )
+                return await look_at(work)
 
         return await self._run(place, examine)
 
     async def of_users_folder(
-        self, place: MemberWorkplace, command: str, paths: list[str], *, again: bool
+        self, place: MemberWorkplace, command: str, paths: list[str], since: str | None, *, again: bool
     ) -> Examination | None:
-        """Check the user's folder as it is, in which the member has changed these paths; None if the user ends that."""
+        """Check the user's folder as it is, in which the member has changed these paths `since` that commit.
+
+        None if the user ends that.
+        """
 
         async def examine() -> Examination:
             async with self._reservations.reserve(place.folder):
-                tree, candidate = await self._tree_if_known(place), await self._as_candidate(place, paths)
+                tree, candidate = await self._tree_if_known(place), await self._as_candidate(place, paths, since)
                 if command and candidate is None:
                     with self._jobs.stage(place.member.id, "checking"):
                         judgement = await self._checks.judge_in_place(place, command)
@@ -147,12 +162,16 @@ class Examinations:
         except RefusedError:  # the folder is too large for a snapshot
             return ""
 
-    async def _as_candidate(self, place: MemberWorkplace, paths: list[str]) -> Candidate | None:
+    async def _as_candidate(self, place: MemberWorkplace, paths: list[str], since: str | None) -> Candidate | None:
         """Return the user's folder as a tree on its last commit; None if it is in no repository, or has no commit."""
         repository = (await self._tracker.open(place.member)).objects.repository
         if repository is None or not await (own := await place.own_checkout()).resolve("HEAD"):
             return None
         contents = await read_contents(own, "HEAD", Belongings())
         named = {repository.prefix + path for path in paths}
-        files = [path for path in await own.changed_between(contents.head, contents.tree) if printable(path) in named]
-        return Candidate(place, own, contents.tree, contents.head, files)
+        base = contents.head
+        if since and since != base and await own.resolve(f"{since}^{{commit}}"):  # the member may have committed
+            undone = {one.path: one.old for one in await own.differences(since, base) if printable(one.path) in named}
+            base = await own.passing_commit(await own.with_entries(await own.tree_of(base), undone), base)
+        files = [path for path in await own.changed_between(base, contents.tree) if printable(path) in named]
+        return Candidate(place, own, contents.tree, base, files)

@@ -21,6 +21,10 @@ _MANIFEST = re.compile(
 )
 
 
+def is_manifest(path: str) -> bool:
+    return _MANIFEST.fullmatch(PurePosixPath(path).name) is not None
+
+
 def with_folders(files: Iterable[str]) -> set[str]:
     return {".", *(path for file in files for path in (file, *parents_of(file)))}
 
@@ -57,7 +61,4 @@ def depends_on(read: list[str] | None, differences: list[Difference], root: Path
         folders = (folder for folder in (*parents_of(one.path), ".") if (root / folder).is_dir())
         return not (one.old and one.new) and next(folders) in known
 
-    return any(
-        one.path in known or _MANIFEST.fullmatch(PurePosixPath(one.path).name) or shows_in_a_listing(one)
-        for one in differences
-    )
+    return any(one.path in known or is_manifest(one.path) or shows_in_a_listing(one) for one in differences)

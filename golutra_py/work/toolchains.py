@@ -46,6 +46,12 @@ _INSTALLED = (
     "lib/python*/site-packages/{}*",
     "*/Lib/site-packages/{}*",
 )
+_CACHES = {"__pycache__", "node_modules", ".venv", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".DS_Store"}
+
+
+def is_cache(path: str) -> bool:
+    """Say whether a tool can make this file or folder again."""
+    return not _CACHES.isdisjoint(path.split("/"))
 
 
 def suggested_commands(folder: Path) -> WorkspaceCommands:

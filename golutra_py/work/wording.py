@@ -68,6 +68,6 @@ def request_to_fix(problem: MergeResult, check_command: str) -> str:
         return f"Your work could not be committed. `git commit` and its hooks said:\n\n{fenced(said)}\n\nFix the cause."
     start = f"This check ran on a clean checkout of the branch with your work:\n\n{fenced(check_command)}\n\n"
     if problem.check.exit_code == 0:
-        return f"{start}{fenced(str(problem.reason))}\n\nRun it in your folder, and keep what it changes in them."
+        return f"{start}{fenced(str(problem.reason))}\n\nRun it in your folder, and put those files right."
     output = f"It ended with exit code {problem.check.exit_code}:\n\n{fenced(problem.check.output)}\n\n"
     return f"{start}{output}{fenced(said) + chr(10) * 2 if said else ''}Fix the cause."

@@ -13,6 +13,7 @@ from golutra_py.protocol.phrases import Phrase
 from golutra_py.storage.store import Store
 from golutra_py.storage.work import Detour, Move, StoredWork, WorkFields
 from golutra_py.vcs import fast_forward, filling, moves, own_commits, targets, worktrees
+from golutra_py.vcs.bases import followed
 from golutra_py.vcs.belongings import Belongings
 from golutra_py.vcs.checkout import Checkout
 from golutra_py.vcs.commits import as_the_user
@@ -154,6 +155,10 @@ class Work:
         if not await self._is_on_own_branch():  # another one is not ours to move
             await self.worktree.git("branch", branch := await worktrees.free_branch(self.own, self.member.name))
             await self.worktree.git("symbolic-ref", "HEAD", f"refs/heads/{branch}")
+        if any(path.endswith(".gitignore") for path in await self.worktree.changed_between(contents.tree, commit)):
+            self.note_belongings(self.belongings.with_ignored(await worktrees.ignored_files(self.worktree)))
+        if included := set(await filling.included_files(self.own, self.member.subfolder)) - self.belongings.included:
+            self.note_belongings(self.belongings.never_work(included))
         if aside or (contents.head, self.bases, self.row.target) != (commit, [commit], target):
             await self.move(contents, commit, commit, [commit], target)
         return aside
@@ -209,6 +214,10 @@ class Work:
         left, files = [await self.worktree.passing_commit(f"{one}^{{tree}}") for one in (contents.tree, tree)]
         self.store(move=(move := Move(left=left, files=files, head=head, bases=bases, target=target)))
         await self._finish_move(move)
+
+    def note_belongings(self, belongings: Belongings) -> None:
+        self.store(belongings=belongings.as_json)
+        self.belongings = belongings
 
     def store(self, **fields: Unpack[WorkFields]) -> None:
         self._store.work.update(self.member.id, **fields)
@@ -282,13 +291,7 @@ class Work:
         for head in heads if (arriving := self.row.arriving) else ():
             if arriving and arriving != self.base and await worktree.contains(arriving, within=head):
                 self.bases = [*self.bases, arriving]
-        shared = (await worktree.run("merge-base", target, *heads)).output.decode().strip()
-        if shared and not await worktree.contains(shared, within=self.base):
-            self.bases = [*self.bases, shared]
-        # The target's reflog also knows a commit that the agent took and that the user has rewritten since.
-        fork = (await worktree.run("merge-base", "--fork-point", target, "HEAD")).output.decode().strip()
-        if fork not in ("", *self.bases) and await worktree.contains(self.base, within=fork):
-            self.bases = [*self.bases, fork]
+        self.bases = await followed(worktree, self.bases, target, heads)
 
 
 async def _row_of(store: Store, place: MemberWorkplace, own: Checkout, worktree: Checkout) -> StoredWork:

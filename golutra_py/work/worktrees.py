@@ -17,6 +17,7 @@ from golutra_py.vcs import worktrees
 from golutra_py.vcs.diffs import printable
 from golutra_py.work import set_up
 from golutra_py.work.branches import Branches
+from golutra_py.work.only_copies import only_copies
 from golutra_py.work.reservations import Reservations
 from golutra_py.work.work import Work
 from golutra_py.work.workplace import MemberWorkplace
@@ -73,7 +74,7 @@ class Worktrees:
             work = await Work.read(self._store, await self._workplaces.of(member_id, fresh=True))
             brought = await work.worktree.differences(work.base, (contents := await work.contents()).tree)
             ignored = [*await worktrees.ignored_files(work.worktree), *contents.nested]
-            work.store(belongings=work.belongings.after_set_up(brought, ignored).as_json)
+            work.note_belongings(work.belongings.after_set_up(brought, ignored))
             marker.unlink()
         finally:
             self._workplaces.show(member_id, is_setting_up=False)
@@ -113,18 +114,18 @@ class Worktrees:
     async def plan_removal(self, place: MemberWorkplace) -> RemovalPlan:
         with contextlib.suppress(RefusedError):
             if await _is_merged(work := await Work.read(self._store, place)):
-                ignored = await worktrees.ignored_files(work.worktree)
+                ignored = await only_copies(work)
                 return RemovalPlan(deletes_worktree=True, ignored=[*map(printable, ignored)])
         return RemovalPlan(deletes_worktree=False)
 
-    async def clear_away(self, member: StoredMember, row: StoredWork | None) -> None:
-        """Forget a removed member's workplace, and delete its worktree unless that holds unmerged work."""
+    async def clear_away(self, member: StoredMember, row: StoredWork | None, *, discard: bool) -> None:
+        """Forget a removed member's workplace, and delete its worktree unless that would lose something."""
         user = await self._workplaces.at(member.workspace_path, client := self._workplaces.forget(member.id))
         if not member.worktree:
             return
         with contextlib.suppress(RefusedError):
             work = await Work.read(self._store, MemberWorkplace(member.folder, user.env, member, user, client), row)
-            if await _is_merged(work):
+            if await _is_merged(work) and (discard or not await only_copies(work)):
                 has_commits = not await work.worktree.contains("HEAD", within=work.base)
                 await worktrees.remove(work.own, member.worktree, None if has_commits else await work.worktree.branch())
                 return

@@ -7,7 +7,7 @@ from pathlib import Path
 from golutra_py.protocol.acts import Act
 from golutra_py.protocol.changes import ListChanges, ReadDiff, RevertChange, Scope, UndoTurn
 
-EVERYWHERE = Act(command="edit .")  # it runs throughout the turn, and names the whole folder
+EVERYWHERE = Act(command="edit **")  # it runs throughout the turn, and names every file
 GIT_ENV = {
     "PATH": os.environ["PATH"],
     **{f"GIT_{who}_NAME": "Test" for who in ("AUTHOR", "COMMITTER")},

@@ -25,6 +25,50 @@ async def test_a_turn_that_only_read_has_no_changes(repo):
     assert turn.reply.changes == []
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        "ruff check .",
+        "timeout 60 pytest src",
+        "pip install -e .",
+        "cp a.txt src/ && npm test",
+        "git stash; pytest",
+        "serve src &",
+    ],
+)
+async def test_a_save_during_a_command_that_only_mentions_the_folder_is_unsure(repo, command):
+    async with turn_of(repo) as turn, turn.step(command=command):
+        repo.write({"src/b.txt": "mine\n"})
+    assert turn.authors == {"src/b.txt": "unsure"}
+
+
+async def test_a_formatter_owns_what_it_rewrites_and_no_new_file(repo):
+    async with turn_of(repo) as turn, turn.step(command="ruff format ."):
+        repo.write({"a.txt": "formatted\n", "mine.py": "mine\n"})
+    assert turn.authors == {"a.txt": "agent", "mine.py": "unsure"}
+
+
+async def test_an_edit_through_a_link_is_the_agents(repo):
+    (repo.project / "link").symlink_to("a.txt")
+    async with turn_of(repo) as turn:
+        await turn.edit("link", repo.numbered(30, l2="two"))
+    assert turn.authors == {"a.txt": "agent"}
+
+
+async def test_a_file_that_a_merge_brings_keeps_its_later_authors_apart(repo):
+    repo.git("checkout", "-b", "other")
+    repo.commit({"a.txt": repo.numbered(30, l1="theirs")})
+    repo.git("checkout", "main")
+    async with turn_of(repo) as turn:
+        await turn.run("git merge -q other")
+        await turn.pause()
+        repo.write({"a.txt": repo.numbered(30, l1="theirs", l20="the user's")})
+        await turn.pause()
+        await turn.run("sed -i 's/^line 9$/nine/' a.txt")
+    await repo.undo(turn.reply)
+    assert repo.read("a.txt") == repo.numbered(30, l1="theirs", l20="the user's")
+
+
 async def test_a_teammates_turn_inside_this_one_stays(repo):
     await repo.add("bob")
     async with turn_of(repo) as adas, adas.step(command="make"), turn_of(repo, "bob") as bobs:

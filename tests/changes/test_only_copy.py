@@ -35,14 +35,39 @@ def small_limit(monkeypatch):
 
 
 @pytest.mark.parametrize("ignored", [".env*", ".env\n*.csv"])
-async def test_an_undo_that_would_delete_the_only_copy_changes_nothing(repo, small_limit, ignored):
+async def test_the_archive_of_a_large_file_stays(repo, small_limit, ignored):
     repo.write({".gitignore": ignored, ".env": "KEY=1\n", "data.csv": "1,2\n" * 1000})
     async with turn_of(repo) as turn:
         await turn.run("mv .env .env.local; gzip data.csv")
+    result = await repo.undo(turn.reply, everything=True)
+    assert (result.kept, result.too_large, repo.read(".env")) == (["data.csv.gz"], ["data.csv"], "KEY=1\n")
+    assert "data.csv.gz" in repo.files()
+
+
+async def test_an_undo_that_may_delete_the_only_copy_changes_nothing(repo, small_limit):
+    repo.write({"data.csv": "1,2\n" * 1000})
+    async with turn_of(repo) as turn, turn.step(command="./pack"):
+        repo.write({"data.csv": None, "packed": "1,2 a thousand times"})
     files = repo.files()
     with pytest.raises(RefusedError, match="only copy"):
         await repo.undo(turn.reply, everything=True)
     assert repo.files() == files
+
+
+@pytest.mark.parametrize(
+    ("command", "copy"),
+    [
+        ("tar cf runs.tar runs && rm -r runs", "runs.tar"),
+        ("mv runs/r.csv src/b.txt", "src/b.txt"),
+        ("mv runs/r.csv . && sed -i s/1/2/ r.csv", "r.csv"),
+    ],
+)
+async def test_what_came_out_of_an_ignored_folder_stays(repo, command, copy):
+    repo.write({".gitignore": "runs/\n", "runs/r.csv": "1\n"})
+    async with turn_of(repo) as turn:
+        await turn.run(command)
+    files = repo.files()
+    assert ((await repo.undo(turn.reply, everything=True)).kept, repo.files()) == ([copy], files)
 
 
 async def test_a_file_that_was_moved_in_from_outside_stays(repo, tmp_path):

@@ -31,4 +31,4 @@ def test_from_a_conflict_through_a_failed_check_to_a_merge(bare_world):
     world.run("workspace", "set", "check", "")
     assert run("merge", "ada", "-m", "Take it") == (0, unmerged | {"merged": True, "commit": project.head})
     assert project.subjects == ["Take it", "second", "first"]
-    assert "these ignored files: '.env'" in world.run("member", "remove", "ada").stderr
+    assert "exist nowhere else: '.env'" in world.run("member", "remove", "ada").stderr

@@ -3,8 +3,9 @@
 import pytest
 
 from golutra_py.protocol.changes import UndoTurn
-
-pytestmark = pytest.mark.full
+from tests.e2e.chatting import until_there_is
+from tests.e2e.clis import CLIS
+from tests.e2e.set_ups import chat_with
 
 
 def changed_by_last_reply(world, text):
@@ -16,6 +17,7 @@ def changed_by_last_reply(world, text):
     return reply, [change.path for change in reply.changes]
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("cli", ["claude", "copilot"])  # a message is pasted into one, and handed to the other
 def test_a_turn_from_the_chat_and_one_from_the_terminal(world, cli):
     world.add("ada", cli, approval="never")
@@ -33,3 +35,24 @@ def test_a_turn_from_the_chat_and_one_from_the_terminal(world, cli):
     world.ask("ada", key := world.script({"tool": "read_changes", "args": {"member": "ada"}}, "Read."))
     assert "Its changes are gone from: asked.txt" in world.prompts(key)[0]
     assert any("+++ b/typed.txt" in str(call) for call in world.model.calls if call.key == key)
+
+
+@pytest.mark.core(cli=["claude"])
+@pytest.mark.parametrize("cli", CLIS)
+def test_what_the_user_saves_during_a_turn_outlives_its_undo(world, cli):
+    chat, project = chat_with(world, cli, approval="never"), world.project
+    (notes := project / "notes.md").write_text("old\n")
+    thinking = {"wait": 2} | chat.cli.write(str(project / "agent.txt"), "agent")
+    message = chat.send(thinking, {"shell": "touch started; " + until_there_is("built")}, "Written.")
+    chat.until_asked(message)
+    notes.write_text("saved meanwhile\n")
+    (project / "mine.py").write_text("mine\n")
+    chat.until((project / "started").exists)
+    (project / "built").write_text("during a command\n")
+    reply = chat.until(lambda: (last := chat.reply_to(message)).changes is not None and last)
+    authors = {change.path: change.by for change in reply.changes}
+    assert authors == {"agent.txt": "agent", "started": "agent", "built": "unsure"}
+    assert all(step.began_at <= step.ended_at for step in reply.steps if step.kind == "tool")
+
+    result = chat.world.call(UndoTurn(message_id=reply.id))
+    assert (result.files, result.kept, notes.read_text()) == (["agent.txt", "started"], ["built"], "saved meanwhile\n")

@@ -3,6 +3,7 @@
 import pytest
 
 from golutra_py.protocol import merging
+from golutra_py.protocol.acts import Act
 from golutra_py.protocol.errors import RefusedError
 from tests.merging.project import Tree
 
@@ -76,9 +77,10 @@ async def test_push_needs_a_remote_and_takes_no_markers(project, tmp_path):
 async def test_commit_suggests_the_files_that_the_members_turns_changed(project, monkeypatch):
     office = project.office
     await project.add("bob", worktree=False)
-    office.runner("bob").answers = lambda prompt: project.write("by-bob", "bob\n") or "done"
+    office.runner("bob").answers = lambda prompt: project.write("by-bob", "bob\n")
     project.write("mine", "mine\n")
     await office.send("bob", "write", env=project.env)
+    office.runner("bob").finish("done", acts=(Act(writes=("by-bob",)),))
     await office.until(lambda: office.history("bob")[-1].changes)
     plan = await project.call(merging.PlanMerge, "bob")
     assert (plan.files, plan.own_files, plan.message) == (["by-bob", "mine"], ["by-bob"], "Update by-bob")

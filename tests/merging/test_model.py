@@ -16,7 +16,7 @@ from tests.merging.model_actors import Agent, User
 from tests.merging.model_kills import Killer
 
 STEPS = 30
-QUICK_SEEDS = (0, 2, 3)
+QUICK_SEEDS = (0, 1, 2)
 SEEDS = [pytest.param(seed, marks=() if seed in QUICK_SEEDS else pytest.mark.full) for seed in range(24)]
 
 

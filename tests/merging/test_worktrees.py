@@ -122,12 +122,30 @@ async def test_a_workspace_moved_to_another_repository_merges_nothing(project, t
         await project.merge()
 
 
-async def test_removal_names_the_ignored_files_that_would_go(project):
+async def test_removal_names_the_ignored_files_that_exist_nowhere_else(project):
     for name in (".env", "logs/a.log", "logs/b.log", "c"):
         project.ada.write(name, "x")
     assert await project.call(merging.PlanRemoval) == merging.RemovalPlan(deletes_worktree=False)
     await project.merge()
     assert (await project.call(merging.PlanRemoval)).ignored == [".env", "logs/"]
+
+
+@pytest.mark.parametrize(
+    ("written", "discard", "stays"),
+    [
+        ("night.log", False, True),
+        (".env", False, True),
+        ("night.log", True, False),
+        ("__pycache__/a.log", False, False),
+    ],
+)
+async def test_a_worktree_with_files_that_exist_nowhere_else_stays(project, written, discard, stays):
+    project.commit(**{".worktreeinclude": ".env\n", ".env": "KEY=1\n"})
+    await project.set_commands(setup="echo 1 > made.log")
+    bob = await project.add("bob")
+    bob.write(written, "results")
+    await project.call(requests.ControlMember, "bob", action="remove", discard=discard)
+    assert bob.root.exists() == stays
 
 
 async def test_a_team_file_shows_its_commands_before_they_count(repository):

@@ -138,7 +138,10 @@ async def test_an_attempts_changes_can_be_read(project, title, paths):
 
 
 async def test_a_turn_is_undone(project):
-    result = await project.call(changes.UndoTurn, message_id=project.message("ada", "Tidied.").id)
+    reply = project.message("ada", "Tidied.")
+    assert {one.by for one in reply.changes} == {"unsure"}  # it has no step that names them
+    assert (await project.call(changes.UndoTurn, message_id=reply.id)).kept == ["notes", "old", "src/new"]
+    result = await project.call(changes.UndoTurn, message_id=reply.id, everything=True)
     assert (result.files, result.conflicts) == (["notes", "old", "src/new"], [])
     assert (project.read("notes"), project.read("old"), project.status) == ("one\r\ntwo\r\n", "old\n", [])
     assert project.message("ada", "Tidied.").undone

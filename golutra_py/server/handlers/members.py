@@ -30,7 +30,7 @@ async def control_member(engine: Engine, request: requests.ControlMember) -> Non
         case "interrupt":
             engine.teams.member(request.member_id).interrupt()
         case "remove":
-            await engine.teams.remove(request.member_id)
+            await engine.teams.remove(request.member_id, discard=request.discard)
 
 
 @handles

@@ -43,6 +43,7 @@ CREATE TABLE verdicts (
     exit_code INTEGER NOT NULL,
     output TEXT NOT NULL,
     rewritten TEXT NOT NULL,  -- JSON
+    made TEXT NOT NULL,  -- JSON
     flaky INTEGER NOT NULL
 );
 CREATE INDEX verdicts_by_tree ON verdicts (workspace_id, tree);

@@ -1,5 +1,6 @@
 """What the members were doing, and when: the evidence for whose edit a change is."""
 
+import contextlib
 import math
 import posixpath
 from dataclasses import dataclass, field
@@ -28,20 +29,37 @@ class _Deed:
 
     @cached_property
     def writes(self) -> set[str]:
-        return {posixpath.normpath(Path(self.folder, path).as_posix()) for path in self.act.writes}
+        """The files that it edits, and those that links among them lead to."""
+        named = {posixpath.normpath(Path(self.folder, path).as_posix()) for path in self.act.writes}
+        return named | set(map(self._behind_links, named))
+
+    @cached_property
+    def _linked(self) -> set[str]:
+        return set(map(self._behind_links, self.words.names))
+
+    def _behind_links(self, path: str) -> str:
+        with contextlib.suppress(OSError, ValueError, RuntimeError):
+            return Path(self.folder, Path(path).resolve().relative_to(Path(self.folder).resolve())).as_posix()
+        return path
 
     def ran_in(self, span: Span, slack_s: float = _SLACK_S) -> bool:
-        end = math.inf if self.act.ended_at is None or self.words.goes_on else self.act.ended_at
+        end = math.inf if self.act.ended_at is None else self.act.ended_at
         return (self.act.began_at or 0) - slack_s <= span.end and span.start <= end + _SLACK_S
 
     def edited(self, path: str, span: Span, slack_s: float) -> bool:
         return path in self.writes and not self.act.failed and self.ran_in(span, slack_s)
 
     def named(self, path: str, span: Span, slack_s: float) -> bool:
-        return self.ran_in(span, slack_s if self.words.names_file(path) else _SLACK_S) and self.words.covers(path)
+        if self.words.names_file(path) or path in self._linked:
+            return self.ran_in(span, slack_s)
+        return self.ran_in(span) and self.words.covers(path)
+
+    def swept(self, span: Span) -> bool:
+        return self.words.sweeps and not self.words.runs_long and self.ran_in(Span(span.end, span.end))
 
     def ran_something(self, span: Span) -> bool:
-        return not (self.act.writes or self.words.only_reads) and self.ran_in(span)
+        began_before = self.words.goes_on and self.ran_in(Span(0, span.end))
+        return not (self.act.writes or self.words.only_reads) and (began_before or self.ran_in(span))
 
 
 @dataclass(eq=False)
@@ -87,10 +105,21 @@ class Evidence:
         """Return the member's edits of that file at that time, which `is_last` if it has not changed since."""
         return [deed.act for deed in self._own if deed.edited(self._absolute(path), span, _slack(is_last))]
 
-    def author(self, path: str, span: Span, *, is_last: bool) -> Author:
+    @property
+    def taken(self) -> set[str]:
+        """The paths in the folder that the member's commands moved or deleted."""
+        start = f"{self._absolute('')}/"
+        return {path.removeprefix(start) for deed in self._own for path in deed.words.takes if path.startswith(start)}
+
+    def came_with(self, path: str, span: Span, taken: set[str]) -> bool:
+        """Say whether the file was written by a command that moved or deleted one of those."""
+        deeds = (deed for deed in self._own if not deed.words.takes.isdisjoint(map(self._absolute, taken)))
+        return any(deed.named(self._absolute(path), span, _SLACK_S) for deed in deeds)
+
+    def author(self, path: str, span: Span, *, is_last: bool, is_new: bool) -> Author:
         """Return who changed the file at that time, apart from the member's edits."""
         turn, path, slack_s = self._turn, self._absolute(path), _slack(is_last)
-        is_ours = any(deed.named(path, span, slack_s) for deed in self._own)
+        is_ours = any(deed.named(path, span, slack_s) or (deed.swept(span) and not is_new) for deed in self._own)
         if any(deed.edited(path, span, _SLACK_S) or deed.named(path, span, _SLACK_S) for deed in self._others):
             return "unsure" if is_ours else "other"
         if is_ours or (turn.doings.command is not None and not turn.teammates):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from golutra_py.protocol.changes import ChangedFile
 from golutra_py.protocol.models import Author
-from golutra_py.vcs.attribution import ignored_among, starting_tree
+from golutra_py.vcs.attribution import ignored_among, starting_tree, unseen_in
 from golutra_py.vcs.diffs import Difference, differing_files, printable
 from golutra_py.vcs.object_store import EXECUTABLE, FILE, Entry, ObjectStore
 from golutra_py.vcs.rewrites import merge_contents
@@ -15,6 +15,7 @@ from golutra_py.vcs.snapshots import Snapshot, Snapshots
 from golutra_py.vcs.timeline import Span, Version
 from golutra_py.work.changes.activity import Activity, Evidence
 from golutra_py.work.changes.step_diffs import without_edits
+from golutra_py.work.toolchains import is_cache
 
 _MOVED_IN_S = 2.0  # a new file whose content is this much older than the turn was not written in it
 
@@ -58,13 +59,18 @@ async def turn_start(
         differences.append(Difference(path, path, versions[path][-1].entry, versions[path][-1].entry))
     ignored = await ignored_among(store, [before.tree, after.tree], [one.path for one in differences])
     moved_in = await asyncio.to_thread(_moved_in, store, differences, turn.doings.began_at)
+    if beyond_reach := await _beyond_reach(store, before, evidence, differences):
+        written = (one.path for one in differences if one.new and versions[one.path])
+        moved_in |= {path for path in written if evidence.came_with(path, versions[path][-1].written, beyond_reach)}
     shown, whole, unsure = {}, {}, set()
     for one in differences:
         history = versions[one.path]
-        if one.path in brought:
-            history = [Version(one.new, history[-1].written if history else during, during.start)]
-        edits = await _edits(store, evidence, one, history)
-        if one.path in ignored and not one.is_kept and one.new:  # such as a database that a test has used
+        edits = await _edits(
+            store, evidence, one, _after_bringing(one, history, during) if one.path in brought else history
+        )
+        if one.path in brought and len(history) > 1 and all(version.entry != one.old for version in history):
+            edits = [replace(edit, by="unsure") for edit in edits]  # its versions cannot be told from what was brought
+        if one.path in ignored and one.new and not one.new.is_kept:  # such as a database that a test has used
             edits = [replace(edit, by="other") for edit in edits]
         shown[one.path], whole[one.path] = await _starts(store, one, edits)
         if whole[one.path] != one.new and (shown[one.path] == one.new or one.path in moved_in):
@@ -84,11 +90,30 @@ async def turn_start(
     )
 
 
+def _after_bringing(file: Difference, history: list[Version], during: Span) -> list[Version]:
+    """Return the versions that follow the one which a pull or the like gave, or else only the last."""
+    for place, version in reversed(list(enumerate(history))):
+        if version.entry == file.old:
+            return history[place + 1 :]
+    return [Version(file.new, history[-1].written if history else during, during.start)]
+
+
+async def _beyond_reach(
+    store: ObjectStore, before: Snapshot, evidence: Evidence, differences: list[Difference]
+) -> set[str]:
+    """Return what the turn's commands moved or deleted that no snapshot has: large files, and ignored folders."""
+    taken = {path for path in evidence.taken if not is_cache(path)}
+    unseen = await unseen_in(store, before, [f"{path}/*" for path in taken])
+    changed = {one.path: one for one in differences}
+    large = {path for path in taken & changed.keys() if not changed[path].is_kept}
+    return large | ({path.removesuffix("/*") for path in unseen} - changed.keys())
+
+
 async def _edits(store: ObjectStore, evidence: Evidence, file: Difference, history: list[Version]) -> list[_Edit]:
     """Return the file's way through the turn. Where one version holds the agent's edit and more, it is split."""
     edits, old = [], file.old
     for new, written, since in history:
-        by = evidence.author(file.path, written, is_last=new == file.new)
+        by = evidence.author(file.path, written, is_last=new == file.new, is_new=old is None)
         acts = evidence.edits(file.path, Span(since, written.end), is_last=new == file.new)
         diffs = [act.diff for act in acts if act.diff]
         if not acts or by == "agent":
@@ -156,4 +181,4 @@ def _moved_in(store: ObjectStore, differences: list[Difference], began_at: float
         file = Path(store.folder, path)
         return os.path.lexists(file) and file.lstat().st_mtime < began_at - _MOVED_IN_S
 
-    return {one.path for one in differences if not one.old and one.new and one.new.id not in went and is_old(one.path)}
+    return {one.path for one in differences if one.new and one.new.id not in went and is_old(one.path)}
