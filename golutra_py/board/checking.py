@@ -6,6 +6,8 @@ from golutra_py.protocol.merging import Flag, MergeResult
 from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.protocol.tasks import MAX_NOTE_CHARS, AttemptState, RivalsTests, TaskState
 from golutra_py.storage.attempts import AttemptFields
+from golutra_py.vcs.diffs import printable
+from golutra_py.vcs.object_store import SUBMODULE
 from golutra_py.work import wording
 from golutra_py.work.examinations import Examination
 
@@ -63,6 +65,9 @@ def _what_else_it_holds(step: Step, found: Examination) -> Code | None:
     attempt = step.attempt
     if found.others_commits:
         return Phrase.TASK_BRINGS_COMMITS.code("\n".join(found.others_commits))
+    # After a merge without `git submodule update`, a plain `git add` takes the user's update back.
+    if moved := [one.path for one in found.differences if one.old and one.old.mode == SUBMODULE]:
+        return Phrase.TASK_MOVES_SUBMODULE.code("\n".join(map(printable, moved)))
     turns = step.store.turns.last_with_changes(attempt.member_id, _RECENT_TURNS) if found.commits else []
     chains = {one.chain_id for one in turns if one.started_at >= attempt.started_at} - {attempt.message_id}
     is_mixed = any(not step.store.schedules.has_sent(chain_id) for chain_id in chains)

@@ -230,6 +230,7 @@ class Phrase(StrEnum):
     TASK_EMPTY = "{name} has changed nothing, and said:"
     TASK_BRINGS_COMMITS = "Its work includes commits of other branches, which the target lacks:"
     TASK_HAS_OTHER_TURNS = "Its work includes what {name} changed for another message."
+    TASK_MOVES_SUBMODULE = "Its work puts these submodules at other commits:"
     TASK_ON_OTHER_BRANCH = "It is for the branch {branch}, and {name} works in your folder, which is on another."
     LINKS_INTO_WORKTREE = "These links lead into the worktree, so they would lead nowhere after a merge:"
     TASK_STALE = "Its work has changed since it was checked."

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from golutra_py.protocol import merging, tasks
+from tests.merging.project import Tree
 
 pytestmark = pytest.mark.slow
 
@@ -65,6 +66,25 @@ async def test_another_branchs_commits_need_the_user(project, command):
     project.git("checkout", "--quiet", "release")
     task = await run_task(project, lambda ada: (ada.git(*command.split()), ada.write("new", "x")))
     assert (task.state, task.reason.detail, project.subjects) == ("review", "Not released yet", ["first"])
+
+
+async def test_taking_back_the_users_update_of_a_submodule_needs_the_user(project, tmp_path):
+    (library := Tree(tmp_path / "library", project.env)).root.mkdir()
+    library.git("init", "--quiet")
+    library.commit(version="1")
+    project.git("submodule", "add", "--quiet", str(library.root), "library")
+    project.commit()
+
+    def turn(ada):
+        ada.git("submodule", "update", "--init")
+        library.commit(version="2")
+        project.git("-C", "library", "pull", "--quiet")
+        project.commit("update")
+        ada.git("merge", "main")
+        ada.commit(new="x")
+
+    task = await run_task(project, turn)
+    assert (task.reason.detail, project.git("rev-parse", "main:library")) == ("library", library.head)
 
 
 async def test_work_for_another_message_needs_the_user(project):
