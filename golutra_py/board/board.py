@@ -120,6 +120,11 @@ class Board:
             return
         task, own = self._store.tasks.get(attempt.task_id), await place.own_checkout()
         is_elsewhere = task.target not in (None, result.branch) and await own.resolve(f"refs/heads/{task.target}")
+        if attempt.state is AttemptState.FAILED and attempt.old_commit and attempt.new_commit and result.commit:
+            merged = await own.changed_between(f"{result.commit}^", result.commit)
+            with contextlib.suppress(RefusedError):  # git has pruned the attempt's commits
+                if set(merged).isdisjoint(await own.changed_between(attempt.old_commit, attempt.new_commit)):
+                    return  # its work was thrown away, and this is other work
         if task.spec.check in (None, "", check) and task.state is not TaskState.CANCELLED and not is_elsewhere:
             with self._store.transaction():
                 self.transitions.move(

@@ -13,6 +13,7 @@ from golutra_py.vcs.git import GitResult
 
 COMMITTING_PREFIX = "golutra-merge/"
 _COMMIT_HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg", "post-commit")
+_NO_PUSH = "url.not-merged-yet::.pushInsteadOf="  # a post-commit hook would publish a commit that may never land
 _SHOWN_SUBJECTS = 8
 
 
@@ -61,7 +62,7 @@ async def commit_through_hooks(checkout: Checkout, name: str, message: str, pare
     try:
         await quiet.git("symbolic-ref", "HEAD", branch)
         signing = "--gpg-sign" if checkout.signs and not others else "--no-gpg-sign"
-        committing = checkout.with_settings("gc.auto=0", "maintenance.auto=false")
+        committing = checkout.with_settings("gc.auto=0", "maintenance.auto=false", _NO_PUSH)
         options = ("--quiet", "--allow-empty", "--cleanup=whitespace", signing, "--file=-")
         await _require_committed(checkout, message, await committing.run("commit", *options, stdin=message.encode()))
         commit = await checkout.head()

@@ -201,6 +201,13 @@ async def test_a_merge_elsewhere_does_not_end_the_task(project):
     assert ((await project.merge(into="other")).outcome, project.task(task.id).state) == ("done", "review")
 
 
+async def test_a_merge_of_other_work_does_not_end_a_failed_task(project):
+    task = await run_task(project, lambda ada: ada.write("broken", "x"))
+    (project.ada.root / "broken").unlink()
+    project.ada.write("unrelated", "x")
+    assert ((await project.merge()).outcome, project.task(task.id).state) == ("done", "failed")
+
+
 async def test_stashed_work_of_a_predecessor_holds_a_task(project):
     await project.add("cy", worktree=False)
     first = await run_task(project, lambda cy: cy.write("base", "x"), name="cy")

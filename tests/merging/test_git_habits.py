@@ -14,6 +14,15 @@ async def test_hooks_see_a_branch(project):
     assert (await project.merge()).outcome == "done"
 
 
+async def test_a_hook_publishes_no_commit_that_has_not_landed(project, tmp_path):
+    project.git("clone", "--quiet", "--bare", ".", str(remote := tmp_path / "remote.git"))
+    project.git("remote", "add", "origin", str(remote))
+    project.hook("post-commit", "git push --quiet origin HEAD")
+    project.ada.write("new", "x\n")
+    assert (await project.merge()).outcome == "done"
+    assert "new" not in project.git("--git-dir", str(remote), "log", "--all", "--name-only", "--format=")
+
+
 @pytest.mark.parametrize("has_hook", [False, True])
 @pytest.mark.parametrize("squash", [True, False])
 async def test_every_commit_that_lasts_is_signed(project, tmp_path, squash, has_hook):
