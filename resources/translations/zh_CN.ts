@@ -1656,10 +1656,6 @@
         <translation>被询问的成员都未能回答。</translation>
     </message>
     <message>
-        <source>A removed member&apos;s worktree was kept, because it holds work that is not merged.</source>
-        <translation>已移除成员的工作树中有未合并的改动，因此予以保留。</translation>
-    </message>
-    <message>
         <source>The chat database was damaged. It was set aside, and a new one was started.</source>
         <translation>聊天数据库已损坏。旧文件已另行保留，并新建了数据库。</translation>
     </message>
@@ -1898,6 +1894,10 @@
     <message>
         <source>Its CLI did not name this conversation, so it will not remember it after a restart.</source>
         <translation>它的 CLI 没有给出此对话的标识，因此重启后它不会记得这段对话。</translation>
+    </message>
+    <message>
+        <source>A removed member&apos;s worktree was kept, because it holds unmerged work or the only copy of a file.</source>
+        <translation>已移除成员的工作树被保留，因为其中有未合并的改动或某个文件的唯一副本。</translation>
     </message>
     <message>
         <source>{name}&apos;s work was merged into {branch} as {commit}.</source>
@@ -2358,6 +2358,26 @@
     <message>
         <source>{name} has changed nothing, and said:</source>
         <translation>{name} 没有做任何改动，并说：</translation>
+    </message>
+    <message>
+        <source>Its work includes commits of other branches, which the target lacks:</source>
+        <translation>它的改动包含其他分支的提交，而目标分支没有这些提交：</translation>
+    </message>
+    <message>
+        <source>Its work includes what {name} changed for another message.</source>
+        <translation>它的改动包含 {name} 为另一条消息所做的修改。</translation>
+    </message>
+    <message>
+        <source>Its work puts these submodules at other commits:</source>
+        <translation>它的改动使这些子模块指向其他提交：</translation>
+    </message>
+    <message>
+        <source>It is for the branch {branch}, and {name} works in your folder, which is on another.</source>
+        <translation>它针对分支 {branch}，而 {name} 在你的文件夹中工作，该文件夹位于另一个分支。</translation>
+    </message>
+    <message>
+        <source>These links lead into the worktree, so they would lead nowhere after a merge:</source>
+        <translation>这些链接指向工作树内部，合并后将失效：</translation>
     </message>
     <message>
         <source>Its work has changed since it was checked.</source>
@@ -3237,12 +3257,16 @@
         <translation>它的工作树中有未合并的改动，因此予以保留。</translation>
     </message>
     <message>
-        <source>Its work is merged, so its worktree is deleted, with these ignored files:</source>
-        <translation>它的改动已合并，因此工作树将被删除，包括以下被忽略的文件：</translation>
+        <source>Its work is merged. Its worktree is kept for these ignored files, which git lacks:</source>
+        <translation>它的改动已合并。以下被忽略的文件在 git 中没有副本，因此保留它的工作树：</translation>
     </message>
     <message>
         <source>Its work is merged, so its worktree is deleted.</source>
         <translation>它的改动已合并，因此工作树将被删除。</translation>
+    </message>
+    <message>
+        <source>Delete the worktree with these files</source>
+        <translation>删除工作树及这些文件</translation>
     </message>
     <message>
         <source>Remove {name}?</source>

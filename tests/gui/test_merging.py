@@ -1,9 +1,11 @@
 """Merge, Update, Commit and set-up through the window, on a real engine and real git."""
 
+from pathlib import Path
+
 import pytest
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLabel
+from PySide6.QtWidgets import QApplication, QCheckBox, QLabel
 
 from golutra_py.gui.merging.dialog import MergeDialog
 from golutra_py.gui.merging.set_up import SetUpDialog
@@ -141,10 +143,23 @@ async def test_set_up_is_retried_a_shell_opens_there_and_removal_warns(bare_worl
     assert window.mirror.sessions[session_id].cwd == member_named(window, "ada").folder
     bare_world.call(DestroySession(session_id=session_id))
 
+    Path(member_named(window, "ada").folder, ".env").write_text("KEY=1\n")  # what the set-up left can be made again
     window.members.remove(member_named(window, "ada"))
     dialog = await dialog_of()
     assert any("ignored files" in each.text() and ".env" in each.text() for each in dialog.findChildren(QLabel))
     await accept(dialog=dialog)
+
+
+@pytest.mark.parametrize("ticked", [False, True])
+async def test_ignored_files_go_with_a_member_only_if_the_box_is_ticked(bare_world, project, window, ticked):
+    ada = await add_ada(bare_world, window)
+    ada.write(".env", "KEY=1\n")
+    window.members.remove(member_named(window, "ada"))
+    box = (await dialog_of()).findChild(QCheckBox)
+    assert not box.isChecked()
+    box.setChecked(ticked)
+    await accept()
+    assert Path(ada.root, ".env").exists() is not ticked
 
 
 async def test_the_merge_key_is_for_the_member_whose_changes_are_shown(bare_world, project, window):

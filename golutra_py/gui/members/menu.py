@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from golutra_py.gui.appearance.icons import icon
 from golutra_py.gui.state.mirror import Mirror
-from golutra_py.gui.widgets.dialogs import ask_name, confirm
+from golutra_py.gui.widgets.dialogs import FormDialog, ask_name, confirm
+from golutra_py.gui.widgets.fields import CheckBox
 from golutra_py.protocol.merging import PlanRemoval, RemovalPlan
 from golutra_py.protocol.models import SHELL, Member, MemberSpec
 from golutra_py.protocol.requests import AddMember, ControlMember, SetDnd, UpdateMember
@@ -90,16 +91,20 @@ class MemberCommands(QObject):
         if plan and not plan.deletes_worktree:
             consequence += " " + self.tr("Its worktree is kept, because it holds work that is not merged.")
         elif plan and plan.ignored:
-            warning = self.tr("Its work is merged, so its worktree is deleted, with these ignored files:")
+            warning = self.tr("Its work is merged. Its worktree is kept for these ignored files, which git lacks:")
             more = ["…"] * (len(plan.ignored) > _NAMED_FILES)
             consequence += "\n\n" + "\n".join([warning, *plan.ignored[:_NAMED_FILES], *more])
         elif plan:
             consequence += " " + self.tr("Its work is merged, so its worktree is deleted.")
-        request = ControlMember(member_id=member.id, action="remove")
-        question = self.tr("Remove {name}?").format(name=member.name)
-        confirm(
-            self._mirror, self._window, question, consequence, self.tr("Remove"), lambda: self._mirror.call(request)
-        )
+        discard = CheckBox(self.tr("Delete the worktree with these files"))
+
+        async def remove() -> None:
+            await self._mirror.call(ControlMember(member_id=member.id, action="remove", discard=discard.isChecked()))
+
+        dialog = FormDialog(self._mirror, self._window, self.tr("Remove {name}?").format(name=member.name), consequence)
+        body = [discard] if plan and plan.deletes_worktree and plan.ignored else []
+        dialog.build(*body, action=self.tr("Remove"), work=remove, role="danger")
+        dialog.open()
 
     def _offer_restart(self, member: Member) -> None:
         self._mirror.advised.emit(

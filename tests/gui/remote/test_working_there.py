@@ -271,7 +271,7 @@ async def test_the_main_job_on_a_real_cli_after_a_password(agent_clis, bare_worl
     assert in_view(panel.view) == ["# retry.py", "-ATTEMPTS = 1", "+ATTEMPTS = 3"]
     window.commands["merge"].trigger()
     merging = await dialog_of(MergeDialog)
-    await until(merging.form.isVisible)
+    await until(lambda: merging.form.isVisible() and merging.action_button.isEnabled())  # once it has a message
     click(merging.action_button)
     await until(lambda: project.read("retry.py") == "ATTEMPTS = 3\n" and not QApplication.activeModalWidget())
     await activate(window)
