@@ -40,14 +40,14 @@ def test_changes_undo_redo_and_comments(world):
     }
 
     world.json("comment", "add", "sh", "new.txt:2", "Why two?")
-    assert world.json("undo", reply_id) == {"files": ["new.txt"], "conflicts": []}
+    assert world.json("undo", reply_id) == {"files": ["new.txt"], "conflicts": [], "kept": []}
     assert (world.history("sh")[-1].undone, files_in(world.project)) == (True, {})
-    assert world.json("redo", reply_id) == {"files": ["new.txt"], "conflicts": []}
+    assert world.json("redo", reply_id) == {"files": ["new.txt"], "conflicts": [], "kept": []}
 
     (world.project / "new.txt").write_text("zero\none\ntwo\n")
     assert world.run("comment", "list", "sh").stdout == "new.txt:3: Why two?\n"
     refused = world.run("undo", reply_id, "--json", check=False)
-    assert (refused.returncode, json.loads(refused.stdout)) == (1, {"files": [], "conflicts": ["new.txt"]})
+    assert (refused.returncode, json.loads(refused.stdout)) == (1, {"files": [], "conflicts": ["new.txt"], "kept": []})
     assert "not a member's reply" in world.run("undo", str(reply["reply_to"]), check=False).stderr
 
 

@@ -22,13 +22,16 @@ def test_from_a_conflict_through_a_failed_check_to_a_merge(bare_world):
     world.ask("ada", "echo ada > a")
     project.commit("second", a="ann\n")
 
-    unmerged = {"merged": False, "commit": None, "conflicts": [], "check": None}
+    unmerged = {"merged": False, "commit": None, "branch": None, "conflicts": [], "check": None}
     assert run("merge", "nobody") == (1, unmerged)
     assert run("merge", "ada") == (1, unmerged | {"conflicts": ["a"]})
     assert run("update", "ada") == (1, {"updated": False, "conflicts": ["a"]})
-    world.ask("ada", "echo neither > a")
+    world.ask("ada", "echo neither > a; echo KEY=1 > .env")
     assert run("merge", "ada") == (1, unmerged | {"check": {"exit_code": 1, "output": "neither"}})
     world.run("workspace", "set", "check", "")
-    assert run("merge", "ada", "-m", "Take it") == (0, unmerged | {"merged": True, "commit": project.head})
+    assert run("merge", "ada", "-m", "Take it") == (
+        0,
+        unmerged | {"merged": True, "commit": project.head, "branch": "main"},
+    )
     assert project.subjects == ["Take it", "second", "first"]
     assert "exist nowhere else: '.env'" in world.run("member", "remove", "ada").stderr

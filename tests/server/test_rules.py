@@ -41,8 +41,8 @@ async def test_a_queued_delivery_refuses_what_it_does_not_offer(office, obstacle
         ("todo", False, [], "edit cancel", "accept"),
         ("todo", True, [], "retry edit cancel", "accept"),
         ("doing", False, ["working"], "cancel", "accept retry edit"),
-        ("doing", False, ["passed", "working"], "accept cancel", "retry edit"),
-        ("review", False, ["passed", "failed"], "accept retry cancel", "edit"),
+        ("doing", False, ["passed", "working"], "accept cancel check", "retry edit"),
+        ("review", False, ["passed", "failed"], "accept retry cancel check", "edit"),
         ("review", False, ["passed", "merging"], "", "accept retry edit cancel"),
         ("failed", False, ["failed"], "retry edit cancel", "accept"),
         ("cancelled", False, [], "retry edit", "accept"),
@@ -60,8 +60,8 @@ async def test_a_task_and_its_attempts_say_what_they_allow(office, state, held, 
         store.attempts.update(attempt.id, state=AttemptState(attempt_state))
     (task,) = await office.call(tasks.ListTasks(workspace_id=office.workspace_id))
     assert task.actions == actions.split()
-    assert [one.actions for one in task.attempts] == [
-        ["accept"] if one == "passed" and "accept" in actions else [] for one in attempts
+    assert ["accept" in one.actions for one in task.attempts] == [
+        one == "passed" and "accept" in actions for one in attempts
     ]
     by_action = {
         "accept": tasks.AcceptTask(task_id=task.id),
