@@ -10,7 +10,7 @@ import time
 from collections.abc import Coroutine
 from functools import partial
 
-from golutra_py.board import checking, merging, preparing, wording
+from golutra_py.board import checking, merging, preparing
 from golutra_py.board.steps import Step, Write, nothing
 from golutra_py.board.workshop import Workshop
 from golutra_py.protocol.errors import RefusedError, as_detail
@@ -87,7 +87,7 @@ class AttemptRun:
         if last.state is DeliveryState.ANSWERED:
             return step.moved(AttemptState.CHECKING, seconds=time.time() - step.attempt.started_at, asked=False)
         if self._was_cut_off_by_a_restart(last):
-            return partial(step.tell, wording.after_restart(step.task))
+            return step.go_on_after_restart
         if last.state in (DeliveryState.CANCELLED, DeliveryState.SKIPPED):
             return self._stopped_by(last.reason or Phrase.CANCELLED.code())
         return step.moved(AttemptState.GIVEN_BACK, Phrase.GIVEN_BACK.code(last.reason or "", name=last.member))

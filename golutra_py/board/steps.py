@@ -53,13 +53,18 @@ class Step:
             elif self.task.held:
                 self.moved(AttemptState.STOPPED, Phrase.STOPPED_ALL.code(), **fields)()
             else:
-                self.tell(wording.sent_back(self.task, text))
+                self._tell(wording.sent_back(self.task, text))
                 fields["sent_back"] = self.attempt.sent_back + 1
                 self.moved(AttemptState.WORKING, None, **fields)()
 
         return send
 
-    def tell(self, text: str) -> None:
+    def go_on_after_restart(self) -> None:
+        """Tell the member to go on. It may never have read a failure, so unchanged work is sent back once more."""
+        self.store.attempts.update(self.attempt.id, tree=None)
+        self._tell(wording.after_restart(self.task))
+
+    def _tell(self, text: str) -> None:
         member = self.store.members.get(self.attempt.member_id)
         self.workshop.router.from_app(member, text, chain_id=self.attempt.message_id)
 

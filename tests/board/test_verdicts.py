@@ -106,6 +106,16 @@ async def test_a_check_that_fails_on_the_base_too_is_not_sent_back_for_nothing(p
     assert "`blocked`" in project.prompts()[1]
 
 
+async def test_a_failure_that_a_restart_cut_off_is_sent_back_again(project):
+    project.commit("break it", broken="")
+    project.does("ada", {"new": "x\n"}, None)
+    task_id = await project.add_task("Mend it", "ada", merge=True)
+    await project.has_prompts(2)
+    await project.restart_engine()
+    project.does("ada", {}, {"broken": None})
+    assert (await project.reaches(task_id, "done")).attempts[0].sent_back == 2
+
+
 async def test_a_pass_after_a_failure_on_the_same_tree_is_flaky_and_not_merged_unasked(project, tmp_path):
     await project.set_commands(check=f"[ ! -e new ] || ! mkdir {tmp_path}/ran")
     project.does("ada", {"new": "x\n"})
