@@ -61,7 +61,7 @@ class Step:
 
     def go_on_after_restart(self) -> None:
         """Tell the member to go on. It may never have read a failure, so unchanged work is sent back once more."""
-        self.store.attempts.update(self.attempt.id, tree=None)
+        self.store.attempts.update(self.attempt.id, tree="")
         self._tell(wording.after_restart(self.task))
 
     def _tell(self, text: str) -> None:

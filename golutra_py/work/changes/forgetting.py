@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+import os
 import time
 
 from golutra_py.protocol.errors import RefusedError
@@ -44,7 +45,7 @@ class Forgetting:
             await self._delete_stores()
             for name, members in self._members_by_store().items():
                 try:
-                    if (self._tracker.home / name).exists():
+                    if any((self._tracker.home / name).glob("*")):
                         await self._forget_in(members)
                 except (RefusedError, OSError) as error:
                     log.warning("Unneeded snapshots in %s could not be deleted: %s", name, error)
@@ -69,12 +70,14 @@ class Forgetting:
         while reservations.working_in(members[0].folder):  # to reserve it now would keep other messages waiting
             await asyncio.sleep(_POLL_S)
         async with reservations.reserve(members[0].folder):
+            last_used = folder.objects.directory.stat()
             await folder.snapshots.take()
             trees: list[str] = []
             wanted: set[str] = set()
             for member in self._members_by_store().get(store_name(members[0]), []):
                 await self._add_needs(member, folder.objects, trees, wanted)
             await folder.snapshots.forget_all_but(trees, wanted)
+            os.utime(folder.objects.directory, (last_used.st_atime, last_used.st_mtime))  # or it would never expire
         self._tracker.announce(members[0].folder)
 
     async def _add_needs(self, member: StoredMember, objects: ObjectStore, trees: list[str], wanted: set[str]) -> None:

@@ -25,7 +25,8 @@ log = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
 _CLOSING_S = 2.0
-SAMPLE_EVERY_S = 1.0
+_SAMPLE_EVERY_S = 1.0
+_SAMPLE_WORKTREE_EVERY_S = 5.0  # people seldom edit there
 _SAMPLING_SHARE = 0.05  # of the time
 _SAMPLED_BYTES = 64 * 2**20
 
@@ -85,23 +86,24 @@ class ChangeTracker:
                 activity.teammates.append(other.doings)
         self.activities[member.id], folder = activity, self.folder(member)
         if folder.sampling is None or folder.sampling.done():
-            folder.sampling = self.run_apart(self._sample(folder))
+            every_s = _SAMPLE_WORKTREE_EVERY_S if member.worktree else _SAMPLE_EVERY_S
+            folder.sampling = self.run_apart(self._sample(folder, every_s))
         return activity
 
     def turn_ended(self, member_id: MemberId) -> None:
         if activity := self.activities.pop(member_id, None):
             activity.doings.ended_at = time.time()
 
-    async def _sample(self, folder: Folder) -> None:
+    async def _sample(self, folder: Folder, every_s: float) -> None:
         most = folder.snapshots.bytes_read + _SAMPLED_BYTES
-        await asyncio.sleep(SAMPLE_EVERY_S)
+        await asyncio.sleep(every_s)
         while folder.snapshots.bytes_read < most and any(
             one.doings.folder == folder.objects.folder for one in self.activities.values()
         ):
             started = time.monotonic()
             with contextlib.suppress(RefusedError, OSError):  # the turn's last snapshot will say what is wrong
                 await folder.snapshots.take()
-            await asyncio.sleep(max(SAMPLE_EVERY_S, (time.monotonic() - started) / _SAMPLING_SHARE))
+            await asyncio.sleep(max(every_s, (time.monotonic() - started) / _SAMPLING_SHARE))
 
     def announce(self, folder: str) -> None:
         """Tell clients that the files of every member there may have changed."""
