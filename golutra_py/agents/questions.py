@@ -97,6 +97,7 @@ class Questions:
         still_drawing = observation.activity is Activity.WORKING or (
             starting and observation.quiet_s < timing.SILENCE_S
         )
+        still_drawing &= not (starting and observation.now - self._boxless_since > timing.START_S)
         if still_drawing and observation.signal is not Activity.BLOCKED and observation.quiet_s < timing.STALE_SIGNAL_S:
             return None
         question = unknown_dialog(self._view())

@@ -30,6 +30,9 @@ STALE_SIGNAL_S = 10.0
 UNKNOWN_SCREEN_S = 2.0
 """The input box may vanish for this long before a person is asked to look."""
 
+START_S = 120.0
+"""A start that still draws no input box after this long is stuck behind its spinner, and needs a person."""
+
 ENTER_AGAIN_S = 3.0
 """If our text still sits in a silent box this long after Enter, that Enter was swallowed."""
 

@@ -88,3 +88,9 @@ def test_a_dialog_that_the_signal_denies_cannot_be_answered(questions):
     assert see(questions, 0, signal=Activity.WORKING) == (None, "")
     question, _ = see(questions, 20, signal=Activity.WORKING, quiet_s=20)
     assert question == ShownQuestion(QuestionKind.UNKNOWN_SCREEN, "the screen")
+
+
+def test_a_start_that_spins_for_ever_needs_a_person(questions):
+    moments = (0, timing.START_S - 1, timing.START_S + 1)
+    shown = [questions.follow(Observation(now, ScreenReading()), starting=True)[0] for now in moments]
+    assert [one and one.kind for one in shown] == [None, None, QuestionKind.UNKNOWN_SCREEN]

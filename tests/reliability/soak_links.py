@@ -128,6 +128,7 @@ class LinkSoak:
                 await until(lambda before=subscriptions: self.listener.subscriptions > before)
             await until(lambda: all(task.done() for task in waiting))
             await until(lambda: all(one.state.settled for message in self.stored() for one in message.deliveries))
+            await until(lambda: not any(message.changes_pending for message in self.stored()))
             await until(lambda: not self.unseen())
             defects = self.audit()
             defects["waits that did not end well"] = sum(not task.done() or bool(task.exception()) for task in waiting)
