@@ -11,14 +11,10 @@ def press_in_turn(chat, *keys_and_what_they_show):
 
 
 def rewind_claude(chat):
-    press_in_turn(
-        chat,
-        ("/rewind ", "❯\xa0/rewind"),
-        ("Enter", "❯ (current)"),
-        ("Up", "  (current)"),
-        ("Enter", "1. Restore conversation"),
-    )
-    chat.until(lambda: chat.member.question)  # it drops keys that come at once
+    press_in_turn(chat, ("/rewind ", "❯\xa0/rewind"), ("Enter", "❯ (current)"))
+    chat.until(lambda: chat.member.question)  # each menu drops keys that come at once
+    press_in_turn(chat, ("Up", "  (current)"), ("Enter", "1. Restore conversation"))
+    chat.until(lambda: (menu := chat.member.question) and "Restore conversation" in str(menu))
     chat.keys("Enter")
     chat.until(chat.notes)
     chat.keys("C-u")
