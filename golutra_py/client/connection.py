@@ -5,7 +5,7 @@ import copy
 import json
 import os
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Self
 
@@ -159,7 +159,8 @@ class Client:
             except ConnectionClosed as error:
                 raise ConnectionError from error
             finally:
-                await socket.close()
+                with closing(socket.transport):  # also if the closing handshake is cancelled
+                    await socket.close()
 
     @asynccontextmanager
     async def events(self) -> "AsyncIterator[AsyncIterator[Event]]":

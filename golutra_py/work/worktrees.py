@@ -150,7 +150,9 @@ async def _is_merged(work: Work) -> bool:
     """Say whether the target has all of the work, and remotes all that of its submodules."""
     if await worktrees.has_unshared_submodules(work.worktree):
         return False
-    if await work.is_empty(await work.contents()):
+    if await work.is_empty(contents := await work.contents()):
         return True
+    if contents.tree == await work.worktree.tree_of(work.base):  # it has commits that change nothing in the end
+        return False
     trial = await work.try_out()
     return not (trial.files or trial.conflicts)

@@ -45,9 +45,8 @@ async def measure(root):
         desk.git("config", "gc.auto", "0")
         desk.commit({name_of(number): f"value_{number} = {number}\n" * 100 for number in range(FILES)})
         desk.git("repack", "-adq", "--window=0")
-        await desk.add("ada")
+        first = await milliseconds(desk.add("ada"))  # which waits for the first snapshot
         snapshots = (await office.engine.changes.open(office.store.members.get(1))).snapshots
-        first = await milliseconds(snapshots.take())
         (store,) = (root / "data/snapshots").glob("*/*")
         objects, whole = bytes_in(store / "objects"), bytes_in(store)
         print(f"First snapshot: {first:.0f} ms; {objects} bytes of objects; {whole / 2**20:.1f} MB with its index")

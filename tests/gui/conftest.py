@@ -3,6 +3,7 @@
 import asyncio
 import copy
 import gc
+from pathlib import Path
 
 import pytest
 import qasync
@@ -11,7 +12,8 @@ from PySide6.QtWidgets import QApplication
 
 from golutra_py.gui.appearance.theme import theme
 from golutra_py.gui.language.catalogues import use_language
-from golutra_py.protocol.requests import HideWorkspace, ListWorkspaces
+from golutra_py.protocol.merging import CancelMerge
+from golutra_py.protocol.requests import ControlMember, HideWorkspace, ListWorkspaces, OpenWorkspace
 from golutra_py.protocol.tasks import CancelTask, ListTasks
 from tests.gui.driving import close_window, open_window
 from tests.rig.world import World
@@ -71,6 +73,10 @@ def bare_world(shared_engine, tmp_path):
         for task in world.call(ListTasks(workspace_id=workspace.id)):
             if "cancel" in task.actions:  # or it would be counted as needing the user, also in a hidden workspace
                 world.call(CancelTask(task_id=task.id))
+        for member in world.call(OpenWorkspace(path=workspace.path)).members if Path(workspace.path).is_dir() else ():
+            if member.status == "needs_you" or member.merge_stage:
+                world.call(CancelMerge(member_id=member.id))
+                world.call(ControlMember(member_id=member.id, action="stop"))
         world.call(HideWorkspace(workspace_id=workspace.id))
     return world
 
