@@ -13,7 +13,9 @@ def press_in_turn(chat, *keys_and_what_they_show):
 def rewind_claude(chat):
     press_in_turn(chat, ("/rewind ", "❯\xa0/rewind"), ("Enter", "❯ (current)"))
     chat.until(lambda: chat.member.question)  # each menu drops keys that come at once
-    press_in_turn(chat, ("Up", "  (current)"), ("Enter", "1. Restore conversation"))
+    chat.keys("Up")
+    chat.until(lambda: "❯ (current)" not in chat.screen)  # in a long list, that row scrolls away
+    press_in_turn(chat, ("Enter", "1. Restore conversation"))
     chat.until(lambda: (menu := chat.member.question) and "Restore conversation" in str(menu))
     chat.keys("Enter")
     chat.until(chat.notes)
