@@ -27,7 +27,7 @@ class ListSessions(Request[list[ShellSession]]):
 
 
 class OpenSession(Request[ShellSession]):
-    """A session of the user's own: agents can read it, but not write to it."""
+    """A session of the user's own: members do not see it, and outside agents can only read it."""
 
     cwd: str
     shell: str = ""  # empty: the default shell

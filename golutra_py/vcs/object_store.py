@@ -32,7 +32,7 @@ FILE, EXECUTABLE, LINK, SUBMODULE = "100644", "100755", "120000", "160000"
 _NOT_KEPT = "0b16f11e"
 _BORROWED = "borrowed"
 _OBJECT_FILE = re.compile(r"[0-9a-f]{38,}|pack-\w+\.(pack|idx)")
-_TICK_S = 0.02  # of the clock that stamps files
+FILE_TICK_S = 0.02  # of the clock that stamps files
 _NO_USER_SETTINGS = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
 _SETTINGS = "[core]\nbare = false\nlongpaths = true\nprotectNTFS = false\n[index]\nversion = 4\n"
 _RAW_BYTES = "* -text -filter -ident -working-tree-encoding\n"
@@ -130,7 +130,7 @@ class ObjectStore:
         with contextlib.suppress(FileNotFoundError), os.scandir(self.repository.common_dir / "objects") as folders:
             for folder in (one for one in folders if one.name != "info" and one.is_dir()):
                 ours, changed_at = self.directory / _BORROWED / folder.name, folder.stat().st_mtime
-                if changed_at >= self._linked_at.get(ours, 0) - _TICK_S:
+                if changed_at >= self._linked_at.get(ours, 0) - FILE_TICK_S:
                     self._linked_at[ours] = time.time()
                     ours.mkdir(parents=True, exist_ok=True)
                     for name in set(os.listdir(folder)).difference(os.listdir(ours)):  # noqa: PTH208 - only names

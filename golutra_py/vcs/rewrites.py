@@ -7,7 +7,7 @@ import shutil
 import stat
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import NamedTuple
 
 from golutra_py.protocol.errors import RefusedError
@@ -50,7 +50,7 @@ class Rewrite:
 def read_file(folder: str, path: str) -> FileState | None:
     """Return what is at that very path: a folder, or a file behind a symbolic link, counts as nothing."""
     file = Path(folder, path)
-    if any(Path(folder, parent).is_symlink() for parent in PurePosixPath(path).parents[:-1]):
+    if any(Path(folder, parent).is_symlink() for parent in parents_of(path)):
         return None
     try:
         status = file.lstat()
@@ -199,7 +199,7 @@ def blocked_paths(folder: str, rewrite: Rewrite) -> set[str]:
         return (file.is_symlink() or (file.exists() and not file.is_dir())) and file not in going
 
     def is_blocked(path: str) -> bool:
-        parents, file = [Path(folder, parent) for parent in PurePosixPath(path).parents[:-1]], Path(folder, path)
+        parents, file = [Path(folder, parent) for parent in parents_of(path)], Path(folder, path)
         if going.intersection(parents):
             return False
         return any(map(stays, parents)) or (file.is_dir() and any(map(stays, file.rglob("*"))))

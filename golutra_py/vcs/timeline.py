@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from golutra_py.vcs.diffs import differing_files
-from golutra_py.vcs.object_store import Entry, ObjectStore
+from golutra_py.vcs.object_store import FILE_TICK_S, Entry, ObjectStore
 
 _KEPT_SAMPLES = 2000
-_TICK_S = 0.02  # of the clock that stamps files
 
 
 class Span(NamedTuple):
@@ -45,7 +44,7 @@ class Timeline:
 
     def note(self, tree: str, started_at: float, changed_at: dict[str, float]) -> None:
         if not self._samples or self._samples[-1].tree != tree:
-            window = Span(self._last_look - _TICK_S, time.time())
+            window = Span(self._last_look - FILE_TICK_S, time.time())
             self._samples.append(_Sample(tree, window, changed_at if self._samples else {}))
         self._last_look = started_at
 
