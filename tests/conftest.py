@@ -8,7 +8,7 @@ from tests.rig.office import Office
 from tests.rig.terminal_server import TerminalServer
 from tests.rig.world import World, require_isolation
 
-pytest_plugins = ["tests.rig.sshd", "tests.rig.tiers"]
+pytest_plugins = ["tests.rig.sshd", "tests.rig.tiers", "tests.rig.watchdog"]
 
 SNAPSHOT_LIMITS = (
     "golutra_py.work.changes.review._SNAPSHOT_LIMIT_S",
