@@ -3,7 +3,7 @@
 import asyncio
 import copy
 import gc
-from pathlib import Path
+import shutil
 
 import pytest
 import qasync
@@ -12,9 +12,8 @@ from PySide6.QtWidgets import QApplication
 
 from golutra_py.gui.appearance.theme import theme
 from golutra_py.gui.language.catalogues import use_language
-from golutra_py.protocol.merging import CancelMerge
-from golutra_py.protocol.requests import ControlMember, HideWorkspace, ListWorkspaces, OpenWorkspace
-from golutra_py.protocol.tasks import CancelTask, ListTasks
+from golutra_py.protocol.overview import CountWorkspaces, ListAttention
+from golutra_py.protocol.requests import HideWorkspace, ListWorkspaces, OpenWorkspace
 from tests.gui.driving import close_window, open_window
 from tests.rig.world import World
 
@@ -61,6 +60,15 @@ def shared_engine(tmp_path_factory):
         yield world
 
 
+def is_unsettled(world):
+    """Say whether earlier tests have left what counts and news would show, as they do of hidden workspaces too."""
+    busy = any(one.working or one.needs_you for one in world.call(CountWorkspaces()).values())
+    listed = (one for one in world.call(ListWorkspaces()) if one.exists)
+    teams = [world.call(OpenWorkspace(path=one.path)) for one in listed]
+    at_work = any(team.has_tasks or any(one.busy or one.merge_stage for one in team.members) for team in teams)
+    return busy or at_work or bool(world.call(ListAttention()))
+
+
 @pytest.fixture
 def bare_world(shared_engine, tmp_path):
     """A new project and default settings, on an engine that many tests share."""
@@ -69,14 +77,11 @@ def bare_world(shared_engine, tmp_path):
     world.project.mkdir()
     for name in ("settings.toml", "window.ini"):
         (world.data / name).unlink(missing_ok=True)
+    (world.home / "team.toml").unlink(missing_ok=True)  # or Qt would ask whether to replace it, in a loop of its own
+    if is_unsettled(world):
+        world.run("stop")
+        shutil.rmtree(world.data)
     for workspace in world.call(ListWorkspaces()):
-        for task in world.call(ListTasks(workspace_id=workspace.id)):
-            if "cancel" in task.actions:  # or it would be counted as needing the user, also in a hidden workspace
-                world.call(CancelTask(task_id=task.id))
-        for member in world.call(OpenWorkspace(path=workspace.path)).members if Path(workspace.path).is_dir() else ():
-            if member.status == "needs_you" or member.merge_stage:
-                world.call(CancelMerge(member_id=member.id))
-                world.call(ControlMember(member_id=member.id, action="stop"))
         world.call(HideWorkspace(workspace_id=workspace.id))
     return world
 

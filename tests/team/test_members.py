@@ -55,6 +55,7 @@ def test_a_team_is_exported_without_secrets_and_imported_only_after_its_commands
     world.run("channel", "lead", "plans", "审查")
     exported = world.run("team", "export").stdout
     assert "hunter" not in exported
+    assert exported.startswith(f"{requests.LEFT_OUT}a secret in `extra_args` of member 审查\n")
     assert tomllib.loads(exported)["member"][0]["role"] == ROLES["reviewer"]
 
     other, file = tmp_path / "other", tmp_path / "team.toml"
@@ -64,7 +65,7 @@ def test_a_team_is_exported_without_secrets_and_imported_only_after_its_commands
     assert "审查: codex --model m1 --api-key REDACTED" in unasked.stdout
     assert (unasked.returncode, world.json("member", "list", "--workspace", other)) == (1, [])
     world.run("team", "import", file, "--yes", "--workspace", other)
-    assert world.run("team", "export", "--workspace", other).stdout == exported
+    assert world.run("team", "export", "--workspace", other).stdout == exported.partition("\n")[2]
 
 
 @pytest.mark.parametrize(

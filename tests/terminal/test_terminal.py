@@ -234,7 +234,8 @@ def test_only_this_data_folders_leftovers_are_ended(tmp_path, monkeypatch):
     leftover = tagged()
     try:
         processes.end_leftovers()
-        assert (leftover.wait(10), foreign.poll()) == (-signal.SIGHUP, None)
+        assert leftover.wait(10) in (-signal.SIGHUP, -signal.SIGTERM)  # under nohup it ignores the first
+        assert foreign.poll() is None
     finally:
         for process in (foreign, leftover):
             process.kill()
