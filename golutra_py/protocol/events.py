@@ -100,6 +100,12 @@ class SkillsChanged(_Event):
     kind: Literal["skills"] = "skills"
 
 
+class SandboxChanged(_Event):
+    """`GetSandbox` would now give something else."""
+
+    kind: Literal["sandbox"] = "sandbox"
+
+
 class WorkspaceCounted(_Event):
     """A workspace's counts, a moment after the changes that they count. Members do not hear it."""
 
@@ -142,6 +148,7 @@ Event = (
     | TaskChanged
     | SchedulesChanged
     | SkillsChanged
+    | SandboxChanged
     | MemoryLow
     | FolderChanged
     | CommentsChanged

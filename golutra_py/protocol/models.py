@@ -70,11 +70,16 @@ class MemberSpec(BaseModel, extra="forbid"):
     approval: Approval = "default"
     profile: str = ""
     worktree: bool = False
+    sandbox: bool | None = None  # None: if it never asks
 
     @property
     def is_agent(self) -> bool:
         """Whether it reads a message as a prompt. A shell runs it as a command, so only the user may write to one."""
         return self.cli != SHELL
+
+    @property
+    def wants_sandbox(self) -> bool:
+        return self.is_agent and (self.approval == "never" if self.sandbox is None else self.sandbox)
 
 
 class Option(BaseModel, frozen=True):
@@ -194,6 +199,8 @@ class Member(BaseModel):
     ahead: int | None = None  # commits that its target lacks
     behind: int | None = None
     merge_stage: MergeStage | None = None
+    sandbox: bool | None = False  # it is confined, or will be at its start; None where there is no sandbox to be had
+    no_sandbox: Code | None = None  # why it is not confined although it should be
     asleep: bool = False  # its program was ended to free memory, and its status is `offline`
 
     @property

@@ -61,6 +61,7 @@ class Phrase(StrEnum):
     CUT_SHORT = "Only part of the message seems to have arrived. Check the terminal before you retry."
     PASTED = "Pasted into its terminal, without Enter."
     BUDGET = "Paused: the agents have passed work to each other as many times as one message of yours allows."
+    AFTER_REFUSAL = "Paused: you refused a request of {name}'s, so what it hands on waits for you."
     STOPPED_ALL = "All turns and queues were stopped."
     CANCELLED = "Cancelled."
     SHELL_GONE = "It was not run, because the shell that it was sent to has ended."
@@ -318,7 +319,30 @@ class Phrase(StrEnum):
     IMPORT_PAUSED = "It is paused until you resume it."
     IMPORT_DEFINITION = "Its CLI is defined as:"
 
+    # The sandbox
+    NO_SANDBOX_HERE = "This system has no sandbox. On Windows, a workspace in WSL that is opened over ssh has one."
+    NO_BUBBLEWRAP = "There is no sandbox, because bubblewrap is not installed. Install the package `bubblewrap`."
+    SANDBOX_NEEDS_PROFILE = (
+        "There is no sandbox, because AppArmor keeps bubblewrap from starting. "
+        "Install golutra-py's .deb, which brings a profile for it."
+    )
+    SANDBOX_REFUSES = "There is no sandbox, because it does not start. A container must allow user namespaces for it."
+    SANDBOX_LEAKS = "There is no sandbox, because a write that it should have denied went through."
+    SANDBOX_WORKS = "An allowed write went through, and a denied one did not."
+    CHECKS_NEED_LEAVE = (
+        "The check or a hook would run an agent's code with your own rights. "
+        "To allow that in this workspace: golutra-py workspace set sandbox off"
+    )
+    SANDBOX_DENIED = "The sandbox denied {path}. To let this workspace's confined commands use it: {command}"
+    SANDBOX_IN_HOME = "A member that works in {folder} cannot be confined, since that holds your home folder."
+    SHELL_IS_YOURS = "A shell member is your own, and is never confined."
+    CANNOT_ALLOW = "{path} cannot be allowed, since golutra-py keeps its own data there."
+    CONFINED_ON_FOREIGN_BRANCH = "{name} is confined, but its worktree is on {branch}, which is not its own branch."
+    IMPORT_CONFINED = "It works in a sandbox, where this machine has one."
+    IMPORT_UNCONFINED = "It has your own rights, with no sandbox."
+
     # The doctor's report
+    SUBJECT_SANDBOX = "Sandbox"
     SUBJECT_ENGINE = "Engine"
     SUBJECT_SETTINGS = "Settings"
     SUBJECT_DATABASE = "Database"

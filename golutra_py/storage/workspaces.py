@@ -8,6 +8,7 @@ from golutra_py.protocol.errors import NotFoundError
 from golutra_py.protocol.ids import WorkspaceId
 from golutra_py.protocol.merging import WorkspaceCommands
 from golutra_py.protocol.models import Workspace
+from golutra_py.protocol.sandbox import SandboxChoices
 from golutra_py.storage.database import Database
 
 
@@ -52,6 +53,15 @@ class WorkspaceTable:
         self._db.update(
             "workspaces", self.get(workspace_id).id, setup_command=commands.setup, check_command=commands.check
         )
+
+    def sandbox(self, workspace_id: WorkspaceId) -> SandboxChoices:
+        row = self._db.one("SELECT sandbox FROM workspaces WHERE id = ?", workspace_id)
+        if row is None:
+            raise NotFoundError("There is no such workspace.")
+        return SandboxChoices.model_validate_json(row["sandbox"])
+
+    def set_sandbox(self, workspace_id: WorkspaceId, choices: SandboxChoices) -> None:
+        self._db.update("workspaces", workspace_id, sandbox=choices)
 
     def delete(self, workspace_id: WorkspaceId) -> None:
         self._db.all("DELETE FROM workspaces WHERE id = ?", workspace_id)

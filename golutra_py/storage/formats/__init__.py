@@ -10,8 +10,8 @@ from golutra_py.storage.formats import (
     format_7,
     format_8,
     format_9,
+    format_10,
 )
 
-MIGRATIONS: tuple[str, ...] = tuple(
-    one.STEP for one in (format_1, format_2, format_3, format_4, format_5, format_6, format_7, format_8, format_9)
-)
+_FORMATS = (format_1, format_2, format_3, format_4, format_5, format_6, format_7, format_8, format_9, format_10)
+MIGRATIONS: tuple[str, ...] = tuple(one.STEP for one in _FORMATS)
