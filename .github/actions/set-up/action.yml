@@ -16,10 +16,13 @@ runs:
         micromamba-version: 2.9.0-0
         init-shell: none
         generate-run-shell: false
-    - name: Let the tests make network namespaces
+    - name: Install bubblewrap, and let it and the tests make namespaces
       if: runner.os == 'Linux'
       shell: bash
-      run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      run: |
+        packaging/debian-packages.sh bubblewrap
+        sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+        bwrap --unshare-user --unshare-pid --ro-bind / / --proc /proc true
     - if: runner.os == 'Windows'
       shell: bash
       run: python -m pip install -c constraints.txt -r packaging/requirements.txt ".[dev]"
