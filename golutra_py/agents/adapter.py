@@ -21,12 +21,12 @@ from golutra_py.agents.screen.layout import Layout
 from golutra_py.agents.side_channel import SideChannel
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.files import write_private
-from golutra_py.protocol.handshake import MEMBER_TOKEN_VARIABLE
+from golutra_py.protocol.handshake import ENGINE_URL_VARIABLE, MEMBER_TOKEN_VARIABLE
 from golutra_py.protocol.lines import Line
 from golutra_py.protocol.models import DEFAULT_CONTEXT_SIZE, Approval, CliCommand
 from golutra_py.protocol.tools import MAX_WAIT_S
 
-TOOL_VARIABLES = (MEMBER_TOKEN_VARIABLE, "GOLUTRA_HOME")
+TOOL_VARIABLES = (MEMBER_TOKEN_VARIABLE, ENGINE_URL_VARIABLE, "GOLUTRA_HOME")
 KEY_VARIABLE = "GOLUTRA_PROVIDER_KEY"
 TOOL_TIMEOUT_MS = (MAX_WAIT_S + 60) * 1000  # for a CLI that would cut a long call of our tools short
 facet = cached_property

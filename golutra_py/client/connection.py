@@ -19,7 +19,13 @@ from golutra_py.protocol.errors import (
     NotFoundError,
     RefusedError,
 )
-from golutra_py.protocol.handshake import LAST_EVENT_HEADER, MEMBER_TOKEN_VARIABLE, PROTOCOL, OtherProtocolError
+from golutra_py.protocol.handshake import (
+    LAST_EVENT_HEADER,
+    MEMBER_TOKEN_VARIABLE,
+    PROTOCOL,
+    OtherProtocolError,
+    is_member,
+)
 from golutra_py.protocol.http_client import HttpClient, Response
 from golutra_py.protocol.locations import absolute_path
 from golutra_py.protocol.phrases import Code, Phrase
@@ -59,7 +65,7 @@ class Client:
         self.far: FarMachine | None = None
         if host is None:
             self._http = HttpClient()
-        elif MEMBER_TOKEN_VARIABLE in os.environ:
+        elif is_member():
             raise ForbiddenError("Only the user can reach another machine, not a member.")
         else:
             from golutra_py.client.remote import machine  # a local command starts sooner without it
@@ -93,7 +99,7 @@ class Client:
             return self._engine
         async with self._finding:
             # A member's token dies with its engine, so a member has no use for a new one.
-            start = self.autostart and MEMBER_TOKEN_VARIABLE not in os.environ
+            start = self.autostart and not is_member()
             self._engine = self._engine or await reach_engine(self._http, start=start, folder=self.folder)
             return self._engine
 

@@ -13,7 +13,16 @@ from golutra_py.client.timeouts import awake_timeout
 from golutra_py.protocol.errors import EngineNotRunningError, EngineUnavailableError
 from golutra_py.protocol.files import create_private
 from golutra_py.protocol.findings import why_unwritable
-from golutra_py.protocol.handshake import CHALLENGE_HEADER, PROOF_HEADER, PROTOCOL_HEADER, VERSION_HEADER, EngineAddress
+from golutra_py.protocol.handshake import (
+    CHALLENGE_HEADER,
+    ENGINE_URL_VARIABLE,
+    MEMBER_TOKEN_VARIABLE,
+    PROOF_HEADER,
+    PROTOCOL_HEADER,
+    VERSION_HEADER,
+    EngineAddress,
+    is_member,
+)
 from golutra_py.protocol.http_client import HttpClient
 from golutra_py.protocol.locations import data_dir, engine_file, lock_file, log_dir, own_command
 from golutra_py.protocol.phrases import Phrase
@@ -38,6 +47,8 @@ async def reach_engine(http: HttpClient, *, start: bool, folder: str | None = No
 
     A new engine keeps this process's variables for the workspace of `folder` alone, or without one for all.
     """
+    if is_member() and (url := os.environ.get(ENGINE_URL_VARIABLE)):
+        return await _reach_members_engine(http, EngineAddress(url=url, token=os.environ[MEMBER_TOKEN_VARIABLE], pid=0))
     try:
         if engine := await find_engine(http) or await wait_for_lock_holder(http):
             return engine
@@ -48,11 +59,21 @@ async def reach_engine(http: HttpClient, *, start: bool, folder: str | None = No
         raise EngineUnavailableError(Phrase.ENGINE_CANNOT_START.code(str(error))) from error
 
 
+async def _reach_members_engine(http: HttpClient, address: EngineAddress) -> RunningEngine:
+    """Return the engine that started this member, without a look into our folders."""
+    try:
+        if engine := await _greet(http, address, STUCK_AFTER_S):
+            return engine
+    except TimeoutError:
+        raise EngineUnavailableError(Phrase.ENGINE_STUCK.code()) from None
+    raise EngineNotRunningError(crashed=False)
+
+
 async def find_engine(http: HttpClient) -> RunningEngine | None:
     """Return the engine that `engine.json` names, if it proves to be one: the file outlives a killed engine."""
     try:
         return await probe(http, EngineAddress.model_validate_json(engine_file().read_bytes()))
-    except (FileNotFoundError, ValueError):  # also of an answer that names no protocol
+    except (FileNotFoundError, ValueError):
         pass
     except PermissionError:
         if sys.platform != "win32":  # there, it means that the file is just being replaced
@@ -62,13 +83,21 @@ async def find_engine(http: HttpClient) -> RunningEngine | None:
 
 async def probe(http: HttpClient, address: EngineAddress, seconds: float = PROBE_TIMEOUT_S) -> RunningEngine | None:
     """Return the engine at this address, if it proves soon that it knows the token."""
+    with suppress(TimeoutError):
+        return await _greet(http, address, seconds)
+    return None
+
+
+async def _greet(http: HttpClient, address: EngineAddress, seconds: float) -> RunningEngine | None:
+    """A member's token needs no proof: it dies with its engine, so whoever has the port next gains nothing by it."""
     if not address.url.startswith("http://127.0.0.1:"):
         return None
     challenge = secrets.token_hex(16)
-    with suppress(ConnectionError, TimeoutError):
+    with suppress(ConnectionError, ValueError):  # also of an answer that names no protocol
         async with awake_timeout(seconds):
             answer = await http.request("GET", f"{address.url}/v1/hello", {CHALLENGE_HEADER: challenge})
-        if answer.header(PROOF_HEADER) == address.proof(challenge):
+        is_members_token = address.token == os.environ.get(MEMBER_TOKEN_VARIABLE)
+        if is_members_token or answer.header(PROOF_HEADER) == address.proof(challenge):
             return RunningEngine(address, answer.header(VERSION_HEADER), int(answer.header(PROTOCOL_HEADER)))
     return None
 

@@ -14,6 +14,7 @@ from golutra_py.protocol.errors import (
     UnreachableError,
 )
 from golutra_py.protocol.events import ConversationRemoved, Event, MemberRemoved, MessageChanged, MessagesRemoved
+from golutra_py.protocol.handshake import is_member
 from golutra_py.protocol.ids import ConversationId, MessageId
 from golutra_py.protocol.locations import engine_file
 from golutra_py.protocol.models import Message
@@ -77,7 +78,7 @@ async def wait_until_settled(client: Client, message_id: MessageId) -> None:
 async def _was_stopped(client: Client) -> bool:
     """Return whether the engine was stopped on purpose. For a far one, wait until its machine can be asked."""
     if not client.far:
-        return not engine_file().exists()
+        return is_member() or not engine_file().exists()
     pauses = itertools.chain(_FAR_PAUSES_S, itertools.repeat(_FAR_PAUSES_S[-1]))
     while True:
         try:

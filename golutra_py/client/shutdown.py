@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import os
 
 import psutil
 
@@ -10,7 +9,7 @@ from golutra_py.client.connection import Client
 from golutra_py.client.engine_lock import engine_processes, is_locked
 from golutra_py.client.timeouts import awake_timeout
 from golutra_py.protocol.errors import EngineUnavailableError, ForbiddenError, RefusedError
-from golutra_py.protocol.handshake import MEMBER_TOKEN_VARIABLE
+from golutra_py.protocol.handshake import is_member
 from golutra_py.protocol.locations import engine_file, lock_file
 
 STOP_TIMEOUT_S = 60
@@ -21,6 +20,8 @@ _SIGNAL_TIMEOUT_S = 10
 
 async def stop_engine(client: Client) -> bool:
     """Stop the engine, by signals if it does not obey. Return False if none ran. The client starts none afterwards."""
+    if is_member():
+        raise ForbiddenError("Only the user can do this, not a member.")
     client.autostart = False
     if client.far:
         return await client.far.stop_engine()
@@ -49,8 +50,6 @@ async def _ask_to_stop(client: Client) -> int | None:
 
 
 async def _stop_by_signals() -> None:
-    if MEMBER_TOKEN_VARIABLE in os.environ:
-        raise ForbiddenError("Only the user can do this, not a member.")
     processes = await asyncio.to_thread(engine_processes)
     if not processes:
         if is_locked():

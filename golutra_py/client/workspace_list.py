@@ -7,6 +7,7 @@ from golutra_py.client.connection import Client
 from golutra_py.client.far_workspaces import far_workspaces
 from golutra_py.client.questions import SshQuestion
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.handshake import is_member
 from golutra_py.protocol.overview import Counts, CountWorkspaces
 from golutra_py.protocol.places import Place
 from golutra_py.protocol.requests import ListWorkspaces
@@ -19,7 +20,7 @@ async def list_workspaces() -> dict[Place, Counts | None]:
 
     All hosts are asked at once. One that is slow or unreachable, would ask a question or runs no engine gives None.
     """
-    far = far_workspaces()
+    far = [] if is_member() else far_workspaces()
     async with Client() as client:
         local, *others = await asyncio.gather(_count(client), *map(_count_far, {place.host for place in far}))
     known = {place: counts for other in others for place, counts in other.items()}

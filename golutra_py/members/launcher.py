@@ -13,7 +13,7 @@ from golutra_py.agents.runner import Runner
 from golutra_py.agents.shell_runner import ShellRunner
 from golutra_py.members.profiles import provider_of, with_home
 from golutra_py.protocol.errors import RefusedError
-from golutra_py.protocol.handshake import MEMBER_TOKEN_VARIABLE
+from golutra_py.protocol.handshake import ENGINE_URL_VARIABLE, MEMBER_TOKEN_VARIABLE
 from golutra_py.protocol.ids import MemberId
 from golutra_py.protocol.locations import attachments_dir, data_dir, own_command, skills_dir
 from golutra_py.protocol.models import SHELL, CliCommand, CliInfo, MemberSpec
@@ -41,6 +41,7 @@ class Launcher:
         """`connected_tools` counts a member's MCP servers that are up."""
         self.settings = settings
         self.skills = SkillFolder(skills_dir())
+        self.engine_url = ""
         self._store = store
         self._connected_tools = connected_tools
         self._tokens: dict[MemberId, str] = {}
@@ -125,6 +126,7 @@ class Launcher:
         member, spec, env = place.member, place.member.spec, dict(place.env)
         profile = self._store.profiles.get(spec.profile) if spec.profile else None
         env[MEMBER_TOKEN_VARIABLE] = self._tokens.setdefault(member.id, secrets.token_urlsafe(32))
+        env[ENGINE_URL_VARIABLE] = self.engine_url
         env["GOLUTRA_HOME"] = str(data_dir())  # its commands must find this engine, whatever its HOME is
         own_worktree = member.worktree if spec.approval == "never" else None  # in other modes it can ask
         commits = await commit_paths(own_worktree, env) if own_worktree else CommitPaths()

@@ -1,6 +1,7 @@
 """How a client finds the engine and makes sure that it is the engine before it shows a token."""
 
 import hmac
+import os
 
 from pydantic import BaseModel
 
@@ -15,6 +16,12 @@ VERSION_HEADER = "X-Golutra-Version"
 LAST_EVENT_HEADER = "X-Golutra-Last-Event"
 AGENT_HEADER = "X-Golutra-Agent"
 MEMBER_TOKEN_VARIABLE = "GOLUTRA_MEMBER_TOKEN"
+ENGINE_URL_VARIABLE = "GOLUTRA_ENGINE_URL"
+
+
+def is_member() -> bool:
+    """Return whether this process acts as a member. Our folders may be hidden from one, so it must not use them."""
+    return MEMBER_TOKEN_VARIABLE in os.environ
 
 
 class OtherProtocolError(EngineUnavailableError):

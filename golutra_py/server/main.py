@@ -19,7 +19,7 @@ from filelock import FileLock, Timeout
 
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.files import create_private, write_private
-from golutra_py.protocol.handshake import MEMBER_TOKEN_VARIABLE, EngineAddress
+from golutra_py.protocol.handshake import ENGINE_URL_VARIABLE, MEMBER_TOKEN_VARIABLE, EngineAddress
 from golutra_py.protocol.locations import data_dir, engine_file, lock_file, log_dir
 from golutra_py.server.app import create_app
 from golutra_py.server.engine import Engine
@@ -40,7 +40,7 @@ def serve(*, on_demand: bool) -> None:
 
     `on_demand`: a client started it, so it yields to another engine in silence and exits when it is of no use.
     """
-    for inherited in (MEMBER_TOKEN_VARIABLE, processes.TAG_VARIABLE):
+    for inherited in (MEMBER_TOKEN_VARIABLE, ENGINE_URL_VARIABLE, processes.TAG_VARIABLE):
         os.environ.pop(inherited, None)
     try:
         with FileLock(lock_file(), timeout=_LOCK_WAIT_S, mode=0o600):
@@ -85,6 +85,7 @@ async def _run(on_demand: bool) -> None:
         listener.bind(("127.0.0.1", 0))
         listener.listen(1024)
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        engine.launcher.engine_url = url  # nothing has been awaited yet, so no member has started
         address = EngineAddress(url=url, token=secrets.token_urlsafe(32), pid=os.getpid())
         guard = Guard(create_app(engine), address, engine.launcher.member_with_token)
         server = _Server(

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from golutra_py.protocol.files import write_private
-from golutra_py.protocol.handshake import MEMBER_TOKEN_VARIABLE
+from golutra_py.protocol.handshake import ENGINE_URL_VARIABLE, MEMBER_TOKEN_VARIABLE
 from golutra_py.protocol.locations import data_dir
 from golutra_py.protocol.requests import STARTED_FOR_VARIABLE
 from golutra_py.shells.login import Login, ask_login_shell
@@ -26,7 +26,7 @@ _SESSION = re.compile(
 _NOT_INHERITED = (
     *("TMUX", "TMUX_PANE", "STY", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "KITTY_WINDOW_ID", "VTE_VERSION"),
     *("WT_SESSION", "WT_PROFILE_ID"),
-    *("PWD", "OLDPWD", "SHLVL", "_", MEMBER_TOKEN_VARIABLE, STARTED_FOR_VARIABLE),
+    *("PWD", "OLDPWD", "SHLVL", "_", MEMBER_TOKEN_VARIABLE, ENGINE_URL_VARIABLE, STARTED_FOR_VARIABLE),
 )
 
 

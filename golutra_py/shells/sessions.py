@@ -77,6 +77,10 @@ class Sessions:
     def describe_one(self, session: Session) -> ShellSession:
         return session.describe().model_copy(update={"workspace_id": self._workspace_ids[session.id]})
 
+    def terminals(self) -> dict[Terminal, Agent]:
+        """Return each session's terminal, with who opened it."""
+        return {session.shell.terminal: session.opened_by for session in self._sessions.values()}
+
     def runs_for(self, member_id: MemberId) -> bool:
         """Say whether a command runs in a session that this member owns."""
         return any(

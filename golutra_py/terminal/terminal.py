@@ -49,6 +49,7 @@ class Terminal:
         self.reported: Signal[*tuple[()]] = Signal()
         self.disturbed: Signal[*tuple[()]] = Signal()
         self.pid: int | None = None
+        self.tag = ""  # in the environment of its process, and of those that inherit it
         self.exit_code: int | None = None
         self.drops_reports = False  # the program would read reports of the mouse or the focus as keys
         self._commands = Commands(self.screen, self._reply, self.osc.emit)
@@ -76,6 +77,7 @@ class Terminal:
         self.screen.reset()
         self._parser = Parser(self.screen, self._commands)
         self._pty, self.pid, self.exit_code, self.drops_reports = pty, pty.pid, None, False
+        self.tag = env[processes.TAG_VARIABLE]
         self._writer = Writer(pty)
         self._stop_requested = asyncio.Event()
         self._life = asyncio.create_task(self._supervise(pty, Reader(pty, self._on_read), self._writer))

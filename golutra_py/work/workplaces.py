@@ -104,6 +104,9 @@ class Workplaces:
             self._terminals[self._store.members.get(member_id).id] = CommandTerminal(self._settings, on_silence)
         return self._terminals[member_id]
 
+    def all_commands(self) -> list[CommandTerminal]:
+        return list(self._terminals.values())
+
     def standing(self, member_id: MemberId) -> Standing:
         return self._standings.get(member_id, Standing())
 

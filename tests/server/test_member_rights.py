@@ -113,6 +113,14 @@ def test_no_team_tool_reaches_another_workspace(world, token, foreign):
     assert b"other" not in answers[0][1] + answers[4][1]
 
 
+def test_a_members_commands_need_none_of_our_folders(world, token, tmp_path):
+    url = world.ask("sh", "echo $GOLUTRA_ENGINE_URL").text.split("\n")[1]
+    env = {"GOLUTRA_MEMBER_TOKEN": token, "GOLUTRA_ENGINE_URL": url, "GOLUTRA_HOME": str(tmp_path / "hidden")}
+    assert world.json("send", "#general", "hello", "--wait", env=env)["message"]["author"] == "sh"
+    assert "Only the user" in world.run("workspace", "list", env=env, check=False).stderr
+    assert not (tmp_path / "hidden").exists()
+
+
 async def test_a_member_hears_only_its_workspace_and_only_until_it_is_removed(world, foreign):
     other = foreign.members[0]
     chat_id = foreign.conversation_named("other").id
