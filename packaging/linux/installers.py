@@ -15,6 +15,9 @@ from linux.libraries import binaries_in, debian_dependencies, glibc_floor, versi
 from golutra_py.frozen import OLDEST_GLIBC
 
 DESKTOP_ENTRY = Path(__file__).with_name("golutra-py.desktop")
+DEB_FILES = Path(__file__).with_name("deb")
+# A terminal needs a font of fixed width.
+OTHER_DEPENDENCIES = ["bubblewrap", "fonts-dejavu-core | fonts-liberation"]
 LICENCES = "_internal/THIRD-PARTY-LICENCES.txt"
 CONTROL = """\
 Package: golutra-py
@@ -48,6 +51,7 @@ def build_deb(app: Path, version: str, output: Path) -> Path:
         place("usr/bin/golutra-py").symlink_to("../lib/golutra-py/golutra-py")
         shutil.copy(app / LICENCES, place("usr/share/doc/golutra-py/copyright"))
         shutil.copy(DESKTOP_ENTRY, place("usr/share/applications/golutra-py.desktop"))
+        shutil.copy(DEB_FILES / "apparmor-profile", place("usr/share/golutra-py/apparmor-profile"))
         shutil.copy(icons.SOURCE, place("usr/share/icons/hicolor/scalable/apps/golutra-py.svg"))
         for size in icons.SIZES:
             place(f"usr/share/icons/hicolor/{size}x{size}/apps/golutra-py.png").write_bytes(icons.png(size))
@@ -55,13 +59,14 @@ def build_deb(app: Path, version: str, output: Path) -> Path:
         files = sorted(file for file in root.rglob("*") if file.is_file() and not file.is_symlink())
         sums = [f"{hashlib.md5(file.read_bytes()).hexdigest()}  {file.relative_to(root)}\n" for file in files]
         place("DEBIAN/md5sums").write_text("".join(sums))
+        for name in ("postinst", "postrm", "triggers"):
+            shutil.copy(DEB_FILES / name, place(f"DEBIAN/{name}"))
         place("DEBIAN/control").write_text(
             CONTROL.format(
                 version=version,
                 architecture=architecture,
                 kibibytes=sum(file.stat().st_size for file in files) // 1024,
-                # A terminal needs a font of fixed width.
-                depends=", ".join([*debian_dependencies(binaries_in(app)), "fonts-dejavu-core | fonts-liberation"]),
+                depends=", ".join([*debian_dependencies(binaries_in(app)), *OTHER_DEPENDENCIES]),
             )
         )
         _open_to_all_users(root)

@@ -28,6 +28,8 @@ apt_get update
 apt_get install --no-install-recommends /golutra-py.deb
 test -z "$(inside dpkg --verify golutra-py)"
 inside golutra-py --version >/dev/null
+inside bwrap --version >/dev/null
+test ! -e "$root/etc/apparmor.d/golutra-py" # there is no AppArmor to read it
 apt_get install --no-install-recommends git openssh-client ca-certificates # the last one for Copilot CLI
 test ! -e "$root/usr/bin/python3"
 
