@@ -32,14 +32,16 @@ class Planning:
 
     def add_for_agent(self, author: StoredMember, spec: TaskSpec, users_branch: str | None) -> StoredTask:
         """Add an agent's task. It is merged without review only as a part of a task for which the user chose that."""
-        turn, attempt = self._store.turns.open_for(author.id), self._store.attempts.open_for(author.id)
-        chain_id = turn.chain_id if turn else self._handoffs.last_chain(author.id)
+        chain_id, attempt = self._handoffs.present_chain(author.id), self._store.attempts.open_for(author.id)
         is_part = attempt and attempt.state is AttemptState.WORKING and attempt.message_id == chain_id
         parent = self._tasks.get(attempt.task_id) if attempt and is_part else None
         spec = spec.model_copy(update={"check": None, "merge": bool(parent and parent.spec.merge)})
         budget_chain_id = (parent and parent.budget_chain_id) or chain_id  # so that tasks cannot breed without end
         with self._store.transaction():
             obstacle = self._handoffs.charge(budget_chain_id)
+            held_for = _HELD_FOR[obstacle].code() if obstacle else None
+            if self._handoffs.was_refused(author.id, chain_id):
+                held_for = Phrase.AFTER_REFUSAL.code(name=author.name)
             return self._add(
                 *(author.workspace_id, spec, parent),
                 target=parent.target if parent else users_branch,
@@ -47,8 +49,8 @@ class Planning:
                 creator=author.name,
                 chain_id=chain_id,
                 budget_chain_id=budget_chain_id,
-                held=obstacle is not None,
-                reason=_HELD_FOR[obstacle].code() if obstacle else None,
+                held=held_for is not None,
+                reason=held_for,
             )
 
     def _add(

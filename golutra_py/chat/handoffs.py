@@ -81,6 +81,13 @@ class Handoffs:
         self._chains.update(chain_id, used=chain.used + 1)
         return None
 
+    def note_refusal(self, member_id: MemberId, chain_id: MessageId) -> None:
+        """Let a member's hand-offs in a chain wait for the user, so that no teammate does what was refused to it."""
+        self._chains.update(chain_id, refused=sorted({*self._chains.get(chain_id).refused, member_id}))
+
+    def was_refused(self, member_id: MemberId, chain_id: MessageId) -> bool:
+        return member_id in self._chains.get(chain_id).refused
+
     def agents_named(self, author: StoredMember, names: list[str]) -> list[StoredMember]:
         """Return the author's teammates with those names. Shells are left out: an agent's words never reach one."""
         agents = (one for one in self._store.members.of_workspace(author.workspace_id) if one.spec.is_agent)
@@ -162,10 +169,12 @@ class Handoffs:
         """Queue an ended delivery again or, if it is paused, continue its whole chain with a new budget."""
         self._chains.update(delivery.chain_id, stopped=False)
         if delivery.is_paused:
-            self._chains.update(delivery.chain_id, used=0)
-            for other in self._deliveries.of_chain(delivery.chain_id):
-                if other.is_paused:
-                    self._admit(other)
+            paused = [one for one in self._deliveries.of_chain(delivery.chain_id) if one.is_paused]
+            # The user has seen only these hand-offs, so a refusal to a member that has made none still holds.
+            refused = set(self._chains.get(delivery.chain_id).refused) - {one.asker_id for one in paused}
+            self._chains.update(delivery.chain_id, used=0, refused=sorted(refused))
+            for other in paused:
+                self._admit(other)
             return
         if debt := self._unpaid_debt(delivery):
             self._deliveries.update_debt(debt.id, failure=None, returned=False)
@@ -217,6 +226,11 @@ class Handoffs:
             self.fail(delivery, DeliveryState.CANCELLED, stopped)
         self._chains.delete(_own_chain(member_id))
 
+    def present_chain(self, member_id: MemberId) -> MessageId:
+        """Return the chain of a member's open turn, or else the one that it worked for last."""
+        turn = self._store.turns.open_for(member_id)
+        return turn.chain_id if turn else self.last_chain(member_id)
+
     def last_chain(self, member_id: MemberId) -> MessageId:
         """Return the chain that a member worked for last, which pays for what it does unasked."""
         turn = self._store.turns.last_of(member_id)
@@ -234,13 +248,16 @@ class Handoffs:
             self.fail(delivery, DeliveryState.CANCELLED, reason.code())
         elif member.dnd:
             self.fail(delivery, DeliveryState.SKIPPED, Phrase.DO_NOT_DISTURB.code())
+        elif delivery.asker_id in chain.refused:
+            self._pause(delivery, Phrase.AFTER_REFUSAL.code(name=self._store.members.get(delivery.asker_id).name))
         elif not self._has_room(member) or self.charge(delivery.chain_id):
-            self._deliveries.move(
-                delivery, DeliveryState.SKIPPED, Phrase.BUDGET.code(), circumstance=Circumstance.PAUSED
-            )
+            self._pause(delivery, Phrase.BUDGET.code())
         else:
             self._deliveries.move(delivery, DeliveryState.QUEUED)
             self._wakeups.wake(member.id)
+
+    def _pause(self, delivery: StoredDelivery, reason: Code) -> None:
+        self._deliveries.move(delivery, DeliveryState.SKIPPED, reason, circumstance=Circumstance.PAUSED)
 
     def _unpaid_debt(self, delivery: StoredDelivery) -> StoredDelivery | None:
         """Return the teammate's ask that the turn for this delivery works for, unless that has its answer."""

@@ -51,6 +51,8 @@ class Router:
     ) -> MessageId:
         """Store and queue what a member posts by tool, charged to the chain that it works for, and return its id."""
         if known := self._store.messages.id_with_key(key):
+            if self._store.messages.get(known).member_id != member_id:
+                raise ForbiddenError("Someone else's message has that key.")
             return known
         author, conversation = self._store.members.get(member_id), self._store.conversations.get(conversation_id)
         if author.workspace_id != conversation.workspace_id:
@@ -106,11 +108,17 @@ class Router:
         with self._store.transaction():
             self._handoffs.send_again(delivery)
 
-    def to_member(self, member_id: MemberId, conversation_id: ConversationId, text: str) -> None:
-        """Store the user's words for one member, whomever they mention, and put them first in its queue."""
+    def note_refusal(self, member_id: MemberId) -> None:
+        """Note that the user has refused the request that a member is making."""
+        with self._store.transaction():
+            self._handoffs.note_refusal(member_id, self._handoffs.present_chain(member_id))
+
+    def reason_for_refusal(self, member_id: MemberId, conversation_id: ConversationId, text: str) -> None:
+        """Store the user's reason for one member, whomever it mentions, and put it first in its queue."""
         with self._store.transaction():
             message_id = self._store.messages.add(conversation_id, self._settings.user_name(), "user", valid_text(text))
             self._handoffs.from_person(message_id, self._store.members.get(member_id), urgent=True)
+            self._handoffs.note_refusal(member_id, message_id)  # the same work may go on in this message's chain
 
     def send_now(self, delivery: StoredDelivery) -> None:
         self.require_allowed(delivery, "send_now")

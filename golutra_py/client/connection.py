@@ -22,6 +22,8 @@ from golutra_py.protocol.errors import (
 from golutra_py.protocol.handshake import (
     LAST_EVENT_HEADER,
     MEMBER_TOKEN_VARIABLE,
+    NO_PID,
+    PID_HEADER,
     PROTOCOL,
     OtherProtocolError,
     is_member,
@@ -224,8 +226,9 @@ class Client:
     async def _route(self, path: str) -> AsyncIterator[tuple[str, dict[str, str]]]:
         address = (await self.engine()).address
         token = os.environ.get(MEMBER_TOKEN_VARIABLE) or address.token
+        pid = NO_PID if self.far else str(os.getpid())
         try:
-            yield address.url + path, {"Authorization": f"Bearer {token}"}
+            yield address.url + path, {"Authorization": f"Bearer {token}", PID_HEADER: pid}
         except ConnectionError as error:
             self.forget_engine()
             raise ConnectionLostError from error

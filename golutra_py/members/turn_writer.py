@@ -11,6 +11,7 @@ from golutra_py.protocol.ids import ConversationId, MemberId
 from golutra_py.protocol.models import DeliveryState, Message
 from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.storage.deliveries import StoredDelivery
+from golutra_py.storage.delivery_rules import Circumstance
 from golutra_py.storage.settings_file import SettingsFile
 from golutra_py.storage.store import Store
 from golutra_py.storage.turns import Cause, Turn
@@ -137,6 +138,8 @@ class TurnWriter:
         store.turns.update(turn.id, usage=store.usage.of_turn(turn.id))
         reply, delivery = self._finish_reply(turn, ending), store.deliveries.find(turn.delivery_id)
         store.turns.end(turn.id, ending.state)
+        if ending.circumstance is Circumstance.REFUSED:  # also in the terminal, where no card has told us
+            self._handoffs.note_refusal(self._member_id, turn.chain_id)
         if delivery:
             self.steering.turn_ended(delivery)
         self.background.reported_in(turn, reply if ending.state is DeliveryState.ANSWERED else None)

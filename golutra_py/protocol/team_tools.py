@@ -9,8 +9,6 @@ from golutra_py.protocol.models import Change
 from golutra_py.protocol.task_tools import TASK_TOOLS
 from golutra_py.protocol.tools import Arguments, Tool
 
-_WHERE = Field(description="A #channel, or a member's name for the direct chat with that member.")
-
 
 class Teammate(BaseModel):
     name: str
@@ -28,7 +26,7 @@ class Roster(BaseModel):
 
 
 class ReadConversation(Arguments):
-    conversation: str = _WHERE
+    conversation: str = Field(description="A #channel, or your own name for your direct chat.")
     limit: int = Field(default=20, ge=1, le=100)
     before: int | None = Field(default=None, description="A message id: read the messages before it.")
 
@@ -44,7 +42,7 @@ class Transcript(BaseModel):
 
 
 class PostMessage(Arguments):
-    conversation: str = _WHERE
+    conversation: str = Field(description="A #channel, or a member's name for the direct chat with that member.")
     text: str
 
 
@@ -75,7 +73,7 @@ class MemberChanges(BaseModel):
 LIST_TEAM = Tool("list_team", "Lists your team's members and channels.", Arguments, Roster, read_only=True)
 READ_CONVERSATION = Tool(
     "read_conversation",
-    "Reads the last messages of a conversation, oldest first.",
+    "Reads the last messages of a channel or of your own direct chat, oldest first.",
     ReadConversation,
     Transcript,
     read_only=True,

@@ -20,6 +20,8 @@ from golutra_py.server.broadcast import Listener, Subscription
 from golutra_py.server.dispatch import dispatch, workspace_of
 from golutra_py.server.engine import Engine
 from golutra_py.server.failures import ExplainFailures, explain
+from golutra_py.server.guard import Caller
+from golutra_py.server.member_view import MemberView
 from golutra_py.server.terminal_socket import serve_terminal
 from golutra_py.server.tool_routes import tool_routes
 
@@ -46,9 +48,14 @@ async def _answer_request(engine: Engine, http: Request) -> Response:
     return Response(result, headers={LAST_EVENT_HEADER: str(last_event)}, media_type="application/json")
 
 
+def listener_for(engine: Engine, caller: Caller) -> Listener:
+    if caller.member_id is None:
+        return Listener()
+    return Listener(caller.member_id, workspace_of(engine, caller), MemberView(engine, caller.member_id).event)
+
+
 async def _serve_events(engine: Engine, socket: WebSocket) -> None:
-    caller = socket.scope["caller"]
-    with engine.broadcast.subscribe(Listener(caller.member_id, workspace_of(engine, caller))) as subscription:
+    with engine.broadcast.subscribe(listener_for(engine, socket.scope["caller"])) as subscription:
         await socket.accept()
         async with asyncio.TaskGroup() as tasks:
             sending = tasks.create_task(_send_events(socket, subscription))

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import OrderedDict
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,8 +12,6 @@ from golutra_py.protocol.events import (
     MemberRemoved,
     MessageChanged,
     ReplyGrew,
-    SessionChanged,
-    SessionRemoved,
     WorkspaceCounted,
 )
 from golutra_py.protocol.ids import MemberId, WorkspaceId
@@ -27,11 +25,14 @@ class Listener:
 
     member_id: MemberId | None = None  # None for the user, who hears every workspace
     workspace_id: WorkspaceId | None = None  # the member's
+    view: Callable[[Event], Event | None] = lambda event: event  # leaves out what the member may not read there
 
-    def may_hear(self, event: Event) -> bool:
-        if self.member_id is None or isinstance(event, SessionChanged | SessionRemoved):  # any member can list sessions
-            return True
-        return event.workspace_id == self.workspace_id and not isinstance(event, WorkspaceCounted)
+    def heard(self, event: Event) -> Event | None:
+        """Return the event as this listener hears it, or None if it does not."""
+        if self.member_id is None:
+            return event
+        is_of_its_workspace = event.workspace_id == self.workspace_id and not isinstance(event, WorkspaceCounted)
+        return self.view(event) if is_of_its_workspace else None
 
 
 @dataclass
@@ -59,9 +60,10 @@ class Subscription:
         self._ended = False
 
     def put(self, frame: _Frame) -> None:
-        event = frame.event
-        if self._ended or not self._listener.may_hear(event):
+        if self._ended or (event := self._listener.heard(frame.event)) is None:
             return
+        if event is not frame.event:
+            frame = _Frame(event)
         if self._bytes > BACKLOG_BYTES:
             self._waiting.clear()
             self._ended = True

@@ -1,9 +1,10 @@
-"""Stands before every route and WebSocket: fixed Host and Origin, a token, and a bounded body."""
+"""Stands before every route and WebSocket: fixed Host and Origin, a token, who holds it, and a bounded body."""
 
 import asyncio
 import contextlib
+import re
 import secrets
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from starlette.datastructures import Headers
@@ -14,6 +15,8 @@ from golutra_py import __version__
 from golutra_py.protocol import limits
 from golutra_py.protocol.handshake import (
     CHALLENGE_HEADER,
+    NO_PID,
+    PID_HEADER,
     PROOF_HEADER,
     PROTOCOL,
     PROTOCOL_HEADER,
@@ -24,17 +27,33 @@ from golutra_py.protocol.ids import MemberId
 from golutra_py.server.failures import error_response
 
 _DISCARD_S = 2
+_KNOWN_CONNECTIONS = 1024
+_PID = re.compile(r"[0-9]{1,9}")
 
 
 @dataclass(frozen=True)
 class Caller:
     member_id: MemberId | None = None  # None for the user
+    has_rights: bool = True
+
+
+USER = Caller()
+NOBODY = Caller(has_rights=False)
+"""A set-up, a check or a hook: it runs agents' code, and is no member."""
+Peer = tuple[str, int]
 
 
 class Guard:
     def __init__(
-        self, app: ASGIApp, address: EngineAddress, member_with_token: Callable[[str], MemberId | None]
+        self,
+        app: ASGIApp,
+        address: EngineAddress,
+        member_with_token: Callable[[str], MemberId | None],
+        caller_behind: Callable[[Peer, int | None], Awaitable[Caller]],
     ) -> None:
+        """`caller_behind` says for whom a process with the user's token acts, given its address and perhaps its id."""
+        self._caller_behind = caller_behind
+        self._known: dict[Peer, tuple[Peer, Caller]] = {}
         self._app = app
         self._address = address
         self._member_with_token = member_with_token
@@ -49,7 +68,9 @@ class Guard:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = Headers(scope=scope)
-        caller = self._caller(headers)
+        caller = self._token_holder(headers)
+        if caller == USER and scope["client"]:
+            caller = await self._by_ancestry(scope["client"], headers.get(PID_HEADER, ""))
         if refusal := self._refusal(scope, headers, caller):
             if scope["type"] == "websocket":
                 await send({"type": "websocket.close", "code": 1008})
@@ -64,12 +85,24 @@ class Guard:
             self._clients -= 1
             self._last_client_at = asyncio.get_running_loop().time()
 
-    def _caller(self, headers: Headers) -> Caller | None:
+    async def _by_ancestry(self, peer: Peer, pid: str) -> Caller:
+        """Look once for each connection. Its requests share one `peer` object; a later one on that port has another."""
+        if pid == NO_PID:
+            return USER
+        known_peer, caller = self._known.pop(peer, (None, USER))
+        if known_peer is not peer:
+            caller = await self._caller_behind(peer, int(pid) if _PID.fullmatch(pid) else None)
+        self._known[peer] = peer, caller
+        if len(self._known) > _KNOWN_CONNECTIONS:
+            del self._known[next(iter(self._known))]
+        return caller
+
+    def _token_holder(self, headers: Headers) -> Caller | None:
         scheme, _, token = headers.get("authorization", "").partition(" ")
         if scheme.lower() != "bearer":
             return None
         if secrets.compare_digest(token.encode(), self._address.token.encode()):
-            return Caller()
+            return USER
         member_id = self._member_with_token(token)
         return None if member_id is None else Caller(member_id)
 
@@ -86,6 +119,8 @@ class Guard:
                 refusal.headers[VERSION_HEADER] = __version__
                 refusal.headers[PROTOCOL_HEADER] = str(PROTOCOL)
             return refusal
+        if not caller.has_rights:
+            return error_response(403, "A set-up, a check or a git hook cannot use golutra-py as the user.")
         if "transfer-encoding" in headers:
             return error_response(411, "Send the body with a Content-Length.")
         if int(headers.get("content-length", 0)) > limits.REQUEST_BYTES:

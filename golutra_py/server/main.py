@@ -11,6 +11,7 @@ import socket
 import sqlite3
 import sys
 from collections.abc import Iterator
+from functools import partial
 from io import TextIOWrapper
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.files import create_private, write_private
 from golutra_py.protocol.handshake import ENGINE_URL_VARIABLE, MEMBER_TOKEN_VARIABLE, EngineAddress
 from golutra_py.protocol.locations import data_dir, engine_file, lock_file, log_dir
+from golutra_py.server.ancestry import caller_behind
 from golutra_py.server.app import create_app
 from golutra_py.server.engine import Engine
 from golutra_py.server.guard import Guard
@@ -87,7 +89,7 @@ async def _run(on_demand: bool) -> None:
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         engine.launcher.engine_url = url  # nothing has been awaited yet, so no member has started
         address = EngineAddress(url=url, token=secrets.token_urlsafe(32), pid=os.getpid())
-        guard = Guard(create_app(engine), address, engine.launcher.member_with_token)
+        guard = Guard(create_app(engine), address, engine.launcher.member_with_token, partial(caller_behind, engine))
         server = _Server(
             uvicorn.Config(
                 guard,

@@ -8,6 +8,7 @@ from golutra_py.protocol.models import Team
 from golutra_py.protocol.phrases import english
 from golutra_py.protocol.tools import MAX_RESULT_CHARS, Arguments
 from golutra_py.server.engine import Engine
+from golutra_py.server.member_view import MemberView
 from golutra_py.server.tool_routes import serves
 from golutra_py.shells.agent import Agent
 
@@ -38,7 +39,9 @@ async def list_team(engine: Engine, arguments: Arguments, agent: Agent) -> team_
 async def read_conversation(
     engine: Engine, arguments: team_tools.ReadConversation, agent: Agent
 ) -> team_tools.Transcript:
-    conversation = own_team(engine, agent)[1].conversation_named(arguments.conversation)
+    member_id, team = own_team(engine, agent)
+    conversation = team.conversation_named(arguments.conversation)
+    MemberView(engine, member_id).require_readable(conversation.id)
     said: list[team_tools.SaidMessage] = []
     room = MAX_RESULT_CHARS
     for one in reversed(

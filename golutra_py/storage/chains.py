@@ -1,14 +1,16 @@
 """The table of chains. A chain is all that follows from one message of a person's, and has that message's id."""
 
+import json
 from typing import NamedTuple, TypedDict, Unpack
 
-from golutra_py.protocol.ids import MessageId
+from golutra_py.protocol.ids import MemberId, MessageId
 from golutra_py.storage.database import Database
 
 
 class Chain(NamedTuple):
     used: int = 0  # deliveries between agents, since it began or was continued
     stopped: bool = False
+    refused: tuple[MemberId, ...] = ()  # the user refused a request of theirs, so their hand-offs wait
 
 
 class ChainFields(TypedDict, total=False):
@@ -16,6 +18,7 @@ class ChainFields(TypedDict, total=False):
 
     used: int
     stopped: bool
+    refused: list[MemberId]
 
 
 class ChainTable:
@@ -25,8 +28,8 @@ class ChainTable:
         self._db = database
 
     def get(self, chain_id: MessageId) -> Chain:
-        row = self._db.one("SELECT used, stopped FROM chains WHERE id = ?", chain_id)
-        return Chain(*row) if row else Chain()
+        row = self._db.one("SELECT used, stopped, refused FROM chains WHERE id = ?", chain_id)
+        return Chain(row["used"], row["stopped"], tuple(json.loads(row["refused"]))) if row else Chain()
 
     def update(self, chain_id: MessageId, **fields: Unpack[ChainFields]) -> None:
         self._db.all("INSERT OR IGNORE INTO chains (id) VALUES (?)", chain_id)

@@ -15,6 +15,7 @@ import psutil
 
 from golutra_py.protocol import requests
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.handshake import PID_HEADER
 from tests.rig import homes
 from tests.rig.model_server import ModelServer
 
@@ -112,6 +113,7 @@ class World:
         headers = {
             "Authorization": f"Bearer {token or address['token']}",
             "Content-Type": "application/json",
+            PID_HEADER: str(os.getpid()),
             **(headers or {}),
         }
         try:

@@ -1,8 +1,10 @@
 """Requests about members."""
 
+from functools import partial
+
 from golutra_py.agents.observations import Answer
 from golutra_py.protocol import requests
-from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.errors import ForbiddenError, RefusedError
 from golutra_py.protocol.models import CliCommand, Member, MemberSpec, PlannedCommand
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.server.dispatch import handles, require_own_workspace
@@ -41,6 +43,8 @@ def set_dnd(engine: Engine, request: requests.SetDnd) -> None:
 @handles
 def read_screen(engine: Engine, request: requests.ReadScreen, caller: Caller) -> list[str]:
     require_own_workspace(engine, caller, engine.store.members.get(request.member_id).workspace_id)
+    if caller.member_id not in (None, request.member_id):
+        raise ForbiddenError("A member can only read its own screen, since a teammate's shows that teammate's chat.")
     return [row.rstrip() for row in engine.teams.member(request.member_id).terminal.screen.display]
 
 
@@ -63,12 +67,17 @@ def list_questions(engine: Engine, request: requests.ListQuestions) -> list[Memb
 
 
 @handles
-def answer_question(engine: Engine, request: requests.AnswerQuestion) -> None:
+async def answer_question(engine: Engine, request: requests.AnswerQuestion) -> None:
     member, choices = engine.teams.member(request.member_id), (request.choice, *request.more_choices)
     conversation_id = member.answering_in or engine.store.conversations.direct_chat_id(member.id)
     answer = Answer(tuple(dict.fromkeys(choices)), sanitize_for_bracketed_paste(request.words).strip())
-    if reason := member.answer(request.question_id, answer):
-        engine.router.to_member(member.id, conversation_id, reason)
+    question = member.describe().question
+    reason = member.answer(request.question_id, answer)
+    if question and any(one.effect == "refuse" for at, one in enumerate(question.options) if at in answer.choices):
+        # Stored before the keys are pressed, since the turn may go on and hand the work to a teammate.
+        await engine.store.save(partial(engine.router.note_refusal, member.id))
+    if reason:
+        engine.router.reason_for_refusal(member.id, conversation_id, reason)
 
 
 @handles

@@ -8,6 +8,7 @@ from golutra_py.protocol.phrases import Phrase
 from golutra_py.server.dispatch import handles, require_own_workspace
 from golutra_py.server.engine import Engine
 from golutra_py.server.guard import Caller
+from golutra_py.server.member_view import MemberView
 
 
 @handles
@@ -44,6 +45,8 @@ async def control_delivery(engine: Engine, request: requests.ControlDelivery) ->
 @handles
 def list_messages(engine: Engine, request: requests.ListMessages, caller: Caller) -> list[Message]:
     require_own_workspace(engine, caller, engine.store.conversations.workspace_of(request.conversation_id))
+    if caller.member_id is not None:
+        MemberView(engine, caller.member_id).require_readable(request.conversation_id)
     return engine.store.messages.page(
         request.conversation_id, before=request.before, after=request.after, limit=request.limit
     )
@@ -53,7 +56,10 @@ def list_messages(engine: Engine, request: requests.ListMessages, caller: Caller
 def get_thread(engine: Engine, request: requests.GetThread, caller: Caller) -> list[Message]:
     message = engine.store.messages.get(request.message_id)
     require_own_workspace(engine, caller, engine.store.conversations.workspace_of(message.conversation_id))
-    return [message, *engine.store.messages.replies_to(message.id)]
+    replies = engine.store.messages.replies_to(message.id)
+    if caller.member_id is None:
+        return [message, *replies]
+    return MemberView(engine, caller.member_id).thread(message, replies)
 
 
 @handles
