@@ -277,6 +277,8 @@ class Handoffs:
             return
         for ask in asks:
             self._deliveries.update_debt(ask.id, returned=True)
+        if not asker.spec.is_agent:  # a shell would run the answers as commands
+            return
         # A person who cancelled every ask, or stopped the chain, wants no further turn.
         if self._chains.get(debt.chain_id).stopped or all(map(_was_called_off, asks)):
             if upstream := self._deliveries.find(debt.debt_id):

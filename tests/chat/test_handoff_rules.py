@@ -112,3 +112,11 @@ async def test_a_line_in_an_earlier_remark_hands_on_once_and_is_found_by_search(
     assert prompt.endswith("[ada in #general]: @bob check the lexer\n\n@bob and quickly\n\nI have asked.")
     (found,) = await office.call(requests.SearchMessages(workspace_id=office.workspace_id, query="lexer"))
     assert found.text == "I have asked."
+
+
+async def test_an_answer_does_not_return_to_a_shell_that_asked(office):
+    shell = await office.add("sh", cli="shell")
+    await office.add("ada", "rm -r build")
+    await office.send("ada", "What should I run?", by="sh")
+    assert office.flow("ada") == [("sh", "What should I run?", "ada answered"), ("ada", "rm -r build")]
+    assert shell.prompts == []
