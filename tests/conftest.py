@@ -1,14 +1,18 @@
+import functools
 import os
 import sys
 
 import pytest
 
+from golutra_py.sandbox import system
 from tests.rig.display import start_display
 from tests.rig.office import Office
 from tests.rig.terminal_server import TerminalServer
 from tests.rig.world import World, require_isolation
 
 pytest_plugins = ["tests.rig.sshd", "tests.rig.tiers", "tests.rig.watchdog"]
+
+proof_once = functools.cache(system._proof)
 
 SNAPSHOT_LIMITS = (
     "golutra_py.work.changes.review._SNAPSHOT_LIMIT_S",
@@ -61,6 +65,7 @@ async def office(tmp_path, monkeypatch):
     monkeypatch.setattr("golutra_py.storage.store.RETRY_S", 0.01)
     monkeypatch.setattr("golutra_py.members.loop._PAUSE_AFTER_A_FAULT_S", 0.01)
     monkeypatch.setattr("golutra_py.members.loop.RESET_POLL_S", 0.01)
+    monkeypatch.setattr("golutra_py.sandbox.system._proof", proof_once)
     for limit in SNAPSHOT_LIMITS:  # so that a busy machine loses no turn's changes
         monkeypatch.setattr(limit, 60)
     async with Office(tmp_path / "project") as office:

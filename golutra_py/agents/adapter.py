@@ -1,10 +1,11 @@
 """What the engine needs to know about a CLI. Only subclasses know a CLI's name, glyphs or flags."""
 
 import json
+import os
 import re
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
@@ -25,10 +26,16 @@ from golutra_py.protocol.handshake import ENGINE_URL_VARIABLE, MEMBER_TOKEN_VARI
 from golutra_py.protocol.lines import Line
 from golutra_py.protocol.models import DEFAULT_CONTEXT_SIZE, Approval, CliCommand
 from golutra_py.protocol.tools import MAX_WAIT_S
+from golutra_py.sandbox.policies import CliFiles, settings_in
+from golutra_py.sandbox.policy import Access
+from golutra_py.sandbox.system import Sandbox
+from golutra_py.sandbox.variables import MODEL_KEY
 
 TOOL_VARIABLES = (MEMBER_TOKEN_VARIABLE, ENGINE_URL_VARIABLE, "GOLUTRA_HOME")
 KEY_VARIABLE = "GOLUTRA_PROVIDER_KEY"
 TOOL_TIMEOUT_MS = (MAX_WAIT_S + 60) * 1000  # for a CLI that would cut a long call of our tools short
+_ANY_PROVIDERS_KEY = rf"(?!CLAUDE_|COPILOT_|CODEX_){MODEL_KEY}|OPENAI_\w+"
+
 facet = cached_property
 """Declares a facet of an adapter, which is made from that adapter at its first use."""
 
@@ -64,6 +71,7 @@ class Launch:
     cwd: str
     env: dict[str, str]
     scratch: Path  # a private folder of this member's that outlives the process
+    sandbox: Sandbox | None = field(default=None, repr=False)  # ours, in which it will run
     introduction: str = ""
     session_id: str | None = None  # the conversation to resume
     switches_model: bool = False  # that conversation last had another model or provider
@@ -89,6 +97,21 @@ class Launch:
     def readable_folders(self) -> list[Path]:
         """The folders outside the project that the agent may read without asking."""
         return [folder for folder in (self.attachments, self.skills_to_load) if folder]
+
+    def may_read(self, path: Path) -> bool:
+        """Say whether the CLI itself could read this file, which it has named to us."""
+        return (
+            self.sandbox is None
+            or self.sandbox.policy.access(path) > Access.HIDDEN
+            or self.scratch in path.resolve().parents
+        )
+
+    def remove_links(self) -> None:
+        """Remove the links that a confined process has left in `scratch`, through which we would write elsewhere."""
+        for folder, folders, files in os.walk(self.scratch):
+            for path in (Path(folder, name) for name in (*folders, *files)):
+                if path.is_symlink() or not (path.is_file() or path.is_dir()):
+                    path.unlink()
 
     def write(self, name: str, content: str | Json) -> Path:
         """Replace a file in `scratch` with text or JSON. Write one that the CLI keeps open before its start."""
@@ -121,6 +144,11 @@ class Adapter(ABC):
     credentials: ClassVar[tuple[str, ...]] = ()  # variables that would compete with a provider's; none if it takes none
     api: ClassVar[Api | None] = None  # in which it speaks to another vendor's endpoint
     home_variable: ClassVar[str] = ""  # moves its configuration and sign-in to another folder
+    # For a confined launch. Names are from `config_folder`, whose other files it gets as copies.
+    conversations: ClassVar[tuple[str, ...]] = ()  # folders that it shares with the user's own runs
+    sign_ins: ClassVar[tuple[str, ...]] = ()
+    own_keys: ClassVar[str] = _ANY_PROVIDERS_KEY  # a pattern for the variables with keys that it keeps
+    project_settings: ClassVar[tuple[str, ...]] = ()  # what it obeys in a project, its folder there first
     parent_markers: ClassVar[tuple[str, ...]] = ()  # variables that make a CLI believe it runs inside another
 
     plan: ClassVar[tuple[PlanStep, ...]] = ()
@@ -184,6 +212,21 @@ class Adapter(ABC):
     def config_folder(cls, env: Mapping[str, str], cwd: str) -> Path:
         """Return the folder that `home_variable` names, and otherwise the usual one."""
         return Path(cwd, env.get(cls.home_variable) or home_in(env) / f".{cls.name}")
+
+    @classmethod
+    def files_to_confine(cls, env: Mapping[str, str], cwd: str, arguments: Sequence[str]) -> CliFiles:
+        """Return what it needs of the user's files and keys in a sandbox. This blocks."""
+        folder, usual = cls.config_folder(env, cwd), cls.config_folder({"HOME": "/"}, "/").relative_to("/")
+        for name in cls.conversations:
+            (folder / name).mkdir(0o700, parents=True, exist_ok=True)
+        settings = settings_in(folder, usual) if cls.home_variable else {}
+        return CliFiles(
+            settings={name: path for name, path in settings.items() if path.name not in cls.sign_ins},
+            conversations={f"{usual}/{name}": folder / name for name in cls.conversations},
+            sign_ins={f"{usual}/{name}": folder / name for name in cls.sign_ins},
+            keys=cls.own_keys,
+            moved_by=cls.home_variable,
+        )
 
     @cached_property
     def folder(self) -> Path:

@@ -97,6 +97,7 @@ class CliRunner(Runner):
 
     def _launch(self, launch: Launch, restarts: int) -> None:
         launch = launch if self._kind().resumes else replace(launch, session_id=None)
+        launch.remove_links()
         self._last_model = LastModel(launch)
         view = partial(view_of, self.terminal.screen)
         adapter = self._kind()(replace(launch, switches_model=self._last_model.differs, view=view))

@@ -122,7 +122,7 @@ class Record(Facet[_A]):
             path, self.session_id = Path(announced["transcript_path"]), str(announced["session_id"])
         except (OSError, ValueError, KeyError, TypeError):
             return None
-        return path
+        return path if self.launch.may_read(path) else None
 
 
 class Signals(Facet[_A]):

@@ -12,6 +12,7 @@ from pydantic import AwareDatetime, ValidationError
 from golutra_py.agents.adapters.kit.edits import short_path
 from golutra_py.agents.observations import Recorded, UsedTool
 from golutra_py.agents.shapes import Shape, parse_json
+from golutra_py.protocol.files import open_plain
 
 Json = dict[str, Any]
 Parser = Callable[[Json], Iterable[Recorded]]
@@ -44,11 +45,11 @@ class RecordFile:
 
     def read_new(self) -> list[Recorded]:
         try:
-            with self.path.open("rb") as file:
+            with open(self.path, "rb", opener=open_plain) as file:
                 file.seek(self._offset - len(self._tail))
                 if file.read(len(self._tail)) != self._tail:
                     self._offset, self._tail, self._since = file.seek(0), b"", self.last_stamp + _TICK_S
-                data = file.read()
+                data = file.read() or b""
         except OSError:
             return []
         complete = data[: data.rfind(b"\n") + 1]

@@ -235,6 +235,8 @@ def _planned(spec: MemberSpec, command: list[str]) -> PlannedCommand:
     facts: list[tuple[object, Code]] = [
         (spec.approval == "never", Phrase.IMPORT_NEVER_ASKS.code()),
         (spec.approval == "edits", Phrase.IMPORT_EDITS.code()),
+        (spec.wants_sandbox, Phrase.IMPORT_CONFINED.code()),
+        (spec.approval == "never" and not spec.wants_sandbox, Phrase.IMPORT_UNCONFINED.code()),
         (spec.worktree, Phrase.IMPORT_WORKTREE.code()),
         (spec.profile, Phrase.IMPORT_PROFILE.code(name=spec.profile)),
         (REDACTED in f"{spec.extra_args}{spec.definition}", Phrase.IMPORT_REDACTED.code(word=REDACTED)),

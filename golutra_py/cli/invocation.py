@@ -70,6 +70,10 @@ class Invocation:
         """Return the team of this very folder, which becomes a workspace if it is none yet."""
         return self._remembered(await self.client.call(OpenWorkspace(path=await self.workspace_folder())))
 
+    async def workspace_id(self) -> WorkspaceId:
+        """Return the id of this folder's workspace or the nearest one above. If there is none, this becomes one."""
+        return (await self.team()).workspace.id or (await self.saved_team()).workspace.id
+
     def _remembered(self, team: Team) -> Team:
         """Add a far workspace to those that the window and `workspace list` show."""
         try:

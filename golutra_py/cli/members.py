@@ -1,5 +1,6 @@
 """Commands about members."""
 
+from collections.abc import Callable
 from typing import Any, Literal, get_args
 
 import click
@@ -25,7 +26,7 @@ _WARNINGS = {"edits": "edit files", "never": "run any command and edit any file"
 
 
 def _public(member: Member) -> dict[str, Any]:
-    names = {"name", "cli", "status", "model", "folder", "branch", "target", "asleep"}
+    names = {"name", "cli", "status", "model", "folder", "branch", "target", "asleep", "sandbox"}
     fields = member.model_dump(mode="json", include=names)
     return fields | {"detail": english(member.detail)}
 
@@ -34,9 +35,21 @@ def _line(member: Member) -> str:
     return f"{member.name:<16} {member.cli:<9} {member.status:<10} {' '.join(english(member.detail).split())}".rstrip()
 
 
-def _warn_of(approval: str | None, name: str) -> None:
+def _warn_of(approval: str | None, member: Member) -> None:
+    where = ", in a sandbox" if member.spec.wants_sandbox and not member.no_sandbox else ""
     if approval in _WARNINGS:
-        click.echo(f"Warning: {name} will {_WARNINGS[approval]} without asking you.", err=True)
+        click.echo(f"Warning: {member.name} will {_WARNINGS[approval]} without asking you{where}.", err=True)
+    if member.no_sandbox:
+        click.echo(f"Warning: {member.name} is not confined. {member.no_sandbox}", err=True)
+
+
+def _sandbox_option(command: Callable[..., None]) -> Callable[..., None]:
+    return click.option(
+        "--sandbox",
+        type=click.Choice(["on", "off"], case_sensitive=False),
+        callback=lambda context, option, value: value and value == "on",
+        help="Confine its CLI and shell sessions. By default it is confined if it never asks.",
+    )(command)
 
 
 @click.group()
@@ -59,6 +72,7 @@ member.add_command(try_file)
 @click.option("--approval", type=click.Choice(get_args(Approval)), default="default", help="When its CLI asks you.")
 @click.option("--profile", default="", help="A provider profile.")
 @click.option("--worktree", is_flag=True, help="Work in a git worktree, on a branch of its own.")
+@_sandbox_option
 @click.argument("extra_args", nargs=-1)
 @with_invocation
 async def add(invocation: Invocation, /, cli: str, role: str, **spec: Any) -> None:
@@ -70,7 +84,7 @@ async def add(invocation: Invocation, /, cli: str, role: str, **spec: Any) -> No
         **spec,
     )
     added = await invocation.client.call(request)
-    _warn_of(request.approval, added.name)
+    _warn_of(request.approval, added)
     invocation.print(_public(added), f"Added {added.name}.")
 
 
@@ -89,14 +103,15 @@ async def rename(invocation: Invocation, name: str, new_name: str) -> None:
 @click.argument("name")
 @click.option("--model", help="The model; an empty one leaves the choice to its CLI.")
 @click.option("--approval", type=click.Choice(get_args(Approval)), help="When its CLI asks you.")
+@_sandbox_option
 @with_invocation
-async def set_choices(invocation: Invocation, /, name: str, **given: str | None) -> None:
-    """Change a member's model or approval mode. It restarts as soon as it is idle, and keeps its memory."""
+async def set_choices(invocation: Invocation, /, name: str, **given: Any) -> None:
+    """Change a member's model, approval mode or sandbox. It restarts as soon as it is idle, and keeps its memory."""
     target = await invocation.member(name)
     spec = target.spec.model_copy(update={field: value for field, value in given.items() if value is not None})
     request = requests.UpdateMember(member_id=target.id, spec=spec, restart=spec != target.spec)
     changed = await invocation.client.call(request)
-    _warn_of(given["approval"], changed.name)
+    _warn_of(given["approval"], changed)
     invocation.print(_public(changed), "")
 
 

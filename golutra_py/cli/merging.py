@@ -5,6 +5,7 @@ import shlex
 import click
 
 from golutra_py.cli.invocation import Invocation, with_invocation
+from golutra_py.cli.sandbox import set_sandbox
 from golutra_py.protocol import merging
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.models import Member
@@ -100,13 +101,18 @@ async def suggest_commands(invocation: Invocation) -> None:
 
 
 @click.command("set")
-@click.argument("which", type=click.Choice(["setup", "check"]))
-@click.argument("command")
+@click.argument("which", type=click.Choice(["setup", "check", "sandbox"]))
+@click.argument("command", metavar="VALUE")
 @with_invocation
 async def set_command(invocation: Invocation, which: str, command: str) -> None:
-    """Set the command that prepares each new checkout, or that must pass before a merge. An empty one removes it."""
-    team = await invocation.team()
-    workspace_id = team.workspace.id or (await invocation.saved_team()).workspace.id
+    """Set the command that prepares each new checkout, or that must pass before a merge. An empty one removes it.
+
+    `sandbox off` lets those commands and the project's hooks run with your own rights, and `sandbox on` confines them.
+    """
+    if which == "sandbox":
+        await set_sandbox(invocation, command)
+        return
+    workspace_id = await invocation.workspace_id()
     old = await invocation.client.call(merging.GetWorkspaceCommands(workspace_id=workspace_id))
     commands = merging.WorkspaceCommands(**old.model_dump() | {which: command.replace("\r\n", "\n").strip()})
     await invocation.client.call(merging.SetWorkspaceCommands(workspace_id=workspace_id, commands=commands))

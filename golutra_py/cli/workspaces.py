@@ -4,6 +4,7 @@ import click
 
 from golutra_py.cli.invocation import Invocation, shared_options, with_invocation
 from golutra_py.cli.merging import set_command, suggest_commands
+from golutra_py.cli.sandbox import allow, disallow
 from golutra_py.client.workspace_list import list_workspaces
 from golutra_py.protocol.overview import Counts
 
@@ -16,6 +17,8 @@ def workspace() -> None:
 
 workspace.add_command(set_command)
 workspace.add_command(suggest_commands)
+workspace.add_command(allow)
+workspace.add_command(disallow)
 
 
 @workspace.command("list")

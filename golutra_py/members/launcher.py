@@ -1,6 +1,7 @@
 """Puts together what a member's program is started with."""
 
 import asyncio
+import contextlib
 import secrets
 from collections.abc import Callable
 from pathlib import Path
@@ -11,7 +12,7 @@ from golutra_py.agents.cli_runner import CliRunner
 from golutra_py.agents.reports import Report
 from golutra_py.agents.runner import Runner
 from golutra_py.agents.shell_runner import ShellRunner
-from golutra_py.members.profiles import provider_of, with_home
+from golutra_py.members.profiles import provider_of, with_home, without_credentials
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.handshake import ENGINE_URL_VARIABLE, MEMBER_TOKEN_VARIABLE
 from golutra_py.protocol.ids import MemberId
@@ -25,7 +26,9 @@ from golutra_py.storage.skills import SkillFolder
 from golutra_py.storage.store import Store
 from golutra_py.terminal.programs import which
 from golutra_py.terminal.terminal import Spawn
-from golutra_py.vcs.worktrees import CommitPaths, commit_paths
+from golutra_py.vcs.checkout import Checkout
+from golutra_py.vcs.rights import CommitPaths, commit_paths
+from golutra_py.vcs.worktrees import BRANCH_PREFIX
 from golutra_py.work.workplace import MemberWorkplace
 
 TOOLS = (
@@ -128,12 +131,18 @@ class Launcher:
         env[MEMBER_TOKEN_VARIABLE] = self._tokens.setdefault(member.id, secrets.token_urlsafe(32))
         env[ENGINE_URL_VARIABLE] = self.engine_url
         env["GOLUTRA_HOME"] = str(data_dir())  # its commands must find this engine, whatever its HOME is
-        own_worktree = member.worktree if spec.approval == "never" else None  # in other modes it can ask
-        commits = await commit_paths(own_worktree, env) if own_worktree else CommitPaths()
+        commits = CommitPaths()
+        if member.worktree and spec.approval == "never" and not place.sandbox:  # in other modes it can ask
+            with contextlib.suppress(RefusedError, OSError):
+                commits = commit_paths(await Checkout.at(member.worktree, env), BRANCH_PREFIX)
+        provider = await provider_of(profile, place.user.env if place.sandbox else env) if profile else None
+        if profile and profile.own_home and place.sandbox:  # its sandbox's home stands for that one
+            env = without_credentials(profile, env)
         return Launch(
             cwd=member.folder,
-            env=with_home(profile, env),
+            env=env if place.sandbox else with_home(profile, env),
             scratch=self.scratch(member.id),
+            sandbox=place.sandbox,
             introduction=introduction,
             session_id=member.session_id,
             extra_args=spec.extra_args,
@@ -141,7 +150,7 @@ class Launcher:
             program="" if spec.is_agent else self.settings.last_good().default_shell,
             model=spec.model or (profile.model if profile else ""),
             approval=spec.approval,
-            provider=await provider_of(profile, env) if profile else None,
+            provider=provider,
             tools=TOOLS,
             attachments=attachments_dir(),
             skills=self.skills.path,

@@ -4,12 +4,15 @@ import asyncio
 
 from golutra_py.agents.observations import Answer
 from golutra_py.members.briefing import Briefing
+from golutra_py.members.confinement import confined_workplace, reach_of
 from golutra_py.members.endings import Stop, cut_off
 from golutra_py.members.loop import MemberLoop, Parts
 from golutra_py.members.program import Program
+from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.ids import ConversationId, MemberId
 from golutra_py.protocol.models import CliCommand
 from golutra_py.protocol.phrases import Code, Phrase
+from golutra_py.protocol.sandbox import Reach
 from golutra_py.storage.deliveries import StoredDelivery
 from golutra_py.terminal.terminal import Terminal
 from golutra_py.work.workplace import MemberWorkplace
@@ -37,6 +40,20 @@ class LiveMember:
     def is_active(self) -> bool:
         """Whether its program runs or is starting."""
         return self._program.is_active
+
+    @property
+    def is_confined(self) -> bool:
+        """Whether its program was last started in a sandbox."""
+        return self._program.is_confined
+
+    async def reach(self) -> Reach:
+        """Return what its program can use in its sandbox."""
+        place = self._program.workplace if self.is_confined else None
+        if place is None and (unstarted := await self._parts.workplaces.of(self.id)).sandbox:
+            place = (await confined_workplace(unstarted, self._parts.store, self._parts.workplaces))[0]
+        if place is None:
+            raise RefusedError(Phrase.IMPORT_UNCONFINED.code())
+        return reach_of(place)
 
     @property
     def terminal(self) -> Terminal:

@@ -122,12 +122,12 @@ class MemberLoop:
                     await self._save(self.writer.arrived_late)
                     await self._save(self._watch.began_unasked)
                     return
-                case None if self._restarts_when_idle and self._is_idle():
+                case None if (self._restarts_when_idle or self._program.lost_its_sign_in) and self._is_idle():
                     await self._restart()
                 case None:
                     await self._save(self._stop_background_if_asked)
-                    if self._program.workplace:
-                        self._watch.warm_up(self._program.workplace.env)
+                    if place := self._program.workplace:
+                        self._watch.warm_up((place.user if place.sandbox else place).env)
                     await self._save(self._send_next)
                     if self._typed:
                         return
@@ -402,6 +402,7 @@ class MemberLoop:
             next_delivery=delivery,
             trouble=self._trouble,
             standing=self._parts.workplaces.standing(member.id),
+            no_sandbox=self._parts.workplaces.sandboxes.unavailable,
         )
 
     def announce(self) -> None:

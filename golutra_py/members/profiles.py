@@ -75,10 +75,12 @@ def with_home(profile: Profile | None, env: dict[str, str]) -> dict[str, str]:
     home = _home(profile.cli, profile.name)
     for private in (home.parent.parent, home.parent, home):
         private.mkdir(0o700, exist_ok=True)
-    adapter = catalog.adapter_for(profile.cli)
-    # A key of the first account's would win over the sign-in.
-    kept = {name: value for name, value in env.items() if name not in adapter.credentials}
-    return kept | {adapter.home_variable: str(home)}
+    return without_credentials(profile, env) | {catalog.adapter_for(profile.cli).home_variable: str(home)}
+
+
+def without_credentials(profile: Profile, env: dict[str, str]) -> dict[str, str]:
+    """Return `env` without the first account's keys, which would win over the profile's sign-in."""
+    return {name: value for name, value in env.items() if name not in catalog.adapter_for(profile.cli).credentials}
 
 
 def _home(cli: str, name: str) -> Path:

@@ -5,10 +5,12 @@ import logging
 import sqlite3
 from collections import deque
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from golutra_py.agents import reports
 from golutra_py.agents.observations import Gauges, JobEnded, JobStarted, Noted, Spent
 from golutra_py.members.briefing import Briefing
+from golutra_py.members.confinement import SignIns, confined_workplace
 from golutra_py.members.endings import Stop, TurnEnded, ending_of
 from golutra_py.members.launcher import Launcher
 from golutra_py.protocol.errors import RefusedError, as_detail
@@ -87,6 +89,7 @@ class Program:
         self._stopping = asyncio.Lock()
         self._stop: Stop | None = None
         self._closed = False
+        self._sign_ins = SignIns([])
         self.reports: deque[ProgramReport] = deque()
         self.runner = launcher.runner(member_id, self._on_report, self._spawn)
         self.workplace: MemberWorkplace | None = None  # as it was last started, with its token and its own home
@@ -99,6 +102,14 @@ class Program:
     @property
     def is_active(self) -> bool:
         return self._starting is not None or self.runner.state.running
+
+    @property
+    def is_confined(self) -> bool:
+        return self.workplace is not None and self.workplace.sandbox is not None
+
+    @property
+    def lost_its_sign_in(self) -> bool:
+        return self.runner.state.running and self.is_confined and self._sign_ins.were_replaced()
 
     @property
     def is_stopping(self) -> bool:
@@ -135,6 +146,8 @@ class Program:
         try:
             await self._worktrees.set_up_if_new(self._member_id)
             place = await self._workplaces.of(self._member_id)
+            if place.sandbox:
+                place, self._sign_ins = await confined_workplace(place, self._store, self._workplaces)
             launch = await self._launcher.launch(place, self._briefing.introduction())
             self.workplace = replace(place, env=launch.env)
             self._store.members.update(self._member_id, running=True, asleep=False)
@@ -156,7 +169,9 @@ class Program:
 
     def _spawn(self, terminal: Terminal, argv: list[str], /, *, cwd: str, env: dict[str, str]) -> None:
         assert self.workplace is not None
-        self.workplace.spawn(terminal, argv, cwd=cwd, env=env)
+        scratch = self._launcher.scratch(self._member_id)
+        # A folder with a rule of its own cannot be swapped for a link, through which we would write.
+        self.workplace.writing(scratch, *filter(Path.is_dir, scratch.iterdir())).spawn(terminal, argv, cwd=cwd, env=env)
 
     def _on_report(self, report: reports.Report) -> None:
         match report:

@@ -21,6 +21,7 @@ def describe_member(
     next_delivery: StoredDelivery | None,
     trouble: Code | None,
     standing: Standing,
+    no_sandbox: Code | None,
 ) -> Member:
     """Put together the stored member, what its program is doing, and any `trouble` with the disk."""
     trouble = trouble or standing.waits_for_you
@@ -46,6 +47,7 @@ def describe_member(
     detail = trouble or (state.obstacle if program.is_active else program.offline_reason) or wait
     if asleep and detail is None:
         detail = Phrase.ASLEEP.code()
+    is_confined = program.is_confined if state.running else member.spec.wants_sandbox
     return Member(
         id=member.id,
         workspace_id=member.workspace_id,
@@ -64,6 +66,8 @@ def describe_member(
         ahead=standing.ahead,
         behind=standing.behind,
         merge_stage=standing.merge_stage,
+        sandbox=None if no_sandbox and member.spec.is_agent else is_confined,
+        no_sandbox=no_sandbox if member.spec.wants_sandbox else None,
         status=status,
         detail=detail,
         dnd=member.dnd,

@@ -16,7 +16,7 @@ from golutra_py.protocol.errors import NotFoundError, RefusedError
 from golutra_py.protocol.events import MemberChanged, MemberRemoved
 from golutra_py.protocol.ids import ConversationId, MemberId, WorkspaceId
 from golutra_py.protocol.mentions import EVERYONE
-from golutra_py.protocol.models import DeliveryState, Member, MemberSpec, Team, fold_name
+from golutra_py.protocol.models import SHELL, DeliveryState, Member, MemberSpec, Team, fold_name
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.storage.members import StoredGauges, StoredMember
 from golutra_py.vcs import worktrees
@@ -76,6 +76,8 @@ class Teams:
 
     def validated(self, spec: MemberSpec, env: dict[str, str]) -> MemberSpec:
         """Return the spec as it is stored, or refuse it."""
+        if spec.sandbox and spec.cli.strip().lower() == SHELL:
+            raise RefusedError(Phrase.SHELL_IS_YOURS.code())
         self._launcher.settings.read()  # a broken file is reported now, not when the member is half made
         return self._launcher.validated(spec.model_copy(update={"name": valid_name(spec.name)}), env)
 
@@ -134,7 +136,7 @@ class Teams:
             self._store.members.update(member_id, spec=spec)
             if (spec.model, spec.profile) != (old.spec.model, old.spec.profile):
                 self._store.members.update(member_id, gauges=StoredGauges(context_used=old.gauges.context_used))
-        if restart:
+        if restart or spec.wants_sandbox != old.spec.wants_sandbox:
             live.restart_when_idle()
         live.announce()
         return live.describe()

@@ -15,11 +15,18 @@ def create_private(path: Path) -> Path:
     return path
 
 
+def open_plain(path: str, flags: int) -> int:
+    """Open a file where a confined process can write, which may have put a link or a pipe in its place."""
+    return os.open(path, flags if sys.platform == "win32" else flags | os.O_NOFOLLOW | os.O_NONBLOCK, 0o600)
+
+
 def write_private(path: Path, content: str | bytes) -> Path:
     """Replace the file in one step, so that a reader finds all of the old content or all of the new."""
     fresh = path.with_name(f"{path.name}.{os.getpid()}.new")
     try:
-        create_private(fresh).write_bytes(content.encode() if isinstance(content, str) else content)
+        fresh.unlink(missing_ok=True)  # a confined process may have left a link there
+        with open(fresh, "xb", opener=open_plain) as file:
+            file.write(content.encode() if isinstance(content, str) else content)
         replace(fresh, path)
     finally:
         fresh.unlink(missing_ok=True)

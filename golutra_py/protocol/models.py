@@ -255,7 +255,7 @@ class Delivery(BaseModel):
     state: DeliveryState
     reason: Code | None = None
     needs_you: bool = False  # it is queued, and waits for the user rather than for its turn
-    paused: bool = False  # its chain has used up its budget, and `send` continues all of that chain
+    paused: bool = False  # its chain has used up its budget or met a refusal, and `send` continues all of that chain
     actions: list[DeliveryAction] = []  # those that it allows now
 
 

@@ -324,7 +324,7 @@ class Phrase(StrEnum):
     NO_BUBBLEWRAP = "There is no sandbox, because bubblewrap is not installed. Install the package `bubblewrap`."
     SANDBOX_NEEDS_PROFILE = (
         "There is no sandbox, because AppArmor keeps bubblewrap from starting. "
-        "Install golutra-py's .deb, which brings a profile for it."
+        "Install golutra-py's .deb, which brings a profile for it, or see the manual's page on packaging."
     )
     SANDBOX_REFUSES = "There is no sandbox, because it does not start. A container must allow user namespaces for it."
     SANDBOX_LEAKS = "There is no sandbox, because a write that it should have denied went through."
@@ -336,6 +336,7 @@ class Phrase(StrEnum):
     SANDBOX_DENIED = "The sandbox denied {path}. To let this workspace's confined commands use it: {command}"
     SANDBOX_IN_HOME = "A member that works in {folder} cannot be confined, since that holds your home folder."
     SHELL_IS_YOURS = "A shell member is your own, and is never confined."
+    NOT_ALLOWED = "{path} is not among the paths that this workspace allows."
     CANNOT_ALLOW = "{path} cannot be allowed, since golutra-py keeps its own data there."
     CONFINED_ON_FOREIGN_BRANCH = "{name} is confined, but its worktree is on {branch}, which is not its own branch."
     IMPORT_CONFINED = "It works in a sandbox, where this machine has one."

@@ -22,6 +22,7 @@ class SandboxChoices(BaseModel, frozen=True):
     checks: Literal["on", "off"] | None = None  # `off` lets set-up, check and hooks run with the user's rights
     allowed: list[Allowance] = []
     denied: list[Allowance] = []  # what the last failed check, set-up or hook wanted, for the user to allow
+    turned_down: list[str] = []  # a failure for want of one of these is the agent's to mend
     asks: bool = False  # there is no sandbox, and a check waits for the user to choose `checks`
     offered: list[MemberId] = []  # members that work unasked since before there was a sandbox
 

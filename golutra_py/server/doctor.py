@@ -28,6 +28,7 @@ async def examine(engine: Engine, client: ClientEnv) -> list[Finding]:
         *await asyncio.gather(
             *(_examine_cli(cli, place, client.get("PWD") or str(data_dir())) for cli in clis), _examine_pty(place)
         ),
+        await _examine_sandbox(engine),
         finding("PATH", "ok", place.env["PATH"]),
         _examine_settings(engine),
         await asyncio.to_thread(_examine_database, engine.store.database.path),
@@ -79,6 +80,13 @@ async def _examine_pty(place: Workplace) -> Finding:
     except RefusedError as error:
         return finding("PTY", "problem", as_detail(error))
     return finding("PTY", "ok", Phrase.PTY_WORKS.code())
+
+
+async def _examine_sandbox(engine: Engine) -> Finding:
+    await engine.sandboxes.prove_again()
+    if reason := engine.sandboxes.unavailable:
+        return finding(Phrase.SUBJECT_SANDBOX, "warning", reason)
+    return finding(Phrase.SUBJECT_SANDBOX, "ok", Phrase.SANDBOX_WORKS.code())
 
 
 def _examine_settings(engine: Engine) -> Finding:

@@ -47,6 +47,7 @@ from golutra_py.work.examinations import Examinations
 from golutra_py.work.jobs import Jobs
 from golutra_py.work.merges import Merges
 from golutra_py.work.reservations import Reservations
+from golutra_py.work.sandboxes import Sandboxes
 from golutra_py.work.workplaces import Workplaces
 from golutra_py.work.worktrees import Worktrees
 
@@ -68,14 +69,20 @@ class Engine:
         announced: Signal[Event] = Signal()
         announced.connect(self.broadcast.publish)
         self.store = Store(Database(data_dir() / "chat.sqlite3"), announced.emit)
-        self.sessions = Sessions(self.settings.last_good, self.broadcast.publish, partial(workspace_id_for, self.store))
+        self.sessions = Sessions(
+            self.settings.last_good,
+            self.broadcast.publish,
+            partial(workspace_id_for, self.store),
+            lambda member_id: self.teams.member(member_id).is_confined,
+        )
         announced.connect(self.sessions.hear)
         self.presence.left.connect(self.sessions.release_all)
         wakeups = Wakeups()
         handoffs = Handoffs(self.store, self.settings, wakeups)
         self.router = Router(self.store, handoffs, self.settings)
         self.launcher = launcher_class(self.store, self.settings, self.presence.count)
-        self.workplaces = Workplaces(self.store, self.settings, self.environments)
+        self.sandboxes = Sandboxes(self.store, [name for cli in clis for name in cli.credentials])
+        self.workplaces = Workplaces(self.store, self.settings, self.environments, self.sandboxes)
         self.reservations = Reservations(wakeups.wake)
         self.changes = ChangeTracker(self.store, self.workplaces, self.reservations)
         self.forgetting = Forgetting(self.store, self.changes)

@@ -12,6 +12,7 @@ from golutra_py.protocol.files import write_private
 from golutra_py.protocol.handshake import ENGINE_URL_VARIABLE, MEMBER_TOKEN_VARIABLE
 from golutra_py.protocol.locations import data_dir
 from golutra_py.protocol.requests import STARTED_FOR_VARIABLE
+from golutra_py.sandbox.system import Sandbox
 from golutra_py.shells.login import Login, ask_login_shell
 from golutra_py.terminal import programs
 
@@ -49,27 +50,37 @@ class Environments:
             return dict(os.environ)
         return {name: value for name, value in os.environ.items() if name in _IDENTITY or _SESSION.fullmatch(name)}
 
-    async def _login(self, client: dict[str, str], folder: str | None = None, *, fresh: bool = False) -> Login:
+    async def _login(
+        self, client: dict[str, str], folder: str | None = None, *, fresh: bool = False, sandbox: Sandbox | None = None
+    ) -> Login:
         """Return the login shell's answer, which is kept. One that gave none is asked again, with less patience."""
         identity = {name: client[name] for name in _IDENTITY if name in client}
+        identity = sandbox.policy.environment(identity) if sandbox else identity
         key, patience = (folder, *identity.items()), None
         task = self._logins.get(key)
         has_failed = task is not None and task.done() and task.result() is None
         if task is None or has_failed or fresh or sys.platform == "win32":  # cheap there, and an installer may have run
-            task = self._logins[key] = asyncio.create_task(ask_login_shell(identity, folder))
+            task = self._logins[key] = asyncio.create_task(ask_login_shell(identity, folder, sandbox))
             patience = _ASK_AGAIN_S if has_failed else None
         await asyncio.wait([task], timeout=patience)
         return (task.done() and task.result()) or Login({}, {})
 
-    async def in_folder(self, client: dict[str, str] | None, folder: str, *, fresh: bool = False) -> dict[str, str]:
+    async def in_folder(
+        self, client: dict[str, str] | None, folder: str, *, fresh: bool = False, sandbox: Sandbox | None = None
+    ) -> dict[str, str]:
         """Return the variables of a terminal that the client's user opens in that folder, which is not the client's.
 
         The rc files are asked again there, unless they were and this need not be `fresh`. A Python environment that
-        the client has activated stays behind, since it is that of the client's folder.
+        the client has activated stays behind, since it is that of the client's folder. Rc files may run
+        what they find in a folder, so with a `sandbox` they are asked in that.
         """
         env, client = await self.complete(client), client or self.stand_in(None)
-        home = (await self._login(client)).variables
-        there = (await self._login(client, folder, fresh=fresh)).variables if Path(folder).is_dir() else {}
+        home = (
+            await self._login(client, sandbox.policy.variables["HOME"] if sandbox else None, sandbox=sandbox)
+        ).variables
+        there = (
+            (await self._login(client, folder, fresh=fresh, sandbox=sandbox)).variables if Path(folder).is_dir() else {}
+        )
         if (active := env.get("VIRTUAL_ENV")) and active != home.get("VIRTUAL_ENV"):
             env = {name: value for name, value in env.items() if not name.startswith("VIRTUAL_ENV")}
             env["PATH"] = os.pathsep.join(one for one in _entries(env["PATH"]) if Path(one).parent != Path(active))
@@ -77,7 +88,8 @@ class Environments:
         env |= {
             name: there[name] for name in there.keys() - self._unwanted - {"PATH"} if env.get(name) == home.get(name)
         }
-        return env | {"PATH": os.pathsep.join([*first, env["PATH"]])}
+        env |= {"PATH": os.pathsep.join([*first, env["PATH"]])}
+        return sandbox.policy.environment(env) if sandbox else env
 
     async def complete(self, client: dict[str, str] | None) -> dict[str, str]:
         """Return the login shell's variables under those of the client (of its stand-in, if it gave none)."""

@@ -14,7 +14,9 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+from golutra_py.sandbox.system import Sandbox
 from golutra_py.terminal import programs
+from golutra_py.terminal.pty import Command
 
 log = logging.getLogger(__name__)
 
@@ -50,7 +52,9 @@ def login_shell(env: dict[str, str]) -> str:
     return "/bin/sh"
 
 
-async def ask_login_shell(identity: dict[str, str], folder: str | None = None) -> Login | None:
+async def ask_login_shell(
+    identity: dict[str, str], folder: str | None = None, sandbox: Sandbox | None = None
+) -> Login | None:
     """Return what a login shell with only these variables ends up with, in that folder; None if it does not tell."""
     if sys.platform == "win32":
         from golutra_py.terminal.win32 import user_environment
@@ -63,10 +67,10 @@ async def ask_login_shell(identity: dict[str, str], folder: str | None = None) -
     if folder and (hooks := _PROMPT_HOOKS.get(Path(shell).name)):  # direnv and mise set a folder's variables in these
         report = f"{hooks}; {report}"
     try:
-        parts = (await _output([shell, "-l", "-i", "-c", report], identity, folder)).split(f"{marker}\n")
+        parts = (await _output([shell, "-l", "-i", "-c", report], identity, folder, sandbox)).split(f"{marker}\n")
         if len(parts) < 4:
             # An rc file has left the shell, as with `exec tmux`. Most do that only outside tmux.
-            output = await _output(_without_exec(shell, report), identity | {"TMUX": NO_TMUX}, folder)
+            output = await _output(_without_exec(shell, report), identity | {"TMUX": NO_TMUX}, folder, sandbox)
             parts = output.split(f"{marker}\n")
         _, variables, aliases, _ = parts
     except (OSError, ValueError) as error:
@@ -118,13 +122,19 @@ def _aliases(listing: str) -> dict[str, str]:
     return aliases
 
 
-async def _output(command: list[str], env: dict[str, str], folder: str | None) -> str:
+async def _output(command: list[str], env: dict[str, str], folder: str | None, sandbox: Sandbox | None) -> str:
+    wanted = Command(command, folder or "", env | {"PATH": os.defpath, "TERM": "dumb"})
     # A file, not a pipe: an rc file may start a daemon that keeps the pipe open.
-    with tempfile.TemporaryFile() as output:
+    with (
+        tempfile.TemporaryFile() as output,
+        (sandbox.confine if sandbox else contextlib.nullcontext)(wanted) as started,
+    ):
         process = await asyncio.create_subprocess_exec(
-            *command,
-            env=env | {"PATH": os.defpath, "TERM": "dumb"},
-            cwd=folder,
+            *started.argv,
+            env=started.env,
+            cwd=started.cwd or None,
+            pass_fds=started.descriptors,
+            preexec_fn=started.restrict,
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=subprocess.DEVNULL,

@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.files import write_private
 from golutra_py.protocol.tools import MAX_COMMAND_BYTES
 from golutra_py.shells.transcript import Command
 
@@ -26,7 +27,7 @@ class Offer:
         self._path = folder / _FILE
         self._discard_path = folder / _DISCARD_FILE
         shown = _as_if_typed(command, prompt_width, rows_up)
-        self._path.write_bytes(f"{self.start_proof}\n{self.end_proof}\n{shown}\n{command.text}\n".encode())
+        write_private(self._path, f"{self.start_proof}\n{self.end_proof}\n{shown}\n{command.text}\n")
 
     @property
     def is_open(self) -> bool:
@@ -43,7 +44,7 @@ class Offer:
     def discard_unread(self) -> None:
         """Have PowerShell throw away the input that the command leaves unread: in vi mode it would act on that."""
         with suppress(OSError):
-            self._discard_path.touch()
+            write_private(self._discard_path, "")
 
     def keep_unread(self) -> None:
         self._discard_path.unlink(missing_ok=True)

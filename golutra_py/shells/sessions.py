@@ -6,7 +6,7 @@ import secrets
 import shutil
 from collections.abc import Callable
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, Self
 
 from golutra_py.protocol.errors import NotFoundError, RefusedError
 from golutra_py.protocol.events import Event, MemberRemoved, SessionChanged, SessionRemoved
@@ -14,6 +14,7 @@ from golutra_py.protocol.ids import MemberId, WorkspaceId
 from golutra_py.protocol.models import Settings
 from golutra_py.protocol.sessions import ShellSession
 from golutra_py.protocol.tools import MAX_SESSIONS, SpawnArguments
+from golutra_py.sandbox.system import Sandbox
 from golutra_py.shells import dialects, logs
 from golutra_py.shells.agent import Agent
 from golutra_py.shells.session import Session
@@ -33,7 +34,12 @@ class WorkplaceLike(Protocol):
     @property
     def env(self) -> dict[str, str]: ...
     @property
+    def sandbox(self) -> Sandbox | None: ...
+
+    @property
     def spawn(self) -> Spawn: ...
+
+    def writing(self, *folders: Path) -> Self: ...
 
 
 class Sessions:
@@ -44,9 +50,12 @@ class Sessions:
         settings: Callable[[], Settings],
         publish: Callable[[Event], None],
         find_workspace: Callable[[MemberId | None, str | None], WorkspaceId | None] = lambda member_id, folder: None,
+        is_confined: Callable[[MemberId], bool] = lambda member_id: False,
     ) -> None:
         """`find_workspace` is given the id of the member who starts a session, if any, and its first folder."""
         self._find_workspace = find_workspace
+        self._is_confined = is_confined
+        self._confined: set[str] = set()
         self._settings = settings
         self._publish = publish
         self._sessions: dict[str, Session] = {}
@@ -69,6 +78,8 @@ class Sessions:
         """A member sees its workspace's sessions, the user's only if shared. Others have the user's token."""
         if agent is None or agent.member_id is None:
             return True
+        if self._is_confined(agent.member_id):  # any other has rights, or a token, that it lacks
+            return session.id in self._confined and session.opened_by.member_id == agent.member_id
         is_private, workspace_id = session.opened_by.is_user and not session.shared, self._workspace_ids[session.id]
         return (
             not is_private and workspace_id is not None and workspace_id == self._find_workspace(agent.member_id, None)
@@ -110,7 +121,9 @@ class Sessions:
         session_id = secrets.token_hex(4)
         folder = logs.new_folder(session_id, owner.member_id, in_use=self._sessions)
         shell = Shell(
-            Terminal(wanted.rows, wanted.cols, settings.scrollback_lines), settings.scrollback_lines, place.spawn
+            Terminal(wanted.rows, wanted.cols, settings.scrollback_lines),
+            settings.scrollback_lines,
+            place.writing(folder / "shell").spawn,
         )
         try:
             shell.start(program, cwd=cwd, env=env, folder=folder / "shell", extra_args=[])
@@ -119,6 +132,7 @@ class Sessions:
             raise
         name = _printable(wanted.name or "") or Path(program).stem
         self._workspace_ids[session_id] = workspace_id
+        self._confined |= {session_id} if place.sandbox else set()
         session = self._sessions[session_id] = Session(session_id, name, shell, owner, folder, shared=wanted.shared)
         shell.changed.connect(lambda: self._announce_soon(session))
         session.ownership.changed.connect(lambda: self._announce_soon(session))
@@ -173,6 +187,7 @@ class Sessions:
     def _remove(self, session: Session) -> None:
         if self._sessions.pop(session.id, None):
             del self._announced[session.id]
+            self._confined.discard(session.id)
             self._publish(SessionRemoved(workspace_id=self._workspace_ids.pop(session.id), session_id=session.id))
 
     def _announce_soon(self, session: Session) -> None:
@@ -192,11 +207,14 @@ def _printable(name: str) -> str:
 
 
 def resolve(path: str | None, place: WorkplaceLike) -> Path:
+    if place.sandbox and path and path.partition("/")[0] == "~":
+        path = place.sandbox.policy.variables["HOME"] + path[1:]
     return Path(place.folder, os.path.expanduser(path or "."))  # noqa: PTH111 - Path's raises on an unknown user
 
 
 def existing_folder(path: str | None, place: WorkplaceLike) -> str:
     folder = os.path.normpath(resolve(path, place))
-    if not os.path.isdir(folder):  # noqa: PTH112 - Path.is_dir raises on a name that is too long
+    on_disk = place.sandbox.on_disk(Path(folder)) if place.sandbox else Path(folder)
+    if not os.path.isdir(on_disk) or (place.sandbox and not place.sandbox.policy.access(on_disk)):  # noqa: PTH112 - Path.is_dir raises on a name that is too long
         raise RefusedError(f"The folder {folder[:500]} does not exist. Give an existing folder as cwd.")
     return folder

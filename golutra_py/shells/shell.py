@@ -96,8 +96,7 @@ class Shell:
         argv += extra_args
         self._state, self._started_at = _State.STARTING, now()
         self._spawn(self.terminal, argv, cwd=cwd, env=env)
-        self._editor.pid = pid = self.terminal.pid or 0
-        self._nesting = hookless.Nesting(hookless.Process(pid, argv))
+        self._nesting = hookless.Nesting(hookless.Process(0, argv))  # its id is known once it writes
         if not self._dialect:
             self._transcribe_background()
 
@@ -286,6 +285,9 @@ class Shell:
             command.start_at(self.transcript.end)
 
     def _on_output(self, data: bytes) -> None:
+        if not self._editor.pid and self.terminal.alive:
+            self._editor.pid = pid = self.terminal.program_pid()
+            self._nesting = hookless.Nesting(self._nesting.own._replace(pid=pid))
         self.hookless_prompt, self.last_output_at = None, now()
         self._transcriber.feed(data)
         self._editor.on_output()

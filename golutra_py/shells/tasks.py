@@ -8,6 +8,8 @@ from pathlib import Path
 from golutra_py.protocol import tools
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.tools import Task, TaskResult
+from golutra_py.sandbox.policy import Access
+from golutra_py.sandbox.system import Sandbox
 from golutra_py.shells.agent import Agent
 from golutra_py.shells.markdown import fenced
 from golutra_py.shells.offer import valid_command
@@ -15,6 +17,8 @@ from golutra_py.shells.session import Session
 from golutra_py.shells.sessions import Sessions, WorkplaceLike, resolve
 from golutra_py.shells.transcript import shorten
 from golutra_py.shells.waiting import now
+from golutra_py.terminal.piped import run_piped
+from golutra_py.terminal.pty import Command
 
 _under_way: set[asyncio.Task[tools.TaskResults]] = set()
 
@@ -31,7 +35,7 @@ class Batch:
         self._summary = resolve(plan.output_file, place) if plan.output_file else None
         self._share = tools.MAX_RESULT_CHARS // len(plan.tasks)
         self._results: dict[str, asyncio.Task[TaskResult]] = {}
-        if self._summary and not _can_write(self._summary):
+        if self._summary and not _can_write(self._summary, place.sandbox):
             raise RefusedError(f"{self._summary} cannot be written. Give an output_file in a folder that exists.")
 
     async def run(self) -> tools.TaskResults:
@@ -46,7 +50,7 @@ class Batch:
         results = await asyncio.gather(*self._results.values())
         if self._summary:
             try:
-                self._summary.write_text(_summarise(results), "utf-8")
+                await _write(self._summary, _summarise(results), self._place.sandbox)
             except OSError as error:
                 states = ", ".join(f"{result.name} {result.state}" for result in results)
                 raise RefusedError(f"The tasks ran ({states}), but the summary was not written: {error}") from error
@@ -101,8 +105,21 @@ def _validate(tasks: list[Task]) -> None:
         raise RefusedError(f"The tasks wait for each other in a cycle: {cycle}. Remove one `after`.") from None
 
 
-def _can_write(path: Path) -> bool:
+async def _write(path: Path, text: str, sandbox: Sandbox | None) -> None:
+    """Write a file for the caller. For a confined one a confined process does it, whatever links were made since."""
+    if sandbox is None:
+        path.write_text(text, "utf-8")
+        return
+    command = Command(["/bin/sh", "-c", '/bin/cat > "$0"', str(path)], "/", {})
+    written = await run_piped(command, stdin=text.encode(), limit_s=tools.DEFAULT_WAIT_S, confine=sandbox.confine)
+    if written.exit_code:
+        raise OSError(written.errors)
+
+
+def _can_write(path: Path, sandbox: Sandbox | None) -> bool:
     try:
+        if sandbox and sandbox.policy.access(path := sandbox.on_disk(path)) is not Access.WRITE:
+            return False
         if path.exists():
             return path.is_file() and os.access(path, os.W_OK)
         return path.parent.is_dir() and os.access(path.parent, os.W_OK)

@@ -10,6 +10,7 @@ import uuid
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
@@ -49,6 +50,14 @@ async def end_tree(tag: str, leader: int) -> None:
         return (sys.platform != "win32" and os.getsid(process.pid) == leader) or _tag(process) == tag
 
     await asyncio.get_running_loop().run_in_executor(_enders, _end, belongs)
+
+
+def first_descendant(pid: int, generations: int) -> int:
+    """Return the oldest child, its oldest child and so on, as far as there are any. This is for Linux."""
+    with suppress(OSError, IndexError):
+        for _ in range(generations):
+            pid = int(Path(f"/proc/{pid}/task/{pid}/children").read_bytes().split()[0])
+    return pid
 
 
 def _tag(process: psutil.Process) -> str:

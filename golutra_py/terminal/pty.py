@@ -2,7 +2,23 @@
 
 import sys
 from collections.abc import Callable
-from typing import Protocol
+from contextlib import AbstractContextManager
+from typing import NamedTuple, Protocol
+
+
+class Command(NamedTuple):
+    """All that a process is started with. The first of `argv` is a full path."""
+
+    argv: list[str]
+    cwd: str
+    env: dict[str, str]
+    descriptors: tuple[int, ...] = ()  # that it inherits
+    restrict: Callable[[], None] | None = None  # is called in the child, before the program
+    wrappers: int = 0  # the processes of a sandbox that stay above the program, one inside the other
+
+
+Confine = Callable[[Command], AbstractContextManager[Command]]
+"""Returns the command that runs one in a sandbox, in a context that must last as long as its process."""
 
 
 class Pty(Protocol):
@@ -36,13 +52,12 @@ class Pty(Protocol):
     def close(self) -> None: ...
 
 
-def open_pty(argv: list[str], cwd: str, env: dict[str, str], rows: int, cols: int) -> Pty:
-    """Start `argv`, whose first item is a full path."""
+def open_pty(command: Command, rows: int, cols: int) -> Pty:
     if sys.platform == "win32":
         from golutra_py.terminal.pty_windows import WindowsPty
 
-        return WindowsPty(argv, cwd, env, rows, cols)
+        return WindowsPty(command.argv, command.cwd, command.env, rows, cols)
     else:  # noqa: RET505 - mypy follows platform checks only in this form
         from golutra_py.terminal.pty_posix import PosixPty
 
-        return PosixPty(argv, cwd, env, rows, cols)
+        return PosixPty(command, rows, cols)

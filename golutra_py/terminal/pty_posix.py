@@ -15,6 +15,7 @@ from ptyprocess import PtyProcess
 
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.terminal import processes
+from golutra_py.terminal.pty import Command
 
 assert sys.platform != "win32"
 
@@ -33,7 +34,7 @@ class _Process(PtyProcess):  # type: ignore[misc]
             os.waitpid(self.pid, 0)
 
 
-def _prepare_child(cwd: str) -> None:
+def _prepare_child(command: Command) -> None:
     # Ignored and blocked signals survive exec, and Python itself ignores SIGPIPE.
     for signum in signal.valid_signals():
         with suppress(OSError, ValueError):
@@ -43,23 +44,31 @@ def _prepare_child(cwd: str) -> None:
     attributes[0] |= _IUTF8
     termios.tcsetattr(0, termios.TCSANOW, attributes)
     # With ptyprocess's own `cwd`, a failure would leave a forked copy of the engine running.
-    os.chdir(cwd)
+    os.chdir(command.cwd)
+    if command.restrict:
+        command.restrict()
+    for descriptor in command.descriptors:
+        os.set_inheritable(descriptor, True)
 
 
 class PosixPty:
-    def __init__(self, argv: list[str], cwd: str, env: dict[str, str], rows: int, cols: int) -> None:
+    def __init__(self, command: Command, rows: int, cols: int) -> None:
         self._loop = asyncio.get_running_loop()
-        self._tag = env[processes.TAG_VARIABLE]
+        self._tag = command.env[processes.TAG_VARIABLE]
         try:
             self._process = _Process.spawn(
-                argv, env=env, dimensions=(rows, cols), preexec_fn=partial(_prepare_child, cwd)
+                command.argv,
+                env=command.env,
+                dimensions=(rows, cols),
+                preexec_fn=partial(_prepare_child, command),
+                pass_fds=command.descriptors,
             )
         except Exception as error:  # ptyprocess passes on whatever the child met
             traceback.clear_frames(error.__traceback__)  # releases the half-started process now
             reason = str(error)
             if "out of pty" in reason:
                 reason = "no pseudo-terminal is available. Close some terminals and try again"
-            raise RefusedError(f"Cannot start {argv[0]}: {reason}.") from None
+            raise RefusedError(f"Cannot start {command.argv[0]}: {reason}.") from None
         self._process.started = True
         self.pid: int = self._process.pid
         self._fd: int = self._process.fd

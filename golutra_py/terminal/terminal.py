@@ -2,14 +2,14 @@
 
 import asyncio
 import os
-from contextlib import suppress
+from contextlib import ExitStack, nullcontext, suppress
 from typing import Protocol
 
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.terminal import processes, programs
 from golutra_py.terminal.commands import Commands
 from golutra_py.terminal.parser import Parser
-from golutra_py.terminal.pty import Pty, open_pty
+from golutra_py.terminal.pty import Command, Confine, Pty, open_pty
 from golutra_py.terminal.screen import Screen
 from golutra_py.terminal.signal import Signal
 from golutra_py.terminal.transport import Reader, Writer
@@ -60,20 +60,31 @@ class Terminal:
         self._stop_requested = asyncio.Event()
         self._compression: asyncio.TimerHandle | None = None
         self._compressed_up_to = 0
+        self._sandbox, self._wrappers = ExitStack(), 0
 
     @property
     def alive(self) -> bool:
         """True from `spawn` until `exited`."""
         return self._pty is not None
 
-    def spawn(self, argv: list[str], *, cwd: str, env: dict[str, str]) -> None:
+    def program_pid(self) -> int:
+        """Return the id of the program itself, which in a sandbox is not `pid`. Ask once it has written something."""
+        return processes.first_descendant(self.pid or 0, self._wrappers)
+
+    def spawn(self, argv: list[str], *, cwd: str, env: dict[str, str], confine: Confine = nullcontext) -> None:
         if self.alive:
             raise RefusedError("A process is already running in this terminal.")
         # A size in the environment would override the PTY's.
         env = {name: value for name, value in env.items() if name not in ("LINES", "COLUMNS")}
         env |= {"TERM": "xterm-256color", "COLORTERM": "truecolor", processes.TAG_VARIABLE: processes.new_tag()}
         _require_launchable(argv, cwd, env)
-        pty = open_pty([_find_program(argv[0], cwd, env), *argv[1:]], cwd, env, self.screen.lines, self.screen.columns)
+        with ExitStack() as sandbox:
+            command = sandbox.enter_context(confine(Command([_find_program(argv[0], cwd, env), *argv[1:]], cwd, env)))
+            if not os.path.isdir(command.cwd):  # noqa: PTH112 - Path.is_dir raises on a name that is too long
+                raise RefusedError(f"The folder {cwd} does not exist.")
+            tag = {processes.TAG_VARIABLE: env[processes.TAG_VARIABLE]}
+            pty = open_pty(command._replace(env=command.env | tag), self.screen.lines, self.screen.columns)
+            self._sandbox, self._wrappers = sandbox.pop_all(), command.wrappers
         self.screen.reset()
         self._parser = Parser(self.screen, self._commands)
         self._pty, self.pid, self.exit_code, self.drops_reports = pty, pty.pid, None, False
@@ -151,6 +162,7 @@ class Terminal:
                 task.cancel()
             reader.close()
             pty.close()
+            self._sandbox.close()
             self._pty = self._writer = None
         self.exit_code = code
         self.screen.reset_mode(2026, private=True)  # a frame that will never be finished must not freeze viewers
@@ -199,8 +211,6 @@ def _require_launchable(argv: list[str], cwd: str, env: dict[str, str]) -> None:
     for name in env:
         if not name or "=" in name:
             raise RefusedError(f"{name!r} cannot be the name of an environment variable.")
-    if not os.path.isdir(cwd):  # noqa: PTH112 - Path.is_dir raises on a name that is too long
-        raise RefusedError(f"The folder {cwd} does not exist.")
 
 
 def _find_program(name: str, cwd: str, env: dict[str, str]) -> str:

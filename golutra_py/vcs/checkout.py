@@ -14,6 +14,8 @@ from typing import Self
 from golutra_py.protocol.errors import RefusedError, as_detail
 from golutra_py.protocol.locations import data_dir
 from golutra_py.protocol.phrases import Phrase
+from golutra_py.sandbox.policy import Access
+from golutra_py.sandbox.system import Sandbox
 from golutra_py.terminal.programs import which
 from golutra_py.vcs.diffs import Difference, parse_differences
 from golutra_py.vcs.git import CHECKOUT_LIMIT_S, GitResult, git, run_git
@@ -24,6 +26,22 @@ LOCK_LOOKS = 30
 _LOCK_PAUSE_S = 0.1
 _NOBODY = {f"GIT_{role}_{part}": "golutra-py" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
 _new_enough: set[str | None] = set()  # the git programs that are
+# These write only objects, and run no filter, driver or hook, nor the settings of a repository inside the tree.
+_HARMLESS = frozenset(
+    (
+        "rev-parse",
+        "rev-list",
+        "merge-base",
+        "show-ref",
+        "cat-file",
+        "ls-tree",
+        "diff-tree",
+        "config",
+        "var",
+        "commit-tree",
+    )
+)
+_NO_MONITOR = ("-c", "core.fsmonitor=false")
 _OPERATIONS = {
     "rebase-merge": "rebase",
     "rebase-apply": "rebase",
@@ -45,6 +63,8 @@ class Checkout:
     variables: dict[str, str] = field(default_factory=dict)  # for git, on top of the user's
     options: tuple[str, ...] = ()  # before every command
     signs: bool = False  # the commits that it makes
+    sandbox: Sandbox | None = None  # if confined code can write here. All but `_HARMLESS` commands then run in it.
+    inner_env: dict[str, str] | None = field(default=None, repr=False)  # for those, in place of `env`
 
     @classmethod
     async def at(cls, folder: str, env: dict[str, str]) -> Self:
@@ -69,6 +89,10 @@ class Checkout:
     def with_settings(self, *settings: str) -> Self:
         return replace(self, options=(*self.options, *(word for setting in settings for word in ("-c", setting))))
 
+    def writing(self, folder: Path) -> Self:
+        """Return this checkout with leave for its sandbox to write in one more folder."""
+        return replace(self, sandbox=self.sandbox and self.sandbox.granting(Access.WRITE, folder))
+
     def without_hooks(self) -> Self:
         return self.with_settings(f"core.hooksPath={os.devnull}")
 
@@ -79,19 +103,22 @@ class Checkout:
             if copied:
                 with contextlib.suppress(FileNotFoundError):
                     shutil.copy2(self.git_dir / "index", folder)  # git compares the index's time with the files'
-            whole = self.without_hooks().with_settings("core.splitIndex=false")
+            whole = self.without_hooks().writing(Path(folder)).with_settings("core.splitIndex=false")
             yield whole.with_variables(GIT_INDEX_FILE=str(Path(folder, "index")))
 
-    async def run(self, *arguments: str, stdin: bytes = b"") -> GitResult:
-        """Run git here, whatever its exit code."""
+    async def run(self, *arguments: str, stdin: bytes = b"", confined: bool = False) -> GitResult:
+        """Run git here, whatever its exit code. `confined` keeps even a harmless command in the sandbox."""
+        is_outside = arguments[0] in _HARMLESS and "--filters" not in arguments and not confined
         return await run_git(
-            self.env,
+            self.env if is_outside else self.inner_env or self.env,
             str(self.root),
             *self.options,
+            *(_NO_MONITOR if self.sandbox else ()),
             *arguments,
             stdin=stdin,
             limit_s=CHECKOUT_LIMIT_S,
             variables=self.variables,
+            sandbox=None if is_outside else self.sandbox,
         )
 
     async def git(self, *arguments: str, stdin: bytes = b"") -> str:
@@ -128,7 +155,7 @@ class Checkout:
 
     async def branch(self) -> str:
         """Return the branch that is checked out, or nothing if HEAD is detached."""
-        return await self.git("branch", "--show-current")
+        return await git(self.env, str(self.root), "branch", "--show-current")
 
     async def required_branch(self) -> str:
         if branch := await self.branch():
@@ -162,6 +189,10 @@ class Checkout:
 
     def is_nested_repository(self, path: str) -> bool:
         return not (self.root / path).is_symlink() and (self.root / path / ".git").exists()
+
+    def holds_plainly(self, path: str) -> bool:
+        """Say whether this is a file of the checkout's own, with no link on the way to it."""
+        return (file := self.root / path).resolve() == file and file.is_file()
 
     @property
     def is_merging(self) -> bool:

@@ -1,6 +1,5 @@
 """Commits as the user would: under their name, through their hooks, and signed if they sign."""
 
-import os
 import re
 import tempfile
 from dataclasses import replace
@@ -8,11 +7,11 @@ from pathlib import Path
 
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Phrase
+from golutra_py.vcs import hooks
 from golutra_py.vcs.checkout import Checkout, parents_of, pathspecs
-from golutra_py.vcs.git import GitResult
+from golutra_py.vcs.git import GitResult, git
 
 COMMITTING_PREFIX = "golutra-merge/"
-_COMMIT_HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg", "post-commit")
 _NO_PUSH = "url.not-merged-yet::.pushInsteadOf="  # a post-commit hook would publish a commit that may never land
 _SHOWN_SUBJECTS = 8
 
@@ -33,18 +32,12 @@ async def as_the_user(checkout: Checkout, own: Checkout) -> Checkout:
         if not found:
             raise RefusedError(Phrase.NO_GIT_IDENTITY.code())
         variables |= {f"GIT_{role}_NAME": found[1], f"GIT_{role}_EMAIL": found[2]}
-    settings = [f"core.hooksPath={await own.hooks_folder()}"]
+    checkout, settings = await hooks.with_users_hooks(checkout, own), []
     if signs := await own.setting("commit.gpgsign", "--type=bool") == "true":
         settings += [
             f"{name}={value}" for name in ("user.signingkey", "gpg.format") if (value := await own.setting(name))
         ]
     return replace(checkout.with_variables(**variables).with_settings(*settings), signs=signs)
-
-
-async def has_commit_hooks(own: Checkout) -> bool:
-    folder = await own.hooks_folder()
-    named_in_settings = (await own.run("config", "--get-regexp", r"^hook\..*\.event$")).output
-    return bool(named_in_settings) or any(os.access(folder / name, os.X_OK) for name in _COMMIT_HOOKS)
 
 
 async def commit_through_hooks(checkout: Checkout, name: str, message: str, parent: str, *others: str) -> str:
@@ -61,17 +54,19 @@ async def commit_through_hooks(checkout: Checkout, name: str, message: str, pare
     await quiet.git("update-ref", branch, parent)
     try:
         await quiet.git("symbolic-ref", "HEAD", branch)
-        signing = "--gpg-sign" if checkout.signs and not others else "--no-gpg-sign"
-        committing = checkout.with_settings("gc.auto=0", "maintenance.auto=false", _NO_PUSH)
+        signs_later = checkout.signs and (bool(others) or checkout.sandbox is not None)
+        signing = "--gpg-sign" if checkout.signs and not signs_later else "--no-gpg-sign"
         options = ("--quiet", "--allow-empty", "--cleanup=whitespace", signing, "--file=-")
-        await _require_committed(checkout, message, await committing.run("commit", *options, stdin=message.encode()))
-        commit = await checkout.head()
+        with hooks.with_refs_of_its_own(checkout) as inside:
+            committing = inside.with_settings("gc.auto=0", "maintenance.auto=false", _NO_PUSH)
+            await _require_committed(inside, message, await committing.run("commit", *options, stdin=message.encode()))
+            commit = (await inside.run("rev-parse", "--verify", "HEAD", confined=True)).require().decode().strip()
     finally:
-        await quiet.git("update-ref", "--no-deref", "HEAD", branch)
-        await quiet.git("update-ref", "-d", branch)
+        await quiet.git("update-ref", "--no-deref", "HEAD", parent)
+        await git(checkout.env, str(checkout.common_dir), "--git-dir=.", *quiet.options, "update-ref", "-d", branch)
     added = await checkout.differences(staged, commit)
     strays = {one.path: one.old for one in added if not unstaged.isdisjoint((one.path, *parents_of(one.path)))}
-    if not (others or strays):
+    if not (others or strays or signs_later):
         return commit
     tree = await checkout.with_entries(await checkout.tree_of(commit), strays)
     return await checkout.commit_tree(tree, (await read_commit(checkout, commit))[1], parent, *others)
@@ -83,7 +78,7 @@ async def commit_files(checkout: Checkout, paths: list[str], message: str) -> st
     if nested := [path for path in untracked if path.endswith("/")]:
         raise RefusedError(Phrase.NESTED_REPOSITORY.code("\n".join(nested)))
     await checkout.git_on(untracked, "add", "--intent-to-add", "--sparse")
-    only = ("--only", "--pathspec-from-file=-", "--pathspec-file-nul")
+    only = ("--only", "--pathspec-from-file=-", "--pathspec-file-nul", *["--no-gpg-sign"] * bool(checkout.sandbox))
     try:
         finished = await checkout.run("commit", "--quiet", "-m", message, *only, stdin=pathspecs(paths))
         await _require_committed(checkout, message, finished)
@@ -93,12 +88,23 @@ async def commit_files(checkout: Checkout, paths: list[str], message: str) -> st
     return await checkout.head()
 
 
+async def sign_last(checkout: Checkout) -> str:
+    """Replace the last commit, which was made in a sandbox and so without the user's key, and return the signed one."""
+    head = await checkout.head()
+    parents, message = (await checkout.git("rev-parse", f"{head}^@")).split(), (await read_commit(checkout, head))[1]
+    signed = await checkout.commit_tree(f"{head}^{{tree}}", message, *parents)
+    await checkout.without_hooks().git("update-ref", "-m", "golutra-py: sign", "HEAD", signed, head)
+    return signed
+
+
 async def _require_committed(checkout: Checkout, message: str, finished: GitResult) -> None:
     """Raise if git has made no commit. Its exit code does not say which hook refused, so the message is tried alone."""
     if finished.exit_code:
         with tempfile.TemporaryDirectory() as folder:
             (file := Path(folder, "COMMIT_EDITMSG")).write_bytes(f"{message}\n".encode())
-            alone = await checkout.run("hook", "run", "--ignore-missing", "commit-msg", "--", str(file))
+            alone = await checkout.writing(Path(folder)).run(
+                "hook", "run", "--ignore-missing", "commit-msg", "--", str(file)
+            )
         error, result = (MessageRefusedError, alone) if alone.exit_code else (CommitRefusedError, finished)
         raise error((result.output.decode(errors="replace") + result.errors).strip())
 

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from golutra_py.protocol.user_files import read_text
+from golutra_py.vcs import hooks
 from golutra_py.vcs.checkout import Checkout, joined_paths, split_paths
 
 _INCLUDE_FILE = ".worktreeinclude"
@@ -43,7 +44,7 @@ async def apply_filters(checkout: Checkout) -> None:
     facts = split_paths((await checkout.run("check-attr", "-z", "--stdin", "filter", stdin=tracked)).output)
     changed = set(await (await without_filters(checkout)).uncommitted())
     for path, value in zip(facts[::3], facts[2::3], strict=True):
-        if value not in ("unspecified", "unset") and path not in changed and (checkout.root / path).is_file():
+        if value not in ("unspecified", "unset") and path not in changed and checkout.holds_plainly(path):
             filtered = await checkout.run("cat-file", "--filters", f":0:{path}")
             if filtered.exit_code:
                 return
@@ -53,10 +54,9 @@ async def apply_filters(checkout: Checkout) -> None:
 
 
 async def run_checkout_hook(checkout: Checkout, own: Checkout) -> None:
-    """Run the user's `post-checkout` hook as `git worktree add` does. Whether it succeeds is its own matter."""
-    head, hooks = await checkout.head(), f"core.hooksPath={await own.hooks_folder()}"
-    arguments = ("post-checkout", "--", "0" * len(head), head, "1")
-    await checkout.with_settings(hooks).run("hook", "run", "--ignore-missing", *arguments)
+    """Run the user's `post-checkout` hook as `git worktree add` does."""
+    head = await checkout.head()
+    await hooks.run_after(checkout, own, "post-checkout", "0" * len(head), head, "1")
 
 
 async def included_files(own: Checkout, subfolder: str) -> list[str]:

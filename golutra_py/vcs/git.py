@@ -1,19 +1,20 @@
 """Runs the git program without holding up the event loop."""
 
-import asyncio
-import contextlib
 import os
-import subprocess
 from collections.abc import Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Phrase
+from golutra_py.sandbox.system import Sandbox
+from golutra_py.terminal.piped import run_piped
 from golutra_py.terminal.programs import which
+from golutra_py.terminal.pty import Command
 
 QUERY_LIMIT_S = 60
 CHECKOUT_LIMIT_S = 600
-_EXIT_LIMIT_S = 2
+_ALWAYS = ("-c", "safe.bareRepository=explicit")  # or a few files in a folder could pass for a repository
 
 # A client that runs inside a git hook or alias has these set, and they would point every call at its repository.
 _REPOSITORY_VARIABLES = frozenset(
@@ -42,34 +43,41 @@ async def run_git(
     limit_s: float = QUERY_LIMIT_S,
     stdin: bytes | None = None,
     variables: Mapping[str, str] | None = None,
+    sandbox: Sandbox | None = None,
 ) -> GitResult:
     """Run git in that folder, whatever its exit code. Raise `RefusedError` if it is missing or takes too long.
 
     `env` is the user's environment, and `variables` are added for this call, such as `GIT_INDEX_FILE`.
     """
+    env = sandbox.policy.environment(env) if sandbox else with_project_last(env, folder)
     program = which("git", env)
     if program is None:
         raise RefusedError(Phrase.NOT_ON_PATH.code(program="git"))
     inherited = {name: value for name, value in env.items() if name not in _REPOSITORY_VARIABLES | _OUTPUT_VARIABLES}
-    process = await asyncio.create_subprocess_exec(
-        *(program, "-C", folder, *arguments),
-        env={**inherited, "GIT_OPTIONAL_LOCKS": "0", **(variables or {})},  # so `git status` writes no index
-        stdin=subprocess.DEVNULL if stdin is None else subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-    )
+    inherited |= {"GIT_CONFIG_GLOBAL": str(sandbox.git_settings)} if sandbox and sandbox.git_settings else {}
+    inherited |= {"GIT_OPTIONAL_LOCKS": "0", **(variables or {})}  # so `git status` writes no index
+    command = Command([program, "-C", folder, *_ALWAYS, *arguments], folder if sandbox else "", inherited)
+    confine = sandbox.confine if sandbox else None
     try:
-        async with asyncio.timeout(limit_s):
-            output, errors = await process.communicate(stdin)
+        return GitResult(*await run_piped(command, stdin=stdin, limit_s=limit_s, confine=confine))
     except TimeoutError:
         raise RefusedError(f"`git {arguments[0]}` did not end within {limit_s:g} s.") from None
-    finally:
-        if process.returncode is None:
-            with contextlib.suppress(ProcessLookupError, TimeoutError):
-                process.terminate()  # not killed, so that it removes its lock files
-                async with asyncio.timeout(_EXIT_LIMIT_S):
-                    await process.communicate()
-    return GitResult(process.returncode or 0, output, errors.decode(errors="replace").strip())
+
+
+def with_project_last(env: Mapping[str, str], folder: str) -> dict[str, str]:
+    """Return the variables with the project's own folders last on PATH: an agent may have put a `git` there."""
+    git_entry, entries = nearest_git_entry(folder), os.get_exec_path(env)
+    project = git_entry.parent if git_entry else Path(folder)
+    if "PATH" not in env or Path.home().is_relative_to(project):
+        return dict(env)
+    entries.sort(key=lambda entry: not os.path.isabs(entry) or entry.startswith(f"{project}{os.sep}"))  # noqa: PTH117
+    return {**env, "PATH": os.pathsep.join(entries)}
+
+
+def nearest_git_entry(folder: str) -> Path | None:
+    """Return the `.git` of the folder or of one above it. While that stays, so does the repository."""
+    entries = (one / ".git" for one in (Path(folder), *Path(folder).parents))
+    return next((entry for entry in entries if os.path.isfile(entry) or os.path.exists(entry / "HEAD")), None)  # noqa: PTH110, PTH113
 
 
 async def git(

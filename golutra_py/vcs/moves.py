@@ -51,4 +51,7 @@ async def leave_conflicts(worktree: Checkout, contents: Contents, theirs: str, t
 async def _update_submodules(worktree: Checkout, old: str, new: str) -> None:
     changed = await worktree.changed_between(old, new)
     if ".gitmodules" in changed or any(map(worktree.is_nested_repository, changed)):
-        await worktree.git("submodule", "update", "--init", "--recursive")
+        # In a sandbox git has no sign-in, and cannot note a new submodule in the repository's settings.
+        updated = await worktree.run("submodule", "update", *["--init"] * (not worktree.sandbox), "--recursive")
+        if not worktree.sandbox:
+            updated.require()

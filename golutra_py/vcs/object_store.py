@@ -21,8 +21,10 @@ from typing import NamedTuple
 
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.vcs.git import CHECKOUT_LIMIT_S, GitResult, git, run_git
-from golutra_py.vcs.repository import Repository, find_repository, nearest_git_entry
+from golutra_py.sandbox.policy import Access
+from golutra_py.sandbox.system import Sandbox
+from golutra_py.vcs.git import CHECKOUT_LIMIT_S, GitResult, git, nearest_git_entry, run_git
+from golutra_py.vcs.repository import Repository, find_repository
 
 FILE_BYTES = 16 * 2**20
 GENERATION_S = 14 * 24 * 3600
@@ -54,6 +56,7 @@ class ObjectStore:
     def __init__(self, home: Path, folder: str) -> None:
         self.folder = folder
         self.env: Mapping[str, str] = {}
+        self.sandbox: Sandbox | None = None  # for the project's filters, if a confined member writes the folder
         self.repository: Repository | None = None
         self._home = home
         self._generations: list[Path] = []  # the newest first
@@ -122,6 +125,14 @@ class ObjectStore:
             folders.append(self.repository.common_dir / "objects")
         folders += [one / part for one in self._generations[1:] if not for_snapshot for part in ("objects", _BORROWED)]
         return {"GIT_ALTERNATE_OBJECT_DIRECTORIES": os.pathsep.join(_quoted(one) for one in folders if one.is_dir())}
+
+    @property
+    def sandbox_for_filters(self) -> Sandbox | None:
+        if not (self.sandbox and self.repository):
+            return None
+        (lfs := self.directory / "lfs").mkdir(exist_ok=True)
+        reading = self.sandbox.granting(Access.READ, self._home, self.repository.common_dir)
+        return reading.granting(Access.WRITE, self.directory / "objects", lfs)
 
     def hold_borrowed(self) -> None:
         """Link the project's packs and loose objects into the store, as far as they are new. This blocks."""

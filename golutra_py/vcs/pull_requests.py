@@ -1,5 +1,6 @@
 """Pushes a member's branch with `git push`, and opens its pull request with `gh`."""
 
+import os
 import re
 from collections.abc import Awaitable, Callable
 
@@ -20,20 +21,15 @@ async def remote_for(own: Checkout, branch: str) -> str | None:
     return next((name for name in (*chosen, "origin", *remotes) if name in remotes), None)
 
 
-async def push(own: Checkout, remote: str, branch: str, commit: str, run: Run) -> str | None:
+async def push(own: Checkout, remote: str, branch: str, commit: str, run: Run, *, with_hooks: bool) -> str | None:
     """Push a commit to that branch, never by force. Return the address that the remote gave for a pull request."""
-    pushed = await run(
-        [
-            "git",
-            "-c",
-            f"core.hooksPath={await own.hooks_folder()}",
-            "push",
-            "--no-follow-tags",
-            "--",
-            remote,
-            f"{commit}:refs/heads/{branch}",
-        ]
-    )
+    folder = await own.hooks_folder()
+    pushing = ["git", "-c", f"core.hooksPath={folder if with_hooks else os.devnull}", "push", "--no-follow-tags"]
+    pushed = CommandResult(exit_code=0, output="")
+    if not with_hooks and (hook := folder / "pre-push").is_file() and re.search(rb"git.lfs", hook.read_bytes()):
+        pushed = await run(["git", "lfs", "push", remote, commit])
+    if not pushed.exit_code:
+        pushed = await run([*pushing, "--", remote, f"{commit}:refs/heads/{branch}"])
     if pushed.exit_code:
         raise RefusedError(Phrase.PUSH_FAILED.code(pushed.output))
     return _found(r"(?m)^remote:.*?(https?://\S+)", pushed.output)

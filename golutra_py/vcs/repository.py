@@ -20,11 +20,6 @@ class Repository:
     excludes_file: str  # the user's own list of ignored names, if their settings name one
 
 
-def nearest_git_entry(folder: str) -> Path | None:
-    """Return the `.git` of the folder or of one above it. While that stays, so does the repository."""
-    return next((entry for one in (Path(folder), *Path(folder).parents) if (entry := one / ".git").exists()), None)
-
-
 async def find_repository(env: Mapping[str, str], folder: str) -> Repository | None:
     """Return the folder's repository; None if it has none, or lies in a part that the repository ignores."""
     places = ("--show-cdup", "--show-prefix", "--git-dir", "--git-common-dir", "--show-object-format")

@@ -144,7 +144,7 @@ class Snapshots:
     async def _write(self) -> Snapshot:
         started_at, last = time.time(), await self._prepare()
         changed, unseen, folders = await asyncio.gather(
-            self._git("diff-files", "--raw", "-z", "--relative"),
+            self._git("diff-files", "--raw", "-z", "--relative", "--ignore-submodules=dirty"),
             self._unseen(is_first=not self._index.exists()),
             asyncio.to_thread(folder_rights, self.store.folder, list(self._traits.folders)),
             return_exceptions=True,

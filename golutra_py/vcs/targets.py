@@ -54,14 +54,14 @@ async def files_in_the_way(own: Checkout, branch: str, old: str, new: str) -> li
     return await fast_forward.files_in_the_way(checkout, old, new)
 
 
-async def advance(own: Checkout, branch: str, old: str, new: str) -> bool:
+async def advance(own: Checkout, branch: str, old: str, new: str, *, with_hooks: bool) -> bool:
     """Move a branch from `old` to `new`, and its checkout with it. Return False if it is no longer at `old`."""
     checkout = await checkout_of(own, branch)
     if is_being_rebased(own, branch) or await tip_of(own, branch) != old:
         return False
     try:
         if checkout:
-            await fast_forward.fast_forward(checkout, old, new)
+            await fast_forward.fast_forward(checkout if with_hooks else checkout.without_hooks(), old, new)
         else:
             await own.git("update-ref", "-m", "golutra-py: merge", _HEADS + branch, new, old)
     except RefusedError:

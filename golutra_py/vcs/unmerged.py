@@ -8,6 +8,7 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
+from golutra_py.sandbox.policy import Access
 from golutra_py.vcs.belongings import Belongings
 from golutra_py.vcs.checkout import joined_paths
 from golutra_py.vcs.diffs import Comparison, compare, leaving_out, parse_differences, split_names
@@ -26,7 +27,13 @@ async def _project_git(store: ObjectStore, *arguments: str, stdin: bytes | None 
     """Run git with the project's settings and filters. The objects that it writes go to the store."""
     variables |= {"GIT_OBJECT_DIRECTORY": str(store.directory / "objects"), **store.borrowed_objects()}
     options = (part for setting in _SETTINGS for part in ("-c", setting))
-    return (await run_git(store.env, store.folder, *options, *arguments, stdin=stdin, variables=variables)).require()
+    sandbox = store.sandbox_for_filters
+    if sandbox and "GIT_INDEX_FILE" in variables:
+        sandbox = sandbox.granting(Access.WRITE, Path(variables["GIT_INDEX_FILE"]).parent)
+    found = await run_git(
+        store.env, store.folder, *options, *arguments, stdin=stdin, variables=variables, sandbox=sandbox
+    )
+    return found.require()
 
 
 async def compare_with_commit(

@@ -19,13 +19,6 @@ BRANCH_PREFIX = "golutra/"
 ASIDE_PREFIX = "golutra-aside/"
 
 
-class CommitPaths(NamedTuple):
-    """What git writes outside a worktree to commit there."""
-
-    folders: tuple[Path, ...] = ()
-    settings: tuple[Path, ...] = ()  # in those folders, but whoever writes them chooses git's config and hooks
-
-
 class NewWorktree(NamedTuple):
     """A worktree that was just made, at the last commit of the user's checkout."""
 
@@ -83,42 +76,25 @@ async def repair(workspace: str, worktree: str, env: dict[str, str]) -> None:
     """
     link = Path(worktree, ".git")
     common = await git(env, workspace, "rev-parse", "--path-format=absolute", "--git-common-dir")
-    old = _linked_git_dir(link)
+    old = linked_git_dir(link)
     new = Path(common, "worktrees", old.name)
     if not new.is_dir() or new.resolve() == old:
         return
     folders = [Path(worktree)]
     for folder in folders:
-        git_dir = new / _linked_git_dir(folder / ".git").relative_to(old)
+        git_dir = new / linked_git_dir(folder / ".git").relative_to(old)
         write_private(folder / ".git", os.fsencode(f"gitdir: {git_dir.as_posix()}\n"))
         if git_dir != new:
             await git(env, workspace, "config", "--file", str(git_dir / "config"), "core.worktree", str(folder))
         listed = await run_git(env, str(folder), "config", "-z", "--file=.gitmodules", "--get-regexp", r"\.path$")
         submodules = (folder / entry.partition("\n")[2] for entry in split_paths(listed.output))
         folders += [
-            one for one in submodules if (one / ".git").is_file() and old in _linked_git_dir(one / ".git").parents
+            one for one in submodules if (one / ".git").is_file() and old in linked_git_dir(one / ".git").parents
         ]
 
 
-def _linked_git_dir(link: Path) -> Path:
+def linked_git_dir(link: Path) -> Path:
     return (link.parent / os.fsdecode(link.read_bytes()).removeprefix("gitdir: ").strip()).resolve()
-
-
-async def commit_paths(worktree: str, env: dict[str, str]) -> CommitPaths:
-    """Return the least that a sandbox must open for commits in a member's worktree; nothing if git cannot tell."""
-    try:
-        found = await git(env, worktree, "rev-parse", "--git-dir", "--git-common-dir")
-        own, common = (Path(worktree, line).resolve() for line in found.splitlines())
-        # Git replaces a branch's file through a lock file beside it, so it needs the folder of all members' branches.
-        branches = [common / parent / BRANCH_PREFIX for parent in ("refs/heads", "logs/refs/heads")]
-        for folder in branches:
-            folder.mkdir(parents=True, exist_ok=True)  # packing the refs removes it
-    except (RefusedError, OSError):
-        return CommitPaths()
-    if own == common:  # no longer a linked worktree
-        return CommitPaths()
-    stores = [folder for folder in (common / "objects", common / "lfs") if folder.is_dir()]
-    return CommitPaths((own, *stores, *branches), (own / "commondir", own / "gitdir", own / "config.worktree"))
 
 
 async def has_unshared_submodules(worktree: Checkout) -> bool:

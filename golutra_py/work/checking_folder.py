@@ -18,10 +18,13 @@ from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.files import write_private
 from golutra_py.protocol.locations import data_dir, resource_dir
 from golutra_py.protocol.phrases import Phrase
+from golutra_py.sandbox.policy import Access
+from golutra_py.sandbox.system import Sandbox
 from golutra_py.vcs import filling
 from golutra_py.vcs.checkout import Checkout, parents_of
+from golutra_py.vcs.commits import COMMITTING_PREFIX
 from golutra_py.vcs.object_store import delete_folder
-from golutra_py.work import set_up, set_up_inputs
+from golutra_py.work import confining, set_up, set_up_inputs
 from golutra_py.work.workplace import MemberWorkplace, Workplace
 from golutra_py.work.workplaces import Workplaces
 
@@ -77,8 +80,9 @@ class CheckingFolder:
         self, place: MemberWorkplace, own: Checkout, preparation: Preparation, tree: str, parent: str
     ) -> tuple[Checkout, Workplace]:
         """Make the folder hold this tree, as a commit on `parent`. Raise `SetUpError` if the set-up fails on it."""
+        self._workplaces.sandboxes.require_leave(place.member.workspace_id)
         commit, checkout = await own.passing_commit(tree, parent), await self._open(own, parent)
-        checkout = filling.noticing_edits(checkout)
+        checkout = replace(filling.noticing_edits(checkout), sandbox=await self._sandbox(place, checkout))
         known = await self._known(checkout, preparation, tree)
         self._note.unlink(missing_ok=True)
         await checkout.without_hooks().git("update-ref", "--no-deref", "HEAD", commit)
@@ -89,15 +93,20 @@ class CheckingFolder:
             known = None
         (checkout.root / preparation.subfolder).mkdir(parents=True, exist_ok=True)
         there = await self._workplace(place, own, checkout, preparation)
-        await set_up.fetch_submodules(self._workplaces.commands(place.member.id), there, checkout)
+        # An address that only the agent has named must not be fetched with the user's sign-ins.
+        is_users_list = await own.resolve(f"{tree}:.gitmodules") == await own.resolve(f"{parent}:.gitmodules")
+        await set_up.fetch_submodules(
+            self._workplaces.commands(place.member.id), place.user, checkout, new=is_users_list
+        )
         if known is None:
-            checkout = replace(checkout, env=there.env)
+            checkout = _with_variables_of(there, checkout)
             known = await self._set_up(place, there, own, checkout, preparation, tree, is_filtered)
             there = await self._workplace(place, own, checkout, preparation) if preparation.setup else there
         for number, path in enumerate(known.edited):
-            shutil.copy2(self._copies / str(number), checkout.root / path)
+            if checkout.holds_plainly(path):
+                shutil.copy2(self._copies / str(number), checkout.root / path)
         write_private(self._note, json.dumps(asdict(replace(known, last_tree=tree))))
-        return replace(checkout, env=there.env), there
+        return _with_variables_of(there, checkout), there
 
     async def rewritten(self, checkout: Checkout, tree: str) -> list[str]:
         """Return the tracked files that have changed since the folder was prepared for this tree."""
@@ -134,6 +143,12 @@ class CheckingFolder:
         (checkout.git_dir / "info/sparse-checkout").unlink(missing_ok=True)  # git has copied the user's
         return checkout
 
+    async def _sandbox(self, place: MemberWorkplace, checkout: Checkout) -> Sandbox | None:
+        if (sandbox := await self._workplaces.sandboxes.for_checks(place.member.workspace_id, place.user)) is None:
+            return None
+        (modules := checkout.git_dir / "modules").mkdir(exist_ok=True)  # their settings run outside, at each fetch
+        return confining.in_worktree(sandbox, checkout, "", COMMITTING_PREFIX).granting(Access.READ, modules)
+
     async def _known(self, checkout: Checkout, preparation: Preparation, tree: str) -> _SetUp | None:
         """Return the last set-up, if it serves this tree too."""
         if not self._note.exists():
@@ -163,13 +178,13 @@ class CheckingFolder:
         await filling.copy_included(own, checkout, preparation.included)
         paths = set_up_inputs.with_folders(await checkout.paths("ls-files")) if preparation.setup else set()
         await asyncio.to_thread(set_up_inputs.forget_reads, root, paths)
-        await set_up.run_set_up(self._workplaces.commands(place.member.id), there, preparation.setup)
+        await set_up.run_set_up(self._workplaces, place, there, preparation.setup)
         read = await asyncio.to_thread(set_up_inputs.read_since, root, paths) if paths else []
         await set_up.finish_checkout(checkout, own, is_filtered=is_filtered)
         # Python would take a compiled file for that of a later version of the same size and second.
         made = [path for path in await _untracked(checkout) if PurePosixPath(path).name != "__pycache__"]
         await _refuse_links_to_users_code(own, root, made)
-        edited = [path for path in await _changed_from(checkout, tree) if (root / path).is_file()]
+        edited = [path for path in await _changed_from(checkout, tree) if checkout.holds_plainly(path)]
         self._copies.mkdir(exist_ok=True)
         for number, path in enumerate(edited):
             shutil.copy2(root / path, self._copies / str(number))
@@ -180,11 +195,16 @@ class CheckingFolder:
         self, place: MemberWorkplace, own: Checkout, checkout: Checkout, preparation: Preparation
     ) -> Workplace:
         there = await self._workplaces.beside(
-            place.user, place.client, checkout.root, preparation.subfolder, fresh=True
+            place.user, place.client, checkout.root, preparation.subfolder, fresh=True, sandbox=checkout.sandbox
         )
         python_path = filter(None, (str(_guard()), there.env.get("PYTHONPATH")))
         roots = {"GOLUTRA_USERS_ROOT": str(own.root), "GOLUTRA_CHECKED_ROOT": str(checkout.root)}
         return replace(there, env=there.env | roots | {"CI": "true", "PYTHONPATH": os.pathsep.join(python_path)})
+
+
+def _with_variables_of(there: Workplace, checkout: Checkout) -> Checkout:
+    """Return the checkout whose filters and hooks get that workplace's variables, which are the agent's to shape."""
+    return replace(checkout, inner_env=there.env) if checkout.sandbox else replace(checkout, env=there.env)
 
 
 def for_folder(command: str, own: Checkout, checkout: Checkout) -> str:

@@ -17,12 +17,13 @@ from golutra_py.storage.verdicts import Subject, Verdict
 from golutra_py.vcs.checkout import Checkout, parents_of
 from golutra_py.vcs.diffs import path_from, printable
 from golutra_py.vcs.object_store import LINK
-from golutra_py.work import check_files, toolchains
+from golutra_py.work import check_files, confining, toolchains
 from golutra_py.work.checking_folder import CheckingFolder, ChecksYourCopyError, Preparation, for_folder
 from golutra_py.work.command_terminal import ENDED_FROM_OUTSIDE
+from golutra_py.work.sandboxes import NeedsLeaveError
 from golutra_py.work.set_up import SetUpError
 from golutra_py.work.set_up_inputs import is_manifest
-from golutra_py.work.workplace import MemberWorkplace
+from golutra_py.work.workplace import MemberWorkplace, Workplace
 from golutra_py.work.workplaces import Workplaces
 
 _NAMED_FILES = 20
@@ -104,15 +105,24 @@ class Checks:
             return Judgement("passed", result, reason, flags)
         except ChecksYourCopyError as error:
             return Judgement("cannot_check", None, error.code)
+        except NeedsLeaveError as error:
+            return Judgement("cannot_check", error.result, error.code)
 
     async def passes(self, candidate: Candidate, command: str) -> bool:
         return (await self._verdict(candidate, await self._preparation(candidate), command)).exit_code == 0
 
     async def judge_in_place(self, place: MemberWorkplace, command: str) -> Judgement:
         """Check a folder that is in no repository, or in one without a commit."""
-        async with self._folder_of(place).lock:
-            there = replace(place, env=place.env | {"CI": "true"})
-            result = await self._workplaces.commands(place.member.id).run(there, command)
+        sandboxes, user = self._workplaces.sandboxes, place.user
+        try:
+            sandboxes.require_leave(place.member.workspace_id)
+            async with self._folder_of(place).lock:
+                sandbox = await sandboxes.for_checks(place.member.workspace_id, user)
+                sandbox = sandbox and await confining.in_users_folder(sandbox, user)
+                env = sandbox.policy.environment(user.env) if sandbox else user.env
+                result = await self._run(place, Workplace(user.folder, env | {"CI": "true"}, sandbox=sandbox), command)
+        except NeedsLeaveError as error:
+            return Judgement("cannot_check", error.result, error.code)
         if result.exit_code in ENDED_FROM_OUTSIDE:
             return Judgement("cannot_check", result, Phrase.CHECK_ENDED.code())
         reason = Phrase.CHECK_FAILED.code(code=result.exit_code)
@@ -139,8 +149,8 @@ class Checks:
                 checkout, there = await folder.prepare(place, candidate.own, preparation, tree, candidate.base)
             except SetUpError as error:
                 return _SetUpFailed(exit_code=error.result.exit_code, output=error.result.output)
-            began_ns, commands = time.time_ns(), self._workplaces.commands(place.member.id)
-            result = await commands.run(there, for_folder(command, candidate.own, checkout))
+            began_ns = time.time_ns()
+            result = await self._run(place, there, for_folder(command, candidate.own, checkout))
             made = await folder.made(checkout, candidate.files, began_ns)
             rewritten = [] if result.exit_code else await folder.rewritten(checkout, tree)
         last = self._store.verdicts.latest(subject)
@@ -149,6 +159,16 @@ class Checks:
         if verdict.exit_code not in ENDED_FROM_OUTSIDE:
             await self._store.save(lambda: self._store.verdicts.add(subject, verdict))
         return verdict
+
+    async def _run(self, place: MemberWorkplace, there: Workplace, command: str) -> CommandResult:
+        result, sandboxes = (
+            await self._workplaces.commands(place.member.id).run(there, command),
+            self._workplaces.sandboxes,
+        )
+        await sandboxes.require_nothing_denied(
+            place.member.workspace_id, there.sandbox, place.user.env, command, result
+        )
+        return result
 
     async def _preparation(self, candidate: Candidate) -> Preparation:
         setup = self._store.workspaces.commands(candidate.place.member.workspace_id).setup

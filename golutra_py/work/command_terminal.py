@@ -37,7 +37,7 @@ class CommandTerminal:
         shell = dialects.find_shell(self._settings.last_good().default_shell, place.folder, place.env)
         with tempfile.TemporaryDirectory() as folder:
             if argv := with_rc_functions(shell, command, begun := Path(folder, "begun")):
-                result = await self.run_program(place, argv)
+                result = await self.run_program(place.writing(Path(folder)), argv)
                 if begun.exists() or result.exit_code in ENDED_FROM_OUTSIDE:
                     return result
         return await self.run_program(place, [shell, "-c", command])

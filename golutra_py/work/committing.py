@@ -2,22 +2,25 @@
 
 import contextlib
 from collections import defaultdict
+from dataclasses import replace
 
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.merging import MergePlan, MergeResult, message_naming
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.storage.members import StoredMember
 from golutra_py.storage.store import Store
-from golutra_py.vcs import commits, fast_forward, markers, pull_requests
+from golutra_py.vcs import commits, fast_forward, hooks, markers, pull_requests, rights
 from golutra_py.vcs.checkout import Checkout
 from golutra_py.vcs.diffs import Difference, differing_files, printable
 from golutra_py.vcs.object_store import ObjectStore
 from golutra_py.vcs.repository import head_commit
 from golutra_py.vcs.unmerged import id_as_committed
-from golutra_py.work import wording
+from golutra_py.work import confining, wording
 from golutra_py.work.changes.review import snapshots_of
 from golutra_py.work.changes.tracker import ChangeTracker
+from golutra_py.work.hook_leave import require_nothing_denied_to_hook, sandbox_for_hooks, without_leave
 from golutra_py.work.merges import NOTHING, Merges, announce, refused_commit
+from golutra_py.work.sandboxes import NeedsLeaveError
 from golutra_py.work.workplace import MemberWorkplace
 from golutra_py.work.worktrees import Worktrees
 
@@ -62,12 +65,30 @@ class Committing:
                 names = (name for name, path in uncommitted.items() if path in marked)
                 raise RefusedError(Phrase.HAS_MARKERS.code("\n".join(names)))
             try:
-                commit = await commits.commit_files(own, paths, message.strip() or message_naming(files))
+                commit = await self._commit_files(place, own, paths, message.strip() or message_naming(files))
+            except NeedsLeaveError as error:
+                return without_leave(error)
             except commits.CommitRefusedError as error:
                 return refused_commit(error)
         announce(self._store, place.member, Phrase.COMMITTED, branch=branch, commit=commit[:7])
         await self._worktrees.announce(place.member)
         return MergeResult(outcome="done", commit=commit, branch=branch)
+
+    async def _commit_files(self, place: MemberWorkplace, own: Checkout, paths: list[str], message: str) -> str:
+        """Commit in the checks' sandbox if hooks will run on these files, and sign outside it."""
+        workplaces = self._tracker.workplaces
+        if (sandbox := await sandbox_for_hooks(workplaces, place, own, *hooks.OF_COMMIT)) is None:
+            return await commits.commit_files(own, paths, message)
+        inside = await commits.as_the_user(await confining.for_hooks(own, sandbox), own)
+        assert inside.sandbox is not None
+        with rights.for_a_commit(own) as rules:
+            inside = replace(inside, sandbox=inside.sandbox.with_rules(rules))
+            try:
+                commit = await commits.commit_files(inside, paths, message)
+            except commits.CommitRefusedError as error:
+                await require_nothing_denied_to_hook(workplaces, place, inside.sandbox, str(error))
+                raise
+        return await commits.sign_last(replace(inside, sandbox=None)) if inside.signs else commit
 
     async def _all_its_own(self, member: StoredMember) -> set[str]:
         """Return the files whose every change since the last commit is surely of the member's recent turns."""

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field, replace
 
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.ids import MessageId
+from golutra_py.sandbox.policy import Access
 from golutra_py.storage.store import Store
 from golutra_py.vcs.bases import others_commits
 from golutra_py.vcs.belongings import Belongings
 from golutra_py.vcs.contents import read_contents
 from golutra_py.vcs.diffs import Difference, printable
-from golutra_py.work import check_files
+from golutra_py.work import check_files, confining
 from golutra_py.work.changes.tracker import ChangeTracker
 from golutra_py.work.checks import Candidate, Checks, Judgement
 from golutra_py.work.jobs import Jobs, Result
@@ -167,7 +168,12 @@ class Examinations:
         repository = (await self._tracker.open(place.member)).objects.repository
         if repository is None or not await (own := await place.own_checkout()).resolve("HEAD"):
             return None
-        contents = await read_contents(own, "HEAD", Belongings())
+        if place.sandbox:  # the project's filters may run what the member has written
+            sandbox = await confining.in_users_folder(place.sandbox, place.user)
+            own = replace(
+                own, sandbox=sandbox.granting(Access.WRITE, own.common_dir / "objects", own.common_dir / "lfs")
+            )
+        contents, own = await read_contents(own, "HEAD", Belongings()), replace(own, sandbox=None)
         named = {repository.prefix + path for path in paths}
         base = contents.head
         if since and since != base and await own.resolve(f"{since}^{{commit}}"):  # the member may have committed

@@ -11,15 +11,19 @@ from pathlib import Path
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.merging import MergePlan, MergeResult, message_naming
 from golutra_py.protocol.phrases import Phrase
+from golutra_py.sandbox.system import Sandbox
 from golutra_py.storage.members import StoredMember
 from golutra_py.storage.store import Store
 from golutra_py.terminal.programs import which
-from golutra_py.vcs import branches, commits, moves, pull_requests, targets, worktrees
+from golutra_py.vcs import branches, commits, hooks, moves, pull_requests, targets, worktrees
 from golutra_py.vcs.contents import require_shared_submodules
-from golutra_py.work import wording
+from golutra_py.vcs.git import with_project_last
+from golutra_py.work import confining, wording
 from golutra_py.work.checks import Candidate, Checks, Judgement
 from golutra_py.work.command_terminal import OUTPUT_CHARS
+from golutra_py.work.hook_leave import require_nothing_denied_to_hook, sandbox_for_hooks, without_leave
 from golutra_py.work.jobs import Jobs
+from golutra_py.work.sandboxes import NeedsLeaveError
 from golutra_py.work.set_up import SetUpError
 from golutra_py.work.work import UNFINISHED, Trial, Work
 from golutra_py.work.workplace import MemberWorkplace
@@ -106,6 +110,8 @@ class Merges:
                         return result
                 except _StoppedError as stopped:
                     return stopped.result
+                except NeedsLeaveError as error:
+                    return without_leave(error)
         raise RefusedError(Phrase.BRANCH_KEEPS_MOVING.code())
 
     async def _wait_for_rebase(self, place: MemberWorkplace, into: str | None) -> None:
@@ -139,9 +145,13 @@ class Merges:
         if await _has_moved(work, trial):
             return None
         await _require_room(work, trial, commit, judgement)
+        sandbox = await sandbox_for_hooks(self._workplaces, place, own, "post-merge")
         with self._jobs.stage(place.member.id, "merging"):
-            if not await work.land(trial, commit):
+            if not await work.land(trial, commit, with_hooks=sandbox is None):
                 return None
+            if sandbox and (checkout := await targets.checkout_of(own, trial.branch)):
+                with contextlib.suppress(RefusedError):  # the work is merged all the same
+                    await hooks.run_after(await confining.for_hooks(checkout, sandbox), checkout, "post-merge", "0")
         announce(self._store, place.member, Phrase.MERGED, branch=trial.branch, commit=commit[:7])
         return MergeResult(outcome="done", commit=commit, branch=trial.branch, check=judgement.result)
 
@@ -154,15 +164,34 @@ class Merges:
                 trial = await _trial_of_what_was_shown(work, order)
                 message = await _message(work, trial, order)
                 commit, judgement = await self._commit_to_own_branch(place, work, trial, order, message)
+                if sandbox := await sandbox_for_hooks(self._workplaces, place, work.own, "pre-push"):
+                    await self._run_push_hook(place, work, sandbox, remote, commit)
             except _StoppedError as stopped:
                 return stopped.result
-            run = partial(self._workplaces.commands(place.member.id).run_program, place)
+            except NeedsLeaveError as error:
+                return without_leave(error)
+            # With the user's sign-ins, so not where a confined process can write, unless their hook is to run there.
+            user = replace(place.user, env=with_project_last(place.user.env, place.user.folder))
+            is_bare = sandbox is not None or place.sandbox is not None
+            run = partial(self._workplaces.commands(place.member.id).run_program, user if is_bare else place)
             with self._jobs.stage(place.member.id, "pushing"):
-                address = await pull_requests.push(work.own, remote, branch, commit, run)
+                address = await pull_requests.push(work.own, remote, branch, commit, run, with_hooks=sandbox is None)
                 if which("gh", place.env):
                     address = await pull_requests.open_pull_request(branch, trial.branch, message, run)
         announce(self._store, place.member, Phrase.PUSHED, address or "", branch=branch, remote=remote)
         return MergeResult(outcome="done", commit=commit, branch=branch, check=judgement.result, address=address)
+
+    async def _run_push_hook(
+        self, place: MemberWorkplace, work: Work, sandbox: Sandbox, remote: str, commit: str
+    ) -> None:
+        sandbox = confining.in_worktree(sandbox, work.worktree, place.member.subfolder, worktrees.BRANCH_PREFIX)
+        worktree, branch = replace(work.worktree, sandbox=sandbox), await work.worktree.branch()
+        with self._jobs.stage(place.member.id, "checking"):
+            ran = await hooks.run_before_push(worktree, work.own, remote, branch, commit)
+        if ran.exit_code:
+            output = (ran.output.decode(errors="replace") + ran.errors)[-OUTPUT_CHARS:]
+            await require_nothing_denied_to_hook(self._workplaces, place, sandbox, output)
+            raise RefusedError(Phrase.PUSH_FAILED.code(output))
 
     async def _commit_to_own_branch(
         self, place: MemberWorkplace, work: Work, trial: Trial, order: Order, message: str
@@ -199,7 +228,7 @@ class Merges:
     ) -> tuple[str, Judgement]:
         """Commit the candidate as the user would. If a hook changes it, what the hook made is checked too."""
         own, member = candidate.own, candidate.place.member
-        if not await commits.has_commit_hooks(own):
+        if not await hooks.has_any(own, *hooks.OF_COMMIT):
             return await (await commits.as_the_user(own, own)).commit_tree(
                 candidate.tree, f"{message}\n", *parents
             ), judgement
@@ -209,6 +238,7 @@ class Merges:
                     checkout, name = await commits.as_the_user(checkout, own), member.name.replace(".", "-")
                     commit = await commits.commit_through_hooks(checkout, name, message, *parents)
         except commits.CommitRefusedError as error:
+            await require_nothing_denied_to_hook(self._workplaces, candidate.place, checkout.sandbox, str(error))
             raise _StoppedError(refused_commit(error).model_copy(update={"check": judgement.result})) from error
         except SetUpError as error:
             reason = Phrase.CANNOT_CHECK.code()

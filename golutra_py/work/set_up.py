@@ -1,16 +1,24 @@
 """Prepares a new checkout of ours: its submodules, the workspace's set-up command, and then filters and hook."""
 
-from dataclasses import replace
+import asyncio
+import os
+from pathlib import Path
 
+from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.merging import CommandResult
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.vcs import filling
-from golutra_py.vcs.checkout import Checkout
+from golutra_py.vcs.checkout import Checkout, split_paths
+from golutra_py.vcs.diffs import printable
+from golutra_py.vcs.git import run_git, with_project_last
+from golutra_py.vcs.object_store import SUBMODULE, delete_folder
+from golutra_py.vcs.worktrees import linked_git_dir
 from golutra_py.work.command_terminal import CommandTerminal
-from golutra_py.work.workplace import Workplace
+from golutra_py.work.workplace import MemberWorkplace, Workplace
+from golutra_py.work.workplaces import Workplaces
 
 _SHOWN_CHARS = 3000  # it goes with every message that could not be delivered
-_SUBMODULES = ["git", "submodule", "update", "--init", "--recursive", "--force"]
+_SUBMODULES = ["git", "-c", f"core.hooksPath={os.devnull}", "submodule", "update", "--recursive", "--force"]
 
 
 class SetUpError(Exception):
@@ -22,14 +30,34 @@ class SetUpError(Exception):
         super().__init__(self.reason)
 
 
-async def fetch_submodules(commands: CommandTerminal, place: Workplace, checkout: Checkout) -> None:
+async def fetch_submodules(commands: CommandTerminal, user: Workplace, checkout: Checkout, *, new: bool = True) -> None:
+    """Check the submodules out with the user's sign-ins. Without `new`, only those that their repository knows."""
     if (checkout.root / ".gitmodules").exists():
-        _require_success(await commands.run_program(replace(place, folder=str(checkout.root)), _SUBMODULES))
+        await _remove_foreign_repositories(checkout, checkout.root)
+        env = with_project_last(user.env, user.folder)
+        updating = [*_SUBMODULES, *["--init"] * new]
+        _require_success(await commands.run_program(Workplace(str(checkout.root), env), updating))
 
 
-async def run_set_up(commands: CommandTerminal, place: Workplace, command: str) -> None:
+async def _remove_foreign_repositories(checkout: Checkout, folder: Path) -> None:
+    """Remove each submodule that confined code has given a repository of its making, whose settings git would run."""
+    listed = await run_git(checkout.env, str(folder), "-c", "core.fsmonitor=false", "ls-files", "--stage", "-z")
+    for entry in split_paths(listed.output):
+        if entry.startswith(SUBMODULE) and os.path.lexists(link := folder / entry.partition("\t")[2] / ".git"):
+            if link.parent.resolve() != link.parent:
+                raise RefusedError(Phrase.NESTED_REPOSITORY.code(printable(str(link.parent))))
+            if link.is_file() and checkout.git_dir / "modules" in linked_git_dir(link).parents:
+                await _remove_foreign_repositories(checkout, link.parent)
+            else:
+                await asyncio.to_thread(delete_folder, link.parent)
+
+
+async def run_set_up(workplaces: Workplaces, place: MemberWorkplace, there: Workplace, command: str) -> None:
+    """Run the set-up command `there`, in the terminal of the member whose `place` that is for."""
     if command:
-        _require_success(await commands.run(place, command))
+        result, workspace_id = await workplaces.commands(place.member.id).run(there, command), place.member.workspace_id
+        await workplaces.sandboxes.require_nothing_denied(workspace_id, there.sandbox, place.user.env, command, result)
+        _require_success(result)
 
 
 async def finish_checkout(checkout: Checkout, own: Checkout, *, is_filtered: bool) -> None:

@@ -5,7 +5,7 @@ A merge replays that onto the target. Every change that we make to the worktree 
 
 import contextlib
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self, Unpack
 
 from golutra_py.protocol.errors import RefusedError
@@ -20,6 +20,7 @@ from golutra_py.vcs.commits import as_the_user
 from golutra_py.vcs.contents import Contents, read_contents
 from golutra_py.vcs.diffs import path_from, printable
 from golutra_py.vcs.markers import unresolved_conflicts
+from golutra_py.work import confining
 from golutra_py.work.workplace import MemberWorkplace
 
 UNFINISHED = "Save uncommitted work"
@@ -68,6 +69,12 @@ class Work:
         own, worktree = await place.own_checkout(), await Checkout.at(member.worktree, place.env)
         if worktree.git_dir.parent != own.common_dir / "worktrees":
             raise RefusedError(Phrase.OTHER_REPOSITORY.code(folder=member.worktree))
+        worktree = worktree.without_hooks()  # it may have its own
+        if place.sandbox:
+            if (branch := await worktree.branch()) and not branch.startswith(worktrees.BRANCH_PREFIX):
+                raise RefusedError(Phrase.CONFINED_ON_FOREIGN_BRANCH.code(name=member.name, branch=branch))
+            sandbox = confining.in_worktree(place.sandbox, worktree, "", worktrees.BRANCH_PREFIX)
+            worktree = replace(worktree, sandbox=sandbox)
         work = cls(store, place, own, worktree, row or await _row_of(store, place, own, worktree))
         await work._find_base()
         return work
@@ -192,7 +199,7 @@ class Work:
         history = worktree, tip, self.bases, trial.tip, self.belongings
         return (tip, False) if await own_commits.can_join(*history) else (await own_commits.replayed(*history), True)
 
-    async def land(self, trial: Trial, commit: str) -> bool:
+    async def land(self, trial: Trial, commit: str, *, with_hooks: bool) -> bool:
         """Move the branch to the commit, and go on from there. Return False if the branch has moved meanwhile."""
         head = commit
         if not await self._is_on_own_branch():  # it keeps its commits
@@ -201,7 +208,7 @@ class Work:
         left = await self.worktree.passing_commit(trial.contents.tree, self.base)
         move = Move(left=left, files=commit, head=head, bases=[commit], target=trial.branch, is_landing=True)
         self.store(move=move)
-        if not await targets.advance(self.own, trial.branch, trial.tip, commit):
+        if not await targets.advance(self.own, trial.branch, trial.tip, commit, with_hooks=with_hooks):
             self.store(move=None)
             return False
         self.store(merged_at=time.time(), merged_into=trial.branch)
@@ -257,7 +264,7 @@ class Work:
     async def _keep_aside(self, contents: Contents) -> str:
         commit = await self._all_committed(contents)
         branch = f"{worktrees.ASIDE_PREFIX}{self.member.name.replace('.', '-')}-{commit[:7]}"
-        await self.worktree.git("branch", "--force", "--no-track", branch, commit)
+        await self.own.without_hooks().git("branch", "--force", "--no-track", branch, commit)
         notice = Phrase.SET_ASIDE.code(name=self.member.name, branch=branch)
         self._store.messages.add_notice(
             self._store.conversations.direct_chat_id(self.member.id), notice, self.member.id

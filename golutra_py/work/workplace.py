@@ -1,10 +1,14 @@
-"""A workplace: a folder, the environment that programs get there, and the only way to start one."""
+"""A workplace: a folder, the environment and the sandbox that programs get there, and the only way to start one."""
 
 import os
 import re
-from dataclasses import dataclass, field
+from contextlib import nullcontext
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Self
 
+from golutra_py.sandbox.policy import Access
+from golutra_py.sandbox.system import Sandbox
 from golutra_py.storage.members import StoredMember
 from golutra_py.terminal.terminal import Terminal
 from golutra_py.vcs.checkout import Checkout
@@ -19,10 +23,15 @@ class Workplace:
 
     folder: str
     env: dict[str, str] = field(repr=False)
+    sandbox: Sandbox | None = field(default=None, repr=False, kw_only=True)
+
+    def writing(self, *folders: Path) -> Self:
+        """Return this workplace with leave for its programs to write in further folders of ours."""
+        return replace(self, sandbox=self.sandbox and self.sandbox.granting(Access.WRITE, *folders))
 
     def spawn(self, terminal: Terminal, argv: list[str], /, *, cwd: str, env: dict[str, str]) -> None:
         """Start a program. `cwd` and `env` are the workplace's own, with whatever that program needs changed."""
-        terminal.spawn(argv, cwd=cwd, env=env)
+        terminal.spawn(argv, cwd=cwd, env=env, confine=self.sandbox.confine if self.sandbox else nullcontext)
 
 
 @dataclass(frozen=True)

@@ -1,18 +1,27 @@
 """Hands out workplaces, and keeps what belongs to a member's for as long as the engine runs."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypedDict, Unpack
 
+from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.ids import MemberId, WorkspaceId
 from golutra_py.protocol.models import MergeStage
 from golutra_py.protocol.phrases import Code, Phrase
+from golutra_py.sandbox.policies import CliFiles
+from golutra_py.sandbox.system import Sandbox
+from golutra_py.sandbox.users_files import home_of
 from golutra_py.shells.environment import Environments
 from golutra_py.storage.settings_file import SettingsFile
 from golutra_py.storage.store import Store
 from golutra_py.terminal.signal import Signal
-from golutra_py.vcs.repository import nearest_git_entry
+from golutra_py.vcs.checkout import Checkout
+from golutra_py.vcs.git import nearest_git_entry
+from golutra_py.vcs.worktrees import BRANCH_PREFIX
+from golutra_py.work import confining
 from golutra_py.work.command_terminal import CommandTerminal
+from golutra_py.work.sandboxes import Sandboxes
 from golutra_py.work.workplace import ClientEnv, MemberWorkplace, Workplace, pointed_away
 
 
@@ -48,7 +57,8 @@ class Workplaces:
         changed(member_id): the standing of that member's workplace has changed.
     """
 
-    def __init__(self, store: Store, settings: SettingsFile, environments: Environments) -> None:
+    def __init__(self, store: Store, settings: SettingsFile, environments: Environments, sandboxes: Sandboxes) -> None:
+        self.sandboxes = sandboxes
         self.changed: Signal[MemberId] = Signal()
         self._store = store
         self._settings = settings
@@ -65,23 +75,51 @@ class Workplaces:
         """Return a member's workplace; with `client`, for one request of that client's.
 
         A `fresh` one has what the rc files make of its folder now, and not what they made of it last time.
+        A confined member's is for the engine's own git: `for_program` gives the one that its program starts in.
         """
         client, member = client or self._clients.get(member_id), self._store.members.get(member_id)
         place = user = await self.at(member.workspace_path, client)
-        if member.worktree:
+        if self.sandboxes.confines(member):  # no rc file may run in its folder with the user's rights
+            place = Workplace(member.folder, user.env, sandbox=await self.sandboxes.shared(member.workspace_id, user))
+        elif member.worktree:
             place = await self.beside(user, client, Path(member.worktree), member.subfolder, fresh=fresh)
-        return MemberWorkplace(place.folder, place.env, self._store.members.get(member_id), user, client)
+        return MemberWorkplace(
+            place.folder, place.env, self._store.members.get(member_id), user, client, sandbox=place.sandbox
+        )
+
+    async def for_program(
+        self, place: MemberWorkplace, cli: CliFiles, settings: Iterable[str], vacant: Iterable[str]
+    ) -> MemberWorkplace:
+        """Return the workplace of a confined member's CLI and shell sessions. `in_users_folder` explains the names."""
+        member, user = place.member, place.user
+        if not member.worktree and home_of(user.env).resolve().is_relative_to(user.folder):
+            raise RefusedError(Phrase.SANDBOX_IN_HOME.code(folder=user.folder))
+        sandbox = await self.sandboxes.for_program(member, user, cli)
+        if not member.worktree:
+            sandbox = await confining.in_users_folder(sandbox, user, settings, vacant)
+            return replace(place, env=sandbox.policy.environment(user.env), sandbox=sandbox)
+        worktree = await Checkout.at(member.worktree, user.env)
+        sandbox = confining.in_worktree(sandbox, worktree, member.subfolder, BRANCH_PREFIX)
+        there = await self.beside(user, place.client, worktree.root, member.subfolder, fresh=True, sandbox=sandbox)
+        return replace(place, env=there.env, sandbox=sandbox)
 
     async def beside(
-        self, user: Workplace, client: ClientEnv | None, root: Path, subfolder: str, *, fresh: bool
+        self,
+        user: Workplace,
+        client: ClientEnv | None,
+        root: Path,
+        subfolder: str,
+        *,
+        fresh: bool,
+        sandbox: Sandbox | None = None,
     ) -> Workplace:
         """Return the workplace in another checkout of the user's project. Only `GOLUTRA_PROJECT` leads to theirs."""
         folder, git_entry = str(root / subfolder), nearest_git_entry(user.folder)
         env = await self._environments.in_folder(
-            client or self._environments.stand_in(user.folder), folder, fresh=fresh
+            client or self._environments.stand_in(user.folder), folder, fresh=fresh, sandbox=sandbox
         )
         env = pointed_away(env, git_entry.parent if git_entry else Path(user.folder), root)
-        return Workplace(folder, env | {"GOLUTRA_PROJECT": user.folder})
+        return Workplace(folder, env | {"GOLUTRA_PROJECT": user.folder}, sandbox=sandbox)
 
     async def of_user(self, workspace_id: WorkspaceId, client: ClientEnv | None = None) -> Workplace:
         """Return the user's own folder, with that client's variables, or else those that any of its members has."""

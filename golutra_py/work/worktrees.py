@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import logging
 from collections.abc import AsyncIterator
+from dataclasses import replace
 
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.events import FolderChanged
@@ -14,13 +15,14 @@ from golutra_py.storage.members import StoredMember
 from golutra_py.storage.store import Store
 from golutra_py.storage.work import StoredWork
 from golutra_py.vcs import worktrees
+from golutra_py.vcs.checkout import Checkout
 from golutra_py.vcs.diffs import printable
-from golutra_py.work import set_up
+from golutra_py.work import confining, set_up
 from golutra_py.work.branches import Branches
 from golutra_py.work.only_copies import only_copies
 from golutra_py.work.reservations import Reservations
 from golutra_py.work.work import Work
-from golutra_py.work.workplace import MemberWorkplace
+from golutra_py.work.workplace import MemberWorkplace, Workplace
 from golutra_py.work.workplaces import Workplaces
 
 log = logging.getLogger(__name__)
@@ -68,9 +70,11 @@ class Worktrees:
         try:
             place, commands = await self._workplaces.of(member_id), self._workplaces.commands(member_id)
             work = await Work.read(self._store, place)
-            await set_up.fetch_submodules(commands, place, work.worktree)
-            await set_up.run_set_up(commands, place, self._store.workspaces.commands(place.member.workspace_id).setup)
-            await set_up.finish_checkout(work.worktree, work.own, is_filtered=not marker.read_bytes())
+            await set_up.fetch_submodules(commands, place.user, work.worktree)
+            there, checkout = await self._for_set_up(place, work.worktree)
+            command = self._store.workspaces.commands(place.member.workspace_id).setup
+            await set_up.run_set_up(self._workplaces, place, there, command)
+            await set_up.finish_checkout(checkout, work.own, is_filtered=not marker.read_bytes())
             work = await Work.read(self._store, await self._workplaces.of(member_id, fresh=True))
             brought = await work.worktree.differences(work.base, (contents := await work.contents()).tree)
             ignored = [*await worktrees.ignored_files(work.worktree), *contents.nested]
@@ -78,6 +82,16 @@ class Worktrees:
             marker.unlink()
         finally:
             self._workplaces.show(member_id, is_setting_up=False)
+
+    async def _for_set_up(self, place: MemberWorkplace, worktree: Checkout) -> tuple[Workplace, Checkout]:
+        """Return where a new worktree is set up. It holds only the user's code yet, so no sandbox needs no leave."""
+        member = place.member
+        sandbox = await self._workplaces.sandboxes.for_checks(member.workspace_id, place.user)
+        sandbox = sandbox and confining.in_worktree(sandbox, worktree, member.subfolder, worktrees.BRANCH_PREFIX)
+        there = await self._workplaces.beside(
+            place.user, place.client, worktree.root, member.subfolder, fresh=False, sandbox=sandbox
+        )
+        return there, replace(worktree, env=place.user.env if sandbox else there.env, sandbox=sandbox)
 
     async def before_turn(self, member_id: MemberId, *, is_scheduled: bool) -> None:
         """Get a worktree ready for a turn, which keeps others out of it. What cannot be done does not stop the turn.
@@ -121,10 +135,14 @@ class Worktrees:
     async def clear_away(self, member: StoredMember, row: StoredWork | None, *, discard: bool) -> None:
         """Forget a removed member's workplace, and delete its worktree unless that would lose something."""
         user = await self._workplaces.at(member.workspace_path, client := self._workplaces.forget(member.id))
+        sandboxes = self._workplaces.sandboxes
+        await sandboxes.forget(member.id)
         if not member.worktree:
             return
         with contextlib.suppress(RefusedError):
-            work = await Work.read(self._store, MemberWorkplace(member.folder, user.env, member, user, client), row)
+            sandbox = await sandboxes.shared(member.workspace_id, user) if sandboxes.confines(member) else None
+            place = MemberWorkplace(member.folder, user.env, member, user, client, sandbox=sandbox)
+            work = await Work.read(self._store, place, row)
             if await _is_merged(work) and (discard or not await only_copies(work)):
                 has_commits = not await work.worktree.contains("HEAD", within=work.base)
                 await worktrees.remove(work.own, member.worktree, None if has_commits else await work.worktree.branch())

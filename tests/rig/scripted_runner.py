@@ -113,5 +113,5 @@ class PlainEnvironments(Environments):
     async def complete(self, client):
         return {"PATH": "/usr/bin:/bin"} | (client or {})
 
-    async def _login(self, client, folder=None, *, fresh=False):
+    async def _login(self, client, folder=None, *, fresh=False, sandbox=None):
         return Login({}, {})

@@ -16,6 +16,7 @@ import psutil
 from golutra_py.protocol import requests
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.handshake import PID_HEADER
+from golutra_py.protocol.sandbox import AllowPath, GetSandbox
 from tests.rig import homes
 from tests.rig.model_server import ModelServer
 
@@ -32,6 +33,7 @@ ASKS_PERMISSION = {
     "pi": [],
     "copilot": [],
 }
+CONFINED = bool(os.environ.get("GOLUTRA_TEST_CONFINED"))  # every agent that a test adds
 _keys = itertools.count(100)
 _http = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
@@ -143,9 +145,23 @@ class World:
 
     def add(self, name, cli, *extra_args, **spec):
         workspace_id = self.team().workspace.id
+        if CONFINED and cli != "shell":
+            spec.setdefault("sandbox", True)
+        if cli in AGENT_CLIS and spec.get("sandbox", spec.get("approval") == "never"):
+            self.share_caches()
         return self.call(
             requests.AddMember(workspace_id=workspace_id, name=name, cli=cli, extra_args=extra_args, **spec)
         )
+
+    def allow(self, path, *, read_only=False):
+        self.call(AllowPath(workspace_id=self.team().workspace.id, path=str(path), read_only=read_only))
+
+    def share_caches(self):
+        """Spare confined CLIs the filling of caches of their own, which takes seconds."""
+        allowed = {one.path for one in self.call(GetSandbox(workspace_id=self.team().workspace.id)).allowed}
+        for path in {self.env["NODE_COMPILE_CACHE"], self.env["COPILOT_PKG_CACHE_HOME"]} - allowed:
+            Path(path).mkdir(exist_ok=True)
+            self.allow(path)
 
     def control(self, name, action):
         self.call(requests.ControlMember(member_id=self.member(name).id, action=action))

@@ -13,6 +13,7 @@ from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.events import FolderChanged
 from golutra_py.protocol.ids import MemberId
 from golutra_py.protocol.locations import data_dir
+from golutra_py.sandbox.policy import Access
 from golutra_py.storage.members import StoredMember
 from golutra_py.storage.store import Store
 from golutra_py.vcs.object_store import ObjectStore
@@ -72,7 +73,17 @@ class ChangeTracker:
     async def open(self, member: StoredMember) -> Folder:
         """Return the member's folder, ready for git."""
         folder = self.folder(member)
-        folder.objects.env = folder.objects.env or (await self.workplaces.of(member.id)).env
+        sandboxes, team = self.workplaces.sandboxes, self._store.members.of_workspace(member.workspace_id)
+        if confined := next((one for one in team if one.folder == member.folder and sandboxes.confines(one)), None):
+            place = await self.workplaces.of(confined.id)
+            readable = [Path(member.worktree)] if member.worktree else []
+            folder.objects.env = place.env
+            folder.objects.sandbox = place.sandbox and place.sandbox.granting(Access.READ, *readable)
+        else:
+            folder.objects.env, folder.objects.sandbox = (
+                folder.objects.env or (await self.workplaces.of(member.id)).env,
+                None,
+            )
         await folder.objects.open()
         return folder
 

@@ -4,13 +4,13 @@ import json
 import re
 import sys
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 
-from golutra_py.agents.adapter import KEY_VARIABLE, Adapter, Provider, facet, modes_of
+from golutra_py.agents.adapter import KEY_VARIABLE, Adapter, Provider, facet, home_in, modes_of
 from golutra_py.agents.adapters.claude import screen
 from golutra_py.agents.adapters.claude.commands import ClaudeCommands
 from golutra_py.agents.adapters.claude.dialogs import ClaudeDialogs
@@ -20,11 +20,13 @@ from golutra_py.agents.adapters.claude.status_line import StatusLine
 from golutra_py.agents.adapters.claude.subagents import Subagents
 from golutra_py.agents.adapters.claude.usage import Meter
 from golutra_py.agents.adapters.kit.arguments import Flags
-from golutra_py.agents.adapters.kit.settings import merged, object_named, read_json, setting_at
+from golutra_py.agents.adapters.kit.settings import merged, object_named, read_json, setting_at, table_at
 from golutra_py.agents.facets import Record, Signals
 from golutra_py.agents.observations import Activity, Ended, JobEnded, Recorded, Retry, Spent
 from golutra_py.agents.record_file import Json, RecordFile
 from golutra_py.protocol.user_files import read_text
+from golutra_py.sandbox.policies import CliFiles
+from golutra_py.sandbox.users_files import in_home
 
 _MODEL_VARIABLES = (
     *(f"ANTHROPIC_DEFAULT_{size}_MODEL" for size in ("OPUS", "SONNET", "HAIKU")),
@@ -36,6 +38,10 @@ _TASK_SIGNAL = re.compile(r"state=(?P<state>\w+)(?::.*)?:id=(?P<id>[^:]+)")
 _NEWS_GRACE_S = 2.0  # work that is gone this long, with no news of it for the model, has ended silently
 _LIMIT_GRACE_S = 0.5  # whether it will go on by itself is in the record after a limit's
 _TOOL_TIMEOUT_MS = 24 * 3600 * 1000  # progress does not extend it
+_CLOUDS = {
+    "CLAUDE_CODE_USE_BEDROCK": (".aws", r"AWS_\w+"),
+    "CLAUDE_CODE_USE_VERTEX": (".config/gcloud", "GOOGLE_APPLICATION_CREDENTIALS"),
+}
 _PROMPT, _PROMPT_FILE = "--append-system-prompt", "--append-system-prompt-file"
 
 
@@ -178,6 +184,10 @@ class Claude(Adapter):
     )
     api = "anthropic"
     home_variable = "CLAUDE_CONFIG_DIR"
+    conversations = ("projects", "file-history")
+    sign_ins = (".credentials.json",)
+    own_keys = r"(ANTHROPIC|CLAUDE)_\w+"
+    project_settings = (".claude", ".mcp.json")
     parent_markers = ("CLAUDECODE", "CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SESSION_ID")
     stale_session = re.compile("No conversation found")
     starts_before_its_tools = True
@@ -221,6 +231,8 @@ class Claude(Adapter):
         settings: Json = {"hooks": {"SessionStart": [{"hooks": [hook]}]}, "env": _DISPLAY}
         if self.launch.provider:
             settings = merged(settings, self._provider_settings(self.launch.provider))
+        if self.launch.sandbox and sys.platform == "darwin":
+            settings["sandbox"] = {"enabled": False}  # Seatbelt cannot nest
         if self.launch.env.get("NO_COLOR"):
             settings["promptSuggestionEnabled"] = False  # they would look like drafts
         if folders := self.launch.readable_folders:
@@ -250,6 +262,18 @@ class Claude(Adapter):
 
     def environment(self) -> dict[str, str]:
         return super().environment() | _DISPLAY
+
+    @classmethod
+    def files_to_confine(cls, env: Mapping[str, str], cwd: str, arguments: Sequence[str]) -> CliFiles:
+        """Add the file beside its folder, and the keychain or the cloud's keys if it signs in with those."""
+        files = super().files_to_confine(env, cwd, arguments)
+        state = Path(cwd, env.get(cls.home_variable) or home_in(env), ".claude.json")
+        settings = {**files.settings, ".claude.json": state, "Library/Keychains": home_in(env) / "Library/Keychains"}
+        chosen, keys = {**env, **table_at(read_json(cls.config_folder(env, cwd) / "settings.json"), "env")}, files.keys
+        for variable, (folder, their_keys) in _CLOUDS.items():
+            if chosen.get(variable) not in (None, "", "0"):
+                settings[folder], keys = in_home(env, folder), f"{keys}|{their_keys}"
+        return replace(files, settings=settings, keys=keys)
 
     @classmethod
     def unsupported_settings(cls, env: Mapping[str, str], cwd: str) -> list[str]:

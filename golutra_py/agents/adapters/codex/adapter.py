@@ -5,14 +5,15 @@ import json
 import re
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from datetime import tzinfo
 from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
 from zoneinfo import ZoneInfo
 
-from golutra_py.agents.adapter import KEY_VARIABLE, TOOL_VARIABLES, Adapter, facet
+from golutra_py.agents.adapter import KEY_VARIABLE, TOOL_VARIABLES, Adapter, facet, home_in
 from golutra_py.agents.adapters.codex import screen
 from golutra_py.agents.adapters.codex.commands import CodexCommands
 from golutra_py.agents.adapters.codex.config import list_at, overrides, user_config, with_settings
@@ -27,6 +28,7 @@ from golutra_py.agents.facets import Record, Signals, Typing
 from golutra_py.agents.observations import Activity, Ended, Noted, Outcome, Recorded, Retry
 from golutra_py.agents.record_file import Json
 from golutra_py.protocol.phrases import Phrase
+from golutra_py.sandbox.policies import CliFiles
 
 _HOOK_TIMEOUT_S = 30
 _TOOL_TIMEOUT_S = 24 * 3600  # our tools keep their own time limits
@@ -143,6 +145,10 @@ class Codex(Adapter):
     credentials = ("OPENAI_API_KEY", "CODEX_API_KEY", "OPENAI_BASE_URL", "OPENAI_ORGANIZATION", "OPENAI_PROJECT")
     api = "responses"
     home_variable = "CODEX_HOME"
+    conversations = ("sessions", "archived_sessions")
+    sign_ins = ("auth.json", ".credentials.json")
+    own_keys = r"(OPENAI|CODEX)_\w+"
+    project_settings = (".codex",)
     parent_markers = ("CODEX_THREAD_ID", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED")
     stale_session = re.compile("No saved session found")
     starts_before_its_tools = True  # and an interrupt would cancel their start for good
@@ -174,7 +180,21 @@ class Codex(Adapter):
 
     def chosen_arguments(self) -> Arguments:
         chosen = super().chosen_arguments()
+        gives_way = self.launch.approval == "never" or sys.platform == "darwin"  # Seatbelt cannot nest
+        if self.launch.sandbox and gives_way and not self.theirs.settles("--sandbox"):
+            asking = () if self.launch.approval == "never" else ("--ask-for-approval", "untrusted")
+            ours = ["--sandbox", "danger-full-access", *asking]
+            return chosen.without(*ours[::2]).after(ours)
         return chosen.without("--sandbox") if self._commits else chosen  # it would replace the permission profile
+
+    @classmethod
+    def files_to_confine(cls, env: Mapping[str, str], cwd: str, arguments: Sequence[str]) -> CliFiles:
+        """Add the keys that its providers name."""
+        files = super().files_to_confine(env, cwd, arguments)
+        config = user_config(cls.config_folder(env, cwd), str(home_in(env)), Arguments(list(arguments), cls.flags))
+        providers = table_at(config, "model_providers")
+        named = (re.escape(str(table_at(providers, name).get("env_key", ""))) for name in providers)
+        return replace(files, keys="|".join([files.keys, *named]))
 
     @cached_property
     def _config(self) -> Json:

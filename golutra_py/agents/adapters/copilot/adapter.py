@@ -131,6 +131,9 @@ class Copilot(Adapter):
     credentials = tuple(f"COPILOT_PROVIDER_{setting}" for setting in _PROVIDER_SETTINGS)
     api = "chat_completions"
     home_variable = "COPILOT_HOME"
+    conversations = ("session-state",)
+    own_keys = r"(COPILOT|GH|GITHUB)_\w+"
+    project_settings = (".github/copilot", ".github/hooks", ".github/extensions")
     parent_markers = ("COPILOT_CLI", "COPILOT_AGENT_SESSION_ID", "COPILOT_LOADER_PID", "COPILOT_RUN_APP")
     stale_session = re.compile("No session, task, or name matched")
     starts_before_its_tools = True

@@ -4,7 +4,8 @@ import asyncio
 import contextlib
 import re
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
@@ -26,6 +27,8 @@ from golutra_py.agents.observations import Activity, Ended, Outcome, Prompted, R
 from golutra_py.agents.record_file import Json, RecordFile
 from golutra_py.agents.screen.layout import Layout, letters
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.sandbox.policies import CliFiles
+from golutra_py.sandbox.policy import Access
 
 _SESSION_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{27}")
 _RECORDINGS = "tmp/*/chats/session-*.jsonl"
@@ -169,6 +172,10 @@ class Gemini(Adapter):
         *("GOOGLE_GENAI_USE_VERTEXAI", "GOOGLE_GENAI_USE_GCA"),
     )
     home_variable = "GEMINI_CLI_HOME"
+    conversations = ("tmp", "tmp/bin")
+    sign_ins = ("oauth_creds.json", "google_accounts.json", "gemini-credentials.json", "mcp-oauth-tokens.json")
+    own_keys = r"(GEMINI|GOOGLE)_\w+"
+    project_settings = (".gemini",)
     parent_markers = ("GEMINI_CLI", "GEMINI_CLI_NO_RELAUNCH")
     introduced = Introduced.WITH_FIRST_MESSAGE
     stale_session = re.compile("Error resuming session")
@@ -208,7 +215,8 @@ class Gemini(Adapter):
         return [f"--policy={self.folder / 'policies'}", f"--policy={self.launch.scratch / 'policy.toml'}"]
 
     def environment(self) -> dict[str, str]:
-        return super().environment() | extension.variables(self.launch.tools, self.launch.env)
+        own_sandbox = {"GEMINI_SANDBOX": "false"} if self.launch.sandbox else {}  # it could not start in ours
+        return super().environment() | extension.variables(self.launch.tools, self.launch.env) | own_sandbox
 
     def _provider_variables(self, provider: Provider) -> dict[str, str]:
         # Set even if empty: Gemini CLI fills in what is unset from .env files.
@@ -234,6 +242,14 @@ class Gemini(Adapter):
     @classmethod
     def config_folder(cls, env: Mapping[str, str], cwd: str) -> Path:
         return Path(env.get(cls.home_variable) or home_in(env), ".gemini")
+
+    @classmethod
+    def files_to_confine(cls, env: Mapping[str, str], cwd: str, arguments: Sequence[str]) -> CliFiles:
+        """Keep the programs among its conversations read-only, and add our extension."""
+        files = super().files_to_confine(env, cwd, arguments)
+        programs = files.conversations[".gemini/tmp/bin"]
+        rules = dict.fromkeys((programs, extension.folder_path()), Access.READ)
+        return replace(files, conversations={".gemini/tmp": programs.parent}, rules=rules)
 
     @classmethod
     def unsupported_settings(cls, env: Mapping[str, str], cwd: str) -> list[str]:

@@ -49,9 +49,13 @@ def policy(tools: tuple[ToolServer, ...]) -> str:
     )
 
 
+def folder_path() -> Path:
+    return data_dir() / "gemini-extension"
+
+
 def write(tools: tuple[ToolServer, ...]) -> Path:
     """Write the extension in our own folder, or bring it up to date, and return that folder."""
-    folder = data_dir() / "gemini-extension"
+    folder = folder_path()
     folder.mkdir(0o700, exist_ok=True)
     write_private(folder / "relay.cjs", (resource_dir() / "gemini-extension" / "relay.cjs").read_text("utf-8"))
     relay = "${extensionPath}${/}relay.cjs"

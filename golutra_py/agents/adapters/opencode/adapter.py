@@ -2,8 +2,9 @@
 
 import re
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from types import MappingProxyType
 
 from golutra_py.agents.adapter import Adapter, facet
@@ -18,9 +19,14 @@ from golutra_py.agents.keys import Keys
 from golutra_py.agents.observations import Activity, Answer, Noted, Prompted, Recorded, ShownQuestion
 from golutra_py.agents.record_file import Json, RecordFile
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.files import create_private
 from golutra_py.protocol.phrases import Phrase
+from golutra_py.sandbox.policies import CliFiles, settings_in
+from golutra_py.sandbox.policy import Access
+from golutra_py.sandbox.users_files import in_home
 
 _MAX_PORT = 65535
+_DATA, _SETTINGS = ".local/share/opencode", (".config/opencode", ".local/state/opencode")
 
 
 class _Record(Record["OpenCode"]):
@@ -131,6 +137,7 @@ class OpenCode(Adapter):
     credentials = ("OPENAI_API_KEY", "OPENAI_BASE_URL")
     api = "chat_completions"
     home_variable = "XDG_DATA_HOME"  # its sign-ins are kept there, and it has no variable of its own for that
+    project_settings = (".opencode", "opencode.json", "opencode.jsonc")
     parent_markers = ("OPENCODE", "OPENCODE_PID")
     stale_session = re.compile("Session not found")
     port_taken = re.compile(r"Is port \d+ in use|database is locked")  # by another one that starts with it
@@ -169,6 +176,24 @@ class OpenCode(Adapter):
             *self._model_arguments(),
             *self.chosen_arguments().without(*self.flags.known),
         ]
+
+    @classmethod
+    def files_to_confine(cls, env: Mapping[str, str], cwd: str, arguments: Sequence[str]) -> CliFiles:
+        """Share its database. SQLite writes beside that, so the folder is open, but none of those in it."""
+        data = in_home(env, _DATA)
+        for name in ("bin", "snapshot"):  # they hold programs, and git's settings
+            (data / name).mkdir(0o700, parents=True, exist_ok=True)
+        create_private(data / "opencode.db")
+        settings = {
+            name: path for usual in _SETTINGS for name, path in settings_in(in_home(env, usual), Path(usual)).items()
+        }
+        return CliFiles(
+            settings=settings,
+            conversations={f"{_DATA}/{path.name}": path for path in data.glob("*.db")},
+            sign_ins={f"{_DATA}/{name}": data / name for name in ("auth.json", "mcp-auth.json")},
+            rules={data: Access.WRITE, **dict.fromkeys(filter(Path.is_dir, data.iterdir()), Access.READ)},
+            keys=cls.own_keys,
+        )
 
     def _model_arguments(self) -> list[str]:
         return ["--model", self._model()] if self._model() else []

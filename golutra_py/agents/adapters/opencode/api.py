@@ -21,6 +21,7 @@ from golutra_py.agents.observations import Answer, QuestionKind
 from golutra_py.agents.record_file import Json
 from golutra_py.agents.shapes import Command, Shape, at, parse_json
 from golutra_py.agents.side_channel import SideChannel
+from golutra_py.protocol.files import open_plain
 from golutra_py.protocol.http_client import HttpClient
 
 _LOOPBACK = "127.0.0.1"
@@ -98,7 +99,7 @@ class OpenCodeApi(SideChannel):
         self._requests: set[asyncio.Task[None]] = set()
 
     async def run(self) -> None:
-        with self._record.open("ab", buffering=0) as file:
+        with open(self._record, "ab", buffering=0, opener=open_plain) as file:
             while True:
                 try:
                     async with asyncio.timeout(_HELLO_TIMEOUT_S):

@@ -4,11 +4,11 @@ import itertools
 import json
 import re
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from golutra_py.agents.adapter import KEY_VARIABLE, TOOL_VARIABLES, Adapter, Provider, facet, modes_of
+from golutra_py.agents.adapter import KEY_VARIABLE, TOOL_VARIABLES, Adapter, Provider, facet, home_in, modes_of
 from golutra_py.agents.adapters.kit.arguments import Flags
 from golutra_py.agents.adapters.kit.keystrokes import ENTER
 from golutra_py.agents.adapters.pi.commands import PiCommands
@@ -98,6 +98,9 @@ class Pi(Adapter):
     credentials = ("ANTHROPIC_API_KEY", "ANTHROPIC_OAUTH_TOKEN", "OPENAI_API_KEY", "GEMINI_API_KEY")
     api = "chat_completions"
     home_variable = "PI_CODING_AGENT_DIR"
+    conversations = ("sessions",)
+    sign_ins = ("auth.json",)
+    project_settings = (".pi",)
     parent_markers = ("PI_CODING_AGENT", "PI_SESSION_ID", "PI_SESSION_FILE")
     stale_session = re.compile("No session found matching")
     starts_before_its_tools = True
@@ -140,6 +143,10 @@ class Pi(Adapter):
             *(["--session", resumed, *theirs.without(*self.flags.session)] if resumed else theirs),
             *("--tui-mode", "regular"),  # the full screen has no scrollback
         ]
+
+    @classmethod
+    def config_folder(cls, env: Mapping[str, str], cwd: str) -> Path:
+        return Path(cwd, env.get(cls.home_variable) or home_in(env) / ".pi/agent")
 
     def environment(self) -> dict[str, str]:
         ours = {"GOLUTRA_PI_SET_UP": str(self.launch.scratch / "set-up.json"), "PI_PROGRAM_STATUS": "1"}

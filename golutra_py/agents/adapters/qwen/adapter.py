@@ -22,6 +22,7 @@ from golutra_py.agents.observations import Activity, Recorded
 from golutra_py.agents.record_file import Json, RecordFile
 from golutra_py.agents.side_channel import SideChannel
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.files import open_plain
 from golutra_py.protocol.phrases import Code
 from golutra_py.protocol.user_files import read_text
 
@@ -45,7 +46,7 @@ class _InputFile(SideChannel):
         self.path = path
 
     async def deliver(self, text: str) -> None:
-        with self.path.open("a", encoding="utf-8") as file:
+        with open(self.path, "a", encoding="utf-8", opener=open_plain) as file:
             file.write(json.dumps({"type": "submit", "text": escape_mentions(text)}) + "\n")
 
 
@@ -162,6 +163,9 @@ class Qwen(Adapter):
     credentials = ("OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID")
     api = "chat_completions"
     home_variable = "QWEN_HOME"
+    conversations = ("projects",)
+    sign_ins = ("oauth_creds.json", "mcp-oauth-tokens.json")
+    project_settings = (".qwen",)
     parent_markers = ("QWEN_CODE", "QWEN_CODE_NO_RELAUNCH", "QWEN_CODE_SESSION_ID")
     stale_session = re.compile("No saved session found")
     starts_before_its_tools = True
@@ -225,6 +229,7 @@ class Qwen(Adapter):
     def environment(self) -> dict[str, str]:
         env = super().environment()
         env.setdefault("QWEN_CODE_SYSTEM_DEFAULTS_PATH", str(self._system_file.with_name("system-defaults.json")))
+        env |= {"QWEN_SANDBOX": "false"} if self.launch.sandbox else {}  # its own could not start in ours
         env.pop("QWEN_TUI_RENDERER", None)  # its experimental renderer draws another screen
         return env | {
             _SYSTEM_SETTINGS: str(self.launch.scratch / "settings.json"),

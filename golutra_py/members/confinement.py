@@ -1,0 +1,64 @@
+"""Puts together the workplace of a confined member's program, from what its CLI and its teammates need."""
+
+import asyncio
+import contextlib
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from golutra_py.agents import catalog
+from golutra_py.members.profiles import with_home
+from golutra_py.protocol.locations import attachments_dir, skills_dir
+from golutra_py.protocol.sandbox import Reach
+from golutra_py.sandbox.policies import secrets_of
+from golutra_py.sandbox.policy import Access, access_among
+from golutra_py.sandbox.system import SYSTEM_RULES
+from golutra_py.storage.store import Store
+from golutra_py.work.workplace import MemberWorkplace
+from golutra_py.work.workplaces import Workplaces
+
+
+class SignIns:
+    """The files with a confined CLI's sign-in. Its sandbox holds on to them, even when the user's CLI replaces one."""
+
+    def __init__(self, files: Iterable[Path]) -> None:
+        self._inodes = {file: _inode(file) for file in files}
+
+    def were_replaced(self) -> bool:
+        return any(_inode(file) != inode for file, inode in self._inodes.items())
+
+
+async def confined_workplace(
+    place: MemberWorkplace, store: Store, workplaces: Workplaces
+) -> tuple[MemberWorkplace, SignIns]:
+    member, user = place.member, place.user
+    adapter = catalog.adapter_for_stored(member.cli, member.spec.definition)
+    env = with_home(store.profiles.find(member.spec.profile), user.env)
+    cli = await asyncio.to_thread(adapter.files_to_confine, env, member.folder, member.spec.extra_args)
+    cli = replace(cli, rules={**dict.fromkeys((attachments_dir(), skills_dir().parent), Access.READ), **cli.rules})
+    settings = [name for one in catalog.BUILT_IN.values() for name in one.project_settings]
+    # An unconfined teammate here would run what appears in its CLI's folder.
+    unconfined = (one for one in store.members.of_workspace(member.workspace_id) if not one.spec.wants_sandbox)
+    theirs = [catalog.BUILT_IN[one.cli] for one in unconfined if one.cli in catalog.BUILT_IN and not one.worktree]
+    vacant = [name for one in theirs for name in one.project_settings[:1] if Path(user.folder, name).parent.is_dir()]
+    return await workplaces.for_program(place, cli, settings, vacant), SignIns(cli.sign_ins.values())
+
+
+def reach_of(place: MemberWorkplace) -> Reach:
+    """Describe a confined workplace by its outermost rules."""
+    assert place.sandbox is not None
+    policy = place.sandbox.policy
+    rules = policy.layout.rules
+    shown = {path: access for path, access in rules.items() if access != access_among(rules, path.parent)}
+    system = {path.resolve() for path in SYSTEM_RULES}
+    return Reach(
+        writes=[str(path) for path, access in shown.items() if access is Access.WRITE],
+        reads=[str(path) for path in sorted(shown, key=system.__contains__) if shown[path] is Access.READ],
+        hidden=[str(path) for path in secrets_of(place.user.env) if path.exists() and not policy.access(path)],
+    )
+
+
+def _inode(file: Path) -> int | None:
+    with contextlib.suppress(OSError):
+        return file.stat().st_ino
+    return None

@@ -1,0 +1,1 @@
+"""Turns a policy and a command into a confined command."""
