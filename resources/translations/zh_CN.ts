@@ -20,12 +20,27 @@
         <translation>从不询问</translation>
     </message>
     <message>
+        <source>It will run any command without asking you, in a sandbox. The network stays open.</source>
+        <translation>它会在沙箱中运行任何命令而不询问你。网络不受限制。</translation>
+    </message>
+    <message>
         <source>It will change files without asking you.</source>
         <translation>它会直接修改文件，不再询问你。</translation>
     </message>
     <message>
         <source>It will run any command and change any file without asking you, also at another agent&apos;s word.</source>
         <translation>它会运行任何命令、修改任何文件而不询问你，即使指令来自其他智能体。</translation>
+    </message>
+</context>
+<context>
+    <name>ApprovalControls</name>
+    <message>
+        <source>Confine it in a sandbox, away from your other files and keys</source>
+        <translation>将它限制在沙箱中，隔开你的其他文件和密钥</translation>
+    </message>
+    <message>
+        <source>Work unasked, in a sandbox</source>
+        <translation>在沙箱中工作，不询问</translation>
     </message>
 </context>
 <context>
@@ -738,6 +753,10 @@
         <translation>重命名 Shell 会话…</translation>
     </message>
     <message>
+        <source>Show what this member can reach from its sandbox…</source>
+        <translation>查看此成员在沙箱中能访问什么…</translation>
+    </message>
+    <message>
         <source>Stop the current turn</source>
         <translation>停止当前回合</translation>
     </message>
@@ -804,6 +823,10 @@
     <message>
         <source>Check and set-up commands…</source>
         <translation>检查与初始化命令…</translation>
+    </message>
+    <message>
+        <source>Sandbox and allowed paths…</source>
+        <translation>沙箱与允许的路径…</translation>
     </message>
     <message>
         <source>Export the team…</source>
@@ -920,6 +943,30 @@
     <message>
         <source>Show the set-up of this member&apos;s worktree…</source>
         <translation>查看此成员工作树的初始化…</translation>
+    </message>
+    <message>
+        <source>Allow the path that the sandbox denied</source>
+        <translation>允许被沙箱拒绝的路径</translation>
+    </message>
+    <message>
+        <source>Turn down the path that the sandbox denied</source>
+        <translation>不允许被沙箱拒绝的路径</translation>
+    </message>
+    <message>
+        <source>Let checks run without a sandbox</source>
+        <translation>允许检查在沙箱之外运行</translation>
+    </message>
+    <message>
+        <source>Run checks only in a sandbox</source>
+        <translation>只在沙箱中运行检查</translation>
+    </message>
+    <message>
+        <source>Confine these members in a sandbox</source>
+        <translation>将这些成员限制在沙箱中</translation>
+    </message>
+    <message>
+        <source>Leave these members without a sandbox</source>
+        <translation>让这些成员继续不用沙箱</translation>
     </message>
 </context>
 <context>
@@ -1142,6 +1189,10 @@
     <message>
         <source>Ended</source>
         <translation>已结束</translation>
+    </message>
+    <message>
+        <source>In a sandbox</source>
+        <translation>在沙箱中</translation>
     </message>
     <message>
         <source>{count} unread</source>
@@ -1838,6 +1889,10 @@
     <message>
         <source>Paused: the agents have passed work to each other as many times as one message of yours allows.</source>
         <translation>已暂停：智能体之间的转交次数已达到你的一条消息所允许的上限。</translation>
+    </message>
+    <message>
+        <source>Paused: you refused a request of {name}&apos;s, so what it hands on waits for you.</source>
+        <translation>已暂停：你拒绝了 {name} 的一个请求，因此它转交的工作要等你确认。</translation>
     </message>
     <message>
         <source>All turns and queues were stopped.</source>
@@ -2644,6 +2699,66 @@
         <translation>它的 CLI 定义如下：</translation>
     </message>
     <message>
+        <source>This system has no sandbox. On Windows, a workspace in WSL that is opened over ssh has one.</source>
+        <translation>此系统没有沙箱。在 Windows 上，通过 ssh 打开 WSL 中的工作区即可使用沙箱。</translation>
+    </message>
+    <message>
+        <source>There is no sandbox, because bubblewrap is not installed. Install the package `bubblewrap`.</source>
+        <translation>没有沙箱，因为未安装 bubblewrap。请安装软件包 `bubblewrap`。</translation>
+    </message>
+    <message>
+        <source>There is no sandbox, because AppArmor keeps bubblewrap from starting. Install golutra-py&apos;s .deb, which brings a profile for it.</source>
+        <translation>没有沙箱，因为 AppArmor 阻止了 bubblewrap 启动。请安装 golutra-py 的 .deb，其中带有所需的配置。</translation>
+    </message>
+    <message>
+        <source>There is no sandbox, because it does not start. A container must allow user namespaces for it.</source>
+        <translation>没有沙箱，因为它无法启动。容器必须允许用户命名空间。</translation>
+    </message>
+    <message>
+        <source>There is no sandbox, because a write that it should have denied went through.</source>
+        <translation>没有沙箱，因为一次本应被拒绝的写入成功了。</translation>
+    </message>
+    <message>
+        <source>An allowed write went through, and a denied one did not.</source>
+        <translation>允许的写入成功了，禁止的写入被拦下了。</translation>
+    </message>
+    <message>
+        <source>The check or a hook would run an agent&apos;s code with your own rights. To allow that in this workspace: golutra-py workspace set sandbox off</source>
+        <translation>检查或钩子将以你本人的权限运行智能体的代码。要在此工作区允许这样做：golutra-py workspace set sandbox off</translation>
+    </message>
+    <message>
+        <source>The sandbox denied {path}. To let this workspace&apos;s confined commands use it: {command}</source>
+        <translation>沙箱拒绝了对 {path} 的访问。要让此工作区中受限的命令使用它：{command}</translation>
+    </message>
+    <message>
+        <source>A member that works in {folder} cannot be confined, since that holds your home folder.</source>
+        <translation>在 {folder} 中工作的成员无法被限制，因为其中包含你的主文件夹。</translation>
+    </message>
+    <message>
+        <source>A shell member is your own, and is never confined.</source>
+        <translation>Shell 成员属于你本人，从不受沙箱限制。</translation>
+    </message>
+    <message>
+        <source>{path} cannot be allowed, since golutra-py keeps its own data there.</source>
+        <translation>不能允许 {path}，因为 golutra-py 把自己的数据保存在那里。</translation>
+    </message>
+    <message>
+        <source>{name} is confined, but its worktree is on {branch}, which is not its own branch.</source>
+        <translation>{name} 受沙箱限制，但它的工作树位于 {branch}，这不是它自己的分支。</translation>
+    </message>
+    <message>
+        <source>It works in a sandbox, where this machine has one.</source>
+        <translation>如果这台机器有沙箱，它会在沙箱中工作。</translation>
+    </message>
+    <message>
+        <source>It has your own rights, with no sandbox.</source>
+        <translation>它拥有你本人的权限，不受沙箱限制。</translation>
+    </message>
+    <message>
+        <source>Sandbox</source>
+        <translation>沙箱</translation>
+    </message>
+    <message>
         <source>Settings</source>
         <translation>设置</translation>
     </message>
@@ -2962,6 +3077,10 @@
 <context>
     <name>Header</name>
     <message>
+        <source>In a sandbox: show what it can reach</source>
+        <translation>在沙箱中：查看它能访问什么</translation>
+    </message>
+    <message>
         <source>Stop</source>
         <translation>停止</translation>
     </message>
@@ -3219,6 +3338,10 @@
     <message>
         <source>Edit…</source>
         <translation>编辑…</translation>
+    </message>
+    <message>
+        <source>What it can reach…</source>
+        <translation>它能访问什么…</translation>
     </message>
     <message>
         <source>Rename…</source>
@@ -3501,6 +3624,10 @@
         <translation>初始化命令…</translation>
     </message>
     <message>
+        <source>Sandbox…</source>
+        <translation>沙箱…</translation>
+    </message>
+    <message>
         <source>Have {name} rewrite it</source>
         <translation>让 {name} 重写</translation>
     </message>
@@ -3519,6 +3646,10 @@
     <message>
         <source>Go on in the background</source>
         <translation>在后台继续</translation>
+    </message>
+    <message>
+        <source>This cannot go on without your answer. If you agree, it is tried again.</source>
+        <translation>需要你回答后才能继续。你同意后会自动重试。</translation>
     </message>
     <message>
         <source>Looking for changes…</source>
@@ -4042,6 +4173,33 @@
     </message>
 </context>
 <context>
+    <name>ReachDialog</name>
+    <message>
+        <source>{name} works in a sandbox</source>
+        <translation>{name} 在沙箱中工作</translation>
+    </message>
+    <message>
+        <source>The network stays open, so it can send anything that it can read.</source>
+        <translation>网络不受限制，因此它能读到的内容都可能被发送出去。</translation>
+    </message>
+    <message>
+        <source>Allow more…</source>
+        <translation>允许更多…</translation>
+    </message>
+    <message>
+        <source>It can write</source>
+        <translation>它可以写入</translation>
+    </message>
+    <message>
+        <source>It can only read</source>
+        <translation>它只能读取</translation>
+    </message>
+    <message>
+        <source>All else is hidden, such as</source>
+        <translation>其余内容都被隐藏，例如</translation>
+    </message>
+</context>
+<context>
     <name>ReadyTeam</name>
     <message>
         <source>One agent</source>
@@ -4411,6 +4569,116 @@
     <message>
         <source>You test the product as a user would, with awkward input too. Report each fault with the exact steps, what you expected and what happened, and add a test that fails because of it. Leave the fix to others.</source>
         <translation>你像用户一样测试产品，也要尝试刁钻的输入。报告每个问题时写明确切步骤、预期结果和实际结果，并添加一个因该问题而失败的测试。修复交给别人。</translation>
+    </message>
+</context>
+<context>
+    <name>SandboxBars</name>
+    <message>
+        <source>Allow</source>
+        <translation>允许</translation>
+    </message>
+    <message>
+        <source>Do not allow</source>
+        <translation>不允许</translation>
+    </message>
+    <message>
+        <source>Let them run</source>
+        <translation>允许运行</translation>
+    </message>
+    <message>
+        <source>Only in a sandbox</source>
+        <translation>只在沙箱中运行</translation>
+    </message>
+    <message>
+        <source>Confine them</source>
+        <translation>放入沙箱</translation>
+    </message>
+    <message>
+        <source>Leave them</source>
+        <translation>保持原样</translation>
+    </message>
+    <message>
+        <source>The sandbox denied {path}. May this workspace&apos;s confined commands and members read it (read only)?</source>
+        <translation>沙箱拒绝了对 {path} 的访问。允许此工作区中受限的命令和成员读取它（只读）吗？</translation>
+    </message>
+    <message>
+        <source>The sandbox denied {path}. May this workspace&apos;s confined commands and members read and write it?</source>
+        <translation>沙箱拒绝了对 {path} 的访问。允许此工作区中受限的命令和成员读写它吗？</translation>
+    </message>
+    <message>
+        <source>(1 of {count})</source>
+        <translation>（第 1 个，共 {count} 个）</translation>
+    </message>
+    <message>
+        <source>May this workspace&apos;s checks and hooks run agents&apos; code with your own rights?</source>
+        <translation>允许此工作区的检查和钩子以你本人的权限运行智能体的代码吗？</translation>
+    </message>
+    <message>
+        <source>These members work unasked with your own rights: {names}. Confine them in a sandbox, away from your other files and keys?</source>
+        <translation>这些成员以你本人的权限工作且从不询问：{names}。要将它们限制在沙箱中，隔开你的其他文件和密钥吗？</translation>
+    </message>
+</context>
+<context>
+    <name>SandboxDialog</name>
+    <message>
+        <source>The sandbox of this workspace</source>
+        <translation>此工作区的沙箱</translation>
+    </message>
+    <message>
+        <source>Run the set-up, the check and git hooks only in a sandbox</source>
+        <translation>只在沙箱中运行初始化、检查和 git 钩子</translation>
+    </message>
+    <message>
+        <source>Confined commands and members may also use</source>
+        <translation>受限的命令和成员还可以使用</translation>
+    </message>
+    <message>
+        <source>Remove</source>
+        <translation>移除</translation>
+    </message>
+    <message>
+        <source>A folder, file or socket</source>
+        <translation>文件夹、文件或套接字</translation>
+    </message>
+    <message>
+        <source>The path to allow</source>
+        <translation>要允许的路径</translation>
+    </message>
+    <message>
+        <source>Choose a folder…</source>
+        <translation>选择文件夹…</translation>
+    </message>
+    <message>
+        <source>Read only</source>
+        <translation>只读</translation>
+    </message>
+    <message>
+        <source>Allow</source>
+        <translation>允许</translation>
+    </message>
+    <message>
+        <source>They run agents&apos; code with your own rights.</source>
+        <translation>它们以你本人的权限运行智能体的代码。</translation>
+    </message>
+    <message>
+        <source>There is no sandbox, so they do not run on an agent&apos;s work.</source>
+        <translation>没有沙箱，因此它们不会在智能体的改动上运行。</translation>
+    </message>
+    <message>
+        <source>They cannot write outside their own folders, or read your keys. The network stays open.</source>
+        <translation>它们不能写入自己的文件夹之外，也不能读取你的密钥。网络不受限制。</translation>
+    </message>
+    <message>
+        <source>{path} (read only)</source>
+        <translation>{path}（只读）</translation>
+    </message>
+    <message>
+        <source>{path} (read and write)</source>
+        <translation>{path}（读写）</translation>
+    </message>
+    <message>
+        <source>Choose a folder to allow</source>
+        <translation>选择要允许的文件夹</translation>
     </message>
 </context>
 <context>
@@ -5492,6 +5760,13 @@
     </message>
 </context>
 <context>
+    <name>UnconfinedBar</name>
+    <message>
+        <source>Not confined: it has your own rights. {reason}</source>
+        <translation>未受沙箱限制：它拥有你本人的权限。{reason}</translation>
+    </message>
+</context>
+<context>
     <name>Undo</name>
     <message>
         <source>Redo this turn?</source>
@@ -5777,6 +6052,10 @@
     <message>
         <source>It prepares each new worktree, and the clean checkout for the check. To copy ignored files such as .env there, name them in a file .worktreeinclude.</source>
         <translation>它用于准备每个新工作树以及检查所用的干净检出。要把 .env 等被忽略的文件复制过去，请将它们写入 .worktreeinclude 文件。</translation>
+    </message>
+    <message>
+        <source>Sandbox…</source>
+        <translation>沙箱…</translation>
     </message>
     <message>
         <source>Check command</source>

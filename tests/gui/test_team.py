@@ -293,9 +293,9 @@ async def test_an_agent_is_set_up_led_paused_and_commanded(world, windows):
     dialog.arguments.setText("--name 'open")
     assert "open quote" in await refusal(dialog)
     dialog.arguments.clear()
-    assert not dialog.warning.isVisible()
-    dialog.approval.choose("edits")
-    assert dialog.warning.isVisible()
+    assert not dialog.approval.warning.isVisible()
+    dialog.approval.mode.choose("edits")
+    assert dialog.approval.warning.isVisible()
     await until(lambda: dialog.profile.findData("mine") > 0)
     dialog.profile.choose("mine")
     dialog.model.setText("sonnet")
@@ -328,7 +328,7 @@ async def test_an_agent_is_set_up_led_paused_and_commanded(world, windows):
     assert not any("[ann]: /clear" in call.body for call in world.model.calls)
 
     from_menu(window, "Edit…")
-    (await dialog_of(MemberDialog)).approval.choose("default")
+    (await dialog_of(MemberDialog)).approval.mode.choose("default")
     await accept()
     assert world.member("ada").spec == spec.model_copy(update={"approval": "default"})
 

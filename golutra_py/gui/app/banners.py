@@ -1,10 +1,11 @@
-"""The top of a machine's page while its engine is away, or after something was refused or failed."""
+"""The top of a machine's page while its engine is away, after something failed, or with a question."""
 
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
 from golutra_py import __version__
+from golutra_py.gui.merging.sandbox_bars import SandboxBars
 from golutra_py.gui.remote.installing import offer_remedy, remedy_for
 from golutra_py.gui.remote.ssh_words import has_key_changed, in_brief, sentence_and_words, show_changed_key
 from golutra_py.gui.state.link import LinkState
@@ -23,7 +24,8 @@ class Banners(QWidget):
         self.engine = NoticeBar("banner")
         self.error = NoticeBar("error_banner")
         self.advice = NoticeBar("banner", closable=True)
-        self.setLayout(column(self.engine, self.error, self.advice, spacing=0))
+        self.sandbox = SandboxBars(mirror)
+        self.setLayout(column(self.engine, self.error, self.sandbox, self.advice, spacing=0))
         show_link = self._show_far_link if mirror.host else self._show_local_link
         mirror.link.changed.connect(show_link)
         mirror.opening.connect(self.error.hide)

@@ -74,6 +74,17 @@ def add_for_what_is_shown(
     actions.add("rename_session", text, lambda: sessions.rename(work_area.shown_session))
 
 
+def add_reach(actions: Actions, mirror: Mirror, chat: ChatPane, members: MemberCommands) -> None:
+    def enable() -> None:
+        action.setEnabled(bool(chat.member and chat.member.sandbox))
+
+    text = translate("Commands", "Show what this member can reach from its sandbox…")
+    action = actions.add("reach", text, lambda: members.show_reach(chat.member))
+    for signal in (mirror.team_changed, chat.conversation_shown):
+        signal.connect(enable)
+    enable()
+
+
 def add_turn_control(
     actions: Actions, mirror: Mirror, chat: ChatPane, members: MemberCommands, workspaces: WorkspaceMenu
 ) -> None:
@@ -164,6 +175,7 @@ def add_team_file(actions: Actions, workspaces: WorkspaceMenu, merges: MergeComm
     actions.add(
         "workspace_commands", translate("Commands", "Check and set-up commands…"), merges.edit_workspace_commands
     )
+    actions.add("sandbox", translate("Commands", "Sandbox and allowed paths…"), merges.edit_sandbox)
     actions.add("export_team", translate("Commands", "Export the team…"), workspaces.export_team)
     actions.add("import_team", translate("Commands", "Import a team…"), workspaces.import_team)
 

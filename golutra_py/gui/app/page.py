@@ -21,7 +21,7 @@ from golutra_py.gui.finding.offers import Finding
 from golutra_py.gui.members.menu import MemberCommands
 from golutra_py.gui.members.sleep import SleepOffer
 from golutra_py.gui.members.team_commands import TeamCommands
-from golutra_py.gui.merging.actions import add_merge_actions
+from golutra_py.gui.merging.actions import add_merge_actions, add_sandbox_answers
 from golutra_py.gui.merging.commands import MergeCommands
 from golutra_py.gui.review.area import ReviewArea
 from golutra_py.gui.sidebar.conversations import ConversationList
@@ -143,6 +143,8 @@ class MachinePage(QWidget):
         commands.enable_only_in_a_workspace(list(actions), mirror)
         changes = mirror.team_changed, self.chat.conversation_shown, self.review.shown_changed
         add_merge_actions(actions, self.merges, lambda: self.review.member or self.chat.member, *changes)
+        commands.add_reach(actions, mirror, self.chat, self.members)
+        add_sandbox_answers(actions, self.banners.sandbox)
         self.review.add_panel_commands(actions)
         self.board.add_task_commands()
         commands.add_going(actions, self.finding, self.workspaces, self.waiting_requested.emit, self._show_menu)

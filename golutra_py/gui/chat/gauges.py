@@ -116,7 +116,7 @@ class GaugeBar(QWidget):
             self.approval.show_reading(
                 self.tr("Default approvals") if agent.spec.approval == "default" else approval,
                 self.tr("Approvals: {mode}").format(mode=approval),
-                warns=agent.spec.approval == "never",
+                warns=agent.spec.approval == "never" and not agent.sandbox,
             )
             self._show_context(agent.context_used, agent.context_size)
             self._show_limit()
@@ -124,7 +124,7 @@ class GaugeBar(QWidget):
     def change_settings(self, *, approval_first: bool = False) -> None:
         if self._agent:
             dialog = ModelDialog(self._mirror, self.window(), self._agent)
-            (dialog.approval if approval_first else dialog.model).setFocus()
+            (dialog.approval.mode if approval_first else dialog.model).setFocus()
             dialog.open()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

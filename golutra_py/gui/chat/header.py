@@ -33,6 +33,8 @@ class Header(QWidget):
         self.avatar = AvatarButton()
         self.avatar.clicked.connect(self._on_terminal_clicked)
         self.title = ElidedLabel("title")
+        self.sandbox_mark = IconButton("shield", self.tr("In a sandbox: show what it can reach"), size=22)
+        self.sandbox_mark.clicked.connect(lambda: members.show_reach(self._member))
         self.status = ElidedLabel("muted")
         self.gauges = GaugeBar(mirror, actions)
         self.stop_button = button(self.tr("Stop"), self._on_stop_clicked)
@@ -44,7 +46,9 @@ class Header(QWidget):
         self.menu_button = IconButton("more", self.tr("Conversation menu"))
         self.menu_button.clicked.connect(self.show_menu)
         buttons = self._start_button, self.stop_button, self.review_button, self._terminal_button, self.menu_button
-        first_line = row(self.title, self.status, spacing=10, margins=(PADDING, 0, 0, 0))
+        first_line = row(
+            row(self.title, self.sandbox_mark, spacing=2), self.status, spacing=10, margins=(PADDING, 0, 0, 0)
+        )
         self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         first_line.setStretchFactor(self.status, 1)
         lines = column(STRETCH, first_line, self.gauges, STRETCH, spacing=0)
@@ -58,6 +62,7 @@ class Header(QWidget):
         is_reached = self._mirror.is_reached
         self.avatar.show_member(member, is_reached=is_reached)
         self.title.set_text(conversation.name.removeprefix("#"))
+        self.sandbox_mark.setVisible(bool(member and member.sandbox))
         self.gauges.show_agent(member if member and member.is_agent else None)
         if member and not is_reached:
             self.status.set_text(f"{status_label(None)} · {self._mirror.cli_title(member.cli)}")

@@ -13,6 +13,7 @@ from golutra_py.gui.chat.empty import EmptyState
 from golutra_py.gui.chat.header import Header
 from golutra_py.gui.chat.menu import ConversationCommands
 from golutra_py.gui.chat.question.card import QuestionCard
+from golutra_py.gui.chat.unconfined import UnconfinedBar
 from golutra_py.gui.language.wording import is_notice
 from golutra_py.gui.members.menu import MemberCommands
 from golutra_py.gui.merging.bar import BranchBar
@@ -64,6 +65,7 @@ class ChatPane(QWidget):
         self.setMinimumWidth(380)
 
         self.header = Header(mirror, actions, members, chats)
+        self.unconfined_bar = UnconfinedBar()
         self.branch_bar = BranchBar(mirror, merges)
         self.transcript = TranscriptView(mirror, [self._quote_action, self._forward_action])
         self.empty = EmptyState(mirror, actions, members)
@@ -76,6 +78,7 @@ class ChatPane(QWidget):
         self.setLayout(
             column(
                 self.header,
+                self.unconfined_bar,
                 self.branch_bar,
                 self._body,
                 column(self.question, self.composer, margins=(20, 4, 20, 16)),
@@ -159,6 +162,7 @@ class ChatPane(QWidget):
         if (conversation := self.conversation) is None:
             return
         self.header.show_conversation(conversation)
+        self.unconfined_bar.show_member(self.member)
         self.branch_bar.show_member(self.member)
         self.empty.show_conversation(conversation)
         waiting = [each for each in self._mirror.members.values() if _waits_in(conversation, each)]

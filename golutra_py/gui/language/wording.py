@@ -45,6 +45,11 @@ def abridged(text: str, most_lines: int) -> str:
     return "\n".join([*lines[:most_lines], *["…"] * (len(lines) > most_lines)])
 
 
+def printable(path: str) -> str:
+    """Return a path with escapes for the characters that would hide or reorder a part of it."""
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in path)
+
+
 def is_notice(message: Message) -> bool:
     """Return whether the engine says this to the user. What the app says to a member is a message like any other."""
     return message.author_kind == "system" and message.author != APP_NAME

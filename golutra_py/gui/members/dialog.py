@@ -8,11 +8,11 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
 from golutra_py.gui.language.wording import translate
-from golutra_py.gui.members.approval import approval_title, approval_warning
+from golutra_py.gui.members.approval import ApprovalControls
 from golutra_py.gui.members.cli_list import CliChooser, InstallHints
 from golutra_py.gui.settings.profiles import ProfilesDialog
 from golutra_py.gui.state.mirror import Mirror
-from golutra_py.gui.widgets.basics import STRETCH, boxed, button, column, label, row, show_text
+from golutra_py.gui.widgets.basics import STRETCH, boxed, button, column, label, row
 from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.gui.widgets.fields import CheckBox, Select, field
 from golutra_py.gui.widgets.file_dialogs import choose_engine_file
@@ -22,7 +22,7 @@ from golutra_py.protocol.requests import LinkTools, UpdateMember
 from golutra_py.protocol.roles import ROLES
 from golutra_py.protocol.words import split_words
 
-_FORM_WIDTH, _CHOOSER_WIDTH, _GUTTER = 400, 330, 28
+_FORM_WIDTH, _CHOOSER_WIDTH, _GUTTER = 440, 290, 22
 _AT_ONCE = {"name", "avatar", "role"}  # the rest of a spec needs a restart
 
 
@@ -104,9 +104,8 @@ class MemberDialog(FormDialog):
         self.model = QLineEdit(spec.model, placeholderText=self.tr("The CLI's own choice"))
         self.profile = Select([(spec.profile, spec.profile)])
         self.profile.activated.connect(self._on_profile_activated)
-        self.approval = Select()
+        self.approval = ApprovalControls(self._mirror, spec, self)
         self.arguments = QLineEdit(shlex.join(spec.extra_args), placeholderText=optional)
-        self.warning = label(role="warning", wrap=True)
         self.worktree = CheckBox(self.tr("Work in a git worktree, on a branch of its own"), spec.worktree)
         self.worktree.setEnabled(self._member is None)
         self.link_button = button(self.tr("Give it the team and terminal tools…"), self._link_tools, "link")
@@ -124,17 +123,18 @@ class MemberDialog(FormDialog):
                 column(heading, self.role, spacing=2),
                 row(field(self.tr("Model"), self.model), field(self.tr("Provider"), self.profile), even=True),
                 row(
-                    field(self.tr("Approvals"), self.approval),
+                    field(self.tr("Approvals"), self.approval.mode),
                     field(self.tr("Extra arguments"), self.arguments),
                     even=True,
                 ),
-                self.warning,
+                self.approval.warning,
+                self.approval.confine,
                 spacing=10,
             )
         )
         names = row(field(self.tr("Name"), self.name), field(self.tr("Avatar"), self.avatar))
         names.setStretch(0, 1)
-        form = boxed(
+        return boxed(
             column(
                 names,
                 self._for_agents,
@@ -145,8 +145,6 @@ class MemberDialog(FormDialog):
                 spacing=10,
             )
         )
-        self.approval.currentIndexChanged.connect(self._show_warning)
-        return form
 
     def _preset_setter(self, name: str) -> Callable[[], None]:
         def apply() -> None:
@@ -184,16 +182,13 @@ class MemberDialog(FormDialog):
         self._show_cli(next((each for each in self._mirror.clis if each.name == name), _from_file(name)))
 
     def _show_cli(self, cli: CliInfo) -> None:
-        chosen = self.approval.value if cli.name == self._cli.name else self._spec.approval
+        chosen = self.approval.mode.value if cli.name == self._cli.name else self._spec.approval
         self._cli = cli
-        offered = dict.fromkeys([*cli.approvals, self._spec.approval])
-        self.approval.set_options([(approval_title(each), each) for each in offered], chosen)
-        self.approval.setEnabled(len(offered) > 1)
+        self.approval.offer(cli.approvals, chosen)
         self._for_agents.setVisible(cli.is_agent)
         self._shell_note.setVisible(not cli.is_agent)
         self.link_button.setVisible(cli.can_link_tools)
         self._list_profiles()
-        self._show_warning()
 
     def _list_profiles(self) -> None:
         names = [profile.name for profile in self._mirror.profiles if profile.cli == self._cli.name]
@@ -206,9 +201,6 @@ class MemberDialog(FormDialog):
         if self.profile.value is None:
             self.profile.choose(self._spec.profile)
             ProfilesDialog(self._mirror, self).open()
-
-    def _show_warning(self) -> None:
-        show_text(self.warning, approval_warning(self.approval.value))
 
     def _link_tools(self) -> None:
         cli = self._cli
@@ -236,7 +228,7 @@ class MemberDialog(FormDialog):
             except ValueError:
                 raise RefusedError(self.tr("The extra arguments have an open quote or end in a backslash.")) from None
             values |= {"role": self.role.toPlainText().strip(), "model": self.model.text().strip()}
-            values |= {"approval": self.approval.value, "profile": self.profile.value or ""}
+            values |= {"profile": self.profile.value or "", **self.approval.values}
         return MemberSpec.model_validate(self._spec.model_dump() | values)
 
     async def _add(self) -> None:

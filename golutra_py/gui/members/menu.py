@@ -49,6 +49,12 @@ class MemberCommands(QObject):
             member = await self._mirror.call(AddMember(workspace_id=workspace.id, **spec.model_dump()))
             self.added.emit(member.id)
 
+    def show_reach(self, member: Member | None) -> None:
+        from golutra_py.gui.members.reach import ReachDialog
+
+        if member:
+            ReachDialog(self._mirror, self._window, member).open()
+
     def add_shell(self) -> None:
         self._mirror.spawn(self.add(MemberSpec(name=self._mirror.free_name(SHELL), cli=SHELL)))
 
@@ -63,6 +69,8 @@ class MemberCommands(QObject):
         )
         menu.addSeparator()
         menu.addAction(icon("settings"), self.tr("Edit…"), lambda: self.show_dialog(member))
+        if member.sandbox:
+            menu.addAction(icon("shield"), self.tr("What it can reach…"), lambda: self.show_reach(member))
         menu.addAction(icon("edit"), self.tr("Rename…"), lambda: self._rename(member))
         menu.addAction(icon("copy"), self.tr("Duplicate…"), lambda: self._duplicate(member))
         menu.addSeparator()

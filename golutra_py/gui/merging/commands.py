@@ -61,6 +61,12 @@ class MergeCommands(QObject):
         if self._mirror.workspace:
             WorkspaceCommandsDialog(self._mirror, self._window, self._mirror.workspace.id).open()
 
+    def edit_sandbox(self) -> None:
+        from golutra_py.gui.merging.sandbox_dialog import SandboxDialog
+
+        if self._mirror.workspace:
+            SandboxDialog(self._mirror, self._window, self._mirror.workspace.id).open()
+
     def _on_closed(self, member_id: MemberId, *_: object) -> None:
         del self._on_show[member_id]
         if self.run(member_id).under_way is None:  # its problem has been seen, and may soon be out of date

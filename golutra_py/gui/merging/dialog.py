@@ -9,6 +9,8 @@ from golutra_py.gui.language.wording import abridged, sentence_and_detail, trans
 from golutra_py.gui.merging.form import FileList, MergeForm
 from golutra_py.gui.merging.output import FinishedOutput, LiveOutput
 from golutra_py.gui.merging.run import MergeRun, progress_label
+from golutra_py.gui.merging.sandbox_bars import SandboxBars
+from golutra_py.gui.merging.sandbox_dialog import SandboxDialog
 from golutra_py.gui.merging.workspace_commands import WorkspaceCommandsDialog
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.basics import STRETCH, button, column, label, row, show_text
@@ -16,9 +18,11 @@ from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.protocol import merging
 from golutra_py.protocol.merging import MergePlan, MergeResult
 from golutra_py.protocol.models import Member
+from golutra_py.protocol.phrases import Phrase, phrase_of
 
 _WIDTH, _PAGE_HEIGHT, _LEAST_PAGE_HEIGHT = 620, 330, 220
 _ERROR_LINES = 8
+_ABOUT_THE_SANDBOX = (Phrase.SANDBOX_DENIED, Phrase.CHECKS_NEED_LEAVE)
 
 
 class MergeDialog(FormDialog):
@@ -45,6 +49,7 @@ class MergeDialog(FormDialog):
         self.terminal = LiveOutput(mirror, member.id)
         self.output = FinishedOutput()
         self.problem_files = FileList()
+        self.sandbox = SandboxBars(mirror, in_dialog=True)
         self._pages = QStackedWidget()
         for page in (self.vacant, self.form, self.terminal, self.output, self.problem_files):
             self._pages.addWidget(page)
@@ -56,10 +61,17 @@ class MergeDialog(FormDialog):
         self.send_button = button(self.tr("Send to {name}").format(name=member.name), self._send, "primary")
         self.again_button = button(self.tr("Show it as it is now"), self._look_again, "primary")
         self.commands_button = button(self.tr("Set-up command…"), self._edit_commands, "primary")
+        self.sandbox_button = button(self.tr("Sandbox…"), self._edit_sandbox, "primary")
         self.rewrite_button = button(
             self.tr("Have {name} rewrite it").format(name=member.name), self._rewrite, "primary"
         )
-        self._remedies = (self.send_button, self.again_button, self.commands_button, self.rewrite_button)
+        self._remedies = (
+            self.send_button,
+            self.again_button,
+            self.commands_button,
+            self.sandbox_button,
+            self.rewrite_button,
+        )
         self.action_button = button(self.tr("Merge") if has_worktree else self.tr("Commit"), self._merge, "primary")
         self._optional_buttons = (
             self.push_button,
@@ -77,12 +89,16 @@ class MergeDialog(FormDialog):
             *self._remedies,
             self.action_button,
         )
-        self.setLayout(column(self._heading, self._pages, self.error, buttons, spacing=14, margins=(24, 22, 24, 20)))
+        self.setLayout(
+            column(self._heading, self._pages, self.sandbox, self.error, buttons, spacing=14, margins=(24, 22, 24, 20))
+        )
         self.setFixedWidth(_WIDTH)
 
         QShortcut(QKeySequence("Ctrl+Return"), self, self._merge)
         self.form.check_requested.connect(self._edit_commands)
         self.form.edited.connect(self._refresh)
+        self.sandbox.cleared.connect(run.try_again)
+        mirror.sandbox_changed.connect(self._refresh)
         run.changed.connect(self._refresh)
         mirror.member_changed.connect(self._on_member_changed)
         self._refresh()
@@ -123,6 +139,7 @@ class MergeDialog(FormDialog):
             page, buttons = self._show_problem(run.result)
         else:
             page, buttons = self._show_choices()
+        self.sandbox.setVisible(not progress and self._asks_about_sandbox())
         for each in self._optional_buttons:
             each.setVisible(each in buttons)
         for each in self._remedies:
@@ -134,6 +151,10 @@ class MergeDialog(FormDialog):
         if page is not before:
             remedy = next((each for each in self._remedies if each in buttons), self.cancel_button)
             (self.form.message if page is self.form else remedy).setFocus()
+
+    def _asks_about_sandbox(self) -> bool:
+        result = self._merge_attempt.result
+        return result is not None and result.outcome == "cannot_check" and self.sandbox.has_question
 
     def _fit(self) -> None:
         """Take as much of the page's height away as the window is too short for."""
@@ -155,6 +176,8 @@ class MergeDialog(FormDialog):
 
     def _show_problem(self, result: MergeResult) -> tuple[QWidget, list[QPushButton]]:
         sentence, detail = sentence_and_detail(result.reason)
+        if self._asks_about_sandbox() and phrase_of(result.reason) in _ABOUT_THE_SANDBOX:
+            sentence = self.tr("This cannot go on without your answer. If you agree, it is tried again.")
         output = result.check.output if result.check and result.check.exit_code else ""
         summary = abridged(f"{sentence}\n{detail}", _ERROR_LINES) if output else sentence
         self._summarise(summary, "error" if result.member_can_fix else "warning")
@@ -168,6 +191,8 @@ class MergeDialog(FormDialog):
         match result.outcome:
             case "changed":
                 return [self.again_button]
+            case "cannot_check" if phrase_of(result.reason) in _ABOUT_THE_SANDBOX:
+                return [self.back_button] if self.sandbox.has_question else [self.back_button, self.sandbox_button]
             case "cannot_check":
                 return [self.back_button, self.commands_button]
             case "message_refused" if self._member.is_agent and self._member.spec.worktree:
@@ -273,6 +298,11 @@ class MergeDialog(FormDialog):
         if problem := self._merge_attempt.result:
             self.send_button.setEnabled(False)
             self.run(lambda: send(problem))
+
+    def _edit_sandbox(self) -> None:
+        dialog = SandboxDialog(self._mirror, self, self._member.workspace_id)
+        dialog.finished.connect(self._go_back, Qt.ConnectionType.QueuedConnection)
+        dialog.open()
 
     def _edit_commands(self) -> None:
         dialog = WorkspaceCommandsDialog(self._mirror, self, self._member.workspace_id)

@@ -38,6 +38,7 @@ class MergeRun(QObject):
         self.written_for: str | None = None  # the tree of the work that it was last asked about
         self.written = ""  # its answer
         self.under_way: MergeMember | CommitFiles | PushBranch | UpdateWorktree | None = None
+        self._last: MergeMember | CommitFiles | PushBranch | UpdateWorktree | None = None
         self.result: MergeResult | None = None
         self.error = ""
 
@@ -47,9 +48,14 @@ class MergeRun(QObject):
 
     def start(self, request: MergeMember | CommitFiles | PushBranch | UpdateWorktree) -> None:
         if self.under_way is None:
-            self.under_way = request
+            self.under_way = self._last = request
             self.forget_result()
             self._mirror.spawn(self._run(request))
+
+    def try_again(self) -> None:
+        """Repeat the request that met a problem. It still names the work as it was shown."""
+        if self._last and self.has_problem:
+            self.start(self._last)
 
     def ask_for_message(self, tree: str | None, refusal: str = "") -> None:
         """Have the member write the commit message, in place of any that there is."""

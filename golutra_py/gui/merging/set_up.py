@@ -6,9 +6,10 @@ from golutra_py.gui.appearance.theme import set_role
 from golutra_py.gui.language.wording import sentence_and_detail, translate
 from golutra_py.gui.merging.output import FinishedOutput, LiveOutput
 from golutra_py.gui.merging.run import is_setting_up, set_up_failure
+from golutra_py.gui.merging.sandbox_bars import SandboxBars
 from golutra_py.gui.merging.workspace_commands import WorkspaceCommandsDialog
 from golutra_py.gui.state.mirror import Mirror
-from golutra_py.gui.widgets.basics import button, label
+from golutra_py.gui.widgets.basics import button, column, label
 from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.protocol.models import Member
 from golutra_py.protocol.requests import ControlMember
@@ -28,13 +29,17 @@ class SetUpDialog(FormDialog):
         self._pages = QStackedWidget()
         self._pages.addWidget(self.terminal)
         self._pages.addWidget(self.output)
-        self._pages.setFixedHeight(280)
+        self._pages.setFixedHeight(260)
         start = ControlMember(member_id=member.id, action="start")
         self.retry_button = button(self.tr("Try again"), lambda: self.run(lambda: mirror.call(start)), "primary")
         self._change_button = button(
             self.tr("Change the command…"), lambda: WorkspaceCommandsDialog(mirror, self, member.workspace_id).open()
         )
-        self.build(self._pages, extra=(self.retry_button, self._change_button), width=572)
+        self.sandbox = SandboxBars(mirror, in_dialog=True)
+        self.sandbox.cleared.connect(self.retry_button.click)
+        self.build(
+            column(self._pages, self.sandbox, spacing=6), extra=(self.retry_button, self._change_button), width=572
+        )
         mirror.member_changed.connect(self._show_member)
         self._show_member(member)
 

@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from golutra_py.gui.appearance.theme import CAPTION_PX, theme
 from golutra_py.gui.language.wording import translate
+from golutra_py.gui.merging.sandbox_dialog import SandboxDialog
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, button, column, label, row
 from golutra_py.gui.widgets.dialogs import FormDialog
@@ -54,6 +55,7 @@ class WorkspaceCommandsDialog(FormDialog):
             "It prepares each new worktree, and the clean checkout for the check. To copy ignored files such as .env "
             "there, name them in a file .worktreeinclude."
         )
+        self.sandbox_button = button(self.tr("Sandbox…"), lambda: SandboxDialog(mirror, self, workspace_id).open())
         self.build(
             column(
                 field(self.tr("Check command"), self.check),
@@ -69,6 +71,7 @@ class WorkspaceCommandsDialog(FormDialog):
             ),
             action=self.tr("Save"),
             work=self._save,
+            extra=(self.sandbox_button,),
             width=460,
         )
         self.action_button.setEnabled(False)  # or saving would take away commands that have not been shown yet

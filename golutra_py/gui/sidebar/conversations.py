@@ -171,6 +171,7 @@ class ConversationList(QListWidget):
 
     def _describe(self, item: QListWidgetItem, entry: Entry) -> None:
         facts = list(filter(None, [entry.caption, entry.status_label]))
+        facts += [self.tr("In a sandbox")] if entry.member and entry.member.sandbox else []
         unread = [self.tr("{count} unread").format(count=entry.unread)] if entry.unread else []
         folder = entry.session.cwd if entry.session else ""
         detail = worded(entry.member.detail) if entry.member else folder

@@ -15,6 +15,7 @@ from golutra_py.protocol.models import Conversation, Member, Status
 from golutra_py.protocol.sessions import ShellSession
 
 ENTRY_ROLE = Qt.ItemDataRole.UserRole
+_MARK_WIDTH = 19
 Index = QModelIndex | QPersistentModelIndex
 
 
@@ -106,7 +107,11 @@ class EntryDelegate(QStyledItemDelegate):
             write_elided(painter, area.adjusted(29, 0, -4, 0), entry.title.removeprefix("#"), font, ink)
             return
         line = QRectF(area.x() + 49, area.y() + 6, area.width() - 53, 17)
-        write_elided(painter, line, entry.title, font, ink)
+        mark_width = _MARK_WIDTH if entry.member and entry.member.sandbox else 0
+        written = write_elided(painter, line.adjusted(0, 0, -mark_width, 0), entry.title, font, ink)
+        if mark_width:
+            mark = QRectF(line.x() + written, line.y(), mark_width, line.height())
+            paint_icon(painter, "shield", mark, colors.text_muted, 11)
         ink = status_color(status) if status in (Status.WORKING, Status.NEEDS_YOU) else colors.text_muted
         caption = entry.caption if status is Status.ONLINE or entry.session else entry.status_label
         write_elided(painter, line.translated(0, 16), caption, theme().ui_font(CAPTION_PX), ink)

@@ -34,6 +34,7 @@ from golutra_py.protocol.overview import Counts, CountWorkspaces
 from golutra_py.protocol.phrases import Phrase, phrase_of
 from golutra_py.protocol.places import Place
 from golutra_py.protocol.requests import ListClis, ListProfiles, ListWorkspaces, OpenWorkspace, Request, Result
+from golutra_py.protocol.sandbox import GetSandbox, WorkspaceSandbox
 from golutra_py.protocol.sessions import ListSessions, ShellSession
 
 
@@ -45,7 +46,7 @@ class Mirror(QObject):
         synced: everything was read afresh, for a new folder or after a reconnection.
         team_changed: a member or a conversation came, went or changed.
         member_changed(Member), member_removed(Member).
-        clis_changed, sessions_changed, recent_changed, profiles_changed.
+        clis_changed, sessions_changed, recent_changed, profiles_changed, sandbox_changed.
         counts_changed: `counts` did. closed: it has stopped all its work.
         advised(text, action, run): something that the user may want to do next.
         heard(Event): any event, of any workspace, before it is applied.
@@ -61,6 +62,7 @@ class Mirror(QObject):
     sessions_changed = Signal()
     recent_changed = Signal()
     profiles_changed = Signal()
+    sandbox_changed = Signal()
     counts_changed = Signal()
     closed = Signal()
     advised = Signal(str, str, object)
@@ -82,6 +84,8 @@ class Mirror(QObject):
         self.clis: list[CliInfo] = []
         self.sessions: dict[str, ShellSession] = {}
         self.profiles: list[Profile] = []
+        self.sandbox: WorkspaceSandbox | None = None  # None until it has been read
+        self._reading_sandbox: asyncio.Task[None] | None = None
         self._wanted_folder: str | None = None
         self._replica = Replica(self.link.answer_to, self._apply_to_own)
         self._closed = False
@@ -209,6 +213,9 @@ class Mirror(QObject):
                 if all(each.id != counted for each in self.recent):  # another client may have made it
                     self.spawn(self.load_recent())
                 return
+            case events.SandboxChanged() if event.workspace_id == workspace_id:
+                self._read_sandbox()
+                return
             case events.SessionChanged(session=session) if self._shows(session):
                 self.sessions[session.id] = session
                 self.sessions_changed.emit()
@@ -235,6 +242,16 @@ class Mirror(QObject):
                 return
         self.team_changed.emit()
 
+    def _read_sandbox(self) -> None:
+        async def read(workspace_id: WorkspaceId) -> None:
+            self.sandbox = await self.call(GetSandbox(workspace_id=workspace_id))
+            self.sandbox_changed.emit()
+
+        if self._reading_sandbox:
+            self._reading_sandbox.cancel()
+        if self.workspace:
+            self._reading_sandbox = self.spawn(read(self.workspace.id))
+
     def _shows(self, session: ShellSession) -> bool:
         """Return whether the session is of the open workspace, or of none."""
         return session.workspace_id in (None, self.workspace.id if self.workspace else None)
@@ -259,11 +276,14 @@ class Mirror(QObject):
                 read(ListSessions()), read(ListWorkspaces()), read(CountWorkspaces())
             )
             if team:
+                if self.workspace and self.workspace.id != team.workspace.id:
+                    self.sandbox = None
                 self.workspace, self.has_tasks = team.workspace, team.has_tasks
                 self.members = {member.id: member for member in team.members}
                 self.conversations = {conversation.id: conversation for conversation in team.conversations}
             self.sessions = {session.id: session for session in sessions if self._shows(session)}
         self._wanted_folder = None
+        self._read_sandbox()
         self.recent_changed.emit()
         self.synced.emit()
         self.team_changed.emit()
