@@ -67,14 +67,13 @@ async def run_from_switcher(window, words):
     QTest.keyClick(picker.query, Qt.Key.Key_Return)
 
 
-@pytest.mark.agent_cli
 async def test_a_member_works_unasked_in_a_sandbox_and_shows_what_it_can_reach(world, windows):
     (world.home / ".ssh").mkdir(exist_ok=True)
     window = await windows(world)
     window.commands["add_member"].trigger()
     dialog = await dialog_of(MemberDialog)
     click(named(dialog, CliChoice, "Claude Code"))
-    await until(dialog.approval.confine.isEnabled)
+    await until(dialog.approval.confine.isVisible)
     assert not dialog.approval.confine.isChecked()
     choose(dialog.approval.mode, "Work unasked, in a sandbox")
     assert dialog.approval.confine.isChecked()
@@ -169,7 +168,7 @@ async def test_with_no_sandbox_nothing_claims_one_and_the_merge_asks_first(own_w
     assert not window.chat.header.sandbox_mark.isVisible()
     from_menu(window, "Edit…")
     controls = (await dialog_of(MemberDialog)).approval
-    assert not (controls.confine.isChecked() or controls.confine.isEnabled())
+    assert controls.confine.isHidden()
     assert "There is no sandbox" in controls.warning.text()
     await accept()
     assert own_world.member("bob").spec.sandbox is True

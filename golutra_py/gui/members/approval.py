@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject
 
 from golutra_py.gui.language.wording import sentence_and_detail, translate
 from golutra_py.gui.state.mirror import Mirror
-from golutra_py.gui.widgets.basics import label, plain_tooltip, show_text
+from golutra_py.gui.widgets.basics import label, show_text
 from golutra_py.gui.widgets.fields import CheckBox, Select
 from golutra_py.protocol.models import Approval, MemberSpec
 
@@ -76,9 +76,7 @@ class ApprovalControls(QObject):
         offers_sandbox = is_available and self._spec.sandbox is not False
         unasked = self.tr("Work unasked, in a sandbox") if offers_sandbox else approval_title("never")
         self.mode.setItemText(self.mode.findData("never"), unasked)
-        self.confine.setEnabled(is_available)
+        self.confine.setVisible(is_available)
         self.confine.setChecked(is_available and is_wanted)
-        self.confine.setToolTip(plain_tooltip(why_not))
-        self.confine.setAccessibleDescription(why_not)
         warnings = [approval_warning(mode, confined=self.confine.isChecked()), why_not if is_wanted else ""]
         show_text(self.warning, " ".join(filter(None, warnings)))

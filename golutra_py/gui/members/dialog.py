@@ -22,7 +22,7 @@ from golutra_py.protocol.requests import LinkTools, UpdateMember
 from golutra_py.protocol.roles import ROLES
 from golutra_py.protocol.words import split_words
 
-_FORM_WIDTH, _CHOOSER_WIDTH, _GUTTER = 440, 290, 22
+_FORM_WIDTH, _CHOOSER_WIDTH, _GUTTER = 400, 330, 22
 _AT_ONCE = {"name", "avatar", "role"}  # the rest of a spec needs a restart
 
 
@@ -96,7 +96,7 @@ class MemberDialog(FormDialog):
         self.avatar = QLineEdit(spec.avatar, maxLength=16, placeholderText=self.tr("Emoji"))
         self.avatar.setFixedWidth(72)
         self.role = QPlainTextEdit(spec.role, tabChangesFocus=True, placeholderText=self.tr("What it is here to do"))
-        self.role.setFixedHeight(90)
+        self.role.setFixedHeight(72)
         self.role.setAccessibleName(self.tr("Role"))
         self.presets = {
             name: button(translate("Role", name).capitalize(), self._preset_setter(name), "link") for name in ROLES
@@ -118,15 +118,14 @@ class MemberDialog(FormDialog):
             wrap=True,
         )
         heading = row(label(self.tr("Role"), "field"), STRETCH, *self.presets.values(), spacing=0)
+        modes = row(field(self.tr("Approvals"), self.approval.mode), field(self.tr("Extra arguments"), self.arguments))
+        modes.setStretch(0, 3)
+        modes.setStretch(1, 2)
         self._for_agents = boxed(
             column(
                 column(heading, self.role, spacing=2),
                 row(field(self.tr("Model"), self.model), field(self.tr("Provider"), self.profile), even=True),
-                row(
-                    field(self.tr("Approvals"), self.approval.mode),
-                    field(self.tr("Extra arguments"), self.arguments),
-                    even=True,
-                ),
+                modes,
                 self.approval.warning,
                 self.approval.confine,
                 spacing=10,
