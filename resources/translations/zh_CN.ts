@@ -1815,6 +1815,14 @@
         <translation>它将拥有独立的 git 工作树和分支。</translation>
     </message>
     <message>
+        <source>There is no sandbox, because AppArmor keeps bubblewrap from starting. Install golutra-py&apos;s .deb, which brings a profile for it, or see the manual&apos;s page on packaging.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>{path} is not among the paths that this workspace allows.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>A program ran in a terminal.</source>
         <translation>已在终端中成功运行程序。</translation>
     </message>
@@ -2705,10 +2713,6 @@
     <message>
         <source>There is no sandbox, because bubblewrap is not installed. Install the package `bubblewrap`.</source>
         <translation>没有沙箱，因为未安装 bubblewrap。请安装软件包 `bubblewrap`。</translation>
-    </message>
-    <message>
-        <source>There is no sandbox, because AppArmor keeps bubblewrap from starting. Install golutra-py&apos;s .deb, which brings a profile for it.</source>
-        <translation>没有沙箱，因为 AppArmor 阻止了 bubblewrap 启动。请安装 golutra-py 的 .deb，其中带有所需的配置。</translation>
     </message>
     <message>
         <source>There is no sandbox, because it does not start. A container must allow user namespaces for it.</source>
