@@ -1816,11 +1816,11 @@
     </message>
     <message>
         <source>There is no sandbox, because AppArmor keeps bubblewrap from starting. Install golutra-py&apos;s .deb, which brings a profile for it, or see the manual&apos;s page on packaging.</source>
-        <translation type="unfinished"></translation>
+        <translation>没有沙箱，因为 AppArmor 阻止了 bubblewrap 启动。请安装 golutra-py 的 .deb（其中带有所需的配置），或参阅手册中关于打包的页面。</translation>
     </message>
     <message>
         <source>{path} is not among the paths that this workspace allows.</source>
-        <translation type="unfinished"></translation>
+        <translation>{path} 不在此工作区允许的路径之中。</translation>
     </message>
     <message>
         <source>A program ran in a terminal.</source>

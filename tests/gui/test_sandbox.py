@@ -8,6 +8,7 @@ from contextlib import closing
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from golutra_py.gui.members.cli_list import CliChoice
 from golutra_py.gui.members.dialog import MemberDialog
@@ -59,6 +60,7 @@ async def merge_until_asked(window, world, crew):
 
 
 async def run_from_switcher(window, words):
+    await until(lambda: QApplication.activeModalWidget() is None)
     await activate(window)
     window.commands["switcher"].trigger()
     picker = window.finding.picker
@@ -119,25 +121,25 @@ async def test_a_denied_path_is_allowed_in_the_merge_dialog_and_taken_away_again
     dialog.read_only.click()
     QTest.keyClicks(dialog.path, "~/models")
     QTest.keyClick(dialog.path, Qt.Key.Key_Return)
-    await until(lambda: dialog.allowed.count() == 1 and not dialog.path.text())
+    await until(lambda: dialog.error.isVisible() or (dialog.allowed.count() and not dialog.path.text()))
+    assert dialog.error.text() == ""
     assert choices(bare_world).allowed == [Allowance(path=str(bare_world.home / "models"), read_only=True)]
     dialog.confine.click()
     await until(lambda: dialog.consequence.text() == "They run agents' code with your own rights.")
     assert choices(bare_world).checks == "off"
 
 
-async def test_the_bars_ask_one_thing_at_a_time_and_only_in_their_workspace(bare_world, windows, tmp_path):
-    (cli := tmp_path / "echo.toml").write_text('command = ["cat"]\nprompt = ">"\n')
-    ada = bare_world.add("ada", str(cli), sandbox=False)
+async def test_the_bars_ask_one_thing_at_a_time_and_only_in_their_workspace(world, windows, tmp_path):
+    ada = world.add("ada", "claude", approval="never", sandbox=False)
     denied = [Allowance(path="/srv/<b>one\u202e", read_only=True), Allowance(path="/srv/two")]
-    store_choices(bare_world, denied=denied, offered=[ada.id])
-    window = await windows(bare_world)
+    store_choices(world, denied=denied, offered=[ada.id])
+    window = await windows(world)
     bars = window.banners.sandbox
     await until(bars.denied.isVisible)
     assert all(part in bars.denied.label.text() for part in ("/srv/<b>one\\u202e", "read only", "1 of 2"))
     await run_from_switcher(window, "Turn down the path")
     await until(lambda: "/srv/two" in bars.denied.label.text())
-    assert "read and write" in bars.denied.label.text() and choices(bare_world).allowed == []
+    assert "read and write" in bars.denied.label.text() and choices(world).allowed == []
 
     assert "ada" in bars.offered.label.text()
     click(bars.offered.yes_button)

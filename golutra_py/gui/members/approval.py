@@ -62,6 +62,7 @@ class ApprovalControls(QObject):
         offered = dict.fromkeys([*modes, self._own_mode])
         self.mode.set_options([(approval_title(each), each) for each in offered], chosen)
         self.mode.setEnabled(len(offered) > 1)
+        self._refresh()
 
     def _on_confine_clicked(self, is_ticked: bool) -> None:
         # Clearing the box for an agent that asks does not free it of the sandbox once it stops asking.

@@ -1,6 +1,7 @@
 """The dialog for a workspace's sandbox: whether checks need it, and what else confined commands may use."""
 
 import posixpath
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt
@@ -116,8 +117,8 @@ class SandboxDialog(FormDialog):
     async def _allow(self) -> None:
         typed, read_only = self.path.text(), self.read_only.isChecked()
         path = typed.strip()
-        if path.startswith("~"):
-            path = await self._mirror.link.client.full_path(path)
+        if path.partition("/")[0] == "~":
+            path = await self._mirror.link.client.full_path(path) if self._mirror.host else str(Path.home() / path[2:])
         elif workspace := self._mirror.workspace:
             path = posixpath.join(workspace.path, path)
         await self._mirror.call(AllowPath(workspace_id=self._workspace_id, path=path, read_only=read_only))
