@@ -101,6 +101,9 @@ def check_a_task_that_is_checked_and_merged(world):
     world.ask("sh", "git init -q && git commit -q --allow-empty -m Begin")  # the app's user must own it
     world.run("member", "remove", "sh")
     world.run("member", "add", "cy", "--cli", "pi", "--worktree", "--approval", "never")
+    if world.member("cy").sandbox is None:  # the kernel gives a chroot no user namespace
+        print("There is no sandbox here, so the task runs without one.")
+        world.run("workspace", "set", "sandbox", "off")
     key = world.script({"shell": "echo done > made.txt"}, "Made.")
     task = world.json("task", "add", "Make a file", "--body", key, "--for", "cy", "--check", "ls made.txt", "--merge")
     world.until(lambda: world.json("task", "show", task["id"])["state"] == "done", 120)

@@ -170,7 +170,10 @@ async def test_a_message_becomes_a_task_that_is_edited_held_and_continued(crew, 
 
 async def test_a_running_check_is_watched_and_an_obstacle_to_the_merge_is_named(crew, window):
     crew.add("ada", "echo theirs > README")
-    task_id = crew.add_task("Rewrite", "ada", check="[ -e ../asked ] || { echo Ready?; read answer; touch ../asked; }")
+    crew.world.allow(crew.folder)
+    asked = crew.folder / "asked"
+    check = f"[ -e {asked} ] || {{ echo Ready?; read answer; touch {asked}; }}"
+    task_id = crew.add_task("Rewrite", "ada", check=check)
     page = await open_board(window)
     await until(lambda: "Checking" in card_text(window, task_id))
     cards = cards_of(window, Lane.DOING)

@@ -133,14 +133,15 @@ async def test_a_task_is_added_for_another_branch(crew, window):
     await until(lambda: [task.target for task in window.board.tasks.by_id.values()] == ["release"])
 
 
-async def test_a_failure_on_the_base_and_a_flaky_pass_are_said(crew, window, tmp_path):
+async def test_a_failure_on_the_base_and_a_flaky_pass_are_said(crew, window):
     crew.add("ada", "echo x > new")
-    task_id = crew.add_task("Add it", "ada", check=f"test -e {tmp_path}/luck")
+    crew.world.allow(crew.folder, read_only=True)
+    task_id = crew.add_task("Add it", "ada", check=f"test -e {crew.folder}/luck")
     details = await open_task(window, task_id, "failed")
     assert verdicts(details) == ["Not passed"]
     assert details.findings.doubts.text().count("The check also fails without this work.") == 1
 
-    (tmp_path / "luck").touch()
+    (crew.folder / "luck").touch()
     await until(details.check_button.isVisible)
     click(details.check_button)
     await until(lambda: details.task.state == "review")
