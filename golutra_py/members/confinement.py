@@ -10,8 +10,8 @@ from golutra_py.agents import catalog
 from golutra_py.members.profiles import with_home
 from golutra_py.protocol.locations import attachments_dir, skills_dir
 from golutra_py.protocol.sandbox import Reach
-from golutra_py.sandbox.policies import secrets_of
-from golutra_py.sandbox.policy import Access, access_among
+from golutra_py.sandbox.policies import own_folders, secrets_of
+from golutra_py.sandbox.policy import Access, access_among, holds_any
 from golutra_py.sandbox.system import SYSTEM_RULES
 from golutra_py.storage.store import Store
 from golutra_py.work.workplace import MemberWorkplace
@@ -19,7 +19,7 @@ from golutra_py.work.workplaces import Workplaces
 
 
 class SignIns:
-    """The files with a confined CLI's sign-in. Its sandbox holds on to them, even when the user's CLI replaces one."""
+    """Both names of each file with a confined CLI's sign-in. Once either is replaced, only a restart joins them."""
 
     def __init__(self, files: Iterable[Path]) -> None:
         self._inodes = {file: _inode(file) for file in files}
@@ -41,7 +41,8 @@ async def confined_workplace(
     unconfined = (one for one in store.members.of_workspace(member.workspace_id) if not one.spec.wants_sandbox)
     theirs = [catalog.BUILT_IN[one.cli] for one in unconfined if one.cli in catalog.BUILT_IN and not one.worktree]
     vacant = [name for one in theirs for name in one.project_settings[:1] if Path(user.folder, name).parent.is_dir()]
-    return await workplaces.for_program(place, cli, settings, vacant), SignIns(cli.sign_ins.values())
+    place = await workplaces.for_program(place, cli, settings, vacant)
+    return place, SignIns([*cli.sign_ins.values(), *(Path(place.env["HOME"], name) for name in cli.sign_ins)])
 
 
 def reach_of(place: MemberWorkplace) -> Reach:
@@ -50,11 +51,16 @@ def reach_of(place: MemberWorkplace) -> Reach:
     policy = place.sandbox.policy
     rules = policy.layout.rules
     shown = {path: access for path, access in rules.items() if access != access_among(rules, path.parent)}
+    own, seen = own_folders(), [path for path, access in rules.items() if access]
     system = {path.resolve() for path in SYSTEM_RULES}
     return Reach(
         writes=[str(path) for path, access in shown.items() if access is Access.WRITE],
         reads=[str(path) for path in sorted(shown, key=system.__contains__) if shown[path] is Access.READ],
-        hidden=[str(path) for path in secrets_of(place.user.env) if path.exists() and not policy.access(path)],
+        hidden=[
+            str(path)
+            for path in secrets_of(place.user.env)
+            if path.exists() and (path in own or not holds_any(path, seen))
+        ],
     )
 
 

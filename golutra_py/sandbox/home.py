@@ -28,7 +28,7 @@ class Home:
 
     def __init__(self, folder: Path) -> None:
         self.path = folder / "home"
-        self._originals = folder / "originals"  # of the copies, as they were when last copied
+        self._originals = folder / "originals"  # the user's files, as they were when last brought in
         for private in (self.path, self._originals):
             private.mkdir(0o700, parents=True, exist_ok=True)
 
@@ -65,6 +65,27 @@ class Home:
             merged = _merged_text(name, original, ours, users) if original and ours not in (None, original) else None
             self.write(name, merged or users, file.stat().st_mode & 0o700 | 0o600)
             write_private(noted, users)
+
+    def share(self, name: str, file: Path) -> bool:
+        """Make the name a second one of the user's file, so that a CLI can put its lock beside it.
+
+        A file that the CLI has put in its place, as after signing in, goes to the user. Return False if there is no
+        file to share, or it is on another disk.
+        """
+        noted = self._originals / quote(name, safe="")
+        with self._folder_of(name) as (folder, leaf):
+            ours = os.lstat(leaf, dir_fd=folder) if stat.S_ISREG(_mode(folder, leaf)) else None
+            is_new = ours and not (noted.exists() and noted.stat().st_ino == ours.st_ino)
+            if ours and is_new and (not file.exists() or file.stat().st_mtime < ours.st_mtime):
+                file.parent.mkdir(0o700, parents=True, exist_ok=True)
+                write_private(file.resolve(), _read(folder, leaf) or b"")
+            _remove(folder, leaf)
+            noted.unlink(missing_ok=True)
+            with contextlib.suppress(OSError):
+                os.link(file.resolve(), noted)
+                os.link(noted, leaf, dst_dir_fd=folder)
+                return True
+        return False
 
     @contextlib.contextmanager
     def _folder_of(self, name: str) -> Iterator[tuple[int, str]]:

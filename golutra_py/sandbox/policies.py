@@ -6,7 +6,6 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from golutra_py.protocol.files import write_private
 from golutra_py.protocol.locations import config_dir, data_dir, log_dir
 from golutra_py.protocol.sandbox import Allowance
 from golutra_py.sandbox import users_files, variables
@@ -112,12 +111,8 @@ def _furnish_for(cli: CliFiles, home: Home) -> dict[Path, Access]:
     for name, path in cli.settings.items():
         with contextlib.suppress(FileNotFoundError):
             home.link(name, path) if path.is_dir() else home.follow(name, path)
-    for name, path in cli.sign_ins.items():
-        if (content := home.read(name)) is not None:  # the user has signed in there, or the CLI replaced the link
-            path.parent.mkdir(0o700, parents=True, exist_ok=True)
-            if not path.exists() or path.stat().st_mtime < (home.path / name).lstat().st_mtime:
-                write_private(path, content)
-    shared = {name: path for name, path in {**cli.conversations, **cli.sign_ins}.items() if path.exists()}
+    apart = {name: path for name, path in cli.sign_ins.items() if not home.share(name, path)}
+    shared = {name: path for name, path in {**cli.conversations, **apart}.items() if path.exists()}
     for name, path in shared.items():
         home.link(name, path)
     read = dict.fromkeys(cli.settings.values(), Access.READ)

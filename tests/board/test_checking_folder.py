@@ -17,11 +17,12 @@ async def test_what_an_earlier_check_built_does_not_stand_in_for_a_deleted_file(
     assert "util" in (await ends(project, "failed", {"src/util": None})).attempts[0].output
 
 
-async def test_a_deleted_file_costs_no_set_up_if_checks_write_nothing_into_what_that_made(project, tmp_path):
-    await project.set_commands(setup=f"mkdir tools; touch tools/one; echo ran >> {tmp_path}/log", check="true")
+async def test_a_deleted_file_costs_no_set_up_if_checks_write_nothing_into_what_that_made(project):
+    outside = await project.outside()
+    await project.set_commands(setup=f"mkdir tools; touch tools/one; echo ran >> {outside}/log", check="true")
     await ends(project, "done", {"one": "x"})
     await ends(project, "done", {"one": None})
-    assert (tmp_path / "log").read_text() == "ran\n"
+    assert (outside / "log").read_text() == "ran\n"
 
 
 @pytest.mark.parametrize("index", ["--no-sparse-index", "--sparse-index"])

@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 from golutra_py.protocol import merging
+from golutra_py.protocol.sandbox import AllowPath
 
 LINES = "".join(f"line {number}\n" for number in range(1, 21))
 
@@ -98,6 +99,12 @@ class Project(Tree):
     async def set_commands(self, **commands):
         commands = merging.WorkspaceCommands(**commands)
         await self.office.call(merging.SetWorkspaceCommands(workspace_id=self.office.workspace_id, commands=commands))
+
+    async def outside(self):
+        """Return a new folder outside the project, in which confined commands may write."""
+        (folder := self.root.with_name("outside")).mkdir()
+        await self.office.call(AllowPath(workspace_id=self.office.workspace_id, path=str(folder)))
+        return folder
 
     async def position(self, name="ada"):
         await self.office.call(merging.RefreshBranches(workspace_id=self.office.workspace_id))

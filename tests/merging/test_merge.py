@@ -122,16 +122,17 @@ async def test_a_check_can_be_watched_answered_and_cancelled(project):
     assert (await merge).outcome == "done"
 
 
-async def test_a_commit_by_the_user_during_the_check_makes_it_run_again(project, tmp_path):
+async def test_a_commit_by_the_user_during_the_check_makes_it_run_again(project):
+    outside = await project.outside()
     project.ada.write("c", "c\n")
-    await project.set_commands(check=f"ls >> {tmp_path}/seen; [ -e late ] || read answer")
+    await project.set_commands(check=f"ls >> {outside}/seen; [ -e late ] || read answer")
     merge = asyncio.create_task(project.merge(message="Add c"))
     terminal = await project.checking()
     project.commit("second", late="late\n")
     terminal.type(b"\r")
     assert (await merge).outcome == "done"
     assert project.subjects == ["Add c", "second", "first"]
-    assert (tmp_path / "seen").read_text().split() == ["a", "b", "c", "a", "b", "c", "late"]
+    assert (outside / "seen").read_text().split() == ["a", "b", "c", "a", "b", "c", "late"]
 
 
 async def test_an_edit_by_the_user_during_the_check_is_kept(project):
@@ -144,14 +145,15 @@ async def test_an_edit_by_the_user_during_the_check_is_kept(project):
     assert ((await merge).files, project.read("b"), project.subjects) == (["b"], "ann\n", ["first"])
 
 
-async def test_merges_happen_one_at_a_time(project, tmp_path):
+async def test_merges_happen_one_at_a_time(project):
+    outside = await project.outside()
     names = ["ada", "bob", "cy"]
     for name in names:
         (project.ada if name == "ada" else await project.add(name)).write(name, name)
-    await project.set_commands(check=f"ls | wc -l >> {tmp_path}/seen")
+    await project.set_commands(check=f"ls | wc -l >> {outside}/seen")
     results = await asyncio.gather(*(project.merge(name) for name in names))
     assert [result.outcome for result in results] == ["done"] * 3
-    assert (tmp_path / "seen").read_text().split() == ["3", "4", "5"]
+    assert (outside / "seen").read_text().split() == ["3", "4", "5"]
 
 
 async def test_conflicts_go_to_the_members_worktree_and_markers_are_never_merged(project):
