@@ -6,7 +6,7 @@ PYTEST := $(ISOLATED) $(BIN)/pytest -n 2 --dist loadgroup
 # Or each worker compiles the package and every test again on each run.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run quick test test-full test-latest soak style lint bench screenshots translations schema package package-test source-test run-setup test-setup
+.PHONY: run quick test test-full test-confined test-latest soak style lint bench screenshots translations schema package package-test source-test run-setup test-setup
 
 run: run-setup
 	$(BIN)/golutra-py $(FOLDER)
@@ -19,6 +19,9 @@ test: lint
 
 test-full: lint .tools/aider/installed
 	$(PYTEST) $(ARGS)
+
+test-confined: test-setup .tools/aider/installed
+	GOLUTRA_TEST_CONFINED=1 $(PYTEST) tests/e2e $(ARGS)
 
 test-latest: test-setup .tools/aider/installed
 	tests/rig/install-clis.sh .tools/latest latest
