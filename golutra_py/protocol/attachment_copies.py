@@ -7,15 +7,22 @@ from pathlib import Path
 from golutra_py.protocol.files import create_private
 
 
-def copy_attachment(original: Path, attachments: Path, into: Path) -> Path:
-    """Copy a file of `attachments` to the same place under `into`, and return the copy."""
+def note_copy(original: Path, attachments: Path, into: Path) -> Path:
+    """Note that a file of `attachments` gets a copy at the same place under `into`, and return that place."""
     name = original.relative_to(attachments).parts[0]
     copy, notes = into / original.relative_to(attachments), _notes(attachments, name)
-    for private in (notes.parent, into, copy.parent):
-        private.mkdir(parents=True, exist_ok=True)
-        private.chmod(0o700)
+    notes.parent.mkdir(0o700, exist_ok=True)
     with create_private(notes).open("ab") as file:
         file.write(os.fsencode(into) + b"\0")
+    return copy
+
+
+def copy_attachment(original: Path, attachments: Path, into: Path) -> Path:
+    """Copy a file of `attachments` to the same place under `into`, and return the copy."""
+    copy = note_copy(original, attachments, into)
+    for private in (into, copy.parent):
+        private.mkdir(parents=True, exist_ok=True)
+        private.chmod(0o700)
     create_private(copy).chmod(0o600)
     return shutil.copyfile(original, copy)
 

@@ -24,7 +24,7 @@ else:
     from golutra_py.sandbox import seatbelt as _system
 
 SYSTEM_RULES = dict.fromkeys(map(Path, _system.SYSTEM), Access.READ)
-_PROOF_LIMIT_S = 20
+_LIMIT_S = 20
 _APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 
 
@@ -46,6 +46,29 @@ class Sandbox:
     def confine(self, command: Command) -> contextlib.AbstractContextManager[Command]:
         """Return the confined command, in a context that must last as long as its process."""
         return _system.confine(self.program, self.policy, command)
+
+    def run(self, command: Command) -> subprocess.CompletedProcess[bytes]:
+        """Run a short command in the sandbox. This blocks."""
+        with self.confine(command) as started:
+            return subprocess.run(
+                started.argv,
+                cwd=started.cwd,
+                env=started.env,
+                pass_fds=started.descriptors,
+                preexec_fn=started.restrict,
+                start_new_session=True,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                timeout=_LIMIT_S,
+            )
+
+    def copy(self, source: Path, target: Path) -> Path:
+        """Copy a file or folder from inside, so that no link that a confined process has made leads the copy out."""
+        script = 'umask 077; rm -rf "$1" && mkdir -p "${1%/*}" && cp -Rp "$0" "$1"'
+        copied = self.run(Command(["/bin/sh", "-c", script, str(source), str(target)], "/", {"PATH": os.defpath}))
+        if copied.returncode:
+            raise OSError(copied.stderr.decode(errors="replace"))
+        return target
 
     def on_disk(self, path: Path) -> Path:
         """Return where the file is that a confined process knows by this path."""
@@ -77,17 +100,7 @@ def _proof(program: str) -> str | Code:
             (allowed := Path(folder, "allowed")).mkdir()
             sandbox = Sandbox(program, Policy({**SYSTEM_RULES, Path(folder): Access.READ, allowed: Access.WRITE}))
             writes = ["/bin/sh", "-c", "echo > allowed/file; echo > denied"]
-            with sandbox.confine(Command(writes, folder, {})) as command:
-                said = subprocess.run(
-                    command.argv,
-                    cwd=folder,
-                    env=command.env,
-                    pass_fds=command.descriptors,
-                    preexec_fn=command.restrict,
-                    stdin=subprocess.DEVNULL,
-                    capture_output=True,
-                    timeout=_PROOF_LIMIT_S,
-                ).stderr.decode(errors="replace")
+            said = sandbox.run(Command(writes, folder, {})).stderr.decode(errors="replace")
             if Path(folder, "denied").exists():
                 return Phrase.SANDBOX_LEAKS.code()
             if (allowed / "file").exists():

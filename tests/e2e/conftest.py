@@ -5,6 +5,7 @@
 
 import contextlib
 import functools
+import json
 import re
 import subprocess
 
@@ -16,7 +17,7 @@ from golutra_py.protocol.phrases import Phrase, phrase_of
 from tests.e2e.clis import CLIS
 from tests.rig import homes
 from tests.rig.model_server import ModelServer
-from tests.rig.world import AGENT_CLIS, World
+from tests.rig.world import AGENT_CLIS, CONFINED, World
 
 
 class PatientWorld(World):
@@ -89,6 +90,10 @@ def team(agent_clis, cli, tmp_path_factory):
             trust_the_folder(team, cli)
         team.first_thread = team.settled(first)
         homes.trust_in_copilot(team.home, team.project)  # Enter has trusted the folder for one launch only
+        if CONFINED:  # and for one sandbox only
+            homes.prepare(team.home, team.project, team.model.url, team.env["PATH"])
+            (team.home / ".pi/agent/trust.json").write_text(json.dumps({str(team.project): True}))
+            (team.home / ".qwen/trustedFolders.json").write_text(json.dumps({str(team.project): "TRUST_FOLDER"}))
         yield team
 
 

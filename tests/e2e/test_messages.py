@@ -195,7 +195,7 @@ async def test_attaching_and_resizing_is_not_work_and_repeats_no_reply(ada, beco
 def test_an_attachment_outside_the_project_is_read_unasked(ada, cli):
     path = ada.data / "attachments" / "note.txt"
     path.write_text("ATTACHED_WORDS")
-    readable = ada.home / ".gemini/tmp/my/attachments/note.txt" if cli == "gemini" else path
+    readable = ada.home_of("ada") / ".gemini/tmp/my/attachments/note.txt" if cli == "gemini" else path
     key = ada.script({"text": "Reading.", **CLIS[cli].read(str(readable))}, "read it")
     assert ada.ask("ada", f"{key} {path}").text == "read it"
     assert str(readable) in ada.prompts(key)[0]

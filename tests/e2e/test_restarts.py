@@ -11,12 +11,14 @@ import pytest
 from golutra_py.protocol import requests
 from golutra_py.protocol.phrases import Phrase
 from tests.rig import homes
+from tests.rig.world import is_alive
 
 
 def process_of(team, name):
     folder = f"members/{team.member(name).id}"
-    children = team.engine_process().children()
-    return next(child for child in children if folder in str([child.cmdline(), child.environ()]))
+    children = team.engine_process().children(recursive=True)
+    programs = (child for child in children if is_alive(child) and child.name() != "bwrap")
+    return next(child for child in programs if folder in str([child.cmdline(), child.environ()]))
 
 
 def is_recorded(team, name, text):

@@ -153,6 +153,12 @@ class World:
             requests.AddMember(workspace_id=workspace_id, name=name, cli=cli, extra_args=extra_args, **spec)
         )
 
+    def home_of(self, name):
+        """Return the home folder that the member's program has."""
+        member = self.member(name)
+        own = self.data / f"sandboxes/member-{member.id}" / (member.spec.profile or "-") / "home"
+        return own if member.sandbox else self.home
+
     def allow(self, path, *, read_only=False):
         self.call(AllowPath(workspace_id=self.team().workspace.id, path=str(path), read_only=read_only))
 

@@ -12,7 +12,7 @@ from golutra_py.agents.adapters.gemini.frame import Frame
 from golutra_py.agents.adapters.kit.keystrokes import ALT, ESCAPE, MODIFIERS, SUPER, Stroke
 from golutra_py.agents.adapters.kit.settings import read_json
 from golutra_py.agents.facets import Typing
-from golutra_py.protocol.attachment_copies import copy_attachment
+from golutra_py.protocol.attachment_copies import copy_attachment, note_copy
 
 if TYPE_CHECKING:
     from golutra_py.agents.adapters.gemini.adapter import Gemini
@@ -65,8 +65,11 @@ class GeminiTyping(Typing["Gemini"]):
             copy = temporary / "team-skills"
             with suppress(OSError):  # the copy is given the folder's own time
                 if copy.stat().st_mtime_ns != skills.stat().st_mtime_ns if copy.exists() else any(skills.iterdir()):
-                    shutil.rmtree(copy, ignore_errors=True)
-                    shutil.copytree(skills, copy)
+                    if self.launch.sandbox:
+                        self.launch.sandbox.copy(skills, copy)
+                    else:
+                        shutil.rmtree(copy, ignore_errors=True)
+                        shutil.copytree(skills, copy)
             if str(skills) in text:
                 yield f"[golutra-py]: You can read those skills in {copy}"
 
@@ -76,7 +79,12 @@ class GeminiTyping(Typing["Gemini"]):
             for path in folder.rglob("*"):
                 if str(path) in text and path.is_file():
                     with suppress(OSError):
-                        copy = copy_attachment(path, folder, temporary / "attachments")
+                        into, sandbox = temporary / "attachments", self.launch.sandbox
+                        copy = (
+                            sandbox.copy(path, note_copy(path, folder, into))
+                            if sandbox
+                            else copy_attachment(path, folder, into)
+                        )
                         yield f"[golutra-py]: You can read that attachment at {copy}"
 
 
