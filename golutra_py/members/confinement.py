@@ -2,12 +2,15 @@
 
 import asyncio
 import contextlib
+import os
+import weakref
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
 from golutra_py.agents import catalog
 from golutra_py.members.profiles import with_home
+from golutra_py.protocol.files import open_plain
 from golutra_py.protocol.locations import attachments_dir, skills_dir
 from golutra_py.protocol.sandbox import Reach
 from golutra_py.sandbox.policies import own_folders, secrets_of
@@ -18,19 +21,26 @@ from golutra_py.work.workplace import MemberWorkplace
 from golutra_py.work.workplaces import Workplaces
 
 
-class SignIns:
-    """Both names of each file with a confined CLI's sign-in. Once either is replaced, only a restart joins them."""
+class Anchors:
+    """The files that a running sandbox holds on to: sign-ins, and what is read-only in its folder.
 
-    def __init__(self, files: Iterable[Path]) -> None:
-        self._inodes = {file: _inode(file) for file in files}
+    Once one is replaced or made from outside, only a restart brings the sandbox up to date.
+    """
 
-    def were_replaced(self) -> bool:
-        return any(_inode(file) != inode for file, inode in self._inodes.items())
+    def __init__(self, paths: Iterable[Path]) -> None:
+        self._inodes = {path: _inode(path) for path in paths}
+        for path in self._inodes:  # while it is open, no other file gets its number
+            with contextlib.suppress(OSError):
+                weakref.finalize(self, os.close, open_plain(str(path), os.O_RDONLY))
+
+    def have_moved(self) -> bool:
+        return any(_inode(path) != inode for path, inode in self._inodes.items())
 
 
 async def confined_workplace(
     place: MemberWorkplace, store: Store, workplaces: Workplaces
-) -> tuple[MemberWorkplace, SignIns]:
+) -> tuple[MemberWorkplace, list[Path]]:
+    """Return the workplace, and the paths for its `Anchors`."""
     member, user = place.member, place.user
     adapter = catalog.adapter_for_stored(member.cli, member.spec.definition)
     env = with_home(store.profiles.find(member.spec.profile), user.env)
@@ -42,7 +52,11 @@ async def confined_workplace(
     theirs = [catalog.BUILT_IN[one.cli] for one in unconfined if one.cli in catalog.BUILT_IN and not one.worktree]
     vacant = [name for one in theirs for name in one.project_settings[:1] if Path(user.folder, name).parent.is_dir()]
     place = await workplaces.for_program(place, cli, settings, vacant)
-    return place, SignIns([*cli.sign_ins.values(), *(Path(place.env["HOME"], name) for name in cli.sign_ins)])
+    assert place.sandbox is not None
+    policy, folder = place.sandbox.policy, Path(place.folder).resolve()
+    fixed = [path for path, access in policy.rules.items() if access is Access.READ and folder in path.parents]
+    own_names = [Path(place.env["HOME"], name) for name in cli.sign_ins]
+    return place, [*cli.sign_ins.values(), *own_names, *policy.vacant, *fixed]
 
 
 def reach_of(place: MemberWorkplace) -> Reach:

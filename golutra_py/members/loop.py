@@ -122,7 +122,7 @@ class MemberLoop:
                     await self._save(self.writer.arrived_late)
                     await self._save(self._watch.began_unasked)
                     return
-                case None if (self._restarts_when_idle or self._program.lost_its_sign_in) and self._is_idle():
+                case None if (self._restarts_when_idle or self._program.has_stale_sandbox) and self._is_idle():
                     await self._restart()
                 case None:
                     await self._save(self._stop_background_if_asked)

@@ -10,7 +10,7 @@ from pathlib import Path
 from golutra_py.agents import reports
 from golutra_py.agents.observations import Gauges, JobEnded, JobStarted, Noted, Spent
 from golutra_py.members.briefing import Briefing
-from golutra_py.members.confinement import SignIns, confined_workplace
+from golutra_py.members.confinement import Anchors, confined_workplace
 from golutra_py.members.endings import Stop, TurnEnded, ending_of
 from golutra_py.members.launcher import Launcher
 from golutra_py.protocol.errors import RefusedError, as_detail
@@ -89,7 +89,8 @@ class Program:
         self._stopping = asyncio.Lock()
         self._stop: Stop | None = None
         self._closed = False
-        self._sign_ins = SignIns([])
+        self._anchored: list[Path] = []
+        self._anchors = Anchors([])
         self.reports: deque[ProgramReport] = deque()
         self.runner = launcher.runner(member_id, self._on_report, self._spawn)
         self.workplace: MemberWorkplace | None = None  # as it was last started, with its token and its own home
@@ -108,8 +109,8 @@ class Program:
         return self.workplace is not None and self.workplace.sandbox is not None
 
     @property
-    def lost_its_sign_in(self) -> bool:
-        return self.runner.state.running and self.is_confined and self._sign_ins.were_replaced()
+    def has_stale_sandbox(self) -> bool:
+        return self.runner.state.running and self.is_confined and self._anchors.have_moved()
 
     @property
     def is_stopping(self) -> bool:
@@ -147,7 +148,7 @@ class Program:
             await self._worktrees.set_up_if_new(self._member_id)
             place = await self._workplaces.of(self._member_id)
             if place.sandbox:
-                place, self._sign_ins = await confined_workplace(place, self._store, self._workplaces)
+                place, self._anchored = await confined_workplace(place, self._store, self._workplaces)
             launch = await self._launcher.launch(place, self._briefing.introduction())
             self.workplace = replace(place, env=launch.env)
             self._store.members.update(self._member_id, running=True, asleep=False)
@@ -172,6 +173,7 @@ class Program:
         scratch = self._launcher.scratch(self._member_id)
         # A folder with a rule of its own cannot be swapped for a link, through which we would write.
         self.workplace.writing(scratch, *filter(Path.is_dir, scratch.iterdir())).spawn(terminal, argv, cwd=cwd, env=env)
+        self._anchors = Anchors(self._anchored if self.is_confined else [])
 
     def _on_report(self, report: reports.Report) -> None:
         match report:

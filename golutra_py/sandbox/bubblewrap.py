@@ -5,6 +5,7 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 from golutra_py.sandbox import kernel
@@ -22,6 +23,7 @@ _ISOLATION = ("--unshare-user-try", "--unshare-pid", "--unshare-ipc", "--cap-dro
 # These are for the program. If bubblewrap died of one, all inside would be killed without warning.
 _SIGNALS = "HUP,INT,QUIT,TERM,TSTP,TTIN,TTOU"
 _ENV = "/usr/bin/env"
+_LINKS_THAT_GIT_FOLLOWS = 5
 _placeholders: Counter[Path] = Counter()
 
 
@@ -59,7 +61,9 @@ def _mounts(policy: Policy, sockets: list[str]) -> list[str]:
     closed = {Path(name).resolve(): Access.HIDDEN for name in sockets if name.startswith("/") and _is_socket(name)}
     for path, access in {**rules, **{path: one for path, one in closed.items() if path not in rules}}.items():
         above = access_among(rules, path.parent)
-        if access is Access.WRITE or (access and (access != above or path.is_socket())):
+        if locked := [file.name for file in policy.locked if file.parent == path and access is Access.READ]:
+            words += _with_room_for_locks(path, locked)
+        elif access is Access.WRITE or (access and (access != above or path.is_socket())):
             kind = "--dev-bind" if path.is_relative_to("/dev") else "--bind" if access is Access.WRITE else "--ro-bind"
             words += [f"{kind}-try", str(path), str(path)]
         elif above and not access and path.is_dir():
@@ -69,6 +73,24 @@ def _mounts(policy: Policy, sockets: list[str]) -> list[str]:
             words += ["--ro-bind", os.devnull, str(path)]
     words += (word for link, text in links.items() for word in ("--symlink", text, str(link)))
     return [*words, *(word for folder in (*empty, "/") for word in ("--remount-ro", str(folder)))]
+
+
+def _with_room_for_locks(folder: Path, locked: list[str]) -> list[str]:
+    """Return the mounts of a folder in memory that shows the real one's entries, also after one is replaced.
+
+    Git follows a few links to put its lock beside the real file. So a longer row of them leads to each of these.
+    """
+    real = Path("/run/real", *folder.parts[1:])
+    words = ["--ro-bind", str(folder), str(real), "--tmpfs", str(folder)]
+    for entry in folder.iterdir():
+        if entry.is_dir() and not entry.is_symlink():
+            words += ["--ro-bind-try", str(entry), str(entry)]
+        elif entry.name not in locked and entry.suffix != ".lock":
+            words += ["--symlink", str(entry.readlink() if entry.is_symlink() else real / entry.name), str(entry)]
+    for name in locked:
+        row = [folder / name, *(folder / f".{name}-{number}" for number in range(_LINKS_THAT_GIT_FOLLOWS)), real / name]
+        words += (word for link, target in pairwise(row) for word in ("--symlink", str(target), str(link)))
+    return words
 
 
 def _is_socket(name: str) -> bool:

@@ -82,7 +82,7 @@ def furnish(
     rules |= dict.fromkeys(secrets, Access.HIDDEN)
     granted = {Path(one.path): Access.READ if one.read_only else Access.WRITE for one in allowed}
 
-    for name, content in users_files.settings_without_keys(env, (env[name] for name in keys)).items():
+    for name, content in users_files.settings_without_keys(env, home.path, (env[name] for name in keys)).items():
         home.write(name, content)
     for name, path in collections.items():
         for entry in path.iterdir():
@@ -102,7 +102,9 @@ def furnish(
     }
     withheld = outward | keys | {cli.moved_by}
     own = {"HOME": str(home.path), "GRADLE_USER_HOME": str(home.path / ".gradle")}  # Java does not go by HOME
-    own["MAVEN_OPTS"] = f"{env.get('MAVEN_OPTS', '')} -Duser.home={home.path}".strip()
+    # Maven splits its own variable at any space. The other makes every Java print a line.
+    options, quote = ("JAVA_TOOL_OPTIONS", '"') if " " in str(home.path) else ("MAVEN_OPTS", "")
+    own[options] = f"{env.get(options, '')} -Duser.home={quote}{home.path}{quote}".strip()
     own |= {name: env.get(name, value) for name, value in _ENVIRONMENT_IN_PROJECT.items()}
     return Policy({**rules, **granted, home.path: Access.WRITE}, variables=own, withheld=frozenset(withheld))
 

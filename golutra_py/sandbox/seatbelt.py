@@ -57,6 +57,7 @@ def profile(policy: Policy, temporary: Path) -> str:
         lines.append(f"({'allow' if access is Access.WRITE else 'deny'} file-write* {tree})")
         if path == temporary or (access and path.is_socket()):
             lines.append(f"(allow network-bind network-inbound network-outbound {tree})")
+    lines += [f"(allow file-read* file-write* (literal {_quoted(Path(f'{path}.lock'))}))" for path in policy.locked]
     # A rule goes by the name, so neither its folder nor one above it may be moved.
     pinned = {one for path in rules for one in (path, *path.parents) if one.is_dir()}
     lines += [f"(deny file-write-unlink (literal {_quoted(path)}))" for path in sorted(pinned)]

@@ -3,9 +3,11 @@
 import contextlib
 import os
 import re
+import shlex
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from string import Template
 
 from golutra_py.protocol.locations import resource_dir
 from golutra_py.sandbox.policy import holds_any
@@ -58,7 +60,8 @@ _TOOL_VARIABLE = re.compile(
     r"|SSL_CERT_(FILE|DIR)|\w+_CA_BUNDLE|NODE_EXTRA_CA_CERTS|PIP_(CERT|CONFIG_FILE|CONSTRAINT|FIND_LINKS)|GIT_SSL_CAINFO"
 )
 _PROGRAM_FOLDERS = ("bin", "sbin", ".bin", "shims", "condabin")
-_SOURCED = re.compile(r"""(?:\bsource|(?<![\w./])\.)\s+["']?(?:~|\$HOME|\$\{HOME\})["']?/([^\s"';&|)]+)""")
+_SOURCED = re.compile(r"""(?:\bsource|(?<![\w./])\.|\bfor \w+ in)[ \t]+([~/$"'][^\s;&|)]+)""")
+_ASSIGNED = re.compile(r"""(?m)^[ \t]*(?:export )?(\w+)=([~/$"'][^\s;]*)""")
 _SIGN_IN_LINE = re.compile(r"(?mi)^.*(?:_authToken|_auth|_password|npmAuth(?:Token|Ident))\s*[=:](?!\s*\$\{).*\n?")
 _SHORTEST_KEY = 8
 _MOST_BYTES = 2**20
@@ -114,21 +117,30 @@ def _link_targets(folder: Path) -> Iterator[Path]:
         yield from (Path(os.path.realpath(entry)) for entry in entries if entry.is_symlink())
 
 
-def settings_without_keys(env: Mapping[str, str], keys: Iterable[str]) -> dict[str, bytes]:
+def settings_without_keys(env: Mapping[str, str], own_home: Path, keys: Iterable[str]) -> dict[str, bytes]:
     """Return the rc files, what they source and the package managers' settings, with these values blanked."""
-    waiting, found = list(SETTINGS), {}
+    home, waiting, found = home_of(env), list(SETTINGS), {}
+    known = {**env, "HOME": str(home)}
+
+    def expanded(word: str) -> str:
+        return Template(re.sub("^~", "$HOME", re.sub("[\"']", "", word))).safe_substitute(known)
+
     blanked = sorted((key for key in keys if len(key) >= _SHORTEST_KEY), key=len, reverse=True)
     while waiting:
         if "*" in (name := waiting.pop()):
             fixed = name.partition("*")[0].rpartition("/")[0]
             folder = in_home(env, fixed)
-            waiting += (f"{fixed}/{one.relative_to(folder)}" for one in folder.glob(name.removeprefix(f"{fixed}/")))
+            waiting += (str(fixed / one.relative_to(folder)) for one in folder.glob(name.removeprefix(f"{fixed}/")))
         elif name not in found and (text := _text_of(in_home(env, name))) is not None:
             for key in blanked:
                 text = text.replace(key, "")
+            for variable, value in _ASSIGNED.findall(text):
+                known.setdefault(variable, expanded(value))
+            paths = (Path(os.path.normpath(expanded(word))) for word in _SOURCED.findall(text))
+            sourced = [path.relative_to(home) for path in paths if home in path.parents]
+            waiting += (str(one) for one in sourced if not any(map(one.is_relative_to, (*TOOLCHAINS, *SECRETS))))
+            text = _SOURCED.sub(lambda line: line[0].replace(f"{home}/", f"{shlex.quote(str(own_home))}/"), text)
             found[name] = os.fsencode(_SIGN_IN_LINE.sub("", text))
-            sourced = (os.path.normpath(one) for one in _SOURCED.findall(text))
-            waiting += (one for one in sourced if not any(map(Path(one).is_relative_to, ("..", *TOOLCHAINS, *SECRETS))))
     return found
 
 

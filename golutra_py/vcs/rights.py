@@ -35,8 +35,9 @@ def commit_paths(worktree: Checkout, branch_prefix: str) -> CommitPaths:
     branches = [common / parent / branch_prefix for parent in ("refs/heads", "logs/refs/heads")]
     if (common / "reftable").is_dir():
         branches = [common / "reftable"]
-    for folder in branches:
-        folder.mkdir(parents=True, exist_ok=True)  # packing the refs removes it
+    else:
+        for folder in branches:
+            (folder / ".keep").mkdir(parents=True, exist_ok=True)  # `git gc` would remove an empty one, and its rule
     stores = [folder for folder in (common / "objects", common / "lfs") if folder.is_dir()]
     return CommitPaths((own, *stores, *branches), tuple(own / name for name in ("gitdir", *_REDIRECTIONS)))
 
@@ -56,20 +57,22 @@ def in_worktree(worktree: Checkout, branch_prefix: str) -> dict[Path, Access]:
     }
 
 
-async def in_users_folder(own: Checkout, folder: Path) -> dict[Path, Access]:
-    """Return the rules under which the user's folder is written. Git's folders and the hooks are only read."""
+def to_read(own: Checkout) -> dict[Path, Access]:
+    """Return the rules under which a repository is read, wherever its parts are."""
+    return {**_shared_objects(own), own.root / ".git": Access.READ, own.common_dir: Access.READ}
+
+
+async def submodule_entries(own: Checkout, folder: Path) -> list[Path]:
+    """Return the `.git` of each submodule in that folder of the checkout."""
     declared = await own.run("config", "--file=.gitmodules", "-z", "--get-regexp", r"\.path$")
-    submodules = [own.root / entry.partition("\n")[2] for entry in split_paths(declared.output)]
-    submodules = [one for one in submodules if ".." not in one.parts and folder in one.parents]
-    hooks = await own.hooks_folder()
-    fixed = (own.root / ".git", own.common_dir, hooks, folder / ".husky", *(one / ".git" for one in submodules))
-    # A folder with a rule cannot be moved aside, with what is read-only in it.
-    pinned = (above for one in fixed for above in one.parents if above.is_relative_to(folder))
-    return {
-        **_shared_objects(own),
-        **dict.fromkeys((folder, *pinned), Access.WRITE),
-        **dict.fromkeys(fixed, Access.READ),
-    }
+    submodules = (own.root / entry.partition("\n")[2] for entry in split_paths(declared.output))
+    return [one / ".git" for one in submodules if ".." not in one.parts and folder in one.parents]
+
+
+async def hooks_of(own: Checkout) -> list[Path]:
+    """Return the folders with the user's hooks, and the files that those are links to."""
+    folder = await own.hooks_folder()
+    return [folder, own.root / ".husky", *(hook.resolve() for hook in folder.glob("*") if hook.is_symlink())]
 
 
 @contextlib.contextmanager

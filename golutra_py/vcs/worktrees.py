@@ -76,24 +76,24 @@ async def repair(workspace: str, worktree: str, env: dict[str, str]) -> None:
     """
     link = Path(worktree, ".git")
     common = await git(env, workspace, "rev-parse", "--path-format=absolute", "--git-common-dir")
-    old = linked_git_dir(link)
+    old = _linked_git_dir(link)
     new = Path(common, "worktrees", old.name)
     if not new.is_dir() or new.resolve() == old:
         return
     folders = [Path(worktree)]
     for folder in folders:
-        git_dir = new / linked_git_dir(folder / ".git").relative_to(old)
+        git_dir = new / _linked_git_dir(folder / ".git").relative_to(old)
         write_private(folder / ".git", os.fsencode(f"gitdir: {git_dir.as_posix()}\n"))
         if git_dir != new:
             await git(env, workspace, "config", "--file", str(git_dir / "config"), "core.worktree", str(folder))
         listed = await run_git(env, str(folder), "config", "-z", "--file=.gitmodules", "--get-regexp", r"\.path$")
         submodules = (folder / entry.partition("\n")[2] for entry in split_paths(listed.output))
         folders += [
-            one for one in submodules if (one / ".git").is_file() and old in linked_git_dir(one / ".git").parents
+            one for one in submodules if (one / ".git").is_file() and old in _linked_git_dir(one / ".git").parents
         ]
 
 
-def linked_git_dir(link: Path) -> Path:
+def _linked_git_dir(link: Path) -> Path:
     return (link.parent / os.fsdecode(link.read_bytes()).removeprefix("gitdir: ").strip()).resolve()
 
 

@@ -18,7 +18,6 @@ from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.files import write_private
 from golutra_py.protocol.locations import data_dir, resource_dir
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.sandbox.policy import Access
 from golutra_py.sandbox.system import Sandbox
 from golutra_py.vcs import filling
 from golutra_py.vcs.checkout import Checkout, parents_of
@@ -95,10 +94,8 @@ class CheckingFolder:
         there = await self._workplace(place, own, checkout, preparation)
         # An address that only the agent has named must not be fetched with the user's sign-ins.
         is_users_list = await own.resolve(f"{tree}:.gitmodules") == await own.resolve(f"{parent}:.gitmodules")
-        await set_up.fetch_submodules(
-            self._workplaces.commands(place.member.id), place.user, checkout, new=is_users_list
-        )
-        if known is None:
+        commands = self._workplaces.commands(place.member.id)
+        if await set_up.fetch_submodules(commands, place.user, checkout, new=is_users_list) or known is None:
             checkout = _with_variables_of(there, checkout)
             known = await self._set_up(place, there, own, checkout, preparation, tree, is_filtered)
             there = await self._workplace(place, own, checkout, preparation) if preparation.setup else there
@@ -144,10 +141,8 @@ class CheckingFolder:
         return checkout
 
     async def _sandbox(self, place: MemberWorkplace, checkout: Checkout) -> Sandbox | None:
-        if (sandbox := await self._workplaces.sandboxes.for_checks(place.member.workspace_id, place.user)) is None:
-            return None
-        (modules := checkout.git_dir / "modules").mkdir(exist_ok=True)  # their settings run outside, at each fetch
-        return confining.in_worktree(sandbox, checkout, "", COMMITTING_PREFIX).granting(Access.READ, modules)
+        sandbox = await self._workplaces.sandboxes.for_checks(place.member.workspace_id, place.user)
+        return sandbox and confining.in_worktree(sandbox, checkout, "", COMMITTING_PREFIX)
 
     async def _known(self, checkout: Checkout, preparation: Preparation, tree: str) -> _SetUp | None:
         """Return the last set-up, if it serves this tree too."""

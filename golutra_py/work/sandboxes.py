@@ -93,6 +93,8 @@ class Sandboxes:
         folder = self._root / f"member-{member.id}"
         sandbox = await self._furnished(folder / (member.spec.profile or "-"), member.workspace_id, user, cli)
         (temporary := folder / "-tmp").mkdir(0o700, exist_ok=True)
+        # What the set-up has put into a worktree may lead into its home, as a link to a Python does.
+        sandbox = sandbox.granting(Access.READ, self._root / f"checks-{member.workspace_id}" / "home")
         return replace(sandbox, policy=replace(sandbox.policy.granting(Access.WRITE, temporary), temporary=temporary))
 
     async def forget(self, member_id: MemberId) -> None:

@@ -2,23 +2,22 @@
 
 import asyncio
 import os
+import shutil
 from pathlib import Path
 
-from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.merging import CommandResult
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.vcs import filling
-from golutra_py.vcs.checkout import Checkout, split_paths
-from golutra_py.vcs.diffs import printable
-from golutra_py.vcs.git import run_git, with_project_last
-from golutra_py.vcs.object_store import SUBMODULE, delete_folder
-from golutra_py.vcs.worktrees import linked_git_dir
+from golutra_py.vcs.checkout import Checkout
+from golutra_py.vcs.git import with_project_last
+from golutra_py.vcs.object_store import SUBMODULE
 from golutra_py.work.command_terminal import CommandTerminal
 from golutra_py.work.workplace import MemberWorkplace, Workplace
 from golutra_py.work.workplaces import Workplaces
 
 _SHOWN_CHARS = 3000  # it goes with every message that could not be delivered
-_SUBMODULES = ["git", "-c", f"core.hooksPath={os.devnull}", "submodule", "update", "--recursive", "--force"]
+_SUBMODULES = ("submodule", "update", "--recursive", "--force")
+_NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor=false")
 
 
 class SetUpError(Exception):
@@ -30,26 +29,29 @@ class SetUpError(Exception):
         super().__init__(self.reason)
 
 
-async def fetch_submodules(commands: CommandTerminal, user: Workplace, checkout: Checkout, *, new: bool = True) -> None:
-    """Check the submodules out with the user's sign-ins. Without `new`, only those that their repository knows."""
-    if (checkout.root / ".gitmodules").exists():
-        await _remove_foreign_repositories(checkout, checkout.root)
-        env = with_project_last(user.env, user.folder)
-        updating = [*_SUBMODULES, *["--init"] * new]
-        _require_success(await commands.run_program(Workplace(str(checkout.root), env), updating))
+async def fetch_submodules(commands: CommandTerminal, user: Workplace, checkout: Checkout, *, new: bool = True) -> bool:
+    """Check the submodules out; without `new`, only those that the repository knows. Say whether they are new copies.
+
+    Fetching takes the user's sign-ins. Git would obey what confined code has left in a submodule, so that goes first.
+    """
+    if not (checkout.root / ".gitmodules").exists():
+        return False
+    if checkout.sandbox:
+        inside = checkout.without_hooks().with_variables(GIT_TERMINAL_PROMPT="0")
+        if (await inside.run(*_SUBMODULES, *["--init"] * new)).exit_code == 0:
+            return False
+        entries = (entry.partition("\t") for entry in await checkout.paths("ls-tree", "-r", "HEAD"))
+        folders = [checkout.root / path for facts, _, path in entries if facts.startswith(SUBMODULE)]
+        for folder in (checkout.git_dir / "modules", *folders):
+            if folder.parent.resolve() == folder.parent:
+                await asyncio.to_thread(_remove, folder)
+    place = Workplace(str(checkout.root), with_project_last(user.env, user.folder))
+    _require_success(await commands.run_program(place, ["git", *_NO_HOOKS, *_SUBMODULES, *["--init"] * new]))
+    return checkout.sandbox is not None
 
 
-async def _remove_foreign_repositories(checkout: Checkout, folder: Path) -> None:
-    """Remove each submodule that confined code has given a repository of its making, whose settings git would run."""
-    listed = await run_git(checkout.env, str(folder), "-c", "core.fsmonitor=false", "ls-files", "--stage", "-z")
-    for entry in split_paths(listed.output):
-        if entry.startswith(SUBMODULE) and os.path.lexists(link := folder / entry.partition("\t")[2] / ".git"):
-            if link.parent.resolve() != link.parent:
-                raise RefusedError(Phrase.NESTED_REPOSITORY.code(printable(str(link.parent))))
-            if link.is_file() and checkout.git_dir / "modules" in linked_git_dir(link).parents:
-                await _remove_foreign_repositories(checkout, link.parent)
-            else:
-                await asyncio.to_thread(delete_folder, link.parent)
+def _remove(path: Path) -> None:
+    shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink(missing_ok=True)
 
 
 async def run_set_up(workplaces: Workplaces, place: MemberWorkplace, there: Workplace, command: str) -> None:
