@@ -22,6 +22,7 @@ test-full: lint .tools/aider/installed
 
 test-confined: test-setup .tools/aider/installed
 	GOLUTRA_TEST_CONFINED=1 $(PYTEST) tests/e2e $(ARGS)
+	GOLUTRA_TEST_CONFINED=1 $(PYTEST) -m agent_cli tests/remote tests/gui/remote
 
 test-latest: test-setup .tools/aider/installed
 	tests/rig/install-clis.sh .tools/latest latest

@@ -63,6 +63,8 @@ def _mounts(policy: Policy, sockets: list[str]) -> list[str]:
         above = access_among(rules, path.parent)
         if locked := [file.name for file in policy.locked if file.parent == path and access is Access.READ]:
             words += _with_room_for_locks(path, locked)
+        elif path in policy.stand_ins:
+            words += _with_stand_in(path, policy.stand_ins[path])
         elif access is Access.WRITE or (access and (access != above or path.is_socket())):
             kind = "--dev-bind" if path.is_relative_to("/dev") else "--bind" if access is Access.WRITE else "--ro-bind"
             words += [f"{kind}-try", str(path), str(path)]
@@ -90,6 +92,16 @@ def _with_room_for_locks(folder: Path, locked: list[str]) -> list[str]:
     for name in locked:
         row = [folder / name, *(folder / f".{name}-{number}" for number in range(_LINKS_THAT_GIT_FOLLOWS)), real / name]
         words += (word for link, target in pairwise(row) for word in ("--symlink", str(target), str(link)))
+        words += ["--dir", f"{row[-2]}.new"]  # or git would write the file anew, and that would be lost
+    return words
+
+
+def _with_stand_in(folder: Path, stand_in: Path) -> list[str]:
+    words = ["--bind", str(stand_in), str(folder)]
+    for inner in filter(Path.is_dir, folder.iterdir()):
+        if not (place := stand_in / inner.name).is_dir() or place.is_symlink():  # bubblewrap would follow a link
+            place.unlink(missing_ok=True)
+        words += ["--ro-bind-try", str(inner), str(inner)]
     return words
 
 

@@ -38,6 +38,9 @@ def denials_in(output: str, command: str, policy: Policy, env: Mapping[str, str]
         docker = env.get("DOCKER_HOST", _DOCKER_SOCKET).removeprefix("unix://")
         named = map(Path, [*_PATH.findall(f"{command}\n{output}"), *[docker] * ("docker" in output.lower())])
         found |= {path: True for path in named if _is(Path.is_socket, path) and path not in policy.rules}
+    if any(map(_MISSING.search, lines)):  # a script may only say that it has not found its program
+        programs = (path for path in map(Path, _PATH.findall(command)) if path.parent.name == "bin")
+        found = {path.parents[1]: False for path in programs if _is(Path.is_file, path)} | found
     return [
         Allowance(path=str(path), read_only=not writes)
         for path, writes in found.items()

@@ -39,13 +39,9 @@ class Sandbox:
     def granting(self, access: Access, *paths: Path) -> "Sandbox":
         return replace(self, policy=self.policy.granting(access, *paths))
 
-    def with_rules(
-        self, rules: Mapping[Path, Access], vacant: Iterable[Path] = (), locked: Iterable[Path] = ()
-    ) -> "Sandbox":
+    def with_rules(self, rules: Mapping[Path, Access], vacant: Iterable[Path] = ()) -> "Sandbox":
         rules, vacant = {**self.policy.rules, **rules}, (*self.policy.vacant, *vacant)
-        return replace(
-            self, policy=replace(self.policy, rules=rules, vacant=vacant, locked=(*self.policy.locked, *locked))
-        )
+        return replace(self, policy=replace(self.policy, rules=rules, vacant=vacant))
 
     def confine(self, command: Command) -> contextlib.AbstractContextManager[Command]:
         """Return the confined command, in a context that must last as long as its process."""

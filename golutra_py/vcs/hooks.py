@@ -15,12 +15,23 @@ from golutra_py.vcs.checkout import Checkout
 from golutra_py.vcs.git import GitResult
 
 OF_COMMIT = ("pre-commit", "prepare-commit-msg", "commit-msg", "post-commit")
+_START_CHARS = 4000
 
 
 async def has_any(own: Checkout, *names: str) -> bool:
     folder = await own.hooks_folder()
     named_in_settings = (await own.run("config", "--get-regexp", r"^hook\..*\.event$")).output
     return bool(named_in_settings) or any(os.access(folder / name, os.X_OK) for name in names)
+
+
+async def texts(own: Checkout) -> str:
+    """Return the start of each of the user's hooks, where an installer notes the program that it calls."""
+    found = []
+    for hook in (await own.hooks_folder()).glob("*"):
+        if not hook.suffix and hook.is_file():
+            with hook.open(errors="replace") as file:
+                found.append(file.read(_START_CHARS))
+    return "\n".join(found)
 
 
 async def with_users_hooks(checkout: Checkout, own: Checkout) -> Checkout:

@@ -10,6 +10,9 @@ from golutra_py.vcs.diffs import printable
 from golutra_py.vcs.filling import noticing_edits
 
 # Each of these overrides a setting that would commit the merge, or resolve it unseen.
+_FETCH_FROM_USERS_COPY = (
+    'git -c protocol.file.allow=always fetch "$GOLUTRA_MODULES/$name" "+refs/remotes/*:refs/remotes/*" "$sha1" || true'
+)
 _PLAIN_MERGE = ("--no-ff", "--no-commit", "--no-squash", "--no-verify-signatures", "--no-rerere-autoupdate")
 
 
@@ -52,6 +55,9 @@ async def _update_submodules(worktree: Checkout, old: str, new: str) -> None:
     changed = await worktree.changed_between(old, new)
     if ".gitmodules" in changed or any(map(worktree.is_nested_repository, changed)):
         # In a sandbox git has no sign-in, and cannot note a new submodule in the repository's settings.
+        if worktree.sandbox:
+            users = worktree.with_variables(GOLUTRA_MODULES=str(worktree.common_dir / "modules"))
+            await users.run("submodule", "foreach", _FETCH_FROM_USERS_COPY)
         updated = await worktree.run("submodule", "update", *["--init"] * (not worktree.sandbox), "--recursive")
         if not worktree.sandbox:
             updated.require()

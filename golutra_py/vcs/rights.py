@@ -57,6 +57,18 @@ def in_worktree(worktree: Checkout, branch_prefix: str) -> dict[Path, Access]:
     }
 
 
+def own_stash(worktree: Checkout) -> dict[Path, Path]:
+    """Return a stand-in for each folder in which git keeps the stash, so that a worktree has its own."""
+    if worktree.git_dir == worktree.common_dir or (worktree.common_dir / "reftable").is_dir():
+        return {}
+    names = {"refs": "golutra-stash", "logs/refs": "golutra-stash-log"}
+    for name in names.values():
+        (worktree.git_dir / name).mkdir(exist_ok=True)
+    with contextlib.suppress(FileExistsError):  # without a log, git first tries to delete the user's packed stash
+        (worktree.git_dir / names["logs/refs"] / "stash").touch(exist_ok=False)
+    return {worktree.common_dir / real: worktree.git_dir / name for real, name in names.items()}
+
+
 def to_read(own: Checkout) -> dict[Path, Access]:
     """Return the rules under which a repository is read, wherever its parts are."""
     return {**_shared_objects(own), own.root / ".git": Access.READ, own.common_dir: Access.READ}

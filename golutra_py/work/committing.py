@@ -86,7 +86,7 @@ class Committing:
             try:
                 commit = await commits.commit_files(inside, paths, message)
             except commits.CommitRefusedError as error:
-                await require_nothing_denied_to_hook(workplaces, place, inside.sandbox, str(error))
+                await require_nothing_denied_to_hook(workplaces, place, own, inside.sandbox, str(error))
                 raise
         return await commits.sign_last(replace(inside, sandbox=None)) if inside.signs else commit
 

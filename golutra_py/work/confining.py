@@ -24,8 +24,12 @@ def in_worktree(sandbox: Sandbox, worktree: Checkout, subfolder: str, branch_pre
     levels = [worktree.root / one for one in (Path(subfolder), *Path(subfolder).parents) if one.name]
     levels = [one for one in levels if one.resolve() == one and one.is_dir()]
     rules = dict.fromkeys(levels, Access.WRITE) | rights.in_worktree(worktree, branch_prefix)
+    stash = rights.own_stash(worktree)
+    rules |= dict.fromkeys((*stash, *stash.values()), Access.READ)
+    sandbox = sandbox.with_rules(rules, (one / ".git" for one in levels))
     # Git locks the packed refs to delete any ref, such as the one that marks a rebase's step.
-    return sandbox.with_rules(rules, (one / ".git" for one in levels), locked=[worktree.common_dir / "packed-refs"])
+    locked = (worktree.common_dir / "packed-refs",)
+    return replace(sandbox, policy=replace(sandbox.policy, locked=locked, stand_ins=stash))
 
 
 async def in_users_folder(

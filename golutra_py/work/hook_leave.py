@@ -21,10 +21,10 @@ async def sandbox_for_hooks(
 
 
 async def require_nothing_denied_to_hook(
-    workplaces: Workplaces, place: MemberWorkplace, sandbox: Sandbox | None, output: str
+    workplaces: Workplaces, place: MemberWorkplace, own: Checkout, sandbox: Sandbox | None, output: str
 ) -> None:
-    failure = CommandResult(exit_code=1, output=output[-OUTPUT_CHARS:])
-    await workplaces.sandboxes.require_nothing_denied(place.member.workspace_id, sandbox, place.user.env, "", failure)
+    failure, text = CommandResult(exit_code=1, output=output[-OUTPUT_CHARS:]), await hooks.texts(own)
+    await workplaces.sandboxes.require_nothing_denied(place.member.workspace_id, sandbox, place.user.env, text, failure)
 
 
 def without_leave(error: NeedsLeaveError) -> MergeResult:

@@ -190,7 +190,7 @@ class Merges:
             ran = await hooks.run_before_push(worktree, work.own, remote, branch, commit)
         if ran.exit_code:
             output = (ran.output.decode(errors="replace") + ran.errors)[-OUTPUT_CHARS:]
-            await require_nothing_denied_to_hook(self._workplaces, place, sandbox, output)
+            await require_nothing_denied_to_hook(self._workplaces, place, work.own, sandbox, output)
             raise RefusedError(Phrase.PUSH_FAILED.code(output))
 
     async def _commit_to_own_branch(
@@ -238,7 +238,7 @@ class Merges:
                     checkout, name = await commits.as_the_user(checkout, own), member.name.replace(".", "-")
                     commit = await commits.commit_through_hooks(checkout, name, message, *parents)
         except commits.CommitRefusedError as error:
-            await require_nothing_denied_to_hook(self._workplaces, candidate.place, checkout.sandbox, str(error))
+            await require_nothing_denied_to_hook(self._workplaces, candidate.place, own, checkout.sandbox, str(error))
             raise _StoppedError(refused_commit(error).model_copy(update={"check": judgement.result})) from error
         except SetUpError as error:
             reason = Phrase.CANNOT_CHECK.code()

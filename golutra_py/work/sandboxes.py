@@ -52,6 +52,10 @@ class Sandboxes:
         self._of_checks: dict[WorkspaceId, tuple[object, Sandbox]] = {}
         self._furnishing = asyncio.Lock()
         self._program = system.proven_program(self._projects())
+        for member in store.members.all():
+            if member.spec.wants_sandbox:
+                with contextlib.suppress(OSError):
+                    Path(member.workspace_path, ".git").rmdir()  # the empty one that a killed engine has left
 
     @property
     def unavailable(self) -> Code | None:

@@ -44,6 +44,7 @@ def test_a_real_cli_answers_from_the_far_machine(far_with_agents, tmp_path):
         near.run("member", "add", "ada", "--cli", "claude", "--approval", "never", *there)
         key = far.world.script({"shell": "env >seen"}, "Done.")
         (reply,) = near.json("send", "ada", key, "--wait", *there)["replies"]
+        assert near.json("member", "list", *there)[0]["sandbox"]
     seen = (far.world.project / "seen").read_text()
     assert (reply["text"], far.world.model.url in seen, "marker-of-near" in seen) == ("Done.", True, False)
 

@@ -45,7 +45,7 @@ from tests.gui.remote.visiting import arrive, banner, connect_to, drop, listed, 
 from tests.gui.review.reading import in_view, settled
 from tests.merging.project import Tree
 from tests.rig.sshd import PASSWORD, write_program
-from tests.rig.world import ASKS_PERMISSION
+from tests.rig.world import ASKS_PERMISSION, CONFINED
 
 pytestmark = pytest.mark.slow
 Key = Qt.Key
@@ -229,9 +229,12 @@ async def test_the_main_job_on_a_real_cli_after_a_password(agent_clis, bare_worl
     dialog.name.setText("ada")
     dialog.arguments.setText(shlex.join(ASKS_PERMISSION["claude"]))
     dialog.worktree.setChecked(True)
+    if CONFINED:
+        dialog.approval.confine.click()
     await accept(dialog=dialog)
     await activate(window)
     await show_chat(window, "ada")
+    assert member_named(window, "ada").sandbox == CONFINED
     card, composer = window.chat.question, window.chat.composer
 
     async def allow():
