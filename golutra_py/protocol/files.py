@@ -17,7 +17,9 @@ def create_private(path: Path) -> Path:
 
 def open_plain(path: str, flags: int) -> int:
     """Open a file where a confined process can write, which may have put a link or a pipe in its place."""
-    return os.open(path, flags if sys.platform == "win32" else flags | os.O_NOFOLLOW | os.O_NONBLOCK, 0o600)
+    if sys.platform != "win32":
+        flags |= os.O_NOFOLLOW | os.O_NONBLOCK
+    return os.open(path, flags, 0o600)
 
 
 def write_private(path: Path, content: str | bytes) -> Path:
