@@ -74,6 +74,8 @@ class Spent:
     output_tokens: int  # with reasoning
     cached_tokens: int = 0
     cost: float | None = None  # in US dollars, if the CLI gives it
+    cache_write_tokens: int = 0  # of the input; they cost more than the rest
+    cache_write_1h_tokens: int = 0  # of those, the ones that are kept for an hour, which costs more still
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ async def usage(invocation: Invocation) -> None:
     )
     lines = _table([_HEADINGS, *map(_cells, members)])
     lines += [f"{one.member}: {_limit(limit)}" for one in members for limit in one.limits]
-    if any(one.cost is not None and one.cost_is_estimate for one in members):
+    if any(one.cost_is_estimate for one in members):
         lines.append("A cost with ~ is an estimate from list prices.")
     invocation.print(
         [one.model_dump(mode="json", exclude={"cost_is_estimate"}) for one in members],
@@ -29,10 +29,16 @@ async def usage(invocation: Invocation) -> None:
 
 
 def _cells(one: MemberUsage) -> tuple[str, ...]:
-    cost = _UNKNOWN if one.cost is None else f"{'~' if one.cost_is_estimate else ''}${one.cost:,.2f}"
     context = _count(one.context_used) + (f"/{one.context_size:,}" if one.context_size else "")
     tokens = map(_count, (one.input_tokens, one.cached_tokens, one.output_tokens))
-    return one.member, one.model or _UNKNOWN, *tokens, cost, context
+    return one.member, one.model or _UNKNOWN, *tokens, _cost(one), context
+
+
+def _cost(one: MemberUsage) -> str:
+    amount = f"{'~' * one.cost_is_estimate}${one.known_cost or 0:,.2f}"
+    if one.cost is not None:
+        return amount
+    return f"at least {amount}" if one.known_cost else _UNKNOWN
 
 
 def _count(tokens: int | None) -> str:

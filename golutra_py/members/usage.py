@@ -6,7 +6,7 @@ from golutra_py.agents import catalog
 from golutra_py.agents.observations import Gauges, Spent
 from golutra_py.members.prices import estimate
 from golutra_py.protocol.ids import MemberId
-from golutra_py.protocol.models import Member, MemberUsage, Usage
+from golutra_py.protocol.models import Member, MemberUsage, Usage, UsageSum
 from golutra_py.storage.store import Store
 
 
@@ -14,7 +14,7 @@ async def priced(call: Spent) -> Usage:
     """Return a call's figures, with the CLI's cost or else an estimate. Prices go by the call's size and time."""
     tokens = call.input_tokens, call.output_tokens, call.cached_tokens
     cost = call.cost if any(tokens) else call.cost or 0.0
-    estimated = await asyncio.to_thread(estimate, call.model, *tokens) if cost is None and call.model else None
+    estimated = await asyncio.to_thread(estimate, call) if cost is None and call.model else None
     return Usage(
         input_tokens=call.input_tokens,
         output_tokens=call.output_tokens,
@@ -24,11 +24,11 @@ async def priced(call: Spent) -> Usage:
     )
 
 
-def usage_of(member: Member, sums: Usage | None) -> MemberUsage:
+def usage_of(member: Member, sums: UsageSum | None) -> MemberUsage:
     """Put a member's sums beside its gauges. Without a call, they are nought only if its CLI would have told of one."""
     adapter = catalog.BUILT_IN.get(member.cli)
     if sums is None and adapter and adapter.has_record and member.spec.replies == "auto":
-        sums = Usage(input_tokens=0, output_tokens=0, cached_tokens=0)
+        sums = UsageSum(input_tokens=0, output_tokens=0, cached_tokens=0, known_cost=0)
     gauges = member.model_dump(include={"model", "context_used", "context_size", "limits"})
     return MemberUsage(member=member.name, **gauges, **(sums.model_dump() if sums else {}))
 

@@ -148,16 +148,21 @@ class Usage(BaseModel):
     cost_is_estimate: bool = False
 
 
+class UsageSum(Usage):
+    """Sums that keep what is known of the cost when some calls have none."""
+
+    known_cost: float  # of those calls that have a cost
+
+
 MergeStage = Literal["waiting", "checking", "merging", "pushing"]
 """Where a member's merge stands. It waits for the member's turn and for other merges."""
 
 
-class DayUsage(Usage):
+class DayUsage(UsageSum):
     """A member's sums of one day."""
 
     member_id: MemberId
     day: int  # its place among the days that were asked for
-    known_cost: float  # of those calls that have a cost
 
 
 class MemberUsage(BaseModel):
@@ -169,6 +174,7 @@ class MemberUsage(BaseModel):
     output_tokens: int | None = None
     cached_tokens: int | None = None
     cost: float | None = None  # None unless every call has one
+    known_cost: float | None = None  # of those calls that have one
     cost_is_estimate: bool = False
     context_used: int | None
     context_size: int | None

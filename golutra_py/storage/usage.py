@@ -6,13 +6,14 @@ from itertools import pairwise
 from typing import Any
 
 from golutra_py.protocol.ids import MemberId, TurnId, WorkspaceId
-from golutra_py.protocol.models import DayUsage, MemberUsage, Usage
+from golutra_py.protocol.models import DayUsage, MemberUsage, Usage, UsageSum
 from golutra_py.storage.database import Database
 
-# A sum has a cost only if each of its calls has one.
+# A sum has a cost only if each of its calls has one. Its known cost is that of those that do.
 _SUMS = """
     sum(input_tokens) AS input_tokens, sum(output_tokens) AS output_tokens, sum(cached_tokens) AS cached_tokens,
-    CASE WHEN count(cost) = count(*) THEN round(sum(cost), 8) END AS cost, max(cost_is_estimate) AS cost_is_estimate
+    CASE WHEN count(cost) = count(*) THEN round(sum(cost), 8) END AS cost, max(cost_is_estimate) AS cost_is_estimate,
+    round(total(cost), 8) AS known_cost
 """
 _IN_THE_DAY = "at >= json_extract(day.value, '$[0]') AND at < json_extract(day.value, '$[1]')"
 
@@ -50,13 +51,13 @@ class UsageTable:
         row = self._db.one(f"SELECT {_SUMS} FROM usage WHERE turn_id = ?", turn_id)
         return None if row["input_tokens"] is None else Usage.model_validate(dict(row))
 
-    async def by_member(self, workspace_id: WorkspaceId) -> dict[MemberId, Usage]:
+    async def by_member(self, workspace_id: WorkspaceId) -> dict[MemberId, UsageSum]:
         """Return the sums of each member that has made a call, by its id."""
         sql = f"""
             SELECT {_SUMS}, member_id FROM members JOIN usage ON member_id = members.id
             WHERE workspace_id = ? GROUP BY member_id
         """
-        return {row[-1]: Usage(**_sums_in(row)) for row in await self._db.all_in_thread(sql, workspace_id)}
+        return {row[-1]: UsageSum(**_sums_in(row)) for row in await self._db.all_in_thread(sql, workspace_id)}
 
     async def of_removed(self, workspace_id: WorkspaceId) -> list[MemberUsage]:
         """Return the sums of each removed member, under a name that no member can have."""
@@ -68,17 +69,17 @@ class UsageTable:
     async def by_day(self, workspace_id: WorkspaceId, midnights: list[float]) -> list[DayUsage]:
         """Return each member's sums from one midnight to the next, for the days on which it made a call."""
         sql = f"""
-            SELECT {_SUMS}, total(cost), member_id, day.key FROM members CROSS JOIN json_each(?1) AS day
+            SELECT {_SUMS}, member_id, day.key FROM members CROSS JOIN json_each(?1) AS day
             CROSS JOIN usage ON member_id = members.id AND {_IN_THE_DAY}
             WHERE workspace_id = ?2 GROUP BY day.key, member_id
             UNION ALL
-            SELECT {_SUMS}, total(cost), member_id, day.key FROM json_each(?1) AS day
+            SELECT {_SUMS}, member_id, day.key FROM json_each(?1) AS day
             CROSS JOIN former_usage ON workspace_id = ?2 AND {_IN_THE_DAY} GROUP BY day.key, member_id
         """
         rows = await self._db.all_in_thread(sql, json.dumps(list(pairwise(midnights))), workspace_id)
-        return [DayUsage(**_sums_in(row), known_cost=row[-3], member_id=row[-2], day=row[-1]) for row in rows]
+        return [DayUsage(**_sums_in(row), member_id=row[-2], day=row[-1]) for row in rows]
 
 
 def _sums_in(row: tuple[Any, ...]) -> dict[str, Any]:
-    names = "input_tokens", "output_tokens", "cached_tokens", "cost", "cost_is_estimate"
+    names = "input_tokens", "output_tokens", "cached_tokens", "cost", "cost_is_estimate", "known_cost"
     return dict(zip(names, row, strict=False))

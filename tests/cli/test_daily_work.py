@@ -20,7 +20,7 @@ def test_check_fails_unless_all_was_answered_and_unknown_usage_is_null(bare_worl
     assert "--check needs --wait" in bare_world.run("send", "sh", "true", "--check", check=False).stderr
     assert "no approval mode" in bare_world.run("member", "set", "sh", "--approval", "never", check=False).stderr
     unknown = "model", "input_tokens", "output_tokens", "cached_tokens", "cost", "context_used", "context_size"
-    assert bare_world.json("usage") == [{"member": "sh", **dict.fromkeys(unknown), "limits": []}]
+    assert bare_world.json("usage") == [{"member": "sh", **dict.fromkeys(unknown), "known_cost": None, "limits": []}]
     assert bare_world.run("usage").stdout.splitlines()[1].split() == ["sh", *"------"]
 
 

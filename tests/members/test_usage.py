@@ -5,6 +5,7 @@ import time
 import pytest
 
 from golutra_py.agents.observations import Gauges, Spent
+from golutra_py.cli.usage import _cells
 from golutra_py.protocol import requests
 from golutra_py.protocol.models import Usage
 
@@ -71,10 +72,12 @@ async def test_cost_is_the_clis_or_else_an_estimate_or_else_unknown(office, call
     assert (reply.cost, reply.cost_is_estimate) == (total.cost, total.cost_is_estimate) == (cost, is_estimate)
 
 
-async def test_a_sum_with_an_unknown_part_has_no_cost_and_days_end_where_the_client_says(office):
+async def test_a_sum_with_an_unknown_part_keeps_the_known_part_and_days_end_where_the_client_says(office):
     await spend(office, await office.add("ada", None), Spent("a", "m", 100, 10, cost=0.5), Spent("b", "m", 1, 2, 1))
     [total] = await sums(office)
     assert (total.input_tokens, total.output_tokens, total.cached_tokens, total.cost) == (101, 12, 1, None)
+    assert total.known_cost == 0.5
+    assert "at least $0.50" in _cells(total)
     now = time.time()
     midnights = [now - 7200, now - 3600, now + 3600, now + 7200]
     [day] = await office.call(

@@ -24,6 +24,7 @@ class _Tokens(Shape):
     fresh: int = at("input_tokens", "inputTokens")
     output: int = at("output_tokens", "outputTokens")
     stored: int = at("cache_creation_input_tokens", "cacheCreationInputTokens", default=0)
+    stored_for_an_hour: int = at("cache_creation.ephemeral_1h_input_tokens", default=0)
     cached: int = at("cache_read_input_tokens", "cacheReadInputTokens", default=0)
 
     @property
@@ -44,7 +45,8 @@ class _Totals(CamelShape):
     def as_spent(self) -> Spent:
         used = self.model_usage.values()
         sent, output, cached = sum(u.sent for u in used), sum(u.output for u in used), sum(u.cached for u in used)
-        return Spent(f"{self.session_id}:{sent}", next(iter(self.model_usage), None), sent, output, cached)
+        key, model = f"{self.session_id}:{sent}", next(iter(self.model_usage), None)
+        return Spent(key, model, sent, output, cached, cache_write_tokens=sum(u.stored for u in used))
 
 
 class _Window(Shape):
@@ -136,7 +138,9 @@ class Meter:
         session, key, model, usage = self._session(line.session_id), reply.id, reply.model, reply.usage
         has_price = session.cost is not None and "claude" in model  # for any other model it only guesses
         cost = session.calls[key].cost if key in session.calls else 0.0 if has_price else None
-        session.calls[key] = Spent(key, model, usage.sent, usage.output, usage.cached, cost)
+        session.calls[key] = Spent(
+            key, model, usage.sent, usage.output, usage.cached, cost, usage.stored, usage.stored_for_an_hour
+        )
         yield session.calls[key]
         if not line.is_sidechain:
             yield Gauges(model=model, context_used=usage.sent)
@@ -151,7 +155,8 @@ class Meter:
         )
         if (session.calls or session.was_compacted) and min(rest) >= 0 and any(rest):
             is_paid_for = known[-1].cost is not None
-            yield Spent(totals.key, known[-1].model or totals.model, *rest, cost=0.0 if is_paid_for else None)
+            stored = max(totals.cache_write_tokens - sum(call.cache_write_tokens for call in known), 0)
+            yield Spent(totals.key, known[-1].model or totals.model, *rest, 0.0 if is_paid_for else None, stored)
         session.totals, session.calls, session.was_compacted = totals, {}, False
 
 

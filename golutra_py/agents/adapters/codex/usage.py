@@ -25,6 +25,7 @@ class _Usage(Shape):
     sent: int = at("usage.input_tokens")
     received: int = at("usage.output_tokens")
     cached: int = at("usage.cached_input_tokens", default=0)
+    stored: int = at("usage.cache_write_input_tokens", default=0)
     turn_total: int = at("turn_token_usage.total_tokens")
 
 
@@ -63,7 +64,7 @@ def spent_in(payload: object) -> Spent:
     usage = _Usage.of(payload)
     # With the turn's sum so far, since some endpoints give every response the same id.
     key = f"{usage.turn_id}:{usage.response_id}:{usage.turn_total}"
-    return Spent(key, usage.model, usage.sent, usage.received, usage.cached)
+    return Spent(key, usage.model, usage.sent, usage.received, usage.cached, cache_write_tokens=usage.stored)
 
 
 class SubagentSpending:

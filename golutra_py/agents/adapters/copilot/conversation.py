@@ -54,7 +54,8 @@ class CopilotSession:
     def parse(self, event: Event) -> Iterator[Recorded]:
         kind, data = event.type, event.data
         if kind == "assistant.usage":  # of any call, a sub-agent's too; its `cost` is not in dollars
-            yield Spent(event.id, data.model, data.input_tokens, data.output_tokens, data.cache_read_tokens)
+            tokens = data.input_tokens, data.output_tokens, data.cache_read_tokens
+            yield Spent(event.id, data.model, *tokens, cache_write_tokens=data.cache_write_tokens)
         if event.agent_id:
             yield from self._read_subagent(kind, event.agent_id, data)
         elif event.is_persons_prompt:

@@ -26,6 +26,7 @@ class Data(CamelShape):
     input_tokens: int = 0
     output_tokens: int = 0
     cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
     current_tokens: int | None = None
     token_limit: int | None = None
 

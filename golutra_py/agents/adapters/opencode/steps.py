@@ -40,6 +40,5 @@ def read_spent(info: Info) -> Spent | None:
     if not (tokens := info.tokens) or info.completed is None:
         return None
     given, produced = tokens.input + tokens.cached + tokens.stored, tokens.output + tokens.reasoning
-    return (
-        Spent(info.id, info.model_id, given, produced, tokens.cached, info.cost or None) if given + produced else None
-    )
+    spent = Spent(info.id, info.model_id, given, produced, tokens.cached, info.cost or None, tokens.stored)
+    return spent if given + produced else None

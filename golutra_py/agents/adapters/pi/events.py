@@ -17,6 +17,7 @@ class _Usage(CamelShape):
     output: int
     cache_read: int
     cache_write: int
+    cache_write_1h: int = at("cacheWrite1h", default=0)
     total_tokens: int
     cost: float = at("cost.total")
 
@@ -122,4 +123,5 @@ def _spent(event: _Event) -> Iterator[Spent]:
     """Yield what a call of the model cost. Pi gives a cost of 0 for a model whose prices it does not know."""
     if (usage := event.usage) and usage.total_tokens:
         read = usage.input + usage.cache_read + usage.cache_write
-        yield Spent(event.id, event.model, read, usage.output, usage.cache_read, usage.cost or None)
+        stored = usage.cache_write, usage.cache_write_1h
+        yield Spent(event.id, event.model, read, usage.output, usage.cache_read, usage.cost or None, *stored)
