@@ -56,13 +56,11 @@ class Briefing:
         return prompts.introduction(spec, self._settings.last_good().language) + self._skills_note(spec)
 
     def _skills_note(self, spec: MemberSpec) -> str:
-        """Return what a CLI that cannot load the skills is told of them."""
-        folder = self._skills
-        if not folder.skills or (adapter := catalog.adapter_for_stored(spec.cli, spec.definition)).loads_skills:
-            return ""
-        return (
-            prompts.skills_in_brief(folder.path) if adapter.takes_lines else prompts.skills(folder.path, folder.skills)
-        )
+        """Return what the member is told of the skills that its CLI may not tell its model of."""
+        folder, adapter = self._skills, catalog.adapter_for_stored(spec.cli, spec.definition)
+        if adapter.takes_lines:
+            return prompts.skills_in_brief(folder.path) if folder.skills else ""
+        return prompts.skills(folder.path, folder.loading, are_loaded=adapter.loads_skills)
 
     def start_afresh(self, *, introduced: bool) -> None:
         """Note that the member has a new conversation, which knows of no teammate and perhaps not who it is."""

@@ -4,8 +4,15 @@ from pathlib import Path
 
 from golutra_py.protocol.models import MemberSpec
 from golutra_py.protocol.skills import SKILL_FILE, Skill
+from golutra_py.storage.skill_file import Loading
 
 AFTER_A_LIMIT = "The usage limit has reset. Go on with the request that it cut off."
+
+_SKILLS = "The team has these skills. When one fits your work, read its file first and follow it."
+_MORE_SKILLS = "Your own list of skills may lack these. If it does and one is called for, read its file and follow it."
+_ON_REQUEST = "Use it only when the user asks for it by name, never by your own choice."
+_DESCRIPTION_CHARS = 1536  # as much as Claude Code gives its model
+_ARGUMENT_CHARS = 12_000  # for all descriptions, since the introduction may have to fit a command line on Windows
 
 _INTRODUCTION = {
     "en": (
@@ -37,11 +44,17 @@ def introduction(spec: MemberSpec, language: str) -> str:
     return _INTRODUCTION[language].format(name=spec.name) + role
 
 
-def skills(folder: Path, all_skills: list[Skill]) -> str:
-    lines = [f"- {skill.name}: {skill.description} ({folder / skill.name / SKILL_FILE})" for skill in all_skills]
-    return "\n".join(
-        ["\nThe team has these skills. When one fits your work, read its file first and follow it.", *lines]
-    )
+def skills(folder: Path, all_skills: dict[Skill, Loading], *, are_loaded: bool) -> str:
+    """List the skills. For a CLI that loads them itself, list only those that it may leave out."""
+    listed = {skill: how for skill, how in all_skills.items() if not (are_loaded and how is Loading.SURE)}
+    if not listed:
+        return ""
+    room = min(_DESCRIPTION_CHARS, _ARGUMENT_CHARS // len(listed)) if are_loaded else _DESCRIPTION_CHARS
+    lines = [_MORE_SKILLS if are_loaded else _SKILLS]
+    for skill, how in listed.items():
+        purpose = _ON_REQUEST if how is Loading.ON_REQUEST else skill.description[:room]
+        lines.append(f"- {skill.name}: {purpose} ({folder / skill.name / SKILL_FILE})")
+    return "\n" + "\n".join(lines)
 
 
 def skills_in_brief(folder: Path) -> str:

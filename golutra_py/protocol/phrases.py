@@ -270,10 +270,10 @@ class Phrase(StrEnum):
     SKILL_NOT_COPIED = "The skill could not be copied."
     MISTAKE_IN_LINE = "{file} has a mistake in line {line}."
     SKILL_NO_HEAD = "It must begin with a short head: a line of ---, the name and description, and another line of ---."
-    SKILL_BAD_YAML = "The head is YAML, with lines like name: value. Put a value that has a colon in quotes."
+    SKILL_BAD_YAML = "The head is YAML, with lines like name: value."
     SKILL_KEY_TWICE = "{key} is given twice."
     SKILL_BAD_NAME = "The name is at most {most} letters from a to z and digits, with single hyphens between them."
-    SKILL_BAD_DESCRIPTION = "It needs a description, of at most {most} characters of plain text."
+    SKILL_BAD_DESCRIPTION = "It needs a description, in plain text."
 
     # Schedules
     MISTAKE_IN_SCHEDULE = "The schedule {name} has a mistake."

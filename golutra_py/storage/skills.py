@@ -10,7 +10,7 @@ from golutra_py.protocol.errors import NotFoundError, RefusedError
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.skills import MAX_SKILL_FILES, MAX_SKILL_MB, MAX_SKILLS, SKILL_FILE, Skill, SkillContent
 from golutra_py.protocol.user_files import read_text
-from golutra_py.storage.skill_file import read_skill_file
+from golutra_py.storage.skill_file import Loading, read_skill_file
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +28,11 @@ class SkillFolder:
         self._incoming = path.with_name("incoming")
         self._outgoing = path.with_name("outgoing")
         self._put_back_replaced()
-        self.skills = self._scan()
+        self.loading = self._scan()
+
+    @property
+    def skills(self) -> list[Skill]:
+        return list(self.loading)
 
     def named(self, name: str) -> Skill:
         for skill in self.skills:
@@ -62,7 +66,7 @@ class SkillFolder:
             raise RefusedError(Phrase.SKILL_NOT_COPIED.code(str(error))) from error
         finally:
             self._put_back_replaced()
-        self.skills = self._scan()
+        self.loading = self._scan()
         return parsed.skill
 
     def remove(self, name: str) -> Skill:
@@ -70,7 +74,7 @@ class SkillFolder:
         with suppress(FileNotFoundError):  # it was deleted by hand
             (self.path / skill.name).rename(self._incoming)  # in one step, so that no half of it is ever left
         shutil.rmtree(self._incoming, ignore_errors=True)
-        self.skills = self._scan()
+        self.loading = self._scan()
         return skill
 
     def _move_out(self, name: str) -> None:
@@ -86,11 +90,12 @@ class SkillFolder:
         for folder in (self._incoming, self._outgoing):
             shutil.rmtree(folder, ignore_errors=True)
 
-    def _scan(self) -> list[Skill]:
-        skills = []
+    def _scan(self) -> dict[Skill, Loading]:
+        skills = {}
         for file in sorted(self.path.glob(f"*/{SKILL_FILE}")):
             try:
-                skills.append(Skill(name=file.parent.name, description=read_skill_file(file).skill.description))
+                parsed = read_skill_file(file)
+                skills[Skill(name=file.parent.name, description=parsed.skill.description)] = parsed.loading
             except RefusedError as error:
                 log.warning("A stored skill is left out: %s", error)
         return skills

@@ -1791,6 +1791,14 @@
         <translation>这个 Shell 会把文字中的换行和制表符当作按键，因此没有粘贴。</translation>
     </message>
     <message>
+        <source>The head is YAML, with lines like name: value.</source>
+        <translation>头部是 YAML，每行形如 name: value。</translation>
+    </message>
+    <message>
+        <source>It needs a description, in plain text.</source>
+        <translation>需要 description，内容为纯文本。</translation>
+    </message>
+    <message>
         <source>A profile with an endpoint needs a key, or the name of a variable that holds one.</source>
         <translation>填写了接口地址的配置需要密钥，或保存密钥的环境变量名。</translation>
     </message>
@@ -2563,20 +2571,12 @@
         <translation>文件必须以简短的头部开始：一行 ---，然后是 name 和 description，再一行 ---。</translation>
     </message>
     <message>
-        <source>The head is YAML, with lines like name: value. Put a value that has a colon in quotes.</source>
-        <translation>头部是 YAML，每行形如 name: value。含有冒号的值请加引号。</translation>
-    </message>
-    <message>
         <source>{key} is given twice.</source>
         <translation>{key} 出现了两次。</translation>
     </message>
     <message>
         <source>The name is at most {most} letters from a to z and digits, with single hyphens between them.</source>
         <translation>名称最多 {most} 个字符，只能使用字母 a 到 z 和数字，中间可用单个连字符。</translation>
-    </message>
-    <message>
-        <source>It needs a description, of at most {most} characters of plain text.</source>
-        <translation>需要 description，内容为最多 {most} 个字符的纯文本。</translation>
     </message>
     <message>
         <source>The schedule {name} has a mistake.</source>

@@ -15,9 +15,10 @@ description: {DESCRIPTION}
 FORM = "One line for each change."
 
 
-def write_skill(parent, name="release-notes"):
+def write_skill(parent, name="release-notes", more_keys=""):
     folder = parent / name
     (folder / "forms").mkdir(parents=True, exist_ok=True)
-    (folder / "SKILL.md").write_text(SKILL.replace("release-notes", name))
+    text = SKILL.replace("release-notes", name)
+    (folder / "SKILL.md").write_text(text.replace("\n---", f"\n{more_keys}\n---") if more_keys else text)
     (folder / "forms/short.md").write_text(FORM)
     return folder

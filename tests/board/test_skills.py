@@ -61,6 +61,8 @@ async def test_a_skill_is_copied_replaced_kept_over_a_restart_and_removed(office
         SKILL.replace("---\n", "--- \n"),
         SKILL.replace("name: release-notes", "Name: Release-Notes"),
         SKILL.replace("name: release-notes\n", ""),
+        *(SKILL.replace("release-notes", name) for name in ("Release Notes", "release_notes", "发布说明", "../up")),
+        SKILL.replace(": ", ":\t"),
         SKILL.replace(": ", ":\N{NO-BREAK SPACE}"),
         SKILL.replace("description: Writes ", "description: >\n  Writes\n  "),
     ],
@@ -72,10 +74,45 @@ async def test_a_file_as_people_save_it_is_stored_clean(office, folder, saved):
 
 
 async def test_the_other_keys_of_the_head_are_kept(office, folder):
-    head = 'name: "123"\ndescription: "Use when: 发布"\nargument-hint: [file]\nmetadata:\n  version: "1.0"\n'
+    head = 'name: "123"\ndescription: "Use when: 发布"\nallowed-tools: [Read]\nmetadata:\n  version: "1.0"\n'
     (folder / "SKILL.md").write_text(f"---\n{head}---\nText", "utf-8")
     await add(office, folder)
     assert yaml.safe_load(stored()["123/SKILL.md"].decode().split("---")[1]) == yaml.safe_load(head)
+
+
+@pytest.mark.parametrize(
+    ("head", "meant"),
+    [
+        ("description: Use when: asked", {"description": "Use when: asked"}),
+        ("description: Use it\n  when: asked\nmodel: opus", {"description": "Use it when: asked", "model": "opus"}),
+        ('description: "Ship it" means 🚀', {"description": '"Ship it" means 🚀'}),
+        ("description: `git` helper", {"description": "`git` helper"}),
+        ("description: [Draft]", {"description": "[Draft]"}),
+        (f"description: {'b' * 3000}", {"description": "b" * 3000}),
+        ("argument-hint: [a] [b]\nallowed-tools: [Read]", {"argument-hint": "[a] [b]", "allowed-tools": ["Read"]}),
+        ("argument-hint: [file]", {"argument-hint": "[file]"}),
+        ("paths: **/*.py", {"paths": "**/*.py"}),
+        ("metadata:\n\tby: ann", {"metadata": {"by": "ann"}}),
+        ("# nothing", {}),
+    ],
+    ids=range(11),
+)
+async def test_a_head_as_people_write_it_is_stored_as_valid_yaml(office, folder, head, meant):
+    (folder / "SKILL.md").write_text(f"---\n{head}\n---\n\n# Notes\n\nText", "utf-8")
+    await add(office, folder)
+    stored_head = yaml.safe_load(stored()["release-notes/SKILL.md"].decode().split("---")[1])
+    assert stored_head == {"name": "release-notes", "description": "Notes"} | meant
+
+
+@pytest.mark.parametrize("cli", ["claude", "codex"])
+async def test_the_introduction_has_the_skills_that_a_cli_may_leave_out(office, tmp_path, cli):
+    heads = {"plain": "license: MIT", "odd": "paths: src", "deploy": "disable-model-invocation: true"}
+    for name, head in heads.items():
+        await add(office, write_skill(tmp_path, name, head))
+    introduction = (await office.add("ada", cli=cli)).launches[0].introduction
+    assert (f"- plain: {DESCRIPTION}" in introduction) == (cli == "codex")
+    assert f"- odd: {DESCRIPTION}" in introduction
+    assert "- deploy: Use it only when the user asks for it by name" in introduction
 
 
 @pytest.mark.parametrize(
@@ -83,9 +120,8 @@ async def test_the_other_keys_of_the_head_are_kept(office, folder):
     [
         ("# No head", 1, "must begin"),
         ("---\nname: a\ndescription: b\n", 1, "must begin"),
-        ("---\n---\n", 2, "YAML"),
-        ("\n---\nname: a\ndescription: Use when: asked\n---\n", 4, "colon in quotes"),
-        ('---\nname: a\ndescription: "open\nlicense: b\n---\n', 3, "YAML"),
+        ("---\nJust words\n---\n", 2, "YAML"),
+        ("\n---\ndescription: Use when: asked\n  twice\nhooks:\n  a: b: c\n---\n", 6, "YAML"),
         ("---\nname: a\ndescription: b\x1b\n---\n", 3, "YAML"),
         ("---\nname: " + "[" * 5000 + "\n---\n", 2, "YAML"),
         ("---\ndescription: b\nname: ../up\n---\n", 3, "The name is"),
@@ -94,11 +130,11 @@ async def test_the_other_keys_of_the_head_are_kept(office, folder):
         ("---\nname: a\nName: b\n---\n", 3, "name is given twice"),
         ("---\nname: a\n---\n", 2, "needs a description"),
         ('---\nname: a\ndescription: "\\e[2J"\n---\n', 3, "plain text"),
-        (f"---\nname: a\n\ndescription: {'b' * 1025}\n---\n", 4, "at most 1024"),
     ],
-    ids=range(14),
+    ids=range(12),
 )
 async def test_a_bad_file_names_its_line(office, folder, text, line, problem):
+    folder = folder.rename(folder.with_name("no name!"))
     (folder / "SKILL.md").write_text(text)
     with pytest.raises(RefusedError, match=f"SKILL.md has a mistake in line {line}.\n.*{problem}"):
         await add(office, folder)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from golutra_py.protocol.skills import AddSkill
 from tests.board.skill_folders import DESCRIPTION, FORM, write_skill
 from tests.e2e.clis import CLIS
 from tests.rig import homes
@@ -68,3 +69,25 @@ def test_gemini_cli_can_read_a_skill_in_its_first_turn_and_its_copy_follows_chan
     world.run("skill", "remove", "release-notes")
     last_call(world)
     assert not form.exists()
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("cli", AGENT_CLIS)
+def test_a_skill_reaches_the_model_whatever_its_head_has(world, cli, tmp_path):
+    heads = [
+        "description: Use when: MARK",
+        "description: MARK\nargument-hint: [a] [b]\nlicense: MIT\ncompatibility: git\nallowed-tools: Bash(git:*), Read",
+        "description: MARK\nargument-hint: [a]",
+        "description: MARK" + " word" * 240,
+        *(f"description: MARK\n{more}" for more in ("paths: src/**", "allowedTools: Bash", "model: 4", "x: !own tag")),
+        "description: MARK\nuser-invocable: 'no'\nallowed-tools: {a: 1}",
+    ]
+    for number, head in enumerate(heads):
+        (folder := tmp_path / f"skill-{number}").mkdir()
+        (folder / "SKILL.md").write_text(f"---\n{head.replace('MARK', f'mark{number}z')}\n---\nText")
+        world.call(AddSkill(folder=str(folder)))
+    world.call(AddSkill(folder=str(write_skill(tmp_path, "deploy", "disable-model-invocation: true"))))
+    world.add("ada", cli)
+    body = last_call(world).body
+    assert [head for number, head in enumerate(heads) if f"mark{number}z" not in body] == []
+    assert ("deploy: Use it only when the user asks" in body, DESCRIPTION in body) == (True, cli == "opencode")
