@@ -34,6 +34,8 @@ from golutra_py.sandbox.variables import MODEL_KEY
 TOOL_VARIABLES = (MEMBER_TOKEN_VARIABLE, ENGINE_URL_VARIABLE, "GOLUTRA_HOME")
 KEY_VARIABLE = "GOLUTRA_PROVIDER_KEY"
 TOOL_TIMEOUT_MS = (MAX_WAIT_S + 60) * 1000  # for a CLI that would cut a long call of our tools short
+# The ends of the names by which Gemini CLI and its fork Qwen Code find an editor.
+IDE_VARIABLES = ("SERVER_PORT", "SERVER_STDIO_COMMAND", "SERVER_STDIO_ARGS", "WORKSPACE_PATH", "AUTH_TOKEN", "PID")
 _ANY_PROVIDERS_KEY = rf"(?!CLAUDE_|COPILOT_|CODEX_){MODEL_KEY}|OPENAI_\w+"
 
 facet = cached_property
@@ -144,12 +146,14 @@ class Adapter(ABC):
     credentials: ClassVar[tuple[str, ...]] = ()  # variables that would compete with a provider's; none if it takes none
     api: ClassVar[Api | None] = None  # in which it speaks to another vendor's endpoint
     home_variable: ClassVar[str] = ""  # moves its configuration and sign-in to another folder
+    account_keys: ClassVar[str] = MODEL_KEY  # a pattern for further variables that would beat the sign-in in that home
     # For a confined launch. Names are from `config_folder`, whose other files it gets as copies.
     conversations: ClassVar[tuple[str, ...]] = ()  # folders that it shares with the user's own runs
     sign_ins: ClassVar[tuple[str, ...]] = ()
     own_keys: ClassVar[str] = _ANY_PROVIDERS_KEY  # a pattern for the variables with keys that it keeps
     project_settings: ClassVar[tuple[str, ...]] = ()  # what it obeys in a project, its folder there first
-    parent_markers: ClassVar[tuple[str, ...]] = ()  # variables that make a CLI believe it runs inside another
+    parent_markers: ClassVar[tuple[str, ...]] = ()  # variables that make it believe it runs in another, or in an editor
+    pinned_variables: ClassVar[Mapping[str, str]] = {}  # for every launch; Stop would cut a self-update off half way
 
     plan: ClassVar[tuple[PlanStep, ...]] = ()
     introduced: ClassVar[Introduced] = Introduced.AT_LAUNCH
@@ -182,9 +186,9 @@ class Adapter(ABC):
 
     def environment(self) -> dict[str, str]:
         if self.launch.provider is None:
-            return dict(self.launch.env)
+            return {**self.launch.env, **self.pinned_variables}
         rest = {name: value for name, value in self.launch.env.items() if name not in self.credentials}
-        return rest | self._provider_variables(self.launch.provider)
+        return {**rest, **self._provider_variables(self.launch.provider), **self.pinned_variables}
 
     def _provider_variables(self, provider: Provider) -> dict[str, str]:
         return {KEY_VARIABLE: provider.key}
@@ -192,6 +196,11 @@ class Adapter(ABC):
     def chosen_arguments(self) -> Arguments:
         """Return the user's model, approval mode and extra arguments. The extra ones win."""
         return self.theirs.after([*self._model_arguments(), *self.approval_arguments.get(self.launch.approval, ())])
+
+    @classmethod
+    def without_conversation(cls, words: list[str]) -> list[str]:
+        """Return the user's arguments without those that choose a conversation."""
+        return list(Arguments(words, cls.flags).without(*cls.flags.session, "--session-id", "--fork-session"))
 
     def _model_arguments(self) -> list[str]:
         return ["--model", self.launch.model] if self.launch.model else []

@@ -10,8 +10,10 @@ from pathlib import Path
 from golutra_py.agents import timing
 from golutra_py.agents.adapter import Adapter, Introduced, Launch
 from golutra_py.agents.alarm import Alarm
+from golutra_py.agents.browser import with_free_browser
 from golutra_py.agents.command_output import CommandWatch
 from golutra_py.agents.controls import Controls
+from golutra_py.agents.forgetting import without_forgotten
 from golutra_py.agents.keyboard import SharedTerminal
 from golutra_py.agents.last_model import LastModel
 from golutra_py.agents.observations import Activity, Answer, Ended, Outcome, QuestionKind, Recorded, ShownQuestion
@@ -98,11 +100,13 @@ class CliRunner(Runner):
     def _launch(self, launch: Launch, restarts: int) -> None:
         launch = launch if self._kind().resumes else replace(launch, session_id=None)
         launch.remove_links()
+        launch = without_forgotten(launch, self._kind())
         self._last_model = LastModel(launch)
         view = partial(view_of, self.terminal.screen)
         adapter = self._kind()(replace(launch, switches_model=self._last_model.differs, view=view))
         adapter.prepare()
-        self._spawn_program(self.terminal, adapter.command(), cwd=launch.cwd, env=adapter.environment())
+        env = with_free_browser(adapter.environment(), launch)
+        self._spawn_program(self.terminal, adapter.command(), cwd=launch.cwd, env=env)
         self._adapter = adapter
         self._unsupported = adapter.unsupported_settings(launch.env, launch.cwd)
         self._listening = self._run_apart(adapter.channel.run()) if adapter.channel else None

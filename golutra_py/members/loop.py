@@ -9,6 +9,7 @@ from functools import partial
 
 from golutra_py.agents import reports
 from golutra_py.agents.alarm import Alarm
+from golutra_py.agents.forgetting import note_forgotten
 from golutra_py.agents.observations import Gauges, JobEnded, JobStarted, Noted, Spent
 from golutra_py.chat.handoffs import Handoffs
 from golutra_py.members.briefing import Briefing, Prompt
@@ -305,6 +306,9 @@ class MemberLoop:
     def _change_session(self, session_id: str | None) -> None:
         self._store.members.update(self._member_id, session_id=session_id)
         if session_id is None:
+            arguments = self._store.members.get(self._member_id).spec.extra_args
+            with contextlib.suppress(OSError):  # a full disk must not keep it from stopping
+                note_forgotten(self._parts.launcher.scratch(self._member_id), arguments)
             self.has_memory = False
             self._briefing.start_afresh(introduced=self._program.runner.introduces_itself)
 

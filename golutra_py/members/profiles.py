@@ -1,6 +1,7 @@
 """Saves provider profiles, and finds their keys. A key is in the OS keyring or the environment, and nowhere else."""
 
 import asyncio
+import re
 import threading
 import time
 from collections.abc import Callable
@@ -80,7 +81,9 @@ def with_home(profile: Profile | None, env: dict[str, str]) -> dict[str, str]:
 
 def without_credentials(profile: Profile, env: dict[str, str]) -> dict[str, str]:
     """Return `env` without the first account's keys, which would win over the profile's sign-in."""
-    return {name: value for name, value in env.items() if name not in catalog.adapter_for(profile.cli).credentials}
+    adapter = catalog.adapter_for(profile.cli)
+    keys = re.compile("|".join([*adapter.credentials, adapter.account_keys]))
+    return {name: value for name, value in env.items() if not keys.fullmatch(name)}
 
 
 def _home(cli: str, name: str) -> Path:

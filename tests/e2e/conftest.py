@@ -27,12 +27,13 @@ class PatientWorld(World):
 
 
 class Team(PatientWorld):
-    """Also has two more providers, with the same scripts, and a profile for each."""
+    """Is started from an editor. It has two more providers, with the same scripts, and a profile for each."""
 
     def __init__(self, folder, cli, stack):
         super().__init__(folder, trusted=False, project="my 项目")
         self.providers = {name: stack.enter_context(ModelServer()) for name in ("north", "south")}
         self.env |= {f"{name.upper()}_KEY": f"secret-of-the-{name}" for name in self.providers}
+        self.env |= homes.FROM_AN_EDITOR
         stack.enter_context(self)
         for name, server in self.providers.items():
             server.scripts = self.model.scripts

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from golutra_py.agents import catalog
+from golutra_py.members.profiles import without_credentials
 from golutra_py.protocol import requests
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.models import Profile
@@ -55,3 +56,20 @@ async def test_a_new_profile_does_not_get_the_sign_in_of_a_deleted_one_but_an_ed
     await office.call(save)
     assert list(Path((await environment_of(office, "bob", "work"))["CLAUDE_CONFIG_DIR"]).iterdir()) == []
     assert len(list(home.parent.glob("work~deleted-*/sign-in"))) == 1
+
+
+@pytest.mark.parametrize(
+    ("cli", "keys"),
+    [
+        ("claude", "CLAUDE_CODE_OAUTH_TOKEN CLAUDE_CODE_OAUTH_REFRESH_TOKEN ANTHROPIC_PROFILE"),
+        ("codex", "CODEX_ACCESS_TOKEN CODEX_API_KEY"),
+        ("gemini", "GEMINI_API_KEY GOOGLE_CLOUD_ACCESS_TOKEN"),
+        ("qwen", "DASHSCOPE_API_KEY"),
+        ("opencode", "ANTHROPIC_API_KEY OPENCODE_AUTH_CONTENT"),
+        ("copilot", "GH_TOKEN GITHUB_TOKEN COPILOT_GITHUB_TOKEN"),
+        ("pi", "OPENROUTER_API_KEY"),
+    ],
+)
+def test_no_variable_of_the_first_account_beats_the_profiles_sign_in(cli, keys):
+    env = dict.fromkeys([*keys.split(), "NPM_TOKEN"], "first")
+    assert list(without_credentials(Profile(name="work", cli=cli, own_home=True), env)) == ["NPM_TOKEN"]

@@ -32,8 +32,12 @@ _MODEL_VARIABLES = (
     *(f"ANTHROPIC_DEFAULT_{size}_MODEL" for size in ("OPUS", "SONNET", "HAIKU")),
     *("ANTHROPIC_SMALL_FAST_MODEL", "CLAUDE_CODE_SUBAGENT_MODEL"),
 )
-# The full-screen display has no scrollback, and the one for screen readers has no input box.
-_DISPLAY = {"CLAUDE_CODE_DISABLE_ALTERNATE_SCREEN": "1", "CLAUDE_AX_SCREEN_READER": "0"}
+_PINNED = {
+    "CLAUDE_CODE_DISABLE_ALTERNATE_SCREEN": "1",  # the full-screen display has no scrollback
+    "CLAUDE_AX_SCREEN_READER": "0",  # the one for screen readers has no input box
+    "CLAUDE_CODE_AUTO_CONNECT_IDE": "false",  # an editor's open file would stand in the box like a draft
+    "DISABLE_AUTOUPDATER": "1",
+}
 _TASK_SIGNAL = re.compile(r"state=(?P<state>\w+)(?::.*)?:id=(?P<id>[^:]+)")
 _NEWS_GRACE_S = 2.0  # work that is gone this long, with no news of it for the model, has ended silently
 _LIMIT_GRACE_S = 0.5  # whether it will go on by itself is in the record after a limit's
@@ -184,11 +188,16 @@ class Claude(Adapter):
     )
     api = "anthropic"
     home_variable = "CLAUDE_CONFIG_DIR"
+    account_keys = r"CLAUDE_CODE_(OAUTH_\w+|USE_MANTLE|USE_ANTHROPIC_\w+)|ANTHROPIC_(PROFILE|IDENTITY_TOKEN\w*)"
     conversations = ("projects", "file-history")
     sign_ins = (".credentials.json",)
     own_keys = r"(ANTHROPIC|CLAUDE)_\w+"
     project_settings = (".claude", ".mcp.json")
-    parent_markers = ("CLAUDECODE", "CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SESSION_ID")
+    parent_markers = (
+        *("CLAUDECODE", "CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SESSION_ID"),
+        *("CLAUDE_CODE_SSE_PORT", "ENABLE_IDE_INTEGRATION"),
+    )
+    pinned_variables = _PINNED
     stale_session = re.compile("No conversation found")
     starts_before_its_tools = True
 
@@ -228,7 +237,7 @@ class Claude(Adapter):
         hook: Json = {"type": "command", "command": self.record.hook_command()}
         if sys.platform == "win32":  # its shell there may be Git Bash or PowerShell; with `args` it uses none
             hook["command"], *hook["args"] = self.record.hook_words()
-        settings: Json = {"hooks": {"SessionStart": [{"hooks": [hook]}]}, "env": _DISPLAY}
+        settings: Json = {"hooks": {"SessionStart": [{"hooks": [hook]}]}, "env": _PINNED}
         if self.launch.provider:
             settings = merged(settings, self._provider_settings(self.launch.provider))
         if self.launch.sandbox and sys.platform == "darwin":
@@ -259,9 +268,6 @@ class Claude(Adapter):
         servers = {server.name: server.entry(alwaysLoad=True, timeout=_TOOL_TIMEOUT_MS) for server in self.launch.tools}
         allowed = [f"mcp__{server.name}" for server in self.launch.tools if server.preapproved]
         return ["--mcp-config", json.dumps({"mcpServers": servers}), *(["--allowedTools", *allowed] if allowed else [])]
-
-    def environment(self) -> dict[str, str]:
-        return super().environment() | _DISPLAY
 
     @classmethod
     def files_to_confine(cls, env: Mapping[str, str], cwd: str, arguments: Sequence[str]) -> CliFiles:

@@ -145,6 +145,7 @@ class Codex(Adapter):
     credentials = ("OPENAI_API_KEY", "CODEX_API_KEY", "OPENAI_BASE_URL", "OPENAI_ORGANIZATION", "OPENAI_PROJECT")
     api = "responses"
     home_variable = "CODEX_HOME"
+    account_keys = r"CODEX_(ACCESS|REFRESH)_TOKEN"
     conversations = ("sessions", "archived_sessions")
     sign_ins = ("auth.json", ".credentials.json")
     own_keys = r"(OPENAI|CODEX)_\w+"
@@ -175,8 +176,20 @@ class Codex(Adapter):
         }
         resume = "fork" if self.launch.switches_model else "resume"  # `resume` refuses another provider
         session = [resume, self.launch.session_id] if self.launch.session_id else []
-        ours = {key: value for key, value in settings.items() if value}
-        return [self.program, *session, *with_settings(ours, self.chosen_arguments().after(_ALWAYS))]
+        ours = {key: value for key, value in settings.items() if value} | {"check_for_update_on_startup": False}
+        chosen = list(self.chosen_arguments())
+        chosen = self.without_conversation(chosen) if session else chosen
+        return [self.program, *session, *with_settings(ours, Arguments(chosen, self.flags).after(_ALWAYS))]
+
+    @classmethod
+    def without_conversation(cls, words: list[str]) -> list[str]:
+        """Take out the command `resume` or `fork`, with the conversation that it names."""
+        given = Arguments(words, cls.flags)
+        if not given.has("resume", "fork"):
+            return words
+        (at, *_) = (at for at, word in enumerate(words) if word in ("resume", "fork"))
+        named = [word for word in words[at + 1 : at + 2] if not word.startswith("-")]
+        return list(given.without("resume", "fork", "--last", "--all", *named))
 
     def chosen_arguments(self) -> Arguments:
         chosen = super().chosen_arguments()

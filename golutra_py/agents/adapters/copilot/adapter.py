@@ -131,10 +131,12 @@ class Copilot(Adapter):
     credentials = tuple(f"COPILOT_PROVIDER_{setting}" for setting in _PROVIDER_SETTINGS)
     api = "chat_completions"
     home_variable = "COPILOT_HOME"
+    account_keys = "(COPILOT_GITHUB|GH|GITHUB)_TOKEN"
     conversations = ("session-state",)
     own_keys = r"(COPILOT|GH|GITHUB)_\w+"
     project_settings = (".github/copilot", ".github/hooks", ".github/extensions")
     parent_markers = ("COPILOT_CLI", "COPILOT_AGENT_SESSION_ID", "COPILOT_LOADER_PID", "COPILOT_RUN_APP")
+    pinned_variables = _PINNED  # its updates stay on: they go to a cache, and off it would run an older release
     stale_session = re.compile("No session, task, or name matched")
     starts_before_its_tools = True
     channel: Inbox
@@ -183,7 +185,7 @@ class Copilot(Adapter):
         return str(self.launch.env.get("COPILOT_MODEL") or next(filter(None, saved), "auto"))
 
     def environment(self) -> dict[str, str]:
-        env = super().environment() | _PINNED
+        env = super().environment()
         lists = {
             "COPILOT_CLI_ENABLED_FEATURE_FLAGS": "EXTENSIONS",  # `--experimental` turns on more, and is saved
             "COPILOT_CUSTOM_INSTRUCTIONS_DIRS": self.launch.scratch / "instructions",

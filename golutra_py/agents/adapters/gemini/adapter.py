@@ -13,7 +13,7 @@ from typing import Any
 from weakref import WeakSet
 
 from golutra_py.agents import timing
-from golutra_py.agents.adapter import Adapter, Introduced, Provider, ToolServer, facet, home_in, modes_of
+from golutra_py.agents.adapter import IDE_VARIABLES, Adapter, Introduced, Provider, ToolServer, facet, home_in, modes_of
 from golutra_py.agents.adapters.gemini import extension, screen, steps
 from golutra_py.agents.adapters.gemini.commands import GeminiCommands
 from golutra_py.agents.adapters.gemini.dialogs import GeminiDialogs
@@ -32,6 +32,7 @@ from golutra_py.sandbox.policy import Access
 
 _SESSION_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{27}")
 _RECORDINGS = "tmp/*/chats/session-*.jsonl"
+_NO_UPDATES = "no-updates.json"
 _OWN_RECORDING_S = 0.5  # a prompt is in the member's present recording by then, if that is still in use
 _opened: "WeakSet[_Record]" = WeakSet()
 
@@ -172,11 +173,12 @@ class Gemini(Adapter):
         *("GOOGLE_GENAI_USE_VERTEXAI", "GOOGLE_GENAI_USE_GCA"),
     )
     home_variable = "GEMINI_CLI_HOME"
+    account_keys = "GOOGLE_(APPLICATION_CREDENTIALS|CLOUD_ACCESS_TOKEN)"
     conversations = ("tmp", "tmp/bin")
     sign_ins = ("oauth_creds.json", "google_accounts.json", "gemini-credentials.json", "mcp-oauth-tokens.json")
     own_keys = r"(GEMINI|GOOGLE)_\w+"
     project_settings = (".gemini",)
-    parent_markers = ("GEMINI_CLI", "GEMINI_CLI_NO_RELAUNCH")
+    parent_markers = ("GEMINI_CLI", "GEMINI_CLI_NO_RELAUNCH", *(f"GEMINI_CLI_IDE_{name}" for name in IDE_VARIABLES))
     introduced = Introduced.WITH_FIRST_MESSAGE
     stale_session = re.compile("Error resuming session")
 
@@ -196,6 +198,7 @@ class Gemini(Adapter):
         if self.starts_before_its_tools and self.launch.tools:
             extension.write(self.launch.tools)
         self.launch.write("policy.toml", extension.policy(self.launch.tools))
+        self.launch.write(_NO_UPDATES, {"@google:registry": "about:blank"})
         super().prepare()
 
     def command(self) -> list[str]:
@@ -216,7 +219,9 @@ class Gemini(Adapter):
 
     def environment(self) -> dict[str, str]:
         own_sandbox = {"GEMINI_SANDBOX": "false"} if self.launch.sandbox else {}  # it could not start in ours
-        return super().environment() | extension.variables(self.launch.tools, self.launch.env) | own_sandbox
+        env = super().environment() | extension.variables(self.launch.tools, self.launch.env) | own_sandbox
+        # Only root can pin its settings. Its look for updates reads the file named here, and npm itself does not.
+        return env | {"npm_config": str(self.launch.scratch / _NO_UPDATES)}
 
     def _provider_variables(self, provider: Provider) -> dict[str, str]:
         # Set even if empty: Gemini CLI fills in what is unset from .env files.

@@ -24,6 +24,7 @@ from golutra_py.protocol.phrases import Phrase
 from golutra_py.sandbox.policies import CliFiles, settings_in
 from golutra_py.sandbox.policy import Access
 from golutra_py.sandbox.users_files import in_home
+from golutra_py.sandbox.variables import MODEL_KEY
 
 _MAX_PORT = 65535
 _DATA, _SETTINGS = ".local/share/opencode", (".config/opencode", ".local/state/opencode")
@@ -138,7 +139,9 @@ class OpenCode(Adapter):
     api = "chat_completions"
     home_variable = "XDG_DATA_HOME"  # its sign-ins are kept there, and it has no variable of its own for that
     project_settings = (".opencode", "opencode.json", "opencode.jsonc")
-    parent_markers = ("OPENCODE", "OPENCODE_PID")
+    parent_markers = ("OPENCODE", "OPENCODE_PID", "OPENCODE_EDITOR_SSE_PORT", "OPENCODE_CALLER")
+    pinned_variables = MappingProxyType({"OPENCODE_DISABLE_AUTOUPDATE": "1"})
+    account_keys = rf"{MODEL_KEY}|OPENCODE_(AUTH_CONTENT|API_KEY|CONSOLE_TOKEN)"
     stale_session = re.compile("Session not found")
     port_taken = re.compile(r"Is port \d+ in use|database is locked")  # by another one that starts with it
     channel: OpenCodeApi

@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
+from types import MappingProxyType
 
 from golutra_py.agents.adapter import KEY_VARIABLE, TOOL_VARIABLES, Adapter, Provider, facet, home_in, modes_of
 from golutra_py.agents.adapters.kit.arguments import Flags
@@ -102,6 +103,7 @@ class Pi(Adapter):
     sign_ins = ("auth.json",)
     project_settings = (".pi",)
     parent_markers = ("PI_CODING_AGENT", "PI_SESSION_ID", "PI_SESSION_FILE")
+    pinned_variables = MappingProxyType({"PI_PROGRAM_STATUS": "1", "PI_SKIP_VERSION_CHECK": "1"})
     stale_session = re.compile("No session found matching")
     starts_before_its_tools = True
     channel: _Orders
@@ -149,8 +151,7 @@ class Pi(Adapter):
         return Path(cwd, env.get(cls.home_variable) or home_in(env) / ".pi/agent")
 
     def environment(self) -> dict[str, str]:
-        ours = {"GOLUTRA_PI_SET_UP": str(self.launch.scratch / "set-up.json"), "PI_PROGRAM_STATUS": "1"}
-        return super().environment() | ours
+        return super().environment() | {"GOLUTRA_PI_SET_UP": str(self.launch.scratch / "set-up.json")}
 
 
 def _provider(provider: Provider, model: str) -> Json:

@@ -7,7 +7,16 @@ import time
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from golutra_py.agents.adapter import TOOL_TIMEOUT_MS, Adapter, Provider, escape_mentions, facet, home_in, modes_of
+from golutra_py.agents.adapter import (
+    IDE_VARIABLES,
+    TOOL_TIMEOUT_MS,
+    Adapter,
+    Provider,
+    escape_mentions,
+    facet,
+    home_in,
+    modes_of,
+)
 from golutra_py.agents.adapters.kit.arguments import Flags
 from golutra_py.agents.adapters.kit.keystrokes import CTRL_C
 from golutra_py.agents.adapters.kit.settings import merged, object_in, object_named
@@ -39,6 +48,7 @@ _PINNED_UI = {
     "enableUserFeedback": False,
     "accessibility": {"screenReader": False},  # that mode draws no box
 }
+_PINNED = {"ui": _PINNED_UI, "general": {"enableAutoUpdate": False}, "ide": {"enabled": False, "hasSeenNudge": True}}
 
 
 class _InputFile(SideChannel):
@@ -166,7 +176,10 @@ class Qwen(Adapter):
     conversations = ("projects",)
     sign_ins = ("oauth_creds.json", "mcp-oauth-tokens.json")
     project_settings = (".qwen",)
-    parent_markers = ("QWEN_CODE", "QWEN_CODE_NO_RELAUNCH", "QWEN_CODE_SESSION_ID")
+    parent_markers = (
+        *("QWEN_CODE", "QWEN_CODE_NO_RELAUNCH", "QWEN_CODE_SESSION_ID"),
+        *(f"QWEN_CODE_IDE_{name}" for name in IDE_VARIABLES),
+    )
     stale_session = re.compile("No saved session found")
     starts_before_its_tools = True
     channel: _InputFile
@@ -202,7 +215,7 @@ class Qwen(Adapter):
     def _settings(self) -> Json:
         """Return the administrator's settings with ours, since a launch has only one such file."""
         file, skills = self._system_file, self.launch.skills_to_load
-        ours = {"ui": _PINNED_UI, **({"skills": {"directories": [str(skills)]}} if skills else {})}
+        ours = {**_PINNED, **({"skills": {"directories": [str(skills)]}} if skills else {})}
         settings: Json = merged(object_in(read_text(file), str(file)) if file.exists() else {}, ours)
         if self.launch.provider:
             settings["modelProviders"] = {"openai": []}  # an entry for the same model would beat the profile
