@@ -6,7 +6,7 @@ PYTEST := $(ISOLATED) $(BIN)/pytest -n 2 --dist loadgroup
 # Or each worker compiles the package and every test again on each run.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run quick test test-full test-confined test-latest soak style lint bench screenshots translations schema package package-test source-test run-setup test-setup
+.PHONY: run quick test test-full test-confined test-latest test-real-model soak style lint bench screenshots translations schema package package-test source-test run-setup test-setup
 
 run: run-setup
 	$(BIN)/golutra-py $(FOLDER)
@@ -27,6 +27,9 @@ test-confined: test-setup .tools/aider/installed
 test-latest: test-setup .tools/aider/installed
 	tests/rig/install-clis.sh .tools/latest latest
 	GOLUTRA_TEST_CLIS=.tools/latest $(PYTEST) tests/e2e $(ARGS)
+
+test-real-model: test-setup .tools/real-model/installed
+	$(ISOLATED) $(BIN)/pytest tests/e2e/check_real_model.py $(ARGS)
 
 soak: test-setup
 	$(ISOLATED) $(BIN)/python -m tests.reliability.soak $(ARGS)
@@ -84,6 +87,9 @@ test-setup:
 
 .tools/aider/installed: tests/rig/install-aider.sh
 	tests/rig/install-aider.sh $(PYTHON) $(@D)
+
+.tools/real-model/installed: tests/rig/install-real-model.sh tests/rig/small_model.py
+	tests/rig/install-real-model.sh $(PYTHON) $(@D)
 
 # The index of the machine on which tests install golutra-py, since they have no network.
 .tools/wheels/downloaded: pyproject.toml constraints.txt | .venv/installed

@@ -6,7 +6,7 @@ import re
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +15,7 @@ from typing import Any, ClassVar
 from golutra_py.agents.adapters.kit.arguments import Arguments, Flags
 from golutra_py.agents.adapters.kit.providers import Api
 from golutra_py.agents.facets import Dialogs, Facet, OwnCommands, Record, Signals, Typing
-from golutra_py.agents.observations import View
+from golutra_py.agents.observations import Gauges, View
 from golutra_py.agents.plan import PlanStep
 from golutra_py.agents.record_file import Json
 from golutra_py.agents.screen.layout import Layout
@@ -24,7 +24,7 @@ from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.files import write_private
 from golutra_py.protocol.handshake import ENGINE_URL_VARIABLE, MEMBER_TOKEN_VARIABLE
 from golutra_py.protocol.lines import Line
-from golutra_py.protocol.models import DEFAULT_CONTEXT_SIZE, Approval, CliCommand
+from golutra_py.protocol.models import Approval, CliCommand, ListedModel
 from golutra_py.protocol.tools import MAX_WAIT_S
 from golutra_py.sandbox.policies import CliFiles, settings_in
 from golutra_py.sandbox.policy import Access
@@ -59,7 +59,12 @@ class ToolServer:
 class Provider:
     endpoint: str
     key: str = field(repr=False)
-    context_size: int = DEFAULT_CONTEXT_SIZE  # of its model, in tokens
+    context_size: int | None = None  # of its model, in tokens
+
+    @property
+    def assumed_context_size(self) -> int:
+        """A size for a CLI that must be given one. It is never shown."""
+        return self.context_size or 128_000
 
 
 def _blank_view() -> View:
@@ -81,6 +86,7 @@ class Launch:
     use_record: bool = True
     program: str = ""  # instead of the usual one
     model: str = ""
+    effort: str = ""
     approval: Approval = "default"
     provider: Provider | None = None
     tools: tuple[ToolServer, ...] = ()
@@ -143,6 +149,9 @@ class Adapter(ABC):
 
     flags: ClassVar[Flags] = Flags()
     approval_arguments: ClassVar[Mapping[Approval, tuple[str, ...]]] = {}
+    efforts: ClassVar[tuple[str, ...]] = ()  # its levels of reasoning
+    effort_flag: ClassVar[str] = ""  # if it takes one as an argument
+    own_models: ClassVar[re.Pattern[str] | None] = None  # those whose context it knows behind any endpoint
     credentials: ClassVar[tuple[str, ...]] = ()  # variables that would compete with a provider's; none if it takes none
     api: ClassVar[Api | None] = None  # in which it speaks to another vendor's endpoint
     home_variable: ClassVar[str] = ""  # moves its configuration and sign-in to another folder
@@ -171,6 +180,7 @@ class Adapter(ABC):
     def __init__(self, launch: Launch) -> None:
         self.launch = launch
         self.theirs = Arguments(launch.extra_args, self.flags)
+        self._model_in_use = launch.model
 
     @property
     def facets(self) -> tuple[Facet[Any], ...]:
@@ -194,8 +204,10 @@ class Adapter(ABC):
         return {KEY_VARIABLE: provider.key}
 
     def chosen_arguments(self) -> Arguments:
-        """Return the user's model, approval mode and extra arguments. The extra ones win."""
-        return self.theirs.after([*self._model_arguments(), *self.approval_arguments.get(self.launch.approval, ())])
+        """Return the user's model, effort, approval mode and extra arguments. The extra ones win."""
+        effort = (self.effort_flag, self.launch.effort) if self.effort_flag and self.launch.effort else ()
+        approval = self.approval_arguments.get(self.launch.approval, ())
+        return self.theirs.after([*self._model_arguments(), *effort, *approval])
 
     @classmethod
     def without_conversation(cls, words: list[str]) -> list[str]:
@@ -204,6 +216,26 @@ class Adapter(ABC):
 
     def _model_arguments(self) -> list[str]:
         return ["--model", self.launch.model] if self.launch.model else []
+
+    @classmethod
+    def list_models(cls, env: dict[str, str]) -> list[ListedModel]:
+        """Return the models that it offers this user. This blocks."""
+        return []
+
+    def without_guesses(self, gauges: Gauges) -> Gauges:
+        """Return the readings with the context's true size, or with none where the CLI only assumes one."""
+        provider, size = self.launch.provider, gauges.context_size
+        model = self._model_in_use = gauges.model or self._model_in_use
+        if provider and provider.context_size:
+            return replace(gauges, context_size=provider.context_size)
+        if self.own_models and self.own_models.search(model):
+            return gauges
+        is_guess = (provider and provider.endpoint) or (size and self._assumes_context_size(model, size))
+        return replace(gauges, context_size=0) if is_guess else gauges
+
+    def _assumes_context_size(self, model: str, size: int) -> bool:
+        """Say whether that is merely the size which it gives to a model that it does not know."""
+        return False
 
     def plain_command(self) -> list[str]:
         """Return the command to show to the user, without the arguments that are the same for every launch."""

@@ -54,6 +54,7 @@ def describe(adapter: type[Adapter], env: dict[str, str]) -> CliInfo:
         install=adapter.install,
         tested_version=adapter.tested_version,
         approvals=["default", *adapter.approval_arguments],
+        efforts=list(adapter.efforts),
         takes_provider=bool(adapter.credentials),
         takes_home=bool(adapter.home_variable),
         presets=presets_for(adapter.name, adapter.api),

@@ -16,7 +16,16 @@ from golutra_py.agents.controls import Controls
 from golutra_py.agents.forgetting import without_forgotten
 from golutra_py.agents.keyboard import SharedTerminal
 from golutra_py.agents.last_model import LastModel
-from golutra_py.agents.observations import Activity, Answer, Ended, Outcome, QuestionKind, Recorded, ShownQuestion
+from golutra_py.agents.observations import (
+    Activity,
+    Answer,
+    Ended,
+    Gauges,
+    Outcome,
+    QuestionKind,
+    Recorded,
+    ShownQuestion,
+)
 from golutra_py.agents.plan import FoundSession, Restart, Type
 from golutra_py.agents.questions import Questions
 from golutra_py.agents.reports import (
@@ -386,6 +395,8 @@ class CliRunner(Runner):
                 case ClearBox(text):
                     self.terminal.write(self._adapter.typing.clear_keys(text))
                     self._controls.touch()
+                case Gauges():
+                    self._report(self._adapter.without_guesses(effect))
                 case _:
                     if isinstance(effect, Began):
                         self._end_command()

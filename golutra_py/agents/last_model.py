@@ -1,4 +1,4 @@
-"""Remembers which model and provider a member's conversation last had.
+"""Remembers which model, provider and effort a member's conversation last had.
 
 Left alone, a resumed CLI goes on with those, whatever the member has now.
 """
@@ -13,7 +13,8 @@ from golutra_py.protocol.files import write_private
 class LastModel:
     def __init__(self, launch: Launch) -> None:
         self._file = launch.scratch / "model.json"
-        self._chosen = json.dumps([launch.model, launch.provider and launch.provider.endpoint]).encode()
+        chosen = [launch.model, launch.provider and launch.provider.endpoint]
+        self._chosen = json.dumps([*chosen, launch.effort] if launch.effort else chosen).encode()
         self.differs = not self._file.exists() or self._file.read_bytes() != self._chosen
         if launch.session_id is None:
             self.confirm()

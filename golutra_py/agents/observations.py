@@ -84,7 +84,7 @@ class Gauges:
 
     model: str | None = None
     context_used: int | None = None
-    context_size: int | None = None
+    context_size: int | None = None  # 0 says that it is unknown
     limits: tuple[UsageLimit, ...] | None = None
 
 

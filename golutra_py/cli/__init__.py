@@ -8,7 +8,7 @@ _COMMANDS_BY_MODULE = {
     "members": ["member", "screen", "keys"],
     "merging": ["update", "merge"],
     "messages": ["send", "history", "retry", "cancel"],
-    "profiles": ["profile"],
+    "profiles": ["profile", "models"],
     "schedules": ["schedule"],
     "skills": ["skill"],
     "tasks": ["task"],

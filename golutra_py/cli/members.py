@@ -68,7 +68,8 @@ member.add_command(try_file)
 )
 @click.option("--replies", type=click.Choice(["auto", "screen"]), default="auto", help="Where replies are read.")
 @click.option("--role", default="", help=f"A role prompt, or one of: {', '.join(ROLES)}.")
-@click.option("--model", default="", help="The model, if not the CLI's own choice.")
+@click.option("--model", default="", help="The model, if not the CLI's own choice. `golutra-py models` lists them.")
+@click.option("--effort", default="", type=str.lower, metavar="LEVEL", help="How hard it reasons, such as low or high.")
 @click.option("--approval", type=click.Choice(get_args(Approval)), default="default", help="When its CLI asks you.")
 @click.option("--profile", default="", help="A provider profile.")
 @click.option("--worktree", is_flag=True, help="Work in a git worktree, on a branch of its own.")
@@ -102,11 +103,14 @@ async def rename(invocation: Invocation, name: str, new_name: str) -> None:
 @member.command("set")
 @click.argument("name")
 @click.option("--model", help="The model; an empty one leaves the choice to its CLI.")
+@click.option(
+    "--effort", type=str.lower, metavar="LEVEL", help="How hard it reasons; an empty one leaves that to its CLI."
+)
 @click.option("--approval", type=click.Choice(get_args(Approval)), help="When its CLI asks you.")
 @_sandbox_option
 @with_invocation
 async def set_choices(invocation: Invocation, /, name: str, **given: Any) -> None:
-    """Change a member's model, approval mode or sandbox. It restarts as soon as it is idle, and keeps its memory."""
+    """Change a member's model, effort, approvals or sandbox. It restarts once it is idle, and keeps its memory."""
     target = await invocation.member(name)
     spec = target.spec.model_copy(update={field: value for field, value in given.items() if value is not None})
     request = requests.UpdateMember(member_id=target.id, spec=spec, restart=spec != target.spec)

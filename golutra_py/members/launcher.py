@@ -12,7 +12,7 @@ from golutra_py.agents.cli_runner import CliRunner
 from golutra_py.agents.reports import Report
 from golutra_py.agents.runner import Runner
 from golutra_py.agents.shell_runner import ShellRunner
-from golutra_py.members.profiles import provider_of, with_home, without_credentials
+from golutra_py.members.profiles import provider_for, with_home, without_credentials
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.handshake import ENGINE_URL_VARIABLE, MEMBER_TOKEN_VARIABLE
 from golutra_py.protocol.ids import MemberId
@@ -87,6 +87,9 @@ class Launcher:
             raise RefusedError(
                 f"{cli.title} has no approval mode {spec.approval!r}. It has: {', '.join(cli.approvals)}."
             )
+        if spec.effort not in ("", *cli.efforts):
+            lacking = Phrase.NO_SUCH_EFFORT if cli.efforts else Phrase.NO_EFFORTS
+            raise RefusedError(lacking.code(program=cli.title, effort=spec.effort, efforts=", ".join(cli.efforts)))
         if spec.profile and (profile := self._store.profiles.get(spec.profile)).cli != spec.cli:
             raise RefusedError(f"The profile {profile.name} is for {profile.cli}, not for {spec.cli}.")
         return spec
@@ -95,9 +98,8 @@ class Launcher:
         """Return what a member would run, less what we add to every launch."""
         if not spec.is_agent:
             return [str(self._shell(env).path), *spec.extra_args]
-        choices = Launch(
-            cwd="", env={}, scratch=Path(), model=spec.model, approval=spec.approval, extra_args=spec.extra_args
-        )
+        chosen = spec.model_dump(include={"model", "effort", "approval", "extra_args"})
+        choices = Launch(cwd="", env={}, scratch=Path(), **chosen)
         return catalog.adapter_for(spec.cli, spec.definition)(choices).plain_command()
 
     async def own_commands(self, place: MemberWorkplace) -> list[CliCommand]:
@@ -135,7 +137,8 @@ class Launcher:
         if member.worktree and spec.approval == "never" and not place.sandbox:  # in other modes it can ask
             with contextlib.suppress(RefusedError, OSError):
                 commits = commit_paths(await Checkout.at(member.worktree, env), BRANCH_PREFIX)
-        provider = await provider_of(profile, place.user.env if place.sandbox else env) if profile else None
+        model = spec.model or (profile.model if profile else "")
+        provider = await provider_for(model, profile, place.user.env if place.sandbox else env) if profile else None
         if profile and profile.own_home and place.sandbox:  # its sandbox's home stands for that one
             env = without_credentials(profile, env)
         return Launch(
@@ -148,7 +151,8 @@ class Launcher:
             extra_args=spec.extra_args,
             use_record=spec.replies == "auto",
             program="" if spec.is_agent else self.settings.last_good().default_shell,
-            model=spec.model or (profile.model if profile else ""),
+            model=model,
+            effort=spec.effort,
             approval=spec.approval,
             provider=provider,
             tools=TOOLS,

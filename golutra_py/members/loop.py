@@ -21,7 +21,7 @@ from golutra_py.members.recovery import recovered_ending
 from golutra_py.members.status import describe_member, wait_for_reset
 from golutra_py.members.step_clock import StepClock
 from golutra_py.members.turn_writer import TurnWriter
-from golutra_py.members.usage import UsageWriter, priced
+from golutra_py.members.usage import UsageWriter
 from golutra_py.protocol.events import MemberChanged
 from golutra_py.protocol.ids import DeliveryId, MemberId
 from golutra_py.protocol.models import DeliveryState, Member
@@ -284,7 +284,7 @@ class MemberLoop:
             case reports.Interjected(words):
                 await self._save(partial(self.writer.interjected, words))
             case Spent():
-                await self._save(partial(self._usage.spent, report, await priced(report)))
+                await self._save(partial(self._usage.spent, report, await self._usage.priced(report)))
             case Gauges():
                 await self._save(partial(self._usage.gauged, report))
             case JobStarted(job):

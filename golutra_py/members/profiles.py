@@ -1,4 +1,4 @@
-"""Saves provider profiles, and finds their keys. A key is in the OS keyring or the environment, and nowhere else."""
+"""Saves provider profiles, and finds their keys and models. A key is only in the OS keyring or the environment."""
 
 import asyncio
 import re
@@ -6,23 +6,25 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from golutra_py.agents import catalog
+from golutra_py.agents import catalog, endpoint
 from golutra_py.agents.adapter import Provider
 from golutra_py.chat.names import valid_name
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.locations import data_dir
-from golutra_py.protocol.models import DEFAULT_CONTEXT_SIZE, Profile, fold_name
+from golutra_py.protocol.models import ListedModel, Profile, fold_name
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.storage.store import Store
 
 _SERVICE = "golutra-py"
+_NO_KEY = "no-key"  # given no key at all, a CLI would send the user's own credentials to the endpoint
 
 
-async def save_profile(store: Store, profile: Profile, key: str) -> None:
-    """Add or replace a profile. An empty key leaves one that is in the keyring."""
+async def save_profile(store: Store, profile: Profile, key: str, *, forget_key: bool = False) -> None:
+    """Add or replace a profile. An empty key leaves one that is in the keyring, unless that is to be forgotten."""
     adapter, name, old = catalog.adapter_for(profile.cli), valid_name(profile.name), store.profiles.find(profile.name)
     if profile.own_home and not adapter.home_variable:
         raise RefusedError(f"{adapter.title} cannot be given another configuration home.")
@@ -33,10 +35,7 @@ async def save_profile(store: Store, profile: Profile, key: str) -> None:
     if key and profile.key_variable:
         raise RefusedError("Give either a key or the name of a variable that holds it, not both.")
     had_key = bool(old and old.key_in_keyring)
-    in_keyring = bool(key) or (had_key and not profile.key_variable)
-    if profile.endpoint and not (in_keyring or profile.key_variable):
-        # The CLI would fall back to the user's own credentials and send them there.
-        raise RefusedError(Phrase.PROFILE_NEEDS_KEY.code())
+    in_keyring = bool(key) or (had_key and not profile.key_variable and not forget_key)
     if not old:
         _set_home_aside(profile.cli, name)
     if key:
@@ -63,10 +62,35 @@ async def provider_of(profile: Profile, env: dict[str, str]) -> Provider | None:
         key = env.get(profile.key_variable)
         missing = Phrase.KEY_NOT_IN_VARIABLE.code(name=profile.name, variable=profile.key_variable)
     else:
-        return None
+        return Provider(profile.endpoint, _NO_KEY) if profile.endpoint else None
     if not key:
         raise RefusedError(missing)
-    return Provider(profile.endpoint, key, profile.context_size or DEFAULT_CONTEXT_SIZE)
+    return Provider(profile.endpoint, key)
+
+
+async def provider_for(model: str, profile: Profile, env: dict[str, str]) -> Provider | None:
+    """Return the provider with the model's context size. The endpoint is asked anew, since its set-up can change."""
+    if (provider := await provider_of(profile, env)) is None:
+        return None
+    size, api = profile.context_size, catalog.adapter_for(profile.cli).api
+    if provider.endpoint and api and model and (size is None or profile.model not in ("", model)):
+        size = await endpoint.context_size_at(provider, api, env, model) or size
+    return replace(provider, context_size=size)
+
+
+async def list_models(store: Store, cli: str, given: str | Profile, key: str, env: dict[str, str]) -> list[ListedModel]:
+    """Return the models of the profile's endpoint, or else the CLI's. The profile may be one that is being edited."""
+    if cli not in catalog.BUILT_IN:
+        return []
+    profile = (store.profiles.get(given) if given else None) if isinstance(given, str) else given
+    adapter, saved = catalog.BUILT_IN[cli], store.profiles.find(profile.name) if profile else None
+    if not (profile and profile.endpoint and adapter.api):
+        return await asyncio.to_thread(adapter.list_models, {**with_home(saved, env), **adapter.pinned_variables})
+    if profile.key_in_keyring and not key and not (saved and saved.endpoint == profile.endpoint):
+        raise RefusedError(Phrase.KEY_OF_OTHER_ENDPOINT.code())
+    provider = Provider(profile.endpoint, key) if key else await provider_of(profile, env)
+    assert provider is not None
+    return await endpoint.models_at(provider, adapter.api, env)
 
 
 def with_home(profile: Profile | None, env: dict[str, str]) -> dict[str, str]:

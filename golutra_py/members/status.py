@@ -59,7 +59,7 @@ def describe_member(
         background=background,
         model=member.gauges.model or member.spec.model or None,
         context_used=member.gauges.context_used,
-        context_size=member.gauges.context_size,
+        context_size=member.gauges.context_size or None,
         limits=list(member.gauges.limits),
         branch=standing.branch,
         target=standing.target,

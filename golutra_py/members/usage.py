@@ -10,20 +10,6 @@ from golutra_py.protocol.models import Member, MemberUsage, Usage, UsageSum
 from golutra_py.storage.store import Store
 
 
-async def priced(call: Spent) -> Usage:
-    """Return a call's figures, with the CLI's cost or else an estimate. Prices go by the call's size and time."""
-    tokens = call.input_tokens, call.output_tokens, call.cached_tokens
-    cost = call.cost if any(tokens) else call.cost or 0.0
-    estimated = await asyncio.to_thread(estimate, call) if cost is None and call.model else None
-    return Usage(
-        input_tokens=call.input_tokens,
-        output_tokens=call.output_tokens,
-        cached_tokens=call.cached_tokens,
-        cost=estimated if cost is None else cost,
-        cost_is_estimate=estimated is not None,
-    )
-
-
 def usage_of(member: Member, sums: UsageSum | None) -> MemberUsage:
     """Put a member's sums beside its gauges. Without a call, they are nought only if its CLI would have told of one."""
     adapter = catalog.BUILT_IN.get(member.cli)
@@ -39,6 +25,20 @@ class UsageWriter:
     def __init__(self, member_id: MemberId, store: Store) -> None:
         self._member_id = member_id
         self._store = store
+
+    async def priced(self, call: Spent) -> Usage:
+        """Return a call's figures, with the CLI's cost or else an estimate. Prices go by the call's size and time."""
+        cost = call.cost if call.input_tokens or call.output_tokens else call.cost or 0.0
+        profile = self._store.profiles.find(self._store.members.get(self._member_id).spec.profile)
+        has_list_price = call.model and not (profile and profile.is_keyless)
+        estimated = await asyncio.to_thread(estimate, call) if cost is None and has_list_price else None
+        return Usage(
+            input_tokens=call.input_tokens,
+            output_tokens=call.output_tokens,
+            cached_tokens=call.cached_tokens,
+            cost=estimated if cost is None else cost,
+            cost_is_estimate=estimated is not None,
+        )
 
     def spent(self, call: Spent, figures: Usage) -> None:
         """Charge a call to the open turn or, since some CLIs record it late, to the last one."""

@@ -67,6 +67,7 @@ class MemberSpec(BaseModel, extra="forbid"):
     avatar: str = Field(default="", max_length=16)  # an emoji or letters; empty: from the name
     role: str = Field(default="", max_length=20_000)  # a prompt
     model: str = ""
+    effort: str = ""  # how hard the model reasons: one of its CLI's `efforts`, or empty for the CLI's own choice
     approval: Approval = "default"
     profile: str = ""
     worktree: bool = False
@@ -105,12 +106,11 @@ class Question(BaseModel):
     count: int = 1
 
 
-MIN_CONTEXT_SIZE = 16_000  # an agent's instructions and tools alone would fill less
-DEFAULT_CONTEXT_SIZE = 128_000
+MIN_CONTEXT_SIZE = 2000  # a smaller number is meant in thousands
 
 
 class Profile(BaseModel, extra="forbid"):
-    """Where a CLI gets its model from. The key is in the OS keyring, or in the variable that is named here."""
+    """Where a CLI gets its model from. Its key, if it has one, is in the OS keyring or the variable named here."""
 
     name: str
     cli: str
@@ -118,8 +118,24 @@ class Profile(BaseModel, extra="forbid"):
     model: str = ""
     key_variable: str = Field(default="", pattern=r"^$|^[A-Z_][A-Z0-9_]*$")
     key_in_keyring: bool = False
-    context_size: int | None = Field(default=None, ge=MIN_CONTEXT_SIZE)  # the model's, in tokens
+    context_size: int | None = Field(default=None, ge=MIN_CONTEXT_SIZE)  # in tokens; None: as the endpoint says
     own_home: bool = False  # the CLI keeps its configuration and sign-in in a folder of this profile's
+
+    @property
+    def is_keyless(self) -> bool:
+        """Whether it has an endpoint that takes no key, as a local server does."""
+        return bool(self.endpoint) and not (self.key_variable or self.key_in_keyring)
+
+
+class ListedModel(BaseModel, frozen=True):
+    """A model that a CLI or an endpoint offers."""
+
+    name: str
+    context_size: int | None = None  # in tokens, if an endpoint tells it
+    efforts: list[str] | None = None  # those of its CLI's that it takes; None if the CLI does not tell
+
+    def efforts_among(self, offered: list[str]) -> list[str]:
+        return [effort for effort in offered if self.efforts is None or effort in self.efforts]
 
 
 class BackgroundJob(BaseModel, frozen=True):
@@ -322,6 +338,7 @@ class CliInfo(BaseModel):
     install: str  # a command that installs it
     tested_version: str  # empty if it was never run
     approvals: list[Approval] = ["default"]
+    efforts: list[str] = []  # from the least reasoning to the most
     takes_provider: bool = False
     takes_home: bool = False  # a profile can give it a configuration home of its own
     presets: list[Profile] = []

@@ -290,7 +290,12 @@ class Phrase(StrEnum):
     BAD_INTERVAL = "{interval} is not an interval. Write it like 90s, 30m, 2h or 1d."
 
     # Refusals about profiles and files
-    PROFILE_NEEDS_KEY = "A profile with an endpoint needs a key, or the name of a variable that holds one."
+    ENDPOINT_SILENT = "{address} does not answer. Is its server running?"
+    ENDPOINT_WANTS_KEY = "{address} wants a key, or another key."
+    NO_MODEL_LIST = "{source} gave no list of models."
+    KEY_OF_OTHER_ENDPOINT = "The saved key is for another endpoint. Give the key, or save the profile first."
+    NO_SUCH_EFFORT = "{program} has no reasoning effort {effort}. It has: {efforts}."
+    NO_EFFORTS = "{program} has no setting for the reasoning effort."
     PROFILE_NEEDS_MODEL = "{program} needs both an endpoint and a model in its profile."
     PROFILE_IN_USE = "That profile is used by {names}."
     KEY_NOT_IN_VARIABLE = "The key of the profile {name} is not in the variable {variable}."

@@ -17,6 +17,7 @@ from golutra_py.protocol.models import (
     DayUsage,
     DeliveryAction,
     FileContent,
+    ListedModel,
     Member,
     MemberSpec,
     MemberUsage,
@@ -288,6 +289,16 @@ class ListProfiles(Request[list[Profile]]):
 class SaveProfile(Request[None]):
     profile: Profile
     key: str = Field(default="", repr=False)  # goes to the OS keyring; empty leaves a key that is there
+    forget_key: bool = False  # with no new key, the one in the keyring goes
+
+
+class ListModels(Request[list[ListedModel]]):
+    """The models of the profile's endpoint, or else those that the CLI lists."""
+
+    cli: str
+    profile: str | Profile = ""  # the name of a saved one, or one that is being edited
+    key: str = Field(default="", repr=False)  # for a profile that is about to be saved with it
+    env: dict[str, str] = _callers_environment()
 
 
 class DeleteProfile(Request[None]):

@@ -1799,10 +1799,6 @@
         <translation>需要 description，内容为纯文本。</translation>
     </message>
     <message>
-        <source>A profile with an endpoint needs a key, or the name of a variable that holds one.</source>
-        <translation>填写了接口地址的配置需要密钥，或保存密钥的环境变量名。</translation>
-    </message>
-    <message>
         <source>The team file has no [[member]].</source>
         <translation>团队文件中没有 [[member]]。</translation>
     </message>
@@ -2625,6 +2621,30 @@
     <message>
         <source>{interval} is not an interval. Write it like 90s, 30m, 2h or 1d.</source>
         <translation>{interval} 不是间隔。请写成 90s、30m、2h 或 1d。</translation>
+    </message>
+    <message>
+        <source>{address} does not answer. Is its server running?</source>
+        <translation>{address} 没有响应。它的服务器在运行吗？</translation>
+    </message>
+    <message>
+        <source>{address} wants a key, or another key.</source>
+        <translation>{address} 需要密钥，或需要另一个密钥。</translation>
+    </message>
+    <message>
+        <source>{source} gave no list of models.</source>
+        <translation>{source} 没有给出模型列表。</translation>
+    </message>
+    <message>
+        <source>The saved key is for another endpoint. Give the key, or save the profile first.</source>
+        <translation>已保存的密钥属于另一个端点。请输入密钥，或先保存此配置。</translation>
+    </message>
+    <message>
+        <source>{program} has no reasoning effort {effort}. It has: {efforts}.</source>
+        <translation>{program} 没有推理强度 {effort}。可选：{efforts}。</translation>
+    </message>
+    <message>
+        <source>{program} has no setting for the reasoning effort.</source>
+        <translation>{program} 不能设置推理强度。</translation>
     </message>
     <message>
         <source>{program} needs both an endpoint and a model in its profile.</source>
@@ -3487,10 +3507,6 @@
         <translation>角色</translation>
     </message>
     <message>
-        <source>The CLI&apos;s own choice</source>
-        <translation>由 CLI 决定</translation>
-    </message>
-    <message>
         <source>Work in a git worktree, on a branch of its own</source>
         <translation>在独立分支的 git 工作树中工作</translation>
     </message>
@@ -3501,10 +3517,6 @@
     <message>
         <source>A shell runs each message that you send it as a command, and replies with the output. Agents cannot send it anything.</source>
         <translation>Shell 会把你发来的每条消息当作命令运行，并回复输出。智能体无法向它发送任何内容。</translation>
-    </message>
-    <message>
-        <source>Model</source>
-        <translation>模型</translation>
     </message>
     <message>
         <source>Provider</source>
@@ -3782,6 +3794,36 @@
     </message>
 </context>
 <context>
+    <name>ModelBox</name>
+    <message>
+        <source>Asking for the models…</source>
+        <translation>正在获取模型列表…</translation>
+    </message>
+</context>
+<context>
+    <name>ModelControls</name>
+    <message>
+        <source>The CLI&apos;s own choice</source>
+        <translation>由 CLI 自行选择</translation>
+    </message>
+    <message>
+        <source>Effort</source>
+        <translation>推理强度</translation>
+    </message>
+    <message>
+        <source>How hard the model reasons</source>
+        <translation>模型推理的深入程度</translation>
+    </message>
+    <message>
+        <source>Model</source>
+        <translation>模型</translation>
+    </message>
+    <message>
+        <source>Default</source>
+        <translation>默认</translation>
+    </message>
+</context>
+<context>
     <name>ModelDialog</name>
     <message>
         <source>Model and approvals of {name}</source>
@@ -3790,14 +3832,6 @@
     <message>
         <source>It restarts as soon as it is idle, and keeps its memory. A turn under way keeps the old settings.</source>
         <translation>它一空闲就会重启，并保留记忆。进行中的回合仍使用原来的设置。</translation>
-    </message>
-    <message>
-        <source>The CLI&apos;s own choice</source>
-        <translation>由 CLI 决定</translation>
-    </message>
-    <message>
-        <source>Model</source>
-        <translation>模型</translation>
     </message>
     <message>
         <source>Approvals</source>
@@ -3969,6 +4003,10 @@
         <translation>环境变量</translation>
     </message>
     <message>
+        <source>No key</source>
+        <translation>无需密钥</translation>
+    </message>
+    <message>
         <source>Key</source>
         <translation>密钥</translation>
     </message>
@@ -4005,12 +4043,12 @@
         <translation>接口地址</translation>
     </message>
     <message>
-        <source>The model&apos;s context, in tokens</source>
-        <translation>模型上下文大小（token）</translation>
-    </message>
-    <message>
         <source>Keep the key in</source>
         <translation>密钥保存位置</translation>
+    </message>
+    <message>
+        <source>Context, in tokens</source>
+        <translation>上下文（token 数）</translation>
     </message>
     <message>
         <source>Save</source>
@@ -4023,6 +4061,10 @@
     <message>
         <source>Nothing</source>
         <translation>无</translation>
+    </message>
+    <message>
+        <source>{count}, from the endpoint</source>
+        <translation>{count}，来自端点</translation>
     </message>
     <message>
         <source>There already is a profile with that name.</source>

@@ -76,7 +76,7 @@ def test_on_a_timeout_send_prints_what_it_has(world):
         (["member", "list", "--workspace", "missing"], "does not exist"),
         (["channel", "remove", "general"], "not deleted"),
         (["channel", "lead", "general", "sh"], "a shell would run everything"),
-        (["profile", "add", "p", "--cli", "claude", "--endpoint", "https://example.com"], "needs a key"),
+        (["profile", "add", "p", "--cli", "claude", "--preset", "nobody"], "has no preset"),
     ],
 )
 def test_a_mistake_goes_to_stderr_and_says_what_to_do(world, arguments, complaint):

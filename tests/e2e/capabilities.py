@@ -145,7 +145,7 @@ class Usage(NamedTuple):
 
     events: tuple[str, ...]
     model: str | None
-    context_size: int
+    context_size: int | None  # None where it only assumes one for the scripted model
     context_counts: str | None  # "input", or "both" with the output
     counts_side_requests: bool = False
     counts_a_summary: bool = False

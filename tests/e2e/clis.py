@@ -388,7 +388,7 @@ COPILOT = Cli(
         "*No quota left*",
         names_the_reset=False,
     ),
-    usage=Usage(("restart", "turn", "/fork", "turn"), None, 128_000, None),
+    usage=Usage(("restart", "turn", "/fork", "turn"), None, None, None),
 )
 
 PI = Cli(
@@ -416,7 +416,7 @@ PI = Cli(
         "*current quota*",
         names_the_reset=False,
     ),
-    usage=Usage(("call", "restart", "turn"), "scripted", 128_000, "both"),
+    usage=Usage(("call", "restart", "turn"), "scripted", None, "both"),
 )
 
 CLIS = {cli.name: cli for cli in (CLAUDE, CODEX, GEMINI, QWEN, OPENCODE, COPILOT, PI)}

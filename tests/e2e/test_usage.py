@@ -118,7 +118,7 @@ def test_tokens_add_up_across_a_change_of_model_and_a_limit_shows_its_window(cha
     try:
         assert say(1000).usage.input_tokens == 1000
         shown = di.member
-        assert (shown.model, shown.context_used, shown.context_size) == ("scripted", 1010, 258_400)
+        assert (shown.model, shown.context_used, shown.context_size) == ("scripted", 1010, None)
         di.control("stop")
         say(2000)
         di.command("/compact")  # the scripted model reports 10 and 10 for the summary

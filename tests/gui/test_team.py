@@ -228,7 +228,7 @@ async def test_profiles_keep_their_key_out_of_our_files(own_world, windows):
     dialog.key.setText("sk-secret-1")
     await accept()
     click(named(listing, QToolButton, f"Edit {preset.name}"))
-    (await dialog_of(ProfileDialog)).model.setText("other")
+    (await dialog_of(ProfileDialog)).model.setEditText("other")
     await accept()
     (saved,) = own_world.call(requests.ListProfiles())
     assert (saved.endpoint, saved.model, saved.key_in_keyring) == (preset.endpoint, "other", True)
@@ -298,7 +298,7 @@ async def test_an_agent_is_set_up_led_paused_and_commanded(world, windows):
     assert dialog.approval.warning.isVisible()
     await until(lambda: dialog.profile.findData("mine") > 0)
     dialog.profile.choose("mine")
-    dialog.model.setText("sonnet")
+    dialog.model.box.setEditText("sonnet")
     await accept("ada")
     spec = world.member("ada").spec
     assert (spec.avatar, spec.role, spec.approval) == ("🦊", ROLES["lead"], "edits")

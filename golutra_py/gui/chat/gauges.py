@@ -124,7 +124,7 @@ class GaugeBar(QWidget):
     def change_settings(self, *, approval_first: bool = False) -> None:
         if self._agent:
             dialog = ModelDialog(self._mirror, self.window(), self._agent)
-            (dialog.approval.mode if approval_first else dialog.model).setFocus()
+            (dialog.approval.mode if approval_first else dialog.model.box).setFocus(Qt.FocusReason.TabFocusReason)
             dialog.open()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

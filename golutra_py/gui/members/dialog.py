@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 from golutra_py.gui.language.wording import translate
 from golutra_py.gui.members.approval import ApprovalControls
 from golutra_py.gui.members.cli_list import CliChooser, InstallHints
+from golutra_py.gui.members.model_controls import ModelControls
 from golutra_py.gui.settings.profiles import ProfilesDialog
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.basics import STRETCH, boxed, button, column, label, row
@@ -22,7 +23,7 @@ from golutra_py.protocol.requests import LinkTools, UpdateMember
 from golutra_py.protocol.roles import ROLES
 from golutra_py.protocol.words import split_words
 
-_FORM_WIDTH, _CHOOSER_WIDTH, _GUTTER = 400, 330, 22
+_FORM_WIDTH, _CHOOSER_WIDTH, _PROVIDER_WIDTH, _GUTTER = 400, 330, 157, 22
 _AT_ONCE = {"name", "avatar", "role"}  # the rest of a spec needs a restart
 
 
@@ -101,7 +102,7 @@ class MemberDialog(FormDialog):
         self.presets = {
             name: button(translate("Role", name).capitalize(), self._preset_setter(name), "link") for name in ROLES
         }
-        self.model = QLineEdit(spec.model, placeholderText=self.tr("The CLI's own choice"))
+        self.model = ModelControls(self._mirror, spec, self)
         self.profile = Select([(spec.profile, spec.profile)])
         self.profile.activated.connect(self._on_profile_activated)
         self.approval = ApprovalControls(self._mirror, spec, self)
@@ -124,14 +125,17 @@ class MemberDialog(FormDialog):
         self._for_agents = boxed(
             column(
                 column(heading, self.role, spacing=2),
-                row(field(self.tr("Model"), self.model), field(self.tr("Provider"), self.profile), even=True),
+                self.model.row,
+                self.model.box.note,
                 modes,
                 self.approval.warning,
                 self.approval.confine,
                 spacing=10,
             )
         )
-        names = row(field(self.tr("Name"), self.name), field(self.tr("Avatar"), self.avatar))
+        self._provider = field(self.tr("Provider"), self.profile)
+        self._provider.setFixedWidth(_PROVIDER_WIDTH)
+        names = row(field(self.tr("Name"), self.name), field(self.tr("Avatar"), self.avatar), self._provider)
         names.setStretch(0, 1)
         return boxed(
             column(
@@ -185,6 +189,7 @@ class MemberDialog(FormDialog):
         self._cli = cli
         self.approval.offer(cli.approvals, chosen)
         self._for_agents.setVisible(cli.is_agent)
+        self._provider.setVisible(cli.is_agent)
         self._shell_note.setVisible(not cli.is_agent)
         self.link_button.setVisible(cli.can_link_tools)
         self._list_profiles()
@@ -195,11 +200,13 @@ class MemberDialog(FormDialog):
         options = [(self.tr("The CLI's own"), ""), *((name, name) for name in names)]
         self.profile.set_options([*options, (self.tr("Provider profiles…"), None)], self.profile.value or "")
         self.profile.setEnabled(self._cli.takes_provider or self._cli.takes_home)
+        self.model.offer(self._cli.name, self.profile.value or "")
 
     def _on_profile_activated(self) -> None:
         if self.profile.value is None:
             self.profile.choose(self._spec.profile)
             ProfilesDialog(self._mirror, self).open()
+        self.model.offer(self._cli.name, self.profile.value or "")
 
     def _link_tools(self) -> None:
         cli = self._cli
@@ -226,7 +233,7 @@ class MemberDialog(FormDialog):
                 values["extra_args"] = split_words(self.arguments.text())
             except ValueError:
                 raise RefusedError(self.tr("The extra arguments have an open quote or end in a backslash.")) from None
-            values |= {"role": self.role.toPlainText().strip(), "model": self.model.text().strip()}
+            values |= {"role": self.role.toPlainText().strip(), **self.model.values}
             values |= {"profile": self.profile.value or "", **self.approval.values}
         return MemberSpec.model_validate(self._spec.model_dump() | values)
 

@@ -1,9 +1,10 @@
-"""Changes a member's model, approval mode and sandbox while it keeps its memory."""
+"""Changes a member's model, effort, approval mode and sandbox while it keeps its memory."""
 
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from golutra_py.gui.language.wording import translate
 from golutra_py.gui.members.approval import ApprovalControls
+from golutra_py.gui.members.model_controls import ModelControls
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.gui.widgets.fields import field
@@ -20,12 +21,12 @@ class ModelDialog(FormDialog):
         )
         super().__init__(mirror, parent, title, intro)
         self._member = member
-        self.model = QLineEdit(member.spec.model, placeholderText=self.tr("The CLI's own choice"))
-        self.model.selectAll()
+        self.model = ModelControls(mirror, member.spec, self)
         known = [approval for cli in mirror.clis if cli.name == member.cli for approval in cli.approvals]
         self.approval = ApprovalControls(mirror, member.spec, self)
         self.build(
-            field(self.tr("Model"), self.model),
+            self.model.row,
+            self.model.box.note,
             field(self.tr("Approvals"), self.approval.mode),
             self.approval.warning,
             self.approval.confine,
@@ -34,9 +35,11 @@ class ModelDialog(FormDialog):
             width=420,
         )
         self.approval.offer(known, member.spec.approval)
+        self.model.offer(member.cli, member.spec.profile)
+        self.model.box.ask()
 
     async def _apply(self) -> None:
         member = self._mirror.members.get(self._member.id, self._member)
-        spec = member.spec.model_copy(update={"model": self.model.text().strip(), **self.approval.values})
+        spec = member.spec.model_copy(update={**self.model.values, **self.approval.values})
         if spec != member.spec:
             await self._mirror.call(UpdateMember(member_id=member.id, spec=spec, restart=True))

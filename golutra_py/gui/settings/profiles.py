@@ -12,9 +12,10 @@ from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, button, clear_layout, column, label, row
 from golutra_py.gui.widgets.dialogs import FormDialog, confirm
 from golutra_py.gui.widgets.fields import CheckBox, Select, field, scrolling
+from golutra_py.gui.widgets.model_box import ModelBox
 from golutra_py.protocol.errors import RefusedError
-from golutra_py.protocol.models import DEFAULT_CONTEXT_SIZE, MIN_CONTEXT_SIZE, Profile
-from golutra_py.protocol.requests import DeleteProfile, SaveProfile
+from golutra_py.protocol.models import MIN_CONTEXT_SIZE, Profile
+from golutra_py.protocol.requests import DeleteProfile, ListModels, SaveProfile
 
 
 class ProfilesDialog(FormDialog):
@@ -80,11 +81,15 @@ class ProfileDialog(FormDialog):
         self.cli = Select(clis, profile and profile.cli)
         self.preset = Select()
         self.name = QLineEdit()
-        self.model = QLineEdit(placeholderText=self.tr("Optional"))
+        self.model = ModelBox(mirror, self._source_of_models, self.tr("Optional"))
         self.endpoint = QLineEdit(placeholderText="https://")
-        self.context_size = QLineEdit(placeholderText=str(DEFAULT_CONTEXT_SIZE))
+        self.context_size = QLineEdit()
         self.place = Select(
-            [(self.tr("The system's keyring"), "keyring"), (self.tr("An environment variable"), "variable")]
+            [
+                (self.tr("The system's keyring"), "keyring"),
+                (self.tr("An environment variable"), "variable"),
+                (self.tr("No key"), ""),
+            ]
         )
         self.key = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
         self.variable = QLineEdit()
@@ -95,11 +100,14 @@ class ProfileDialog(FormDialog):
         self.own_home.setToolTip(self.tr("The CLI starts with no settings there, and asks you to sign in."))
         self.build(
             row(field(self.tr("For"), self.cli), field(self.tr("Start from"), self.preset), even=True),
-            row(field(self.tr("Name"), self.name), field(self.tr("Model"), self.model), even=True),
+            field(self.tr("Name"), self.name),
             self.own_home,
             field(self.tr("Endpoint"), self.endpoint),
-            field(self.tr("The model's context, in tokens"), self.context_size),
             row(field(self.tr("Keep the key in"), self.place), self._key_field, self._variable_field, even=True),
+            row(
+                field(self.tr("Model"), self.model), field(self.tr("Context, in tokens"), self.context_size), even=True
+            ),
+            self.model.note,
             action=self.tr("Save"),
             work=self._save,
             width=440,
@@ -107,11 +115,15 @@ class ProfileDialog(FormDialog):
         self._on_cli_chosen()
         if profile:
             self._fill(profile)
-            self.place.choose("variable" if profile.key_variable else "keyring")
+            self.place.choose("variable" if profile.key_variable else "" if profile.is_keyless else "keyring")
             self.key.setPlaceholderText(self.tr("Unchanged") if profile.key_in_keyring else "")
             self.name.setEnabled(False)
             self.cli.setEnabled(False)
         self._show_place()
+        self._show_context_size()
+        self.model.changed.connect(self._show_context_size)
+        self.endpoint.textChanged.connect(self.model.forget)
+        self.cli.currentIndexChanged.connect(self.model.forget)
         self.cli.currentIndexChanged.connect(self._on_cli_chosen)
         self.preset.currentIndexChanged.connect(self._on_preset_chosen)
         self.place.currentIndexChanged.connect(self._show_place)
@@ -127,34 +139,56 @@ class ProfileDialog(FormDialog):
         for preset in self._presets():
             if preset.name == self.preset.value:
                 self._fill(preset)
+                self.key.clear()  # it was typed for another provider
+                self.place.choose("" if preset.is_keyless else self.place.value or "keyring")
+                if preset.is_keyless:
+                    self.model.ask(takes_only_one=True)
 
     def _fill(self, profile: Profile) -> None:
         self.name.setText((self._old or profile).name)
-        self.model.setText(profile.model)
+        self.model.setEditText(profile.model)
         self.endpoint.setText(profile.endpoint)
         self.context_size.setText(str(profile.context_size or ""))
         self.variable.setText(profile.key_variable)
 
     def _show_place(self) -> None:
         self._key_field.setVisible(self.place.value == "keyring")
-        self._variable_field.setVisible(self.place.value != "keyring")
+        self._variable_field.setVisible(self.place.value == "variable")
+
+    def _show_context_size(self) -> None:
+        """Show the endpoint's figure, but not as the field's value: it is asked again at each start."""
+        size = self.model.listed and self.model.listed.context_size
+        known = self.tr("{count}, from the endpoint").format(count=f"{size or 0:,}")
+        self.context_size.setPlaceholderText(known if size else self.tr("Optional"))
+
+    def _source_of_models(self) -> ListModels:
+        source = self._read().model_copy(update={"model": "", "context_size": None})
+        return ListModels(cli=source.cli, profile=source, key=self._typed_key)
+
+    @property
+    def _typed_key(self) -> str:
+        return self.key.text().strip() if self.place.value == "keyring" else ""
 
     async def _save(self) -> None:
-        in_keyring, name = self.place.value == "keyring", self.name.text().strip()
-        if not self._old and name.casefold() in (each.name.casefold() for each in self._mirror.profiles):
+        profile = self._read()
+        if not self._old and profile.name.casefold() in (each.name.casefold() for each in self._mirror.profiles):
             raise RefusedError(self.tr("There already is a profile with that name."))
-        key = self.key.text().strip() if in_keyring else ""
+        await self._mirror.call(SaveProfile(profile=profile, key=self._typed_key, forget_key=not self.place.value))
+        await self._mirror.load_profiles()
+
+    def _read(self) -> Profile:
+        keeps_key = self.place.value == "keyring" and self._old is not None and self._old.key_in_keyring
         try:
             size = self.context_size.text().replace(",", "").strip()
-            profile = Profile(
+            return Profile(
                 context_size=TypeAdapter(int).validate_python(size) if size else None,
-                name=name,
+                name=self.name.text().strip(),
                 own_home=self.own_home.isEnabled() and self.own_home.isChecked(),
                 cli=self.cli.value or "",
                 endpoint=self.endpoint.text().strip(),
-                model=self.model.text().strip(),
-                key_variable="" if in_keyring else self.variable.text().strip().removeprefix("$"),
-                key_in_keyring=bool(key) or (in_keyring and self._old is not None and self._old.key_in_keyring),
+                model=self.model.name,
+                key_variable=self.variable.text().strip().removeprefix("$") if self.place.value == "variable" else "",
+                key_in_keyring=bool(self._typed_key) or keeps_key,
             )
         except ValidationError as error:
             if error.errors()[0]["loc"] in ((), ("context_size",)):
@@ -163,5 +197,3 @@ class ProfileDialog(FormDialog):
             if error.errors()[0]["loc"] == ("endpoint",):
                 raise RefusedError(self.tr("The endpoint is an http or https address, with no key in it.")) from None
             raise RefusedError(self.tr("Give the variable's name, such as MY_API_KEY, and not the key.")) from None
-        await self._mirror.call(SaveProfile(profile=profile, key=key))
-        await self._mirror.load_profiles()

@@ -5,7 +5,7 @@ from golutra_py.members import profiles
 from golutra_py.members.launcher import TOOLS
 from golutra_py.protocol import requests
 from golutra_py.protocol.findings import Finding
-from golutra_py.protocol.models import CliInfo, Profile, Settings
+from golutra_py.protocol.models import CliInfo, ListedModel, Profile, Settings
 from golutra_py.server.dispatch import handles
 from golutra_py.server.doctor import examine
 from golutra_py.server.engine import Engine
@@ -38,7 +38,13 @@ def list_profiles(engine: Engine, request: requests.ListProfiles) -> list[Profil
 
 @handles
 async def save_profile(engine: Engine, request: requests.SaveProfile) -> None:
-    await profiles.save_profile(engine.store, request.profile, request.key)
+    await profiles.save_profile(engine.store, request.profile, request.key, forget_key=request.forget_key)
+
+
+@handles
+async def list_models(engine: Engine, request: requests.ListModels) -> list[ListedModel]:
+    env = await engine.environments.complete(request.env)
+    return await profiles.list_models(engine.store, request.cli, request.profile, request.key, env)
 
 
 @handles

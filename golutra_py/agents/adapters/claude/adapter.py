@@ -15,6 +15,7 @@ from golutra_py.agents.adapters.claude import screen
 from golutra_py.agents.adapters.claude.commands import ClaudeCommands
 from golutra_py.agents.adapters.claude.dialogs import ClaudeDialogs
 from golutra_py.agents.adapters.claude.keys import SUBMIT, ClaudeTyping, keys_for
+from golutra_py.agents.adapters.claude.models import listed_models
 from golutra_py.agents.adapters.claude.record import ClaudeRecord
 from golutra_py.agents.adapters.claude.status_line import StatusLine
 from golutra_py.agents.adapters.claude.subagents import Subagents
@@ -24,6 +25,7 @@ from golutra_py.agents.adapters.kit.settings import merged, object_named, read_j
 from golutra_py.agents.facets import Record, Signals
 from golutra_py.agents.observations import Activity, Ended, JobEnded, Recorded, Retry, Spent
 from golutra_py.agents.record_file import Json, RecordFile
+from golutra_py.protocol.models import ListedModel
 from golutra_py.protocol.user_files import read_text
 from golutra_py.sandbox.policies import CliFiles
 from golutra_py.sandbox.users_files import in_home
@@ -42,6 +44,7 @@ _TASK_SIGNAL = re.compile(r"state=(?P<state>\w+)(?::.*)?:id=(?P<id>[^:]+)")
 _NEWS_GRACE_S = 2.0  # work that is gone this long, with no news of it for the model, has ended silently
 _LIMIT_GRACE_S = 0.5  # whether it will go on by itself is in the record after a limit's
 _TOOL_TIMEOUT_MS = 24 * 3600 * 1000  # progress does not extend it
+_ASSUMED_CONTEXT_SIZE = 200_000
 _CLOUDS = {
     "CLAUDE_CODE_USE_BEDROCK": (".aws", r"AWS_\w+"),
     "CLAUDE_CODE_USE_VERTEX": (".config/gcloud", "GOOGLE_APPLICATION_CREDENTIALS"),
@@ -182,6 +185,9 @@ class Claude(Adapter):
         session=("--resume|-r [ID]", "--from-pr [NUMBER]", "--continue|-c", "--fork-session"),
     )
     approval_arguments = modes_of("--permission-mode", ask="manual", edits="acceptEdits", never="bypassPermissions")
+    efforts = ("low", "medium", "high", "xhigh", "max")
+    effort_flag = "--effort"
+    own_models = re.compile("claude")
     credentials = (
         *("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL", "ANTHROPIC_CUSTOM_HEADERS"),
         *("CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY"),
@@ -240,6 +246,8 @@ class Claude(Adapter):
         settings: Json = {"hooks": {"SessionStart": [{"hooks": [hook]}]}, "env": _PINNED}
         if self.launch.provider:
             settings = merged(settings, self._provider_settings(self.launch.provider))
+        if self.launch.effort:  # the user's variable would beat the flag
+            settings = merged(settings, {"env": {"CLAUDE_CODE_EFFORT_LEVEL": ""}})
         if self.launch.sandbox and sys.platform == "darwin":
             settings["sandbox"] = {"enabled": False}  # Seatbelt cannot nest
         if self.launch.env.get("NO_COLOR"):
@@ -261,6 +269,8 @@ class Claude(Adapter):
             env |= dict.fromkeys(_MODEL_VARIABLES, self.launch.model)  # it knows none of Anthropic's model names
             # Nor has it Anthropic's check of actions for auto mode, so Claude Code must ask the model for that.
             env["CLAUDE_CODE_AUTO_MODE_SERVER"] = self.launch.env.get("CLAUDE_CODE_AUTO_MODE_SERVER", "0")
+        if provider.context_size:
+            env["CLAUDE_CODE_MAX_CONTEXT_TOKENS"] = str(provider.context_size)
         helper = f"echo %{KEY_VARIABLE}%" if sys.platform == "win32" else f"printenv {KEY_VARIABLE}"
         return {"env": env, "apiKeyHelper": helper}
 
@@ -268,6 +278,13 @@ class Claude(Adapter):
         servers = {server.name: server.entry(alwaysLoad=True, timeout=_TOOL_TIMEOUT_MS) for server in self.launch.tools}
         allowed = [f"mcp__{server.name}" for server in self.launch.tools if server.preapproved]
         return ["--mcp-config", json.dumps({"mcpServers": servers}), *(["--allowedTools", *allowed] if allowed else [])]
+
+    @classmethod
+    def list_models(cls, env: dict[str, str]) -> list[ListedModel]:
+        return listed_models(env)
+
+    def _assumes_context_size(self, model: str, size: int) -> bool:
+        return size == _ASSUMED_CONTEXT_SIZE
 
     @classmethod
     def files_to_confine(cls, env: Mapping[str, str], cwd: str, arguments: Sequence[str]) -> CliFiles:

@@ -18,6 +18,7 @@ from golutra_py.agents.adapters.codex import screen
 from golutra_py.agents.adapters.codex.commands import CodexCommands
 from golutra_py.agents.adapters.codex.config import list_at, overrides, user_config, with_settings
 from golutra_py.agents.adapters.codex.dialogs import CodexDialogs
+from golutra_py.agents.adapters.codex.models import listed_models
 from golutra_py.agents.adapters.codex.rollout import Rollout
 from golutra_py.agents.adapters.codex.subagents import Subagents
 from golutra_py.agents.adapters.codex.usage import SubagentSpending
@@ -27,11 +28,13 @@ from golutra_py.agents.adapters.kit.settings import table_at
 from golutra_py.agents.facets import Record, Signals, Typing
 from golutra_py.agents.observations import Activity, Ended, Noted, Outcome, Recorded, Retry
 from golutra_py.agents.record_file import Json
+from golutra_py.protocol.models import ListedModel
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.sandbox.policies import CliFiles
 
 _HOOK_TIMEOUT_S = 30
 _TOOL_TIMEOUT_S = 24 * 3600  # our tools keep their own time limits
+_ASSUMED_CONTEXT_SIZE = 258_400
 _REASON_DRAWN_S = 2.0
 _FLAGS_FILE = r"C:\<session-flags>\config.toml" if sys.platform == "win32" else "/<session-flags>/config.toml"
 _ALWAYS = ("--no-daemon", "--no-alt-screen")  # a daemon has another member's environment, and outlives us
@@ -142,6 +145,8 @@ class Codex(Adapter):
             "never": ("--sandbox", "workspace-write", "--ask-for-approval", "never"),
         }
     )
+    efforts = ("none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra")
+    own_models = re.compile("gpt-[5-9]")
     credentials = ("OPENAI_API_KEY", "CODEX_API_KEY", "OPENAI_BASE_URL", "OPENAI_ORGANIZATION", "OPENAI_PROJECT")
     api = "responses"
     home_variable = "CODEX_HOME"
@@ -172,6 +177,7 @@ class Codex(Adapter):
             "tui": self.tui,
             "notice": {"hide_rate_limit_model_nudge": True},  # a menu that would hold every message near a limit
             **self._provider_settings(),
+            **self._model_settings(),
             **self._commit_rights(),
         }
         resume = "fork" if self.launch.switches_model else "resume"  # `resume` refuses another provider
@@ -190,6 +196,13 @@ class Codex(Adapter):
         (at, *_) = (at for at, word in enumerate(words) if word in ("resume", "fork"))
         named = [word for word in words[at + 1 : at + 2] if not word.startswith("-")]
         return list(given.without("resume", "fork", "--last", "--all", *named))
+
+    @classmethod
+    def list_models(cls, env: dict[str, str]) -> list[ListedModel]:
+        return listed_models(env)
+
+    def _assumes_context_size(self, model: str, size: int) -> bool:
+        return size == _ASSUMED_CONTEXT_SIZE
 
     def chosen_arguments(self) -> Arguments:
         chosen = super().chosen_arguments()
@@ -236,6 +249,11 @@ class Codex(Adapter):
             )
             for one in self.launch.tools
         }
+
+    def _model_settings(self) -> Json:
+        size = self.launch.provider and self.launch.provider.context_size
+        ours = {"model_reasoning_effort": self.launch.effort, "model_context_window": size}
+        return {key: value for key, value in ours.items() if value and key not in overrides(self.theirs)}
 
     def _provider_settings(self) -> Json:
         """Return the provider's settings: Codex takes an endpoint only from these or its own config.toml."""

@@ -14,6 +14,7 @@ from golutra_py.agents.adapters.copilot.permissions import press_answer
 from golutra_py.agents.adapters.copilot.screen import LAYOUT, read_choices
 from golutra_py.agents.adapters.kit.arguments import Flags
 from golutra_py.agents.adapters.kit.keystrokes import ESCAPE, ESCAPE_ALONE
+from golutra_py.agents.adapters.kit.listing import printed_by
 from golutra_py.agents.adapters.kit.settings import read_json, setting_at
 from golutra_py.agents.facets import CLOCK_SLACK_S, Dialogs, Record, Signals, Typing
 from golutra_py.agents.keys import Keys
@@ -21,9 +22,12 @@ from golutra_py.agents.observations import Activity, Answer, QuestionKind, Recor
 from golutra_py.agents.record_file import Json, RecordFile
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.locations import resource_dir
+from golutra_py.protocol.models import ListedModel
 from golutra_py.protocol.phrases import Phrase
 
 _EVENTS = "events.jsonl"
+_MODELS_IN_HELP = re.compile(r'^ *`model`:.*\n((?: *- ".+"\n)+)', re.MULTILINE)
+_ASSUMED_CONTEXT_SIZE = 128_000
 _PROVIDER_SETTINGS = (
     *("BASE_URL", "TYPE", "API_KEY", "API_KEY_COMMAND", "BEARER_TOKEN", "HEADERS", "WIRE_API", "TRANSPORT"),
     *("MODEL_ID", "WIRE_MODEL", "MAX_PROMPT_TOKENS", "MAX_OUTPUT_TOKENS"),
@@ -126,8 +130,14 @@ class Copilot(Adapter):
     tested_version = "1.0.102"
     layout = LAYOUT
     loads_skills = True
-    flags = Flags("--model NAME", session=("--resume|-r [ID]", "--session-id ID", "--continue", "--name|-n NAME"))
+    flags = Flags(
+        "--model NAME",
+        "--reasoning-effort|--effort LEVEL",
+        session=("--resume|-r [ID]", "--session-id ID", "--continue", "--name|-n NAME"),
+    )
     approval_arguments = MappingProxyType({"ask": (), "edits": ("--allow-tool=write",), "never": ("--allow-all",)})
+    efforts = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
+    effort_flag = "--reasoning-effort"
     credentials = tuple(f"COPILOT_PROVIDER_{setting}" for setting in _PROVIDER_SETTINGS)
     api = "chat_completions"
     home_variable = "COPILOT_HOME"
@@ -178,6 +188,16 @@ class Copilot(Adapter):
             *chosen,
         ]
 
+    @classmethod
+    def list_models(cls, env: dict[str, str]) -> list[ListedModel]:
+        """Return those that its help names, whichever of them the user's plan has."""
+        found = _MODELS_IN_HELP.search(printed_by("copilot help config", env))
+        return [ListedModel(name=name) for name in re.findall('"(.+)"', found[1] if found else "")]
+
+    def _assumes_context_size(self, model: str, size: int) -> bool:
+        base, most = (self.launch.env.get(f"COPILOT_PROVIDER_{name}") for name in ("BASE_URL", "MAX_PROMPT_TOKENS"))
+        return bool(base) and not most and size == _ASSUMED_CONTEXT_SIZE
+
     def _default_model(self) -> str:
         project = Path(self.launch.cwd, ".github/copilot")
         files = (project / "settings.local.json", project / "settings.json", self.folder / "settings.json")
@@ -203,5 +223,5 @@ class Copilot(Adapter):
         return {
             "COPILOT_PROVIDER_BASE_URL": provider.endpoint,
             "COPILOT_PROVIDER_API_KEY": provider.key,
-            "COPILOT_PROVIDER_MAX_PROMPT_TOKENS": str(provider.context_size),
+            "COPILOT_PROVIDER_MAX_PROMPT_TOKENS": str(provider.assumed_context_size),
         }

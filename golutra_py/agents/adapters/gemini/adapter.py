@@ -21,12 +21,15 @@ from golutra_py.agents.adapters.gemini.keys import GeminiTyping, key_for
 from golutra_py.agents.adapters.gemini.record import Recording
 from golutra_py.agents.adapters.gemini.shells import Shells
 from golutra_py.agents.adapters.kit.arguments import Flags
+from golutra_py.agents.adapters.kit.listing import printed_by
 from golutra_py.agents.adapters.kit.settings import read_json, setting_at
 from golutra_py.agents.facets import CLOCK_SLACK_S, Record, Signals
 from golutra_py.agents.observations import Activity, Ended, Outcome, Prompted, Recorded, Retry
 from golutra_py.agents.record_file import Json, RecordFile
 from golutra_py.agents.screen.layout import Layout, letters
+from golutra_py.agents.shapes import parse_json
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.models import ListedModel
 from golutra_py.sandbox.policies import CliFiles
 from golutra_py.sandbox.policy import Access
 
@@ -168,6 +171,7 @@ class Gemini(Adapter):
         rivals={"--approval-mode": ("--yolo", "-y")},
     )
     approval_arguments = modes_of("--approval-mode", ask="default", edits="auto_edit", never="yolo")
+    own_models = re.compile("^gemini")
     credentials = (
         *("GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_GEMINI_BASE_URL", "GEMINI_CLI_CUSTOM_HEADERS"),
         *("GOOGLE_GENAI_USE_VERTEXAI", "GOOGLE_GENAI_USE_GCA"),
@@ -229,6 +233,12 @@ class Gemini(Adapter):
             "GEMINI_API_KEY": provider.key,
             "GOOGLE_GEMINI_BASE_URL": provider.endpoint,
         }
+
+    @classmethod
+    def list_models(cls, env: dict[str, str]) -> list[ListedModel]:
+        listed = parse_json(printed_by("gemini models list --output-format json", env))
+        names = [setting_at(one, "id") for one in listed] if isinstance(listed, list) else []
+        return [ListedModel(name=name) for name in names if isinstance(name, str)]
 
     def launch_layout(self) -> Layout:
         scrolls_itself = self.setting("ui.useAlternateBuffer") or self.setting("ui.terminalBuffer")

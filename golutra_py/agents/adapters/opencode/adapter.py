@@ -14,12 +14,14 @@ from golutra_py.agents.adapters.opencode import screen, settings
 from golutra_py.agents.adapters.opencode.api import Address, OpenCodeApi
 from golutra_py.agents.adapters.opencode.commands import OpenCodeCommands
 from golutra_py.agents.adapters.opencode.events import Events
+from golutra_py.agents.adapters.opencode.models import listed_models
 from golutra_py.agents.facets import Dialogs, Record, Signals, Typing
 from golutra_py.agents.keys import Keys
 from golutra_py.agents.observations import Activity, Answer, Noted, Prompted, Recorded, ShownQuestion
 from golutra_py.agents.record_file import Json, RecordFile
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.files import create_private
+from golutra_py.protocol.models import ListedModel
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.sandbox.policies import CliFiles, settings_in
 from golutra_py.sandbox.policy import Access
@@ -135,6 +137,7 @@ class OpenCode(Adapter):
         session=("--session|-s ID", "--prompt TEXT", "--continue|-c", "--fork"),
     )
     approval_arguments = MappingProxyType({"ask": (), "edits": (), "never": ("--auto",)})
+    efforts = ("none", "minimal", "low", "medium", "high", "xhigh", "max")  # it calls them variants of a model
     credentials = ("OPENAI_API_KEY", "OPENAI_BASE_URL")
     api = "chat_completions"
     home_variable = "XDG_DATA_HOME"  # its sign-ins are kept there, and it has no variable of its own for that
@@ -167,6 +170,7 @@ class OpenCode(Adapter):
         api.continues = theirs.has("--continue", "--fork")
         api.session_id = launch.session_id or (None if api.continues else theirs.value("--session"))
         api.next_model = self._model() if launch.switches_model or theirs.has("--model") else None
+        api.variant = launch.effort
         self.channel = api
 
     def command(self) -> list[str]:
@@ -197,6 +201,10 @@ class OpenCode(Adapter):
             rules={data: Access.WRITE, **dict.fromkeys(filter(Path.is_dir, data.iterdir()), Access.READ)},
             keys=cls.own_keys,
         )
+
+    @classmethod
+    def list_models(cls, env: dict[str, str]) -> list[ListedModel]:
+        return listed_models(env)
 
     def _model_arguments(self) -> list[str]:
         return ["--model", self._model()] if self._model() else []

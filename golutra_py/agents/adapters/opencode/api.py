@@ -92,6 +92,7 @@ class OpenCodeApi(SideChannel):
         self.session_id: str | None = None
         self.continues = False  # without an id, go on in the latest session, which the terminal then shows
         self.next_model: str | None = None  # `provider/model` to switch the session to; empty for the default
+        self.variant = ""  # the reasoning effort, which goes with each prompt
         self.commands: dict[str, str] = {}  # those that stand for a prompt, to their descriptions
         self._record = record
         self._events = events
@@ -131,6 +132,7 @@ class OpenCodeApi(SideChannel):
         agent = next(({"agent": name} for name in agents if name.casefold() == shown), {})
         await self._call("POST", "/tui/select-session", {"sessionID": self.session_id})
         prompt = {"parts": [{"type": "text", "text": text}], **agent, **model}
+        prompt |= {"variant": self.variant} if self.variant else {}
         await self._call("POST", f"/session/{self.session_id}/prompt_async", prompt)
         self.next_model = None
 

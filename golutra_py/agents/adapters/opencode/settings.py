@@ -38,11 +38,12 @@ def _our_config(launch: Launch, instructions: Path, model: str) -> Json:
         config["model"] = model
     if launch.provider:
         # It compacts once the context, less the room for output, is full.
-        size = launch.provider.context_size
+        size = launch.provider.assumed_context_size
         limit = {"context": size, "output": min(size // 4, _MAX_OUTPUT_TOKENS)}
+        variants = {launch.effort: {"reasoningEffort": launch.effort}} if launch.effort else {}
         provider = {
             "npm": "@ai-sdk/openai-compatible",
-            "models": {launch.model: {"limit": limit}},
+            "models": {launch.model: {"limit": limit, "variants": variants}},
             "options": {"baseURL": launch.provider.endpoint, "apiKey": f"{{env:{KEY_VARIABLE}}}"},
         }
         config |= {"provider": {PROVIDER: provider}, "small_model": f"{PROVIDER}/{launch.model}"}

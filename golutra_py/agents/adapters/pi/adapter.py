@@ -9,9 +9,10 @@ from dataclasses import replace
 from pathlib import Path
 from types import MappingProxyType
 
-from golutra_py.agents.adapter import KEY_VARIABLE, TOOL_VARIABLES, Adapter, Provider, facet, home_in, modes_of
+from golutra_py.agents.adapter import TOOL_VARIABLES, Adapter, facet, home_in, modes_of
 from golutra_py.agents.adapters.kit.arguments import Flags
 from golutra_py.agents.adapters.kit.keystrokes import ENTER
+from golutra_py.agents.adapters.pi import models
 from golutra_py.agents.adapters.pi.commands import PiCommands
 from golutra_py.agents.adapters.pi.events import Events
 from golutra_py.agents.adapters.pi.screen import LAYOUT, read_list
@@ -23,11 +24,10 @@ from golutra_py.agents.side_channel import SideChannel
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.files import write_private
 from golutra_py.protocol.locations import resource_dir
+from golutra_py.protocol.models import ListedModel
 
 _APPROVAL_FLAG = "--golutra-approval"  # our extension's
-_PROVIDER = "golutra"
 _TOOL_TIMEOUT_S = 24 * 3600  # our tools keep their own time limits
-_REPLY_TOKENS = 16_384
 
 
 class _Orders(SideChannel):
@@ -96,6 +96,8 @@ class Pi(Adapter):
     loads_skills = True
     flags = Flags(session=("--session ID", "--session-id ID", "--fork ID", "--continue|-c", "--resume|-r"))
     approval_arguments = modes_of(_APPROVAL_FLAG, ask="ask", edits="edits", never="never")
+    efforts = ("off", "minimal", "low", "medium", "high", "xhigh", "max")
+    effort_flag = "--thinking"
     credentials = ("ANTHROPIC_API_KEY", "ANTHROPIC_OAUTH_TOKEN", "OPENAI_API_KEY", "GEMINI_API_KEY")
     api = "chat_completions"
     home_variable = "PI_CODING_AGENT_DIR"
@@ -130,7 +132,7 @@ class Pi(Adapter):
             "introduction": launch.introduction,
             "servers": {server.name: server.entry(**common) for server in launch.tools},
             "preapproved": [f"mcp__{server.name}__" for server in launch.tools if server.preapproved],
-            "provider": launch.provider and _provider(launch.provider, launch.model),
+            "provider": launch.provider and models.described(launch.provider, launch),
             "returnsToDefaultModel": launch.switches_model and not names_a_model,  # a conversation keeps its model
         }
         launch.write("set-up.json", set_up)
@@ -140,7 +142,7 @@ class Pi(Adapter):
         return [
             *(self.program, "--extension", str(resource_dir() / "pi-extension" / "index.js")),
             *(_APPROVAL_FLAG, "ask"),  # Pi has no setting for this, and no default should run everything unasked
-            *(("--provider", _PROVIDER) if self.launch.provider else ()),
+            *(("--provider", models.PROVIDER) if self.launch.provider else ()),
             *(("--skill", str(skills)) if skills else ()),
             *(["--session", resumed, *theirs.without(*self.flags.session)] if resumed else theirs),
             *("--tui-mode", "regular"),  # the full screen has no scrollback
@@ -150,24 +152,12 @@ class Pi(Adapter):
     def config_folder(cls, env: Mapping[str, str], cwd: str) -> Path:
         return Path(cwd, env.get(cls.home_variable) or home_in(env) / ".pi/agent")
 
+    @classmethod
+    def list_models(cls, env: dict[str, str]) -> list[ListedModel]:
+        return models.listed_models(env)
+
+    def _assumes_context_size(self, model: str, size: int) -> bool:
+        return models.is_declared_without_size(self.folder, model)
+
     def environment(self) -> dict[str, str]:
         return super().environment() | {"GOLUTRA_PI_SET_UP": str(self.launch.scratch / "set-up.json")}
-
-
-def _provider(provider: Provider, model: str) -> Json:
-    described = {
-        "id": model,
-        "name": model,
-        "reasoning": False,
-        "input": ["text", "image"],
-        "cost": {"input": 0, "output": 0, "cacheRead": 0, "cacheWrite": 0},
-        "contextWindow": provider.context_size,
-        "maxTokens": _REPLY_TOKENS,
-    }
-    return {
-        "name": _PROVIDER,
-        "baseUrl": provider.endpoint,
-        "apiKey": f"${KEY_VARIABLE}",
-        "api": "openai-completions",
-        "models": [described],
-    }

@@ -19,7 +19,7 @@ from golutra_py.agents.adapter import (
 )
 from golutra_py.agents.adapters.kit.arguments import Flags
 from golutra_py.agents.adapters.kit.keystrokes import CTRL_C
-from golutra_py.agents.adapters.kit.settings import merged, object_in, object_named
+from golutra_py.agents.adapters.kit.settings import merged, object_in, object_named, read_json, setting_at, table_at
 from golutra_py.agents.adapters.qwen.commands import QwenCommands
 from golutra_py.agents.adapters.qwen.conversation import QwenSession
 from golutra_py.agents.adapters.qwen.dialogs import QwenDialogs
@@ -32,6 +32,7 @@ from golutra_py.agents.record_file import Json, RecordFile
 from golutra_py.agents.side_channel import SideChannel
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.files import open_plain
+from golutra_py.protocol.models import ListedModel
 from golutra_py.protocol.phrases import Code
 from golutra_py.protocol.user_files import read_text
 
@@ -170,6 +171,7 @@ class Qwen(Adapter):
         rivals={"--approval-mode": ("--yolo", "-y")},
     )
     approval_arguments = modes_of("--approval-mode", ask="default", edits="auto-edit", never="yolo")
+    efforts = ("low", "medium", "high", "xhigh", "max")
     credentials = ("OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID")
     api = "chat_completions"
     home_variable = "QWEN_HOME"
@@ -219,6 +221,10 @@ class Qwen(Adapter):
         settings: Json = merged(object_in(read_text(file), str(file)) if file.exists() else {}, ours)
         if self.launch.provider:
             settings["modelProviders"] = {"openai": []}  # an entry for the same model would beat the profile
+            if size := self.launch.provider.context_size:
+                settings = merged(settings, {"model": {"generationConfig": {"contextWindowSize": size}}})
+        if self.launch.effort:
+            settings = merged(settings, {"model": {"reasoningEffort": self.launch.effort}})
         return settings
 
     def command(self) -> list[str]:
@@ -248,6 +254,13 @@ class Qwen(Adapter):
             _SYSTEM_SETTINGS: str(self.launch.scratch / "settings.json"),
             "NODE_OPTIONS": node_options(env.get("NODE_OPTIONS", ""), self.launch.scratch / "statuses.jsonl"),
         }
+
+    @classmethod
+    def list_models(cls, env: dict[str, str]) -> list[ListedModel]:
+        """Return those in the user's settings, which its own menu shows. It has no command that lists them."""
+        providers = table_at(read_json(cls.config_folder(env, "") / "settings.json"), "modelProviders")
+        names = [setting_at(one, "id") for models in providers.values() if isinstance(models, list) for one in models]
+        return [ListedModel(name=name) for name in names if isinstance(name, str)]
 
     def _provider_variables(self, provider: Provider) -> dict[str, str]:
         return {"OPENAI_API_KEY": provider.key, "OPENAI_BASE_URL": provider.endpoint}
