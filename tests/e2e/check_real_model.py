@@ -18,7 +18,14 @@ from tests.rig.world import ROOT, wait_for
 pytestmark = pytest.mark.timeout(1800)
 
 INSTALLED = ROOT / ".tools/real-model"
-CONTEXT_SIZE, REPLY_TOKENS = 8192, 60
+CONTEXT_SIZE = 8192
+# An extension of the user's. It keeps replies short, but has the story go on until it is stopped.
+LENGTHS = """
+export default (pi) => pi.on("before_provider_request", ({ payload }) => {
+  const isStory = JSON.stringify(payload.messages.at(-1)).includes("long story");
+  return { ...payload, n_predict: isStory ? 2000 : 48, ignore_eos: isStory };
+});
+"""
 QUESTIONS = (
     "Say hello.",
     "What is the capital of France?",
@@ -49,7 +56,7 @@ def endpoint(world, tmp_path):
     """The address of a llama.cpp server that has loaded the model."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    options = f"--port {port} --alias smol -c {CONTEXT_SIZE} -n {REPLY_TOKENS} -np 1 -t 1 --seed 1".split()
+    options = f"--port {port} --alias smol -c {CONTEXT_SIZE} -np 1 -t 1 --seed 1".split()
     address, log = f"http://127.0.0.1:{port}/v1", tmp_path / "llama.log"
 
     def has_loaded():
@@ -80,6 +87,8 @@ def text_of(message):
 
 
 def test_twenty_turns_with_a_stop_and_a_restart(world, endpoint):
+    (extensions := world.home / ".pi/agent/extensions").mkdir()
+    (extensions / "lengths.js").write_text(LENGTHS)
     world.run("profile", "add", "local", "--cli", "pi", "--preset", "llama.cpp", "--endpoint", endpoint)
     world.run("member", "add", "ada", "--cli", "pi", "--profile", "local")
     replies = []

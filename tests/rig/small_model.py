@@ -45,7 +45,7 @@ def add_weights(writer, config, weights):
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     rotated = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
     for name, stored in weights.items():
-        tensor = stored.astype(np.float32 if stored.ndim == 1 else np.float16)
+        tensor = stored.astype(np.float32)  # a build without newer instructions is far slower with 16 bits
         if heads := rotated.get(name.split(".")[-2]):  # llama.cpp pairs neighbouring rows, the hub's layout two halves
             tensor = tensor.reshape(heads, 2, -1, tensor.shape[1]).swapaxes(1, 2).reshape(tensor.shape)
         writer.add_tensor(names.get_name(name, try_suffixes=(".weight",)), tensor)
