@@ -6,8 +6,10 @@ import logging
 from functools import partial
 
 from golutra_py.board.attempt import AttemptRun
+from golutra_py.board.clashes import Clashes
 from golutra_py.board.merging import merged_commits, message_from_title
 from golutra_py.board.planning import Planning
+from golutra_py.board.task_agents import TaskAgents
 from golutra_py.board.watch import Watch
 from golutra_py.board.workshop import Workshop
 from golutra_py.chat.handoffs import Handoffs
@@ -44,16 +46,18 @@ class Board:
         self.watch = Watch(workshop)
         self._runs: dict[AttemptId, AttemptRun] = {}
         self._wakeup = asyncio.Event()
+        self.agents = TaskAgents(workshop, self._wakeup.set)
+        self.clashes = Clashes(workshop)
         self._stop_listening = workshop.announced.connect(self._on_event)
         self._job = asyncio.create_task(self._run())
 
     @property
     def is_active(self) -> bool:
-        return bool(self._runs or self._store.tasks.awaiting_commit())
+        return bool(self._runs or self.agents.jobs or self._store.tasks.awaiting_commit())
 
     async def close(self) -> None:
         self._stop_listening()
-        jobs = [self._job, *(run.job for run in self._runs.values())]
+        jobs = [self._job, self.clashes.job, *self.agents.jobs.values(), *(run.job for run in self._runs.values())]
         for job in jobs:
             job.cancel()
         await asyncio.gather(*jobs, self.watch.close(), return_exceptions=True)
@@ -69,6 +73,10 @@ class Board:
         with contextlib.suppress(RefusedError):
             return await targets.present_branch(await Checkout.at(place.folder, place.env))
         return None
+
+    def set_parallel(self, workspace_id: WorkspaceId, count: int) -> None:
+        self._store.workspaces.set_parallel(workspace_id, count)
+        self._wakeup.set()
 
     async def accept(self, task: StoredTask, member_id: MemberId | None, message: str) -> None:
         """Merge an attempt that has passed, and return when that has ended, however it did."""
@@ -183,10 +191,11 @@ class Board:
         with self._store.transaction():
             self.transitions.forget_removed_members()
             self.transitions.tell_creators()
-            self.transitions.start_tasks(
+            lacking = self.transitions.start_tasks(
                 [run.member_id for run in self._runs.values()] + [one.member_id for one in attempts.to_set_aside()]
             )
         for attempt in (*attempts.in_states(UNDER_WAY), *attempts.to_set_aside()):
             if attempt.id not in self._runs:
                 run = self._runs[attempt.id] = AttemptRun(attempt, self.workshop)
                 run.job.add_done_callback(lambda _: self._wakeup.set())
+        self.agents.advance(lacking, [run.member_id for run in self._runs.values()])

@@ -69,7 +69,7 @@ class Planning:
 
     def edit(self, task: StoredTask, spec: TaskSpec) -> None:
         require_allowed(self._tasks.describe(task.id), "edit")
-        spec = self._validated(task.workspace_id, spec, self._parent_of(task))
+        spec = self._validated(task.workspace_id, spec, self._parent_of(task), task.id)
         self._refuse_cycle(task.id, spec.after)
         with self._store.transaction():
             self._tasks.update(task.id, spec=spec)
@@ -87,6 +87,8 @@ class Planning:
         """Give a task that has no member to this one. Nothing is awaited, so of two claims exactly one wins."""
         if member.id in task.spec.member_ids:
             return
+        if task.spec.agents:
+            raise RefusedError(f"Task {task.id} gets an agent of its own.")
         if task.spec.member_ids:
             raise RefusedError(
                 f"Task {task.id} is already taken by {', '.join(self._tasks.describe(task.id).members)}."
@@ -94,14 +96,16 @@ class Planning:
         if task.state is not TaskState.TODO or task.held:
             raise RefusedError(f"Task {task.id} cannot be claimed: it is {'held' if task.held else task.state}.")
         attempt = self._store.attempts.open_for(member.id)
-        queued = (task_id for task_id, member_ids in self._tasks.ready_to_start() if member.id in member_ids)
+        queued = (one.id for one in self._tasks.ready_to_start() if member.id in one.member_ids)
         if other_id := attempt.task_id if attempt else next(queued, None):
             raise RefusedError(f"You already have task {other_id}. A member has one task at a time.")
         if any(one.member_id == member.id for one in self._store.attempts.of_round(task.id, task.round)):
             raise RefusedError(f"You gave task {task.id} back. Only the user can give it to you again.")
         self.edit(task, task.spec.model_copy(update={"member_ids": [member.id]}))
 
-    def _validated(self, workspace_id: WorkspaceId, spec: TaskSpec, parent: StoredTask | None) -> TaskSpec:
+    def _validated(
+        self, workspace_id: WorkspaceId, spec: TaskSpec, parent: StoredTask | None, task_id: TaskId | None = None
+    ) -> TaskSpec:
         """Return the spec as it is stored, or refuse it."""
         title = " ".join(sanitize_for_bracketed_paste(spec.title).split())
         if not title:
@@ -114,11 +118,15 @@ class Planning:
                 raise RefusedError(f"{member.name} is a member of another workspace.")
             if not member.spec.is_agent:
                 raise RefusedError(Phrase.SHELL_TAKES_NO_REQUEST.code(name=member.name))
-            if len(member_ids) > 1 and not member.worktree:
+            if member.task_id not in (None, task_id):
+                raise RefusedError(Phrase.ONE_TASK_ONLY.code(name=member.name, id=member.task_id))
+            if (len(member_ids) > 1 or spec.agents) and not member.worktree:
                 raise RefusedError(Phrase.RIVALS_NEED_WORKTREES.code(name=member.name))
             self._refuse_busy_ancestor(member, parent)
         body, check = spec.body.replace("\r\n", "\n").strip(), spec.check and spec.check.strip()
-        return TaskSpec(title=title, body=body, member_ids=member_ids, after=after, check=check, merge=spec.merge)
+        return spec.model_copy(
+            update={"title": title, "body": body, "member_ids": member_ids, "after": after, "check": check}
+        )
 
     def _refuse_busy_ancestor(self, member: StoredMember, parent: StoredTask | None) -> None:
         """Refuse a member for a part of its own task, which would wait for that part for ever."""

@@ -12,10 +12,11 @@ from collections.abc import Collection
 from typing import Unpack
 
 from golutra_py.board import wording
+from golutra_py.board.admission import Admission
 from golutra_py.chat.handoffs import Handoffs
 from golutra_py.chat.router import Router
 from golutra_py.protocol.errors import RefusedError
-from golutra_py.protocol.ids import AttemptId, MemberId, MessageId, WorkspaceId
+from golutra_py.protocol.ids import AttemptId, MemberId, MessageId, TaskId, WorkspaceId
 from golutra_py.protocol.merging import Flag
 from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.protocol.tasks import (
@@ -34,7 +35,7 @@ from golutra_py.protocol.tasks import (
 from golutra_py.storage.attempts import AttemptFields, Leftover, StoredAttempt
 from golutra_py.storage.store import Store
 from golutra_py.storage.task_rules import require_allowed
-from golutra_py.storage.tasks import StoredTask
+from golutra_py.storage.tasks import ReadyTask, StoredTask
 
 
 class Transitions:
@@ -59,16 +60,27 @@ class Transitions:
             reason = task.reason if task.held else reason
             self._tasks.update(task.id, state=self.unstarted_state(task.spec), reason=reason)
 
-    def start_tasks(self, occupied: Collection[MemberId]) -> None:
-        """Start each task whose members are free. One that waits keeps its members from later tasks."""
+    def start_tasks(self, occupied: Collection[MemberId]) -> list[TaskId]:
+        """Start each task whose members are free, and return those that only lack their task agents.
+
+        One that waits keeps its members from later tasks.
+        """
         taken = {*occupied, *(attempt.member_id for attempt in self._attempts.in_states(OPEN))}
-        for task_id, member_ids in self._tasks.ready_to_start():
-            if taken.isdisjoint(member_ids):
-                round_number = self._tasks.get(task_id).round + 1
-                for member_id in member_ids:
-                    self._attempts.add(task_id, round_number, self._store.members.get(member_id))
-                self._tasks.update(task_id, state=TaskState.DOING, round=round_number, reason=None, start_commit=None)
-            taken.update(member_ids)
+        admission, lacking = Admission(self._store), []
+        for task in self._tasks.ready_to_start():
+            if taken.isdisjoint(task.member_ids) and admission.admits(task):
+                if admission.lacks_agents(task):
+                    lacking.append(task.id)
+                else:
+                    self._start(task)
+            taken.update(task.member_ids)
+        return lacking
+
+    def _start(self, task: ReadyTask) -> None:
+        round_number = self._tasks.get(task.id).round + 1
+        for member_id in task.member_ids:
+            self._attempts.add(task.id, round_number, self._store.members.get(member_id))
+        self._tasks.update(task.id, state=TaskState.DOING, round=round_number, reason=None, start_commit=None)
 
     def move(
         self, attempt: StoredAttempt, state: AttemptState, reason: Code | None = None, **fields: Unpack[AttemptFields]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from golutra_py.board.transitions import Transitions
 from golutra_py.chat.router import Router
+from golutra_py.members.sleep import Sleep
 from golutra_py.members.teams import Teams
 from golutra_py.protocol.events import Event, ReplyGrew
 from golutra_py.storage.store import Store
@@ -25,6 +26,7 @@ class Workshop:
     store: Store
     router: Router
     teams: Teams
+    sleep: Sleep
     workplaces: Workplaces
     worktrees: Worktrees
     examinations: Examinations

@@ -6,7 +6,7 @@ from golutra_py.protocol import limits
 from golutra_py.protocol.errors import ForbiddenError, RefusedError
 from golutra_py.protocol.ids import ConversationId, MemberId, MessageId
 from golutra_py.protocol.mentions import mentioned, recipients
-from golutra_py.protocol.models import APP_NAME, DeliveryAction, DeliveryState
+from golutra_py.protocol.models import APP_NAME, Conversation, DeliveryAction, DeliveryState
 from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.protocol.requests import SendMessage
 from golutra_py.storage.deliveries import StoredDelivery
@@ -30,7 +30,7 @@ class Router:
         if known := self._store.messages.id_with_key(request.key):
             return known
         text = valid_text(request.text)
-        conversation = self._store.conversations.get(request.conversation_id)
+        conversation = self._open_conversation(request.conversation_id)
         if request.command and not (conversation.member_id and text.startswith("/") and text.isprintable()):
             raise RefusedError(Phrase.BAD_COMMAND.code())
         with self._store.transaction():
@@ -46,6 +46,11 @@ class Router:
                 self._handoffs.from_person(message_id, member, urgent=request.now and not request.command)
         return message_id
 
+    def _open_conversation(self, conversation_id: ConversationId) -> Conversation:
+        if (conversation := self._store.conversations.get(conversation_id)).task_id:
+            raise RefusedError(Phrase.CHAT_IS_CLOSED.code())
+        return conversation
+
     def from_member(
         self, member_id: MemberId, conversation_id: ConversationId, text: str, key: str | None = None
     ) -> MessageId:
@@ -54,7 +59,7 @@ class Router:
             if self._store.messages.get(known).member_id != member_id:
                 raise ForbiddenError("Someone else's message has that key.")
             return known
-        author, conversation = self._store.members.get(member_id), self._store.conversations.get(conversation_id)
+        author, conversation = self._store.members.get(member_id), self._open_conversation(conversation_id)
         if author.workspace_id != conversation.workspace_id:
             raise ForbiddenError("A member can only post in its own workspace.")
         team = self._store.members.of_workspace(author.workspace_id)

@@ -47,6 +47,10 @@ class Invocation:
     async def workspace_folder(self) -> str:
         return await self.client.full_path(self.named_folder or ".")
 
+    async def cli_name(self, cli: str) -> str:
+        """Return a built-in CLI's name as it is, and the full path of a file that describes one."""
+        return await self.full_path(cli) if cli.lower().endswith(".toml") else cli
+
     async def full_path(self, path: str) -> str:
         """Return the path that an argument means. On another machine, a relative one starts at the named folder."""
         if self.client.far and not path.startswith("~"):

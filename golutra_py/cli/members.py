@@ -80,7 +80,7 @@ async def add(invocation: Invocation, /, cli: str, role: str, **spec: Any) -> No
     """Add a member and start it. Arguments after -- go to its CLI."""
     request = requests.AddMember(
         workspace_id=(await invocation.team_to_add_to()).workspace.id,
-        cli=await invocation.full_path(cli) if cli.lower().endswith(".toml") else cli,
+        cli=await invocation.cli_name(cli),
         role=ROLES.get(role.lower(), role),
         **spec,
     )

@@ -9,6 +9,7 @@ from golutra_py.cli.sandbox import set_sandbox
 from golutra_py.protocol import merging
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.models import Member
+from golutra_py.protocol.tasks import MAX_PARALLEL, SetParallel
 
 _NOT_UPDATED: dict[str, object] = {"updated": False, "conflicts": []}
 _NOT_MERGED: dict[str, object] = {"merged": False, "commit": None, "branch": None, "conflicts": [], "check": None}
@@ -101,18 +102,24 @@ async def suggest_commands(invocation: Invocation) -> None:
 
 
 @click.command("set")
-@click.argument("which", type=click.Choice(["setup", "check", "sandbox"]))
+@click.argument("which", type=click.Choice(["setup", "check", "sandbox", "parallel"]))
 @click.argument("command", metavar="VALUE")
 @with_invocation
 async def set_command(invocation: Invocation, which: str, command: str) -> None:
     """Set the command that prepares each new checkout, or that must pass before a merge. An empty one removes it.
 
     `sandbox off` lets those commands and the project's hooks run with your own rights, and `sandbox on` confines them.
+    `parallel N` lets that many task agents work at once.
     """
     if which == "sandbox":
         await set_sandbox(invocation, command)
         return
     workspace_id = await invocation.workspace_id()
+    if which == "parallel":
+        count = click.IntRange(1, MAX_PARALLEL)(command)
+        await invocation.client.call(SetParallel(workspace_id=workspace_id, count=count))
+        invocation.print({"parallel": count}, "")
+        return
     old = await invocation.client.call(merging.GetWorkspaceCommands(workspace_id=workspace_id))
     commands = merging.WorkspaceCommands(**old.model_dump() | {which: command.replace("\r\n", "\n").strip()})
     await invocation.client.call(merging.SetWorkspaceCommands(workspace_id=workspace_id, commands=commands))

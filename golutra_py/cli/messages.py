@@ -126,7 +126,11 @@ async def send(
 @with_invocation
 async def history(invocation: Invocation, to: str, limit: int | None) -> None:
     """Print the conversation with a member or in a #channel, oldest first."""
-    client, chat_id = invocation.client, (await invocation.conversation(to)).id
+    await print_history(invocation, (await invocation.conversation(to)).id, limit)
+
+
+async def print_history(invocation: Invocation, chat_id: ConversationId, limit: int | None) -> None:
+    client = invocation.client
     if chat_id == ConversationId(UNSAVED):
         invocation.print([], "")
     else:

@@ -6,9 +6,11 @@ from typing import Any
 import click
 
 from golutra_py.cli.invocation import UNSAVED, Invocation, shared_options, with_invocation
+from golutra_py.cli.messages import print_history
 from golutra_py.protocol import tasks
 from golutra_py.protocol.errors import NotFoundError, RefusedError
 from golutra_py.protocol.ids import TaskId
+from golutra_py.protocol.models import MemberSpec, fold_name
 from golutra_py.protocol.phrases import Phrase, english
 from golutra_py.protocol.tasks import Attempt, Task, TaskSpec, TaskState
 
@@ -27,7 +29,7 @@ _TASK_FIELDS = {
     "needs_you",
 }
 _ATTEMPT_FIELDS = {"member", "state", "passed", "files", "added", "removed", "seconds", "tokens", "aside_branch"}
-_ATTEMPT_FIELDS |= {"branch", "earlier_branch", "flags", "rivals_tests", "commit_message", "output"}
+_ATTEMPT_FIELDS |= {"branch", "earlier_branch", "flags", "clashes", "rivals_tests", "commit_message", "output"}
 _task_id: Callable[[Any], Any] = click.argument("task_id", metavar="ID", type=click.IntRange(1, 2**62))
 
 
@@ -36,12 +38,14 @@ def _public(task: Task) -> dict[str, Any]:
         attempt.model_dump(mode="json", include=_ATTEMPT_FIELDS) | {"rank": tasks.rank_of(attempt, task.attempts)}
         for attempt in task.attempts
     ]
-    return task.model_dump(mode="json", include=_TASK_FIELDS) | {"reason": english(task.reason), "attempts": attempts}
+    reason = english(task.reason or task.waits_for)
+    return task.model_dump(mode="json", include=_TASK_FIELDS) | {"reason": reason, "attempts": attempts}
 
 
 def _line(task: Task) -> str:
     members = f"  ({', '.join(task.members)})" if task.members else ""
-    reason = f"  {task.reason.sentence()}" if task.reason else ""
+    clash = next((clash.warning for attempt in task.attempts for clash in attempt.clashes), None)
+    reason = f"  {why.sentence()}" if (why := task.reason or task.waits_for or clash) else ""
     return f"{task.id:>4}  {task.state:<9}  {task.title}{members}{reason}"
 
 
@@ -73,6 +77,8 @@ def task() -> None:
 @click.argument("title")
 @click.option("--body", default="", metavar="TEXT", help="What to do, in Markdown.")
 @click.option("--for", "names", multiple=True, metavar="NAME", help="Its member. With several, each tries it.")
+@click.option("--with", "clis", multiple=True, metavar="CLI", help="A new agent on this CLI tries it.")
+@click.option("--like", "likes", multiple=True, metavar="NAME", help="A new agent like this member tries it.")
 @click.option("--after", multiple=True, type=click.IntRange(1), metavar="ID", help="A task that must be done first.")
 @click.option("--check", metavar="COMMAND", help="What must pass. By default it is the workspace's check.")
 @click.option("--merge", is_flag=True, help="Merge as soon as the check passes, without review.")
@@ -83,6 +89,8 @@ async def add(
     title: str,
     body: str,
     names: tuple[str, ...],
+    clis: tuple[str, ...],
+    likes: tuple[str, ...],
     after: tuple[TaskId, ...],
     check: str | None,
     merge: bool,
@@ -92,7 +100,11 @@ async def add(
     team = await invocation.team()
     member_ids = [team.member_named(name).id for name in names]
     check = check and check.replace("\r\n", "\n")
-    spec = TaskSpec(title=title, body=body, member_ids=member_ids, after=list(after), check=check, merge=merge)
+    agents = [MemberSpec(name="", cli=await invocation.cli_name(cli)) for cli in clis]
+    agents += [team.member_named(name).spec for name in likes]
+    spec = TaskSpec(
+        title=title, body=body, member_ids=member_ids, agents=agents, after=list(after), check=check, merge=merge
+    )
     workspace_id = team.workspace.id or (await invocation.saved_team()).workspace.id
     added = await invocation.client.call(tasks.AddTask(workspace_id=workspace_id, spec=spec, target=base))
     invocation.print(_public(added), _line(added))
@@ -118,6 +130,19 @@ async def show(invocation: Invocation, task_id: TaskId) -> None:
     parts += [f"Check: {found.check}"] * bool(found.check) + [f"Note: {found.note}"] * bool(found.note)
     parts += [line for attempt in found.attempts for line in _attempt_lines(attempt)]
     invocation.print(_public(found), "\n".join(filter(None, parts)))
+
+
+@task.command()
+@_task_id
+@click.argument("name", required=False)
+@with_invocation
+async def history(invocation: Invocation, task_id: TaskId, name: str | None) -> None:
+    """Print the chat with a task's member, also once a task agent has gone. NAME chooses among several attempts."""
+    attempts = tasks.best_first((await _find(invocation, task_id)).attempts)
+    chosen = (one.chat_id for one in attempts if name is None or fold_name(name) == fold_name(one.member))
+    if (chat_id := next(filter(None, chosen), None)) is None:
+        raise NotFoundError(f"Task {task_id} has no such chat.")
+    await print_history(invocation, chat_id, None)
 
 
 @task.command()

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -14,7 +15,9 @@ from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.events import MemoryLow
 from golutra_py.protocol.ids import MemberId, TurnId
 from golutra_py.protocol.phrases import Code, Phrase
+from golutra_py.protocol.tasks import TaskState
 from golutra_py.shells.sessions import Sessions
+from golutra_py.storage.members import StoredMember
 from golutra_py.storage.settings_file import SettingsFile
 from golutra_py.storage.store import Store
 from golutra_py.terminal.terminal import Terminal
@@ -22,6 +25,7 @@ from golutra_py.terminal.terminal import Terminal
 log = logging.getLogger(__name__)
 
 LOOK_EVERY_S = 20
+_TASK_AGENT_IDLE_S = 60  # while its task waits, as after the user has woken it
 LOW_MEMORY_PERCENT = 90  # in use, and not to be had back from caches
 
 
@@ -59,15 +63,15 @@ class Sleep:
     async def look(self, now: float, memory_percent: float) -> None:
         """Put those to sleep who have been idle for long enough. With that setting off, say if memory runs low."""
         minutes = self._settings.last_good().sleep_after_minutes
-        if not minutes and memory_percent < LOW_MEMORY_PERCENT:
-            self._idle = {}
-            return
-        idle = [member for member in self._teams.running() if self._reason_to_stay_awake(member) is None]
+        patience = {member.id: 60 * minutes for member in self._teams.running() if minutes}
+        patience |= {agent.id: _TASK_AGENT_IDLE_S for agent in self._store.members.task_agents() if self._waits(agent)}
+        is_low = not minutes and memory_percent >= LOW_MEMORY_PERCENT
+        watched = [member for member in self._teams.running() if is_low or member.id in patience]
+        idle = [member for member in watched if self._reason_to_stay_awake(member) is None]
         self._idle = {member.id: self._idle_spell(member.id, now) for member in idle}
-        if minutes:
-            due = [member for member in idle if now - self._idle[member.id].since >= 60 * minutes]
-            await asyncio.gather(*map(self._stop_if_idle, due))
-        elif idle:
+        due = [member for member in idle if now - self._idle[member.id].since >= patience.get(member.id, math.inf)]
+        await asyncio.gather(*map(self._stop_if_idle, due))
+        if is_low and idle:
             self._store.publish(MemoryLow())
 
     async def put_to_sleep(self, member_id: MemberId) -> None:
@@ -76,6 +80,9 @@ class Sleep:
         await member.catch_up()
         if member.is_active and (reason := await self._stop_if_idle(member)):
             raise RefusedError(Phrase.STAYS_AWAKE.code(reason, name=self._store.members.get(member_id).name))
+
+    def _waits(self, agent: StoredMember) -> bool:
+        return agent.task_id is not None and self._store.tasks.get(agent.task_id).state is not TaskState.DOING
 
     def _idle_spell(self, member_id: MemberId, now: float) -> _Idle:
         turn, known = self._store.turns.last_of(member_id), self._idle.get(member_id)

@@ -3,6 +3,7 @@
 import asyncio
 import shutil
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from golutra_py.chat.channels import clear_conversation
 from golutra_py.chat.names import valid_name
@@ -14,14 +15,26 @@ from golutra_py.members.loop import Parts
 from golutra_py.protocol import limits
 from golutra_py.protocol.errors import NotFoundError, RefusedError
 from golutra_py.protocol.events import MemberChanged, MemberRemoved
-from golutra_py.protocol.ids import ConversationId, MemberId, WorkspaceId
+from golutra_py.protocol.ids import ConversationId, MemberId, TaskId, WorkspaceId
 from golutra_py.protocol.mentions import EVERYONE
 from golutra_py.protocol.models import SHELL, DeliveryState, Member, MemberSpec, Team, fold_name
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.storage.members import StoredGauges, StoredMember
-from golutra_py.vcs import worktrees
+from golutra_py.vcs import unowned, worktrees
 from golutra_py.vcs.checkout import Checkout
+from golutra_py.vcs.git import nearest_git_entry
 from golutra_py.work.workplace import ClientEnv
+
+
+class ForTask(NamedTuple):
+    """What a task decides about a member that is made for it."""
+
+    id: TaskId | None = None
+    branch_name: str = ""
+    target: str | None = None
+
+
+_NO_TASK = ForTask()
 
 
 class Teams:
@@ -67,6 +80,7 @@ class Teams:
             workspace=self._store.workspaces.get(workspace_id),
             members=[member.describe() for member in self.members(workspace_id)],
             conversations=self._store.conversations.of_workspace(workspace_id),
+            has_repository=nearest_git_entry(self._store.workspaces.get(workspace_id).path) is not None,
             has_tasks=self._store.tasks.count(workspace_id) > 0,
         )
 
@@ -93,19 +107,25 @@ class Teams:
             if fold_name(other.name) in folded:
                 raise RefusedError(Phrase.MEMBER_EXISTS.code(name=other.name))
 
-    async def add(self, workspace_id: WorkspaceId, spec: MemberSpec, client: ClientEnv) -> Member:
+    async def add(
+        self, workspace_id: WorkspaceId, spec: MemberSpec, client: ClientEnv | None, task: ForTask = _NO_TASK
+    ) -> Member:
         workspace = self._store.workspaces.get(workspace_id)
         if not workspace.exists:
             raise RefusedError(Phrase.FOLDER_GONE.code(folder=workspace.path))
         env = (await self._workplaces.at(workspace.path, client)).env
         spec = self.validated(spec, env)
         self.require_room(workspace_id, [spec.name])
-        new = await worktrees.create(workspace.path, spec.name, env) if spec.worktree else None
-        place = (new.path, new.subfolder) if new else (None, "")
+        new = None
+        if spec.worktree:
+            new = await worktrees.create(
+                workspace.path, spec.name, env, branch_name=task.branch_name, target=task.target
+            )
+        path, subfolder = (new.path, new.subfolder) if new else (None, "")
         try:
             with self._store.transaction():
                 self.require_room(workspace_id, [spec.name])  # another request may have come in between
-                member = self._store.members.add(workspace_id, spec, *place)
+                member = self._store.members.add(workspace_id, spec, path, subfolder, task.id)
                 chat = self._store.conversations.add_direct_chat(workspace_id, spec.name, member.id)
                 if new:
                     self._store.work.add(member.id, new.target, new.base, new.belongings.as_json)
@@ -115,6 +135,7 @@ class Teams:
             raise
         self._workplaces.adopt(member.id, client)
         if new:
+            unowned.forget(new.path)
             self._workplaces.show(member.id, branch=new.branch, target=new.target, ahead=0, behind=0)
         live = self._bring_to_life(member.id)
         live.start()
@@ -155,7 +176,7 @@ class Teams:
         await self.member(member_id).stop(Stop.BY_THE_USER, keep_queue=False)
 
     async def remove(self, member_id: MemberId, *, discard: bool = False) -> None:
-        """Delete a member with its chat, then end its program and clear its folders away."""
+        """Delete a member, then end its program and clear its folders away. Only a task agent's chat is kept."""
         live, member = self.member(member_id), self._store.members.get(member_id)
         if self._workplaces.standing(member_id).merge_stage:
             raise RefusedError(Phrase.ALREADY_MERGING.code(name=member.name))
@@ -177,9 +198,10 @@ class Teams:
                 conversations.update(channel.id, lead_id=None)
         self._handoffs.forget_member(member.id)
         chat_id = conversations.direct_chat_id(member.id)
-        self._store.messages.clear(chat_id)
+        if member.task_id is None:
+            self._store.messages.clear(chat_id)
         self._store.publish(MemberRemoved(workspace_id=member.workspace_id, member_id=member.id))
-        conversations.delete(chat_id)
+        conversations.close(chat_id, member.task_id) if member.task_id else conversations.delete(chat_id)
         self._store.usage.keep_of_removed(member.id, member.name, member.workspace_id)
         self._store.members.delete(member.id)
 

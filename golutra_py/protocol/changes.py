@@ -22,7 +22,7 @@ class Scope(BaseModel, frozen=True, extra="forbid"):
     """
 
     kind: Literal["turn", "since_review", "unmerged", "attempt"]
-    member_id: MemberId | None = None  # not needed for a turn, nor for an attempt whose member is still there
+    member_id: MemberId | None = None  # not needed for a turn or an attempt
     message_id: MessageId | None = None  # the turn's reply
     attempt_id: AttemptId | None = Field(default=None, ge=0, lt=2**63)
 

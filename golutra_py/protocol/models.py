@@ -8,7 +8,7 @@ from typing import Literal, TypeVar
 from pydantic import BaseModel, Field
 
 from golutra_py.protocol.errors import NotFoundError
-from golutra_py.protocol.ids import ConversationId, DeliveryId, MemberId, MessageId, WorkspaceId
+from golutra_py.protocol.ids import ConversationId, DeliveryId, MemberId, MessageId, TaskId, WorkspaceId
 from golutra_py.protocol.phrases import Code, english
 
 
@@ -197,6 +197,14 @@ class MemberUsage(BaseModel):
     limits: list[UsageLimit]
 
 
+class WorkSize(BaseModel, frozen=True):
+    """How much a member's worktree has changed since its base: files, and lines."""
+
+    files: int
+    added: int
+    removed: int
+
+
 class Member(BaseModel):
     id: MemberId
     workspace_id: WorkspaceId
@@ -220,6 +228,9 @@ class Member(BaseModel):
     target: str | None = None  # the branch that its work is for
     ahead: int | None = None  # commits that its target lacks
     behind: int | None = None
+    size: WorkSize | None = None
+    task_id: TaskId | None = None  # that it was made for
+    task_title: str = ""
     merge_stage: MergeStage | None = None
     sandbox: bool | None = False  # it is confined, or will be at its start; None where there is no sandbox to be had
     no_sandbox: Code | None = None  # why it is not confined although it should be
@@ -241,6 +252,7 @@ class Conversation(BaseModel):
     pinned: bool
     muted: bool
     lead_id: MemberId | None  # the member who gets a channel's messages that mention nobody
+    task_id: TaskId | None = None  # of the task agent that it was with, once that has gone
 
 
 class Todo(BaseModel, frozen=True):
@@ -374,6 +386,7 @@ class Team(BaseModel):
     members: list[Member]
     conversations: list[Conversation]
     has_tasks: bool = False
+    has_repository: bool = False  # so its tasks can have agents of their own
 
     def member_named(self, name: str) -> Member:
         return self._named(name, self.members, "member")

@@ -29,6 +29,7 @@ class NewTask(Arguments):
     title: str = Field(max_length=MAX_TITLE_CHARS)
     body: str = Field(default="", max_length=MAX_BODY_CHARS, description="All that its member needs to know.")
     member: str = Field(default="", description="The teammate who is to do it. Without one, anybody can claim it.")
+    new_agent: bool = Field(default=False, description="A new agent like you does it, with a worktree of its own.")
     after: list[TaskId] = Field(default=[], max_length=MAX_AFTER, description="Ids of tasks that must be done first.")
 
 

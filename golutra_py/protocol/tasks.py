@@ -7,8 +7,9 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from golutra_py.protocol.ids import AttemptId, MemberId, MessageId, TaskId, WorkspaceId
+from golutra_py.protocol.ids import AttemptId, ConversationId, MemberId, MessageId, TaskId, WorkspaceId
 from golutra_py.protocol.merging import COMMAND_PATTERN, MAX_COMMAND_CHARS, BranchName, CommitMessage, Flag
+from golutra_py.protocol.models import MemberSpec
 from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.protocol.requests import Request, own_environment
 
@@ -17,6 +18,8 @@ MAX_TITLE_CHARS = 200
 MAX_BODY_CHARS = 32_000
 MAX_NOTE_CHARS = 2000
 MAX_AFTER = 100
+MAX_AGENTS = 10  # of a task's own
+MAX_PARALLEL = 50
 SENT_BACK_AT_MOST = 3
 
 
@@ -67,6 +70,18 @@ class RivalsTests(BaseModel, frozen=True):
     passed: bool
 
 
+class Clash(BaseModel, frozen=True):
+    """Files in which an attempt conflicts with another task's that waits in review, or with None its own target."""
+
+    task_id: TaskId | None
+    paths: list[str]
+
+    @property
+    def warning(self) -> Code:
+        names = "\n".join(self.paths)
+        return Phrase.CLASHES_WITH_TASK.code(names, id=self.task_id) if self.task_id else Phrase.CLASHES.code(names)
+
+
 class Attempt(BaseModel):
     """One member's try at a task. The figures are those of its last check, and None where they are not known."""
 
@@ -83,12 +98,14 @@ class Attempt(BaseModel):
     seconds: float | None = None
     tokens: int | None = None
     message_id: MessageId | None = None  # that delivered the task, in the member's direct chat
+    chat_id: ConversationId | None = None  # that chat, while it exists
     old_commit: str | None = None  # its work is the difference between these two
     new_commit: str | None = None
     aside_branch: str | None = None  # holds its work, once that has been taken out of the worktree
     branch: str | None = None  # where its work is
     earlier_branch: str | None = None  # holds what its member had made before the task, which can be taken in
     flags: list[Flag] = []
+    clashes: list[Clash] = []
     rivals_tests: list[RivalsTests] = []
     commit_message: str | None = None  # that its merge would get
     output: str | None = None  # of its last check; only from `GetTask`
@@ -117,6 +134,7 @@ class Task(BaseModel):
     state: TaskState
     members: list[str]  # none: any member can claim it; several: each tries it
     member_ids: list[MemberId]
+    agents: list[MemberSpec] = []  # the patterns of its task agents, which join `members` when it starts
     after: list[TaskId]
     check: str | None  # that will run: its own, or else the workspace's
     has_own_check: bool
@@ -124,6 +142,7 @@ class Task(BaseModel):
     merge: bool  # as soon as the check passes, without review
     held: bool  # it does not go on until the user says so; `reason` says why
     reason: Code | None
+    waits_for: Code | None = None  # why its task agents do not start yet, though nothing needs the user
     note: str  # an agent's last word on it
     creator: str | None  # the agent who added it
     parent_id: TaskId | None  # the task that its creator was working on
@@ -159,6 +178,7 @@ class TaskSpec(BaseModel, extra="forbid"):
     title: str = Field(max_length=MAX_TITLE_CHARS)
     body: str = Field(default="", max_length=MAX_BODY_CHARS)
     member_ids: list[MemberId] = Field(default=[], max_length=50)
+    agents: list[MemberSpec] = Field(default=[], max_length=MAX_AGENTS)  # a new member is made like each
     after: list[TaskId] = Field(default=[], max_length=MAX_AFTER)
     # None stands for the workspace's check, and an empty one for no check.
     check: str | None = Field(default=None, max_length=MAX_COMMAND_CHARS, pattern=COMMAND_PATTERN)
@@ -247,3 +267,14 @@ class ResumeBoard(Request[None], _StartsMembers):
     """Lets all of a workspace's held tasks go on."""
 
     workspace_id: WorkspaceId
+
+
+class GetParallel(Request[int]):
+    """How many task agents of a workspace may work at once."""
+
+    workspace_id: WorkspaceId
+
+
+class SetParallel(Request[None]):
+    workspace_id: WorkspaceId
+    count: int = Field(ge=1, le=MAX_PARALLEL)

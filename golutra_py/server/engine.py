@@ -48,6 +48,7 @@ from golutra_py.work.jobs import Jobs
 from golutra_py.work.merges import Merges
 from golutra_py.work.reservations import Reservations
 from golutra_py.work.sandboxes import Sandboxes
+from golutra_py.work.sizes import Sizes
 from golutra_py.work.workplaces import Workplaces
 from golutra_py.work.worktrees import Worktrees
 
@@ -92,6 +93,9 @@ class Engine:
         self.comments = Comments(self.store, self.changes, self.router.from_user)
         self.branches = Branches(self.store, self.workplaces)
         self.worktrees = Worktrees(self.store, self.workplaces, self.reservations, self.branches)
+        self.sizes = Sizes(self.store, self.workplaces)
+        for changed in (self.changes.changed, self.worktrees.changed):
+            changed.connect(self.sizes.measure_soon)
         self.teams = Teams(
             Parts(self.store, handoffs, self.launcher, self.workplaces, self.worktrees, self.changes), wakeups
         )
@@ -100,10 +104,12 @@ class Engine:
         checks, self.jobs = Checks(self.store, self.workplaces), Jobs(self.workplaces)
         self.merges = Merges(self.store, self.workplaces, self.worktrees, checks, self.jobs)
         self.committing = Committing(self.store, self.changes, self.worktrees, self.merges)
+        self.sleep = Sleep(self.store, self.teams, self.sessions, self.settings, is_shown)
         workshop = Workshop(
             self.store,
             self.router,
             self.teams,
+            self.sleep,
             self.workplaces,
             self.worktrees,
             Examinations(self.store, self.worktrees, self.reservations, self.changes, checks, self.jobs),
@@ -117,7 +123,6 @@ class Engine:
         self.schedules = Schedules(self.store, self.router, self.teams)
         self.skills = Skills(self.store, self.teams, self.launcher.skills)
         self.team_files = TeamFiles(self.store, self.teams, self.environments, self.launcher, self.schedules)
-        self.sleep = Sleep(self.store, self.teams, self.sessions, self.settings, is_shown)
         self._looking_for_sleepers = asyncio.create_task(self.sleep.run())
         self._erasing = asyncio.create_task(Eraser(self.store, attachments_dir()).run())
 
@@ -142,6 +147,7 @@ class Engine:
         await self.board.close()
         await self.jobs.close()
         await self.worktrees.close()
+        await self.sizes.close()
         await asyncio.gather(self.teams.close(), self.sessions.close())
         await self.changes.close()
         self.overview.close()

@@ -65,7 +65,8 @@ class MemberView:
         return conversation.model_copy(update={"draft": ""})
 
     def _reads(self, conversation_id: ConversationId) -> bool:
-        return self._store.conversations.get(conversation_id).member_id in (None, self._member_id)
+        conversation = self._store.conversations.get(conversation_id)
+        return conversation.member_id in (None, self._member_id) and conversation.task_id is None
 
     def _reads_message(self, message: Message) -> bool:
         if self._reads(message.conversation_id) or message.member_id == self._member_id:

@@ -1,6 +1,7 @@
 """Handlers of the team tools for the task board."""
 
 from golutra_py.protocol import task_tools
+from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.ids import MemberId
 from golutra_py.protocol.phrases import english
 from golutra_py.protocol.task_tools import ListedTask
@@ -17,7 +18,9 @@ _OTHERS_BODY_CHARS = 500
 def _listed(task: Task, reader_id: MemberId) -> ListedTask:
     is_short = reader_id in task.member_ids or len(task.body) <= _OTHERS_BODY_CHARS
     body = task.body if is_short else f"{task.body[:_OTHERS_BODY_CHARS]} […]"
-    return ListedTask.model_validate(task.model_dump() | {"body": body, "reason": english(task.reason)})
+    return ListedTask.model_validate(
+        task.model_dump() | {"body": body, "reason": english(task.reason or task.waits_for)}
+    )
 
 
 @serves(task_tools.LIST_TASKS)
@@ -44,7 +47,13 @@ async def list_tasks(engine: Engine, arguments: Arguments, agent: Agent) -> task
 async def add_task(engine: Engine, arguments: task_tools.NewTask, agent: Agent) -> ListedTask:
     member_id, team = own_team(engine, agent)
     member_ids = [team.member_named(arguments.member.removeprefix("@")).id] if arguments.member else []
-    spec = TaskSpec(title=arguments.title, body=arguments.body, member_ids=member_ids, after=arguments.after)
+    if member_ids and arguments.new_agent:
+        raise RefusedError("Give either `member` or `new_agent`.")
+    agents = [engine.store.members.get(member_id).spec] * arguments.new_agent
+    spec = TaskSpec(
+        title=arguments.title, body=arguments.body, member_ids=member_ids, agents=agents, after=arguments.after
+    )
+    spec = await engine.board.agents.validated(team.workspace.id, spec, None)
     branch = await engine.board.users_branch(team.workspace.id, None)
     task = engine.board.planning.add_for_agent(engine.store.members.get(member_id), spec, branch)
     return _listed(engine.store.tasks.describe(task.id), member_id)

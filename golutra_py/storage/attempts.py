@@ -9,7 +9,7 @@ from pydantic import BaseModel, Json
 from golutra_py.protocol.ids import AttemptId, MemberId, MessageId, TaskId, TurnId
 from golutra_py.protocol.merging import Flag
 from golutra_py.protocol.phrases import Code
-from golutra_py.protocol.tasks import OPEN, AttemptState, RivalsTests
+from golutra_py.protocol.tasks import OPEN, AttemptState, Clash, RivalsTests
 from golutra_py.storage.database import Database
 from golutra_py.storage.members import StoredMember
 
@@ -40,6 +40,7 @@ class StoredAttempt(BaseModel, frozen=True):
     new_commit: str | None
     started_at: float
     flags: Json[list[Flag]]
+    clashes: Json[list[Clash]]
     tree: str | None  # of the files in its member's folder when it was last checked
     turn_id: TurnId | None  # its member's last turn at that time
     asked: bool  # the user asked for the check or the merge that is under way
@@ -72,6 +73,7 @@ class AttemptFields(TypedDict, total=False):
     started_at: float
     branch: str
     flags: list[Flag]
+    clashes: list[Clash]
     tree: str
     turn_id: TurnId | None
     asked: bool
@@ -121,6 +123,9 @@ class AttemptTable:
         )
         failed = self._where(f"{is_latest} AND state = 'failed' AND leftover = 'stays' AND {is_undecided}", member_id)
         return self.open_for(member_id) or next(iter(failed), None)
+
+    def last_of(self, member_id: MemberId) -> StoredAttempt | None:
+        return next(iter(self._where("member_id = ? ORDER BY id DESC LIMIT 1", member_id)), None)
 
     def to_set_aside(self) -> list[StoredAttempt]:
         return self._where("leftover = 'goes'")

@@ -5,7 +5,7 @@ from typing import Any, TypedDict, Unpack
 
 from golutra_py.protocol.errors import NotFoundError
 from golutra_py.protocol.events import ConversationChanged, ConversationRemoved, Event
-from golutra_py.protocol.ids import ConversationId, MemberId, WorkspaceId
+from golutra_py.protocol.ids import ConversationId, MemberId, TaskId, WorkspaceId
 from golutra_py.protocol.models import Conversation
 from golutra_py.storage.database import Database
 
@@ -48,7 +48,7 @@ class ConversationTable:
         return _conversation(self._db.one(f"{_SELECT} WHERE id = ?", conversation_id))
 
     def of_workspace(self, workspace_id: WorkspaceId) -> list[Conversation]:
-        rows = self._db.all(f"{_SELECT} WHERE workspace_id = ? ORDER BY id", workspace_id)
+        rows = self._db.all(f"{_SELECT} WHERE workspace_id = ? AND task_id IS NULL ORDER BY id", workspace_id)
         return [_conversation(row) for row in rows]
 
     def direct_chat_id(self, member_id: MemberId) -> ConversationId:
@@ -76,9 +76,16 @@ class ConversationTable:
         self._db.all("DELETE FROM conversations WHERE id = ?", conversation_id)
         self._publish(ConversationRemoved(workspace_id=workspace_id, conversation_id=conversation_id))
 
+    def close(self, conversation_id: ConversationId, task_id: TaskId) -> None:
+        """Take a task agent's chat out of the team's. From then on it is only read, from its task."""
+        self._db.update("conversations", conversation_id, member_id=None, task_id=task_id, draft="", read_up_to=2**62)
+        workspace_id = self.workspace_of(conversation_id)
+        self._publish(ConversationRemoved(workspace_id=workspace_id, conversation_id=conversation_id))
+
     def announce(self, conversation_id: ConversationId) -> Conversation:
         conversation = self.get(conversation_id)
-        self._publish(ConversationChanged(workspace_id=conversation.workspace_id, conversation=conversation))
+        if conversation.task_id is None:
+            self._publish(ConversationChanged(workspace_id=conversation.workspace_id, conversation=conversation))
         return conversation
 
 

@@ -56,6 +56,8 @@ _ATTEMPT = {name: name for name in Attempt.model_fields if name != "output"} | {
     "actions": f"json('[' || rtrim({_ACTIONS}, ',') || ']')",
     "branch": "coalesce(aside_branch, branch)",
     "flags": "json(flags)",
+    "clashes": f"json(iif({_AT_REST}, clashes, '[]'))",
+    "chat_id": "(SELECT conversation_id FROM visible_messages WHERE visible_messages.id = attempts.message_id)",
     "rivals_tests": "json(rivals_tests)",
 }
 _ATTEMPTS = f"""(
@@ -78,6 +80,7 @@ _TASK = {
 } | {
     "position": "json(printf('%!.17g', position))",  # with all its digits
     "held": _boolean("held"),
+    "waits_for": "json(iif(tasks.state = 'todo' AND NOT held, waits_for, NULL))",
     "reason": "json(reason)",
     "check": f"nullif(coalesce({_OWN_CHECK}, {_WORKSPACE_CHECK}), '')",
     "has_own_check": _boolean(f"{_OWN_CHECK} IS NOT NULL"),

@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Callable
-from typing import TypedDict, Unpack
+from typing import NamedTuple, TypedDict, Unpack
 
 from pydantic import BaseModel, Json
 
@@ -67,6 +67,17 @@ class TaskFields(TypedDict, total=False):
     untold: bool
     target: str
     awaits_commit: bool
+    waits_for: Code | None
+
+
+class ReadyTask(NamedTuple):
+    """A task that waits only for its members."""
+
+    id: TaskId
+    workspace_id: WorkspaceId
+    member_ids: list[MemberId]
+    agents: int  # how many task agents it has, or is to have
+    waits_for: Code | None
 
 
 class TaskTable:
@@ -112,13 +123,18 @@ class TaskTable:
     def unfinished(self, workspace_id: WorkspaceId) -> list[StoredTask]:
         return self._where("workspace_id = ? AND state NOT IN ('done', 'cancelled') ORDER BY position", workspace_id)
 
-    def ready_to_start(self) -> list[tuple[TaskId, list[MemberId]]]:
-        """Return the id and the members of each task that waits only for its members, by position."""
+    def ready_to_start(self) -> list[ReadyTask]:
+        """Return those that have members, or are to get agents and were not given back, by position."""
         sql = """
-            SELECT id, json_extract(spec, '$.member_ids') AS member_ids FROM tasks
-            WHERE state = 'todo' AND NOT held AND member_ids IS NOT NULL ORDER BY position
+            SELECT id, workspace_id, json_extract(spec, '$.member_ids') AS member_ids,
+                coalesce(json_array_length(spec, '$.agents'), 0) AS agents, waits_for
+            FROM tasks WHERE state = 'todo' AND NOT held AND (member_ids IS NOT NULL OR (agents AND reason IS NULL))
+            ORDER BY position
         """
-        return [(row["id"], json.loads(row["member_ids"])) for row in self._db.all(sql)]
+        return [
+            ReadyTask(task_id, workspace_id, json.loads(ids or "[]"), agents, why and Code.model_validate_json(why))
+            for task_id, workspace_id, ids, agents, why in self._db.all(sql)
+        ]
 
     def waiting_for(self, task_id: TaskId) -> list[StoredTask]:
         comes_after = "? IN (SELECT value FROM json_each(spec, '$.after'))"

@@ -54,6 +54,12 @@ class WorkspaceTable:
             "workspaces", self.get(workspace_id).id, setup_command=commands.setup, check_command=commands.check
         )
 
+    def parallel(self, workspace_id: WorkspaceId) -> int:
+        return int(self._db.one("SELECT parallel FROM workspaces WHERE id = ?", self.get(workspace_id).id)[0])
+
+    def set_parallel(self, workspace_id: WorkspaceId, count: int) -> None:
+        self._db.update("workspaces", self.get(workspace_id).id, parallel=count)
+
     def sandbox(self, workspace_id: WorkspaceId) -> SandboxChoices:
         row = self._db.one("SELECT sandbox FROM workspaces WHERE id = ?", workspace_id)
         if row is None:

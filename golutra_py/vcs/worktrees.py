@@ -1,5 +1,6 @@
 """A git worktree, on a branch of its own, for a member to work in."""
 
+import asyncio
 import itertools
 import os
 import secrets
@@ -10,10 +11,11 @@ from golutra_py.protocol.errors import RefusedError, as_detail
 from golutra_py.protocol.files import write_private
 from golutra_py.protocol.locations import data_dir
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.vcs import branches, filling, targets
+from golutra_py.vcs import branches, filling, targets, unowned
 from golutra_py.vcs.belongings import Belongings
 from golutra_py.vcs.checkout import Checkout, split_paths
 from golutra_py.vcs.git import git, run_git
+from golutra_py.vcs.object_store import delete_folder
 
 BRANCH_PREFIX = "golutra/"
 ASIDE_PREFIX = "golutra-aside/"
@@ -30,20 +32,33 @@ class NewWorktree(NamedTuple):
     belongings: Belongings
 
 
-async def create(workspace: str, name: str, env: dict[str, str]) -> NewWorktree:
-    """Make a worktree with the files that `.worktreeinclude` names. If that fails, nothing is left behind."""
+async def require_a_commit(workspace: str, env: dict[str, str]) -> str:
+    """Return the commit that the workspace is on, or refuse."""
     try:
-        subfolder = await git(env, workspace, "rev-parse", "--show-prefix")
-        base = await git(env, workspace, "rev-parse", "--verify", "HEAD")
+        return await git(env, workspace, "rev-parse", "--verify", "HEAD")
     except RefusedError as error:
         raise RefusedError(Phrase.NEEDS_A_COMMIT.code(as_detail(error))) from error
-    own = await Checkout.at(workspace, env)
-    if target := await targets.present_branch(own):
+
+
+async def create(
+    workspace: str, name: str, env: dict[str, str], *, branch_name: str = "", target: str | None = None
+) -> NewWorktree:
+    """Make a worktree with the files that `.worktreeinclude` names. If that fails, nothing is left behind.
+
+    It is for the user's present branch unless a `target` is given, and it is unowned until the caller says otherwise.
+    """
+    base = await require_a_commit(workspace, env)
+    own, subfolder = await Checkout.at(workspace, env), await git(env, workspace, "rev-parse", "--show-prefix")
+    if target := target or await targets.present_branch(own):
         base = await targets.tip_of(own, target)  # not HEAD, which may stand in the middle of a rebase
-    branch, root = await free_branch(own, name), data_dir() / "worktrees" / f"{name}-{secrets.token_hex(3)}"
+    branch, root = (
+        await free_branch(own, branch_name or name),
+        data_dir() / "worktrees" / f"{name}-{secrets.token_hex(3)}",
+    )
     root.parent.mkdir(0o700, exist_ok=True)
     await own.git("branch", "--no-track", branch, base)
     try:
+        unowned.note(str(root), workspace, branch)
         await own.git("worktree", "add", "--quiet", "--no-checkout", str(root), branch)
         worktree = await Checkout.at(str(root), env)
         is_filtered = await filling.fill(worktree, base)
@@ -53,6 +68,7 @@ async def create(workspace: str, name: str, env: dict[str, str]) -> NewWorktree:
     except (RefusedError, OSError):
         await own.run("worktree", "remove", "--force", str(root))
         await own.run("branch", "--delete", "--force", branch)
+        unowned.forget(str(root))
         raise
     return NewWorktree(str(root), subfolder, branch, target, base, Belongings(frozenset(included)))
 
@@ -112,6 +128,18 @@ async def ignored_files(checkout: Checkout) -> list[str]:
 async def remove(own: Checkout, worktree: str, branch: str | None) -> None:
     """Delete a worktree with all that is in it, and then that branch if it is one of ours."""
     await own.git("worktree", "remove", "--force", worktree)
+    await _remove_the_rest(own, worktree, branch)
+
+
+async def _remove_the_rest(own: Checkout, worktree: str, branch: str | None) -> None:
     set_up_marker(worktree).unlink(missing_ok=True)
     if branch and branch.startswith(BRANCH_PREFIX):
         await own.run("branch", "--delete", "--force", branch)
+    unowned.forget(worktree)
+
+
+async def remove_remains(own: Checkout, remains: unowned.Unowned) -> None:
+    """Delete a worktree that a kill has left half made or half removed."""
+    await asyncio.to_thread(delete_folder, Path(remains.worktree))
+    await own.run("worktree", "remove", "--force", "--force", remains.worktree)
+    await _remove_the_rest(own, remains.worktree, remains.branch)

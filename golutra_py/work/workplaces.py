@@ -7,7 +7,7 @@ from typing import TypedDict, Unpack
 
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.ids import MemberId, WorkspaceId
-from golutra_py.protocol.models import MergeStage
+from golutra_py.protocol.models import MergeStage, WorkSize
 from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.sandbox.policies import CliFiles
 from golutra_py.sandbox.system import Sandbox
@@ -33,6 +33,7 @@ class Standing:
     target: str | None = None
     ahead: int | None = None
     behind: int | None = None
+    size: WorkSize | None = None
     merge_stage: MergeStage | None = None
     is_setting_up: bool = False
     waits_for_you: Code | None = None  # why its check, set-up or merge may not go on without the user
@@ -45,6 +46,7 @@ class StandingFields(TypedDict, total=False):
     target: str | None
     ahead: int | None
     behind: int | None
+    size: WorkSize
     merge_stage: MergeStage | None
     is_setting_up: bool
     waits_for_you: Code | None
@@ -64,6 +66,7 @@ class Workplaces:
         self._settings = settings
         self._environments = environments
         self._clients: dict[MemberId, ClientEnv] = {}
+        self._offered: dict[WorkspaceId, ClientEnv] = {}
         self._standings: dict[MemberId, Standing] = {}
         self._terminals: dict[MemberId, CommandTerminal] = {}
 
@@ -122,15 +125,21 @@ class Workplaces:
         return Workplace(folder, env | {"GOLUTRA_PROJECT": user.folder}, sandbox=sandbox)
 
     async def of_user(self, workspace_id: WorkspaceId, client: ClientEnv | None = None) -> Workplace:
-        """Return the user's own folder, with that client's variables, or else those that any of its members has."""
-        known = (self._clients.get(member.id) for member in self._store.members.of_workspace(workspace_id))
-        return await self.at(self._store.workspaces.get(workspace_id).path, client or next(filter(None, known), None))
+        """Return the user's own folder, with that client's variables or else the workspace's."""
+        return await self.at(self._store.workspaces.get(workspace_id).path, client or self.client_of(workspace_id))
 
-    def adopt(self, member_id: MemberId, client: ClientEnv) -> None:
-        self._clients[member_id] = client
+    def client_of(self, workspace_id: WorkspaceId) -> ClientEnv | None:
+        """Return the variables that were last offered in a workspace, or else those that any of its members has."""
+        known = (self._clients.get(member.id) for member in self._store.members.of_workspace(workspace_id))
+        return self._offered.get(workspace_id) or next(filter(None, known), None)
+
+    def adopt(self, member_id: MemberId, client: ClientEnv | None) -> None:
+        if client is not None:
+            self._clients[member_id] = client
 
     def offer(self, workspace_id: WorkspaceId, client: ClientEnv) -> None:
         """Give a client's variables to the members that have none to start with: a hand-off may start any of them."""
+        self._offered[workspace_id] = client
         for member in self._store.members.of_workspace(workspace_id):
             self._clients[member.id] = self._clients.get(member.id) or client
 

@@ -14,7 +14,8 @@ from golutra_py.protocol.phrases import Phrase
 from golutra_py.storage.members import StoredMember
 from golutra_py.storage.store import Store
 from golutra_py.storage.work import StoredWork
-from golutra_py.vcs import worktrees
+from golutra_py.terminal.signal import Signal
+from golutra_py.vcs import unowned, worktrees
 from golutra_py.vcs.checkout import Checkout
 from golutra_py.vcs.diffs import printable
 from golutra_py.work import confining, set_up
@@ -32,11 +33,15 @@ class Worktrees:
     """The worktrees of all members."""
 
     def __init__(self, store: Store, workplaces: Workplaces, reservations: Reservations, branches: Branches) -> None:
+        self.changed: Signal[MemberId] = Signal()  # that member's work may have
         self._store = store
         self._workplaces = workplaces
         self._reservations = reservations
         self._branches = branches
-        self._recovering = asyncio.create_task(self._recover())
+        for member in store.members.all():
+            if member.worktree:
+                unowned.forget(member.worktree)
+        self._recovering = asyncio.create_task(self._recover(unowned.noted()))
 
     async def close(self) -> None:
         self._recovering.cancel()
@@ -59,6 +64,7 @@ class Worktrees:
         """Tell clients that files and branches may have changed in the member's workspace."""
         for one in self._store.members.of_workspace(member.workspace_id):
             self._store.publish(FolderChanged(workspace_id=one.workspace_id, member_id=one.id))
+        self.changed.emit(member.id)
         await self._branches.refresh(member.workspace_id)
 
     async def set_up_if_new(self, member_id: MemberId) -> None:
@@ -132,6 +138,12 @@ class Worktrees:
                 return RemovalPlan(deletes_worktree=True, ignored=[*map(printable, ignored)])
         return RemovalPlan(deletes_worktree=False)
 
+    async def give_up_if_nothing_is_lost(self, place: MemberWorkplace) -> None:
+        """Before a member is removed, see to it that no kill leaves its worktree behind."""
+        if (plan := await self.plan_removal(place)).deletes_worktree and not plan.ignored and place.member.worktree:
+            work = await Work.read(self._store, place)
+            unowned.note(place.member.worktree, place.member.workspace_path, await _branch_without_commits(work))
+
     async def clear_away(self, member: StoredMember, row: StoredWork | None, *, discard: bool) -> None:
         """Forget a removed member's workplace, and delete its worktree unless that would lose something."""
         user = await self._workplaces.at(member.workspace_path, client := self._workplaces.forget(member.id))
@@ -144,14 +156,14 @@ class Worktrees:
             place = MemberWorkplace(member.folder, user.env, member, user, client, sandbox=sandbox)
             work = await Work.read(self._store, place, row)
             if await _is_merged(work) and (discard or not await only_copies(work)):
-                has_commits = not await work.worktree.contains("HEAD", within=work.base)
-                await worktrees.remove(work.own, member.worktree, None if has_commits else await work.worktree.branch())
+                await worktrees.remove(work.own, member.worktree, await _branch_without_commits(work))
                 return
+        unowned.forget(member.worktree)
         worktrees.set_up_marker(member.worktree).unlink(missing_ok=True)
         general = self._store.conversations.of_workspace(member.workspace_id)[0]
         self._store.messages.add_notice(general.id, Phrase.WORKTREE_KEPT.code(member.worktree))
 
-    async def _recover(self) -> None:
+    async def _recover(self, remains: list[unowned.Unowned]) -> None:
         """Finish the moves that the last engine left, and give each worktree a row. What fails says why later."""
         for member in self._store.members.all():
             if member.worktree and ((row := self._store.work.find(member.id)) is None or row.move):
@@ -162,6 +174,14 @@ class Worktrees:
                         pass
                 except (RefusedError, OSError) as error:
                     log.warning("The work of member %d could not be settled yet: %s", member.id, error)
+        for one in remains:
+            with contextlib.suppress(RefusedError, OSError):  # its project is not there now
+                user = await self._workplaces.at(one.workspace, None)
+                await worktrees.remove_remains(await Checkout.at(user.folder, user.env), one)
+
+
+async def _branch_without_commits(work: Work) -> str | None:
+    return await work.worktree.branch() if await work.worktree.contains("HEAD", within=work.base) else None
 
 
 async def _is_merged(work: Work) -> bool:

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 import sqlite3
 import uuid
 from pathlib import Path
@@ -15,10 +16,10 @@ from tests.rig.world import is_alive
 
 
 def process_of(team, name):
-    folder = f"members/{team.member(name).id}"
+    folder = re.compile(rf"members/{team.member(name).id}\b")
     children = team.engine_process().children(recursive=True)
     programs = (child for child in children if is_alive(child) and child.name() != "bwrap")
-    return next(child for child in programs if folder in str([child.cmdline(), child.environ()]))
+    return next(child for child in programs if folder.search(str([child.cmdline(), child.environ()])))
 
 
 def is_recorded(team, name, text):

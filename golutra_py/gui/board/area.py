@@ -81,6 +81,9 @@ class BoardArea(QStackedWidget):
             self.page = BoardPage(self._mirror, self.tasks, self._actions)
             self.page.close_requested.connect(self._chat.focus_composer)
             self.page.commands_changed.connect(self._enable_commands)
+            self.page.file_requested.connect(
+                lambda reference: self._chat.transcript.file_requested.emit(reference, None)
+            )
             self.page.review_requested.connect(self.review_requested)
             self.page.conversation_requested.connect(self.conversation_requested)
             self.addWidget(self.page)

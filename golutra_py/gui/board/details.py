@@ -126,9 +126,7 @@ class Details(QWidget):
             self.status.set_text(self.tr("Failed") if task.state is TaskState.FAILED else self.tr("Needs you"))
         else:
             self.status.set_text(status.text)
-        self.conversation_button.setVisible(
-            bool(attempt and attempt.message_id and self._mirror.chat_with(attempt.member_id))
-        )
+        self.conversation_button.setVisible(bool(attempt and attempt.chat_id))
         self._panes.setCurrentIndex(tab)
         self.description.show_task(task)
         self.changes.show_attempt(attempt if tab == CHANGES else None)

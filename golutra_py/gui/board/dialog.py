@@ -7,6 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QPlainTextEdit, QSizePolicy, QWidget
 
 from golutra_py.gui.appearance.theme import CAPTION_PX, theme
+from golutra_py.gui.board.new_agents import AgentPicker
 from golutra_py.gui.board.tasks import Tasks
 from golutra_py.gui.language.tasks import numbers_label
 from golutra_py.gui.language.wording import translate
@@ -38,7 +39,9 @@ class TaskDialog(FormDialog):
         self.body = QPlainTextEdit(tabChangesFocus=True, placeholderText=self.tr("What is to be done, in Markdown"))
         self.body.setMinimumHeight(56)
         self.body.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)  # it takes what is left
-        self.members = {each.id: CheckBox(each.name) for each in mirror.members.values() if each.is_agent}
+        team = (each for each in mirror.members.values() if each.is_agent and each.task_id is None)
+        self.members = {each.id: CheckBox(each.name) for each in team}
+        self.agents = AgentPicker(mirror, task.agents if task else [])
         self.members_note = label(role="caption", wrap=True)
         self.after = QLineEdit(placeholderText=self.tr("Task numbers, such as 3, 5"))
         self.after_note = ElidedLabel("caption")
@@ -55,6 +58,8 @@ class TaskDialog(FormDialog):
             self._fill(task)
         for box in self.members.values():
             box.toggled.connect(self._refresh)
+            box.clicked.connect(self.agents.withdraw_default)
+        self.agents.changed.connect(self._refresh)
         for signal in (self.title.textChanged, self.after.textChanged, self.check_kind.activated, tasks.changed):
             signal.connect(self._refresh)
         self._refresh()
@@ -65,6 +70,8 @@ class TaskDialog(FormDialog):
         self.body.setPlainText(body)
         for member_id, box in self.members.items():
             box.setChecked(member_id in member_ids)
+        if self._task is None and not any(box.isChecked() for box in self.members.values()):
+            self.agents.choose_default()
 
     def _fill(self, task: Task) -> None:
         self.prefill(task.title, task.body, task.member_ids)
@@ -87,7 +94,7 @@ class TaskDialog(FormDialog):
         content = column(
             field(self.tr("Title"), self.title),
             description,
-            column(label(self.tr("Members"), "field"), boxes, self.members_note, spacing=4),
+            column(label(self.tr("Members"), "field"), self.agents, boxes, self.members_note, spacing=4),
             row(
                 field(self.tr("Comes after"), self.after),
                 field(self.tr("For the branch"), self.target),
@@ -116,7 +123,7 @@ class TaskDialog(FormDialog):
             self.tr("Choose several to have each try it, and accept the best."),
             self.tr("Each tries it in its own worktree, and you accept the best."),
         )
-        self.members_note.setText(notes[min(len(self._member_ids()), 2)])
+        self.members_note.setText(notes[min(len(self._member_ids()) + len(self.agents.chosen), 2)])
         known = self._tasks.by_id
         self.after_note.set_text(
             " · ".join(f"#{each} {known[each].title}" for each in self._earlier_ids() if each in known)
@@ -135,6 +142,7 @@ class TaskDialog(FormDialog):
             title=self.title.text(),
             body=self.body.toPlainText(),
             member_ids=self._member_ids(),
+            agents=self.agents.chosen,
             after=self._earlier_ids(),
             check=checks[self.check_kind.value],
             merge=self.merge.isChecked(),

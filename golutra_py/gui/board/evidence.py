@@ -58,13 +58,7 @@ class ChangesPane(_Pane):
         if attempt.is_open and attempt.member_id in members:
             has_begun = attempt.state is not AttemptState.PREPARING  # until then the folder holds earlier work
             return Scope(kind="unmerged", member_id=attempt.member_id) if has_begun else None
-        # All members' folders share the repository, so another can stand in for one that was removed.
-        reader_id = attempt.member_id if attempt.member_id in members else next(iter(members), None)
-        return (
-            Scope(kind="attempt", member_id=reader_id, attempt_id=attempt.id)
-            if attempt.new_commit and reader_id
-            else None
-        )
+        return Scope(kind="attempt", member_id=attempt.member_id, attempt_id=attempt.id) if attempt.new_commit else None
 
     def _show_state(self) -> None:
         follower, attempt = self.follower, self._attempt

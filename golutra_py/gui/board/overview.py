@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QLineEdit, QStackedWidget, QWidget
 
 from golutra_py.gui.appearance.theme import HEADER_HEIGHT, set_role, theme
 from golutra_py.gui.board.columns import Columns
+from golutra_py.gui.board.new_agents import new_agents
 from golutra_py.gui.board.tasks import Tasks
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.actions import Actions
@@ -22,7 +23,6 @@ from golutra_py.gui.widgets.basics import (
 )
 from golutra_py.gui.widgets.fields import Select
 from golutra_py.gui.widgets.notice_bar import NoticeBar
-from golutra_py.protocol.ids import MemberId
 from golutra_py.protocol.tasks import MAX_TITLE_CHARS, AddTask, TaskSpec, TaskState
 
 
@@ -44,7 +44,8 @@ class BoardOverview(QWidget):
     def __init__(self, mirror: Mirror, tasks: Tasks, actions: Actions) -> None:
         super().__init__()
         self._mirror, self._tasks = mirror, tasks
-        self._offered: list[tuple[str, MemberId]] = []
+        self._offered: dict[str, TaskSpec] = {}  # by label
+        self._is_chosen = False
         self._bar = _ProgressBar()
         self.progress = ElidedLabel("muted")
         self.new_button = button(self.tr("New task…"), actions["new_task"].trigger)
@@ -59,7 +60,7 @@ class BoardOverview(QWidget):
         self.quick_add.setAccessibleName(self.tr("Title of a new task"))
         self.member = Select()
         self.member.setAccessibleName(self.tr("Who gets the new task"))
-        self.member.setFixedWidth(150)
+        self.member.setFixedWidth(190)
         self.columns = Columns(mirror, tasks)
         self.message = label(role="muted", wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -74,6 +75,8 @@ class BoardOverview(QWidget):
         self.quick_add.returnPressed.connect(self._on_title_entered)
         tasks.changed.connect(self._show_state)
         mirror.team_changed.connect(self._offer_members)
+        mirror.clis_changed.connect(self._offer_members)
+        self.member.activated.connect(self._note_choice)
         self._offer_members()
         self._show_state()
 
@@ -84,13 +87,18 @@ class BoardOverview(QWidget):
             self.columns.take_focus()
 
     def _offer_members(self) -> None:
-        agents = [each for each in self._mirror.members.values() if each.is_agent]
-        offered = [(self.tr("For {name}").format(name=each.name), each.id) for each in agents]
-        offered.append((self.tr("No member yet"), MemberId(0)))
-        if offered != self._offered:
-            chosen = self.member.value if len(self._offered) > 1 else None
-            self._offered = offered
-            self.member.set_options(offered, chosen)
+        agents = [each for each in self._mirror.members.values() if each.is_agent and each.task_id is None]
+        offered = {text: TaskSpec(title="", agents=[spec]) for text, spec in new_agents(self._mirror).items()}
+        offered |= {
+            self.tr("For {name}").format(name=each.name): TaskSpec(title="", member_ids=[each.id]) for each in agents
+        }
+        offered[self.tr("No member yet")] = TaskSpec(title="")
+        if list(offered) != list(self._offered):
+            self.member.set_options([(text, text) for text in offered], self.member.value if self._is_chosen else None)
+        self._offered = offered
+
+    def _note_choice(self) -> None:
+        self._is_chosen = True
 
     def _show_state(self) -> None:
         tasks = self._tasks
@@ -115,7 +123,7 @@ class BoardOverview(QWidget):
     def _on_title_entered(self) -> None:
         if (title := self.quick_add.text().strip()) and (workspace := self._mirror.workspace):
             self.quick_add.clear()
-            spec = TaskSpec(title=title, member_ids=[self.member.value] if self.member.value else [])
+            spec = self._offered[self.member.value].model_copy(update={"title": title})
             self._mirror.spawn(self._add(AddTask(workspace_id=workspace.id, spec=spec)))
 
     async def _add(self, request: AddTask) -> None:

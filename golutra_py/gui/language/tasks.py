@@ -68,11 +68,20 @@ def task_status(task: Task, tasks: Mapping[TaskId, Task], members: Mapping[Membe
         return Remark(f"{name}: {words}" if words else silent, "warning")
     if task.needs_you and task.reason and phrase_of(task.reason) is Phrase.TASK_TIE:  # in words that fit on a card
         return Remark(translate("Board", "A tie: {names}. Choose one.").format_map(task.reason.arguments), "warning")
+    if not task.reason and (clash := next((one for each in task.attempts for one in each.clashes), None)):
+        with_task, with_branch = (
+            translate("Board", "Conflicts with #{id}"),
+            translate("Board", "Conflicts with {branch}"),
+        )
+        text = (with_task if clash.task_id else with_branch).format(id=clash.task_id, branch=task.target)
+        return Remark(f"{text}: {', '.join(clash.paths)}", "warning")
     if task.needs_you:
         return Remark(worded(task.why_it_needs_you), "danger" if task.state is TaskState.FAILED else "warning")
     if task.state is TaskState.WAITING:
         earlier = [each for each in task.after if each not in tasks or tasks[each].state is not TaskState.DONE]
         return Remark(translate("Board", "Waits for {tasks}").format(tasks=numbers_label(earlier)))
+    if task.state is TaskState.TODO and task.agents:
+        return Remark(worded(task.waits_for)) if task.waits_for else Remark(translate("Board", "Preparing"), "accent")
     if task.state is TaskState.TODO:
         return Remark(translate("Board", "Queued") if task.members else translate("Board", "No member yet"))
     if task.state is TaskState.CANCELLED:
@@ -120,4 +129,4 @@ def doubts_about(attempt: Attempt) -> list[str]:
         for flag in attempt.flags
         if flag.kind in codes and (sentence := worded(codes[flag.kind])) not in reason
     ]
-    return [*flagged, reason] if reason else flagged
+    return [*flagged, *filter(None, [reason]), *(worded(clash.warning) for clash in attempt.clashes)]

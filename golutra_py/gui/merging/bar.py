@@ -115,6 +115,12 @@ class BranchBar(QWidget):
             return self.tr("Set-up failed")
         if not member.spec.worktree:
             return self.tr("In your folder")
-        if member.ahead is None or member.behind is None:
-            return ""
-        return self.tr("{ahead} ahead, {behind} behind").format(ahead=member.ahead, behind=member.behind)
+        facts = []
+        if (size := member.size) and size.files:
+            files = self.tr("1 file") if size.files == 1 else self.tr("{count} files").format(count=size.files)
+            facts.append(f"{files}, +{size.added} −{size.removed}")
+        elif size:
+            facts.append(self.tr("Nothing to merge"))
+        if member.behind:
+            facts.append(self.tr("{count} behind").format(count=member.behind))
+        return " · ".join(facts)

@@ -8,9 +8,10 @@ from golutra_py.gui.merging.sandbox_dialog import SandboxDialog
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, button, column, label, row
 from golutra_py.gui.widgets.dialogs import FormDialog
-from golutra_py.gui.widgets.fields import field
+from golutra_py.gui.widgets.fields import Select, field
 from golutra_py.protocol.ids import WorkspaceId
 from golutra_py.protocol.merging import GetWorkspaceCommands, SetWorkspaceCommands, SuggestCommands, WorkspaceCommands
+from golutra_py.protocol.tasks import MAX_PARALLEL, GetParallel, SetParallel
 
 
 class Suggestion(QWidget):
@@ -55,6 +56,8 @@ class WorkspaceCommandsDialog(FormDialog):
             "It prepares each new worktree, and the clean checkout for the check. To copy ignored files such as .env "
             "there, name them in a file .worktreeinclude."
         )
+        self.parallel = Select((str(count), count) for count in range(1, MAX_PARALLEL + 1))
+        self.parallel.setAccessibleName(self.tr("Task agents that work at once"))
         self.sandbox_button = button(self.tr("Sandbox…"), lambda: SandboxDialog(mirror, self, workspace_id).open())
         self.build(
             column(
@@ -69,6 +72,7 @@ class WorkspaceCommandsDialog(FormDialog):
                 label(setup_help, "caption", wrap=True),
                 spacing=5,
             ),
+            row(label(self.parallel.accessibleName(), "field"), STRETCH, self.parallel),
             action=self.tr("Save"),
             work=self._save,
             extra=(self.sandbox_button,),
@@ -80,6 +84,7 @@ class WorkspaceCommandsDialog(FormDialog):
     async def _load(self) -> None:
         commands = await self._mirror.call(GetWorkspaceCommands(workspace_id=self._workspace_id))
         suggested = await self._mirror.call(SuggestCommands(workspace_id=self._workspace_id))
+        self.parallel.choose(await self._mirror.call(GetParallel(workspace_id=self._workspace_id)))
         for box, command in ((self.check, commands.check), (self.setup, commands.setup)):
             box.setPlainText(command)
             box.setReadOnly(False)
@@ -91,6 +96,7 @@ class WorkspaceCommandsDialog(FormDialog):
     async def _save(self) -> None:
         commands = WorkspaceCommands(setup=self.setup.toPlainText().strip(), check=self.check.toPlainText().strip())
         await self._mirror.call(SetWorkspaceCommands(workspace_id=self._workspace_id, commands=commands))
+        await self._mirror.call(SetParallel(workspace_id=self._workspace_id, count=self.parallel.value))
 
 
 def _command_box(when_empty: str) -> QPlainTextEdit:

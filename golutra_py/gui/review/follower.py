@@ -53,7 +53,8 @@ class Follower(QObject):
 
     def read(self) -> None:
         self._is_stale = True
-        if self.scope and self.member and (self._reading is None or self._reading.done()):
+        is_there = self.member or (self.scope and self.scope.kind == "attempt")
+        if self.scope and is_there and (self._reading is None or self._reading.done()):
             self._reading = self._mirror.spawn(self._read_until_current(self.scope))
 
     def mark_viewed(self, section: Section, viewed: bool) -> None:
@@ -84,8 +85,11 @@ class Follower(QObject):
 
     async def _read(self, scope: Scope) -> None:
         call, listing = self._mirror.call, ListComments(member_id=scope.member_id or MemberId(0))
-        changes, comments = await asyncio.gather(call(ListChanges(scope=scope)), call(listing))
-        comments = [] if scope.kind == "attempt" else comments  # drafts are about the work that is in the folder now
+        comments: list[Comment] = []
+        if scope.kind == "attempt":  # comments are about the work that is in the folder now
+            changes = await call(ListChanges(scope=scope))
+        else:
+            changes, comments = await asyncio.gather(call(ListChanges(scope=scope)), call(listing))
         paths = {comment.path for comment in comments}
         if commented := [file for file in changes.files if paths & {file.path, file.old_path}]:
             comments = await call(listing.model_copy(update={"shown": commented}))  # for their lines in these versions

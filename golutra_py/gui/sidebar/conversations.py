@@ -128,10 +128,16 @@ class ConversationList(QListWidget):
     def _list_entries(self) -> list[Entry]:
         mirror = self._mirror
         pinned: list[Entry] = []
+        agents: list[Entry] = []
         channels = [Entry(self.tr("Channels"), command="new_channel")]
         members = [Entry(self.tr("Members"), command="add_member")]
         for conversation in sorted(mirror.conversations.values(), key=lambda each: each.id):
-            if member := mirror.member_of(conversation):
+            if (member := mirror.member_of(conversation)) and member.task_id:
+                title = f"#{member.task_id} {member.task_title}"
+                (pinned if conversation.pinned else agents).append(
+                    Entry(title, conversation, member, caption=member.name)
+                )
+            elif member:
                 entry = Entry(member.name, conversation, member, caption=mirror.cli_title(member.cli))
                 (pinned if conversation.pinned else members).append(entry)
             else:
@@ -141,6 +147,7 @@ class ConversationList(QListWidget):
             *([Entry(self.tr("Pinned")), *pinned] if pinned else []),
             *channels,
             *members,
+            *([Entry(self.tr("On tasks"), command="new_task"), *agents] if agents else []),
             Entry(self.tr("Shell sessions"), command="new_session"),
             *sessions,
         ]
@@ -170,7 +177,7 @@ class ConversationList(QListWidget):
         self.doItemsLayout()
 
     def _describe(self, item: QListWidgetItem, entry: Entry) -> None:
-        facts = list(filter(None, [entry.caption, entry.status_label]))
+        facts = list(filter(None, [entry.caption, entry.status_label, entry.size_label]))
         facts += [self.tr("In a sandbox")] if entry.member and entry.member.sandbox else []
         unread = [self.tr("{count} unread").format(count=entry.unread)] if entry.unread else []
         folder = entry.session.cwd if entry.session else ""

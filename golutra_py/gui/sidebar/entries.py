@@ -42,6 +42,12 @@ class Entry:
         return member_status_label(self.member) if self.is_reached else status_label(None)
 
     @property
+    def size_label(self) -> str:
+        """The size of a task agent's work, if it has any."""
+        size = self.member.size if self.member and self.member.task_id else None
+        return f"+{size.added} −{size.removed}" if size and size.files else ""
+
+    @property
     def unread(self) -> int:
         return self.conversation.unread if self.conversation else 0
 
@@ -114,6 +120,7 @@ class EntryDelegate(QStyledItemDelegate):
             paint_icon(painter, "shield", mark, colors.text_muted, 11)
         ink = status_color(status) if status in (Status.WORKING, Status.NEEDS_YOU) else colors.text_muted
         caption = entry.caption if status is Status.ONLINE or entry.session else entry.status_label
+        caption = " · ".join(filter(None, [caption, entry.size_label]))
         write_elided(painter, line.translated(0, 16), caption, theme().ui_font(CAPTION_PX), ink)
 
 

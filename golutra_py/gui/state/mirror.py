@@ -80,7 +80,7 @@ class Mirror(QObject):
         self.counts: dict[WorkspaceId, Counts] = {}  # by workspace id
         self.members: dict[MemberId, Member] = {}
         self.conversations: dict[ConversationId, Conversation] = {}
-        self.has_tasks = False
+        self.has_tasks = self.has_repository = False
         self.clis: list[CliInfo] = []
         self.sessions: dict[str, ShellSession] = {}
         self.profiles: list[Profile] = []
@@ -279,6 +279,7 @@ class Mirror(QObject):
                 if self.workspace and self.workspace.id != team.workspace.id:
                     self.sandbox = None
                 self.workspace, self.has_tasks = team.workspace, team.has_tasks
+                self.has_repository = team.has_repository
                 self.members = {member.id: member for member in team.members}
                 self.conversations = {conversation.id: conversation for conversation in team.conversations}
             self.sessions = {session.id: session for session in sessions if self._shows(session)}

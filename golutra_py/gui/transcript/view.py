@@ -1,5 +1,6 @@
 """The widget that shows a conversation."""
 
+import sys
 import time
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, QTimer, Signal
@@ -109,6 +110,11 @@ class TranscriptView(QWidget):
         self._marked_read = conversation.read_up_to
         self._unread_after = conversation.read_up_to if conversation.unread else None
         self._load(conversation.id, MessageId(conversation.read_up_to + 1) if conversation.unread else None, -48)
+
+    def show_closed(self, conversation_id: ConversationId) -> None:
+        """Open at the end of a chat that can only be read."""
+        self._marked_read = sys.maxsize
+        self._load(conversation_id, None, 0)
 
     def jump_to(self, message_id: MessageId, query: str = "") -> None:
         """Bring any message of the conversation into view, and mark it and the first word of the query in it."""

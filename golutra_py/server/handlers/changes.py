@@ -14,13 +14,13 @@ async def list_changes(engine: Engine, request: changes.ListChanges) -> changes.
 
 @handles
 async def read_diff(engine: Engine, request: changes.ReadDiff) -> changes.FileDiff:
-    folder = await engine.changes.open(engine.store.members.get(request.member_id))
+    folder = await engine.changes.open(engine.store.members.get_or_former(request.member_id))
     return await diffs.diff_file(folder.objects, request.file)
 
 
 @handles
 async def read_content(engine: Engine, request: changes.ReadContent) -> changes.Content:
-    folder = await engine.changes.open(engine.store.members.get(request.member_id))
+    folder = await engine.changes.open(engine.store.members.get_or_former(request.member_id))
     return await diffs.read_content(folder.objects, request.content_id)
 
 

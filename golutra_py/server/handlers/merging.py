@@ -40,6 +40,7 @@ def set_workspace_commands(engine: Engine, request: merging.SetWorkspaceCommands
 
 @handles
 async def refresh_branches(engine: Engine, request: merging.RefreshBranches) -> str | None:
+    engine.sizes.measure_unknown(request.workspace_id)
     return await engine.branches.refresh(request.workspace_id)
 
 

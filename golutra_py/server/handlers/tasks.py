@@ -18,14 +18,17 @@ def _task_to_run(engine: Engine, task_id: TaskId, client: ClientEnv) -> StoredTa
 @handles
 async def add_task(engine: Engine, request: tasks.AddTask) -> Task:
     target = await engine.board.users_branch(request.workspace_id, request.env, request.target)
-    task = engine.board.planning.add(request.workspace_id, request.spec, request.key, target)
+    spec = await engine.board.agents.validated(request.workspace_id, request.spec, request.env)
+    task = engine.board.planning.add(request.workspace_id, spec, request.key, target)
     engine.workplaces.offer(task.workspace_id, request.env)
     return engine.store.tasks.describe(task.id)
 
 
 @handles
-def edit_task(engine: Engine, request: tasks.EditTask) -> Task:
-    engine.board.planning.edit(_task_to_run(engine, request.task_id, request.env), request.spec)
+async def edit_task(engine: Engine, request: tasks.EditTask) -> Task:
+    workspace_id = engine.store.tasks.get(request.task_id).workspace_id
+    spec = await engine.board.agents.validated(workspace_id, request.spec, request.env)
+    engine.board.planning.edit(_task_to_run(engine, request.task_id, request.env), spec)
     return engine.store.tasks.describe(request.task_id)
 
 
@@ -39,6 +42,7 @@ def move_task(engine: Engine, request: tasks.MoveTask) -> Task:
 async def list_tasks(engine: Engine, request: tasks.ListTasks) -> bytes:
     for member in engine.store.members.of_workspace(request.workspace_id):
         await engine.board.watch.look(member.id)
+    await engine.board.clashes.look(request.workspace_id)
     return await engine.store.tasks.all_as_json(request.workspace_id)
 
 
@@ -46,6 +50,7 @@ async def list_tasks(engine: Engine, request: tasks.ListTasks) -> bytes:
 async def get_task(engine: Engine, request: tasks.GetTask) -> Task:
     for attempt in engine.store.tasks.describe(request.task_id).attempts:
         await engine.board.watch.look(attempt.member_id)
+    await engine.board.clashes.look(engine.store.tasks.get(request.task_id).workspace_id)
     return engine.store.tasks.describe(request.task_id)
 
 
@@ -94,3 +99,13 @@ def resume_board(engine: Engine, request: tasks.ResumeBoard) -> None:
     engine.workplaces.offer(request.workspace_id, request.env)
     with engine.store.transaction():
         engine.board.transitions.resume_all(request.workspace_id)
+
+
+@handles
+def get_parallel(engine: Engine, request: tasks.GetParallel) -> int:
+    return engine.store.workspaces.parallel(request.workspace_id)
+
+
+@handles
+def set_parallel(engine: Engine, request: tasks.SetParallel) -> None:
+    engine.board.set_parallel(request.workspace_id, request.count)

@@ -54,7 +54,7 @@ class Review:
 
     def member_of(self, scope: Scope) -> StoredMember:
         if scope.kind == "attempt":
-            return self._store.members.get(scope.member_id or self._attempt_of(scope).member_id)
+            return self._store.members.get_or_former(scope.member_id or self._attempt_of(scope).member_id)
         member_id = self.turn_of(scope.message_id).member_id if scope.kind == "turn" else scope.member_id
         return self._store.members.get(member_id)
 

@@ -16,6 +16,7 @@ from golutra_py.protocol.locations import data_dir
 from golutra_py.sandbox.policy import Access
 from golutra_py.storage.members import StoredMember
 from golutra_py.storage.store import Store
+from golutra_py.terminal.signal import Signal
 from golutra_py.vcs.object_store import ObjectStore
 from golutra_py.vcs.snapshots import Snapshots
 from golutra_py.work.changes.activity import Activity, Doings
@@ -55,6 +56,7 @@ class ChangeTracker:
 
     def __init__(self, store: Store, workplaces: Workplaces, reservations: Reservations) -> None:
         self.reservations = reservations
+        self.changed: Signal[MemberId] = Signal()  # the files in that member's folder may have
         self._store = store
         self.workplaces = workplaces
         self.home = data_dir() / "snapshots"
@@ -80,10 +82,11 @@ class ChangeTracker:
             folder.objects.env = place.env
             folder.objects.sandbox = place.sandbox and place.sandbox.granting(Access.READ, *readable)
         else:
-            folder.objects.env, folder.objects.sandbox = (
-                folder.objects.env or (await self.workplaces.of(member.id)).env,
-                None,
-            )
+            if not folder.objects.env:
+                is_former = self._store.members.find(member.id) is None
+                place_now = self.workplaces.of_user(member.workspace_id) if is_former else self.workplaces.of(member.id)
+                folder.objects.env = (await place_now).env
+            folder.objects.sandbox = None
         await folder.objects.open()
         return folder
 
@@ -121,6 +124,7 @@ class ChangeTracker:
         for member in self._store.members.all():
             if share_files(member.folder, folder):
                 self._store.publish(FolderChanged(workspace_id=member.workspace_id, member_id=member.id))
+                self.changed.emit(member.id)
 
     def run_apart(self, work: Coroutine[Any, Any, Result]) -> asyncio.Task[Result]:
         """Run this until it ends or the engine does."""

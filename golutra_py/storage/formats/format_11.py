@@ -1,0 +1,9 @@
+"""Lets a task have agents of its own, and keeps the story of each attempt."""
+
+STEP = """
+ALTER TABLE workspaces ADD COLUMN parallel INTEGER NOT NULL DEFAULT 4;  -- task agents that may work at once
+ALTER TABLE members ADD COLUMN task_id INTEGER;  -- that it was made for
+ALTER TABLE conversations ADD COLUMN task_id INTEGER;  -- set once its task agent has gone; then it is only read
+ALTER TABLE tasks ADD COLUMN waits_for TEXT;  -- why its agents do not start yet
+ALTER TABLE attempts ADD COLUMN clashes TEXT NOT NULL DEFAULT '[]';
+"""

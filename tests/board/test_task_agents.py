@@ -1,0 +1,211 @@
+"""A task can have agents of its own, which come and go with it."""
+
+from pathlib import Path
+
+import pytest
+
+from golutra_py.protocol import changes, requests, tasks
+from golutra_py.protocol.errors import ForbiddenError, RefusedError
+from golutra_py.protocol.models import MemberSpec, WorkSize
+from golutra_py.protocol.phrases import Phrase, phrase_of
+from golutra_py.vcs import worktrees
+from tests.board.team import BoardProject
+from tests.merging.project import Tree
+from tests.rig.scripted_runner import ScriptedLauncher
+
+pytestmark = pytest.mark.slow
+CLAUDE = MemberSpec(name="", cli="claude")
+
+
+@pytest.fixture(autouse=True)
+def turns_stay_open(monkeypatch):
+    made = ScriptedLauncher.runner
+
+    def runner(*arguments):
+        (one := made(*arguments)).answers = lambda prompt: None
+        return one
+
+    monkeypatch.setattr(ScriptedLauncher, "runner", runner)
+
+
+def names(project):
+    return [member.name for member in project.office.store.members.of_workspace(project.office.workspace_id)]
+
+
+async def at_work(project, name):
+    await project.office.until(lambda: name in names(project))
+    await project.has_prompts(1, name)
+    return Tree(project.office.member(name).folder, project.env)
+
+
+async def finish(project, name, **files):
+    tree = await at_work(project, name)
+    for path, content in files.items():
+        tree.write(path, content)
+    project.office.store.members.update(project.office.member(name).id, session_id="its conversation")
+    project.office.runner(name).finish("Done.")
+    return tree
+
+
+async def gone(project, name):
+    await project.office.until(lambda: name not in names(project) and not project.office.engine.board.agents.jobs)
+
+
+def branches(project):
+    return project.git("branch", "--format=%(refname:short)").split()
+
+
+async def test_its_agent_comes_sleeps_in_review_wakes_for_an_answer_and_goes(project, office):
+    task_id = await project.add_task("Parse ISO dates, with zones!", agents=[CLAUDE])
+    tree = await finish(project, "claude-1", dates="one\ntwo\n")
+    await project.reaches(task_id, "review")
+    agent = await office.until(lambda: (one := office.member("claude-1")).asleep and one.size and one)
+    assert (agent.branch, agent.task_title) == ("golutra/1-parse-iso-dates-with-zones", "Parse ISO dates, with zones!")
+    assert agent.size == WorkSize(files=1, added=2, removed=0)
+
+    await office.call(tasks.AnswerTask(task_id=task_id, text="One more line"))
+    await project.has_prompts(2, "claude-1")
+    await finish(project, "claude-1", dates="one\ntwo\nthree\n")
+    await project.reaches(task_id, "review")
+    (attempt,) = (await project.act(tasks.AcceptTask, task_id)).attempts
+    await gone(project, "claude-1")
+    assert project.read("dates") == "one\ntwo\nthree\n"
+    assert not tree.root.exists() and branches(project) == ["golutra/ada", "main"]
+
+    reading = requests.ListMessages(conversation_id=attempt.chat_id)
+    assert [one.text for one in await office.call(reading)][1:4] == ["Done.", "One more line", "Done."]
+    assert attempt.chat_id not in [one.id for one in office.engine.teams.describe(office.workspace_id).conversations]
+    with pytest.raises(ForbiddenError):
+        await office.call(reading, by="ada")
+    with pytest.raises(RefusedError, match="has gone"):
+        await office.call(requests.SendMessage(conversation_id=attempt.chat_id, text="Hello"))
+
+
+async def test_its_changes_can_be_read_when_no_member_is_left(office, tmp_path):
+    (project := BoardProject(office, tmp_path / "home")).init()
+    task_id = await project.add_task("Add c", agents=[CLAUDE], merge=True)
+    await finish(project, "claude-1", c="new\n")
+    (attempt,) = (await project.reaches(task_id, "done")).attempts
+    await gone(project, "claude-1")
+    shown = await office.call(changes.ListChanges(scope=changes.Scope(kind="attempt", attempt_id=attempt.id)))
+    assert (await office.call(changes.ReadDiff(member_id=shown.member_id, file=shown.files[0]))).hunks
+
+
+async def test_only_so_many_work_at_once_and_the_others_say_so(project, office):
+    await office.call(tasks.SetParallel(workspace_id=office.workspace_id, count=2))
+    for title in ("One", "Two", "Three", "Four"):
+        await project.add_task(title, agents=[CLAUDE])
+    await at_work(project, "claude-1"), await at_work(project, "claude-2")
+    third = project.task(3)
+    assert (third.state, third.needs_you, third.waits_for) == ("todo", False, Phrase.WAITS_FOR_A_TURN.code(most=2))
+    assert sorted(names(project)) == ["ada", "claude-1", "claude-2"]
+
+    await finish(project, "claude-2", two="2")  # a task in review takes no place
+    await at_work(project, "claude-3")
+    assert project.task(3).waits_for is None and project.task(4).waits_for
+    await office.call(tasks.SetParallel(workspace_id=office.workspace_id, count=3))
+    await at_work(project, "claude-4")
+
+
+async def test_cancelled_work_stays_on_a_branch_and_a_retry_gets_a_new_agent(project, office):
+    task_id = await project.add_task("Try", agents=[CLAUDE])
+    (tree := await at_work(project, "claude-1")).write("half", "done")
+    await project.act(tasks.CancelTask, task_id)
+    await gone(project, "claude-1")
+    aside = project.task(task_id).attempts[0].aside_branch
+    assert project.git("show", f"{aside}:half") == "done" and not tree.root.exists()
+    await project.act(tasks.RetryTask, task_id)
+    await at_work(project, "claude-1")
+    assert aside in project.prompts("claude-1")[0]
+
+
+async def test_a_failed_task_keeps_its_worktree_and_one_that_was_given_back_gets_no_second_agent(project, office):
+    task_id = await project.add_task("Break", agents=[CLAUDE])
+    tree = await at_work(project, "claude-1")
+    office.runner("claude-1").die()
+    await office.until(lambda: project.task(task_id).needs_you)
+    await office.rest()
+    assert names(project) == ["ada", "claude-1"]
+    office.runner("claude-1").answers = lambda prompt: tree.write("broken", prompt) or "Done."
+    await project.act(tasks.RetryTask, task_id)
+    await project.reaches(task_id, "failed")
+    await office.rest()
+    assert (tree.root / "broken").exists() and names(project) == ["ada", "claude-1"]
+
+
+async def test_a_worktree_with_a_file_that_exists_nowhere_else_stays(project, office):
+    task_id = await project.add_task("Measure", agents=[CLAUDE], merge=True)
+    tree = await finish(project, "claude-1", **{"c": "c", "night.log": "results"})
+    await project.reaches(task_id, "done")
+    await gone(project, "claude-1")
+    await project.restart_engine()
+    await office.rest()
+    assert tree.read("night.log") == "results"
+    assert phrase_of(office.history("#general")[-1].notice) is Phrase.WORKTREE_KEPT
+
+
+async def test_rivals_start_together_from_the_tasks_branch_and_all_go(project, office):
+    project.git("branch", "release")
+    project.commit(later="main has moved")
+    await office.call(tasks.SetParallel(workspace_id=office.workspace_id, count=1))
+    spec = tasks.TaskSpec(title="Best", agents=[CLAUDE, CLAUDE], member_ids=[office.member("ada").id])
+    await office.call(tasks.AddTask(workspace_id=office.workspace_id, spec=spec, target="release", env=project.env))
+    for name in ("ada", "claude-1", "claude-1-2"):
+        assert not ((await finish(project, name, c=name)).root / "later").exists()
+    await project.reaches(1, "review")
+    await project.act(tasks.AcceptTask, 1, "claude-1-2")
+    await gone(project, "claude-1"), await gone(project, "claude-1-2")
+    assert project.git("show", "release:c") == "claude-1-2"
+    assert project.git("show", f"{project.task(1).attempts[1].aside_branch}:c") == "claude-1"
+
+
+async def test_a_lead_gets_agents_like_itself_also_when_it_holds_the_last_place(project, office):
+    await office.call(tasks.SetParallel(workspace_id=office.workspace_id, count=1))
+    lead = MemberSpec(name="lead", cli="codex", model="small", approval="edits")
+    goal = await project.add_task("Goal", agents=[lead], merge=True)
+    await at_work(project, "lead-1")
+    await project.tool("lead-1", "add_task", title="Part", new_agent=True)
+    await at_work(project, "lead-2")
+    assert office.member("lead-2").spec == lead.model_copy(update={"name": "lead-2", "worktree": True})
+    with pytest.raises(RefusedError, match="takes no other"):
+        await project.add_task("More", "lead-2")
+    office.runner("lead-1").answers = lambda prompt: "All done."
+    office.runner("lead-1").finish("Planned.")
+    await finish(project, "lead-2", part="1")
+    await project.reaches(goal, "done")
+    assert project.subjects == ["Part", "first"]
+
+
+async def test_what_cannot_get_an_agent_is_refused_at_once(project, office, tmp_path):
+    with pytest.raises(RefusedError, match="shell"):
+        await project.add_task("Run", agents=[MemberSpec(name="", cli="shell")])
+    (plain := tmp_path / "plain").mkdir()
+    office.workspace_id = (await office.call(requests.OpenWorkspace(path=str(plain)))).workspace.id
+    with pytest.raises(RefusedError, match="commit"):
+        await project.add_task("Edit", agents=[CLAUDE])
+
+
+async def test_a_worktree_that_a_kill_left_without_a_member_is_deleted(project, office):
+    left = await worktrees.create(str(project.root), "claude-9", project.env)
+    await project.restart_engine()
+    await office.until(lambda: branches(project) == ["golutra/ada", "main"])
+    assert not Path(left.path).exists() and project.ada.root.exists()
+    assert len(project.git("worktree", "list").splitlines()) == 2
+
+
+async def test_a_clash_shows_before_accept(project, office):
+    for number, files in enumerate([{"b": "one\n"}, {"b": "two\n"}, {"c": "three\n"}], 1):
+        await project.add_task("Edit", agents=[CLAUDE])
+        await finish(project, f"claude-{number}", **files)
+        await project.reaches(number, "review")
+
+    def clashes():
+        return [project.task(number).attempts[0].clashes for number in (1, 2, 3)]
+
+    await office.rest()
+    assert clashes() == [[tasks.Clash(task_id=2, paths=["b"])], [tasks.Clash(task_id=1, paths=["b"])], []]
+    await project.act(tasks.AcceptTask, 2)
+    await office.rest()
+    assert clashes() == [[tasks.Clash(task_id=None, paths=["b"])], [], []]
+    project.commit(c="the user's")
+    assert (await project.act(tasks.GetTask, 3)).attempts[0].clashes == [tasks.Clash(task_id=None, paths=["c"])]
