@@ -2,6 +2,25 @@
 <!DOCTYPE TS>
 <TS version="2.1" language="zh_CN" sourcelanguage="en">
 <context>
+    <name>AgentPicker</name>
+    <message>
+        <source>New agent {name}</source>
+        <translation>新智能体 {name}</translation>
+    </message>
+    <message>
+        <source>No further new agent</source>
+        <translation>不再添加新智能体</translation>
+    </message>
+    <message>
+        <source>No new agent</source>
+        <translation>不用新智能体</translation>
+    </message>
+    <message>
+        <source>A new agent for the task</source>
+        <translation>此任务的新智能体</translation>
+    </message>
+</context>
+<context>
     <name>Approval</name>
     <message>
         <source>As the CLI is set up</source>
@@ -321,6 +340,14 @@
         <translation>并列：{names}。请选择一个。</translation>
     </message>
     <message>
+        <source>Conflicts with #{id}</source>
+        <translation>与 #{id} 冲突</translation>
+    </message>
+    <message>
+        <source>Conflicts with {branch}</source>
+        <translation>与 {branch} 冲突</translation>
+    </message>
+    <message>
         <source>Waits for {tasks}</source>
         <translation>等待 {tasks}</translation>
     </message>
@@ -367,6 +394,14 @@
     <message>
         <source>Not passed</source>
         <translation>未通过</translation>
+    </message>
+    <message>
+        <source>New agent like {name}</source>
+        <translation>仿照 {name} 的新智能体</translation>
+    </message>
+    <message>
+        <source>New {cli} agent</source>
+        <translation>新的 {cli} 智能体</translation>
     </message>
 </context>
 <context>
@@ -561,8 +596,20 @@
         <translation>在你的文件夹中</translation>
     </message>
     <message>
-        <source>{ahead} ahead, {behind} behind</source>
-        <translation>领先 {ahead}，落后 {behind}</translation>
+        <source>1 file</source>
+        <translation>1 个文件</translation>
+    </message>
+    <message>
+        <source>{count} files</source>
+        <translation>{count} 个文件</translation>
+    </message>
+    <message>
+        <source>Nothing to merge</source>
+        <translation>没有可合并的内容</translation>
+    </message>
+    <message>
+        <source>{count} behind</source>
+        <translation>落后 {count} 个提交</translation>
     </message>
 </context>
 <context>
@@ -720,6 +767,13 @@
     <message>
         <source>Untested</source>
         <translation>未经测试</translation>
+    </message>
+</context>
+<context>
+    <name>ClosedChat</name>
+    <message>
+        <source>The chat with {name}</source>
+        <translation>与 {name} 的对话</translation>
     </message>
 </context>
 <context>
@@ -1173,6 +1227,10 @@
     <message>
         <source>Pinned</source>
         <translation>已置顶</translation>
+    </message>
+    <message>
+        <source>On tasks</source>
+        <translation>任务中</translation>
     </message>
     <message>
         <source>Shell sessions</source>
@@ -2389,6 +2447,30 @@
     <message>
         <source>{name} is a shell, which would run the comments as commands.</source>
         <translation>{name} 是 shell，会把评论当作命令运行。</translation>
+    </message>
+    <message>
+        <source>Waits for its turn: the most agents that work at once is {most}.</source>
+        <translation>正在排队：同时工作的智能体最多 {most} 个。</translation>
+    </message>
+    <message>
+        <source>Waits until a task is done: a workspace has at most {most} members.</source>
+        <translation>等待其他任务完成：一个工作区最多有 {most} 名成员。</translation>
+    </message>
+    <message>
+        <source>{name} was made for task {id}, and takes no other.</source>
+        <translation>{name} 是为任务 {id} 创建的，不接其他任务。</translation>
+    </message>
+    <message>
+        <source>The task of this chat has ended, and its agent has gone.</source>
+        <translation>此对话的任务已结束，其智能体已移除。</translation>
+    </message>
+    <message>
+        <source>It now conflicts with its branch. Accept sends it back to be resolved.</source>
+        <translation>它现在与目标分支冲突。接受后会退回去解决冲突。</translation>
+    </message>
+    <message>
+        <source>It conflicts with task {id}. The one that you accept second goes back to be resolved.</source>
+        <translation>它与任务 {id} 冲突。后接受的那个会退回去解决冲突。</translation>
     </message>
     <message>
         <source>Paused: the agents have used up their budget for new tasks.</source>
@@ -6098,6 +6180,10 @@
     <message>
         <source>It prepares each new worktree, and the clean checkout for the check. To copy ignored files such as .env there, name them in a file .worktreeinclude.</source>
         <translation>它用于准备每个新工作树以及检查所用的干净检出。要把 .env 等被忽略的文件复制过去，请将它们写入 .worktreeinclude 文件。</translation>
+    </message>
+    <message>
+        <source>Task agents that work at once</source>
+        <translation>同时工作的任务智能体数</translation>
     </message>
     <message>
         <source>Sandbox…</source>
