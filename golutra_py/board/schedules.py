@@ -114,7 +114,11 @@ class Schedules:
     def send_due(self) -> None:
         now = self._clock()
         for schedule in self._table.due(now):
-            next_at = next_time(schedule.spec, now, was_due=schedule.next_at)
+            try:
+                next_at = next_time(schedule.spec, now, was_due=schedule.next_at)
+            except RefusedError as error:
+                self._pause_for(schedule, error, now)
+                continue
             try:
                 with self._store.transaction():
                     self._table.update(schedule, next_at=next_at)
@@ -123,6 +127,15 @@ class Schedules:
                 with self._store.transaction():
                     self._table.update(schedule, next_at=next_at)
                     self._table.add_run(schedule, now, "failed", Phrase.SCHEDULE_FAILED.code(as_detail(error)))
+
+    def _pause_for(self, schedule: StoredSchedule, error: RefusedError, now: float) -> None:
+        """Pause a schedule whose stored timing is refused, and say so in its chat."""
+        reason = Phrase.SCHEDULE_MISTIMED.code(as_detail(error), name=schedule.spec.name)
+        with self._store.transaction():
+            self._table.update(schedule, next_at=None)
+            self._table.add_run(schedule, now, "failed", reason)
+            if self._store.conversations.exists(schedule.conversation_id):
+                self._store.messages.add_notice(schedule.conversation_id, reason)
 
     def _is_unfinished(self, schedule: StoredSchedule) -> bool:
         """Say whether anyone still works on its last message, hand-offs included."""

@@ -149,7 +149,7 @@ class Phrase(StrEnum):
     # Why a worktree was not set up, updated or merged
     SETUP_FAILED = "Setting up its worktree failed with exit code {code}. Start the member to try again."
     NO_WORKTREE = "{name} has no worktree. Its changes are already in your folder, where they can be committed."
-    GIT_TOO_OLD = "This needs git {version} or later."
+    GIT_TOO_OLD = "Worktrees, merges and tasks need git {version} or later."
     NOT_A_REPOSITORY = "{folder} is not in a git repository."
     OTHER_REPOSITORY = "The worktree {folder} belongs to another repository than the workspace."
     NO_FIRST_COMMIT = "The branch has no commit yet. Make the first one, then try again."
@@ -285,6 +285,7 @@ class Phrase(StrEnum):
     MISTAKE_IN_SCHEDULE = "The schedule {name} has a mistake."
     SCHEDULE_TO_NOBODY = "There is no member or channel named {to}."
     SCHEDULE_SKIPPED = "The schedule {name} was skipped, because its last run has not finished."
+    SCHEDULE_MISTIMED = "The schedule {name} is paused until you give it another timing."
     SCHEDULE_ORPHANED = "Paused, because {to} is gone."
     SCHEDULE_REACHES_NOBODY = "It was not sent, because it would reach nobody. Mention a member of the team in it."
     SCHEDULE_FAILED = "It could not be sent."
@@ -293,6 +294,7 @@ class Phrase(StrEnum):
     TOO_MANY_SCHEDULES = "A workspace has at most {most} schedules."
     CRON_OR_INTERVAL = "A schedule needs either a cron expression or an interval."
     BAD_CRON = "{expression} is not a cron expression that ever comes true. An example: 0 9 * * mon-fri"
+    TOO_MANY_CRON_FIELDS = "{expression} has too many fields. Give five: minute, hour, day, month and weekday."
     BAD_INTERVAL = "{interval} is not an interval. Write it like 90s, 30m, 2h or 1d."
 
     # Refusals about profiles and files
@@ -355,12 +357,18 @@ class Phrase(StrEnum):
 
     # The doctor's report
     SUBJECT_SANDBOX = "Sandbox"
+    SUBJECT_CHECK_SHELL = "Shell for checks"
+    SUBJECT_KEYCHAIN = "Keychain"
     SUBJECT_ENGINE = "Engine"
     SUBJECT_SETTINGS = "Settings"
     SUBJECT_DATABASE = "Database"
     SUBJECT_DATA_FOLDER = "Data folder"
     SUBJECT_SETTINGS_FOLDER = "Settings folder"
     SUBJECT_LOGS = "Logs"
+    KEYCHAIN_LOCKED = (
+        "The engine cannot open the keychain, so sign-ins and keys that are kept there fail. "
+        "Stop the engine, and start it on that Mac's own desktop."
+    )
     PTY_WORKS = "A program ran in a terminal."
     CLI_MISSING = "Not found. Install: {command}"
     CLI_AS_TESTED = "{version}, as tested, at {path}"

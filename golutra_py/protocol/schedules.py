@@ -14,7 +14,14 @@ from golutra_py.protocol.requests import Request, own_environment
 MAX_SCHEDULES = 100  # in a workspace
 KEPT_RUNS = 50
 _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
-_NICKNAMES = {"@hourly": "0 * * * *", "@daily": "0 0 * * *", "@weekly": "0 0 * * 0", "@monthly": "0 0 1 * *"}
+_NICKNAMES = {
+    "@hourly": "0 * * * *",
+    **dict.fromkeys(("@daily", "@midnight"), "0 0 * * *"),
+    "@weekly": "0 0 * * 0",
+    "@monthly": "0 0 1 * *",
+    **dict.fromkeys(("@yearly", "@annually"), "0 0 1 1 *"),
+}
+DAY_NAMES = ("sun", "mon", "tue", "wed", "thu", "fri", "sat")
 
 
 def without_nickname(cron: str) -> str:

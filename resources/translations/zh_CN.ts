@@ -1849,6 +1849,10 @@
         <translation>这个 Shell 会把文字中的换行和制表符当作按键，因此没有粘贴。</translation>
     </message>
     <message>
+        <source>Worktrees, merges and tasks need git {version} or later.</source>
+        <translation>工作树、合并和任务需要 git {version} 或更高版本。</translation>
+    </message>
+    <message>
         <source>The head is YAML, with lines like name: value.</source>
         <translation>头部是 YAML，每行形如 name: value。</translation>
     </message>
@@ -2215,10 +2219,6 @@
     <message>
         <source>{name} has no worktree. Its changes are already in your folder, where they can be committed.</source>
         <translation>{name} 没有工作树。它的改动已在你的文件夹中，可以直接提交。</translation>
-    </message>
-    <message>
-        <source>This needs git {version} or later.</source>
-        <translation>此操作需要 git {version} 或更高版本。</translation>
     </message>
     <message>
         <source>{folder} is not in a git repository.</source>
@@ -2669,6 +2669,10 @@
         <translation>已跳过定时消息 {name}，因为上一次还没有结束。</translation>
     </message>
     <message>
+        <source>The schedule {name} is paused until you give it another timing.</source>
+        <translation>定时消息 {name} 已暂停，请为它重新设定时间。</translation>
+    </message>
+    <message>
         <source>Paused, because {to} is gone.</source>
         <translation>已暂停，因为 {to} 已不存在。</translation>
     </message>
@@ -2699,6 +2703,10 @@
     <message>
         <source>{expression} is not a cron expression that ever comes true. An example: 0 9 * * mon-fri</source>
         <translation>{expression} 不是会触发的 cron 表达式。示例：0 9 * * mon-fri</translation>
+    </message>
+    <message>
+        <source>{expression} has too many fields. Give five: minute, hour, day, month and weekday.</source>
+        <translation>{expression} 的字段太多。请给出五个：分钟、小时、日、月和星期。</translation>
     </message>
     <message>
         <source>{interval} is not an interval. Write it like 90s, 30m, 2h or 1d.</source>
@@ -2865,6 +2873,14 @@
         <translation>沙箱</translation>
     </message>
     <message>
+        <source>Shell for checks</source>
+        <translation>检查所用的 Shell</translation>
+    </message>
+    <message>
+        <source>Keychain</source>
+        <translation>钥匙串</translation>
+    </message>
+    <message>
         <source>Settings</source>
         <translation>设置</translation>
     </message>
@@ -2883,6 +2899,10 @@
     <message>
         <source>Logs</source>
         <translation>日志</translation>
+    </message>
+    <message>
+        <source>The engine cannot open the keychain, so sign-ins and keys that are kept there fail. Stop the engine, and start it on that Mac&apos;s own desktop.</source>
+        <translation>引擎无法打开钥匙串，因此保存在其中的登录和密钥无法使用。请停止引擎，再在那台 Mac 的桌面上启动它。</translation>
     </message>
     <message>
         <source>Not found. Install: {command}</source>

@@ -72,6 +72,33 @@ async def test_cron_follows_local_time_and_daylight_saving_gives_one_run(office,
     assert [prompt.endswith("[ann]: Run the tests") for prompt in office.runner("ada").prompts] == [True] * len(runs)
 
 
+@pytest.mark.parametrize(
+    ("cron", "days"),
+    [
+        ("@midnight", ["06-02", "06-03", "06-04"]),
+        ("@yearly", ["01-01", "01-01", "01-01"]),
+        ("0 9 * * Sat-Sun", ["06-06", "06-07", "06-13"]),
+        ("0 9 * * 6-0", ["06-06", "06-07", "06-13"]),
+        ("0 9 * * wed,sat-mon/2", ["06-01", "06-03", "06-06"]),
+        ("0 9 * * sun-tue", ["06-01", "06-02", "06-07"]),
+        ("0 9 * * fri#2", ["06-12", "07-10", "08-14"]),
+    ],
+)
+async def test_nicknames_and_ranges_of_days_mean_what_they_do_in_a_crontab(office, clock, cron, days):
+    await add(office, cron=cron)
+    assert [f"{one.astimezone():%m-%d}" for one in (await listed(office)).next_times] == days
+
+
+async def test_a_stored_schedule_with_six_fields_opens_and_is_paused_when_it_is_due(office, clock):
+    spec = schedules.ScheduleSpec(name="old", to="ada", text="Work", cron="0 9 * * 1-5 *")
+    office.store.schedules.add(office.workspace_id, office.conversation("ada").id, spec, clock.now + 1)
+    await add(office, "other", every="60s")
+    assert (await listed(office)).cron == spec.cron
+    await clock.advance(60)
+    assert ((await listed(office)).paused, len(office.runner("ada").prompts)) == (True, 1)
+    assert "0 9 * * 1-5 * has too many fields" in office.history("ada")[0].text_or_notice
+
+
 async def test_a_schedule_added_in_the_second_of_the_doubled_hours_waits_for_the_next_day(office, clock):
     clock.set("2026-10-25 02:10+01:00")
     assert f"{(await add(office, cron='30 2 * * *')).next_at.astimezone():%d %H:%M}" == "26 02:30"
@@ -132,6 +159,7 @@ async def test_a_schedule_whose_member_is_gone_pauses_and_says_so(office, clock)
         ({}, "either a cron expression or an interval"),
         ({"cron": "* * * * *", "every": "1h"}, "either"),
         ({"cron": "61 * * * *"}, "Bad minute"),
+        ({"cron": "0 9 * * 1-5 *"}, "too many fields"),
         ({"cron": "0 0 30 2 *"}, "not a cron expression"),
         ({"every": "0s"}, "not an interval"),
         ({"every": "1h", "to": "nobody"}, "nobody"),

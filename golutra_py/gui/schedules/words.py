@@ -6,9 +6,8 @@ from datetime import date, datetime, time
 from PySide6.QtCore import QDate, QLocale
 
 from golutra_py.gui.language.wording import time_label, translate, worded
-from golutra_py.protocol.schedules import ScheduleRun, Timing, interval_seconds, without_nickname
+from golutra_py.protocol.schedules import DAY_NAMES, ScheduleRun, Timing, interval_seconds, without_nickname
 
-_DAY_NAMES = ("sun", "mon", "tue", "wed", "thu", "fri", "sat")
 _AT_A_TIME = re.compile(r"([0-9]+) ([0-9]+) (\*|[0-9]+) \* (\S+)")
 
 
@@ -75,7 +74,7 @@ def _cron_label(cron: str) -> str:
     if day_of_month != "*":
         monthly = translate("Schedules", "On day {day} of every month at {time}")
         return monthly.format(day=int(day_of_month), time=at) if weekdays == "*" else ""
-    for number, name in enumerate(_DAY_NAMES):
+    for number, name in enumerate(DAY_NAMES):
         weekdays = weekdays.replace(name, str(number))
     if weekdays == "*":
         return translate("Schedules", "Every day at {time}").format(time=at)
