@@ -59,6 +59,10 @@ def main() -> None:
 
             serve_tools("team", TEAM_TOOLS)
         case [] | [_] if _names_a_folder(arguments):
+            if sys.platform == "darwin":
+                from golutra_py.shells.environment import leave_finder
+
+                leave_finder()
             from golutra_py.gui.app.run import run
 
             sys.exit(run(arguments[0] if arguments else None))

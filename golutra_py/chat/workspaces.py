@@ -7,6 +7,7 @@ from pathlib import Path
 from golutra_py.chat.channels import GENERAL
 from golutra_py.protocol.errors import NotFoundError, RefusedError
 from golutra_py.protocol.ids import MemberId, WorkspaceId
+from golutra_py.protocol.locations import real_path
 from golutra_py.protocol.models import Workspace
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.storage.store import Store
@@ -14,7 +15,7 @@ from golutra_py.storage.store import Store
 
 def open_workspace(store: Store, path: str) -> Workspace:
     """Return the folder's workspace, which is made, with its `#general`, if there is none."""
-    folder = Path(path).resolve()
+    folder = real_path(path)
     workspace = store.workspaces.at(folder)
     if workspace is None or not store.conversations.of_workspace(workspace.id):
         with store.transaction():
@@ -29,7 +30,7 @@ def open_workspace(store: Store, path: str) -> Workspace:
 
 def nearest_workspace(store: Store, path: str) -> Workspace | None:
     """Return the workspace of that folder, or else of the nearest folder above it."""
-    folder = Path(path).resolve()
+    folder = real_path(path)
     return next(filter(None, map(store.workspaces.at, (folder, *folder.parents))), None)
 
 
@@ -40,7 +41,7 @@ def workspace_id_for(store: Store, member_id: MemberId | None, path: str | None)
     if path is None:
         return None
     for member in store.members.all():
-        if member.worktree and Path(path).resolve().is_relative_to(Path(member.worktree).resolve()):
+        if member.worktree and real_path(path).is_relative_to(real_path(member.worktree)):
             return member.workspace_id
     workspace = nearest_workspace(store, path)
     return workspace.id if workspace else None
@@ -48,7 +49,7 @@ def workspace_id_for(store: Store, member_id: MemberId | None, path: str | None)
 
 def move_workspace(store: Store, workspace_id: WorkspaceId, path: str) -> None:
     """Point a workspace at another folder. An unused workspace of that folder makes room."""
-    workspace, folder = store.workspaces.get(workspace_id), Path(path).resolve()
+    workspace, folder = store.workspaces.get(workspace_id), real_path(path)
     other = store.workspaces.at(folder)
     if other and other.id == workspace.id:
         return

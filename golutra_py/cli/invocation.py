@@ -68,7 +68,9 @@ class Invocation:
         if found and (any_will_do or found.workspace.path == folder):
             return self._remembered(found)
         folder = await self.client.real_folder(folder)
-        return self._remembered(found) if found and Path(found.workspace.path) == Path(folder) else _empty_team(folder)
+        if found and Path(await self.client.real_folder(found.workspace.path)) == Path(folder):
+            return self._remembered(found)
+        return _empty_team(folder)
 
     async def saved_team(self) -> Team:
         """Return the team of this very folder, which becomes a workspace if it is none yet."""

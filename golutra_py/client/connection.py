@@ -29,7 +29,7 @@ from golutra_py.protocol.handshake import (
     is_member,
 )
 from golutra_py.protocol.http_client import HttpClient, Response
-from golutra_py.protocol.locations import absolute_path
+from golutra_py.protocol.locations import absolute_path, real_path
 from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.protocol.requests import Request, Result
 
@@ -117,7 +117,7 @@ class Client:
             if not found.code:
                 return found.output
         elif Path(path).is_dir():
-            return str(Path(path).resolve())
+            return str(real_path(path))
         raise NotFoundError(Phrase.NO_SUCH_FOLDER.code(folder=path))
 
     @property

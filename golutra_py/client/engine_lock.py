@@ -23,7 +23,7 @@ def engine_processes() -> list[psutil.Process]:
     lock = os.path.normcase(lock_file().resolve())
     found = []
     for process in psutil.process_iter():
-        with contextlib.suppress(psutil.Error):
+        with contextlib.suppress(psutil.Error, OSError, SystemError):  # the last on macOS, if it exits meanwhile
             arguments = process.cmdline()
             serves = arguments[-1:] == ["serve"] or arguments[-2:] == ["serve", "--on-demand"]
             if serves and any(os.path.normcase(file.path) == lock for file in process.open_files()):

@@ -1,5 +1,6 @@
 """Writes files that only their user can read."""
 
+import contextlib
 import os
 import sys
 import time
@@ -33,6 +34,17 @@ def write_private(path: Path, content: str | bytes) -> Path:
     finally:
         fresh.unlink(missing_ok=True)
     return path
+
+
+def flush_drive(folder: Path) -> None:
+    """Have the drive store all that was flushed to it. Only on macOS does `fsync` leave that out."""
+    if sys.platform == "darwin":
+        import fcntl
+
+        descriptor = os.open(folder, os.O_RDONLY)
+        with contextlib.suppress(OSError):  # a network's disk does not know it
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+        os.close(descriptor)
 
 
 def replace(fresh: Path, target: Path) -> None:

@@ -1,7 +1,10 @@
 """Where the product keeps its files, and how it starts itself."""
 
+import contextlib
 import os
 import sys
+import unicodedata
+import zlib
 from pathlib import Path
 
 import platformdirs
@@ -9,6 +12,7 @@ import platformdirs
 from golutra_py.frozen import IS_FROZEN
 
 _APP = "golutra-py"
+_PATHS_MUST_BE_SHORT = sys.platform == "win32"
 
 
 def absolute_path(path: str | Path) -> Path:
@@ -17,6 +21,22 @@ def absolute_path(path: str | Path) -> Path:
         return Path(path).absolute()
     except FileNotFoundError:
         raise FileNotFoundError("The current folder no longer exists. Change to another one.") from None
+
+
+def real_path(path: str | Path) -> Path:
+    """Return the path without links, and spelt as it is on the disk. On macOS, `resolve` keeps any letter case."""
+    real, *names = Path(path).resolve().parts
+    for name in names:
+        with contextlib.suppress(OSError):
+            if name not in (listed := os.listdir(real)) and Path(real, name).exists():  # noqa: PTH208 - only names
+                name = next((one for one in listed if folded(one) == folded(name)), name)
+        real = str(Path(real, name))
+    return Path(real)
+
+
+def folded(path: str) -> str:
+    """Return what all spellings of a path have in common on a disk that ignores letter case."""
+    return unicodedata.normalize("NFD", path).casefold()
 
 
 def _folder(name: str, default: Path) -> Path:
@@ -31,6 +51,21 @@ def _folder(name: str, default: Path) -> Path:
 
 def data_dir() -> Path:
     return _folder("", platformdirs.user_data_path(_APP, appauthor=False))
+
+
+def builds_dir() -> Path:
+    """Return where new worktrees, checking folders and sandboxes' homes go, in all of which projects are built.
+
+    Many build tools break on a space, as in macOS's `Application Support`, or on a long path on Windows.
+    """
+    data = data_dir()
+    if not os.environ.get("GOLUTRA_HOME") and (_PATHS_MUST_BE_SHORT or " " in str(data)):
+        folder = Path.home() / f".{_APP}" / f"{zlib.crc32(os.fsencode(data)) % 2**16:04x}"  # one for each data folder
+        with contextlib.suppress(OSError):
+            for private in (folder.parent, folder):
+                private.mkdir(mode=0o700, exist_ok=True)
+            return folder
+    return data
 
 
 def config_dir() -> Path:

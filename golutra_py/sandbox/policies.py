@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from golutra_py.protocol.locations import config_dir, data_dir, log_dir
+from golutra_py.protocol.locations import builds_dir, config_dir, data_dir, log_dir
 from golutra_py.protocol.sandbox import Allowance
 from golutra_py.sandbox import users_files, variables
 from golutra_py.sandbox.home import Home
@@ -52,7 +52,7 @@ def settings_in(folder: Path, usual: Path) -> dict[str, Path]:
 
 def own_folders() -> list[Path]:
     """Return where golutra-py keeps its data."""
-    return list(dict.fromkeys((data_dir(), config_dir(), log_dir())))
+    return list(dict.fromkeys((data_dir(), builds_dir(), config_dir(), log_dir())))
 
 
 def secrets_of(env: Mapping[str, str]) -> list[Path]:

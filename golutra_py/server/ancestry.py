@@ -12,7 +12,7 @@ import psutil
 
 from golutra_py.server.engine import Engine
 from golutra_py.server.guard import NOBODY, USER, Caller
-from golutra_py.terminal.processes import TAG_VARIABLE
+from golutra_py.terminal.processes import tag_of
 from golutra_py.terminal.terminal import Terminal
 
 
@@ -62,14 +62,7 @@ class _Ancestry:
         while ancestor and ancestor.create_time() >= self._engine_started_at:
             if ancestor.pid == os.getpid():
                 return NOBODY
-            if caller := self._by_pid.get(ancestor.pid) or self._by_tag.get(_tag(ancestor)):
+            if caller := self._by_pid.get(ancestor.pid) or self._by_tag.get(tag_of(ancestor)):
                 return caller
             ancestor = ancestor.parent()
         return USER
-
-
-def _tag(process: psutil.Process) -> str:
-    """Return the tag of the terminal in which it started, which a daemon keeps when it loses its parent."""
-    with suppress(psutil.AccessDenied, OSError):
-        return process.environ().get(TAG_VARIABLE, "")
-    return ""

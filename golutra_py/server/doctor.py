@@ -1,6 +1,7 @@
 """Examines the set-up as members would find it."""
 
 import asyncio
+import os
 import re
 import sys
 from pathlib import Path
@@ -14,9 +15,13 @@ from golutra_py.protocol.models import CliInfo
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.server.engine import Engine
 from golutra_py.terminal.terminal import Terminal
+from golutra_py.vcs.git import require_new_enough
+from golutra_py.work.command_terminal import CommandTerminal
 from golutra_py.work.workplace import ClientEnv, Workplace
 
 _RUN_TIMEOUT_S = 30
+_FAILING = 3  # an exit code that no shell gives of itself
+KEYCHAIN_PROGRAM = "/usr/bin/security" if sys.platform == "darwin" else None
 
 
 async def examine(engine: Engine, client: ClientEnv) -> list[Finding]:
@@ -28,7 +33,9 @@ async def examine(engine: Engine, client: ClientEnv) -> list[Finding]:
         *await asyncio.gather(
             *(_examine_cli(cli, place, client.get("PWD") or str(data_dir())) for cli in clis), _examine_pty(place)
         ),
+        *await asyncio.gather(_examine_git(place), _examine_check_shell(engine, place)),
         await _examine_sandbox(engine),
+        *await _examine_keychain(place),
         finding("PATH", "ok", place.env["PATH"]),
         _examine_settings(engine),
         await asyncio.to_thread(_examine_database, engine.store.database.path),
@@ -80,6 +87,41 @@ async def _examine_pty(place: Workplace) -> Finding:
     except RefusedError as error:
         return finding("PTY", "problem", as_detail(error))
     return finding("PTY", "ok", Phrase.PTY_WORKS.code())
+
+
+async def _examine_git(place: Workplace) -> Finding:
+    try:
+        version = await require_new_enough(place.env, place.folder)
+    except RefusedError as error:
+        return finding("git", "problem", as_detail(error))
+    return finding("git", "ok", version)
+
+
+async def _examine_check_shell(engine: Engine, place: Workplace) -> Finding:
+    """Run a command as a check is run, and see that its failure comes through."""
+    commands = CommandTerminal(engine.settings, on_silence=lambda _: None)
+    try:
+        shell = commands.shell_in(place)
+        async with asyncio.timeout(_RUN_TIMEOUT_S):
+            result = await commands.run(place, f"exit {_FAILING}")
+    except RefusedError as error:
+        return finding(Phrase.SUBJECT_CHECK_SHELL, "problem", as_detail(error))
+    except TimeoutError:
+        return finding(Phrase.SUBJECT_CHECK_SHELL, "problem", f"{shell} gave no answer within {_RUN_TIMEOUT_S} s.")
+    if result.exit_code != _FAILING:
+        told = f"In {shell}, `exit {_FAILING}` ended with code {result.exit_code}. {result.output[-300:]}"
+        return finding(Phrase.SUBJECT_CHECK_SHELL, "problem", told.strip())
+    return finding(Phrase.SUBJECT_CHECK_SHELL, "ok", shell)
+
+
+async def _examine_keychain(place: Workplace) -> list[Finding]:
+    """Warn of a Mac's keychain that is locked, as it is for an engine that ssh has started."""
+    if KEYCHAIN_PROGRAM and "SSH_CONNECTION" in os.environ:
+        try:
+            await _run([KEYCHAIN_PROGRAM, "show-keychain-info"], place)
+        except RefusedError as error:
+            return [finding(Phrase.SUBJECT_KEYCHAIN, "warning", Phrase.KEYCHAIN_LOCKED.code(as_detail(error)))]
+    return []
 
 
 async def _examine_sandbox(engine: Engine) -> Finding:

@@ -11,11 +11,12 @@ import shutil
 import sys
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.locations import resource_dir
 from golutra_py.shells.login import NO_TMUX, login_shell
+from golutra_py.terminal import windows_command
 from golutra_py.terminal.programs import which
 
 if sys.platform == "win32":  # it has no cat, but git and gh know that the word means no pager
@@ -111,6 +112,22 @@ def find_shell(wanted: str, cwd: str, env: dict[str, str]) -> str:
             return program
     installed = ", ".join(name for name in (*_BY_NAME, "sh") if which(name, env, cwd)) or "none"
     raise RefusedError(f"The shell {names[0][:200]} was not found. Name one that is installed: {installed}.")
+
+
+def shell_for_commands(wanted: str, cwd: str, env: dict[str, str]) -> str:
+    """Return the path of the shell that runs a set-up or a check.
+
+    That is cmd.exe in place of Windows PowerShell 5, which knows no `&&` and by default forbids npm's script.
+    """
+    shell = find_shell(wanted, cwd, env)
+    return windows_command.interpreter(env) if PureWindowsPath(shell).name.lower() == "powershell.exe" else shell
+
+
+def running(shell: str, command: str) -> list[str]:
+    """Return the arguments with which a shell runs a command and ends."""
+    if windows_command.is_interpreter(shell):  # it would drop all but the first line
+        return [shell, *windows_command.RUN_LINE, " && ".join(filter(str.strip, command.splitlines()))]
+    return [shell, "-c", command]
 
 
 def _guards(dialect: Dialect, env: dict[str, str]) -> dict[str, str]:

@@ -1,11 +1,12 @@
 """The environment in which members and shell sessions start."""
 
 import asyncio
+import contextlib
 import hashlib
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from golutra_py.protocol.files import write_private
@@ -17,6 +18,8 @@ from golutra_py.shells.login import Login, ask_login_shell
 from golutra_py.terminal import programs
 
 _ASK_AGAIN_S = 5
+_FINDERS_PATH = "/usr/bin:/bin:/usr/sbin:/sbin"
+_FOR_THE_WINDOW = frozenset(("PATH", "SSH_AUTH_SOCK"))
 _IDENTITY = ("HOME", "USER", "LOGNAME", "SHELL", "LANG", "TMPDIR", "ZDOTDIR", "XDG_CONFIG_HOME")
 # These are the same in all of the user's projects, and no login shell sets them.
 _SESSION = re.compile(
@@ -55,7 +58,7 @@ class Environments:
         self, client: dict[str, str], folder: str | None = None, *, fresh: bool = False, sandbox: Sandbox | None = None
     ) -> Login:
         """Return the login shell's answer, which is kept. One that gave none is asked again, with less patience."""
-        identity = {name: client[name] for name in _IDENTITY if name in client}
+        identity = {name: client[name] for name in _IDENTITY if name in client} | _launchd_agent(client)
         identity = sandbox.policy.environment(identity) if sandbox else identity
         key, patience = (folder, *identity.items()), None
         task = self._logins.get(key)
@@ -98,12 +101,28 @@ class Environments:
         login = await self._login(client)
         path = merge_paths(client.get("PATH", ""), login.variables.get("PATH", ""))
         env = login.variables | client | {"PATH": path or os.defpath}
+        env |= {name: login.variables[name] for name in _launchd_agent(client).keys() & login.variables.keys()}
         missing = [name for name in self._programs if name in login.aliases and not programs.which(name, env)]
         if missing:
             env["PATH"] += os.pathsep + str(_scripts_for({name: login.aliases[name] for name in missing}))
         if sys.platform != "win32" and not any(env.get(name) for name in ("LC_ALL", "LC_CTYPE", "LANG")):
             env["LANG"] = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
         return {name: value for name, value in env.items() if name not in self._unwanted}
+
+
+def _launchd_agent(env: Mapping[str, str]) -> dict[str, str]:
+    """Return the variable of the ssh agent that macOS gives every program, if it is that. Rc files may name another."""
+    socket = env.get("SSH_AUTH_SOCK", "")
+    return {"SSH_AUTH_SOCK": socket} if "/com.apple.launchd." in socket else {}
+
+
+def leave_finder() -> None:
+    """Give a window that Finder has started the PATH and ssh agent of the login shell, for its own ssh and editor."""
+    if os.environ.get("PATH") == _FINDERS_PATH:
+        identity = {name: os.environ[name] for name in _IDENTITY if name in os.environ} | _launchd_agent(os.environ)
+        with contextlib.suppress(TimeoutError):
+            if login := asyncio.run(asyncio.wait_for(ask_login_shell(identity), _ASK_AGAIN_S)):
+                os.environ.update({name: login.variables[name] for name in _FOR_THE_WINDOW & login.variables.keys()})
 
 
 def _holds_all(folder: Path) -> bool:

@@ -98,7 +98,7 @@ def find_prompt(screen: Screen, pid: int) -> HooklessPrompt | None:
     like_a_prompt = _PROMPT.search(text) and len(row.rstrip()) < len(text)
     if screen.alternate or not screen.cursor.x or not (like_a_prompt or screen.bracketed_paste):
         return None
-    with suppress(psutil.Error, OSError, ValueError, IndexError):
+    with suppress(psutil.Error, OSError, SystemError, ValueError, IndexError):
         foreground = _foreground(pid)
         argv = psutil.Process(foreground).cmdline()
         process = Process(foreground, argv)

@@ -60,6 +60,7 @@ class Database:
         for pragma in (
             *("journal_mode = WAL", f"journal_size_limit = {_KEPT_LOG_BYTES}"),
             *("synchronous = NORMAL", "foreign_keys = ON", "secure_delete = ON"),
+            "fullfsync = ON",  # on macOS, a plain flush ends in the drive's cache
         ):
             self._connection.execute(f"PRAGMA {pragma}")
 

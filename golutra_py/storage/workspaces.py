@@ -6,6 +6,7 @@ from typing import Any
 
 from golutra_py.protocol.errors import NotFoundError
 from golutra_py.protocol.ids import WorkspaceId
+from golutra_py.protocol.locations import folded, real_path
 from golutra_py.protocol.merging import WorkspaceCommands
 from golutra_py.protocol.models import Workspace
 from golutra_py.protocol.sandbox import SandboxChoices
@@ -27,6 +28,7 @@ class WorkspaceTable:
 
     def at(self, folder: Path) -> Workspace | None:
         row = self._db.one("SELECT * FROM workspaces WHERE path = ?", str(folder))
+        row = row or next((one for one in self._db.all("SELECT * FROM workspaces") if _spells(one, folder)), None)
         return _workspace(row) if row else None
 
     def recent(self) -> list[Workspace]:
@@ -71,6 +73,11 @@ class WorkspaceTable:
 
     def delete(self, workspace_id: WorkspaceId) -> None:
         self._db.all("DELETE FROM workspaces WHERE id = ?", workspace_id)
+
+
+def _spells(row: Any, folder: Path) -> bool:
+    """Say whether the row names that folder in another letter case, as it does after the folder was so renamed."""
+    return folded(row["path"]) == folded(str(folder)) and real_path(row["path"]) == folder
 
 
 def _workspace(row: Any) -> Workspace:

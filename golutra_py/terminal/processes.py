@@ -40,14 +40,14 @@ def new_tag() -> str:
 def end_leftovers() -> None:
     """End what a killed engine of this data folder left behind. Call it before any terminal starts; it blocks."""
     prefix = _owner() + ":"
-    _end(lambda process: _tag(process).startswith(prefix))
+    _end(lambda process: tag_of(process).startswith(prefix))
 
 
 async def end_tree(tag: str, leader: int) -> None:
     """End the processes that carry the tag or are in the leader's session, and their descendants."""
 
     def belongs(process: psutil.Process) -> bool:
-        return (sys.platform != "win32" and os.getsid(process.pid) == leader) or _tag(process) == tag
+        return (sys.platform != "win32" and os.getsid(process.pid) == leader) or tag_of(process) == tag
 
     await asyncio.get_running_loop().run_in_executor(_enders, _end, belongs)
 
@@ -60,8 +60,14 @@ def first_descendant(pid: int, generations: int) -> int:
     return pid
 
 
-def _tag(process: psutil.Process) -> str:
-    return process.environ().get(TAG_VARIABLE, "")
+def tag_of(process: psutil.Process) -> str:
+    """Return the tag of the terminal in which it started, which a daemon keeps when it loses its parent.
+
+    macOS shows none for Apple's own programs, which are found by their session or their parent.
+    """
+    with suppress(psutil.AccessDenied, OSError, SystemError):  # the last on macOS, if it exits meanwhile
+        return process.environ().get(TAG_VARIABLE, "")
+    return ""
 
 
 def _end(belongs: Callable[[psutil.Process], bool]) -> None:

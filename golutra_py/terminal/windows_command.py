@@ -9,12 +9,13 @@ import os
 import re
 import subprocess
 from collections.abc import Mapping
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 from golutra_py.protocol.errors import RefusedError
 
 MAX_LINE, MAX_BATCH_LINE = 32_766, 8191
+RUN_LINE = ("/d", "/s", "/c")  # with these, cmd.exe runs its last argument as if that had been typed
 _BATCH = (".bat", ".cmd")
 _STARTABLE = (".com", ".exe", *_BATCH)
 _MAX_SHIM_BYTES = 65_536
@@ -62,12 +63,28 @@ def find(name: str, env: Mapping[str, str], cwd: str = "") -> str | None:
     return None
 
 
+def interpreter(env: Mapping[str, str]) -> str:
+    """Return the path of cmd.exe."""
+    return rf"{_system_root(env)}\System32\cmd.exe"
+
+
+def is_interpreter(program: str) -> bool:
+    return PureWindowsPath(program).name.lower() == "cmd.exe"
+
+
+def _system_root(env: Mapping[str, str]) -> str:
+    return variable(env, "SYSTEMROOT") or os.environ.get("SYSTEMROOT", r"C:\Windows")
+
+
 def prepare(argv: list[str], cwd: str, env: Mapping[str, str]) -> WindowsCommand:
     """The first of `argv` is a full path."""
     spellings = {name.upper(): name for name in env}
     env = {name: env[name] for name in spellings.values()}
     # Without it, a program can use neither sockets nor random numbers.
-    root = variable(env, "SYSTEMROOT") or env.setdefault("SYSTEMROOT", os.environ.get("SYSTEMROOT", r"C:\Windows"))
+    env[spellings.get("SYSTEMROOT", "SYSTEMROOT")] = _system_root(env)
+    if is_interpreter(argv[0]) and tuple(argv[1:-1]) == RUN_LINE:  # it knows no escape for a quote
+        line = f'"{argv[0]}" {" ".join(RUN_LINE)} "{argv[-1]}"'
+        return WindowsCommand(argv[0], _within(MAX_BATCH_LINE, line, argv[0]), env)
     for _ in range(_MAX_NESTED_SHIMS):
         if argv[0].lower().endswith(_BATCH) and (target := _read_shim(Path(argv[0]), cwd, env)):
             argv = target + argv[1:]
@@ -78,9 +95,8 @@ def prepare(argv: list[str], cwd: str, env: Mapping[str, str]) -> WindowsCommand
             f"{argv[0]} is a batch file, which cannot safely take a line break or a percent sign. "
             "Install the program with npm, or put its .exe first on PATH."
         )
-    interpreter = rf"{root}\System32\cmd.exe"
-    line = f'"{interpreter}" /d /v:off /s /c "{" ".join(map(_quote_for_batch, argv))}"'
-    return WindowsCommand(interpreter, _within(MAX_BATCH_LINE, line, argv[0]), env)
+    line = f'"{interpreter(env)}" /d /v:off /s /c "{" ".join(map(_quote_for_batch, argv))}"'
+    return WindowsCommand(interpreter(env), _within(MAX_BATCH_LINE, line, argv[0]), env)
 
 
 def for_powershell(argv: list[str]) -> str:

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import os
-import re
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
@@ -18,10 +17,9 @@ from golutra_py.sandbox.policy import Access
 from golutra_py.sandbox.system import Sandbox
 from golutra_py.terminal.programs import which
 from golutra_py.vcs.diffs import Difference, parse_differences
-from golutra_py.vcs.git import CHECKOUT_LIMIT_S, GitResult, git, run_git
+from golutra_py.vcs.git import CHECKOUT_LIMIT_S, GitResult, git, require_new_enough, run_git
 from golutra_py.vcs.object_store import Entry, index_info
 
-OLDEST_GIT = (2, 38)  # for `merge-tree --write-tree`
 LOCK_LOOKS = 30
 _LOCK_PAUSE_S = 0.1
 _NOBODY = {f"GIT_{role}_{part}": "golutra-py" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
@@ -72,9 +70,7 @@ class Checkout:
         if not Path(folder).is_dir():
             raise RefusedError(Phrase.FOLDER_GONE.code(folder=folder))
         if (program := which("git", env)) not in _new_enough:
-            version = re.findall(r"\d+", await git(env, folder, "version"))[:2]
-            if tuple(map(int, version)) < OLDEST_GIT:
-                raise RefusedError(Phrase.GIT_TOO_OLD.code(version=".".join(map(str, OLDEST_GIT))))
+            await require_new_enough(env, folder)
             _new_enough.add(program)
         try:
             found = await git(env, folder, "rev-parse", "--show-toplevel", "--git-dir", "--git-common-dir")
@@ -207,8 +203,14 @@ class Checkout:
         if lock.exists():
             raise RefusedError(Phrase.GIT_LOCKED.code(file=lock))
         for file, operation in _OPERATIONS.items():
-            if (self.git_dir / file).exists() and not (merge_is_fine and operation == "merge"):
+            if await self._has_mark(file) and not (merge_is_fine and operation == "merge"):
                 raise RefusedError(Phrase.GIT_UNDER_WAY.code(operation=operation, folder=self.root))
+
+    async def _has_mark(self, name: str) -> bool:
+        """Say whether git has left this mark of an operation. With reftable, two of them are no files."""
+        if name in ("CHERRY_PICK_HEAD", "REVERT_HEAD") and (self.common_dir / "reftable").is_dir():
+            return await self.resolve(name) is not None
+        return (self.git_dir / name).exists()
 
     async def commit_tree(self, tree: str, message: str, *parents: str) -> str:
         """Make a commit that is meant to last, and is on no branch yet. No hook runs."""

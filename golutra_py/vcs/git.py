@@ -1,6 +1,7 @@
 """Runs the git program without holding up the event loop."""
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -14,14 +15,24 @@ from golutra_py.terminal.pty import Command
 
 QUERY_LIMIT_S = 60
 CHECKOUT_LIMIT_S = 600
-_ALWAYS = ("-c", "safe.bareRepository=explicit")  # or a few files in a folder could pass for a repository
-
-# A client that runs inside a git hook or alias has these set, and they would point every call at its repository.
-_REPOSITORY_VARIABLES = frozenset(
-    f"GIT_{name}"
-    for name in ("DIR", "WORK_TREE", "INDEX_FILE", "COMMON_DIR", "OBJECT_DIRECTORY", "ALTERNATE_OBJECT_DIRECTORIES")
+OLDEST_GIT = (2, 38)  # for `merge-tree --write-tree`
+_ALWAYS = (
+    *("-c", "safe.bareRepository=explicit"),  # or a few files in a folder could pass for a repository
+    *("-c", "submodule.recurse=false"),  # or a command for the files of one checkout would reset its submodules
 )
-_OUTPUT_VARIABLES = frozenset(("GIT_EXTERNAL_DIFF", "GIT_DIFF_OPTS"))  # they would change what we parse
+# A client that runs in a git hook, an alias or an editor's git plug-in has some of these set.
+_NOT_INHERITED = frozenset(
+    f"GIT_{name}"
+    for name in (
+        # They would point every call at that repository,
+        *("DIR", "WORK_TREE", "INDEX_FILE", "COMMON_DIR", "OBJECT_DIRECTORY", "ALTERNATE_OBJECT_DIRECTORIES"),
+        *("QUARANTINE_PATH", "NAMESPACE", "ATTR_SOURCE", "CONFIG"),
+        # change what our arguments mean,
+        *("LITERAL_PATHSPECS", "GLOB_PATHSPECS", "NOGLOB_PATHSPECS", "ICASE_PATHSPECS"),
+        # or change what we parse.
+        *("EXTERNAL_DIFF", "DIFF_OPTS", "REFLOG_ACTION", "REDIRECT_STDIN", "REDIRECT_STDOUT", "REDIRECT_STDERR"),
+    )
+)
 
 
 class GitResult(NamedTuple):
@@ -53,7 +64,7 @@ async def run_git(
     program = which("git", env)
     if program is None:
         raise RefusedError(Phrase.NOT_ON_PATH.code(program="git"))
-    inherited = {name: value for name, value in env.items() if name not in _REPOSITORY_VARIABLES | _OUTPUT_VARIABLES}
+    inherited = {name: value for name, value in env.items() if name not in _NOT_INHERITED}
     inherited |= {"GIT_CONFIG_GLOBAL": str(sandbox.git_settings)} if sandbox and sandbox.git_settings else {}
     inherited |= {"GIT_OPTIONAL_LOCKS": "0", **(variables or {})}  # so `git status` writes no index
     command = Command([program, "-C", folder, *_ALWAYS, *arguments], folder if sandbox else "", inherited)
@@ -91,3 +102,12 @@ async def git(
     """Run git as `run_git` does, and return its output as text. Raise `RefusedError` if it fails."""
     result = await run_git(env, folder, *arguments, limit_s=limit_s, stdin=stdin, variables=variables)
     return os.fsdecode(result.require()).strip("\r\n")
+
+
+async def require_new_enough(env: Mapping[str, str], folder: str) -> str:
+    """Return git's version and path, or refuse if it is missing or too old."""
+    version = await git(env, folder, "version")
+    described = f"{version} ({which('git', env)})"
+    if tuple(map(int, re.findall(r"\d+", version)[:2])) < OLDEST_GIT:
+        raise RefusedError(Phrase.GIT_TOO_OLD.code(described, version=".".join(map(str, OLDEST_GIT))))
+    return described

@@ -1,14 +1,16 @@
 """Sorts the files that differ from an index by what git must do with them."""
 
+import asyncio
 import os
 import stat
 from collections import Counter
-from collections.abc import Container
+from collections.abc import Awaitable, Callable, Container
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Phrase
+from golutra_py.vcs.checkout import joined_paths
 from golutra_py.vcs.diffs import Difference
 from golutra_py.vcs.object_store import FILE_BYTES, SUBMODULE, Entry, ObjectStore
 
@@ -64,6 +66,42 @@ def spare_ignored(store: ObjectStore, update: IndexUpdate, ignored: Container[st
         if place >= IGNORED_FILES or update.sizes[path] > IGNORED_FILE_BYTES:
             del update.sizes[path]
             update.entries[path] = store.placeholder(update.statuses[path])
+
+
+def _spare_locked(store: ObjectStore, update: IndexUpdate, root: Path | None) -> bool:
+    """Keep only placeholders of the files that cannot be read, and say if there are any. This reads all, and blocks.
+
+    On Windows, only trying shows that another program holds a file.
+    """
+    count = len(update.sizes)
+    for path, status in update.statuses.items():
+        if path in update.sizes and stat.S_ISREG(status.st_mode):
+            try:
+                Path(root or store.folder, path).read_bytes()
+            except PermissionError:
+                del update.sizes[path]
+                update.entries[path] = store.placeholder(status)
+            except OSError:  # git notices one that has gone
+                continue
+    return len(update.sizes) < count
+
+
+async def apply(
+    store: ObjectStore, update: IndexUpdate, git: Callable[..., Awaitable[bytes]], prefix: str, root: Path | None = None
+) -> None:
+    """Bring an index up to date. `git` runs on that index in the folder `root`, whose place in the tree is `prefix`."""
+    if update.entries:
+        from_root = {prefix + path: entry for path, entry in update.entries.items()}
+        await git("update-index", "-z", "--index-info", stdin=store.index_info(from_root))
+    if update.sizes:
+        try:
+            await git(
+                "update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=joined_paths(update.sizes)
+            )
+        except RefusedError as error:
+            if error.code or not await asyncio.to_thread(_spare_locked, store, update, root):
+                raise
+            await apply(store, update, git, prefix, root)
 
 
 def is_too_much(sizes: list[int]) -> bool:

@@ -35,9 +35,14 @@ _NOT_KEPT = "0b16f11e"
 _BORROWED = "borrowed"
 _OBJECT_FILE = re.compile(r"[0-9a-f]{38,}|pack-\w+\.(pack|idx)")
 FILE_TICK_S = 0.02  # of the clock that stamps files
-_NO_USER_SETTINGS = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-_SETTINGS = "[core]\nbare = false\nlongpaths = true\nprotectNTFS = false\n[index]\nversion = 4\n"
-_RAW_BYTES = "* -text -filter -ident -working-tree-encoding\n"
+_NO_USER_SETTINGS = {
+    "GIT_CONFIG_GLOBAL": os.devnull,
+    "GIT_CONFIG_NOSYSTEM": "1",
+    "GIT_CONFIG_COUNT": "0",
+    "GIT_CONFIG_PARAMETERS": "",  # nor those in their variables
+}
+_SETTINGS = b"[core]\nbare = false\nlongpaths = true\nprotectNTFS = false\n[index]\nversion = 4\n"
+_RAW_BYTES = b"* -text -filter -ident -working-tree-encoding\n"
 
 
 class Entry(NamedTuple):
@@ -110,9 +115,9 @@ class ObjectStore:
         arguments = ("init", "--bare", "--template=", f"--object-format={self.object_format}", fresh.name)
         try:
             await git(self.env, str(self._home), *arguments, variables=_NO_USER_SETTINGS)
-            (fresh / "config").write_text((fresh / "config").read_text() + _SETTINGS)
+            (fresh / "config").write_bytes((fresh / "config").read_bytes() + _SETTINGS)
             (fresh / "info").mkdir(exist_ok=True)
-            (fresh / "info" / "attributes").write_text(_RAW_BYTES)
+            (fresh / "info" / "attributes").write_bytes(_RAW_BYTES)
             await git(self.env, str(fresh), "hash-object", "-w", "--stdin", stdin=b"", variables={"GIT_DIR": "."})
             self._generations.insert(0, fresh.rename(fresh.with_suffix(f".{self.object_format}")))
         finally:

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from golutra_py.protocol.errors import RefusedError
-from golutra_py.protocol.files import replace
+from golutra_py.protocol.files import flush_drive, replace
+from golutra_py.protocol.locations import folded
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.vcs.checkout import parents_of
 from golutra_py.vcs.diffs import Difference, differing_files, printable
@@ -243,6 +244,7 @@ def write_rewrite(folder: str, rewrite: Rewrite) -> None:
         raise RefusedError(Phrase.FILES_UNWRITABLE.code(printable(str(error)))) from error
     finally:
         shutil.rmtree(staging, ignore_errors=True)
+    _respell_folders(folder, rewrite)
     _settle_folders(folder, rewrite.traits_before.folders, rewrite.traits_after.folders)
 
 
@@ -265,6 +267,8 @@ def _stage(staging: Path, states: dict[str, FileState | None], traits: Traits, *
         if (state.mode == EXECUTABLE) != bool(rights & stat.S_IXUSR):
             rights = rights | (rights & 0o444) >> 2 if state.mode == EXECUTABLE else rights & ~0o111
         file.chmod(rights)
+    if flush:
+        flush_drive(staging)
     return staged
 
 
@@ -288,6 +292,16 @@ def _put(folder: str, path: str, staged: Path | None, traits: Traits) -> None:
             os.link(Path(folder, twin), staged)
             break
     return replace(staged, file)
+
+
+def _respell_folders(folder: str, rewrite: Rewrite) -> None:
+    """Rename the folders of which only the letter case is to change, on a disk that takes both names for one."""
+    gone = {folded(path): path for path, state in rewrite.after.items() if state is None}
+    moved = [(gone[folded(path)], path) for path, state in rewrite.after.items() if state and folded(path) in gone]
+    for old, new in sorted({pair for paths in moved for pair in zip(*map(parents_of, paths), strict=True)}):
+        if old != new and _differ_only_in_case(folder, old, new):
+            with contextlib.suppress(OSError):
+                Path(folder, old).rename(Path(folder, new))
 
 
 def _settle_folders(folder: str, before: dict[str, int], after: dict[str, int]) -> None:

@@ -5,18 +5,20 @@ import contextlib
 import math
 import os
 import time
+import unicodedata
 from dataclasses import replace
 from pathlib import Path
 
 from pydantic import BaseModel, Field
 
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.locations import folded
 from golutra_py.vcs import index_updates
 from golutra_py.vcs.checkout import parents_of
 from golutra_py.vcs.diffs import Difference, parse_differences, split_names
 from golutra_py.vcs.git import run_git
 from golutra_py.vcs.index_updates import IndexUpdate, examine, is_too_much, spare_ignored, too_much
-from golutra_py.vcs.object_store import SUBMODULE, Entry, ObjectStore
+from golutra_py.vcs.object_store import SUBMODULE, ObjectStore
 from golutra_py.vcs.repository import read_reflog
 from golutra_py.vcs.timeline import Timeline
 from golutra_py.vcs.traits import Traits, folder_rights
@@ -26,6 +28,7 @@ _COSTLY_S = 2
 _PAUSE_AFTER_COSTLY_FAILURE_S = 300
 _MEASURE_EVERY_S = 10
 _WALKED_FILES = 200_000  # of a folder that is no repository
+_EXACT_NAMES = ("-c", "core.ignoreCase=false")  # or a file would keep the spelling that it first had
 _OBJECT_ID = "^[0-9a-f]{40,64}$"
 
 
@@ -139,7 +142,7 @@ class Snapshots:
         variables = {"GIT_INDEX_FILE": str(self._index), **store.borrowed_objects(for_snapshot=True)}
         if repository:
             variables["GIT_WORK_TREE"] = str(repository.root)
-        return await store.git(*arguments, stdin=stdin, **variables)
+        return await store.git(*_EXACT_NAMES, *arguments, stdin=stdin, **variables)
 
     async def _write(self) -> Snapshot:
         started_at, last = time.time(), await self._prepare()
@@ -186,12 +189,8 @@ class Snapshots:
     async def _write_tree(self, update: IndexUpdate, last: Snapshot | None) -> str:
         if last and not (update.entries or update.sizes):
             return last.tree
-        if update.entries:
-            await self._set_entries(update.entries)
-        if update.sizes:
-            self.bytes_read += sum(update.sizes.values())
-            names = os.fsencode("".join(f"{path}\0" for path in update.sizes))
-            await self._git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=names)
+        self.bytes_read += sum(update.sizes.values())
+        await index_updates.apply(self.store, update, self._git, self._prefix)
         tree = (await self._git("write-tree")).decode().strip()
         await asyncio.to_thread(self.store.hold_borrowed)
         if self._prefix:
@@ -216,10 +215,6 @@ class Snapshots:
         traits = (await self._git("hash-object", "-w", "--stdin", stdin=self._traits.as_json())).decode().strip()
         self._traits_note.write_text(traits)
         return traits
-
-    async def _set_entries(self, entries: dict[str, Entry | None]) -> None:
-        from_root = {self._prefix + path: entry for path, entry in entries.items()}
-        await self._git("update-index", "-z", "--index-info", stdin=self.store.index_info(from_root))
 
     async def _unseen(self, *, is_first: bool) -> Unseen:
         """Return what the index lacks, with the files that the project tracks although they are ignored."""
@@ -251,6 +246,9 @@ class Snapshots:
             unseen.files += inner.files
             unseen.folders += inner.folders
         update = await asyncio.to_thread(examine, self.store, changed, unseen.files)
+        for path in await self._respelt(unseen.files):
+            update.entries[path] = None
+            update.sizes.pop(path, None)
         sizes = update.sizes.values()
         if len(sizes) > index_updates.IGNORED_FILES or max(sizes, default=0) > index_updates.IGNORED_FILE_BYTES:
             untracked = update.sizes.keys() - await self._tracked()
@@ -258,6 +256,15 @@ class Snapshots:
         if is_too_much([update.sizes[path] for path in unseen.files if path in update.sizes]):
             self._leave_out_folders(update, unseen, set(await self._tracked()))
         return update
+
+    async def _respelt(self, new_files: list[str]) -> list[str]:
+        """Return the index's files that are now among these in another letter case. Git still finds the old names."""
+        folder, cased = self.store.folder, next((path for path in new_files if path != path.swapcase()), None)
+        if not (cased and os.path.lexists(f"{folder}/{cased.swapcase()}") and self._index.exists()):
+            return []  # this disk tells them apart
+        new, known = set(map(folded, new_files)), split_names(await self._git("ls-files", "-z"))
+        alike = [path for path in known if folded(path) in new]
+        return await asyncio.to_thread(lambda: [path for path in alike if not _is_spelt_so(folder, path)])
 
     def _leave_out_folders(self, update: IndexUpdate, unseen: Unseen, tracked: set[str]) -> None:
         """Put placeholders in place of the largest new folders, such as a `node_modules`, until the rest fits."""
@@ -285,3 +292,14 @@ def _times_of(folder: str, update: IndexUpdate) -> dict[str, float]:
                 times[path] = Path(folder, parent).stat().st_mtime
                 break
     return times
+
+
+def _is_spelt_so(folder: str, path: str) -> bool:
+    places = (Path(folder, one) for one in (path, *parents_of(path)))
+    with contextlib.suppress(OSError):
+        return all(unicodedata.normalize("NFC", one.name) in _names_in(one.parent) for one in places)
+    return False
+
+
+def _names_in(folder: Path) -> set[str]:
+    return {unicodedata.normalize("NFC", one.name) for one in folder.iterdir()}  # as git on macOS lists them

@@ -10,10 +10,9 @@ from pathlib import Path
 
 from golutra_py.sandbox.policy import Access
 from golutra_py.vcs.belongings import Belongings
-from golutra_py.vcs.checkout import joined_paths
 from golutra_py.vcs.diffs import Comparison, compare, leaving_out, parse_differences, split_names
 from golutra_py.vcs.git import run_git
-from golutra_py.vcs.index_updates import examine, is_too_much, too_much
+from golutra_py.vcs.index_updates import IndexUpdate, apply, examine, is_too_much, too_much
 from golutra_py.vcs.object_store import FILE_BYTES, LINK, SUBMODULE, Entry, ObjectStore
 from golutra_py.vcs.unseen import exclude_options
 
@@ -55,11 +54,6 @@ async def compare_with_commit(
             options = ("--cached", "--relative", "--ignore-submodules=none", *options)
             return await git("diff-index", *options, commit, *leaving_out(leave_out))
 
-        async def set_entries(entries: dict[str, Entry | None]) -> None:
-            if entries:
-                from_root = {prefix + path: entry for path, entry in entries.items()}
-                await git("update-index", "-z", "--index-info", stdin=store.index_info(from_root))
-
         with contextlib.suppress(FileNotFoundError):
             await asyncio.to_thread(shutil.copy2, repository.git_dir / "index", index)  # git goes by its time
         changed = parse_differences(await git("diff-files", "--raw", "-z", "--relative", "--ignore-submodules=dirty"))
@@ -71,13 +65,11 @@ async def compare_with_commit(
         if is_too_much([update.sizes.get(path, 0) for path in files]):
             raise too_much()
         nested = (path.removesuffix("/") for path in new_paths if path.endswith("/"))
-        await set_entries(update.entries | {path: Entry(SUBMODULE, store.id_of(os.fsencode(path))) for path in nested})
-        if update.sizes:
-            await git(
-                "update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=joined_paths(update.sizes)
-            )
+        update.entries |= {path: Entry(SUBMODULE, store.id_of(os.fsencode(path))) for path in nested}
+        await apply(store, update, git, prefix, folder)
         if belongings:
-            await set_entries(belongings.to_take_out(folder, parse_differences(await diff("--raw", "-z"))))
+            taken_out = belongings.to_take_out(folder, parse_differences(await diff("--raw", "-z")))
+            await apply(store, IndexUpdate(entries=taken_out), git, prefix)
         comparison = replace(await compare(diff, with_patch=with_patch), as_committed=True)
     return comparison.seen_from(repository.prefix) if belongings else comparison
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from golutra_py.protocol.errors import RefusedError, as_detail
 from golutra_py.protocol.files import write_private
-from golutra_py.protocol.locations import data_dir
+from golutra_py.protocol.locations import builds_dir
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.vcs import branches, filling, targets, unowned
 from golutra_py.vcs.belongings import Belongings
@@ -51,10 +51,8 @@ async def create(
     own, subfolder = await Checkout.at(workspace, env), await git(env, workspace, "rev-parse", "--show-prefix")
     if target := target or await targets.present_branch(own):
         base = await targets.tip_of(own, target)  # not HEAD, which may stand in the middle of a rebase
-    branch, root = (
-        await free_branch(own, branch_name or name),
-        data_dir() / "worktrees" / f"{name}-{secrets.token_hex(3)}",
-    )
+    branch = await free_branch(own, branch_name or name)
+    root = builds_dir() / "worktrees" / f"{name}-{secrets.token_hex(3)}"
     root.parent.mkdir(0o700, exist_ok=True)
     await own.git("branch", "--no-track", branch, base)
     try:

@@ -9,6 +9,7 @@ import os
 import re
 import shlex
 import shutil
+import sys
 import time
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
@@ -16,7 +17,7 @@ from pathlib import Path, PurePosixPath
 
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.files import write_private
-from golutra_py.protocol.locations import data_dir, resource_dir
+from golutra_py.protocol.locations import builds_dir, data_dir, real_path, resource_dir
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.sandbox.system import Sandbox
 from golutra_py.vcs import filling
@@ -28,7 +29,7 @@ from golutra_py.work.workplace import MemberWorkplace, Workplace
 from golutra_py.work.workplaces import Workplaces
 
 _LINK_DEPTH = ("*", "*/*")  # as in node_modules/@scope/package
-_PYTHON_PATH = re.compile(r"\bPYTHONPATH=")
+_PYTHON_PATH = re.compile(r"""\bPYTHONPATH=['"]?""" if sys.platform == "win32" else r"\bPYTHONPATH=")
 
 
 class ChecksYourCopyError(RefusedError):
@@ -46,7 +47,7 @@ class Preparation:
 
     @classmethod
     async def of(cls, own: Checkout, folder: str, setup: str) -> "Preparation":
-        subfolder = Path(folder).resolve().relative_to(own.root).as_posix().removesuffix(".")
+        subfolder = real_path(folder).relative_to(real_path(own.root)).as_posix().removesuffix(".")
         included = await filling.included_files(own, subfolder)
         facts = setup, subfolder, await asyncio.to_thread(_stamps, own.root, included)
         return cls(setup, subfolder, included, hashlib.sha256(json.dumps(facts).encode()).hexdigest())
@@ -72,7 +73,8 @@ class CheckingFolder:
     def __init__(self, workspace_id: int, workplaces: Workplaces) -> None:
         self.lock = asyncio.Lock()
         self._workplaces = workplaces
-        self._home = data_dir() / "checking" / str(workspace_id)
+        name = Path("checking", str(workspace_id))
+        self._home = (data_dir() if (data_dir() / name).is_dir() else builds_dir()) / name  # one that exists stays
         self._note, self._copies = self._home / "set-up.json", self._home / "set-up-edits"
 
     async def prepare(
@@ -204,13 +206,15 @@ def _with_variables_of(there: Workplace, checkout: Checkout) -> Checkout:
 
 def for_folder(command: str, own: Checkout, checkout: Checkout) -> str:
     """Return a check's command such that it cannot reach the user's copy of the code from the checking folder."""
-    guarded = _PYTHON_PATH.sub(lambda found: f"{found[0]}{shlex.quote(str(_guard()))}{os.pathsep}", command)
+    guard = str(_guard()) if sys.platform == "win32" else shlex.quote(str(_guard()))  # there it joins the value
+    guarded = _PYTHON_PATH.sub(lambda found: f"{found[0]}{guard}{os.pathsep}", command)
+    inner = rf"(?:[/{re.escape(os.sep)}][^\s:;&|'\")]*)?"
 
     def moved(found: re.Match[str]) -> str:
-        is_ours = (checkout.root / found[1].lstrip("/")).exists()  # and not a tool in the user's own environment
+        is_ours = Path(f"{checkout.root}{found[1]}").exists()  # and not a tool in the user's own environment
         return f"{checkout.root}{found[1]}" if is_ours else found[0]
 
-    return re.sub(rf"(?<![\w/.-]){re.escape(str(own.root))}((?:/[^\s:;&|'\")]*)?)(?![\w.-])", moved, guarded)
+    return re.sub(rf"(?<![\w/.-]){re.escape(str(own.root))}({inner})(?![\w.-])", moved, guarded)
 
 
 def _guard() -> Path:

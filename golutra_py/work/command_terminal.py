@@ -32,15 +32,18 @@ class CommandTerminal:
         self._on_silence = on_silence
         self._running = asyncio.Lock()
 
+    def shell_in(self, place: Workplace) -> str:
+        return dialects.shell_for_commands(self._settings.last_good().default_shell, place.folder, place.env)
+
     async def run(self, place: Workplace, command: str) -> CommandResult:
         """Run a command line in the user's shell, which has the functions of its rc files."""
-        shell = dialects.find_shell(self._settings.last_good().default_shell, place.folder, place.env)
+        shell = self.shell_in(place)
         with tempfile.TemporaryDirectory() as folder:
             if argv := with_rc_functions(shell, command, begun := Path(folder, "begun")):
                 result = await self.run_program(place.writing(Path(folder)), argv)
                 if begun.exists() or result.exit_code in ENDED_FROM_OUTSIDE:
                     return result
-        return await self.run_program(place, [shell, "-c", command])
+        return await self.run_program(place, dialects.running(shell, command))
 
     async def run_program(self, place: Workplace, argv: list[str]) -> CommandResult:
         async with self._running:

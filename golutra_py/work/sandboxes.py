@@ -11,7 +11,7 @@ from golutra_py.protocol.errors import NotFoundError, RefusedError
 from golutra_py.protocol.events import SandboxChanged
 from golutra_py.protocol.files import write_private
 from golutra_py.protocol.ids import MemberId, WorkspaceId
-from golutra_py.protocol.locations import data_dir
+from golutra_py.protocol.locations import builds_dir
 from golutra_py.protocol.merging import CommandResult
 from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.protocol.sandbox import Allowance, WorkspaceSandbox
@@ -48,7 +48,7 @@ class Sandboxes:
         """`key_variables` hold the keys of the CLIs."""
         self._store = store
         self._key_variables = key_variables
-        self._root = data_dir() / "sandboxes"
+        self._root = builds_dir() / "sandboxes"
         self._of_checks: dict[WorkspaceId, tuple[object, Sandbox]] = {}
         self._furnishing = asyncio.Lock()
         self._program = system.proven_program(self._projects())

@@ -11,6 +11,7 @@ _PROTECTED = {
     "NSDocumentsFolderUsageDescription": "use files in Documents",
     "NSDownloadsFolderUsageDescription": "use files in Downloads",
     "NSLocalNetworkUsageDescription": "reach your local network",
+    "NSMicrophoneUsageDescription": "use the microphone, for voice input",
     "NSNetworkVolumesUsageDescription": "use files on a network volume",
     "NSRemovableVolumesUsageDescription": "use files on a removable volume",
 }

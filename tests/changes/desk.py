@@ -6,10 +6,12 @@ from pathlib import Path
 
 from golutra_py.protocol.acts import Act
 from golutra_py.protocol.changes import ListChanges, ReadDiff, RevertChange, Scope, UndoTurn
+from tests.rig.systems import PLAIN_ENV
 
 EVERYWHERE = Act(command="edit **")  # it runs throughout the turn, and names every file
 GIT_ENV = {
-    "PATH": os.environ["PATH"],
+    **PLAIN_ENV,
+    "GIT_CONFIG_NOSYSTEM": "1",
     **{f"GIT_{who}_NAME": "Test" for who in ("AUTHOR", "COMMITTER")},
     **{f"GIT_{who}_EMAIL": "test@example.com" for who in ("AUTHOR", "COMMITTER")},
 }
@@ -18,7 +20,7 @@ GIT_ENV = {
 def files_in(folder, *, with_git=False):
     """Return every file's bytes and whether it is executable, or a link's target."""
     return {
-        str(file.relative_to(folder)): file.readlink()
+        file.relative_to(folder).as_posix(): file.readlink()
         if file.is_symlink()
         else (file.read_bytes(), os.access(file, os.X_OK))
         for file in folder.rglob("*")

@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 import sys
@@ -5,7 +6,7 @@ import sys
 import pytest
 
 from golutra_py.protocol import requests
-from golutra_py.shells.environment import Environments, merge_paths
+from golutra_py.shells.environment import Environments, leave_finder, merge_paths
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs a login shell")
 
@@ -96,3 +97,34 @@ def test_after_a_restart_only_the_workspace_of_the_starting_client_has_its_varia
     text = 'echo "$DATABASE_URL,$FROM_LOGIN,$SSH_AUTH_SOCK,$GOLUTRA_STARTED_FOR"'
     message = world.call(requests.SendMessage(conversation_id=world.conversation("sh").id, text=text, env={}))
     assert world.settled(message)[1].text.splitlines()[1] == "first" * (started_for == "own") + ",login,agent,"
+
+
+LAUNCHD_AGENT = "/private/tmp/com.apple.launchd.a1B2/Listeners"
+
+
+@posix_only
+@pytest.mark.parametrize(
+    ("rc_text", "given", "wanted"),
+    [
+        ("export SSH_AUTH_SOCK=/1password.sock", LAUNCHD_AGENT, "/1password.sock"),
+        ('[ -n "$SSH_AUTH_SOCK" ] || export SSH_AUTH_SOCK=/empty.sock', LAUNCHD_AGENT, LAUNCHD_AGENT),
+        ("export SSH_AUTH_SOCK=/1password.sock", "/forwarded.sock", "/forwarded.sock"),
+    ],
+)
+async def test_an_rc_files_ssh_agent_beats_only_the_one_that_macos_gives_every_program(
+    tmp_path, rc_text, given, wanted
+):
+    client = user_of("bash", tmp_path, ".bash_profile", rc_text) | {"SSH_AUTH_SOCK": given}
+    assert (await Environments().complete(client))["SSH_AUTH_SOCK"] == wanted
+
+
+@posix_only
+def test_a_window_from_finder_gets_the_login_shells_path_and_ssh_agent(tmp_path, monkeypatch):
+    user = user_of("bash", tmp_path, ".bash_profile", f"{ADD_PATH}export SSH_AUTH_SOCK=/1password.sock")
+    for name, value in (user | {"SSH_AUTH_SOCK": LAUNCHD_AGENT}).items():
+        monkeypatch.setenv(name, value)
+    leave_finder()
+    assert os.environ["PATH"] == user["PATH"]
+    monkeypatch.setenv("PATH", "/usr/bin:/bin:/usr/sbin:/sbin")
+    leave_finder()
+    assert (shutil.which("claude"), os.environ["SSH_AUTH_SOCK"]) == (f"{tmp_path}/my tools/claude", "/1password.sock")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from golutra_py.protocol import merging
 from golutra_py.protocol.sandbox import AllowPath
+from tests.rig.systems import PLAIN_ENV
 
 LINES = "".join(f"line {number}\n" for number in range(1, 21))
 
@@ -67,7 +68,7 @@ class Tree:
 
 class Project(Tree):
     def __init__(self, office, home):
-        super().__init__(office.project, {"PATH": "/usr/bin:/bin", "HOME": str(home), "GIT_CONFIG_NOSYSTEM": "1"})
+        super().__init__(office.project, PLAIN_ENV | {"HOME": str(home), "GIT_CONFIG_NOSYSTEM": "1"})
         self.office = office
         home.mkdir()
         (home / ".gitconfig").write_text(

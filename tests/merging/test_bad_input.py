@@ -40,7 +40,7 @@ async def test_without_git_or_with_an_old_one(project, tmp_path):
         with pytest.raises(RefusedError, match="git was not found"):
             await project.call(request, env=nowhere)
     Tree(tmp_path, {}).hook("git", "echo git version 2.34.1", "bin")
-    with pytest.raises(RefusedError, match=r"needs git 2\.38"):
+    with pytest.raises(RefusedError, match=r"need git 2\.38"):
         await project.call(merging.MergeMember, env=nowhere)
 
 

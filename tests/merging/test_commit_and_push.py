@@ -54,7 +54,7 @@ async def test_push_commits_what_is_uncommitted_and_leaves_the_workspace_alone(p
 
 async def test_gh_opens_the_pull_request(project, remote, tmp_path):
     """A script stands in for `gh`, which needs an account."""
-    programs, env = Tree(tmp_path, {}), project.env | {"PATH": f"{tmp_path}/bin:/usr/bin:/bin"}
+    programs, env = Tree(tmp_path, {}), project.env | {"PATH": f"{tmp_path}/bin:{project.env['PATH']}"}
     programs.hook("gh", f'printf "%s|" "$@" > {tmp_path}/arguments; echo https://forge.example/r/pull/7', "bin")
     project.ada.write("c", "c\n")
     result = await project.call(merging.PushBranch, message="-Add c\n\n$(why)", env=env)

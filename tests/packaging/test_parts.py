@@ -75,7 +75,8 @@ def test_the_mac_app_asks_for_the_newest_system_that_a_wheel_needs(load):
         "Tag: cp36-abi3-macosx_10_9_x86_64",
     ]
     assert load("macos.info").oldest_macos(wheels) == "14.0"
-    assert set(plistlib.loads((ROOT / "packaging/macos/entitlements.plist").read_bytes()).values()) == {True}
+    entitlements = plistlib.loads((ROOT / "packaging/macos/entitlements.plist").read_bytes())
+    assert (set(entitlements.values()), entitlements["com.apple.security.device.audio-input"]) == ({True}, True)
 
 
 @pytest.mark.slow

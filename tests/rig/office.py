@@ -13,6 +13,7 @@ from golutra_py.server.engine import Engine
 from golutra_py.server.guard import Caller
 from golutra_py.vcs.git import run_git
 from tests.rig.scripted_runner import PlainEnvironments, ScriptedLauncher
+from tests.rig.systems import IS_WINDOWS, SHELL_SETTINGS
 
 
 def waits_for_the_system(task):
@@ -33,6 +34,8 @@ class Office:
         self.open()
         self.configure()
         self.workspace_id = (await self.call(requests.OpenWorkspace(path=str(self.project)))).workspace.id
+        if IS_WINDOWS:  # which has no sandbox, so its users say this once
+            self.engine.sandboxes.choose(self.workspace_id, checks="off")
         return self
 
     async def __aexit__(self, *_):
@@ -64,7 +67,7 @@ class Office:
                     self.events.append(event)
 
     def configure(self, **settings):
-        self.engine.settings.write(Settings(display_name="ann", **settings))
+        self.engine.settings.write(Settings(display_name="ann", **SHELL_SETTINGS | settings))
 
     async def call(self, request, *, by=None):
         """Return the request's result. `by` names the member who asks, if not the user."""

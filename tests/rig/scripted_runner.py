@@ -9,6 +9,7 @@ from golutra_py.members.launcher import Launcher
 from golutra_py.shells.environment import Environments
 from golutra_py.shells.login import Login
 from golutra_py.terminal.terminal import Terminal
+from tests.rig.systems import PLAIN_ENV
 
 READY, BUSY = RunnerState(running=True, ready=True), RunnerState(running=True, busy=True)
 
@@ -111,7 +112,7 @@ class PlainEnvironments(Environments):
     """Asks no login shell."""
 
     async def complete(self, client):
-        return {"PATH": "/usr/bin:/bin"} | (client or {})
+        return PLAIN_ENV | (client or {})
 
     async def _login(self, client, folder=None, *, fresh=False, sandbox=None):
         return Login({}, {})

@@ -11,6 +11,7 @@ import sys
 import psutil
 import pytest
 
+from golutra_py.client.engine_lock import engine_processes
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.terminal import processes
 from golutra_py.terminal.terminal import Terminal
@@ -240,6 +241,17 @@ def test_only_this_data_folders_leftovers_are_ended(tmp_path, monkeypatch):
         for process in (foreign, leftover):
             process.kill()
             process.wait()
+
+
+async def test_a_terminal_ends_although_macos_shows_no_variables_of_its_processes(monkeypatch):
+    def fail(_):
+        raise SystemError  # as psutil does there for a process that exits meanwhile
+
+    monkeypatch.setattr(psutil.Process, "environ", fail)
+    monkeypatch.setattr(psutil.Process, "cmdline", fail)
+    with subprocess.Popen(["sleep", "60"], start_new_session=True) as leader:
+        await processes.end_tree("tag", leader.pid)
+        assert (leader.wait(10) < 0, engine_processes()) == (True, [])
 
 
 def test_an_engine_spares_itself_and_its_ancestors():

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.shells import dialects
 from golutra_py.terminal.windows_command import find, for_powershell, prepare
 from tests.rig.powershell import require_powershell
 
@@ -119,3 +120,11 @@ def test_powershell_passes_paths_unchanged():
     paths = [r"C:\Users\O'Neil & $env:x `n;(1)", "it’s ‘中文’ 100%", "-I"]
     line = for_powershell([sys.executable, "-c", "import json, sys; print(json.dumps(sys.argv[1:]))", *paths])
     assert json.loads(subprocess.check_output([require_powershell(), "-NoProfile", "-Command", line])) == paths
+
+
+def test_without_pwsh_a_check_runs_in_cmd_with_its_quotes_and_every_line(monkeypatch):
+    monkeypatch.setattr(dialects, "find_shell", lambda *_: r"C:\Windows\WindowsPowerShell\v1.0\powershell.exe")
+    argv = dialects.running(dialects.shell_for_commands("", "", ROOT), 'npm ci && lint "a b"\n\nnpm test')
+    assert prepare(argv, "", ROOT).line == r'"C:\Windows\System32\cmd.exe" /d /s /c "npm ci && lint "a b" && npm test"'
+    monkeypatch.setattr(dialects, "find_shell", lambda *_: r"C:\PowerShell\7\pwsh.exe")
+    assert dialects.running(dialects.shell_for_commands("", "", ROOT), "a") == [r"C:\PowerShell\7\pwsh.exe", "-c", "a"]
