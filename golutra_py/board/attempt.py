@@ -6,7 +6,6 @@ repeated. A message is stored together with the step that sends it, so no task i
 
 import asyncio
 import logging
-import time
 from collections.abc import Coroutine
 from functools import partial
 
@@ -85,7 +84,7 @@ class AttemptRun:
         if last is None:  # its chat was cleared
             return self._stopped_by(Phrase.CANCELLED.code())
         if last.state is DeliveryState.ANSWERED:
-            return step.moved(AttemptState.CHECKING, seconds=time.time() - step.attempt.started_at, asked=False)
+            return step.moved(AttemptState.CHECKING, asked=False)
         if self._was_cut_off_by_a_restart(last):
             return step.go_on_after_restart
         if last.state in (DeliveryState.CANCELLED, DeliveryState.SKIPPED):

@@ -15,15 +15,16 @@ from golutra_py.board.workshop import Workshop
 from golutra_py.chat.handoffs import Handoffs
 from golutra_py.protocol import events
 from golutra_py.protocol.errors import RefusedError
-from golutra_py.protocol.ids import AttemptId, MemberId, WorkspaceId
+from golutra_py.protocol.ids import AttemptId, MemberId, TaskId, WorkspaceId
 from golutra_py.protocol.merging import MergeResult
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.tasks import UNDER_WAY, AttemptState, TaskState
+from golutra_py.protocol.tasks import UNDER_WAY, AttemptState, Task, TaskState
 from golutra_py.storage.attempts import StoredAttempt
 from golutra_py.storage.members import StoredMember
 from golutra_py.storage.tasks import StoredTask
 from golutra_py.vcs import targets
 from golutra_py.vcs.checkout import Checkout
+from golutra_py.work.wording import without_commit_message
 from golutra_py.work.work import Aside
 from golutra_py.work.workplace import ClientEnv, MemberWorkplace
 
@@ -73,6 +74,15 @@ class Board:
         with contextlib.suppress(RefusedError):
             return await targets.present_branch(await Checkout.at(place.folder, place.env))
         return None
+
+    def story(self, task_id: TaskId) -> Task:
+        """Return a task with the last words of its members."""
+        task = self._store.tasks.describe(task_id)
+        for shown in task.attempts:
+            attempt = self._store.attempts.find(shown.id)
+            if attempt and (reply := self._store.messages.find(self._store.attempts.last_reply_id(attempt))):
+                shown.last_words = without_commit_message(reply.text)
+        return task
 
     def set_parallel(self, workspace_id: WorkspaceId, count: int) -> None:
         self._store.workspaces.set_parallel(workspace_id, count)

@@ -18,6 +18,7 @@ async def check(step: Step) -> Write:
     attempt, place, examinations = step.attempt, await step.place(), step.workshop.examinations
     parts = [one.id for one in step.store.tasks.children(attempt.task_id) if one.state is TaskState.DONE]
     fields: AttemptFields = {"asked": False, "flags": [], "passed": None, "output": None, "rivals_tests": []}
+    fields |= _effort(step) | {"clashes": []}
     if place.member.worktree:
         if missing := await uncommitted_work(step.store, place, parts, step.task.target):
             return step.moved(AttemptState.UNCHECKED, missing, **fields)
@@ -36,7 +37,7 @@ async def check(step: Step) -> Write:
         request = wording.request_to_resolve(found.conflicts, found.branch)
         return step.sent_back(request, Phrase.TASK_CONFLICTS.code(), **fields | {"tree": found.tree})
     words = _note_last_turn(step, fields)
-    fields |= _figures(found) | {"tokens": step.store.attempts.tokens_spent(attempt)}
+    fields |= _figures(found)
     if is_empty:
         reason = Phrase.TASK_EMPTY.code(words[-MAX_NOTE_CHARS:], name=attempt.member)
         return step.moved(AttemptState.PASSED, reason, **fields | {"flags": [Flag(kind="empty")]})
@@ -82,6 +83,13 @@ def _note_last_turn(step: Step, fields: AttemptFields) -> str:
     if reply and (message := wording.commit_message_in(reply.text)):
         fields["commit_message"] = message
     return reply.text if reply else ""
+
+
+def _effort(step: Step) -> AttemptFields:
+    attempt = step.attempt
+    usage = step.store.usage.of_attempt(attempt.member_id, attempt.message_id, attempt.started_at)
+    tokens = usage.input_tokens + usage.output_tokens if usage else None
+    return {"seconds": step.store.attempts.seconds_worked(attempt), "usage": usage, "tokens": tokens}
 
 
 def _figures(found: Examination) -> AttemptFields:

@@ -49,10 +49,7 @@ class TaskAgents:
         patterns = []
         for pattern in spec.agents:
             name = _words(regex.sub(r"(-\d+)+$", "", pattern.name) or Path(pattern.cli).stem, _NAME_CHARS) or "agent"
-            own = pattern.model_copy(update={"name": name, "worktree": True})
-            patterns.append(self._workshop.teams.validated(own, user.env))
-            if not patterns[-1].is_agent:
-                raise RefusedError(Phrase.SHELL_TAKES_NO_REQUEST.code(name=name))
+            patterns.append(self._workshop.teams.as_pattern(pattern.model_copy(update={"name": name}), user.env))
         return spec.model_copy(update={"agents": patterns})
 
     def advance(self, lacking: Collection[TaskId], occupied: Collection[MemberId]) -> None:

@@ -29,13 +29,23 @@ _TASK_FIELDS = {
     "needs_you",
 }
 _ATTEMPT_FIELDS = {"member", "state", "passed", "files", "added", "removed", "seconds", "tokens", "aside_branch"}
-_ATTEMPT_FIELDS |= {"branch", "earlier_branch", "flags", "clashes", "rivals_tests", "commit_message", "output"}
+_ATTEMPT_FIELDS |= {
+    "branch",
+    "earlier_branch",
+    "flags",
+    "clashes",
+    "rivals_tests",
+    "commit_message",
+    "output",
+    "last_words",
+}
 _task_id: Callable[[Any], Any] = click.argument("task_id", metavar="ID", type=click.IntRange(1, 2**62))
 
 
 def _public(task: Task) -> dict[str, Any]:
     attempts = [
-        attempt.model_dump(mode="json", include=_ATTEMPT_FIELDS) | {"rank": tasks.rank_of(attempt, task.attempts)}
+        attempt.model_dump(mode="json", include=_ATTEMPT_FIELDS)
+        | {"rank": tasks.rank_of(attempt, task.attempts), "cost": attempt.usage and attempt.usage.cost}
         for attempt in task.attempts
     ]
     reason = english(task.reason or task.waits_for)
@@ -52,12 +62,20 @@ def _line(task: Task) -> str:
 def _attempt_lines(attempt: Attempt) -> list[str]:
     facts = [attempt.state.replace("_", " ")]
     facts += [] if attempt.passed is None else ["check passed" if attempt.passed else "check failed"]
-    facts += [] if attempt.files is None else [f"{attempt.files} files, +{attempt.added} -{attempt.removed}"]
+    facts += (
+        []
+        if attempt.files is None
+        else [f"{attempt.files} file{'s' * (attempt.files != 1)}, +{attempt.added} -{attempt.removed}"]
+    )
     facts += [" ".join([flag.kind.replace("_", " "), *flag.paths]) for flag in attempt.flags]
     facts += [f"{'passes' if one.passed else 'fails'} {one.member}'s tests" for one in attempt.rivals_tests]
     facts += [f"`task take-in` adds its earlier work on {attempt.earlier_branch}"] * ("take_in" in attempt.actions)
     facts += [f"kept on {attempt.aside_branch}"] if attempt.aside_branch else []
-    return [f"{attempt.member}: {'; '.join(facts)}", (attempt.output or "") if attempt.passed is not True else ""]
+    return [
+        f"{attempt.member}: {'; '.join(facts)}",
+        attempt.last_words,
+        (attempt.output or "") if attempt.passed is not True else "",
+    ]
 
 
 async def _find(invocation: Invocation, task_id: TaskId) -> Task:

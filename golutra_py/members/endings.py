@@ -34,6 +34,7 @@ class TurnEnded:
     limit_resets_at: float | None = None
     interrupted: bool = False
     steered: bool = False  # it was interrupted to make way for an urgent message
+    waited: float = 0  # seconds, for the user
 
 
 UNCONFIRMED = TurnEnded(DeliveryState.UNCERTAIN, Phrase.UNCONFIRMED.code(), circumstance=Circumstance.LOST)

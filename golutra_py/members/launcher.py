@@ -94,6 +94,11 @@ class Launcher:
             raise RefusedError(f"The profile {profile.name} is for {profile.cli}, not for {spec.cli}.")
         return spec
 
+    def without_conversation(self, spec: MemberSpec) -> MemberSpec:
+        """Return an agent's spec without the arguments that would resume a conversation."""
+        adapter = catalog.adapter_for(spec.cli, spec.definition)
+        return spec.model_copy(update={"extra_args": adapter.without_conversation(spec.extra_args)})
+
     def command(self, spec: MemberSpec, env: dict[str, str]) -> list[str]:
         """Return what a member would run, less what we add to every launch."""
         if not spec.is_agent:

@@ -180,6 +180,7 @@ class MemberLoop:
     async def _follow_turn(self) -> None:
         """Record the open turn until it has ended."""
         stored, waiting, makes_way, clock = reports.Reply(), None, False, StepClock()
+        waited_before = self._program.waiting.seconds
         while True:
             match await self._next_report():
                 case reports.Accepted():
@@ -191,6 +192,7 @@ class MemberLoop:
                 case reports.Steered(arrived):
                     await self._save(partial(self.writer.steering.steered, arrived=arrived))
                 case TurnEnded() as ending:
+                    ending = replace(ending, waited=self._program.waiting.seconds - waited_before)
                     if ending.reply:
                         ending = replace(ending, reply=(reply := clock.stamped(ending.reply)))
                         self._watch.acted(reply.acts)

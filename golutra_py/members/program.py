@@ -13,6 +13,7 @@ from golutra_py.members.briefing import Briefing
 from golutra_py.members.confinement import Anchors, confined_workplace
 from golutra_py.members.endings import Stop, TurnEnded, ending_of
 from golutra_py.members.launcher import Launcher
+from golutra_py.members.stopwatch import Stopwatch
 from golutra_py.protocol.errors import RefusedError, as_detail
 from golutra_py.protocol.ids import MemberId
 from golutra_py.protocol.phrases import Code, Phrase
@@ -91,6 +92,7 @@ class Program:
         self._closed = False
         self._anchored: list[Path] = []
         self._anchors = Anchors([])
+        self.waiting = Stopwatch()  # for the user's answer
         self.reports: deque[ProgramReport] = deque()
         self.runner = launcher.runner(member_id, self._on_report, self._spawn)
         self.workplace: MemberWorkplace | None = None  # as it was last started, with its token and its own home
@@ -178,6 +180,7 @@ class Program:
     def _on_report(self, report: reports.Report) -> None:
         match report:
             case reports.RunnerState():
+                self.waiting.run_if(report.question is not None)
                 self._wakeup.set()  # the loop reads the newest one from the runner
             case reports.Finished():
                 self._line_up(ending_of(report, self._stop))

@@ -95,6 +95,12 @@ class Teams:
         self._launcher.settings.read()  # a broken file is reported now, not when the member is half made
         return self._launcher.validated(spec.model_copy(update={"name": valid_name(spec.name)}), env)
 
+    def as_pattern(self, spec: MemberSpec, env: dict[str, str]) -> MemberSpec:
+        """Return the spec from which new agents are made, each with a worktree and a conversation of its own."""
+        if not (spec := self.validated(spec.model_copy(update={"worktree": True}), env)).is_agent:
+            raise RefusedError(Phrase.SHELL_TAKES_NO_REQUEST.code(name=spec.name))
+        return self._launcher.without_conversation(spec)
+
     def require_room(self, workspace_id: WorkspaceId, names: list[str], *, renaming: int | None = None) -> None:
         """Refuse if the workspace cannot take members of these names."""
         others = [one for one in self._store.members.of_workspace(workspace_id) if one.id != renaming]

@@ -135,7 +135,7 @@ class TurnWriter:
         store = self._store
         if turn.reply_id is None and ending.reply and (ending.reply.text or ending.reply.steps):
             turn = self._add_reply(turn)
-        store.turns.update(turn.id, usage=store.usage.of_turn(turn.id))
+        store.turns.update(turn.id, usage=store.usage.of_turn(turn.id), waited=ending.waited)
         reply, delivery = self._finish_reply(turn, ending), store.deliveries.find(turn.delivery_id)
         store.turns.end(turn.id, ending.state)
         if ending.circumstance is Circumstance.REFUSED:  # also in the terminal, where no card has told us

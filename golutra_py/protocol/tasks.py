@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from golutra_py.protocol.ids import AttemptId, ConversationId, MemberId, MessageId, TaskId, WorkspaceId
 from golutra_py.protocol.merging import COMMAND_PATTERN, MAX_COMMAND_CHARS, BranchName, CommitMessage, Flag
-from golutra_py.protocol.models import MemberSpec
+from golutra_py.protocol.models import MemberSpec, UsageSum
 from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.protocol.requests import Request, own_environment
 
@@ -95,8 +95,9 @@ class Attempt(BaseModel):
     files: int | None = None
     added: int | None = None
     removed: int | None = None
-    seconds: float | None = None
+    seconds: float | None = None  # that its member worked
     tokens: int | None = None
+    usage: UsageSum | None = None
     message_id: MessageId | None = None  # that delivered the task, in the member's direct chat
     chat_id: ConversationId | None = None  # that chat, while it exists
     old_commit: str | None = None  # its work is the difference between these two
@@ -109,6 +110,7 @@ class Attempt(BaseModel):
     rivals_tests: list[RivalsTests] = []
     commit_message: str | None = None  # that its merge would get
     output: str | None = None  # of its last check; only from `GetTask`
+    last_words: str = ""  # of its member, without the commit message; only from `GetTask`
     actions: list[AttemptAction] = []  # those that it allows now
 
     @property

@@ -78,6 +78,7 @@ def furnish(
     linked = {name: path for name in users_files.TOOLCHAINS if (path := in_home(env, name)).exists()}
     collections = {name: path for name in users_files.COLLECTIONS if (path := in_home(env, name)).is_dir()}
     tools = users_files.tool_folders(env, project=project, shown=[*SYSTEM_RULES, *linked.values()], secrets=secrets)
+    tools |= users_files.scripts_named_in(cli.settings.values(), env, secrets)
     rules = {**SYSTEM_RULES, **dict.fromkeys((*linked.values(), *collections.values(), *tools, project), Access.READ)}
     rules |= dict.fromkeys(secrets, Access.HIDDEN)
     granted = {Path(one.path): Access.READ if one.read_only else Access.WRITE for one in allowed}

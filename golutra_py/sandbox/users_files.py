@@ -5,7 +5,7 @@ import os
 import re
 import shlex
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from string import Template
 
@@ -63,6 +63,8 @@ _PROGRAM_FOLDERS = ("bin", "sbin", ".bin", "shims", "condabin")
 _SOURCED = re.compile(r"""(?:\bsource|(?<![\w./])\.|\bfor \w+ in)[ \t]+([~/$"'][^\s;&|)]+)""")
 _ASSIGNED = re.compile(r"""(?m)^[ \t]*(?:export )?(\w+)=([~/$"'][^\s;]*)""")
 _SIGN_IN_LINE = re.compile(r"(?mi)^.*(?:_authToken|_auth|_password|npmAuth(?:Token|Ident))\s*[=:](?!\s*\$\{).*\n?")
+_SETTINGS_SUFFIXES = (".json", ".jsonc", ".toml")
+_SCRIPT_SUFFIXES = (".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl")
 _SHORTEST_KEY = 8
 _MOST_BYTES = 2**20
 
@@ -110,6 +112,16 @@ def tool_folders(env: Mapping[str, str], *, project: Path, shown: Iterable[Path]
     found |= {*programs, *filter(is_new, map(Path, named))}
     own = {Path(sys.prefix), Path(sys.base_prefix), Path(sys.executable), Path(__file__).parents[1], resource_dir()}
     return {path for path in found if not holds_any(path, too_wide[:4])} | own
+
+
+def scripts_named_in(settings: Iterable[Path], env: Mapping[str, str], secrets: Collection[Path]) -> set[Path]:
+    """Return the programs in the home folder that a CLI's settings run: hooks, a status line, MCP servers."""
+    home, texts = home_of(env), (_text_of(file) or "" for file in settings if file.suffix in _SETTINGS_SUFFIXES)
+    start = "|".join(map(re.escape, (str(home), "~", "$HOME", "${HOME}")))
+    named = {home / name for text in texts for name in re.findall(rf"""(?:{start})/([^\s"'\\;|&()]+)""", text)}
+    files = {path for path in named if ".." not in path.parts and os.path.isfile(path)}  # noqa: PTH113 - it is any text
+    programs = {path for path in files if path.suffix in _SCRIPT_SUFFIXES or os.access(path, os.X_OK)}
+    return {path for path in programs if not any(map(path.resolve().is_relative_to, secrets))}
 
 
 def _link_targets(folder: Path) -> Iterator[Path]:

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Json
 
 from golutra_py.protocol.ids import AttemptId, MemberId, MessageId, TaskId, TurnId
 from golutra_py.protocol.merging import Flag
+from golutra_py.protocol.models import UsageSum
 from golutra_py.protocol.phrases import Code
 from golutra_py.protocol.tasks import OPEN, AttemptState, Clash, RivalsTests
 from golutra_py.storage.database import Database
@@ -66,6 +67,7 @@ class AttemptFields(TypedDict, total=False):
     removed: int
     seconds: float
     tokens: int | None
+    usage: UsageSum | None
     old_commit: str | None
     new_commit: str
     leftover: Leftover | None
@@ -139,15 +141,16 @@ class AttemptTable:
         row = self._db.one(sql, task_id)
         return row[0] if row else None
 
-    def tokens_spent(self, attempt: StoredAttempt) -> int | None:
-        """Return the tokens of all turns in the attempt's chain, its helpers' too; None if no CLI reported any."""
-        sql = """
-            SELECT sum(input_tokens + output_tokens) FROM deliveries
-            JOIN turns ON turns.delivery_id = deliveries.id JOIN usage ON usage.turn_id = turns.id
-            WHERE deliveries.chain_id = ?
-        """
-        tokens: int | None = self._db.one(sql, attempt.message_id)[0]
-        return tokens
+    def seconds_worked(self, attempt: StoredAttempt) -> float:
+        """Return the time of its member's turns since it began, less that in which they waited for the user."""
+        sql = "SELECT total(max(0, ended_at - started_at - waited)) FROM turns WHERE member_id = ? AND started_at >= ?"
+        return float(self._db.one(sql, attempt.member_id, attempt.started_at)[0])
+
+    def last_reply_id(self, attempt: StoredAttempt) -> MessageId | None:
+        """Return its member's last reply in its chain, or else the one after which its work was last looked at."""
+        sql = "SELECT max(reply_id) FROM turns WHERE member_id = ? AND outcome IS NOT NULL AND (chain_id = ? OR id = ?)"
+        reply_id: MessageId | None = self._db.one(sql, attempt.member_id, attempt.message_id, attempt.turn_id)[0]
+        return reply_id
 
     def _where(self, condition: str, *parameters: object) -> list[StoredAttempt]:
         rows = self._db.all(

@@ -50,12 +50,13 @@ _ALLOWED_IF = {
     "take_in": f"earlier_branch IS NOT NULL AND (attempts.state = '{AttemptState.WORKING}' OR {_CAN_BE_CHECKED})",
 }
 _ACTIONS = " || ".join(f"""iif({condition}, '"{action}",', '')""" for action, condition in _ALLOWED_IF.items())
-_ATTEMPT = {name: name for name in Attempt.model_fields if name != "output"} | {
+_ATTEMPT = {name: name for name in Attempt.model_fields if name not in ("output", "last_words")} | {
     "reason": "json(reason)",
     "passed": _boolean("""iif(instr(flags, '"stale"'), NULL, passed)"""),
     "actions": f"json('[' || rtrim({_ACTIONS}, ',') || ']')",
     "branch": "coalesce(aside_branch, branch)",
     "flags": "json(flags)",
+    "usage": "json(usage)",
     "clashes": f"json(iif({_AT_REST}, clashes, '[]'))",
     "chat_id": "(SELECT conversation_id FROM visible_messages WHERE visible_messages.id = attempts.message_id)",
     "rivals_tests": "json(rivals_tests)",

@@ -42,6 +42,7 @@ class TurnFields(TypedDict, total=False):
     reply_id: MessageId
     outcome: DeliveryState | None
     ended_at: float | None
+    waited: float
     usage: Usage | None
     watched_from: float
     watched_to: float | None

@@ -5,7 +5,7 @@ import time
 from itertools import pairwise
 from typing import Any
 
-from golutra_py.protocol.ids import MemberId, TurnId, WorkspaceId
+from golutra_py.protocol.ids import MemberId, MessageId, TurnId, WorkspaceId
 from golutra_py.protocol.models import DayUsage, MemberUsage, Usage, UsageSum
 from golutra_py.storage.database import Database
 
@@ -45,6 +45,18 @@ class UsageTable:
             FROM usage WHERE member_id = ?
         """
         self._db.all(sql, workspace_id, name, member_id)
+
+    def of_attempt(self, member_id: MemberId, chain_id: MessageId | None, since: float) -> UsageSum | None:
+        """Return the sums of a member's turns since then, and of its helpers' in the chain; None without a call."""
+        sql = f"""
+            SELECT {_SUMS} FROM usage WHERE turn_id IN (
+                SELECT id FROM turns WHERE member_id = ? AND started_at >= ?
+                UNION SELECT turns.id FROM deliveries JOIN turns ON delivery_id = deliveries.id
+                WHERE deliveries.chain_id = ?
+            )
+        """
+        row = self._db.one(sql, member_id, since, chain_id)
+        return None if row["input_tokens"] is None else UsageSum.model_validate(dict(row))
 
     def of_turn(self, turn_id: TurnId) -> Usage | None:
         """Return a turn's sums; None if it has no call."""

@@ -49,6 +49,10 @@ def commit_message_in(reply: str, *, was_asked: bool = False) -> str:
     return found[-1].replace("\0", "").strip()[:MAX_MESSAGE_CHARS] if found else ""
 
 
+def without_commit_message(reply: str) -> str:
+    return _BLOCK.sub(lambda block: "" if block[2] == "commit" else block[0], reply).strip()
+
+
 def request_to_resolve(conflicts: list[str], branch: str) -> str:
     if not conflicts:
         return f"The branch `{branch}` is now merged into your worktree. Check that your work still holds."

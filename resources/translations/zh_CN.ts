@@ -89,6 +89,10 @@
         <translation>Token</translation>
     </message>
     <message>
+        <source>Cost</source>
+        <translation>费用</translation>
+    </message>
+    <message>
         <source>Accept</source>
         <translation>接受</translation>
     </message>
@@ -3342,6 +3346,13 @@
     <message>
         <source>Copy the command that installs {cli}</source>
         <translation>复制 {cli} 的安装命令</translation>
+    </message>
+</context>
+<context>
+    <name>LastWords</name>
+    <message>
+        <source>The agent&apos;s last words</source>
+        <translation>智能体最后的话</translation>
     </message>
 </context>
 <context>

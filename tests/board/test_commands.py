@@ -1,6 +1,7 @@
 import json
 
 from tests.board.real_project import make_repository
+from tests.gui.board.crew import Crew
 
 
 def test_tasks_from_the_command_line(bare_world):
@@ -34,3 +35,21 @@ def test_a_schedule_runs_by_itself(bare_world):
     world.until(lambda: (world.project / "ticks").exists())
     assert world.json("schedule", "pause", "tick")["next_at"] is None
     assert world.run("schedule", "list").stdout == "tick  to sh  every 1s  paused\n"
+
+
+def test_a_task_gets_agents_of_its_own_and_their_chat_stays(bare_world):
+    world, crew = bare_world, Crew(bare_world)
+    crew.add("ada", "echo work > work; sleep 0.2")
+    assert world.json("workspace", "set", "parallel", "2") == {"parallel": 2}
+    assert world.run("workspace", "set", "parallel", "0", check=False).returncode
+    assert "no-such-cli" in world.run("task", "add", "Work", "--with", "no-such-cli", check=False).stderr
+    world.run("task", "add", "Work", "--like", "ada", "--with", str(crew.folder / "ada.toml"))
+    world.until(lambda: crew.task(1).state == "review")
+    shown = world.json("task", "show", "1")
+    assert [(one["member"], one["last_words"]) for one in shown["attempts"]] == [
+        ("ada-1", "Done."),
+        ("ada-1-2", "Done."),
+    ]
+    world.run("task", "accept", "1", "ada-1")
+    world.until(lambda: [member["name"] for member in world.json("member", "list")] == ["ada"])
+    assert "Done." in [message["text"] for message in world.json("task", "history", "1", "ada-1-2")]

@@ -1,9 +1,12 @@
 """A task can have agents of its own, which come and go with it."""
 
+import time
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from golutra_py.agents.observations import QuestionKind, ShownQuestion
 from golutra_py.protocol import changes, requests, tasks
 from golutra_py.protocol.errors import ForbiddenError, RefusedError
 from golutra_py.protocol.models import MemberSpec, WorkSize
@@ -11,7 +14,7 @@ from golutra_py.protocol.phrases import Phrase, phrase_of
 from golutra_py.vcs import worktrees
 from tests.board.team import BoardProject
 from tests.merging.project import Tree
-from tests.rig.scripted_runner import ScriptedLauncher
+from tests.rig.scripted_runner import BUSY, ScriptedLauncher
 
 pytestmark = pytest.mark.slow
 CLAUDE = MemberSpec(name="", cli="claude")
@@ -209,3 +212,18 @@ async def test_a_clash_shows_before_accept(project, office):
     assert clashes() == [[tasks.Clash(task_id=None, paths=["b"])], [], []]
     project.commit(c="the user's")
     assert (await project.act(tasks.GetTask, 3)).attempts[0].clashes == [tasks.Clash(task_id=None, paths=["c"])]
+
+
+async def test_its_story_has_its_last_words_and_only_the_time_that_it_worked(project, office, monkeypatch):
+    clock = [time.time()]
+    monkeypatch.setattr(time, "time", lambda: clock[0])
+    task_id = await project.add_task("Work", agents=[CLAUDE])
+    (await at_work(project, "claude-1")).write("c", "c")
+    runner, question = office.runner("claude-1"), ShownQuestion(QuestionKind.PERMISSION, "May I?")
+    for state, seconds in [(BUSY, 20), (replace(BUSY, question=question), 3600), (BUSY, 10)]:
+        runner.set_state(state)
+        clock[0] += seconds
+    runner.finish("It works.\n\n**Windows is untested.**\n\n```commit\nAdd c\n```")
+    await project.reaches(task_id, "review")
+    (attempt,) = (await project.act(tasks.GetTask, task_id)).attempts
+    assert (attempt.seconds, attempt.last_words) == (30, "It works.\n\n**Windows is untested.**")

@@ -17,6 +17,7 @@ from golutra_py.protocol.models import Profile
 from golutra_py.protocol.phrases import Phrase, phrase_of
 from tests.e2e.chatting import Chat
 from tests.e2e.clis import CLIS
+from tests.rig.world import CONFINED
 
 GEMINI_SUMMARY = {"text": "<state_snapshot>short</state_snapshot>"}
 GEMINI_HOOK = """import json, sys
@@ -114,7 +115,8 @@ def codex_tuned(world):
     config = world.home / ".codex/config.toml"
     sandbox = CODEX_SANDBOX.format(cache=world.home / "cache")
     config.write_text(f'sandbox_mode = "read-only"\n{config.read_text()}{sandbox}')
-    world.add("ada", "codex", approval="never", worktree=True)
+    world.allow(world.home / "cache")
+    world.add("ada", "codex", approval="never", worktree=True, sandbox=CONFINED)  # or its own sandbox gives way
 
 
 class TunedCodexChat(Chat):

@@ -52,7 +52,7 @@ async def test_a_check_is_set_watched_and_passed_and_the_work_is_merged(bare_wor
     ada, bar = await add_ada(bare_world, window), window.chat.branch_bar
     ada.commit("Add b", b="b\n")
     project.commit("second", c="c\n")
-    await until(lambda: bar.position.text() == "1 ahead, 1 behind")
+    await until(lambda: bar.position.text() == "1 file, +1 −0 · 1 behind")
     assert (bar.branch.text(), bar.target.text()) == ("golutra/ada", "→ main")
 
     dialog = await open_form(window)
@@ -88,7 +88,7 @@ async def test_a_check_is_set_watched_and_passed_and_the_work_is_merged(bare_wor
     await until(lambda: view.isVisible() and view.link.state.alive)
     QTest.keyClicks(view, "y")
     QTest.keyClick(view, Qt.Key.Key_Return)
-    await until(lambda: bar.position.text() == "0 ahead, 0 behind" and bar.merge_button.text() == "Merge…")
+    await until(lambda: bar.position.text() == "Nothing to merge" and bar.merge_button.text() == "Merge…")
     assert project.subjects == ["Please: Add b", "second", "first"]
     await until(lambda: texts(window) == [f"ada's work was merged into main as {project.head[:7]}."])
 

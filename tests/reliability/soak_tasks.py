@@ -1,6 +1,7 @@
 """Runs tasks on real CLIs while the engine and the CLIs are killed, and audits the repository afterwards.
 
-Each task must write one file, which its check looks for. A third first write another, and are sent back. As its user
+Each task must write one file, which its check looks for. A third first write another, and are sent back. Every
+other task gets a new agent. As its user
 would, the soak retries a task that is given back because its CLI was killed, and answers one that a kill left empty.
 """
 
@@ -11,10 +12,11 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from pathlib import Path
 
 import psutil
 
-from golutra_py.protocol import tasks
+from golutra_py.protocol import requests, tasks
 from golutra_py.protocol.merging import Flag
 from tests.board.real_project import board, make_repository
 from tests.rig.world import World
@@ -31,10 +33,12 @@ def add_tasks(world, chance, count, members):
         first = {"shell": f"echo {number} > draft{number}"} if number % 3 == 0 else write
         world.model.scripts[f"t{number:04}z"] = [first, {"text": "Done."}]
         world.model.scripts[f"fix{number:04}z"] = [write, {"text": "Fixed."}]
+        member, is_new = chance.choice(members), number % 2 == 0
         spec = tasks.TaskSpec(
             title=f"Write file{number}",
             body=f"t{number:04}z",
-            member_ids=[chance.choice(members).id],
+            member_ids=[] if is_new else [member.id],
+            agents=[member.spec] if is_new else [],
             after=chance.sample(range(1, number), 1) if number > 4 and chance.random() < 0.3 else [],
             check=f"test -e file{number} || {{ printf 'fix%04dz' {number}; false; }}",
             merge=True,
@@ -46,7 +50,7 @@ def strike(world, chance, fault):
     if fault == "engine":
         world.kill_engine()
         world.run("member", "list")
-    elif children := [one for one in world.engine_process().children() if _is_a_cli(one)]:
+    elif children := [one for one in world.engine_process().children(recursive=True) if _is_a_cli(one)]:
         with contextlib.suppress(psutil.NoSuchProcess):
             chance.choice(children).kill()
 
@@ -61,7 +65,7 @@ def follow(world, chance, chances):
     happened, seen, moved_at = Counter(), None, time.monotonic()
     while time.monotonic() - moved_at < PATIENCE_S:
         found = board(world)
-        if all(task.state == "done" for task in found):
+        if all(task.state == "done" for task in found) and not any(one.task_id for one in world.team().members):
             break
         for task in found:
             if task.state == "todo" and task.reason:
@@ -82,7 +86,9 @@ def follow(world, chance, chances):
 def audit(world, project, members, count):
     found = board(world)
     merges = Counter(project.subjects)
-    said = [message for member in members for message in world.history(member.name) if message.deliveries]
+    chats = {attempt.chat_id for task in found for attempt in task.attempts} - {None}
+    pages = (world.call(requests.ListMessages(conversation_id=chat_id, limit=500)) for chat_id in chats)
+    said = [message for page in pages for message in page if message.deliveries]
     given = Counter(message.text.split(":")[0] for message in said if message.text.startswith("**Task"))
     prompts = Counter(call.key for call in world.model.calls if call.step == 0)
     done = [task for task in found if task.state == "done"]
@@ -93,8 +99,27 @@ def audit(world, project, members, count):
         "typed more often than given": sum(prompts[task.body] > given[f"**Task {task.id}"] for task in found),
         "merged twice": sum(merges[task.title] > 1 for task in found),
         "done with a failing check": sum(not (project.root / f"file{task.id}").exists() for task in done),
+        "agents left over": len(world.team().members) - len(members),
+        "worktrees, branches and processes left over": len(leftovers(world, project, members)),
         "files left in the user's checkout": len(project.status),
     }
+
+
+def leftovers(world, project, members):
+    """Return what there is of task agents' worktrees once the engine has had its time: folders, branches, processes."""
+    folders = {Path(member.folder) for member in members}
+    home = next(iter(folders)).parent
+
+    def found():
+        places = (one.info["cwd"] for one in psutil.process_iter(["cwd"]))
+        used = [Path(place) for place in places if place and home in Path(place).parents]
+        own = [one for one in (*home.iterdir(), *used) if folders.isdisjoint((one, *one.parents))]
+        return [*own, *project.git("branch", "--list", "golutra/[0-9]*").split()]
+
+    with contextlib.suppress(AssertionError):
+        world.until(lambda: not found(), 20)
+    print(*found(), sep="\n", end="")
+    return found()
 
 
 def soak_tasks(world, *, count, team, seed, chances=FAULTS):

@@ -11,6 +11,7 @@ from golutra_py.gui.language.tasks import Remark, check_result, standing
 from golutra_py.gui.language.wording import duration_label, tokens_label, worded
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.transcript.text import token_color
+from golutra_py.gui.usage.figures import add_up, cost_label
 from golutra_py.gui.widgets.avatar import paint_avatar
 from golutra_py.gui.widgets.basics import button, clear_layout, column, plain_tooltip, row, smooth_painter
 from golutra_py.gui.widgets.fields import scrolling
@@ -19,7 +20,7 @@ from golutra_py.protocol.tasks import Attempt, AttemptState, Task, best_first, r
 _ROW_HEIGHT, _GAP = 42, 2
 _MOST_ROWS_IN_VIEW = 4
 _ACCEPT_WIDTH = 84
-_SHARES = (0.28, 0.26, 0.08, 0.15, 0.12, 0.11)  # of a row's width, for its member and each figure
+_SHARES = (0.25, 0.2, 0.07, 0.13, 0.11, 0.1, 0.14)  # of a row's width, for its member and each figure
 _UNKNOWN = "–"
 
 
@@ -69,6 +70,7 @@ class AttemptRow(QAbstractButton):
             _UNKNOWN if attempt.added is None else f"+{attempt.added} −{attempt.removed}",
             _UNKNOWN if attempt.seconds is None else duration_label(attempt.seconds),
             _UNKNOWN if attempt.tokens is None else tokens_label(attempt.tokens),
+            cost_label(totals) if attempt.usage and (totals := add_up([attempt.usage])).known_cost else _UNKNOWN,
         )
         return [check if check.text else Remark(_UNKNOWN, "text"), *(Remark(text, "text") for text in texts)]
 
@@ -120,6 +122,7 @@ class AttemptList(QWidget):
             self.tr("Lines"),
             self.tr("Time"),
             self.tr("Tokens"),
+            self.tr("Cost"),
         ]
         self._lines = column(spacing=_GAP)
         self._scroll_area = scrolling(self._lines, _ROW_HEIGHT)

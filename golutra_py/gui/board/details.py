@@ -10,6 +10,7 @@ from golutra_py.gui.board.attempts import AttemptList
 from golutra_py.gui.board.description import Description
 from golutra_py.gui.board.evidence import ChangesPane, CheckPane
 from golutra_py.gui.board.findings import Findings
+from golutra_py.gui.board.last_words import LastWords
 from golutra_py.gui.board.tasks import Tasks
 from golutra_py.gui.language.tasks import doubts_about, task_status
 from golutra_py.gui.language.wording import worded
@@ -66,6 +67,7 @@ class Details(QWidget):
         )
         self.status = ElidedLabel("muted")
         self.attempts = AttemptList(mirror)
+        self.last_words = LastWords(mirror)
         self.findings = Findings(mirror, actions)
         self.tabs = QTabBar(drawBase=False, expanding=False)
         set_role(self.tabs, "bare")
@@ -82,7 +84,13 @@ class Details(QWidget):
         self._panes = QStackedWidget()
         for pane in (self.description, self.changes, self.check):
             self._panes.addWidget(pane)
-        top = column(row(self.status, margins=(8, 0, 0, 0)), self.attempts, self.findings, margins=(8, 10, 12, 4))
+        top = column(
+            row(self.status, margins=(8, 0, 0, 0)),
+            self.attempts,
+            self.last_words,
+            self.findings,
+            margins=(8, 10, 12, 4),
+        )
         self.setLayout(column(header, top, tab_row, self._panes, spacing=0, grows=self._panes))
         for signal in (self.tabs.currentChanged, self.attempts.chosen, tasks.changed, mirror.team_changed):
             signal.connect(self._refresh)
@@ -121,6 +129,7 @@ class Details(QWidget):
         self.edit_button.setVisible("edit" in task.actions)
         self.attempts.show_task(task)
         attempt, tab = self.attempts.current, self.tabs.currentIndex()
+        self.last_words.show_attempt(task, attempt)
         self.findings.show_attempt(task, attempt)
         if task.needs_you and attempt and worded(task.reason) in doubts_about(attempt):  # the findings say it in full
             self.status.set_text(self.tr("Failed") if task.state is TaskState.FAILED else self.tr("Needs you"))

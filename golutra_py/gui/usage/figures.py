@@ -8,7 +8,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QDate, QLocale
 
 from golutra_py.gui.language.wording import translate
-from golutra_py.protocol.models import DayUsage
+from golutra_py.protocol.models import UsageSum
 
 
 class Totals(NamedTuple):
@@ -24,7 +24,7 @@ class Totals(NamedTuple):
         return self.input_tokens + self.output_tokens
 
 
-def add_up(usage: Iterable[DayUsage]) -> Totals:
+def add_up(usage: Iterable[UsageSum]) -> Totals:
     parts = list(usage)
     return Totals(
         sum(each.input_tokens for each in parts),

@@ -51,7 +51,7 @@ async def get_task(engine: Engine, request: tasks.GetTask) -> Task:
     for attempt in engine.store.tasks.describe(request.task_id).attempts:
         await engine.board.watch.look(attempt.member_id)
     await engine.board.clashes.look(engine.store.tasks.get(request.task_id).workspace_id)
-    return engine.store.tasks.describe(request.task_id)
+    return engine.board.story(request.task_id)
 
 
 @handles

@@ -5,5 +5,7 @@ ALTER TABLE workspaces ADD COLUMN parallel INTEGER NOT NULL DEFAULT 4;  -- task 
 ALTER TABLE members ADD COLUMN task_id INTEGER;  -- that it was made for
 ALTER TABLE conversations ADD COLUMN task_id INTEGER;  -- set once its task agent has gone; then it is only read
 ALTER TABLE tasks ADD COLUMN waits_for TEXT;  -- why its agents do not start yet
+ALTER TABLE turns ADD COLUMN waited REAL NOT NULL DEFAULT 0;  -- seconds in which a question waited for the user
+ALTER TABLE attempts ADD COLUMN usage TEXT;
 ALTER TABLE attempts ADD COLUMN clashes TEXT NOT NULL DEFAULT '[]';
 """
