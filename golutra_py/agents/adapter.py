@@ -79,6 +79,7 @@ class Launch:
     env: dict[str, str]
     scratch: Path  # a private folder of this member's that outlives the process
     sandbox: Sandbox | None = field(default=None, repr=False)  # ours, in which it will run
+    project: str = ""  # the user's own folder, if `cwd` is a worktree of it
     introduction: str = ""
     session_id: str | None = None  # the conversation to resume
     switches_model: bool = False  # that conversation last had another model or provider

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from golutra_py.agents import timing
 from golutra_py.agents.adapter import Adapter, Introduced, Launch
+from golutra_py.agents.adapters.kit.sign_ins import with_sign_in_noticed
 from golutra_py.agents.alarm import Alarm
 from golutra_py.agents.browser import with_free_browser
 from golutra_py.agents.command_output import CommandWatch
@@ -397,6 +398,8 @@ class CliRunner(Runner):
                     self._controls.touch()
                 case Gauges():
                     self._report(self._adapter.without_guesses(effect))
+                case Finished(ending=ending) if ending.outcome is Outcome.ERROR:
+                    self._report(replace(effect, ending=with_sign_in_noticed(ending)))
                 case _:
                     if isinstance(effect, Began):
                         self._end_command()

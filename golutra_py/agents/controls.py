@@ -10,7 +10,7 @@ from golutra_py.agents import timing
 from golutra_py.agents.adapter import Adapter
 from golutra_py.agents.keyboard import SharedTerminal
 from golutra_py.agents.keys import Keys, ScreenChangedError
-from golutra_py.agents.observations import Activity, Answer, Recorded, ShownQuestion
+from golutra_py.agents.observations import AT_THE_START, Activity, Answer, Recorded, ShownQuestion
 from golutra_py.agents.record_file import with_short_path
 from golutra_py.agents.screen.watcher import Watcher
 from golutra_py.agents.side_channel import SideChannel
@@ -92,8 +92,10 @@ class Controls:
         return await self._submit(text, is_idle, gap=self._adapter.typing.enter_needs_gap)
 
     async def answer(self, question: ShownQuestion, answer: Answer) -> None:
+        keys = Keys(self._terminal, self._adapter.launch.view)
+        dialogs = self._adapter.dialogs
         with self._terminal.reserved(), contextlib.suppress(ScreenChangedError):
-            await self._adapter.dialogs.answer(question, answer, Keys(self._terminal, self._adapter.launch.view))
+            await (dialogs.pick if question.kind in AT_THE_START else dialogs.answer)(question, answer, keys)
         self.touch()
 
     def interrupt(self) -> None:

@@ -4,6 +4,7 @@ A method that only asks changes nothing. A facet learns in its methods `followâ€
 when it is opened and read.
 """
 
+import asyncio
 import json
 import re
 import shlex
@@ -14,9 +15,10 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
 
-from golutra_py.agents.adapters.kit.keystrokes import ENTER, ESCAPE
+from golutra_py.agents import timing
+from golutra_py.agents.adapters.kit.keystrokes import DOWN, ENTER, ESCAPE, UP
 from golutra_py.agents.keys import Keys
-from golutra_py.agents.observations import Activity, Answer, Recorded, Retry, ScreenReading, ShownQuestion
+from golutra_py.agents.observations import Activity, Answer, Recorded, Retry, ScreenReading, ShownQuestion, View
 from golutra_py.agents.record_file import Json, RecordFile
 from golutra_py.agents.screen.reader import read_screen
 from golutra_py.protocol.locations import own_command
@@ -185,6 +187,10 @@ class Typing(Facet[_A]):
     def interrupt_keys(self) -> bytes:
         return ESCAPE
 
+    def list_keys(self) -> tuple[bytes, bytes, bytes]:
+        """Return the keys that move a list's mark up and down, and the one that confirms it."""
+        return UP, DOWN, ENTER
+
     def close_keys(self) -> bytes:
         """Return the keys that close a command's panel."""
         return ESCAPE
@@ -211,6 +217,19 @@ class Dialogs(Facet[_A]):
     async def answer(self, question: ShownQuestion, answer: Answer, keys: Keys) -> None:
         """Answer the dialog that is on the screen. Before any key but the first, check that the screen is right."""
         await keys.press_number(answer.choices[0])
+
+    async def pick(self, question: ShownQuestion, answer: Answer, keys: Keys) -> None:
+        """Move the mark of a plain list to the choice, and confirm only once it is seen there."""
+
+        def marks(_view: View, choice: int) -> bool:
+            shown = self.follow(self.reading().question)
+            return shown is not None and (shown.choices, shown.selected) == (question.choices, choice)
+
+        up, down, confirm = self.cli.typing.list_keys()
+        await keys.move(question.selected, answer.choices[0], marks, up=up, down=down)
+        await asyncio.sleep(timing.ENTER_GAP_S)
+        await keys.expect(lambda view: marks(view, answer.choices[0]))
+        await keys.press(confirm)
 
 
 class OwnCommands(Facet[_A]):

@@ -28,11 +28,13 @@ class Keys:
         """Press the digit of a choice, which is counted from 0."""
         await self.press(str(choice + 1).encode())
 
-    async def move(self, start: int, end: int, is_at: Callable[[View, int], object]) -> None:
+    async def move(
+        self, start: int, end: int, is_at: Callable[[View, int], object], *, up: bytes = UP, down: bytes = DOWN
+    ) -> None:
         """Move a list's mark with the arrow keys, and see it arrive at each row."""
         step = 1 if end > start else -1
         for row in range(start + step, end + step, step):
-            await self.press(DOWN if step > 0 else UP)
+            await self.press(down if step > 0 else up)
             await self.expect(lambda view: is_at(view, row))  # noqa: B023
 
     async def expect(self, is_right: Callable[[View], object]) -> None:

@@ -24,6 +24,7 @@ class Outcome(Enum):
     REFUSED = auto()  # it ended because a person refused a request for permission
     ERROR = auto()
     LIMIT = auto()  # a usage limit, which trying again at once cannot get past
+    SIGNED_OUT = auto()  # the provider did not accept the CLI's sign-in or key
     BLOCKED = auto()  # the CLI did not take the prompt, say because of a hook
     EXITED = auto()
 
@@ -166,6 +167,10 @@ class QuestionKind(Enum):
 
     def code(self, detail: str = "") -> Code:
         return self.value.code(detail)
+
+
+AT_THE_START = (QuestionKind.TRUST, QuestionKind.UPDATE)
+"""Dialogs that are plain lists in every CLI, and are answered alike."""
 
 
 @dataclass(frozen=True)

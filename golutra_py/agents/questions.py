@@ -6,14 +6,14 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from golutra_py.agents import timing
-from golutra_py.agents.observations import Activity, Answer, QuestionKind, ShownQuestion, View
+from golutra_py.agents.observations import AT_THE_START, Activity, Answer, QuestionKind, ShownQuestion, View
 from golutra_py.agents.screen.reader import is_refusal, unknown_dialog
 from golutra_py.agents.turn.observation import Observation
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.models import Option
 from golutra_py.protocol.phrases import Phrase
 
-_ANSWERABLE = (QuestionKind.PERMISSION, QuestionKind.QUESTION, QuestionKind.PLAN, QuestionKind.MENU)
+_ANSWERABLE = (QuestionKind.PERMISSION, QuestionKind.QUESTION, QuestionKind.PLAN, QuestionKind.MENU, *AT_THE_START)
 _ONLY_ONCE = re.compile(r"(?:Yes|Yes, proceed|(?:Yes, a|A)llow once|Allow)(?: \(\w+\))?\Z")
 
 

@@ -176,6 +176,10 @@ class Handoffs:
             for other in paused:
                 self._admit(other)
             return
+        if delivery.state is DeliveryState.QUEUED:  # it waits for a sign-in, with all of its queue
+            self._deliveries.end_wait_for_sign_in(delivery.member_id)
+            self._wakeups.wake(delivery.member_id)
+            return
         if debt := self._unpaid_debt(delivery):
             self._deliveries.update_debt(debt.id, failure=None, returned=False)
         self._deliveries.move(

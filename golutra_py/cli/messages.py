@@ -156,7 +156,7 @@ async def _control(invocation: Invocation, message_id: MessageId, action: Delive
 @click.option("--at-reset", is_flag=True, help="Have the member go on when the usage limit that it reached has reset.")
 @with_invocation
 async def retry(invocation: Invocation, message_id: MessageId, at_reset: bool) -> None:
-    """Send a skipped, cancelled, failed or uncertain message again, or continue a chain that has paused."""
+    """Send a skipped, cancelled, failed or uncertain message again, or go on after a pause or a new sign-in."""
     await _control(invocation, message_id, "resume_at_reset" if at_reset else "send")
 
 

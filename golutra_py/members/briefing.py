@@ -13,7 +13,7 @@ from golutra_py.protocol.ids import ConversationId, MemberId
 from golutra_py.protocol.mentions import handed_to, said_in, without_leading_mentions
 from golutra_py.protocol.models import APP_NAME, Conversation, MemberSpec, Message
 from golutra_py.protocol.phrases import english
-from golutra_py.storage.deliveries import StoredDelivery
+from golutra_py.storage.deliveries import AT_ONCE, StoredDelivery
 from golutra_py.storage.settings_file import SettingsFile
 from golutra_py.storage.skills import SkillFolder
 from golutra_py.storage.store import Store
@@ -82,7 +82,8 @@ class Briefing:
         notes += [prompts.roster_change(roster)] if roster != member.known_team else []
         notes += [*self._unseen(conversation), *rewrite_notes(rewrites), *further_notes]
         if delivery.resume_at:
-            body = [prompts.frame(APP_NAME, prompts.AFTER_A_LIMIT)]
+            go_on = prompts.AFTER_A_SIGN_IN if delivery.resume_at == AT_ONCE else prompts.AFTER_A_LIMIT
+            body = [prompts.frame(APP_NAME, go_on)]
         elif delivery.returns:
             body = self._answers(delivery, conversation)
         else:

@@ -62,6 +62,8 @@ def ending_of(finished: Finished, stop: Stop | None) -> TurnEnded:
             return TurnEnded(DeliveryState.FAILED, notice, reply, limit_resets_at=round(resets_at))
         case Outcome.LIMIT:
             return TurnEnded(DeliveryState.FAILED, Phrase.USAGE_LIMIT.code(detail), reply)
+        case Outcome.SIGNED_OUT:
+            return TurnEnded(DeliveryState.FAILED, Phrase.SIGNED_OUT.code(detail), reply, Circumstance.SIGNED_OUT)
         case Outcome.BLOCKED:
             return TurnEnded(DeliveryState.FAILED, Phrase.PROMPT_BLOCKED.code(detail), reply)
         case Outcome.EXITED:

@@ -151,6 +151,7 @@ class Launcher:
             env=env if place.sandbox else with_home(profile, env),
             scratch=self.scratch(member.id),
             sandbox=place.sandbox,
+            project=place.user.folder if member.worktree else "",
             introduction=introduction,
             session_id=member.session_id,
             extra_args=spec.extra_args,

@@ -142,7 +142,7 @@ class MemberLoop:
             return
         if wait_for_reset(delivery):
             self._alarm.within(RESET_POLL_S)
-        else:
+        elif not self._store.deliveries.wait_for_sign_in(self._member_id):
             self._program.start()
             if self._program.runner.state.ready and not self._watch.must_wait():
                 self._watch.enter()
@@ -321,6 +321,8 @@ class MemberLoop:
                 sleeps = stop is Stop.TO_SLEEP and not self._program.is_active
                 self._store.members.update(self._member_id, asleep=sleeps)
             self.writer.background.lost(reason, stop)
+            if stop is Stop.BY_THE_USER:  # the next start may have another sign-in or key
+                self._store.deliveries.end_wait_for_sign_in(self._member_id)
             if queue_ends_as:
                 self._handoffs.end_queue(self._member_id, queue_ends_as, reason)
             elif not self._program.runner.queue_outlives_program:
@@ -338,6 +340,8 @@ class MemberLoop:
         state = self._program.runner.state
         if reset := wait_for_reset(self._store.deliveries.next_for(self._member_id)):
             return reset, None
+        if signed_out := self._store.deliveries.wait_for_sign_in(self._member_id):
+            return signed_out, Circumstance.SIGNED_OUT
         if state.obstacle:
             return state.obstacle, Circumstance.NEEDS_USER if state.takes_paste else Circumstance.BEHIND_A_QUESTION
         if state.waiting and not state.busy:
@@ -406,7 +410,7 @@ class MemberLoop:
             self._program,
             self.writer,
             next_delivery=delivery,
-            trouble=self._trouble,
+            trouble=self._trouble or self._store.deliveries.wait_for_sign_in(self._member_id),
             standing=self._parts.workplaces.standing(member.id),
             no_sandbox=self._parts.workplaces.sandboxes.unavailable,
         )

@@ -7,6 +7,7 @@ from golutra_py.protocol.skills import SKILL_FILE, Skill
 from golutra_py.storage.skill_file import Loading
 
 AFTER_A_LIMIT = "The usage limit has reset. Go on with the request that it cut off."
+AFTER_A_SIGN_IN = "You are signed in again. Go on with the request that was cut off."
 
 _SKILLS = "The team has these skills. When one fits your work, read its file first and follow it."
 _MORE_SKILLS = "Your own list of skills may lack these. If it does and one is called for, read its file and follow it."

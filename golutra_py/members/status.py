@@ -23,7 +23,7 @@ def describe_member(
     standing: Standing,
     no_sandbox: Code | None,
 ) -> Member:
-    """Put together the stored member, what its program is doing, and any `trouble` with the disk."""
+    """Put together the stored member, what its program is doing, and any `trouble` with the disk or its sign-in."""
     trouble = trouble or standing.waits_for_you
     state, turn = program.runner.state, writer.open_turn()
     background, has_queue = writer.background.running(), next_delivery is not None

@@ -10,7 +10,7 @@ from golutra_py.members.steering import SteeringWriter
 from golutra_py.protocol.ids import ConversationId, MemberId
 from golutra_py.protocol.models import DeliveryState, Message
 from golutra_py.protocol.phrases import Code, Phrase
-from golutra_py.storage.deliveries import StoredDelivery
+from golutra_py.storage.deliveries import AT_ONCE, StoredDelivery
 from golutra_py.storage.delivery_rules import Circumstance
 from golutra_py.storage.settings_file import SettingsFile
 from golutra_py.storage.store import Store
@@ -144,20 +144,32 @@ class TurnWriter:
             self.steering.turn_ended(delivery)
         self.background.reported_in(turn, reply if ending.state is DeliveryState.ANSWERED else None)
         if ending.state is DeliveryState.ANSWERED:
+            store.deliveries.end_wait_for_sign_in(self._member_id)  # a person has got an answer in its terminal
             more_to_come = self.background.has_agents_for(turn.delivery_id)
             self._handoffs.answer(store.members.get(self._member_id), turn, reply, more_to_come=more_to_come)
         elif delivery and ending.steered and self.steering.carry_over(delivery):
             pass
         elif delivery and ending.notice and delivery.state in (DeliveryState.SENDING, DeliveryState.DELIVERED):
-            self._handoffs.fail(
-                delivery,
-                ending.state,
-                ending.notice,
-                circumstance=ending.circumstance,
-                limit_resets_at=ending.limit_resets_at,
-            )
+            is_signed_out = ending.circumstance is Circumstance.SIGNED_OUT
+            if is_signed_out and turn.cause is Cause.DELIVERY:
+                self._hold_for_sign_in(delivery, ending.notice, has_begun=bool(reply and reply.steps))
+            else:
+                self._handoffs.fail(
+                    delivery,
+                    ending.state,
+                    ending.notice,
+                    circumstance=None if is_signed_out else ending.circumstance,
+                    limit_resets_at=ending.limit_resets_at,
+                )
         if not (reply or delivery):
             store.turns.delete(turn.id)  # its conversation was cleared meanwhile
+
+    def _hold_for_sign_in(self, delivery: StoredDelivery, reason: Code, *, has_begun: bool) -> None:
+        """Put the message back. If work on it has begun, the member will be told to go on, and not be asked twice."""
+        resume_at = AT_ONCE if has_begun else delivery.resume_at
+        self._store.deliveries.move(
+            delivery, DeliveryState.QUEUED, reason, circumstance=Circumstance.SIGNED_OUT, resume_at=resume_at
+        )
 
     def _finish_reply(self, turn: Turn, ending: TurnEnded) -> Message | None:
         messages = self._store.messages

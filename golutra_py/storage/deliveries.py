@@ -7,11 +7,14 @@ from pydantic import BaseModel, Json
 from golutra_py.protocol.errors import NotFoundError
 from golutra_py.protocol.ids import DeliveryId, MemberId, MessageId
 from golutra_py.protocol.models import DeliveryState
-from golutra_py.protocol.phrases import Code
+from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.storage.database import Database
 from golutra_py.storage.delivery_rules import Circumstance
 from golutra_py.storage.members import StoredMember
 from golutra_py.storage.messages import MessageTable
+
+AT_ONCE = 1.0
+"""The `resume_at` of a message whose turn a refused sign-in cut off: there is no reset to wait for."""
 
 _VISIBLE = "EXISTS (SELECT 1 FROM visible_messages WHERE visible_messages.id = message_id)"
 
@@ -106,6 +109,16 @@ class DeliveryTable:
         condition = "member_id = ? AND state = 'queued' AND (reason IS NOT ? OR circumstance IS NOT ?)"
         for delivery in self._where(condition, member_id, reason, circumstance):
             self.move(delivery, DeliveryState.QUEUED, reason, circumstance=circumstance)
+
+    def wait_for_sign_in(self, member_id: MemberId) -> Code | None:
+        """Return the reason why the member's queue waits, if that is a refused sign-in."""
+        condition = "member_id = ? AND state = 'queued' AND circumstance = ? LIMIT 1"
+        held = self._where(condition, member_id, Circumstance.SIGNED_OUT)
+        return held[0].reason if held else None
+
+    def end_wait_for_sign_in(self, member_id: MemberId) -> None:
+        if self.wait_for_sign_in(member_id):
+            self.explain_wait(member_id, Phrase.STARTING.code(), None)
 
     def update_debt(self, delivery_id: DeliveryId, **fields: Unpack[DeliveryFields]) -> None:
         """Change the columns about hand-offs, which clients do not see."""

@@ -12,6 +12,7 @@ class Circumstance(StrEnum):
     BEHIND_A_TURN = auto()  # queued, until the turn under way ends
     NEEDS_USER = auto()  # queued, until a person has cleared a draft or a screen that is not known
     BEHIND_A_QUESTION = auto()  # the same, but text that is pasted now would be lost or would pick an answer
+    SIGNED_OUT = auto()  # queued, until the user has signed its member's CLI in again
     PAUSED = auto()  # skipped, until the user continues its chain
     IN_BACKGROUND = auto()  # delivered, and agents work for it
     REFUSED = auto()  # cancelled, because a request for permission was refused
@@ -28,7 +29,7 @@ class DeliveryFacts(NamedTuple):
 
     @property
     def needs_user(self) -> bool:
-        return self.circumstance in (Circumstance.NEEDS_USER, Circumstance.BEHIND_A_QUESTION)
+        return self.circumstance in (Circumstance.NEEDS_USER, Circumstance.BEHIND_A_QUESTION, Circumstance.SIGNED_OUT)
 
     @property
     def actions(self) -> list[DeliveryAction]:
@@ -36,6 +37,8 @@ class DeliveryFacts(NamedTuple):
 
     def refusal(self, action: DeliveryAction) -> str | None:
         match action:
+            case "send" if self.circumstance is Circumstance.SIGNED_OUT:
+                return None
             case "send" if not self.state.settled or self.state is DeliveryState.ANSWERED:
                 return f"This message is already {self.state}."
             case "resume_at_reset" if self.limit_resets_at is None:

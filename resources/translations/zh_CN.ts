@@ -1709,16 +1709,20 @@
         <translation>它的终端里有草稿。请在那里发送或清除。</translation>
     </message>
     <message>
-        <source>It asks whether to trust this folder. Answer in its terminal.</source>
-        <translation>它询问是否信任此文件夹。请在它的终端中回答。</translation>
+        <source>It asks whether to trust this folder.</source>
+        <translation>它询问是否信任此文件夹。</translation>
     </message>
     <message>
         <source>It needs you to sign in. Open its terminal.</source>
         <translation>它需要你登录。请打开它的终端。</translation>
     </message>
     <message>
-        <source>It asks about an update. Answer in its terminal.</source>
-        <translation>它询问是否更新。请在它的终端中回答。</translation>
+        <source>Its sign-in has expired or was refused. Sign in again in its terminal, then retry its message.</source>
+        <translation>它的登录已过期或被拒绝。请在它的终端中重新登录，然后重试给它的消息。</translation>
+    </message>
+    <message>
+        <source>It asks about an update.</source>
+        <translation>它询问是否更新。</translation>
     </message>
     <message>
         <source>It asks for permission.</source>

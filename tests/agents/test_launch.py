@@ -11,6 +11,7 @@ from golutra_py.agents.adapter import Launch
 from golutra_py.agents.browser import with_free_browser
 from golutra_py.agents.forgetting import note_forgotten, without_forgotten
 from golutra_py.terminal.terminal import Terminal
+from tests.rig.homes import trust_in_copilot
 from tests.rig.world import is_alive, wait_for
 
 
@@ -91,3 +92,51 @@ async def test_stop_leaves_a_browser_that_the_cli_has_opened(tmp_path, opener, t
     await terminal.stop()
     assert (is_alive(browser), called) == (True, [theirs or "xdg-open", "http://localhost/?a&b"])
     browser.kill()
+
+
+@pytest.mark.parametrize(
+    ("levels", "is_trusted"),
+    [
+        ({"code/app": "TRUST_FOLDER"}, True),
+        ({"code/other": "TRUST_PARENT"}, True),
+        ({"code/ap": "TRUST_FOLDER"}, False),
+        ({"code": "TRUST_FOLDER", "code/app": "DO_NOT_TRUST"}, False),
+        ({"code/app": "TRUST_FOLDER", ".": "DO_NOT_TRUST"}, False),
+        ({}, False),
+    ],
+)
+def test_a_worktree_gets_only_the_trust_that_its_project_has(tmp_path, levels, is_trusted):
+    (tmp_path / ".gemini").mkdir()
+    saved = {str(tmp_path / folder): level for folder, level in levels.items()}
+    (tmp_path / ".gemini/trustedFolders.json").write_text(json.dumps(saved))
+    env = prepared("gemini", launch_in(tmp_path, project=str(tmp_path / "code/app"))).environment()
+    assert ("GEMINI_CLI_TRUST_WORKSPACE" in env) == is_trusted
+
+
+@pytest.mark.parametrize("approval", ["default", "ask", "edits"])
+def test_trust_in_a_project_lets_copilot_run_nothing_unasked(tmp_path, approval):
+    trust_in_copilot(tmp_path, tmp_path / "app")
+    launch = launch_in(tmp_path, project=str(tmp_path / "app"), approval=approval)
+    assert "COPILOT_ALLOW_ALL" not in prepared("copilot", launch).environment()
+
+
+@pytest.mark.parametrize(
+    ("approval", "theirs", "ours", "commits"),
+    [
+        ("never", "", True, False),
+        ("edits", "", True, False),
+        ("ask", "", False, False),
+        ("never", "elevated", False, True),
+    ],
+)
+def test_codex_can_write_on_windows_before_its_sandbox_is_set_up(
+    tmp_path, monkeypatch, approval, theirs, ours, commits
+):
+    monkeypatch.setattr(catalog.adapter_for("codex"), "is_on_windows", True)
+    (tmp_path / ".codex").mkdir()
+    (tmp_path / ".codex/config.toml").write_text(f'windows.sandbox = "{theirs}"' if theirs else "")
+    command = prepared("codex", launch_in(tmp_path, approval=approval, commit_folders=(tmp_path,))).command()
+    assert ('windows={"sandbox"="unelevated"}' in command, 'default_permissions="golutra"' in command) == (
+        ours,
+        commits,
+    )

@@ -90,7 +90,7 @@ def team(agent_clis, cli, tmp_path_factory):
             team.at_the_dialog = (team.until_status("ada", "needs_you").detail, team.delivery(first))
             trust_the_folder(team, cli)
         team.first_thread = team.settled(first)
-        homes.trust_in_copilot(team.home, team.project)  # Enter has trusted the folder for one launch only
+        homes.trust_in_copilot(team.home, team.project)  # the answer has trusted the folder for one launch only
         if CONFINED:  # and for one sandbox only
             homes.prepare(team.home, team.project, team.model.url, team.env["PATH"])
             (team.home / ".pi/agent/trust.json").write_text(json.dumps({str(team.project): True}))
@@ -101,9 +101,8 @@ def team(agent_clis, cli, tmp_path_factory):
 def trust_the_folder(team, cli):
     if cli == "copilot":  # it draws the dialog before it has started, and can lose a key until then
         team.until(lambda: "uses AI" in team.screen("ada"))
-    if cli == "claude":
-        team.run("keys", "ada", "Down")
-    team.run("keys", "ada", "Enter")
+    card = team.question("ada")
+    team.answer("ada", card, next(at for at, one in enumerate(card.options) if one.label.startswith(("Yes", "Trust"))))
 
 
 def online(team, name, session):

@@ -1,16 +1,27 @@
 """What a user's machine has and a clean one lacks: an editor, a new release, an expired sign-in, a new worktree."""
 
+import asyncio
 import json
 import select
 import socket
+import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from tests.e2e.chatting import Chat
+from golutra_py.agents import timing
+from golutra_py.agents.adapter import Launch
+from golutra_py.agents.adapters.codex.adapter import Codex
+from golutra_py.agents.cli_runner import CliRunner
+from golutra_py.agents.reports import Finished
+from golutra_py.protocol import requests
+from golutra_py.protocol.phrases import Phrase
+from golutra_py.terminal.terminal import Terminal
+from tests.e2e.chatting import Chat, labels
 from tests.e2e.clis import CLIS
 from tests.rig import homes
+from tests.rig.world import wait_for
 
 
 def chat_with(world, cli, *arguments, **spec):
@@ -61,3 +72,112 @@ def test_a_restart_without_memory_also_forgets_what_the_members_arguments_resume
     chat.control("restart_fresh")
     chat.check_it_answers()
     assert secret.text not in chat.last_call.body
+
+
+@pytest.mark.core(cli=["codex"])
+def test_an_expired_sign_in_holds_the_queue_until_the_user_has_signed_in(ada, cli):
+    chat = Chat(ada, CLIS[cli])
+    refusal = {"status": 401, "text": "OAuth token has expired", "headers": {"x-should-retry": "false"}}
+    first, second = chat.send(refusal), chat.send("Two.")
+    chat.until_held_for(Phrase.SIGNED_OUT, second)
+    assert (chat.member.status, ada.delivery(first).state, ada.prompts(second.text)) == ("needs_you", "queued", [])
+    ada.model.scripts[first.text] = [{"text": "One."}]
+    ada.call(requests.ControlDelivery(delivery_id=ada.delivery(first).id, action="send"))
+    assert (chat.reply_to(second).text, chat.replies(first)[-1]) == ("Two.", "One.")
+
+
+@pytest.mark.full
+def test_codex_offers_a_models_successor_on_a_card(world):
+    config = world.home / ".codex/config.toml"
+    config.write_text(config.read_text().replace('model = "scripted"', 'model = "gpt-5.6-sol"'))
+    chat = chat_with(world, "codex")
+    message = chat.send("Hello.")
+    card = chat.card(Phrase.UPDATE)
+    assert labels(card) == ["Try new model", "Use existing model"]
+    chat.pick(card, "Use existing")
+    assert (chat.reply_to(message).text, json.loads(chat.last_call.body)["model"]) == ("Hello.", "gpt-5.6-sol")
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(
+    ("program", "approval"),
+    [("gemini", "ask"), ("gemini", "never"), ("qwen", "ask"), ("copilot", "never"), ("pi", "ask")],
+)
+def test_a_worktree_has_the_trust_that_the_user_gave_the_project(world, program, approval):
+    (world.home / ".pi/agent/trust.json").write_text(json.dumps({str(world.project): True}))
+    (world.home / ".qwen/trustedFolders.json").write_text(json.dumps({str(world.project): "TRUST_FOLDER"}))
+    qwen = world.home / ".qwen/settings.json"
+    qwen.write_text(qwen.read_text().replace('"enabled": false', '"enabled": true'))
+    (world.project / ".pi").mkdir()
+    (world.project / ".pi/settings.json").write_text("{}")
+    for command in ("init -q", "add .", "-c user.name=Ann -c user.email=ann@example.com commit -qm First"):
+        subprocess.run(["git", *command.split()], cwd=world.project, env=world.env, check=True)
+    chat = chat_with(world, program, worktree=True, approval=approval)
+    chat.until(lambda: chat.member.status == "online" or (chat.member.question and chat.member.question.options))
+    assert (chat.member.question, chat.member.folder == str(world.project)) == (None, False)
+
+
+@pytest.mark.full
+async def test_codex_takes_a_message_that_comes_as_keys_as_on_windows(world, tmp_path, monkeypatch):
+    monkeypatch.setattr(Codex, "is_on_windows", True)
+    monkeypatch.setattr(timing, "ENTER_AGAIN_S", 1000)  # the first Enter must do
+    reports = []
+    runner = CliRunner(lambda: Codex, reports.append, scrollback=100, spawn=Terminal.spawn)
+    write = runner.terminal.write
+    runner.terminal.write = lambda data: write(data.replace(b"\x1b[200~", b"").replace(b"\x1b[201~", b""))
+    (tmp_path / "scratch").mkdir()
+    runner.start(Launch(cwd=str(world.project), env=world.env, scratch=tmp_path / "scratch", approval="never"))
+    try:
+        await asyncio.to_thread(wait_for, lambda: runner.state.ready)
+        key = world.script("Done.")
+        runner.send(f"[ann]: {key}\n\tone\ttwo\n\nthree")
+        await asyncio.to_thread(wait_for, lambda: any(isinstance(one, Finished) for one in reports), timeout=30)
+    finally:
+        await runner.stop()
+    assert [text.strip() for text in world.prompts(key)] == [f"[ann]: {key}\n    one    two\n\nthree"]
+
+
+@pytest.mark.full
+def test_pi_with_other_keys_and_another_look(world):
+    keys = {"tui.input.submit": "ctrl+s", "tui.input.newLine": "enter", "app.interrupt": []}
+    keys |= {"tui.select.up": "ctrl+p", "tui.select.down": ["f5", "ctrl+n"], "tui.select.confirm": "ctrl+y"}
+    look = {"tuiMode": "fullscreen", "showHardwareCursor": True, "outputPad": 0, "editorPaddingX": 3, "theme": "light"}
+    look |= {"quietStartup": True, "sessionDir": "~/elsewhere", "terminal": {"showTerminalProgress": True}}
+    settings = world.home / ".pi/agent/settings.json"
+    settings.write_text(json.dumps(json.loads(settings.read_text()) | look))
+    settings.with_name("keybindings.json").write_text(json.dumps(keys))
+    assert_usable(chat_with(world, "pi"), "/session", "Tokens")
+
+
+@pytest.mark.full
+def test_copilot_with_vim_keys_and_another_look(world):
+    look = {
+        "editorMode": "vim",
+        "scrollbar": False,
+        "tabs": {"enabled": False},
+        "showTimestamps": False,
+        "mouse": False,
+    }
+    look |= {
+        "statusLine": {"command": "echo mine"},
+        "theme": "high-contrast",
+        "banner": "always",
+        "compactPaste": False,
+    }
+    look |= {"defaultPermissionMode": "allow-all"}
+    (world.home / ".copilot/settings.json").write_text(json.dumps(look))
+    world.env["COPILOT_CLI_ENABLED_FEATURE_FLAGS"] = "VIM_MODE"
+    assert_usable(chat_with(world, "copilot", approval="ask"), "/context", "Context Usage")
+
+
+def assert_usable(chat, command, printed):
+    """Check a card, an interrupt, one of the CLI's own commands, and a message after each."""
+    refused = chat.send({"shell": "touch made"}, "Then not.")
+    chat.pick(chat.card(Phrase.PERMISSION), -1)
+    chat.ending(refused)
+    assert not (chat.world.project / "made").exists()
+    chat.until_asked(slow := chat.send({"wait": 100}))
+    chat.control("interrupt")
+    assert chat.ending(slow).reason == Phrase.INTERRUPTED.code()
+    assert printed in chat.command(command)
+    chat.check_it_answers()

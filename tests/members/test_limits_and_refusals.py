@@ -6,8 +6,11 @@ from dataclasses import replace
 import pytest
 
 from golutra_py.agents import reports
+from golutra_py.agents.adapters.kit.sign_ins import with_sign_in_noticed
 from golutra_py.agents.observations import Ended, Noted, Outcome
+from golutra_py.members.prompts import AFTER_A_SIGN_IN
 from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.models import Step
 from golutra_py.protocol.phrases import Phrase
 from tests.rig.scripted_runner import BUSY, READY, in_order
 
@@ -87,3 +90,61 @@ async def test_a_compaction_is_one_quiet_line_and_words_typed_into_a_turn_end_no
     line = Phrase.COMPACTED.code(name="ada").worded()
     assert office.flow("#general") == [("ann", "@ada go", "ada answered"), ("ada", "Done"), ("golutra", line)]
     assert office.flow("ada") == [("ann", "also this")]
+
+
+async def signed_out(office, **turn):
+    """Return a member whose sign-in was refused, and its two messages."""
+    ada = await office.add("ada", None)
+    messages = [await office.send("ada", text) for text in ("one", "two")]
+    ada.answers = lambda prompt: "ok"
+    ada.finish(outcome=Outcome.SIGNED_OUT, detail="401", **turn)
+    await office.rest()
+    return ada, messages
+
+
+@pytest.mark.parametrize("way_on", ["retry", "retry after the engine's restart", "restart", "terminal"])
+async def test_a_refused_sign_in_holds_the_queue_and_loses_no_message(office, way_on):
+    _, messages = await signed_out(office)
+    if way_on == "retry after the engine's restart":
+        await office.close()
+        office.open()
+    messages.append(await office.send("ada", "three"))
+    ada, reason = office.runner("ada"), Phrase.SIGNED_OUT.code("401")
+    ada.prompts.clear()
+    ada.launches.clear()
+    held = [(one.state, one.reason, one.actions) for one in map(office.delivery, messages)]
+    assert held == [("queued", reason, ["send", "cancel"])] * 3
+    assert (office.member("ada").status, office.member("ada").detail) == ("needs_you", reason)
+
+    if way_on.startswith("retry"):
+        await office.control_delivery(messages[1], "send")
+    elif way_on == "restart":
+        await office.control("ada", "restart")
+    else:
+        ada.report(reports.Began("Hello?"))
+        ada.end_with(reports.Finished(reports.Reply("Hello."), Ended(Outcome.DONE)))
+    await office.until(lambda: all(office.delivery(one).state == "answered" for one in messages))
+    assert ada.prompts == ["[ann]: one", "[ann]: two", "[ann]: three"]
+    assert len(ada.launches) == (way_on != "terminal")
+
+
+async def test_work_that_a_refused_sign_in_cut_off_goes_on_and_is_not_asked_for_twice(office):
+    ada, messages = await signed_out(office, steps=[Step(kind="tool", tool="Bash", text="git push")])
+    await office.control_delivery(messages[0], "send")
+    await office.until(lambda: office.delivery(messages[1]).state == "answered")
+    assert ada.prompts == ["[ann]: one", f"[golutra-py]: {AFTER_A_SIGN_IN}", "[ann]: two"]
+
+
+@pytest.mark.parametrize(
+    ("words", "outcome"),
+    [
+        ("unexpected status 401 Unauthorized: expired", Outcome.SIGNED_OUT),
+        ("[API Error: 401 Incorrect API key provided]", Outcome.SIGNED_OUT),
+        ('[API Error: {"error":{"code":400,"message":"API key not valid."}}]', Outcome.SIGNED_OUT),
+        ("Your access token could not be refreshed. Please log out and sign in again.", Outcome.SIGNED_OUT),
+        ("[API Error: 400 messages.401: too long]", Outcome.ERROR),
+        ("unexpected status 500, url: http://localhost:401/v1", Outcome.ERROR),
+    ],
+)
+def test_a_refused_sign_in_is_told_from_other_errors(words, outcome):
+    assert with_sign_in_noticed(Ended(Outcome.ERROR, words)) == Ended(outcome, words)

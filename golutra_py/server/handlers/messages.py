@@ -3,7 +3,7 @@
 from golutra_py.chat import channels
 from golutra_py.protocol import requests
 from golutra_py.protocol.errors import ForbiddenError
-from golutra_py.protocol.models import Conversation, Message
+from golutra_py.protocol.models import Conversation, DeliveryState, Message
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.server.dispatch import handles, require_own_workspace
 from golutra_py.server.engine import Engine
@@ -31,6 +31,8 @@ async def control_delivery(engine: Engine, request: requests.ControlDelivery) ->
         case "send" | "resume_at_reset":
             (engine.router.send_again if request.action == "send" else engine.router.resume_at_reset)(delivery)
             engine.workplaces.offer(engine.store.members.get(delivery.member_id).workspace_id, request.env)
+            if delivery.state is DeliveryState.QUEUED:  # a CLI may read a new sign-in only at its start
+                engine.teams.member(delivery.member_id).restart_when_idle()
         case "send_now":
             engine.router.send_now(delivery)
         case "cancel":

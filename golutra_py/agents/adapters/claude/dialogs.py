@@ -124,14 +124,14 @@ def _card(shown: ShownQuestion | None, view: View, call: ToolCall | None) -> Sho
     if shown is None and call is None:
         return None
     kind = shown.kind if shown else QuestionKind.PERMISSION
-    menu = read_menu(view) if kind in (QuestionKind.PERMISSION, QuestionKind.MENU) else None
+    menu = read_menu(view) if kind in (QuestionKind.PERMISSION, QuestionKind.MENU, QuestionKind.TRUST) else None
     if menu is None or len(menu.choices) < 2:
         return None if kind is QuestionKind.MENU else shown
     if call and call.tool == "ExitPlanMode":
         return _plan(call, menu)
     top = _last(_RULE, menu.above)
-    if kind is QuestionKind.MENU:
-        return ShownQuestion(kind, unframed(menu.above[top or 0 :]), menu.choices)
+    if kind is not QuestionKind.PERMISSION:
+        return ShownQuestion(kind, unframed(menu.above[top or 0 :]), menu.choices, menu.marked.index)
     if not any(map(is_refusal, menu.choices)):
         return shown
     takes_reason = "tab to amend" in " ".join(" ".join(menu.below).split())

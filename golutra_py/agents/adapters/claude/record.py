@@ -181,4 +181,4 @@ def _failure(message: Message) -> Ended:
     is_lasting = message.error == "rate_limit" and message.api_error_is_transient is False
     if is_lasting or message.api_error == "usage_limit_reached" or message.error == "billing_error":
         return Ended(Outcome.LIMIT, message.text, message.resets_at)
-    return Ended(Outcome.ERROR, message.text)
+    return Ended(Outcome.SIGNED_OUT if message.error == "authentication_failed" else Outcome.ERROR, message.text)

@@ -23,8 +23,8 @@ from golutra_py.agents.adapters.codex.rollout import Rollout
 from golutra_py.agents.adapters.codex.subagents import Subagents
 from golutra_py.agents.adapters.codex.usage import SubagentSpending
 from golutra_py.agents.adapters.kit.arguments import Arguments, Flags
-from golutra_py.agents.adapters.kit.keystrokes import CTRL_C, ENTER, ESCAPE
-from golutra_py.agents.adapters.kit.settings import table_at
+from golutra_py.agents.adapters.kit.keystrokes import CTRL_C, ENTER, ESCAPE, RIGHT
+from golutra_py.agents.adapters.kit.settings import setting_at, table_at
 from golutra_py.agents.facets import Record, Signals, Typing
 from golutra_py.agents.observations import Activity, Ended, Noted, Outcome, Recorded, Retry
 from golutra_py.agents.record_file import Json
@@ -111,11 +111,14 @@ class _Signals(Signals["Codex"]):
 
 
 class _Typing(Typing["Codex"]):
+    """On Windows it gets a paste as keys, and takes all that come close together for text, Enter too."""
+
     def prepare(self, text: str) -> str:
-        return f" {text} "
+        return f" {text} ".replace("\t", "    ") if self.cli.is_on_windows else f" {text} "  # Tab would submit
 
     def enter_keys(self) -> bytes:
-        return _SUBMIT_BYTES if table_at(self.cli.tui, "keymap", "composer") else ENTER
+        end_of_text = RIGHT if self.cli.is_on_windows else b""
+        return end_of_text + (_SUBMIT_BYTES if table_at(self.cli.tui, "keymap", "composer") else ENTER)
 
     def interrupt_keys(self) -> bytes:
         return _INTERRUPT_BYTES if table_at(self.cli.tui, "keymap", "chat") and self.reading().box else ESCAPE
@@ -158,6 +161,7 @@ class Codex(Adapter):
     parent_markers = ("CODEX_THREAD_ID", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED")
     stale_session = re.compile("No saved session found")
     starts_before_its_tools = True  # and an interrupt would cancel their start for good
+    is_on_windows = sys.platform == "win32"
 
     record = facet(_Record)
     signals = facet(_Signals)
@@ -179,6 +183,7 @@ class Codex(Adapter):
             **self._provider_settings(),
             **self._model_settings(),
             **self._commit_rights(),
+            "windows": self._windows_sandbox(),
         }
         resume = "fork" if self.launch.switches_model else "resume"  # `resume` refuses another provider
         session = [resume, self.launch.session_id] if self.launch.session_id else []
@@ -263,8 +268,15 @@ class Codex(Adapter):
         ours = {"name": "golutra-py", "base_url": endpoint, "env_key": KEY_VARIABLE}
         return {"model_providers": {"golutra": ours}, "model_provider": "golutra"}
 
+    def _windows_sandbox(self) -> Json:
+        """Choose the one that needs no administrator if the user has set up none: Codex could otherwise only read."""
+        must_write = self.is_on_windows and self.launch.approval in ("edits", "never")
+        return {"sandbox": "unelevated"} if must_write and not setting_at(self._config, "windows", "sandbox") else {}
+
     @property
     def _commits(self) -> bool:
+        if self.is_on_windows and setting_at(self._config, "windows", "sandbox") != "elevated":
+            return False  # the other one refuses to run anything under a profile such as ours
         is_our_sandbox = self.launch.approval == "never" and not self.theirs.settles("--sandbox")
         return is_our_sandbox and bool(self.launch.commit_folders)
 

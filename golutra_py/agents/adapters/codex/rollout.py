@@ -179,7 +179,7 @@ class Rollout:
             if payload.error_kind == "usage_limit_exceeded":
                 yield Ended(Outcome.LIMIT, words, self._reset_time(words, moment))
             else:
-                yield Ended(Outcome.ERROR, words)
+                yield Ended(Outcome.SIGNED_OUT if payload.error_kind == "unauthorized" else Outcome.ERROR, words)
         else:
             yield Ended(Outcome.BLOCKED if was_not_taken and not payload.content else Outcome.DONE)
 

@@ -39,7 +39,7 @@ _PATTERNS = Layout(
         (re.compile(f"^{REQUEST}"), QuestionKind.PERMISSION),
         (re.compile(r"Trust this folder|Do you trust"), QuestionKind.TRUST),
         (re.compile(r"Sign in with ChatGPT"), QuestionKind.SIGN_IN),
-        (re.compile(r"Update available"), QuestionKind.UPDATE),
+        (re.compile(r"Update available|Try new model.*Use existing model"), QuestionKind.UPDATE),
     ),
 )
 

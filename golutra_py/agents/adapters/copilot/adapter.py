@@ -16,6 +16,7 @@ from golutra_py.agents.adapters.kit.arguments import Flags
 from golutra_py.agents.adapters.kit.keystrokes import ESCAPE, ESCAPE_ALONE
 from golutra_py.agents.adapters.kit.listing import printed_by
 from golutra_py.agents.adapters.kit.settings import read_json, setting_at
+from golutra_py.agents.adapters.kit.trust import decisions_in, inherits_trust
 from golutra_py.agents.facets import CLOCK_SLACK_S, Dialogs, Record, Signals, Typing
 from golutra_py.agents.keys import Keys
 from golutra_py.agents.observations import Activity, Answer, QuestionKind, Recorded, ShownQuestion
@@ -214,6 +215,10 @@ class Copilot(Adapter):
         env |= {name: f"{env.get(name, '')},{ours}".lstrip(",") for name, ours in lists.items() if ours}
         if self.launch.approval != "default":
             env.pop("COPILOT_ALLOW_ALL", None)
+        trusted = decisions_in(self.folder / "config.json", self.launch).get("trustedFolders")
+        decisions = [(str(folder), True) for folder in trusted] if isinstance(trusted, list) else []
+        if self.launch.approval == "never" and inherits_trust(self.launch, decisions):
+            env["COPILOT_ALLOW_ALL"] = "true"  # its only way to trust a folder for one launch also allows every tool
         return env
 
     def _provider_variables(self, provider: Provider) -> dict[str, str]:

@@ -100,6 +100,7 @@ class CopilotSession:
                 self._failure = (f"HTTP {data.status_code}" if data.status_code else "", time.monotonic())
             case "session.error":
                 outcome = Outcome.LIMIT if data.error_type in _LIMITS else Outcome.ERROR
+                outcome = Outcome.SIGNED_OUT if data.error_type == "authentication" else outcome
                 self._error = Ended(outcome, data.text) if self.is_working else None
             case "assistant.idle":
                 yield from self._end_turn(data)

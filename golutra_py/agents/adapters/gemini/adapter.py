@@ -23,6 +23,7 @@ from golutra_py.agents.adapters.gemini.shells import Shells
 from golutra_py.agents.adapters.kit.arguments import Flags
 from golutra_py.agents.adapters.kit.listing import printed_by
 from golutra_py.agents.adapters.kit.settings import read_json, setting_at
+from golutra_py.agents.adapters.kit.trust import by_levels, decisions_in, inherits_trust
 from golutra_py.agents.facets import CLOCK_SLACK_S, Record, Signals
 from golutra_py.agents.observations import Activity, Ended, Outcome, Prompted, Recorded, Retry
 from golutra_py.agents.record_file import Json, RecordFile
@@ -224,6 +225,9 @@ class Gemini(Adapter):
     def environment(self) -> dict[str, str]:
         own_sandbox = {"GEMINI_SANDBOX": "false"} if self.launch.sandbox else {}  # it could not start in ours
         env = super().environment() | extension.variables(self.launch.tools, self.launch.env) | own_sandbox
+        file = Path(env.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or self.folder / "trustedFolders.json")
+        if inherits_trust(self.launch, by_levels(decisions_in(file, self.launch))):
+            env.setdefault("GEMINI_CLI_TRUST_WORKSPACE", "true")
         # Only root can pin its settings. Its look for updates reads the file named here, and npm itself does not.
         return env | {"npm_config": str(self.launch.scratch / _NO_UPDATES)}
 

@@ -14,6 +14,7 @@ class Failure(Shape):
     name: str
     message: str = at("data.message", default="")
     body: str = at("data.responseBody", default="")
+    status: int = at("data.statusCode", default=0)
 
 
 class _Tokens(Shape):

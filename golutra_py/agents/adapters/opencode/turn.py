@@ -7,6 +7,7 @@ The user's role also carries what OpenCode writes itself: a request to compact, 
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from http import HTTPStatus
 
 from golutra_py.agents.adapters.opencode.lines import Event, Failure, Info, Part
 from golutra_py.agents.adapters.opencode.steps import read_tool
@@ -167,4 +168,5 @@ def _ending_of(error: Failure) -> Ended:
     if _USAGE_LIMIT.search(error.body):
         reset = _RESETS_AT.search(error.body)
         return Ended(Outcome.LIMIT, words, float(reset[1]) if reset else None)
-    return Ended(Outcome.ERROR, words)
+    is_signed_out = error.status == HTTPStatus.UNAUTHORIZED or error.name == "ProviderAuthError"
+    return Ended(Outcome.SIGNED_OUT if is_signed_out else Outcome.ERROR, words)

@@ -11,14 +11,15 @@ from types import MappingProxyType
 
 from golutra_py.agents.adapter import TOOL_VARIABLES, Adapter, facet, home_in, modes_of
 from golutra_py.agents.adapters.kit.arguments import Flags
-from golutra_py.agents.adapters.kit.keystrokes import ENTER
+from golutra_py.agents.adapters.kit.trust import decisions_in, inherits_trust
 from golutra_py.agents.adapters.pi import models
 from golutra_py.agents.adapters.pi.commands import PiCommands
 from golutra_py.agents.adapters.pi.events import Events
+from golutra_py.agents.adapters.pi.keys import PiTyping
 from golutra_py.agents.adapters.pi.screen import LAYOUT, read_list
 from golutra_py.agents.facets import Dialogs, Record, Signals
 from golutra_py.agents.keys import Keys
-from golutra_py.agents.observations import Answer, QuestionKind, Recorded, Retry, ShownQuestion, View
+from golutra_py.agents.observations import Answer, QuestionKind, Recorded, Retry, ShownQuestion
 from golutra_py.agents.record_file import Json
 from golutra_py.agents.side_channel import SideChannel
 from golutra_py.protocol.errors import RefusedError
@@ -79,12 +80,7 @@ class _Dialogs(Dialogs["Pi"]):
         return shown
 
     async def answer(self, question: ShownQuestion, answer: Answer, keys: Keys) -> None:
-        def marks(view: View, choice: int) -> bool:
-            listed = read_list(view)
-            return listed is not None and (listed.choices, listed.selected) == (question.choices, choice)
-
-        await keys.move(question.selected, answer.choices[0], marks)
-        await keys.press(ENTER)
+        await self.pick(question, answer, keys)
 
 
 class Pi(Adapter):
@@ -112,6 +108,7 @@ class Pi(Adapter):
 
     record = facet(_Record)
     signals = facet(_Signals)
+    typing = facet(PiTyping)
     dialogs = facet(_Dialogs)
     own_commands = facet(PiCommands)
 
@@ -143,10 +140,16 @@ class Pi(Adapter):
             *(self.program, "--extension", str(resource_dir() / "pi-extension" / "index.js")),
             *(_APPROVAL_FLAG, "ask"),  # Pi has no setting for this, and no default should run everything unasked
             *(("--provider", models.PROVIDER) if self.launch.provider else ()),
+            *(("--approve",) if self._inherits_trust() else ()),
             *(("--skill", str(skills)) if skills else ()),
             *(["--session", resumed, *theirs.without(*self.flags.session)] if resumed else theirs),
             *("--tui-mode", "regular"),  # the full screen has no scrollback
         ]
+
+    def _inherits_trust(self) -> bool:
+        saved = decisions_in(self.folder / "trust.json", self.launch)
+        decisions = [(folder, decision) for folder, decision in saved.items() if isinstance(decision, bool)]
+        return not self.theirs.has("--no-approve", "-na") and inherits_trust(self.launch, decisions)
 
     @classmethod
     def config_folder(cls, env: Mapping[str, str], cwd: str) -> Path:

@@ -20,6 +20,7 @@ from golutra_py.agents.adapter import (
 from golutra_py.agents.adapters.kit.arguments import Flags
 from golutra_py.agents.adapters.kit.keystrokes import CTRL_C
 from golutra_py.agents.adapters.kit.settings import merged, object_in, object_named, read_json, setting_at, table_at
+from golutra_py.agents.adapters.kit.trust import by_levels, decisions_in, inherits_trust
 from golutra_py.agents.adapters.qwen.commands import QwenCommands
 from golutra_py.agents.adapters.qwen.conversation import QwenSession
 from golutra_py.agents.adapters.qwen.dialogs import QwenDialogs
@@ -219,6 +220,9 @@ class Qwen(Adapter):
         file, skills = self._system_file, self.launch.skills_to_load
         ours = {**_PINNED, **({"skills": {"directories": [str(skills)]}} if skills else {})}
         settings: Json = merged(object_in(read_text(file), str(file)) if file.exists() else {}, ours)
+        trusted = Path(self.launch.env.get("QWEN_CODE_TRUSTED_FOLDERS_PATH") or self.folder / "trustedFolders.json")
+        if inherits_trust(self.launch, by_levels(decisions_in(trusted, self.launch))):
+            settings = merged({"security": {"folderTrust": {"enabled": False}}}, settings)
         if self.launch.provider:
             settings["modelProviders"] = {"openai": []}  # an entry for the same model would beat the profile
             if size := self.launch.provider.context_size:

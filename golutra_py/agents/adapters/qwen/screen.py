@@ -8,6 +8,7 @@ from golutra_py.agents.screen.layout import Layout
 from golutra_py.agents.screen.reader import read_screen
 
 _TEXT_COLUMN = 2
+_TRUST = "Do you trust"
 _VIM_MODE = re.compile(r"\s*-- (?:NORMAL|INSERT) --")
 _COUNTDOWN = re.compile(r"  ↻\ufe0e? \D*(?P<seconds>\d+)\D+(?P<attempt>\d+)/\d+")
 _SIGN_IN_TITLES = (
@@ -34,7 +35,7 @@ _PATTERNS = Layout(
     dialogs=(
         # In every language the spinner stands still at this frame while a tool waits for an answer.
         (re.compile(r"⠏ \S|Allow execution of|Apply this change\?|Do you want to proceed"), QuestionKind.PERMISSION),
-        (re.compile("Do you trust"), QuestionKind.TRUST),
+        (re.compile(_TRUST), QuestionKind.TRUST),
         (re.compile("|".join(_SIGN_IN_TITLES)), QuestionKind.SIGN_IN),
     ),
 )
@@ -43,7 +44,9 @@ _PATTERNS = Layout(
 def _read(view: View) -> ScreenReading:
     """Read the screen. The hint in an empty box is known by its place: two blanks after a cursor at the start."""
     reading = read_screen(view, _PATTERNS)
-    box = reading.box
+    box, question = reading.box, reading.question
+    if question and question.kind is QuestionKind.TRUST:  # its frame stands further right, so the banner was read too
+        return replace(reading, question=replace(question, text=question.text[max(question.text.find(_TRUST), 0) :]))
     if box and box.draft and box.draft.startswith("  "):
         at_start = (view.cursor_row, view.cursor_column) == (box.top + 1, _TEXT_COLUMN)
         return replace(reading, box=Box(box.top, None)) if at_start else reading
