@@ -14,6 +14,8 @@ const WANTED = new RegExp(
 const scratch = fileURLToPath(new URL("../../..", import.meta.url));
 const events = fs.openSync(path.join(scratch, "events.jsonl"), "a");
 const session = await joinSession({ streaming: true });
+// The member's approval mode beats a default of the user's, and no flag says so.
+if (fs.existsSync(new URL("must-ask", import.meta.url))) await session.rpc.permissions.setMode({ mode: "manual" });
 const inbox = path.join(scratch, "inbox", session.sessionId);
 const openForms = new Map(); // by request id, how to dismiss each
 

@@ -140,3 +140,9 @@ def test_codex_can_write_on_windows_before_its_sandbox_is_set_up(
         ours,
         commits,
     )
+
+
+def test_copilots_mode_for_screen_readers_is_named(tmp_path):
+    (file := tmp_path / "settings.json").write_text('\ufeff{"screenReader": true}')
+    named = catalog.adapter_for("copilot").unsupported_settings({"COPILOT_HOME": str(tmp_path)}, "")
+    assert named == [f"screenReader in {file}"]

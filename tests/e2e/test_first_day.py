@@ -164,7 +164,7 @@ def test_copilot_with_vim_keys_and_another_look(world):
         "banner": "always",
         "compactPaste": False,
     }
-    look |= {"defaultPermissionMode": "allow-all"}
+    look |= {"defaultPermissionMode": "allow-all", "defaultMode": "autopilot"}
     (world.home / ".copilot/settings.json").write_text(json.dumps(look))
     world.env["COPILOT_CLI_ENABLED_FEATURE_FLAGS"] = "VIM_MODE"
     assert_usable(chat_with(world, "copilot", approval="ask"), "/context", "Context Usage")
@@ -181,3 +181,14 @@ def assert_usable(chat, command, printed):
     assert chat.ending(slow).reason == Phrase.INTERRUPTED.code()
     assert printed in chat.command(command)
     chat.check_it_answers()
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("program", ["claude", "qwen", "opencode", "copilot", "pi"])
+def test_a_cli_with_all_on_that_other_tests_turn_off(world, program):
+    homes.as_a_user_has_it(world.home, world.env)
+    subprocess.run(["git", "init", "-q"], cwd=world.project, env=world.env, check=True)
+    chat = chat_with(world, program)
+    chat.ask({"text": "Looking.", "shell": "echo hi"}, "**One.**")
+    chat.ask("Two.")
+    assert (chat.said(), len(chat.said("user")), chat.notes()) == (["**One.**", "Two."], 2, [])

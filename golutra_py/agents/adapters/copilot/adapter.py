@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from types import MappingProxyType
 
@@ -33,6 +33,8 @@ _PROVIDER_SETTINGS = (
     *("BASE_URL", "TYPE", "API_KEY", "API_KEY_COMMAND", "BEARER_TOKEN", "HEADERS", "WIRE_API", "TRANSPORT"),
     *("MODEL_ID", "WIRE_MODEL", "MAX_PROMPT_TOKENS", "MAX_OUTPUT_TOKENS"),
 )
+_MUST_ASK = "plugin/extensions/chat/must-ask"
+_ALLOWING_FLAGS = ("--allow-all", "--yolo", "--assisted-approval")
 _PINNED = {
     "COPILOT_PROMPT_FRAME": "0",  # the other frame comes and goes with the terminal's colours
     "COPILOT_SETUP_TERMINAL": "false",  # it would offer to edit the key bindings of the engine's terminal
@@ -168,6 +170,9 @@ class Copilot(Adapter):
         servers = {one.name: one.entry(type="local", tools=["*"], timeout=TOOL_TIMEOUT_MS) for one in launch.tools}
         launch.write("plugin/plugin.json", {"name": "golutra-py", "extensions": "extensions"})
         launch.write("plugin/extensions/chat/extension.mjs", extension)
+        (launch.scratch / _MUST_ASK).unlink(missing_ok=True)
+        if self._overrules("defaultPermissionMode", ("allow-all", "assisted"), _ALLOWING_FLAGS):
+            launch.write(_MUST_ASK, "")
         launch.write("instructions/team.instructions.md", launch.introduction)
         launch.write("mcp.json", {"mcpServers": servers})
         super().prepare()
@@ -179,6 +184,8 @@ class Copilot(Adapter):
             chosen = chosen.without(*self.flags.session).after([f"--resume={launch.session_id}", *model])
         elif self.record.session_id:
             chosen = chosen.after([f"--session-id={self.record.session_id}"])
+        if self._overrules("defaultMode", ("autopilot",), ("--mode", "--autopilot", "--plan")):
+            chosen = chosen.after(["--mode=interactive"])  # on autopilot it refuses what it should ask about
         return [
             *(self.program, f"--plugin-dir={launch.scratch / 'plugin'}"),
             # They come with extensions, and would let the model run code that it has only been allowed to write.
@@ -186,7 +193,7 @@ class Copilot(Adapter):
             f"--additional-mcp-config=@{launch.scratch / 'mcp.json'}",
             *(f"--allow-tool={server.name}" for server in launch.tools if server.preapproved),
             *(f"--add-dir={folder}" for folder in launch.readable_folders),
-            *chosen,
+            *chosen.without("--screen-reader"),
         ]
 
     @classmethod
@@ -200,10 +207,23 @@ class Copilot(Adapter):
         return bool(base) and not most and size == _ASSUMED_CONTEXT_SIZE
 
     def _default_model(self) -> str:
+        return str(self.launch.env.get("COPILOT_MODEL") or self._setting("model") or "auto")
+
+    def _setting(self, name: str) -> object:
         project = Path(self.launch.cwd, ".github/copilot")
         files = (project / "settings.local.json", project / "settings.json", self.folder / "settings.json")
-        saved = (setting_at(read_json(file), "model") for file in files)
-        return str(self.launch.env.get("COPILOT_MODEL") or next(filter(None, saved), "auto"))
+        return next(filter(None, (setting_at(read_json(file), name) for file in files)), None)
+
+    def _overrules(self, setting: str, values: tuple[str, ...], their_flags: tuple[str, ...]) -> bool:
+        """Say whether the member must ask, though the setting has one of these values. Its own flags still win."""
+        must_ask = self.launch.approval in ("ask", "edits") and not self.theirs.has(*their_flags)
+        return must_ask and self._setting(setting) in values
+
+    @classmethod
+    def unsupported_settings(cls, env: Mapping[str, str], cwd: str) -> list[str]:
+        """Name the mode for screen readers, which draws no box and cannot be turned off for one launch."""
+        file = cls.config_folder(env, cwd) / "settings.json"
+        return [f"screenReader in {file}"] if setting_at(read_json(file), "screenReader") is True else []
 
     def environment(self) -> dict[str, str]:
         env = super().environment()
