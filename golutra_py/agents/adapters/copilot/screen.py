@@ -49,9 +49,11 @@ class Choices:
 def read_choices(view: View) -> Choices | None:
     """Return the last numbered list in the framed dialog at the foot of the screen."""
     texts = view.texts
-    if not texts[-1].startswith("╰"):
+    # The user's status line stands below it. The rules of the input box would mean that the frame is no dialog.
+    foot = max((at for at, text in enumerate(texts) if text.startswith(("╰", "─" * 8))), default=0)
+    if not texts[foot].startswith("╰"):
         return None
-    framed = list(takewhile(lambda text: text.startswith("│"), reversed(texts[:-1])))
+    framed = list(takewhile(lambda text: text.startswith("│"), reversed(texts[:foot])))
     rows = unframed(framed[::-1]).split("\n")
     firsts = [at for at, row in enumerate(rows) if (found := _CHOICE.match(row)) and found["number"] == "1"]
     if not firsts:
