@@ -32,7 +32,7 @@ GENERATION_BYTES = 512 * 2**20  # beyond what its first snapshot took
 
 FILE, EXECUTABLE, LINK, SUBMODULE = "100644", "100755", "120000", "160000"
 _NOT_KEPT = "0b16f11e"
-_BORROWED = "borrowed"
+BORROWED = "borrowed"
 _OBJECT_FILE = re.compile(r"[0-9a-f]{38,}|pack-\w+\.(pack|idx)")
 FILE_TICK_S = 0.02  # of the clock that stamps files
 _NO_USER_SETTINGS = {
@@ -125,10 +125,10 @@ class ObjectStore:
 
     def borrowed_objects(self, *, for_snapshot: bool = False) -> dict[str, str]:
         """Return the variable that lets git read all objects or, `for_snapshot`, those that last as this generation."""
-        folders = [self.directory / _BORROWED]
+        folders = [self.directory / BORROWED]
         if self.repository and (self._can_link or not for_snapshot):
             folders.append(self.repository.common_dir / "objects")
-        folders += [one / part for one in self._generations[1:] if not for_snapshot for part in ("objects", _BORROWED)]
+        folders += [one / part for one in self._generations[1:] if not for_snapshot for part in ("objects", BORROWED)]
         return {"GIT_ALTERNATE_OBJECT_DIRECTORIES": os.pathsep.join(_quoted(one) for one in folders if one.is_dir())}
 
     @property
@@ -145,7 +145,7 @@ class ObjectStore:
             return
         with contextlib.suppress(FileNotFoundError), os.scandir(self.repository.common_dir / "objects") as folders:
             for folder in (one for one in folders if one.name != "info" and one.is_dir()):
-                ours, changed_at = self.directory / _BORROWED / folder.name, folder.stat().st_mtime
+                ours, changed_at = self.directory / BORROWED / folder.name, folder.stat().st_mtime
                 if changed_at >= self._linked_at.get(ours, 0) - FILE_TICK_S:
                     self._linked_at[ours] = time.time()
                     ours.mkdir(parents=True, exist_ok=True)
@@ -281,7 +281,7 @@ def delete_folder(folder: Path) -> None:
 def _size_of(generation: Path) -> int:
     """Return the bytes that only the store has."""
     size = 0
-    for file in (file for part in ("objects", "lfs", _BORROWED) for file in (generation / part).rglob("*")):
+    for file in (file for part in ("objects", "lfs", BORROWED) for file in (generation / part).rglob("*")):
         with contextlib.suppress(FileNotFoundError):
             size += status.st_size if (status := file.stat()).st_nlink == 1 else 0
     return size

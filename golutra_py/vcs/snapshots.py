@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field
 
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.locations import folded
-from golutra_py.vcs import index_updates
+from golutra_py.vcs import index_updates, line_ends
 from golutra_py.vcs.checkout import parents_of
 from golutra_py.vcs.diffs import Difference, parse_differences, split_names
 from golutra_py.vcs.git import run_git
@@ -190,7 +190,11 @@ class Snapshots:
         if last and not (update.entries or update.sizes):
             return last.tree
         self.bytes_read += sum(update.sizes.values())
+        if shares := self.store.repository is not None and not self._index.exists():
+            await asyncio.to_thread(line_ends.borrow_from_others, self.store)
         await index_updates.apply(self.store, update, self._git, self._prefix)
+        if shares:
+            await line_ends.offer_to_others(self.store, await self._git("ls-files", "--stage", "-z"))
         tree = (await self._git("write-tree")).decode().strip()
         await asyncio.to_thread(self.store.hold_borrowed)
         if self._prefix:

@@ -1,6 +1,7 @@
 """Snapshots and undo with what macOS and Windows do differently."""
 
 import contextlib
+import hashlib
 import os
 import shutil
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from golutra_py.protocol import requests
-from golutra_py.protocol.locations import real_path
+from golutra_py.protocol.locations import data_dir, real_path
 from tests.changes.desk import summary
 from tests.rig.systems import IS_WINDOWS
 
@@ -51,6 +52,23 @@ async def test_a_file_that_another_program_holds_costs_only_its_own_content(repo
             assert [(one.path, one.too_large) for one in files] == [("sheet.xlsx", True), ("src/b.txt", False)]
         await repo.undo(reply)
         assert repo.read("src/b.txt") == "bee\n"
+
+
+async def test_worktrees_share_what_is_checked_out_with_crlf_but_nothing_uncommitted(desk):
+    desk.commit({"a.txt": "one\ntwo\n", "b.txt": "bee\n"})
+    desk.git("config", "core.autocrlf", "true")
+    desk.write({"b.txt": "secret\r\n"})
+    for name, worktree in (("cy", False), ("ada", True), ("bob", True)):
+        await desk.add(name, worktree=worktree)
+        reply = await desk.turn({"a.txt": f"{name}\r\n"}, name)
+    await desk.undo(reply)
+    assert (desk.folder("bob") / "a.txt").read_bytes() == b"one\r\ntwo\r\n"
+
+    def inodes(content):
+        name = hashlib.sha1(b"blob %d\0%s" % (len(content), content)).hexdigest()
+        return [file.stat().st_ino for file in data_dir().glob(f"snapshots/*/*/*/{name[:2]}/{name[2:]}")]
+
+    assert (len(inodes(b"bee\r\n")), len(set(inodes(b"bee\r\n"))), len(inodes(b"secret\r\n"))) == (2, 1, 1)
 
 
 @pytest.fixture
