@@ -19,26 +19,45 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        include:
-          - { os: ubuntu-24.04, python: "3.11" }
-          - { os: ubuntu-24.04, python: "3.13" }
-          - { os: macos-15, python: "3.13" }
-          - { os: windows-2025, python: "3.13" }
-    runs-on: ${{ matrix.os }}
+        python: ["3.11", "3.13"]
+    runs-on: ubuntu-24.04
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v5
       - uses: ./.github/actions/set-up
         with:
           python: ${{ matrix.python }}
+      - run: make ${{ github.ref_type == 'tag' && 'test-full' || 'test' }}
+      - run: make source-test
+
+  # No release waits for these until they have passed once. Each step runs even if the one before has failed.
+  test-elsewhere:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [macos-15, windows-2025]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 120
+    env:
+      PYTHON_OF_TESTS: ${{ startsWith(matrix.os, 'macos') && '.venv/bin/python' || 'python' }}
+    steps:
+      - uses: actions/checkout@v5
+      - uses: ./.github/actions/set-up
       - if: runner.os == 'macOS'
-        run: brew install fish tmux
-      - if: runner.os != 'Windows'
-        run: make ${{ github.ref_type == 'tag' && 'test-full' || 'test' }}
-      - if: runner.os == 'Linux'
-        run: make source-test
-      - if: runner.os == 'Windows'
+        run: |
+          brew install fish tmux
+          make test-setup
+      - name: Self-test
+        run: $PYTHON_OF_TESTS -m golutra_py doctor --self-test
+      - name: Git, undo, merges and tasks
+        if: ${{ !cancelled() }}
+        run: $PYTHON_OF_TESTS -m pytest -n 2 --dist loadgroup -m "not (agent_cli or full)" tests/changes tests/merging tests/board
+      - name: Terminals and agents
+        if: ${{ !cancelled() && runner.os == 'Windows' }}
         run: python -m pytest tests/terminal tests/agents
+      - name: All other tests
+        if: ${{ !cancelled() && runner.os == 'macOS' }}
+        run: make test
 
   installer:
     if: github.ref_type == 'tag' || github.event_name == 'workflow_dispatch'
@@ -47,6 +66,8 @@ jobs:
       matrix:
         os: [ubuntu-24.04, macos-15, macos-15-intel, windows-2025]
     runs-on: ${{ matrix.os }}
+    # These have never run. One that fails uploads nothing, and the release goes out without it.
+    continue-on-error: ${{ !startsWith(matrix.os, 'ubuntu') }}
     timeout-minutes: 60
     env:
       SIGNS: ${{ startsWith(matrix.os, 'macos') && secrets.MACOS_CERTIFICATE != '' }}
