@@ -117,6 +117,7 @@ async def test_undo_of_a_merged_turn_says_first_that_the_branch_stays(bare_world
 
 
 async def test_a_turn_that_could_not_be_recorded_says_so(project, window):
-    write(window, "seq 20001 | xargs touch")  # in no folder that could be left out
+    # In no folder that could be left out, and all at once, or the snapshots during the turn would each take some.
+    write(window, "echo '[0-9]*' > .git/info/exclude; seq 30000 | xargs touch; rm .git/info/exclude")
     await until(lambda: "This turn has no record of changes." in shown_text(window.chat.transcript))
     assert "Undo" not in controls(window.chat.transcript)
