@@ -16,7 +16,8 @@ from golutra_py.terminal.programs import which
 def with_free_browser(env: dict[str, str], launch: Launch) -> dict[str, str]:
     """Return `env`, in which `xdg-open` and `BROWSER` start the user's own outside the member's processes."""
     has_desktop = env.get("DISPLAY") or env.get("WAYLAND_DISPLAY")
-    if sys.platform != "linux" or launch.sandbox or not has_desktop or not (setsid := which("setsid", env)):
+    setsid = which("setsid", env) if sys.platform == "linux" and has_desktop else None
+    if launch.sandbox or not setsid:
         return env
     # Their own values, or xdg-open would call our script again.
     theirs = [f"{name}={env[name]}" for name in ("PATH", "BROWSER") if name in env]
