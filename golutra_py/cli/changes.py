@@ -105,11 +105,12 @@ def comment() -> None:
 
 
 def _public(draft: Comment) -> dict[str, object]:
-    return draft.model_dump(exclude={"member_id"})
+    return draft.model_dump(exclude={"member_id", "sent"})
 
 
 def _readable(draft: Comment) -> str:
-    return f"{draft.path}:{draft.line}{' (since changed)' * draft.outdated}: {draft.text}"
+    author = draft.author and f" ({draft.author})"
+    return f"{draft.path}:{draft.line}{' (since changed)' * draft.outdated}{author}: {draft.text}"
 
 
 @comment.command("add")
@@ -133,7 +134,8 @@ async def add_comment(invocation: Invocation, name: str, place: str, text: str) 
 @with_invocation
 async def list_comments(invocation: Invocation, name: str) -> None:
     """Print the drafts for a member, each at the line where its code is now."""
-    drafts = await invocation.client.call(ListComments(member_id=(await invocation.member(name)).id))
+    comments = await invocation.client.call(ListComments(member_id=(await invocation.member(name)).id))
+    drafts = [one for one in comments if not one.sent]
     invocation.print([*map(_public, drafts)], "\n".join(map(_readable, drafts)))
 
 

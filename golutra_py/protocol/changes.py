@@ -12,6 +12,7 @@ from golutra_py.protocol.models import Change, Message
 from golutra_py.protocol.requests import Request, own_environment
 
 Side = Literal["old", "new"]
+MAX_COMMENT_CHARS = 20_000
 _OBJECT_ID = r"^([0-9a-f]{40}|[0-9a-f]{64})$"
 
 
@@ -82,7 +83,7 @@ class Content(BaseModel):
 
 
 class Comment(BaseModel):
-    """A draft about some lines. It is stored until it is sent or deleted."""
+    """Words about some lines: a draft until it is sent, and then on the diff until it is resolved."""
 
     id: int
     member_id: MemberId
@@ -93,6 +94,21 @@ class Comment(BaseModel):
     code: str  # those lines when it was written
     text: str
     outdated: bool = False  # the lines have changed or gone, and `line` is the nearest place
+    sent: bool = False
+    author: str = ""  # a reviewer's name; empty for the user
+
+    @property
+    def can_be_edited(self) -> bool:
+        """What was sent stays as it was sent, and a reviewer's words stay the reviewer's."""
+        return not (self.sent or self.author)
+
+
+class PlacedRemarks(BaseModel):
+    """Where a reviewer's remarks went. With several members none was placed, since the user has to choose."""
+
+    member_ids: list[MemberId]
+    placed: int = 0
+    left_out: int = 0  # their file or line does not exist
 
 
 class UndoResult(BaseModel):
@@ -173,25 +189,34 @@ class AddComment(Request[Comment]):
     path: str
     line: int = Field(ge=1)
     end_line: int | None = Field(default=None, ge=1)
-    text: str = Field(max_length=20_000)
+    text: str = Field(max_length=MAX_COMMENT_CHARS)
     side: Side = "new"
     content_id: str | None = Field(default=None, pattern=_OBJECT_ID)  # that side's; None for the file as it is now
 
 
 class EditComment(Request[None]):
     comment_id: int
-    text: str = Field(max_length=20_000)
+    text: str = Field(max_length=MAX_COMMENT_CHARS)
 
 
 class DeleteComment(Request[None]):
+    """Deletes a draft, or resolves a comment that was sent."""
+
     comment_id: int
 
 
 class ListComments(Request[list[Comment]]):
-    """A member's drafts. Their lines are those of the files in `shown`, and otherwise of the files as they are now."""
+    """A member's comments. Their lines are those of the files in `shown`, or else of the files as they are now."""
 
     member_id: MemberId
     shown: list[ChangedFile] = Field(default_factory=list)
+
+
+class PlaceRemarks(Request[PlacedRemarks]):
+    """Makes a draft of each passage of a message that names a path and a line. Doing it again adds nothing."""
+
+    message_id: MessageId
+    member_id: MemberId | None = None  # whose work it reviews; None to have that found out
 
 
 class SendComments(Request[Message]):

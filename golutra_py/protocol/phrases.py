@@ -214,6 +214,7 @@ class Phrase(StrEnum):
     UNDO_CUT_OFF = "An undo was cut off, and these files could not be finished. Please check them."
     NO_SUCH_LINE = "{file} has no line {line}."
     NO_COMMENTS = "There are no comments for {name}."
+    NO_REMARKS = "This message names no line of a file that another agent has changed."
     SHELL_TAKES_NO_COMMENTS = "{name} is a shell, which would run the comments as commands."
 
     # Why a task does not go on

@@ -38,6 +38,7 @@ from golutra_py.terminal.terminal import Terminal
 from golutra_py.work.branches import Branches
 from golutra_py.work.changes.comments import Comments
 from golutra_py.work.changes.forgetting import Forgetting
+from golutra_py.work.changes.remarks import Remarks
 from golutra_py.work.changes.review import Review
 from golutra_py.work.changes.tracker import ChangeTracker
 from golutra_py.work.changes.undo import Undo
@@ -91,6 +92,7 @@ class Engine:
         self.review = Review(self.store, self.changes)
         self.undo = Undo(self.store, self.changes, self.review)
         self.comments = Comments(self.store, self.changes, self.router.from_user)
+        self.remarks = Remarks(self.store, self.review, self.comments)
         self.branches = Branches(self.store, self.workplaces)
         self.worktrees = Worktrees(self.store, self.workplaces, self.reservations, self.branches)
         self.sizes = Sizes(self.store, self.workplaces)

@@ -1,4 +1,6 @@
-"""The table of comments on lines that have not been sent yet."""
+"""The table of comments on lines that have not been resolved."""
+
+import json
 
 from pydantic import BaseModel, Json
 
@@ -24,15 +26,19 @@ class StoredComment(BaseModel, frozen=True):
     side: Side
     anchor: Json[Anchor]
     text: str
+    sent: bool
+    author: str
 
 
 class CommentTable:
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def add(self, member_id: MemberId, path: str, side: Side, anchor: Anchor, text: str) -> StoredComment:
+    def add(self, member_id: MemberId, path: str, side: Side, anchor: Anchor, text: str, author: str) -> StoredComment:
         return self.get(
-            self._db.insert("comments", member_id=member_id, path=path, side=side, anchor=anchor, text=text)
+            self._db.insert(
+                "comments", member_id=member_id, path=path, side=side, anchor=anchor, text=text, author=author
+            )
         )
 
     def get(self, comment_id: int) -> StoredComment:
@@ -49,3 +55,12 @@ class CommentTable:
 
     def delete(self, comment_id: int) -> None:
         self._db.all("DELETE FROM comments WHERE id = ?", comment_id)
+
+    def mark_sent(self, comment_id: int) -> None:
+        self._db.update("comments", comment_id, sent=True)
+
+    def resolve_sent(self, member_id: MemberId, paths: list[str] | None = None) -> None:
+        """Delete the comments that a member was sent: all, or those on these files."""
+        on_paths = "?2 IS NULL OR path IN (SELECT value FROM json_each(?2))"
+        listed = None if paths is None else json.dumps(paths)
+        self._db.all(f"DELETE FROM comments WHERE member_id = ?1 AND sent AND ({on_paths})", member_id, listed)

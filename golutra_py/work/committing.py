@@ -70,6 +70,7 @@ class Committing:
                 return without_leave(error)
             except commits.CommitRefusedError as error:
                 return refused_commit(error)
+        self._store.comments.resolve_sent(place.member.id, files)
         announce(self._store, place.member, Phrase.COMMITTED, branch=branch, commit=commit[:7])
         await self._worktrees.announce(place.member)
         return MergeResult(outcome="done", commit=commit, branch=branch)

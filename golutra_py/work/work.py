@@ -159,6 +159,7 @@ class Work:
         await moves.require_room(self.worktree, contents, commit, self.belongings)
         if not await self.is_empty(contents):
             aside = Aside(await self._keep_aside(contents), self.base)
+            self._store.comments.resolve_sent(self.member.id)
         if not await self._is_on_own_branch():  # another one is not ours to move
             await self.worktree.git("branch", branch := await worktrees.free_branch(self.own, self.member.name))
             await self.worktree.git("symbolic-ref", "HEAD", f"refs/heads/{branch}")
@@ -212,6 +213,7 @@ class Work:
             self.store(move=None)
             return False
         self.store(merged_at=time.time(), merged_into=trial.branch)
+        self._store.comments.resolve_sent(self.member.id)
         with contextlib.suppress(RefusedError):  # the work is merged all the same, and the move stays for next time
             await self._finish_move(move)
         return True

@@ -2453,6 +2453,10 @@
         <translation>没有要发给 {name} 的评论。</translation>
     </message>
     <message>
+        <source>This message names no line of a file that another agent has changed.</source>
+        <translation>这条消息没有提到其他智能体改动过的文件中的任何一行。</translation>
+    </message>
+    <message>
         <source>{name} is a shell, which would run the comments as commands.</source>
         <translation>{name} 是 shell，会把评论当作命令运行。</translation>
     </message>
@@ -4401,6 +4405,37 @@
     </message>
 </context>
 <context>
+    <name>Remarks</name>
+    <message>
+        <source>Put the findings on the diff</source>
+        <translation>把审查意见放到差异上</translation>
+    </message>
+    <message>
+        <source>No recent reply in this conversation names a file and a line.</source>
+        <translation>此对话最近的回复都没有提到文件和行号。</translation>
+    </message>
+    <message>
+        <source>Findings of {name} that are now comments: {count}.</source>
+        <translation>{name} 的 {count} 条意见已成为评论。</translation>
+    </message>
+    <message>
+        <source>Left out, since the file or line does not exist: {count}.</source>
+        <translation>另有 {count} 条因文件或行不存在而略过。</translation>
+    </message>
+    <message>
+        <source>Several members have changed these files.</source>
+        <translation>有多位成员改动过这些文件。</translation>
+    </message>
+    <message>
+        <source>Whose work was reviewed</source>
+        <translation>审查的是谁的工作</translation>
+    </message>
+    <message>
+        <source>Put them there</source>
+        <translation>放到差异上</translation>
+    </message>
+</context>
+<context>
     <name>Reverting</name>
     <message>
         <source>A hunk of {path} was reverted.</source>
@@ -4430,8 +4465,8 @@
         <translation>评论</translation>
     </message>
     <message>
-        <source>Delete the comment</source>
-        <translation>删除评论</translation>
+        <source>Delete or resolve the comment</source>
+        <translation>删除或解决评论</translation>
     </message>
     <message>
         <source>Send the comments…</source>
@@ -4550,6 +4585,14 @@
         <translation>草稿</translation>
     </message>
     <message>
+        <source>Sent</source>
+        <translation>已发送</translation>
+    </message>
+    <message>
+        <source>Resolve</source>
+        <translation>解决</translation>
+    </message>
+    <message>
         <source>These lines have changed since</source>
         <translation>这几行后来有改动</translation>
     </message>
@@ -4627,6 +4670,10 @@
     <message>
         <source>Undo or redo the last turn</source>
         <translation>撤销或重做上一回合</translation>
+    </message>
+    <message>
+        <source>Put the last review&apos;s findings on the diff</source>
+        <translation>把最近一次审查的意见放到差异上</translation>
     </message>
     <message>
         <source>Review: {command}</source>

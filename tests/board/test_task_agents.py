@@ -58,6 +58,19 @@ def branches(project):
     return project.git("branch", "--format=%(refname:short)").split()
 
 
+async def test_it_wakes_for_a_comment_which_stays_through_the_next_review(project, office):
+    task_id = await project.add_task("Dates", agents=[CLAUDE])
+    await finish(project, "claude-1", dates="one\ntwo\n")
+    await project.reaches(task_id, "review")
+    agent = await office.until(lambda: (one := office.member("claude-1")).asleep and one)
+    await office.call(changes.AddComment(member_id=agent.id, path="dates", line=2, text="Why two?"))
+    await office.call(changes.SendComments(member_id=agent.id, env=project.env))
+    await project.has_prompts(2, "claude-1")
+    await finish(project, "claude-1", dates="zero\none\ntwo\n")
+    await office.until(lambda: office.member("claude-1").asleep)
+    assert [(one.line, one.sent) for one in await office.call(changes.ListComments(member_id=agent.id))] == [(3, True)]
+
+
 async def test_its_agent_comes_sleeps_in_review_wakes_for_an_answer_and_goes(project, office):
     task_id = await project.add_task("Parse ISO dates, with zones!", agents=[CLAUDE])
     tree = await finish(project, "claude-1", dates="one\ntwo\n")

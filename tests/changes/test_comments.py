@@ -76,3 +76,17 @@ async def test_drafts_stay_if_they_cannot_be_sent(repo):
     with pytest.raises(RefusedError, match="at most 256 KB"):
         await repo.call(SendComments(member_id=1, text="x" * 2**18))
     assert repo.office.count("comments") == 2
+
+
+async def test_a_sent_comment_stays_and_follows_its_line_until_it_is_resolved(repo):
+    first = await repo.call(AddComment(member_id=1, path="a.txt", line=5, text="Why?"))
+    await repo.call(SendComments(member_id=1))
+    repo.write({"a.txt": "new\n" + repo.numbered(30, l5="mended")})
+    (sent,) = await repo.call(ListComments(member_id=1))
+    assert (sent.sent, sent.line, sent.outdated, sent.code) == (True, 6, True, "line 5")
+    with pytest.raises(RefusedError, match="draft of your own"):
+        await repo.call(EditComment(comment_id=first.id, text="Never said."))
+    await repo.call(AddComment(member_id=1, path="a.txt", line=1, text="And this?"))
+    assert "Why?" not in (await repo.call(SendComments(member_id=1))).text
+    await repo.call(DeleteComment(comment_id=first.id))
+    assert [one.text for one in await repo.call(ListComments(member_id=1))] == ["And this?"]

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from golutra_py.protocol import merging
+from golutra_py.protocol import changes, merging
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.tools import Arguments
 from golutra_py.server.tool_team import list_team
@@ -308,3 +308,12 @@ async def test_teammates_learn_each_others_folder_and_branch(project):
         (str(project.ada.root), "golutra/ada"),
         (str(project.root), None),
     ]
+
+
+async def test_a_merge_resolves_the_sent_comments_and_keeps_the_drafts(project, office):
+    project.ada.write("b", "new\n")
+    await office.call(changes.AddComment(member_id=1, path="b", line=1, text="Sent"))
+    await project.call(changes.SendComments)
+    await office.call(changes.AddComment(member_id=1, path="b", line=1, text="Draft"))
+    assert (await project.merge()).outcome == "done"
+    assert [one.text for one in await office.call(changes.ListComments(member_id=1))] == ["Draft"]

@@ -220,7 +220,7 @@ async def test_the_draft_comment_is_sent(project):
     message = await project.call(changes.SendComments, member_id=ada)
     assert message.text == "Comments on your changes:\n\n`notes:2`\n```\n2\n```\nWhy?"
     await project.answered("ada", message.text)
-    assert await project.call(changes.ListComments, member_id=ada) == []
+    assert [one.sent for one in await project.call(changes.ListComments, member_id=ada)] == [True]
 
 
 async def test_the_schedule_runs_again(project):

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QSplitter, QWidget
 
 from golutra_py.gui.chat.pane import ChatPane
 from golutra_py.gui.review.keys import review_keys
+from golutra_py.gui.review.remarks import Remarks
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.state.preferences import Preferences
 from golutra_py.gui.widgets.actions import Actions
@@ -50,6 +51,9 @@ class ReviewArea(QSplitter):
         chat.transcript.changes_requested.connect(self.open_turn)
         chat.transcript.undo_requested.connect(self.undo_turn)
         chat.transcript.undo_more_requested.connect(self._undo_more)
+        self._remarks = Remarks(mirror, self)
+        self._remarks.placed.connect(self._show_remarks)
+        chat.transcript.message_actions.append(self._remarks.action_for)
         chat.conversation_shown.connect(self._on_conversation_shown)
         chat.focus_wanted.connect(self.uncover)
 
@@ -67,6 +71,11 @@ class ReviewArea(QSplitter):
         actions.add("review", self.tr("Show or hide the review of changes"), self.toggle, "Ctrl+Shift+D")
         actions.add("review_turn", self.tr("Show the last turn's changes"), partial(self._on_last_turn, self.open_turn))
         actions.add("undo_turn", self.tr("Undo or redo the last turn"), partial(self._on_last_turn, self.undo_turn))
+        actions.add(
+            "place_remarks",
+            self.tr("Put the last review's findings on the diff"),
+            lambda: self._remarks.place_last(self._chat.transcript.history.messages),
+        )
 
     def add_panel_commands(self, actions: Actions) -> None:
         for name, (text, _) in review_keys().items():
@@ -121,6 +130,11 @@ class ReviewArea(QSplitter):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._arrange()
+
+    def _show_remarks(self, member_id: MemberId, notice: str) -> None:
+        self.open(Scope(kind="unmerged", member_id=member_id))
+        if self.panel:
+            self.panel.notice.show_notice(notice)
 
     def _undo_more(self, reply: Message) -> None:
         from golutra_py.gui.review.undoing import undo_more

@@ -1,4 +1,4 @@
-"""Writing, editing and deleting comments in a diff."""
+"""Writing, editing and resolving comments in a diff."""
 
 import asyncio
 from collections.abc import Callable
@@ -12,17 +12,15 @@ from golutra_py.gui.appearance.theme import set_role, theme
 from golutra_py.gui.chat.editor import Editor
 from golutra_py.gui.language.wording import worded_error
 from golutra_py.gui.review.layout import lines_label
-from golutra_py.gui.review.rows import Draft
+from golutra_py.gui.review.rows import CommentRow
 from golutra_py.gui.review.scroller import RowPosition
 from golutra_py.gui.review.selection import LineRange, Selection
 from golutra_py.gui.review.view import DiffView
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.basics import STRETCH, button, column, label, row
-from golutra_py.protocol.changes import AddComment, DeleteComment, EditComment
+from golutra_py.protocol.changes import MAX_COMMENT_CHARS, AddComment, DeleteComment, EditComment
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.requests import Request
-
-LONGEST_COMMENT = 20_000
 
 
 class CommentBox(QWidget):
@@ -79,7 +77,7 @@ class Commenting(QObject):
         if self.box is None or self._request_for is None:
             return None
         text = self.box.editor.text().strip()
-        if len(text) > LONGEST_COMMENT:
+        if len(text) > MAX_COMMENT_CHARS:
             self.box.error.setText(self.tr("This comment is too long."))
             return None
         self._close()
@@ -96,33 +94,40 @@ class Commenting(QObject):
             self._set_aside.pop(subject, None)
 
     def _open(self, place: RowPosition) -> None:
-        selected, member_id = self._view.viewport.selection, self._view.document.member_id
+        selected = self._view.viewport.selection
         selection = selected if selected and selected.holds(place) else Selection(place, place)
         self.save()
         if self.box:
             self.box.editor.setFocus()
-        elif isinstance(place.row, Draft) and selection.anchor == place:
+        elif isinstance(place.row, CommentRow) and selection.anchor == place:
             comment = place.row.comment
+            about = LineRange(comment.side, comment.line, comment.end_line)
+            if not comment.can_be_edited:
+                self._begin(about, place)
+                return
             self._request_for = lambda text: (
                 EditComment(comment_id=comment.id, text=text) if text else DeleteComment(comment_id=comment.id)
             )
-            self._show_box(comment.id, LineRange(comment.side, comment.line, comment.end_line), comment.text, place)
+            self._show_box(comment.id, about, comment.text, place)
         elif lines := selection.line_range():
-            path, content_id = place.section.file.path, place.section.content_id(lines.side)
-            # The engine finds these lines in the version that was shown, and follows them from there.
-            request = AddComment(
-                member_id=member_id,
-                path=path,
-                side=lines.side,
-                line=lines.first,
-                end_line=lines.last,
-                text="",
-                content_id=content_id,
-            )
-            self._request_for = lambda text: request.model_copy(update={"text": text})
             last_index = selection.lines()[-1][0]
-            last = place._replace(row_index=last_index, row=place.section.rows[last_index])
-            self._show_box((path, lines), lines, "", last)
+            self._begin(lines, place._replace(row_index=last_index, row=place.section.rows[last_index]))
+
+    def _begin(self, lines: LineRange, place: RowPosition) -> None:
+        """Open the box for a new comment, under that row."""
+        path = place.section.file.path
+        # The engine finds these lines in the version that was shown, and follows them from there.
+        request = AddComment(
+            member_id=self._view.document.member_id,
+            path=path,
+            side=lines.side,
+            line=lines.first,
+            end_line=lines.last,
+            text="",
+            content_id=place.section.content_id(lines.side),
+        )
+        self._request_for = lambda text: request.model_copy(update={"text": text})
+        self._show_box((path, lines), lines, "", place)
 
     def _show_box(self, subject: object, about: LineRange, text: str, place: RowPosition) -> None:
         self._subject = subject
@@ -144,7 +149,8 @@ class Commenting(QObject):
             box.deleteLater()
 
     def _delete(self, place: RowPosition) -> None:
-        if isinstance(place.row, Draft):
+        if isinstance(place.row, CommentRow):
             comment = place.row.comment
-            self._set_aside[comment.path, LineRange(comment.side, comment.line, comment.end_line)] = comment.text
+            if comment.can_be_edited:
+                self._set_aside[comment.path, LineRange(comment.side, comment.line, comment.end_line)] = comment.text
             self._mirror.request(DeleteComment(comment_id=comment.id))

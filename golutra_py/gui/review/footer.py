@@ -13,7 +13,7 @@ from golutra_py.gui.widgets.basics import ElidedLabel, button, row
 class ReviewFooter(QWidget):
     """Sums up the diff, and offers the next step.
 
-    Its main button sends the comments if there are any, and otherwise merges. Signals: merge_requested(Member).
+    Its main button sends the drafts if there are any, and otherwise merges. Signals: merge_requested(Member).
     """
 
     merge_requested = Signal(object)
@@ -35,7 +35,8 @@ class ReviewFooter(QWidget):
         view.document.files_changed.connect(self._show_state)
 
     def _show_state(self) -> None:
-        files, count, member = self._document.files, len(self._follower.comments), self._follower.member
+        files, member = self._document.files, self._follower.member
+        count = sum(not comment.sent for comment in self._follower.comments)
         viewed = sum(file.viewed for file in files)
         facts = [changes_label(files), self.tr("{count} viewed").format(count=viewed)]
         self.progress.set_text(" · ".join(facts[: bool(files) + bool(viewed)]))

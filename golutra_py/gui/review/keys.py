@@ -10,7 +10,7 @@ def review_keys() -> dict[str, tuple[str, str]]:
     """
     return {
         "comment": (translate("Review", "Comment"), "C"),
-        "delete_comment": (translate("Review", "Delete the comment"), "Del"),
+        "delete_comment": (translate("Review", "Delete or resolve the comment"), "Del"),
         "send": (translate("Review", "Send the comments…"), "Ctrl+Return"),
         "copy": (translate("Review", "Copy"), "Ctrl+C"),
         "copy_path": (translate("Review", "Copy the file's path"), "Y"),

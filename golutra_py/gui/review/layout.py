@@ -9,11 +9,11 @@ from golutra_py.gui.appearance.icons import paint_icon
 from golutra_py.gui.appearance.theme import UI_PX
 from golutra_py.gui.language.wording import translate
 from golutra_py.gui.review.code_layout import columns, lay_out_code
-from golutra_py.gui.review.rows import CodeRow, Draft, FileHeader, Gap, Note, Pictures, Row
+from golutra_py.gui.review.rows import CodeRow, CommentRow, FileHeader, Gap, Note, Pictures, Row
 from golutra_py.gui.review.section import LINK, SIDES, Section
 from golutra_py.gui.transcript.canvas import Canvas, Control, text_width
 from golutra_py.gui.transcript.text import CAPTION, SMALL, SMALL_CODE, Face, font_of, token_color
-from golutra_py.protocol.changes import ChangedFile, Side
+from golutra_py.protocol.changes import ChangedFile, Comment, Side
 
 HEADER_HEIGHT = 36
 UNFOLD_STEP = 20  # lines
@@ -38,8 +38,8 @@ def lay_out(section: Section, row: Row, width: int, commands: Commands) -> Canva
             _write_header(canvas, section, commands)
         case Gap():
             _write_gap(canvas, section, row, commands)
-        case Draft():
-            _write_draft(canvas, row, commands)
+        case CommentRow():
+            _write_comment(canvas, row.comment, commands)
         case Note():
             _write_note(canvas, section, row, commands)
         case Pictures():
@@ -68,8 +68,8 @@ def spoken(section: Section, row: Row) -> str:
             return "\n".join(f"{line.number(line.side)} {signs[line.kind]} {line.text[:300]}" for line in lines)
         case Gap():
             return _gap_label(row)
-        case Draft():
-            return row.comment.text
+        case CommentRow():
+            return " ".join(filter(None, (_standing(row.comment), row.comment.author, row.comment.text)))
         case Note():
             return _note_text(section, row)
     return f"{section.file.path} +{section.file.added} −{section.file.removed}"
@@ -177,20 +177,31 @@ def _write_gap(canvas: Canvas, section: Section, gap: Gap, commands: Commands) -
     canvas.y = _GAP_HEIGHT
 
 
-def _write_draft(canvas: Canvas, draft: Draft, commands: Commands) -> None:
-    comment = draft.comment
+def _standing(comment: Comment) -> str:
+    return translate("Review", "Sent") if comment.sent else translate("Review", "Draft")
+
+
+def _write_comment(canvas: Canvas, comment: Comment, commands: Commands) -> None:
     canvas.left, canvas.right = CARD_MARGIN, min(canvas.right - CARD_MARGIN, CARD_MARGIN + WIDEST_CARD)
     canvas.y = 6
     with canvas.panel("raised", "outline", padding=(12, 7)):
-        for place, (name, icon) in enumerate((("delete_comment", "trash"), ("comment", "edit")), 1):
-            if name in commands:
-                area = QRectF(canvas.right + 6 - 26 * place, canvas.y - 2, 26, 24)
-                _icon_button(canvas, commands[name], icon, area)
-        with canvas.inset(0, 52):
-            end = canvas.caption(
-                canvas.left, translate("Review", "Draft"), CAPTION._replace(color="warning", bold=True)
+        right = canvas.right + 6
+        if (remove := commands.get("delete_comment")) and comment.sent:
+            resolve = Control(translate("Review", "Resolve"), remove.trigger, "check", "quiet")
+            right -= resolve.width()
+            canvas.control(resolve, QRectF(right, canvas.y - 2, resolve.width(), 24))
+        elif remove:
+            right -= 26
+            _icon_button(canvas, remove, "trash", QRectF(right, canvas.y - 2, 26, 24))
+        if write := commands.get("comment"):
+            right -= 26
+            _icon_button(
+                canvas, write, "edit" if comment.can_be_edited else "plus", QRectF(right, canvas.y - 2, 26, 24)
             )
-            facts = [lines_label(comment.side, comment.line, comment.end_line)]
+        with canvas.inset(0, canvas.right + 6 - right):
+            face = CAPTION._replace(color="accent" if comment.sent else "warning", bold=True)
+            end = canvas.caption(canvas.left, _standing(comment), face)
+            facts = [*filter(None, [comment.author]), lines_label(comment.side, comment.line, comment.end_line)]
             facts += [translate("Review", "These lines have changed since")] * comment.outdated
             canvas.caption(end + 8, " · ".join(facts), CAPTION)
         canvas.y += CAPTION.line_height + 2

@@ -11,7 +11,7 @@ from golutra_py.gui.appearance.icons import paint_icon
 from golutra_py.gui.appearance.theme import theme
 from golutra_py.gui.review.code_layout import columns
 from golutra_py.gui.review.pointer import Pointer
-from golutra_py.gui.review.rows import CodeRow, Draft
+from golutra_py.gui.review.rows import CodeRow, CommentRow
 from golutra_py.gui.review.scroller import Placed
 from golutra_py.gui.review.viewport import Viewport
 from golutra_py.gui.transcript.canvas import Canvas, Control, PlacedText
@@ -33,7 +33,7 @@ class DiffPainter:
         with QPainter(viewport.widget) as painter:
             _begin(painter, viewport.widget.rect())
             for placed in [*viewport.scroller.placed, *filter(None, [viewport.sticky])]:
-                if not (isinstance(placed.place.row, Draft) and viewport.has_inset(placed.place)):
+                if not (isinstance(placed.place.row, CommentRow) and viewport.has_inset(placed.place)):
                     painter.translate(0, placed.top)
                     self._paint_row(painter, placed)
                     self._paint_controls(painter, placed, *hovered)

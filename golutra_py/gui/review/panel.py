@@ -203,10 +203,10 @@ class ReviewPanel(QWidget):
     async def _ask_to_send(self) -> None:
         if saving := self.commenting.save():
             await saving
-        if (member := self.follower.member) and (
-            comments := await self._mirror.call(ListComments(member_id=member.id))
-        ):
-            SendDialog(self._mirror, self.window(), self.follower, member, comments).open()
+        if member := self.follower.member:
+            comments = await self._mirror.call(ListComments(member_id=member.id))
+            if drafts := [comment for comment in comments if not comment.sent]:
+                SendDialog(self._mirror, self.window(), self.follower, member, drafts).open()
 
 
 def _is_find(event: QEvent) -> bool:

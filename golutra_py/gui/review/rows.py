@@ -74,7 +74,7 @@ class Gap:
 
 
 @dataclass(eq=False)
-class Draft:
+class CommentRow:
     comment: Comment
 
 
@@ -89,4 +89,4 @@ class Pictures:
     """An image before and after."""
 
 
-Row = FileHeader | FileEnd | CodeRow | Gap | Draft | Note | Pictures
+Row = FileHeader | FileEnd | CodeRow | Gap | CommentRow | Note | Pictures

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from PySide6.QtGui import QImage
 
 from golutra_py.gui.review.colouring import Colouring, Runs
-from golutra_py.gui.review.rows import CodeLine, CodeRow, Draft, FileEnd, FileHeader, Gap, Note, Pictures, Row
+from golutra_py.gui.review.rows import CodeLine, CodeRow, CommentRow, FileEnd, FileHeader, Gap, Note, Pictures, Row
 from golutra_py.gui.review.words import pair_lines
 from golutra_py.protocol.changes import ChangedFile, Comment, FileDiff, Hunk, Side
 
@@ -62,7 +62,7 @@ class Section:
         if self.diff and self.diff.cut_short:
             rows.append(Note("cut_short"))
         for comment in reversed(self.comments):
-            rows.insert(_index_of_line(rows, comment.side, comment.end_line) + 1, Draft(comment))
+            rows.insert(_index_of_line(rows, comment.side, comment.end_line) + 1, CommentRow(comment))
         return [*rows, FileEnd()]
 
     def forget_rows(self) -> None:
@@ -104,8 +104,8 @@ class Section:
                 return _nearest_line(rows, CodeLine("context", "\n", row.old.start, row.new.start), index)
             case CodeRow():
                 return _nearest_line(rows, row.lines[-1], index)
-            case Draft():
-                drafts = {each.comment.id: at for at, each in enumerate(rows) if isinstance(each, Draft)}
+            case CommentRow():
+                drafts = {each.comment.id: at for at, each in enumerate(rows) if isinstance(each, CommentRow)}
                 return drafts.get(row.comment.id, min(index, len(rows)) - 1)
         return min(index, len(rows) - 1)
 

@@ -41,7 +41,7 @@ class SendDialog(FormDialog):
     def _entry(self, comment: Comment) -> QWidget:
         lines = str(comment.line) if comment.line == comment.end_line else f"{comment.line}–{comment.end_line}"
         where, text = ElidedLabel("caption"), ElidedLabel()
-        where.set_text(f"{comment.path}:{lines}")
+        where.set_text(" · ".join(filter(None, (f"{comment.path}:{lines}", comment.author))))
         text.set_text(comment.text)
         delete = IconButton("trash", self.tr("Delete the comment"))
         delete.clicked.connect(lambda: self.run(partial(self._delete, comment.id)))

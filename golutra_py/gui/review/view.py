@@ -25,7 +25,7 @@ from golutra_py.gui.review.keys import review_keys
 from golutra_py.gui.review.layout import HEADER_HEIGHT, UNFOLD_STEP
 from golutra_py.gui.review.painter import DiffPainter
 from golutra_py.gui.review.pointer import Pointer
-from golutra_py.gui.review.rows import CodeRow, Draft, FileEnd, FileHeader, Gap, Note
+from golutra_py.gui.review.rows import CodeRow, CommentRow, FileEnd, FileHeader, Gap, Note
 from golutra_py.gui.review.scroller import RowPosition
 from golutra_py.gui.review.selection import Selection
 from golutra_py.gui.review.viewport import Viewport
@@ -110,8 +110,8 @@ class DiffView(QWidget):
         place, menu = self.viewport.cursor_place, QMenu(self)
         row = place.row if place else None
         fitting = {
-            "comment": isinstance(row, CodeRow | Draft),
-            "delete_comment": isinstance(row, Draft),
+            "comment": isinstance(row, CodeRow | CommentRow),
+            "delete_comment": isinstance(row, CommentRow),
             "copy": isinstance(row, CodeRow),
             "revert_hunk": isinstance(row, CodeRow) and row.hunk is not None,
             "unfold_all": isinstance(row, Gap),
@@ -242,7 +242,7 @@ class DiffView(QWidget):
                 self.document.mirror.spawn(self.document.unfold(place.section, lines))
             case Note(kind="failed"):
                 self.document.read_again(place.section)
-            case CodeRow() | Draft() if "comment" in self.commands:
+            case CodeRow() | CommentRow() if "comment" in self.commands:
                 self.commands["comment"].trigger()
 
 

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QScrollBar, QWidget
 from golutra_py.gui.appearance.theme import theme
 from golutra_py.gui.review.document import DiffDocument
 from golutra_py.gui.review.layout import CARD_MARGIN, HEADER_HEIGHT, WIDEST_CARD, lay_out, spoken
-from golutra_py.gui.review.rows import CodeRow, Draft, FileEnd, Row
+from golutra_py.gui.review.rows import CodeRow, CommentRow, FileEnd, Row
 from golutra_py.gui.review.scroller import Placed, RowPosition, Scroller
 from golutra_py.gui.review.section import Section
 from golutra_py.gui.review.selection import Selection
@@ -158,7 +158,7 @@ class Viewport(QObject):
     def _height_of(self, place: RowPosition) -> int:
         height = round(self._canvas(place.section, place.row).y)
         if self.inset and self.has_inset(place):
-            return height * (not isinstance(place.row, Draft)) + self.inset.sizeHint().height() + 2 * _INSET_MARGIN
+            return height * (not isinstance(place.row, CommentRow)) + self.inset.sizeHint().height() + 2 * _INSET_MARGIN
         return height
 
     def _place_inset(self) -> None:

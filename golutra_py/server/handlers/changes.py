@@ -66,7 +66,12 @@ def delete_comment(engine: Engine, request: changes.DeleteComment) -> None:
 
 @handles
 async def list_comments(engine: Engine, request: changes.ListComments) -> list[changes.Comment]:
-    return await engine.comments.drafts(request.member_id, request.shown)
+    return await engine.comments.of_member(request.member_id, request.shown)
+
+
+@handles
+async def place_remarks(engine: Engine, request: changes.PlaceRemarks) -> changes.PlacedRemarks:
+    return await engine.remarks.place(request)
 
 
 @handles

@@ -1,4 +1,4 @@
-"""Keeps the user's comments on lines as drafts, finds their lines again, and sends them as one message."""
+"""Keeps comments on lines until they are resolved, finds their lines again, and sends the drafts as one message."""
 
 import asyncio
 import ntpath
@@ -26,14 +26,18 @@ _QUOTED_CHARS = 300  # of each line
 
 
 class Comments:
-    """The user's drafts of comments on lines. `post` stores a message of the user's, and returns its id."""
+    """The comments on members' lines. `post` stores a message of the user's, and returns its id."""
 
     def __init__(self, store: Store, tracker: ChangeTracker, post: Callable[[SendMessage], MessageId]) -> None:
         self._store = store
         self._tracker = tracker
         self._post = post
 
-    async def add(self, request: AddComment) -> Comment:
+    async def add(self, request: AddComment, author: str = "") -> Comment:
+        """Put a draft on the member's diff. With an `author` it is a reviewer's, whoever that is.
+
+        A reviewer's words that are on those lines already, sent or not, are not added again.
+        """
         member, path = self._store.members.get(request.member_id), PurePosixPath(request.path)
         in_repository = PureWindowsPath(ntpath.normpath(ntpath.join(member.subfolder, request.path)))
         if in_repository.anchor or ".." in in_repository.parts or "\0" in request.path:
@@ -50,21 +54,29 @@ class Comments:
             lines=lines[first - 1 : last],
             below=lines[last : last + _CONTEXT_LINES],
         )
-        stored = self._store.comments.add(member.id, str(path), request.side, anchor, _validated(request.text))
+        author = " ".join(author.split())
+        for known in self._store.comments.of_member(member.id) if author else ():
+            is_there = known.anchor.line == first or known.anchor.lines == anchor.lines
+            if is_there and (known.author, known.path, known.text) == (author, str(path), request.text):
+                return _described(known, first, outdated=False)
+        stored = self._store.comments.add(member.id, str(path), request.side, anchor, _validated(request.text), author)
         self._announce(member.id)
         return _described(stored, first, outdated=False)
 
     def edit(self, comment_id: int, text: str) -> None:
+        stored = self._store.comments.get(comment_id)
+        if not _described(stored, stored.anchor.line, outdated=False).can_be_edited:
+            raise RefusedError("Only a draft of your own can be edited.")
         self._store.comments.edit(comment_id, _validated(text))
-        self._announce(self._store.comments.get(comment_id).member_id)
+        self._announce(stored.member_id)
 
     def delete(self, comment_id: int) -> None:
         member_id = self._store.comments.get(comment_id).member_id
         self._store.comments.delete(comment_id)
         self._announce(member_id)
 
-    async def drafts(self, member_id: MemberId, shown: list[ChangedFile]) -> list[Comment]:
-        """Return the member's drafts by path and line."""
+    async def of_member(self, member_id: MemberId, shown: list[ChangedFile]) -> list[Comment]:
+        """Return the member's comments by path and line."""
         member, found = self._store.members.get(member_id), []
         files = {path: file for file in shown for path in (file.old_path, file.path)}
         read: dict[tuple[str, str | None], list[str]] = {}
@@ -82,12 +94,12 @@ class Comments:
         return sorted(found, key=lambda comment: (comment.path, comment.line))
 
     async def send(self, member_id: MemberId, words: str) -> MessageId:
-        """Send the drafts and delete them, both or neither, and return the message's id."""
+        """Send the drafts and mark them as sent, both or neither, and return the message's id."""
         member = self._store.members.get(member_id)
         if not member.spec.is_agent:
             raise RefusedError(Phrase.SHELL_TAKES_NO_COMMENTS.code(name=member.name))
-        placed = await self.drafts(member_id, [])
-        texts = {stored.id: stored.text for stored in self._store.comments.of_member(member_id)}
+        placed = await self.of_member(member_id, [])
+        texts = {stored.id: stored.text for stored in self._store.comments.of_member(member_id) if not stored.sent}
         comments = [one.model_copy(update={"text": texts[one.id]}) for one in placed if one.id in texts]
         if not comments:
             raise RefusedError(Phrase.NO_COMMENTS.code(name=member.name))
@@ -96,7 +108,7 @@ class Comments:
         with self._store.transaction():
             message_id = self._post(SendMessage(conversation_id=chat_id, text=text, env={}))
             for comment in comments:
-                self._store.comments.delete(comment.id)
+                self._store.comments.mark_sent(comment.id)
             self._announce(member_id)
         return message_id
 
@@ -154,10 +166,13 @@ def _described(stored: StoredComment, line: int, *, outdated: bool) -> Comment:
 
 
 def _worded(comment: Comment) -> str:
-    """Return a comment as Markdown: its place, the code that it is about, and its words."""
+    """Return a comment as Markdown: its place, the code that it is about, and its words. A reviewer's are quoted."""
     lines = comment.code.split("\n")
     code = "\n".join(lines[:_QUOTED_LINES] + ["…"] * (len(lines) > _QUOTED_LINES))
     fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", code)))
     place = f"{comment.path}:{comment.line}" + (f"-{comment.end_line}" if comment.end_line > comment.line else "")
     remark = " (before the change)" if comment.side == "old" else " (since changed)" if comment.outdated else ""
-    return f"`{place}`{remark}\n{fence}\n{code}\n{fence}\n{comment.text.strip()}"
+    words = comment.text.strip()
+    if comment.author:
+        words = "\n> ".join([f"From a review by {comment.author}:", *words.splitlines()])
+    return f"`{place}`{remark}\n{fence}\n{code}\n{fence}\n{words}"

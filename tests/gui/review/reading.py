@@ -4,7 +4,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from golutra_py.gui.review.rows import CodeRow, Draft, FileHeader, Gap, Note, Pictures
+from golutra_py.gui.review.rows import CodeRow, CommentRow, FileHeader, Gap, Note, Pictures
 from tests.gui.driving import until
 
 SIGNS = {"context": " ", "added": "+", "removed": "-"}
@@ -18,8 +18,8 @@ def described(place):
             return " | ".join(SIGNS[line.kind] + line.text if line else "" for line in cells)
         case Gap(old=old):
             return f"… {len(old)}"
-        case Draft(comment=comment):
-            return f"> {comment.text}"
+        case CommentRow(comment=comment):
+            return f"{'>>' if comment.sent else '>'} {comment.text}"
         case Note(kind=kind):
             return f"({kind})"
         case Pictures():

@@ -1,5 +1,7 @@
 """Viewed marks, comments, reverts and scopes, on a real engine and real git."""
 
+from contextlib import closing
+
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
@@ -7,6 +9,8 @@ from PySide6.QtWidgets import QAbstractButton, QApplication
 
 from golutra_py.gui.review.sending import SendDialog
 from golutra_py.protocol.changes import ListComments, Scope
+from golutra_py.storage.database import Database
+from golutra_py.storage.store import Store
 from tests.gui.driving import (
     accept,
     activate,
@@ -88,7 +92,11 @@ async def test_drafts_are_written_edited_and_deleted_in_place_and_go_as_one_mess
     sent = (await until(lambda: [text for text in texts(window) if text.startswith("Nearly there.")]))[0]
     for part in ("a.txt:50-51", "first\nsecond", "Join <these>. Please.", "line 50", "Why did it go?"):
         assert part in sent
-    await until(lambda: panel.footer.send_button.isHidden() and not any(row[0] == ">" for row in in_view(view)))
+    await until(lambda: panel.footer.send_button.isHidden() and ">> Why did it go?" in in_view(view))
+    click_control(view, ">> Why did it go?", "comment")
+    assert panel.commenting.box.editor.text() == ""
+    keys("Esc", "Del")
+    await until(lambda: [row for row in in_view(view) if row[0] == ">"] == [">> Join <these>. Please."])
     await choose_scope(panel, "Since my last review")
     assert panel.message.isVisible() and panel.message.text() == "Nothing has changed since your last review."
 
@@ -198,3 +206,22 @@ async def test_in_a_small_window_the_review_takes_the_chats_place_and_all_of_it_
     assert all(each.accessibleName() or each.text() for each in buttons)
     await show_chat(window, "#general")
     assert window.chat.isVisible() and not window.commands["review_tree"].isEnabled()
+
+
+async def test_a_reviewers_findings_go_on_the_diff_and_to_the_builder(bare_world, project, window):
+    for name in ("bob", "rex"):
+        bare_world.add(name, str(bare_world.home / "idle.toml"))
+    project.edit("a.txt", "line 50\n", "fifty\n")
+    rex = await until(lambda: member_named(window, "rex"))
+    chat = await until(lambda: window.mirror.chat_with(rex.id))
+    with closing(Database(bare_world.data / "chat.sqlite3")) as database:
+        Store(database, lambda event: None).messages.add(
+            chat.id, "rex", "member", "a.txt:50 Use digits.", member_id=rex.id
+        )
+    await show_chat(window, "rex")
+    await until(lambda: texts(window))
+    window.commands["place_remarks"].trigger()
+    await accept()  # ada and bob share the folder, so it asks whose work that is
+    panel = await settled(await until(lambda: window.review.panel))
+    await until(lambda: "> a.txt:50 Use digits." in in_view(panel.view))
+    assert (panel.title.text(), panel.footer.send_button.text()) == ("ada", "Send 1 comment…")
