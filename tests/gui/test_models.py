@@ -42,7 +42,8 @@ async def test_a_local_preset_needs_no_key_and_asks_its_server(bare_world, windo
     await until(lambda: offered(dialog.model) == ["loaded", "idle"])
     assert dialog.model.name == "smol"
     QTest.keyClick(dialog.model, Qt.Key.Key_Down)
-    await accept()
+    QTest.keyClick(dialog.model, Qt.Key.Key_Return)
+    await until(lambda: any(one.name == "llama.cpp" for one in window.mirror.profiles))
     (saved,) = [one for one in bare_world.call(ListProfiles()) if one.name == "llama.cpp"]
     assert (saved.is_keyless, saved.model, saved.context_size) == (True, "loaded", None)
     assert not any("for-another" in value for value in server.header_values)
