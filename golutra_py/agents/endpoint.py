@@ -40,15 +40,21 @@ async def models_at(provider: Provider, api: Api, env: dict[str, str]) -> list[L
     httpx = await asyncio.to_thread(__import__, "httpx2")  # slow to import, and most engines never need it
     try:
         client: AsyncClient = await asyncio.to_thread(httpx.AsyncClient, **_options(provider, api, env))
-        async with asyncio.timeout(_LIMIT_S), client:
-            answer = await client.get(address)
+        deadline = asyncio.get_running_loop().time() + _LIMIT_S
+        async with client:
+            async with asyncio.timeout_at(deadline):
+                answer = await client.get(address)
             if answer.status_code in (401, 403):
                 raise RefusedError(Phrase.ENDPOINT_WANTS_KEY.code(address=address))
             body = parse_json(answer.content)
+            body = {"data": body} if isinstance(body, list) else body  # as Together AI answers
             if not (answer.is_success and isinstance(body, dict) and "data" in body):
                 raise RefusedError(Phrase.NO_MODEL_LIST.code(f"HTTP {answer.status_code}", source=address))
             served = [one for one in _Served.list_of(body["data"]) if one.id.isprintable()]
-            sizes = await _sizes(client, base.removesuffix("/v1"), served)
+            sizes = {one.id: one.size for one in served}
+            with suppress(httpx.HTTPError, TimeoutError):  # a server that is loading a model may give only its list
+                async with asyncio.timeout_at(deadline):
+                    sizes |= await _sizes(client, base.removesuffix("/v1"), served)
     except (httpx.LocalProtocolError, UnicodeError):  # their words would quote the key
         raise RefusedError(Phrase.ENDPOINT_WANTS_KEY.code(address=address)) from None
     except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError, ExceptionGroup) as error:
@@ -81,7 +87,7 @@ def _options(provider: Provider, api: Api, env: dict[str, str]) -> dict[str, Any
 
 
 async def _sizes(client: "AsyncClient", root: str, served: list[_Served]) -> dict[str, int]:
-    """Return the sizes by model. A local server is known by its list, and tells them in an API of its own."""
+    """Return the sizes that a local server, which is known by its list, tells in an API of its own."""
 
     async def ask(path: str, key: str, body: object = None) -> Any:
         answer = await client.request("POST" if body else "GET", root + path, json=body)
@@ -99,4 +105,4 @@ async def _sizes(client: "AsyncClient", root: str, served: list[_Served]) -> dic
         return {one.id: int(size[1]) for one, size in found if size} | {
             one.id: one.size for one in _Served.list_of(loaded) if one.size
         }
-    return {one.id: one.size for one in served}
+    return {}

@@ -81,13 +81,11 @@ class Briefing:
         notes = [told.introduction] if told.introduction != member.introduced else []
         notes += [prompts.roster_change(roster)] if roster != member.known_team else []
         notes += [*self._unseen(conversation), *rewrite_notes(rewrites), *further_notes]
+        body = self._answers(delivery, conversation) if delivery.returns else [self._framed(message, conversation)]
         if delivery.resume_at:
             go_on = prompts.AFTER_A_SIGN_IN if delivery.resume_at == AT_ONCE else prompts.AFTER_A_LIMIT
-            body = [prompts.frame(APP_NAME, go_on)]
-        elif delivery.returns:
-            body = self._answers(delivery, conversation)
-        else:
-            body = [self._framed(message, conversation)]
+            # A member that has no conversation, as after a restart without memory, needs the request again.
+            body = [prompts.frame(APP_NAME, go_on), *([] if member.session_id else body)]
         return Prompt("\n\n".join([*(prompts.frame(APP_NAME, note) for note in notes), *body]), told=told)
 
     def mark_told(self, prompt: Prompt) -> None:

@@ -14,7 +14,12 @@ from golutra_py.protocol.skills import MAX_NAME_CHARS, Skill
 from golutra_py.protocol.user_files import read_text
 
 _HEAD = re.compile(r"(\s*)---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
-_ENTRY = re.compile(r"^([\w-]+):[ \t]+(\S.*(?:\n[ \t]+.*)*)", re.MULTILINE)  # with a value on the key's own line
+_PART_OF_A_HEAD = re.compile(r"\A\s*---|^(name|description):", re.IGNORECASE | re.MULTILINE)
+# A key and all up to the next, or to a comment. In a description's examples, `user:` begins a line and is no key.
+_ENTRY = re.compile(r"(?ms)^([\w-]+):(?=\s)((?:<example>.*?</example>|.)*?)(?=\n[\w-]+:\s|\n#|\n?\Z)")
+_INNER_ENTRY = re.compile(r"^( *- +(?:[\w-]+: +)?| +[\w-]+: +)(\S.*)", re.MULTILINE)  # of a list or a table
+_TEXT_KEYS = ("description", "argument-hint")
+_NO_COMMENT = re.compile(r"(?: +#\S.*)?")  # as in `Fixes issue #12`
 _NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
 _MAX_HEAD_CHARS = 20_000  # YAML is slow to parse
 _TEXT_TAG = "tag:yaml.org,2002:str"
@@ -44,6 +49,7 @@ def read_skill_file(path: Path) -> SkillFile:
     As in Claude Code, the folder's name and the first line of the instructions stand in for what the head lacks.
     """
     text = read_text(path)
+    text = text if _PART_OF_A_HEAD.search(text) else f"---\n---\n{text}"
     found = _HEAD.match(text[:_MAX_HEAD_CHARS])
     if not found:
         raise _mistake(path, 1, Phrase.SKILL_NO_HEAD.code())
@@ -90,9 +96,7 @@ class _Head:
             name = str(key.value).lower()
             if name in self._entries:
                 raise _mistake(path, first_line + key.start_mark.line, Phrase.SKILL_KEY_TWICE.code(key=name))
-            is_bracketed_text = name in ("description", "argument-hint") and getattr(value, "flow_style", False)
-            as_written = yaml.ScalarNode(_TEXT_TAG, text[value.start_mark.index : value.end_mark.index])
-            self._entries[name] = (key, as_written if is_bracketed_text else value)
+            self._entries[name] = (key, _as_written(value, text) if name in _TEXT_KEYS else value)
 
     def line_of(self, key: str) -> int:
         return self._first_line + (self._entries[key][0].start_mark.line if key in self._entries else 0)
@@ -122,6 +126,14 @@ class _Head:
         return text
 
 
+def _as_written(value: yaml.Node, head: str) -> yaml.Node:
+    """Return a value without quotes as the text that it is, though YAML may see a list, a table or a comment in it."""
+    if isinstance(value, yaml.ScalarNode) and (value.style or not value.value):
+        return value
+    rest = _NO_COMMENT.match(head, value.end_mark.index)
+    return yaml.ScalarNode(_TEXT_TAG, " ".join(head[value.start_mark.index : rest.end() if rest else None].split()))
+
+
 def _is_yaml(text: str) -> bool:
     try:
         yaml.compose(text, yaml.SafeLoader)
@@ -133,12 +145,18 @@ def _is_yaml(text: str) -> bool:
 def _mended(head: str) -> str:
     """Return the head with spaces for its indents, and quotes round each value that is no YAML. Lines stay in place."""
 
-    def quoted(entry: re.Match[str]) -> str:
+    def quoted(value: str) -> str:
+        return json.dumps(" ".join(value.split()), ensure_ascii=False) + "\n" * value.count("\n")
+
+    def mended(entry: re.Match[str]) -> str:
+        key, value = entry.groups()
         if _is_yaml(entry[0]):
             return entry[0]
-        return f"{entry[1]}: {json.dumps(' '.join(entry[2].split()), ensure_ascii=False)}" + "\n" * entry[0].count("\n")
+        if key.lower() in _TEXT_KEYS or value.partition("\n")[0].strip():
+            return f"{key}: {quoted(value)}"
+        return _INNER_ENTRY.sub(lambda inner: inner[0] if _is_yaml(inner[0]) else inner[1] + quoted(inner[2]), entry[0])
 
-    return _ENTRY.sub(quoted, re.sub(r"(?<=:)\t|(?<![^\n\t])\t", "  ", head))
+    return _ENTRY.sub(mended, re.sub(r"(?<=:)\t|(?<![^\n\t])\t", "  ", head))
 
 
 def _mistake(path: Path, line: int, problem: Code) -> RefusedError:

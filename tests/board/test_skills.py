@@ -94,14 +94,32 @@ async def test_the_other_keys_of_the_head_are_kept(office, folder):
         ("paths: **/*.py", {"paths": "**/*.py"}),
         ("metadata:\n\tby: ann", {"metadata": {"by": "ann"}}),
         ("# nothing", {}),
+        ("description:\n  Use when: asked", {"description": "Use when: asked"}),
+        ("description:\n  Notes. Use when: asked\n  twice", {"description": "Notes. Use when: asked twice"}),
+        ("description: Use when: asked.\n\n  Or told.\nOr not.", {"description": "Use when: asked. Or told. Or not."}),
+        ("description: Fixes issue #12\nmodel: opus # or so", {"description": "Fixes issue #12", "model": "opus"}),
+        ("description: Short # for now", {"description": "Short"}),
+        (
+            'description: Examples:\n\n<example>\nuser: "Hi"\n</example>\nmodel: opus',
+            {"description": 'Examples: <example> user: "Hi" </example>', "model": "opus"},
+        ),
+        ("paths:\n  - **/*.ts\n  - src", {"paths": ["**/*.ts", "src"]}),
+        ("metadata:\n  note: Use when: asked\n  count: 2", {"metadata": {"note": "Use when: asked", "count": 2}}),
     ],
-    ids=range(11),
+    ids=range(19),
 )
 async def test_a_head_as_people_write_it_is_stored_as_valid_yaml(office, folder, head, meant):
     (folder / "SKILL.md").write_text(f"---\n{head}\n---\n\n# Notes\n\nText", "utf-8")
     await add(office, folder)
     stored_head = yaml.safe_load(stored()["release-notes/SKILL.md"].decode().split("---")[1])
     assert stored_head == {"name": "release-notes", "description": "Notes"} | meant
+
+
+async def test_a_skill_without_a_head_is_named_after_its_folder(office, folder):
+    (folder / "SKILL.md").write_text("# Notes\n\nText\n\n---\n\nMore\n")
+    await add(office, folder)
+    head = "---\nname: release-notes\ndescription: Notes\n---\n\n"
+    assert stored()["release-notes/SKILL.md"].decode() == head + (folder / "SKILL.md").read_text()
 
 
 @pytest.mark.parametrize("cli", ["claude", "codex"])
@@ -118,10 +136,10 @@ async def test_the_introduction_has_the_skills_that_a_cli_may_leave_out(office, 
 @pytest.mark.parametrize(
     ("text", "line", "problem"),
     [
-        ("# No head", 1, "must begin"),
+        ("<!-- Mine -->\n---\nname: a\n---\n", 1, "must begin"),
         ("---\nname: a\ndescription: b\n", 1, "must begin"),
         ("---\nJust words\n---\n", 2, "YAML"),
-        ("\n---\ndescription: Use when: asked\n  twice\nhooks:\n  a: b: c\n---\n", 6, "YAML"),
+        ("\n---\ndescription: Use when: asked\n  twice\nhooks:\n  - a\n  b: c\n---\n", 6, "YAML"),
         ("---\nname: a\ndescription: b\x1b\n---\n", 3, "YAML"),
         ("---\nname: " + "[" * 5000 + "\n---\n", 2, "YAML"),
         ("---\ndescription: b\nname: ../up\n---\n", 3, "The name is"),

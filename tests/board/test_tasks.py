@@ -274,3 +274,21 @@ async def test_a_request_sent_twice_adds_one_task_and_tasks_can_be_reordered(pro
     assert (await office.call(request)).id == (await office.call(request)).id
     await office.call(tasks.MoveTask(task_id=await project.add_task("Two"), before_id=1))
     assert [one.title for one in await office.call(tasks.ListTasks(workspace_id=office.workspace_id))] == ["Two", "One"]
+
+
+@pytest.mark.parametrize("way_on", ["sign in", "cancel"])
+async def test_a_task_waits_for_a_sign_in_that_has_expired(project, office, way_on):
+    project.does("ada", None, {"new": "new\n"})
+    task = await project.add_task("Fix it", "ada")
+    await project.has_prompts(1)
+    office.runner("ada").finish(outcome=Outcome.SIGNED_OUT, detail="401")
+    await office.rest()
+    assert (project.task(task).state, office.member("ada").status) == ("doing", "needs_you")
+    if way_on == "cancel":
+        await project.act(tasks.CancelTask, task)
+        await project.reaches(task, "cancelled")
+        await office.until(lambda: office.member("ada").status == "online")
+        assert len(project.prompts()) == 1
+    else:
+        await office.control("ada", "restart")
+        assert [one.state for one in (await project.reaches(task, "review")).attempts] == ["passed"]

@@ -21,7 +21,7 @@ from golutra_py.terminal.terminal import Terminal
 from tests.e2e.chatting import Chat, labels
 from tests.e2e.clis import CLIS
 from tests.rig import homes
-from tests.rig.world import wait_for
+from tests.rig.world import AGENT_CLIS, World, wait_for
 
 
 def chat_with(world, cli, *arguments, **spec):
@@ -40,6 +40,45 @@ def test_claude_started_from_an_editor_stays_out_of_it_and_takes_messages(world)
         state.write_text(json.dumps(json.loads(state.read_text()) | {"autoConnectIde": True}))
         chat_with(world, "claude").check_it_answers()
         assert not select.select([editor], [], [], 0)[0]
+
+
+@pytest.mark.full
+def test_claude_started_from_cursor_installs_nothing_in_it(world):
+    (cursor := world.home / "bin/cursor").parent.mkdir()
+    cursor.write_text(f'#!/bin/sh\necho "$@" >>{cursor}.log\n')
+    cursor.chmod(0o755)
+    world.env["PATH"] += f":{cursor.parent}"
+    world.env["VSCODE_GIT_ASKPASS_MAIN"] = f"{world.home}/.cursor-server/extensions/git/dist/askpass-main.js"
+    chat = chat_with(world, "claude")
+    chat.check_it_answers()
+    chat.check_it_answers()
+    assert not (log := cursor.with_suffix(".log")).exists(), log.read_text()
+
+
+@pytest.mark.full
+def test_a_ready_teams_trust_is_answered_on_cards(agent_clis, tmp_path):
+    with World(tmp_path, trusted=False) as world:
+        for command in ("init -q", "-c user.name=Ann -c user.email=ann@example.com commit --allow-empty -qm First"):
+            subprocess.run(["git", *command.split()], cwd=world.project, env=world.env, check=True)
+        for name, cli in (("ada", "claude"), ("bob", "claude"), ("cy", "codex")):
+            world.add(name, cli, worktree=name != "ada")
+        chats = [Chat(world, CLIS[one.cli], one.name) for one in world.team().members]
+        waiting = [(chat, chat.send("Here."), chat.card(Phrase.TRUST)) for chat in chats]
+        for chat, message, card in waiting:
+            chat.pick(card, next(label for label in labels(card) if label.startswith(("Yes", "Trust"))))
+            assert chat.reply_to(message).text == "Here."
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("program", AGENT_CLIS)
+def test_a_member_works_where_home_project_and_data_folder_have_a_space(agent_clis, tmp_path, program):
+    with World(tmp_path / "Ann O'Lee") as world:
+        chat = chat_with(world, program, approval="never", sandbox=False)
+        reply = chat.ask({"shell": "echo hi >made"}, "**One.**")
+        assert (reply.text, (world.project / "made").exists(), chat.notes()) == ("**One.**", True, [])
+        chat.control("restart")
+        chat.check_it_answers()
+        assert "**One.**" in chat.last_call.body
 
 
 @pytest.mark.full

@@ -28,6 +28,7 @@ OLLAMA = {
     "/api/show set:latest": ({"parameters": 'stop "x"\nnum_ctx      32768'},),
     "/api/show idle:latest": ({"model_info": {"llama.context_length": 131_072}},),
 }
+OLLAMA_SIZES = {"loaded:latest": 4096, "set:latest": 32768, "idle:latest": None}
 LM_STUDIO = {
     "/v1/models": listing(*({"id": name, "owned_by": "organization_owner"} for name in ("loaded", "idle"))),
     "/api/v0/models": listing(
@@ -70,9 +71,11 @@ def profile_at(endpoint, cli="pi", **more):
     [
         (LLAMA_CPP, {"smol": 4096}),
         (OLDER_LLAMA_CPP, {"smol": 4096}),
-        (OLLAMA, {"loaded:latest": 4096, "set:latest": 32768, "idle:latest": None}),
+        (OLLAMA, OLLAMA_SIZES),
         (LM_STUDIO, {"loaded": 4096, "idle": None}),
         (GATEWAY, {"a": 9000, "b": 7000, "c": None, "d": None}),
+        ({"/v1/models": ([{"id": "a", "context_length": 9000}],)}, {"a": 9000}),
+        (OLLAMA | {"/api/ps": ("x", 200, {"content-encoding": "gzip"})}, dict.fromkeys(OLLAMA_SIZES)),
         ({"/v1/models": ({"object": "list", "data": None},)}, {}),  # Ollama before the first pull
     ],
 )

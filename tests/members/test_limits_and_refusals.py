@@ -40,6 +40,7 @@ async def test_a_message_waits_with_the_reason_while_the_cli_sits_out_a_pause(of
 
 async def test_a_member_goes_on_once_when_its_limit_resets_also_after_a_restart(office, monkeypatch):
     ada, now = await office.add("ada", None), time.time()
+    ada.report(reports.ResumeIdChanged("its-conversation"))
     message = await office.send("ada", "go")
     ada.finish(outcome=Outcome.LIMIT, detail="Try later", resets_at=now + 3600)
     await office.rest()
@@ -95,6 +96,7 @@ async def test_a_compaction_is_one_quiet_line_and_words_typed_into_a_turn_end_no
 async def signed_out(office, **turn):
     """Return a member whose sign-in was refused, and its two messages."""
     ada = await office.add("ada", None)
+    ada.report(reports.ResumeIdChanged("its-conversation"))
     messages = [await office.send("ada", text) for text in ("one", "two")]
     ada.answers = lambda prompt: "ok"
     ada.finish(outcome=Outcome.SIGNED_OUT, detail="401", **turn)
@@ -133,6 +135,28 @@ async def test_work_that_a_refused_sign_in_cut_off_goes_on_and_is_not_asked_for_
     await office.control_delivery(messages[0], "send")
     await office.until(lambda: office.delivery(messages[1]).state == "answered")
     assert ada.prompts == ["[ann]: one", f"[golutra-py]: {AFTER_A_SIGN_IN}", "[ann]: two"]
+
+
+async def test_a_member_that_has_forgotten_the_request_which_was_cut_off_gets_it_again(office):
+    ada, messages = await signed_out(office, steps=[Step(kind="tool", tool="Bash", text="git push")])
+    await office.control("ada", "restart_fresh")
+    await office.until(lambda: office.delivery(messages[1]).state == "answered")
+    assert ada.prompts[1].endswith(f"[golutra-py]: {AFTER_A_SIGN_IN}\n\n[ann]: one")
+
+
+async def test_a_message_that_joined_a_turn_ends_with_it_after_a_new_sign_in(office):
+    ada = await office.add("ada", None)
+    ada.steered = []
+    first = await office.send("ada", "one")
+    ada.set_state(replace(BUSY, steerable=True))
+    second = await office.send("ada", "two", now=True)
+    ada.report(reports.Steered(arrived=True))
+    ada.answers = lambda prompt: "ok"
+    ada.finish(outcome=Outcome.SIGNED_OUT, detail="401")
+    await office.rest()
+    assert [office.delivery(one).state for one in (first, second)] == ["queued", "delivered"]
+    await office.control_delivery(first, "send")
+    await office.until(lambda: office.delivery(second).state == "answered")
 
 
 @pytest.mark.parametrize(

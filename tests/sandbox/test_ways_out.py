@@ -75,7 +75,6 @@ def test_from_a_commit_hook(ways, checks, confined):
 @pytest.mark.core(cli=["claude"], user=["this user"])
 @pytest.mark.parametrize(("cli", "user"), [*((cli, "this user") for cli in AGENT_CLIS), ("claude", "ordinary user")])
 def test_from_a_member_of_each_cli(world, cli, user):
-    world.env["GEMINI_CLI_TRUST_WORKSPACE"] = "true"
     with contextlib.ExitStack() as stack:
         ways = WaysOut(world, stack, cli=cli, ordinary=user == "ordinary user")
         for name, confined in (("ada", True), ("bob", False)):
