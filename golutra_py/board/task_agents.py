@@ -11,7 +11,6 @@ from pathlib import Path
 import regex
 
 from golutra_py.board.workshop import Workshop
-from golutra_py.members.endings import Stop
 from golutra_py.members.teams import ForTask
 from golutra_py.protocol.errors import RefusedError, as_detail
 from golutra_py.protocol.ids import MemberId, TaskId, WorkspaceId
@@ -119,7 +118,7 @@ class TaskAgents:
         """Put its unmerged work on a branch that stays, and remove it. A worktree that would lose something stays."""
         workshop = self._workshop
         with contextlib.suppress(RefusedError):  # the user has removed it meanwhile
-            await workshop.teams.member(agent.id).stop(Stop.BY_THE_USER, keep_queue=False)
+            await workshop.teams.stop(agent.id)
             with contextlib.suppress(RefusedError, OSError):
                 async with workshop.worktrees.reserved(place := await workshop.workplaces.of(agent.id)) as work:
                     if self._store.tasks.get(task.id).state is not task.state:

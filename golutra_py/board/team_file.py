@@ -45,7 +45,7 @@ class _Schedule(ScheduleSpec):
 
 
 class _TeamFile(WorkspaceCommands, BaseModel):
-    format: Literal[1, 2] = 1  # 2 added the workspace's commands and schedules
+    format: Literal[1, 2, 3] = 1  # 2 added the workspace's commands and schedules, and 3 the run command
     member: list[MemberSpec] = []
     channel: list[_Channel] = []
     schedule: list[_Schedule] = []
@@ -84,7 +84,7 @@ class TeamFiles:
                 left_out.append(redacted(f"schedule {one.spec.name}, because {one.spec.to} is gone"))
         commands = self._store.workspaces.commands(workspace_id).model_dump(exclude_defaults=True)
         # The oldest format that can hold the team, so that earlier releases read what they can.
-        version = 2 if commands or any(kind == "schedule" for kind, _ in tables) else 1
+        version = 3 if "run" in commands else 2 if commands or any(kind == "schedule" for kind, _ in tables) else 1
         head = {"format": version} | _shareable(commands, "the workspace", left_out)
         text = tomli_w.dumps(head, multiline_strings=True)
         for kind, table in tables:
@@ -104,6 +104,7 @@ class TeamFiles:
         team = await self._validated(workspace_id, text, client)
         old = self._store.workspaces.commands(workspace_id)
         team.setup, team.check = _runnable(team.setup, old.setup), _runnable(team.check, old.check)
+        team.run = _runnable(team.run, old.run)
         await self._add(workspace_id, team, client)
 
     async def add_ready_team(self, request: AddTeam) -> list[Member]:
@@ -115,7 +116,7 @@ class TeamFiles:
         channels = [] if has_lead else [_Channel(name=GENERAL, lead=request.lead.strip())]
         old = self._store.workspaces.commands(request.workspace_id)
         check = old.check if request.check is None else request.check
-        team = _TeamFile(setup=old.setup, check=check, member=members, channel=channels)
+        team = _TeamFile(setup=old.setup, check=check, run=old.run, member=members, channel=channels)
         _validate_leads(team)
         return await self._add(request.workspace_id, team, request.env)
 
@@ -123,7 +124,7 @@ class TeamFiles:
         """Add a team, and return its members in its order. If a step is refused, the earlier ones are taken back."""
         workspaces = self._store.workspaces
         old = workspaces.commands(workspace_id)
-        workspaces.set_commands(workspace_id, WorkspaceCommands(setup=team.setup, check=team.check))
+        workspaces.set_commands(workspace_id, WorkspaceCommands(setup=team.setup, check=team.check, run=team.run))
         added = {}
         try:
             # Worktrees first: making one is the step that is likeliest to fail.
@@ -251,6 +252,7 @@ def _planned_commands(team: _TeamFile, shell: list[str]) -> list[PlannedCommand]
     for name, command, phrase in (
         ("setup", team.setup, Phrase.IMPORT_SETUP),
         ("check", team.check, Phrase.IMPORT_CHECK),
+        ("run", team.run, Phrase.IMPORT_RUN),
     ):
         if command:
             notes = [Phrase.IMPORT_HALTED.code() if REDACTED in command else phrase.code(), *_redaction_notes(command)]

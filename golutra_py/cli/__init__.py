@@ -9,6 +9,7 @@ _COMMANDS_BY_MODULE = {
     "merging": ["update", "merge"],
     "messages": ["send", "history", "retry", "cancel"],
     "profiles": ["profile", "models"],
+    "running": ["run"],
     "schedules": ["schedule"],
     "skills": ["skill"],
     "tasks": ["task"],

@@ -102,11 +102,11 @@ async def suggest_commands(invocation: Invocation) -> None:
 
 
 @click.command("set")
-@click.argument("which", type=click.Choice(["setup", "check", "sandbox", "parallel"]))
+@click.argument("which", type=click.Choice(["setup", "check", "run", "sandbox", "parallel"]))
 @click.argument("command", metavar="VALUE")
 @with_invocation
 async def set_command(invocation: Invocation, which: str, command: str) -> None:
-    """Set the command that prepares each new checkout, or that must pass before a merge. An empty one removes it.
+    """Set the command that prepares a new checkout, must pass before a merge, or runs the app. An empty one is none.
 
     `sandbox off` lets those commands and the project's hooks run with your own rights, and `sandbox on` confines them.
     `parallel N` lets that many task agents work at once.

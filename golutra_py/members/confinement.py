@@ -46,17 +46,22 @@ async def confined_workplace(
     env = with_home(store.profiles.find(member.spec.profile), user.env)
     cli = await asyncio.to_thread(adapter.files_to_confine, env, member.folder, member.spec.extra_args)
     cli = replace(cli, rules={**dict.fromkeys((attachments_dir(), skills_dir().parent), Access.READ), **cli.rules})
-    settings = [name for one in catalog.BUILT_IN.values() for name in one.project_settings]
-    # An unconfined teammate here would run what appears in its CLI's folder.
-    unconfined = (one for one in store.members.of_workspace(member.workspace_id) if not one.spec.wants_sandbox)
-    theirs = [catalog.BUILT_IN[one.cli] for one in unconfined if one.cli in catalog.BUILT_IN and not one.worktree]
-    vacant = [name for one in theirs for name in one.project_settings[:1] if Path(user.folder, name).parent.is_dir()]
-    place = await workplaces.for_program(place, cli, settings, vacant)
+    place = await workplaces.for_program(place, cli, *guarded_names(place, store))
     assert place.sandbox is not None
     policy, folder = place.sandbox.policy, Path(place.folder).resolve()
     fixed = [path for path, access in policy.rules.items() if access is Access.READ and folder in path.parents]
     own_names = [Path(place.env["HOME"], name) for name in cli.sign_ins]
     return place, [*cli.sign_ins.values(), *own_names, *policy.vacant, *fixed]
+
+
+def guarded_names(place: MemberWorkplace, store: Store) -> tuple[list[str], list[str]]:
+    """Return the CLIs' settings that confined code only reads in the user's folder, and those that it cannot create."""
+    settings = [name for one in catalog.BUILT_IN.values() for name in one.project_settings]
+    # An unconfined teammate here would run what appears in its CLI's folder.
+    unconfined = (one for one in store.members.of_workspace(place.member.workspace_id) if not one.spec.wants_sandbox)
+    theirs = [catalog.BUILT_IN[one.cli] for one in unconfined if one.cli in catalog.BUILT_IN and not one.worktree]
+    names = (name for one in theirs for name in one.project_settings[:1])
+    return settings, [name for name in names if Path(place.user.folder, name).parent.is_dir()]
 
 
 def reach_of(place: MemberWorkplace) -> Reach:

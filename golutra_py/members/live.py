@@ -35,6 +35,7 @@ class LiveMember:
         self.interrupt = self._loop.interrupt
         self.close = self._loop.close
         self.start = self._program.start
+        self.until_launched = self._program.until_launched
 
     @property
     def is_active(self) -> bool:
@@ -59,6 +60,11 @@ class LiveMember:
     def terminal(self) -> Terminal:
         """The terminal that a person watches and types into."""
         return self._program.runner.terminal
+
+    @property
+    def start_up_s(self) -> float | None:
+        """How long its CLI took to get ready, or None until it has. What began in that time is the CLI's own."""
+        return self._program.start_up_s
 
     async def workplace(self) -> MemberWorkplace:
         """Return its workplace as its program has it, so that its shell sessions act as the member too."""

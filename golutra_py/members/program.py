@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import sqlite3
+import time
 from collections import deque
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -92,6 +93,8 @@ class Program:
         self._closed = False
         self._anchored: list[Path] = []
         self._anchors = Anchors([])
+        self._spawned_at = 0.0
+        self.start_up_s: float | None = None  # from its last start until it was first ready
         self.waiting = Stopwatch()  # for the user's answer
         self.reports: deque[ProgramReport] = deque()
         self.runner = launcher.runner(member_id, self._on_report, self._spawn)
@@ -124,6 +127,11 @@ class Program:
             self._starting = asyncio.create_task(self._start())
             self._wakeup.set()
 
+    async def until_launched(self) -> None:
+        """Wait until a start that is under way has set the worktree up and launched the program, or has failed."""
+        if self._starting:
+            await asyncio.wait([self._starting])
+
     async def stop(self, stop: Stop, *, keep_queue: bool, forget: bool = False) -> None:
         """End the program and its turn. With `forget`, the next start does not resume its conversation."""
         async with self._stopping:
@@ -151,6 +159,7 @@ class Program:
             place = await self._workplaces.of(self._member_id)
             if place.sandbox:
                 place, self._anchored = await confined_workplace(place, self._store, self._workplaces)
+            place = self._workplaces.ports.for_member(self._member_id, place)
             launch = await self._launcher.launch(place, self._briefing.introduction())
             self.workplace = replace(place, env=launch.env)
             self._store.members.update(self._member_id, running=True, asleep=False)
@@ -175,11 +184,14 @@ class Program:
         scratch = self._launcher.scratch(self._member_id)
         # A folder with a rule of its own cannot be swapped for a link, through which we would write.
         self.workplace.writing(scratch, *filter(Path.is_dir, scratch.iterdir())).spawn(terminal, argv, cwd=cwd, env=env)
+        self._spawned_at, self.start_up_s = time.monotonic(), None
         self._anchors = Anchors(self._anchored if self.is_confined else [])
 
     def _on_report(self, report: reports.Report) -> None:
         match report:
             case reports.RunnerState():
+                if report.ready and self.start_up_s is None:
+                    self.start_up_s = time.monotonic() - self._spawned_at
                 self.waiting.run_if(report.question is not None)
                 self._wakeup.set()  # the loop reads the newest one from the runner
             case reports.Finished():

@@ -10,6 +10,7 @@ import psutil
 
 from golutra_py.members.endings import Stop
 from golutra_py.members.live import LiveMember
+from golutra_py.members.servers import Servers
 from golutra_py.members.teams import Teams
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.events import MemoryLow
@@ -42,12 +43,14 @@ class Sleep:
         store: Store,
         teams: Teams,
         sessions: Sessions,
+        servers: Servers,
         settings: SettingsFile,
         is_shown: Callable[[Terminal], bool],
     ) -> None:
         self._store = store
         self._teams = teams
         self._sessions = sessions
+        self._servers = servers
         self._settings = settings
         self._is_shown = is_shown
         self._idle: dict[MemberId, _Idle] = {}
@@ -90,12 +93,16 @@ class Sleep:
         return known if known and known.last_turn_id == turn_id else _Idle(now, turn_id)
 
     async def _stop_if_idle(self, member: LiveMember) -> Code | None:
+        if member.terminal.alive:
+            await self._servers.look()  # one may have begun to listen in silence
         if reason := self._reason_to_stay_awake(member):
             return reason
         await member.stop(Stop.TO_SLEEP, keep_queue=True)
         return None
 
     def _reason_to_stay_awake(self, member: LiveMember) -> Code | None:
+        if ports := self._servers.ports_in(member.terminal):
+            return Phrase.HAS_A_SERVER.code(port=str(ports[0].port))
         return member.reason_to_stay_awake(
             has_commands_running=self._sessions.runs_for(member.id), is_shown=self._is_shown(member.terminal)
         )

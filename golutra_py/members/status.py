@@ -69,6 +69,8 @@ def describe_member(
         task_id=member.task_id,
         task_title=member.task_title or "",
         merge_stage=standing.merge_stage,
+        ports=list(standing.ports),
+        app_runs=standing.app_runs,
         sandbox=None if no_sandbox and member.spec.is_agent else is_confined,
         no_sandbox=no_sandbox if member.spec.wants_sandbox else None,
         status=status,

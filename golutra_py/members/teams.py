@@ -9,6 +9,7 @@ from golutra_py.chat.channels import clear_conversation
 from golutra_py.chat.names import valid_name
 from golutra_py.chat.renaming import rename_in_schedules
 from golutra_py.chat.wakeups import Wakeups
+from golutra_py.members.apps import Apps
 from golutra_py.members.endings import Stop
 from golutra_py.members.live import LiveMember
 from golutra_py.members.loop import Parts
@@ -43,7 +44,7 @@ class Teams:
     Each change is stored first, and only then made in memory or to a process: a refusal changes nothing.
     """
 
-    def __init__(self, parts: Parts, wakeups: Wakeups) -> None:
+    def __init__(self, parts: Parts, wakeups: Wakeups, apps: Apps) -> None:
         """Bring each stored member to life. Each picks up where the last engine left off."""
         self._parts = parts
         self._store = parts.store
@@ -51,6 +52,7 @@ class Teams:
         self._launcher = parts.launcher
         self._workplaces = parts.workplaces
         self._wakeups = wakeups
+        self._apps = apps
         self._members: dict[MemberId, LiveMember] = {}
         self._workplaces.changed.connect(self._announce)
         for member in self._store.members.all():
@@ -178,8 +180,9 @@ class Teams:
             live.start()
 
     async def stop(self, member_id: MemberId) -> None:
-        """Stop a member and cancel its queue. This works on a full disk too, and is stored when there is room."""
+        """Stop a member and its app, and cancel its queue. On a full disk, that is stored when there is room."""
         await self.member(member_id).stop(Stop.BY_THE_USER, keep_queue=False)
+        await self._apps.stop(member_id)
 
     async def remove(self, member_id: MemberId, *, discard: bool = False) -> None:
         """Delete a member, then end its program and clear its folders away. Only a task agent's chat is kept."""
@@ -194,6 +197,7 @@ class Teams:
         self._wakeups.unregister(member_id)
         self._launcher.revoke_token(member_id)
         await live.discard()
+        await self._apps.forget(member_id)
         await asyncio.to_thread(shutil.rmtree, self._launcher.scratch(member_id), ignore_errors=True)
         await self._parts.worktrees.clear_away(member, work, discard=discard)
 

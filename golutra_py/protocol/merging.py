@@ -41,6 +41,7 @@ class WorkspaceCommands(BaseModel, extra="forbid"):
 
     setup: str = Field(default="", max_length=MAX_COMMAND_CHARS, pattern=COMMAND_PATTERN)  # prepares a new checkout
     check: str = Field(default="", max_length=MAX_COMMAND_CHARS, pattern=COMMAND_PATTERN)  # before a merge
+    run: str = Field(default="", max_length=MAX_COMMAND_CHARS, pattern=COMMAND_PATTERN)  # starts the app
 
 
 class CommandResult(BaseModel):

@@ -205,6 +205,13 @@ class WorkSize(BaseModel, frozen=True):
     removed: int
 
 
+class Port(BaseModel, frozen=True):
+    """A TCP port on which a process of a member's listens."""
+
+    port: int
+    url: str  # on the engine's machine
+
+
 class Member(BaseModel):
     id: MemberId
     workspace_id: WorkspaceId
@@ -232,6 +239,8 @@ class Member(BaseModel):
     task_id: TaskId | None = None  # that it was made for
     task_title: str = ""
     merge_stage: MergeStage | None = None
+    ports: list[Port] = []
+    app_runs: bool = False  # the workspace's run command runs in its folder
     sandbox: bool | None = False  # it is confined, or will be at its start; None where there is no sandbox to be had
     no_sandbox: Code | None = None  # why it is not confined although it should be
     asleep: bool = False  # its program was ended to free memory, and its status is `offline`

@@ -41,6 +41,7 @@ class Phrase(StrEnum):
     STAYS_AWAKE = "{name} cannot sleep now."
     CANNOT_RESUME = "Its program could not go on from where it is."
     AT_WORK = "It is at work."
+    HAS_A_SERVER = "A server that it has started listens on port {port}, and would end with it."
     TERMINAL_OPEN = "Its terminal is open in a window."
 
     # How a delivery or a turn ended
@@ -148,6 +149,12 @@ class Phrase(StrEnum):
     SHELL_TAKES_NO_PASTE = "This shell would take the text's line breaks and tabs as keys, so nothing was pasted."
 
     # Why a worktree was not set up, updated or merged
+    NO_RUN_COMMAND = "This workspace has no run command. Set one with: golutra-py workspace set run COMMAND"
+    NOT_SET_UP = "The worktree of {name} is not set up. Start the member first."
+    APP_NOT_RUNNING = "The app of {name} is not running."
+    APP_ENDED = "The run command ended with exit code {code}."
+    APP_DOES_NOT_LISTEN = "The app of {name} runs, but listens on no port after {seconds} seconds."
+    NO_FREE_PORTS = "No ten free ports could be found."
     SETUP_FAILED = "Setting up its worktree failed with exit code {code}. Start the member to try again."
     NO_WORKTREE = "{name} has no worktree. Its changes are already in your folder, where they can be committed."
     GIT_TOO_OLD = "Worktrees, merges and tasks need git {version} or later."
@@ -330,6 +337,7 @@ class Phrase(StrEnum):
     IMPORT_ROLE = "Its role: {role}"
     IMPORT_SETUP = "This becomes the workspace's set-up command. It runs in every new worktree."
     IMPORT_CHECK = "This becomes the workspace's check command. It runs before every merge."
+    IMPORT_RUN = "This becomes the workspace's run command. It runs when you press Run."
     IMPORT_SCHEDULE = "It sends this message in your name, again and again. A shell member runs it as a command."
     IMPORT_PAUSED = "It is paused until you resume it."
     IMPORT_DEFINITION = "Its CLI is defined as:"

@@ -261,7 +261,8 @@ class SearchMessages(Request[list[Message]]):
 class ReadFile(Request[FileContent]):
     """A file that a message names: in its author's folder, in the workspace or among the attachments.
 
-    The path may be only the end of the file's, such as `utils.py` for `src/utils.py`.
+    The path may be only the end of the file's, such as `utils.py` for `src/utils.py`. An image may also lie in its
+    author's temporary folder.
     """
 
     workspace_id: WorkspaceId

@@ -24,6 +24,7 @@ async def caller_behind(engine: Engine, peer: tuple[str, int], pid: int | None) 
 def _terminals(engine: Engine) -> dict[Terminal, Caller]:
     """Return each terminal, with the one for whom its processes act."""
     callers = {commands.terminal: NOBODY for commands in engine.workplaces.all_commands()}
+    callers |= dict.fromkeys(engine.apps.terminals(), NOBODY)
     callers |= {terminal: Caller(opener.member_id) for terminal, opener in engine.sessions.terminals().items()}
     for member in engine.teams.running():
         callers[member.terminal] = Caller(member.id) if engine.store.members.get(member.id).spec.is_agent else USER

@@ -22,6 +22,7 @@ from golutra_py.server.engine import Engine
 from golutra_py.server.failures import ExplainFailures, explain
 from golutra_py.server.guard import Caller
 from golutra_py.server.member_view import MemberView
+from golutra_py.server.port_socket import serve_port
 from golutra_py.server.terminal_socket import serve_terminal
 from golutra_py.server.tool_routes import tool_routes
 
@@ -37,6 +38,7 @@ def routes(engine: Engine) -> list[BaseRoute]:
         Route("/v1/app/{name}", partial(_answer_request, engine), methods=["POST"]),
         WebSocketRoute("/v1/events", partial(_serve_events, engine)),
         WebSocketRoute("/v1/terminals/{key}", partial(_serve_terminal, engine)),
+        WebSocketRoute("/v1/members/{member_id:int}/ports/{port:int}", partial(serve_port, engine)),
         *tool_routes(engine),
     ]
 

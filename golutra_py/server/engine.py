@@ -15,6 +15,8 @@ from golutra_py.chat.handoffs import Handoffs
 from golutra_py.chat.router import Router
 from golutra_py.chat.wakeups import Wakeups
 from golutra_py.chat.workspaces import workspace_id_for
+from golutra_py.members.apps import Apps
+from golutra_py.members.servers import Servers
 from golutra_py.members.launcher import Launcher
 from golutra_py.members.loop import Parts
 from golutra_py.members.sleep import Sleep
@@ -73,7 +75,7 @@ class Engine:
         self.store = Store(Database(data_dir() / "chat.sqlite3"), announced.emit)
         self.sessions = Sessions(
             self.settings.last_good,
-            self.broadcast.publish,
+            self._publish_of_session,
             partial(workspace_id_for, self.store),
             lambda member_id: self.teams.member(member_id).is_confined,
         )
@@ -98,15 +100,17 @@ class Engine:
         self.sizes = Sizes(self.store, self.workplaces)
         for changed in (self.changes.changed, self.worktrees.changed):
             changed.connect(self.sizes.measure_soon)
-        self.teams = Teams(
-            Parts(self.store, handoffs, self.launcher, self.workplaces, self.worktrees, self.changes), wakeups
-        )
+        self.apps = Apps(self.store, self.settings, self.workplaces)
+        parts = Parts(self.store, handoffs, self.launcher, self.workplaces, self.worktrees, self.changes)
+        self.teams = Teams(parts, wakeups, self.apps)
+        self.servers = Servers(self.store, self.teams, self.sessions, self.apps, self.workplaces)
+        announced.connect(self.servers.hear)
         self.overview = Overview(self.store, self.teams, self.broadcast.publish)
         announced.connect(self.overview.hear)
         checks, self.jobs = Checks(self.store, self.workplaces), Jobs(self.workplaces)
         self.merges = Merges(self.store, self.workplaces, self.worktrees, checks, self.jobs)
         self.committing = Committing(self.store, self.changes, self.worktrees, self.merges)
-        self.sleep = Sleep(self.store, self.teams, self.sessions, self.settings, is_shown)
+        self.sleep = Sleep(self.store, self.teams, self.sessions, self.servers, self.settings, is_shown)
         workshop = Workshop(
             self.store,
             self.router,
@@ -126,11 +130,17 @@ class Engine:
         self.skills = Skills(self.store, self.teams, self.launcher.skills)
         self.team_files = TeamFiles(self.store, self.teams, self.environments, self.launcher, self.schedules)
         self._looking_for_sleepers = asyncio.create_task(self.sleep.run())
+        self._looking_for_ports = asyncio.create_task(self.servers.watch())
         self._erasing = asyncio.create_task(Eraser(self.store, attachments_dir()).run())
+
+    def _publish_of_session(self, event: Event) -> None:
+        self.broadcast.publish(event)
+        self.servers.hear(event)
 
     @property
     def is_active(self) -> bool:
-        return any(part.is_active for part in (self.teams, self.jobs, self.board, self.schedules, self.sessions))
+        parts = self.teams, self.jobs, self.board, self.schedules, self.sessions, self.apps
+        return any(part.is_active for part in parts)
 
     def terminal(self, key: str) -> Terminal:
         kind, _, number = key.partition("-")
@@ -138,6 +148,8 @@ class Engine:
             return self.teams.member(MemberId(int(number))).terminal
         if kind == "command" and number.isdecimal():
             return self.workplaces.commands(MemberId(int(number))).terminal
+        if kind == "app" and number.isdecimal():
+            return self.apps.terminal(MemberId(int(number)))
         if kind == "session":
             return self.sessions.get(number).shell.terminal
         raise NotFoundError("There is no such terminal.")
@@ -145,11 +157,12 @@ class Engine:
     async def stop_processes(self) -> None:
         self._erasing.cancel()
         self._looking_for_sleepers.cancel()
+        self._looking_for_ports.cancel()
         self.schedules.close()
         await self.board.close()
         await self.jobs.close()
         await self.worktrees.close()
         await self.sizes.close()
-        await asyncio.gather(self.teams.close(), self.sessions.close())
+        await asyncio.gather(self.teams.close(), self.sessions.close(), self.apps.close())
         await self.changes.close()
         self.overview.close()

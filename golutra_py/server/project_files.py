@@ -3,6 +3,8 @@
 import base64
 import codecs
 import os
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from golutra_py.protocol import limits
@@ -25,6 +27,18 @@ def read_named_file(name: str, folders: list[Path], attachments: Path) -> FileCo
         return _read(path).model_copy(update={"namesakes": [str(other) for other in others[:_MOST_NAMESAKES]]})
     except OSError as error:
         raise RefusedError(Phrase.FILE_UNREADABLE.code(file=name, reason=error.strerror)) from error
+
+
+def read_temporary_image(name: str, folders: Mapping[Path, Path]) -> FileContent | None:
+    """Return the image of that name in a temporary folder. `folders` says where each lies that the author knows."""
+    named = Path(os.path.normpath(name))
+    for known_as, folder in folders.items():
+        if named.is_relative_to(known_as):
+            with suppress(OSError):
+                path = (folder / named.relative_to(known_as)).resolve()
+                if path.suffix.lower() in IMAGE_SUFFIXES and path.is_relative_to(folder.resolve()) and path.is_file():
+                    return _read(path).model_copy(update={"path": name})
+    return None
 
 
 def _find(name: str, folders: list[Path], allowed: list[Path]) -> list[Path]:

@@ -38,6 +38,7 @@ class StoredMember(BaseModel, frozen=True):
     asleep: bool = False
     task_id: TaskId | None = None  # that it was made for
     task_title: str | None = None
+    port: int | None = None  # the first of its ten
     reviewed: str | None = None  # the snapshot that the user last marked as reviewed
 
     @property
@@ -66,6 +67,7 @@ class MemberFields(TypedDict, total=False):
     gauges: StoredGauges
     asleep: bool
     reviewed: str
+    port: int
 
 
 class MemberTable:

@@ -46,15 +46,25 @@ class WorkspaceTable:
         self._db.update("workspaces", workspace_id, path=str(folder))
 
     def commands(self, workspace_id: WorkspaceId) -> WorkspaceCommands:
-        row = self._db.one("SELECT setup_command, check_command FROM workspaces WHERE id = ?", workspace_id)
+        row = self._db.one("SELECT setup_command, check_command, run_command FROM workspaces WHERE id = ?", workspace_id)
         if row is None:
             raise NotFoundError("There is no such workspace.")
-        return WorkspaceCommands(setup=row["setup_command"], check=row["check_command"])
+        return WorkspaceCommands(setup=row["setup_command"], check=row["check_command"], run=row["run_command"])
 
     def set_commands(self, workspace_id: WorkspaceId, commands: WorkspaceCommands) -> None:
-        self._db.update(
-            "workspaces", self.get(workspace_id).id, setup_command=commands.setup, check_command=commands.check
-        )
+        columns = {"setup_command": commands.setup, "check_command": commands.check, "run_command": commands.run}
+        self._db.update("workspaces", self.get(workspace_id).id, **columns)
+
+    def port(self, workspace_id: WorkspaceId) -> int | None:
+        port: int | None = self._db.one("SELECT port FROM workspaces WHERE id = ?", self.get(workspace_id).id)[0]
+        return port
+
+    def set_port(self, workspace_id: WorkspaceId, port: int) -> None:
+        self._db.update("workspaces", workspace_id, port=port)
+
+    def given_ports(self) -> set[int | None]:
+        """Return the first port of every checking folder and every member."""
+        return {row[0] for row in self._db.all("SELECT port FROM workspaces UNION SELECT port FROM members")}
 
     def parallel(self, workspace_id: WorkspaceId) -> int:
         return int(self._db.one("SELECT parallel FROM workspaces WHERE id = ?", self.get(workspace_id).id)[0])

@@ -194,6 +194,7 @@ class CheckingFolder:
         there = await self._workplaces.beside(
             place.user, place.client, checkout.root, preparation.subfolder, fresh=True, sandbox=checkout.sandbox
         )
+        there = self._workplaces.ports.for_checking_folder(place.member.workspace_id, there)
         python_path = filter(None, (str(_guard()), there.env.get("PYTHONPATH")))
         roots = {"GOLUTRA_USERS_ROOT": str(own.root), "GOLUTRA_CHECKED_ROOT": str(checkout.root)}
         return replace(there, env=there.env | roots | {"CI": "true", "PYTHONPATH": os.pathsep.join(python_path)})

@@ -1,4 +1,4 @@
-"""Runs the user's set-up and check commands for one member, in a terminal that can be watched."""
+"""Runs the user's set-up, check and run commands for one member, in a terminal that can be watched."""
 
 import asyncio
 import tempfile
@@ -23,10 +23,13 @@ ENDED_FROM_OUTSIDE = (_TIMED_OUT, 130, -2)  # also by Ctrl+C
 
 
 class CommandTerminal:
-    """The terminal of a member's set-up and check. Cancelling the caller ends the command and all that it started."""
+    """A terminal for the workspace's commands. Cancelling the caller ends the command and all that it started."""
 
-    def __init__(self, settings: SettingsFile, on_silence: Callable[[bool], None]) -> None:
-        """`on_silence` hears when a command has become silent and idle, and when it no longer is."""
+    def __init__(self, settings: SettingsFile, on_silence: Callable[[bool], None] | None) -> None:
+        """`on_silence` hears when a command has become silent and idle, and when it no longer is.
+
+        Without it, the commands are not expected to end, and have no time limit.
+        """
         self.terminal = Terminal()
         self._settings = settings
         self._on_silence = on_silence
@@ -50,14 +53,15 @@ class CommandTerminal:
             place.spawn(self.terminal, argv, cwd=place.folder, env=place.env | dialects.NO_PAGER)
             start, listening = self.terminal.screen.top_line, asyncio.create_task(self._listen_for_silence())
             try:
-                async with asyncio.timeout(LIMIT_S):
+                async with asyncio.timeout(LIMIT_S if self._on_silence else None):
                     exit_code = await self.terminal.wait()
             except TimeoutError:
                 exit_code = _TIMED_OUT
                 self.terminal.feed(f"\r\n[stopped after {LIMIT_S} s]\r\n".encode())
             finally:
                 listening.cancel()
-                self._on_silence(False)
+                if self._on_silence:
+                    self._on_silence(False)
                 await self.terminal.stop()
             return CommandResult(exit_code=exit_code, output=self._output_from(start))
 
@@ -65,7 +69,7 @@ class CommandTerminal:
         spoke, used_s = asyncio.Event(), 0.0
         disconnect = self.terminal.output.connect(lambda _: spoke.set())
         try:
-            while True:
+            while self._on_silence:
                 await asyncio.sleep(SILENCE_S)
                 before_s, used_s = used_s, await asyncio.to_thread(tree_cpu_seconds, self.terminal.pid or 0)
                 self._on_silence(not spoke.is_set() and abs(used_s - before_s) < _IDLE_SHARE * SILENCE_S)

@@ -96,10 +96,14 @@ class Sandboxes:
         """Return the sandbox of a member's CLI and shell sessions. Each of its accounts has a home of its own."""
         folder = self._root / f"member-{member.id}"
         sandbox = await self._furnished(folder / (member.spec.profile or "-"), member.workspace_id, user, cli)
-        (temporary := folder / "-tmp").mkdir(0o700, exist_ok=True)
+        (temporary := self.temporary_of(member.id)).mkdir(0o700, exist_ok=True)
         # What the set-up has put into a worktree may lead into its home, as a link to a Python does.
         sandbox = sandbox.granting(Access.READ, self._root / f"checks-{member.workspace_id}" / "home")
         return replace(sandbox, policy=replace(sandbox.policy.granting(Access.WRITE, temporary), temporary=temporary))
+
+    def temporary_of(self, member_id: MemberId) -> Path:
+        """Return a confined member's temporary folder, which on Linux it knows as /tmp."""
+        return self._root / f"member-{member_id}" / "-tmp"
 
     async def forget(self, member_id: MemberId) -> None:
         await asyncio.to_thread(delete_folder, self._root / f"member-{member_id}")

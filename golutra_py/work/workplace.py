@@ -19,7 +19,7 @@ ClientEnv = dict[str, str]
 
 @dataclass(frozen=True)
 class Workplace:
-    """Where programs run: a member's CLI, its shell sessions, the set-up and the check."""
+    """Where programs run: a member's CLI, its shell sessions, the set-up, the check and the run command."""
 
     folder: str
     env: dict[str, str] = field(repr=False)

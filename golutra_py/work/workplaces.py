@@ -7,7 +7,7 @@ from typing import TypedDict, Unpack
 
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.ids import MemberId, WorkspaceId
-from golutra_py.protocol.models import MergeStage, WorkSize
+from golutra_py.protocol.models import MergeStage, Port, WorkSize
 from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.sandbox.policies import CliFiles
 from golutra_py.sandbox.system import Sandbox
@@ -21,6 +21,7 @@ from golutra_py.vcs.git import nearest_git_entry
 from golutra_py.vcs.worktrees import BRANCH_PREFIX
 from golutra_py.work import confining
 from golutra_py.work.command_terminal import CommandTerminal
+from golutra_py.work.own_ports import OwnPorts
 from golutra_py.work.sandboxes import Sandboxes
 from golutra_py.work.workplace import ClientEnv, MemberWorkplace, Workplace, pointed_away
 
@@ -36,6 +37,8 @@ class Standing:
     size: WorkSize | None = None
     merge_stage: MergeStage | None = None
     is_setting_up: bool = False
+    app_runs: bool = False
+    ports: tuple[Port, ...] = ()
     waits_for_you: Code | None = None  # why its check, set-up or merge may not go on without the user
 
 
@@ -49,6 +52,8 @@ class StandingFields(TypedDict, total=False):
     size: WorkSize
     merge_stage: MergeStage | None
     is_setting_up: bool
+    app_runs: bool
+    ports: tuple[Port, ...]
     waits_for_you: Code | None
 
 
@@ -61,6 +66,7 @@ class Workplaces:
 
     def __init__(self, store: Store, settings: SettingsFile, environments: Environments, sandboxes: Sandboxes) -> None:
         self.sandboxes = sandboxes
+        self.ports = OwnPorts(store)
         self.changed: Signal[MemberId] = Signal()
         self._store = store
         self._settings = settings
@@ -94,10 +100,25 @@ class Workplaces:
         self, place: MemberWorkplace, cli: CliFiles, settings: Iterable[str], vacant: Iterable[str]
     ) -> MemberWorkplace:
         """Return the workplace of a confined member's CLI and shell sessions. `in_users_folder` explains the names."""
+        _require_confinable(place)
+        sandbox = await self.sandboxes.for_program(place.member, place.user, cli)
+        return await self._confined(place, sandbox, settings, vacant)
+
+    async def for_app(self, place: MemberWorkplace, settings: Iterable[str], vacant: Iterable[str]) -> MemberWorkplace:
+        """Return the workplace of the run command: the member's folder, in the sandbox of the check."""
         member, user = place.member, place.user
-        if not member.worktree and home_of(user.env).resolve().is_relative_to(user.folder):
-            raise RefusedError(Phrase.SANDBOX_IN_HOME.code(folder=user.folder))
-        sandbox = await self.sandboxes.for_program(member, user, cli)
+        self.sandboxes.require_leave(member.workspace_id)
+        if sandbox := await self.sandboxes.for_checks(member.workspace_id, user):
+            _require_confinable(place)
+            return await self._confined(place, sandbox, settings, vacant)
+        if member.worktree:
+            user = await self.beside(user, place.client, Path(member.worktree), member.subfolder, fresh=True)
+        return replace(place, env=user.env, sandbox=None)
+
+    async def _confined(
+        self, place: MemberWorkplace, sandbox: Sandbox, settings: Iterable[str], vacant: Iterable[str]
+    ) -> MemberWorkplace:
+        member, user = place.member, place.user
         if not member.worktree:
             sandbox = await confining.in_users_folder(sandbox, user, settings, vacant)
             return replace(place, env=sandbox.policy.environment(user.env), sandbox=sandbox)
@@ -166,3 +187,8 @@ class Workplaces:
         self._standings.pop(member_id, None)
         self._terminals.pop(member_id, None)
         return self._clients.pop(member_id, None)
+
+
+def _require_confinable(place: MemberWorkplace) -> None:
+    if not place.member.worktree and home_of(place.user.env).resolve().is_relative_to(place.user.folder):
+        raise RefusedError(Phrase.SANDBOX_IN_HOME.code(folder=place.user.folder))

@@ -97,6 +97,7 @@ class Worktrees:
         there = await self._workplaces.beside(
             place.user, place.client, worktree.root, member.subfolder, fresh=False, sandbox=sandbox
         )
+        there = self._workplaces.ports.for_member(member.id, there)
         return there, replace(worktree, env=place.user.env if sandbox else there.env, sandbox=sandbox)
 
     async def before_turn(self, member_id: MemberId, *, is_scheduled: bool) -> None:

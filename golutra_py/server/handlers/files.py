@@ -1,6 +1,7 @@
 """Requests about the files of this machine. None is open to members."""
 
 import asyncio
+import tempfile
 from pathlib import Path
 
 from golutra_py.protocol import machine_files, requests
@@ -16,13 +17,19 @@ from golutra_py.server import attachments
 from golutra_py.server.dispatch import handles
 from golutra_py.server.engine import Engine
 from golutra_py.server.folders import from_home, read_folder
-from golutra_py.server.project_files import read_named_file
+from golutra_py.server.project_files import read_named_file, read_temporary_image
 
 
 @handles
 async def read_file(engine: Engine, request: requests.ReadFile) -> FileContent:
     folders = _folders(engine, request.workspace_id, request.member_id)
-    return await asyncio.to_thread(read_named_file, request.path, folders, attachments_dir())
+    try:
+        return await asyncio.to_thread(read_named_file, request.path, folders, attachments_dir())
+    except RefusedError:
+        temporary = await _temporary_folders(engine, request.member_id) if request.member_id else {}
+        if image := await asyncio.to_thread(read_temporary_image, request.path, temporary):
+            return image
+        raise
 
 
 @handles
@@ -63,3 +70,13 @@ def _folders(engine: Engine, workspace_id: WorkspaceId, member_id: MemberId | No
     """Return the member's folder, if one is named, and then the workspace's."""
     own = [] if member_id is None else [Path(engine.store.members.get(member_id).folder)]
     return [*own, Path(engine.store.workspaces.get(workspace_id).path)]
+
+
+async def _temporary_folders(engine: Engine, member_id: MemberId) -> dict[Path, Path]:
+    """Return where each folder lies that the member knows as a temporary one."""
+    member, own = engine.store.members.get(member_id), engine.sandboxes.temporary_of(member_id)
+    if engine.sandboxes.confines(member):
+        return dict.fromkeys((Path("/tmp"), own, own.resolve()), own)
+    env = (await engine.teams.member(member_id).workplace()).env
+    names = filter(None, ["/tmp", tempfile.gettempdir(), *map(env.get, ("TMPDIR", "TEMP", "TMP"))])
+    return {known_as: Path(name) for name in names for known_as in (Path(name), Path(name).resolve())}

@@ -27,6 +27,7 @@ async def control_member(engine: Engine, request: requests.ControlMember) -> Non
             await engine.teams.start(request.member_id, request.env, restart=restart, fresh=fresh)
         case "stop":
             await engine.teams.stop(request.member_id)
+            await engine.servers.forget_ended(request.member_id)
         case "sleep":
             await engine.sleep.put_to_sleep(request.member_id)
         case "interrupt":

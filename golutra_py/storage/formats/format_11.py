@@ -2,6 +2,9 @@
 
 STEP = """
 ALTER TABLE workspaces ADD COLUMN parallel INTEGER NOT NULL DEFAULT 4;  -- task agents that may work at once
+ALTER TABLE workspaces ADD COLUMN run_command TEXT NOT NULL DEFAULT '';
+ALTER TABLE workspaces ADD COLUMN port INTEGER;  -- the first of its checking folder's ten
+ALTER TABLE members ADD COLUMN port INTEGER;  -- the first of its ten
 ALTER TABLE members ADD COLUMN task_id INTEGER;  -- that it was made for
 ALTER TABLE conversations ADD COLUMN task_id INTEGER;  -- set once its task agent has gone; then it is only read
 ALTER TABLE comments ADD COLUMN sent INTEGER NOT NULL DEFAULT 0;  -- then it stays until it is resolved
