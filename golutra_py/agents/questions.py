@@ -39,7 +39,8 @@ class Questions:
             raise RefusedError(Phrase.STALE_QUESTION.code())
         if not all(0 <= choice < len(question.choices) for choice in answer.choices):
             raise RefusedError(
-                f"That question has {len(question.choices)} choices. Open the terminal for anything else."
+                f"That question has {len(question.choices)} choice{'s' * (len(question.choices) != 1)}. "
+                "Open the terminal for anything else."
             )
         if len(answer.choices) > 1 and not question.multiple:
             raise RefusedError("That question takes one choice.")

@@ -2,6 +2,7 @@
 
 import contextlib
 import sys
+from functools import partial
 from typing import Any
 
 import click
@@ -18,8 +19,8 @@ from golutra_py.client.messages import (
 from golutra_py.client.timeouts import awake_timeout
 from golutra_py.protocol import limits
 from golutra_py.protocol.errors import EngineUnavailableError, NotFoundError, RefusedError
-from golutra_py.protocol.ids import ConversationId, MessageId
-from golutra_py.protocol.models import DeliveryAction, DeliveryState, Message
+from golutra_py.protocol.ids import ConversationId, MemberId, MessageId
+from golutra_py.protocol.models import DeliveryAction, DeliveryState, Member, Message, Status
 from golutra_py.protocol.phrases import Phrase, english
 from golutra_py.protocol.requests import ControlDelivery, GetThread, SendMessage
 
@@ -64,12 +65,25 @@ def _read_stdin() -> str:
         raise RefusedError(f"Standard input is not UTF-8 text: {error}") from error
 
 
+def _tell_of_waiting(told: dict[MemberId, str], member: Member) -> None:
+    """Say on standard error when a member begins to wait for the user, or to wait for something else."""
+    if member.status is not Status.NEEDS_YOU:
+        told.pop(member.id, None)
+        return
+    reason = member.detail.sentence() if member.detail else ""
+    way = "See `golutra-py approval list`." if member.question and member.question.options else ""
+    line = " ".join(filter(None, (f"{member.name} needs you.", reason, way)))
+    if told.get(member.id) != line:
+        told[member.id] = line
+        click.echo(line, err=True)
+
+
 async def _awaited_thread(invocation: Invocation, message_id: MessageId, timeout: float | None) -> list[Message]:
     """Return the message and its replies once they are complete, or as they are when the time is up."""
     thread = GetThread(message_id=message_id)
     with contextlib.suppress(TimeoutError):
         async with awake_timeout(timeout):
-            await wait_until_settled(invocation.client, message_id)
+            await wait_until_settled(invocation.client, message_id, partial(_tell_of_waiting, {}))
             if invocation.as_json:
                 await wait_for_changes(invocation.client, message_id)
             return await call_repeatedly(invocation.client, thread)

@@ -3,21 +3,30 @@
 import asyncio
 import contextlib
 import itertools
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 
 from golutra_py.client.connection import Client
 from golutra_py.protocol.errors import (
     ConnectionLostError,
     EngineNotRunningError,
     EngineUnavailableError,
+    ForbiddenError,
     NotFoundError,
     UnreachableError,
 )
-from golutra_py.protocol.events import ConversationRemoved, Event, MemberRemoved, MessageChanged, MessagesRemoved
+from golutra_py.protocol.events import (
+    ConversationRemoved,
+    Event,
+    MemberChanged,
+    MemberRemoved,
+    MessageChanged,
+    MessagesRemoved,
+)
 from golutra_py.protocol.handshake import is_member
-from golutra_py.protocol.ids import ConversationId, MessageId
+from golutra_py.protocol.ids import ConversationId, MemberId, MessageId
 from golutra_py.protocol.locations import engine_file
-from golutra_py.protocol.models import Message
+from golutra_py.protocol.models import Member, Message
+from golutra_py.protocol.overview import ListAttention
 from golutra_py.protocol.requests import GetThread, ListMessages, Request, Result, SendMessage
 
 _PAGE = 200
@@ -49,9 +58,12 @@ async def call_repeatedly(client: Client, request: Request[Result]) -> Result:
     return await client.call(request)
 
 
-async def wait_until_settled(client: Client, message_id: MessageId) -> None:
+async def wait_until_settled(
+    client: Client, message_id: MessageId, on_member: Callable[[Member], None] | None = None
+) -> None:
     """Wait until every delivery of the message has ended, or the message is deleted.
 
+    `on_member` hears of each recipient who waits for the user already, and then of every change to a recipient.
     This outlasts a cut link and a crash of the engine, but does not bring back one that was stopped on purpose.
     """
     was_found = False
@@ -63,8 +75,13 @@ async def wait_until_settled(client: Client, message_id: MessageId) -> None:
                     was_found = True
                     if _is_settled(message):
                         return
-                    while not _may_settle(await anext(events), message_id):
-                        pass
+                    recipients = {one.member_id for one in message.deliveries if not one.state.settled}
+                    if on_member:
+                        for member in await _waiting_for_user(client, recipients):
+                            on_member(member)
+                    while not _may_settle(event := await anext(events), message_id):
+                        if on_member and isinstance(event, MemberChanged) and event.member.id in recipients:
+                            on_member(event.member)
         except NotFoundError:
             if not was_found:
                 raise
@@ -73,6 +90,13 @@ async def wait_until_settled(client: Client, message_id: MessageId) -> None:
             was_stopped = await _was_stopped(client)
             client.autostart = client.autostart and not was_stopped
             await asyncio.sleep(_PAUSES_S[0])
+
+
+async def _waiting_for_user(client: Client, among: set[MemberId]) -> list[Member]:
+    try:
+        return [one.member for one in await client.call(ListAttention()) if one.member and one.member.id in among]
+    except ForbiddenError:  # the caller is itself a member
+        return []
 
 
 async def _was_stopped(client: Client) -> bool:

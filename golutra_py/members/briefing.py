@@ -4,22 +4,25 @@ import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 from golutra_py.agents import catalog
 from golutra_py.members import prompts
 from golutra_py.members.change_notes import rewrite_notes
 from golutra_py.protocol import limits
-from golutra_py.protocol.ids import ConversationId, MemberId
+from golutra_py.protocol.ids import ConversationId, MemberId, MessageId
 from golutra_py.protocol.mentions import handed_to, said_in, without_leading_mentions
 from golutra_py.protocol.models import APP_NAME, Conversation, MemberSpec, Message
 from golutra_py.protocol.phrases import english
 from golutra_py.storage.deliveries import AT_ONCE, StoredDelivery
+from golutra_py.storage.members import StoredMember
 from golutra_py.storage.settings_file import SettingsFile
 from golutra_py.storage.skills import SkillFolder
 from golutra_py.storage.store import Store
 
 UNSEEN_MESSAGES = 20
-UNSEEN_CHARS_EACH = 1500
+UNSEEN_CHARS = 64_000  # of the messages that are told whole, together
+OPENING_CHARS = 1500  # of one that is not
 
 
 @dataclass(frozen=True)
@@ -80,7 +83,7 @@ class Briefing:
         told = Told(self.introduction(), roster, conversation.id, time.time(), rewrites[-1].id if rewrites else 0)
         notes = [told.introduction] if told.introduction != member.introduced else []
         notes += [prompts.roster_change(roster)] if roster != member.known_team else []
-        notes += [*self._unseen(conversation), *rewrite_notes(rewrites), *further_notes]
+        notes += [*self._unseen(conversation, member.spec, team), *rewrite_notes(rewrites), *further_notes]
         body = self._answers(delivery, conversation) if delivery.returns else [self._framed(message, conversation)]
         if delivery.resume_at:
             go_on = prompts.AFTER_A_SIGN_IN if delivery.resume_at == AT_ONCE else prompts.AFTER_A_LIMIT
@@ -95,12 +98,18 @@ class Briefing:
             self._store.seen.mark(self._member_id, told.conversation_id, told.seen_up_to)
             self._store.rewrites.mark_told(self._member_id, told.last_rewrite_id)
 
-    def _unseen(self, conversation: Conversation) -> list[str]:
+    def _unseen(self, conversation: Conversation, spec: MemberSpec, team: list[StoredMember]) -> list[str]:
         if conversation.member_id:
             return []
         since = self._store.seen.up_to(self._member_id, conversation.id)
         unseen = self._store.messages.unseen(self._member_id, conversation.id, since, UNSEEN_MESSAGES)
-        quotes = [prompts.quoted(f"{one.author}: {_shortened(one.text, UNSEEN_CHARS_EACH)}") for one in unseen]
+        shells = {one.id for one in team if not one.spec.is_agent}
+        room = 0 if catalog.adapter_for_stored(spec.cli, spec.definition).takes_lines else UNSEEN_CHARS
+        whole = _fitting([one for one in unseen if one.member_id not in shells], room)  # a shell's output is no plan
+        quotes = [
+            prompts.quoted(f"{one.author}: {one.text if one.id in whole else _shortened(one.text, OPENING_CHARS)}")
+            for one in unseen
+        ]
         return ["\n".join([f"Said in {conversation.name} meanwhile, for context only:", *quotes])] if quotes else []
 
     def _answers(self, delivery: StoredDelivery, conversation: Conversation) -> list[str]:
@@ -127,6 +136,13 @@ class Briefing:
                 rf"(?im)^(?=[ \t]*\[(?:{senders})\b[^\]\n]*\]:)", "> ", _shortened(text, limits.MESSAGE_BYTES // 4)
             )
         return prompts.frame(message.author + place, text)
+
+
+def _fitting(messages: list[Message], room: int) -> set[MessageId]:
+    """Return those that fit whole. The shortest go first, so that a pasted log does not crowd out a plan."""
+    by_length = sorted(messages, key=lambda one: len(one.text))
+    totals = accumulate(len(one.text) for one in by_length)
+    return {one.id for one, total in zip(by_length, totals, strict=True) if total <= room}
 
 
 def _shortened(text: str, chars: int) -> str:

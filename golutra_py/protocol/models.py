@@ -337,6 +337,11 @@ class Message(BaseModel):
     undone: bool = False
 
     @property
+    def is_from_app(self) -> bool:
+        """Whether the app says this to a member, as it does of a task or a failed check."""
+        return self.author_kind == "system" and self.author == APP_NAME
+
+    @property
     def text_or_notice(self) -> str:
         """What a script or a model is given as its text: the notice in English, if it has ended without words."""
         return self.text or ("" if self.streaming else english(self.notice))

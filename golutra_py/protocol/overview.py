@@ -55,5 +55,9 @@ class ListAttention(Request[list[AttentionEntry]]):
     """All that waits for the user, in every workspace."""
 
 
+class ListAllMembers(Request[list[Member]]):
+    """Of every workspace."""
+
+
 class ListActivities(Request[list[MemberActivity]]):
     """Of every member of every workspace. Memory is measured for this request, and at no other time."""

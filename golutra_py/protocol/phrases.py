@@ -395,6 +395,14 @@ class Phrase(StrEnum):
         return self.code(detail).worded()
 
 
+Clock = Callable[[datetime], str]
+"""Words a local time."""
+
+
+def _plain_time(moment: datetime) -> str:
+    return f"{moment:%H:%M}" if moment.date() == date.today() else f"{moment:%Y-%m-%d %H:%M}"
+
+
 class Code(BaseModel, frozen=True):
     """A phrase by name, with its arguments. The argument `until` is a time, in seconds since the epoch."""
 
@@ -407,25 +415,22 @@ class Code(BaseModel, frozen=True):
         """The phrase; None if this release does not know the name."""
         return Phrase.__members__.get(self.name.upper())
 
-    def sentence(self, translate: Callable[[str], str] = str) -> str:
+    def sentence(self, translate: Callable[[str], str] = str, clock: Clock = _plain_time) -> str:
         """Return the sentence without its detail. `translate` is given the English, with its blanks."""
-        blanks = {key: _local_time(value) if key == "until" else value for key, value in self.arguments.items()}
+        blanks = dict(self.arguments)
+        if "until" in blanks:
+            blanks["until"] = clock(datetime.fromtimestamp(float(blanks["until"])))
         return translate(self.phrase).format_map(blanks) if self.phrase else self.name
 
-    def worded_detail(self, translate: Callable[[str], str] = str) -> str:
-        return self.detail if isinstance(self.detail, str) else self.detail.worded(translate)
+    def worded_detail(self, translate: Callable[[str], str] = str, clock: Clock = _plain_time) -> str:
+        return self.detail if isinstance(self.detail, str) else self.detail.worded(translate, clock)
 
-    def worded(self, translate: Callable[[str], str] = str) -> str:
+    def worded(self, translate: Callable[[str], str] = str, clock: Clock = _plain_time) -> str:
         """Return the sentence and, on the lines after it, the detail."""
-        return "\n".join(filter(None, (self.sentence(translate), self.worded_detail(translate))))
+        return "\n".join(filter(None, (self.sentence(translate, clock), self.worded_detail(translate, clock))))
 
     def __str__(self) -> str:
         return self.worded()
-
-
-def _local_time(seconds: str) -> str:
-    moment = datetime.fromtimestamp(float(seconds))
-    return f"{moment:%H:%M}" if moment.date() == date.today() else f"{moment:%Y-%m-%d %H:%M}"
 
 
 def english(code: Code | None) -> str:

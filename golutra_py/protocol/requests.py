@@ -258,6 +258,13 @@ class SearchMessages(Request[list[Message]]):
     limit: int = Field(default=50, ge=1, le=200)
 
 
+class ListClosedChats(Request[list[Conversation]]):
+    """Those of these conversations that were with task agents who have gone. A search finds messages in them too."""
+
+    workspace_id: WorkspaceId
+    among: list[ConversationId] = Field(max_length=200)
+
+
 class ReadFile(Request[FileContent]):
     """A file that a message names: in its author's folder, in the workspace or among the attachments.
 

@@ -1,12 +1,13 @@
 """The table of channels and direct chats."""
 
+import json
 from collections.abc import Callable
 from typing import Any, TypedDict, Unpack
 
 from golutra_py.protocol.errors import NotFoundError
 from golutra_py.protocol.events import ConversationChanged, ConversationRemoved, Event
 from golutra_py.protocol.ids import ConversationId, MemberId, TaskId, WorkspaceId
-from golutra_py.protocol.models import Conversation
+from golutra_py.protocol.models import APP_NAME, Conversation
 from golutra_py.storage.database import Database
 
 _UNREAD_CAP = 1000
@@ -15,6 +16,7 @@ _SELECT = f"""
         SELECT count(*) FROM (
             SELECT 1 FROM messages
             WHERE conversation_id = conversations.id AND id > read_up_to AND author_kind != 'user' AND NOT streaming
+            AND NOT (author_kind = 'system' AND author = '{APP_NAME}')
             LIMIT {_UNREAD_CAP}
         )
     ) AS unread FROM conversations
@@ -50,6 +52,10 @@ class ConversationTable:
     def of_workspace(self, workspace_id: WorkspaceId) -> list[Conversation]:
         rows = self._db.all(f"{_SELECT} WHERE workspace_id = ? AND task_id IS NULL ORDER BY id", workspace_id)
         return [_conversation(row) for row in rows]
+
+    def closed(self, workspace_id: WorkspaceId, among: list[ConversationId]) -> list[Conversation]:
+        sql = f"{_SELECT} WHERE id IN (SELECT value FROM json_each(?)) AND workspace_id = ? AND task_id IS NOT NULL"
+        return [_conversation(row) for row in self._db.all(sql, json.dumps(among), workspace_id)]
 
     def direct_chat_id(self, member_id: MemberId) -> ConversationId:
         return ConversationId(_found(self._db.one("SELECT id FROM conversations WHERE member_id = ?", member_id))[0])

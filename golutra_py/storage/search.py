@@ -27,7 +27,7 @@ class SearchIndex:
             SELECT message_words.rowid FROM message_words
             CROSS JOIN visible_messages AS message ON message.id = message_words.rowid
             CROSS JOIN conversations ON conversations.id = conversation_id
-            WHERE message_words MATCH ?1 AND workspace_id = coalesce(?2, workspace_id) AND task_id IS NULL
+            WHERE message_words MATCH ?1 AND workspace_id = coalesce(?2, workspace_id)
             ORDER BY message_words.rowid DESC LIMIT ?3
         """
         expression = match_expression(query)

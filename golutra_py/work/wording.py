@@ -70,7 +70,9 @@ def request_to_fix(problem: MergeResult, check_command: str) -> str:
     said = problem.reason.worded_detail() if problem.reason else ""
     if problem.outcome != "check_failed" or problem.check is None:
         return f"Your work could not be committed. `git commit` and its hooks said:\n\n{fenced(said)}\n\nFix the cause."
-    start = f"This check ran on a clean checkout of the branch with your work:\n\n{fenced(check_command)}\n\n"
+    start = (
+        f"The check failed.\n\nIt ran on a clean checkout of the branch with your work:\n\n{fenced(check_command)}\n\n"
+    )
     if problem.check.exit_code == 0:
         return f"{start}{fenced(str(problem.reason))}\n\nRun it in your folder, and put those files right."
     output = f"It ended with exit code {problem.check.exit_code}:\n\n{fenced(problem.check.output)}\n\n"

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtWidgets import QAbstractButton
 
 from golutra_py.gui.language.catalogues import use_language
-from golutra_py.gui.language.wording import time_label
+from golutra_py.gui.language.wording import clock_label, time_label
 from golutra_py.gui.schedules.dialog import ScheduleDialog
 from golutra_py.gui.schedules.page import SchedulesPage
 from golutra_py.gui.schedules.words import moment_label, timing_label
@@ -53,7 +53,7 @@ async def test_a_schedule_is_added_run_paused_resumed_and_removed(bare_world, wi
     press(page, "New schedule…")
     dialog = await dialog_of(ScheduleDialog)
     dialog.time.setText("25:00")
-    await until(lambda: dialog.timing.text() == "Write the time like 09:00 or 17:30.")
+    await until(lambda: dialog.timing.text() == f"Write the time like {clock_label(17, 30)}.")
     dialog.repeat.choose("cron")
     dialog.cron.setText("61 * * * *")
     await until(lambda: "not a cron expression" in dialog.timing.text() and dialog.times.isHidden())

@@ -199,13 +199,13 @@ async def test_a_team_moves_to_another_workspace_by_file_and_a_moved_folder_is_l
 
     moved = shutil.move(bare_world.project, bare_world.home / "moved")
     window.commands["workspaces"].trigger()
-    dialog = await dialog_of()
-    await until(lambda: not all(each.exists for each in window.mirror.recent))
-    click(named(dialog, QPushButton, "project"))
+    picker = window.finding.picker
+    await until(lambda: picker.results.choices and picker.results.choices[0].detail == "The folder is gone. Locate it…")
+    picker.results.picked.emit(picker.results.choices[0])
     await choose_path(moved)
     await until(lambda: window.mirror.workspace.name == "moved" and member_named(window, "runner"))
-    window.commands["workspaces"].trigger()
-    click(named(await dialog_of(), QToolButton, f"Take {other.name} off this list"))
+    listed = next(each for each in window.machines.listed() if each.name == other.name)
+    window.rail.menu(listed).actions()[-1].trigger()
     await until(lambda: [each.name for each in window.mirror.recent] == ["moved"])
 
 

@@ -107,6 +107,10 @@ def add_terminal(actions: Actions, work_area: WorkArea) -> None:
     )
 
 
+def add_sidebar(actions: Actions, toggle: Callable[[], None]) -> None:
+    actions.add("toggle_sidebar", translate("Commands", "Show or hide the sidebar"), toggle, "Ctrl+B")
+
+
 def add_conversation(
     actions: Actions, chat: ChatPane, conversations: ConversationList, chats: ConversationCommands, finding: Finding
 ) -> None:
@@ -192,7 +196,7 @@ def add_going(
     actions.add("workspace_menu", translate("Commands", "Workspace menu"), show_menu, "F10")
     actions.add("open_folder", translate("Commands", "Open folder…"), workspaces.pick_folder, "Ctrl+O")
     actions.add("open_remote", translate("Commands", "Open on another machine…"), workspaces.pick_host)
-    actions.add("workspaces", translate("Commands", "Switch workspace…"), workspaces.show_recent, "Ctrl+Shift+O")
+    actions.add("workspaces", translate("Commands", "Switch workspace…"), finding.switch_workspace, "Ctrl+Shift+O")
 
 
 def add_switching(actions: Actions, workspaces: WorkspaceMenu) -> None:

@@ -21,7 +21,7 @@ _GO = (
     "switcher search needs_you overview board - next_conversation previous_conversation write answer - "
     "next_workspace previous_workspace"
 )
-_VIEW = "toggle_terminal - theme_system theme_dark theme_light"
+_VIEW = "toggle_sidebar toggle_terminal - theme_system theme_dark theme_light"
 _HELP = "doctor open_logs - about"
 
 

@@ -27,6 +27,7 @@ from golutra_py.gui.review.area import ReviewArea
 from golutra_py.gui.sidebar.conversations import ConversationList
 from golutra_py.gui.sidebar.panel import Sidebar
 from golutra_py.gui.sidebar.sessions import SessionCommands
+from golutra_py.gui.sidebar.strip import SidebarStrip
 from golutra_py.gui.state.attention import Target
 from golutra_py.gui.state.link import LinkState
 from golutra_py.gui.state.machines import LAST_SAVE_S, Machine, Machines
@@ -80,6 +81,7 @@ class MachinePage(QWidget):
         self.welcome = Welcome(machines, self.commands, self.workspaces)
         conversations = ConversationList(mirror, self.commands, self.members, self.chats, self.sessions)
         self.sidebar = Sidebar(mirror, machines, self.commands, conversations)
+        self.strip = SidebarStrip(machines, self.commands)
         self.chat = ChatPane(mirror, self.drafts, self.commands, self.members, self.chats, self.merges)
         self.work_area = WorkArea(mirror, preferences, self.chat)
         self.review = ReviewArea(mirror, preferences, self.chat, self.work_area)
@@ -101,7 +103,7 @@ class MachinePage(QWidget):
         self.commands.rebind()
         self.commands[f"theme_{theme().mode}"].setChecked(True)
         self.work_area.apply_preferences()
-        self._workspace.setSizes([self.preferences.get("sidebar_width", SIDEBAR_WIDTH), 1])
+        self._arrange_sidebar()
         self.show()
         self._take_focus()
 
@@ -134,6 +136,7 @@ class MachinePage(QWidget):
         commands.add_for_what_is_shown(actions, self.chat, self.members, self.sessions, self.work_area)
         commands.add_turn_control(actions, mirror, self.chat, self.members, self.workspaces)
         commands.add_terminal(actions, self.work_area)
+        commands.add_sidebar(actions, self._toggle_sidebar)
         commands.add_conversation(actions, self.chat, self.sidebar.conversations, self.chats, self.finding)
         commands.add_usage(actions, mirror, self.chat, self)
         self.review.add_commands(actions)
@@ -183,6 +186,7 @@ class MachinePage(QWidget):
         for name in ("toggle_terminal", "review", "review_turn", "answer"):
             self.commands[name].triggered.connect(board.uncover)
         self.sidebar.conversations.chosen.connect(board.uncover)
+        self.finding.closed_message_chosen.connect(board.show_closed_message)
         board.toggled.connect(self.sidebar.mark_board)
         board.workspace_requested.connect(self._switch_to)
         board.review_requested.connect(board.uncover)
@@ -192,8 +196,9 @@ class MachinePage(QWidget):
     def _build_layout(self) -> None:
         self._workspace = QSplitter(handleWidth=1, childrenCollapsible=False)
         self._workspace.addWidget(self.sidebar)
+        self._workspace.addWidget(self.strip)
         self._workspace.addWidget(self.board)
-        self._workspace.setStretchFactor(1, 1)
+        self._workspace.setStretchFactor(2, 1)
         self._workspace.splitterMoved.connect(self._on_sidebar_resized)
         self._opening = label(role="muted")
         self._opening.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -236,10 +241,24 @@ class MachinePage(QWidget):
                 self._machines.open(Place(self.mirror.host, workspace.path))
 
     def _on_sidebar_resized(self) -> None:
-        self.preferences.set("sidebar_width", self.sidebar.width())
+        if not self.sidebar.isHidden():
+            self.preferences.set("sidebar_width", self.sidebar.width())
+
+    def _toggle_sidebar(self) -> None:
+        if any(each.isAncestorOf(self.focusWidget() or self) for each in (self.sidebar, self.strip)):
+            self._take_focus()
+        self.preferences.set("sidebar_hidden", not self.sidebar.isHidden())
+        self._arrange_sidebar()
+
+    def _arrange_sidebar(self) -> None:
+        is_hidden = self.preferences.get("sidebar_hidden", False)
+        self.sidebar.setHidden(is_hidden)
+        self.strip.setVisible(is_hidden)
+        self._workspace.setSizes([self.preferences.get("sidebar_width", SIDEBAR_WIDTH), self.strip.width(), 1])
 
     def _show_menu(self) -> None:
-        show_workspace_menu(self.commands, (self.sidebar if self.mirror.workspace else self.welcome).menu_button)
+        in_workspace = self.strip.waiting_button if self.sidebar.isHidden() else self.sidebar.menu_button
+        show_workspace_menu(self.commands, in_workspace if self.mirror.workspace else self.welcome.menu_button)
 
     async def _show_settings(self) -> None:
         from golutra_py.gui.settings.dialog import SettingsDialog

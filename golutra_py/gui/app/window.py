@@ -22,6 +22,7 @@ from golutra_py.gui.state.machines import Machine, Machines
 from golutra_py.gui.state.preferences import Preferences
 from golutra_py.gui.state.settings import EngineSettings, preferred_language
 from golutra_py.gui.widgets.basics import boxed, row
+from golutra_py.gui.widgets.enter_key import EnterKey
 from golutra_py.protocol.places import Place
 
 
@@ -57,6 +58,7 @@ class Window(QMainWindow):
         self._columns = row(self.rail, spacing=0)
         self.page = self._page_of(machines.by_host[None])
         self.tray = Tray(machines, self.page.commands, preferences, self)
+        EnterKey(self)
         self._build_layout()
         self._join_signals()
         self._bring_out(self.page)

@@ -43,6 +43,7 @@ class IconButton(QToolButton):
     def __init__(self, name: str, label: str, parent: QWidget | None = None, *, size: int = 28) -> None:
         super().__init__(parent)
         self.filled = False  # in the accent colour while enabled
+        self.urgent = False  # in the colour of what waits for the user
         self.setFixedSize(QSize(size, size))
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
@@ -61,6 +62,8 @@ class IconButton(QToolButton):
             ink = colors.border_strong
         elif self.filled:
             fill, ink = colors.accent_fill_hover if self.underMouse() else colors.accent_fill, colors.on_accent
+        elif self.urgent:
+            fill, ink = colors.warning_outline if self.underMouse() else colors.warning_tint, colors.warning
         elif self.isChecked() or self.isDown() or self.underMouse():
             fill, ink = colors.selected, colors.text_strong
         with QPainter(self) as painter:

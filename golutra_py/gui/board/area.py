@@ -13,11 +13,12 @@ from golutra_py.gui.language.wording import gist
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.transcript.canvas import Control
 from golutra_py.gui.widgets.actions import Actions
-from golutra_py.protocol.ids import MemberId, TaskId, WorkspaceId
-from golutra_py.protocol.models import Message
+from golutra_py.protocol.ids import ConversationId, MemberId, TaskId, WorkspaceId
+from golutra_py.protocol.models import Conversation, Message
 from golutra_py.protocol.tasks import ResumeBoard, Task
 
 if TYPE_CHECKING:
+    from golutra_py.gui.board.closed_chat import ClosedChat
     from golutra_py.gui.board.page import BoardPage
 
 _TITLE_FROM_A_MESSAGE = 80  # characters
@@ -81,9 +82,7 @@ class BoardArea(QStackedWidget):
             self.page = BoardPage(self._mirror, self.tasks, self._actions)
             self.page.close_requested.connect(self._chat.focus_composer)
             self.page.commands_changed.connect(self._enable_commands)
-            self.page.file_requested.connect(
-                lambda reference: self._chat.transcript.file_requested.emit(reference, None)
-            )
+            self.page.closed_chat_requested.connect(self._show_closed_chat)
             self.page.review_requested.connect(self.review_requested)
             self.page.conversation_requested.connect(self.conversation_requested)
             self.addWidget(self.page)
@@ -106,6 +105,9 @@ class BoardArea(QStackedWidget):
         else:
             self.workspace_requested.emit(workspace_id)
 
+    def show_closed_message(self, chat: Conversation, message: Message, query: str) -> None:
+        self._show_closed_chat(chat.id, chat.name).transcript.jump_to(message.id, query)
+
     def toggle(self) -> None:
         if self.is_open:
             self._chat.focus_composer()
@@ -118,6 +120,16 @@ class BoardArea(QStackedWidget):
             self.setCurrentIndex(0)
             self._enable_commands()
             self.toggled.emit(False)
+
+    def _show_closed_chat(self, chat_id: ConversationId, name: str) -> "ClosedChat":
+        from golutra_py.gui.board.closed_chat import ClosedChat
+
+        dialog = ClosedChat(self._mirror, self.window(), chat_id, name)
+        dialog.transcript.file_requested.connect(
+            lambda reference, _: self._chat.transcript.file_requested.emit(reference, None)
+        )
+        dialog.open()
+        return dialog
 
     def _open_wanted(self) -> None:
         wanted, self._wanted = self._wanted, None

@@ -20,7 +20,7 @@ from golutra_py.protocol.tasks import Attempt, AttemptState, Task, best_first, r
 _ROW_HEIGHT, _GAP = 42, 2
 _MOST_ROWS_IN_VIEW = 4
 _ACCEPT_WIDTH = 84
-_SHARES = (0.25, 0.2, 0.07, 0.13, 0.11, 0.1, 0.14)  # of a row's width, for its member and each figure
+_SHARES = (0.24, 0.18, 0.09, 0.13, 0.11, 0.13, 0.12)  # of a row's width, for its member and each figure
 _UNKNOWN = "–"
 
 

@@ -8,7 +8,6 @@ from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
-from golutra_py.gui.board.closed_chat import ClosedChat
 from golutra_py.gui.board.dialog import TaskDialog
 from golutra_py.gui.board.lanes import LANE_OF, Lane, why_not
 from golutra_py.gui.board.overview import BoardOverview
@@ -41,14 +40,14 @@ class BoardPage(QWidget):
     """Shows the board, or one task of it.
 
     Signals:
-    close_requested, commands_changed, review_requested(Scope), file_requested(FileReference).
+    close_requested, commands_changed, review_requested(Scope), closed_chat_requested(its id, the agent's name).
     conversation_requested(conversation id, message id).
     """
 
     close_requested = Signal()
     commands_changed = Signal()
     review_requested = Signal(object)
-    file_requested = Signal(object)
+    closed_chat_requested = Signal(int, str)
     conversation_requested = Signal(int, int)
 
     def __init__(self, mirror: Mirror, tasks: Tasks, actions: Actions) -> None:
@@ -163,9 +162,7 @@ class BoardPage(QWidget):
         if attempt and attempt.message_id and (chat := self._mirror.chat_with(attempt.member_id)):
             self.conversation_requested.emit(chat.id, attempt.message_id)
         elif attempt and attempt.chat_id:
-            dialog = ClosedChat(self._mirror, self.window(), attempt.chat_id, attempt.member)
-            dialog.transcript.file_requested.connect(self.file_requested)
-            dialog.open()
+            self.closed_chat_requested.emit(attempt.chat_id, attempt.member)
         else:
             self.notice.show_notice(self.tr("This attempt has no conversation, or its member was removed."))
 

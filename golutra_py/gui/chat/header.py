@@ -75,9 +75,9 @@ class Header(QWidget):
                 facts += [detail] if detail and phrase_of(member.detail) is not Phrase.IN_BACKGROUND else []
             self.status.set_text(" · ".join(facts))
         elif lead := self._mirror.members.get(conversation.lead_id or MemberId(0)):
-            self.status.set_text(self.tr("Led by {name}").format(name=lead.name))
+            self.status.set_text(self.tr("Messages go to {name}").format(name=lead.name))
         else:
-            self.status.set_text(self.tr("A message here reaches the members it mentions"))
+            self.status.set_text(self.tr("Messages go to those you mention"))
         self.stop_button.setVisible(is_reached and bool(self._mirror.busy_in(conversation)))
         self.stop_button.setText(self.tr("Stop") if member else self.tr("Stop all"))
         self._start_button.setVisible(is_reached and member is not None and member.status is Status.OFFLINE)

@@ -59,6 +59,11 @@ class Picker(Scrim):
         self.query.setText(query)
         self._ask()
 
+    def refresh(self, source: Source) -> None:
+        """Ask this source again, if it is on show and the user has not moved through its choices."""
+        if source is self._source and self.isVisible() and self.results.currentRow() <= 0:
+            self._ask()
+
     def dismiss(self) -> None:
         if self._asking:
             self._asking.cancel()

@@ -2,17 +2,17 @@
 
 import re
 import traceback
-from datetime import datetime
+from datetime import date, datetime
 
-from PySide6.QtCore import QCoreApplication, QLocale, QTime
+from PySide6.QtCore import QCoreApplication, QDate, QLocale, QTime
 
 from golutra_py.protocol.errors import RefusedError, as_detail
-from golutra_py.protocol.models import APP_NAME, Member, Message, Status
+from golutra_py.protocol.models import Member, Message, Status
 from golutra_py.protocol.phrases import Code
 
 translate = QCoreApplication.translate
 
-_MARKS = re.compile(r"^```.*|^\|[-|: ]*$|^#+ |^\| | \|$|\*\*|`", re.MULTILINE)
+_MARKS = re.compile(r"^> \[![A-Z]+\]$|^> |^```.*|^\|[-|: ]*$|^#+ |^\| | \|$|\*\*|`", re.MULTILINE)
 
 
 def translate_phrase(template: str) -> str:
@@ -22,14 +22,14 @@ def translate_phrase(template: str) -> str:
 def sentence_and_detail(said: Code | str | None) -> tuple[str, str]:
     """Return a code's sentence and its detail in the user's language, or a text's first line and the rest."""
     if isinstance(said, Code):
-        return said.sentence(translate_phrase), said.worded_detail(translate_phrase)
+        return said.sentence(translate_phrase, when_label), said.worded_detail(translate_phrase, when_label)
     sentence, _, detail = (said or "").partition("\n")
     return sentence, detail
 
 
 def worded(said: Code | str | None) -> str:
     """Return a code in the user's language. A text stays as it is."""
-    return said.worded(translate_phrase) if isinstance(said, Code) else said or ""
+    return said.worded(translate_phrase, when_label) if isinstance(said, Code) else said or ""
 
 
 def worded_error(error: BaseException) -> str:
@@ -51,12 +51,12 @@ def printable(path: str) -> str:
 
 
 def is_notice(message: Message) -> bool:
-    """Return whether the engine says this to the user. What the app says to a member is a message like any other."""
-    return message.author_kind == "system" and message.author != APP_NAME
+    """Return whether the engine says this to the user. What the app says to a member is no notice."""
+    return message.author_kind == "system" and not message.is_from_app
 
 
 def gist(markdown: str) -> str:
-    """Return the words on one line, without fences, table rules and the marks for code and bold."""
+    """Return the words on one line, without fences, table rules and the marks for quotes, code and bold."""
     return " ".join(_MARKS.sub("", markdown).replace(" | ", " · ").split())
 
 
@@ -84,10 +84,28 @@ def tokens_label(tokens: float) -> str:
     return f"{rounded / size:g}{unit}"
 
 
+def time_pattern() -> str:
+    """Return Qt's pattern for every time of day that the window shows."""
+    return QLocale().timeFormat(QLocale.FormatType.ShortFormat).replace(":ss", "")
+
+
+def clock_label(hour: int, minute: int = 0) -> str:
+    return QLocale().toString(QTime(hour, minute), time_pattern())
+
+
 def time_label(moment: datetime) -> str:
     local = moment.astimezone()
-    pattern = QLocale().timeFormat(QLocale.FormatType.ShortFormat).replace(":ss", "")
-    return QLocale().toString(QTime(local.hour, local.minute), pattern)
+    return clock_label(local.hour, local.minute)
+
+
+def day_label(day: date) -> str:
+    return QLocale().toString(QDate(day.year, day.month, day.day), translate("Usage", "MMM d"))
+
+
+def when_label(moment: datetime) -> str:
+    """Return the time, after its day unless that is today."""
+    day = moment.astimezone().date()
+    return time_label(moment) if day == date.today() else f"{day_label(day)} {time_label(moment)}"
 
 
 def duration_label(seconds: float) -> str:

@@ -1,7 +1,7 @@
 """One workspace in the rail, with its marks."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QKeyEvent, QPaintEvent
+from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QAbstractButton
 
 from golutra_py.gui.appearance.theme import theme
@@ -32,12 +32,6 @@ class Tile(QAbstractButton):
             self.setAccessibleDescription(marks_label(listed))
             self.setToolTip(plain_tooltip(tip))
             self.update()
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.click()
-        else:
-            super().keyPressEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colors = theme().colors

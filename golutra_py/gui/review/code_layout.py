@@ -82,7 +82,8 @@ def _write_line(canvas: Canvas, section: Section, line: CodeLine) -> None:
     if line.partner:
         _mark_words(canvas, written, line, text, _shown_text(line.partner))
     if (left_out := len(line.text) - LONGEST_SHOWN) > 0:
-        _write_remark(canvas, translate("Review", "{count} more characters").format(count=f"{left_out:,}"))
+        several = translate("Review", "{count} more characters").format(count=f"{left_out:,}")
+        _write_remark(canvas, translate("Review", "1 more character") if left_out == 1 else several)
     if line.no_newline and line.kind != "context":
         _write_remark(canvas, translate("Review", "No line break at the end of the file"))
 

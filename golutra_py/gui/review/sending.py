@@ -34,7 +34,7 @@ class SendDialog(FormDialog):
         drafts = scrolling(column(*self._entries.values(), STRETCH, spacing=0), height)
         self.words = QLineEdit(placeholderText=self.tr("Optional"))
         self.build(
-            drafts, field(self.tr("A word before them"), self.words), action=self.tr("Send"), work=self._send, width=460
+            drafts, field(self.tr("Add a message"), self.words), action=self.tr("Send"), work=self._send, width=460
         )
         self.words.setFocus(Qt.FocusReason.OtherFocusReason)
 

@@ -3,11 +3,11 @@
 import asyncio
 import re
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QLocale, Signal
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
 from golutra_py.gui.appearance.theme import set_role
-from golutra_py.gui.language.wording import translate, worded_error
+from golutra_py.gui.language.wording import clock_label, time_pattern, translate, worded_error
 from golutra_py.gui.schedules.words import day_name, moments_label, timing_label
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.basics import boxed, label, row, show_text
@@ -39,7 +39,7 @@ class ScheduleDialog(FormDialog):
         daily = [(self.tr("Monday to Friday"), "mon-fri"), (self.tr("Every day"), "*")]
         self.repeat = Select([*daily, *weekly, (self.tr("At an interval"), _INTERVAL), (self.tr("By cron"), _CRON)])
         self.repeat.setMaxVisibleItems(self.repeat.count())
-        self.time = QLineEdit("09:00")
+        self.time = QLineEdit(clock_label(9))
         self.interval = QLineEdit("2h", maxLength=20)
         self.cron = QLineEdit("0 9 * * mon-fri", maxLength=200)
         self._time_field = field(self.tr("Time"), self.time)
@@ -69,9 +69,11 @@ class ScheduleDialog(FormDialog):
             return Timing(every=self.interval.text().strip())
         if self.repeat.value == _CRON:
             return Timing(cron=self.cron.text().strip())
+        if (own := QLocale().toTime(self.time.text().strip(), time_pattern())).isValid():  # as the window writes it
+            return Timing(cron=f"{own.minute()} {own.hour()} * * {self.repeat.value}")
         found = _TIME.fullmatch(self.time.text().strip().lower())
         if not found or int(found[1]) > (12 if found[3] else 23):
-            raise RefusedError(self.tr("Write the time like 09:00 or 17:30."))
+            raise RefusedError(self.tr("Write the time like {time}.").format(time=clock_label(17, 30)))
         hour = int(found[1]) % 12 + 12 * (found[3] == "p") if found[3] else int(found[1])
         return Timing(cron=f"{int(found[2] or 0)} {hour} * * {self.repeat.value}")
 

@@ -1,11 +1,11 @@
 """Says a schedule's timing, times and runs in the user's language."""
 
 import re
-from datetime import date, datetime, time
+from datetime import date, datetime
 
 from PySide6.QtCore import QDate, QLocale
 
-from golutra_py.gui.language.wording import time_label, translate, worded
+from golutra_py.gui.language.wording import clock_label, time_label, translate, worded
 from golutra_py.protocol.schedules import DAY_NAMES, ScheduleRun, Timing, interval_seconds, without_nickname
 
 _AT_A_TIME = re.compile(r"([0-9]+) ([0-9]+) (\*|[0-9]+) \* (\S+)")
@@ -70,7 +70,7 @@ def _cron_label(cron: str) -> str:
     if not (found := _AT_A_TIME.fullmatch(cron)):
         return ""
     minute, hour, day_of_month, weekdays = found.groups()
-    at = time_label(datetime.combine(date(2001, 1, 1), time(int(hour), int(minute))))
+    at = clock_label(int(hour), int(minute))
     if day_of_month != "*":
         monthly = translate("Schedules", "On day {day} of every month at {time}")
         return monthly.format(day=int(day_of_month), time=at) if weekdays == "*" else ""

@@ -52,7 +52,9 @@ class Sidebar(QWidget):
         self.add_button = button(" " + self.tr("Add member"), lambda: actions["add_member"].trigger(), "row")
         settings = IconButton("settings", self.tr("Settings"))
         settings.clicked.connect(lambda: actions["settings"].trigger())
-        bottom = row(self.add_button, settings, spacing=2, margins=(8, 6, 10, 10))
+        self.hide_button = IconButton("sidebar", self.tr("Hide the sidebar"))
+        self.hide_button.clicked.connect(lambda: actions["toggle_sidebar"].trigger())
+        bottom = row(self.add_button, settings, self.hide_button, spacing=2, margins=(8, 6, 10, 10))
         shortcuts = column(self.search_button, self.waiting_button, self.board_button, spacing=0, margins=(8, 0, 8, 0))
         self.setLayout(column(top, shortcuts, conversations, bottom, spacing=0))
 
@@ -90,7 +92,7 @@ class Sidebar(QWidget):
         self._search_keys.setText(self._actions["search"].shortcut().toString(QKeySequence.SequenceFormat.NativeText))
 
     def _refresh_buttons(self) -> None:
-        count = sum(len(each.entries) for each in self._machines.attentions().values())
+        count = self._machines.waiting_count
         self._chevron.setPixmap(icon("chevron-down").pixmap(16))
         self.add_button.setIcon(icon("plus"))
         self.search_button.setIcon(icon("search"))

@@ -104,6 +104,11 @@ class Machines(QObject):
         """The workspace that is on show, or about to be."""
         return self.current.wanted_place or self.current.place
 
+    @property
+    def waiting_count(self) -> int:
+        """How many members and tasks wait for the user, on the machines that can be reached."""
+        return sum(len(each.entries) for each in self.attentions().values())
+
     def attentions(self) -> dict[Mirror, Attention]:
         """Return who waits, by machine. Those on one that is out of reach cannot be helped, and may have gone on."""
         return {each.mirror: each.attention for each in self.by_host.values() if not each.mirror.link.out_of_reach}

@@ -1,4 +1,4 @@
-"""What became of a message, shown beneath it."""
+"""What became of a message, shown beneath it unless it was simply answered."""
 
 from functools import partial
 
@@ -19,7 +19,7 @@ _SAID_ELSEWHERE = (
     Phrase.USAGE_LIMIT,
     Phrase.USAGE_LIMIT_UNTIL,
 )
-_UNEVENTFUL = {DeliveryState.SENDING: "clock", DeliveryState.DELIVERED: "check", DeliveryState.ANSWERED: "check"}
+_UNEVENTFUL = {DeliveryState.SENDING: "clock", DeliveryState.DELIVERED: "check"}
 
 
 def write_deliveries(canvas: Canvas, item: Item, host: Host) -> None:
@@ -37,7 +37,7 @@ def write_deliveries(canvas: Canvas, item: Item, host: Host) -> None:
         elif _is_told(delivery):
             words = translate("Delivery", "{name} answers this together with another message")
             _write_line(canvas, "check", words.format(name=delivery.member))
-        elif delivery.state not in _UNEVENTFUL:
+        elif delivery.state not in (*_UNEVENTFUL, DeliveryState.ANSWERED):
             _write_pending(canvas, delivery, host, named)
 
 
@@ -117,10 +117,6 @@ def _state_label(state: DeliveryState, name: str) -> str:
         DeliveryState.QUEUED: (translate("Delivery", "Queued"), translate("Delivery", "Queued for {name}")),
         DeliveryState.SENDING: (translate("Delivery", "Sending"), translate("Delivery", "Sending to {name}")),
         DeliveryState.DELIVERED: (translate("Delivery", "Delivered"), translate("Delivery", "Delivered to {name}")),
-        DeliveryState.ANSWERED: (
-            translate("Delivery", "Answered"),
-            translate("Delivery", "{name} got this and answered"),
-        ),
         DeliveryState.SKIPPED: (translate("Delivery", "Not sent"), translate("Delivery", "Not sent to {name}")),
         DeliveryState.CANCELLED: (
             translate("Delivery", "Cancelled"),

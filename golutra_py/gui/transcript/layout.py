@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QLinearGradient, QPainter
 
 from golutra_py.gui.appearance.theme import theme
 from golutra_py.gui.language.wording import (
+    gist,
     is_notice,
     sentence_and_detail,
     time_label,
@@ -35,6 +36,8 @@ WIDEST_TEXT = 820
 FOLD_LINES, FOLD_CHARACTERS = 60, 6000
 FOLDED_LINES, FOLDED_CHARACTERS = 24, 2000
 
+_DETAIL_LINES = 3  # a notice with more folds them away
+_SIGN_LEFT = MARGIN + AVATAR / 2 - 7  # of an icon that stands in an avatar's place
 _AUTHOR = BODY._replace(bold=True, color="text_strong")
 # The last line of a shell's reply. It is part of the text, which agents and scripts read too.
 _EXIT_CODE = re.compile("^" + Phrase.EXIT_CODE.format(code=r"(-?\d+)") + r"\Z", re.MULTILINE)
@@ -59,7 +62,8 @@ def lay_out(item: Item, host: Host, earlier: Canvas | None = None) -> Canvas:
     canvas.y += 0 if item.continues else 10
     canvas.content_top = canvas.y
     canvas.y += 2
-    for section in SYSTEM_SECTIONS if is_notice(item.message) else SECTIONS:
+    message = item.message
+    for section in NOTICE_SECTIONS if is_notice(message) else PROMPT_SECTIONS if message.is_from_app else SECTIONS:
         section(canvas, item, host)
     canvas.y += 3
     return canvas
@@ -87,8 +91,6 @@ def _write_author(canvas: Canvas, item: Item, host: Host) -> None:
     area = QRectF(MARGIN, canvas.y + 4, AVATAR, AVATAR)
     if message.author_kind == "user":
         canvas.draw(area, lambda painter: paint_icon_tile(painter, area, "person"))
-    elif message.author_kind == "system":
-        canvas.draw(area, lambda painter: paint_icon_tile(painter, area, "board"))
     else:
         canvas.draw(area, lambda painter: paint_avatar(painter, area, message.author, member_id, item.avatar))
         if member_id is not None and item.member_exists:
@@ -104,6 +106,8 @@ def _usage_label(message: Message) -> str:
     if message.usage is None:
         return ""
     read, written = tokens_label(message.usage.input_tokens), tokens_label(message.usage.output_tokens)
+    if message.usage.input_tokens == 1:
+        return translate("Transcript", "1 token in, {written} out").format(written=written)
     return translate("Transcript", "{read} tokens in, {written} out").format(read=read, written=written)
 
 
@@ -193,7 +197,11 @@ def _write_system(canvas: Canvas, item: Item, host: Host) -> None:
     message = item.message
     sentence, detail = sentence_and_detail(message.notice or message.text)
     alarming = phrase_of(message.notice) in _ALARMING
-    canvas.icon("alert" if alarming else "info", "danger" if alarming else "text_muted", MARGIN + AVATAR / 2 - 7)
+    if detail.count("\n") >= _DETAIL_LINES:
+        if _write_fold(canvas, item, host, sentence, "danger" if alarming else "text_muted"):
+            canvas.write(detail, DETAIL)
+        return
+    canvas.icon("alert" if alarming else "info", "danger" if alarming else "text_muted", _SIGN_LEFT)
     time = time_label(message.created_at)
     with canvas.inset(0, text_width(time, CAPTION) + 8):
         written = canvas.write(sentence, SMALL._replace(color="danger") if alarming else SMALL)
@@ -202,6 +210,33 @@ def _write_system(canvas: Canvas, item: Item, host: Host) -> None:
     canvas.y += written.height
     if detail:
         canvas.write(detail, DETAIL)
+
+
+def _write_prompt(canvas: Canvas, item: Item, host: Host) -> None:
+    """Write what the app has said to a member as one line, which unfolds to all of it."""
+    from golutra_py.gui.transcript.markdown import write_markdown  # its libraries would delay the first paint
+
+    text = item.message.text
+    if _write_fold(canvas, item, host, gist(text.partition("\n\n")[0]).removesuffix(":")):
+        canvas.y += 4
+        top = canvas.y
+        write_markdown(canvas, text, face=SMALL._replace(color="text"))
+        canvas.box(QRectF(_SIGN_LEFT + 6, top, 1, canvas.y - top), "border")
+
+
+def _write_fold(canvas: Canvas, item: Item, host: Host, summary: str, color: str = "text_muted") -> bool:
+    """Write the line that folds and unfolds a message, and return whether that is unfolded."""
+    message, is_open = item.message, "text" in item.unfolded
+    time = time_label(message.created_at)
+    canvas.icon("chevron-down" if is_open else "chevron-right", color, _SIGN_LEFT)
+    with canvas.inset(0, text_width(time, CAPTION) + 8):
+        end = canvas.caption(canvas.left, summary, SMALL._replace(color=color))
+    end = canvas.caption(end + 7, time, CAPTION)
+    label = translate("Transcript", "Show less") if is_open else translate("Transcript", "Show all")
+    toggle = Control(label, lambda: host.toggle(message.id, "text"), look="area")
+    canvas.control(toggle, QRectF(MARGIN, canvas.y, end - MARGIN, SMALL.line_height))
+    canvas.y += SMALL.line_height
+    return is_open
 
 
 def _add_actions(canvas: Canvas, item: Item, host: Host) -> None:
@@ -229,4 +264,5 @@ SECTIONS: tuple[Section, ...] = (
     write_deliveries,
     _add_actions,
 )
-SYSTEM_SECTIONS: tuple[Section, ...] = (_write_system, write_deliveries)
+NOTICE_SECTIONS: tuple[Section, ...] = (_write_system, write_deliveries)
+PROMPT_SECTIONS: tuple[Section, ...] = (_write_prompt, write_deliveries, _add_actions)

@@ -80,6 +80,17 @@ def _copy_code(source: str, number: int, shown: str) -> None:
     copy_text((blocks[number] if number < len(blocks) else shown).removesuffix("\n"))
 
 
+def _alert_look(kind: str) -> tuple[str, str, str]:
+    """Return the title, icon and colour of one of GitHub's kinds of alert."""
+    return {
+        "note": (translate("Alert", "Note"), "info", "accent"),
+        "tip": (translate("Alert", "Tip"), "check", "success"),
+        "important": (translate("Alert", "Important"), "pin", "code_keyword"),
+        "warning": (translate("Alert", "Warning"), "alert", "warning"),
+        "caution": (translate("Alert", "Caution"), "alert", "danger"),
+    }[kind]
+
+
 class _Writer:
     def __init__(
         self, canvas: Canvas, source: str, mentioned: frozenset[str], code_blocks: int = 0, *, follows: bool = False
@@ -115,10 +126,7 @@ class _Writer:
                 case "bullet_list_open" | "ordered_list_open":
                     self._list(token, face)
                 case "blockquote_open":
-                    top = canvas.y
-                    with canvas.inset(14):
-                        self.blocks(face._replace(color="text_muted"), BLOCK_GAP)
-                    canvas.box(QRectF(canvas.left, top + 2, 3, canvas.y - top - 4), "border_strong", radius=1.5)
+                    self._quote(token.meta.get("alert"), face)
                 case "table_open":
                     self._table()
                 case "hr":
@@ -135,6 +143,18 @@ class _Writer:
 
     def _inline(self) -> tuple[Span, ...]:
         return tuple(span for token in self._children() for span in inline_spans(token, self._mentioned))
+
+    def _quote(self, alert: str | None, face: Face) -> None:
+        canvas, top, color = self._canvas, self._canvas.y, "border_strong"
+        with canvas.inset(14):
+            if alert:
+                title, icon, color = _alert_look(alert)
+                canvas.icon(icon, color, canvas.left, face.line_height)
+                with canvas.inset(20):
+                    canvas.write(title, face._replace(bold=True, color=color), self._lead)
+                self._lead = "\n"
+            self.blocks(face if alert else face._replace(color="text_muted"), BLOCK_GAP)
+        canvas.box(QRectF(canvas.left, top + 2, 3, canvas.y - top - 4), color, radius=1.5)
 
     def _list(self, opening: Token, face: Face) -> None:
         canvas = self._canvas

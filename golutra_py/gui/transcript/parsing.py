@@ -11,6 +11,7 @@ from markdown_it.token import Token
 # Processor time. Ordinary text needs a fraction of it; runs of brackets would take many seconds.
 BASE_S, PER_CHARACTER_S = 0.05, 2e-6
 _TASK_MARK = re.compile(r"\[([ xX])\] +")
+_ALERT_MARK = re.compile(r"\[!(note|tip|important|warning|caution)\](?:\s+|$)", re.IGNORECASE | re.ASCII)
 
 
 class _TooMuchWorkError(Exception):
@@ -32,12 +33,25 @@ def _mark_tasks(state: Any) -> None:
             words.content = words.content[mark.end() :]
 
 
+def _mark_alerts(state: Any) -> None:
+    """Move the `[!NOTE]` or the like that starts a quote from its words to its token's `meta["alert"]`."""
+    emptied: set[int] = set()
+    for at, (quote, opening, words) in enumerate(zip(state.tokens, state.tokens[1:], state.tokens[2:], strict=False)):
+        starts_quote = (quote.type, opening.type) == ("blockquote_open", "paragraph_open")
+        if starts_quote and (mark := _ALERT_MARK.match(words.content)):
+            quote.meta["alert"] = mark[1].lower()
+            words.content = words.content[mark.end() :]
+            emptied.update(() if words.content else range(at + 1, at + 4))
+    state.tokens[:] = [token for at, token in enumerate(state.tokens) if at not in emptied]
+
+
 @cache
 def _parser() -> MarkdownIt:
     parser = MarkdownIt("js-default", {"html": False, "maxNesting": 40})
     parser.block.ruler.before("table", "deadline", _require_time_left)
     parser.inline.ruler.before("text", "deadline", _require_time_left)
     parser.core.ruler.after("block", "tasks", _mark_tasks)
+    parser.core.ruler.after("block", "alerts", _mark_alerts)
     return parser
 
 

@@ -403,7 +403,9 @@ class TranscriptView(QWidget):
     def _on_history_changed(self) -> None:
         if self._unread_after is not None and self.rows.first_unread is None:
             unread = self.history.messages[self.history.index(self._unread_after + 1) :]
-            self.rows.first_unread = next((each.id for each in unread if each.author_kind != "user"), None)
+            self.rows.first_unread = next(
+                (each.id for each in unread if each.author_kind != "user" and not each.is_from_app), None
+            )
         self.rows.prune()
         if not self.history.messages:
             self.scroller.placed = []

@@ -2,10 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from datetime import date
 from typing import NamedTuple
-
-from PySide6.QtCore import QDate, QLocale
 
 from golutra_py.gui.language.wording import translate
 from golutra_py.protocol.models import UsageSum
@@ -53,7 +50,3 @@ def cost_label(totals: Totals) -> str:
 def model_label(model: str) -> str:
     """Return a model's name without its provider and its date."""
     return re.sub(r"^.*/(?=.)|-20\d{6}\b", "", model)
-
-
-def day_label(day: date) -> str:
-    return QLocale().toString(QDate(day.year, day.month, day.day), translate("Usage", "MMM d"))

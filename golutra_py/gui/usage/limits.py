@@ -1,10 +1,9 @@
 """The windows of subscriptions: whose they are, what they are called, and when to warn."""
 
 from collections.abc import Iterable
-from datetime import UTC, date, datetime
+from datetime import UTC, datetime
 
-from golutra_py.gui.language.wording import time_label, translate
-from golutra_py.gui.usage.figures import day_label
+from golutra_py.gui.language.wording import translate, when_label
 from golutra_py.protocol.models import Member, UsageLimit
 
 WARN_FROM_PERCENT = 80
@@ -53,8 +52,7 @@ def limit_state(limit: UsageLimit) -> str:
     used = translate("Usage", "{percent}% used").format(percent=int(limit.used_percent))
     if limit.resets_at is None:
         return used
-    day = limit.resets_at.astimezone().date()
-    when = time_label(limit.resets_at) if day == date.today() else f"{day_label(day)} {time_label(limit.resets_at)}"
+    when = when_label(limit.resets_at)
     if has_reset(limit):
         return translate("Usage", "Was reset {when}").format(when=when)
     return translate("Usage", "{used} · resets {when}").format(used=used, when=when)

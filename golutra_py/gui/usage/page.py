@@ -6,10 +6,10 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
 from PySide6.QtWidgets import QWidget
 
-from golutra_py.gui.language.wording import tokens_label, translate
+from golutra_py.gui.language.wording import day_label, tokens_label, translate
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.usage.chart import Bar, Chart
-from golutra_py.gui.usage.figures import add_up, cost_label, day_label, dollars_label
+from golutra_py.gui.usage.figures import add_up, cost_label, dollars_label
 from golutra_py.gui.usage.limits import limit_state, limit_title, limits_by_account
 from golutra_py.gui.usage.tables import UsageByMember, limit_row, row_name
 from golutra_py.gui.widgets.basics import STRETCH, clear_layout, column, label, row

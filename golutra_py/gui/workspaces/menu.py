@@ -11,17 +11,12 @@ from golutra_py.gui.appearance.theme import CAPTION_PX, theme
 from golutra_py.gui.language.wording import worded
 from golutra_py.gui.state.machines import Listed, Machines
 from golutra_py.gui.state.mirror import Mirror
-from golutra_py.gui.widgets.basics import STRETCH, button, column
 from golutra_py.gui.widgets.dialogs import FormDialog
-from golutra_py.gui.widgets.fields import scrolling
 from golutra_py.gui.widgets.file_dialogs import choose_engine_file, choose_folder, name_engine_file
-from golutra_py.gui.workspaces.recent import RecentList
 from golutra_py.protocol import requests
 from golutra_py.protocol.machine_files import ReadTeamFile, SaveTeamFile
 from golutra_py.protocol.models import Workspace
 from golutra_py.protocol.places import Place
-
-_RECENT_ROW = 44
 
 
 class WorkspaceMenu(QObject):
@@ -42,18 +37,6 @@ class WorkspaceMenu(QObject):
         from golutra_py.gui.remote.opening import HostDialog
 
         HostDialog(self._machines, self._window.window()).open()
-
-    def show_recent(self) -> None:
-        dialog = FormDialog(
-            self._mirror, self._window, self.tr("Workspaces"), self.tr("Members keep working when you switch.")
-        )
-        recent = RecentList(self._machines, self.open)
-        self._machines.wanted.connect(dialog.accept)
-        other = button(self.tr("Open another folder…"), self.pick_folder)
-        height = _RECENT_ROW * min(max(len(self._machines.listed()), 2), 7)
-        dialog.build(scrolling(column(recent, STRETCH), height), extra=(other,), width=480)
-        dialog.open()
-        self._machines.local.spawn(self._machines.local.load_recent())
 
     def open(self, listed: Listed) -> None:
         """Open the workspace. If its folder on this computer is gone, first ask where it is now."""

@@ -13,7 +13,7 @@ from golutra_py.protocol.places import Place
 
 
 class RecentList(QWidget):
-    def __init__(self, machines: Machines, on_open: Callable[[Listed], None], most: int | None = None) -> None:
+    def __init__(self, machines: Machines, on_open: Callable[[Listed], None], most: int) -> None:
         super().__init__()
         self._machines = machines
         self._on_open, self._most = on_open, most

@@ -9,7 +9,6 @@ from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.merging import MergePlan, MergeResult, RemovalPlan, UpdateResult, WorkspaceCommands
 from golutra_py.protocol.models import Message
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.requests import SendMessage
 from golutra_py.server.dispatch import handles
 from golutra_py.server.engine import Engine
 from golutra_py.work import wording
@@ -95,8 +94,7 @@ async def send_merge_problem(engine: Engine, request: merging.SendMergeProblem) 
         text = wording.request_to_resolve(conflicts, problem.branch or "")
     else:
         text = wording.request_to_fix(problem, _check_for(engine, place))
-    chat_id = engine.store.conversations.direct_chat_id(member.id)
-    message_id = engine.router.from_user(SendMessage(conversation_id=chat_id, text=text, env={}))
+    message_id = engine.router.from_app(member, text, forced=False)
     engine.workplaces.offer(member.workspace_id, request.env)
     return engine.store.messages.get(message_id)
 

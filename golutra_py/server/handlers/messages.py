@@ -81,6 +81,11 @@ async def search_messages(engine: Engine, request: requests.SearchMessages) -> l
 
 
 @handles
+def list_closed_chats(engine: Engine, request: requests.ListClosedChats) -> list[Conversation]:
+    return engine.store.conversations.closed(request.workspace_id, request.among)
+
+
+@handles
 def create_channel(engine: Engine, request: requests.CreateChannel) -> Conversation:
     return channels.create_channel(engine.store, request.workspace_id, request.name)
 

@@ -3,12 +3,13 @@
 from golutra_py.chat import workspaces
 from golutra_py.protocol import requests
 from golutra_py.protocol.ids import WorkspaceId
-from golutra_py.protocol.models import Team, Workspace
+from golutra_py.protocol.models import Member, Team, Workspace
 from golutra_py.protocol.overview import (
     AttentionEntry,
     Counts,
     CountWorkspaces,
     ListActivities,
+    ListAllMembers,
     ListAttention,
     MemberActivity,
 )
@@ -63,6 +64,11 @@ def count_workspaces(engine: Engine, request: CountWorkspaces) -> dict[Workspace
 @handles
 def list_attention(engine: Engine, request: ListAttention) -> list[AttentionEntry]:
     return engine.overview.attention.entries()
+
+
+@handles
+def list_all_members(engine: Engine, request: ListAllMembers) -> list[Member]:
+    return [engine.teams.member(member.id).describe() for member in engine.store.members.all()]
 
 
 @handles

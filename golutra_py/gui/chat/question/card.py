@@ -20,6 +20,7 @@ from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.requests import AnswerQuestion
 
 SETTLE_MS = 700  # longer than a double click, and than it takes to notice that something has changed
+_HEADING_GAPS = 40  # its margins, and the room between its parts
 
 
 class QuestionCard(QWidget):
@@ -98,7 +99,7 @@ class QuestionCard(QWidget):
             self._member_id, self._question, self._answered = member.id, question, False
             self._unsettle()
         self._dialog.setVisible(bool(self.choices or self.sheet.source()) and member.terminal not in terminals_below)
-        self.hint.setVisible(bool(self.choices) and not self._dialog.isHidden())
+        self._fit_hint()
         self.show()
 
     def set_shortcut(self, keys: str) -> None:
@@ -115,6 +116,7 @@ class QuestionCard(QWidget):
 
     def event(self, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.Show, QEvent.Type.Move, QEvent.Type.Resize):
+            self._fit_hint()
             self._unsettle()
         return super().event(event)
 
@@ -150,6 +152,12 @@ class QuestionCard(QWidget):
                 self._answer_widgets.addWidget(widget)
             for before, after in zip([self.sheet, *answers.tab_order], answers.tab_order, strict=False):
                 self.setTabOrder(before, after)
+
+    def _fit_hint(self) -> None:
+        """Show the keys only where they cut neither the title nor themselves."""
+        needed = sum(each.sizeHint().width() for each in (self.title, self.hint, self.terminal_button))
+        fits = needed + self.avatar.width() + _HEADING_GAPS <= self.width()
+        self.hint.setVisible(fits and bool(self.choices) and not self._dialog.isHidden())
 
     def _has_focus(self) -> bool:
         return self.isAncestorOf(QApplication.focusWidget())  # type: ignore[arg-type]  # None is no descendant

@@ -3,16 +3,20 @@
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
-from PySide6.QtWidgets import QLabel, QLineEdit, QPushButton, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QLabel, QLineEdit, QPushButton, QScrollArea, QSizePolicy, QWidget
 
 from golutra_py.gui.appearance.theme import set_role
 from golutra_py.gui.widgets.basics import STRETCH, boxed, button, column, label, plain_tooltip, row
+from golutra_py.gui.widgets.enter_key import TICKS
 from golutra_py.protocol.models import Option, Question
 from golutra_py.protocol.phrases import Phrase
 
 MOST_WORDS = 20_000  # characters, as `AnswerQuestion` allows
 _VERDICT_WIDTH = 112
 _LOWEST_LIST = 64
+_ROW_HEIGHT = 34
+_AROUND_HINT = 32  # the gap before the field, and its padding
 
 
 class ChoiceButton(QPushButton):
@@ -47,6 +51,7 @@ class ChoiceButton(QPushButton):
         mark.setFixedSize(16, 16)
         self._row.insertWidget(1, mark, alignment=Qt.AlignmentFlag.AlignTop)
         self.setCheckable(True)
+        self.setProperty(TICKS, True)
         self.toggled.connect(partial(_show_check, mark))
 
 
@@ -69,7 +74,8 @@ class _List(QScrollArea):
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
 
     def sizeHint(self) -> QSize:
-        return QSize(200, self._rows.heightForWidth(self.width()))
+        # With room for the scroll bar, whose coming would otherwise wrap a line and so make it stay.
+        return QSize(200, self._rows.heightForWidth(self.width() - self.verticalScrollBar().sizeHint().width()))
 
     def minimumSizeHint(self) -> QSize:
         return QSize(100, min(_LOWEST_LIST, self.sizeHint().height()))
@@ -78,6 +84,23 @@ class _List(QScrollArea):
         if event.type() == QEvent.Type.Resize:
             self.updateGeometry()
         return super().event(event)
+
+
+class _Verdicts(QWidget):
+    """Shows the two verdicts with the field beside them or, where its hint would be cut, above them."""
+
+    def __init__(self, verdicts: list[QWidget], field: QLineEdit) -> None:
+        super().__init__()
+        self._field = field
+        self._buttons = boxed(row(*verdicts, STRETCH, spacing=6), height=_ROW_HEIGHT)
+        self._box = row(self._buttons, field, spacing=6, grows=field)
+        field.setFixedHeight(_ROW_HEIGHT)
+        self.setLayout(self._box)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        hint = self._field.fontMetrics().horizontalAdvance(self._field.placeholderText())
+        fits = self._buttons.sizeHint().width() + hint + _AROUND_HINT <= self.width()
+        self._box.setDirection(QBoxLayout.Direction.LeftToRight if fits else QBoxLayout.Direction.BottomToTop)
 
 
 class Choices(QObject):
@@ -171,18 +194,20 @@ class Choices(QObject):
         return choice
 
     def _footer(self, is_plan: bool) -> QWidget | None:
-        field = STRETCH if self._no is None else self.words
-        items: list[QWidget | None]
+        items: list[QWidget]
         if self.submit:
-            hint, items = self.tr("Or answer in your own words"), [field, self.submit]
+            hint, items = self.tr("Or answer in your own words"), [self.submit]
         elif self._is_verdict and (self._yes, self._no) != (None, None):
             hint = self.tr("What should change?") if is_plan else self.tr("Why refuse? (optional)")
-            items = [self._verdict_or_gap(self._yes), self._verdict_or_gap(self._no), field]
+            items = [self._verdict_or_gap(self._yes), self._verdict_or_gap(self._no)]
         else:
             return None
         self.words.setPlaceholderText(hint)
         self.words.setAccessibleName(hint)
-        return boxed(row(*items, spacing=6), height=34)
+        field = STRETCH if self._no is None else self.words
+        if self.submit:
+            return boxed(row(field, *items, spacing=6), height=_ROW_HEIGHT)
+        return _Verdicts(items, field) if field else boxed(row(*items, STRETCH, spacing=6), height=_ROW_HEIGHT)
 
     def _verdict_or_gap(self, number: int | None) -> QWidget:
         if number is not None:
