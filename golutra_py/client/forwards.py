@@ -61,6 +61,6 @@ class Forwards:
         with closing(writer), suppress(RefusedError):
             async with self._client.socket(path) as far:
                 try:
-                    await carry(reader, writer, far.send, partial(far.recv, decode=False))
+                    await carry(reader, writer, far.send, lambda: far.recv(decode=False))
                 except* (OSError, ConnectionClosed):
                     pass  # a page that was left is no sign that the engine has gone

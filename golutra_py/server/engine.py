@@ -16,9 +16,9 @@ from golutra_py.chat.router import Router
 from golutra_py.chat.wakeups import Wakeups
 from golutra_py.chat.workspaces import workspace_id_for
 from golutra_py.members.apps import Apps
-from golutra_py.members.servers import Servers
 from golutra_py.members.launcher import Launcher
 from golutra_py.members.loop import Parts
+from golutra_py.members.servers import Servers
 from golutra_py.members.sleep import Sleep
 from golutra_py.members.teams import Teams
 from golutra_py.protocol.errors import NotFoundError

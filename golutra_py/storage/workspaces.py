@@ -46,7 +46,9 @@ class WorkspaceTable:
         self._db.update("workspaces", workspace_id, path=str(folder))
 
     def commands(self, workspace_id: WorkspaceId) -> WorkspaceCommands:
-        row = self._db.one("SELECT setup_command, check_command, run_command FROM workspaces WHERE id = ?", workspace_id)
+        row = self._db.one(
+            "SELECT setup_command, check_command, run_command FROM workspaces WHERE id = ?", workspace_id
+        )
         if row is None:
             raise NotFoundError("There is no such workspace.")
         return WorkspaceCommands(setup=row["setup_command"], check=row["check_command"], run=row["run_command"])

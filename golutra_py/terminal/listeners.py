@@ -58,7 +58,10 @@ def _listening_inodes() -> set[bytes] | None:
 def _sockets(trees: Collection[Tree]) -> Iterator[tuple[int | None, str, int]]:
     if sys.platform == "darwin":  # only root may list all sockets there
         tags = {tree.tag for tree in trees}
-        own = {*psutil.Process().children(recursive=True), *(one for one in psutil.process_iter() if tag_of(one) in tags)}
+        own = {
+            *psutil.Process().children(recursive=True),
+            *(one for one in psutil.process_iter() if tag_of(one) in tags),
+        }
         for process in own:
             with suppress(psutil.Error, OSError):
                 found = process.net_connections("tcp")

@@ -1,4 +1,5 @@
-<?xml version='1.0' encoding='utf-8'?>
+<?xml version="1.0" encoding="utf-8"?>
+<!DOCTYPE TS>
 <TS version="2.1" language="zh_CN" sourcelanguage="en">
 <context>
     <name>AgentPicker</name>
@@ -17,6 +18,29 @@
     <message>
         <source>A new agent for the task</source>
         <translation>此任务的新智能体</translation>
+    </message>
+</context>
+<context>
+    <name>Alert</name>
+    <message>
+        <source>Note</source>
+        <translation>备注</translation>
+    </message>
+    <message>
+        <source>Tip</source>
+        <translation>提示</translation>
+    </message>
+    <message>
+        <source>Important</source>
+        <translation>重要</translation>
+    </message>
+    <message>
+        <source>Warning</source>
+        <translation>警告</translation>
+    </message>
+    <message>
+        <source>Caution</source>
+        <translation>当心</translation>
     </message>
 </context>
 <context>
@@ -46,7 +70,7 @@
         <translation>它会直接修改文件，不再询问你。</translation>
     </message>
     <message>
-        <source>It will run any command and change any file without asking you, also at another agent's word.</source>
+        <source>It will run any command and change any file without asking you, also at another agent&apos;s word.</source>
         <translation>它会运行任何命令、修改任何文件而不询问你，即使指令来自其他智能体。</translation>
     </message>
 </context>
@@ -103,7 +127,7 @@
 <context>
     <name>AttemptRow</name>
     <message>
-        <source>Rivals' tests: {count}/{total}</source>
+        <source>Rivals&apos; tests: {count}/{total}</source>
         <translation>对手的测试：{count}/{total}</translation>
     </message>
 </context>
@@ -291,7 +315,7 @@
         <translation>检查中</translation>
     </message>
     <message>
-        <source>Running rivals' tests</source>
+        <source>Running rivals&apos; tests</source>
         <translation>正在运行对手的测试</translation>
     </message>
     <message>
@@ -426,7 +450,7 @@
         <translation>打开任务</translation>
     </message>
     <message>
-        <source>Go to the task's conversation</source>
+        <source>Go to the task&apos;s conversation</source>
         <translation>前往任务的对话</translation>
     </message>
     <message>
@@ -850,7 +874,7 @@
         <translation>转到待回答的问题</translation>
     </message>
     <message>
-        <source>Send as the CLI's own command</source>
+        <source>Send as the CLI&apos;s own command</source>
         <translation>作为 CLI 自身的命令发送</translation>
     </message>
     <message>
@@ -990,15 +1014,15 @@
         <translation>浅色主题</translation>
     </message>
     <message>
-        <source>Merge, commit or push this member's work…</source>
+        <source>Merge, commit or push this member&apos;s work…</source>
         <translation>合并、提交或推送此成员的改动…</translation>
     </message>
     <message>
-        <source>Update this member's worktree</source>
+        <source>Update this member&apos;s worktree</source>
         <translation>更新此成员的工作树</translation>
     </message>
     <message>
-        <source>Show the set-up of this member's worktree…</source>
+        <source>Show the set-up of this member&apos;s worktree…</source>
         <translation>查看此成员工作树的初始化…</translation>
     </message>
     <message>
@@ -1025,11 +1049,11 @@
         <source>Leave these members without a sandbox</source>
         <translation>让这些成员继续不用沙箱</translation>
     </message>
-<message>
+    <message>
         <source>Show or hide the sidebar</source>
         <translation>显示或隐藏侧边栏</translation>
     </message>
-    </context>
+</context>
 <context>
     <name>CommentBox</name>
     <message>
@@ -1122,7 +1146,7 @@
         <translation>{name}（免打扰，将跳过）</translation>
     </message>
     <message>
-        <source>{name} (becomes this channel's lead)</source>
+        <source>{name} (becomes this channel&apos;s lead)</source>
         <translation>{name}（将成为本频道的负责人）</translation>
     </message>
     <message>
@@ -1315,10 +1339,6 @@
         <translation>重新发送</translation>
     </message>
     <message>
-        <source>{name} got this and answered</source>
-        <translation>{name} 已收到并回复</translation>
-    </message>
-    <message>
         <source>Not sent to {name}</source>
         <translation>未发送给 {name}</translation>
     </message>
@@ -1373,10 +1393,6 @@
     <message>
         <source>Delivered to {name}</source>
         <translation>已送达 {name}</translation>
-    </message>
-    <message>
-        <source>Answered</source>
-        <translation>已回复</translation>
     </message>
     <message>
         <source>Cancelled</source>
@@ -1816,7 +1832,7 @@
         <translation>已中断，以便处理你的下一条消息。</translation>
     </message>
     <message>
-        <source>A hook in its CLI's settings blocked the message.</source>
+        <source>A hook in its CLI&apos;s settings blocked the message.</source>
         <translation>其 CLI 设置中的一个钩子拦截了这条消息。</translation>
     </message>
     <message>
@@ -1840,11 +1856,11 @@
         <translation>与引擎的连接已断开。</translation>
     </message>
     <message>
-        <source>The name 'all' is kept for @all.</source>
+        <source>The name &apos;all&apos; is kept for @all.</source>
         <translation>名称“all”已保留给 @all。</translation>
     </message>
     <message>
-        <source>A CLI's own command is one line that starts with /, in a member's direct chat.</source>
+        <source>A CLI&apos;s own command is one line that starts with /, in a member&apos;s direct chat.</source>
         <translation>CLI 自身的命令是以 / 开头的单行文字，且只能在与成员的私聊中发送。</translation>
     </message>
     <message>
@@ -1856,7 +1872,7 @@
         <translation>当前界面会把消息当作按键。请先打开终端。</translation>
     </message>
     <message>
-        <source>This shell would take the text's line breaks and tabs as keys, so nothing was pasted.</source>
+        <source>This shell would take the text&apos;s line breaks and tabs as keys, so nothing was pasted.</source>
         <translation>这个 Shell 会把文字中的换行和制表符当作按键，因此没有粘贴。</translation>
     </message>
     <message>
@@ -1892,7 +1908,7 @@
         <translation>它将拥有独立的 git 工作树和分支。</translation>
     </message>
     <message>
-        <source>There is no sandbox, because AppArmor keeps bubblewrap from starting. Install golutra-py's .deb, which brings a profile for it, or see the manual's page on packaging.</source>
+        <source>There is no sandbox, because AppArmor keeps bubblewrap from starting. Install golutra-py&apos;s .deb, which brings a profile for it, or see the manual&apos;s page on packaging.</source>
         <translation>没有沙箱，因为 AppArmor 阻止了 bubblewrap 启动。请安装 golutra-py 的 .deb（其中带有所需的配置），或参阅手册中关于打包的页面。</translation>
     </message>
     <message>
@@ -1912,15 +1928,15 @@
         <translation>在此设置下它无法接收消息：{setting}。请修改后重启该成员。</translation>
     </message>
     <message>
-        <source>The model's API refused or failed, and the CLI is trying again.</source>
+        <source>The model&apos;s API refused or failed, and the CLI is trying again.</source>
         <translation>模型 API 拒绝了请求或出错，CLI 正在重试。</translation>
     </message>
     <message>
-        <source>The model's API refused or failed. The CLI tries again at {until}.</source>
+        <source>The model&apos;s API refused or failed. The CLI tries again at {until}.</source>
         <translation>模型 API 拒绝了请求或出错。CLI 将于 {until} 重试。</translation>
     </message>
     <message>
-        <source>The model's API asked for a pause. The CLI takes no message before {until}.</source>
+        <source>The model&apos;s API asked for a pause. The CLI takes no message before {until}.</source>
         <translation>模型 API 要求暂停。CLI 在 {until} 之前不接收消息。</translation>
     </message>
     <message>
@@ -1952,6 +1968,10 @@
         <translation>它正在工作。</translation>
     </message>
     <message>
+        <source>A server that it has started listens on port {port}, and would end with it.</source>
+        <translation>它启动的服务器正在监听端口 {port}，会随它一起结束。</translation>
+    </message>
+    <message>
         <source>Its terminal is open in a window.</source>
         <translation>它的终端正在某个窗口中打开。</translation>
     </message>
@@ -1976,7 +1996,7 @@
         <translation>已暂停：智能体之间的转交次数已达到你的一条消息所允许的上限。</translation>
     </message>
     <message>
-        <source>Paused: you refused a request of {name}'s, so what it hands on waits for you.</source>
+        <source>Paused: you refused a request of {name}&apos;s, so what it hands on waits for you.</source>
         <translation>已暂停：你拒绝了 {name} 的一个请求，因此它转交的工作要等你确认。</translation>
     </message>
     <message>
@@ -2004,7 +2024,7 @@
         <translation>那个 Shell 已结束。命令现在会发给终端里显示的 Shell。</translation>
     </message>
     <message>
-        <source>This is a new shell, started in {folder}. The last one's variables, options and jobs are gone.</source>
+        <source>This is a new shell, started in {folder}. The last one&apos;s variables, options and jobs are gone.</source>
         <translation>这是一个新的 Shell，启动于 {folder}。上一个 Shell 的变量、选项和作业都已不在。</translation>
     </message>
     <message>
@@ -2012,11 +2032,11 @@
         <translation>{name} 压缩了对话以腾出空间。</translation>
     </message>
     <message>
-        <source>{name}'s conversation was rewound. It no longer remembers its last turns.</source>
+        <source>{name}&apos;s conversation was rewound. It no longer remembers its last turns.</source>
         <translation>{name} 的对话已回退，它不再记得最近几轮。</translation>
     </message>
     <message>
-        <source>{name}'s background work goes on. Its report will show here; stop the member to end it.</source>
+        <source>{name}&apos;s background work goes on. Its report will show here; stop the member to end it.</source>
         <translation>{name} 的后台工作仍在继续，结果会显示在这里；停止该成员可结束它。</translation>
     </message>
     <message>
@@ -2024,11 +2044,11 @@
         <translation>它的后台工作已结束，没有给出结果。</translation>
     </message>
     <message>
-        <source>{name}'s background work ended during a later turn, whose reply has the result.</source>
+        <source>{name}&apos;s background work ended during a later turn, whose reply has the result.</source>
         <translation>{name} 的后台工作在之后的一轮中结束，结果在那一轮的回复里。</translation>
     </message>
     <message>
-        <source>Its CLI's log of the conversation could not be read, so replies are copied from its screen.</source>
+        <source>Its CLI&apos;s log of the conversation could not be read, so replies are copied from its screen.</source>
         <translation>无法读取其 CLI 的对话日志，因此回复取自它的屏幕。</translation>
     </message>
     <message>
@@ -2036,11 +2056,11 @@
         <translation>它的 CLI 没有给出此对话的标识，因此重启后它不会记得这段对话。</translation>
     </message>
     <message>
-        <source>A removed member's worktree was kept, because it holds unmerged work or the only copy of a file.</source>
+        <source>A removed member&apos;s worktree was kept, because it holds unmerged work or the only copy of a file.</source>
         <translation>已移除成员的工作树被保留，因为其中有未合并的改动或某个文件的唯一副本。</translation>
     </message>
     <message>
-        <source>{name}'s work was merged into {branch} as {commit}.</source>
+        <source>{name}&apos;s work was merged into {branch} as {commit}.</source>
         <translation>{name} 的改动已合并到 {branch}，提交为 {commit}。</translation>
     </message>
     <message>
@@ -2072,7 +2092,7 @@
         <translation>未保存任何内容。磁盘是否已满，或数据文件夹为只读？</translation>
     </message>
     <message>
-        <source>golutra-py ran into a fault of its own. The engine's log has the details.</source>
+        <source>golutra-py ran into a fault of its own. The engine&apos;s log has the details.</source>
         <translation>golutra-py 自身出现了故障。详情见引擎日志。</translation>
     </message>
     <message>
@@ -2224,6 +2244,30 @@
         <translation>工作树需要至少有一次提交的 git 仓库。</translation>
     </message>
     <message>
+        <source>This workspace has no run command. Set one with: golutra-py workspace set run COMMAND</source>
+        <translation>此工作区没有运行命令。请这样设置：golutra-py workspace set run COMMAND</translation>
+    </message>
+    <message>
+        <source>The worktree of {name} is not set up. Start the member first.</source>
+        <translation>{name} 的工作树尚未准备好。请先启动该成员。</translation>
+    </message>
+    <message>
+        <source>The app of {name} is not running.</source>
+        <translation>{name} 的应用没有在运行。</translation>
+    </message>
+    <message>
+        <source>The run command ended with exit code {code}.</source>
+        <translation>运行命令已结束，退出码为 {code}。</translation>
+    </message>
+    <message>
+        <source>The app of {name} runs, but listens on no port after {seconds} seconds.</source>
+        <translation>{name} 的应用正在运行，但 {seconds} 秒后仍未监听任何端口。</translation>
+    </message>
+    <message>
+        <source>No ten free ports could be found.</source>
+        <translation>找不到十个空闲的端口。</translation>
+    </message>
+    <message>
         <source>Setting up its worktree failed with exit code {code}. Start the member to try again.</source>
         <translation>工作树初始化失败，退出码为 {code}。启动该成员即可重试。</translation>
     </message>
@@ -2244,7 +2288,7 @@
         <translation>该分支还没有提交。请先提交一次，然后重试。</translation>
     </message>
     <message>
-        <source>The member's branch and the workspace's have no history in common.</source>
+        <source>The member&apos;s branch and the workspace&apos;s have no history in common.</source>
         <translation>成员的分支与工作区的分支没有共同的历史。</translation>
     </message>
     <message>
@@ -2252,11 +2296,11 @@
         <translation>没有名为 {branch} 的分支。</translation>
     </message>
     <message>
-        <source>You were on no branch when {name}'s work began. Choose the branch that it is for.</source>
+        <source>You were on no branch when {name}&apos;s work began. Choose the branch that it is for.</source>
         <translation>{name} 开始工作时你不在任何分支上。请选择它的目标分支。</translation>
     </message>
     <message>
-        <source>{branch} is the member's own branch. Choose another one.</source>
+        <source>{branch} is the member&apos;s own branch. Choose another one.</source>
         <translation>{branch} 是该成员自己的分支，请另选一个。</translation>
     </message>
     <message>
@@ -2264,7 +2308,7 @@
         <translation>它的合并正在等待 {branch} 的变基结束。</translation>
     </message>
     <message>
-        <source>{name}'s work has changed since it was shown, so nothing was merged.</source>
+        <source>{name}&apos;s work has changed since it was shown, so nothing was merged.</source>
         <translation>{name} 的成果在显示之后又有改动，因此没有合并任何内容。</translation>
     </message>
     <message>
@@ -2284,7 +2328,7 @@
         <translation>干净的检出无法运行检查。请为工作区设置初始化命令，以安装所需的依赖。</translation>
     </message>
     <message>
-        <source>The project's lock files suggest: {command}</source>
+        <source>The project&apos;s lock files suggest: {command}</source>
         <translation>根据项目的锁文件，建议使用：{command}</translation>
     </message>
     <message>
@@ -2308,7 +2352,7 @@
         <translation>它的检查通过了，但在完全相同的文件上也失败过。</translation>
     </message>
     <message>
-        <source>The work on {branch} conflicts with the task's in these files:</source>
+        <source>The work on {branch} conflicts with the task&apos;s in these files:</source>
         <translation>{branch} 上的改动与任务的改动在以下文件中冲突：</translation>
     </message>
     <message>
@@ -2344,11 +2388,11 @@
         <translation>没有可处理的改动。</translation>
     </message>
     <message>
-        <source>{name}'s work conflicts with {branch} in these files:</source>
+        <source>{name}&apos;s work conflicts with {branch} in these files:</source>
         <translation>{name} 的改动与 {branch} 在以下文件中冲突：</translation>
     </message>
     <message>
-        <source>{name}'s worktree has unresolved conflicts in these files:</source>
+        <source>{name}&apos;s worktree has unresolved conflicts in these files:</source>
         <translation>{name} 的工作树中，以下文件的冲突尚未解决：</translation>
     </message>
     <message>
@@ -2368,7 +2412,7 @@
         <translation>每次尝试期间你的分支都有变动，因此未合并任何内容。</translation>
     </message>
     <message>
-        <source>{name}'s work is being checked, merged or pushed. Wait for that, or cancel it.</source>
+        <source>{name}&apos;s work is being checked, merged or pushed. Wait for that, or cancel it.</source>
         <translation>{name} 的改动正在检查、合并或推送。请等待其结束，或将其取消。</translation>
     </message>
     <message>
@@ -2564,7 +2608,7 @@
         <translation>任务无法继续。</translation>
     </message>
     <message>
-        <source>{name}'s unmerged work was set aside on the branch {branch}.</source>
+        <source>{name}&apos;s unmerged work was set aside on the branch {branch}.</source>
         <translation>{name} 未合并的改动已另存到分支 {branch}。</translation>
     </message>
     <message>
@@ -2648,7 +2692,7 @@
         <translation>一个技能最多 {size} MB，最多包含 {files} 个文件和文件夹。</translation>
     </message>
     <message>
-        <source>{file} is neither a plain file nor a link to one of the skill's own files.</source>
+        <source>{file} is neither a plain file nor a link to one of the skill&apos;s own files.</source>
         <translation>{file} 既不是普通文件，也不是指向该技能自身文件的链接。</translation>
     </message>
     <message>
@@ -2812,12 +2856,16 @@
         <translation>它的角色：{role}</translation>
     </message>
     <message>
-        <source>This becomes the workspace's set-up command. It runs in every new worktree.</source>
+        <source>This becomes the workspace&apos;s set-up command. It runs in every new worktree.</source>
         <translation>这将成为工作区的初始化命令，在每个新工作树中运行。</translation>
     </message>
     <message>
-        <source>This becomes the workspace's check command. It runs before every merge.</source>
+        <source>This becomes the workspace&apos;s check command. It runs before every merge.</source>
         <translation>这将成为工作区的检查命令，在每次合并前运行。</translation>
+    </message>
+    <message>
+        <source>This becomes the workspace&apos;s run command. It runs when you press Run.</source>
+        <translation>这将成为工作区的运行命令，在你按下“运行”时执行。</translation>
     </message>
     <message>
         <source>It sends this message in your name, again and again. A shell member runs it as a command.</source>
@@ -2852,11 +2900,11 @@
         <translation>允许的写入成功了，禁止的写入被拦下了。</translation>
     </message>
     <message>
-        <source>The check or a hook would run an agent's code with your own rights. To allow that in this workspace: golutra-py workspace set sandbox off</source>
+        <source>The check or a hook would run an agent&apos;s code with your own rights. To allow that in this workspace: golutra-py workspace set sandbox off</source>
         <translation>检查或钩子将以你本人的权限运行智能体的代码。要在此工作区允许这样做：golutra-py workspace set sandbox off</translation>
     </message>
     <message>
-        <source>The sandbox denied {path}. To let this workspace's confined commands use it: {command}</source>
+        <source>The sandbox denied {path}. To let this workspace&apos;s confined commands use it: {command}</source>
         <translation>沙箱拒绝了对 {path} 的访问。要让此工作区中受限的命令使用它：{command}</translation>
     </message>
     <message>
@@ -2916,7 +2964,7 @@
         <translation>日志</translation>
     </message>
     <message>
-        <source>The engine cannot open the keychain, so sign-ins and keys that are kept there fail. Stop the engine, and start it on that Mac's own desktop.</source>
+        <source>The engine cannot open the keychain, so sign-ins and keys that are kept there fail. Stop the engine, and start it on that Mac&apos;s own desktop.</source>
         <translation>引擎无法打开钥匙串，因此保存在其中的登录和密钥无法使用。请停止引擎，再在那台 Mac 的桌面上启动它。</translation>
     </message>
     <message>
@@ -2975,7 +3023,7 @@
         <translation>同名文件</translation>
     </message>
     <message>
-        <source>The file's text</source>
+        <source>The file&apos;s text</source>
         <translation>文件内容</translation>
     </message>
     <message>
@@ -3116,7 +3164,7 @@
         <source>{count} unread</source>
         <translation>{count} 条未读</translation>
     </message>
-<message>
+    <message>
         <source>Switch workspace</source>
         <translation>切换工作区</translation>
     </message>
@@ -3258,18 +3306,10 @@
         <translation>后台运行：{work}</translation>
     </message>
     <message>
-        <source>Led by {name}</source>
-        <translation>负责人：{name}</translation>
-    </message>
-    <message>
-        <source>A message here reaches the members it mentions</source>
-        <translation>这里的消息会发给被提及的成员</translation>
-    </message>
-    <message>
         <source>Stop all</source>
         <translation>全部停止</translation>
     </message>
-<message>
+    <message>
         <source>Messages go to {name}</source>
         <translation>消息发给 {name}</translation>
     </message>
@@ -3277,7 +3317,7 @@
         <source>Messages go to those you mention</source>
         <translation>消息发给你提到的成员</translation>
     </message>
-    </context>
+</context>
 <context>
     <name>HostDialog</name>
     <message>
@@ -3352,7 +3392,7 @@
         <translation>升级 {host} 上的 golutra-py？</translation>
     </message>
     <message>
-        <source>It has version {theirs}, which is too old for this window's {ours}. Members that run there keep working during the upgrade.</source>
+        <source>It has version {theirs}, which is too old for this window&apos;s {ours}. Members that run there keep working during the upgrade.</source>
         <translation>那里的版本是 {theirs}，对本窗口的 {ours} 来说太旧。升级期间，那里的成员会继续工作。</translation>
     </message>
     <message>
@@ -3382,7 +3422,7 @@
 <context>
     <name>LastWords</name>
     <message>
-        <source>The agent's last words</source>
+        <source>The agent&apos;s last words</source>
         <translation>智能体最后的话</translation>
     </message>
 </context>
@@ -3412,7 +3452,7 @@
 <context>
     <name>Link</name>
     <message>
-        <source>The engine's answers could not be read.</source>
+        <source>The engine&apos;s answers could not be read.</source>
         <translation>无法解析引擎的响应。</translation>
     </message>
 </context>
@@ -3687,7 +3727,7 @@
         <translation>选择 CLI 文件</translation>
     </message>
     <message>
-        <source>The CLI's own</source>
+        <source>The CLI&apos;s own</source>
         <translation>CLI 默认</translation>
     </message>
     <message>
@@ -3752,11 +3792,11 @@
 <context>
     <name>MergeDialog</name>
     <message>
-        <source>Merge {name}'s work</source>
+        <source>Merge {name}&apos;s work</source>
         <translation>合并 {name} 的改动</translation>
     </message>
     <message>
-        <source>Commit {name}'s work</source>
+        <source>Commit {name}&apos;s work</source>
         <translation>提交 {name} 的改动</translation>
     </message>
     <message>
@@ -3906,7 +3946,7 @@
         <translation>正在推送…</translation>
     </message>
     <message>
-        <source>Waiting for {name}'s turn to end…</source>
+        <source>Waiting for {name}&apos;s turn to end…</source>
         <translation>正在等待 {name} 的本轮结束…</translation>
     </message>
     <message>
@@ -3947,7 +3987,7 @@
 <context>
     <name>ModelControls</name>
     <message>
-        <source>The CLI's own choice</source>
+        <source>The CLI&apos;s own choice</source>
         <translation>由 CLI 自行选择</translation>
     </message>
     <message>
@@ -4139,7 +4179,7 @@
         <translation>可选</translation>
     </message>
     <message>
-        <source>The system's keyring</source>
+        <source>The system&apos;s keyring</source>
         <translation>系统密钥环</translation>
     </message>
     <message>
@@ -4155,7 +4195,7 @@
         <translation>密钥</translation>
     </message>
     <message>
-        <source>The variable's name</source>
+        <source>The variable&apos;s name</source>
         <translation>变量名</translation>
     </message>
     <message>
@@ -4223,7 +4263,7 @@
         <translation>接口地址必须是 http 或 https 地址，且不能包含密钥。</translation>
     </message>
     <message>
-        <source>Give the variable's name, such as MY_API_KEY, and not the key.</source>
+        <source>Give the variable&apos;s name, such as MY_API_KEY, and not the key.</source>
         <translation>请填写变量名（如 MY_API_KEY），而不是密钥本身。</translation>
     </message>
 </context>
@@ -4242,7 +4282,7 @@
         <translation>新建配置…</translation>
     </message>
     <message>
-        <source>None yet. Every member uses its CLI's own sign-in.</source>
+        <source>None yet. Every member uses its CLI&apos;s own sign-in.</source>
         <translation>还没有配置。所有成员都使用各自 CLI 的登录信息。</translation>
     </message>
     <message>
@@ -4500,7 +4540,7 @@
         <translation>复制</translation>
     </message>
     <message>
-        <source>Copy the file's path</source>
+        <source>Copy the file&apos;s path</source>
         <translation>复制文件路径</translation>
     </message>
     <message>
@@ -4664,7 +4704,7 @@
         <translation>独立的仓库：提交 {old} → {new}</translation>
     </message>
     <message>
-        <source>The rest of this file's changes is too long to show.</source>
+        <source>The rest of this file&apos;s changes is too long to show.</source>
         <translation>这个文件其余的改动太长，无法显示。</translation>
     </message>
     <message>
@@ -4679,15 +4719,11 @@
         <source>After</source>
         <translation>之后</translation>
     </message>
-<message>
+    <message>
         <source>1 more character</source>
         <translation>还有 1 个字符</translation>
     </message>
-    <message>
-        <source>Delete the comment</source>
-        <translation>删除评论</translation>
-    </message>
-    </context>
+</context>
 <context>
     <name>ReviewArea</name>
     <message>
@@ -4695,7 +4731,7 @@
         <translation>显示或隐藏改动审查</translation>
     </message>
     <message>
-        <source>Show the last turn's changes</source>
+        <source>Show the last turn&apos;s changes</source>
         <translation>查看上一回合的改动</translation>
     </message>
     <message>
@@ -4703,7 +4739,7 @@
         <translation>撤销或重做上一回合</translation>
     </message>
     <message>
-        <source>Put the last review's findings on the diff</source>
+        <source>Put the last review&apos;s findings on the diff</source>
         <translation>把最近一次审查的意见放到差异上</translation>
     </message>
     <message>
@@ -4839,11 +4875,11 @@
         <translation>保持原样</translation>
     </message>
     <message>
-        <source>The sandbox denied {path}. May this workspace's confined commands and members read it (read only)?</source>
+        <source>The sandbox denied {path}. May this workspace&apos;s confined commands and members read it (read only)?</source>
         <translation>沙箱拒绝了对 {path} 的访问。允许此工作区中受限的命令和成员读取它（只读）吗？</translation>
     </message>
     <message>
-        <source>The sandbox denied {path}. May this workspace's confined commands and members read and write it?</source>
+        <source>The sandbox denied {path}. May this workspace&apos;s confined commands and members read and write it?</source>
         <translation>沙箱拒绝了对 {path} 的访问。允许此工作区中受限的命令和成员读写它吗？</translation>
     </message>
     <message>
@@ -4851,7 +4887,7 @@
         <translation>（第 1 个，共 {count} 个）</translation>
     </message>
     <message>
-        <source>May this workspace's checks and hooks run agents' code with your own rights?</source>
+        <source>May this workspace&apos;s checks and hooks run agents&apos; code with your own rights?</source>
         <translation>允许此工作区的检查和钩子以你本人的权限运行智能体的代码吗？</translation>
     </message>
     <message>
@@ -4898,11 +4934,11 @@
         <translation>允许</translation>
     </message>
     <message>
-        <source>They run agents' code with your own rights.</source>
+        <source>They run agents&apos; code with your own rights.</source>
         <translation>它们以你本人的权限运行智能体的代码。</translation>
     </message>
     <message>
-        <source>There is no sandbox, so they do not run on an agent's work.</source>
+        <source>There is no sandbox, so they do not run on an agent&apos;s work.</source>
         <translation>没有沙箱，因此它们不会在智能体的改动上运行。</translation>
     </message>
     <message>
@@ -4985,10 +5021,6 @@
         <translation>添加</translation>
     </message>
     <message>
-        <source>Write the time like 09:00 or 17:30.</source>
-        <translation>时间请写成 09:00 或 17:30 这样的形式。</translation>
-    </message>
-<message>
         <source>Write the time like {time}.</source>
         <translation>请按 {time} 这样的格式填写时间。</translation>
     </message>
@@ -5205,10 +5237,6 @@
         <translation>可选</translation>
     </message>
     <message>
-        <source>A word before them</source>
-        <translation>附言</translation>
-    </message>
-    <message>
         <source>Send</source>
         <translation>发送</translation>
     </message>
@@ -5216,11 +5244,11 @@
         <source>Delete the comment</source>
         <translation>删除评论</translation>
     </message>
-<message>
+    <message>
         <source>Add a message</source>
         <translation>附言</translation>
     </message>
-    </context>
+</context>
 <context>
     <name>SessionCommands</name>
     <message>
@@ -5240,7 +5268,7 @@
         <translation>结束会话…</translation>
     </message>
     <message>
-        <source>Open the session's terminal first.</source>
+        <source>Open the session&apos;s terminal first.</source>
         <translation>请先打开该会话的终端。</translation>
     </message>
     <message>
@@ -5267,7 +5295,7 @@
 <context>
     <name>SetUpDialog</name>
     <message>
-        <source>Setting up {name}'s worktree</source>
+        <source>Setting up {name}&apos;s worktree</source>
         <translation>初始化 {name} 的工作树</translation>
     </message>
     <message>
@@ -5522,9 +5550,24 @@
         <source>Settings</source>
         <translation>设置</translation>
     </message>
-<message>
+    <message>
         <source>Hide the sidebar</source>
         <translation>隐藏侧边栏</translation>
+    </message>
+</context>
+<context>
+    <name>SidebarStrip</name>
+    <message>
+        <source>Show the sidebar</source>
+        <translation>显示侧边栏</translation>
+    </message>
+    <message>
+        <source>Needs you</source>
+        <translation>待你处理</translation>
+    </message>
+    <message>
+        <source>Go to…</source>
+        <translation>快速跳转…</translation>
     </message>
 </context>
 <context>
@@ -5538,7 +5581,7 @@
         <translation>技能</translation>
     </message>
     <message>
-        <source>The skill's instructions</source>
+        <source>The skill&apos;s instructions</source>
         <translation>技能的说明</translation>
     </message>
     <message>
@@ -5615,7 +5658,7 @@
 <context>
     <name>Stage</name>
     <message>
-        <source>Click a member's avatar to open its terminal.</source>
+        <source>Click a member&apos;s avatar to open its terminal.</source>
         <translation>点击成员的头像即可打开它的终端。</translation>
     </message>
 </context>
@@ -5727,7 +5770,7 @@
         <translation>任务编号，例如 3, 5</translation>
     </message>
     <message>
-        <source>The workspace's</source>
+        <source>The workspace&apos;s</source>
         <translation>工作区的检查</translation>
     </message>
     <message>
@@ -5799,7 +5842,7 @@
         <translation>“前置任务”应填写任务编号，例如 3, 5。</translation>
     </message>
     <message>
-        <source>Write the check's command, or choose No check.</source>
+        <source>Write the check&apos;s command, or choose No check.</source>
         <translation>请填写检查命令，或选择“不检查”。</translation>
     </message>
 </context>
@@ -5981,11 +6024,11 @@
         <source>Show the image {name}</source>
         <translation>查看图片 {name}</translation>
     </message>
-<message>
+    <message>
         <source>1 token in, {written} out</source>
         <translation>输入 1 个 token，输出 {written}</translation>
     </message>
-    </context>
+</context>
 <context>
     <name>TranscriptView</name>
     <message>
@@ -6038,7 +6081,7 @@
         <translation>撤销这个回合的更多改动？</translation>
     </message>
     <message>
-        <source>These changes may be someone else's. They stay unless you tick them.</source>
+        <source>These changes may be someone else&apos;s. They stay unless you tick them.</source>
         <translation>这些改动可能来自他人。未勾选的将保留。</translation>
     </message>
     <message>
@@ -6338,18 +6381,6 @@
         <translation>打开项目文件夹</translation>
     </message>
     <message>
-        <source>Workspaces</source>
-        <translation>工作区</translation>
-    </message>
-    <message>
-        <source>Members keep working when you switch.</source>
-        <translation>切换后成员会继续工作。</translation>
-    </message>
-    <message>
-        <source>Open another folder…</source>
-        <translation>打开其他文件夹…</translation>
-    </message>
-    <message>
         <source>Where is {name} now?</source>
         <translation>{name} 现在在哪里？</translation>
     </message>
@@ -6399,44 +6430,6 @@
     <message>
         <source>It has not run yet.</source>
         <translation>尚未运行过。</translation>
-    </message>
-</context>
-<context>
-    <name>Alert</name>
-    <message>
-        <source>Note</source>
-        <translation>备注</translation>
-    </message>
-    <message>
-        <source>Tip</source>
-        <translation>提示</translation>
-    </message>
-    <message>
-        <source>Important</source>
-        <translation>重要</translation>
-    </message>
-    <message>
-        <source>Warning</source>
-        <translation>警告</translation>
-    </message>
-    <message>
-        <source>Caution</source>
-        <translation>当心</translation>
-    </message>
-</context>
-<context>
-    <name>SidebarStrip</name>
-    <message>
-        <source>Show the sidebar</source>
-        <translation>显示侧边栏</translation>
-    </message>
-    <message>
-        <source>Needs you</source>
-        <translation type="unfinished">待你处理</translation>
-    </message>
-    <message>
-        <source>Go to…</source>
-        <translation type="unfinished">快速跳转…</translation>
     </message>
 </context>
 </TS>

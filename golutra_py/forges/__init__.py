@@ -1,1 +1,0 @@
-"""Issues, pull requests, their checks and comments. One module for each kind of host."""
