@@ -22,7 +22,8 @@ _REWRITES = {
     "undo": "The user undid one of your turns. Its changes are gone from: {}.",
     "redo": "The user brought back the changes of a turn that they had undone, in: {}.",
     "revert": "The user reverted changes in: {}.",
-    "restore": "The user brought back changes that they had reverted, in: {}.",
+    "edit": "The user made edits of their own in: {}.",
+    "restore": "The user took back a revert or an edit of their own, in: {}.",
 }
 
 

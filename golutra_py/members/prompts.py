@@ -24,7 +24,8 @@ _INTRODUCTION = {
         "without such a line. Send no thanks or acknowledgements to teammates. "
         "The team has a task board. A task comes to you as a message; when you end your turn, the app runs its check "
         "and sends a failure back to you. To split a larger goal, call add_task for each part and end your turn. "
-        "If you are asked to find work, use list_tasks and claim_task. The app's language is English."
+        "If you are asked to find work, use list_tasks and claim_task. "
+        "Start any server on the port in the variable PORT, which is yours alone. The app's language is English."
     ),
     "zh_CN": (
         "你是 {name}，golutra-py 应用中团队聊天的成员。来自聊天的消息以方括号中的发送者开头。"
@@ -33,6 +34,7 @@ _INTRODUCTION = {
         "回答向你提问的人时直接回答即可，不要写这样的行。不要向队友发送致谢或确认。"
         "团队有一块任务看板。任务会以消息的形式发给你；你结束本轮后，应用会运行它的检查，失败时会退回给你。"
         "要拆分较大的目标，请为每一部分调用 add_task，然后结束本轮。被要求自己找活时，请用 list_tasks 和 claim_task。"
+        "启动服务器时请使用环境变量 PORT 中的端口，它只属于你。"
         "应用的界面语言是简体中文，请用简体中文回答。"
     ),
 }

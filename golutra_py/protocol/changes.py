@@ -13,6 +13,7 @@ from golutra_py.protocol.requests import Request, own_environment
 
 Side = Literal["old", "new"]
 MAX_COMMENT_CHARS = 20_000
+MAX_EDITED_LINES, MAX_EDIT_CHARS = 500, 200_000
 _OBJECT_ID = r"^([0-9a-f]{40}|[0-9a-f]{64})$"
 
 
@@ -165,8 +166,21 @@ class RevertChange(Request[int]):
     hunk: int | None = Field(default=None, ge=0)  # its place in `FileDiff.hunks`
 
 
+class EditLines(Request[int]):
+    """Replaces some lines of one of a scope's files, as the user's own edit, and returns an id for `RestoreReverted`.
+
+    It is refused if those lines are no longer as they were shown, or while a turn runs in the folder.
+    """
+
+    scope: Scope
+    path: str
+    line: int = Field(ge=1)
+    shown: list[str] = Field(min_length=1, max_length=MAX_EDITED_LINES)  # without their line breaks
+    text: str = Field(max_length=MAX_EDIT_CHARS)  # empty deletes them
+
+
 class RestoreReverted(Request[UndoResult]):
-    """Brings back what a revert took away, and keeps later edits."""
+    """Brings back what a revert or an `EditLines` took away, and keeps later edits."""
 
     revert_id: int
 

@@ -102,6 +102,8 @@ class MergePlan(BaseModel):
     needs_message: bool = False  # that only names files, and `WriteCommitMessage` can get a better one
     check: str
     remote: str | None  # that a push would go to
+    in_the_way: list[str] = []  # the user's uncommitted files that would stop a merge into the target
+    to_commit: list[str] = []  # those of them that `CommitFiles` can commit
 
 
 class RemovalPlan(BaseModel):
@@ -173,7 +175,7 @@ class SendMergeProblem(Request[Message], _MemberRequest):
 
 
 class CommitFiles(Request[MergeResult], _MemberRequest):
-    """Commits these files in the workspace, for a member without a worktree. Other staged files stay staged."""
+    """Commits these files in the user's own folder. Other staged files stay staged."""
 
     files: list[str]
     message: CommitMessage = ""

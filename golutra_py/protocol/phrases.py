@@ -216,6 +216,7 @@ class Phrase(StrEnum):
     NOT_UNDONE = "This turn is not undone, so there is nothing to redo."
     CHANGED_SINCE_SHOWN = "{file} has changed meanwhile, so nothing was changed."
     CANNOT_REVERT = "{file} cannot be taken back: it is too large, a submodule, or changed by a git filter."
+    CANNOT_EDIT = "{file} cannot be edited here: it is outside the workspace, too large, or not UTF-8 text."
     REVERT_OUTSIDE = "{file} is outside the workspace. Ask the member to take it back."
     FILES_UNWRITABLE = "The files could not be written, so nothing was changed."
     UNDO_CUT_OFF = "An undo was cut off, and these files could not be finished. Please check them."

@@ -17,6 +17,8 @@ _NO_CONNECTION = re.compile(r"(?i)connect|permission denied")
 _CREATING = re.compile(r"(?i)cannot (create|touch)|mkdir|^\S*sh: (line )?\d*:? ?/")  # the last: a shell's redirection
 _SPEAKER = re.compile(r"^/\S+: (?=\D|\d+: )")  # the program that complains
 _PATH = re.compile(r"""(?<=['"‘`])/[^'"’`\n]+(?=['"’`])|(?:(?<=unix://)|(?<![\w./:~-]))/[^\s'"’`:,;()\[\]]+""")
+_NOT_LOADED = re.compile(r"(?i)(cannot|can't|could not|couldn't|failed to|unable to) (find|read|load|resolve|cd)")
+_MANIFESTS = ("package.json", "pyproject.toml", "requirements*.txt", "tsconfig*.json")
 _DOCKER_SOCKET = "/var/run/docker.sock"
 _MOST_LINES, _MOST_DENIALS = 2000, 5
 
@@ -41,12 +43,28 @@ def denials_in(output: str, command: str, policy: Policy, env: Mapping[str, str]
     if any(map(_MISSING.search, lines)):  # a script may only say that it has not found its program
         programs = (path for path in map(Path, _PATH.findall(command)) if path.parent.name == "bin")
         found = {path.parents[1]: False for path in programs if _is(Path.is_file, path)} | found
+    if policy.siblings:
+        found = dict.fromkeys(_missed_siblings(policy.siblings, lines, command), False) | found
     return [
         Allowance(path=str(path), read_only=not writes)
         for path, writes in found.items()
         if _is(Path.exists, path) and os.access(path, os.W_OK if writes else os.R_OK)
         if policy.access(path) < (Access.WRITE if writes else Access.READ) and _can_be_offered(path, users_home)
     ][:_MOST_DENIALS]
+
+
+def _missed_siblings(folder: Path, lines: list[str], command: str) -> list[Path]:
+    """Return what stands beside the project, is named in a complaint, and is one that the project refers to."""
+    complaints = [line for line in lines if _MISSING.search(line) or _NOT_LOADED.search(line)]
+    words = set(re.findall(r"[\w.-]*\w", "\n".join(complaints)))
+    texts = [command, *lines]
+    for checkout in (one for one in folder.glob("*") if not one.is_symlink()):
+        for manifest in (file for pattern in _MANIFESTS for file in checkout.glob(pattern)):
+            with contextlib.suppress(OSError):
+                if manifest.is_file() and not manifest.is_symlink():
+                    texts.append(manifest.read_text("utf-8", "replace"))
+    referred = set(re.findall(rf"(?:\.\.|{re.escape(str(folder))})/(?:\.\./)*([\w.-]*\w)", "\n".join(texts)))
+    return [(folder / name).readlink() for name in sorted(words & referred) if _is(Path.is_symlink, folder / name)]
 
 
 def _is(test: Callable[[Path], bool], path: Path) -> bool:

@@ -26,6 +26,7 @@ class Policy:
     locked: tuple[Path, ...] = ()  # files that it only reads, but beside which git may put a `.lock`
     # On Linux, a read-only folder shows the files of its writable stand-in in place of its own.
     stand_ins: Mapping[Path, Path] = field(default_factory=dict)
+    siblings: Path | None = None  # the folder with the links to what stands beside the project
     temporary: Path | None = None  # its temporary folder; None for a new one at each start
     variables: Mapping[str, str] = field(default_factory=dict)  # that replace the user's
     withheld: frozenset[str] = frozenset()  # variables of the user's that it does not get

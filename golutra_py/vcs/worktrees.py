@@ -3,15 +3,13 @@
 import asyncio
 import itertools
 import os
-import secrets
 from pathlib import Path
 from typing import NamedTuple
 
 from golutra_py.protocol.errors import RefusedError, as_detail
 from golutra_py.protocol.files import write_private
-from golutra_py.protocol.locations import builds_dir
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.vcs import branches, filling, targets, unowned
+from golutra_py.vcs import branches, filling, siblings, targets, unowned
 from golutra_py.vcs.belongings import Belongings
 from golutra_py.vcs.checkout import Checkout, split_paths
 from golutra_py.vcs.git import git, run_git
@@ -52,8 +50,8 @@ async def create(
     if target := target or await targets.present_branch(own):
         base = await targets.tip_of(own, target)  # not HEAD, which may stand in the middle of a rebase
     branch = await free_branch(own, branch_name or name)
-    root = builds_dir() / "worktrees" / f"{name}-{secrets.token_hex(3)}"
-    root.parent.mkdir(0o700, exist_ok=True)
+    root = siblings.new_root(name)
+    root.parent.parent.mkdir(0o700, exist_ok=True)
     await own.git("branch", "--no-track", branch, base)
     try:
         unowned.note(str(root), workspace, branch)
@@ -65,8 +63,7 @@ async def create(
         set_up_marker(str(root)).write_bytes(b"" if is_filtered else b"without filters")
     except (RefusedError, OSError):
         await own.run("worktree", "remove", "--force", str(root))
-        await own.run("branch", "--delete", "--force", branch)
-        unowned.forget(str(root))
+        await _remove_the_rest(own, str(root), branch)
         raise
     return NewWorktree(str(root), subfolder, branch, target, base, Belongings(frozenset(included)))
 
@@ -131,6 +128,7 @@ async def remove(own: Checkout, worktree: str, branch: str | None) -> None:
 
 async def _remove_the_rest(own: Checkout, worktree: str, branch: str | None) -> None:
     set_up_marker(worktree).unlink(missing_ok=True)
+    await asyncio.to_thread(siblings.unlink, Path(worktree))
     if branch and branch.startswith(BRANCH_PREFIX):
         await own.run("branch", "--delete", "--force", branch)
     unowned.forget(worktree)

@@ -20,7 +20,7 @@ from golutra_py.protocol.files import write_private
 from golutra_py.protocol.locations import builds_dir, data_dir, real_path, resource_dir
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.sandbox.system import Sandbox
-from golutra_py.vcs import filling
+from golutra_py.vcs import filling, siblings
 from golutra_py.vcs.checkout import Checkout, parents_of
 from golutra_py.vcs.commits import COMMITTING_PREFIX
 from golutra_py.vcs.object_store import delete_folder
@@ -83,6 +83,7 @@ class CheckingFolder:
         """Make the folder hold this tree, as a commit on `parent`. Raise `SetUpError` if the set-up fails on it."""
         self._workplaces.sandboxes.require_leave(place.member.workspace_id)
         commit, checkout = await own.passing_commit(tree, parent), await self._open(own, parent)
+        await asyncio.to_thread(siblings.link, checkout.root, own.root)
         checkout = replace(filling.noticing_edits(checkout), sandbox=await self._sandbox(place, checkout))
         known = await self._known(checkout, preparation, tree)
         self._note.unlink(missing_ok=True)
@@ -134,6 +135,7 @@ class CheckingFolder:
             if checkout.root == root.resolve() and checkout.git_dir.parent == own.common_dir / "worktrees":
                 (checkout.git_dir / "index.lock").unlink(missing_ok=True)  # left by a kill: nobody else works here
                 return checkout
+        await asyncio.to_thread(siblings.unlink, root)
         await asyncio.to_thread(delete_folder, self._home)
         for private in (self._home.parent, self._home):
             private.mkdir(0o700, exist_ok=True)

@@ -1,4 +1,4 @@
-"""Commits files in the user's own folder, for a member that has no worktree."""
+"""Commits files in the user's own folder: the work of a member that has no worktree, or what blocks a merge."""
 
 import contextlib
 from collections import defaultdict
@@ -70,7 +70,8 @@ class Committing:
                 return without_leave(error)
             except commits.CommitRefusedError as error:
                 return refused_commit(error)
-        self._store.comments.resolve_sent(place.member.id, files)
+        if not place.member.worktree:
+            self._store.comments.resolve_sent(place.member.id, files)
         announce(self._store, place.member, Phrase.COMMITTED, branch=branch, commit=commit[:7])
         await self._worktrees.announce(place.member)
         return MergeResult(outcome="done", commit=commit, branch=branch)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from golutra_py.sandbox.policy import Access
 from golutra_py.sandbox.system import Sandbox
-from golutra_py.vcs import rights
+from golutra_py.vcs import rights, siblings
 from golutra_py.vcs.checkout import Checkout
 from golutra_py.vcs.git import nearest_git_entry
 from golutra_py.work.workplace import Workplace
@@ -26,10 +26,12 @@ def in_worktree(sandbox: Sandbox, worktree: Checkout, subfolder: str, branch_pre
     rules = dict.fromkeys(levels, Access.WRITE) | rights.in_worktree(worktree, branch_prefix)
     stash = rights.own_stash(worktree)
     rules |= dict.fromkeys((*stash, *stash.values()), Access.READ)
+    beside = worktree.root.parent if siblings.has_room(worktree.root) else None
+    rules |= {beside: Access.READ} if beside else {}  # only the links: what they lead to needs the user's leave
     sandbox = sandbox.with_rules(rules, (one / ".git" for one in levels))
     # Git locks the packed refs to delete any ref, such as the one that marks a rebase's step.
     locked = (worktree.common_dir / "packed-refs",)
-    return replace(sandbox, policy=replace(sandbox.policy, locked=locked, stand_ins=stash))
+    return replace(sandbox, policy=replace(sandbox.policy, locked=locked, stand_ins=stash, siblings=beside))
 
 
 async def in_users_folder(

@@ -78,7 +78,13 @@ class Merges:
             if not name.startswith(_OUR_BRANCHES)
         ]
         written = await _written_message(work, tree)
+        blocking: list[str] = []
+        with contextlib.suppress(RefusedError):  # git is busy there, which the merge will say
+            blocking = await targets.files_in_the_way(work.own, target, work.base, tree) if target else []
+        uncommitted = await work.own.uncommitted() if blocking and await work.own.branch() == target else []
         return MergePlan(
+            in_the_way=work.shown(blocking),
+            to_commit=[name for name in work.shown([*{*blocking} & {*uncommitted}]) if not name.startswith("../")],
             target=target if target in names else None,
             branches=names,
             tree=tree,

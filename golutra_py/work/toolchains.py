@@ -1,9 +1,12 @@
 """What a project's files say about its tools: which commands to suggest, and whether a failure is for want of one."""
 
 import re
+import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
 
 from golutra_py.protocol.merging import WorkspaceCommands
 
@@ -32,6 +35,7 @@ _OTHERS = (
     ("composer.lock", "composer install", "vendor/bin/phpunit"),
     ("mix.lock", "mix deps.get", "mix test"),
 )
+_IGNORES_PORT = re.compile(r"(vite|astro|ng)\b[^&|;]*$")
 _MISSING_PROGRAM = re.compile(
     r"command not found: (\S+)|([^\s:]+): (?:command )?not found|Unknown command: (\S+)"
     r"|(\S*(?:venv|node_modules|vendor)/\S*?): No such file|make: ([\w.-]+): No such file"
@@ -49,6 +53,10 @@ _INSTALLED = (
 _CACHES = {"__pycache__", "node_modules", ".venv", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".DS_Store"}
 
 
+class _Package(BaseModel):
+    scripts: dict[str, str] = {}
+
+
 def is_cache(path: str) -> bool:
     """Say whether a tool can make this file or folder again."""
     return not _CACHES.isdisjoint(path.split("/"))
@@ -57,7 +65,22 @@ def is_cache(path: str) -> bool:
 def suggested_commands(folder: Path) -> WorkspaceCommands:
     kinds = (_NODE, _PYTHON, *((one,) for one in _OTHERS))
     found = [row for kind in kinds for row in [one for one in kind if (folder / one[0]).is_file()][:1]]
-    return WorkspaceCommands(setup=" && ".join(row[1] for row in found), check=" && ".join(row[2] for row in found))
+    setup, check = (" && ".join(row[column] for row in found) for column in (1, 2))
+    return WorkspaceCommands(setup=setup, check=check, run=_suggested_run(folder, [row[2] for row in found]))
+
+
+def _suggested_run(folder: Path, checks: list[str]) -> str:
+    port = "%PORT%" if sys.platform == "win32" else "$PORT"
+    with suppress(OSError, ValidationError):
+        scripts = _Package.model_validate_json((folder / "package.json").read_text("utf-8-sig", "replace")).scripts
+        for name in (name for name in ("dev", "start") if name in scripts):
+            manager = checks[0].split()[0]
+            option = f" {'-- ' * (manager == 'npm')}--port {port}" if _IGNORES_PORT.match(scripts[name]) else ""
+            return f"{manager} run {name}{option}"
+    if (folder / "manage.py").is_file():
+        pythons = (one.replace("-m pytest", "").replace("pytest", "python ") for one in checks if "pytest" in one)
+        return f"{next(pythons, 'python3 ')}manage.py runserver {port}"
+    return ""
 
 
 def lacks_a_tool(outputs: Iterable[str], command: str, folders: list[Path]) -> bool:

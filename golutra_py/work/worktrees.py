@@ -15,7 +15,7 @@ from golutra_py.storage.members import StoredMember
 from golutra_py.storage.store import Store
 from golutra_py.storage.work import StoredWork
 from golutra_py.terminal.signal import Signal
-from golutra_py.vcs import unowned, worktrees
+from golutra_py.vcs import siblings, unowned, worktrees
 from golutra_py.vcs.checkout import Checkout
 from golutra_py.vcs.diffs import printable
 from golutra_py.work import confining, set_up
@@ -76,6 +76,7 @@ class Worktrees:
         try:
             place, commands = await self._workplaces.of(member_id), self._workplaces.commands(member_id)
             work = await Work.read(self._store, place)
+            await asyncio.to_thread(siblings.link, work.worktree.root, work.own.root)
             await set_up.fetch_submodules(commands, place.user, work.worktree)
             there, checkout = await self._for_set_up(place, work.worktree)
             command = self._store.workspaces.commands(place.member.workspace_id).setup
@@ -111,6 +112,7 @@ class Worktrees:
             place = await self._workplaces.of(member_id)
             work = await Work.read(self._store, place)
             before = work.row
+            await asyncio.to_thread(siblings.link, work.worktree.root, work.own.root)
             await work.settle()
             if self._store.attempts.in_folder_of(member_id) and is_scheduled:
                 await work.begin_detour()

@@ -44,6 +44,44 @@
     </message>
 </context>
 <context>
+    <name>AppButtons</name>
+    <message>
+        <source>Run the app</source>
+        <translation>运行应用</translation>
+    </message>
+    <message>
+        <source>Stop the app</source>
+        <translation>停止应用</translation>
+    </message>
+    <message>
+        <source>Open {address} in the browser</source>
+        <translation>在浏览器中打开 {address}</translation>
+    </message>
+</context>
+<context>
+    <name>AppCommands</name>
+    <message>
+        <source>Stop the app</source>
+        <translation>停止应用</translation>
+    </message>
+    <message>
+        <source>Run the app</source>
+        <translation>运行应用</translation>
+    </message>
+    <message>
+        <source>Show the app&apos;s output</source>
+        <translation>显示应用的输出</translation>
+    </message>
+    <message>
+        <source>The app of {name} has ended.</source>
+        <translation>{name} 的应用已结束。</translation>
+    </message>
+    <message>
+        <source>Show output</source>
+        <translation>查看输出</translation>
+    </message>
+</context>
+<context>
     <name>Approval</name>
     <message>
         <source>As the CLI is set up</source>
@@ -454,6 +492,14 @@
         <translation>前往任务的对话</translation>
     </message>
     <message>
+        <source>Open the task&apos;s folder in the editor</source>
+        <translation>在编辑器中打开任务的文件夹</translation>
+    </message>
+    <message>
+        <source>Copy the path of the task&apos;s folder</source>
+        <translation>复制任务文件夹的路径</translation>
+    </message>
+    <message>
         <source>Edit the task…</source>
         <translation>编辑任务…</translation>
     </message>
@@ -834,6 +880,18 @@
         <translation>重命名 Shell 会话…</translation>
     </message>
     <message>
+        <source>Run or stop this member&apos;s app</source>
+        <translation>运行或停止此成员的应用</translation>
+    </message>
+    <message>
+        <source>Open this member&apos;s folder in the editor</source>
+        <translation>在编辑器中打开此成员的文件夹</translation>
+    </message>
+    <message>
+        <source>Copy the path of this member&apos;s folder</source>
+        <translation>复制此成员文件夹的路径</translation>
+    </message>
+    <message>
         <source>Show what this member can reach from its sandbox…</source>
         <translation>查看此成员在沙箱中能访问什么…</translation>
     </message>
@@ -902,10 +960,6 @@
         <translation>定时消息…</translation>
     </message>
     <message>
-        <source>Check and set-up commands…</source>
-        <translation>检查与初始化命令…</translation>
-    </message>
-    <message>
         <source>Sandbox and allowed paths…</source>
         <translation>沙箱与允许的路径…</translation>
     </message>
@@ -960,6 +1014,10 @@
     <message>
         <source>Go to…</source>
         <translation>快速跳转…</translation>
+    </message>
+    <message>
+        <source>Workspace commands: set-up, check and run…</source>
+        <translation>工作区命令：准备、检查和运行…</translation>
     </message>
     <message>
         <source>Workspace menu</source>
@@ -1546,6 +1604,10 @@
         <source>{path} could not be written: {reason}</source>
         <translation>无法写入 {path}：{reason}</translation>
     </message>
+    <message>
+        <source>Save</source>
+        <translation>保存</translation>
+    </message>
 </context>
 <context>
     <name>DiffDocument</name>
@@ -1628,6 +1690,29 @@
     <message>
         <source>{seconds}s</source>
         <translation>{seconds} 秒</translation>
+    </message>
+</context>
+<context>
+    <name>Editor</name>
+    <message>
+        <source>{program} could not be started.</source>
+        <translation>无法启动 {program}。</translation>
+    </message>
+    <message>
+        <source>The editor&apos;s command has a quote that is not closed.</source>
+        <translation>编辑器命令中有未闭合的引号。</translation>
+    </message>
+    <message>
+        <source>The editor {program} was not found.</source>
+        <translation>找不到编辑器 {program}。</translation>
+    </message>
+    <message>
+        <source>Files on another machine need VS Code, Cursor or Zed.</source>
+        <translation>打开另一台机器上的文件需要 VS Code、Cursor 或 Zed。</translation>
+    </message>
+    <message>
+        <source>No editor was found. Name one in the settings.</source>
+        <translation>没有找到编辑器。请在设置中指定一个。</translation>
     </message>
 </context>
 <context>
@@ -2480,6 +2565,10 @@
         <translation>{file} 无法还原：它过大、是子模块，或经过 git 过滤器转换。</translation>
     </message>
     <message>
+        <source>{file} cannot be edited here: it is outside the workspace, too large, or not UTF-8 text.</source>
+        <translation>无法在这里编辑 {file}：它在工作区之外、太大，或不是 UTF-8 文本。</translation>
+    </message>
+    <message>
         <source>{file} is outside the workspace. Ask the member to take it back.</source>
         <translation>{file} 在工作区之外。请让成员自行撤销。</translation>
     </message>
@@ -3050,14 +3139,6 @@
         <source>It has no line {line}.</source>
         <translation>该文件没有第 {line} 行。</translation>
     </message>
-    <message>
-        <source>No editor was found on PATH.</source>
-        <translation>在 PATH 中没有找到编辑器。</translation>
-    </message>
-    <message>
-        <source>{program} could not be started.</source>
-        <translation>无法启动 {program}。</translation>
-    </message>
 </context>
 <context>
     <name>FindBar</name>
@@ -3544,6 +3625,14 @@
         <translation>免打扰</translation>
     </message>
     <message>
+        <source>Open in editor</source>
+        <translation>在编辑器中打开</translation>
+    </message>
+    <message>
+        <source>Copy path</source>
+        <translation>复制路径</translation>
+    </message>
+    <message>
         <source>Edit…</source>
         <translation>编辑…</translation>
     </message>
@@ -3903,6 +3992,10 @@
         <translation>让 {name} 来写</translation>
     </message>
     <message>
+        <source>Commit them…</source>
+        <translation>提交它们…</translation>
+    </message>
+    <message>
         <source>Choose a branch…</source>
         <translation>选择分支…</translation>
     </message>
@@ -3921,6 +4014,10 @@
     <message>
         <source>Set one…</source>
         <translation>设置…</translation>
+    </message>
+    <message>
+        <source>Your own uncommitted changes to {files} will stop this merge.</source>
+        <translation>你对 {files} 的未提交改动会阻止这次合并。</translation>
     </message>
     <message>
         <source>{name} is writing a message. You can type your own instead.</source>
@@ -4054,6 +4151,25 @@
     <message>
         <source>The members could not be read.</source>
         <translation>无法读取成员。</translation>
+    </message>
+</context>
+<context>
+    <name>OwnEditsDialog</name>
+    <message>
+        <source>These files are committed to {branch}. Your other changes stay as they are.</source>
+        <translation>这些文件将提交到 {branch}。你的其他改动保持不变。</translation>
+    </message>
+    <message>
+        <source>Commit your own changes</source>
+        <translation>提交你自己的改动</translation>
+    </message>
+    <message>
+        <source>Commit message</source>
+        <translation>提交说明</translation>
+    </message>
+    <message>
+        <source>Commit</source>
+        <translation>提交</translation>
     </message>
 </context>
 <context>
@@ -4501,6 +4617,14 @@
 <context>
     <name>Reverting</name>
     <message>
+        <source>You edited {path}.</source>
+        <translation>你编辑了 {path}。</translation>
+    </message>
+    <message>
+        <source>Take it back</source>
+        <translation>撤回</translation>
+    </message>
+    <message>
         <source>A hunk of {path} was reverted.</source>
         <translation>已还原 {path} 中的一处改动。</translation>
     </message>
@@ -4542,6 +4666,18 @@
     <message>
         <source>Copy the file&apos;s path</source>
         <translation>复制文件路径</translation>
+    </message>
+    <message>
+        <source>Copy the full path and line</source>
+        <translation>复制完整路径和行号</translation>
+    </message>
+    <message>
+        <source>Open in editor</source>
+        <translation>在编辑器中打开</translation>
+    </message>
+    <message>
+        <source>Edit these lines…</source>
+        <translation>编辑这些行…</translation>
     </message>
     <message>
         <source>Next change</source>
@@ -4722,6 +4858,14 @@
     <message>
         <source>1 more character</source>
         <translation>还有 1 个字符</translation>
+    </message>
+    <message>
+        <source>Select up to {count} lines that follow each other in the new file.</source>
+        <translation>请在新文件中选择最多 {count} 个连续的行。</translation>
+    </message>
+    <message>
+        <source>This is your own edit, and the member is told of it. Ctrl+Enter saves it.</source>
+        <translation>这算作你自己的编辑，成员会得到告知。按 Ctrl+Enter 保存。</translation>
     </message>
 </context>
 <context>
@@ -5338,6 +5482,10 @@
         <translation>你的登录 Shell</translation>
     </message>
     <message>
+        <source>The first that is installed, or a command</source>
+        <translation>已安装的第一个，或一条命令</translation>
+    </message>
+    <message>
         <source>Automatic</source>
         <translation>自动</translation>
     </message>
@@ -5392,6 +5540,10 @@
     <message>
         <source>Idle minutes before sleep</source>
         <translation>空闲多少分钟后休眠</translation>
+    </message>
+    <message>
+        <source>Editor</source>
+        <translation>编辑器</translation>
     </message>
     <message>
         <source>General</source>
@@ -6328,10 +6480,17 @@
     </message>
 </context>
 <context>
+    <name>WorkArea</name>
+    <message>
+        <source>{name}&apos;s app</source>
+        <translation>{name} 的应用</translation>
+    </message>
+</context>
+<context>
     <name>WorkspaceCommandsDialog</name>
     <message>
-        <source>Check and set-up commands</source>
-        <translation>检查与初始化命令</translation>
+        <source>Workspace commands</source>
+        <translation>工作区命令</translation>
     </message>
     <message>
         <source>Your shell runs them, as in a terminal opened in that folder.</source>
@@ -6344,6 +6503,14 @@
     <message>
         <source>No set-up</source>
         <translation>不初始化</translation>
+    </message>
+    <message>
+        <source>No run command</source>
+        <translation>没有运行命令</translation>
+    </message>
+    <message>
+        <source>It starts your app in a member&apos;s folder. It should listen on the port in PORT.</source>
+        <translation>它在成员的文件夹中启动你的应用。应用应监听 PORT 中的端口。</translation>
     </message>
     <message>
         <source>It runs on a clean checkout of the result, before every merge and push. If it fails, nothing is merged.</source>
@@ -6368,6 +6535,10 @@
     <message>
         <source>Set-up command</source>
         <translation>初始化命令</translation>
+    </message>
+    <message>
+        <source>Run command</source>
+        <translation>运行命令</translation>
     </message>
     <message>
         <source>Save</source>

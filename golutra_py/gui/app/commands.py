@@ -28,10 +28,11 @@ from golutra_py.gui.state.machines import Machines
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.state.preferences import Preferences
 from golutra_py.gui.widgets.actions import Actions
-from golutra_py.gui.widgets.basics import label
+from golutra_py.gui.widgets.basics import copy_text, label
 from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.gui.workspaces.menu import WorkspaceMenu
 from golutra_py.protocol.locations import log_dir
+from golutra_py.protocol.models import Member
 
 MAC = sys.platform == "darwin"
 
@@ -72,6 +73,34 @@ def add_for_what_is_shown(
     actions.add("sleep", translate("Commands", "Let this member sleep"), lambda: members.sleep(chat.member))
     text = translate("Commands", "Rename the shell session…")
     actions.add("rename_session", text, lambda: sessions.rename(work_area.shown_session))
+
+
+def add_for_folder(actions: Actions, mirror: Mirror, chat: ChatPane, members: MemberCommands) -> None:
+    """Add the commands for the folder of the open chat's member."""
+
+    def add(name: str, text: str, run: Callable[[Member], object], keys: str = "") -> QAction:
+        return actions.add(name, text, lambda: chat.member and run(chat.member), keys)
+
+    def enable() -> None:
+        for action in added:
+            action.setEnabled(chat.member is not None)
+
+    added = (
+        add("run_app", translate("Commands", "Run or stop this member's app"), members.apps.toggle, "F5"),
+        add(
+            "open_in_editor",
+            translate("Commands", "Open this member's folder in the editor"),
+            lambda member: mirror.open_in_editor(member.folder),
+        ),
+        add(
+            "copy_path",
+            translate("Commands", "Copy the path of this member's folder"),
+            lambda member: copy_text(member.folder),
+        ),
+    )
+    for signal in (mirror.team_changed, chat.conversation_shown):
+        signal.connect(enable)
+    enable()
 
 
 def add_reach(actions: Actions, mirror: Mirror, chat: ChatPane, members: MemberCommands) -> None:
@@ -177,7 +206,9 @@ def add_skills_and_schedules(actions: Actions, mirror: Mirror, parent: QWidget) 
 
 def add_team_file(actions: Actions, workspaces: WorkspaceMenu, merges: MergeCommands) -> None:
     actions.add(
-        "workspace_commands", translate("Commands", "Check and set-up commands…"), merges.edit_workspace_commands
+        "workspace_commands",
+        translate("Commands", "Workspace commands: set-up, check and run…"),
+        merges.edit_workspace_commands,
     )
     actions.add("sandbox", translate("Commands", "Sandbox and allowed paths…"), merges.edit_sandbox)
     actions.add("export_team", translate("Commands", "Export the team…"), workspaces.export_team)

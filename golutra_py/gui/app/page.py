@@ -85,7 +85,7 @@ class MachinePage(QWidget):
         self.chat = ChatPane(mirror, self.drafts, self.commands, self.members, self.chats, self.merges)
         self.work_area = WorkArea(mirror, preferences, self.chat)
         self.review = ReviewArea(mirror, preferences, self.chat, self.work_area)
-        self.board = BoardArea(mirror, self.commands, self.chat, self.review)
+        self.board = BoardArea(mirror, self.commands, self.chat, self.members.apps, self.review)
         mirror.team_changed.connect(self._show_content)  # before the navigation, which moves the focus there
         self.navigation = Navigation(mirror, preferences, self.chat, conversations)
         self._add_commands()
@@ -146,6 +146,7 @@ class MachinePage(QWidget):
         commands.enable_only_in_a_workspace(list(actions), mirror)
         changes = mirror.team_changed, self.chat.conversation_shown, self.review.shown_changed
         add_merge_actions(actions, self.merges, lambda: self.review.member or self.chat.member, *changes)
+        commands.add_for_folder(actions, mirror, self.chat, self.members)
         commands.add_reach(actions, mirror, self.chat, self.members)
         add_sandbox_answers(actions, self.banners.sandbox)
         self.review.add_panel_commands(actions)
@@ -162,6 +163,8 @@ class MachinePage(QWidget):
         self.members.terminal_requested.connect(self.work_area.open_terminal)
         self.members.terminal_requested.connect(self.review.uncover)
         self.sessions.terminal_requested.connect(self.review.uncover)
+        for show in (self.work_area.open_app, self.review.uncover, self.board.uncover):
+            self.members.apps.terminal_requested.connect(show)
         self.commands["toggle_terminal"].triggered.connect(self.review.uncover)
         self.review.merge_requested.connect(self.merges.merge)
         self.members.added.connect(self.navigation.enter_chat_with)

@@ -13,6 +13,7 @@ from golutra_py.gui.state.preferences import Preferences
 from golutra_py.protocol.ids import MemberId, WorkspaceId
 from golutra_py.protocol.models import Member
 from golutra_py.protocol.requests import ControlMember
+from golutra_py.protocol.running import app_terminal
 from golutra_py.protocol.sessions import ShellSession
 
 if TYPE_CHECKING:
@@ -53,6 +54,10 @@ class WorkArea(QSplitter):
     def open_terminal(self, member_id: MemberId) -> None:
         if member := self._mirror.members.get(member_id):
             self._show_panel().open_terminal(member.terminal, member.name)
+
+    def open_app(self, member_id: MemberId) -> None:
+        if member := self._mirror.members.get(member_id):
+            self._show_panel().open_terminal(app_terminal(member_id), self._app_title(member))
 
     def open_session(self, session: ShellSession) -> None:
         self._show_panel().open_terminal(session.terminal, session.name)
@@ -137,10 +142,18 @@ class WorkArea(QSplitter):
                 self._mirror.request(ControlMember(member_id=member.id, action="start"))
 
     def _retitle(self) -> None:
+        for key, title in self._titles().items():
+            if self.panel and (pane := self.panel.panes.get(key)) and pane.title != title:
+                self.panel.set_title(key, title)
+
+    def _titles(self) -> dict[str, str]:
+        """Return the title of each terminal that this workspace can have."""
         owners: list[Member | ShellSession] = [*self._mirror.members.values(), *self._mirror.sessions.values()]
-        for owner in owners:
-            if self.panel and (pane := self.panel.panes.get(owner.terminal)) and pane.title != owner.name:
-                self.panel.set_title(owner.terminal, owner.name)
+        apps = {app_terminal(member.id): self._app_title(member) for member in self._mirror.members.values()}
+        return {owner.terminal: owner.name for owner in owners} | apps
+
+    def _app_title(self, member: Member) -> str:
+        return self.tr("{name}'s app").format(name=member.name)
 
     def _on_synced(self) -> None:
         workspace_id = self._mirror.workspace.id if self._mirror.workspace else None
@@ -158,7 +171,5 @@ class WorkArea(QSplitter):
     def _close_strays(self) -> None:
         """Close the terminals of members and sessions that are gone, or belong to another folder."""
         if self.panel:
-            known = {member.terminal for member in self._mirror.members.values()}
-            known |= {session.terminal for session in self._mirror.sessions.values()}
-            for key in self.panel.panes.keys() - known:
+            for key in self.panel.panes.keys() - self._titles().keys():
                 self.panel.close_terminal(key)

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from golutra_py.gui.board.tasks import Tasks
 from golutra_py.gui.chat.pane import ChatPane, has_words
 from golutra_py.gui.language.wording import gist
+from golutra_py.gui.members.apps import AppCommands
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.transcript.canvas import Control
 from golutra_py.gui.widgets.actions import Actions
@@ -37,9 +38,9 @@ class BoardArea(QStackedWidget):
     review_requested = Signal(object)
     conversation_requested = Signal(int, int)
 
-    def __init__(self, mirror: Mirror, actions: Actions, chat: ChatPane, content: QWidget) -> None:
+    def __init__(self, mirror: Mirror, actions: Actions, chat: ChatPane, apps: AppCommands, content: QWidget) -> None:
         super().__init__()
-        self._mirror, self._actions, self._chat = mirror, actions, chat
+        self._mirror, self._actions, self._chat, self._apps = mirror, actions, chat, apps
         self._task_actions: list[QAction] = []
         self._wanted: tuple[WorkspaceId, TaskId] | None = None  # a workspace and a task of it
         self.tasks = Tasks(mirror, self)
@@ -64,6 +65,8 @@ class BoardArea(QStackedWidget):
         for name, text, keys in (
             ("task_open", self.tr("Open the task"), ""),
             ("task_conversation", self.tr("Go to the task's conversation"), ""),
+            ("task_editor", self.tr("Open the task's folder in the editor"), ""),
+            ("task_path", self.tr("Copy the path of the task's folder"), ""),
             ("task_edit", self.tr("Edit the task…"), "F2"),
             ("task_accept", self.tr("Accept the task"), "Ctrl+Shift+A"),
             ("task_check", self.tr("Check the task again"), ""),
@@ -79,7 +82,7 @@ class BoardArea(QStackedWidget):
         if self.page is None:
             from golutra_py.gui.board.page import BoardPage  # it would delay the first paint
 
-            self.page = BoardPage(self._mirror, self.tasks, self._actions)
+            self.page = BoardPage(self._mirror, self.tasks, self._actions, self._apps)
             self.page.close_requested.connect(self._chat.focus_composer)
             self.page.commands_changed.connect(self._enable_commands)
             self.page.closed_chat_requested.connect(self._show_closed_chat)

@@ -11,9 +11,10 @@ from golutra_py.gui.board.description import Description
 from golutra_py.gui.board.evidence import ChangesPane, CheckPane
 from golutra_py.gui.board.findings import Findings
 from golutra_py.gui.board.last_words import LastWords
-from golutra_py.gui.board.tasks import Tasks
+from golutra_py.gui.board.tasks import Tasks, member_at
 from golutra_py.gui.language.tasks import doubts_about, task_status
 from golutra_py.gui.language.wording import worded
+from golutra_py.gui.members.apps import AppButtons, AppCommands
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.actions import Actions
 from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, boxed, button, column, row
@@ -34,7 +35,7 @@ class Details(QWidget):
     menu_requested = Signal(QPoint)
     review_requested = Signal(object)
 
-    def __init__(self, mirror: Mirror, tasks: Tasks, actions: Actions) -> None:
+    def __init__(self, mirror: Mirror, tasks: Tasks, actions: Actions, apps: AppCommands) -> None:
         super().__init__()
         self._mirror, self._tasks = mirror, tasks
         self._task_id = TaskId(0)
@@ -77,9 +78,9 @@ class Details(QWidget):
         self.review_button = button(self.tr("Comment…"), self._request_review, "link")
         self.review_button.setToolTip(self.tr("Open these changes in the review"))
         self.conversation_button = button(self.tr("Conversation"), actions["task_conversation"].trigger, "link")
-        tab_row = boxed(
-            row(self.tabs, STRETCH, self.review_button, self.conversation_button, margins=(4, 0, 10, 1)), "header"
-        )
+        self.app_buttons = AppButtons(mirror, apps, shows_terminal=False)
+        links = self.app_buttons, self.review_button, self.conversation_button
+        tab_row = boxed(row(self.tabs, STRETCH, *links, spacing=4, margins=(4, 0, 10, 1)), "header")
         self.description, self.changes, self.check = Description(), ChangesPane(mirror), CheckPane(mirror)
         self._panes = QStackedWidget()
         for pane in (self.description, self.changes, self.check):
@@ -131,6 +132,7 @@ class Details(QWidget):
         attempt, tab = self.attempts.current, self.tabs.currentIndex()
         self.last_words.show_attempt(task, attempt)
         self.findings.show_attempt(task, attempt)
+        self.app_buttons.show_member(member_at(self._mirror, task, attempt))
         if task.needs_you and attempt and worded(task.reason) in doubts_about(attempt):  # the findings say it in full
             self.status.set_text(self.tr("Failed") if task.state is TaskState.FAILED else self.tr("Needs you"))
         else:

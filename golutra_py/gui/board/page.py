@@ -11,11 +11,12 @@ from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 from golutra_py.gui.board.dialog import TaskDialog
 from golutra_py.gui.board.lanes import LANE_OF, Lane, why_not
 from golutra_py.gui.board.overview import BoardOverview
-from golutra_py.gui.board.tasks import Tasks
+from golutra_py.gui.board.tasks import Tasks, member_at
 from golutra_py.gui.language.wording import worded
+from golutra_py.gui.members.apps import AppCommands
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.actions import Actions
-from golutra_py.gui.widgets.basics import column, pop_up
+from golutra_py.gui.widgets.basics import column, copy_text, pop_up
 from golutra_py.gui.widgets.dialogs import confirm
 from golutra_py.gui.widgets.notice_bar import NoticeBar
 from golutra_py.protocol.ids import MemberId, TaskId
@@ -50,9 +51,9 @@ class BoardPage(QWidget):
     closed_chat_requested = Signal(int, str)
     conversation_requested = Signal(int, int)
 
-    def __init__(self, mirror: Mirror, tasks: Tasks, actions: Actions) -> None:
+    def __init__(self, mirror: Mirror, tasks: Tasks, actions: Actions, apps: AppCommands) -> None:
         super().__init__()
-        self._mirror, self._tasks, self._actions = mirror, tasks, actions
+        self._mirror, self._tasks, self._actions, self._apps = mirror, tasks, actions, apps
         self._wanted_id = TaskId(0)  # a task to open as soon as it is known
         self.overview = BoardOverview(mirror, tasks, actions)
         self.details: Details | None = None  # made when first needed
@@ -93,9 +94,14 @@ class BoardPage(QWidget):
         if task is None:
             return {}
         in_order = details is None and LANE_OF[task.state] is Lane.TODO
+        attempt = details.attempts.current if details else next(iter(best_first(task.attempts)), None)
+        member = member_at(self._mirror, task, attempt)
+        folder = member.folder if member else ""
         offers: dict[str, tuple[object, Callable[[], object]]] = {
             "task_open": (details is None, partial(self._show_details, task)),
             "task_conversation": (any(each.message_id for each in task.attempts), partial(self._show_chat, task)),
+            "task_editor": (folder, partial(self._mirror.open_in_editor, folder)),
+            "task_path": (folder, partial(copy_text, folder)),
             "task_edit": (
                 "edit" in task.actions,
                 lambda: TaskDialog(self._mirror, self._tasks, self.window(), task).open(),
@@ -137,8 +143,9 @@ class BoardPage(QWidget):
         if self.details is None:
             from golutra_py.gui.board.details import Details  # its diff and terminal would delay the board
 
-            self.details = Details(self._mirror, self._tasks, self._actions)
+            self.details = Details(self._mirror, self._tasks, self._actions, self._apps)
             self.details.back_requested.connect(self.show_overview)
+            self.details.attempts.chosen.connect(self.commands_changed)
             self.details.menu_requested.connect(self._show_menu)
             self.details.review_requested.connect(self.review_requested)
             self.details.attempts.accept_requested.connect(self._accept_shown)

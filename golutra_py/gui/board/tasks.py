@@ -10,7 +10,8 @@ from golutra_py.gui.state.mirror import Mirror
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.events import Event, TaskChanged
 from golutra_py.protocol.ids import TaskId, WorkspaceId
-from golutra_py.protocol.tasks import GetTask, ListTasks, Task, TaskState
+from golutra_py.protocol.models import Member
+from golutra_py.protocol.tasks import Attempt, GetTask, ListTasks, Task, TaskState
 
 _GATHER_MS = 15  # Stop all changes every task at once
 
@@ -73,3 +74,9 @@ class Tasks(QObject):
             self.by_id[event.task.id] = event.task
             if not self._gathering.isActive():
                 self._gathering.start()
+
+
+def member_at(mirror: Mirror, task: Task, attempt: Attempt | None) -> Member | None:
+    """Return the member whose folder holds this attempt's work now."""
+    member = mirror.members.get(attempt.member_id) if attempt else None
+    return member if member and attempt and (attempt.is_open or member.task_id == task.id) else None

@@ -8,6 +8,7 @@ from golutra_py.gui.appearance.theme import HEADER_HEIGHT, set_role
 from golutra_py.gui.chat.gauges import PADDING, GaugeBar
 from golutra_py.gui.chat.menu import ConversationCommands
 from golutra_py.gui.language.wording import member_status_label, status_label, worded
+from golutra_py.gui.members.apps import AppButtons
 from golutra_py.gui.members.menu import MemberCommands
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.actions import Actions
@@ -45,7 +46,9 @@ class Header(QWidget):
         self.review_button.clicked.connect(lambda: actions["review"].trigger())
         self.menu_button = IconButton("more", self.tr("Conversation menu"))
         self.menu_button.clicked.connect(self.show_menu)
-        buttons = self._start_button, self.stop_button, self.review_button, self._terminal_button, self.menu_button
+        self.app_buttons = AppButtons(mirror, members.apps, shows_terminal=True)
+        icons = self.app_buttons, self.review_button, self._terminal_button, self.menu_button
+        buttons = self._start_button, self.stop_button, row(*icons, spacing=2)
         first_line = row(
             row(self.title, self.sandbox_mark, spacing=2), self.status, spacing=10, margins=(PADDING, 0, 0, 0)
         )
@@ -81,6 +84,7 @@ class Header(QWidget):
         self.stop_button.setVisible(is_reached and bool(self._mirror.busy_in(conversation)))
         self.stop_button.setText(self.tr("Stop") if member else self.tr("Stop all"))
         self._start_button.setVisible(is_reached and member is not None and member.status is Status.OFFLINE)
+        self.app_buttons.show_member(member if is_reached else None)
         self.review_button.setVisible(bool(self._mirror.members))
         self._terminal_button.setVisible(member is not None)
 

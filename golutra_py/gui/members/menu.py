@@ -6,7 +6,9 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from golutra_py.gui.appearance.icons import icon
+from golutra_py.gui.members.apps import AppCommands
 from golutra_py.gui.state.mirror import Mirror
+from golutra_py.gui.widgets.basics import copy_text
 from golutra_py.gui.widgets.dialogs import FormDialog, ask_name, confirm
 from golutra_py.gui.widgets.fields import CheckBox
 from golutra_py.protocol.merging import PlanRemoval, RemovalPlan
@@ -26,6 +28,7 @@ class MemberCommands(QObject):
         super().__init__(window)
         self._mirror = mirror
         self._window = window
+        self.apps = AppCommands(mirror, window)
 
     def control(self, member: Member, action: Literal["start", "restart", "stop", "sleep", "interrupt"]) -> None:
         self._mirror.request(ControlMember(member_id=member.id, action=action))
@@ -67,6 +70,10 @@ class MemberCommands(QObject):
             self.tr("Turn off do not disturb") if member.dnd else self.tr("Do not disturb"),
             lambda: self._mirror.request(SetDnd(member_id=member.id, on=not member.dnd)),
         )
+        menu.addSeparator()
+        self.apps.fill_menu(menu, member)
+        menu.addAction(icon("detach"), self.tr("Open in editor"), lambda: self._mirror.open_in_editor(member.folder))
+        menu.addAction(icon("folder"), self.tr("Copy path"), lambda: copy_text(member.folder))
         menu.addSeparator()
         menu.addAction(icon("settings"), self.tr("Edit…"), lambda: self.show_dialog(member))
         if member.sandbox:

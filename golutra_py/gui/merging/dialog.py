@@ -8,6 +8,7 @@ from golutra_py.gui.appearance.theme import set_role
 from golutra_py.gui.language.wording import abridged, sentence_and_detail, translate
 from golutra_py.gui.merging.form import FileList, MergeForm
 from golutra_py.gui.merging.output import FinishedOutput, LiveOutput
+from golutra_py.gui.merging.own_edits import OwnEditsDialog
 from golutra_py.gui.merging.run import MergeRun, progress_label
 from golutra_py.gui.merging.sandbox_bars import SandboxBars
 from golutra_py.gui.merging.sandbox_dialog import SandboxDialog
@@ -96,6 +97,7 @@ class MergeDialog(FormDialog):
 
         QShortcut(QKeySequence("Ctrl+Return"), self, self._merge)
         self.form.check_requested.connect(self._edit_commands)
+        self.form.commit_requested.connect(self._commit_own_edits)
         self.form.edited.connect(self._refresh)
         self.sandbox.cleared.connect(run.try_again)
         mirror.sandbox_changed.connect(self._refresh)
@@ -298,6 +300,12 @@ class MergeDialog(FormDialog):
         if problem := self._merge_attempt.result:
             self.send_button.setEnabled(False)
             self.run(lambda: send(problem))
+
+    def _commit_own_edits(self) -> None:
+        if self._plan:
+            dialog = OwnEditsDialog(self._mirror, self, self._member.id, self._plan)
+            dialog.accepted.connect(self._go_back, Qt.ConnectionType.QueuedConnection)
+            dialog.open()
 
     def _edit_sandbox(self) -> None:
         dialog = SandboxDialog(self._mirror, self, self._member.workspace_id)

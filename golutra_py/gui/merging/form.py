@@ -14,10 +14,12 @@ from PySide6.QtWidgets import (
 
 from golutra_py.gui.appearance.theme import CAPTION_PX, set_role, theme
 from golutra_py.gui.merging.run import MergeRun
-from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, button, column, label, row
+from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, button, column, label, row, show_text
 from golutra_py.gui.widgets.fields import CheckBox, Select, paint_box
 from golutra_py.protocol.merging import MergePlan, message_naming
 from golutra_py.protocol.models import Member
+
+_NAMED_FILES = 3
 
 
 class FileList(QListWidget):
@@ -46,10 +48,14 @@ class FileList(QListWidget):
 
 
 class MergeForm(QWidget):
-    """Keeps what the user enters in the run. Signals: edited; check_requested, when they want to change the check."""
+    """Keeps what the user enters in the run.
+
+    Signals: edited; check_requested, to change the check; commit_requested, for their own files that are in the way.
+    """
 
     edited = Signal()
     check_requested = Signal()
+    commit_requested = Signal()
 
     def __init__(self, run: MergeRun, member: Member) -> None:
         super().__init__()
@@ -69,6 +75,8 @@ class MergeForm(QWidget):
         self.squash = CheckBox(self.tr("Squash into one commit"), run.squash)
         self.check = ElidedLabel("muted")
         self.check_button = button("", self.check_requested.emit, "link")
+        self.in_the_way = label(role="warning", wrap=True)
+        self.commit_button = button(self.tr("Commit them…"), self.commit_requested.emit)
         self.write_button.hide()
         heading = row(label(self.message.accessibleName(), "field"), self.message_note, STRETCH, self.write_button)
         heading.addStrut(24)  # as high with the button as without
@@ -76,6 +84,7 @@ class MergeForm(QWidget):
         if self._has_worktree:
             layout.insertLayout(0, row(label(self.branch.accessibleName(), "field"), self.branch, grows=self.branch))
             layout.addLayout(column(self.squash, row(self.check, self.check_button, STRETCH, spacing=4), spacing=2))
+        layout.insertLayout(0, row(self.in_the_way, self.commit_button, grows=self.in_the_way))
         self.setLayout(layout)
         self.files.itemChanged.connect(self._name_ticked_files)
         self.branch.activated.connect(self._keep_branch)
@@ -89,6 +98,7 @@ class MergeForm(QWidget):
         unchosen = [] if plan.target else [(self.tr("Choose a branch…"), None)]
         chosen = self._run.into if self._run.into in plan.branches else plan.target
         self.branch.set_options([*unchosen, *((name, name) for name in plan.branches)], chosen)
+        self._show_what_is_in_the_way()
         self._suggest(plan.message)
         self._show_writing()
         if plan.check:
@@ -96,6 +106,14 @@ class MergeForm(QWidget):
         else:
             self.check.set_text(self.tr("No check runs before the merge."))
         self.check_button.setText(self.tr("Change…") if plan.check else self.tr("Set one…"))
+
+    def _show_what_is_in_the_way(self) -> None:
+        plan = self._plan if self._plan and self.branch.value == self._plan.target else None
+        files = plan.in_the_way if plan else []
+        names = ", ".join(files[:_NAMED_FILES] + ["…"] * (len(files) > _NAMED_FILES))
+        words = self.tr("Your own uncommitted changes to {files} will stop this merge.").format(files=names)
+        show_text(self.in_the_way, words if files else "")
+        self.commit_button.setVisible(bool(plan and plan.to_commit))
 
     def _ask(self) -> None:
         if self._plan:
@@ -126,6 +144,7 @@ class MergeForm(QWidget):
 
     def _keep_branch(self) -> None:
         self._run.into = self.branch.value
+        self._show_what_is_in_the_way()
         self.edited.emit()
 
     def _keep_message(self) -> None:

@@ -1,4 +1,4 @@
-"""The dialog in which the user sets the workspace's set-up and check commands."""
+"""The dialog in which the user sets the workspace's set-up, check and run commands."""
 
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
@@ -38,17 +38,22 @@ class Suggestion(QWidget):
 
 
 class WorkspaceCommandsDialog(FormDialog):
-    def __init__(self, mirror: Mirror, parent: QWidget, workspace_id: WorkspaceId) -> None:
-        title = translate("WorkspaceCommandsDialog", "Check and set-up commands")
+    def __init__(
+        self, mirror: Mirror, parent: QWidget, workspace_id: WorkspaceId, *, for_running: bool = False
+    ) -> None:
+        title = translate("WorkspaceCommandsDialog", "Workspace commands")
         super().__init__(
             mirror,
             parent,
             title,
             translate("WorkspaceCommandsDialog", "Your shell runs them, as in a terminal opened in that folder."),
         )
-        self._workspace_id = workspace_id
+        self._workspace_id, self._for_running = workspace_id, for_running
         self.check, self.setup = _command_box(self.tr("No check")), _command_box(self.tr("No set-up"))
         self.check_suggestion, self.setup_suggestion = Suggestion(self.check), Suggestion(self.setup)
+        self.run_box = _command_box(self.tr("No run command"))
+        self.run_suggestion = Suggestion(self.run_box)
+        run_help = self.tr("It starts your app in a member's folder. It should listen on the port in PORT.")
         check_help = self.tr(
             "It runs on a clean checkout of the result, before every merge and push. If it fails, nothing is merged."
         )
@@ -72,11 +77,17 @@ class WorkspaceCommandsDialog(FormDialog):
                 label(setup_help, "caption", wrap=True),
                 spacing=5,
             ),
+            column(
+                field(self.tr("Run command"), self.run_box),
+                self.run_suggestion,
+                label(run_help, "caption", wrap=True),
+                spacing=5,
+            ),
             row(label(self.parallel.accessibleName(), "field"), STRETCH, self.parallel),
             action=self.tr("Save"),
             work=self._save,
             extra=(self.sandbox_button,),
-            width=460,
+            width=620,
         )
         self.action_button.setEnabled(False)  # or saving would take away commands that have not been shown yet
         self.run(self._load)
@@ -85,16 +96,18 @@ class WorkspaceCommandsDialog(FormDialog):
         commands = await self._mirror.call(GetWorkspaceCommands(workspace_id=self._workspace_id))
         suggested = await self._mirror.call(SuggestCommands(workspace_id=self._workspace_id))
         self.parallel.choose(await self._mirror.call(GetParallel(workspace_id=self._workspace_id)))
-        for box, command in ((self.check, commands.check), (self.setup, commands.setup)):
+        for box, command in ((self.check, commands.check), (self.setup, commands.setup), (self.run_box, commands.run)):
             box.setPlainText(command)
             box.setReadOnly(False)
         self.action_button.setEnabled(True)
-        self.check.setFocus()
+        (self.run_box if self._for_running else self.check).setFocus()
+        self.run_suggestion.offer(suggested.run)
         self.check_suggestion.offer(suggested.check)
         self.setup_suggestion.offer(suggested.setup)
 
     async def _save(self) -> None:
-        commands = WorkspaceCommands(setup=self.setup.toPlainText().strip(), check=self.check.toPlainText().strip())
+        setup, check, run = (box.toPlainText().strip() for box in (self.setup, self.check, self.run_box))
+        commands = WorkspaceCommands(setup=setup, check=check, run=run)
         await self._mirror.call(SetWorkspaceCommands(workspace_id=self._workspace_id, commands=commands))
         await self._mirror.call(SetParallel(workspace_id=self._workspace_id, count=self.parallel.value))
 
@@ -102,5 +115,5 @@ class WorkspaceCommandsDialog(FormDialog):
 def _command_box(when_empty: str) -> QPlainTextEdit:
     box = QPlainTextEdit(tabChangesFocus=True, readOnly=True, placeholderText=when_empty)
     box.setFont(theme().mono_font(CAPTION_PX))
-    box.setFixedHeight(56)
+    box.setFixedHeight(40)
     return box

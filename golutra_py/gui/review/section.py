@@ -71,6 +71,12 @@ class Section:
     def content_id(self, side: Side) -> str | None:
         return self.file.old_id if side == "old" else self.file.new_id
 
+    def new_line_near(self, row_index: int) -> int:
+        """Return the number in the new file of the row's line, or else of the next line or the last."""
+        after, before = self.rows[row_index:], self.rows[:row_index][::-1]
+        rows = [*before, *after] if after and isinstance(after[0], CommentRow) else [*after, *before]
+        return next(filter(None, (row.number("new") for row in rows if isinstance(row, CodeRow))), 1)
+
     def is_commented(self, line: CodeLine) -> bool:
         return any(each.line <= (line.number(each.side) or 0) <= each.end_line for each in self.comments)
 

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from golutra_py.gui.language.wording import translate
 from golutra_py.gui.merging.form import FileList
+from golutra_py.gui.review.editing import EditDialog, lines_to_edit
 from golutra_py.gui.review.follower import Follower
 from golutra_py.gui.review.rows import CodeRow
 from golutra_py.gui.review.scroller import RowPosition
@@ -15,7 +16,7 @@ from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.basics import column, label
 from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.gui.widgets.notice_bar import NoticeBar
-from golutra_py.protocol.changes import RestoreReverted, RevertChange, UndoResult, UndoTurn
+from golutra_py.protocol.changes import EditLines, RestoreReverted, RevertChange, UndoResult, UndoTurn
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.ids import MessageId
 from golutra_py.protocol.models import Message
@@ -112,7 +113,7 @@ def _show_conflicts(mirror: Mirror, parent: QWidget, result: UndoResult) -> None
 
 
 class Reverting(QObject):
-    """Gives a diff view its commands that revert. They ask nothing, since the notice can bring the change back."""
+    """Gives a diff view its commands that revert and edit. They ask nothing, since the notice can take each back."""
 
     def __init__(self, mirror: Mirror, view: DiffView, follower: Follower, notice: NoticeBar) -> None:
         super().__init__(view)
@@ -120,13 +121,26 @@ class Reverting(QObject):
         self._view = view
         self._follower = follower
         self._notice = notice
-        self._reverts: list[tuple[int, str]] = []  # each one's id and its notice
+        self._reverts: list[tuple[int, str, str]] = []  # each one's id, its notice and that one's button
         view.add_command("revert_hunk", view.on_cursor(self._revert_hunk)).setAutoRepeat(False)
         view.add_command("revert_file", view.on_cursor(self._revert_file)).setAutoRepeat(False)
+        view.add_command("edit_lines", self._edit_lines)
 
     def forget(self) -> None:
         self._reverts.clear()
         self._notice.hide()
+
+    def _edit_lines(self) -> None:
+        async def save(edit: EditLines) -> None:
+            done = self.tr("You edited {path}.").format(path=edit.path)
+            self._reverts.append((await self._mirror.call(edit), done, self.tr("Take it back")))
+            self._offer_last()
+
+        if (scope := self._follower.scope) and (selection := self._view.viewport.selection):
+            try:
+                EditDialog(self._mirror, self._view.window(), lines_to_edit(scope, selection), save).open()
+            except RefusedError as error:
+                self._mirror.report(error)
 
     def _revert_hunk(self, place: RowPosition) -> None:
         if isinstance(place.row, CodeRow) and place.row.hunk is not None:
@@ -143,16 +157,16 @@ class Reverting(QObject):
             except RefusedError:
                 self._follower.read()  # the file may no longer be as it is shown
                 raise
-            self._reverts.append((revert_id, done.format(path=file.path)))
+            self._reverts.append((revert_id, done.format(path=file.path), self.tr("Bring it back")))
             self._offer_last()
 
     def _offer_last(self) -> None:
         if self._reverts:
-            text = self._reverts[-1][1]
-            self._notice.show_notice(text, self.tr("Bring it back"), lambda: self._mirror.spawn(self._restore()))
+            _, text, way_back = self._reverts[-1]
+            self._notice.show_notice(text, way_back, lambda: self._mirror.spawn(self._restore()))
 
     async def _restore(self) -> None:
-        revert_id, _ = self._reverts.pop()
+        revert_id, *_ = self._reverts.pop()
         result = await self._mirror.call(RestoreReverted(revert_id=revert_id))
         if result.conflicts:
             _show_conflicts(self._mirror, self._view.window(), result)

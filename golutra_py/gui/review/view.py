@@ -1,5 +1,7 @@
 """A diff that can be read by mouse and keyboard. It works on its own, without the review panel."""
 
+import ntpath
+import posixpath
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -60,6 +62,8 @@ class DiffView(QWidget):
         self.find_bar = FindBar(self.viewport)
         self.add_command("copy", self._on_selection(lambda selection: copy_text(selection.text())))
         self.add_command("copy_path", self.on_cursor(lambda place: copy_text(place.section.file.path)))
+        self.add_command("copy_place", self._on_file(lambda path, line: copy_text(f"{path}:{line}")))
+        self.add_command("open_in_editor", self._on_file(mirror.open_in_editor))
         for name, direction in (("next", 1), ("previous", -1)):
             self.add_command(f"{name}_change", self.on_cursor(partial(self._go_to_change, direction)))
             self.add_command(f"{name}_file", self.on_cursor(partial(self._go_to_file, direction)))
@@ -113,6 +117,7 @@ class DiffView(QWidget):
             "comment": isinstance(row, CodeRow | CommentRow),
             "delete_comment": isinstance(row, CommentRow),
             "copy": isinstance(row, CodeRow),
+            "edit_lines": isinstance(row, CodeRow) and row.number("new") is not None,
             "revert_hunk": isinstance(row, CodeRow) and row.hunk is not None,
             "unfold_all": isinstance(row, Gap),
         }
@@ -186,6 +191,18 @@ class DiffView(QWidget):
 
     def _on_selection(self, run: Callable[[Selection], object]) -> Callable[[], object]:
         return lambda: self.viewport.selection and run(self.viewport.selection)
+
+    def _on_file(self, run: Callable[[str, int], object]) -> Callable[[], object]:
+        """Return a command for the full path of the cursor's file, and the line there that is nearest to the cursor."""
+
+        def on_place(place: RowPosition) -> None:
+            mirror, file = self.document.mirror, place.section.file
+            member = mirror.members.get(self.document.member_id)
+            if folder := member.folder if member else mirror.workspace and mirror.workspace.path:
+                paths = posixpath if folder.startswith("/") else ntpath  # of the engine's machine
+                run(paths.normpath(paths.join(folder, file.path)), place.section.new_line_near(place.row_index))
+
+        return self.on_cursor(on_place)
 
     def _step(self, place: RowPosition, direction: int, *, extends: bool) -> None:
         rows = (each for each in self.viewport.scroller.walk(place, direction) if not isinstance(each.row, FileEnd))

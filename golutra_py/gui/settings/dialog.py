@@ -9,6 +9,7 @@ from golutra_py.gui.language.catalogues import LANGUAGES
 from golutra_py.gui.language.wording import translate
 from golutra_py.gui.settings.profiles import ProfilesDialog
 from golutra_py.gui.settings.shortcuts import ShortcutsPage
+from golutra_py.gui.state.editors import installed_editors, words_of
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.state.preferences import SCALES, Preferences
 from golutra_py.gui.state.settings import EngineSettings
@@ -20,7 +21,7 @@ from golutra_py.gui.widgets.fields import CheckBox, Select, field
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.models import Settings
 
-_PAGE_HEIGHT = 350
+_PAGE_HEIGHT = 380
 
 
 class SettingsDialog(FormDialog):
@@ -48,6 +49,9 @@ class SettingsDialog(FormDialog):
         self.mode = Select(modes, theme().mode)
         self.scale = Select([(f"{each}%", each) for each in SCALES], preferences.get("scale", 100))
         self.shell = QLineEdit(settings.default_shell, placeholderText=self.tr("Your login shell"))
+        self.editor = Select((name, name) for name in installed_editors())
+        self.editor.setLineEdit(QLineEdit(placeholderText=self.tr("The first that is installed, or a command")))
+        self.editor.setEditText(preferences.get("editor", ""))
         families = QFontDatabase.families()
         automatic = (self.tr("Automatic"), "")
         self.ui_font = Select([automatic, *((each, each) for each in families)], preferences.get("ui_font", ""))
@@ -87,7 +91,7 @@ class SettingsDialog(FormDialog):
                     field(self.tr("Idle minutes before sleep"), self.sleep),
                     even=True,
                 ),
-                4,
+                field(self.tr("Editor"), self.editor),
                 self.notifications,
                 STRETCH,
                 spacing=14,
@@ -109,6 +113,8 @@ class SettingsDialog(FormDialog):
         self.shortcuts.check()
         if {"[", "]"} & set(self.display_name.text()):
             raise RefusedError(self.tr("A display name cannot hold square brackets."))
+        if (editor := self.editor.currentText().strip()) != preferences.get("editor", ""):
+            words_of(editor)
         await self._engine_settings.save(
             display_name=self.display_name.text().strip(),
             language=self.language.value,
@@ -120,7 +126,7 @@ class SettingsDialog(FormDialog):
         fonts = {"ui_font": self.ui_font.value, "mono_font": self.mono_font.value}
         fonts_changed = any(preferences.get(name, "") != family for name, family in fonts.items())
         chosen = {"notifications": self.notifications.isChecked(), "terminal_font_size": self.font_size.value()}
-        for name, value in (fonts | chosen | {"scale": self.scale.value}).items():
+        for name, value in (fonts | chosen | {"scale": self.scale.value, "editor": editor}).items():
             preferences.set(name, value)
         self.shortcuts.save()
         self._actions.rebind()

@@ -12,6 +12,8 @@ from PySide6.QtCore import QObject, Signal
 from golutra_py.client.questions import Ask
 from golutra_py.client.replica import Read, Replica
 from golutra_py.gui.language.wording import worded_error
+from golutra_py.gui.state.browser import Browser
+from golutra_py.gui.state.editors import find_editor
 from golutra_py.gui.state.far_link import FarLink
 from golutra_py.gui.state.faults import log_if_unexpected
 from golutra_py.gui.state.link import Link, LinkState
@@ -92,6 +94,7 @@ class Mirror(QObject):
         self._tasks: set[asyncio.Task[None]] = set()
         self.link.changed.connect(self._on_link_changed)
         self.link.faulted.connect(self.report)
+        self._browser = Browser(self.link)
 
     @property
     def place(self) -> Place | None:
@@ -131,6 +134,7 @@ class Mirror(QObject):
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self._browser.close()
         await self.link.close()
         self.closed.emit()
 
@@ -162,6 +166,17 @@ class Mirror(QObject):
         log_if_unexpected(error)
         if not isinstance(error, EngineUnavailableError) or phrase_of(error.code) is Phrase.UNEXPECTED:
             self.failed.emit(worded_error(error))
+
+    def open_in_browser(self, address: str, member: Member | None = None) -> None:
+        """Open a web address. If it is that of a member's server, this member's comes first."""
+        self.spawn(self._browser.open(address, [*filter(None, [member]), *self.members.values()]))
+
+    def open_in_editor(self, path: str, line: int | None = None) -> None:
+        """Open a file of this machine at a line or, without one, a folder."""
+        try:
+            find_editor(self.host, for_folder=line is None).open(path, line or 1)
+        except RefusedError as error:
+            self.report(error)
 
     def member_of(self, conversation: Conversation | None) -> Member | None:
         return self.members.get(conversation.member_id) if conversation and conversation.member_id else None
@@ -200,6 +215,7 @@ class Mirror(QObject):
 
     def apply(self, event: events.Event) -> None:
         self.heard.emit(event)
+        self._browser.hear(event)
         self._replica.hear(event)
 
     def _apply_to_own(self, event: events.Event) -> None:
@@ -294,8 +310,9 @@ class Mirror(QObject):
     def _on_link_changed(self) -> None:
         if self.link.state in (LinkState.STOPPED, LinkState.FAILED):  # no member outlives the engine
             gone = {"status": Status.OFFLINE, "detail": None, "running": False, "busy": False, "question": None}
+            ended: dict[str, object] = {**gone, "app_runs": False, "ports": []}
             self.sessions = {}
-            self.members = {key: member.model_copy(update=gone) for key, member in self.members.items()}
+            self.members = {key: member.model_copy(update=ended) for key, member in self.members.items()}
             self.team_changed.emit()
         elif self.host and self.workspace:  # since `is_reached` may have changed
             self.team_changed.emit()

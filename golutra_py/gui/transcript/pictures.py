@@ -1,4 +1,4 @@
-"""Finds the images that the user's messages name, loads them through the engine, and lays out their thumbnails."""
+"""Finds the images that messages name, loads them through the engine, and lays out their thumbnails."""
 
 import base64
 import re
@@ -15,7 +15,7 @@ from golutra_py.gui.transcript.canvas import Canvas, Control
 from golutra_py.gui.transcript.item import Host, Item, Thumbnail
 from golutra_py.gui.transcript.links import FileReference
 from golutra_py.protocol.errors import RefusedError
-from golutra_py.protocol.ids import WorkspaceId
+from golutra_py.protocol.ids import MemberId, MessageId, WorkspaceId
 from golutra_py.protocol.models import IMAGE_SUFFIXES, Message
 from golutra_py.protocol.requests import ReadFile
 
@@ -25,6 +25,11 @@ _FORMATS = (b"png", b"jpeg", b"gif", b"webp")
 _ROOT, _ENDING = r"(?:/|[A-Za-z]:\\)", "|".join(map(re.escape, IMAGE_SUFFIXES))
 _IMAGE_PATH = re.compile(
     rf"(?<!\S)(?:(['\"])({_ROOT}[^'\"\n]{{1,500}}(?:{_ENDING}))\1|({_ROOT}\S{{1,500}}(?:{_ENDING})))(?!\w)", re.I
+)
+_NAMED_BY_AGENT = re.compile(
+    rf"[`<]([^`<>\n]{{1,500}}(?:{_ENDING}))[`>]"
+    rf"|(?<![\w./\\:~@%-])(?:file://)?((?:[A-Za-z]:)?[\w./\\@+-]{{1,500}}(?:{_ENDING}))(?![\w/])",
+    re.I | re.ASCII,
 )
 _PASTED = re.compile(r"attachments[/\\][0-9a-f]{8}[/\\]image\.png\Z")
 
@@ -49,34 +54,44 @@ class Thumbnails(QObject):
     def __init__(self, mirror: Mirror) -> None:
         super().__init__()
         self._mirror = mirror
-        self._images: dict[str, QImage | None] = {}
+        self._images: dict[tuple[MessageId, str], QImage | None] = {}  # a later message may mean a newer file
         mirror.synced.connect(self._forget_missing)
 
     def of(self, message: Message) -> tuple[Thumbnail, ...]:
-        if message.author_kind != "user" or (workspace := self._mirror.workspace) is None:
+        if (workspace := self._mirror.workspace) is None:
             return ()
-        words = {match[2] or match[3]: match[0] for match in _IMAGE_PATH.finditer(message.text[:20_000])}
-        found = []
+        words, found = self._named_in(message), []
         for path in list(words)[:MOST_IN_MESSAGE]:
-            if path not in self._images:
-                self._mirror.spawn(self._load(workspace.id, path))
-            image = self._images[path] = self._images.pop(path, None)  # the last used are the last forgotten
+            if (key := (message.id, path)) not in self._images:
+                self._mirror.spawn(self._load(workspace.id, message, path))
+            image = self._images[key] = self._images.pop(key, None)  # the last used are the last forgotten
             if image is not None:
                 found.append(Thumbnail(path, image, words[path] if _PASTED.search(path) else ""))
         while len(self._images) > MOST_KEPT:
             del self._images[next(iter(self._images))]
         return tuple(found)
 
+    def _named_in(self, message: Message) -> dict[str, str]:
+        """Return the paths, each with the words that name it. A reply counts once it is whole, and a shell's never."""
+        text, author = message.text[:20_000], self._mirror.members.get(message.member_id or MemberId(0))
+        if message.author_kind == "user":
+            return {match[2] or match[3]: match[0] for match in _IMAGE_PATH.finditer(text)}
+        if message.author_kind == "member" and author and author.is_agent and not message.streaming:
+            return {match[1] or match[2]: "" for match in _NAMED_BY_AGENT.finditer(text)}
+        return {}
+
     def _forget_missing(self) -> None:
         """Try those again that may have failed only because the link was down."""
-        self._images = {path: image for path, image in self._images.items() if image is not None}
+        self._images = {key: image for key, image in self._images.items() if image is not None}
 
-    async def _load(self, workspace_id: WorkspaceId, path: str) -> None:
+    async def _load(self, workspace_id: WorkspaceId, message: Message, path: str) -> None:
         with suppress(RefusedError):
-            content = await self._mirror.call(ReadFile(workspace_id=workspace_id, path=path))
+            content = await self._mirror.call(
+                ReadFile(workspace_id=workspace_id, member_id=message.member_id, path=path)
+            )
             image = await in_thread(decode_image, content.image, THUMBNAIL * 2)  # sharp on a dense display
             if not image.isNull():
-                self._images[path] = image
+                self._images[message.id, path] = image
                 self.loaded.emit()
 
 
@@ -92,7 +107,7 @@ def write_thumbnails(canvas: Canvas, item: Item, host: Host) -> None:
         canvas.draw(area, partial(_paint, image, area))
         canvas.box(area, "", "border", radius=6)
         label = translate("Transcript", "Show the image {name}").format(name=re.split(r"[/\\]", path)[-1])
-        canvas.control(Control(label, partial(host.open_file, FileReference(path), None), look="area"), area)
+        canvas.control(Control(label, partial(host.open_file, FileReference(path), item.message), look="area"), area)
         x, bottom = area.right() + 8, max(bottom, area.bottom() + 4)
     canvas.y = bottom
 

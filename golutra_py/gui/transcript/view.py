@@ -28,7 +28,7 @@ from golutra_py.gui.state.link import LinkState
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.transcript.canvas import Control
 from golutra_py.gui.transcript.item import MessageAction
-from golutra_py.gui.transcript.links import FileReference, file_reference, open_web_link
+from golutra_py.gui.transcript.links import FileReference, file_reference, is_web_link
 from golutra_py.gui.transcript.menu import message_menu
 from golutra_py.gui.transcript.pointer import Pointer
 from golutra_py.gui.transcript.rows import Rows
@@ -290,8 +290,8 @@ class TranscriptView(QWidget):
     def _open_link(self, link: str, message: Message) -> None:
         if reference := file_reference(link):
             self.open_file(reference, message)
-        else:
-            open_web_link(link)
+        elif is_web_link(link):
+            self._mirror.open_in_browser(link)
 
     def _step(self, direction: int) -> None:
         if not self.scroller.placed:

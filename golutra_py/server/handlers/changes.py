@@ -40,6 +40,11 @@ async def revert_change(engine: Engine, request: changes.RevertChange) -> int:
 
 
 @handles
+async def edit_lines(engine: Engine, request: changes.EditLines) -> int:
+    return await engine.undo.edit(request)
+
+
+@handles
 async def restore_reverted(engine: Engine, request: changes.RestoreReverted) -> changes.UndoResult:
     return await engine.undo.restore(request.revert_id)
 

@@ -1,10 +1,10 @@
-"""Undoes and redoes turns, and reverts files and hunks. Each is a rewrite, which is kept so that it can be reversed."""
+"""Undoes and redoes turns, and reverts and edits files. Each is a rewrite, which is kept so that it can be reversed."""
 
 import asyncio
 import logging
 from collections.abc import Iterable
 
-from golutra_py.protocol.changes import RevertChange, UndoResult, UndoTurn
+from golutra_py.protocol.changes import EditLines, RevertChange, Scope, UndoResult, UndoTurn
 from golutra_py.protocol.errors import NotFoundError, RefusedError
 from golutra_py.protocol.ids import MemberId, TurnId
 from golutra_py.protocol.phrases import Phrase
@@ -13,6 +13,7 @@ from golutra_py.storage.rewrites import RewriteKind, StoredRewrite
 from golutra_py.storage.store import Store
 from golutra_py.storage.turns import Turn
 from golutra_py.vcs.diffs import printable
+from golutra_py.vcs.line_edits import plan_edit
 from golutra_py.vcs.reverts import plan_revert
 from golutra_py.vcs.rewrites import Rewrite, keep_rewrite, plan_reversal, with_traits, write_rewrite
 from golutra_py.vcs.snapshots import traits_of
@@ -66,10 +67,7 @@ class Undo:
         )
 
     async def revert(self, request: RevertChange) -> int:
-        if request.scope.kind == "attempt":
-            raise RefusedError("An attempt's changes can only be read.")
-        member, shown = self._review.member_of(request.scope), (request.file.path, version_of(request.file))
-        await self._refuse_during_a_turn(member)
+        member, shown = await self._member_at_rest(request.scope), (request.file.path, version_of(request.file))
         async with self._reservations.reserve(member.folder):
             await self._finish_unfinished(member)
             found = await self._review.show(request.scope)
@@ -84,9 +82,23 @@ class Undo:
                     return await self._carry_out(member, await with_traits(member.folder, rewrite, *traits), "revert")
         raise RefusedError(Phrase.CHANGED_SINCE_SHOWN.code(file=request.file.path))
 
+    async def edit(self, request: EditLines) -> int:
+        member = await self._member_at_rest(request.scope)
+        async with self._reservations.reserve(member.folder):
+            await self._finish_unfinished(member)
+            found = await self._review.show(request.scope)
+            for change in found.comparison.differences:
+                if printable(change.path) == request.path:
+                    rewrite = await asyncio.to_thread(plan_edit, member.folder, change.path, request)
+                    objects = self._tracker.folder(member).objects
+                    traits = await traits_of(objects, found.snapshot) if found.snapshot else Traits()
+                    rewrite = await with_traits(member.folder, rewrite, traits, traits)
+                    return await self._carry_out(member, rewrite, "edit")
+        raise RefusedError(Phrase.CHANGED_SINCE_SHOWN.code(file=request.path))
+
     async def restore(self, revert_id: int) -> UndoResult:
         revert = self._store.rewrites.find(revert_id)
-        if revert is None or revert.kind != "revert":
+        if revert is None or revert.kind not in ("revert", "edit"):
             raise NotFoundError("There is no such revert.")
         member = self._store.members.get(revert.member_id)
         async with self._reservations.reserve(member.folder):
@@ -97,10 +109,15 @@ class Undo:
                 await self._carry_out(member, rewrite, "restore")
         return _result(rewrite)
 
-    async def _refuse_during_a_turn(self, member: StoredMember) -> None:
+    async def _member_at_rest(self, scope: Scope) -> StoredMember:
+        """Return the member whose files the scope shows, or refuse if they cannot be changed now."""
+        if scope.kind == "attempt":
+            raise RefusedError("An attempt's changes can only be read.")
+        member = self._review.member_of(scope)
         await self._tracker.folder(member).wait_for_changes()
         if working := self._names(self._reservations.working_in(member.folder)):
             raise RefusedError(Phrase.FOLDER_IN_USE.code(names=", ".join(working)))
+        return member
 
     async def _plan(self, member: StoredMember, turn: Turn, request: UndoTurn) -> UndoPlan:
         start, after = snapshots_of(turn)

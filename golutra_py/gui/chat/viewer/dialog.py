@@ -9,9 +9,9 @@ from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QComboBox, QDialog, QStackedWidget, QWidget
 
 from golutra_py.gui.chat.copies import find_owner
-from golutra_py.gui.chat.viewer.editors import find_editor
 from golutra_py.gui.chat.viewer.source import SourceView
 from golutra_py.gui.language.wording import worded_error
+from golutra_py.gui.state.editors import find_editor
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.state.threads import in_thread
 from golutra_py.gui.transcript.highlight import highlight_file
@@ -48,7 +48,6 @@ class FileViewer(QDialog):
         self._member_id = author_id
         self._owners = owners
         self._path, self._line = reference
-        self._editor = find_editor(mirror.host)
         self.setWindowTitle(reference.path)
         self.setWindowModality(Qt.WindowModality.WindowModal)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -70,7 +69,6 @@ class FileViewer(QDialog):
         buttons = row(self.note, copy, self.editor_button, button(self.tr("Close"), self.reject), grows=self.note)
         self.setLayout(column(self.title, self.namesakes, self._pages, buttons, spacing=12, margins=(20, 16, 20, 16)))
         self.namesakes.hide()
-        self.editor_button.setVisible(self._editor is not None or mirror.host is None)
         dim_behind(self, parent)
         self._loading = self._start_loading()
         self.finished.connect(lambda: self._loading.cancel())
@@ -112,11 +110,9 @@ class FileViewer(QDialog):
         self._pages.setCurrentWidget(self.source)
         self.source.show_text(content.text.removesuffix("\n"), self._line)
         self.source.setFocus()
-        self.editor_button.setEnabled(self._editor is not None)
+        self.editor_button.setEnabled(True)
         if self._line and self._line > self.source.blockCount():
             self.note.set_text(self.tr("It has no line {line}.").format(line=self._line))
-        elif self._editor is None and self._mirror.host is None:
-            self.note.set_text(self.tr("No editor was found on PATH."))
         self.source.set_colors(await in_thread(highlight_file, content.text, PurePath(content.path).name))
 
     def _show_state(self, text: str) -> None:
@@ -135,5 +131,7 @@ class FileViewer(QDialog):
         self._loading = self._start_loading()
 
     def _open_in_editor(self) -> None:
-        if self._editor and not self._editor.open(self._path, self.source.line):
-            self.note.set_text(self.tr("{program} could not be started.").format(program=self._editor.program))
+        try:
+            find_editor(self._mirror.host).open(self._path, self.source.line)
+        except RefusedError as error:
+            self.note.set_text(worded_error(error))
