@@ -26,7 +26,7 @@ _WARNINGS = {"edits": "edit files", "never": "run any command and edit any file"
 
 
 def _public(member: Member) -> dict[str, Any]:
-    names = {"name", "cli", "status", "model", "folder", "branch", "target", "asleep", "sandbox"}
+    names = {"name", "cli", "status", "model", "folder", "branch", "target", "asleep", "sandbox", "ports"}
     fields = member.model_dump(mode="json", include=names)
     return fields | {"detail": english(member.detail)}
 

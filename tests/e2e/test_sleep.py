@@ -8,6 +8,7 @@ from websockets.sync.client import connect
 from golutra_py.protocol import frames
 from golutra_py.protocol.phrases import Phrase
 from tests.e2e.test_restarts import process_of
+from tests.rig.web import RUN, SERVER
 from tests.rig.world import is_alive
 
 
@@ -40,3 +41,13 @@ def test_a_sleeper_has_no_process_and_wakes_with_its_memory(ada):
     assert ada.ask("ada", key).text == "**Awake.**"
     assert remembered in next(call for call in ada.model.calls if call.key == key).body
     assert not ada.member("ada").asleep
+
+
+@pytest.mark.parametrize("sandbox", [False, pytest.param(True, marks=pytest.mark.full)])
+def test_a_member_with_a_server_stays_awake(world, sandbox):
+    (world.project / "serve.pl").write_text(SERVER)
+    world.add("ada", "claude", approval="never", sandbox=sandbox)
+    world.ask("ada", world.script({"shell": f"(setsid {RUN} >/dev/null 2>&1 &)"}, "Serving."))
+    (port,) = world.until(lambda: world.member("ada").ports)
+    refused = world.run("member", "sleep", "ada", check=False)
+    assert (refused.returncode, f"listens on port {port.port}" in refused.stderr) == (1, True)

@@ -7,6 +7,7 @@ import json
 import re
 import shutil
 import sqlite3
+import subprocess
 import sys
 
 import pytest
@@ -15,7 +16,7 @@ from golutra_py.agents.plan import MAX_RESTARTS
 from golutra_py.protocol import requests
 from golutra_py.protocol.models import Profile
 from golutra_py.protocol.phrases import Phrase, phrase_of
-from tests.rig.world import AGENT_CLIS, ROOT, World
+from tests.rig.world import AGENT_CLIS, ASKS_PERMISSION, ROOT, World
 
 pytestmark = pytest.mark.xdist_group("set-ups")
 
@@ -71,7 +72,8 @@ def test_the_documented_example_runs_and_resumes_the_real_codex(world):
 
 
 def test_a_box_that_is_not_recognised_holds_and_can_be_pasted_into_without_enter(world):
-    (world.project / "drifted.toml").write_text("command = 'codex --no-daemon'\nprompt = '»'\nreply = '•'\n")
+    command = "codex --no-daemon -c check_for_update_on_startup=false"
+    (world.project / "drifted.toml").write_text(f"command = '{command}'\nprompt = '»'\nreply = '•'\n")
     world.run("member", "add", "ada", "--cli", "drifted.toml")
     message = world.send("ada", "by hand")
     world.until(
@@ -189,3 +191,18 @@ def test_a_silent_minute_of_thought_does_not_end_the_turn(thinkers):
         replies = thinkers.settled(message)[1:]
         assert {reply.author: reply.text for reply in replies} == dict.fromkeys(AGENT_CLIS, text)
     assert [thinkers.notices(cli) for cli in AGENT_CLIS] == [[]] * len(AGENT_CLIS)
+
+
+def test_send_says_when_the_member_waits_for_the_user(world):
+    world.add("ada", "claude", *ASKS_PERMISSION["claude"])
+    words = [*world.command, "send", "ada", world.script({"shell": "touch it"}, "Made."), "--wait"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(words, cwd=world.project, env=world.env, text=True, **pipes) as sending:
+        assert sending.stderr.readline().startswith("ada needs you.")
+        world.run(
+            "approval",
+            "answer",
+            world.until(lambda: (asked := world.json("approval", "list")) and asked[0]["choices"] and asked[0]["id"]),
+            "1",
+        )
+        assert "Made." in sending.stdout.read()

@@ -17,7 +17,17 @@ from tests.translations import CATALOGUE, entries
 
 pytestmark = pytest.mark.slow
 
-DIALOGS = ["add_member", "new_channel", "workspaces", "settings", "profiles", "usage", "doctor", "about", "new_task"]
+DIALOGS = [
+    "add_member",
+    "new_channel",
+    "workspace_commands",
+    "settings",
+    "profiles",
+    "usage",
+    "doctor",
+    "about",
+    "new_task",
+]
 DIALOGS += ["skills", "schedules", "open_remote", "team_crew", "overview", "sandbox"]
 
 

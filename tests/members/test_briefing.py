@@ -53,3 +53,11 @@ async def test_a_shell_and_a_clis_own_command_get_the_bare_text(office):
     await office.send("#general", "@sh ls")
     await office.send("ada", "/compact", command=True)
     assert (shell.prompts, ada.prompts) == (["ls"], ["/compact"])
+
+
+async def test_a_plan_that_is_handed_on_arrives_whole_beside_a_pasted_log(office):
+    ada = await office.add("ada")
+    await office.send("#general", plan := "A step. " * 2000 + "The last.")
+    await office.send("#general", "log " * 20_000)
+    await office.send("#general", "@ada build that")
+    assert (plan in ada.prompts[0], "more characters are in the chat]" in ada.prompts[0]) == (True, True)

@@ -58,7 +58,7 @@ async def test_only_the_documented_routes_are_open(world, token):
     opened = set()
     with closing(HttpClient()) as http:
         for route in routes(None):
-            path = route.path.format(name="FindWorkspace", key=world.member("sh").terminal)
+            path = route.path_format.format(name="FindWorkspace", key=world.member("sh").terminal, member_id=1, port=80)
             if isinstance(route, WebSocketRoute):
                 try:
                     async with socket_of(world, token, path):

@@ -40,7 +40,9 @@ async def test_a_best_of_three_is_decided_in_the_window(crew, window):
     await until(lambda: len(window.mirror.members) == 3)
     click(page.overview.new_button)
     dialog = await dialog_of(TaskDialog)
-    dialog.prefill("Count", "Count **quickly**.", list(window.mirror.members))
+    dialog.prefill("Count", "Count **quickly**.", [])
+    for box in dialog.members.values():
+        box.click()
     await accept(dialog=dialog)
     await activate(window)
     await until(lambda: titles(window, Lane.REVIEW) == ["Count"] and news)

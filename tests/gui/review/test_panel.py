@@ -89,6 +89,7 @@ async def test_drafts_are_written_edited_and_deleted_in_place_and_go_as_one_mess
     dialog = await dialog_of(SendDialog)
     dialog.words.setText("Nearly there.")
     await accept()
+    await activate(window)
     sent = (await until(lambda: [text for text in texts(window) if text.startswith("Nearly there.")]))[0]
     for part in ("a.txt:50-51", "first\nsecond", "Join <these>. Please.", "line 50", "Why did it go?"):
         assert part in sent

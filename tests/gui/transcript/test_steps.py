@@ -47,7 +47,7 @@ async def test_a_search_hit_in_a_passing_remark_is_shown_selected_and_in_view(wi
     transcript = window.chat.transcript
     reply = show_reply(window, steps=[*[STEPS[3]] * 30, *STEPS[:3], *[STEPS[3]] * 30])
     assert "uploader" not in shown_text(transcript)
-    window.finding._hit(reply, "UPLOAD").run()
+    window.finding._hit(reply, window.chat.conversation, "UPLOAD").run()
     assert transcript.selected_text() == "upload"
     placed = transcript.scroller.placed[-1]
     assert 0 < placed.top + placed.canvas.texts[transcript.pointer.selection.origin.text].top < transcript.height()

@@ -1,0 +1,161 @@
+"""Running a member's app, opening its work in an editor and editing it, through the window."""
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QDesktopServices, QImage
+from PySide6.QtWidgets import QApplication, QPushButton
+
+from golutra_py.gui.merging.own_edits import OwnEditsDialog
+from golutra_py.gui.merging.workspace_commands import WorkspaceCommandsDialog
+from golutra_py.gui.review.editing import EditDialog
+from golutra_py.gui.state.editors import find_editor
+from golutra_py.gui.state.preferences import Preferences
+from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.running import app_terminal
+from tests.gui.board.crew import Crew, open_board
+from tests.gui.driving import accept, activate, click, controls, dialog_of, from_menu, member_named, show_chat, until
+from tests.gui.review.reading import in_view, keys, open_review
+from tests.gui.samples import show_reply
+from tests.gui.test_merging import open_form
+from tests.merging.project import Tree
+from tests.rig.web import RUN, SERVER, page_at
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def crew(bare_world):
+    crew = Crew(bare_world)
+    crew.project.commit(**{"serve.pl": SERVER, "page": "one\ntwo\nthree\nfour\nfive\n"})
+    return crew
+
+
+@pytest.fixture
+def visited(monkeypatch):
+    addresses = []
+    monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: addresses.append(url.toString()))
+    return addresses
+
+
+@pytest.fixture
+def editor(tmp_path):
+    """A program called `code`, which notes its arguments in the file that this returns."""
+    (program := tmp_path / "my bin/code").parent.mkdir()
+    program.write_text('#!/bin/sh\necho "$@" > "$0.new"; mv "$0.new" "$0.arguments"\n')
+    program.chmod(0o755)
+    return program.with_suffix(".arguments")
+
+
+async def open_port(buttons, visited):
+    """Click the first port, and return the address that the browser got."""
+    visited.clear()
+    click((await until(lambda: [each for each in buttons.findChildren(QPushButton) if each.isVisible()]))[0])
+    return (await until(lambda: visited))[0]
+
+
+async def test_run_asks_for_the_command_shows_the_terminal_and_rivals_run_side_by_side(crew, window, visited):
+    for name in ("ada", "bob"):
+        crew.add(name, f"echo {name} > page")
+    task_id = crew.add_task("Greet", "ada", "bob")
+    await until(lambda: crew.task(task_id).state == "review")
+    await show_chat(window, "ada")
+    buttons = window.chat.header.app_buttons
+    click(buttons.run_button)
+    dialog = await dialog_of(WorkspaceCommandsDialog)
+    await until(dialog.action_button.isEnabled)
+    dialog.run_box.setPlainText(RUN)
+    await accept()
+    await activate(window)
+    assert page_at(adas := await open_port(buttons, visited)) == "ada"
+    pane = window.work_area.panel.panes[app_terminal(member_named(window, "ada").id)]
+    await until(lambda: "serving" in [line.text.strip() for line in pane.view.link.lines.values()])
+
+    page = await open_board(window)
+    page.open_task(task_id)
+    details = page.shown_details
+    click(
+        await until(
+            lambda: next(
+                (one for one in details.attempts.rows if one.attempt.member == "bob" and one.isVisible()), None
+            )
+        )
+    )
+    click(details.app_buttons.run_button)
+    assert (page_at(await open_port(details.app_buttons, visited)), page_at(adas)) == ("bob", "ada")
+    window.commands["task_path"].trigger()
+    assert QApplication.clipboard().text() == member_named(window, "bob").folder
+    click(details.app_buttons.stop_button)
+    await until(lambda: details.app_buttons.run_button.isVisible() and not member_named(window, "bob").ports)
+    await show_chat(window, "ada")
+    from_menu(window, "Stop the app")
+    await until(lambda: not member_named(window, "ada").app_runs)
+
+
+async def test_a_line_is_opened_copied_and_edited_which_makes_the_verdict_stale(crew, window, editor):
+    ada = Tree(crew.add("ada", "sed -i s/two/tow/ page").folder, crew.world.env)
+    task_id = crew.add_task("Count", "ada")
+    await until(lambda: crew.task(task_id).state == "review")
+    window.preferences.set("editor", str(editor.with_suffix("")))
+    await show_chat(window, "ada")
+    from_menu(window, "Open in editor")
+    await until(lambda: editor.exists() and editor.read_text() == f"{ada.root}\n")
+    panel = await open_review(window)
+    keys("N", "O", "Shift+Y")
+    await until(lambda: editor.read_text() == f"--goto {ada.root}/page:2\n")
+    assert QApplication.clipboard().text() == f"{ada.root}/page:2"
+
+    keys("Down", "Ctrl+E")
+    dialog = await dialog_of(EditDialog)
+    assert dialog.box.toPlainText() == "tow"
+    dialog.box.setPlainText("2")
+    await accept()
+    await until(lambda: "+2" in in_view(panel.view))
+    await until(lambda: [flag.kind for flag in crew.task(task_id).attempts[0].flags] == ["stale"])
+    click(panel.notice.button)
+    await until(lambda: "+tow" in in_view(panel.view) and not crew.task(task_id).attempts[0].flags)
+
+
+async def test_the_merge_dialog_says_first_what_is_in_the_way_and_commits_it(crew, window):
+    ada = Tree(crew.add("ada", "").folder, crew.world.env)
+    await show_chat(window, "ada")
+    await until(lambda: member_named(window, "ada").running)
+    ada.edit("page", "one", "1")
+    ada.commit("Count")
+    crew.project.edit("page", "five", "5")
+    dialog = await open_form(window)
+    assert dialog.form.in_the_way.text() == "Your own uncommitted changes to page will stop this merge."
+    click(dialog.form.commit_button)
+    await accept("Mine", await dialog_of(OwnEditsDialog))
+    await until(dialog.form.in_the_way.isHidden)
+    click(dialog.action_button)
+    await until(lambda: crew.project.subjects[:2] == ["Count", "Mine"])
+    assert crew.project.read("page").split() == ["1", "two", "three", "four", "5"]
+
+
+async def test_a_screenshot_that_an_agent_names_shows_in_its_reply(crew, window, tmp_path):
+    ada = crew.add("ada", "")
+    (image := QImage(90, 30, QImage.Format.Format_RGB32)).fill(Qt.GlobalColor.red)
+    for path in (f"{ada.folder}/after.png", f"{ada.folder}/my shot.png", f"{tmp_path}/before.png"):
+        image.save(path)
+    await show_chat(window, "ada")
+    words = f"见after.png、`my shot.png` and ![it]({tmp_path}/before.png), not gone.png or https://a.example/after.png"
+    show_reply(window, words, member_id=ada.id)
+    wanted = {f"Show the image {name}.png" for name in ("after", "my shot", "before")}
+    await until(lambda: {each for each in controls(window.chat.transcript) if "the image" in each} == wanted)
+
+
+@pytest.mark.parametrize(
+    ("setting", "host", "for_folder", "arguments"),
+    [
+        ("'{}' --new-window", None, False, ("--new-window", "--goto", "{path}:{line}")),
+        ("'{}' +{{line}} {{path}}", None, True, ("{path}",)),
+        ("{}", "far", True, ("--remote", "ssh-remote+{host}", "{path}")),
+    ],
+)
+def test_the_editors_setting(editor, tmp_path, monkeypatch, setting, host, for_folder, arguments):
+    monkeypatch.setenv("GOLUTRA_HOME", str(tmp_path))
+    (preferences := Preferences()).set("editor", setting.format(editor.with_suffix("")))
+    assert find_editor(host, for_folder=for_folder).arguments == arguments
+    preferences.set("editor", "no-such-editor --wait")
+    with pytest.raises(RefusedError, match="no-such-editor was not found"):
+        find_editor(host)
