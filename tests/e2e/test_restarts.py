@@ -98,10 +98,10 @@ def test_an_unreadable_record_falls_back_to_the_screen_and_a_dead_cli_resumes_as
     else:
         assert (reply, ada.notices("ada")) == ("seen words", [*notices, Phrase.SCREEN_FALLBACK])
 
+    key = ada.script({"wait": 100, "text": "late"})
+    message = ada.send("ada", key)
+    ada.until(lambda: ada.prompts(key) and ada.delivery(message).state == "delivered")
     with changed_spec(ada, member, profile="north", approval="never"):
-        key = ada.script({"wait": 100, "text": "late"})
-        message = ada.send("ada", key)
-        ada.until(lambda: ada.prompts(key) and ada.delivery(message).state == "delivered")
         process_of(ada, "ada").kill()
         delivery = ada.settled(message)[0].deliveries[0]
         assert (delivery.state, str(delivery.reason)) == ("failed", f"{Phrase.EXITED}\nExit code 137")

@@ -3,7 +3,7 @@
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QAbstractButton, QApplication
 from tests.gui.rail.test_rail import opened, other  # noqa: F401 - a fixture
 
 from golutra_py.gui.board.closed_chat import ClosedChat
@@ -25,7 +25,7 @@ async def pick(window, command, query, title):
     window.commands[command].trigger()
     type_in(query)
     results = window.finding.picker.results
-    await until(lambda: results.choices and title in results.choices[0].title)
+    await until(lambda: results.choices and title in results.choices[0].title.partition("“")[0])  # not "Search for"
     QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Return)
 
 
@@ -84,8 +84,8 @@ async def test_a_card_is_whole_in_the_smallest_window(bare_world, window, kind):
     card = window.chat.question
 
     def is_whole():
-        parts = [each for each in (*card.choices.tab_order, card.terminal_button) if each.parentWidget().isVisible()]
-        corners = [each.mapTo(card, each.rect().topRight()) for each in parts if each.isVisible()]
+        buttons = card.findChildren(QAbstractButton)
+        corners = [each.mapTo(card, each.rect().topRight()) for each in buttons if each.isVisible()]
         return corners and all(0 < corner.x() < card.width() for corner in corners)
 
     await until(lambda: window.size().toTuple() == (760, 560) and card.isVisible() and is_whole())
