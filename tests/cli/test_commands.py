@@ -33,7 +33,7 @@ def test_a_plain_command_imports_no_large_library(world):
 def test_json_and_workspace_stand_anywhere(world):
     world.until_status("sh", "online")
     unset = {"detail": "", "model": None, "branch": None, "target": None, "asleep": False, "sandbox": False}
-    expected = [{"name": "sh", "cli": "shell", "status": "online", "folder": str(world.project), **unset}]
+    expected = [{"name": "sh", "cli": "shell", "status": "online", "folder": str(world.project), "ports": [], **unset}]
     assert json.loads(world.run("member", "--json", "list").stdout) == expected
     assert json.loads(world.run("member", "list", "--workspace", world.home, "--json").stdout) == []
 
