@@ -17,7 +17,7 @@ quick: style
 test: lint
 	$(PYTEST) -m "not full" $(ARGS)
 
-test-full: lint .tools/aider/installed
+test-full: lint .tools/aider/installed .tools/gitea/bin/gitea
 	$(PYTEST) $(ARGS)
 
 test-confined: test-setup .tools/aider/installed
@@ -73,7 +73,7 @@ run-setup:
 
 test-setup:
 	@packaging/debian-packages.sh test
-	@$(MAKE) -s .venv/installed .tools/clis/installed .tools/wheels/downloaded
+	@$(MAKE) -s .venv/installed .tools/clis/installed .tools/wheels/downloaded .tools/github/api.github.com.json
 	@tests/rig/powershell.sh
 	@tests/rig/sshd.sh
 
@@ -87,6 +87,14 @@ test-setup:
 
 .tools/aider/installed: tests/rig/install-aider.sh
 	tests/rig/install-aider.sh $(PYTHON) $(@D)
+
+.tools/gitea/bin/gitea:
+	micromamba create --quiet --yes --prefix $(CURDIR)/.tools/gitea --channel conda-forge gitea=1.25.5
+
+# GitHub's published description of its API. The package has a dozen others.
+.tools/github/api.github.com.json:
+	mkdir -p $(@D)
+	cd $(@D) && tar -xzmf "$$(npm pack --silent @octokit/openapi@24.0.0)" --strip-components=2 package/generated/$(@F) && rm *.tgz
 
 .tools/real-model/installed: tests/rig/install-real-model.sh tests/rig/small_model.py
 	tests/rig/install-real-model.sh $(PYTHON) $(@D)

@@ -7,8 +7,6 @@ import asyncio
 import re
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
-from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined]
 
 from golutra_py.agents.adapter import Provider
 from golutra_py.agents.adapters.kit.providers import Api
@@ -17,6 +15,7 @@ from golutra_py.agents.shapes import Shape, at, parse_json
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.models import ListedModel
 from golutra_py.protocol.phrases import Phrase
+from golutra_py.shells.web import client_options
 
 if TYPE_CHECKING:
     from httpx2 import AsyncClient
@@ -71,19 +70,10 @@ async def context_size_at(provider: Provider, api: Api, env: dict[str, str], mod
 
 
 def _options(provider: Provider, api: Api, env: dict[str, str]) -> dict[str, Any]:
-    """Return the client's options, with the user's proxy for an address that is not plain HTTP."""
     headers = {"Authorization": f"Bearer {provider.key}"}
     if api == "anthropic":
         headers |= {"x-api-key": provider.key, "anthropic-version": "2023-06-01"}
-    variables, address = {name.lower(): value for name, value in env.items()}, urlsplit(provider.endpoint)
-    is_direct = address.scheme == "http" or proxy_bypass_environment(
-        address.netloc, {"no": variables.get("no_proxy", "")}
-    )
-    return {
-        "headers": headers,
-        "trust_env": False,
-        "proxy": None if is_direct else variables.get("https_proxy") or None,
-    }
+    return {"headers": headers, **client_options(provider.endpoint, env)}
 
 
 async def _sizes(client: "AsyncClient", root: str, served: list[_Served]) -> dict[str, int]:

@@ -1,4 +1,4 @@
-"""The one coroutine of an attempt: prepare the worktree, deliver, follow, check, merge.
+"""The one coroutine of an attempt: prepare the worktree, deliver, follow, check, and merge or push.
 
 Each step does its slow work and returns what is to be stored. After a kill, the step that had not been stored is
 repeated. A message is stored together with the step that sends it, so no task is delivered twice.
@@ -9,7 +9,7 @@ import logging
 from collections.abc import Coroutine
 from functools import partial
 
-from golutra_py.board import checking, merging, preparing
+from golutra_py.board import checking, following, merging, preparing, pushing
 from golutra_py.board.steps import Step, Write, nothing
 from golutra_py.board.workshop import Workshop
 from golutra_py.protocol.errors import RefusedError, as_detail
@@ -22,6 +22,8 @@ from golutra_py.storage.deliveries import StoredDelivery
 from golutra_py.storage.delivery_rules import Circumstance
 
 log = logging.getLogger(__name__)
+
+_CUT_SHORT = (AttemptState.STOPPED, AttemptState.FOLLOWING)  # the latter when its pull request is merged meanwhile
 
 
 class AttemptRun:
@@ -36,13 +38,14 @@ class AttemptRun:
 
     async def _run(self) -> None:
         while attempt := self._store.attempts.find(self._step.attempt.id):
-            if (self._step.attempt.state, attempt.state) == (AttemptState.WORKING, AttemptState.STOPPED):
+            if self._step.attempt.state is AttemptState.WORKING and attempt.state in _CUT_SHORT:
                 self._interrupt_its_turns()
             self._step = Step(attempt, self._workshop)
             try:
                 write = await self._take_step(self._step)
             except RefusedError as error:
-                write = self._stopped_by(Phrase.TASK_OBSTACLE.code(as_detail(error)))
+                own_words = error.code if attempt.state in (AttemptState.PUSHING, AttemptState.FOLLOWING) else None
+                write = self._stopped_by(own_words or Phrase.TASK_OBSTACLE.code(as_detail(error)))
             except Exception as error:
                 if not is_disk_error(error):
                     log.exception("Attempt %d ran into a fault", attempt.id)
@@ -54,6 +57,7 @@ class AttemptRun:
     async def _take_step(self, step: Step) -> Write | None:
         match step.attempt.state:
             case AttemptState.PREPARING:
+                await self._unless_overtaken(preparing.fetch(step))
                 return await preparing.prepare(step)
             case AttemptState.WORKING:
                 return await self._follow(step)
@@ -63,6 +67,10 @@ class AttemptRun:
                 return await self._unless_overtaken(checking.compare(step))
             case AttemptState.MERGING:
                 return await merging.merge(step)
+            case AttemptState.PUSHING:
+                return await self._unless_overtaken(step.patiently(partial(pushing.push, step)))
+            case AttemptState.FOLLOWING:
+                return await self._unless_overtaken(step.patiently(partial(following.follow, step)))
             case _:
                 return await preparing.set_aside(step) if step.attempt.leftover is Leftover.GOES else None
 
@@ -113,8 +121,15 @@ class AttemptRun:
     def _stopped_by(self, reason: Code) -> Write:
         """Return the change that leaves the next move to the user, and loses none of the work."""
         attempt = self._step.attempt
-        if attempt.state is AttemptState.MERGING:
+        if attempt.state in (AttemptState.MERGING, AttemptState.PUSHING):
             return self._step.moved(AttemptState.PASSED, reason)
+        if attempt.state is AttemptState.FOLLOWING:
+            is_merged = self._store.pull_requests.get(attempt.task_id).is_merged
+            return (
+                self._step.moved(AttemptState.ACCEPTED)
+                if is_merged
+                else self._step.moved(AttemptState.PROPOSED, reason)
+            )
         if attempt.state in (AttemptState.CHECKING, AttemptState.COMPARING):
             return self._step.moved(AttemptState.UNCHECKED, reason, passed=None, asked=False, compared="")
         if attempt.leftover is Leftover.GOES:

@@ -9,6 +9,9 @@ from golutra_py.board.attempt import AttemptRun
 from golutra_py.board.clashes import Clashes
 from golutra_py.board.merging import merged_commits, message_from_title
 from golutra_py.board.planning import Planning
+from golutra_py.board.polling import Polling
+from golutra_py.board.pull_requests import PullRequests
+from golutra_py.board.sources import Sources
 from golutra_py.board.task_agents import TaskAgents
 from golutra_py.board.watch import Watch
 from golutra_py.board.workshop import Workshop
@@ -49,16 +52,20 @@ class Board:
         self._wakeup = asyncio.Event()
         self.agents = TaskAgents(workshop, self._wakeup.set)
         self.clashes = Clashes(workshop)
+        self.sources = Sources(workshop, self.planning)
+        self.pull_requests = PullRequests(workshop, self.planning, handoffs)
+        self.polling = Polling(workshop)
         self._stop_listening = workshop.announced.connect(self._on_event)
         self._job = asyncio.create_task(self._run())
 
     @property
     def is_active(self) -> bool:
-        return bool(self._runs or self.agents.jobs or self._store.tasks.awaiting_commit())
+        return bool(self._runs or self.agents.jobs or self._store.tasks.awaiting_commit() or self.polling.is_active)
 
     async def close(self) -> None:
         self._stop_listening()
         jobs = [self._job, self.clashes.job, *self.agents.jobs.values(), *(run.job for run in self._runs.values())]
+        jobs += self.polling.jobs
         for job in jobs:
             job.cancel()
         await asyncio.gather(*jobs, self.watch.close(), return_exceptions=True)
@@ -89,10 +96,12 @@ class Board:
         self._wakeup.set()
 
     async def accept(self, task: StoredTask, member_id: MemberId | None, message: str) -> None:
-        """Merge an attempt that has passed, and return when that has ended, however it did."""
+        """Merge or push an attempt that has passed, and return when that has ended, however it did."""
         with self._store.transaction():
             self.transitions.accept(task, member_id, message)
         await self._until_none_is(task, AttemptState.MERGING)
+        if self._store.tasks.get(task.id).spec.pr:
+            await self.pull_requests.until_pushed(task.id)
 
     async def check(self, task: StoredTask) -> None:
         """Check a task's attempts again, and return when that has ended, with any merge that follows."""
@@ -208,4 +217,5 @@ class Board:
             if attempt.id not in self._runs:
                 run = self._runs[attempt.id] = AttemptRun(attempt, self.workshop)
                 run.job.add_done_callback(lambda _: self._wakeup.set())
+        self.polling.advance()
         self.agents.advance(lacking, [run.member_id for run in self._runs.values()])

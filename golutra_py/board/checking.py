@@ -22,7 +22,9 @@ async def check(step: Step) -> Write:
     if place.member.worktree:
         if missing := await uncommitted_work(step.store, place, parts, step.task.target):
             return step.moved(AttemptState.UNCHECKED, missing, **fields)
-        found = await examinations.of_worktree(place, step.check, again=attempt.asked, even_if_empty=bool(parts))
+        found = await examinations.of_worktree(
+            place, step.check, again=attempt.asked, even_if_empty=bool(parts), known=_known_commits(step)
+        )
         is_empty = found is not None and not (found.differences or found.conflicts or parts)
     else:
         paths = await examinations.paths_changed(place, attempt.message_id, attempt.started_at)
@@ -44,6 +46,12 @@ async def check(step: Step) -> Write:
     return _judged(step, found, fields)
 
 
+def _known_commits(step: Step) -> list[str]:
+    row, source = step.store.pull_requests.find(step.attempt.task_id), step.task.source
+    commits = (source and source.commit, row and row.taken, row and row.shown and row.shown.commit)
+    return [commit for commit in commits if commit]
+
+
 def _judged(step: Step, found: Examination, fields: AttemptFields) -> Write:
     judgement, result = found.judgement, found.judgement.result
     fields |= {"flags": judgement.flags, "output": result.output if result else None}
@@ -51,7 +59,13 @@ def _judged(step: Step, found: Examination, fields: AttemptFields) -> Write:
         return step.moved(AttemptState.UNCHECKED, judgement.reason, **fields)
     fields["passed"] = judgement.outcome == "passed" if result else None
     if judgement.outcome == "passed":
-        return step.moved(AttemptState.PASSED, judgement.reason or _what_else_it_holds(step, found), **fields)
+        row = step.store.pull_requests.find(step.attempt.task_id)
+        is_excused = row is not None and all(flag in row.excused for flag in judgement.flags)
+        return step.moved(
+            AttemptState.PASSED,
+            (None if is_excused else judgement.reason) or _what_else_it_holds(step, found),
+            **fields,
+        )
     reason = judgement.reason
     if reason and result and result.exit_code:
         reason = Phrase.TASK_CHECK_FAILED.code(reason.detail, code=result.exit_code)
@@ -70,18 +84,22 @@ def _what_else_it_holds(step: Step, found: Examination) -> Code | None:
     if moved := [one.path for one in found.differences if one.old and one.old.mode == SUBMODULE]:
         return Phrase.TASK_MOVES_SUBMODULE.code("\n".join(map(printable, moved)))
     turns = step.store.turns.last_with_changes(attempt.member_id, _RECENT_TURNS) if found.commits else []
-    chains = {one.chain_id for one in turns if one.started_at >= attempt.started_at} - {attempt.message_id}
+    row = step.store.pull_requests.find(attempt.task_id)
+    since = max(attempt.started_at, row.pushed_at if row else 0)
+    chains = {one.chain_id for one in turns if one.started_at >= since} - {attempt.message_id}
     is_mixed = any(not step.store.schedules.has_sent(chain_id) for chain_id in chains)
     return Phrase.TASK_HAS_OTHER_TURNS.code(name=attempt.member) if is_mixed else None
 
 
 def _note_last_turn(step: Step, fields: AttemptFields) -> str:
-    """Note the member's last turn and any commit message in its reply, and return the reply's words."""
+    """Note the member's last turn and what its reply has for git and the forge, and return the reply."""
     turn = step.store.turns.last_of(step.attempt.member_id)
     reply = step.store.messages.find(turn.reply_id) if turn else None
     fields["turn_id"] = turn.id if turn else None
     if reply and (message := wording.commit_message_in(reply.text)):
         fields["commit_message"] = message
+    if reply and (description := wording.description_in(reply.text)):
+        fields["description"] = description
     return reply.text if reply else ""
 
 

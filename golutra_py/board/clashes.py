@@ -73,7 +73,13 @@ class Clashes:
         by_target: dict[str, list[tuple[StoredAttempt, _Change]]] = defaultdict(list)
         for attempt in self._store.attempts.in_states(AT_REST):
             task = self._store.tasks.get(attempt.task_id)
-            if task.workspace_id == workspace_id and task.target and attempt.old_commit and attempt.new_commit:
+            if (
+                task.workspace_id == workspace_id
+                and task.target
+                and not task.remote
+                and attempt.old_commit
+                and attempt.new_commit
+            ):
                 by_target[task.target].append((attempt, _Change(attempt.old_commit, attempt.new_commit)))
         if by_target:
             user = await self._workshop.workplaces.of_user(workspace_id)

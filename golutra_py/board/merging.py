@@ -1,5 +1,6 @@
 """The last step of an attempt: its work goes to the task's target."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from golutra_py.board.commit_messages import ask_for_message
@@ -11,7 +12,7 @@ from golutra_py.protocol.tasks import AttemptState
 from golutra_py.storage.attempts import AttemptFields
 from golutra_py.vcs.commits import recent_subjects
 from golutra_py.work import wording
-from golutra_py.work.merges import Order
+from golutra_py.work.checked_commits import Order
 from golutra_py.work.work import Work
 from golutra_py.work.workplace import MemberWorkplace
 
@@ -23,15 +24,25 @@ async def merge(step: Step) -> Write:
     await step.workshop.jobs.wait_for(attempt.member_id)
     message = attempt.commit_message or await message_from_title(step.task.spec.title, place)
     order = Order(step.check, message, tree=await checked_tree(attempt, place), is_unasked=not attempt.asked)
-    result = await step.workshop.merges.merge(place, order)
+    result = await with_accepted_message(step, place, order, step.workshop.merges.merge)
     if result.outcome == "changed" and (commit := await _merged_before_a_kill(step, place)):
         result = MergeResult(outcome="done", commit=commit)
+    if result.outcome in ("done", "nothing"):
+        return step.moved(AttemptState.ACCEPTED, None, **await merged_commits(result, place))
+    return await after_a_stop(step, place, result)
+
+
+async def with_accepted_message(
+    step: Step, place: MemberWorkplace, order: Order, commit: Callable[[MemberWorkplace, Order], Awaitable[MergeResult]]
+) -> MergeResult:
+    """Carry an order out. If a hook refuses its message, the agent writes another."""
+    result = await commit(place, order)
     if result.outcome == "message_refused" and result.reason:
         better = await ask_for_message(step.workshop, place, result.reason.worded_detail())
-        for other in dict.fromkeys([better, wording.conventional(message)]):
-            if result.outcome == "message_refused" and other not in ("", message) and not step.task.held:
-                result = await step.workshop.merges.merge(place, replace(order, message=other))
-    return await _after(step, place, result)
+        for other in dict.fromkeys([better, wording.conventional(order.message)]):
+            if result.outcome == "message_refused" and other not in ("", order.message) and not step.task.held:
+                result = await commit(place, replace(order, message=other))
+    return result
 
 
 async def _merged_before_a_kill(step: Step, place: MemberWorkplace) -> str | None:
@@ -43,18 +54,17 @@ async def _merged_before_a_kill(step: Step, place: MemberWorkplace) -> str | Non
     return work.base if not conflicts and tree == await work.own.tree_of(work.base) else None
 
 
-async def _after(step: Step, place: MemberWorkplace, result: MergeResult) -> Write:
+async def after_a_stop(step: Step, place: MemberWorkplace, result: MergeResult) -> Write:
+    """Return what follows when the work could not be merged or pushed."""
     fields: AttemptFields = {}
     if result.check and result.outcome in ("check_failed", "cannot_check", "flagged"):
         passed = None if result.outcome == "cannot_check" else result.outcome == "flagged"
         fields = {"passed": passed, "output": result.check.output, "flags": result.flags}
     match result.outcome:
-        case "done" | "nothing":
-            return step.moved(AttemptState.ACCEPTED, None, **await merged_commits(result, place))
         case "changed":
             return step.moved(AttemptState.CHECKING, None, asked=False)
         case "conflicts":
-            conflicts = (await step.workshop.worktrees.update(place)).conflicts
+            conflicts = (await step.workshop.worktrees.update(place, into=result.branch)).conflicts
             return step.sent_back(
                 wording.request_to_resolve(conflicts, result.branch or ""), Phrase.TASK_CONFLICTS.code()
             )

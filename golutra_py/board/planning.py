@@ -7,6 +7,7 @@ from golutra_py.chat.handoffs import Handoffs, Obstacle
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.ids import TaskId, WorkspaceId
 from golutra_py.protocol.phrases import Phrase
+from golutra_py.protocol.pull_requests import Source
 from golutra_py.protocol.tasks import MAX_TASKS, AttemptState, TaskSpec, TaskState
 from golutra_py.storage.members import StoredMember
 from golutra_py.storage.store import Store
@@ -26,9 +27,10 @@ class Planning:
         self._handoffs = handoffs
         self._transitions = transitions
 
-    def add(self, workspace_id: WorkspaceId, spec: TaskSpec, key: str, target: str | None) -> StoredTask:
+    def add(self, workspace_id: WorkspaceId, spec: TaskSpec, key: str, **origin: Unpack[TaskOrigin]) -> StoredTask:
         with self._store.transaction():
-            return self._tasks.with_key(key) or self._add(workspace_id, spec, client_key=key, target=target)
+            origin["client_key"] = key
+            return self._tasks.with_key(key) or self._add(workspace_id, spec, None, **origin)
 
     def add_for_agent(self, author: StoredMember, spec: TaskSpec, users_branch: str | None) -> StoredTask:
         """Add an agent's task. It is merged without review only as a part of a task for which the user chose that."""
@@ -45,6 +47,7 @@ class Planning:
             return self._add(
                 *(author.workspace_id, spec, parent),
                 target=parent.target if parent else users_branch,
+                remote=parent.remote if parent else None,
                 creator_id=author.id,
                 creator=author.name,
                 chain_id=chain_id,
@@ -59,6 +62,7 @@ class Planning:
         if self._tasks.count(self._store.workspaces.get(workspace_id).id) >= MAX_TASKS:
             raise RefusedError(Phrase.TOO_MANY_TASKS.code(most=MAX_TASKS))
         spec = self._validated(workspace_id, spec, parent)
+        self._require_fit_for_forge(spec, origin.get("source"), None)
         if parent:
             self._refuse_cycle(parent.id, spec.after)
             origin["parent_id"] = parent.id
@@ -70,6 +74,7 @@ class Planning:
     def edit(self, task: StoredTask, spec: TaskSpec) -> None:
         require_allowed(self._tasks.describe(task.id), "edit")
         spec = self._validated(task.workspace_id, spec, self._parent_of(task), task.id)
+        self._require_fit_for_forge(spec, task.source, task.id)
         self._refuse_cycle(task.id, spec.after)
         with self._store.transaction():
             self._tasks.update(task.id, spec=spec)
@@ -127,6 +132,15 @@ class Planning:
         return spec.model_copy(
             update={"title": title, "body": body, "member_ids": member_ids, "after": after, "check": check}
         )
+
+    def _require_fit_for_forge(self, spec: TaskSpec, source: Source | None, task_id: TaskId | None) -> None:
+        if spec.pr and spec.merge:
+            raise RefusedError(Phrase.MERGE_OR_PULL_REQUEST.code())
+        for member in map(self._store.members.get, spec.member_ids):
+            if source and source.has_strangers_code and (task_id is None or member.task_id != task_id):
+                raise RefusedError(Phrase.STRANGERS_CODE_NEEDS_AGENT.code())
+            if (spec.pr or source) and not member.worktree:
+                raise RefusedError(Phrase.PULL_REQUEST_NEEDS_WORKTREE.code(name=member.name))
 
     def _refuse_busy_ancestor(self, member: StoredMember, parent: StoredTask | None) -> None:
         """Refuse a member for a part of its own task, which would wait for that part for ever."""

@@ -1,10 +1,11 @@
-"""Finds work of earlier tasks that a worktree cannot have yet, since it lies uncommitted in the user's folder."""
+"""Finds work of earlier tasks that a worktree cannot have yet: it is uncommitted, or only on a forge."""
 
 from golutra_py.protocol.ids import TaskId
 from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.protocol.tasks import AttemptState
 from golutra_py.storage.attempts import StoredAttempt
 from golutra_py.storage.store import Store
+from golutra_py.storage.tasks import StoredTask
 from golutra_py.vcs.diffs import path_from, printable
 from golutra_py.work.committing import uncommitted_by_name
 from golutra_py.work.workplace import MemberWorkplace
@@ -38,3 +39,14 @@ async def _lacking(place: MemberWorkplace, attempt: StoredAttempt, target: str) 
     }
     lacking = [name for name in attempt.paths if name not in arrived]
     return lacking if lacking == attempt.paths else [name for name in lacking if name in uncommitted]
+
+
+async def lacks_merged_work(store: Store, place: MemberWorkplace, task: StoredTask) -> bool:
+    """Say whether a task before this one was merged on a forge, and the user's branch does not have that yet."""
+    for earlier in map(store.tasks.get, task.spec.after):
+        row = store.pull_requests.find(earlier.id)
+        if row and row.is_merged and earlier.target == task.target:
+            own = await place.own_checkout()
+            if not await own.contains(row.merge_commit or row.taken or "", within=f"refs/heads/{task.target}"):
+                return True
+    return False

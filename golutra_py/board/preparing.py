@@ -1,9 +1,10 @@
 """The first step of an attempt: its member's worktree gets the task's start, and the member gets the task."""
 
 import time
+from functools import partial
 
-from golutra_py.board import wording
-from golutra_py.board.predecessors import uncommitted_work
+from golutra_py.board import descriptions, wording
+from golutra_py.board.predecessors import lacks_merged_work, uncommitted_work
 from golutra_py.board.steps import Step, Write, nothing
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Phrase
@@ -14,6 +15,22 @@ from golutra_py.vcs.commits import recent_subjects
 from golutra_py.work import wording as work_wording
 from golutra_py.work.work import Aside, Work
 from golutra_py.work.workplace import MemberWorkplace
+
+
+async def fetch(step: Step) -> Write:
+    """Get the remote's commits, if the task starts from those. It does where only they have an earlier task's work."""
+    task, place = step.task, await step.place()
+    if task.target and (task.remote or task.spec.pr or await lacks_merged_work(step.store, place, task)):
+        if not place.member.worktree:
+            raise RefusedError(Phrase.PULL_FIRST.code(branch=task.target))
+
+        async def job(target: str) -> None:
+            await (route := await step.route()).fetch_base(target)
+            if row := step.store.pull_requests.find(task.id):
+                await route.fetch(row.source, row.branch)
+
+        await step.patiently(partial(job, task.target))
+    return nothing
 
 
 async def prepare(step: Step) -> Write:
@@ -41,6 +58,8 @@ async def prepare(step: Step) -> Write:
             remarks.append(
                 f"End your last answer with {work_wording.commit_style(await recent_subjects(work.own, work.base))}"
             )
+            if task.spec.pr and not ((row := store.pull_requests.find(task.id)) and row.shown):
+                remarks.append(f"After that, give {await descriptions.request(work.own, targets.ref_of(target))}")
             fields["branch"] = await work.worktree.branch()
     elif task.target:
         await _require_target_checked_out(step, place, task.target)
@@ -59,7 +78,7 @@ async def prepare(step: Step) -> Write:
 async def set_aside(step: Step) -> Write:
     """Take the work of an attempt whose rival was accepted out of its worktree."""
     async with step.workshop.worktrees.reserved(await step.place()) as work:
-        _note_aside(step, await work.start_over(work.target, await targets.tip_of(work.own, work.target)))
+        note_aside(step, await work.start_over(work.target, await targets.tip_of(work.own, work.target)))
     return nothing
 
 
@@ -75,7 +94,7 @@ async def _target(step: Step, work: Work) -> str:
     if step.task.target is None and (branch := await targets.present_branch(work.own)) and step.task.target is None:
         step.store.tasks.update(step.attempt.task_id, target=branch)
     if target := step.task.target:
-        return target
+        return targets.on_remote(step.task.remote, target)
     raise RefusedError(Phrase.DETACHED_HEAD.code(folder=work.own.root))
 
 
@@ -88,13 +107,17 @@ async def _require_target_checked_out(step: Step, place: MemberWorkplace, target
 
 async def _start_over(step: Step, work: Work, target: str) -> None:
     """Put the worktree at the commit that all of the task's members start from. The first to ask decides which."""
+    row, source = step.store.pull_requests.find(step.attempt.task_id), step.task.source
+    if commit := (row and row.taken) or (source and source.commit):
+        note_aside(step, await work.go_on_from(target, commit))
+        return
     tip = await targets.tip_of(work.own, target)
     if step.task.start_commit is None or len(step.task.spec.member_ids) == 1:
         step.store.tasks.update(step.attempt.task_id, start_commit=tip)
-    _note_aside(step, await work.start_over(target, step.task.start_commit or tip))
+    note_aside(step, await work.start_over(target, step.task.start_commit or tip))
 
 
-def _note_aside(step: Step, aside: Aside | None) -> None:
+def note_aside(step: Step, aside: Aside | None) -> None:
     """Note a branch on the attempts whose work it keeps. If it is none's, this attempt may take it in."""
     attempts = step.store.attempts
     with step.store.transaction():

@@ -1,17 +1,23 @@
 """What all steps of an attempt have in common."""
 
-from collections.abc import Callable
+import asyncio
+import itertools
+from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import Unpack
+from typing import TypeVar, Unpack
 
 from golutra_py.board import wording
+from golutra_py.board.pace import pause_after
 from golutra_py.board.workshop import Workshop
+from golutra_py.forges.api import ForgeError
 from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.protocol.tasks import SENT_BACK_AT_MOST, AttemptState
 from golutra_py.storage.attempts import AttemptFields, StoredAttempt
 from golutra_py.storage.tasks import StoredTask
+from golutra_py.work.routes import Route
 from golutra_py.work.workplace import MemberWorkplace
 
+Result = TypeVar("Result")
 Write = Callable[[], object]
 """What a step has found, to be stored in one transaction unless the attempt has been changed meanwhile."""
 
@@ -41,6 +47,29 @@ class Step:
     async def place(self) -> MemberWorkplace:
         return await self.workshop.workplaces.of(self.attempt.member_id)
 
+    async def route(self) -> Route:
+        """Return the way to the task's forge. From now on the task is for that remote."""
+        task = self.task
+        route = await self.workshop.routes.of(task.workspace_id, task.target, task.remote)
+        if task.remote is None:
+            self.store.tasks.update(task.id, remote=route.remote)
+        return route
+
+    async def patiently(self, job: Callable[[], Awaitable[Result]]) -> Result:
+        """Run a job that needs the forge, and again for as long as that is away. Meanwhile the attempt says so."""
+        for failures in itertools.count():
+            try:
+                return await job()
+            except ForgeError as error:
+                if not error.passes:
+                    raise
+                if not self.is_overtaken:
+                    with self.store.transaction():
+                        self.store.attempts.move(self.attempt.id, self.attempt.state, error.reason)
+                        self.store.tasks.announce(self.attempt.task_id)
+                await asyncio.sleep(pause_after(error, failures))
+        raise AssertionError
+
     def moved(self, state: AttemptState, reason: Code | None = None, **fields: Unpack[AttemptFields]) -> Write:
         return partial(self.workshop.transitions.move, self.attempt, state, reason, **fields)
 
@@ -53,7 +82,7 @@ class Step:
             elif self.task.held:
                 self.moved(AttemptState.STOPPED, Phrase.STOPPED_ALL.code(), **fields)()
             else:
-                self._tell(wording.sent_back(self.task, text))
+                self.tell(wording.sent_back(self.task, text))
                 fields["sent_back"] = self.attempt.sent_back + 1
                 self.moved(AttemptState.WORKING, None, **fields)()
 
@@ -62,9 +91,9 @@ class Step:
     def go_on_after_restart(self) -> None:
         """Tell the member to go on. It may never have read a failure, so unchanged work is sent back once more."""
         self.store.attempts.update(self.attempt.id, tree="")
-        self._tell(wording.after_restart(self.task))
+        self.tell(wording.after_restart(self.task))
 
-    def _tell(self, text: str) -> None:
+    def tell(self, text: str) -> None:
         member = self.store.members.get(self.attempt.member_id)
         self.workshop.router.from_app(member, text, chain_id=self.attempt.message_id)
 

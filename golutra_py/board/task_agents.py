@@ -106,9 +106,10 @@ class TaskAgents:
         stem = f"{pattern.name}-{task.id}"
         names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
         spec = pattern.model_copy(update={"name": next(name for name in names if fold_name(name) not in taken)})
-        branch = f"{task.id}-{_words(task.spec.title.lower(), _BRANCH_CHARS)}".rstrip("-")
+        target = task.target and targets.on_remote(task.remote, task.target)
+        for_task = ForTask(task.id, branch_name(task), target, self._store.tasks.has_strangers_code(task.id))
         client = self._workshop.workplaces.client_of(task.workspace_id)
-        await self._workshop.teams.add(task.workspace_id, spec, client, ForTask(task.id, branch, task.target))
+        await self._workshop.teams.add(task.workspace_id, spec, client, for_task)
 
     async def _rest(self, agent: StoredMember) -> None:
         with contextlib.suppress(RefusedError):  # it is tried again once it is idle
@@ -134,6 +135,10 @@ class TaskAgents:
             with self._store.transaction():
                 self._store.attempts.update(attempt.id, leftover=None, aside_branch=aside.branch)
                 self._store.tasks.announce(attempt.task_id)
+
+
+def branch_name(task: StoredTask) -> str:
+    return f"{task.id}-{_words(task.spec.title.lower(), _BRANCH_CHARS)}".rstrip("-")
 
 
 def _words(text: str, most: int) -> str:

@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from typing import Unpack
 
-from golutra_py.board import wording
+from golutra_py.board import news, wording
 from golutra_py.board.admission import Admission
 from golutra_py.chat.handoffs import Handoffs
 from golutra_py.chat.router import Router
@@ -19,6 +19,7 @@ from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.ids import AttemptId, MemberId, MessageId, TaskId, WorkspaceId
 from golutra_py.protocol.merging import Flag
 from golutra_py.protocol.phrases import Code, Phrase
+from golutra_py.protocol.pull_requests import CommentState
 from golutra_py.protocol.tasks import (
     AT_REST,
     OPEN,
@@ -33,6 +34,7 @@ from golutra_py.protocol.tasks import (
     rank_of,
 )
 from golutra_py.storage.attempts import AttemptFields, Leftover, StoredAttempt
+from golutra_py.storage.pull_requests import StoredPullRequest
 from golutra_py.storage.store import Store
 from golutra_py.storage.task_rules import require_allowed
 from golutra_py.storage.tasks import ReadyTask, StoredTask
@@ -76,6 +78,14 @@ class Transitions:
             taken.update(task.member_ids)
         return lacking
 
+    def adopt(self, task: StoredTask, member_id: MemberId, chain_id: MessageId, description: str) -> None:
+        """Start a new task with what its member's worktree holds as the finished work."""
+        self._start(ReadyTask(task.id, task.workspace_id, [member_id], 0, None))
+        for earlier in self._attempts.left_in_worktree(member_id):
+            self._attempts.update(earlier.id, leftover=None)
+        [attempt] = self._attempts.of_round(task.id, task.round + 1)
+        self.move(attempt, AttemptState.CHECKING, message_id=chain_id, description=description)
+
     def _start(self, task: ReadyTask) -> None:
         round_number = self._tasks.get(task.id).round + 1
         for member_id in task.member_ids:
@@ -103,17 +113,18 @@ class Transitions:
     def _judge(self, task: StoredTask) -> None:
         attempts = self._attempts.of_round(task.id, task.round)
         by_state = {attempt.state: attempt for attempt in attempts}
-        if AttemptState.ACCEPTED in by_state:
-            for rival in attempts:
-                if rival.state is not AttemptState.ACCEPTED:
-                    self._stop(
-                        rival, Phrase.OTHER_ACCEPTED.code(), leftover=Leftover.GOES if rival.message_id else None
-                    )
+        row = self._store.pull_requests.find(task.id)
+        if accepted := by_state.get(AttemptState.ACCEPTED):
+            self.stop_rivals(accepted)
             self._end(task, TaskState.DONE, None)
+        elif row and row.is_merged:
+            self._after_remote_merge(task, attempts)
         elif AttemptState.MERGING in by_state:
             self._tasks.update(task.id, reason=None)
         elif by_state.keys() & UNDER_WAY:
             self._tasks.update(task.id, state=TaskState.DOING, reason=None)
+        elif row and (proposed := by_state.get(AttemptState.PROPOSED)):
+            self._follow_or_wait(task, proposed, row)
         elif by_state.keys() & AT_REST:
             self._review_or_merge(task)
         elif failed := by_state.get(AttemptState.FAILED):
@@ -132,11 +143,80 @@ class Transitions:
         best, chosen = ranked[0], (one.reason for one in stored if one.asked and one.state in AT_REST)
         obstacle = next(chosen, None) or _doubt_about(ranked, {one.id: one.tree for one in stored})
         # The user did not choose this for an agent's task, so that needs a check that has really run.
-        if task.spec.merge and (task.creator_id is None or best.passed) and not (task.held or obstacle):
-            self._attempts.move(best.id, AttemptState.MERGING, None, asked=False)
+        merges = task.spec.merge and (task.creator_id is None or best.passed) and not described.accept_pushes
+        if (merges or task.spec.pr) and not (task.held or obstacle):
+            self._attempts.move(best.id, AttemptState.MERGING if merges else AttemptState.PUSHING, None, asked=False)
             self._tasks.update(task.id, state=TaskState.DOING, reason=None)
         else:
             self._tasks.update(task.id, state=TaskState.REVIEW, reason=obstacle)
+
+    def _follow_or_wait(self, task: StoredTask, attempt: StoredAttempt, row: StoredPullRequest) -> None:
+        """Have a proposed attempt take in its pull request's news, if it has any and nothing stands in the way."""
+        obstacle = Phrase.TASK_STALE.code() if attempt.has_flag("stale") else attempt.reason
+        if task.held:
+            self._tasks.update(task.id, state=TaskState.REVIEW)
+        elif (
+            row.is_open
+            and not obstacle
+            and (news.needs_git(row) or news.checks_to_fix(row) or self._has_comments(attempt))
+        ):
+            self._attempts.move(attempt.id, AttemptState.FOLLOWING, None, asked=False)
+            self._tasks.update(task.id, state=TaskState.DOING, reason=None)
+        else:
+            reason = news.why_it_needs_you(row, self._store.pull_requests)
+            self._tasks.update(task.id, state=TaskState.REVIEW, reason=reason if row.is_closed else obstacle or reason)
+
+    def _has_comments(self, attempt: StoredAttempt) -> bool:
+        """Say whether comments are due. Those of bots alone cost a hand-off, or else wait for the user."""
+        due, chain_id = self._store.pull_requests.comments(attempt.task_id, CommentState.DUE), attempt.message_id
+        if due and chain_id and not all(one.is_from_bot for one in due):
+            self._handoffs.resume_chain(chain_id)
+        elif due and chain_id and self._handoffs.charge(chain_id):
+            self._store.pull_requests.move_comments(attempt.task_id, (one.key for one in due), CommentState.WAITING)
+            return False
+        return bool(due)
+
+    def _after_remote_merge(self, task: StoredTask, attempts: list[StoredAttempt]) -> None:
+        """End a task whose pull request is merged. An attempt that has its member first clears its worktree."""
+        begun = next((one for one in attempts if one.state in OPEN and one.message_id), None)
+        for attempt in attempts:
+            if attempt is not begun:
+                self._stop(attempt, Phrase.OTHER_ACCEPTED.code())
+        if begun and begun.message_id:
+            self._handoffs.stop_chain(begun.message_id)
+            self._attempts.move(begun.id, AttemptState.FOLLOWING, None)
+            self._tasks.update(task.id, state=TaskState.DOING, reason=None)
+        else:
+            self._end(task, TaskState.DONE, None)
+
+    def hear_of_pull_request(self, task_id: TaskId) -> None:
+        """Act on what has been stored of a task's pull request."""
+        task, row = self._tasks.get(task_id), self._store.pull_requests.get(task_id)
+        is_proposed = any(one.state is AttemptState.PROPOSED for one in self._attempts.of_round(task.id, task.round))
+        if (row.is_merged or is_proposed) and not task.has_ended:
+            self._judge(task)
+        else:
+            self._tasks.announce(task_id)
+
+    def push(self, task: StoredTask, attempt: StoredAttempt, description: str) -> None:
+        """Mark the attempt whose work the user wants in a pull request. It takes the place of one that was closed."""
+        table = self._store.pull_requests
+        if (row := table.find(task.id)) and row.is_closed:
+            table.delete(task.id)
+        elif row:
+            table.update(task.id, fixes=0, failed_commit=None)
+        self._tasks.update(task.id, held=False, spec=task.spec.model_copy(update={"pr": True, "merge": False}))
+        if description:
+            self._attempts.update(attempt.id, description=description)
+        if attempt.has_flag("stale") and attempt.state is AttemptState.PROPOSED:
+            self.check_again(attempt, asked=False)
+        else:
+            self.move(attempt, AttemptState.PUSHING, asked=True)
+
+    def stop_rivals(self, attempt: StoredAttempt) -> None:
+        for rival in self._attempts.of_round(attempt.task_id, attempt.round):
+            if rival.id != attempt.id:
+                self._stop(rival, Phrase.OTHER_ACCEPTED.code(), leftover=Leftover.GOES if rival.message_id else None)
 
     def _begin_comparing(self, attempts: list[StoredAttempt]) -> bool:
         """Have the rivals that have passed meet each other's tests, unless they have as they are now."""
@@ -212,7 +292,7 @@ class Transitions:
             self._attempts.update(attempt.id, **fields)
 
     def accept(self, task: StoredTask, member_id: MemberId | None, message: str) -> StoredAttempt:
-        """Mark the attempt that is to be merged, and return it."""
+        """Mark the attempt that is to be merged or pushed, and return it."""
         attempts = self._attempts_if_allowed(task, "accept")
         passed = [one for one in attempts if one.state is AttemptState.PASSED and member_id in (None, one.member_id)]
         if not passed:
@@ -222,7 +302,10 @@ class Transitions:
         self._tasks.update(task.id, held=False)
         if message.strip():
             self._attempts.update(passed[0].id, commit_message=message.strip())
-        self.move(passed[0], AttemptState.MERGING, asked=True)
+        if self._tasks.describe(task.id).accept_pushes:
+            self.push(task, passed[0], "")
+        else:
+            self.move(passed[0], AttemptState.MERGING, asked=True)
         return passed[0]
 
     def cancel(self, task: StoredTask) -> None:
@@ -238,6 +321,12 @@ class Transitions:
     def retry(self, task: StoredTask) -> None:
         """Let a task start again. One that was given back goes to those who last had it."""
         attempts = self._attempts_if_allowed(task, "retry")
+        if task.held and any(one.state is AttemptState.PROPOSED for one in attempts):  # there is nothing to do again
+            self.let_go(task)
+            self._judge(self._tasks.get(task.id))
+            return
+        if (row := self._store.pull_requests.find(task.id)) and row.is_closed:
+            self._store.pull_requests.delete(task.id)
         for attempt in attempts:
             self._stop(attempt, Phrase.CANCELLED.code())
         wanted = task.spec.member_ids or [attempt.member_id for attempt in attempts]
@@ -255,6 +344,10 @@ class Transitions:
                     self._judge(self._tasks.get(task.id))
 
     def let_go(self, task: StoredTask) -> None:
+        if task.unconfirmed and task.source:
+            reason = Phrase.STRANGERS_TEXT.code(names=", ".join(task.source.strangers))
+            self._tasks.update(task.id, held=True, reason=reason)
+            return
         if task.held and task.budget_chain_id:
             self._store.chains.update(task.budget_chain_id, used=0, stopped=False)
         self._tasks.update(task.id, held=False, awaits_commit=False, reason=None)
@@ -270,6 +363,8 @@ class Transitions:
                     if attempt.state not in (*AT_REST, AttemptState.MERGING):
                         self._stop(attempt, reason)
                 self._judge(self._tasks.get(task.id))
+            elif task.state is TaskState.REVIEW and self._tasks.describe(task.id).has_open_pull_request:
+                self._tasks.update(task.id, held=True, reason=reason)
             elif task.state in (TaskState.TODO, TaskState.WAITING) and (task.awaits_commit or not task.held):
                 self._tasks.update(task.id, held=True, awaits_commit=False, reason=reason)
 

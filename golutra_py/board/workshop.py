@@ -15,6 +15,8 @@ from golutra_py.terminal.signal import Signal
 from golutra_py.work.examinations import Examinations
 from golutra_py.work.jobs import Jobs
 from golutra_py.work.merges import Merges
+from golutra_py.work.pushes import Pushes
+from golutra_py.work.routes import Routes
 from golutra_py.work.workplaces import Workplaces
 from golutra_py.work.worktrees import Worktrees
 
@@ -31,6 +33,8 @@ class Workshop:
     worktrees: Worktrees
     examinations: Examinations
     merges: Merges
+    pushes: Pushes
+    routes: Routes
     jobs: Jobs
     transitions: Transitions
     announced: Signal[Event]  # every stored change

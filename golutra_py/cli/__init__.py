@@ -5,6 +5,7 @@ _COMMANDS_BY_MODULE = {
     "changes": ["changes", "undo", "redo", "comment"],
     "doctor": ["doctor"],
     "engine": ["serve", "mcp", "stop", "install"],
+    "forges": ["forge"],
     "members": ["member", "screen", "keys"],
     "merging": ["update", "merge"],
     "messages": ["send", "history", "retry", "cancel"],

@@ -2,13 +2,9 @@
 
 import asyncio
 import re
-import threading
 import time
-from collections.abc import Callable
-from concurrent.futures import Future
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from golutra_py.agents import catalog, endpoint
 from golutra_py.agents.adapter import Provider
@@ -17,9 +13,9 @@ from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.locations import data_dir
 from golutra_py.protocol.models import ListedModel, Profile, fold_name
 from golutra_py.protocol.phrases import Phrase
+from golutra_py.shells import key_store
 from golutra_py.storage.store import Store
 
-_SERVICE = "golutra-py"
 _NO_KEY = "no-key"  # given no key at all, a CLI would send the user's own credentials to the endpoint
 
 
@@ -39,9 +35,9 @@ async def save_profile(store: Store, profile: Profile, key: str, *, forget_key: 
     if not old:
         _set_home_aside(profile.cli, name)
     if key:
-        await _in_keyring(lambda keyring: keyring.set_password(_SERVICE, fold_name(name), key))
+        await key_store.save(fold_name(name), key)
     elif had_key and not in_keyring:
-        await _delete_key(name)
+        await key_store.delete(fold_name(name))
     store.profiles.save(profile.model_copy(update={"name": name, "key_in_keyring": in_keyring}))
 
 
@@ -49,14 +45,14 @@ async def delete_profile(store: Store, name: str) -> None:
     if users := [one.name for one in store.members.all() if fold_name(one.spec.profile) == fold_name(name)]:
         raise RefusedError(Phrase.PROFILE_IN_USE.code(names=", ".join(users)))
     if store.profiles.get(name).key_in_keyring:
-        await _delete_key(name)
+        await key_store.delete(fold_name(name))
     store.profiles.delete(name)
 
 
 async def provider_of(profile: Profile, env: dict[str, str]) -> Provider | None:
     """Return the profile's endpoint and key; None for a profile that only names a model."""
     if profile.key_in_keyring:
-        key = await _in_keyring(lambda keyring: keyring.get_password(_SERVICE, fold_name(profile.name)))
+        key = await key_store.read(fold_name(profile.name))
         missing = Phrase.KEY_NOT_IN_KEYRING.code(name=profile.name)
     elif profile.key_variable:
         key = env.get(profile.key_variable)
@@ -121,30 +117,3 @@ def _set_home_aside(cli: str, name: str) -> None:
             home.rename(home.with_name(f"{home.name}~deleted-{time.time_ns()}"))
         except OSError as error:
             raise RefusedError(Phrase.FOLDER_UNWRITABLE.code(error.strerror or str(error), folder=home)) from error
-
-
-async def _delete_key(name: str) -> None:
-    account = fold_name(name)
-    await _in_keyring(
-        lambda keyring: keyring.get_password(_SERVICE, account) and keyring.delete_password(_SERVICE, account)
-    )
-
-
-async def _in_keyring(action: Callable[[Any], Any]) -> Any:
-    """Call `action` with the keyring. A locked one waits for its password, so no exit may wait for this thread."""
-    result: Future[Any] = Future()
-    result.set_running_or_notify_cancel()
-
-    def run() -> None:
-        import keyring  # slow to import, and most engines never need it
-        from keyring.errors import KeyringError
-
-        try:
-            result.set_result(action(keyring))
-        except KeyringError as error:
-            result.set_exception(RefusedError(Phrase.NO_KEYRING.code(reason=type(error).__name__)))
-        except Exception as error:
-            result.set_exception(error)
-
-    threading.Thread(target=run, name="keyring", daemon=True).start()
-    return await asyncio.wrap_future(result)

@@ -33,6 +33,7 @@ class ForTask(NamedTuple):
     id: TaskId | None = None
     branch_name: str = ""
     target: str | None = None
+    has_strangers_code: bool = False
 
 
 _NO_TASK = ForTask()
@@ -127,7 +128,12 @@ class Teams:
         new = None
         if spec.worktree:
             new = await worktrees.create(
-                workspace.path, spec.name, env, branch_name=task.branch_name, target=task.target
+                workspace.path,
+                spec.name,
+                env,
+                branch_name=task.branch_name,
+                target=task.target,
+                includes=not task.has_strangers_code,
             )
         path, subfolder = (new.path, new.subfolder) if new else (None, "")
         try:

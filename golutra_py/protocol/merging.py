@@ -83,7 +83,7 @@ class MergeResult(BaseModel):
     flags: list[Flag] = []
     files: list[str] = []  # that conflict, or the user's uncommitted ones that are in the way
     check: CommandResult | None = None  # None if none ran
-    address: str | None = None  # after a push: of the pull request, or of the page that opens one
+    address: str | None = None  # after a push: of the page that the remote names
 
     @property
     def member_can_fix(self) -> bool:
@@ -102,6 +102,7 @@ class MergePlan(BaseModel):
     needs_message: bool = False  # that only names files, and `WriteCommitMessage` can get a better one
     check: str
     remote: str | None  # that a push would go to
+    has_forge: bool = False  # so the work can become a pull request
     in_the_way: list[str] = []  # the user's uncommitted files that would stop a merge into the target
     to_commit: list[str] = []  # those of them that `CommitFiles` can commit
 
@@ -182,7 +183,7 @@ class CommitFiles(Request[MergeResult], _MemberRequest):
 
 
 class PushBranch(Request[MergeResult], _MemberRequest):
-    """Checks and commits a worktree member's work, pushes its branch and, with `gh`, opens a pull request."""
+    """Checks and commits a worktree member's work, and pushes its branch."""
 
     tree: str | None = None  # as for a merge
     message: CommitMessage = ""

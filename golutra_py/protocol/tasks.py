@@ -11,6 +11,7 @@ from golutra_py.protocol.ids import AttemptId, ConversationId, MemberId, Message
 from golutra_py.protocol.merging import COMMAND_PATTERN, MAX_COMMAND_CHARS, BranchName, CommitMessage, Flag
 from golutra_py.protocol.models import MemberSpec, UsageSum
 from golutra_py.protocol.phrases import Code, Phrase
+from golutra_py.protocol.pull_requests import MAX_DESCRIPTION_CHARS, PullRequest, Source
 from golutra_py.protocol.requests import Request, own_environment
 
 MAX_TASKS = 10_000  # in a workspace
@@ -41,6 +42,9 @@ class AttemptState(StrEnum):
     UNCHECKED = auto()  # its check could not run, or was ended; it waits for the user
     PASSED = auto()  # or there is no check; it can be accepted
     MERGING = auto()
+    PUSHING = auto()
+    PROPOSED = auto()  # its work is in a pull request, which is watched
+    FOLLOWING = auto()  # it takes in the news of that
     ACCEPTED = auto()
     FAILED = auto()
     GIVEN_BACK = auto()  # its member died, was removed or is blocked
@@ -53,13 +57,18 @@ UNDER_WAY = (
     AttemptState.CHECKING,
     AttemptState.COMPARING,
     AttemptState.MERGING,
+    AttemptState.PUSHING,
+    AttemptState.FOLLOWING,
 )
-AT_REST = (AttemptState.PASSED, AttemptState.UNCHECKED)  # it waits for the user
+AT_REST = (AttemptState.PASSED, AttemptState.UNCHECKED, AttemptState.PROPOSED)  # it waits for people
 OPEN = (*UNDER_WAY, *AT_REST)  # its member takes no other task
 
-_IN_THE_RUNNING = (AttemptState.PASSED, AttemptState.MERGING, AttemptState.ACCEPTED)
+_IN_THE_RUNNING = (
+    *(AttemptState.PASSED, AttemptState.MERGING, AttemptState.ACCEPTED),
+    *(AttemptState.PUSHING, AttemptState.PROPOSED, AttemptState.FOLLOWING),
+)
 
-AttemptAction = Literal["accept", "check", "answer", "take_in"]
+AttemptAction = Literal["accept", "check", "answer", "take_in", "pr"]
 TaskAction = Literal["accept", "retry", "edit", "cancel", "check"]
 
 
@@ -89,7 +98,7 @@ class Attempt(BaseModel):
     member: str
     member_id: MemberId
     state: AttemptState
-    reason: Code | None = None  # why it failed, was given back or stopped
+    reason: Code | None = None  # why it failed, was given back, stopped or waits
     passed: bool | None = None  # None until a check has run
     sent_back: int = 0
     files: int | None = None
@@ -124,6 +133,12 @@ class Attempt(BaseModel):
         return self.state in UNDER_WAY
 
     @property
+    def trouble(self) -> Code | None:
+        """Why a step of it that needs the forge takes longer."""
+        is_trying = self.state in (AttemptState.PREPARING, AttemptState.PUSHING, AttemptState.FOLLOWING)
+        return self.reason if is_trying else None
+
+    @property
     def is_open(self) -> bool:
         return self.state in OPEN
 
@@ -142,6 +157,10 @@ class Task(BaseModel):
     has_own_check: bool
     target: str | None = None  # the branch that its work is for
     merge: bool  # as soon as the check passes, without review
+    pr: bool = False  # it ends as a pull request, which is opened as soon as the check passes
+    pull_request: PullRequest | None = None
+    source: Source | None = None
+    unconfirmed: bool = False  # it has a stranger's text or code, and is held until `ConfirmTask`
     held: bool  # it does not go on until the user says so; `reason` says why
     reason: Code | None
     waits_for: Code | None = None  # why its task agents do not start yet, though nothing needs the user
@@ -153,6 +172,15 @@ class Task(BaseModel):
     attempts: list[Attempt]  # since it last started
     needs_you: bool = False
     actions: list[TaskAction] = []  # those that it allows now
+
+    @property
+    def has_open_pull_request(self) -> bool:
+        return self.pull_request is not None and self.pull_request.state == "open"
+
+    @property
+    def accept_pushes(self) -> bool:
+        """Whether Accept leads to its pull request, and not to a merge here."""
+        return self.pr or self.has_open_pull_request
 
     @property
     def why_it_needs_you(self) -> Code:
@@ -185,6 +213,7 @@ class TaskSpec(BaseModel, extra="forbid"):
     # None stands for the workspace's check, and an empty one for no check.
     check: str | None = Field(default=None, max_length=MAX_COMMAND_CHARS, pattern=COMMAND_PATTERN)
     merge: bool = False
+    pr: bool = False
 
 
 class _StartsMembers(BaseModel):
@@ -195,6 +224,8 @@ class AddTask(Request[Task], _StartsMembers):
     workspace_id: WorkspaceId
     spec: TaskSpec
     target: BranchName | None = None  # None for the branch that the user is on now
+    issue: str = Field(default="", max_length=1000)  # the number or address of an issue or pull request to start from
+    branch: BranchName | None = None  # whose commits its work goes on from
     key: str = Field(default_factory=lambda: uuid.uuid4().hex)  # a request sent twice is stored once
 
 
@@ -230,6 +261,41 @@ class AcceptTask(Request[Task], _StartsMembers):
     task_id: TaskId
     member_id: MemberId | None = None  # needed if several have passed
     message: CommitMessage = ""  # empty: the attempt's own
+
+
+class OpenPullRequest(Request[Task], _StartsMembers):
+    """Pushes an attempt's work, and opens its pull request if that is not open. It answers when that has ended.
+
+    It also answers when the forge cannot be reached, and goes on trying. Without `task_id`, it takes what the
+    member's worktree holds, and makes a task of that if it is none's.
+    """
+
+    task_id: TaskId | None = None
+    member_id: MemberId | None = None  # needed if several allow it
+    title: str = Field(default="", max_length=MAX_TITLE_CHARS)  # empty: the agent's
+    body: str | None = Field(default=None, max_length=MAX_DESCRIPTION_CHARS)
+    base: BranchName | None = None  # in place of the task's target
+    tree: str | None = None  # of the work that was shown, if that is no task's
+
+
+class RefreshPullRequest(Request[Task], _StartsMembers):
+    """Asks the forge now how a task's pull request stands."""
+
+    task_id: TaskId
+
+
+class DecideComments(Request[Task], _StartsMembers):
+    """Sends comments of a task's pull request to its agent, or dismisses them."""
+
+    task_id: TaskId
+    keys: list[str]
+    send: bool
+
+
+class ConfirmTask(Request[Task], _StartsMembers):
+    """Lets a task start whose text or code is a stranger's, once the user has seen that."""
+
+    task_id: TaskId
 
 
 class CheckTask(Request[Task], _StartsMembers):

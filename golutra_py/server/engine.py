@@ -44,12 +44,16 @@ from golutra_py.work.changes.remarks import Remarks
 from golutra_py.work.changes.review import Review
 from golutra_py.work.changes.tracker import ChangeTracker
 from golutra_py.work.changes.undo import Undo
+from golutra_py.work.checked_commits import CheckedCommits
 from golutra_py.work.checks import Checks
 from golutra_py.work.committing import Committing
 from golutra_py.work.examinations import Examinations
+from golutra_py.work.forge_accounts import ForgeAccounts
 from golutra_py.work.jobs import Jobs
 from golutra_py.work.merges import Merges
+from golutra_py.work.pushes import Pushes
 from golutra_py.work.reservations import Reservations
+from golutra_py.work.routes import Routes
 from golutra_py.work.sandboxes import Sandboxes
 from golutra_py.work.sizes import Sizes
 from golutra_py.work.workplaces import Workplaces
@@ -108,7 +112,10 @@ class Engine:
         self.overview = Overview(self.store, self.teams, self.broadcast.publish)
         announced.connect(self.overview.hear)
         checks, self.jobs = Checks(self.store, self.workplaces), Jobs(self.workplaces)
-        self.merges = Merges(self.store, self.workplaces, self.worktrees, checks, self.jobs)
+        commits = CheckedCommits(self.workplaces, checks, self.jobs)
+        self.merges = Merges(self.store, self.workplaces, self.worktrees, commits, self.jobs)
+        self.pushes = Pushes(self.store, self.workplaces, self.worktrees, commits, self.jobs)
+        self.routes = Routes(self.workplaces, ForgeAccounts(self.store, self.environments))
         self.committing = Committing(self.store, self.changes, self.worktrees, self.merges)
         self.sleep = Sleep(self.store, self.teams, self.sessions, self.servers, self.settings, is_shown)
         workshop = Workshop(
@@ -120,6 +127,8 @@ class Engine:
             self.worktrees,
             Examinations(self.store, self.worktrees, self.reservations, self.changes, checks, self.jobs),
             self.merges,
+            self.pushes,
+            self.routes,
             self.jobs,
             Transitions(self.store, self.router, handoffs),
             announced,
@@ -161,6 +170,7 @@ class Engine:
         self.schedules.close()
         await self.board.close()
         await self.jobs.close()
+        await self.routes.accounts.close()
         await self.worktrees.close()
         await self.sizes.close()
         await asyncio.gather(self.teams.close(), self.sessions.close(), self.apps.close())

@@ -18,9 +18,8 @@ _OTHERS_BODY_CHARS = 500
 def _listed(task: Task, reader_id: MemberId) -> ListedTask:
     is_short = reader_id in task.member_ids or len(task.body) <= _OTHERS_BODY_CHARS
     body = task.body if is_short else f"{task.body[:_OTHERS_BODY_CHARS]} […]"
-    return ListedTask.model_validate(
-        task.model_dump() | {"body": body, "reason": english(task.reason or task.waits_for)}
-    )
+    words = {"title": "(not confirmed by the user yet)", "body": ""} if task.unconfirmed else {"body": body}
+    return ListedTask.model_validate(task.model_dump() | words | {"reason": english(task.reason or task.waits_for)})
 
 
 @serves(task_tools.LIST_TASKS)

@@ -6,7 +6,7 @@ import hashlib
 import os
 import re
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from golutra_py.protocol.files import write_private
@@ -42,6 +42,7 @@ class Environments:
         """`programs` are put on PATH if the login shell knows them only as aliases. `unwanted` names are dropped."""
         self._unwanted = {*_NOT_INHERITED, *unwanted}
         self._programs = programs
+        self.secrets: Collection[str] = ()  # variables that only the engine reads
         self._logins: dict[object, asyncio.Task[Login | None]] = {}
 
     def stand_in(self, folder: str | None) -> dict[str, str]:
@@ -89,14 +90,17 @@ class Environments:
             env = {name: value for name, value in env.items() if not name.startswith("VIRTUAL_ENV")}
             env["PATH"] = os.pathsep.join(one for one in _entries(env["PATH"]) if Path(one).parent != Path(active))
         first = [one for one in _entries(there.get("PATH", "")) if one not in _entries(home.get("PATH", ""))]
-        env |= {
-            name: there[name] for name in there.keys() - self._unwanted - {"PATH"} if env.get(name) == home.get(name)
-        }
+        wanted = there.keys() - self._unwanted - {"PATH", *self.secrets}
+        env |= {name: there[name] for name in wanted if env.get(name) == home.get(name)}
         env |= {"PATH": os.pathsep.join([*first, env["PATH"]])}
         return sandbox.policy.environment(env) if sandbox else env
 
     async def complete(self, client: dict[str, str] | None) -> dict[str, str]:
         """Return the login shell's variables under those of the client (of its stand-in, if it gave none)."""
+        return {name: value for name, value in (await self.with_secrets(client)).items() if name not in self.secrets}
+
+    async def with_secrets(self, client: dict[str, str] | None) -> dict[str, str]:
+        """Return what `complete` does and the `secrets`, which no program may get."""
         client = client or self.stand_in(None)
         login = await self._login(client)
         path = merge_paths(client.get("PATH", ""), login.variables.get("PATH", ""))

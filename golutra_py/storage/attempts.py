@@ -46,6 +46,7 @@ class StoredAttempt(BaseModel, frozen=True):
     turn_id: TurnId | None  # its member's last turn at that time
     asked: bool  # the user asked for the check or the merge that is under way
     commit_message: str | None
+    description: str | None  # of its pull request: the title, and the text on the lines below
     earlier_branch: str | None  # holds what was in the worktree before the task, and can be taken into it
     earlier_base: str | None
     compared: str  # the commits of its own and its rivals' that `rivals_tests` is about
@@ -79,7 +80,8 @@ class AttemptFields(TypedDict, total=False):
     tree: str
     turn_id: TurnId | None
     asked: bool
-    commit_message: str
+    commit_message: str | None
+    description: str
     earlier_branch: str | None
     earlier_base: str
     rivals_tests: list[RivalsTests]

@@ -14,10 +14,12 @@ from golutra_py.storage.comments import CommentTable
 from golutra_py.storage.conversations import ConversationTable
 from golutra_py.storage.database import Database, is_disk_error
 from golutra_py.storage.deliveries import DeliveryTable
+from golutra_py.storage.forges import ForgeTable
 from golutra_py.storage.members import MemberTable
 from golutra_py.storage.messages import MessageTable
 from golutra_py.storage.overview import OverviewQueries
 from golutra_py.storage.profiles import ProfileTable
+from golutra_py.storage.pull_requests import PullRequestTable
 from golutra_py.storage.rewrites import RewriteTable
 from golutra_py.storage.schedules import ScheduleTable
 from golutra_py.storage.search import SearchIndex
@@ -55,6 +57,8 @@ class Store:
         self.background = BackgroundTable(database)
         self.tasks = TaskTable(database, self.publish)
         self.attempts = AttemptTable(database)
+        self.forges = ForgeTable(database)
+        self.pull_requests = PullRequestTable(database)
         self.schedules = ScheduleTable(database, self.publish)
         self.rewrites = RewriteTable(database)
         self.viewed = ViewedTable(database)

@@ -4,11 +4,11 @@ import json
 from collections.abc import Callable
 from itertools import product
 
-from golutra_py.protocol.tasks import Attempt, AttemptState, TaskState
+from golutra_py.protocol.tasks import AT_REST, Attempt, AttemptState, TaskState
 from golutra_py.storage.task_rules import TaskFacts
 
 _ITS_ATTEMPTS = "attempts WHERE task_id = tasks.id AND attempts.round = tasks.round"
-_AT_REST = f"+attempts.state IN ('{AttemptState.PASSED}', '{AttemptState.UNCHECKED}')"
+_AT_REST = f"+attempts.state IN {tuple(map(str, AT_REST))}"
 _CAN_BE_CHECKED = f"""(
     {_AT_REST} OR (
         +attempts.state = '{AttemptState.FAILED}' AND leftover = 'stays' AND tasks.state NOT IN ('done', 'cancelled')
@@ -43,10 +43,20 @@ def _tabulated(rule: Callable[[TaskFacts], object]) -> str:
 
 NEEDS_YOU = _tabulated(lambda facts: facts.needs_you)
 _CAN_BE_ACCEPTED = _tabulated(lambda facts: "accept" in facts.actions)
+_CAN_GO_ON = """(
+    attempts.reason IS NOT NULL OR instr(flags, '"stale"') OR (
+        SELECT json_extract(shown, '$.state') = 'closed' OR json_extract(shown, '$.checks') = 'failed'
+        FROM pull_requests WHERE pull_requests.id = tasks.id
+    )
+)"""
 _ALLOWED_IF = {
     "accept": f"attempts.state = '{AttemptState.PASSED}' AND {_CAN_BE_ACCEPTED} = 'true'",
     "check": _CAN_BE_CHECKED,
     "answer": _CAN_BE_CHECKED,
+    "pr": f"""(
+        (attempts.state = '{AttemptState.PASSED}' AND new_commit IS NOT NULL AND {_CAN_BE_ACCEPTED} = 'true')
+        OR (attempts.state = '{AttemptState.PROPOSED}' AND tasks.reason IS NOT NULL AND {_CAN_GO_ON})
+    )""",
     "take_in": f"earlier_branch IS NOT NULL AND (attempts.state = '{AttemptState.WORKING}' OR {_CAN_BE_CHECKED})",
 }
 _ACTIONS = " || ".join(f"""iif({condition}, '"{action}",', '')""" for action, condition in _ALLOWED_IF.items())
@@ -76,6 +86,10 @@ _MEMBER_NAMES = f"""(
 )"""
 _OWN_CHECK = "json_extract(spec, '$.check')"
 _WORKSPACE_CHECK = "(SELECT check_command FROM workspaces WHERE workspaces.id = workspace_id)"
+_WAITING = "(SELECT count(*) FROM forge_comments WHERE task_id = tasks.id AND forge_comments.state = 'waiting')"
+_PULL_REQUEST = (
+    f"(SELECT json_set(shown, '$.waiting', {_WAITING}) FROM pull_requests WHERE pull_requests.id = tasks.id)"
+)
 _TASK = {
     name: name for name in ("id", "workspace_id", "state", "note", "creator", "parent_id", "created_at", "target")
 } | {
@@ -85,6 +99,9 @@ _TASK = {
     "reason": "json(reason)",
     "check": f"nullif(coalesce({_OWN_CHECK}, {_WORKSPACE_CHECK}), '')",
     "has_own_check": _boolean(f"{_OWN_CHECK} IS NOT NULL"),
+    "source": "json(source)",
+    "unconfirmed": _boolean("unconfirmed"),
+    "pull_request": f"json({_PULL_REQUEST})",
     "members": f"json({_MEMBER_NAMES})",
     "attempts": f"json({_ATTEMPTS})",
     "needs_you": f"json({NEEDS_YOU})",

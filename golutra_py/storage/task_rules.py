@@ -22,7 +22,8 @@ class TaskFacts(NamedTuple):
     def needs_you(self) -> bool:
         if self.state in (TaskState.TODO, TaskState.WAITING):
             return self.is_stuck
-        return self.state in (TaskState.REVIEW, TaskState.FAILED) and not self.is_merging
+        is_with_reviewers = self.state is TaskState.REVIEW and not (self.has_passed or self.is_stuck)  # on a forge
+        return self.state in (TaskState.REVIEW, TaskState.FAILED) and not (self.is_merging or is_with_reviewers)
 
     @property
     def actions(self) -> list[TaskAction]:

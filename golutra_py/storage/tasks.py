@@ -11,6 +11,7 @@ from golutra_py.protocol.errors import NotFoundError
 from golutra_py.protocol.events import Event, TaskChanged
 from golutra_py.protocol.ids import MemberId, MessageId, TaskId, WorkspaceId
 from golutra_py.protocol.phrases import Code, Phrase
+from golutra_py.protocol.pull_requests import Source
 from golutra_py.protocol.tasks import Task, TaskSpec, TaskState
 from golutra_py.storage.database import Database
 from golutra_py.storage.task_json import select_described
@@ -37,12 +38,22 @@ class StoredTask(BaseModel, frozen=True):
     untold: bool
     target: str | None
     awaits_commit: bool  # it is held only until the work of an earlier task is committed
+    remote: str | None  # whose copy of the target its work starts from; None for the user's own branch
+    source: Json[Source] | None
+    unconfirmed: bool
+
+    @property
+    def has_ended(self) -> bool:
+        return self.state in (TaskState.DONE, TaskState.CANCELLED)
 
 
 class TaskOrigin(TypedDict, total=False):
     """The columns of a new task that say where it came from."""
 
     target: str | None
+    remote: str | None
+    source: Source | None
+    unconfirmed: bool
     client_key: str
     creator_id: MemberId
     creator: str
@@ -66,6 +77,8 @@ class TaskFields(TypedDict, total=False):
     start_commit: str | None
     untold: bool
     target: str
+    remote: str
+    unconfirmed: bool
     awaits_commit: bool
     waits_for: Code | None
 
@@ -110,6 +123,10 @@ class TaskTable:
 
     def with_key(self, client_key: str) -> StoredTask | None:
         return next(iter(self._where("client_key = ?", client_key)), None)
+
+    def has_strangers_code(self, task_id: TaskId | None) -> bool:
+        source = self.get(task_id).source if task_id else None
+        return source is not None and source.has_strangers_code
 
     def count(self, workspace_id: WorkspaceId) -> int:
         return int(self._db.one("SELECT count(*) FROM tasks WHERE workspace_id = ?", workspace_id)[0])

@@ -9,18 +9,18 @@ _NAMED_COMMITS = 10
 async def followed(worktree: Checkout, bases: list[str], target: str, heads: list[str]) -> list[str]:
     """Return the bases with any further ones that `heads` have been brought to. `target` is a full ref."""
     if len(heads) == 1 and not await worktree.contains(bases[-1]):  # it went back, with its files or without
-        older = await _merge_base(worktree, bases[-1], "HEAD")
+        older = await worktree.merge_base(bases[-1], "HEAD")
         bases = _with(bases, await _nearest(worktree, bases[-1], older))
-    shared = await _merge_base(worktree, target, *heads)
+    shared = await worktree.merge_base(target, *heads)
     if shared and not await worktree.contains(shared, within=bases[-1]):
         both = None
-        if not await worktree.contains(bases[-1], within=shared) and await _merge_base(worktree, bases[-1], shared):
+        if not await worktree.contains(bases[-1], within=shared) and await worktree.merge_base(bases[-1], shared):
             # The target was rewritten, and a merge or a rebase keeps what that dropped.
             tree, conflicts = await worktree.merge_trees(shared, bases[-1])
             both = None if conflicts else await worktree.passing_commit(tree, shared, bases[-1])
         bases = _with(bases, await _nearest(worktree, shared, both))
     # The target's reflog also knows a commit that the agent took and that the user has rewritten since.
-    fork = await _merge_base(worktree, "--fork-point", target, "HEAD")
+    fork = await worktree.merge_base("--fork-point", target, "HEAD")
     if fork and fork not in bases and await worktree.contains(bases[-1], within=fork):
         bases = _with(bases, fork)
     return bases
@@ -46,10 +46,6 @@ async def others_commits(worktree: Checkout, bases: list[str], target: str, our_
 
 def _with(bases: list[str], base: str) -> list[str]:
     return [*(one for one in bases if one != base), base]
-
-
-async def _merge_base(worktree: Checkout, *arguments: str) -> str:
-    return (await worktree.run("merge-base", *arguments)).output.decode().strip()
 
 
 async def _nearest(worktree: Checkout, first: str, second: str | None) -> str:

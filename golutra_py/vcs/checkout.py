@@ -161,6 +161,10 @@ class Checkout:
     async def contains(self, commit: str, *, within: str = "HEAD") -> bool:
         return (await self.run("merge-base", "--is-ancestor", commit, within)).exit_code == 0
 
+    async def merge_base(self, *arguments: str) -> str:
+        """Return the commit that `git merge-base` finds, or nothing."""
+        return (await self.run("merge-base", *arguments)).output.decode().strip()
+
     async def changed_between(self, old: str, new: str, *options: str) -> list[str]:
         return await self.paths("diff-tree", "-r", "--name-only", "--ignore-submodules=none", *options, old, new)
 

@@ -10,6 +10,25 @@ from golutra_py.vcs import branches, fast_forward
 from golutra_py.vcs.checkout import Checkout
 
 _HEADS = "refs/heads/"
+_REMOTES = "remotes/"
+
+
+def on_remote(remote: str | None, branch: str) -> str:
+    """Return the target for a remote's copy of a branch, as `git branch --all` names it; without one, the branch."""
+    return f"{_REMOTES}{remote}/{branch}" if remote else branch
+
+
+def is_on_remote(target: str | None) -> bool:
+    return target is not None and target.startswith(_REMOTES)
+
+
+def local_branch(target: str) -> str:
+    """Return the user's own branch that a target stands for."""
+    return target.split("/", 2)[-1] if is_on_remote(target) else target
+
+
+def ref_of(target: str) -> str:
+    return f"refs/{target}" if is_on_remote(target) else _HEADS + target
 
 
 async def present_branch(own: Checkout) -> str | None:
@@ -19,7 +38,7 @@ async def present_branch(own: Checkout) -> str | None:
 
 async def tip_of(own: Checkout, branch: str) -> str:
     """Return a branch's last commit. Only its very name counts: no tag, and no expression such as `main~1`."""
-    found = await own.run("show-ref", "--verify", "--hash", _HEADS + branch)
+    found = await own.run("show-ref", "--verify", "--hash", ref_of(branch))
     if found.exit_code:
         raise NotFoundError(Phrase.NO_SUCH_BRANCH.code(branch=branch))
     return found.output.decode().strip()

@@ -39,7 +39,13 @@ async def require_a_commit(workspace: str, env: dict[str, str]) -> str:
 
 
 async def create(
-    workspace: str, name: str, env: dict[str, str], *, branch_name: str = "", target: str | None = None
+    workspace: str,
+    name: str,
+    env: dict[str, str],
+    *,
+    branch_name: str = "",
+    target: str | None = None,
+    includes: bool = True,
 ) -> NewWorktree:
     """Make a worktree with the files that `.worktreeinclude` names. If that fails, nothing is left behind.
 
@@ -59,7 +65,8 @@ async def create(
         worktree = await Checkout.at(str(root), env)
         is_filtered = await filling.fill(worktree, base)
         (root / subfolder).mkdir(parents=True, exist_ok=True)
-        included = await filling.copy_included(own, worktree, await filling.included_files(own, subfolder))
+        wanted = await filling.included_files(own, subfolder) if includes else []
+        included = await filling.copy_included(own, worktree, wanted)
         set_up_marker(str(root)).write_bytes(b"" if is_filtered else b"without filters")
     except (RefusedError, OSError):
         await own.run("worktree", "remove", "--force", str(root))

@@ -9,7 +9,8 @@ from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.ids import MemberId, WorkspaceId
 from golutra_py.storage.members import StoredMember
 from golutra_py.storage.store import Store
-from golutra_py.vcs import branches, worktrees
+from golutra_py.vcs import branches, targets, worktrees
+from golutra_py.vcs.checkout import Checkout
 from golutra_py.work.workplace import Workplace
 from golutra_py.work.workplaces import Workplaces
 
@@ -46,7 +47,7 @@ class Branches:
             for member in self._with_worktrees(workspace_id):
                 row, head = self._store.work.find(member.id), heads.get(Path(member.worktree or "").resolve())
                 target = row.target if row else own.branch if own else None
-                await self._show(member.id, head, target, tips.get(target or ""), place)
+                await self._show(member.id, head, target, await _tip(target, tips, place), place)
         return own.branch if own else None
 
     async def refresh_if_quick(self, workspace_id: WorkspaceId) -> None:
@@ -79,3 +80,9 @@ class Branches:
 
     def _with_worktrees(self, workspace_id: WorkspaceId) -> list[StoredMember]:
         return [member for member in self._store.members.of_workspace(workspace_id) if member.worktree]
+
+
+async def _tip(target: str | None, tips: dict[str, str], place: Workplace) -> str | None:
+    if target and tips and targets.is_on_remote(target):
+        return await (await Checkout.at(place.folder, place.env)).resolve(targets.ref_of(target))
+    return tips.get(target or "")

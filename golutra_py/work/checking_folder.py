@@ -46,10 +46,11 @@ class Preparation:
     digest: str  # changes with any of them
 
     @classmethod
-    async def of(cls, own: Checkout, folder: str, setup: str) -> "Preparation":
+    async def of(cls, own: Checkout, folder: str, setup: str, strangers_tree: str | None = None) -> "Preparation":
+        """A stranger's tree gets no included file, and shares with no other what the set-up has made."""
         subfolder = real_path(folder).relative_to(real_path(own.root)).as_posix().removesuffix(".")
-        included = await filling.included_files(own, subfolder)
-        facts = setup, subfolder, await asyncio.to_thread(_stamps, own.root, included)
+        included = [] if strangers_tree else await filling.included_files(own, subfolder)
+        facts = setup, subfolder, strangers_tree, await asyncio.to_thread(_stamps, own.root, included)
         return cls(setup, subfolder, included, hashlib.sha256(json.dumps(facts).encode()).hexdigest())
 
 

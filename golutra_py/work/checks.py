@@ -171,8 +171,10 @@ class Checks:
         return result
 
     async def _preparation(self, candidate: Candidate) -> Preparation:
-        setup = self._store.workspaces.commands(candidate.place.member.workspace_id).setup
-        return await Preparation.of(candidate.own, candidate.place.user.folder, setup)
+        member = candidate.place.member
+        setup = self._store.workspaces.commands(member.workspace_id).setup
+        strangers_tree = candidate.tree if self._store.tasks.has_strangers_code(member.task_id) else None
+        return await Preparation.of(candidate.own, candidate.place.user.folder, setup, strangers_tree)
 
     def _folder_of(self, place: MemberWorkplace) -> CheckingFolder:
         workspace_id = place.member.workspace_id

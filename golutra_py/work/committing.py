@@ -9,7 +9,7 @@ from golutra_py.protocol.merging import MergePlan, MergeResult, message_naming
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.storage.members import StoredMember
 from golutra_py.storage.store import Store
-from golutra_py.vcs import commits, fast_forward, hooks, markers, pull_requests, rights
+from golutra_py.vcs import commits, fast_forward, hooks, markers, remotes, rights
 from golutra_py.vcs.checkout import Checkout
 from golutra_py.vcs.diffs import Difference, differing_files, printable
 from golutra_py.vcs.object_store import ObjectStore
@@ -18,8 +18,9 @@ from golutra_py.vcs.unmerged import id_as_committed
 from golutra_py.work import confining, wording
 from golutra_py.work.changes.review import snapshots_of
 from golutra_py.work.changes.tracker import ChangeTracker
+from golutra_py.work.checked_commits import NOTHING, announce, refused_commit
 from golutra_py.work.hook_leave import require_nothing_denied_to_hook, sandbox_for_hooks, without_leave
-from golutra_py.work.merges import NOTHING, Merges, announce, refused_commit
+from golutra_py.work.merges import Merges
 from golutra_py.work.sandboxes import NeedsLeaveError
 from golutra_py.work.workplace import MemberWorkplace
 from golutra_py.work.worktrees import Worktrees
@@ -49,7 +50,7 @@ class Committing:
             message=wording.in_style(message_naming(own_files), await commits.recent_subjects(own, "HEAD")),
             needs_message=bool(own_files and place.member.spec.is_agent),
             check=self._store.workspaces.commands(place.member.workspace_id).check,
-            remote=await pull_requests.remote_for(own, branch),
+            remote=await remotes.remote_for(own, branch),
         )
 
     async def commit(self, place: MemberWorkplace, files: list[str], message: str) -> MergeResult:

@@ -14,9 +14,9 @@ from golutra_py.vcs.contents import read_contents
 from golutra_py.vcs.diffs import Difference, printable
 from golutra_py.work import check_files, confining
 from golutra_py.work.changes.tracker import ChangeTracker
+from golutra_py.work.checked_commits import candidate_of
 from golutra_py.work.checks import Candidate, Checks, Judgement
 from golutra_py.work.jobs import Jobs, Result
-from golutra_py.work.merges import candidate_of
 from golutra_py.work.reservations import Reservations
 from golutra_py.work.work import Work
 from golutra_py.work.workplace import MemberWorkplace
@@ -70,9 +70,12 @@ class Examinations:
         return self._store.turns.changed_paths(place.member.id, chain_id, since)
 
     async def of_worktree(
-        self, place: MemberWorkplace, command: str, *, again: bool, even_if_empty: bool
+        self, place: MemberWorkplace, command: str, *, again: bool, even_if_empty: bool, known: list[str]
     ) -> Examination | None:
-        """Check the tree that a merge would give; None if the user ends that. Conflicts are brought to the member."""
+        """Check the tree that a merge would give; None if the user ends that. Conflicts are brought to the member.
+
+        The commits in `known` are a part of the task, whoever made them.
+        """
 
         async def look_at(work: Work) -> Examination:
             trial = await work.try_out()
@@ -87,7 +90,8 @@ class Examinations:
             )
             if trial.contents.head != work.base:
                 found = replace(
-                    found, others_commits=await others_commits(work.worktree, work.bases, trial.tip, "golutra*")
+                    found,
+                    others_commits=await others_commits(work.worktree, [*work.bases, *known], trial.tip, "golutra*"),
                 )
             if not (command and (trial.files or even_if_empty)):
                 return found

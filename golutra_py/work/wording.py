@@ -3,8 +3,10 @@
 import re
 
 from golutra_py.protocol.merging import MAX_MESSAGE_CHARS, MergeResult
+from golutra_py.protocol.pull_requests import MAX_DESCRIPTION_CHARS
 from golutra_py.shells.markdown import fenced
 
+DESCRIPTION_MARK = "pull-request"
 _LISTED_FILES = 200
 _SUBJECT_CHARS = 120
 _CONVENTIONAL = re.compile(r"[a-z]+(\([^)]*\))?!?: ")
@@ -41,7 +43,7 @@ def request_for_message(subjects: list[str], refusal: str) -> str:
 
 def commit_message_in(reply: str, *, was_asked: bool = False) -> str:
     """Return the commit message in an agent's reply, or nothing. One that `was_asked` for only that may be unmarked."""
-    blocks = [(kind, text) for _, kind, text in _BLOCK.findall(reply)]
+    blocks = [(kind, text) for _, kind, text in _BLOCK.findall(reply) if kind != DESCRIPTION_MARK]
     found = [text for kind, text in blocks if kind == "commit"] or [text for _, text in blocks if was_asked]
     subject = reply.strip().partition("\n")[0]
     if not found and was_asked and " " in subject and len(subject) <= _SUBJECT_CHARS and subject[-1] not in ".:?!":
@@ -49,8 +51,15 @@ def commit_message_in(reply: str, *, was_asked: bool = False) -> str:
     return found[-1].replace("\0", "").strip()[:MAX_MESSAGE_CHARS] if found else ""
 
 
+def description_in(reply: str) -> str:
+    """Return the title and the text of a pull request in an agent's reply, or nothing."""
+    found = [text for _, kind, text in _BLOCK.findall(reply) if kind == DESCRIPTION_MARK]
+    return found[-1].replace("\0", "").strip()[:MAX_DESCRIPTION_CHARS] if found else ""
+
+
 def without_commit_message(reply: str) -> str:
-    return _BLOCK.sub(lambda block: "" if block[2] == "commit" else block[0], reply).strip()
+    """Return a reply without the commit message and the description that it was asked to end with."""
+    return _BLOCK.sub(lambda block: "" if block[2] in ("commit", DESCRIPTION_MARK) else block[0], reply).strip()
 
 
 def request_to_resolve(conflicts: list[str], branch: str) -> str:

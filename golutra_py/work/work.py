@@ -171,6 +171,40 @@ class Work:
             await self.move(contents, commit, commit, [commit], target)
         return aside
 
+    async def go_on_from(self, target: str, commit: str) -> Aside | None:
+        """Start over with the commits of a branch that has left the target as the work so far."""
+        if not (base := await self.own.merge_base(targets.ref_of(target), commit)):
+            raise RefusedError(Phrase.UNRELATED_HISTORY.code())
+        aside = await self.start_over(target, commit)
+        self.store(bases=[base])
+        return aside
+
+    async def bring_in(self, known: str, commit: str) -> list[str]:
+        """Add what others have committed on top of `known`, which the work has. Conflicts are left in the worktree."""
+        worktree, contents, title = await self.committer(), await self.contents(), "Merge the pull request's branch"
+        if await worktree.contains(commit) or commit == await worktree.resolve("MERGE_HEAD"):
+            return []
+        tree, conflicts = await worktree.replay(known, contents.tree, commit)
+        await moves.require_room(self.worktree, contents, tree, self.belongings)
+        if conflicts:
+            await worktree.without_hooks().git("reset", "--quiet", await self._all_committed(contents))
+            await moves.leave_conflicts(worktree, contents, commit, title)
+            return conflicts
+        ours = await self._settled_head(contents)
+        head = (
+            commit
+            if await worktree.contains(ours, within=commit)
+            else await worktree.commit_tree(tree, title, ours, commit)
+        )
+        await self.move(contents, tree, head, self.bases, self.row.target)
+        return []
+
+    async def require_own_branch(self) -> None:
+        if not await self._is_on_own_branch():
+            raise RefusedError(
+                Phrase.FOREIGN_BRANCH.code(folder=self.worktree.root, branch=await self.worktree.branch())
+            )
+
     async def follow_the_user(self) -> None:
         """Begin from the user's present branch, unless there is work already."""
         if (branch := await self.own.branch()) and await self._is_on_own_branch():
@@ -293,7 +327,7 @@ class Work:
 
     async def _find_base(self) -> None:
         """Notice when the worktree has been brought further: by an update with conflicts, or by the agent's own git."""
-        worktree, target = self.worktree, f"refs/heads/{self.row.target}"
+        worktree, target = self.worktree, targets.ref_of(self.row.target or "")
         heads = [await worktree.head(), *["MERGE_HEAD"] * worktree.is_merging]
         if heads == [self.base] or self.row.move:
             return
@@ -311,7 +345,7 @@ async def _row_of(store: Store, place: MemberWorkplace, own: Checkout, worktree:
     theirs = f"refs/heads/{target}" if target else await own.head()
     base = ""
     for how in (("--fork-point", theirs, "HEAD"), (theirs, "HEAD")):
-        base = base or (await worktree.run("merge-base", *how)).output.decode().strip()
+        base = base or await worktree.merge_base(*how)
     if not base:
         raise RefusedError(Phrase.UNRELATED_HISTORY.code())
     included = frozenset(await filling.included_files(own, place.member.subfolder))

@@ -52,20 +52,6 @@ async def test_push_commits_what_is_uncommitted_and_leaves_the_workspace_alone(p
     assert remote.git("rev-parse", "golutra/ada") == result.commit
 
 
-async def test_gh_opens_the_pull_request(project, remote, tmp_path):
-    """A script stands in for `gh`, which needs an account."""
-    programs, env = Tree(tmp_path, {}), project.env | {"PATH": f"{tmp_path}/bin:{project.env['PATH']}"}
-    programs.hook("gh", f'printf "%s|" "$@" > {tmp_path}/arguments; echo https://forge.example/r/pull/7', "bin")
-    project.ada.write("c", "c\n")
-    result = await project.call(merging.PushBranch, message="-Add c\n\n$(why)", env=env)
-    assert result.address == "https://forge.example/r/pull/7"
-    assert programs.read("arguments") == "pr|create|--head=golutra/ada|--base=main|--title=-Add c|--body=$(why)|"
-
-    programs.hook("gh", "echo Please log in; exit 4", "bin")
-    with pytest.raises(RefusedError, match=r"was pushed, but gh.*\nPlease log in"):
-        await project.call(merging.PushBranch, env=env)
-
-
 async def test_push_needs_a_remote_and_takes_no_markers(project, tmp_path):
     project.ada.write("c", ">>>>>>> main\n")
     with pytest.raises(RefusedError, match="no remote"):

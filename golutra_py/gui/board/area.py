@@ -69,6 +69,8 @@ class BoardArea(QStackedWidget):
             ("task_path", self.tr("Copy the path of the task's folder"), ""),
             ("task_edit", self.tr("Edit the task…"), "F2"),
             ("task_accept", self.tr("Accept the task"), "Ctrl+Shift+A"),
+            ("task_pr", self.tr("Open the task's pull request, or go on with it"), ""),
+            ("task_confirm", self.tr("Read and confirm the task…"), ""),
             ("task_check", self.tr("Check the task again"), ""),
             ("task_retry", self.tr("Retry the task"), "Ctrl+Shift+R"),
             ("task_earlier", self.tr("Move the task up"), "Ctrl+Up"),

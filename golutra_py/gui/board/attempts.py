@@ -7,7 +7,8 @@ from PySide6.QtGui import QFont, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
 
 from golutra_py.gui.appearance.theme import CAPTION_PX, UI_PX, set_role, theme
-from golutra_py.gui.language.tasks import Remark, check_result, standing
+from golutra_py.gui.language.remark import Remark
+from golutra_py.gui.language.tasks import check_result, standing
 from golutra_py.gui.language.wording import duration_label, tokens_label, worded
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.transcript.text import token_color
@@ -114,7 +115,7 @@ class AttemptList(QWidget):
         super().__init__()
         self._mirror = mirror
         self.rows: list[AttemptRow] = []
-        self.accept_buttons: dict[int, QWidget] = {}  # by attempt
+        self.accept_buttons: dict[int, QAbstractButton] = {}  # by attempt
         self._titles = [
             self.tr("Member"),
             self.tr("Check"),
@@ -147,6 +148,7 @@ class AttemptList(QWidget):
             line.update()
             self.accept_buttons[attempt.id].setVisible(attempt.state is AttemptState.PASSED)
             self.accept_buttons[attempt.id].setEnabled("accept" in attempt.actions)
+            self.accept_buttons[attempt.id].setText(self.tr("Push") if task.accept_pushes else self.tr("Accept"))
             is_clear_winner = [each for each in ranked if rank_of(each, ranked) == 1] == [attempt] and not attempt.flags
             set_role(self.accept_buttons[attempt.id], "primary" if is_clear_winner else "")
         self.setVisible(bool(ranked))

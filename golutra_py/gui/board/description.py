@@ -34,12 +34,14 @@ class Description(Reading):
                 canvas.y += 2
 
     def _facts(self, task: Task) -> list[tuple[str, str]]:
+        merge = self.tr("As soon as the check passes") if task.merge else self.tr("When you accept it")
         return [
             (self.tr("Members"), ", ".join(task.members)),
             (self.tr("Comes after"), numbers_label(task.after)),
             (self.tr("For the branch"), task.target or ""),
             (self.tr("Check"), task.check or self.tr("No check")),
-            (self.tr("Merge"), self.tr("As soon as the check passes") if task.merge else self.tr("When you accept it")),
+            (self.tr("Merge"), self.tr("By a pull request") if task.accept_pushes else merge),
+            (self.tr("Made from"), (task.source and task.source.url) or ""),
             (self.tr("Added by"), task.creator or ""),
             (self.tr("Part of"), numbers_label([task.parent_id] if task.parent_id else [])),
             (self.tr("Note"), task.note),

@@ -11,6 +11,7 @@ from golutra_py.gui.board.description import Description
 from golutra_py.gui.board.evidence import ChangesPane, CheckPane
 from golutra_py.gui.board.findings import Findings
 from golutra_py.gui.board.last_words import LastWords
+from golutra_py.gui.board.pull_request import PullRequestPane
 from golutra_py.gui.board.tasks import Tasks, member_at
 from golutra_py.gui.language.tasks import doubts_about, task_status
 from golutra_py.gui.language.wording import worded
@@ -21,7 +22,7 @@ from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, boxed, button, c
 from golutra_py.protocol.ids import TaskId
 from golutra_py.protocol.tasks import AttemptState, Task, TaskState
 
-DESCRIPTION, CHANGES, CHECK = range(3)
+DESCRIPTION, CHANGES, CHECK, PULL_REQUEST = range(4)
 _ROLES = {"warning": "warning", "danger": "error"}
 
 
@@ -48,6 +49,8 @@ class Details(QWidget):
         self.target = ElidedLabel("muted")
         self.check_button = button(self.tr("Check again"), actions["task_check"].trigger)
         self.retry_button = button(self.tr("Retry"), actions["task_retry"].trigger)
+        self.confirm_button = button(self.tr("Read and confirm…"), actions["task_confirm"].trigger, "primary")
+        self.go_on_button = button(self.tr("Go on"), actions["task_pr"].trigger, "primary")
         self.edit_button = button(self.tr("Edit…"), actions["task_edit"].trigger)
         more.clicked.connect(lambda: self.menu_requested.emit(more.mapToGlobal(more.rect().bottomLeft())))
         header = boxed(
@@ -56,6 +59,8 @@ class Details(QWidget):
                 self.title,
                 self.target,
                 STRETCH,
+                self.confirm_button,
+                self.go_on_button,
                 self.check_button,
                 self.retry_button,
                 self.edit_button,
@@ -73,7 +78,7 @@ class Details(QWidget):
         self.tabs = QTabBar(drawBase=False, expanding=False)
         set_role(self.tabs, "bare")
         self.tabs.setAccessibleName(self.tr("What to show of the task"))
-        for title in (self.tr("Description"), self.tr("Changes"), self.tr("Check output")):
+        for title in (self.tr("Description"), self.tr("Changes"), self.tr("Check output"), self.tr("Pull request")):
             self.tabs.addTab(title)
         self.review_button = button(self.tr("Comment…"), self._request_review, "link")
         self.review_button.setToolTip(self.tr("Open these changes in the review"))
@@ -82,8 +87,9 @@ class Details(QWidget):
         links = self.app_buttons, self.review_button, self.conversation_button
         tab_row = boxed(row(self.tabs, STRETCH, *links, spacing=4, margins=(4, 0, 10, 1)), "header")
         self.description, self.changes, self.check = Description(), ChangesPane(mirror), CheckPane(mirror)
+        self.pull_request = PullRequestPane(mirror)
         self._panes = QStackedWidget()
-        for pane in (self.description, self.changes, self.check):
+        for pane in (self.description, self.changes, self.check, self.pull_request):
             self._panes.addWidget(pane)
         top = column(
             row(self.status, margins=(8, 0, 0, 0)),
@@ -105,7 +111,9 @@ class Details(QWidget):
         self._task_id = task.id
         has_passed = any(each.state is AttemptState.PASSED for each in task.attempts)
         tabs = {TaskState.REVIEW: CHANGES if has_passed else CHECK, TaskState.FAILED: CHECK}
-        self.tabs.setCurrentIndex(tabs.get(task.state, DESCRIPTION))
+        is_proposed = any(each.state is AttemptState.PROPOSED for each in task.attempts)
+        self.tabs.setTabVisible(PULL_REQUEST, task.pull_request is not None)
+        self.tabs.setCurrentIndex(PULL_REQUEST if is_proposed else tabs.get(task.state, DESCRIPTION))
         self._refresh()
 
     def take_focus(self) -> None:
@@ -126,7 +134,12 @@ class Details(QWidget):
         self.target.set_text(f"→ {task.target}" if task.target else "")
         self.check_button.setVisible("check" in task.actions and bool(task.check))
         set_role(self.status, _ROLES.get(status.color, "muted"))
-        self.retry_button.setVisible("retry" in task.actions)
+        self.retry_button.setVisible("retry" in task.actions and not task.unconfirmed)
+        self.confirm_button.setVisible(task.unconfirmed and task.held)
+        self.go_on_button.setVisible(
+            any(each.state is AttemptState.PROPOSED and "pr" in each.actions for each in task.attempts)
+        )
+        self.tabs.setTabVisible(PULL_REQUEST, task.pull_request is not None)
         self.edit_button.setVisible("edit" in task.actions)
         self.attempts.show_task(task)
         attempt, tab = self.attempts.current, self.tabs.currentIndex()
@@ -140,6 +153,8 @@ class Details(QWidget):
         self.conversation_button.setVisible(bool(attempt and attempt.chat_id))
         self._panes.setCurrentIndex(tab)
         self.description.show_task(task)
+        if tab == PULL_REQUEST:
+            self.pull_request.show_task(task)
         self.changes.show_attempt(attempt if tab == CHANGES else None)
         scope = self.changes.follower.scope
         self.review_button.setVisible(scope is not None and scope.kind == "unmerged")

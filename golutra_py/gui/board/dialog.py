@@ -7,12 +7,13 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QPlainTextEdit, QSizePolicy, QWidget
 
 from golutra_py.gui.appearance.theme import CAPTION_PX, theme
+from golutra_py.gui.board.issues import ConfirmDialog, IssuePicker
 from golutra_py.gui.board.new_agents import AgentPicker
 from golutra_py.gui.board.tasks import Tasks
 from golutra_py.gui.language.tasks import numbers_label
 from golutra_py.gui.language.wording import translate
 from golutra_py.gui.state.mirror import Mirror
-from golutra_py.gui.widgets.basics import ElidedLabel, column, label, row
+from golutra_py.gui.widgets.basics import ElidedLabel, button, column, label, row
 from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.gui.widgets.fields import CheckBox, Select, field, scrolling
 from golutra_py.protocol.errors import RefusedError
@@ -53,6 +54,13 @@ class TaskDialog(FormDialog):
         self.check.setFixedHeight(52)
         self.target = QLineEdit(placeholderText=self.tr("The one that you are on"))
         self.merge = CheckBox(self.tr("Merge as soon as the check passes, without review"))
+        self.pr = CheckBox(self.tr("Open a pull request as soon as the check passes, and follow it"))
+        self.branch = QLineEdit(placeholderText=self.tr("None"))
+        self.issue = ""
+        self.issue_button = button(self.tr("From an issue…"), self._pick_issue, "quiet")
+        self.issue_note = ElidedLabel("caption")
+        self.merge.clicked.connect(lambda: self.pr.setChecked(False))
+        self.pr.clicked.connect(lambda: self.merge.setChecked(False))
         self._build_layout(parent)
         if task:
             self._fill(task)
@@ -77,6 +85,9 @@ class TaskDialog(FormDialog):
         self.prefill(task.title, task.body, task.member_ids)
         self.after.setText(numbers_label(task.after))
         self.merge.setChecked(task.merge)
+        self.pr.setChecked(task.pr)
+        self.branch.setEnabled(False)
+        self.issue_button.hide()
         self.target.setText(task.target or "")
         self.target.setEnabled(False)  # it is fixed when the task is added
         if task.has_own_check:
@@ -93,23 +104,43 @@ class TaskDialog(FormDialog):
         description = column(label(self.body.accessibleName(), "field"), self.body, spacing=5, grows=self.body)
         content = column(
             field(self.tr("Title"), self.title),
+            self.issue_note,
             description,
             column(label(self.tr("Members"), "field"), self.agents, boxes, self.members_note, spacing=4),
             row(
                 field(self.tr("Comes after"), self.after),
                 field(self.tr("For the branch"), self.target),
+                field(self.tr("Goes on from the branch"), self.branch),
                 field(self.tr("Check"), self.check_kind),
                 even=True,
             ),
             self.after_note,
             self.check,
-            self.merge,
+            column(self.merge, self.pr, spacing=4),
             spacing=10,
             margins=(0, 0, 4, 0),
             grows=description,
         )
-        form = scrolling(content, min(460, parent.height() - _FRAME_HEIGHT))
-        self.build(form, action=self.tr("Save") if self._task else self.tr("Add task"), work=self._save, width=580)
+        form = scrolling(content, min(490, parent.height() - _FRAME_HEIGHT))
+        action = self.tr("Save") if self._task else self.tr("Add task")
+        self.build(form, action=action, work=self._save, extra=(self.issue_button,), width=640)
+
+    def _pick_issue(self) -> None:
+        if workspace := self._mirror.workspace:
+            IssuePicker(self._mirror, self, workspace.id, self._take_issue).open()
+
+    def _take_issue(self, reference: str, title: str) -> None:
+        self.issue = reference
+        self.issue_note.set_text(
+            self.tr("The agent also gets the text and the comments of {issue}.").format(issue=reference)
+        )
+        self.title.setText(title)
+        self.title.setPlaceholderText(self.tr("That of the issue"))
+        self.target.setPlaceholderText(self.tr("The default branch"))
+        self.branch.clear()
+        self.branch.setEnabled(False)
+        self.pr.setChecked(not self.merge.isChecked())
+        self._refresh()
 
     def _member_ids(self) -> list[MemberId]:
         return [member_id for member_id, box in self.members.items() if box.isChecked()]
@@ -130,7 +161,8 @@ class TaskDialog(FormDialog):
         )
         self.after_note.setVisible(bool(self.after_note.text()))
         self.check.setVisible(self.check_kind.value == "own")
-        self.action_button.setEnabled(bool(self.title.text().strip()))
+        self.issue_note.setVisible(bool(self.issue))
+        self.action_button.setEnabled(bool(self.title.text().strip() or self.issue))
 
     async def _save(self) -> None:
         if not _NUMBERS.fullmatch(self.after.text()):
@@ -146,12 +178,21 @@ class TaskDialog(FormDialog):
             after=self._earlier_ids(),
             check=checks[self.check_kind.value],
             merge=self.merge.isChecked(),
+            pr=self.pr.isChecked(),
         )
         if self._task:
             await self._mirror.call(EditTask(task_id=self._task.id, spec=spec))
         elif workspace := self._mirror.workspace:
-            target = self.target.text().strip() or None
-            if target and len(target.split()) > 1:
-                raise RefusedError(Phrase.NO_SUCH_BRANCH.code(branch=target))
-            request = AddTask(workspace_id=workspace.id, spec=spec, target=target, key=self._key)
-            self.added.emit(await self._mirror.call(request))
+            target, branch = _branch_in(self.target), _branch_in(self.branch)
+            request = AddTask(
+                workspace_id=workspace.id, spec=spec, target=target, issue=self.issue, branch=branch, key=self._key
+            )
+            self.added.emit(added := await self._mirror.call(request))
+            if added.unconfirmed and (window := self.parentWidget()):
+                self.accepted.connect(lambda: ConfirmDialog(self._mirror, window, added).open())
+
+
+def _branch_in(edit: QLineEdit) -> str | None:
+    if len((name := edit.text().strip()).split()) > 1:
+        raise RefusedError(Phrase.NO_SUCH_BRANCH.code(branch=name))
+    return name or None

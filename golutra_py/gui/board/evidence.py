@@ -17,7 +17,7 @@ from golutra_py.protocol.ids import AttemptId, TaskId
 from golutra_py.protocol.merging import Flag
 from golutra_py.protocol.tasks import Attempt, AttemptState, GetTask, Task
 
-_RUNS_THE_CHECK = (AttemptState.CHECKING, AttemptState.COMPARING, AttemptState.MERGING)
+_RUNS_THE_CHECK = (AttemptState.CHECKING, AttemptState.COMPARING, AttemptState.MERGING, AttemptState.PUSHING)
 
 
 class _Pane(QStackedWidget):

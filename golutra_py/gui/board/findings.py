@@ -43,11 +43,14 @@ class Findings(QWidget):
         self.message = ElidedLabel("muted")
         self.message_button = button(self.tr("Edit and accept…"), self._edit_message, "link")
         self.reply_button = button(self.tr("Ask for a change…"), self._begin_answer, "link")
+        self.pr_button = button(self.tr("Open a pull request…"), actions["task_pr"].trigger, "link")
         self.stop_button = button(self.tr("Stop the check"), self._stop_check, "link")
         self.answer = QLineEdit()
         self.answer_button = button(self.tr("Send"), self._send_answer)
         self._answer_line = boxed(row(self.answer, self.answer_button))
-        last = row(self.message, self.message_button, STRETCH, self.reply_button, self.stop_button, spacing=4)
+        last = row(
+            self.message, self.message_button, STRETCH, self.pr_button, self.reply_button, self.stop_button, spacing=4
+        )
         lines = column(self.rivals, self._earlier_line, last, spacing=2, margins=(8, 0, 0, 0))
         self.setLayout(column(self._doubts_box, self._answer_line, lines, spacing=6))
         self.answer.textEdited.connect(self._keep_draft)
@@ -74,6 +77,7 @@ class Findings(QWidget):
         self.message.set_text(self.tr("Commit message: {subject}").format(subject=subject) if subject else unwritten)
         for each in (self.message, self.message_button):
             each.setVisible("accept" in attempt.actions and bool(attempt.files))
+        self.pr_button.setVisible({"pr", "accept"} <= set(attempt.actions) and not task.has_open_pull_request)
         member = self._mirror.members.get(attempt.member_id)
         self.stop_button.setVisible(attempt.is_under_way and member is not None and member.merge_stage == "checking")
 

@@ -9,11 +9,13 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
 from golutra_py.gui.board.dialog import TaskDialog
+from golutra_py.gui.board.issues import ConfirmDialog
 from golutra_py.gui.board.lanes import LANE_OF, Lane, why_not
 from golutra_py.gui.board.overview import BoardOverview
 from golutra_py.gui.board.tasks import Tasks, member_at
 from golutra_py.gui.language.wording import worded
 from golutra_py.gui.members.apps import AppCommands
+from golutra_py.gui.merging.pull_request import PullRequestDialog, tell_how_it_went
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.actions import Actions
 from golutra_py.gui.widgets.basics import column, copy_text, pop_up
@@ -22,9 +24,11 @@ from golutra_py.gui.widgets.notice_bar import NoticeBar
 from golutra_py.protocol.ids import MemberId, TaskId
 from golutra_py.protocol.tasks import (
     AcceptTask,
+    Attempt,
     CancelTask,
     CheckTask,
     MoveTask,
+    OpenPullRequest,
     RetryTask,
     Task,
     TaskState,
@@ -107,11 +111,16 @@ class BoardPage(QWidget):
                 lambda: TaskDialog(self._mirror, self._tasks, self.window(), task).open(),
             ),
             "task_accept": ("accept" in task.actions, partial(self._accept_or_compare, task)),
+            "task_pr": (attempt and "pr" in attempt.actions, partial(self._propose, task, attempt)),
+            "task_confirm": (task.unconfirmed and task.held, partial(self._confirm, task)),
             "task_check": (
                 "check" in task.actions and task.check,
                 lambda: self._mirror.request(CheckTask(task_id=task.id)),
             ),
-            "task_retry": ("retry" in task.actions, lambda: self._mirror.request(RetryTask(task_id=task.id))),
+            "task_retry": (
+                "retry" in task.actions and not task.unconfirmed,
+                lambda: self._mirror.request(RetryTask(task_id=task.id)),
+            ),
             "task_earlier": (in_order, partial(self._shift, task, -1)),
             "task_later": (in_order, partial(self._shift, task, 1)),
             "task_cancel": ("cancel" in task.actions, partial(self._cancel, task)),
@@ -212,9 +221,25 @@ class BoardPage(QWidget):
     async def _accept(self, task_id: TaskId, member_id: MemberId | None, message: str = "") -> None:
         self.notice.hide()
         task = await self._mirror.call(AcceptTask(task_id=task_id, member_id=member_id, message=message))
-        if task.state is not TaskState.DONE:
+        if task.accept_pushes and task.state is not TaskState.DONE:
+            tell_how_it_went(self._mirror, task)
+        elif task.state is not TaskState.DONE:
             why = worded(task.reason) or self.tr("It is checked again, or has gone back to its member.")
             self.notice.show_notice(self.tr("Task {id} was not merged. {reason}").format(id=task.id, reason=why))
+
+    def _propose(self, task: Task, attempt: Attempt | None) -> None:
+        async def go_on(member_id: MemberId) -> None:
+            tell_how_it_went(
+                self._mirror, await self._mirror.call(OpenPullRequest(task_id=task.id, member_id=member_id))
+            )
+
+        if attempt and task.has_open_pull_request:
+            self._mirror.spawn(go_on(attempt.member_id))
+        elif attempt:
+            PullRequestDialog(self._mirror, self.window(), attempt.member_id, task.id).open()
+
+    def _confirm(self, task: Task) -> None:
+        ConfirmDialog(self._mirror, self.window(), task).open()
 
     def _cancel(self, task: Task) -> None:
         request = CancelTask(task_id=task.id)

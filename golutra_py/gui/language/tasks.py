@@ -1,18 +1,14 @@
 """Says how a task or an attempt stands, in the user's language."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
+from golutra_py.gui.language.pull_requests import pull_request_status
+from golutra_py.gui.language.remark import Remark
 from golutra_py.gui.language.wording import gist, translate, worded
 from golutra_py.protocol.ids import MemberId, TaskId
 from golutra_py.protocol.models import Member, Status
 from golutra_py.protocol.phrases import Code, Phrase, phrase_of
 from golutra_py.protocol.tasks import Attempt, AttemptState, Task, TaskState, best_first, rank_of
-
-
-class Remark(NamedTuple):
-    text: str
-    color: str = "text_muted"  # a design token
 
 
 def numbers_label(task_ids: list[TaskId]) -> str:
@@ -23,6 +19,8 @@ def attempt_status(attempt: Attempt, members: Mapping[MemberId, Member]) -> Rema
     member = members.get(attempt.member_id)
     if attempt.is_under_way and member and member.status is Status.NEEDS_YOU:
         return Remark(translate("Board", "{name} needs you").format(name=member.name), "warning")
+    if attempt.trouble:
+        return Remark(worded(attempt.trouble).partition("\n")[0])
     if attempt.state is AttemptState.PREPARING and member and member.status is Status.DND:
         return Remark(translate("Board", "Waits: do not disturb"))
     if attempt.state is AttemptState.WORKING and attempt.sent_back:
@@ -37,6 +35,9 @@ def attempt_status(attempt: Attempt, members: Mapping[MemberId, Member]) -> Rema
         AttemptState.UNCHECKED: Remark(translate("Board", "Waits for you"), "warning"),
         AttemptState.PASSED: Remark(translate("Board", "Ready")),
         AttemptState.MERGING: Remark(translate("Board", "Merging"), "accent"),
+        AttemptState.PUSHING: Remark(translate("Board", "Pushing"), "accent"),
+        AttemptState.PROPOSED: Remark(translate("Board", "In a pull request")),
+        AttemptState.FOLLOWING: Remark(translate("Board", "Reading the pull request's news"), "accent"),
         AttemptState.ACCEPTED: Remark(translate("Board", "Accepted"), "success"),
         AttemptState.FAILED: Remark(translate("Board", "Failed"), "danger"),
         AttemptState.GIVEN_BACK: Remark(translate("Board", "Given back"), "warning"),
@@ -77,6 +78,8 @@ def task_status(task: Task, tasks: Mapping[TaskId, Task], members: Mapping[Membe
         return Remark(f"{text}: {', '.join(clash.paths)}", "warning")
     if task.needs_you:
         return Remark(worded(task.why_it_needs_you), "danger" if task.state is TaskState.FAILED else "warning")
+    if task.pull_request and task.state in (TaskState.REVIEW, TaskState.DONE):
+        return pull_request_status(task.pull_request)
     if task.state is TaskState.WAITING:
         earlier = [each for each in task.after if each not in tasks or tasks[each].state is not TaskState.DONE]
         return Remark(translate("Board", "Waits for {tasks}").format(tasks=numbers_label(earlier)))

@@ -9,6 +9,7 @@ from golutra_py.gui.language.wording import abridged, sentence_and_detail, trans
 from golutra_py.gui.merging.form import FileList, MergeForm
 from golutra_py.gui.merging.output import FinishedOutput, LiveOutput
 from golutra_py.gui.merging.own_edits import OwnEditsDialog
+from golutra_py.gui.merging.pull_request import PullRequestDialog
 from golutra_py.gui.merging.run import MergeRun, progress_label
 from golutra_py.gui.merging.sandbox_bars import SandboxBars
 from golutra_py.gui.merging.sandbox_dialog import SandboxDialog
@@ -55,7 +56,7 @@ class MergeDialog(FormDialog):
         for page in (self.vacant, self.form, self.terminal, self.output, self.problem_files):
             self._pages.addWidget(page)
 
-        self.push_button = button(self.tr("Push and open a pull request"), self._push, "quiet")
+        self.push_button = button("", self._push, "quiet")
         self.back_button = button(self.tr("Back"), self._go_back, "quiet")
         self.stop_button = button(self.tr("Stop"), lambda: mirror.request(merging.CancelMerge(member_id=member.id)))
         self.cancel_button = button("", self.reject)
@@ -220,6 +221,7 @@ class MergeDialog(FormDialog):
         self.action_button.setEnabled(
             has_message and bool(self._branch() if has_worktree else self.form.files.ticked())
         )
+        self.push_button.setText(self.tr("Open a pull request…") if plan.has_forge else self.tr("Push the branch"))
         # A pull request is always for the work's own target.
         self.push_button.setEnabled(has_message and plan.target is not None and self._branch() == plan.target)
         return self.form, [self.action_button, *[self.push_button] * bool(has_worktree and plan.remote)]
@@ -268,7 +270,10 @@ class MergeDialog(FormDialog):
             )
 
     def _push(self) -> None:
-        if plan := self._plan:
+        if (plan := self._plan) and plan.has_forge and (window := self.parentWidget()):
+            self.reject()
+            PullRequestDialog(self._mirror, window, self._member.id, tree=plan.tree).open()
+        elif plan:
             self._merge_attempt.start(
                 merging.PushBranch(member_id=self._member.id, message=self._message(), tree=plan.tree)
             )

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QLineEdit, QSpinBox, QTabWidget, QWidget
 from golutra_py.gui.appearance.theme import UI_PX, theme
 from golutra_py.gui.language.catalogues import LANGUAGES
 from golutra_py.gui.language.wording import translate
+from golutra_py.gui.settings.forges import ForgesDialog
 from golutra_py.gui.settings.profiles import ProfilesDialog
 from golutra_py.gui.settings.shortcuts import ShortcutsPage
 from golutra_py.gui.state.editors import installed_editors, words_of
@@ -105,7 +106,8 @@ class SettingsDialog(FormDialog):
         self.tabs.addTab(general, self.tr("General"))
         self.tabs.addTab(self.shortcuts, self.tr("Shortcuts"))
         profiles = button(self.tr("Provider profiles…"), lambda: ProfilesDialog(mirror, self).open())
-        self.build(self.tabs, action=self.tr("Save"), work=self._save, extra=(profiles,), width=540)
+        forges = button(self.tr("Forges…"), lambda: ForgesDialog(mirror, self).open())
+        self.build(self.tabs, action=self.tr("Save"), work=self._save, extra=(profiles, forges), width=540)
         self.display_name.setFocus()
 
     async def _save(self) -> None:

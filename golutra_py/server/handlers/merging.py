@@ -1,6 +1,7 @@
 """Requests about merging a member's work. None is open to members."""
 
 import asyncio
+import contextlib
 from pathlib import Path
 
 from golutra_py.board.commit_messages import ask_for_message
@@ -12,7 +13,7 @@ from golutra_py.protocol.phrases import Phrase
 from golutra_py.server.dispatch import handles
 from golutra_py.server.engine import Engine
 from golutra_py.work import wording
-from golutra_py.work.merges import Order
+from golutra_py.work.checked_commits import Order
 from golutra_py.work.toolchains import suggested_commands
 from golutra_py.work.workplace import MemberWorkplace
 
@@ -49,6 +50,10 @@ async def plan_merge(engine: Engine, request: merging.PlanMerge) -> MergePlan:
     if not place.member.worktree:
         return await engine.committing.plan(place)
     plan, message = await engine.merges.plan(place), await engine.board.commit_message(place)
+    if plan.remote and place.member.spec.is_agent:
+        with contextlib.suppress(RefusedError):
+            engine.workplaces.offer(place.member.workspace_id, request.env)
+            plan.has_forge = bool(await engine.routes.of(place.member.workspace_id, plan.target))
     return plan.model_copy(update={"message": message, "needs_message": False}) if message else plan
 
 
@@ -108,7 +113,7 @@ async def commit_files(engine: Engine, request: merging.CommitFiles) -> MergeRes
 @handles
 async def push_branch(engine: Engine, request: merging.PushBranch) -> MergeResult:
     place = await engine.workplaces.of(request.member_id, request.env)
-    return await engine.merges.push(place, Order(_check_for(engine, place), request.message, tree=request.tree))
+    return await engine.pushes.push(place, Order(_check_for(engine, place), request.message, tree=request.tree))
 
 
 @handles

@@ -9,7 +9,7 @@ from golutra_py.storage.tasks import StoredTask
 from golutra_py.work.workplace import ClientEnv
 
 
-def _task_to_run(engine: Engine, task_id: TaskId, client: ClientEnv) -> StoredTask:
+def task_to_run(engine: Engine, task_id: TaskId, client: ClientEnv) -> StoredTask:
     task = engine.store.tasks.get(task_id)
     engine.workplaces.offer(task.workspace_id, client)
     return task
@@ -17,10 +17,13 @@ def _task_to_run(engine: Engine, task_id: TaskId, client: ClientEnv) -> StoredTa
 
 @handles
 async def add_task(engine: Engine, request: tasks.AddTask) -> Task:
-    target = await engine.board.users_branch(request.workspace_id, request.env, request.target)
     spec = await engine.board.agents.validated(request.workspace_id, request.spec, request.env)
-    task = engine.board.planning.add(request.workspace_id, spec, request.key, target)
-    engine.workplaces.offer(task.workspace_id, request.env)
+    engine.workplaces.offer(engine.store.workspaces.get(request.workspace_id).id, request.env)
+    if spec.pr or request.issue or request.branch:
+        task = await engine.board.sources.add(request, spec)
+    else:
+        target = await engine.board.users_branch(request.workspace_id, request.env, request.target)
+        task = engine.board.planning.add(request.workspace_id, spec, request.key, target=target)
     return engine.store.tasks.describe(task.id)
 
 
@@ -28,7 +31,7 @@ async def add_task(engine: Engine, request: tasks.AddTask) -> Task:
 async def edit_task(engine: Engine, request: tasks.EditTask) -> Task:
     workspace_id = engine.store.tasks.get(request.task_id).workspace_id
     spec = await engine.board.agents.validated(workspace_id, request.spec, request.env)
-    engine.board.planning.edit(_task_to_run(engine, request.task_id, request.env), spec)
+    engine.board.planning.edit(task_to_run(engine, request.task_id, request.env), spec)
     return engine.store.tasks.describe(request.task_id)
 
 
@@ -56,34 +59,34 @@ async def get_task(engine: Engine, request: tasks.GetTask) -> Task:
 
 @handles
 async def accept_task(engine: Engine, request: tasks.AcceptTask) -> Task:
-    await engine.board.accept(_task_to_run(engine, request.task_id, request.env), request.member_id, request.message)
+    await engine.board.accept(task_to_run(engine, request.task_id, request.env), request.member_id, request.message)
     return engine.store.tasks.describe(request.task_id)
 
 
 @handles
 async def check_task(engine: Engine, request: tasks.CheckTask) -> Task:
-    await engine.board.check(_task_to_run(engine, request.task_id, request.env))
+    await engine.board.check(task_to_run(engine, request.task_id, request.env))
     return engine.store.tasks.describe(request.task_id)
 
 
 @handles
 def answer_task(engine: Engine, request: tasks.AnswerTask) -> Task:
     with engine.store.transaction():
-        task = _task_to_run(engine, request.task_id, request.env)
+        task = task_to_run(engine, request.task_id, request.env)
         engine.board.transitions.answer(task, request.member_id, request.text)
     return engine.store.tasks.describe(request.task_id)
 
 
 @handles
 async def take_in_earlier_work(engine: Engine, request: tasks.TakeInEarlierWork) -> Task:
-    await engine.board.take_in(_task_to_run(engine, request.task_id, request.env), request.member_id)
+    await engine.board.take_in(task_to_run(engine, request.task_id, request.env), request.member_id)
     return engine.store.tasks.describe(request.task_id)
 
 
 @handles
 def retry_task(engine: Engine, request: tasks.RetryTask) -> Task:
     with engine.store.transaction():
-        engine.board.transitions.retry(_task_to_run(engine, request.task_id, request.env))
+        engine.board.transitions.retry(task_to_run(engine, request.task_id, request.env))
     return engine.store.tasks.describe(request.task_id)
 
 

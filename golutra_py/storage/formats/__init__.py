@@ -12,10 +12,11 @@ from golutra_py.storage.formats import (
     format_9,
     format_10,
     format_11,
+    format_12,
 )
 
 _FORMATS = (
     *(format_1, format_2, format_3, format_4, format_5, format_6, format_7, format_8, format_9, format_10),
-    format_11,
+    *(format_11, format_12),
 )
 MIGRATIONS: tuple[str, ...] = tuple(one.STEP for one in _FORMATS)

@@ -48,13 +48,7 @@ class Comments:
         first, last = sorted((request.line, request.end_line or request.line))
         if last > len(lines):
             raise RefusedError(Phrase.NO_SUCH_LINE.code(file=path, line=last))
-        anchor = Anchor(
-            line=first,
-            above=lines[max(0, first - 1 - _CONTEXT_LINES) : first - 1],
-            lines=lines[first - 1 : last],
-            below=lines[last : last + _CONTEXT_LINES],
-        )
-        author = " ".join(author.split())
+        anchor, author = anchor_at(lines, first, last), " ".join(author.split())
         for known in self._store.comments.of_member(member.id) if author else ():
             is_there = known.anchor.line == first or known.anchor.lines == anchor.lines
             if is_there and (known.author, known.path, known.text) == (author, str(path), request.text):
@@ -119,11 +113,24 @@ class Comments:
         else:
             state = await asyncio.to_thread(read_file, member.folder, path)
             content = state.content if state else None
-        return [line.decode("utf-8-sig", "replace").rstrip("\r\n")[:_QUOTED_CHARS] for line in lines_of(content or b"")]
+        return quoted_lines(content or b"")
 
     def _announce(self, member_id: MemberId) -> None:
         workspace_id = self._store.members.get(member_id).workspace_id
         self._store.publish(CommentsChanged(workspace_id=workspace_id, member_id=member_id))
+
+
+def quoted_lines(content: bytes) -> list[str]:
+    return [line.decode("utf-8-sig", "replace").rstrip("\r\n")[:_QUOTED_CHARS] for line in lines_of(content)]
+
+
+def anchor_at(lines: list[str], first: int, last: int) -> Anchor:
+    return Anchor(
+        line=first,
+        above=lines[max(0, first - 1 - _CONTEXT_LINES) : first - 1],
+        lines=lines[first - 1 : last],
+        below=lines[last : last + _CONTEXT_LINES],
+    )
 
 
 def follow(anchor: Anchor, lines: list[str]) -> tuple[int, bool]:

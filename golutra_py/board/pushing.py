@@ -1,0 +1,179 @@
+"""The step that takes an attempt's work to its pull request. Any part of it can be repeated after a kill."""
+
+import time
+from functools import partial
+from typing import NamedTuple
+
+from golutra_py.board import descriptions
+from golutra_py.board.merging import after_a_stop, message_from_title, with_accepted_message
+from golutra_py.board.polling import note_proposal
+from golutra_py.board.steps import Step, Write
+from golutra_py.board.task_agents import branch_name
+from golutra_py.board.watch import checked_tree
+from golutra_py.forges.api import ForgeError
+from golutra_py.forges.forge import Proposal
+from golutra_py.protocol.errors import RefusedError
+from golutra_py.protocol.merging import MergeResult
+from golutra_py.protocol.phrases import Code, Phrase
+from golutra_py.protocol.tasks import AttemptState
+from golutra_py.storage.attempts import AttemptFields
+from golutra_py.storage.pull_requests import StoredPullRequest
+from golutra_py.vcs import targets
+from golutra_py.vcs.worktrees import BRANCH_PREFIX
+from golutra_py.work import wording
+from golutra_py.work.checked_commits import Order, announce
+from golutra_py.work.pushes import Destination
+from golutra_py.work.routes import Route
+from golutra_py.work.workplace import MemberWorkplace
+
+_FOLLOW_UP = "Follow up on the review and the checks"
+
+
+class Arrival(NamedTuple):
+    """What came of looking at a pull request's branch."""
+
+    obstacle: Code | None = None  # the user must decide
+    conflicts: tuple[str, ...] = ()  # that others' commits have left in the worktree
+
+
+async def push(step: Step) -> Write:
+    task, place, table = step.task, await step.place(), step.store.pull_requests
+    if task.target is None:
+        raise RefusedError(Phrase.NO_TARGET.code(name=place.member.name))
+    route = await step.route()
+    target = await route.fetch_base(task.target)
+    row, head = await _row_and_head(step, route)
+    if row.shown and not row.is_open:
+        return step.moved(AttemptState.PROPOSED)
+    arrival = await take_in_commits(step, route, place, head)
+    if arrival.obstacle:
+        return step.moved(AttemptState.PROPOSED, arrival.obstacle)
+    if arrival.conflicts:
+        return step.sent_back(
+            wording.request_to_resolve([*arrival.conflicts], row.branch), Phrase.TASK_CONFLICTS.code()
+        )
+    row = table.get(task.id)
+    description = "" if row.shown else await _description(step, place, target)
+    result = await _commit(step, route, place, row, target, head)
+    if result.commit is None:
+        return await after_a_stop(step, place, result)
+    if result.commit != head:
+        table.update(task.id, sending=result.commit)
+        await route.push(row.source, row.branch, result.commit)
+    table.update(task.id, taken=result.commit, sending=None, pushed_at=time.time(), stopped_at=None)
+    if row.shown is None:
+        await _open(step, route, place, row, description)
+    fields = await _figures(step, route, target, result)
+
+    def propose() -> None:
+        step.workshop.transitions.stop_rivals(step.attempt)
+        step.moved(AttemptState.PROPOSED, None, **fields)()
+
+    return propose
+
+
+async def _row_and_head(step: Step, route: Route) -> tuple[StoredPullRequest, str | None]:
+    """Return the task's pull request as it stands now, and its branch's last commit. A new one gets a branch."""
+    task, table = step.task, step.store.pull_requests
+    if row := table.find(task.id):
+        if found := await (route.forge.proposal(row.shown.number) if row.shown else _opened_earlier(route, row)):
+            note_proposal(step.store, task.id, found)
+        if found and found.state != "open":
+            return table.get(task.id), None
+        head = await route.fetch(row.source, row.branch)
+        if found or head in (None, row.sending, row.taken):  # or someone has taken the name meanwhile
+            return table.get(task.id), head
+    branch = await route.free_branch(BRANCH_PREFIX + branch_name(task))
+    return table.add(
+        task.id, route.forge.repository, route.source, branch, taken=task.source.commit if task.source else None
+    ), None
+
+
+async def _opened_earlier(route: Route, row: StoredPullRequest) -> Proposal | None:
+    """Return the pull request of a request whose answer was lost."""
+    found = await route.forge.proposals_from(row.source, row.branch) if row.pushed_at else []
+    return next((one for one in found if one.state == "open" or one.commit == row.taken), None)
+
+
+async def take_in_commits(step: Step, route: Route, place: MemberWorkplace, head: str | None) -> Arrival:
+    """Bring into the work what others have pushed. What could surprise the user waits until they have been told."""
+    task, table = step.task, step.store.pull_requests
+    row = table.get(task.id)
+    if head and head == row.sending:
+        table.update(task.id, taken=head, sending=None, pushed_at=time.time())
+    if row.taken is None or head in (row.taken, row.sending or row.taken) or not (head or row.shown):
+        return Arrival()
+    is_rewritten = head is not None and not await route.own.contains(row.taken, within=head)
+    is_strangers = step.store.tasks.has_strangers_code(task.id) and not row.source.is_same(row.repository)
+    if (head is None or is_rewritten or is_strangers) and not (step.attempt.asked and row.stopped_at == (head or "")):
+        table.update(task.id, stopped_at=head or "")
+        phrase = Phrase.STRANGERS_COMMITS if is_strangers else Phrase.BRANCH_REWRITTEN
+        return Arrival((phrase if head else Phrase.BRANCH_DELETED).code(branch=row.branch))
+    if head is None:
+        return Arrival()
+    async with step.workshop.worktrees.reserved(place) as work:
+        if is_rewritten:
+            await work.go_on_from(targets.on_remote(route.remote, task.target or ""), head)
+        elif conflicts := await work.bring_in(row.taken, head):
+            return Arrival(conflicts=tuple(work.shown(conflicts)))
+    table.update(task.id, taken=head, stopped_at=None)
+    return Arrival()
+
+
+async def _description(step: Step, place: MemberWorkplace, target: str) -> str:
+    attempt = step.store.attempts.find(step.attempt.id) or step.attempt
+    if attempt.description:
+        return attempt.description
+    written = await descriptions.ask_for_description(step.workshop, place, targets.ref_of(target))
+    step.store.attempts.update(
+        attempt.id, description=(text := written or attempt.commit_message or step.task.spec.title)
+    )
+    return text
+
+
+async def _commit(
+    step: Step, route: Route, place: MemberWorkplace, row: StoredPullRequest, target: str, head: str | None
+) -> MergeResult:
+    attempt, workshop = step.attempt, step.workshop
+    if attempt.asked:
+        flags = [flag for flag in attempt.flags if flag not in row.excused]
+        step.store.pull_requests.update(row.id, excused=[*row.excused, *flags])
+    await workshop.jobs.wait_for(attempt.member_id)
+    message = attempt.commit_message or await message_from_title(
+        _FOLLOW_UP if row.pushed_at else step.task.spec.title, place
+    )
+    tree = await checked_tree(attempt, place)
+    order = Order(step.check, message, into=target, tree=tree, is_unasked=not attempt.asked, excused=row.excused)
+    destination = Destination(route.remote, row.branch, row.taken, has_commit=head == row.taken)
+    return await with_accepted_message(step, place, order, partial(workshop.pushes.commit_for, destination=destination))
+
+
+async def _open(step: Step, route: Route, place: MemberWorkplace, row: StoredPullRequest, description: str) -> None:
+    task, (title, body) = step.task, descriptions.title_and_body(description)
+    body = f"{body}\n\n{descriptions.footer(task.source, step.check)}".strip()
+    try:
+        proposal = await route.forge.propose(row.source, row.branch, task.target or "", title or task.spec.title, body)
+    except ForgeError as error:
+        if error.passes:
+            raise
+        raise RefusedError(Phrase.NO_PULL_REQUEST.code(error.reason)) from error
+    note_proposal(step.store, task.id, proposal)
+    announce(step.store, place.member, Phrase.PULL_REQUEST_OPENED, proposal.url, number=str(proposal.number))
+
+
+async def _figures(step: Step, route: Route, target: str, result: MergeResult) -> AttemptFields:
+    """Return what the attempt shows from now on: its worktree stands at the commit that was pushed."""
+    turn = step.store.turns.last_of(step.attempt.member_id)
+    fields: AttemptFields = {"asked": False, "commit_message": None, "turn_id": turn.id if turn else None}
+    if result.outcome != "done" or result.commit is None:
+        return fields
+    base = await route.own.merge_base(targets.ref_of(target), result.commit)
+    files = await route.own.differences(base, result.commit, "-M", "--numstat")
+    return fields | {
+        "tree": await route.own.tree_of(result.commit),
+        "old_commit": base,
+        "new_commit": result.commit,
+        "files": len(files),
+        "added": sum(one.added for one in files),
+        "removed": sum(one.removed for one in files),
+    }

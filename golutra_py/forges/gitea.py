@@ -1,0 +1,89 @@
+"""Gitea, and Forgejo, which has its API."""
+
+import re
+from dataclasses import replace
+
+from golutra_py.forges.api import ForgeError, Trouble
+from golutra_py.forges.forge import Author, Post, Proposal
+from golutra_py.forges.github_like import GitHubLike, Json
+from golutra_py.protocol.pull_requests import RemoteCheck, Repository, Review
+
+_ACTIONS_USER = -2
+
+
+class Gitea(GitHubLike):
+    page_size = {"limit": 50}  # noqa: RUF012
+
+    @staticmethod
+    def api_root(forge_url: str) -> str:
+        return f"{forge_url}/api/v1"
+
+    def author(self, entry: Json) -> Author:
+        return replace(super().author(entry), is_vouched_for=bool(entry.get("official")) or _is_actions(entry))
+
+    def is_bot(self, entry: Json) -> bool:
+        return _is_actions(entry) or super().is_bot(entry)
+
+    async def can_write(self, author: Author) -> bool:
+        if author.is_vouched_for or author.name.lower() == self.repository.owner.lower():
+            return True
+        if (known := await self.permission(author)) is not None:
+            return known
+        # Only an administrator may ask that. Assignees can write, unless an organisation's teams add readers to them.
+        if await self._is_of_organisation():
+            return False
+        return any(one["login"] == author.name for one in await self.api.get(self.at("assignees")))
+
+    async def _is_of_organisation(self) -> bool:
+        try:
+            await self.api.get(self.at("teams"))
+        except ForgeError as error:
+            if error.trouble is not Trouble.REFUSED:
+                raise
+            return "not owned by an organization" not in str(error)
+        return True
+
+    async def proposals_from(self, source: Repository, branch: str) -> list[Proposal]:
+        entries = await self.api.pages(self.at("pulls"), state="open", **self.page_size)
+        entries += await self.api.get(self.at("pulls"), state="closed", sort="recentupdate", **self.page_size)
+        # Once its branch is deleted, only the label has that name.
+        ours = [one for one in entries if branch in (one["head"]["ref"], one["head"]["label"])]
+        return [one for one in map(self.as_proposal, ours) if source.is_same(one.source)]
+
+    async def reviews(self, number: int) -> tuple[list[Review], list[Post]]:
+        reviews = await self.api.pages(self.at("pulls", number, "reviews"), **self.page_size)
+        submitted = [one for one in reviews if one["state"] not in ("PENDING", "REQUEST_REVIEW")]
+        verdicts, posts = self.from_reviews(submitted, "REQUEST_CHANGES")
+        for review in (one for one in submitted if one["comments_count"]):
+            posts += [
+                self.post(
+                    *("line", one | {"official": review["official"]}, review["submitted_at"]),
+                    commit=review["commit_id"] or one["commit_id"],  # the comment's own is the last to change its line
+                    path=one["path"],
+                    line=one["position"] or one["original_position"] or None,
+                    on_old_side=not one["position"],
+                )
+                for one in await self.api.get(self.at("pulls", number, "reviews", review["id"], "comments"))
+                if one["body"]
+            ]
+        return verdicts, posts
+
+    async def checks(self, commit: str) -> list[RemoteCheck]:
+        return await self.statuses(commit)
+
+    async def log(self, check: RemoteCheck) -> str:
+        """Return the log of a job of Gitea Actions. Another CI's is on a host that we have no sign-in for."""
+        if not (check.url and re.search(r"/actions/runs/\d+/jobs/\d+$", check.url)):
+            return ""
+        try:
+            jobs = (await self.api.get(self.at("actions", "jobs"), status="failure", **self.page_size))["jobs"]
+        except ForgeError as error:
+            if error.passes:
+                raise
+            return ""  # an older release has no such list
+        job = next((one["id"] for one in jobs or [] if one["html_url"] == check.url), None)
+        return await self.job_log(job) if job else ""
+
+
+def _is_actions(entry: Json) -> bool:
+    return (entry.get("user") or {}).get("id") == _ACTIONS_USER
