@@ -23,7 +23,7 @@ async def test_an_attempts_work_can_be_read_until_git_prunes_it_and_never_revert
     with pytest.raises(NotFoundError, match="no attempt 99"):
         await call(changes.ListChanges(scope=changes.Scope(kind="attempt", attempt_id=99)))
 
-    project.git("worktree", "remove", "--force", *data_dir().glob("checking/*/tree/*"))
+    project.git("worktree", "remove", "--force", *data_dir().glob("checking/*/tree/project"))
     project.git("prune")
     with pytest.raises(RefusedError, match="git has pruned"):
         await call(listing)

@@ -25,7 +25,7 @@ async def test_a_skill_is_added_previewed_and_removed(own_world, windows, tmp_pa
     page = await dialog_of(SkillsPage)
     await until(lambda: page.notice.text().startswith("No skills yet"))
 
-    (write_skill(tmp_path, "broken") / "SKILL.md").write_text("---\ndescription: b\nname: ../up\n---\n")
+    (write_skill(tmp_path, "broken") / "SKILL.md").write_text("---\ndescription: b\ndescription: c\n---\n")
     press(page, "Add a skill…")
     await choose_path(tmp_path / "broken")
     await until(lambda: "has a mistake in line 3" in page.error.text())

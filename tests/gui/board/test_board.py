@@ -84,8 +84,9 @@ async def test_a_best_of_three_is_decided_in_the_window(crew, window):
 
     click(details.conversation_button)
     assert (window.board.is_open, window.chat.conversation.name) == (False, "bob")
-    text = await until(lambda: shown_text(window.chat.transcript))
-    assert f"Task {task_id}: Count\nCount quickly." in text
+    await until(lambda: shown_text(window.chat.transcript).count("Done.") == 4)
+    await press(window, "Show all")
+    await until(lambda: f"Task {task_id}: Count\nCount quickly." in shown_text(window.chat.transcript))
 
 
 async def test_cards_are_added_ordered_cancelled_and_brought_back_by_pointer_and_keyboard(window):

@@ -35,6 +35,6 @@ async def test_a_far_port_opens_through_the_ssh_connection(bare_world, hosts, wi
     assert [await asyncio.to_thread(page_at, each) for each in (near_address, far_address)] == ["near", "far"]
     bare_world.run("run", "ada", "--stop")
     click(window.chat.header.app_buttons.stop_button)
-    await until(lambda: not member_named(window, "ada").ports)
+    await until(lambda: not (member_named(window, "ada").ports or member_named(window, "ada").app_runs))
     with pytest.raises(OSError, match="refused"):
         await asyncio.to_thread(page_at, far_address)

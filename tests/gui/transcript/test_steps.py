@@ -51,7 +51,7 @@ async def test_a_search_hit_in_a_passing_remark_is_shown_selected_and_in_view(wi
     assert transcript.selected_text() == "upload"
     placed = transcript.scroller.placed[-1]
     assert 0 < placed.top + placed.canvas.texts[transcript.pointer.selection.origin.text].top < transcript.height()
-    assert "uploader" in window.finding._hit(reply, "upload").detail
+    assert "uploader" in window.finding._hit(reply, window.chat.conversation, "upload").detail
 
 
 @pytest.mark.parametrize("text", ["@bob check it", "**@bob** check it", "一" * 60])

@@ -134,4 +134,5 @@ async def test_html_stays_text_and_only_web_links_open(transcript_of, monkeypatc
     assert html in shown_text(transcript)
     for words in ("web", "http", "mail", "path", "picture"):
         QTest.mouseClick(transcript, LEFT, pos=point_in(transcript, words))
+    await until(lambda: len(opened) >= 2)
     assert opened == ["https://example.org/a", "http://example.org/b"]
