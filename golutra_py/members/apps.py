@@ -120,7 +120,7 @@ class Apps:
     async def _workplace(self, member_id: MemberId, client: ClientEnv | None) -> MemberWorkplace:
         place = await self._workplaces.of(member_id, client)
         place = await self._workplaces.for_app(place, *guarded_names(place, self._store))
-        return self._workplaces.ports.for_member(member_id, place)
+        return self._workplaces.ports.for_app(member_id, place)
 
     def _announce(self, member_id: MemberId) -> None:
         if self._store.members.find(member_id):

@@ -26,6 +26,11 @@ class OwnPorts:
     def for_member(self, member_id: MemberId, place: Place) -> Place:
         return _with_port(place, self._store.members.get(member_id).port or self.renew(member_id))
 
+    def for_app(self, member_id: MemberId, place: Place) -> Place:
+        """Name the first that is free, since the member may have left a server of its own on `PORT`."""
+        first = self._store.members.get(member_id).port or self.renew(member_id)
+        return _with_port(place, next(filter(is_free, range(first, first + _EACH)), first))
+
     def for_checking_folder(self, workspace_id: WorkspaceId, place: Place) -> Place:
         if (port := self._store.workspaces.port(workspace_id)) is None:
             self._store.workspaces.set_port(workspace_id, port := self._unused())

@@ -70,3 +70,11 @@ def test_a_server_that_a_member_starts_shows_with_the_port_that_it_really_has(wo
     assert (port.port % 10, page_at(port.url)) == (3, "ada")
     world.control("ada", "stop")
     assert (ports_of(world, "ada"), is_free(port.port)) == ([], True)
+
+
+def test_an_app_runs_beside_a_server_that_its_member_has_left_on_its_port(world):
+    add(world, "ada")
+    world.ask("ada", "(setsid perl serve.pl >/dev/null &)")
+    (own,) = world.until(lambda: ports_of(world, "ada"))
+    (port,) = world.json("run", "ada")["ports"]
+    assert (port["port"], page_at(port["url"]), ports_of(world, "ada")) == (own + 1, "ada", [own, own + 1])
