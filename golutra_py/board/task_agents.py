@@ -19,7 +19,8 @@ from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.tasks import TaskSpec, TaskState
 from golutra_py.storage.members import StoredMember
 from golutra_py.storage.tasks import StoredTask
-from golutra_py.vcs import targets, worktrees
+from golutra_py.vcs import worktrees
+from golutra_py.vcs.checkout import Checkout
 from golutra_py.work.work import Aside
 from golutra_py.work.workplace import ClientEnv
 
@@ -106,9 +107,10 @@ class TaskAgents:
         stem = f"{pattern.name}-{task.id}"
         names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
         spec = pattern.model_copy(update={"name": next(name for name in names if fold_name(name) not in taken)})
-        branch = f"{task.id}-{_words(task.spec.title.lower(), _BRANCH_CHARS)}".rstrip("-")
         client = self._workshop.workplaces.client_of(task.workspace_id)
-        await self._workshop.teams.add(task.workspace_id, spec, client, ForTask(task.id, branch, task.target))
+        await self._workshop.teams.add(
+            task.workspace_id, spec, client, ForTask(task.id, _branch_name(task), task.target)
+        )
 
     async def _rest(self, agent: StoredMember) -> None:
         with contextlib.suppress(RefusedError):  # it is tried again once it is idle
@@ -123,17 +125,22 @@ class TaskAgents:
                 async with workshop.worktrees.reserved(place := await workshop.workplaces.of(agent.id)) as work:
                     if self._store.tasks.get(task.id).state is not task.state:
                         return  # it was retried, and goes on from its work
-                    aside = await work.start_over(work.target, await targets.tip_of(work.own, work.target))
-                    self._note_aside(agent, aside)
+                    self._note_aside(agent, await workshop.worktrees.empty_out(work))
                 await workshop.worktrees.give_up_if_nothing_is_lost(place)
             if self._store.tasks.get(task.id).state is task.state:
                 await workshop.teams.remove(agent.id)
+                user = await workshop.workplaces.of_user(task.workspace_id)  # its branch is left if it went to another
+                await worktrees.delete_spare_branches(await Checkout.at(user.folder, user.env), _branch_name(task))
 
     def _note_aside(self, agent: StoredMember, aside: Aside | None) -> None:
         if aside and (attempt := self._store.attempts.last_of(agent.id)):
             with self._store.transaction():
                 self._store.attempts.update(attempt.id, leftover=None, aside_branch=aside.branch)
                 self._store.tasks.announce(attempt.task_id)
+
+
+def _branch_name(task: StoredTask) -> str:
+    return f"{task.id}-{_words(task.spec.title.lower(), _BRANCH_CHARS)}".rstrip("-")
 
 
 def _words(text: str, most: int) -> str:

@@ -84,6 +84,7 @@ class Phrase(StrEnum):
     NO_SESSION_ID = "Its CLI did not name this conversation, so it will not remember it after a restart."
     NO_ANSWERS = "None of the members that were asked could answer."
     WORKTREE_KEPT = "A removed member's worktree was kept, because it holds unmerged work or the only copy of a file."
+    KEPT_BESIDE_WORKTREE = "{name}'s worktree has gone. What was made beside it was kept."
     MERGED = "{name}'s work was merged into {branch} as {commit}."
     COMMITTED = "Committed to {branch} as {commit}."
     PUSHED = "The branch {branch} was pushed to {remote}."

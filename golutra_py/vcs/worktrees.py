@@ -139,3 +139,11 @@ async def remove_remains(own: Checkout, remains: unowned.Unowned) -> None:
     await asyncio.to_thread(delete_folder, Path(remains.worktree))
     await own.run("worktree", "remove", "--force", "--force", remains.worktree)
     await _remove_the_rest(own, remains.worktree, remains.branch)
+
+
+async def delete_spare_branches(own: Checkout, name: str) -> None:
+    """Delete those that `free_branch` gave for a name, if no worktree is on them and another has all their commits."""
+    listing, stem = ("for-each-ref", "--format=%(refname)"), f"refs/heads/{BRANCH_PREFIX}{name}"
+    for ref in (await own.git(*listing, stem, f"{stem}-[0-9]", f"{stem}-[0-9][0-9]")).split():
+        if set((await own.git(*listing, "--contains", ref, "refs/heads")).split()) - {ref}:
+            await own.run("branch", "--delete", "--force", ref.removeprefix("refs/heads/"))  # not one that is in use

@@ -5,24 +5,27 @@ import contextlib
 import logging
 from collections.abc import AsyncIterator
 from dataclasses import replace
+from pathlib import Path
 
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.events import FolderChanged
 from golutra_py.protocol.ids import MemberId
 from golutra_py.protocol.merging import RemovalPlan, UpdateResult
-from golutra_py.protocol.phrases import Phrase
+from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.storage.members import StoredMember
 from golutra_py.storage.store import Store
 from golutra_py.storage.work import StoredWork
 from golutra_py.terminal.signal import Signal
 from golutra_py.vcs import siblings, unowned, worktrees
+from golutra_py.vcs.belongings import Belongings
 from golutra_py.vcs.checkout import Checkout
+from golutra_py.vcs.contents import read_contents
 from golutra_py.vcs.diffs import printable
 from golutra_py.work import confining, set_up
 from golutra_py.work.branches import Branches
 from golutra_py.work.only_copies import only_copies
 from golutra_py.work.reservations import Reservations
-from golutra_py.work.work import Work
+from golutra_py.work.work import Aside, Work
 from golutra_py.work.workplace import MemberWorkplace, Workplace
 from golutra_py.work.workplaces import Workplaces
 
@@ -77,15 +80,17 @@ class Worktrees:
             place, commands = await self._workplaces.of(member_id), self._workplaces.commands(member_id)
             work = await Work.read(self._store, place)
             await asyncio.to_thread(siblings.link, work.worktree.root, work.own.root)
-            await set_up.fetch_submodules(commands, place.user, work.worktree)
-            there, checkout = await self._for_set_up(place, work.worktree)
-            command = self._store.workspaces.commands(place.member.workspace_id).setup
-            await set_up.run_set_up(self._workplaces, place, there, command)
-            await set_up.finish_checkout(checkout, work.own, is_filtered=not marker.read_bytes())
-            work = await Work.read(self._store, await self._workplaces.of(member_id, fresh=True))
-            brought = await work.worktree.differences(work.base, (contents := await work.contents()).tree)
-            ignored = [*await worktrees.ignored_files(work.worktree), *contents.nested]
-            work.note_belongings(work.belongings.after_set_up(brought, ignored))
+            try:
+                await set_up.fetch_submodules(commands, place.user, work.worktree)
+                there, checkout = await self._for_set_up(place, work.worktree)
+                command = self._store.workspaces.commands(place.member.workspace_id).setup
+                await set_up.run_set_up(self._workplaces, place, there, command)
+                await set_up.finish_checkout(checkout, work.own, is_filtered=not marker.read_bytes())
+            except (set_up.SetUpError, RefusedError, asyncio.CancelledError):
+                with contextlib.suppress(RefusedError, OSError):  # half a set-up is no more work than a whole one
+                    await _note_what_was_brought(work)
+                raise
+            await _note_what_was_brought(await Work.read(self._store, await self._workplaces.of(member_id, fresh=True)))
             marker.unlink()
         finally:
             self._workplaces.show(member_id, is_setting_up=False)
@@ -141,6 +146,14 @@ class Worktrees:
                 return RemovalPlan(deletes_worktree=True, ignored=[*map(printable, ignored)])
         return RemovalPlan(deletes_worktree=False)
 
+    async def empty_out(self, work: Work) -> Aside | None:
+        """Put unmerged work on a branch that stays. This needs no target, which the user may have deleted."""
+        if await _is_on_a_branch_that_stays(work):
+            with contextlib.suppress(RefusedError):
+                if await _is_merged(work):
+                    return None
+        return await work.start_over(work.target, work.base)
+
     async def give_up_if_nothing_is_lost(self, place: MemberWorkplace) -> None:
         """Before a member is removed, see to it that no kill leaves its worktree behind."""
         if (plan := await self.plan_removal(place)).deletes_worktree and not plan.ignored and place.member.worktree:
@@ -154,17 +167,26 @@ class Worktrees:
         await sandboxes.forget(member.id)
         if not member.worktree:
             return
+        root = Path(member.worktree)
         with contextlib.suppress(RefusedError):
+            if root.parent.exists() and not root.exists():  # the user has deleted it
+                own = await Checkout.at(user.folder, user.env)
+                await worktrees.remove_remains(own, unowned.Unowned(worktree=str(root), workspace="", branch=None))
+                return
             sandbox = await sandboxes.shared(member.workspace_id, user) if sandboxes.confines(member) else None
             place = MemberWorkplace(member.folder, user.env, member, user, client, sandbox=sandbox)
             work = await Work.read(self._store, place, row)
             if await _is_merged(work) and (discard or not await only_copies(work)):
                 await worktrees.remove(work.own, member.worktree, await _branch_without_commits(work))
+                if siblings.has_room(root) and root.parent.exists():
+                    self._tell_everyone(member, Phrase.KEPT_BESIDE_WORKTREE.code(str(root.parent), name=member.name))
                 return
         unowned.forget(member.worktree)
         worktrees.set_up_marker(member.worktree).unlink(missing_ok=True)
-        general = self._store.conversations.of_workspace(member.workspace_id)[0]
-        self._store.messages.add_notice(general.id, Phrase.WORKTREE_KEPT.code(member.worktree))
+        self._tell_everyone(member, Phrase.WORKTREE_KEPT.code(member.worktree))
+
+    def _tell_everyone(self, member: StoredMember, notice: Code) -> None:
+        self._store.messages.add_notice(self._store.conversations.of_workspace(member.workspace_id)[0].id, notice)
 
     async def _recover(self, remains: list[unowned.Unowned]) -> None:
         """Finish the moves that the last engine left, and give each worktree a row. What fails says why later."""
@@ -183,8 +205,20 @@ class Worktrees:
                 await worktrees.remove_remains(await Checkout.at(user.folder, user.env), one)
 
 
+async def _note_what_was_brought(work: Work) -> None:
+    """Count all that the worktree has beyond its base as the set-up's, also what an earlier try has left."""
+    given = Belongings(work.belongings.included)
+    contents = await read_contents(work.worktree, work.base, given)
+    brought = await work.worktree.differences(work.base, contents.tree)
+    work.note_belongings(given.after_set_up(brought, [*await worktrees.ignored_files(work.worktree), *contents.nested]))
+
+
 async def _branch_without_commits(work: Work) -> str | None:
     return await work.worktree.branch() if await work.worktree.contains("HEAD", within=work.base) else None
+
+
+async def _is_on_a_branch_that_stays(work: Work) -> bool:
+    return bool(branch := await work.worktree.branch()) and not branch.startswith(worktrees.BRANCH_PREFIX)
 
 
 async def _is_merged(work: Work) -> bool:
@@ -194,6 +228,6 @@ async def _is_merged(work: Work) -> bool:
     if await work.is_empty(contents := await work.contents()):
         return True
     if contents.tree == await work.worktree.tree_of(work.base):  # it has commits that change nothing in the end
-        return False
+        return not (contents.nested or work.worktree.is_merging) and await _is_on_a_branch_that_stays(work)
     trial = await work.try_out()
     return not (trial.files or trial.conflicts)

@@ -2145,6 +2145,10 @@
         <translation>已移除成员的工作树被保留，因为其中有未合并的改动或某个文件的唯一副本。</translation>
     </message>
     <message>
+        <source>{name}&apos;s worktree has gone. What was made beside it was kept.</source>
+        <translation>{name} 的工作树已删除，在它旁边创建的内容已保留。</translation>
+    </message>
+    <message>
         <source>{name}&apos;s work was merged into {branch} as {commit}.</source>
         <translation>{name} 的改动已合并到 {branch}，提交为 {commit}。</translation>
     </message>
@@ -4862,6 +4866,10 @@
     <message>
         <source>Select up to {count} lines that follow each other in the new file.</source>
         <translation>请在新文件中选择最多 {count} 个连续的行。</translation>
+    </message>
+    <message>
+        <source>These lines hold a character that only your editor can keep.</source>
+        <translation>这些行含有只有你的编辑器才能保留的字符。</translation>
     </message>
     <message>
         <source>This is your own edit, and the member is told of it. Ctrl+Enter saves it.</source>

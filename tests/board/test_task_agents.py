@@ -1,5 +1,6 @@
 """A task can have agents of its own, which come and go with it."""
 
+import shutil
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -158,6 +159,85 @@ async def test_a_worktree_with_a_file_that_exists_nowhere_else_stays(project, of
     await office.rest()
     assert tree.read("night.log") == "results"
     assert phrase_of(office.history("#general")[-1].notice) is Phrase.WORKTREE_KEPT
+
+
+def notices(project):
+    return [phrase_of(one.notice) for one in project.office.history("#general")]
+
+
+async def cancel(project, tree):
+    """Cancel the first task, see that its worktree goes, and return the branch that has its work."""
+    await project.act(tasks.CancelTask, 1)
+    await gone(project, "claude-1")
+    aside = project.task(1).attempts[0].aside_branch
+    assert (tree.root.parent.exists(), notices(project)) == (False, [])
+    assert branches(project) == [*filter(None, [aside]), "golutra/ada", "main"]
+    assert str(tree.root) not in project.git("worktree", "list")
+    return aside
+
+
+@pytest.mark.parametrize(
+    ("files", "stays"),
+    [
+        (["web/dist/index.html", "web/.next/trace", ".idea/workspace.xml", "out/CACHEDIR.TAG", "out/app"], False),
+        (["dist/results.csv"], True),
+    ],
+)
+async def test_what_a_build_has_left_does_not_keep_its_worktree(project, files, stays):
+    project.commit(**{".gitignore": "dist\nout\n.next\n.idea\n", "web/package.json": "{}"})
+    await project.add_task("Build", agents=[CLAUDE], merge=True)
+    tree = await finish(project, "claude-1", c="c", **dict.fromkeys(files, "made"))
+    await gone(project, "claude-1")
+    assert (project.read("c"), tree.root.exists()) == ("c", stays)
+
+
+async def test_its_work_is_set_aside_also_when_its_target_was_deleted(project):
+    project.git("checkout", "--quiet", "-b", "feature")
+    await project.add_task("Try", agents=[CLAUDE])
+    (tree := await at_work(project, "claude-1")).write("half", "done")
+    project.git("checkout", "--quiet", "main")
+    project.git("branch", "-D", "feature")
+    assert project.git("show", f"{await cancel(project, tree)}:half") == "done"
+
+
+@pytest.mark.parametrize("ending", ["exit 1", "sleep 600"])
+async def test_half_a_set_up_is_no_work_and_keeps_no_worktree(project, office, ending):
+    await project.set_commands(setup=f"echo x > install.log; echo y > lock; {ending}")
+    await project.add_task("Try", agents=[CLAUDE])
+    await office.until(lambda: "claude-1" in names(project))
+    tree = Tree(office.member("claude-1").folder, project.env)
+    await office.until(lambda: project.task(1).needs_you if ending == "exit 1" else (tree.root / "lock").exists())
+    assert await cancel(project, tree) is None
+
+
+async def test_what_a_failed_set_up_left_is_no_work_after_a_good_one(project, office):
+    await project.set_commands(setup="echo y > lock; exit 1")
+    await project.add_task("Try", agents=[CLAUDE], merge=True)
+    await office.until(lambda: project.task(1).needs_you)
+    await project.set_commands(setup="true")
+    await project.act(tasks.RetryTask, 1)
+    await finish(project, "claude-1", c="c")
+    await project.reaches(1, "done")
+    assert project.git("show", "--name-only", "--format=") == "c"
+
+
+async def test_a_worktree_that_the_user_has_deleted_leaves_nothing(project):
+    await project.add_task("Try", agents=[CLAUDE])
+    tree = await finish(project, "claude-1", c="c")
+    await project.reaches(1, "review")
+    shutil.rmtree(tree.root)
+    assert await cancel(project, tree) is None
+
+
+async def test_an_agent_that_strays_leaves_only_what_it_made_itself(project):
+    await project.add_task("Try", agents=[CLAUDE], merge=True)
+    (tree := await at_work(project, "claude-1")).git("checkout", "--quiet", "-b", "feature")
+    tree.commit(c="c")
+    await finish(project, "claude-1", **{"../notes": "mine"})
+    await gone(project, "claude-1")
+    assert (project.read("c"), branches(project)) == ("c", ["feature", "golutra/ada", "main"])
+    assert [one.name for one in tree.root.parent.iterdir()] == ["notes"]
+    assert notices(project) == [Phrase.KEPT_BESIDE_WORKTREE]
 
 
 async def test_rivals_start_together_from_the_tasks_branch_and_all_go(project, office):
