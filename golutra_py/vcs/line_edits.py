@@ -1,6 +1,7 @@
 """Works out a file with some of its lines replaced by the user."""
 
 import codecs
+from difflib import SequenceMatcher
 
 from golutra_py.protocol.changes import EditLines
 from golutra_py.protocol.errors import RefusedError
@@ -27,8 +28,14 @@ def plan_edit(folder: str, path: str, edit: EditLines) -> Rewrite:
         raise unfit from None
     ended = next((line for line in (*old, *lines) if line.endswith(b"\n")), b"")
     line_break = b"\r\n" if ended.endswith(b"\r\n") else b"\n"
-    new = line_break.join(line.encode() for line in edit.text.split("\n")) + line_break * old[-1].endswith(b"\n")
-    content = b"".join([bom, *lines[:start], new * bool(edit.text), *lines[start + len(old) :]])
+    texts = edit.text.split("\n") if edit.text else []
+    new = [text.encode() + line_break for text in texts]
+    for was, now, size in SequenceMatcher(None, edit.shown, texts, autojunk=False).get_matching_blocks():
+        for offset in (one for one in range(size) if old[was + one].endswith(b"\n")):
+            new[now + offset] = old[was + offset]  # a file may mix its line breaks
+    if new and not old[-1].endswith(b"\n"):
+        new[-1] = texts[-1].encode()
+    content = b"".join([bom, *lines[:start], *new, *lines[start + len(old) :]])
     rewrite = Rewrite()
     rewrite.change(path, current, current._replace(content=content))
     return rewrite

@@ -19,6 +19,7 @@ def edit(repo, path, line, shown, text):
         ("\ufeffa\r\nb\r\n", 1, ["a"], "x\n", "\ufeffx\r\n\r\nb\r\n"),
         ("a\r\nb", 2, ["b"], "x\n好", "a\r\nx\r\n好"),
         ("a\nb\nc\n", 1, ["a", "b"], "", "c\n"),
+        ("a\nb\r\nc\r\nd", 1, ["a", "b", "c", "d"], "x\nb\nc\nd\ne", "x\nb\r\nc\r\nd\ne"),
     ],
 )
 async def test_only_those_lines_change_and_the_edit_can_be_taken_back(repo, before, line, shown, text, after):

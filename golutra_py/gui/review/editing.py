@@ -1,5 +1,6 @@
 """The dialog in which the user changes a few lines of the work that they review."""
 
+import re
 from collections.abc import Awaitable, Callable
 
 from PySide6.QtGui import QKeySequence, QShortcut
@@ -15,6 +16,7 @@ from golutra_py.protocol.changes import MAX_EDITED_LINES, EditLines, Scope
 from golutra_py.protocol.errors import RefusedError
 
 _FEWEST_ROWS, _MOST_ROWS = 4, 14
+_TAKEN_FOR_A_BREAK = re.compile("[\r\u2028\u2029\ufdd0\ufdd1]")  # by Qt's text box
 
 
 def lines_to_edit(scope: Scope, selection: Selection) -> EditLines:
@@ -23,6 +25,8 @@ def lines_to_edit(scope: Scope, selection: Selection) -> EditLines:
     if not lines or len(lines) > MAX_EDITED_LINES or max(lines) - min(lines) >= len(lines):
         words = translate("Review", "Select up to {count} lines that follow each other in the new file.")
         raise RefusedError(words.format(count=MAX_EDITED_LINES))
+    if any(map(_TAKEN_FOR_A_BREAK.search, lines.values())):
+        raise RefusedError(translate("Review", "These lines hold a character that only your editor can keep."))
     shown = [text.removeprefix("\ufeff") if number == 1 else text for number, text in lines.items()]
     return EditLines(scope=scope, path=selection.cursor.section.file.path, line=min(lines), shown=shown, text="")
 
