@@ -1,15 +1,19 @@
 """Running a member's app, opening its work in an editor and editing it, through the window."""
 
+from types import SimpleNamespace
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QDesktopServices, QImage
 from PySide6.QtWidgets import QApplication, QPushButton
 
+from golutra_py.gui.chat.viewer.dialog import FileViewer
 from golutra_py.gui.merging.own_edits import OwnEditsDialog
 from golutra_py.gui.merging.workspace_commands import WorkspaceCommandsDialog
-from golutra_py.gui.review.editing import EditDialog
+from golutra_py.gui.review.editing import EditDialog, lines_to_edit
 from golutra_py.gui.state.editors import find_editor
 from golutra_py.gui.state.preferences import Preferences
+from golutra_py.gui.transcript.pictures import images_named
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.running import app_terminal
 from tests.gui.board.crew import Crew, open_board
@@ -115,6 +119,13 @@ async def test_a_line_is_opened_copied_and_edited_which_makes_the_verdict_stale(
     await until(lambda: "+tow" in in_view(panel.view) and not crew.task(task_id).attempts[0].flags)
 
 
+@pytest.mark.parametrize("text", ["one\u2028two", "one\rtwo"])
+def test_a_line_that_the_box_would_break_in_two_is_not_edited(text):
+    selection = SimpleNamespace(lines=lambda: [(0, SimpleNamespace(new=1, text=text))])
+    with pytest.raises(RefusedError, match="only your editor"):
+        lines_to_edit(None, selection)
+
+
 async def test_the_merge_dialog_says_first_what_is_in_the_way_and_commits_it(crew, window):
     ada = Tree(crew.add("ada", "").folder, crew.world.env)
     await show_chat(window, "ada")
@@ -142,6 +153,48 @@ async def test_a_screenshot_that_an_agent_names_shows_in_its_reply(crew, window,
     show_reply(window, words, member_id=ada.id)
     wanted = {f"Show the image {name}.png" for name in ("after", "my shot", "before")}
     await until(lambda: {each for each in controls(window.chat.transcript) if "the image" in each} == wanted)
+
+
+@pytest.mark.parametrize(
+    ("words", "path"),
+    [
+        ("Saved to /home/张三/app/shot.png.", "/home/张三/app/shot.png"),
+        ("截图已保存到/tmp/登录页.png，请查看", "/tmp/登录页.png"),
+        ("请看登录页.png的效果", "登录页.png"),
+        ("改了CSS之后见shot.png", "shot.png"),
+        ("对比/tmp/a.png和/tmp/b.png", "/tmp/b.png"),
+        ("See café.png", "café.png"),
+        ("![it](shots/my%20shot.png)", "shots/my shot.png"),
+        ("![it](/web app/shot.png)", "/web app/shot.png"),
+        ("See file:///tmp/my%20shot.png", "/tmp/my shot.png"),
+        ("见C:\\shots\\one.png", "C:\\shots\\one.png"),
+    ],
+)
+def test_an_image_is_found_however_its_path_is_spelled(words, path):
+    assert path in images_named(words)[-1]
+
+
+async def test_a_tasks_page_shows_the_screenshot_and_opens_the_links_of_the_last_words(
+    crew, window, tmp_path, monkeypatch
+):
+    (image := QImage(90, 30, QImage.Format.Format_RGB32)).fill(Qt.GlobalColor.red)
+    image.save(f"{tmp_path}/登录页.png")
+    ada = crew.add("ada", f"echo new > page; echo '[page](page) [app](http://localhost:8000/) 见{tmp_path}/登录页.png'")
+    task_id = crew.add_task("Greet", "ada")
+    await until(lambda: crew.task(task_id).state == "review")
+    (page := await open_board(window)).open_task(task_id)
+    words = page.shown_details.last_words
+    (thumbnail,) = await until(lambda: list(words.canvas.controls_between(0, 1000)))
+    assert thumbnail.label == "Show the image 登录页.png"
+
+    opened = []
+    monkeypatch.setattr(window.mirror, "open_in_browser", lambda address, member: opened.append((address, member.id)))
+    words.link_clicked.emit("http://localhost:8000/")  # only that way leads through ssh
+    assert opened == [("http://localhost:8000/", ada.id)]
+    words.link_clicked.emit("./page")
+    viewer = await dialog_of(FileViewer)
+    await until(lambda: viewer.source.toPlainText().strip() == "new")
+    viewer.reject()
 
 
 @pytest.mark.parametrize(

@@ -16,9 +16,11 @@ from golutra_py.gui.language.tasks import doubts_about, task_status
 from golutra_py.gui.language.wording import worded
 from golutra_py.gui.members.apps import AppButtons, AppCommands
 from golutra_py.gui.state.mirror import Mirror
+from golutra_py.gui.transcript.links import FileReference, file_reference, is_web_link
 from golutra_py.gui.widgets.actions import Actions
 from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, boxed, button, column, row
 from golutra_py.protocol.ids import TaskId
+from golutra_py.protocol.models import Member
 from golutra_py.protocol.tasks import AttemptState, Task, TaskState
 
 DESCRIPTION, CHANGES, CHECK = range(3)
@@ -93,6 +95,9 @@ class Details(QWidget):
             margins=(8, 10, 12, 4),
         )
         self.setLayout(column(header, top, tab_row, self._panes, spacing=0, grows=self._panes))
+        self.last_words.file_requested.connect(self._show_file)
+        for reading in (self.last_words, self.description):
+            reading.link_clicked.connect(self._open_link)
         for signal in (self.tabs.currentChanged, self.attempts.chosen, tasks.changed, mirror.team_changed):
             signal.connect(self._refresh)
 
@@ -147,6 +152,22 @@ class Details(QWidget):
             self.check.show_attempt(task, attempt)
         else:
             self.check.stop()
+
+    def _member(self) -> Member | None:
+        return member_at(self._mirror, self.task, self.attempts.current) if self.task else None
+
+    def _open_link(self, target: str) -> None:
+        if reference := file_reference(target):
+            self._show_file(reference)
+        elif is_web_link(target):
+            self._mirror.open_in_browser(target, self._member())
+
+    def _show_file(self, reference: FileReference) -> None:
+        from golutra_py.gui.chat.viewer.dialog import FileViewer
+
+        if workspace := self._mirror.workspace:
+            member = self._member()
+            FileViewer(self._mirror, self, workspace, reference, member.id if member else None, ()).open()
 
     def _request_review(self) -> None:
         self.review_requested.emit(self.changes.follower.scope)

@@ -1,12 +1,11 @@
 """A scrolling piece of Markdown."""
 
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea
 
 from golutra_py.gui.appearance.theme import theme
 from golutra_py.gui.transcript.canvas import Canvas
-from golutra_py.gui.transcript.links import open_web_link
 from golutra_py.gui.transcript.markdown import write_markdown
 from golutra_py.gui.widgets.basics import copy_text, smooth_painter
 
@@ -14,7 +13,9 @@ _WIDEST = 820
 
 
 class Reading(QAbstractScrollArea):
-    """Shows Markdown. The copy key copies all of it."""
+    """Shows Markdown. The copy key copies all of it. Signals: link_clicked(target)."""
+
+    link_clicked = Signal(str)
 
     def __init__(self, name: str, margin: int) -> None:
         super().__init__()
@@ -51,7 +52,7 @@ class Reading(QAbstractScrollArea):
         if control := self.canvas.control_at(point):
             control.run()
         elif (text := self.canvas.text_at(point)) and (link := text.paragraph.link_at(point - text.origin)):
-            open_web_link(link)
+            self.link_clicked.emit(link)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):

@@ -5,7 +5,6 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from PySide6.QtCore import QUrl
-from PySide6.QtGui import QDesktopServices
 
 # A file and a line among words. It is ASCII, because Chinese text touches it with no space between.
 FILE_AMONG_WORDS = r"(?<![A-Za-z0-9_./:@~-])[A-Za-z0-9_./-]{1,255}\.[A-Za-z][A-Za-z0-9]{0,9}:[0-9]{1,7}(?![0-9])"
@@ -23,11 +22,6 @@ class FileReference(NamedTuple):
 def is_web_link(target: str) -> bool:
     url = QUrl(target)
     return url.scheme() in ("http", "https") and bool(url.host())
-
-
-def open_web_link(target: str) -> None:
-    if is_web_link(target):
-        QDesktopServices.openUrl(QUrl(target))
 
 
 def file_reference(target: str) -> FileReference | None:

@@ -11,7 +11,7 @@ from golutra_py.gui.chat.question.choices import Choices
 from golutra_py.gui.chat.question.sheet import Content, Sheet
 from golutra_py.gui.language.wording import sentence_and_detail
 from golutra_py.gui.state.mirror import Mirror
-from golutra_py.gui.transcript.links import file_reference, open_web_link
+from golutra_py.gui.transcript.links import file_reference, is_web_link
 from golutra_py.gui.widgets.avatar import AvatarButton
 from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, boxed, button, clear_layout, column, label, row
 from golutra_py.protocol.ids import MemberId
@@ -207,8 +207,8 @@ class QuestionCard(QWidget):
     def _on_link_clicked(self, target: str) -> None:
         if reference := file_reference(target):
             self.file_requested.emit(reference, self._member_id)
-        else:
-            open_web_link(target)
+        elif is_web_link(target):
+            self._mirror.open_in_browser(target)
 
     def _on_terminal_clicked(self) -> None:
         if self._member_id is not None:
