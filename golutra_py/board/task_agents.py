@@ -14,7 +14,7 @@ from golutra_py.board.workshop import Workshop
 from golutra_py.members.teams import ForTask
 from golutra_py.protocol.errors import RefusedError, as_detail
 from golutra_py.protocol.ids import MemberId, TaskId, WorkspaceId
-from golutra_py.protocol.models import fold_name
+from golutra_py.protocol.models import MemberSpec, fold_name
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.tasks import TaskSpec, TaskState
 from golutra_py.storage.members import StoredMember
@@ -88,9 +88,12 @@ class TaskAgents:
     async def _make(self, task_id: TaskId) -> None:
         """Make the next agent that the task lacks, or give it those that it has. If that cannot be done, it is held."""
         task, agents = self._store.tasks.get(task_id), self._store.members.task_agents(task_id)
+        lacking, replaced = _compare(task, agents)
         try:
-            if len(agents) < len(task.spec.agents):
-                return await self._add(task, agents)
+            if replaced:
+                return await self._replace(replaced[0], task)
+            if lacking:
+                return await self._add(task, lacking[0])
         except (RefusedError, OSError) as error:
             if self._store.tasks.get(task_id).state is TaskState.TODO:
                 self._store.tasks.update(task_id, held=True, reason=Phrase.TASK_OBSTACLE.code(as_detail(error)))
@@ -98,11 +101,13 @@ class TaskAgents:
         member_ids = list(dict.fromkeys([*task.spec.member_ids, *(agent.id for agent in agents)]))
         return self._store.tasks.update(task_id, spec=task.spec.model_copy(update={"member_ids": member_ids}))
 
-    async def _add(self, task: StoredTask, agents: list[StoredMember]) -> None:
-        patterns = list(task.spec.agents)
-        for agent in agents:  # the user may have removed any of them
-            patterns.remove(next((one for one in patterns if one.cli == agent.cli), patterns[0]))
-        pattern = patterns[0]
+    async def _replace(self, agent: StoredMember, task: StoredTask) -> None:
+        """Remove an agent that the task no longer asks for. The next one is told where its work is."""
+        await self._remove(agent, task)
+        if self._store.members.find(agent.id):
+            raise RefusedError(Phrase.ALREADY_MERGING.code(name=agent.name))
+
+    async def _add(self, task: StoredTask, pattern: MemberSpec) -> None:
         taken = {fold_name(member.name) for member in self._store.members.of_workspace(task.workspace_id)}
         stem = f"{pattern.name}-{task.id}"
         names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
@@ -137,6 +142,23 @@ class TaskAgents:
             with self._store.transaction():
                 self._store.attempts.update(attempt.id, leftover=None, aside_branch=aside.branch)
                 self._store.tasks.announce(attempt.task_id)
+
+
+def _compare(task: StoredTask, agents: list[StoredMember]) -> tuple[list[MemberSpec], list[StoredMember]]:
+    """Return the task's patterns that have no agent, and its agents that have no pattern since it was edited."""
+
+    def is_made_from(agent: StoredMember, pattern: MemberSpec) -> bool:
+        """Say so also if the user has changed its name or its settings."""
+        has_its_name = agent.cli == pattern.cli and f"{agent.name}-".startswith(f"{pattern.name}-{task.id}-")
+        return has_its_name or agent.spec.model_copy(update={"name": pattern.name}) == pattern
+
+    lacking, replaced = list(task.spec.agents), []
+    for agent in agents:
+        if pattern := next((one for one in lacking if is_made_from(agent, one)), None):
+            lacking.remove(pattern)
+        else:
+            replaced.append(agent)
+    return lacking, replaced
 
 
 def _branch_name(task: StoredTask) -> str:

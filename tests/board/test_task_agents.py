@@ -161,6 +161,26 @@ async def test_a_worktree_with_a_file_that_exists_nowhere_else_stays(project, of
     assert phrase_of(office.history("#general")[-1].notice) is Phrase.WORKTREE_KEPT
 
 
+async def test_an_edited_task_keeps_its_agent_unless_it_asks_for_another(project, office):
+    async def edit_once_given_back(*agents):
+        office.runner("claude-1").die()
+        await office.until(lambda: project.task(1).needs_you)
+        await office.call(tasks.EditTask(task_id=1, spec=tasks.TaskSpec(title="Try", agents=agents), env=project.env))
+        return (await project.reaches(1, "doing")).members
+
+    await project.add_task("Try", agents=[CLAUDE])
+    (tree := await at_work(project, "claude-1")).write("half", "done")
+    assert await edit_once_given_back(CLAUDE) == ["claude-1"]
+    await project.has_prompts(2, "claude-1")
+    assert tree.read("half") == "done"
+
+    assert await edit_once_given_back(MemberSpec(name="", cli="codex")) == ["codex-1"]
+    await at_work(project, "codex-1")
+    aside = branches(project)[0]
+    assert (names(project), tree.root.exists()) == (["ada", "codex-1"], False)
+    assert project.git("show", f"{aside}:half") == "done" and aside in project.prompts("codex-1")[0]
+
+
 def notices(project):
     return [phrase_of(one.notice) for one in project.office.history("#general")]
 
