@@ -95,6 +95,23 @@ async def test_run_asks_for_the_command_shows_the_terminal_and_rivals_run_side_b
     await until(lambda: not member_named(window, "ada").app_runs)
 
 
+async def test_a_long_title_and_a_port_push_nothing_out_of_the_smallest_window(crew, window):
+    crew.world.run("workspace", "set", "run", RUN)
+    like = crew.add("ada", "echo new > page").spec
+    task_id = crew.add_task("修复登录页面的错误，并且添加一个很长很长的测试标题以便换行", agents=[like])
+    await until(lambda: crew.task(task_id).state == "review")
+    window.resize(760, 560)
+    (page := await open_board(window)).open_task(task_id)
+    details = page.shown_details
+    click(details.app_buttons.run_button)
+    await until(lambda: member_named(window, "ada-1").ports)
+    await until(lambda: window.width() == 760 and details.tabs.width() >= details.tabs.sizeHint().width())
+    await show_chat(window, "ada-1")
+    bar = window.chat.branch_bar
+    await until(lambda: (bar.target.text(), bar.position.text()) == ("→ main", "1 file, +1 −5"))
+    await until(lambda: all(each.width() >= each.sizeHint().width() for each in (bar.target, bar.position)))
+
+
 async def test_a_line_is_opened_copied_and_edited_which_makes_the_verdict_stale(crew, window, editor):
     ada = Tree(crew.add("ada", "sed -i s/two/tow/ page").folder, crew.world.env)
     task_id = crew.add_task("Count", "ada")

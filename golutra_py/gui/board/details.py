@@ -81,14 +81,14 @@ class Details(QWidget):
         self.review_button.setToolTip(self.tr("Open these changes in the review"))
         self.conversation_button = button(self.tr("Conversation"), actions["task_conversation"].trigger, "link")
         self.app_buttons = AppButtons(mirror, apps, shows_terminal=False)
-        links = self.app_buttons, self.review_button, self.conversation_button
+        links = self.review_button, self.conversation_button
         tab_row = boxed(row(self.tabs, STRETCH, *links, spacing=4, margins=(4, 0, 10, 1)), "header")
         self.description, self.changes, self.check = Description(), ChangesPane(mirror), CheckPane(mirror)
         self._panes = QStackedWidget()
         for pane in (self.description, self.changes, self.check):
             self._panes.addWidget(pane)
         top = column(
-            row(self.status, margins=(8, 0, 0, 0)),
+            row(self.status, STRETCH, self.app_buttons, margins=(8, 0, 0, 0)),
             self.attempts,
             self.last_words,
             self.findings,

@@ -20,6 +20,7 @@ from golutra_py.protocol.merging import RefreshBranches
 from golutra_py.protocol.models import Member
 
 _HEIGHT = 34
+_KEPT_WIDTH = 110
 _ICON_LEFT, _ICON_WIDTH = 18, 28  # under the avatar
 _REFRESH_MS = 4000  # nothing announces a commit that the user makes elsewhere
 
@@ -97,6 +98,8 @@ class BranchBar(QWidget):
         self.target.setVisible(bool(self.target.text()))
         self.target.setToolTip(plain_tooltip(self.tr("Its work is for {branch}.").format(branch=member.target)))
         self.position.set_text(progress or self._position(member))
+        for each in (self.target, self.position):  # a task's long branch gives way first
+            each.setMinimumWidth(min(each.sizeHint().width(), _KEPT_WIDTH))
         self.set_up_button.setVisible(in_set_up)
         self.update_button.setVisible(bool(member.behind) and not (progress or in_set_up))
         self.update_button.setToolTip(
