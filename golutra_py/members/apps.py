@@ -1,12 +1,13 @@
 """Runs the workspace's run command in members' folders."""
 
 import asyncio
+import contextlib
 import logging
 from dataclasses import dataclass
 
 from golutra_py.members.confinement import guarded_names
 from golutra_py.protocol.errors import RefusedError
-from golutra_py.protocol.ids import MemberId
+from golutra_py.protocol.ids import MemberId, WorkspaceId
 from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.storage.settings_file import SettingsFile
 from golutra_py.storage.store import Store
@@ -19,6 +20,8 @@ from golutra_py.work.workplaces import Workplaces
 
 log = logging.getLogger(__name__)
 
+_READ_AFTER_S, _READ_LINES = 1.0, 200
+
 
 @dataclass
 class _App:
@@ -26,6 +29,7 @@ class _App:
     life: asyncio.Task[None] | None = None
     prepared: asyncio.Future[None] | None = None  # done once the command is about to start
     ending: Code | None = None  # why its last life ended by itself
+    client: ClientEnv | None = None  # that last started it
 
 
 class Apps:
@@ -71,6 +75,7 @@ class Apps:
             if member.worktree and set_up_marker(member.worktree).exists():
                 raise RefusedError(Phrase.NOT_SET_UP.code(name=member.name))
             app.ending, app.prepared = None, asyncio.get_running_loop().create_future()
+            app.client = client
             app.life = asyncio.create_task(self._live(member_id, app, command, client))
             app.life.add_done_callback(lambda _: self._announce(member_id))
             self._announce(member_id)
@@ -85,6 +90,14 @@ class Apps:
             if not app.life.cancelling():  # a second time would cut short the wait for its processes
                 app.life.cancel()
             await asyncio.wait([app.life])
+
+    async def restart_all(self, workspace_id: WorkspaceId) -> None:
+        """Start a workspace's apps again, with the rights that the user has chosen now."""
+        for member_id in (member.id for member in self._store.members.of_workspace(workspace_id)):
+            if self.runs(member_id):
+                await self.stop(member_id)
+                with contextlib.suppress(RefusedError):
+                    await self.start(member_id, self._app(member_id).client)
 
     async def forget(self, member_id: MemberId) -> None:
         await self.stop(member_id)
@@ -105,7 +118,11 @@ class Apps:
             place = await self._workplace(member_id, client)
             assert app.prepared is not None
             app.prepared.set_result(None)
-            result = await app.commands.run(place, command)
+            listening = asyncio.create_task(self._listen_for_denials(app.commands.terminal, place))
+            try:
+                result = await app.commands.run(place, command)
+            finally:
+                listening.cancel()
             await self._workplaces.sandboxes.require_nothing_denied(
                 place.member.workspace_id, place.sandbox, place.user.env, command, result
             )
@@ -116,6 +133,23 @@ class Apps:
         except Exception:
             log.exception("The app of member %d ran into a fault", member_id)
             app.ending = Phrase.UNEXPECTED.code()
+
+    async def _listen_for_denials(self, terminal: Terminal, place: MemberWorkplace) -> None:
+        """Ask for a sibling that the app misses. A development server only complains of that, and goes on."""
+        spoke = asyncio.Event()
+        disconnect = terminal.output.connect(lambda _: spoke.set())
+        try:
+            while place.sandbox and await spoke.wait():
+                await asyncio.sleep(_READ_AFTER_S)
+                spoke.clear()
+                end = terminal.screen.top_line + terminal.screen.lines
+                rows = terminal.screen.read_text(max(0, end - _READ_LINES), end)
+                output = "".join(text if wrapped else f"{text}\n" for text, wrapped in rows)
+                await self._workplaces.sandboxes.ask_for_siblings(
+                    place.member.workspace_id, place.sandbox, place.user.env, output
+                )
+        finally:
+            disconnect()
 
     async def _workplace(self, member_id: MemberId, client: ClientEnv | None) -> MemberWorkplace:
         place = await self._workplaces.of(member_id, client)

@@ -45,6 +45,16 @@ def denials_in(output: str, command: str, policy: Policy, env: Mapping[str, str]
         found = {path.parents[1]: False for path in programs if _is(Path.is_file, path)} | found
     if policy.siblings:
         found = dict.fromkeys(_missed_siblings(policy.siblings, lines, command), False) | found
+    return _lacking(found, policy, users_home)
+
+
+def siblings_denied_in(output: str, policy: Policy, env: Mapping[str, str]) -> list[Allowance]:
+    """Return only those that stand beside the project, since a server prints any path that it is asked for."""
+    missed = _missed_siblings(policy.siblings, output.split("\n"), "") if policy.siblings else []
+    return _lacking(dict.fromkeys(missed, False), policy, home_of(env))
+
+
+def _lacking(found: dict[Path, bool], policy: Policy, users_home: Path) -> list[Allowance]:
     return [
         Allowance(path=str(path), read_only=not writes)
         for path, writes in found.items()

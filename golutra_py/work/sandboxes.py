@@ -16,7 +16,7 @@ from golutra_py.protocol.merging import CommandResult
 from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.protocol.sandbox import Allowance, WorkspaceSandbox
 from golutra_py.sandbox import system
-from golutra_py.sandbox.denials import denials_in
+from golutra_py.sandbox.denials import denials_in, siblings_denied_in
 from golutra_py.sandbox.home import Home
 from golutra_py.sandbox.policies import CliFiles, furnish, own_folders
 from golutra_py.sandbox.policy import Access
@@ -189,6 +189,15 @@ class Sandboxes:
             words = ["golutra-py", "workspace", "allow", denied[0].path, *["--read-only"] * denied[0].read_only]
             paths = ", ".join(one.path for one in denied)
             raise NeedsLeaveError(Phrase.SANDBOX_DENIED.code(path=paths, command=shlex.join(words)), result)
+
+    async def ask_for_siblings(
+        self, workspace_id: WorkspaceId, sandbox: Sandbox, env: Mapping[str, str], output: str
+    ) -> None:
+        """Ask the user for the folders beside the project that a program which still runs complains of."""
+        found = await asyncio.to_thread(siblings_denied_in, output, sandbox.policy, env)
+        choices = self._store.workspaces.sandbox(workspace_id)
+        settled = {*choices.turned_down, *(one.path for one in (*choices.allowed, *choices.denied))}
+        self.choose(workspace_id, denied=[*choices.denied, *(one for one in found if one.path not in settled)])
 
     def _projects(self) -> list[Path]:
         return [Path(member.workspace_path) for member in self._store.members.all()]

@@ -4,6 +4,7 @@ import socket
 
 import pytest
 
+from golutra_py.protocol.sandbox import Allowance, GetSandbox
 from golutra_py.protocol.tcp import is_free
 from tests.board.real_project import make_repository
 from tests.merging.project import Tree
@@ -78,3 +79,22 @@ def test_an_app_runs_beside_a_server_that_its_member_has_left_on_its_port(world)
     (own,) = world.until(lambda: ports_of(world, "ada"))
     (port,) = world.json("run", "ada")["ports"]
     assert (port["port"], page_at(port["url"]), ports_of(world, "ada")) == (own + 1, "ada", [own, own + 1])
+
+
+def test_a_running_app_asks_for_a_sibling_and_has_only_what_is_allowed_now(world):
+    (kit := world.project.with_name("ui-kit")).mkdir()
+    (kit / "button").write_text("blue")
+    (world.home / "diary").write_text("private")
+    add(world, "ada")
+    world.run("workspace", "set", "run", f"cat {world.home}/diary ../ui-kit/button > page; {RUN}")
+
+    def page():
+        return page_at(world.json("run", "ada")["ports"][0]["url"])
+
+    assert "blue" not in page()
+    denied = world.until(lambda: world.call(GetSandbox(workspace_id=world.team().workspace.id)).denied)
+    assert denied == [Allowance(path=str(kit), read_only=True)]
+    world.allow(kit, read_only=True)
+    assert world.member("ada").app_runs and "blue" in page()
+    world.run("workspace", "disallow", kit)
+    assert "blue" not in page()

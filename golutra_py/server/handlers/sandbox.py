@@ -18,26 +18,28 @@ async def confine_checks(engine: Engine, request: sandbox.ConfineChecks) -> Work
     await engine.sandboxes.prove_again()
     engine.sandboxes.choose(request.workspace_id, checks="on" if request.on else "off", asks=False, denied=[])
     engine.board.check_unchecked(request.workspace_id)
+    await engine.apps.restart_all(request.workspace_id)
     return engine.sandboxes.describe(request.workspace_id)
 
 
 @handles
-def allow_path(engine: Engine, request: sandbox.AllowPath) -> WorkspaceSandbox:
+async def allow_path(engine: Engine, request: sandbox.AllowPath) -> WorkspaceSandbox:
     engine.sandboxes.allow(request.workspace_id, from_home(request.path), read_only=request.read_only)
-    return _after_new_allowances(engine, request.workspace_id)
+    return await _after_new_allowances(engine, request.workspace_id)
 
 
 @handles
-def disallow_path(engine: Engine, request: sandbox.DisallowPath) -> WorkspaceSandbox:
+async def disallow_path(engine: Engine, request: sandbox.DisallowPath) -> WorkspaceSandbox:
     engine.sandboxes.disallow(request.workspace_id, from_home(request.path))
-    return _after_new_allowances(engine, request.workspace_id)
+    return await _after_new_allowances(engine, request.workspace_id)
 
 
-def _after_new_allowances(engine: Engine, workspace_id: WorkspaceId) -> WorkspaceSandbox:
+async def _after_new_allowances(engine: Engine, workspace_id: WorkspaceId) -> WorkspaceSandbox:
     for member in engine.teams.members(workspace_id):
         if member.is_confined:
             member.restart_when_idle()
     engine.board.check_unchecked(workspace_id)
+    await engine.apps.restart_all(workspace_id)
     return engine.sandboxes.describe(workspace_id)
 
 
