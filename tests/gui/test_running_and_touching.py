@@ -219,11 +219,16 @@ async def test_a_tasks_page_shows_the_screenshot_and_opens_the_links_of_the_last
     [
         ("'{}' --new-window", None, False, ("--new-window", "--goto", "{path}:{line}")),
         ("'{}' +{{line}} {{path}}", None, True, ("{path}",)),
+        ("'{}' {{path}}:{{line}}:1", None, True, ("{path}",)),
+        ("'{}' -n -l {{line}} {{path}}", None, True, ("-n", "{path}")),
+        ("'{}' +{{line}}", None, False, ("+{line}", "{path}")),
+        ("~/my bin/code", None, True, ("{path}",)),
         ("{}", "far", True, ("--remote", "ssh-remote+{host}", "{path}")),
     ],
 )
 def test_the_editors_setting(editor, tmp_path, monkeypatch, setting, host, for_folder, arguments):
     monkeypatch.setenv("GOLUTRA_HOME", str(tmp_path))
+    monkeypatch.setenv("HOME", str(tmp_path))
     (preferences := Preferences()).set("editor", setting.format(editor.with_suffix("")))
     assert find_editor(host, for_folder=for_folder).arguments == arguments
     preferences.set("editor", "no-such-editor --wait")

@@ -37,6 +37,7 @@ _MAC_FOLDERS = [
     *(f"/Applications/{name}.app/Contents/Resources/app/bin" for name in ("Visual Studio Code", "Cursor")),
 ]
 _BLANK = re.compile(r"\{(path|quoted_path|line|host)\}")
+_PATH = re.compile(r"\{(quoted_)?path\}")
 
 
 class ExternalEditor(NamedTuple):
@@ -76,8 +77,8 @@ def find_editor(host: str | None, *, for_folder: bool = False) -> ExternalEditor
     name, *own = words_of(Preferences().get("editor", "")) or [""]
     kind = Path(name).stem.lower()
     if name and ("{host}" in "".join(own) or not (host or (kind in known and kind not in fitting))):
-        if not _BLANK.search("".join(own)):
-            own += known.get(kind, ("{path}",))
+        if not _PATH.search("".join(own)):
+            own += ("{path}",) if "{line}" in "".join(own) else known.get(kind, ("{path}",))
         choices = [(name, tuple(own))]
     else:
         choices = [(name, known[kind])] if kind in fitting else [(each, known[each]) for each in fitting]
@@ -90,12 +91,20 @@ def find_editor(host: str | None, *, for_folder: bool = False) -> ExternalEditor
 
 
 def _without_line(arguments: tuple[str, ...]) -> tuple[str, ...]:
-    rest = (each.removesuffix(":{line}") for each in arguments if each not in ("--goto", "--line"))
-    return tuple(each for each in rest if "{line}" not in each)
+    """Return the arguments for a folder. An option that only brings the line, as `-l {line}` does, goes with it."""
+    kept: list[str] = []
+    for each in (one for one in arguments if one != "--goto"):
+        if each == "{line}" and kept and kept[-1].startswith("-"):
+            kept.pop()
+        elif path := _PATH.search(each):
+            kept.append(each[: path.end()] if "{line}" in each[path.end() :] else each.replace("{line}", "1"))
+        elif "{line}" not in each:
+            kept.append(each)
+    return tuple(kept)
 
 
 def _program(name: str) -> str:
-    found = QStandardPaths.findExecutable(name)
+    found = QStandardPaths.findExecutable(str(Path.home() / name[2:]) if name.startswith("~/") else name)
     found = found or (QStandardPaths.findExecutable(name, _MAC_FOLDERS) if sys.platform == "darwin" else "")
     if (script := Path(found)).suffix.lower() in (".cmd", ".bat"):  # cmd.exe would obey `&` in a file's name
         programs = (folder / f"{script.stem}.exe" for folder in script.parents[:4])
