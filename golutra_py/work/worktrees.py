@@ -80,6 +80,7 @@ class Worktrees:
             place, commands = await self._workplaces.of(member_id), self._workplaces.commands(member_id)
             work = await Work.read(self._store, place)
             await asyncio.to_thread(siblings.link, work.worktree.root, work.own.root)
+            users = await _changed_since_the_last_try(work)
             try:
                 await set_up.fetch_submodules(commands, place.user, work.worktree)
                 there, checkout = await self._for_set_up(place, work.worktree)
@@ -88,9 +89,10 @@ class Worktrees:
                 await set_up.finish_checkout(checkout, work.own, is_filtered=not marker.read_bytes())
             except (set_up.SetUpError, RefusedError, asyncio.CancelledError):
                 with contextlib.suppress(RefusedError, OSError):  # half a set-up is no more work than a whole one
-                    await _note_what_was_brought(work)
+                    await _note_what_was_brought(work, users)
                 raise
-            await _note_what_was_brought(await Work.read(self._store, await self._workplaces.of(member_id, fresh=True)))
+            work = await Work.read(self._store, await self._workplaces.of(member_id, fresh=True))
+            await _note_what_was_brought(work, users)
             marker.unlink()
         finally:
             self._workplaces.show(member_id, is_setting_up=False)
@@ -205,12 +207,24 @@ class Worktrees:
                 await worktrees.remove_remains(await Checkout.at(user.folder, user.env), one)
 
 
-async def _note_what_was_brought(work: Work) -> None:
-    """Count all that the worktree has beyond its base as the set-up's, also what an earlier try has left."""
+async def _changed_since_the_last_try(work: Work) -> set[str]:
+    """Return the paths that the user has changed after a set-up that did not end well, perhaps to mend it."""
+    if not work.belongings.set_up_at:
+        return set()
+    with contextlib.suppress(RefusedError):  # git may need a filter that only the set-up brings
+        changed = await work.worktree.changed_between(work.base, (await work.contents()).tree)
+        ignored = await worktrees.ignored_files(work.worktree)
+        return {*changed, *(path for path in ignored if path.removesuffix("/") not in work.belongings.ignored)}
+    return set()
+
+
+async def _note_what_was_brought(work: Work, users: set[str]) -> None:
+    """Count all else that the worktree has beyond its base as the set-up's, also what an earlier try has left."""
     given = Belongings(work.belongings.included)
     contents = await read_contents(work.worktree, work.base, given)
-    brought = await work.worktree.differences(work.base, contents.tree)
-    work.note_belongings(given.after_set_up(brought, [*await worktrees.ignored_files(work.worktree), *contents.nested]))
+    brought = [one for one in await work.worktree.differences(work.base, contents.tree) if one.path not in users]
+    ignored = {*await worktrees.ignored_files(work.worktree), *contents.nested} - users
+    work.note_belongings(given.after_set_up(brought, ignored))
 
 
 async def _branch_without_commits(work: Work) -> str | None:

@@ -241,6 +241,21 @@ async def test_what_a_failed_set_up_left_is_no_work_after_a_good_one(project, of
     assert project.git("show", "--name-only", "--format=") == "c"
 
 
+async def test_what_the_user_does_to_mend_a_set_up_is_not_taken_for_the_set_ups(project, office):
+    await project.set_commands(setup="echo y > lock; echo x > install.log; grep mended b")
+    await project.add_task("Try", agents=[CLAUDE])
+    await office.until(lambda: project.task(1).needs_you)
+    agent = office.member("claude-1")
+    (tree := Tree(agent.folder, project.env)).write("b", "mended\n")
+    tree.write(".env", "KEY=1")
+    await office.call(requests.ControlMember(member_id=agent.id, action="start", env=project.env))
+    await office.until(lambda: office.member("claude-1").status == "online")
+    await project.act(tasks.CancelTask, 1)
+    await gone(project, "claude-1")
+    assert project.git("diff", "--name-only", "main", project.task(1).attempts[0].aside_branch) == "b"
+    assert tree.read(".env") == "KEY=1"
+
+
 async def test_a_worktree_that_the_user_has_deleted_leaves_nothing(project):
     await project.add_task("Try", agents=[CLAUDE])
     tree = await finish(project, "claude-1", c="c")
