@@ -5,10 +5,12 @@ from collections import Counter
 from golutra_py.protocol import limits
 from golutra_py.protocol.ids import WorkspaceId
 from golutra_py.protocol.phrases import Code, Phrase
-from golutra_py.protocol.tasks import UNDER_WAY, AttemptState, TaskState
+from golutra_py.protocol.tasks import AttemptState, TaskState
 from golutra_py.storage.attempts import StoredAttempt
 from golutra_py.storage.store import Store
 from golutra_py.storage.tasks import ReadyTask
+
+_TAKE_A_PLACE = (AttemptState.PREPARING, AttemptState.WORKING, AttemptState.CHECKING, AttemptState.COMPARING)
 
 
 class Admission:
@@ -17,11 +19,12 @@ class Admission:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._agents = {agent.id: agent for agent in store.members.task_agents()}
-        self._working = Counter(
-            self._agents[attempt.member_id].workspace_id
-            for attempt in store.attempts.in_states(UNDER_WAY)
-            if attempt.member_id in self._agents and not self._waits_for_parts(attempt)
-        )
+        self._placed = [
+            attempt
+            for attempt in store.attempts.in_states(_TAKE_A_PLACE)
+            if attempt.member_id in self._agents and not self._waits(attempt)
+        ]
+        self._working = Counter(self._agents[attempt.member_id].workspace_id for attempt in self._placed)
         self._coming: Counter[WorkspaceId] = Counter()  # agents that are still to be made
         self._full: dict[WorkspaceId, Code] = {}  # so that no later task passes one that waits
 
@@ -33,6 +36,16 @@ class Admission:
         if obstacle != task.waits_for:
             self._store.tasks.update(task.id, waits_for=obstacle)
         return obstacle is None
+
+    def obstacle_to(self, attempt: StoredAttempt) -> Code | None:
+        """Say why an attempt that has rested cannot work again yet. Rivals share their places."""
+        if (agent := self._agents.get(attempt.member_id)) is None or attempt.id in (one.id for one in self._placed):
+            return None
+        most, rivals = (
+            self._store.workspaces.parallel(agent.workspace_id),
+            sum(one.task_id == attempt.task_id for one in self._placed),
+        )
+        return Phrase.WAITS_FOR_A_TURN.code(most=most) if self._working[agent.workspace_id] - rivals >= most else None
 
     def lacks_agents(self, task: ReadyTask) -> bool:
         return sum(member_id in self._agents for member_id in task.member_ids) < task.agents
@@ -49,7 +62,9 @@ class Admission:
         self._coming[workspace_id] += missing
         return None
 
-    def _waits_for_parts(self, attempt: StoredAttempt) -> bool:
-        """Say whether its agent has split its task. If it kept its place, its parts might never get one."""
+    def _waits(self, attempt: StoredAttempt) -> bool:
+        """Say whether it waits for a place, or for the parts of its task, which need its own."""
+        if attempt.state is AttemptState.WORKING and attempt.reason:
+            return True
         parts = self._store.tasks.children(attempt.task_id) if attempt.state is AttemptState.WORKING else []
         return any(part.state not in (TaskState.DONE, TaskState.CANCELLED) for part in parts)

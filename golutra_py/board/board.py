@@ -210,6 +210,7 @@ class Board:
         with self._store.transaction():
             self.transitions.forget_removed_members()
             self.transitions.tell_creators()
+            self.transitions.admit_waiting()
             lacking = self.transitions.start_tasks(
                 [run.member_id for run in self._runs.values()] + [one.member_id for one in attempts.to_set_aside()]
             )

@@ -98,7 +98,7 @@ def _note_last_turn(step: Step, fields: AttemptFields) -> str:
     fields["turn_id"] = turn.id if turn else None
     if reply and (message := wording.commit_message_in(reply.text)):
         fields["commit_message"] = message
-    if reply and (description := wording.description_in(reply.text)):
+    if reply and not step.attempt.is_described_by_user and (description := wording.description_in(reply.text)):
         fields["description"] = description
     return reply.text if reply else ""
 

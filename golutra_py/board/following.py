@@ -59,7 +59,7 @@ async def follow(step: Step) -> Write:
         if parts:
             _mark_sent(step, place, batch)
             step.tell(forge_wording.news(task, parts, commit_request))
-            step.moved(AttemptState.WORKING, None, sent_back=0, passed=None, flags=[])()
+            step.workshop.transitions.back_to_work(step.attempt, sent_back=0, passed=None, flags=[])
         else:
             step.moved(AttemptState.CHECKING if is_changed else AttemptState.PROPOSED)()
 

@@ -84,7 +84,7 @@ class Step:
             else:
                 self.tell(wording.sent_back(self.task, text))
                 fields["sent_back"] = self.attempt.sent_back + 1
-                self.moved(AttemptState.WORKING, None, **fields)()
+                self.workshop.transitions.back_to_work(self.attempt, **fields)
 
         return send
 

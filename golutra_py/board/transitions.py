@@ -84,7 +84,13 @@ class Transitions:
         for earlier in self._attempts.left_in_worktree(member_id):
             self._attempts.update(earlier.id, leftover=None)
         [attempt] = self._attempts.of_round(task.id, task.round + 1)
-        self.move(attempt, AttemptState.CHECKING, message_id=chain_id, description=description)
+        self.move(
+            attempt,
+            AttemptState.CHECKING,
+            message_id=chain_id,
+            description=description,
+            is_described_by_user=bool(description),
+        )
 
     def _start(self, task: ReadyTask) -> None:
         round_number = self._tasks.get(task.id).round + 1
@@ -207,7 +213,7 @@ class Transitions:
             table.update(task.id, fixes=0, failed_commit=None)
         self._tasks.update(task.id, held=False, spec=task.spec.model_copy(update={"pr": True, "merge": False}))
         if description:
-            self._attempts.update(attempt.id, description=description)
+            self._attempts.update(attempt.id, description=description, is_described_by_user=True)
         if attempt.has_flag("stale") and attempt.state is AttemptState.PROPOSED:
             self.check_again(attempt, asked=False)
         else:
@@ -269,7 +275,29 @@ class Transitions:
         assert attempt.message_id is not None
         self._router.into_chain(self._store.members.get(attempt.member_id), text, attempt.message_id)
         self._tasks.update(task.id, held=False, reason=None)
-        self.move(attempt, AttemptState.WORKING, sent_back=0, passed=None, flags=[])
+        self.back_to_work(attempt, sent_back=0, passed=None, flags=[])
+
+    def back_to_work(self, attempt: StoredAttempt, **fields: Unpack[AttemptFields]) -> None:
+        """Let an attempt work on the message just queued in its chain. A task agent first waits for a place."""
+        if attempt.message_id and (obstacle := Admission(self._store).obstacle_to(attempt)):
+            self._handoffs.pause(self._store.deliveries.of_chain(attempt.message_id)[-1], obstacle)
+            self.move(attempt, AttemptState.WORKING, obstacle, **fields)
+        else:
+            self.move(attempt, AttemptState.WORKING, None, **fields)
+
+    def admit_waiting(self) -> None:
+        """Give free places to the attempts that wait for one, and note those that the user has let go on."""
+        for attempt in self._attempts.in_states((AttemptState.WORKING,)):
+            if attempt.reason and attempt.message_id:
+                paused = [
+                    one
+                    for one in self._store.deliveries.of_chain(attempt.message_id)
+                    if one.is_paused and not one.asker_id
+                ]
+                if not (paused and Admission(self._store).obstacle_to(attempt)):
+                    for delivery in paused:
+                        self._handoffs.release(delivery)
+                    self.move(attempt, AttemptState.WORKING)
 
     def _give_back(self, task: StoredTask, reason: Code | None) -> None:
         spec = task.spec.model_copy(update={"member_ids": []})

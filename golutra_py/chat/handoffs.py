@@ -253,15 +253,20 @@ class Handoffs:
         elif member.dnd:
             self.fail(delivery, DeliveryState.SKIPPED, Phrase.DO_NOT_DISTURB.code())
         elif delivery.asker_id in chain.refused:
-            self._pause(delivery, Phrase.AFTER_REFUSAL.code(name=self._store.members.get(delivery.asker_id).name))
+            self.pause(delivery, Phrase.AFTER_REFUSAL.code(name=self._store.members.get(delivery.asker_id).name))
         elif not self._has_room(member) or self.charge(delivery.chain_id):
-            self._pause(delivery, Phrase.BUDGET.code())
+            self.pause(delivery, Phrase.BUDGET.code())
         else:
             self._deliveries.move(delivery, DeliveryState.QUEUED)
             self._wakeups.wake(member.id)
 
-    def _pause(self, delivery: StoredDelivery, reason: Code) -> None:
+    def pause(self, delivery: StoredDelivery, reason: Code) -> None:
         self._deliveries.move(delivery, DeliveryState.SKIPPED, reason, circumstance=Circumstance.PAUSED)
+
+    def release(self, delivery: StoredDelivery) -> None:
+        """Put a paused delivery into its queue, at no charge."""
+        self._deliveries.move(delivery, DeliveryState.QUEUED)
+        self._wakeups.wake(delivery.member_id)
 
     def _unpaid_debt(self, delivery: StoredDelivery) -> StoredDelivery | None:
         """Return the teammate's ask that the turn for this delivery works for, unless that has its answer."""

@@ -134,9 +134,8 @@ class Attempt(BaseModel):
 
     @property
     def trouble(self) -> Code | None:
-        """Why a step of it that needs the forge takes longer."""
-        is_trying = self.state in (AttemptState.PREPARING, AttemptState.PUSHING, AttemptState.FOLLOWING)
-        return self.reason if is_trying else None
+        """What it waits for that comes without the user: a forge, or a place among the agents at work."""
+        return self.reason if self.is_under_way and self.state is not AttemptState.COMPARING else None
 
     @property
     def is_open(self) -> bool:

@@ -47,6 +47,7 @@ class StoredAttempt(BaseModel, frozen=True):
     asked: bool  # the user asked for the check or the merge that is under way
     commit_message: str | None
     description: str | None  # of its pull request: the title, and the text on the lines below
+    is_described_by_user: bool  # so the agent's next description does not count
     earlier_branch: str | None  # holds what was in the worktree before the task, and can be taken into it
     earlier_base: str | None
     compared: str  # the commits of its own and its rivals' that `rivals_tests` is about
@@ -82,6 +83,7 @@ class AttemptFields(TypedDict, total=False):
     asked: bool
     commit_message: str | None
     description: str
+    is_described_by_user: bool
     earlier_branch: str | None
     earlier_base: str
     rivals_tests: list[RivalsTests]

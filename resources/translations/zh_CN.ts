@@ -158,6 +158,10 @@
         <translation>接受</translation>
     </message>
     <message>
+        <source>Push</source>
+        <translation>推送</translation>
+    </message>
+    <message>
         <source>Accept the work of {name}</source>
         <translation>接受 {name} 的成果</translation>
     </message>
@@ -369,6 +373,18 @@
         <translation>合并中</translation>
     </message>
     <message>
+        <source>Pushing</source>
+        <translation>正在推送</translation>
+    </message>
+    <message>
+        <source>In a pull request</source>
+        <translation>已在拉取请求中</translation>
+    </message>
+    <message>
+        <source>Reading the pull request&apos;s news</source>
+        <translation>正在读取拉取请求的新动态</translation>
+    </message>
+    <message>
         <source>Accepted</source>
         <translation>已接受</translation>
     </message>
@@ -506,6 +522,14 @@
     <message>
         <source>Accept the task</source>
         <translation>接受任务</translation>
+    </message>
+    <message>
+        <source>Open the task&apos;s pull request, or go on with it</source>
+        <translation>创建该任务的拉取请求，或继续处理</translation>
+    </message>
+    <message>
+        <source>Read and confirm the task…</source>
+        <translation>阅读并确认任务…</translation>
     </message>
     <message>
         <source>Check the task again</source>
@@ -1213,6 +1237,25 @@
     </message>
 </context>
 <context>
+    <name>ConfirmDialog</name>
+    <message>
+        <source>{names} cannot write to the repository. An agent acts on what it reads, and runs the code.</source>
+        <translation>{names} 没有该仓库的写入权限。智能体会按读到的内容行事，并运行其中的代码。</translation>
+    </message>
+    <message>
+        <source>Start task {id}?</source>
+        <translation>开始任务 {id}？</translation>
+    </message>
+    <message>
+        <source>What the agent would get</source>
+        <translation>智能体将收到的内容</translation>
+    </message>
+    <message>
+        <source>Start the task</source>
+        <translation>开始任务</translation>
+    </message>
+</context>
+<context>
     <name>ConversationCommands</name>
     <message>
         <source>New channel</source>
@@ -1500,6 +1543,14 @@
         <translation>在你接受后</translation>
     </message>
     <message>
+        <source>By a pull request</source>
+        <translation>通过拉取请求</translation>
+    </message>
+    <message>
+        <source>Made from</source>
+        <translation>来源</translation>
+    </message>
+    <message>
         <source>Added by</source>
         <translation>添加者</translation>
     </message>
@@ -1546,6 +1597,14 @@
         <translation>重试</translation>
     </message>
     <message>
+        <source>Read and confirm…</source>
+        <translation>阅读并确认…</translation>
+    </message>
+    <message>
+        <source>Go on</source>
+        <translation>继续</translation>
+    </message>
+    <message>
         <source>Edit…</source>
         <translation>编辑…</translation>
     </message>
@@ -1564,6 +1623,10 @@
     <message>
         <source>Check output</source>
         <translation>检查输出</translation>
+    </message>
+    <message>
+        <source>Pull request</source>
+        <translation>拉取请求</translation>
     </message>
     <message>
         <source>Comment…</source>
@@ -1965,6 +2028,126 @@
         <translation>工作树、合并和任务需要 git {version} 或更高版本。</translation>
     </message>
     <message>
+        <source>The branch was pushed, but its pull request could not be opened.</source>
+        <translation>分支已推送，但未能创建拉取请求。</translation>
+    </message>
+    <message>
+        <source>This work builds on commits that your branch {branch} lacks. Pull them, then try again.</source>
+        <translation>这项工作基于你的分支 {branch} 还没有的提交。请先拉取，然后重试。</translation>
+    </message>
+    <message>
+        <source>No forge is known for the remote {remote}. Sign in with gh, or add it with golutra-py forge add.</source>
+        <translation>不知道远程仓库 {remote} 属于哪个代码托管平台。请用 gh 登录，或用 golutra-py forge add 添加。</translation>
+    </message>
+    <message>
+        <source>A forge&apos;s address is that of its front page, such as https://git.example.com.</source>
+        <translation>代码托管平台的地址是其首页地址，例如 https://git.example.com。</translation>
+    </message>
+    <message>
+        <source>No forge has the address {address}.</source>
+        <translation>没有地址为 {address} 的代码托管平台。</translation>
+    </message>
+    <message>
+        <source>Give either a token or the name of a variable that holds it.</source>
+        <translation>请提供令牌，或保存令牌的变量名，二选一。</translation>
+    </message>
+    <message>
+        <source>There is no token for {host}. Sign in with gh, or give one with golutra-py forge add.</source>
+        <translation>没有 {host} 的令牌。请用 gh 登录，或用 golutra-py forge add 提供。</translation>
+    </message>
+    <message>
+        <source>{host} does not accept the token. It may have expired.</source>
+        <translation>{host} 不接受该令牌，它可能已过期。</translation>
+    </message>
+    <message>
+        <source>{host} cannot be reached. It is tried again.</source>
+        <translation>无法连接 {host}，稍后会重试。</translation>
+    </message>
+    <message>
+        <source>{host} has asked for a pause until {until}.</source>
+        <translation>{host} 要求暂停到 {until}。</translation>
+    </message>
+    <message>
+        <source>{host} has refused the request.</source>
+        <translation>{host} 拒绝了该请求。</translation>
+    </message>
+    <message>
+        <source>{host} has no such thing, or the token may not see it.</source>
+        <translation>{host} 上没有这项内容，或该令牌无权查看。</translation>
+    </message>
+    <message>
+        <source>Give the number or the address of an issue or a pull request of {repository}.</source>
+        <translation>请提供 {repository} 的议题或拉取请求的编号或地址。</translation>
+    </message>
+    <message>
+        <source>The remote {remote} has no branch {branch}.</source>
+        <translation>远程仓库 {remote} 没有分支 {branch}。</translation>
+    </message>
+    <message>
+        <source>The remote could not be read.</source>
+        <translation>无法读取远程仓库。</translation>
+    </message>
+    <message>
+        <source>A task is either merged here or ends as a pull request.</source>
+        <translation>任务要么在本地合并，要么以拉取请求结束。</translation>
+    </message>
+    <message>
+        <source>This task needs a member with a worktree of its own, and {name} has none.</source>
+        <translation>这个任务需要有独立工作树的成员，而 {name} 没有。</translation>
+    </message>
+    <message>
+        <source>A stranger&apos;s code gets only a new agent, whose worktree has none of your own files.</source>
+        <translation>外部人员的代码只能交给新的智能体，其工作树中不含你自己的文件。</translation>
+    </message>
+    <message>
+        <source>{names} cannot write to the repository. Read what they wrote, then confirm the task.</source>
+        <translation>{names} 没有该仓库的写入权限。请先阅读其内容，再确认任务。</translation>
+    </message>
+    <message>
+        <source>Pull request {number} is not open, or its branch is gone.</source>
+        <translation>拉取请求 {number} 未处于打开状态，或其分支已不存在。</translation>
+    </message>
+    <message>
+        <source>Pull request {number} already belongs to task {id}.</source>
+        <translation>拉取请求 {number} 已属于任务 {id}。</translation>
+    </message>
+    <message>
+        <source>Task {id} has no pull request.</source>
+        <translation>任务 {id} 没有拉取请求。</translation>
+    </message>
+    <message>
+        <source>{name}&apos;s work is in pull request {number}.</source>
+        <translation>{name} 的工作已在拉取请求 {number} 中。</translation>
+    </message>
+    <message>
+        <source>Its pull request was closed without a merge.</source>
+        <translation>它的拉取请求未经合并就被关闭了。</translation>
+    </message>
+    <message>
+        <source>The checks of its pull request still fail:</source>
+        <translation>它的拉取请求仍有检查未通过：</translation>
+    </message>
+    <message>
+        <source>Comments on its pull request wait for you to send or dismiss them.</source>
+        <translation>它的拉取请求上有评论等你发送或忽略。</translation>
+    </message>
+    <message>
+        <source>Its branch {branch} was deleted on the remote. Going on pushes it again.</source>
+        <translation>它的分支 {branch} 已在远程被删除。继续会重新推送。</translation>
+    </message>
+    <message>
+        <source>Someone has rewritten its branch {branch}. Going on takes theirs, and keeps ours on a branch.</source>
+        <translation>有人改写了它的分支 {branch}。继续会采用对方的版本，并把我们的保留在一个分支上。</translation>
+    </message>
+    <message>
+        <source>There are new commits in the stranger&apos;s branch {branch}. Read them there before you go on.</source>
+        <translation>外部人员的分支 {branch} 上有新提交。请先在那里阅读，再继续。</translation>
+    </message>
+    <message>
+        <source>{name}&apos;s work has become task {id}.</source>
+        <translation>{name} 的工作已成为任务 {id}。</translation>
+    </message>
+    <message>
         <source>The head is YAML, with lines like name: value.</source>
         <translation>头部是 YAML，每行形如 name: value。</translation>
     </message>
@@ -2143,6 +2326,10 @@
     <message>
         <source>A removed member&apos;s worktree was kept, because it holds unmerged work or the only copy of a file.</source>
         <translation>已移除成员的工作树被保留，因为其中有未合并的改动或某个文件的唯一副本。</translation>
+    </message>
+    <message>
+        <source>{name}&apos;s worktree has gone. What was made beside it was kept.</source>
+        <translation>{name} 的工作树已删除，在它旁边创建的内容已保留。</translation>
     </message>
     <message>
         <source>{name}&apos;s work was merged into {branch} as {commit}.</source>
@@ -2511,10 +2698,6 @@
     <message>
         <source>The branch could not be pushed.</source>
         <translation>无法推送该分支。</translation>
-    </message>
-    <message>
-        <source>The branch was pushed, but gh could not open a pull request.</source>
-        <translation>分支已推送，但 gh 未能创建拉取请求。</translation>
     </message>
     <message>
         <source>Waiting for an undo or a merge in its folder to end.</source>
@@ -3277,6 +3460,10 @@
         <translation>要求修改…</translation>
     </message>
     <message>
+        <source>Open a pull request…</source>
+        <translation>创建拉取请求…</translation>
+    </message>
+    <message>
         <source>Stop the check</source>
         <translation>停止检查</translation>
     </message>
@@ -3319,6 +3506,151 @@
     <message>
         <source>Accept</source>
         <translation>接受</translation>
+    </message>
+</context>
+<context>
+    <name>Forge</name>
+    <message>
+        <source>Pull request {number}</source>
+        <translation>拉取请求 {number}</translation>
+    </message>
+    <message>
+        <source>merged</source>
+        <translation>已合并</translation>
+    </message>
+    <message>
+        <source>closed</source>
+        <translation>已关闭</translation>
+    </message>
+    <message>
+        <source>may be out of date</source>
+        <translation>可能已过时</translation>
+    </message>
+    <message>
+        <source>checks are running</source>
+        <translation>检查进行中</translation>
+    </message>
+    <message>
+        <source>checks passed</source>
+        <translation>检查已通过</translation>
+    </message>
+    <message>
+        <source>checks failed</source>
+        <translation>检查未通过</translation>
+    </message>
+    <message>
+        <source>approved</source>
+        <translation>已批准</translation>
+    </message>
+    <message>
+        <source>waits for a review</source>
+        <translation>等待评审</translation>
+    </message>
+    <message>
+        <source>changes requested</source>
+        <translation>被要求修改</translation>
+    </message>
+    <message>
+        <source>Running</source>
+        <translation>运行中</translation>
+    </message>
+    <message>
+        <source>Passed</source>
+        <translation>已通过</translation>
+    </message>
+    <message>
+        <source>Failed</source>
+        <translation>失败</translation>
+    </message>
+    <message>
+        <source>Approved</source>
+        <translation>已批准</translation>
+    </message>
+    <message>
+        <source>Changes requested</source>
+        <translation>要求修改</translation>
+    </message>
+</context>
+<context>
+    <name>ForgeDialog</name>
+    <message>
+        <source>The token must allow reading your account and issues, and writing to repositories.</source>
+        <translation>令牌须能读取你的账户和议题，并能写入仓库。</translation>
+    </message>
+    <message>
+        <source>Add a forge</source>
+        <translation>添加代码托管平台</translation>
+    </message>
+    <message>
+        <source>The system&apos;s keyring</source>
+        <translation>系统钥匙串</translation>
+    </message>
+    <message>
+        <source>An environment variable</source>
+        <translation>环境变量</translation>
+    </message>
+    <message>
+        <source>Token</source>
+        <translation>令牌</translation>
+    </message>
+    <message>
+        <source>The variable&apos;s name</source>
+        <translation>变量名</translation>
+    </message>
+    <message>
+        <source>Address</source>
+        <translation>地址</translation>
+    </message>
+    <message>
+        <source>Kind</source>
+        <translation>类型</translation>
+    </message>
+    <message>
+        <source>Keep the token in</source>
+        <translation>令牌保存在</translation>
+    </message>
+    <message>
+        <source>Sign in</source>
+        <translation>登录</translation>
+    </message>
+</context>
+<context>
+    <name>ForgesDialog</name>
+    <message>
+        <source>Issues and pull requests are on a forge. A GitHub to which gh is signed in needs no adding.</source>
+        <translation>议题和拉取请求位于代码托管平台上。gh 已登录的 GitHub 无需添加。</translation>
+    </message>
+    <message>
+        <source>Forges</source>
+        <translation>代码托管平台</translation>
+    </message>
+    <message>
+        <source>Add a forge…</source>
+        <translation>添加代码托管平台…</translation>
+    </message>
+    <message>
+        <source>None yet.</source>
+        <translation>还没有。</translation>
+    </message>
+    <message>
+        <source>The system&apos;s keyring</source>
+        <translation>系统钥匙串</translation>
+    </message>
+    <message>
+        <source>Delete {name}</source>
+        <translation>删除 {name}</translation>
+    </message>
+    <message>
+        <source>Forget {address}?</source>
+        <translation>移除 {address}？</translation>
+    </message>
+    <message>
+        <source>Its token is removed from the keyring, and its pull requests can no longer be followed.</source>
+        <translation>它的令牌会从钥匙串中删除，其拉取请求将无法继续跟踪。</translation>
+    </message>
+    <message>
+        <source>Delete</source>
+        <translation>删除</translation>
     </message>
 </context>
 <context>
@@ -3498,6 +3830,37 @@
     <message>
         <source>Copy the command that installs {cli}</source>
         <translation>复制 {cli} 的安装命令</translation>
+    </message>
+</context>
+<context>
+    <name>IssuePicker</name>
+    <message>
+        <source>Start from an issue or a pull request</source>
+        <translation>从议题或拉取请求开始</translation>
+    </message>
+    <message>
+        <source>Words of a title, a number or an address</source>
+        <translation>标题中的词、编号或地址</translation>
+    </message>
+    <message>
+        <source>Open issues and pull requests</source>
+        <translation>未关闭的议题和拉取请求</translation>
+    </message>
+    <message>
+        <source>Forges…</source>
+        <translation>代码托管平台…</translation>
+    </message>
+    <message>
+        <source>Choose</source>
+        <translation>选择</translation>
+    </message>
+    <message>
+        <source>pull request by {name}</source>
+        <translation>{name} 的拉取请求</translation>
+    </message>
+    <message>
+        <source>by {name}</source>
+        <translation>来自 {name}</translation>
     </message>
 </context>
 <context>
@@ -3889,10 +4252,6 @@
         <translation>提交 {name} 的改动</translation>
     </message>
     <message>
-        <source>Push and open a pull request</source>
-        <translation>推送并创建拉取请求</translation>
-    </message>
-    <message>
         <source>Back</source>
         <translation>返回</translation>
     </message>
@@ -3955,6 +4314,14 @@
     <message>
         <source>Cancel</source>
         <translation>取消</translation>
+    </message>
+    <message>
+        <source>Open a pull request…</source>
+        <translation>创建拉取请求…</translation>
+    </message>
+    <message>
+        <source>Push the branch</source>
+        <translation>推送分支</translation>
     </message>
     <message>
         <source>The ticked files are committed to {target}. At first, those are the ones that {name} changed.</source>
@@ -4431,6 +4798,132 @@
     </message>
 </context>
 <context>
+    <name>PullRequestDialog</name>
+    <message>
+        <source>Open a pull request</source>
+        <translation>创建拉取请求</translation>
+    </message>
+    <message>
+        <source>The agent is writing the description…</source>
+        <translation>智能体正在撰写描述…</translation>
+    </message>
+    <message>
+        <source>Title</source>
+        <translation>标题</translation>
+    </message>
+    <message>
+        <source>Into the branch</source>
+        <translation>目标分支</translation>
+    </message>
+    <message>
+        <source>Description</source>
+        <translation>描述</translation>
+    </message>
+    <message>
+        <source>Push and open</source>
+        <translation>推送并创建</translation>
+    </message>
+    <message>
+        <source>Added at the end: {text}</source>
+        <translation>末尾会附上：{text}</translation>
+    </message>
+    <message>
+        <source>The checked work goes to {repository}, on a branch of its own.</source>
+        <translation>通过检查的工作会推送到 {repository} 的独立分支上。</translation>
+    </message>
+    <message>
+        <source>It is checked and pushed. That goes on if you close this.</source>
+        <translation>正在检查并推送。关闭此窗口后仍会继续。</translation>
+    </message>
+    <message>
+        <source>Task {id} is in pull request {number}.</source>
+        <translation>任务 {id} 已在拉取请求 {number} 中。</translation>
+    </message>
+    <message>
+        <source>Open</source>
+        <translation>打开</translation>
+    </message>
+    <message>
+        <source>It has gone back to its member.</source>
+        <translation>它已退回给成员。</translation>
+    </message>
+    <message>
+        <source>Task {id} is not pushed yet. {reason}</source>
+        <translation>任务 {id} 尚未推送。{reason}</translation>
+    </message>
+</context>
+<context>
+    <name>PullRequestPane</name>
+    <message>
+        <source>Pull request</source>
+        <translation>拉取请求</translation>
+    </message>
+    <message>
+        <source>Look for news</source>
+        <translation>查看新动态</translation>
+    </message>
+    <message>
+        <source>Open in the browser</source>
+        <translation>在浏览器中打开</translation>
+    </message>
+    <message>
+        <source>Comments</source>
+        <translation>评论</translation>
+    </message>
+    <message>
+        <source>Send all that wait</source>
+        <translation>发送所有等待中的评论</translation>
+    </message>
+    <message>
+        <source>Dismiss all</source>
+        <translation>全部忽略</translation>
+    </message>
+    <message>
+        <source>Send to the agent</source>
+        <translation>发送给智能体</translation>
+    </message>
+    <message>
+        <source>Dismiss</source>
+        <translation>忽略</translation>
+    </message>
+    <message>
+        <source>Checks</source>
+        <translation>检查</translation>
+    </message>
+    <message>
+        <source>Reviews</source>
+        <translation>评审</translation>
+    </message>
+    <message>
+        <source>{commit}, an earlier commit</source>
+        <translation>{commit}，较早的提交</translation>
+    </message>
+    <message>
+        <source>A bot&apos;s, and the budget is spent</source>
+        <translation>来自机器人，预算已用完</translation>
+    </message>
+    <message>
+        <source>Not known to have write access</source>
+        <translation>未确认有写入权限</translation>
+    </message>
+    <message>
+        <source>Goes to the agent next</source>
+        <translation>即将发送给智能体</translation>
+    </message>
+    <message>
+        <source>Not sent</source>
+        <translation>未发送</translation>
+    </message>
+    <message>
+        <source>Sent</source>
+        <translation>已发送</translation>
+    </message>
+    <message>
+        <source>Dismissed</source>
+        <translation>已忽略</translation>
+    </message>
+</context>
+<context>
     <name>QFileDialog</name>
     <message>
         <source>&amp;Look in:</source>
@@ -4862,6 +5355,10 @@
     <message>
         <source>Select up to {count} lines that follow each other in the new file.</source>
         <translation>请在新文件中选择最多 {count} 个连续的行。</translation>
+    </message>
+    <message>
+        <source>These lines hold a character that only your editor can keep.</source>
+        <translation>这些行含有只有你的编辑器才能保留的字符。</translation>
     </message>
     <message>
         <source>This is your own edit, and the member is told of it. Ctrl+Enter saves it.</source>
@@ -5558,6 +6055,10 @@
         <translation>服务商配置…</translation>
     </message>
     <message>
+        <source>Forges…</source>
+        <translation>代码托管平台…</translation>
+    </message>
+    <message>
         <source>Save</source>
         <translation>保存</translation>
     </message>
@@ -5946,6 +6447,18 @@
         <translation>检查通过后立即合并，无需审查</translation>
     </message>
     <message>
+        <source>Open a pull request as soon as the check passes, and follow it</source>
+        <translation>检查通过后立即创建拉取请求并跟踪</translation>
+    </message>
+    <message>
+        <source>None</source>
+        <translation>无</translation>
+    </message>
+    <message>
+        <source>From an issue…</source>
+        <translation>从议题创建…</translation>
+    </message>
+    <message>
         <source>Description</source>
         <translation>描述</translation>
     </message>
@@ -5966,6 +6479,10 @@
         <translation>目标分支</translation>
     </message>
     <message>
+        <source>Goes on from the branch</source>
+        <translation>接续的分支</translation>
+    </message>
+    <message>
         <source>Check</source>
         <translation>检查</translation>
     </message>
@@ -5976,6 +6493,18 @@
     <message>
         <source>Add task</source>
         <translation>添加任务</translation>
+    </message>
+    <message>
+        <source>The agent also gets the text and the comments of {issue}.</source>
+        <translation>智能体还会收到 {issue} 的正文和评论。</translation>
+    </message>
+    <message>
+        <source>That of the issue</source>
+        <translation>议题的标题</translation>
+    </message>
+    <message>
+        <source>The default branch</source>
+        <translation>默认分支</translation>
     </message>
     <message>
         <source>With no member, it waits until an agent claims it.</source>

@@ -91,7 +91,10 @@ async def test_a_pull_request_without_news_costs_no_quota(project, github):
     counted, events = len(github.server.counted), len(project.office.events)
     for _ in range(5):
         await project.news(task_id)
-    assert (len(github.server.counted), project.office.events[events:]) == (counted, [])
+    assert (len(github.server.counted), [one for one in project.office.events[events:] if one.kind == "task"]) == (
+        counted,
+        [],
+    )
 
 
 async def test_a_protected_branch_and_the_users_hook_stop_the_push_with_their_words(project, github):

@@ -146,7 +146,9 @@ async def test_of_rivals_one_is_proposed_and_a_task_agent_goes_when_it_is_merged
     assert ([one.state for one in task.attempts], project.pushed_file("c")) == (["proposed", "stopped"], "by ada")
     github.merge(1)
     await project.news(task_id)
-    await project.office.until(lambda: len(project.office.store.members.all()) == 1)
+    await project.office.until(
+        lambda: len(project.office.store.members.all()) == 1 and not project.office.engine.board.is_active
+    )
     assert project.git("branch", "--format=%(refname:short)").split() == ["golutra/ada", "main"]
 
 

@@ -1,15 +1,19 @@
 """Running a member's app, opening its work in an editor and editing it, through the window."""
 
+from types import SimpleNamespace
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QDesktopServices, QImage
 from PySide6.QtWidgets import QApplication, QPushButton
 
+from golutra_py.gui.chat.viewer.dialog import FileViewer
 from golutra_py.gui.merging.own_edits import OwnEditsDialog
 from golutra_py.gui.merging.workspace_commands import WorkspaceCommandsDialog
-from golutra_py.gui.review.editing import EditDialog
+from golutra_py.gui.review.editing import EditDialog, lines_to_edit
 from golutra_py.gui.state.editors import find_editor
 from golutra_py.gui.state.preferences import Preferences
+from golutra_py.gui.transcript.pictures import images_named
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.running import app_terminal
 from tests.gui.board.crew import Crew, open_board
@@ -91,6 +95,23 @@ async def test_run_asks_for_the_command_shows_the_terminal_and_rivals_run_side_b
     await until(lambda: not member_named(window, "ada").app_runs)
 
 
+async def test_a_long_title_and_a_port_push_nothing_out_of_the_smallest_window(crew, window):
+    crew.world.run("workspace", "set", "run", RUN)
+    like = crew.add("ada", "echo new > page").spec
+    task_id = crew.add_task("修复登录页面的错误，并且添加一个很长很长的测试标题以便换行", agents=[like])
+    await until(lambda: crew.task(task_id).state == "review")
+    window.resize(760, 560)
+    (page := await open_board(window)).open_task(task_id)
+    details = page.shown_details
+    click(details.app_buttons.run_button)
+    await until(lambda: member_named(window, "ada-1").ports)
+    await until(lambda: window.width() == 760 and details.tabs.width() >= details.tabs.sizeHint().width())
+    await show_chat(window, "ada-1")
+    bar = window.chat.branch_bar
+    await until(lambda: (bar.target.text(), bar.position.text()) == ("→ main", "1 file, +1 −5"))
+    await until(lambda: all(each.width() >= each.sizeHint().width() for each in (bar.target, bar.position)))
+
+
 async def test_a_line_is_opened_copied_and_edited_which_makes_the_verdict_stale(crew, window, editor):
     ada = Tree(crew.add("ada", "sed -i s/two/tow/ page").folder, crew.world.env)
     task_id = crew.add_task("Count", "ada")
@@ -113,6 +134,13 @@ async def test_a_line_is_opened_copied_and_edited_which_makes_the_verdict_stale(
     await until(lambda: [flag.kind for flag in crew.task(task_id).attempts[0].flags] == ["stale"])
     click(panel.notice.button)
     await until(lambda: "+tow" in in_view(panel.view) and not crew.task(task_id).attempts[0].flags)
+
+
+@pytest.mark.parametrize("text", ["one\u2028two", "one\rtwo"])
+def test_a_line_that_the_box_would_break_in_two_is_not_edited(text):
+    selection = SimpleNamespace(lines=lambda: [(0, SimpleNamespace(new=1, text=text))])
+    with pytest.raises(RefusedError, match="only your editor"):
+        lines_to_edit(None, selection)
 
 
 async def test_the_merge_dialog_says_first_what_is_in_the_way_and_commits_it(crew, window):
@@ -145,15 +173,62 @@ async def test_a_screenshot_that_an_agent_names_shows_in_its_reply(crew, window,
 
 
 @pytest.mark.parametrize(
+    ("words", "path"),
+    [
+        ("Saved to /home/张三/app/shot.png.", "/home/张三/app/shot.png"),
+        ("截图已保存到/tmp/登录页.png，请查看", "/tmp/登录页.png"),
+        ("请看登录页.png的效果", "登录页.png"),
+        ("改了CSS之后见shot.png", "shot.png"),
+        ("对比/tmp/a.png和/tmp/b.png", "/tmp/b.png"),
+        ("See café.png", "café.png"),
+        ("![it](shots/my%20shot.png)", "shots/my shot.png"),
+        ("![it](/web app/shot.png)", "/web app/shot.png"),
+        ("See file:///tmp/my%20shot.png", "/tmp/my shot.png"),
+        ("见C:\\shots\\one.png", "C:\\shots\\one.png"),
+    ],
+)
+def test_an_image_is_found_however_its_path_is_spelled(words, path):
+    assert path in images_named(words)[-1]
+
+
+async def test_a_tasks_page_shows_the_screenshot_and_opens_the_links_of_the_last_words(
+    crew, window, tmp_path, monkeypatch
+):
+    (image := QImage(90, 30, QImage.Format.Format_RGB32)).fill(Qt.GlobalColor.red)
+    image.save(f"{tmp_path}/登录页.png")
+    ada = crew.add("ada", f"echo new > page; echo '[page](page) [app](http://localhost:8000/) 见{tmp_path}/登录页.png'")
+    task_id = crew.add_task("Greet", "ada")
+    await until(lambda: crew.task(task_id).state == "review")
+    (page := await open_board(window)).open_task(task_id)
+    words = page.shown_details.last_words
+    (thumbnail,) = await until(lambda: list(words.canvas.controls_between(0, 1000)))
+    assert thumbnail.label == "Show the image 登录页.png"
+
+    opened = []
+    monkeypatch.setattr(window.mirror, "open_in_browser", lambda address, member: opened.append((address, member.id)))
+    words.link_clicked.emit("http://localhost:8000/")  # only that way leads through ssh
+    assert opened == [("http://localhost:8000/", ada.id)]
+    words.link_clicked.emit("./page")
+    viewer = await dialog_of(FileViewer)
+    await until(lambda: viewer.source.toPlainText().strip() == "new")
+    viewer.reject()
+
+
+@pytest.mark.parametrize(
     ("setting", "host", "for_folder", "arguments"),
     [
         ("'{}' --new-window", None, False, ("--new-window", "--goto", "{path}:{line}")),
         ("'{}' +{{line}} {{path}}", None, True, ("{path}",)),
+        ("'{}' {{path}}:{{line}}:1", None, True, ("{path}",)),
+        ("'{}' -n -l {{line}} {{path}}", None, True, ("-n", "{path}")),
+        ("'{}' +{{line}}", None, False, ("+{line}", "{path}")),
+        ("~/my bin/code", None, True, ("{path}",)),
         ("{}", "far", True, ("--remote", "ssh-remote+{host}", "{path}")),
     ],
 )
 def test_the_editors_setting(editor, tmp_path, monkeypatch, setting, host, for_folder, arguments):
     monkeypatch.setenv("GOLUTRA_HOME", str(tmp_path))
+    monkeypatch.setenv("HOME", str(tmp_path))
     (preferences := Preferences()).set("editor", setting.format(editor.with_suffix("")))
     assert find_editor(host, for_folder=for_folder).arguments == arguments
     preferences.set("editor", "no-such-editor --wait")

@@ -16,7 +16,8 @@ from golutra_py.protocol.team_tools import TEAM_TOOLS
 from golutra_py.server.app import routes
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("guards")]
-SOCKETS = [route.path.format(key="member-1") for route in routes(None) if isinstance(route, WebSocketRoute)]
+PARTS = {"name": "ListWorkspaces", "key": "member-1", "member_id": 1, "port": 80}
+SOCKETS = [route.path_format.format(**PARTS) for route in routes(None) if isinstance(route, WebSocketRoute)]
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +53,7 @@ def test_it_listens_on_loopback_only(world):
 
 def test_every_route_needs_the_token_in_its_header(world):
     token = world.address()["token"]
-    paths = ["/", "/v1/hello", *(route.path.format(name="ListWorkspaces", key="member-1") for route in routes(None))]
+    paths = ["/", "/v1/hello", *(route.path_format.format(**PARTS) for route in routes(None))]
     for path in paths:
         for headers in ({}, bearer(""), bearer("wrong"), bearer("é"), {"Cookie": f"token={token}"}):
             assert {status(world, method, f"{path}?token={token}", headers) for method in ("GET", "POST")} == {401}

@@ -111,7 +111,7 @@ class ScriptedLauncher(Launcher):
 class PlainEnvironments(Environments):
     """Asks no login shell."""
 
-    async def complete(self, client):
+    async def with_secrets(self, client):
         return PLAIN_ENV | (client or {})
 
     async def _login(self, client, folder=None, *, fresh=False, sandbox=None):

@@ -3,12 +3,14 @@
 import asyncio
 from functools import partial
 
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
+
 from golutra_py.gui.board.reading import Reading
 from golutra_py.gui.language.pull_requests import check_words, pull_request_status, review_words
 from golutra_py.gui.language.wording import translate, worded
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.transcript.canvas import Canvas, Control
-from golutra_py.gui.transcript.links import open_web_link
 from golutra_py.gui.transcript.text import BODY, SMALL, Span
 from golutra_py.protocol.pull_requests import CommentState, ForgeComment, ListForgeComments, PullRequest
 from golutra_py.protocol.tasks import DecideComments, RefreshPullRequest, Task, TaskState
@@ -20,6 +22,7 @@ class PullRequestPane(Reading):
     def __init__(self, mirror: Mirror) -> None:
         super().__init__(translate("PullRequestPane", "Pull request"), margin=16)
         self._mirror = mirror
+        self.link_clicked.connect(lambda address: QDesktopServices.openUrl(QUrl(address)))  # only web pages have links
         self._task: Task | None = None
         self._loading: asyncio.Task[None] | None = None
         self.comments: list[ForgeComment] = []
@@ -51,7 +54,7 @@ class PullRequestPane(Reading):
         canvas.y += 8
         look = Control(self.tr("Look for news"), partial(self._mirror.request, RefreshPullRequest(task_id=task.id)))
         canvas.buttons(
-            [Control(self.tr("Open in the browser"), partial(open_web_link, pull.url)), *[look] * is_followed]
+            [Control(self.tr("Open in the browser"), partial(self.link_clicked.emit, pull.url)), *[look] * is_followed]
         )
         self._write_verdicts(canvas, pull)
         undecided = [each for each in self.comments if each.state in _UNDECIDED and is_followed]

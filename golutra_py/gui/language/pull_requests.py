@@ -12,7 +12,7 @@ def pull_request_status(pull: PullRequest) -> Remark:
         ending = translate("Forge", "merged") if pull.state == "merged" else translate("Forge", "closed")
         return Remark(f"{name} · {ending}", "success" if pull.state == "merged" else "warning")
     if pull.trouble:
-        return Remark(f"{name} · {translate('Forge', 'may be out of date')}")
+        return Remark(" · ".join((name, translate("Forge", "may be out of date"))))
     checks = {
         "pending": translate("Forge", "checks are running"),
         "passed": translate("Forge", "checks passed"),

@@ -75,7 +75,11 @@ def task_status(task: Task, tasks: Mapping[TaskId, Task], members: Mapping[Membe
             translate("Board", "Conflicts with {branch}"),
         )
         text = (with_task if clash.task_id else with_branch).format(id=clash.task_id, branch=task.target)
-        return Remark(f"{text}: {', '.join(clash.paths)}", "warning")
+        others = [
+            one.task_id for each in task.attempts for one in each.clashes if one.task_id not in (None, clash.task_id)
+        ]
+        more = "".join(f", #{each}" for each in dict.fromkeys(others))
+        return Remark(f"{text}{more}: {', '.join(clash.paths)}", "warning")
     if task.needs_you:
         return Remark(worded(task.why_it_needs_you), "danger" if task.state is TaskState.FAILED else "warning")
     if task.pull_request and task.state in (TaskState.REVIEW, TaskState.DONE):

@@ -7,6 +7,7 @@ ALTER TABLE tasks ADD COLUMN remote TEXT;  -- whose copy of the target its work 
 ALTER TABLE tasks ADD COLUMN source TEXT;  -- JSON: the issue, pull request or branch that it was made from
 ALTER TABLE tasks ADD COLUMN unconfirmed INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE attempts ADD COLUMN description TEXT;  -- of its pull request: the title, and the text on the lines below
+ALTER TABLE attempts ADD COLUMN is_described_by_user INTEGER NOT NULL DEFAULT 0;
 
 -- `storage/pull_requests.py` explains the columns.
 CREATE TABLE pull_requests (
