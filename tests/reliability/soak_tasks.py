@@ -1,8 +1,8 @@
 """Runs tasks on real CLIs while the engine and the CLIs are killed, and audits the repository afterwards.
 
 Each task must write one file, which its check looks for. A third first write another, and are sent back. Every
-other task gets a new agent. As its user
-would, the soak retries a task that is given back because its CLI was killed, and answers one that a kill left empty.
+other task gets a new agent, half of which leave a server on their port. As its user would, the soak retries a task
+that is given back because its CLI was killed, and answers one that a kill left empty.
 """
 
 import argparse
@@ -25,11 +25,13 @@ TEAM = ("claude", "codex", "opencode", "qwen")
 # Chances each time that a task is seen to have moved. An attempt has a handful of stages.
 FAULTS = {"engine": 0.06, "cli": 0.04}
 PATIENCE_S = 180
+OWN_PORTS = range(20_000, 30_000)
+SERVE = "; nohup python3 -m http.server --bind 127.0.0.1 $PORT </dev/null >/dev/null 2>&1 &"
 
 
 def add_tasks(world, chance, count, members):
     for number in range(1, count + 1):
-        write = {"shell": f"echo {number} > file{number}"}
+        write = {"shell": f"echo {number} > file{number}" + SERVE * (number % 4 == 0)}
         first = {"shell": f"echo {number} > draft{number}"} if number % 3 == 0 else write
         world.model.scripts[f"t{number:04}z"] = [first, {"text": "Done."}]
         world.model.scripts[f"fix{number:04}z"] = [write, {"text": "Fixed."}]
@@ -101,13 +103,16 @@ def audit(world, project, members, count):
         "done with a failing check": sum(not (project.root / f"file{task.id}").exists() for task in done),
         "agents left over": len(world.team().members) - len(members),
         "worktrees, branches and processes left over": len(leftovers(world, project, members)),
+        "ports left open": sum(
+            one.status == "LISTEN" and one.laddr.port in OWN_PORTS for one in psutil.net_connections()
+        ),
         "files left in the user's checkout": len(project.status),
     }
 
 
 def leftovers(world, project, members):
     """Return what there is of task agents' worktrees once the engine has had its time: folders, branches, processes."""
-    folders = {Path(member.folder) for member in members}
+    folders = {Path(member.folder).parent for member in members}  # with the links beside each
     home = next(iter(folders)).parent
 
     def found():

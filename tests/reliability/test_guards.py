@@ -14,16 +14,24 @@ from golutra_py.protocol import limits, requests
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.team_tools import TEAM_TOOLS
 from golutra_py.server.app import routes
+from tests.rig import web
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("guards")]
-PARTS = {"name": "ListWorkspaces", "key": "member-1", "member_id": 1, "port": 80}
-SOCKETS = [route.path_format.format(**PARTS) for route in routes(None) if isinstance(route, WebSocketRoute)]
+PARTS = {"name": "ListWorkspaces", "key": "member-1", "member_id": 1}
 
 
 @pytest.fixture(scope="module")
 def world(shared_bare_world):
     shared_bare_world.add("sh", "shell")
     return shared_bare_world
+
+
+@pytest.fixture(scope="module")
+def sockets(world):
+    (world.project / "serve.pl").write_text(web.SERVER)
+    world.run("workspace", "set", "run", web.RUN)
+    port = world.json("run", "sh")["ports"][0]["port"]
+    return [one.path_format.format(**PARTS, port=port) for one in routes(None) if isinstance(one, WebSocketRoute)]
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +61,7 @@ def test_it_listens_on_loopback_only(world):
 
 def test_every_route_needs_the_token_in_its_header(world):
     token = world.address()["token"]
-    paths = ["/", "/v1/hello", *(route.path_format.format(**PARTS) for route in routes(None))]
+    paths = ["/", "/v1/hello", *(route.path_format.format(**PARTS, port=80) for route in routes(None))]
     for path in paths:
         for headers in ({}, bearer(""), bearer("wrong"), bearer("é"), {"Cookie": f"token={token}"}):
             assert {status(world, method, f"{path}?token={token}", headers) for method in ("GET", "POST")} == {401}
@@ -63,13 +71,13 @@ def test_every_route_needs_the_token_in_its_header(world):
     "foreign",
     [{"Host": "example.com"}, {"Origin": "https://example.com"}, {"Origin": "null"}, {"Origin": "http://127.0.0.1:1"}],
 )
-def test_a_foreign_host_or_origin_is_refused_even_with_the_token(world, foreign):
+def test_a_foreign_host_or_origin_is_refused_even_with_the_token(world, sockets, foreign):
     own = bearer(world.address()["token"])
     assert (status(world, "GET", "/openapi.json", own), status(world, "GET", "/openapi.json", own | foreign)) == (
         200,
         403,
     )
-    for path in SOCKETS:
+    for path in sockets:
         assert [opens(world, path, headers) for headers in (own, {}, own | foreign)] == [True, False, False]
 
 

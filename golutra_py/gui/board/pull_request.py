@@ -4,7 +4,8 @@ import asyncio
 from functools import partial
 
 from PySide6.QtCore import QUrl
-from PySide6.QtGui import QDesktopServices
+from PySide6.QtGui import QContextMenuEvent, QDesktopServices
+from PySide6.QtWidgets import QMenu
 
 from golutra_py.gui.board.reading import Reading
 from golutra_py.gui.language.pull_requests import check_words, pull_request_status, review_words
@@ -12,6 +13,7 @@ from golutra_py.gui.language.wording import translate, worded
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.transcript.canvas import Canvas, Control
 from golutra_py.gui.transcript.text import BODY, SMALL, Span
+from golutra_py.gui.widgets.basics import pop_up
 from golutra_py.protocol.pull_requests import CommentState, ForgeComment, ListForgeComments, PullRequest
 from golutra_py.protocol.tasks import DecideComments, RefreshPullRequest, Task, TaskState
 
@@ -38,6 +40,13 @@ class PullRequestPane(Reading):
         if self._loading:
             self._loading.cancel()
         self._loading = self._mirror.spawn(self._load(task))
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        """Offer the buttons that are in view, which the keyboard cannot reach otherwise."""
+        menu, top = QMenu(self), self.verticalScrollBar().value()
+        for control in self.canvas.controls_between(top, top + self.height()):
+            menu.addAction(control.label.replace("&", "&&"), control.run)
+        pop_up(menu, event.globalPos())
 
     async def _load(self, task: Task) -> None:
         self.comments = await self._mirror.call(ListForgeComments(task_id=task.id))

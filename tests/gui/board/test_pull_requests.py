@@ -28,8 +28,8 @@ def shown(pane):
 
 async def press_in(pane, label):
     control = await until(lambda: next((each for each in pane.canvas.controls if each.label == label), None))
-    pane.verticalScrollBar().setValue(int(control.rect.top()) - 20)
-    point = control.rect.center().toPoint()
+    pane.verticalScrollBar().setValue(int(control.area.top()) - 20)
+    point = control.area.center().toPoint()
     point.setY(point.y() - pane.verticalScrollBar().value())
     QTest.mouseClick(pane.viewport(), Qt.MouseButton.LeftButton, pos=point)
 
