@@ -151,8 +151,10 @@ class AttemptTable:
         return float(self._db.one(sql, attempt.member_id, attempt.started_at)[0])
 
     def last_reply_id(self, attempt: StoredAttempt) -> MessageId | None:
-        """Return its member's last reply in its chain, or else the one after which its work was last looked at."""
-        sql = "SELECT max(reply_id) FROM turns WHERE member_id = ? AND outcome IS NOT NULL AND (chain_id = ? OR id = ?)"
+        """Return its member's last reply in its chain, or a later one to a person after which it was looked at."""
+        is_apps = "EXISTS (SELECT 1 FROM messages WHERE messages.id = turns.chain_id AND author_kind = 'system')"
+        chosen = f"chain_id = ? OR (id = ? AND NOT {is_apps})"
+        sql = f"SELECT max(reply_id) FROM turns WHERE member_id = ? AND outcome IS NOT NULL AND ({chosen})"
         reply_id: MessageId | None = self._db.one(sql, attempt.member_id, attempt.message_id, attempt.turn_id)[0]
         return reply_id
 

@@ -103,8 +103,9 @@ def _paint_avatars(painter: QPainter, footer: QRectF, task: Task, members: Mappi
 def _paint_facts(painter: QPainter, footer: QRectF, task: Task) -> None:
     painter.setFont(theme().ui_font(CAPTION_PX))
     painter.setPen(theme().colors.text_muted)
-    painter.drawText(footer, Qt.AlignmentFlag.AlignVCenter, f"#{task.id}")
-    footer = footer.adjusted(painter.fontMetrics().horizontalAdvance(f"#{task.id}") + 6, 0, 0, 0)
+    numbers = f"#{task.id} · PR {task.pull_request.number}" if task.pull_request else f"#{task.id}"
+    painter.drawText(footer, Qt.AlignmentFlag.AlignVCenter, numbers)
+    footer = footer.adjusted(painter.fontMetrics().horizontalAdvance(numbers) + 6, 0, 0, 0)
     check = check_result(task.attempts)
     if check.text:
         icon = {"success": "check", "warning": "alert"}.get(check.color, "close")

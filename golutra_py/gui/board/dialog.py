@@ -108,12 +108,11 @@ class TaskDialog(FormDialog):
             description,
             column(label(self.tr("Members"), "field"), self.agents, boxes, self.members_note, spacing=4),
             row(
-                field(self.tr("Comes after"), self.after),
                 field(self.tr("For the branch"), self.target),
                 field(self.tr("Goes on from the branch"), self.branch),
-                field(self.tr("Check"), self.check_kind),
                 even=True,
             ),
+            row(field(self.tr("Comes after"), self.after), field(self.tr("Check"), self.check_kind), even=True),
             self.after_note,
             self.check,
             column(self.merge, self.pr, spacing=4),
@@ -121,9 +120,9 @@ class TaskDialog(FormDialog):
             margins=(0, 0, 4, 0),
             grows=description,
         )
-        form = scrolling(content, min(490, parent.height() - _FRAME_HEIGHT))
+        form = scrolling(content, min(530, parent.height() - _FRAME_HEIGHT))
         action = self.tr("Save") if self._task else self.tr("Add task")
-        self.build(form, action=action, work=self._save, extra=(self.issue_button,), width=640)
+        self.build(form, action=action, work=self._save, extra=(self.issue_button,), width=580)
 
     def _pick_issue(self) -> None:
         if workspace := self._mirror.workspace:

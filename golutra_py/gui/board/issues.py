@@ -6,7 +6,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QPlainTextEdit, QWidget
 
-from golutra_py.gui.appearance.theme import CAPTION_PX, theme
+from golutra_py.gui.appearance.theme import CAPTION_PX, set_role, theme
 from golutra_py.gui.language.wording import translate
 from golutra_py.gui.settings.forges import ForgesDialog
 from golutra_py.gui.state.mirror import Mirror
@@ -32,6 +32,7 @@ class IssuePicker(FormDialog):
         self.query = QLineEdit(placeholderText=self.tr("Words of a title, a number or an address"))
         self.query.setAccessibleName(self.query.placeholderText())
         self.results = QListWidget()
+        set_role(self.results, "choices")
         self.results.setAccessibleName(self.tr("Open issues and pull requests"))
         self.results.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.results.setFixedHeight(max(100, min(260, parent.height() - _FRAME_HEIGHT)))

@@ -108,7 +108,7 @@ class BoardOverview(QWidget):
         self._bar.share = done / max(1, total)
         self._bar.setVisible(bool(total))
         self._bar.update()
-        if held := sum(each.held for each in tasks.by_id.values()):
+        if held := sum(each.held and not each.unconfirmed for each in tasks.by_id.values()):
             text = self.tr("Held tasks: {count}. They wait until you let them go on.").format(count=held)
             self.held.show_notice(text, self.tr("Continue all"), self._continue_all.trigger)
         else:

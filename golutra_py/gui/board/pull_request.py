@@ -72,7 +72,7 @@ class PullRequestPane(Reading):
         if len(waiting := [each.key for each in undecided if each.state is CommentState.WAITING]) > 1:
             canvas.buttons(self._choices(task, waiting, self.tr("Send all that wait"), self.tr("Dismiss all")))
             canvas.y += 10
-        for comment in sorted(self.comments, key=lambda each: each.state not in _UNDECIDED):
+        for comment in sorted(self.comments, key=lambda each: each.state is not CommentState.WAITING):
             self._write_comment(canvas, comment)
             if comment.state in _UNDECIDED and is_followed:
                 canvas.y += 4

@@ -46,7 +46,6 @@ async def look_until(pane, condition):
 async def add_from_issue(window, words):
     window.commands["new_task"].trigger()
     dialog = await dialog_of(TaskDialog)
-    click(dialog.members[member_named(window, "ada").id])
     click(dialog.issue_button)
     picker = await dialog_of(IssuePicker)
     QTest.keyClicks(picker.query, words)
@@ -164,9 +163,10 @@ async def test_on_gitea_an_issue_is_fixed_twice_and_merged_and_the_next_task_sta
     crew.does("ada", "echo third > total")
     gitea.review(2, "total", 1, "Make it third")
     await look_until(pane, lambda: rests_with(3))
-    assert [(one.path, one.line, one.author) for one in crew.world.call(ListComments(member_id=ada.id))] == [
-        ("total", 1, "wes")
-    ]
+    assert [
+        (one.path, one.line, one.author)
+        for one in crew.world.call(ListComments(member_id=member_named(window, "ada-1").id))
+    ] == [("total", 1, "wes")]
     gitea.status(2, "success")
     gitea.shop("POST", "/pulls/2/reviews", event="APPROVED", commit_id=gitea.head(2))
     await look_until(pane, lambda: "checks passed · approved" in card_text(window, 1))
@@ -175,4 +175,5 @@ async def test_on_gitea_an_issue_is_fixed_twice_and_merged_and_the_next_task_sta
     gitea.merge(2)
     await press_in(pane, "Look for news")
     await until(lambda: "merged" in card_text(window, 1) and "Ready for your review" in card_text(window, second))
+    await until(lambda: len(window.mirror.members) == 1)
     assert (Tree(ada.folder, {}).read("copy"), crew.project.subjects) == ("third\n", ["first"])
