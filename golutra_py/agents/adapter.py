@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, ClassVar
 
 from golutra_py.agents.adapters.kit.arguments import Arguments, Flags
@@ -162,6 +163,8 @@ class Adapter(ABC):
     sign_ins: ClassVar[tuple[str, ...]] = ()
     own_keys: ClassVar[str] = _ANY_PROVIDERS_KEY  # a pattern for the variables with keys that it keeps
     project_settings: ClassVar[tuple[str, ...]] = ()  # what it obeys in a project, its folder there first
+    # Files that it adds to a folder of those, with their text. It does not start if it cannot.
+    own_project_files: ClassVar[Mapping[str, str]] = MappingProxyType({})
     parent_markers: ClassVar[tuple[str, ...]] = ()  # variables that make it believe it runs in another, or in an editor
     pinned_variables: ClassVar[Mapping[str, str]] = {}  # for every launch; Stop would cut a self-update off half way
 

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import os
 import weakref
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -46,12 +46,26 @@ async def confined_workplace(
     env = with_home(store.profiles.find(member.spec.profile), user.env)
     cli = await asyncio.to_thread(adapter.files_to_confine, env, member.folder, member.spec.extra_args)
     cli = replace(cli, rules={**dict.fromkeys((attachments_dir(), skills_dir().parent), Access.READ), **cli.rules})
-    place = await workplaces.for_program(place, cli, *guarded_names(place, store))
+    settings, vacant = guarded_names(place, store)
+    if not member.worktree:
+        _write_for_it(adapter.own_project_files, Path(user.folder), vacant)
+    place = await workplaces.for_program(place, cli, settings, vacant)
     assert place.sandbox is not None
     policy, folder = place.sandbox.policy, Path(place.folder).resolve()
     fixed = [path for path, access in policy.rules.items() if access is Access.READ and folder in path.parents]
     own_names = [Path(place.env["HOME"], name) for name in cli.sign_ins]
     return place, [*cli.sign_ins.values(), *own_names, *policy.vacant, *fixed]
+
+
+def _write_for_it(files: Mapping[str, str], folder: Path, vacant: list[str]) -> None:
+    """Write the files that a CLI would add to its settings in the user's folder, where it can only read."""
+    for name, text in files.items():
+        with contextlib.suppress(OSError):  # it is there already, or has no folder
+            if (settings := (folder / name).parent).name in vacant:
+                settings.mkdir(exist_ok=True)
+            if not settings.is_symlink():
+                with (folder / name).open("x") as file:
+                    file.write(text)
 
 
 def guarded_names(place: MemberWorkplace, store: Store) -> tuple[list[str], list[str]]:

@@ -266,7 +266,8 @@ class Codex(Adapter):
             return {}
         endpoint = provider.endpoint or "https://api.openai.com/v1"
         ours = {"name": "golutra-py", "base_url": endpoint, "env_key": KEY_VARIABLE}
-        return {"model_providers": {"golutra": ours}, "model_provider": "golutra"}
+        features = {"shell_snapshot": False}  # or it would write all its variables into a file, with the key
+        return {"model_providers": {"golutra": ours}, "model_provider": "golutra", "features": features}
 
     def _windows_sandbox(self) -> Json:
         """Choose the one that needs no administrator if the user has set up none: Codex could otherwise only read."""

@@ -142,6 +142,9 @@ class OpenCode(Adapter):
     api = "chat_completions"
     home_variable = "XDG_DATA_HOME"  # its sign-ins are kept there, and it has no variable of its own for that
     project_settings = (".opencode", "opencode.json", "opencode.jsonc")
+    own_project_files = MappingProxyType(
+        {".opencode/.gitignore": "node_modules\npackage.json\npackage-lock.json\nbun.lock\n.gitignore"}
+    )
     parent_markers = ("OPENCODE", "OPENCODE_PID", "OPENCODE_EDITOR_SSE_PORT", "OPENCODE_CALLER")
     pinned_variables = MappingProxyType({"OPENCODE_DISABLE_AUTOUPDATE": "1"})
     account_keys = rf"{MODEL_KEY}|OPENCODE_(AUTH_CONTENT|API_KEY|CONSOLE_TOKEN)"
