@@ -272,10 +272,15 @@ def delete_unused(home: Path) -> None:
 
 
 def delete_folder(folder: Path) -> None:
-    if os.name == "nt":  # git's objects are read-only, which keeps Windows from deleting them
-        for file in folder.rglob("*"):
-            file.chmod(0o700)
-    shutil.rmtree(folder, ignore_errors=True)
+    """Delete as much of it as can be. No link is followed, nor a junction, which `rglob` would enter."""
+
+    def try_again(failed: object, path: str, _: object) -> None:
+        if os.name == "nt" and failed in (os.unlink, os.rmdir):  # it deletes nothing read-only, such as git's objects
+            with contextlib.suppress(OSError):
+                Path(path).chmod(0o700)
+                Path(path).unlink() if failed is os.unlink else Path(path).rmdir()
+
+    shutil.rmtree(folder, onerror=try_again)
 
 
 def _size_of(generation: Path) -> int:

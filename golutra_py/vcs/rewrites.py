@@ -5,7 +5,7 @@ import contextlib
 import os
 import shutil
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from golutra_py.protocol.locations import folded
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.vcs.checkout import parents_of
 from golutra_py.vcs.diffs import Difference, differing_files, printable
-from golutra_py.vcs.object_store import EXECUTABLE, FILE, FILE_BYTES, LINK, Entry, ObjectStore
+from golutra_py.vcs.object_store import EXECUTABLE, FILE, FILE_BYTES, LINK, Entry, ObjectStore, delete_folder
 from golutra_py.vcs.traits import Traits, folder_rights
 from golutra_py.vcs.unseen import STAGING_FOLDER
 
@@ -228,7 +228,7 @@ def write_rewrite(folder: str, rewrite: Rewrite) -> None:
     """
     staging, done = Path(folder, STAGING_FOLDER), []
     try:
-        shutil.rmtree(staging, ignore_errors=True)
+        delete_folder(staging)
         staged = _stage(staging / "new", rewrite.after, rewrite.traits_after, flush=True)
         saved = _stage(staging / "old", rewrite.before, rewrite.traits_before, flush=False)  # to go back after an error
         if changed := [path for path, state in rewrite.before.items() if state and read_file(folder, path) != state]:
@@ -236,14 +236,16 @@ def write_rewrite(folder: str, rewrite: Rewrite) -> None:
         for path in sorted(rewrite.after, key=lambda path: path in staged):  # first what goes, to make room
             if rewrite.before[path] is None and read_file(folder, path) is not None:
                 raise FileExistsError(f"{path} has just been made")
-            _put(folder, path, staged.get(path), rewrite.traits_after)
+            with _unprotected(Path(folder, path)):
+                _put(folder, path, staged.get(path), rewrite.traits_after)
             done.append(path)
     except OSError as error:
         for path in reversed(done):
-            _put(folder, path, saved.get(path), rewrite.traits_before)
+            with _unprotected(Path(folder, path)):
+                _put(folder, path, saved.get(path), rewrite.traits_before)
         raise RefusedError(Phrase.FILES_UNWRITABLE.code(printable(str(error)))) from error
     finally:
-        shutil.rmtree(staging, ignore_errors=True)
+        delete_folder(staging)
     _respell_folders(folder, rewrite)
     _settle_folders(folder, rewrite.traits_before.folders, rewrite.traits_after.folders)
 
@@ -270,6 +272,20 @@ def _stage(staging: Path, states: dict[str, FileState | None], traits: Traits, *
     if flush:
         flush_drive(staging)
     return staged
+
+
+@contextlib.contextmanager
+def _unprotected(file: Path) -> Iterator[None]:
+    """Let a read-only file be deleted or replaced, which Windows refuses. If that fails, it stays read-only."""
+    is_protected = os.name == "nt" and not file.is_symlink() and file.is_file() and not os.access(file, os.W_OK)
+    if is_protected:
+        file.chmod(0o666)
+    try:
+        yield
+    except OSError:
+        if is_protected:
+            file.chmod(0o444)
+        raise
 
 
 def _put(folder: str, path: str, staged: Path | None, traits: Traits) -> None:

@@ -112,3 +112,18 @@ def test_a_path_is_spelt_as_on_the_disk(tmp_path, monkeypatch):
 
 async def test_the_database_flushes_the_drive(office):
     assert office.store.database.one("PRAGMA fullfsync")[0] == 1
+
+
+@pytest.mark.parametrize("name", ["a.txt", "new.txt"])
+async def test_a_read_only_file_is_undone_and_redone(repo, name):
+    def work():
+        repo.write({name: "locked\n"})
+        (repo.project / name).chmod(0o444)
+
+    before = repo.files()
+    reply = await repo.turn(work)
+    after = repo.files()
+    await repo.undo(reply)
+    assert repo.files() == before
+    await repo.undo(reply, redo=True)
+    assert (repo.files(), (repo.project / name).stat().st_mode & 0o222) == (after, 0)
