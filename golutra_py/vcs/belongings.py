@@ -11,6 +11,7 @@ from typing import Self
 from golutra_py.vcs.checkout import parents_of
 from golutra_py.vcs.diffs import Difference
 from golutra_py.vcs.object_store import Entry
+from golutra_py.vcs.traits import changed_at_ns
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class Belongings:
         if not self.ignored or self.ignored.isdisjoint((path, *parents_of(path))):
             return False
         try:
-            return (root / path).lstat().st_ctime_ns <= self.set_up_at
+            return changed_at_ns(root / path) <= self.set_up_at
         except OSError:
             return False
 

@@ -5,6 +5,7 @@ import json
 import os
 import stat
 from dataclasses import asdict, dataclass, field
+from pathlib import Path
 from typing import Self
 
 _UMASK = os.umask(0o022)
@@ -41,6 +42,12 @@ class Traits:
             if status.st_nlink > 1:
                 self.inodes[path] = status.st_ino
         return known != (self.rights.get(path), self.inodes.get(path))
+
+
+def changed_at_ns(path: Path) -> int:
+    """Return when a file was last made or changed. On Windows, `st_ctime` tells only when it was made."""
+    status = path.lstat()
+    return max(status.st_ctime_ns, status.st_mtime_ns) if os.name == "nt" else status.st_ctime_ns
 
 
 def folder_rights(root: str, paths: list[str]) -> dict[str, int]:

@@ -24,6 +24,7 @@ from golutra_py.vcs import filling, siblings
 from golutra_py.vcs.checkout import Checkout, parents_of
 from golutra_py.vcs.commits import COMMITTING_PREFIX
 from golutra_py.vcs.object_store import delete_folder
+from golutra_py.vcs.traits import changed_at_ns
 from golutra_py.work import confining, set_up, set_up_inputs
 from golutra_py.work.workplace import MemberWorkplace, Workplace
 from golutra_py.work.workplaces import Workplaces
@@ -255,7 +256,7 @@ def _is_intact(root: Path, known: _SetUp, preparation: Preparation) -> bool:
 def _holds_output_of_checks(root: Path, known: _SetUp) -> bool:
     """Say whether a folder that the set-up made has been written since. Python's caches need their sources."""
     return any(
-        Path(folder, name).lstat().st_ctime_ns > known.ended_at_ns
+        changed_at_ns(Path(folder, name)) > known.ended_at_ns
         for path in known.made
         if not (root / path).is_symlink()
         for folder, _, names in os.walk(root / path)

@@ -39,7 +39,7 @@ async def test_ignored_files_that_worktreeinclude_names_are_copied(repository, s
     (repository.root / ".env").chmod(0o600)
     ada = await repository.add("ada")
     assert ada.git("ls-files", "--others").split() == [".env", "deep/.env", "keep/yes.log", "secret.key"]
-    assert (ada.root / ".env").stat().st_mode & 0o777 == 0o600
+    assert (ada.root / ".env").stat().st_mode == (repository.root / ".env").stat().st_mode
     assert (await repository.merge()).outcome == "nothing"
 
 
@@ -135,6 +135,7 @@ async def test_removal_names_the_ignored_files_that_exist_nowhere_else(project):
     [
         ("night.log", False, True),
         (".env", False, True),
+        ("made.log", False, True),
         ("night.log", True, False),
         ("__pycache__/a.log", False, False),
     ],
