@@ -19,7 +19,9 @@ async def test_what_an_earlier_check_built_does_not_stand_in_for_a_deleted_file(
 
 async def test_a_deleted_file_costs_no_set_up_if_checks_write_nothing_into_what_that_made(project):
     outside = await project.outside()
-    await project.set_commands(setup=f"mkdir tools; touch tools/one; echo ran >> {outside}/log", check="true")
+    await project.set_commands(
+        setup=f"mkdir tools; touch tools/one; echo ran >> {outside.as_posix()}/log", check="true"
+    )
     await ends(project, "done", {"one": "x"})
     await ends(project, "done", {"one": None})
     assert (outside / "log").read_text() == "ran\n"

@@ -8,6 +8,7 @@ from golutra_py.protocol import skills
 from golutra_py.protocol.errors import ForbiddenError, RefusedError
 from golutra_py.protocol.locations import skills_dir
 from tests.board.skill_folders import DESCRIPTION, SKILL, write_skill
+from tests.rig.systems import posix_only
 
 pytestmark = pytest.mark.slow
 
@@ -167,9 +168,9 @@ async def test_a_bad_file_names_its_line(office, folder, text, line, problem):
         (lambda folder: (folder / "SKILL.md").write_text(SKILL, "utf-16"), "not UTF-8"),
         (lambda folder: os.truncate(folder / "forms/short.md", 11 * 2**20), "at most 10 MB"),
         (lambda folder: [(folder / str(number)).touch() for number in range(1000)], "at most 1000 files"),
-        (lambda folder: (folder / "link").symlink_to(__file__), "link is neither"),
-        (lambda folder: (folder / "loop").symlink_to(folder), "loop is neither"),
-        (lambda folder: os.mkfifo(folder / "pipe"), "pipe is neither"),
+        pytest.param(lambda folder: (folder / "link").symlink_to(__file__), "link is neither", marks=posix_only),
+        pytest.param(lambda folder: (folder / "loop").symlink_to(folder), "loop is neither", marks=posix_only),
+        pytest.param(lambda folder: os.mkfifo(folder / "pipe"), "pipe is neither", marks=posix_only),
     ],
 )
 async def test_a_refused_folder_leaves_the_earlier_copy(office, folder, spoil, problem):

@@ -75,7 +75,9 @@ async def test_accepting_work_that_has_changed_since_its_check_merges_nothing(pr
 async def test_checks_take_turns_and_have_ci_set(project):
     outside = await project.outside()
     await project.add("bob")
-    await project.set_commands(check=f'[ "$CI" ] && mkdir {outside}/port && sleep 0.2 && rmdir {outside}/port')
+    await project.set_commands(
+        check=f'[ "$CI" ] && mkdir {outside.as_posix()}/port && sleep 0.2 && rmdir {outside.as_posix()}/port'
+    )
     project.does("ada", {"new": "one\n"})
     project.does("bob", {"new": "other\n"})
     task = await project.reaches(await project.add_task("Add it", "ada", "bob"), "review")
@@ -119,7 +121,7 @@ async def test_a_failure_that_a_restart_cut_off_is_sent_back_again(project):
 
 async def test_a_pass_after_a_failure_on_the_same_tree_is_flaky_and_not_merged_unasked(project):
     outside = await project.outside()
-    await project.set_commands(check=f"[ ! -e new ] || ! mkdir {outside}/ran")
+    await project.set_commands(check=f"[ ! -e new ] || ! mkdir {outside.as_posix()}/ran")
     project.does("ada", {"new": "x\n"})
     (attempt,) = (await project.reaches(await project.add_task("Add it", "ada", merge=True), "review")).attempts
     assert (attempt.passed, kinds(attempt), project.subjects) == (True, ["flaky"], ["first"])

@@ -38,7 +38,7 @@ class Turn:
 
     async def run(self, command):
         async with self.step(command=command):
-            subprocess.run(command, shell=True, cwd=self.desk.folder(self.name), env=GIT_ENV, check=True)
+            subprocess.run(["sh", "-c", command], cwd=self.desk.folder(self.name), env=GIT_ENV, check=True)
 
     async def pause(self):
         """Let the engine look at the folder, as it does every second."""

@@ -8,6 +8,7 @@ from golutra_py.work.changes.command_words import read_command
 from golutra_py.work.changes.step_diffs import without_edits
 from tests.changes.acting import turn_of
 from tests.changes.desk import summary
+from tests.rig.systems import posix_only
 
 
 async def test_what_the_user_saves_during_a_turn_is_not_the_turns(repo):
@@ -48,6 +49,7 @@ async def test_a_formatter_owns_what_it_rewrites_and_no_new_file(repo):
     assert turn.authors == {"a.txt": "agent", "mine.py": "unsure"}
 
 
+@posix_only
 async def test_an_edit_through_a_link_is_the_agents(repo):
     (repo.project / "link").symlink_to("a.txt")
     async with turn_of(repo) as turn:

@@ -10,7 +10,9 @@ import pytest
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.locations import data_dir
 from golutra_py.vcs import rewrites
+from golutra_py.vcs.object_store import delete_folder
 from tests.changes.desk import files_in, summary
+from tests.rig.systems import posix_only
 
 pytestmark = pytest.mark.slow
 
@@ -42,7 +44,7 @@ async def test_without_git_a_turn_is_answered_and_says_why_it_has_no_record(desk
 
 
 async def test_a_folder_that_is_gone_is_named(repo):
-    reply = await repo.turn(lambda: shutil.rmtree(repo.project))
+    reply = await repo.turn(lambda: delete_folder(repo.project))
     assert reply.changes_notice.detail.name == "folder_gone"
 
 
@@ -142,6 +144,7 @@ async def test_files_in_lfs(desk):
     assert desk.read("model.bin") == "\0one"
 
 
+@posix_only
 async def test_links_and_modes(repo):
     (repo.project / "link").symlink_to("a.txt")
     repo.write({"private": "1\n"})
@@ -160,6 +163,7 @@ async def test_links_and_modes(repo):
     assert (repo.project / "private").stat().st_mode & 0o777 == 0o600
 
 
+@posix_only
 async def test_an_undo_never_writes_through_a_link(repo, tmp_path):
     reply = await repo.turn({"src/b.txt": None})
     (outside := tmp_path / "outside").mkdir()
@@ -181,6 +185,7 @@ async def test_nested_repositories_and_submodules(repo, tmp_path):
         await repo.revert(await repo.file("nested"))
 
 
+@posix_only
 async def test_odd_file_names(repo):
     names = [
         "-rf",

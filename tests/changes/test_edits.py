@@ -24,8 +24,9 @@ def edit(repo, path, line, shown, text):
 async def test_only_those_lines_change_and_the_edit_can_be_taken_back(repo, before, line, shown, text, after):
     await repo.turn({"new": before})
     (file := repo.office.project / "new").chmod(0o750)
+    mode = file.stat().st_mode
     edit_id = await edit(repo, "new", line, shown, text)
-    assert (file.read_bytes().decode(), file.stat().st_mode & 0o777) == (after, 0o750)
+    assert (file.read_bytes().decode(), file.stat().st_mode) == (after, mode)
     await repo.call(RestoreReverted(revert_id=edit_id))
     assert file.read_bytes().decode() == before
 

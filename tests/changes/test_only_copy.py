@@ -74,7 +74,7 @@ async def test_a_file_that_was_moved_in_from_outside_stays(repo, tmp_path):
     (results := tmp_path / "results.csv").write_text("a night's work\n")
     os.utime(results, (1e9, 1e9))
     async with turn_of(repo) as turn:
-        await turn.run(f"mv {results} .")
+        await turn.run(f"mv {results.as_posix()} .")
     assert (await repo.undo(turn.reply, everything=True)).kept == ["results.csv"]
     assert (await repo.undo(turn.reply, paths=["results.csv"])).files == ["results.csv"]
 
@@ -181,6 +181,7 @@ async def test_with_others_at_work_undo_takes_only_the_agents_edits_and_redo_res
     desk.commit({".gitignore": ".env*\n", "a": lines("nobody", 30), "d/b": lines("nobody", 30)})
     desk.write({".env": lines("nobody", 20), "private": lines("nobody", 20), "large": lines("nobody", 200)})
     (desk.project / "private").chmod(0o600)
+    private, _ = state_of(desk.project)["private"]
     for name in ("ada", "bob"):
         await desk.add(name)
     for round_number in range(4):
@@ -217,7 +218,7 @@ async def test_with_others_at_work_undo_takes_only_the_agents_edits_and_redo_res
             assert start <= all_lines()
             assert not any(line.startswith(f"ada{round_number} ") for line in all_lines())
         assert all(
-            rights == 0o600 for name, (rights, _) in state_of(desk.project).items() if name.startswith("private")
+            rights == private for name, (rights, _) in state_of(desk.project).items() if name.startswith("private")
         )
         await desk.undo(turn.reply, redo=True)
         assert state_of(desk.project) == state

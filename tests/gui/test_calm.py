@@ -4,7 +4,6 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication
-from tests.gui.rail.test_rail import opened, other  # noqa: F401 - a fixture
 
 from golutra_py.gui.board.closed_chat import ClosedChat
 from golutra_py.gui.language.wording import gist
@@ -12,6 +11,7 @@ from golutra_py.protocol.models import MemberSpec
 from golutra_py.protocol.tasks import AcceptTask
 from tests.gui.board.crew import Crew
 from tests.gui.driving import click, dialog_of, member_named, press, show_chat, shown_text, texts, until
+from tests.gui.rail.test_rail import opened, other  # noqa: F401 - a fixture
 from tests.gui.samples import QUESTIONS, ask, show_reply
 
 pytestmark = pytest.mark.slow

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import sqlite3
 import sys
 
@@ -10,6 +11,7 @@ import pytest
 from golutra_py.protocol import merging
 from golutra_py.protocol.errors import RefusedError
 from tests.merging.project import Tree
+from tests.rig.systems import posix_only
 
 pytestmark = pytest.mark.slow
 
@@ -34,6 +36,7 @@ async def commit_is_refused(project, match):
         await project.call(merging.CommitFiles, "bob", files=["loose"])
 
 
+@posix_only
 async def test_without_git_or_with_an_old_one(project, tmp_path):
     nowhere = project.env | {"PATH": str(tmp_path / "bin")}
     for request in (merging.MergeMember, merging.UpdateWorktree, merging.PlanMerge, merging.PushBranch):
@@ -89,7 +92,7 @@ async def test_while_git_is_in_the_middle_of_something(project, who, operation):
         project.ada.git("reset", "--quiet", "--hard", "HEAD^")
         project.ada.write("c", "c\n")
     tree.git(operation, other, check=False)
-    await refused(project, f"A git {operation} is under way in {tree.root}", operations=["merge"])
+    await refused(project, re.escape(f"A git {operation} is under way in {tree.root}"), operations=["merge"])
     if who == "user":
         await commit_is_refused(project, "under way")
 
@@ -160,8 +163,8 @@ async def test_with_a_split_index(project):
 
 
 async def test_a_filter_like_lfs_stores_pointers_and_a_missing_one_stores_nothing(project, tmp_path):
-    project.git("config", "filter.lfs.clean", f"cat > {tmp_path}/stored; echo pointer")
-    project.git("config", "filter.lfs.smudge", f"cat > /dev/null; cat {tmp_path}/stored")
+    project.git("config", "filter.lfs.clean", f"cat > {tmp_path.as_posix()}/stored; echo pointer")
+    project.git("config", "filter.lfs.smudge", f"cat > /dev/null; cat {tmp_path.as_posix()}/stored")
     project.git("config", "filter.lfs.required", "true")
     project.ada.write(".gitattributes", "*.bin filter=lfs\n")
     project.ada.write("big.bin", "content\n")
@@ -186,6 +189,7 @@ async def test_crlf_stays_and_its_markers_are_seen(project, autocrlf):
     assert (await project.merge()).files == ["dos"]
 
 
+@posix_only
 async def test_links_modes_odd_names_and_a_file_that_becomes_a_folder(project):
     ada = project.ada
     for name in ODD_NAMES:
@@ -241,6 +245,7 @@ async def test_a_file_of_200_mb(project):
     assert (project.root / "huge").stat().st_size == 200 * 2**20
 
 
+@posix_only
 @pytest.mark.parametrize("step", ["update-index", "merge"])
 async def test_on_a_full_disk_the_checkout_is_put_back(project, tmp_path, step):
     """One git command can write no file beyond a few KB, as when the disk runs out of room under it."""

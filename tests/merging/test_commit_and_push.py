@@ -6,6 +6,7 @@ from golutra_py.protocol import merging
 from golutra_py.protocol.acts import Act
 from golutra_py.protocol.errors import RefusedError
 from tests.merging.project import Tree
+from tests.rig.systems import posix_only
 
 pytestmark = pytest.mark.slow
 
@@ -52,6 +53,7 @@ async def test_push_commits_what_is_uncommitted_and_leaves_the_workspace_alone(p
     assert remote.git("rev-parse", "golutra/ada") == result.commit
 
 
+@posix_only
 async def test_gh_opens_the_pull_request(project, remote, tmp_path):
     """A script stands in for `gh`, which needs an account."""
     programs, env = Tree(tmp_path, {}), project.env | {"PATH": f"{tmp_path}/bin:{project.env['PATH']}"}

@@ -6,6 +6,7 @@ import pytest
 
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.vcs.checkout import Checkout
+from tests.rig.systems import posix_only
 
 WRITING = {"reset", "merge", "commit", "read-tree", "update-ref"}
 
@@ -52,6 +53,7 @@ async def test_a_kill_before_or_after_each_step_that_writes(project, monkeypatch
     assert point >= 8
 
 
+@posix_only
 async def test_git_killed_between_two_files_is_put_back_at_the_next_start(project, monkeypatch):
     monkeypatch.setattr("golutra_py.vcs.checkout.LOCK_LOOKS", 0)
     project.write(".git/info/attributes", "z filter=fatal\n")

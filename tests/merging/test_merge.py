@@ -125,7 +125,7 @@ async def test_a_check_can_be_watched_answered_and_cancelled(project):
 async def test_a_commit_by_the_user_during_the_check_makes_it_run_again(project):
     outside = await project.outside()
     project.ada.write("c", "c\n")
-    await project.set_commands(check=f"ls >> {outside}/seen; [ -e late ] || read answer")
+    await project.set_commands(check=f"ls >> {outside.as_posix()}/seen; [ -e late ] || read answer")
     merge = asyncio.create_task(project.merge(message="Add c"))
     terminal = await project.checking()
     project.commit("second", late="late\n")
@@ -150,7 +150,7 @@ async def test_merges_happen_one_at_a_time(project):
     names = ["ada", "bob", "cy"]
     for name in names:
         (project.ada if name == "ada" else await project.add(name)).write(name, name)
-    await project.set_commands(check=f"ls | wc -l >> {outside}/seen")
+    await project.set_commands(check=f"ls | wc -l >> {outside.as_posix()}/seen")
     results = await asyncio.gather(*(project.merge(name) for name in names))
     assert [result.outcome for result in results] == ["done"] * 3
     assert (outside / "seen").read_text().split() == ["3", "4", "5"]
