@@ -1,17 +1,20 @@
 #!/bin/sh
 # Runs the Windows build under Wine, on Debian with micromamba: tests, frozen app, installer and uninstaller.
 #   wine.sh               all of that; a picture of the window is left in build/wine/window.png
+#   wine.sh git [TEST...] the tests of git, undo and merges in wine-git-tests.txt, or else these
+#   wine.sh self-test     `doctor --self-test`, which fails at the turn: no shell that a member can use runs in Wine 8
 #   wine.sh ARGUMENT...   Windows Python with these arguments
 set -eu
 PYTHON_VERSION=3.13
 QT_VERSION=6.8.3 # later releases need an icuuc.dll, which Wine 8 lacks
 cd "$(dirname "$0")/../.."
 tools=${WINE_TOOLS:-$PWD/.tools/wine}
+git=
 
 in_wine() {
     env -i PATH=/usr/bin:/bin HOME="$tools" LANG=C.UTF-8 WINEPREFIX="$tools/prefix" WINEDEBUG=-all \
         WINEDLLOVERRIDES="mscoree,mshtml,winedbg.exe,winemenubuilder.exe=" \
-        WINEPATH="Z:$tools/python;Z:$tools/python/Library/bin" GOLUTRA_HOME='C:\golutra-home' \
+        WINEPATH="${git:+Z:$git/bin;}Z:$tools/python;Z:$tools/python/Library/bin" GOLUTRA_HOME='C:\golutra-home' \
         ${DISPLAY:+"DISPLAY=$DISPLAY"} ${XAUTHORITY:+"XAUTHORITY=$XAUTHORITY"} "$@"
 }
 
@@ -50,6 +53,12 @@ set_up_tools() {
         -o "$tools/prefix/drive_c/windows/system32/bcryptprimitives.dll"
 }
 
+with_git() {
+    git=$tools/git
+    packaging/windows/wine-git.sh "$git"
+    echo "Z:$PWD" >"$tools/python/Lib/site-packages/golutra_py.pth" # for an engine, which starts in another folder
+}
+
 packaging/debian-packages.sh wine wine64 nsis binutils-mingw-w64-x86-64 xvfb xauth
 [ -n "${DISPLAY:-}" ] || exec xvfb-run --auto-servernum --server-args "-screen 0 1400x900x24" packaging/windows/wine.sh "$@"
 
@@ -59,10 +68,28 @@ if [ "$(cat "$tools/installed" 2>/dev/null)" != "$pins" ]; then
     echo "$pins" >"$tools/installed"
 fi
 
-if [ $# -gt 0 ]; then
+case ${1:-} in
+git)
+    shift
+    with_git
+    set -f # the names of tests have brackets
+    # shellcheck disable=SC2046
+    [ $# -gt 0 ] || set -- $(grep '^tests/' packaging/windows/wine-git-tests.txt)
+    # shellcheck disable=SC2046
+    python -u -m pytest -v -p no:cacheprovider -m 'not (agent_cli or full)' \
+        $(grep '^--deselect=' packaging/windows/wine-git-tests.txt) "$@"
+    exit
+    ;;
+self-test)
+    with_git
+    python -m golutra_py doctor --self-test
+    exit
+    ;;
+?*)
     python "$@"
     exit
-fi
+    ;;
+esac
 # Some tests' programs need standard handles, which Wine withholds in a ConPTY. The comparisons with xterm.js need Node,
 # and one test of sleep needs a real CLI.
 python -m pytest -q -p no:cacheprovider tests/terminal tests/agents \
