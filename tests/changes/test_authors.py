@@ -10,6 +10,8 @@ from tests.changes.acting import turn_of
 from tests.changes.desk import summary
 from tests.rig.systems import posix_only
 
+pytestmark = pytest.mark.slow
+
 
 async def test_what_the_user_saves_during_a_turn_is_not_the_turns(repo):
     async with turn_of(repo) as turn:

@@ -13,6 +13,8 @@ from golutra_py.vcs import index_updates
 from tests.changes.acting import turn_of
 from tests.changes.desk import GIT_ENV
 
+pytestmark = pytest.mark.slow
+
 
 def state_of(folder):
     """Return every file's and folder's permissions, and each file's bytes."""
@@ -162,7 +164,6 @@ async def test_a_secret_goes_with_its_file_and_its_chat_while_a_teammates_turn_s
     await office.until(lambda: not list(data_dir().glob("snapshots/*")))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 async def test_with_others_at_work_undo_takes_only_the_agents_edits_and_redo_restores_all(desk, small_limit, seed):
     dice, numbers, undone = random.Random(seed), iter(range(1000, 10_000)), 0

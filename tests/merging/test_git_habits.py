@@ -7,6 +7,8 @@ import pytest
 from golutra_py.protocol import changes, merging
 from tests.merging.project import Tree
 
+pytestmark = pytest.mark.slow
+
 
 async def test_hooks_see_a_branch(project):
     project.hook("pre-commit", "git symbolic-ref --quiet HEAD")

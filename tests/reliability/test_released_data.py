@@ -17,6 +17,8 @@ from golutra_py.protocol import changes, merging, requests, schedules, tasks
 from tests.merging.project import LINES, Tree
 from tests.rig.office import Office
 
+pytestmark = pytest.mark.slow
+
 ARCHIVE = Path(__file__).with_name("formats") / "914e40e.zip"
 MADE_IN = "/tmp/golutra-released"
 ADAS_EDITS = [" M notes", " D old", "?? src/new"]  # uncommitted, in the user's folder

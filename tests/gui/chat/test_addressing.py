@@ -10,6 +10,8 @@ from golutra_py.protocol.roles import ROLES
 from tests.gui.driving import click, show_chat, texts, until, write
 from tests.gui.usage.spending import show_as_agent
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def cli_file(tmp_path):

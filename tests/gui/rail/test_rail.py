@@ -11,6 +11,8 @@ from golutra_py.gui.widgets.marks import initials
 from golutra_py.protocol.places import Place
 from tests.gui.driving import activate, click, close_window, dialog_of, texts, until
 
+pytestmark = pytest.mark.slow
+
 CONTROL = Qt.KeyboardModifier.ControlModifier
 
 
