@@ -4871,12 +4871,12 @@
         <translation>评论</translation>
     </message>
     <message>
-        <source>Send all that wait</source>
-        <translation>发送所有等待中的评论</translation>
-    </message>
-    <message>
         <source>Dismiss all</source>
         <translation>全部忽略</translation>
+    </message>
+    <message>
+        <source>Send all</source>
+        <translation>全部发送</translation>
     </message>
     <message>
         <source>Send to the agent</source>

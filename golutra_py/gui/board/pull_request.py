@@ -66,11 +66,10 @@ class PullRequestPane(Reading):
             [Control(self.tr("Open in the browser"), partial(self.link_clicked.emit, pull.url)), *[look] * is_followed]
         )
         self._write_verdicts(canvas, pull)
-        undecided = [each for each in self.comments if each.state in _UNDECIDED and is_followed]
         if self.comments:
             self._write_heading(canvas, self.tr("Comments"))
-        if len(waiting := [each.key for each in undecided if each.state is CommentState.WAITING]) > 1:
-            canvas.buttons(self._choices(task, waiting, self.tr("Send all that wait"), self.tr("Dismiss all")))
+        if is_followed and len(undecided := [each.key for each in self.comments if each.state in _UNDECIDED]) > 1:
+            canvas.buttons(self._choices(task, undecided, self.tr("Send all"), self.tr("Dismiss all")))
             canvas.y += 10
         for comment in sorted(self.comments, key=lambda each: each.state is not CommentState.WAITING):
             self._write_comment(canvas, comment)
