@@ -5,8 +5,6 @@ from golutra_py.protocol import merging, requests, tasks
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.models import BackgroundJob
 
-pytestmark = pytest.mark.slow
-
 
 async def test_a_task_is_delivered_checked_reviewed_and_merged(project):
     project.commit("newer", c="c\n")

@@ -8,8 +8,6 @@ import pytest
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.vcs import rewrites
 
-pytestmark = pytest.mark.slow
-
 
 async def test_undo_keeps_later_edits_in_the_same_file_and_redo_brings_the_turn_back(repo):
     reply = await repo.turn({"a.txt": repo.numbered(30, l2="agent"), "new/c.txt": "c\n", "src/b.txt": None})

@@ -10,8 +10,6 @@ from golutra_py.protocol.tools import Arguments
 from golutra_py.server.tool_team import list_team
 from golutra_py.shells.agent import Agent
 
-pytestmark = pytest.mark.slow
-
 
 async def test_committed_and_uncommitted_work_is_squashed_and_the_member_goes_on_from_it(project):
     ada = project.ada
