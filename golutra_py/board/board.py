@@ -103,6 +103,16 @@ class Board:
         if self._store.tasks.get(task.id).spec.pr:
             await self.pull_requests.until_pushed(task.id)
 
+    async def retry(self, task: StoredTask) -> None:
+        """Let a task start again. A closed pull request is read first: one that was reopened must get no second."""
+        if (row := self._store.pull_requests.find(task.id)) and row.is_closed:
+            await self.polling.look_now(task.id)
+            is_closed = (row := self._store.pull_requests.find(task.id)) is None or row.is_closed
+            if task.state is TaskState.REVIEW and not (is_closed or task.held):
+                return  # it is followed again
+        with self._store.transaction():
+            self.transitions.retry(self._store.tasks.get(task.id))
+
     async def check(self, task: StoredTask) -> None:
         """Check a task's attempts again, and return when that has ended, with any merge that follows."""
         with self._store.transaction():

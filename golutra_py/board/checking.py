@@ -1,6 +1,9 @@
 """The steps of an attempt that judge its work: its check, and its rivals' tests."""
 
+from functools import partial
+
 from golutra_py.board.predecessors import uncommitted_work
+from golutra_py.board.retargeting import follow_base
 from golutra_py.board.steps import Step, Write
 from golutra_py.protocol.merging import Flag, MergeResult
 from golutra_py.protocol.phrases import Code, Phrase
@@ -20,8 +23,9 @@ async def check(step: Step) -> Write:
     fields: AttemptFields = {"asked": False, "flags": [], "passed": None, "output": None, "rivals_tests": []}
     fields |= _effort(step) | {"clashes": []}
     if place.member.worktree:
-        if missing := await uncommitted_work(step.store, place, parts, step.task.target):
+        if missing := await uncommitted_work(step.store, place, parts, step.task):
             return step.moved(AttemptState.UNCHECKED, missing, **fields)
+        await step.patiently(partial(follow_base, step, place))
         found = await examinations.of_worktree(
             place, step.check, again=attempt.asked, even_if_empty=bool(parts), known=_known_commits(step)
         )

@@ -16,9 +16,15 @@ def checks_to_fix(row: StoredPullRequest) -> list[RemoteCheck]:
     return failed_checks(row) if row.fixes < FIXES_AT_MOST and row.failed_commit != row.taken else []
 
 
+def is_fixed(row: StoredPullRequest) -> bool:
+    """Say whether all checks pass. Those that had failed must be among them: a quick one may be the first to show."""
+    runs = [run for run in row.shown.runs if run.commit == row.taken] if row.shown else []
+    return all(run.state == "passed" for run in runs) and {run.name for run in runs}.issuperset(row.fixing)
+
+
 def needs_git(row: StoredPullRequest) -> bool:
     """Say whether its branch may have moved or met a conflict. The forge's word may be late, so git decides."""
-    is_odd = row.shown is not None and (row.shown.commit != row.taken or row.shown.has_conflicts)
+    is_odd = row.shown is not None and (row.shown.commit != row.taken or row.base_commit != "")
     return is_odd and row.position != row.looked_at
 
 

@@ -5,14 +5,14 @@ import logging
 from collections import deque
 from functools import partial
 
-from golutra_py.board import pace
+from golutra_py.board import news, pace
 from golutra_py.board.workshop import Workshop
 from golutra_py.forges.api import ForgeError, Trouble
 from golutra_py.forges.forge import Author, Forge, Post, Proposal
 from golutra_py.protocol.errors import RefusedError, as_detail
 from golutra_py.protocol.ids import TaskId
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.pull_requests import CheckState, CommentState, PullRequest, RemoteCheck
+from golutra_py.protocol.pull_requests import CheckState, CommentState, ForgeComment, PullRequest, RemoteCheck
 from golutra_py.storage.pull_requests import StoredPullRequest
 from golutra_py.storage.store import Store
 
@@ -28,6 +28,7 @@ class Polling:
     def __init__(self, workshop: Workshop) -> None:
         self._workshop = workshop
         self._pollers: dict[TaskId, _Poller] = {}
+        self._jobs: dict[TaskId, asyncio.Task[None]] = {}
 
     @property
     def is_active(self) -> bool:
@@ -35,19 +36,20 @@ class Polling:
 
     @property
     def jobs(self) -> list[asyncio.Task[None]]:
-        return [poller.job for poller in self._pollers.values()]
+        return list(self._jobs.values())
 
     def advance(self) -> None:
         followed = {row.id for row in self._workshop.store.pull_requests.followed()}
         for task_id in self._pollers.keys() - followed:
-            self._pollers.pop(task_id).job.cancel()
+            del self._pollers[task_id]
+            self._jobs.pop(task_id).cancel()
         for task_id in followed - self._pollers.keys():
-            self._pollers[task_id] = _Poller(self._workshop, task_id)
+            poller = self._pollers[task_id] = _Poller(self._workshop, task_id)
+            self._jobs[task_id] = asyncio.create_task(poller.run())
 
     async def look_now(self, task_id: TaskId) -> None:
         self.advance()
-        if poller := self._pollers.get(task_id):
-            await poller.look(at_all=True)
+        await (self._pollers.get(task_id) or _Poller(self._workshop, task_id)).look(at_all=True)
 
 
 class _Poller:
@@ -58,9 +60,8 @@ class _Poller:
         self._stamps: deque[str] = deque(maxlen=2)  # two, since a stamp may not tell two changes in one second apart
         self._polls = self._failures = 0
         self._looking = asyncio.Lock()
-        self.job = asyncio.create_task(self._run())
 
-    async def _run(self) -> None:
+    async def run(self) -> None:
         while True:
             pause_s = pace.SPARING_POLL_S
             try:
@@ -89,25 +90,28 @@ class _Poller:
         workspace = self._store.workspaces.get(self._store.tasks.get(row.id).workspace_id)
         forge = await self._workshop.routes.forge_of(workspace.id, row.repository, workspace.path)
         proposal = await forge.proposal(shown.number)
-        runs, reviews, posts = shown.runs, shown.reviews, list[Post]()
+        table, runs, reviews = self._store.pull_requests, shown.runs, shown.reviews
+        new, edited, deleted = list[tuple[Post, CommentState]](), list[ForgeComment](), list[str]()
         if proposal.state == "open":
             runs = await forge.checks(proposal.commit)
             if at_all or self._stamps.count(proposal.stamp) < 2:
                 reviews, posts = await forge.posts(shown.number)
-        known = self._store.pull_requests.comment_keys(row.id)
-        new = await with_states(forge, [post for post in posts if post.comment.key not in known])
+                new, edited, deleted = await _changes(forge, table.comments(row.id), posts)
 
         def note() -> None:
             with self._store.transaction():
-                before = self._store.pull_requests.find(row.id)
+                before = table.find(row.id)
                 if before is None or before.shown is None or before.shown.number != shown.number:
                     return
                 note_proposal(self._store, row.id, proposal, runs=runs, checks=_together(runs), reviews=reviews)
-                if _together(runs) == "passed" and proposal.commit == before.taken and before.fixes:
-                    self._store.pull_requests.update(row.id, fixes=0)
+                if before.fixes and news.is_fixed(table.get(row.id)):
+                    table.update(row.id, fixes=0, fixing=[])
                 for post, state in new:
-                    self._store.pull_requests.add_comment(row.id, post.comment, state)
-                if new or proposal.state == "merged" or before != self._store.pull_requests.get(row.id):
+                    table.add_comment(row.id, post.comment, state)
+                for comment in edited:
+                    table.reword_comment(row.id, comment)
+                table.withdraw_comments(row.id, deleted)
+                if new or edited or deleted or proposal.state == "merged" or before != table.get(row.id):
                     self._workshop.transitions.hear_of_pull_request(row.id)
 
         await self._store.save(note)
@@ -132,10 +136,11 @@ def note_proposal(store: Store, task_id: TaskId, proposal: Proposal, **more: obj
     if row.shown and row.shown.commit != proposal.commit:
         earlier |= {"runs": [], "checks": None}
     shown = PullRequest.model_validate(earlier | facts | {"trouble": None} | more)
-    fields = shown, proposal.base_commit, proposal.merge_commit, None
+    may_conflict = proposal.has_conflicts or proposal.hides_conflicts
+    fields = shown, proposal.base_commit * may_conflict, proposal.merge_commit, None
     if fields != (row.shown, row.base_commit, row.merge_commit, row.needs_you):
         store.pull_requests.update(task_id, shown=shown, base_commit=fields[1], merge_commit=fields[2], needs_you=None)
-    if proposal.state == "open" and proposal.base != store.tasks.get(task_id).target:
+    if proposal.state != "closed" and proposal.base != store.tasks.get(task_id).target:
         store.tasks.update(task_id, target=proposal.base)
 
 
@@ -152,6 +157,19 @@ async def with_states(forge: Forge, posts: list[Post]) -> list[tuple[Post, Comme
         return CommentState.QUIET if post.approves or post.author.name == own_name else CommentState.DUE
 
     return [(post, state_of(post)) for post in posts]
+
+
+async def _changes(
+    forge: Forge, stored: list[ForgeComment], posts: list[Post]
+) -> tuple[list[tuple[Post, CommentState]], list[ForgeComment], list[str]]:
+    """Return the new posts and, of those that could still be sent, the edited ones and the keys of the deleted ones."""
+    known = {one.key for one in stored}
+    texts = {one.key: one.text for one in stored if one.state not in (CommentState.SENT, CommentState.DISMISSED)}
+    new = await with_states(forge, [post for post in posts if post.comment.key not in known])
+    edited = [post for post in posts if texts.get(post.comment.key, post.comment.text) != post.comment.text]
+    # A stranger's text stays the one that the user has read.
+    trusted = [post.comment for post, state in await with_states(forge, edited) if state is not CommentState.WAITING]
+    return new, trusted, list(texts.keys() - {post.comment.key for post in posts})
 
 
 def _together(runs: list[RemoteCheck]) -> CheckState | None:

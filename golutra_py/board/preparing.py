@@ -43,7 +43,7 @@ async def prepare(step: Step) -> Write:
     goes_on, remarks = bool(left) and all(one.task_id == task.id for one in left), []
     fields: AttemptFields = {}
     if place.member.worktree:
-        if missing := await uncommitted_work(store, place, task.spec.after, task.target):
+        if missing := await uncommitted_work(store, place, task.spec.after, task):
             return lambda: step.workshop.transitions.await_commit(step.attempt, missing)
         async with step.workshop.worktrees.reserved(place) as work:
             target = await _target(step, work)
@@ -69,6 +69,7 @@ async def prepare(step: Step) -> Write:
         if _member_is_free(step) and store.turns.last_of(member_id) == last_turn:  # or other work may be in the folder
             for earlier in left:
                 store.attempts.update(earlier.id, leftover=None)
+            store.pull_requests.send_unanswered_again(task.id)
             message_id = step.workshop.router.from_app(place.member, wording.assignment(task, step.check, remarks))
             step.moved(AttemptState.WORKING, None, **fields | {"message_id": message_id, "started_at": time.time()})()
 

@@ -1,11 +1,13 @@
 """What the user asks for about pull requests."""
 
+import contextlib
 import uuid
 
 from golutra_py.board import descriptions
 from golutra_py.board.planning import Planning
 from golutra_py.board.workshop import Workshop
 from golutra_py.chat.handoffs import Handoffs
+from golutra_py.forges.api import ForgeError
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.ids import MemberId, TaskId
 from golutra_py.protocol.phrases import Phrase
@@ -13,6 +15,7 @@ from golutra_py.protocol.pull_requests import CommentState, Description
 from golutra_py.protocol.tasks import AttemptState, OpenPullRequest, TaskSpec
 from golutra_py.storage.tasks import StoredTask
 from golutra_py.vcs import targets
+from golutra_py.work.routes import Route
 from golutra_py.work.work import Work
 from golutra_py.work.workplace import MemberWorkplace
 
@@ -73,7 +76,9 @@ class PullRequests:
         transitions = self._workshop.transitions
         transitions.allowing(task, "pr", request.member_id)
         self._workshop.workplaces.offer(task.workspace_id, request.env)
-        await self._workshop.routes.of(task.workspace_id, request.base or task.target, task.remote)  # or refuse
+        route = await self._workshop.routes.of(task.workspace_id, request.base or task.target, task.remote)
+        if (base := request.base or task.target) and not self._store.tasks.describe(task.id).has_open_pull_request:
+            await _require_base(route, base)
         with self._store.transaction():
             attempt = transitions.allowing(task := self._store.tasks.get(task.id), "pr", request.member_id)
             if request.base and not self._store.tasks.describe(task.id).has_open_pull_request:
@@ -92,7 +97,7 @@ class PullRequests:
         if (target := request.base or plan.target) is None:
             raise RefusedError(Phrase.NO_TARGET.code(name=member.name))
         self._workshop.workplaces.offer(member.workspace_id, request.env)
-        await self._workshop.routes.of(member.workspace_id, target)
+        await _require_base(await self._workshop.routes.of(member.workspace_id, target), target)
         title, body = descriptions.title_and_body(_joined(request, *descriptions.title_and_body(plan.message)))
         with self._store.transaction():
             self._require_no_task(member.id)
@@ -125,6 +130,12 @@ class PullRequests:
             with self._store.transaction():
                 self._store.tasks.update(task.id, unconfirmed=False)
                 self._workshop.transitions.let_go(self._store.tasks.get(task.id))
+
+
+async def _require_base(route: Route, branch: str) -> None:
+    """Refuse a branch that the remote lacks while the work can still be merged here. The push meets other trouble."""
+    with contextlib.suppress(ForgeError):
+        await route.fetch_base(branch)
 
 
 def _joined(request: OpenPullRequest, title: str, body: str) -> str:

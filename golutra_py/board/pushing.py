@@ -1,5 +1,6 @@
 """The step that takes an attempt's work to its pull request. Any part of it can be repeated after a kill."""
 
+import contextlib
 import time
 from functools import partial
 from typing import NamedTuple
@@ -7,7 +8,8 @@ from typing import NamedTuple
 from golutra_py.board import descriptions
 from golutra_py.board.merging import after_a_stop, message_from_title, with_accepted_message
 from golutra_py.board.polling import note_proposal
-from golutra_py.board.steps import Step, Write
+from golutra_py.board.retargeting import follow_base
+from golutra_py.board.steps import Step, Write, nothing
 from golutra_py.board.task_agents import branch_name
 from golutra_py.board.watch import checked_tree
 from golutra_py.forges.api import ForgeError
@@ -24,6 +26,7 @@ from golutra_py.work import wording
 from golutra_py.work.checked_commits import Order, announce
 from golutra_py.work.pushes import Destination
 from golutra_py.work.routes import Route
+from golutra_py.work.work import Aside, Work
 from golutra_py.work.workplace import MemberWorkplace
 
 _FOLLOW_UP = "Follow up on the review and the checks"
@@ -41,10 +44,11 @@ async def push(step: Step) -> Write:
     if task.target is None:
         raise RefusedError(Phrase.NO_TARGET.code(name=place.member.name))
     route = await step.route()
-    target = await route.fetch_base(task.target)
     row, head = await _row_and_head(step, route)
     if row.shown and not row.is_open:
         return step.moved(AttemptState.PROPOSED)
+    target = await route.fetch_base(step.task.target or task.target)  # the forge may just have named another
+    await follow_base(step, place)
     arrival = await take_in_commits(step, route, place, head)
     if arrival.obstacle:
         return step.moved(AttemptState.PROPOSED, arrival.obstacle)
@@ -57,13 +61,12 @@ async def push(step: Step) -> Write:
     result = await _commit(step, route, place, row, target, head)
     if result.commit is None:
         return await after_a_stop(step, place, result)
-    if result.commit != head:
-        table.update(task.id, sending=result.commit)
-        await route.push(row.source, row.branch, result.commit)
-    table.update(task.id, taken=result.commit, sending=None, pushed_at=time.time(), stopped_at=None)
+    if result.commit != head and not await _send(step, route, row, head, result.commit):
+        return nothing
+    table.update(task.id, taken=result.commit, sending=None, pushed_at=time.time(), stopped_at=None, unanswered=[])
     if row.shown is None:
         await _open(step, route, place, row, description)
-    fields = await _figures(step, route, target, result)
+    fields = await _figures(step, route, target, result.commit)
 
     def propose() -> None:
         step.workshop.transitions.stop_rivals(step.attempt)
@@ -72,17 +75,32 @@ async def push(step: Step) -> Write:
     return propose
 
 
+async def _send(step: Step, route: Route, row: StoredPullRequest, head: str | None, commit: str) -> bool:
+    """Push a commit. Return False if the branch has left `head` meanwhile: a check can take minutes."""
+    if await route.last_commit(row.source, row.branch) != head:
+        return False
+    step.store.pull_requests.update(row.id, sending=commit)
+    try:
+        await route.push(row.source, row.branch, commit)
+    except ForgeError as error:
+        if error.passes or await route.last_commit(row.source, row.branch) == head:
+            raise
+        return False
+    return True
+
+
 async def _row_and_head(step: Step, route: Route) -> tuple[StoredPullRequest, str | None]:
     """Return the task's pull request as it stands now, and its branch's last commit. A new one gets a branch."""
     task, table = step.task, step.store.pull_requests
     if row := table.find(task.id):
         if found := await (route.forge.proposal(row.shown.number) if row.shown else _opened_earlier(route, row)):
             note_proposal(step.store, task.id, found)
-        if found and found.state != "open":
+        if found is None or found.state == "open":
+            head = await route.fetch(row.source, row.branch)
+            if found or head in (None, row.sending, row.taken):  # or someone has taken the name meanwhile
+                return table.get(task.id), head
+        elif not (found.state == "closed" and row.is_closed and step.attempt.asked):  # or the user wants another
             return table.get(task.id), None
-        head = await route.fetch(row.source, row.branch)
-        if found or head in (None, row.sending, row.taken):  # or someone has taken the name meanwhile
-            return table.get(task.id), head
     branch = await route.free_branch(BRANCH_PREFIX + branch_name(task))
     return table.add(
         task.id, route.forge.repository, route.source, branch, taken=task.source.commit if task.source else None
@@ -113,11 +131,22 @@ async def take_in_commits(step: Step, route: Route, place: MemberWorkplace, head
         return Arrival()
     async with step.workshop.worktrees.reserved(place) as work:
         if is_rewritten:
-            await work.go_on_from(targets.on_remote(route.remote, task.target or ""), head)
+            if not await _go_on_from(work, targets.on_remote(route.remote, task.target or ""), row.taken, head):
+                table.send_unanswered_again(task.id)
         elif conflicts := await work.bring_in(row.taken, head):
             return Arrival(conflicts=tuple(work.shown(conflicts)))
     table.update(task.id, taken=head, stopped_at=None)
     return Arrival()
+
+
+async def _go_on_from(work: Work, target: str, taken: str, head: str) -> bool:
+    """Continue from a rewritten branch, with the work since `taken`. Return False if that does not fit there."""
+    aside = await work.go_on_from(target, head)
+    with contextlib.suppress(RefusedError):
+        if aside:
+            await work.take_in(Aside(aside.branch, taken))
+        return True
+    return False
 
 
 async def _description(step: Step, place: MemberWorkplace, target: str) -> str:
@@ -136,7 +165,7 @@ async def _commit(
 ) -> MergeResult:
     attempt, workshop = step.attempt, step.workshop
     if attempt.asked:
-        flags = [flag for flag in attempt.flags if flag not in row.excused]
+        flags = [flag for flag in attempt.flags if flag not in row.excused and flag.kind != "stale"]
         step.store.pull_requests.update(row.id, excused=[*row.excused, *flags])
     await workshop.jobs.wait_for(attempt.member_id)
     message = attempt.commit_message or await message_from_title(
@@ -161,18 +190,18 @@ async def _open(step: Step, route: Route, place: MemberWorkplace, row: StoredPul
     announce(step.store, place.member, Phrase.PULL_REQUEST_OPENED, proposal.url, number=str(proposal.number))
 
 
-async def _figures(step: Step, route: Route, target: str, result: MergeResult) -> AttemptFields:
+async def _figures(step: Step, route: Route, target: str, commit: str) -> AttemptFields:
     """Return what the attempt shows from now on: its worktree stands at the commit that was pushed."""
     turn = step.store.turns.last_of(step.attempt.member_id)
-    fields: AttemptFields = {"asked": False, "commit_message": None, "turn_id": turn.id if turn else None}
-    if result.outcome != "done" or result.commit is None:
-        return fields
-    base = await route.own.merge_base(targets.ref_of(target), result.commit)
-    files = await route.own.differences(base, result.commit, "-M", "--numstat")
-    return fields | {
-        "tree": await route.own.tree_of(result.commit),
+    base = await route.own.merge_base(targets.ref_of(target), commit)
+    files = await route.own.differences(base, commit, "-M", "--numstat")
+    return {
+        "asked": False,
+        "commit_message": None,
+        "turn_id": turn.id if turn else None,
+        "tree": await route.own.tree_of(commit),
         "old_commit": base,
-        "new_commit": result.commit,
+        "new_commit": commit,
         "files": len(files),
         "added": sum(one.added for one in files),
         "removed": sum(one.removed for one in files),

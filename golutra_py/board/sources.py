@@ -64,8 +64,7 @@ class Sources:
         self, task: StoredTask, route: Route, proposal: Proposal, posts: list[tuple[Post, CommentState]]
     ) -> None:
         table = self._store.pull_requests
-        if other := next((row for row in table.followed() if row.shown and row.shown.url == proposal.url), None):
-            raise RefusedError(Phrase.PULL_REQUEST_HAS_TASK.code(number=proposal.number, id=other.id))
+        table.require_unfollowed(proposal.url, task.id)
         assert proposal.source is not None
         table.add(task.id, route.forge.repository, proposal.source, proposal.branch, taken=proposal.commit)
         note_proposal(self._store, task.id, proposal)

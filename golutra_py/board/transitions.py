@@ -11,15 +11,15 @@ from collections import defaultdict
 from collections.abc import Collection
 from typing import Unpack
 
-from golutra_py.board import news, wording
+from golutra_py.board import wording
 from golutra_py.board.admission import Admission
+from golutra_py.board.pull_request_rules import PullRequestRules
 from golutra_py.chat.handoffs import Handoffs
 from golutra_py.chat.router import Router
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.ids import AttemptId, MemberId, MessageId, TaskId, WorkspaceId
 from golutra_py.protocol.merging import Flag
 from golutra_py.protocol.phrases import Code, Phrase
-from golutra_py.protocol.pull_requests import CommentState
 from golutra_py.protocol.tasks import (
     AT_REST,
     OPEN,
@@ -34,7 +34,6 @@ from golutra_py.protocol.tasks import (
     rank_of,
 )
 from golutra_py.storage.attempts import AttemptFields, Leftover, StoredAttempt
-from golutra_py.storage.pull_requests import StoredPullRequest
 from golutra_py.storage.store import Store
 from golutra_py.storage.task_rules import require_allowed
 from golutra_py.storage.tasks import ReadyTask, StoredTask
@@ -49,6 +48,7 @@ class Transitions:
         self._attempts = store.attempts
         self._router = router
         self._handoffs = handoffs
+        self._pull_requests = PullRequestRules(store, handoffs)
 
     def unstarted_state(self, spec: TaskSpec) -> TaskState:
         is_free = all(self._tasks.get(earlier).state is TaskState.DONE for earlier in spec.after)
@@ -130,7 +130,7 @@ class Transitions:
         elif by_state.keys() & UNDER_WAY:
             self._tasks.update(task.id, state=TaskState.DOING, reason=None)
         elif row and (proposed := by_state.get(AttemptState.PROPOSED)):
-            self._follow_or_wait(task, proposed, row)
+            self._pull_requests.follow_or_wait(task, proposed, row)
         elif by_state.keys() & AT_REST:
             self._review_or_merge(task)
         elif failed := by_state.get(AttemptState.FAILED):
@@ -156,32 +156,6 @@ class Transitions:
         else:
             self._tasks.update(task.id, state=TaskState.REVIEW, reason=obstacle)
 
-    def _follow_or_wait(self, task: StoredTask, attempt: StoredAttempt, row: StoredPullRequest) -> None:
-        """Have a proposed attempt take in its pull request's news, if it has any and nothing stands in the way."""
-        obstacle = Phrase.TASK_STALE.code() if attempt.has_flag("stale") else attempt.reason
-        if task.held:
-            self._tasks.update(task.id, state=TaskState.REVIEW)
-        elif (
-            row.is_open
-            and not obstacle
-            and (news.needs_git(row) or news.checks_to_fix(row) or self._has_comments(attempt))
-        ):
-            self._attempts.move(attempt.id, AttemptState.FOLLOWING, None, asked=False)
-            self._tasks.update(task.id, state=TaskState.DOING, reason=None)
-        else:
-            reason = news.why_it_needs_you(row, self._store.pull_requests)
-            self._tasks.update(task.id, state=TaskState.REVIEW, reason=reason if row.is_closed else obstacle or reason)
-
-    def _has_comments(self, attempt: StoredAttempt) -> bool:
-        """Say whether comments are due. Those of bots alone cost a hand-off, or else wait for the user."""
-        due, chain_id = self._store.pull_requests.comments(attempt.task_id, CommentState.DUE), attempt.message_id
-        if due and chain_id and not all(one.is_from_bot for one in due):
-            self._handoffs.resume_chain(chain_id)
-        elif due and chain_id and self._handoffs.charge(chain_id):
-            self._store.pull_requests.move_comments(attempt.task_id, (one.key for one in due), CommentState.WAITING)
-            return False
-        return bool(due)
-
     def _after_remote_merge(self, task: StoredTask, attempts: list[StoredAttempt]) -> None:
         """End a task whose pull request is merged. An attempt that has its member first clears its worktree."""
         begun = next((one for one in attempts if one.state in OPEN and one.message_id), None)
@@ -206,15 +180,12 @@ class Transitions:
 
     def push(self, task: StoredTask, attempt: StoredAttempt, description: str) -> None:
         """Mark the attempt whose work the user wants in a pull request. It takes the place of one that was closed."""
-        table = self._store.pull_requests
-        if (row := table.find(task.id)) and row.is_closed:
-            table.delete(task.id)
-        elif row:
-            table.update(task.id, fixes=0, failed_commit=None)
+        if row := self._store.pull_requests.find(task.id):
+            self._store.pull_requests.update(task.id, fixes=0, failed_commit=None)
         self._tasks.update(task.id, held=False, spec=task.spec.model_copy(update={"pr": True, "merge": False}))
         if description:
             self._attempts.update(attempt.id, description=description, is_described_by_user=True)
-        if attempt.has_flag("stale") and attempt.state is AttemptState.PROPOSED:
+        if attempt.has_flag("stale") and attempt.state is AttemptState.PROPOSED and row and row.is_open:
             self.check_again(attempt, asked=False)
         else:
             self.move(attempt, AttemptState.PUSHING, asked=True)
@@ -353,8 +324,7 @@ class Transitions:
             self.let_go(task)
             self._judge(self._tasks.get(task.id))
             return
-        if (row := self._store.pull_requests.find(task.id)) and row.is_closed:
-            self._store.pull_requests.delete(task.id)
+        self._pull_requests.before_retry(task)
         for attempt in attempts:
             self._stop(attempt, Phrase.CANCELLED.code())
         wanted = task.spec.member_ids or [attempt.member_id for attempt in attempts]
@@ -387,10 +357,14 @@ class Transitions:
         for task in self._tasks.unfinished(workspace_id):
             if task.state is TaskState.DOING:
                 self._tasks.update(task.id, held=True)
-                for attempt in self._attempts.of_round(task.id, task.round):
-                    if attempt.state not in (*AT_REST, AttemptState.MERGING):
+                attempts = self._attempts.of_round(task.id, task.round)
+                at_rest = [one for one in attempts if self._pull_requests.stop(one)]
+                for attempt in attempts:
+                    if attempt not in at_rest and attempt.state not in (*AT_REST, AttemptState.MERGING):
                         self._stop(attempt, reason)
                 self._judge(self._tasks.get(task.id))
+                if at_rest:
+                    self._tasks.update(task.id, reason=reason)
             elif task.state is TaskState.REVIEW and self._tasks.describe(task.id).has_open_pull_request:
                 self._tasks.update(task.id, held=True, reason=reason)
             elif task.state in (TaskState.TODO, TaskState.WAITING) and (task.awaits_commit or not task.held):

@@ -93,7 +93,7 @@ class Watch:
             with contextlib.suppress(RefusedError, IndexError):  # it has lost its member, or its repository
                 place = await self._workshop.workplaces.of(task.spec.member_ids[0])
                 if (
-                    not await uncommitted_work(self._store, place, task.spec.after, task.target)
+                    not await uncommitted_work(self._store, place, task.spec.after, task)
                     and self._store.tasks.get(task.id) == task
                 ):
                     with self._store.transaction():

@@ -57,6 +57,7 @@ class Proposal:
     has_conflicts: bool
     merge_commit: str | None  # only once it is merged
     stamp: str  # changes when someone writes on it
+    hides_conflicts: bool = False  # the forge does not say whether it has any
 
 
 class Forge(ABC):

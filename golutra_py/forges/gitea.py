@@ -43,6 +43,10 @@ class Gitea(GitHubLike):
             return "not owned by an organization" not in str(error)
         return True
 
+    def as_proposal(self, entry: Json) -> Proposal:
+        proposal = super().as_proposal(entry)  # a draft is never `mergeable`
+        return replace(proposal, has_conflicts=False, hides_conflicts=True) if entry.get("draft") else proposal
+
     async def proposals_from(self, source: Repository, branch: str) -> list[Proposal]:
         entries = await self.api.pages(self.at("pulls"), state="open", **self.page_size)
         entries += await self.api.get(self.at("pulls"), state="closed", sort="recentupdate", **self.page_size)

@@ -288,6 +288,7 @@ class Phrase(StrEnum):
     AWAITS_COMMIT = (
         "It needs the work of task {id}, which is not committed yet. It goes on once you commit these files:"
     )
+    AWAITS_PUSH = "It needs the work of task {id}, which only your own branch has. Push that to {remote} first."
     TASK_OBSTACLE = "It cannot go on."
     SET_ASIDE = "{name}'s unmerged work was set aside on the branch {branch}."
     FOREIGN_BRANCH = "The worktree {folder} is on the branch {branch}, which golutra-py does not reset."

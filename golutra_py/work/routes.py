@@ -27,9 +27,9 @@ _FETCH = ("fetch", "--quiet", "--no-tags", "--no-prune", "--no-recurse-submodule
 _WANTS_SIGN_IN = re.compile(
     r"could not read (Username|Password)|Authentication failed|error: 40[13]|not found|redential"
 )
-_OFFLINE = re.compile(
+_OFFLINE = re.compile(  # each has a space, so that no branch's name is taken for one
     r"(?m)^(?!remote:).*(Could not resolve|Failed to connect|Couldn't connect|Connection (refused|reset|closed)"
-    r"|timed out|unreachable|No route to host|error: (5\d\d|429)|early EOF|Empty reply|Recv failure|too slow"
+    r"|timed out|is unreachable|No route to host|error: (5\d\d|429)|early EOF|Empty reply|Recv failure|too slow"
     r"|unexpected disconnect)"
 )
 _OUTPUT_CHARS = 4000

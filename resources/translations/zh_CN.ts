@@ -2876,6 +2876,10 @@
         <translation>它需要任务 {id} 的成果，但该成果尚未提交。提交以下文件后它会继续：</translation>
     </message>
     <message>
+        <source>It needs the work of task {id}, which only your own branch has. Push that to {remote} first.</source>
+        <translation>它需要任务 {id} 的成果，而这些成果只在你自己的分支上。请先把该分支推送到 {remote}。</translation>
+    </message>
+    <message>
         <source>It cannot go on.</source>
         <translation>任务无法继续。</translation>
     </message>

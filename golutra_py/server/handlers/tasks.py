@@ -84,9 +84,8 @@ async def take_in_earlier_work(engine: Engine, request: tasks.TakeInEarlierWork)
 
 
 @handles
-def retry_task(engine: Engine, request: tasks.RetryTask) -> Task:
-    with engine.store.transaction():
-        engine.board.transitions.retry(task_to_run(engine, request.task_id, request.env))
+async def retry_task(engine: Engine, request: tasks.RetryTask) -> Task:
+    await engine.board.retry(task_to_run(engine, request.task_id, request.env))
     return engine.store.tasks.describe(request.task_id)
 
 

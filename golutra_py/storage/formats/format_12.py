@@ -26,6 +26,8 @@ CREATE TABLE pull_requests (
     stopped_at TEXT,
     fixes INTEGER NOT NULL DEFAULT 0,
     failed_commit TEXT,
+    fixing TEXT NOT NULL DEFAULT '[]',
+    unanswered TEXT NOT NULL DEFAULT '[]',
     excused TEXT NOT NULL DEFAULT '[]'
 );
 
