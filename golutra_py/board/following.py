@@ -38,7 +38,7 @@ async def follow(step: Step) -> Write:
     if (before := table.get(task.id)).is_merged:
         return await _finish(step, place, before)
     route = await step.route()
-    target = await route.fetch_base(task.target or "")
+    target = await step.fetch_base(route)
     head = await route.fetch(before.source, before.branch)
     await follow_base(step, place)
     if await _was_edited(step, place, [before.taken, head]):

@@ -1,4 +1,4 @@
-"""Asks the forges how the tasks' pull requests stand, and stores that. `transitions` decides what follows."""
+"""Asks the forges how the tasks' pull requests stand, and stores that. `pull_request_rules` says what follows."""
 
 import asyncio
 import logging

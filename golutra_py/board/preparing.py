@@ -1,7 +1,6 @@
 """The first step of an attempt: its member's worktree gets the task's start, and the member gets the task."""
 
 import time
-from functools import partial
 
 from golutra_py.board import descriptions, wording
 from golutra_py.board.predecessors import lacks_merged_work, uncommitted_work
@@ -24,12 +23,13 @@ async def fetch(step: Step) -> Write:
         if not place.member.worktree:
             raise RefusedError(Phrase.PULL_FIRST.code(branch=task.target))
 
-        async def job(target: str) -> None:
-            await (route := await step.route()).fetch_base(target)
+        async def job() -> None:
+            route = await step.route()
             if row := step.store.pull_requests.find(task.id):
                 await route.fetch(row.source, row.branch)
+            await step.fetch_base(route)
 
-        await step.patiently(partial(job, task.target))
+        await step.patiently(job)
     return nothing
 
 

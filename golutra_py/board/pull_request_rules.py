@@ -53,7 +53,8 @@ class PullRequestRules:
 
     def _has_news(self, attempt: StoredAttempt, row: StoredPullRequest) -> bool:
         is_unpushed = attempt.new_commit != row.taken  # it was closed for a while
-        return bool(is_unpushed or news.needs_git(row) or news.checks_to_fix(row) or self._has_comments(attempt))
+        # Comments come first, so that a bot's are paid for also when they travel with other news.
+        return bool(self._has_comments(attempt) or is_unpushed or news.needs_git(row) or news.checks_to_fix(row))
 
     def _has_comments(self, attempt: StoredAttempt) -> bool:
         """Say whether comments are due. Those of bots alone cost a hand-off, or else wait for the user."""

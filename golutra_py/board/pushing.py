@@ -30,6 +30,7 @@ from golutra_py.work.work import Aside, Work
 from golutra_py.work.workplace import MemberWorkplace
 
 _FOLLOW_UP = "Follow up on the review and the checks"
+_NAMED_FILES = 20
 
 
 class Arrival(NamedTuple):
@@ -47,7 +48,7 @@ async def push(step: Step) -> Write:
     row, head = await _row_and_head(step, route)
     if row.shown and not row.is_open:
         return step.moved(AttemptState.PROPOSED)
-    target = await route.fetch_base(step.task.target or task.target)  # the forge may just have named another
+    target = await step.fetch_base(route)
     await follow_base(step, place)
     arrival = await take_in_commits(step, route, place, head)
     if arrival.obstacle:
@@ -57,10 +58,10 @@ async def push(step: Step) -> Write:
             wording.request_to_resolve([*arrival.conflicts], row.branch), Phrase.TASK_CONFLICTS.code()
         )
     row = table.get(task.id)
-    description = "" if row.shown else await _description(step, place, target)
+    description = "" if row.shown or step.attempt.has_flag("empty") else await _description(step, place, target)
     result = await _commit(step, route, place, row, target, head)
     if result.commit is None:
-        return await after_a_stop(step, place, result)
+        return await _not_pushed(step, route, place, target, result)
     if result.commit != head and not await _send(step, route, row, head, result.commit):
         return nothing
     table.update(task.id, taken=result.commit, sending=None, pushed_at=time.time(), stopped_at=None, unanswered=[])
@@ -73,6 +74,21 @@ async def push(step: Step) -> Write:
         step.moved(AttemptState.PROPOSED, None, **fields)()
 
     return propose
+
+
+async def _not_pushed(step: Step, route: Route, place: MemberWorkplace, target: str, result: MergeResult) -> Write:
+    """Return what follows when there is no commit. An agent would fill a gap with the user's unpushed work."""
+    work, row = await Work.read(step.store, place), step.store.pull_requests.get(step.task.id)
+    began_there = targets.is_on_remote(work.target)
+    if result.outcome == "nothing" and row.shown is None and (began_there or step.attempt.has_flag("empty")):
+        return step.moved(AttemptState.ACCEPTED)
+    if result.outcome in ("conflicts", "check_failed") and not began_there:
+        tip = await targets.tip_of(work.own, target)
+        lacking = work.shown(await work.own.changed_between(tip, (await work.own.merge_trees(tip, work.base))[0]))
+        if files := [name for name in lacking if name in result.files or result.outcome == "check_failed"]:
+            reason = Phrase.NEEDS_YOUR_COMMITS.code("\n".join(files[:_NAMED_FILES]), remote=route.remote)
+            return step.moved(AttemptState.PASSED, reason)
+    return await after_a_stop(step, place, result)
 
 
 async def _send(step: Step, route: Route, row: StoredPullRequest, head: str | None, commit: str) -> bool:

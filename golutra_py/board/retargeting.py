@@ -18,9 +18,9 @@ async def follow_base(step: Step, place: MemberWorkplace) -> None:
     if not await (await place.own_checkout()).resolve(targets.ref_of(target)):  # the user's fetch has pruned it
         route = await step.route()
         note_proposal(step.store, task.id, await route.forge.proposal(row.shown.number))
-        target = await route.fetch_base(step.task.target or task.target)
+        target = await step.fetch_base(route)
     elif stored.target != target:
-        await (await step.route()).fetch_base(task.target)
+        await step.fetch_base(await step.route())
     if stored.target != target:
         async with step.workshop.worktrees.reserved(place) as work:
             if not (base := await work.own.merge_base(targets.ref_of(target), row.taken)):

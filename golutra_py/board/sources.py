@@ -121,7 +121,7 @@ async def _from_issue(route: Route, request: AddTask, spec: TaskSpec) -> _Start:
     )
     if not (commit and proposal.source):
         raise RefusedError(Phrase.PULL_REQUEST_HAS_ENDED.code(number=issue.number))
-    await route.fetch_base(proposal.base)
+    await route.fetch_base(proposal.base, commit)
     owner = replace(issue.author, name=proposal.source.owner, is_vouched_for=False)
     is_foreign = not (proposal.source.is_same(forge.repository) or proposal.source.is_same(route.source))
     is_foreign = is_foreign and not await forge.can_write(owner)

@@ -55,6 +55,12 @@ class Step:
             self.store.tasks.update(task.id, remote=route.remote)
         return route
 
+    async def fetch_base(self, route: Route) -> str:
+        """Fetch the task's target as it is named now, with enough history for the commits that the work has."""
+        task, row = self.task, self.store.pull_requests.find(self.attempt.task_id)
+        start = task.source.commit if task.source else None
+        return await route.fetch_base(task.target or "", (row and row.taken) or start)
+
     async def patiently(self, job: Callable[[], Awaitable[Result]]) -> Result:
         """Run a job that needs the forge, and again for as long as that is away. Meanwhile the attempt says so."""
         for failures in itertools.count():

@@ -9,6 +9,7 @@ from golutra_py.forges.github_like import GitHubLike, Json
 from golutra_py.protocol.pull_requests import RemoteCheck, Repository, Review
 
 _ACTIONS_USER = -2
+_WRITES = ("write", "admin", "owner")
 
 
 class Gitea(GitHubLike):
@@ -30,18 +31,29 @@ class Gitea(GitHubLike):
         if (known := await self.permission(author)) is not None:
             return known
         # Only an administrator may ask that. Assignees can write, unless an organisation's teams add readers to them.
-        if await self._is_of_organisation():
-            return False
-        return any(one["login"] == author.name for one in await self.api.get(self.at("assignees")))
+        if (teams := await self._teams()) is None:
+            return any(one["login"] == author.name for one in await self.api.get(self.at("assignees")))
+        writing = [one["id"] for one in teams if (one.get("units_map") or {}).get("repo.code") in _WRITES]
+        return any([await self._is_in_team(author, team) for team in writing])
 
-    async def _is_of_organisation(self) -> bool:
+    async def _teams(self) -> list[Json] | None:
+        """Return the repository's teams; None if a person owns it."""
         try:
-            await self.api.get(self.at("teams"))
+            return list(await self.api.get(self.at("teams")))
         except ForgeError as error:
             if error.trouble is not Trouble.REFUSED:
                 raise
-            return "not owned by an organization" not in str(error)
-        return True
+            return None if "not owned by an organization" in str(error) else []
+
+    async def _is_in_team(self, author: Author, team: int) -> bool:
+        """Say whether they are known to be. Gitea tells only the team's own members, with `read:organization`."""
+        try:
+            members = await self.api.pages(f"/teams/{team}/members", **self.page_size)
+        except ForgeError as error:
+            if error.trouble not in (Trouble.MISSING, Trouble.REFUSED):
+                raise
+            return False
+        return any(one["login"] == author.name for one in members)
 
     def as_proposal(self, entry: Json) -> Proposal:
         proposal = super().as_proposal(entry)  # a draft is never `mergeable`

@@ -227,6 +227,7 @@ class Phrase(StrEnum):
     PULL_REQUEST_CLOSED = "Its pull request was closed without a merge."
     PULL_REQUEST_CHECKS_FAIL = "The checks of its pull request still fail:"
     PULL_REQUEST_COMMENTS_WAIT = "Comments on its pull request wait for you to send or dismiss them."
+    NEEDS_YOUR_COMMITS = "It builds on commits of yours that {remote} lacks. Push those first. They change these files:"
     BRANCH_DELETED = "Its branch {branch} was deleted on the remote. Going on pushes it again."
     BRANCH_REWRITTEN = "Someone has rewritten its branch {branch}. Going on takes theirs, and keeps ours on a branch."
     STRANGERS_COMMITS = "There are new commits in the stranger's branch {branch}. Read them there before you go on."

@@ -83,7 +83,6 @@ class Pushes:
         if to.commit and is_unchanged and await own.contains(work.base, within=to.commit):
             return NOTHING.model_copy(update={"commit": to.commit})
         require_mergeable(work, trial, trial.conflicts)
-        await work.require_own_branch()
         await moves.require_room(work.worktree, trial.contents, trial.tree, work.belongings)
         candidate = await candidate_of(place, work, trial)
         judgement = await self._commits.judge(candidate, order)
@@ -92,6 +91,7 @@ class Pushes:
             message = await message_for(work, trial, order)
             commit, judgement = await self._commits.commit(candidate, order, judgement, message, parents)
         with self._jobs.stage(place.member.id, "merging"):
+            await work.leave_others_branch()
             await work.move(trial.contents, commit, commit, [trial.tip], trial.branch)
         sandbox = await sandbox_for_hooks(self._workplaces, place, own, "pre-push")
         await self._run_push_hook(place, work, sandbox, to.remote, to.branch, commit)

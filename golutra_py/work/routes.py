@@ -23,7 +23,7 @@ from golutra_py.work.workplaces import Workplaces
 
 _UNATTENDED = {"GIT_TERMINAL_PROMPT": "0", "GIT_ASKPASS": "", "GCM_INTERACTIVE": "never", "LC_ALL": "C"}
 _GIVES_UP = ("http.lowSpeedLimit=1", "http.lowSpeedTime=60")
-_FETCH = ("fetch", "--quiet", "--no-tags", "--no-prune", "--no-recurse-submodules", "--no-write-fetch-head", "--")
+_FETCH = ("fetch", "--quiet", "--no-tags", "--no-prune", "--no-recurse-submodules", "--no-write-fetch-head")
 _WANTS_SIGN_IN = re.compile(
     r"could not read (Username|Password)|Authentication failed|error: 40[13]|not found|redential"
 )
@@ -46,16 +46,21 @@ class Route:
     _source_remote: str
     _fetching: asyncio.Lock
 
-    async def fetch_base(self, branch: str) -> str:
-        """Bring the remote's copy of a branch up to date, and return that as a target."""
+    async def fetch_base(self, branch: str, leaving: str | None = None) -> str:
+        """Bring the remote's copy of a branch up to date, and return that as a target.
+
+        A shallow clone gets the whole history if it lacks the point at which the commit `leaving` has left that.
+        """
         target = targets.on_remote(self.remote, branch)
         if (commit := await self.last_commit(self.forge.repository, branch)) is None:
             raise RefusedError(Phrase.NO_REMOTE_BRANCH.code(remote=self.remote, branch=branch))
+        ref, own = targets.ref_of(target), self.own
+        wanted = self.remote, f"+refs/heads/{branch}:{ref}"
         async with self._fetching:
-            if commit != await self.own.resolve(targets.ref_of(target)):
-                await self._git(
-                    Phrase.FETCH_FAILED, *_FETCH, self.remote, f"+refs/heads/{branch}:{targets.ref_of(target)}"
-                )
+            if commit != await own.resolve(ref):
+                await self._git(Phrase.FETCH_FAILED, *_FETCH, "--", *wanted)
+            if leaving and (own.common_dir / "shallow").exists() and not await own.merge_base(ref, leaving):
+                await self._git(Phrase.FETCH_FAILED, *_FETCH, "--unshallow", "--", *wanted)
         return target
 
     async def fetch(self, repository: Repository, branch: str) -> str | None:
@@ -63,7 +68,8 @@ class Route:
         commit = await self.last_commit(repository, branch)
         async with self._fetching:
             if commit and not await self.own.resolve(f"{commit}^{{commit}}"):
-                await self._git(Phrase.FETCH_FAILED, *_FETCH, await self._way_to(repository), f"refs/heads/{branch}")
+                way = await self._way_to(repository)
+                await self._git(Phrase.FETCH_FAILED, *_FETCH, "--", way, f"refs/heads/{branch}")
         return commit
 
     async def last_commit(self, repository: Repository, branch: str) -> str | None:

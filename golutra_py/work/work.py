@@ -160,9 +160,7 @@ class Work:
         if not await self.is_empty(contents):
             aside = Aside(await self._keep_aside(contents), self.base)
             self._store.comments.resolve_sent(self.member.id)
-        if not await self._is_on_own_branch():  # another one is not ours to move
-            await self.worktree.git("branch", branch := await worktrees.free_branch(self.own, self.member.name))
-            await self.worktree.git("symbolic-ref", "HEAD", f"refs/heads/{branch}")
+        await self.leave_others_branch()
         if any(path.endswith(".gitignore") for path in await self.worktree.changed_between(contents.tree, commit)):
             self.note_belongings(self.belongings.with_ignored(await worktrees.ignored_files(self.worktree)))
         if included := set(await filling.included_files(self.own, self.member.subfolder)) - self.belongings.included:
@@ -198,6 +196,12 @@ class Work:
         )
         await self.move(contents, tree, head, self.bases, self.row.target)
         return []
+
+    async def leave_others_branch(self) -> None:
+        """Go on from HEAD on a branch of ours, since another one is not ours to move."""
+        if not await self._is_on_own_branch():
+            await self.worktree.git("branch", branch := await worktrees.free_branch(self.own, self.member.name))
+            await self.worktree.git("symbolic-ref", "HEAD", f"refs/heads/{branch}")
 
     async def require_own_branch(self) -> None:
         if not await self._is_on_own_branch():

@@ -2700,6 +2700,10 @@
         <translation>无法推送该分支。</translation>
     </message>
     <message>
+        <source>It builds on commits of yours that {remote} lacks. Push those first. They change these files:</source>
+        <translation>它基于你的一些提交，而 {remote} 上还没有这些提交。请先推送它们。它们改动了这些文件：</translation>
+    </message>
+    <message>
         <source>Waiting for an undo or a merge in its folder to end.</source>
         <translation>正在等待其文件夹中的撤销或合并结束。</translation>
     </message>

@@ -1,11 +1,16 @@
-"""The whole way on a real Gitea, through the command line, while the engine and Gitea are killed."""
+"""A real Gitea: the whole way through the command line while it and the engine are killed, and its organisations."""
 
 import os
 import signal
+from unittest.mock import AsyncMock
 
 import pytest
 
+from golutra_py.forges import gitea as gitea_forge
+from golutra_py.forges.api import Api
+from golutra_py.forges.forge import Author
 from golutra_py.protocol import tasks
+from golutra_py.protocol.pull_requests import Repository
 from tests.gui.board.crew import Crew
 from tests.rig.gitea import Gitea
 from tests.rig.world import wait_for
@@ -101,3 +106,27 @@ def test_an_issue_becomes_a_merged_pull_request_under_kills(bare_world, tmp_path
         assert [
             path for path in world.data.rglob("*") if path.is_file() and gitea.token.encode() in path.read_bytes()
         ] == []
+
+
+@pytest.mark.timeout(200)
+async def test_in_an_organisation_a_teammate_can_write_and_a_draft_has_no_conflict(tmp_path):
+    with Gitea(tmp_path / "gitea") as gitea:
+        gitea.call("POST", "/orgs", "acme", username="firm")
+        gitea.call("POST", "/orgs/firm/repos", "acme", name="shop", auto_init=True, default_branch="trunk")
+        for name, access, people in (("makers", "write", ("ann", "wes")), ("readers", "read", ("ann", "sam"))):
+            units = {"repo.code": access, "repo.issues": "write", "repo.pulls": "write"}
+            facts = {"name": name, "units_map": units, "includes_all_repositories": True}
+            team = gitea.call("POST", "/orgs/firm/teams", "acme", **facts)["id"]
+            for person in people:
+                gitea.call("PUT", f"/teams/{team}/members/{person}", "acme")
+        gitea.call("POST", "/repos/firm/shop/contents/c", content="Ywo=", new_branch="sketch")
+        gitea.call("POST", "/repos/firm/shop/pulls", head="sketch", base="trunk", title="WIP: A sketch")
+        scopes = ["read:user", "read:issue", "write:repository", "read:organization"]
+        wider = gitea.call("POST", "/users/ann/tokens", "ann", name="wider", scopes=scopes)["sha1"]
+        for token, writers in ((wider, ["wes"]), (gitea.token, [])):
+            api = Api(gitea_forge.Gitea.api_root(gitea.url), AsyncMock(return_value=token), {})
+            forge = gitea_forge.Gitea(api, Repository(gitea.url, "firm", "shop"))
+            found = [name for name in ("wes", "sam") if await forge.can_write(Author(name))]
+            draft = await forge.proposal(1)
+            await api.close()
+            assert (found, draft.has_conflicts, draft.hides_conflicts) == (writers, False, True)

@@ -158,6 +158,16 @@ async def test_a_quick_check_that_passes_first_gives_no_further_fixes(project, g
     assert (len(project.prompts()), phrase_of(task.reason)) == (3, Phrase.PULL_REQUEST_CHECKS_FAIL)
 
 
+async def test_a_bot_that_also_pushes_spends_the_budget(project, github):
+    project.office.configure(handoff_budget=1)
+    task_id = await project.proposed()
+    for number in range(2):
+        github.commit(BRANCH, e=f"{number}\n")
+        github.comment(1, f"Finding {number}", by="lint[bot]")
+        task = await project.news(task_id)
+    assert (len(project.prompts()), task.pull_request.waiting) == (2, 1)
+
+
 async def test_a_comment_that_was_not_sent_follows_its_edit_and_its_deletion(project, github):
     task_id = await project.proposed()
     await project.office.call(requests.StopAll(workspace_id=project.office.workspace_id))
@@ -241,3 +251,107 @@ async def test_update_branch_and_a_merge_commit_leave_nothing_behind(project, gi
     github.pulls[1] |= {"state": "closed", "merge": head}
     task = await project.news(task_id)
     assert (task.state, task.attempts[0].aside_branch, project.ada.head) == ("done", None, head)
+
+
+@pytest.mark.parametrize("files", [{"private": "mine, changed\n"}, {"c": "c\n"}])
+async def test_work_that_needs_the_users_unpushed_commits_waits_for_them(project, github, files):
+    project.commit("Not pushed", private="mine\n")
+    await project.set_commands(check="test -e private")
+    project.does("ada", files)
+    await project.reaches(task_id := await project.add_task("Build on it", "ada"), "review")
+    task = await project.ask(tasks.OpenPullRequest, task_id)
+    assert (task.reason, github.pulls) == (Phrase.NEEDS_YOUR_COMMITS.code("private", remote="origin"), {})
+    github.bare.git("fetch", "--quiet", str(project.root), "main:main")
+    assert ((await project.ask(tasks.AcceptTask, task_id)).reason, len(project.prompts())) == (None, 1)
+
+
+async def test_a_task_that_needed_no_change_can_be_accepted(project, github):
+    project.does("ada")
+    task_id = await project.add_task("Look", "ada", pr=True)
+    assert (await project.at_rest(task_id)).needs_you
+    task = await project.ask(tasks.AcceptTask, task_id)
+    assert (task.reason, task.state, github.pulls) == (None, "done", {})
+
+
+async def test_a_branch_that_the_agent_has_made_stays_and_its_work_is_pushed(project, github):
+    task_id = await being_fixed(project, github)
+    project.ada.git("switch", "--quiet", "--create", "fix")
+    project.ada.write("e", "e\n")
+    project.ada.git("add", "e")
+    project.ada.git("commit", "--quiet", "--amend", "--no-edit")
+    own, task = project.ada.head, await fixed(project, task_id)
+    assert (task.reason, project.pushed_file("e"), project.git("rev-parse", "fix")) == (None, "e", own)
+    assert project.pushed() == ["Change c", "Follow up on the review and the checks"]
+
+
+async def test_a_shallow_clone_gets_the_history_that_an_older_branch_needs(project, github):
+    github.bare.git("branch", "feature")
+    github.commit("feature", "Begin", e="e\n")
+    github.commit(f="f\n")
+    project.git("fetch", "--quiet", "--depth=1")
+    project.does("ada", {"c": "c\n"}, {"d": "d\n"})
+    task_id = await project.add_from("ada", issue=github.add_pull("A feature", "feature"), pr=True)
+    assert (await project.at_rest(task_id)).reason is None
+    github.commit(g="g\n")
+    project.git("fetch", "--quiet", "--depth=1")
+    github.comment(1, "Add d")
+    assert (await project.news(task_id)).reason is None
+    assert github.bare.git("diff", "--name-only", f"main...{github.head(1)}").split() == ["c", "d", "e"]
+
+
+async def test_a_new_member_takes_over_from_one_that_was_removed_during_a_fix(project, github):
+    task_id = await being_fixed(project, github)
+    await project.office.control("ada", "remove")
+    await project.reaches(task_id, "todo")
+    await project.add("bob")
+    project.does("bob", {}, {"d": "d\n"})
+    spec = tasks.TaskSpec(title="Add a file", pr=True, member_ids=[project.office.member("bob").id])
+    task = await project.ask(tasks.EditTask, task_id, spec=spec)
+    assert (task.reason, project.pushed(), project.pushed_file("d")) == (None, ["Change c", "Change c"], "d")
+
+
+async def test_what_a_chat_changes_waits_for_a_click_even_if_news_comes_during_it(project, github):
+    task_id = await project.proposed(None)
+    await project.office.send("ada", "Try something")
+    await project.has_prompts(2)
+    github.comment(1, "Why c?")
+    await project.office.call(tasks.RefreshPullRequest(task_id=task_id, env=project.env))
+    task = await fixed(project, task_id)
+    assert (phrase_of(task.reason), project.pushed()) == (Phrase.TASK_HAS_OTHER_TURNS, ["Change c"])
+    task = await project.ask(tasks.AcceptTask, task_id)
+    assert (task.reason, project.pushed_file("d"), "Why c?" in project.prompts()[2]) == (None, "d", True)
+
+
+async def test_an_agent_that_aborts_a_merge_does_not_undo_a_colleagues_commit(project, github):
+    task_id = await being_fixed(project, github)
+    theirs = github.commit(BRANCH, d="theirs\n")
+    project.office.runner("ada").answers = lambda prompt: project.ada.git("merge", "--abort") or "Done."
+    assert ((await fixed(project, task_id)).state, github.head(1)) == ("failed", theirs)
+
+
+async def test_an_agent_that_rebases_leads_to_no_forced_push(project, github):
+    task_id = await being_fixed(project, github)
+    first, _ = github.head(1), github.commit(f="f\n")
+    project.ada.git("pull", "--quiet", "--rebase", "origin", "main")
+    assert (await fixed(project, task_id)).reason is None
+    assert github.bare.git("merge-base", first, github.head(1)) == first
+    assert github.bare.git("diff", "--name-only", f"main...{github.head(1)}").split() == ["c", "d"]
+
+
+async def test_a_hook_that_formats_leaves_the_pull_request_at_rest(project, github):
+    project.hook("pre-commit", "echo formatted >> c; git add c")
+    task_id = await project.proposed()
+    github.comment(1, "Why c?")
+    task = await project.news(task_id)
+    assert (task.needs_you, project.pushed(), project.pushed_file("c")) == (False, ["Change c"], "one\ntwo\nformatted")
+
+
+async def test_a_second_task_starts_from_the_merge_whatever_branch_the_user_is_on(project, github):
+    first = await project.proposed({"d": "d\n"})
+    project.git("switch", "--quiet", "--create", "elsewhere")
+    project.commit("Private", private="mine\n")
+    second = await project.add_from("ada", title="Go on", target="main", pr=True, after=[first])
+    github.merge(1)
+    await project.news(first)
+    await project.reaches(second, "review")
+    assert github.bare.git("diff", "--name-only", "main", github.head(2)) == "d"
