@@ -1,7 +1,6 @@
 """The first step of an attempt: its member's worktree gets the task's start, and the member gets the task."""
 
 import time
-from functools import partial
 
 from golutra_py.board import descriptions, wording
 from golutra_py.board.predecessors import lacks_merged_work, uncommitted_work
@@ -24,12 +23,13 @@ async def fetch(step: Step) -> Write:
         if not place.member.worktree:
             raise RefusedError(Phrase.PULL_FIRST.code(branch=task.target))
 
-        async def job(target: str) -> None:
-            await (route := await step.route()).fetch_base(target)
+        async def job() -> None:
+            route = await step.route()
             if row := step.store.pull_requests.find(task.id):
                 await route.fetch(row.source, row.branch)
+            await step.fetch_base(route)
 
-        await step.patiently(partial(job, task.target))
+        await step.patiently(job)
     return nothing
 
 
@@ -43,7 +43,7 @@ async def prepare(step: Step) -> Write:
     goes_on, remarks = bool(left) and all(one.task_id == task.id for one in left), []
     fields: AttemptFields = {}
     if place.member.worktree:
-        if missing := await uncommitted_work(store, place, task.spec.after, task.target):
+        if missing := await uncommitted_work(store, place, task.spec.after, task):
             return lambda: step.workshop.transitions.await_commit(step.attempt, missing)
         async with step.workshop.worktrees.reserved(place) as work:
             target = await _target(step, work)
@@ -69,6 +69,7 @@ async def prepare(step: Step) -> Write:
         if _member_is_free(step) and store.turns.last_of(member_id) == last_turn:  # or other work may be in the folder
             for earlier in left:
                 store.attempts.update(earlier.id, leftover=None)
+            store.pull_requests.send_unanswered_again(task.id)
             message_id = step.workshop.router.from_app(place.member, wording.assignment(task, step.check, remarks))
             step.moved(AttemptState.WORKING, None, **fields | {"message_id": message_id, "started_at": time.time()})()
 

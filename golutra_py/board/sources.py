@@ -64,8 +64,7 @@ class Sources:
         self, task: StoredTask, route: Route, proposal: Proposal, posts: list[tuple[Post, CommentState]]
     ) -> None:
         table = self._store.pull_requests
-        if other := next((row for row in table.followed() if row.shown and row.shown.url == proposal.url), None):
-            raise RefusedError(Phrase.PULL_REQUEST_HAS_TASK.code(number=proposal.number, id=other.id))
+        table.require_unfollowed(proposal.url, task.id)
         assert proposal.source is not None
         table.add(task.id, route.forge.repository, proposal.source, proposal.branch, taken=proposal.commit)
         note_proposal(self._store, task.id, proposal)
@@ -122,7 +121,7 @@ async def _from_issue(route: Route, request: AddTask, spec: TaskSpec) -> _Start:
     )
     if not (commit and proposal.source):
         raise RefusedError(Phrase.PULL_REQUEST_HAS_ENDED.code(number=issue.number))
-    await route.fetch_base(proposal.base)
+    await route.fetch_base(proposal.base, commit)
     owner = replace(issue.author, name=proposal.source.owner, is_vouched_for=False)
     is_foreign = not (proposal.source.is_same(forge.repository) or proposal.source.is_same(route.source))
     is_foreign = is_foreign and not await forge.can_write(owner)

@@ -2700,6 +2700,10 @@
         <translation>无法推送该分支。</translation>
     </message>
     <message>
+        <source>It builds on commits of yours that {remote} lacks. Push those first. They change these files:</source>
+        <translation>它基于你的一些提交，而 {remote} 上还没有这些提交。请先推送它们。它们改动了这些文件：</translation>
+    </message>
+    <message>
         <source>Waiting for an undo or a merge in its folder to end.</source>
         <translation>正在等待其文件夹中的撤销或合并结束。</translation>
     </message>
@@ -2874,6 +2878,10 @@
     <message>
         <source>It needs the work of task {id}, which is not committed yet. It goes on once you commit these files:</source>
         <translation>它需要任务 {id} 的成果，但该成果尚未提交。提交以下文件后它会继续：</translation>
+    </message>
+    <message>
+        <source>It needs the work of task {id}, which only your own branch has. Push that to {remote} first.</source>
+        <translation>它需要任务 {id} 的成果，而这些成果只在你自己的分支上。请先把该分支推送到 {remote}。</translation>
     </message>
     <message>
         <source>It cannot go on.</source>
