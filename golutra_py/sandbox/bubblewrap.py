@@ -20,6 +20,8 @@ SYSTEM = (
 )
 _TMP = Path("/tmp")
 _ISOLATION = ("--unshare-user-try", "--unshare-pid", "--unshare-ipc", "--cap-drop", "ALL", "--die-with-parent")
+# Without it, root cannot nest a sandbox, as Codex does. It adds nothing to the set-uid files that root can make anyway.
+_FOR_ROOT = ("--cap-add", "CAP_SETFCAP")
 # These are for the program. If bubblewrap died of one, all inside would be killed without warning.
 _SIGNALS = "HUP,INT,QUIT,TERM,TSTP,TTIN,TTOU"
 _ENV = "/usr/bin/env"
@@ -33,7 +35,13 @@ def confine(program: str, policy: Policy, command: Command) -> Iterator[Command]
     with contextlib.ExitStack() as stack:
         vacant = [stack.enter_context(_placeholder(path)) for path in policy.vacant]
         sockets = kernel.named_sockets()
-        options = [*_ISOLATION, *_mounts(policy.granting(Access.READ, *vacant), sockets), "--chdir", command.cwd]
+        options = [
+            *_ISOLATION,
+            *(_FOR_ROOT if os.getuid() == 0 else ()),
+            *_mounts(policy.granting(Access.READ, *vacant), sockets),
+            "--chdir",
+            command.cwd,
+        ]
         options += (word for one in (command.env | {"TMPDIR": str(_TMP)}).items() for word in ("--setenv", *one))
         given = stack.enter_context(_in_memory(b"".join(os.fsencode(word) + b"\0" for word in options)))
         calls = stack.enter_context(_in_memory(kernel.call_filter(sockets)))

@@ -13,7 +13,7 @@ class PiTyping(Typing[Adapter]):
         return self._bound("tui.input.submit", ENTER)
 
     def interrupt_keys(self) -> bytes:
-        return self._bound("app.interrupt", ESCAPE)
+        return self.close_keys() if self.reading().question else self._bound("app.interrupt", ESCAPE)
 
     def close_keys(self) -> bytes:
         return self._bound("tui.select.cancel", ESCAPE)
