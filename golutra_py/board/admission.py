@@ -5,12 +5,10 @@ from collections import Counter
 from golutra_py.protocol import limits
 from golutra_py.protocol.ids import WorkspaceId
 from golutra_py.protocol.phrases import Code, Phrase
-from golutra_py.protocol.tasks import AttemptState, TaskState
+from golutra_py.protocol.tasks import UNDER_WAY, AttemptState, TaskState
 from golutra_py.storage.attempts import StoredAttempt
 from golutra_py.storage.store import Store
 from golutra_py.storage.tasks import ReadyTask
-
-_TAKE_A_PLACE = (AttemptState.PREPARING, AttemptState.WORKING, AttemptState.CHECKING, AttemptState.COMPARING)
 
 
 class Admission:
@@ -21,8 +19,8 @@ class Admission:
         self._agents = {agent.id: agent for agent in store.members.task_agents()}
         self._placed = [
             attempt
-            for attempt in store.attempts.in_states(_TAKE_A_PLACE)
-            if attempt.member_id in self._agents and not self._waits(attempt)
+            for attempt in store.attempts.in_states(UNDER_WAY)
+            if attempt.member_id in self._agents and not self._waits(attempt) and not _has_rested(attempt)
         ]
         self._working = Counter(self._agents[attempt.member_id].workspace_id for attempt in self._placed)
         self._coming: Counter[WorkspaceId] = Counter()  # agents that are still to be made
@@ -68,3 +66,9 @@ class Admission:
             return True
         parts = self._store.tasks.children(attempt.task_id) if attempt.state is AttemptState.WORKING else []
         return any(part.state not in (TaskState.DONE, TaskState.CANCELLED) for part in parts)
+
+
+def _has_rested(attempt: StoredAttempt) -> bool:
+    """Say whether it gave its place up in review, and is now only being merged or pushed, or reading news."""
+    is_accepted = attempt.asked and attempt.state in (AttemptState.MERGING, AttemptState.PUSHING)
+    return is_accepted or attempt.state is AttemptState.FOLLOWING

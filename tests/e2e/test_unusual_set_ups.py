@@ -132,7 +132,7 @@ def test_a_signed_out_cli_holds_the_message(world):
 
 @pytest.mark.full
 def test_opencode_starts_again_if_its_port_is_taken_but_not_without_end(world):
-    counter, program = world.home / "ports-to-take", world.home / "bin/opencode"
+    counter, program = world.project / "ports-to-take", world.home / "bin/opencode"
     real = shutil.which("opencode", path=world.env["PATH"])
     program.parent.mkdir()
     program.write_text(PORT_TAKER.format(python=sys.executable, counter=str(counter), opencode=real))

@@ -51,7 +51,8 @@ class _Record(Record["Gemini"]):
             self.session_id = resumed
         self.recording = Recording(has_old_lines=resumed is not None and self.session_id is None)
         tells = cli.setting("tools.shell.backgroundCompletionBehavior") in ("inject", "notify")
-        self._shells = Shells(wakes_the_model=tells and cli.steers)
+        home = self.launch.env["HOME"] if self.launch.sandbox else None
+        self._shells = Shells(wakes_the_model=tells and cli.steers, sandbox_home=home)
         self._awaited: tuple[str, float] | None = None  # the letters of a prompt that no recording has, and since when
         self._entered_at = 0.0  # the same moment on the loop's clock, which leaves out time asleep
 
