@@ -45,7 +45,10 @@ async def test_the_tasks_that_are_counted_are_those_that_say_they_need_you(offic
             office.store.tasks.add(office.workspace_id, TaskSpec(title="A task"), state, held=held)
     counted = (await office.call(CountWorkspaces()))[office.workspace_id].needs_you
     listed = office.store.tasks.describe_all(office.workspace_id)
-    assert counted == sum(task.needs_you for task in listed) == 6
+    waiting = {(task.state, task.held) for task in listed if task.needs_you}
+    # In review with no attempt to accept, a task is with its pull request's reviewers.
+    assert waiting == {("todo", True), ("waiting", True), ("review", True), ("failed", False), ("failed", True)}
+    assert counted == len(waiting)
     assert [entry.task.id for entry in await office.call(ListAttention())] == [
         one.id for one in listed if one.needs_you
     ]

@@ -85,7 +85,8 @@ async def test_a_best_of_three_is_decided_in_the_window(crew, window):
     click(details.conversation_button)
     assert (window.board.is_open, window.chat.conversation.name) == (False, "bob")
     await until(lambda: shown_text(window.chat.transcript).count("Done.") == 4)
-    await press(window, "Show all")
+    placed = window.chat.transcript.scroller.placed
+    next(each for message in placed for each in message.canvas.controls if each.label == "Show all").run()
     await until(lambda: f"Task {task_id}: Count\nCount quickly." in shown_text(window.chat.transcript))
 
 
