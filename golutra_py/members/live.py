@@ -115,18 +115,22 @@ class LiveMember:
             return await asyncio.to_thread(self._program.runner.commands)
         return await self._parts.launcher.own_commands(await self._parts.workplaces.of(self.id))
 
+    @property
+    def has_work(self) -> bool:
+        """Whether it has a turn under way, or a message in its queue."""
+        return bool(self._loop.writer.open_turn() or self._parts.store.deliveries.next_for(self.id))
+
     def reason_to_stay_awake(self, *, has_commands_running: bool, is_shown: bool) -> Code | None:
         """Say what would be lost if its program were ended now."""
         store, program, writer = self._parts.store, self._program, self._loop.writer
         if program.runner.state.running:
             program.runner.look()
         member, state = store.members.get(self.id), program.runner.state
-        has_queue = store.deliveries.next_for(self.id) is not None
         reasons = {
             Phrase.CANNOT_RESUME: not member.spec.is_agent or (self._loop.has_memory and member.session_id is None),
             Phrase.QUESTION: state.question is not None,
             Phrase.IN_BACKGROUND: writer.background.running() or has_commands_running,
-            Phrase.AT_WORK: state.busy or has_queue or program.reports or writer.open_turn(),
+            Phrase.AT_WORK: state.busy or self.has_work or program.reports,
             Phrase.TERMINAL_OPEN: is_shown,
         }
         if phrase := next((phrase for phrase, applies in reasons.items() if applies), None):

@@ -27,6 +27,8 @@ log = logging.getLogger(__name__)
 
 LOOK_EVERY_S = 20
 _TASK_AGENT_IDLE_S = 60  # while its task waits, as after the user has woken it
+_WINDS_DOWN_S = 3  # after a turn's end, a CLI may still look busy or report its usage
+_WHILE_WINDING_DOWN_S = 0.1
 LOW_MEMORY_PERCENT = 90  # in use, and not to be had back from caches
 
 
@@ -79,10 +81,13 @@ class Sleep:
 
     async def put_to_sleep(self, member_id: MemberId) -> None:
         """End the member's program, or refuse and say what would be lost. One that does not run stays as it is."""
-        member = self._teams.member(member_id)
+        member, now = self._teams.member(member_id), asyncio.get_running_loop().time
+        deadline = now() + _WINDS_DOWN_S
         await member.catch_up()
-        if member.is_active and (reason := await self._stop_if_idle(member)):
-            raise RefusedError(Phrase.STAYS_AWAKE.code(reason, name=self._store.members.get(member_id).name))
+        while member.is_active and (reason := await self._stop_if_idle(member)):
+            if reason != Phrase.AT_WORK.code() or member.has_work or now() > deadline:
+                raise RefusedError(Phrase.STAYS_AWAKE.code(reason, name=self._store.members.get(member_id).name))
+            await asyncio.sleep(_WHILE_WINDING_DOWN_S)
 
     def _waits(self, agent: StoredMember) -> bool:
         return agent.task_id is not None and self._store.tasks.get(agent.task_id).state is not TaskState.DOING

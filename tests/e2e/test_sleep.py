@@ -23,6 +23,13 @@ def terminal_on_show(team, name):
 
 
 @pytest.mark.core(cli=["claude"])
+def test_a_member_can_sleep_as_soon_as_its_reply_is_there(ada):
+    ada.ask("ada", ada.script("noted"))
+    ada.control("ada", "sleep")
+    assert ada.member("ada").asleep
+
+
+@pytest.mark.core(cli=["claude"])
 def test_a_sleeper_has_no_process_and_wakes_with_its_memory(ada):
     remembered = ada.script("noted")
     ada.ask("ada", remembered)

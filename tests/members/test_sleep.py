@@ -111,6 +111,14 @@ async def test_a_member_with_something_to_lose_is_left_alone(office, occupy, rea
     assert (str(refusal.value), office.member("ada").running) == (f"ada cannot sleep now.\n{reason}", True)
 
 
+async def test_a_member_that_has_just_ended_its_turn_is_waited_for(office):
+    runner = await add_with_memory(office)
+    works(runner)
+    asyncio.get_running_loop().call_later(0.1, runner.set_state, RunnerState(running=True, ready=True))
+    await office.control("ada", "sleep")
+    assert office.member("ada").asleep
+
+
 @pytest.mark.parametrize("cli", ["shell", "claude"])
 async def test_a_program_that_could_not_resume_stays_awake(office, cli):
     await office.add("ada", cli=cli)
