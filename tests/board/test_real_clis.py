@@ -11,16 +11,17 @@ def test_a_lead_and_two_builders_carry_a_goal_to_its_merge_with_no_person(world,
     lead, first, second = team.split()
     if lead == "gemini":
         world.call(LinkTools(cli=lead))
+    (hall := world.project.with_name("hall")).mkdir()  # confined, they cannot see each other's folders
+    world.allow(hall)
     world.add("lead", lead, approval="never")
     world.add("ada", first, approval="never", worktree=True)
     world.add("bob", second, approval="never", worktree=True)
     # Each builder waits for the other, so they must work at the same time.
-    meet = (
-        f"until [ -e {world.member('ada').folder}/parser -a -e {world.member('bob').folder}/lexer ]; do sleep 0.1; done"
-    )
+    meet = f"until [ -e {hall}/ada -a -e {hall}/bob ]; do sleep 0.1; done"
     fix = world.script({"shell": "rm broken"}, "Fixed.")
-    parser = world.script({"shell": f"echo p > parser; echo {fix[:3]}'{fix[3:]}' > broken; {meet}"}, "Done.")
-    lexer = world.script({"shell": f"echo l > lexer; {meet}"}, "Done.")
+    breaks = f"echo {fix[:3]}'{fix[3:]}' > broken"
+    parser = world.script({"shell": f"touch {hall}/ada; {meet}; echo p > parser; {breaks}"}, "Done.")
+    lexer = world.script({"shell": f"touch {hall}/bob; {meet}; echo l > lexer"}, "Done.")
     joined = world.script({"shell": "cat parser lexer > both"}, "Done.")
     parts = [
         {"title": "Write the parser", "body": parser, "member": "ada"},
