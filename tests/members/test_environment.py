@@ -18,7 +18,7 @@ def test_a_member_gets_the_login_shells_path_and_its_clients_variables_but_no_pa
     client = {"SHARED": "client", "CLAUDE_CODE_CHILD_SESSION": "1", "CLAUDE_CODE_USE_BEDROCK": "1"}
     world.run("member", "add", "sh", "--cli", "shell", env=client)
     world.until_status("sh", "online")
-    env = world.engine_process().children()[0].environ()
+    env = world.programs()[0].environ()
     assert env["PATH"].split(":")[0] == str(world.home / "nvm/bin")
     assert (env["FROM_LOGIN"], env["SHARED"], env["CLAUDE_CODE_USE_BEDROCK"]) == ("1", "client", "1")
     assert not env.keys() & {"OF_WHOEVER_STARTED_THE_ENGINE", "CLAUDE_CODE_CHILD_SESSION"}

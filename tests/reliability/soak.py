@@ -251,6 +251,7 @@ async def soak(world, *, count, team, seed, chances=FAULTS, with_window=True):
     for number, cli in enumerate(team):
         world.add(f"{cli}{number}", cli, approval="default" if cli == "shell" else "never")
     async with Client() as client:
+        client.folder = str(world.project)  # as a command does, or a new engine would lack the PATH to the CLIs
         run = Soak(world, client, seed, with_window)
         try:
             return await run.run(count, chances)

@@ -62,7 +62,7 @@ def test_a_turn_that_ended_unseen_is_settled_from_the_record_and_still_hands_on(
 def test_a_message_that_may_not_have_arrived_is_uncertain_until_retried(world):
     world.add("ada", "claude")
     world.until_status("ada", "online")
-    (cli,) = world.engine_process().children()
+    (cli,) = world.programs()
     cli.suspend()
     key = world.script("second time")
     message = world.send("ada", key)

@@ -1,5 +1,6 @@
 """A throw-away user: a home, a project, a scripted model and a real engine."""
 
+import contextlib
 import itertools
 import json
 import os
@@ -232,6 +233,14 @@ class World:
 
     def engine_process(self):
         return psutil.Process(self.address()["pid"])
+
+    def programs(self):
+        """Return the engine's children but for git, which comes and goes."""
+        found = []
+        for child in self.engine_process().children():
+            with contextlib.suppress(psutil.NoSuchProcess):
+                found += [child] if child.name() != "git" and is_alive(child) else []
+        return found
 
     def kill_engine(self):
         engine = self.engine_process()

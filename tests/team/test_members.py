@@ -99,7 +99,7 @@ def test_a_key_goes_to_the_keyring_and_from_there_to_the_provider_only(world):
     assert world.json("profile", "list")[0]["key_in_keyring"]
     world.add("ada", "claude", profile="work")
     assert world.ask("ada", "hello").text == "ack"
-    (process,) = world.engine_process().children()
+    (process,) = world.programs()
     assert "s3cret-key" in process.environ().values()
     assert "s3cret-key" not in str(process.cmdline()) + world.run("team", "export").stdout
     assert not [file for file in world.data.rglob("*") if file.is_file() and b"s3cret-key" in file.read_bytes()]

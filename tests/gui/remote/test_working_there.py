@@ -276,7 +276,8 @@ async def test_the_main_job_on_a_real_cli_after_a_password(agent_clis, bare_worl
     merging = await dialog_of(MergeDialog)
     await until(lambda: merging.form.isVisible() and merging.action_button.isEnabled())  # once it has a message
     click(merging.action_button)
-    await until(lambda: project.read("retry.py") == "ATTEMPTS = 3\n" and not QApplication.activeModalWidget())
+    await until(lambda: len(project.subjects) > 1 and not QApplication.activeModalWidget())
+    assert project.read("retry.py") == "ATTEMPTS = 3\n"
     await activate(window)
 
     window.commands["new_task"].trigger()

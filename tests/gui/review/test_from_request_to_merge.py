@@ -78,7 +78,7 @@ async def test_a_change_goes_from_a_request_through_a_comment_an_undo_and_a_fail
 
     click(window.chat.header.review_button)
     await open_review(window)
-    assert in_view(panel.view) == ["# retry.py", "-ATTEMPTS = 1", "+ATTEMPTS = 3"]
+    assert in_view(panel.view) == ["# retry.py", "-ATTEMPTS = 1", "+ATTEMPTS = 3", f">> Three are enough. {fix}"]
     world.model.scripts[ASKS_FOR_MESSAGE] = [{"text": "```commit\nRetry uploads three times\n```"}]
     dialog = await merge(panel)
     await until(dialog.send_button.isVisible)
