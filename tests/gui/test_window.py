@@ -9,7 +9,7 @@ from golutra_py.gui.members.cli_list import CliChoice
 from golutra_py.gui.members.dialog import MemberDialog
 from golutra_py.gui.state.link import LinkState
 from golutra_py.protocol.limits import MESSAGE_BYTES
-from golutra_py.protocol.requests import ListClis, StopEngine
+from golutra_py.protocol.requests import ListClis, SendMessage, StopEngine
 from tests.gui.driving import click, close_window, named, store_messages, texts, until, write
 
 
@@ -89,6 +89,17 @@ async def test_a_crashed_engine_is_restarted_and_the_window_catches_up(own_world
     await until(lambda: not window.banners.engine.isVisible())
     write(window, "after")
     await until(lambda: texts(window) == ["before", "missed", "after"])
+
+
+async def test_an_engine_that_the_window_starts_has_its_variables_for_the_folder_that_it_was_opened_on(
+    own_world, windows
+):
+    own_world.add("sh", "shell")
+    own_world.run("stop")
+    own_world.env["OF_THE_WINDOW"] = "kept"
+    await windows(own_world)
+    request = SendMessage(conversation_id=own_world.conversation("sh").id, text='echo "is $OF_THE_WINDOW"', env={})
+    assert "is kept" in own_world.settled(own_world.call(request))[1].text
 
 
 async def test_a_stopped_engine_stays_stopped_and_loses_no_draft(own_world, windows):

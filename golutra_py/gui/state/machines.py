@@ -115,6 +115,8 @@ class Machines(QObject):
 
     def start(self, place: Place | None, *, quietly: bool) -> None:
         """Open the first workspace, and connect to every remembered host. `quietly` keeps ssh from asking anything."""
+        if place and not (place.host or quietly):  # the user has named it, as a command's `--workspace` does
+            self.local.link.client.folder = place.path
         if place:
             self.open(place, quietly=quietly)
         if not place or place.host:
