@@ -87,9 +87,11 @@ class Questions:
         return observation.now - self._boxless_since < timing.UNKNOWN_SCREEN_S
 
     def _follow_screen(self, observation: Observation, starting: bool) -> ShownQuestion | None:
-        """Return what needs a person. A request for permission counts only if no signal says working."""
+        """Return what needs a person. A request for permission counts only if nothing says that the CLI is at work."""
         question = observation.screen.question
-        doubted = question and question.kind is QuestionKind.PERMISSION and observation.signal is Activity.WORKING
+        is_spinning = starting and observation.quiet_s < timing.STABLE_S  # Qwen Code's spinner can look like a request
+        is_at_work = observation.signal is Activity.WORKING or is_spinning
+        doubted = question and question.kind is QuestionKind.PERMISSION and is_at_work
         is_known = observation.screen.box or (observation.screen.busy and not starting)
         if not doubted and (question or (is_known and observation.activity is not Activity.BLOCKED)):
             self._boxless_since = None

@@ -90,7 +90,8 @@ def test_a_dialog_that_the_signal_denies_cannot_be_answered(questions):
     assert question == ShownQuestion(QuestionKind.UNKNOWN_SCREEN, "the screen")
 
 
-def test_a_start_that_spins_for_ever_needs_a_person(questions):
+@pytest.mark.parametrize("seen", [None, ShownQuestion(QuestionKind.PERMISSION, "⠏ Initializing...")])
+def test_a_start_that_spins_for_ever_needs_a_person(questions, seen):
     moments = (0, timing.START_S - 1, timing.START_S + 1)
-    shown = [questions.follow(Observation(now, ScreenReading()), starting=True)[0] for now in moments]
+    shown = [questions.follow(Observation(now, ScreenReading(question=seen)), starting=True)[0] for now in moments]
     assert [one and one.kind for one in shown] == [None, None, QuestionKind.UNKNOWN_SCREEN]

@@ -100,6 +100,10 @@ class Soak:
             for member in (await self.team()).members:
                 if member.detail == Phrase.DRAFT.code() and self.person_would_clear(member):
                     await self.call(requests.PressKeys(member_id=member.id, keys=["BSpace"]))
+                # Qwen Code never gets past the lock that it leaves when it is killed as it starts.
+                if member.question and "Initializing..." in member.question.text:
+                    self.faults["restart_of_a_hung_start"] += 1
+                    await self.call(requests.ControlMember(member_id=member.id, action="restart"))
             if time.monotonic() - moved_at > PATIENCE_S:
                 return False
             await asyncio.sleep(0.25)
