@@ -65,7 +65,7 @@ def test_the_command_shows_the_three_parts_and_leaves_nothing_behind(bare_world)
     file.write_text(definition("plain", RIGHT))
     printed = world.run("member", "try", "my.toml", "--message", "hi").stdout
     assert printed.startswith("Box:\n  | in:\n\nEcho:\n  | [ann]: hi\n\nReply:\n  | [ANN]: HI\n\nAll three")
-    assert (world.json("member", "list"), world.programs()) == ([], [])
+    assert (world.json("member", "list"), world.engine_process().children()) == ([], [])
 
     file.write_text(definition("exit", RIGHT))
     failed = world.run("--json", "member", "try", "my.toml", check=False)
