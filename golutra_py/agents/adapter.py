@@ -15,6 +15,7 @@ from typing import Any, ClassVar
 
 from golutra_py.agents.adapters.kit.arguments import Arguments, Flags
 from golutra_py.agents.adapters.kit.providers import Api
+from golutra_py.agents.archive import Archive
 from golutra_py.agents.facets import Dialogs, Facet, OwnCommands, Record, Signals, Typing
 from golutra_py.agents.observations import Gauges, View
 from golutra_py.agents.plan import PlanStep
@@ -83,6 +84,7 @@ class Launch:
     project: str = ""  # the user's own folder, if `cwd` is a worktree of it
     introduction: str = ""
     session_id: str | None = None  # the conversation to resume
+    fork_of: str | None = None  # without one, the conversation of which an adapter that `forks` starts a copy
     switches_model: bool = False  # that conversation last had another model or provider
     extra_args: list[str] = field(default_factory=list)
     use_record: bool = True
@@ -146,6 +148,10 @@ class Adapter(ABC):
     layout: ClassVar[Layout]
     has_record: ClassVar[bool] = True
     resumes: ClassVar[bool] = True
+    resumes_across_accounts: ClassVar[bool] = True  # its provider takes a conversation that another sign-in began
+    forks: ClassVar[bool] = False  # it can start with an exact copy of a conversation, and leaves that one as it is
+    archive: ClassVar[type[Archive]] = Archive
+    sandboxes_itself: ClassVar[bool] = False  # in `edits` and `never` it runs commands unasked, in its own sandbox
     loads_skills: ClassVar[bool] = False  # it reads `launch.skills` at its start, so the introduction leaves them out
     takes_lines: ClassVar[bool] = False  # a message must be one line, of a length that the terminal driver keeps
 

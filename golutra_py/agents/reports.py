@@ -121,6 +121,7 @@ class RunnerState:
     waiting: Code | None = None  # why the turn under way, or else the next, must wait: a rate limit, say
     question: ShownQuestion | None = None
     question_id: str = ""  # of this very showing of it
+    at_limit: bool = False  # it stands still at a usage limit, in a menu or a long wait
     is_unsupported: bool = False  # a setting of its CLI keeps every message out
 
     @property
