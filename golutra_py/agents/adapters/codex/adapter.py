@@ -136,6 +136,8 @@ class Codex(Adapter):
     install = "npm install -g @openai/codex"
     tested_version = "0.177.3"
     layout = screen.LAYOUT
+    resumes_across_accounts = False  # its encrypted reasoning is refused after a change of sign-in
+    sandboxes_itself = True
     flags = Flags(
         *("--model|-m NAME", "--sandbox|-s MODE", "--ask-for-approval|-a WHEN", "--config|-c KEY=VALUE"),
         *("--profile|-p NAME", "--yolo|--dangerously-bypass-approvals-and-sandbox", *_ALWAYS),
