@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from golutra_py.protocol.errors import EngineUnavailableError
 
-PROTOCOL = 3
+PROTOCOL = 4
 """Raised whenever a client and an engine from either side of a change could not work together."""
 PROTOCOL_HEADER = "X-Golutra-Protocol"
 CHALLENGE_HEADER = "X-Golutra-Challenge"

@@ -72,6 +72,7 @@ class MemberSpec(BaseModel, extra="forbid"):
     profile: str = ""
     worktree: bool = False
     sandbox: bool | None = None  # None: if it never asks
+    fallback: str = ""  # the member whose account it takes at a usage limit
 
     @property
     def is_agent(self) -> bool:
@@ -243,6 +244,7 @@ class Member(BaseModel):
     app_runs: bool = False  # the workspace's run command runs in its folder
     sandbox: bool | None = False  # it is confined, or will be at its start; None where there is no sandbox to be had
     no_sandbox: Code | None = None  # why it is not confined although it should be
+    at_limit: bool = False  # a usage limit holds its turn up, and `ContinueWith` would go on with it
     asleep: bool = False  # its program was ended to free memory, and its status is `offline`
 
     @property
@@ -299,6 +301,8 @@ class Delivery(BaseModel):
     reason: Code | None = None
     needs_you: bool = False  # it is queued, and waits for the user rather than for its turn
     paused: bool = False  # its chain has used up its budget or met a refusal, and `send` continues all of that chain
+    at_limit: bool = False  # a usage limit has cut its turn off, and `ContinueWith` would go on with it
+    over_budget: bool = False  # it is queued behind a budget, which `send` allows once more
     actions: list[DeliveryAction] = []  # those that it allows now
 
 
@@ -335,6 +339,7 @@ class Message(BaseModel):
     changes_pending: bool = False  # they follow a moment after the reply's end, which never waits for them
     changes_notice: Code | None = None  # why the turn has no record of changes
     undone: bool = False
+    folded: int = 0  # how many messages lie under it, if it is a fold's line
 
     @property
     def is_from_app(self) -> bool:

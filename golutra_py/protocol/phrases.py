@@ -258,6 +258,45 @@ class Phrase(StrEnum):
     NO_REMARKS = "This message names no line of a file that another agent has changed."
     SHELL_TAKES_NO_COMMENTS = "{name} is a shell, which would run the comments as commands."
 
+    # Carrying a conversation on
+    GOES_ON_WITH_TURNS = (
+        "{name} goes on in a new conversation of {cli}. Earlier turns that it is given: {given} of {all}."
+    )
+    GOES_ON_AFRESH = "{name} goes on in a new conversation of {cli}."
+    GOES_ON_RESUMED = "{name} goes on in {cli}, which resumes its own conversation whole."
+    GOES_ON_FORKED = "{name} goes on in {cli}'s own fork of the conversation, which has all of it."
+    LEFT_BEHIND = "Its reasoning and the output of its tools did not come along."
+    LEFT_BEHIND_AND_MORE = "Its reasoning and the output of its tools did not come along. A tool reads the other turns."
+    FELL_BACK = "{name} reached a usage limit, and now uses the account of {other}."
+    NOW_ASKS = "{name} now asks before commands and edits, since its former rights have no safe match in {cli}."
+    FILES_AS_NOW = "The files of that moment are not known, so {name} has them as they are now."
+    FILES_NOT_KEPT = "These files were too large to keep, so {name} does not have them as they were:"
+    FIRST_TURNS_LEFT_OUT = "Earlier turns that are not shown here: {count}."
+    FOLDED = "Messages folded away: {count}."
+    REWIND_CONFLICTS = "Nothing was changed, because later edits conflict with taking back the changes in:"
+    REWIND_IN_TASK = "{name} has task {id} under way in these turns. Comment on the task, or cancel it first."
+    NOT_YOUR_MESSAGE = "Only a message of yours can be sent again with other words."
+    NOT_A_FOLD = "No messages are folded away under this one."
+    NOT_A_REPLY = "A fork begins at an agent's finished reply, and this is none."
+    STAYS_MERGED = "Work of these turns is merged into {branch}, and stays there."
+    STAYS_HANDED_OFF = "What {names} did with a hand-off from these turns stays."
+    STAYS_RUN = "What their commands and tools did besides changing files stays, such as a commit or a new task."
+    STAYS_UNRECORDED = "Some of these turns have no record of their changes, so those stay."
+    STAYS_UNSURE = "Changes in these files stay, because they are not surely the agent's or were too large to keep:"
+    STAYS_JOINED = "This message joined a turn that was under way. That turn stays, with its changes."
+    KEEPS_ITS_KIND = "A member keeps its folder, and a shell stays a shell. Add another member for that."
+    BAD_FALLBACK = "A fallback is another agent of this workspace, and {name} is none."
+    NOT_AT_A_LIMIT = "No usage limit holds this up."
+    SAME_ACCOUNT = "{name} uses that account already."
+    NO_SAFE_MODE = "{cli} cannot be made to ask before it acts, so it could get more rights than {name} has."
+    UNREADABLE_CONVERSATION = "That conversation of {cli} cannot be imported."
+
+    # Budgets
+    BAD_BUDGET = "A budget is an amount such as $5, 5usd or 200k tokens, or off. {text} is none of these."
+    OVER_BUDGET = "The workspace has spent {spent} of its budget of {ceiling}. No new turn starts until you allow more."
+    TASK_OVER_BUDGET = "Task {id} has spent {spent} of its budget of {ceiling}. It goes on when you allow more."
+    UNPRICED = "The price of {model} is not known, so a budget in dollars cannot count it. Set one in tokens."
+
     # Why a task does not go on
     TASK_IN_REVIEW = "Ready for your review"
     TASK_HAS_RIVALS = "Choose one of {count}"

@@ -90,6 +90,7 @@ class AddMember(Request[Member], MemberSpec):
     """Adds and starts it. To duplicate a member, send its spec with another name."""
 
     workspace_id: WorkspaceId
+    goes_on_from: str = Field(default="", max_length=200)  # the id of a `Resumable` of its CLI's
     env: dict[str, str] = _callers_environment()
 
 
@@ -104,7 +105,10 @@ class AddTeam(Request[list[Member]]):
 
 
 class UpdateMember(Request[Member]):
-    """Name, avatar and role count from its next message, the rest from its next start. `cli` and `worktree` stay."""
+    """Name, avatar and role count from its next message, and the rest from its next start. `worktree` stays.
+
+    With another `cli` or `profile`, it is handed over as soon as its turn has ended.
+    """
 
     member_id: MemberId
     spec: MemberSpec
@@ -147,7 +151,8 @@ class ControlDelivery(Request[None]):
 
     `send` queues a skipped, cancelled, failed or uncertain delivery again, also past do-not-disturb.
 
-    On one that is paused, it continues the whole chain with a new budget.
+    On one that is paused, it continues the whole chain with a new budget. On one that is over a budget, it allows as
+    much again.
     `cancel` withdraws a queued one. `paste` puts a held one into the terminal without Enter.
     `resume_at_reset` has the member go on, once, when the usage limit that ended its turn has reset.
     `send_now` puts a queued one into the turn under way or, where the CLI cannot take that, interrupts the turn.

@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from golutra_py.protocol.budgets import Ceiling
 from golutra_py.protocol.ids import AttemptId, ConversationId, MemberId, MessageId, TaskId, WorkspaceId
 from golutra_py.protocol.merging import COMMAND_PATTERN, MAX_COMMAND_CHARS, BranchName, CommitMessage, Flag
 from golutra_py.protocol.models import MemberSpec, UsageSum
@@ -225,6 +226,7 @@ class AddTask(Request[Task], _StartsMembers):
     target: BranchName | None = None  # None for the branch that the user is on now
     issue: str = Field(default="", max_length=1000)  # the number or address of an issue or pull request to start from
     branch: BranchName | None = None  # whose commits its work goes on from
+    budget: Ceiling | None = None
     key: str = Field(default_factory=lambda: uuid.uuid4().hex)  # a request sent twice is stored once
 
 
