@@ -411,15 +411,16 @@ class CliRunner(Runner):
                     self._report(effect)
 
     def _update_state(self, observation: Observation) -> None:
+        signals = self._adapter.signals
         if in_turn := self._machine.prompt is not None:
-            self._adapter.signals.follow_retry()
+            signals.follow_retry()
         question, question_id = self._questions.follow(observation, starting=not self._start_up.done)
         is_free = not in_turn and not self._command and not self._machine.is_unsettled
         has_draft = is_free and observation.at_rest and observation.screen.draft is not None
         obstacle = question.reason if question else Phrase.DRAFT.code() if has_draft else None
         if self._unsupported and not in_turn:
             obstacle = Phrase.UNSUPPORTED_SETTING.code(setting="; ".join(self._unsupported))
-        pause = self._adapter.signals.pause_after_interrupt() if self._machine.was_interrupted else None
+        pause = signals.pause_after_interrupt() if self._machine.was_interrupted else None
         is_free = is_free and pause is None
         state = RunnerState(
             running=True,
@@ -429,9 +430,10 @@ class CliRunner(Runner):
             ready=self._start_up.done and is_free and not self._unsupported and self._start_up.takes_input(observation),
             steerable=self.can_steer and self._machine.takes_a_steer and self._controls.takes_steer(observation),
             obstacle=obstacle,
-            waiting=self._adapter.signals.waiting if in_turn else pause,
+            waiting=signals.waiting if in_turn else pause,
             question=question,
             question_id=question_id,
+            at_limit=signals.shows_limit(question) or (in_turn and signals.waits_for_reset()),
         )
         self._set_state(state)
 

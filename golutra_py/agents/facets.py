@@ -146,6 +146,15 @@ class Signals(Facet[_A]):
         """Return the failed request that the CLI is trying again, if there is one."""
         return None
 
+    def shows_limit(self, question: ShownQuestion | None) -> bool:
+        """Say whether it stands still at a usage limit, in this dialog or in a display of its own."""
+        return False
+
+    def waits_for_reset(self) -> bool:
+        """Say whether the next try of the turn under way is so far off that only a usage limit explains it."""
+        until = self.waiting.arguments.get("until") if self.waiting else None
+        return until is not None and float(until) - time.time() > timing.LIMIT_WAIT_S
+
     def pause_after_interrupt(self) -> Code | None:
         """Return `PAUSED_UNTIL` while the CLI looks idle after an interrupt but would only queue a message."""
         return None

@@ -1,5 +1,6 @@
 """What an adapter can tell about its CLI, in terms that are the same for every CLI."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -8,6 +9,9 @@ from typing import Any, Literal, NamedTuple, Self
 from golutra_py.protocol.lines import Line
 from golutra_py.protocol.models import BackgroundJob, Option, Todo, UsageLimit
 from golutra_py.protocol.phrases import Code, Phrase
+
+_STATUS_429 = re.compile(r"(?:.*(?:HTTP|status:?|:) )?429\b")
+_SAYS_RATE_LIMIT = re.compile("rate limit", re.IGNORECASE)
 
 
 class Activity(Enum):
@@ -148,9 +152,14 @@ class Retry(NamedTuple):
     in_s: int | None = None
 
     def code(self, now: float) -> Code:
-        if self.in_s is None:
-            return Phrase.MODEL_RETRY.code(self.words)
-        return Phrase.MODEL_RETRY_AT.code(self.words, until=round(now + self.in_s))
+        return retry_code(self.words, None if self.in_s is None else round(now + self.in_s))
+
+
+def retry_code(words: str, until: int | None = None) -> Code:
+    """Return why a turn waits for another try. A status 429 is also named in words, since most CLIs give it bare."""
+    if _STATUS_429.match(words) and not _SAYS_RATE_LIMIT.search(words):
+        words = f"Rate limit: {words}"
+    return Phrase.MODEL_RETRY.code(words) if until is None else Phrase.MODEL_RETRY_AT.code(words, until=until)
 
 
 class QuestionKind(Enum):

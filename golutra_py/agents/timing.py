@@ -51,6 +51,9 @@ PATTERN_TIMEOUT_S = 30.0
 STALE_API_STATE_S = 60.0
 """In a turn, a CLI's API overrules a silent screen for this long: a busy machine may have frozen only the screen."""
 
+LIMIT_WAIT_S = 600.0
+"""A CLI that waits longer than this to try a request again is waiting for a usage limit to reset."""
+
 TOOLS_TIMEOUT_S = 30.0
 """How long the first message waits for our MCP servers, where the CLI itself would not."""
 

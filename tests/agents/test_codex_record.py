@@ -92,7 +92,10 @@ def test_a_window_is_named_by_its_length(minutes, name):
 @pytest.mark.parametrize(
     ("screen", "reason"),
     [
-        ("retry", "Server is busy, reconnecting 1/5: Exceeded retry limit, last status: 429 Too Many Requests"),
+        (
+            "retry",
+            "Rate limit: Server is busy, reconnecting 1/5: Exceeded retry limit, last status: 429 Too Many Requests",
+        ),
         ("retry-without-animations", "Reconnecting... 1/5: We’re currently experiencing high demand"),
         ("streaming", None),
         ("reconnecting", None),

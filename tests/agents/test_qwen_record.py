@@ -141,8 +141,8 @@ def test_a_retry_is_told_in_the_same_words_until_the_next_attempt():
         list(conversation.read_line(line))
     waiting = conversation.retries.follow_countdown
     assert waiting(None, NOW) is None, "it may be final"
-    assert waiting(None, NOW + 5) == Phrase.MODEL_RETRY.code("429 slow down")
-    expected = Phrase.MODEL_RETRY_AT.code("429 slow down", until=round(NOW + 65))
+    assert waiting(None, NOW + 5) == Phrase.MODEL_RETRY.code("Rate limit: 429 slow down")
+    expected = Phrase.MODEL_RETRY_AT.code("Rate limit: 429 slow down", until=round(NOW + 65))
     assert waiting((1, 60), NOW + 5) == waiting((1, 30), NOW + 35.9) == expected
 
 
@@ -150,7 +150,7 @@ def test_a_status_alone_tells_of_a_retry_until_a_request_succeeds():
     retries = Retries()
     retries.note_status({"status": 429, "wait": 60}, NOW)
     assert retries.follow_countdown(None, NOW + 5) == Phrase.MODEL_RETRY_AT.code(
-        "429 Too Many Requests", until=round(NOW + 60)
+        "Rate limit: 429 Too Many Requests", until=round(NOW + 60)
     )
     retries.note_status({"status": 200, "wait": 0}, NOW + 60)
     assert retries.follow_countdown(None, NOW + 65) is None

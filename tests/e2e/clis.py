@@ -259,7 +259,7 @@ QWEN = Cli(
     ),
     shells=Shells({"is_background": True}, report="*"),
     long_retries={
-        "soon": Retry(too_many_requests(), (RETRY,), "*429 slow down*", shown_within=15),
+        "soon": Retry(too_many_requests(), (RETRY,), "Rate limit: *429 slow down*", shown_within=15),
         "later": Retry(too_many_requests(wait=50), (RETRY_AT,), "*429 Too Many*", (5, 50), 15, sleeps_on=True),
     },
     limit=Limit(
@@ -382,11 +382,11 @@ COPILOT = Cli(
         result_is_a_tools=True,
     ),
     shells=Shells({"mode": "async"}, report="It has ended.", end_is_a_result=True, asks=True),
-    long_retries={"later": Retry(too_many_requests(wait=40), (RETRY,), "HTTP 429")},
+    long_retries={"later": Retry(too_many_requests(wait=40), (RETRY,), "Rate limit: HTTP 429")},
     limit=Limit(
-        lambda reset: too_many_requests("No quota left", code="insufficient_quota"),
+        lambda reset: too_many_requests("No quota left. Try again in 2 hours.", code="insufficient_quota"),
         "*No quota left*",
-        names_the_reset=False,
+        off_by=120,
     ),
     usage=Usage(("restart", "turn", "/fork", "turn"), None, None, None),
 )
@@ -412,9 +412,8 @@ PI = Cli(
     },
     long_retries={"busy": Retry({"status": 503, "text": "busy now", "then": {"wait": 100}}, (RETRY,), "*busy now*")},
     limit=Limit(
-        lambda reset: too_many_requests("You exceeded your current quota", type="insufficient_quota"),
+        lambda reset: too_many_requests("You exceeded your current quota", type="insufficient_quota", resets_at=reset),
         "*current quota*",
-        names_the_reset=False,
     ),
     usage=Usage(("call", "restart", "turn"), "scripted", None, "both"),
 )

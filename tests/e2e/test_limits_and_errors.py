@@ -67,9 +67,8 @@ def test_a_used_up_quota_fails_the_message_with_its_reason_and_reset(chat):
     delivery = chat.ending(message)
     assert delivery.state == "failed"
     assert like(delivery.reason.detail, limit.words)
-    if limit.names_the_reset:
-        assert delivery.reason.phrase is Phrase.USAGE_LIMIT_UNTIL
-        assert abs(float(delivery.reason.arguments["until"]) - reset) <= limit.off_by
+    assert delivery.reason.phrase is Phrase.USAGE_LIMIT_UNTIL
+    assert abs(float(delivery.reason.arguments["until"]) - reset) <= limit.off_by
     chat.check_it_answers()
 
 

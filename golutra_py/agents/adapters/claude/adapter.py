@@ -23,7 +23,7 @@ from golutra_py.agents.adapters.claude.usage import Meter
 from golutra_py.agents.adapters.kit.arguments import Flags
 from golutra_py.agents.adapters.kit.settings import merged, object_named, read_json, setting_at, table_at
 from golutra_py.agents.facets import Record, Signals
-from golutra_py.agents.observations import Activity, Ended, JobEnded, Recorded, Retry, Spent
+from golutra_py.agents.observations import Activity, Ended, JobEnded, Recorded, Retry, ShownQuestion, Spent
 from golutra_py.agents.record_file import Json, RecordFile
 from golutra_py.protocol.models import ListedModel
 from golutra_py.protocol.user_files import read_text
@@ -170,6 +170,10 @@ class _Signals(Signals["Claude"]):
 
     def retry(self) -> Retry | None:
         return screen.read_retry(self.view())
+
+    def shows_limit(self, question: ShownQuestion | None) -> bool:
+        goes_on = self.cli.record.transcript.outlasts_limit and screen.counts_down_to_reset(self.view())
+        return goes_on or screen.is_limit_menu(question)
 
 
 class Claude(Adapter):

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Sequence
 
-from golutra_py.agents.observations import QuestionKind, Retry, View
+from golutra_py.agents.observations import QuestionKind, Retry, ShownQuestion, View
 from golutra_py.agents.screen.layout import Layout, is_note
 from golutra_py.agents.screen.reader import read_screen
 from golutra_py.protocol.lines import Line
 
 # In the spinner's place. A reply's rows are indented, or begin with its bullet.
 _RETRY = re.compile(r"[^\w\s●⏺❯] (?P<reason>.+?) · [Rr]etrying in (?P<wait>(?:\d+[dhms] ?)+)(?P<rest>.*)")
+_WAIT_FOR_RESET = "Stop and wait for limit"
 _SECONDS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 # The bullet of a running call blinks, so its row is an item of its own or the end of the remark above, by turns.
 _FOLDED_CALLS = re.compile(r"[●⏺ ] (?:\S.*\(ctrl\+o to expand\)|Waiting for permission…)")
@@ -38,7 +39,7 @@ LAYOUT = Layout(
     dialogs=(
         (re.compile(r"Do you want to (?!use this API key)|Would you like to proceed"), QuestionKind.PERMISSION),
         (
-            re.compile(r"Stop and wait for limit|Resume full session|running in Bypass Permissions mode"),
+            re.compile(f"{_WAIT_FOR_RESET}|Resume full session|running in Bypass Permissions mode"),
             QuestionKind.MENU,
         ),
         (re.compile(r"[Tt]rust this (?:folder|repository)|Do you trust"), QuestionKind.TRUST),
@@ -50,6 +51,15 @@ LAYOUT = Layout(
 
 def is_in_vim_insert_mode(view: View) -> bool:
     return any(line.text.lstrip().startswith("-- INSERT --") for line in view.lines[view.cursor_row + 1 :])
+
+
+def is_limit_menu(question: ShownQuestion | None) -> bool:
+    choices = question.choices if question and question.kind is QuestionKind.MENU else ()
+    return any(choice.startswith(_WAIT_FOR_RESET) for choice in choices)
+
+
+def counts_down_to_reset(view: View) -> bool:
+    return any(line.text.lstrip().startswith("Continuing automatically") for line in view.lines[view.cursor_row + 1 :])
 
 
 def read_retry(view: View) -> Retry | None:

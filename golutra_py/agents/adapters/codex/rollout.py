@@ -8,6 +8,7 @@ from golutra_py.agents.adapters.codex.calls import Calls
 from golutra_py.agents.adapters.codex.lines import Item, Line, Payload
 from golutra_py.agents.adapters.codex.subagents import Subagents
 from golutra_py.agents.adapters.codex.usage import TokenCount, spent_in
+from golutra_py.agents.adapters.kit.resets import MONTHS
 from golutra_py.agents.observations import (
     Ended,
     Gauges,
@@ -27,7 +28,6 @@ from golutra_py.protocol.phrases import Phrase
 _RESET = re.compile(
     r"(?i)try again at (?:(?P<day>\w{3} \d\d?)\w\w, (?P<year>\d{4}) )?(?P<hour>\d+):(?P<minute>\d\d) (?P<half>[AP])M"
 )
-_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _APPROVAL = re.compile(r"Implement the plan\.|Read the approved plan at .* and implement it\.")
 _NOTIFICATION = re.compile(r"(?s)<subagent_notification>(.*)</subagent_notification>")
 
@@ -197,7 +197,7 @@ class Rollout:
         try:
             if said["day"]:
                 month, number = said["day"].split()
-                day = day.replace(int(said["year"]), _MONTHS.index(month) + 1, int(number))
+                day = day.replace(int(said["year"]), MONTHS.index(month) + 1, int(number))
             return day.replace(hour=hour, minute=int(said["minute"]), second=0, microsecond=0).timestamp() + 60
         except ValueError:  # there is no such day or time
             return None

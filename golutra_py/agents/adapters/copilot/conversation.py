@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from golutra_py.agents.adapters.copilot.lines import Data, Event
 from golutra_py.agents.adapters.copilot.steps import result_of, step_of
+from golutra_py.agents.adapters.kit.resets import reset_named
 from golutra_py.agents.adapters.tool_calls import todos_in
 from golutra_py.agents.observations import (
     Ended,
@@ -19,6 +20,7 @@ from golutra_py.agents.observations import (
     Said,
     Spent,
     UsedTool,
+    retry_code,
 )
 from golutra_py.protocol.models import BackgroundJob
 from golutra_py.protocol.phrases import Code, Phrase
@@ -49,7 +51,7 @@ class CopilotSession:
     def waiting(self) -> Code | None:
         if self._failure is None or time.monotonic() - self._failure[1] < _SETTLE_S:
             return None
-        return Phrase.MODEL_RETRY.code(self._failure[0])
+        return retry_code(self._failure[0])
 
     def parse(self, event: Event) -> Iterator[Recorded]:
         kind, data = event.type, event.data
@@ -99,9 +101,7 @@ class CopilotSession:
             case "model.call_failure" if self.is_working:
                 self._failure = (f"HTTP {data.status_code}" if data.status_code else "", time.monotonic())
             case "session.error":
-                outcome = Outcome.LIMIT if data.error_type in _LIMITS else Outcome.ERROR
-                outcome = Outcome.SIGNED_OUT if data.error_type == "authentication" else outcome
-                self._error = Ended(outcome, data.text) if self.is_working else None
+                self._error = _ending_of(data) if self.is_working else None
             case "assistant.idle":
                 yield from self._end_turn(data)
             case "session.idle":  # it comes only when all background work is over too
@@ -142,3 +142,9 @@ class CopilotSession:
         if self.is_working:
             yield Ended(Outcome.INTERRUPTED) if data.aborted else self._error or Ended(Outcome.DONE)
         self.is_working, self._error, self._failure, self._streamed = False, None, None, {}
+
+
+def _ending_of(error: Data) -> Ended:
+    if error.error_type in _LIMITS:
+        return Ended(Outcome.LIMIT, error.text, reset_named(error.text, time.time()))
+    return Ended(Outcome.SIGNED_OUT if error.error_type == "authentication" else Outcome.ERROR, error.text)

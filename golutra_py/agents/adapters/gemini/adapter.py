@@ -25,7 +25,16 @@ from golutra_py.agents.adapters.kit.listing import printed_by
 from golutra_py.agents.adapters.kit.settings import read_json, setting_at
 from golutra_py.agents.adapters.kit.trust import by_levels, decisions_in, inherits_trust
 from golutra_py.agents.facets import CLOCK_SLACK_S, Record, Signals
-from golutra_py.agents.observations import Activity, Ended, Outcome, Prompted, Recorded, Retry
+from golutra_py.agents.observations import (
+    Activity,
+    Ended,
+    Outcome,
+    Prompted,
+    QuestionKind,
+    Recorded,
+    Retry,
+    ShownQuestion,
+)
 from golutra_py.agents.record_file import Json, RecordFile
 from golutra_py.agents.screen.layout import Layout, letters
 from golutra_py.agents.shapes import parse_json
@@ -141,6 +150,10 @@ class _Signals(Signals["Gemini"]):
 
     def retry(self) -> Retry | None:
         return screen.read_retry(self.view())
+
+    def shows_limit(self, question: ShownQuestion | None) -> bool:
+        menu = question.text if question and question.kind is QuestionKind.MENU else ""
+        return screen.read_limit(menu, datetime.now(UTC)) is not None
 
     def follow(self, title: str) -> None:
         """Follow a `/clear`. Under the end of a long reply, no conversation shows until its echo is drawn."""

@@ -8,7 +8,7 @@ from golutra_py.agents.adapters.opencode.requests import Requests
 from golutra_py.agents.adapters.opencode.steps import read_spent
 from golutra_py.agents.adapters.opencode.turn import OpenCodeTurn
 from golutra_py.agents.adapters.tool_calls import text_in
-from golutra_py.agents.observations import Activity, Gauges, JobEnded, JobStarted, Noted, Prompted, Recorded
+from golutra_py.agents.observations import Activity, Gauges, JobEnded, JobStarted, Noted, Prompted, Recorded, retry_code
 from golutra_py.agents.record_file import Json
 from golutra_py.protocol.models import BackgroundJob
 from golutra_py.protocol.phrases import Code, Phrase
@@ -91,8 +91,7 @@ class Events:
     def _on_status(self, event: Event, session: str) -> None:
         self._retries.pop(session, None)
         if event.status == "retry":
-            until = round(event.retry_at_ms / 1000)
-            self._retries[session] = Phrase.MODEL_RETRY_AT.code(event.retry_reason, until=until)
+            self._retries[session] = retry_code(event.retry_reason, round(event.retry_at_ms / 1000))
         if event.status == "idle":
             self._busy.discard(session)
         elif session not in self._children:

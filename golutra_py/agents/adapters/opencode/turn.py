@@ -5,17 +5,18 @@ The user's role also carries what OpenCode writes itself: a request to compact, 
 """
 
 import re
+import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from http import HTTPStatus
 
+from golutra_py.agents.adapters.kit.resets import reset_named
 from golutra_py.agents.adapters.opencode.lines import Event, Failure, Info, Part
 from golutra_py.agents.adapters.opencode.steps import read_tool
 from golutra_py.agents.observations import Ended, JobEnded, Outcome, Prompted, Recorded, Said
 
 _TASK_RESULT = re.compile(r'<task id="([^"]+)" state="(?:completed|error)">')
 _USAGE_LIMIT = re.compile(r"UsageLimitError|usage_limit_reached|insufficient_quota")
-_RESETS_AT = re.compile(r'"resets_at":\s*(\d{10})\b')
 
 
 @dataclass
@@ -166,7 +167,6 @@ def _ending_of(error: Failure) -> Ended:
         return Ended(Outcome.INTERRUPTED)
     words = error.message or error.name
     if _USAGE_LIMIT.search(error.body):
-        reset = _RESETS_AT.search(error.body)
-        return Ended(Outcome.LIMIT, words, float(reset[1]) if reset else None)
+        return Ended(Outcome.LIMIT, words, reset_named(error.body, time.time()))
     is_signed_out = error.status == HTTPStatus.UNAUTHORIZED or error.name == "ProviderAuthError"
     return Ended(Outcome.SIGNED_OUT if is_signed_out else Outcome.ERROR, words)

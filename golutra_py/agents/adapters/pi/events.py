@@ -1,8 +1,10 @@
 """Reads the events that our extension writes."""
 
 import re
+import time
 from collections.abc import Iterator
 
+from golutra_py.agents.adapters.kit.resets import reset_named
 from golutra_py.agents.adapters.pi.calls import PiCall
 from golutra_py.agents.observations import Ended, Gauges, Noted, Outcome, Prompted, Recorded, Said, Spent, ToolEnded
 from golutra_py.agents.record_file import Json
@@ -114,9 +116,9 @@ class Events:
         self._in_turn, self._was_refused, self._failed_reply, self.error = False, False, "", ""
         if was_refused or aborted:
             return Ended(Outcome.REFUSED if was_refused else Outcome.INTERRUPTED)
-        if error:
-            return Ended(Outcome.LIMIT if _USAGE_LIMIT.search(error) else Outcome.ERROR, error)
-        return Ended(Outcome.DONE)
+        if _USAGE_LIMIT.search(error):
+            return Ended(Outcome.LIMIT, error, reset_named(error, time.time()))
+        return Ended(Outcome.ERROR, error) if error else Ended(Outcome.DONE)
 
 
 def _spent(event: _Event) -> Iterator[Spent]:

@@ -5,8 +5,8 @@ retries, to its error and to the next reply, so the words come from the recordin
 """
 
 import re
-from datetime import UTC, datetime, timedelta
 
+from golutra_py.agents.adapters.kit.resets import reset_named
 from golutra_py.agents.adapters.qwen.lines import Line, Part
 from golutra_py.agents.adapters.tool_calls import Block
 from golutra_py.agents.observations import Ended, Outcome
@@ -19,10 +19,6 @@ _ERROR = re.compile(
     r"|Qwen OAuth free tier has been discontinued.*",
     re.DOTALL,
 )
-_RESET = re.compile(
-    r"reset (?:at|on) (?P<year>\d{4}-)?(?P<time>\d\d-\d\d[ T]\d\d:\d\d(?::\d\d)?)(?:\.\d+)? ?"
-    r"(?:(?:UTC|GMT)?(?P<hours>[+-]\d\d?):?(?P<minutes>\d\d)?|UTC|GMT|Z)"
-)
 
 
 def error_in(text: str, now: float) -> Ended | None:
@@ -30,22 +26,7 @@ def error_in(text: str, now: float) -> Ended | None:
     if not (error := _ERROR.search(text)):
         return None
     words = error[0].strip()
-    return Ended(Outcome.LIMIT, words, _reset_time(words, now)) if error["limit"] else Ended(Outcome.ERROR, words)
-
-
-def _reset_time(words: str, now: float) -> float | None:
-    """Return the time that the provider names, if it also names the zone. Without a year it is the nearest."""
-    if not (named := _RESET.search(words)):
-        return None
-    hours = named["hours"] or "+0"
-    offset = timedelta(hours=int(hours), minutes=int(hours[0] + (named["minutes"] or "0")))
-    this_year = datetime.fromtimestamp(now, UTC).year
-    years = [named["year"]] if named["year"] else [f"{this_year + step}-" for step in (-1, 0, 1)]
-    try:
-        times = [(datetime.fromisoformat(f"{year}{named['time']}Z") - offset).timestamp() for year in years]
-    except (ValueError, OverflowError):  # there is no such time
-        return None
-    return min(times, key=lambda each: abs(each - now))
+    return Ended(Outcome.LIMIT, words, reset_named(words, now)) if error["limit"] else Ended(Outcome.ERROR, words)
 
 
 class Event(Shape):

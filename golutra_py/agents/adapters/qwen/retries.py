@@ -10,6 +10,7 @@ from http.client import responses
 from pathlib import Path
 from urllib.parse import quote
 
+from golutra_py.agents.observations import retry_code
 from golutra_py.agents.record_file import Json
 from golutra_py.agents.shapes import Shape
 from golutra_py.protocol.phrases import Code, Phrase
@@ -87,10 +88,8 @@ class Retries:
             return None
         if countdown and countdown[0] != self._attempt:
             self._attempt, self._until = countdown[0], round(now + countdown[1])
-        words = self._reason or self._status_line
-        if self._until and self._until > now:
-            return Phrase.MODEL_RETRY_AT.code(words, until=self._until)
-        return Phrase.MODEL_RETRY.code(words)
+        until = self._until if self._until and self._until > now else None
+        return retry_code(self._reason or self._status_line, until)
 
     def pause(self, now: float) -> Code | None:
         """Return until when the API client sleeps, if it does."""
