@@ -187,6 +187,11 @@ class Adapter(ABC):
     dialogs = facet(Dialogs[Any])
     own_commands = facet(OwnCommands[Any])
 
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if "archive" in vars(cls):
+            cls.archive.cli = cls
+
     def __init__(self, launch: Launch) -> None:
         self.launch = launch
         self.theirs = Arguments(launch.extra_args, self.flags)
@@ -305,6 +310,11 @@ def modes_of(flag: str, *, ask: str, edits: str, never: str) -> Mapping[Approval
 
 def home_in(env: Mapping[str, str]) -> Path:
     return Path(env.get("USERPROFILE" if sys.platform == "win32" else "HOME") or Path.home())
+
+
+def expanded(folder: str, env: Mapping[str, str], cwd: str) -> Path:
+    """Return the folder that a setting names, which may begin with `~/`."""
+    return home_in(env) / folder[2:] if folder.startswith("~/") else Path(cwd, folder)
 
 
 def escape_mentions(text: str) -> str:

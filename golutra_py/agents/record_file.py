@@ -5,7 +5,7 @@ import logging
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import AwareDatetime, ValidationError
 
@@ -18,6 +18,7 @@ Json = dict[str, Any]
 Parser = Callable[[Json], Iterable[Recorded]]
 log = logging.getLogger(__name__)
 
+_Entry = TypeVar("_Entry", bound=Recorded)
 _TAIL_BYTES = 2000
 _TICK_S = 0.0005
 _SUMMARY_CHARS = 500
@@ -83,7 +84,7 @@ def summarize(arguments: Any) -> str:
     return text[:_SUMMARY_CHARS]
 
 
-def with_short_path(entry: Recorded, folder: str) -> Recorded:
+def with_short_path(entry: _Entry, folder: str) -> _Entry:
     """Return the entry with its file's path from the member's folder, if the file is in there."""
     if not (isinstance(entry, UsedTool) and entry.path):
         return entry

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from golutra_py.agents.adapter import KEY_VARIABLE, Adapter, Provider, facet, home_in, modes_of
 from golutra_py.agents.adapters.claude import screen
+from golutra_py.agents.adapters.claude.archive import ClaudeArchive
 from golutra_py.agents.adapters.claude.commands import ClaudeCommands
 from golutra_py.agents.adapters.claude.dialogs import ClaudeDialogs
 from golutra_py.agents.adapters.claude.keys import SUBMIT, ClaudeTyping, keys_for
@@ -182,6 +183,7 @@ class Claude(Adapter):
     install = "npm install -g @anthropic-ai/claude-code"
     tested_version = "2.1.358"
     layout = screen.LAYOUT
+    archive = ClaudeArchive
     loads_skills = True
     # Claude Code itself joins repeated --mcp-config and --allowedTools.
     flags = Flags(

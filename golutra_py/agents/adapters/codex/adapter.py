@@ -15,6 +15,7 @@ from zoneinfo import ZoneInfo
 
 from golutra_py.agents.adapter import KEY_VARIABLE, TOOL_VARIABLES, Adapter, facet, home_in
 from golutra_py.agents.adapters.codex import screen
+from golutra_py.agents.adapters.codex.archive import CodexArchive
 from golutra_py.agents.adapters.codex.commands import CodexCommands
 from golutra_py.agents.adapters.codex.config import list_at, overrides, user_config, with_settings
 from golutra_py.agents.adapters.codex.dialogs import CodexDialogs
@@ -136,6 +137,7 @@ class Codex(Adapter):
     install = "npm install -g @openai/codex"
     tested_version = "0.177.3"
     layout = screen.LAYOUT
+    archive = CodexArchive
     resumes_across_accounts = False  # its encrypted reasoning is refused after a change of sign-in
     sandboxes_itself = True
     flags = Flags(

@@ -7,6 +7,7 @@ from pathlib import Path
 from types import MappingProxyType
 
 from golutra_py.agents.adapter import TOOL_TIMEOUT_MS, Adapter, Provider, facet
+from golutra_py.agents.adapters.copilot.archive import CopilotArchive
 from golutra_py.agents.adapters.copilot.commands import CopilotCommands
 from golutra_py.agents.adapters.copilot.events import Events
 from golutra_py.agents.adapters.copilot.inbox import Inbox
@@ -132,6 +133,7 @@ class Copilot(Adapter):
     install = "npm install -g @github/copilot"
     tested_version = "1.0.102"
     layout = LAYOUT
+    archive = CopilotArchive
     loads_skills = True
     flags = Flags(
         "--model NAME",

@@ -15,6 +15,7 @@ from weakref import WeakSet
 from golutra_py.agents import timing
 from golutra_py.agents.adapter import IDE_VARIABLES, Adapter, Introduced, Provider, ToolServer, facet, home_in, modes_of
 from golutra_py.agents.adapters.gemini import extension, screen, steps
+from golutra_py.agents.adapters.gemini.archive import GeminiArchive
 from golutra_py.agents.adapters.gemini.commands import GeminiCommands
 from golutra_py.agents.adapters.gemini.dialogs import GeminiDialogs
 from golutra_py.agents.adapters.gemini.keys import GeminiTyping, key_for
@@ -180,6 +181,7 @@ class Gemini(Adapter):
     install = "npm install -g @google/gemini-cli"
     tested_version = "0.72.0"
     layout = screen.INLINE
+    archive = GeminiArchive
     flags = Flags(
         *("--model|-m NAME", "--approval-mode MODE", "--session-id [ID]"),
         session=("--resume|-r [ID]",),

@@ -49,6 +49,10 @@ class _Message(steps.Calls):
     typed: Text | None = at("displayContent", default=None)
 
 
+def is_copied_reply(record: Json) -> bool:
+    return record.get("type") == "gemini" and not isinstance(record.get("content"), str)
+
+
 class Recording:
     """Turns the lines of one recording into entries. Call `settle` after each read."""
 
@@ -99,7 +103,7 @@ class Recording:
             self._restarted = self._replaying = False
         elif record.get("type") == "user":
             self._held += [] if self._replaying else self._read_user(_Message.of(record))
-        elif record.get("type") == "gemini" and not isinstance(record.get("content"), str):
+        elif is_copied_reply(record):
             yield from self._read_copied_reply()
         elif record.get("type"):
             yield from self.release()

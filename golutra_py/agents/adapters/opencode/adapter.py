@@ -12,6 +12,7 @@ from golutra_py.agents.adapters.kit.arguments import Flags
 from golutra_py.agents.adapters.kit.keystrokes import ENTER, ESCAPE_ALONE, RIGHT
 from golutra_py.agents.adapters.opencode import screen, settings
 from golutra_py.agents.adapters.opencode.api import Address, OpenCodeApi
+from golutra_py.agents.adapters.opencode.archive import DATA, OpenCodeArchive
 from golutra_py.agents.adapters.opencode.commands import OpenCodeCommands
 from golutra_py.agents.adapters.opencode.events import Events
 from golutra_py.agents.adapters.opencode.models import listed_models
@@ -29,7 +30,7 @@ from golutra_py.sandbox.users_files import in_home
 from golutra_py.sandbox.variables import MODEL_KEY
 
 _MAX_PORT = 65535
-_DATA, _SETTINGS = ".local/share/opencode", (".config/opencode", ".local/state/opencode")
+_SETTINGS = (".config/opencode", ".local/state/opencode")
 
 
 class _Record(Record["OpenCode"]):
@@ -130,6 +131,7 @@ class OpenCode(Adapter):
     install = "npm install -g opencode-ai"
     tested_version = "1.19.5"
     layout = screen.LAYOUT
+    archive = OpenCodeArchive
     loads_skills = True
     # It cannot take a flag twice.
     flags = Flags(
@@ -190,7 +192,7 @@ class OpenCode(Adapter):
     @classmethod
     def files_to_confine(cls, env: Mapping[str, str], cwd: str, arguments: Sequence[str]) -> CliFiles:
         """Share its database. SQLite writes beside that, so the folder is open, but none of those in it."""
-        data = in_home(env, _DATA)
+        data = in_home(env, DATA)
         for name in ("bin", "snapshot"):  # they hold programs, and git's settings
             (data / name).mkdir(0o700, parents=True, exist_ok=True)
         create_private(data / "opencode.db")
@@ -199,8 +201,8 @@ class OpenCode(Adapter):
         }
         return CliFiles(
             settings=settings,
-            conversations={f"{_DATA}/{path.name}": path for path in data.glob("*.db")},
-            sign_ins={f"{_DATA}/{name}": data / name for name in ("auth.json", "mcp-auth.json")},
+            conversations={f"{DATA}/{path.name}": path for path in data.glob("*.db")},
+            sign_ins={f"{DATA}/{name}": data / name for name in ("auth.json", "mcp-auth.json")},
             rules={data: Access.WRITE, **dict.fromkeys(filter(Path.is_dir, data.iterdir()), Access.READ)},
             keys=cls.own_keys,
         )

@@ -80,7 +80,7 @@ class OpenCodeTurn:
             self._answer = self._last
 
     def on_part(self, part: Part) -> Iterable[Recorded]:
-        if part.message_id in self._unread and (entry := _read_prompt(part)):
+        if part.message_id in self._unread and (entry := read_prompt(part)):
             self._unread.remove(part.message_id)
             if self._is_told:
                 self._queued[part.message_id] = entry
@@ -88,7 +88,7 @@ class OpenCodeTurn:
                 self._is_told = True
                 yield entry
         elif reply := self._replies.get(part.message_id):
-            if _has_words(part):
+            if has_words(part):
                 self._is_told = True
                 reply.texts[part.id] = part.text
                 yield Said(part.id, part.text)
@@ -148,12 +148,12 @@ class OpenCodeTurn:
             yield entry
 
 
-def _has_words(part: Part) -> bool:
+def has_words(part: Part) -> bool:
     return part.type == "text" and not (part.synthetic or part.ignored)
 
 
-def _read_prompt(part: Part) -> Prompted | JobEnded | None:
-    if _has_words(part):
+def read_prompt(part: Part) -> Prompted | JobEnded | None:
+    if has_words(part):
         return Prompted(part.text)
     if part.type == "subtask" and part.command:
         return Prompted("/" + part.command)

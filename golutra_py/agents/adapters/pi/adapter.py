@@ -13,6 +13,7 @@ from golutra_py.agents.adapter import TOOL_VARIABLES, Adapter, facet, home_in, m
 from golutra_py.agents.adapters.kit.arguments import Flags
 from golutra_py.agents.adapters.kit.trust import decisions_in, inherits_trust
 from golutra_py.agents.adapters.pi import models
+from golutra_py.agents.adapters.pi.archive import PiArchive
 from golutra_py.agents.adapters.pi.commands import PiCommands
 from golutra_py.agents.adapters.pi.events import Events
 from golutra_py.agents.adapters.pi.keys import PiTyping
@@ -89,6 +90,7 @@ class Pi(Adapter):
     install = "npm install -g @earendil-works/pi-coding-agent"
     tested_version = "1.10.0"
     layout = LAYOUT
+    archive = PiArchive
     loads_skills = True
     flags = Flags(session=("--session ID", "--session-id ID", "--fork ID", "--continue|-c", "--resume|-r"))
     approval_arguments = modes_of(_APPROVAL_FLAG, ask="ask", edits="edits", never="never")

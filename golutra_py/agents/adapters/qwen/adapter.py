@@ -13,14 +13,15 @@ from golutra_py.agents.adapter import (
     Adapter,
     Provider,
     escape_mentions,
+    expanded,
     facet,
-    home_in,
     modes_of,
 )
 from golutra_py.agents.adapters.kit.arguments import Flags
 from golutra_py.agents.adapters.kit.keystrokes import CTRL_C
 from golutra_py.agents.adapters.kit.settings import merged, object_in, object_named, read_json, setting_at, table_at
 from golutra_py.agents.adapters.kit.trust import by_levels, decisions_in, inherits_trust
+from golutra_py.agents.adapters.qwen.archive import QwenArchive, projects_folder
 from golutra_py.agents.adapters.qwen.commands import QwenCommands
 from golutra_py.agents.adapters.qwen.conversation import QwenSession
 from golutra_py.agents.adapters.qwen.dialogs import QwenDialogs
@@ -72,9 +73,8 @@ class _Record(Record["Qwen"]):
         self._seen_events: set[str] = set()
 
     def find(self) -> Path | None:
-        runtime = self.launch.env.get("QWEN_RUNTIME_DIR")
-        root = _expanded(runtime, self.launch.env, self.launch.cwd) if runtime else self.cli.folder
-        return next(root.glob(f"projects/*/chats/{self.session_id}.jsonl"), None)
+        projects = projects_folder(self.cli.folder, self.launch.env, self.launch.cwd)
+        return next(projects.glob(f"*/chats/{self.session_id}.jsonl"), None)
 
     def open(self) -> None:
         super().open()
@@ -163,6 +163,7 @@ class Qwen(Adapter):
     install = "npm install -g @qwen-code/qwen-code"
     tested_version = "0.24.4"
     layout = LAYOUT
+    archive = QwenArchive
     loads_skills = True
     # It makes a list of a flag that comes twice, and then fails or ignores it.
     flags = Flags(
@@ -271,8 +272,4 @@ class Qwen(Adapter):
 
     @classmethod
     def config_folder(cls, env: Mapping[str, str], cwd: str) -> Path:
-        return _expanded(env.get(cls.home_variable) or "~/.qwen", env, cwd)
-
-
-def _expanded(folder: str, env: Mapping[str, str], cwd: str) -> Path:
-    return home_in(env) / folder[2:] if folder.startswith("~/") else Path(cwd, folder)
+        return expanded(env.get(cls.home_variable) or "~/.qwen", env, cwd)
