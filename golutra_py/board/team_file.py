@@ -45,7 +45,7 @@ class _Schedule(ScheduleSpec):
 
 
 class _TeamFile(WorkspaceCommands, BaseModel):
-    format: Literal[1, 2, 3] = 1  # 2 added the workspace's commands and schedules, and 3 the run command
+    format: Literal[1, 2, 3, 4] = 1  # 2 added the commands and schedules, 3 the run command, and 4 fallbacks
     member: list[MemberSpec] = []
     channel: list[_Channel] = []
     schedule: list[_Schedule] = []
@@ -85,6 +85,7 @@ class TeamFiles:
         commands = self._store.workspaces.commands(workspace_id).model_dump(exclude_defaults=True)
         # The oldest format that can hold the team, so that earlier releases read what they can.
         version = 3 if "run" in commands else 2 if commands or any(kind == "schedule" for kind, _ in tables) else 1
+        version = 4 if any(one.spec.fallback for one in team.members) else version
         head = {"format": version} | _shareable(commands, "the workspace", left_out)
         text = tomli_w.dumps(head, multiline_strings=True)
         for kind, table in tables:

@@ -34,6 +34,7 @@ from golutra_py.protocol.tasks import (
     rank_of,
 )
 from golutra_py.storage.attempts import AttemptFields, Leftover, StoredAttempt
+from golutra_py.storage.deliveries import StoredDelivery
 from golutra_py.storage.store import Store
 from golutra_py.storage.task_rules import require_allowed
 from golutra_py.storage.tasks import ReadyTask, StoredTask
@@ -255,6 +256,20 @@ class Transitions:
             self.move(attempt, AttemptState.WORKING, obstacle, **fields)
         else:
             self.move(attempt, AttemptState.WORKING, None, **fields)
+
+    def take_up_again(self, delivery: StoredDelivery) -> None:
+        """Go on with the attempt that a usage limit gave back, as its message is queued again, unless it is taken."""
+        attempt = self._attempts.last_of(delivery.member_id)
+        if not (delivery.is_at_limit and attempt and attempt.message_id == delivery.chain_id):
+            return
+        task = self._tasks.get(attempt.task_id)
+        is_unclaimed = task.state is TaskState.TODO and not task.spec.member_ids
+        is_open = task.round == attempt.round and (is_unclaimed or task.state in (TaskState.DOING, TaskState.REVIEW))
+        if is_open and attempt.state is AttemptState.GIVEN_BACK and attempt.leftover is Leftover.STAYS:
+            if is_unclaimed:
+                spec = task.spec.model_copy(update={"member_ids": [attempt.member_id]})
+                self._tasks.update(task.id, spec=spec, untold=False)
+            self.move(attempt, AttemptState.WORKING)
 
     def admit_waiting(self) -> None:
         """Give free places to the attempts that wait for one, and note those that the user has let go on."""

@@ -1,4 +1,4 @@
-"""Makes the mentions in schedules follow a member's new name."""
+"""Makes the mentions in schedules, and teammates' fallbacks, follow a member's new name."""
 
 from golutra_py.protocol.mentions import mentioned, recipients, without_leading_mentions
 from golutra_py.protocol.models import fold_name
@@ -6,6 +6,13 @@ from golutra_py.storage.members import StoredMember
 from golutra_py.storage.store import Store
 
 _PROBE = "0" * 8
+
+
+def rename_fallbacks(store: Store, member: StoredMember, new: str) -> None:
+    """Give the new name to those whose fallback is this member. With an empty one, they have none."""
+    for other in store.members.of_workspace(member.workspace_id):
+        if fold_name(other.spec.fallback) == fold_name(member.name):
+            store.members.update(other.id, spec=other.spec.model_copy(update={"fallback": new}))
 
 
 def rename_in_schedules(store: Store, member: StoredMember, new: str) -> None:

@@ -6,6 +6,7 @@ _COMMANDS_BY_MODULE = {
     "doctor": ["doctor"],
     "engine": ["serve", "mcp", "stop", "install"],
     "forges": ["forge"],
+    "hand_overs": ["resend", "bring-back", "fork", "resumable"],
     "members": ["member", "screen", "keys"],
     "merging": ["update", "merge"],
     "messages": ["send", "history", "retry", "cancel"],
@@ -19,4 +20,4 @@ _COMMANDS_BY_MODULE = {
     "workspaces": ["workspace"],
 }
 COMMANDS = {name: module for module, names in _COMMANDS_BY_MODULE.items() for name in names}
-"""The module of each command, where a function has its name. Only the one that is run is imported."""
+"""The module of each command, where a function has its name, with `_` for `-`. Only the one that is run is imported."""

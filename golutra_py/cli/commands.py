@@ -14,7 +14,7 @@ class _Root(click.Group):
 
     def get_command(self, context: click.Context, name: str) -> click.Command | None:
         for each in [name] if name in COMMANDS else COMMANDS:  # all of them, for click to suggest one
-            self.add_command(getattr(import_module(f"golutra_py.cli.{COMMANDS[each]}"), each))
+            self.add_command(getattr(import_module(f"golutra_py.cli.{COMMANDS[each]}"), each.replace("-", "_")))
         return self.commands.get(name)
 
 

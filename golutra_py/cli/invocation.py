@@ -108,6 +108,10 @@ class Invocation:
         elif text:
             click.echo(_CONTROLS.sub("", text))
 
+    def note(self, text: str) -> None:
+        """Print a remark to standard error, as safely as `print` does."""
+        click.echo(_CONTROLS.sub("", text), err=True)
+
     async def print_each(
         self, items: AsyncIterable[Item], data: Callable[[Item], object], text: Callable[[Item], str]
     ) -> None:

@@ -25,10 +25,10 @@ _ACTIONS: dict[_Action, str] = {
 _WARNINGS = {"edits": "edit files", "never": "run any command and edit any file"}
 
 
-def _public(member: Member) -> dict[str, Any]:
+def public_member(member: Member) -> dict[str, Any]:
     names = {"name", "cli", "status", "model", "folder", "branch", "target", "asleep", "sandbox", "ports"}
     fields = member.model_dump(mode="json", include=names)
-    return fields | {"detail": english(member.detail)}
+    return fields | {"detail": english(member.detail), "profile": member.spec.profile, "fallback": member.spec.fallback}
 
 
 def _line(member: Member) -> str:
@@ -73,6 +73,8 @@ member.add_command(try_file)
 @click.option("--approval", type=click.Choice(get_args(Approval)), default="default", help="When its CLI asks you.")
 @click.option("--profile", default="", help="A provider profile.")
 @click.option("--worktree", is_flag=True, help="Work in a git worktree, on a branch of its own.")
+@click.option("--fallback", default="", metavar="OTHER", help="The member whose account it takes at a usage limit.")
+@click.option("--from", "goes_on_from", default="", metavar="ID", help="Go on from a conversation of `resumable`.")
 @_sandbox_option
 @click.argument("extra_args", nargs=-1)
 @with_invocation
@@ -86,7 +88,7 @@ async def add(invocation: Invocation, /, cli: str, role: str, **spec: Any) -> No
     )
     added = await invocation.client.call(request)
     _warn_of(request.approval, added)
-    invocation.print(_public(added), f"Added {added.name}.")
+    invocation.print(public_member(added), f"Added {added.name}.")
 
 
 @member.command()
@@ -97,11 +99,16 @@ async def rename(invocation: Invocation, name: str, new_name: str) -> None:
     """Rename a member."""
     target = await invocation.member(name)
     spec = target.spec.model_copy(update={"name": new_name})
-    invocation.print(_public(await invocation.client.call(requests.UpdateMember(member_id=target.id, spec=spec))), "")
+    invocation.print(
+        public_member(await invocation.client.call(requests.UpdateMember(member_id=target.id, spec=spec))), ""
+    )
 
 
 @member.command("set")
 @click.argument("name")
+@click.option("--cli", help="Another CLI. Its profile, model, effort and arguments start empty.")
+@click.option("--profile", help="Another profile; an empty one is your own sign-in.")
+@click.option("--fallback", metavar="OTHER", help="The member whose account it takes at a usage limit; empty for none.")
 @click.option("--model", help="The model; an empty one leaves the choice to its CLI.")
 @click.option(
     "--effort", type=str.lower, metavar="LEVEL", help="How hard it reasons; an empty one leaves that to its CLI."
@@ -110,13 +117,19 @@ async def rename(invocation: Invocation, name: str, new_name: str) -> None:
 @_sandbox_option
 @with_invocation
 async def set_choices(invocation: Invocation, /, name: str, **given: Any) -> None:
-    """Change a member's model, effort, approvals or sandbox. It restarts once it is idle, and keeps its memory."""
+    """Change a member's CLI, account, model or rights. It restarts once it is idle, and goes on with what it knew."""
     target = await invocation.member(name)
-    spec = target.spec.model_copy(update={field: value for field, value in given.items() if value is not None})
-    request = requests.UpdateMember(member_id=target.id, spec=spec, restart=spec != target.spec)
+    chosen = {field: value for field, value in given.items() if value is not None}
+    if "cli" in chosen:
+        chosen["cli"] = await invocation.cli_name(chosen["cli"])
+        if chosen["cli"].strip().lower() != target.cli.lower():
+            chosen = {"profile": "", "model": "", "effort": "", "extra_args": []} | chosen
+    spec = target.spec.model_copy(update=chosen)
+    restart = spec.model_copy(update={"fallback": target.spec.fallback}) != target.spec
+    request = requests.UpdateMember(member_id=target.id, spec=spec, restart=restart)
     changed = await invocation.client.call(request)
     _warn_of(given["approval"], changed)
-    invocation.print(_public(changed), "")
+    invocation.print(public_member(changed), "")
 
 
 @member.command("link-tools")
@@ -126,7 +139,7 @@ async def link_tools(invocation: Invocation, name: str) -> None:
     """Add our MCP tools to the configuration of a CLI that has no other way to get them (Gemini CLI)."""
     target = await invocation.member(name)
     await invocation.client.call(requests.LinkTools(cli=target.cli))
-    invocation.print(_public(target), f"Linked. {target.name} gets the tools at its next start.")
+    invocation.print(public_member(target), f"Linked. {target.name} gets the tools at its next start.")
 
 
 @member.command("list")
@@ -135,7 +148,7 @@ async def list_members(invocation: Invocation) -> None:
     """List the members and their status."""
     members = (await invocation.team()).members
     rows = "\n".join(map(_line, members))
-    invocation.print([*map(_public, members)], rows or "No members yet. See `golutra-py member add`.")
+    invocation.print([*map(public_member, members)], rows or "No members yet. See `golutra-py member add`.")
 
 
 @member.command()
@@ -145,7 +158,7 @@ async def list_members(invocation: Invocation) -> None:
 async def dnd(invocation: Invocation, name: str, state: str) -> None:
     """Turn do-not-disturb on or off."""
     await invocation.client.call(requests.SetDnd(member_id=(await invocation.member(name)).id, on=state == "on"))
-    invocation.print(_public(await invocation.member(name)), "")
+    invocation.print(public_member(await invocation.member(name)), "")
 
 
 def _add_control(action: _Action, summary: str) -> None:
@@ -155,7 +168,7 @@ def _add_control(action: _Action, summary: str) -> None:
     async def control(invocation: Invocation, name: str) -> None:
         target = await invocation.member(name)
         await invocation.client.call(requests.ControlMember(member_id=target.id, action=action))
-        invocation.print(_public(await invocation.member(name)), "")
+        invocation.print(public_member(await invocation.member(name)), "")
 
 
 for _action, _summary in _ACTIONS.items():

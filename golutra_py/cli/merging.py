@@ -4,6 +4,7 @@ import shlex
 
 import click
 
+from golutra_py.cli.budgets import set_budget
 from golutra_py.cli.invocation import Invocation, with_invocation
 from golutra_py.cli.sandbox import set_sandbox
 from golutra_py.protocol import merging
@@ -102,19 +103,23 @@ async def suggest_commands(invocation: Invocation) -> None:
 
 
 @click.command("set")
-@click.argument("which", type=click.Choice(["setup", "check", "run", "sandbox", "parallel"]))
+@click.argument("which", type=click.Choice(["setup", "check", "run", "sandbox", "parallel", "budget"]))
 @click.argument("command", metavar="VALUE")
 @with_invocation
 async def set_command(invocation: Invocation, which: str, command: str) -> None:
     """Set the command that prepares a new checkout, must pass before a merge, or runs the app. An empty one is none.
 
     `sandbox off` lets those commands and the project's hooks run with your own rights, and `sandbox on` confines them.
-    `parallel N` lets that many task agents work at once.
+    `parallel N` lets that many task agents work at once. `budget 5usd`, `budget 2M` in tokens, or `budget off` sets
+    what may be spent before you are asked.
     """
     if which == "sandbox":
         await set_sandbox(invocation, command)
         return
     workspace_id = await invocation.workspace_id()
+    if which == "budget":
+        await set_budget(invocation, workspace_id, None, command)
+        return
     if which == "parallel":
         count = click.IntRange(1, MAX_PARALLEL)(command)
         await invocation.client.call(SetParallel(workspace_id=workspace_id, count=count))

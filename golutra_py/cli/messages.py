@@ -19,13 +19,25 @@ from golutra_py.client.messages import (
 from golutra_py.client.timeouts import awake_timeout
 from golutra_py.protocol import limits
 from golutra_py.protocol.errors import EngineUnavailableError, NotFoundError, RefusedError
+from golutra_py.protocol.hand_overs import Account, ContinueWith
 from golutra_py.protocol.ids import ConversationId, MemberId, MessageId
 from golutra_py.protocol.models import DeliveryAction, DeliveryState, Member, Message, Status
 from golutra_py.protocol.phrases import Phrase, english
 from golutra_py.protocol.requests import ControlDelivery, GetThread, SendMessage
 
 _DELETED = "The message was deleted, or its conversation was, before the answer was read."
-_PUBLIC_FIELDS = {"id", "author", "streaming", "steps", "reply_to", "created_at", "usage", "changes", "undone"}
+_PUBLIC_FIELDS = {
+    "id",
+    "author",
+    "streaming",
+    "steps",
+    "reply_to",
+    "created_at",
+    "usage",
+    "changes",
+    "undone",
+    "folded",
+}
 
 
 def public_message(message: Message) -> dict[str, Any]:
@@ -55,7 +67,10 @@ def _readable(message: Message) -> str:
     return "\n".join([head, *notice, *_delivery_lines(message)])
 
 
-def _read_stdin() -> str:
+def given_text(argument: str) -> str:
+    """Return the argument, or for `-` what standard input has."""
+    if argument != "-":
+        return argument
     data = sys.stdin.buffer.read(limits.MESSAGE_BYTES + 4)
     if len(data) > limits.MESSAGE_BYTES + 3:
         raise RefusedError(Phrase.MESSAGE_TOO_LONG.code(most=limits.MESSAGE_BYTES // 1024))
@@ -105,13 +120,20 @@ async def send(
     """Send TEXT (- reads standard input) to a member or a #channel."""
     if check and not wait:
         raise click.UsageError("--check needs --wait.")
-    text = _read_stdin() if text == "-" else text
+    text = given_text(text)
     conversation = await invocation.conversation(to)
     if conversation.id == ConversationId(UNSAVED):
         conversation = (await invocation.saved_team()).conversation_named(to)
     message = await send_once(
         invocation.client, SendMessage(conversation_id=conversation.id, text=text, command=command, now=now)
     )
+    await print_sent(invocation, message, wait=wait, timeout=timeout, check=check)
+
+
+async def print_sent(
+    invocation: Invocation, message: Message, *, wait: bool, timeout: float | None, check: bool = False
+) -> None:
+    """Print a message that was just sent and, with `wait`, its replies."""
     replies: list[Message] = []
     if wait:
         try:
@@ -161,6 +183,10 @@ async def _control(invocation: Invocation, message_id: MessageId, action: Delive
     for delivery in chosen:
         if delivery not in paused[1:]:  # the first continues the whole chain
             await invocation.client.call(ControlDelivery(delivery_id=delivery.id, action=action))
+    await _print_deliveries(invocation, message_id)
+
+
+async def _print_deliveries(invocation: Invocation, message_id: MessageId) -> None:
     message = (await invocation.client.call(GetThread(message_id=message_id)))[0]
     invocation.print(public_message(message), "\n".join(_delivery_lines(message)))
 
@@ -168,10 +194,23 @@ async def _control(invocation: Invocation, message_id: MessageId, action: Delive
 @click.command()
 @click.argument("message_id", type=int)
 @click.option("--at-reset", is_flag=True, help="Have the member go on when the usage limit that it reached has reset.")
+@click.option("--with", "cli", metavar="CLI", help="Have the member go on with this CLI, after a usage limit.")
+@click.option("--profile", default="", help="With --with, the profile of that CLI.")
 @with_invocation
-async def retry(invocation: Invocation, message_id: MessageId, at_reset: bool) -> None:
-    """Send a skipped, cancelled, failed or uncertain message again, or go on after a pause or a new sign-in."""
-    await _control(invocation, message_id, "resume_at_reset" if at_reset else "send")
+async def retry(invocation: Invocation, message_id: MessageId, at_reset: bool, cli: str | None, profile: str) -> None:
+    """Send a message again that was not answered, or go on after a pause, a budget, a limit or a new sign-in."""
+    if (profile and not cli) or (cli and at_reset):
+        raise click.UsageError("--profile needs --with, and --at-reset goes without both.")
+    if cli is None:
+        return await _control(invocation, message_id, "resume_at_reset" if at_reset else "send")
+    account = Account(cli=await invocation.cli_name(cli), profile=profile)
+    message = (await invocation.client.call(GetThread(message_id=message_id)))[0]
+    if not (chosen := [one for one in message.deliveries if one.at_limit or one.state is DeliveryState.DELIVERED]):
+        raise RefusedError(Phrase.NOT_AT_A_LIMIT.code())
+    for one in chosen:
+        delivery_id = one.id if one.at_limit else None
+        await invocation.client.call(ContinueWith(member_id=one.member_id, account=account, delivery_id=delivery_id))
+    return await _print_deliveries(invocation, message_id)
 
 
 @click.command()

@@ -3,10 +3,12 @@
 import click
 
 from golutra_py.cli import pull_requests
+from golutra_py.cli.budgets import set_budget
 from golutra_py.cli.invocation import UNSAVED, Invocation, shared_options, with_invocation
 from golutra_py.cli.messages import print_history
 from golutra_py.cli.task_output import attempt_lines, find_task, line_of, public, pull_request_lines, takes_task_id
 from golutra_py.protocol import tasks
+from golutra_py.protocol.budgets import parse_ceiling
 from golutra_py.protocol.errors import NotFoundError, RefusedError
 from golutra_py.protocol.ids import TaskId
 from golutra_py.protocol.models import MemberSpec, fold_name
@@ -40,6 +42,7 @@ for command in (pull_requests.pr, pull_requests.confirm, pull_requests.comments)
 )
 @click.option("--branch", metavar="BRANCH", help="Go on from the commits of this branch.")
 @click.option("--base", metavar="BRANCH", help="The branch that it starts from and is for. By default, yours.")
+@click.option("--budget", default="", metavar="AMOUNT", help="Ask before more is spent: 5usd, or 2M in tokens.")
 @with_invocation
 async def add(
     invocation: Invocation,
@@ -55,11 +58,12 @@ async def add(
     issue: str,
     branch: str | None,
     base: str | None,
+    budget: str,
 ) -> None:
     """Put a task on the board."""
     if issue and branch:
         raise click.UsageError("Give either --issue or --branch.")
-    team = await invocation.team()
+    team, ceiling = await invocation.team(), parse_ceiling(budget)
     member_ids = [team.member_named(name).id for name in names]
     check = check and check.replace("\r\n", "\n")
     agents = [MemberSpec(name="", cli=await invocation.cli_name(cli)) for cli in clis]
@@ -69,10 +73,19 @@ async def add(
     )
     workspace_id = team.workspace.id or (await invocation.saved_team()).workspace.id
     added = await invocation.client.call(
-        tasks.AddTask(workspace_id=workspace_id, spec=spec, target=base, issue=issue, branch=branch)
+        tasks.AddTask(workspace_id=workspace_id, spec=spec, target=base, issue=issue, branch=branch, budget=ceiling)
     )
     advice = f"\n`task show {added.id}` prints it, and `task confirm {added.id}` lets it start." * added.unconfirmed
     invocation.print(public(added), line_of(added) + advice)
+
+
+@task.command("budget")
+@takes_task_id
+@click.argument("amount")
+@with_invocation
+async def set_task_budget(invocation: Invocation, task_id: TaskId, amount: str) -> None:
+    """Set what a task and its parts may spend before you are asked: 5usd, 2M in tokens, or off."""
+    await set_budget(invocation, (await find_task(invocation, task_id)).workspace_id, task_id, amount)
 
 
 @task.command("list")

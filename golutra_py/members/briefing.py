@@ -1,4 +1,4 @@
-"""Puts together what is typed for a delivery: what the member has missed, then the message."""
+"""Puts together what is typed for a delivery: the message, then what the member has missed."""
 
 import re
 import time
@@ -8,7 +8,8 @@ from itertools import accumulate
 
 from golutra_py.agents import catalog
 from golutra_py.members import prompts
-from golutra_py.members.change_notes import rewrite_notes
+from golutra_py.members.change_notes import listed, rewrite_notes
+from golutra_py.members.earlier_turns import handed_turns
 from golutra_py.protocol import limits
 from golutra_py.protocol.ids import ConversationId, MemberId, MessageId
 from golutra_py.protocol.mentions import handed_to, said_in, without_leading_mentions
@@ -84,19 +85,37 @@ class Briefing:
         notes = [told.introduction] if told.introduction != member.introduced else []
         notes += [prompts.roster_change(roster)] if roster != member.known_team else []
         notes += [*self._unseen(conversation, member.spec, team), *rewrite_notes(rewrites), *further_notes]
+        notes += self._earlier_turns(member)
         body = self._answers(delivery, conversation) if delivery.returns else [self._framed(message, conversation)]
         if delivery.resume_at:
             go_on = prompts.AFTER_A_SIGN_IN if delivery.resume_at == AT_ONCE else prompts.AFTER_A_LIMIT
+            go_on = prompts.AFTER_A_HAND_OVER if member.hand_over else go_on
             # A member that has no conversation, as after a restart without memory, needs the request again.
-            body = [prompts.frame(APP_NAME, go_on), *([] if member.session_id else body)]
-        return Prompt("\n\n".join([*(prompts.frame(APP_NAME, note) for note in notes), *body]), told=told)
+            body = [*([] if member.session_id else body), prompts.frame(APP_NAME, go_on)]
+        # The message comes first, since a CLI's own lists of prompts show how each begins.
+        return Prompt("\n\n".join([*body, *(prompts.frame(APP_NAME, note) for note in notes)]), told=told)
+
+    def _earlier_turns(self, member: StoredMember) -> list[str]:
+        if not (hand_over := member.hand_over):
+            return []
+        handed, former = handed_turns(self._store, member, hand_over.gives_up_to), hand_over.former_folder
+        moved = [prompts.other_folder(former, member.folder, listed(hand_over.changed))] if former else []
+        return [prompts.earlier_turns(handed.text, handed.count - handed.given, moved)] if handed.given else []
 
     def mark_told(self, prompt: Prompt) -> None:
         """Note that the prompt has arrived, so that its context is not told again."""
         if told := prompt.told:
             self._store.members.update(self._member_id, introduced=told.introduction, known_team=told.roster)
+            self.end_hand_over()
             self._store.seen.mark(self._member_id, told.conversation_id, told.seen_up_to)
             self._store.rewrites.mark_told(self._member_id, told.last_rewrite_id)
+
+    def end_hand_over(self) -> None:
+        """Note that the new conversation has the earlier turns. If a further hand-over is due, that one stays."""
+        member = self._store.members.get(self._member_id)
+        if member.hand_over:
+            further = member.hand_over.model_copy(update={"gives_up_to": 0}) if member.is_leaving else None
+            self._store.members.update(self._member_id, hand_over=further)
 
     def _unseen(self, conversation: Conversation, spec: MemberSpec, team: list[StoredMember]) -> list[str]:
         if conversation.member_id:

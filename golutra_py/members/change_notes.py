@@ -24,17 +24,18 @@ _REWRITES = {
     "revert": "The user reverted changes in: {}.",
     "edit": "The user made edits of their own in: {}.",
     "restore": "The user took back a revert or an edit of their own, in: {}.",
+    "rewind": "The user went back to another point of the chat, which changed: {}.",
 }
 
 
-def _listed(paths: Sequence[str]) -> str:
+def listed(paths: Sequence[str]) -> str:
     """Join names on one line, since a line break in a name could pass for the start of someone's message."""
     named = ", ".join(path if path.isprintable() else repr(path) for path in paths[:_NAMED_FILES])
     return named + (f" and {len(paths) - _NAMED_FILES} more" if len(paths) > _NAMED_FILES else "")
 
 
 def rewrite_notes(rewrites: Sequence[StoredRewrite]) -> list[str]:
-    sentences = [_REWRITES[one.kind].format(_listed(one.paths)) for one in rewrites if one.paths]
+    sentences = [_REWRITES[one.kind].format(listed(one.paths)) for one in rewrites if one.paths]
     return [" ".join([*sentences, "Read those files again before you edit them."])] if sentences else []
 
 
@@ -75,5 +76,5 @@ async def _note(tracker: ChangeTracker, author: StoredMember, paths: list[str]) 
     branch = found.output.decode(errors="replace").strip()
     return (
         f"{author.name} works in {author.folder}{f', on the branch {branch}' if branch else ''}, and has changed: "
-        f"{_listed(paths)}. The tool read_changes gives the diff."
+        f"{listed(paths)}. The tool read_changes gives the diff."
     )

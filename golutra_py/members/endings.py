@@ -16,6 +16,7 @@ class Stop(Enum):
     BY_THE_USER = Phrase.STOPPED
     WITH_THE_ENGINE = Phrase.ENGINE_STOPPED
     TO_SLEEP = Phrase.ASLEEP
+    AT_A_LIMIT = Phrase.USAGE_LIMIT
     AFTER_A_FAULT = Phrase.UNEXPECTED
 
     @property
@@ -59,9 +60,9 @@ def ending_of(finished: Finished, stop: Stop | None) -> TurnEnded:
             return TurnEnded(DeliveryState.FAILED, Phrase.API_ERROR.code(detail), reply)
         case Outcome.LIMIT if resets_at := finished.ending.resets_at:
             notice = Phrase.USAGE_LIMIT_UNTIL.code(detail, until=round(resets_at))
-            return TurnEnded(DeliveryState.FAILED, notice, reply, limit_resets_at=round(resets_at))
+            return TurnEnded(DeliveryState.FAILED, notice, reply, Circumstance.AT_LIMIT, round(resets_at))
         case Outcome.LIMIT:
-            return TurnEnded(DeliveryState.FAILED, Phrase.USAGE_LIMIT.code(detail), reply)
+            return TurnEnded(DeliveryState.FAILED, Phrase.USAGE_LIMIT.code(detail), reply, Circumstance.AT_LIMIT)
         case Outcome.SIGNED_OUT:
             return TurnEnded(DeliveryState.FAILED, Phrase.SIGNED_OUT.code(detail), reply, Circumstance.SIGNED_OUT)
         case Outcome.BLOCKED:
@@ -73,4 +74,5 @@ def ending_of(finished: Finished, stop: Stop | None) -> TurnEnded:
 def cut_off(stop: Stop, reply: Reply | None = None) -> TurnEnded:
     """Return the ending of a turn whose program was stopped. It is cancelled if the user did that."""
     state = DeliveryState.CANCELLED if stop is Stop.BY_THE_USER else DeliveryState.FAILED
-    return TurnEnded(state, stop.reason, reply, Circumstance.LOST if stop is Stop.WITH_THE_ENGINE else None)
+    circumstances = {Stop.WITH_THE_ENGINE: Circumstance.LOST, Stop.AT_A_LIMIT: Circumstance.AT_LIMIT}
+    return TurnEnded(state, stop.reason, reply, circumstances.get(stop))

@@ -118,7 +118,7 @@ class Launcher:
 
     def runner(self, member_id: MemberId, report: Callable[[Report], None], spawn: Spawn) -> Runner:
         def adapter() -> type[Adapter]:
-            spec = self._store.members.get(member_id).spec
+            spec = self._store.members.get(member_id).running_spec
             return catalog.adapter_for_stored(spec.cli, spec.definition)
 
         scrollback = self.settings.last_good().scrollback_lines
@@ -154,6 +154,7 @@ class Launcher:
             project=place.user.folder if member.worktree else "",
             introduction=introduction,
             session_id=member.session_id,
+            fork_of=member.hand_over.fork_of if member.hand_over else None,
             extra_args=spec.extra_args,
             use_record=spec.replies == "auto",
             program="" if spec.is_agent else self.settings.last_good().default_shell,

@@ -9,12 +9,13 @@ from functools import partial
 
 from golutra_py.agents import reports
 from golutra_py.agents.alarm import Alarm
-from golutra_py.agents.forgetting import note_forgotten
 from golutra_py.agents.observations import Gauges, JobEnded, JobStarted, Noted, Spent
 from golutra_py.chat.handoffs import Handoffs
 from golutra_py.members.briefing import Briefing, Prompt
+from golutra_py.members.budgets import wait_for_budget
 from golutra_py.members.change_notes import teammate_notes
 from golutra_py.members.endings import UNCONFIRMED, Stop, TurnEnded, cut_off, ending_of
+from golutra_py.members.hand_overs import HandOvers
 from golutra_py.members.launcher import Launcher
 from golutra_py.members.program import Died, Program, ProgramReport, Stopped
 from golutra_py.members.recovery import recovered_ending
@@ -29,7 +30,7 @@ from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.storage.deliveries import StoredDelivery
 from golutra_py.storage.delivery_rules import Circumstance
 from golutra_py.storage.store import Store
-from golutra_py.storage.turns import Cause
+from golutra_py.storage.turns import Cause, Turn
 from golutra_py.work.changes.tracker import ChangeTracker
 from golutra_py.work.changes.watch import TurnWatch
 from golutra_py.work.workplaces import Workplaces
@@ -47,6 +48,7 @@ class Parts:
 
     store: Store
     handoffs: Handoffs
+    hand_overs: HandOvers
     launcher: Launcher
     workplaces: Workplaces
     worktrees: Worktrees
@@ -66,7 +68,7 @@ class MemberLoop:
         self._program = program
         self._briefing = briefing
         self._wakeup = wakeup
-        self.writer = TurnWriter(member_id, parts.store, parts.handoffs, parts.launcher.settings)
+        self.writer = TurnWriter(member_id, parts.store, parts.handoffs, parts.hand_overs, parts.launcher.settings)
         self._usage = UsageWriter(member_id, parts.store)
         self._watch = TurnWatch(member_id, parts.store, parts.changes)
         program.runner.terminal.typed.connect(self._watch.note_keys)
@@ -100,6 +102,8 @@ class MemberLoop:
             ending = recovered_ending(
                 turn, self._store, self._program.runner, self._parts.launcher.scratch(self._member_id)
             )
+            if turn.cause is Cause.DELIVERY and ending is not UNCONFIRMED and not self._is_command(turn):
+                await self._save(self._briefing.end_hand_over)  # its prompt has arrived
             await self._save(partial(self.writer.ended, ending))
         await self._watch.finish_unfinished()
         await self._save(partial(self.writer.background.lost, Stop.WITH_THE_ENGINE.reason, Stop.WITH_THE_ENGINE))
@@ -109,6 +113,10 @@ class MemberLoop:
             if not self._program.runner.queue_outlives_program:
                 await self._save(partial(self._fail_queue, Phrase.SHELL_GONE.code()))
             self._program.start()
+
+    def _is_command(self, turn: Turn) -> bool:
+        delivery = self._store.deliveries.find(turn.delivery_id)
+        return delivery is not None and self._store.messages.is_command(delivery.message_id)
 
     async def _begin_turn(self) -> None:
         """Wait until a turn is open."""
@@ -123,6 +131,8 @@ class MemberLoop:
                     await self._save(self.writer.arrived_late)
                     await self._save(self._watch.began_unasked)
                     return
+                case None if self._can_hand_over():
+                    await self._hand_over()
                 case None if (self._restarts_when_idle or self._program.has_stale_sandbox) and self._is_idle():
                     await self._restart()
                 case None:
@@ -142,7 +152,7 @@ class MemberLoop:
             return
         if wait_for_reset(delivery):
             self._alarm.within(RESET_POLL_S)
-        elif not self._store.deliveries.wait_for_sign_in(self._member_id):
+        elif not (self._store.deliveries.wait_for_sign_in(self._member_id) or self._is_held(delivery)):
             self._program.start()
             if self._program.runner.state.ready and not self._watch.must_wait():
                 self._watch.enter()
@@ -154,6 +164,9 @@ class MemberLoop:
         if self._typed is None:
             self._explain_wait()
 
+    def _is_held(self, delivery: StoredDelivery) -> bool:
+        return self._store.members.get(self._member_id).is_leaving or bool(wait_for_budget(self._store, delivery))
+
     async def _snapshot_and_send(self, delivery: StoredDelivery) -> None:
         """Anything may change during the snapshot, so nothing is awaited between the last look and the first key."""
         program, runner = self._program, self._program.runner
@@ -163,7 +176,7 @@ class MemberLoop:
         notes = await teammate_notes(self._store, self._parts.changes, delivery)
         before = await self._watch.snapshot_before()
         latest = self._store.deliveries.next_for(self._member_id)
-        if latest is None or latest.id != delivery.id:
+        if latest is None or latest.id != delivery.id or self._is_held(latest):
             self._wakeup.set()
             return
         prompt = self._briefing.prompt(latest, notes)
@@ -204,6 +217,8 @@ class MemberLoop:
                 case Died() | Stopped() as report:  # while a command was being typed
                     await self._save(partial(self.writer.ended, UNCONFIRMED))
                     return await self._note(report)
+                case None if self._leaves_at_limit():
+                    await self._program.stop(Stop.AT_A_LIMIT, keep_queue=True)
                 case None:
                     await self._save(self._steer)
                     if not makes_way and (makes_way := self._must_make_way()):
@@ -247,13 +262,44 @@ class MemberLoop:
         return (state.ready and not self.writer.background.running()) or not self._program.is_active
 
     async def _restart(self) -> None:
-        self._restarts_when_idle = False
-        if self._program.is_active:
+        if await self._end_program():
+            self._program.start()
+
+    async def _end_program(self) -> bool:
+        """Stop the program for a new start, store all that it has reported, and return whether it ran."""
+        self._restarts_when_idle, was_active = False, self._program.is_active
+        if was_active:
             await self._program.stop(Stop.BY_THE_USER, keep_queue=True)
             while self._program.reports:
                 await self._note(self._program.reports.popleft())
-            self._program.start()
         self._wakeup.set()
+        return was_active
+
+    def _can_hand_over(self) -> bool:
+        due = self._store.members.get(self._member_id).hand_over
+        has_agents = any(job.kind == "agent" for job in self.writer.background.running())
+        return bool(due and due.leaves and not self._program.is_stopping and (due.at_once or not has_agents))
+
+    async def _hand_over(self) -> None:
+        ran_before_a_kill = self._store.members.get(self._member_id).running
+        was_active = await self._end_program()
+
+        def make() -> None:
+            with self._store.transaction():
+                self._parts.hand_overs.make(self._member_id, self._parts.launcher.scratch(self._member_id))
+
+        await self._save(make)
+        self._program.offline_reason = None
+        if was_active or ran_before_a_kill:
+            self._program.start()
+
+    def _leaves_at_limit(self) -> bool:
+        """Say whether the CLI waits in its turn for a limit to reset, while the member has another account."""
+        turn = self.writer.open_turn() if self._program.runner.state.at_limit else None
+        if not (turn and (delivery := self._store.deliveries.find(turn.delivery_id))):
+            return False
+        is_leaving = self._store.members.get(self._member_id).is_leaving
+        return is_leaving or self._parts.hand_overs.fallback_for(self._member_id, delivery) is not None
 
     def _confirm(self) -> None:
         with self._store.transaction():
@@ -308,9 +354,7 @@ class MemberLoop:
     def _change_session(self, session_id: str | None) -> None:
         self._store.members.update(self._member_id, session_id=session_id)
         if session_id is None:
-            arguments = self._store.members.get(self._member_id).spec.extra_args
-            with contextlib.suppress(OSError):  # a full disk must not keep it from stopping
-                note_forgotten(self._parts.launcher.scratch(self._member_id), arguments)
+            self._parts.hand_overs.forget(self._member_id, self._parts.launcher.scratch(self._member_id))
             self.has_memory = False
             self._briefing.start_afresh(introduced=self._program.runner.introduces_itself)
 
@@ -338,10 +382,13 @@ class MemberLoop:
 
     def _why_the_queue_waits(self) -> tuple[Code, Circumstance | None]:
         state = self._program.runner.state
-        if reset := wait_for_reset(self._store.deliveries.next_for(self._member_id)):
-            return reset, None
+        delivery = self._store.deliveries.next_for(self._member_id)
+        if reset := wait_for_reset(delivery):
+            return reset, Circumstance.AT_LIMIT
         if signed_out := self._store.deliveries.wait_for_sign_in(self._member_id):
             return signed_out, Circumstance.SIGNED_OUT
+        if not self.writer.open_turn() and (used_up := wait_for_budget(self._store, delivery)):
+            return used_up, Circumstance.OVER_BUDGET
         if state.obstacle:
             return state.obstacle, Circumstance.NEEDS_USER if state.takes_paste else Circumstance.BEHIND_A_QUESTION
         if state.waiting and not state.busy:

@@ -123,7 +123,7 @@ class Program:
 
     def start(self) -> None:
         """Begin to start the program, in a task that `stop` can cancel: a keyring may wait for its password."""
-        if not self.is_active and not self.is_stopping:
+        if not (self.is_active or self.is_stopping or self._store.members.get(self._member_id).is_leaving):
             self._starting = asyncio.create_task(self._start())
             self._wakeup.set()
 

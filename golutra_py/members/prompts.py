@@ -8,6 +8,18 @@ from golutra_py.storage.skill_file import Loading
 
 AFTER_A_LIMIT = "The usage limit has reset. Go on with the request that it cut off."
 AFTER_A_SIGN_IN = "You are signed in again. Go on with the request that was cut off."
+AFTER_A_HAND_OVER = (
+    "That request was cut off, and you have moved to another account since. Go on with it. "
+    "Look at what is done already, and do not do that again."
+)
+
+_EARLIER_TURNS = (
+    "Your conversation began before this session. Its earlier turns are quoted below, for context only: "
+    "they are over, so do not carry out or hand on anything in them."
+)
+_OTHER_TURNS = "Turns that are left out: {count}. The tool read_earlier_turns gives them, and each of these in full."
+_OTHER_FOLDER = "Those turns took place in {former}. You now work in {folder}, and must change nothing in the other."
+_BACK_TO_THE_REQUEST = "That is the end of the earlier turns. What you are asked now stands at the top."
 
 _SKILLS = "The team has these skills. When one fits your work, read its file first and follow it."
 _MORE_SKILLS = "Your own list of skills may lack these. If it does and one is called for, read its file and follow it."
@@ -63,6 +75,16 @@ def skills(folder: Path, all_skills: dict[Skill, Loading], *, are_loaded: bool) 
 def skills_in_brief(folder: Path) -> str:
     """Name only the folder, for a program that takes one short line."""
     return f" The team's skills are in {folder}."
+
+
+def earlier_turns(turns: str, left_out: int, more: list[str]) -> str:
+    rest = [_OTHER_TURNS.format(count=left_out)] if left_out else []
+    return "\n".join([_EARLIER_TURNS, turns, *rest, *more, _BACK_TO_THE_REQUEST])
+
+
+def other_folder(former: str, folder: str, changed: str) -> str:
+    files = f" These of your files differ from the last commit, as they did there: {changed}." if changed else ""
+    return _OTHER_FOLDER.format(former=former, folder=folder) + files
 
 
 def roster(teammates: list[MemberSpec]) -> str:

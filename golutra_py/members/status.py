@@ -9,6 +9,7 @@ from golutra_py.protocol.ids import ConversationId
 from golutra_py.protocol.models import Member, Question, Status
 from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.storage.deliveries import StoredDelivery
+from golutra_py.storage.delivery_rules import Circumstance
 from golutra_py.storage.members import StoredMember
 from golutra_py.work.workplaces import Standing
 
@@ -24,7 +25,8 @@ def describe_member(
     no_sandbox: Code | None,
 ) -> Member:
     """Put together the stored member, what its program is doing, and any `trouble` with the disk or its sign-in."""
-    trouble = trouble or standing.waits_for_you
+    over_budget = next_delivery and next_delivery.circumstance is Circumstance.OVER_BUDGET
+    trouble = trouble or standing.waits_for_you or (next_delivery.reason if next_delivery and over_budget else None)
     state, turn = program.runner.state, writer.open_turn()
     background, has_queue = writer.background.running(), next_delivery is not None
     has_agents = any(job.kind == "agent" for job in background)
@@ -76,6 +78,7 @@ def describe_member(
         status=status,
         detail=detail,
         dnd=member.dnd,
+        at_limit=state.at_limit,
         asleep=asleep,
         running=state.running,
         busy=busy,

@@ -3,16 +3,19 @@
 import asyncio
 import shutil
 from collections.abc import Iterable
+from functools import partial
 from typing import NamedTuple
 
 from golutra_py.chat.channels import clear_conversation
 from golutra_py.chat.names import valid_name
-from golutra_py.chat.renaming import rename_in_schedules
+from golutra_py.chat.renaming import rename_fallbacks, rename_in_schedules
 from golutra_py.chat.wakeups import Wakeups
+from golutra_py.members.accounts import account_of
 from golutra_py.members.apps import Apps
 from golutra_py.members.endings import Stop
 from golutra_py.members.live import LiveMember
 from golutra_py.members.loop import Parts
+from golutra_py.members.origins import Origin, Origins
 from golutra_py.protocol import limits
 from golutra_py.protocol.errors import NotFoundError, RefusedError
 from golutra_py.protocol.events import MemberChanged, MemberRemoved
@@ -54,6 +57,7 @@ class Teams:
         self._workplaces = parts.workplaces
         self._wakeups = wakeups
         self._apps = apps
+        self.origins = Origins(parts)
         self._members: dict[MemberId, LiveMember] = {}
         self._workplaces.changed.connect(self._announce)
         for member in self._store.members.all():
@@ -116,8 +120,21 @@ class Teams:
             if fold_name(other.name) in folded:
                 raise RefusedError(Phrase.MEMBER_EXISTS.code(name=other.name))
 
+    def require_fallback(self, workspace_id: WorkspaceId, spec: MemberSpec, own_id: MemberId | None = None) -> None:
+        """Refuse a spec whose fallback is no other agent of the workspace."""
+        others = (one for one in self._store.members.of_workspace(workspace_id) if one.id != own_id)
+        names = {fold_name(one.name) for one in others if one.spec.is_agent and spec.is_agent}
+        if spec.fallback and fold_name(spec.fallback) not in names:
+            raise RefusedError(Phrase.BAD_FALLBACK.code(name=spec.fallback))
+
     async def add(
-        self, workspace_id: WorkspaceId, spec: MemberSpec, client: ClientEnv | None, task: ForTask = _NO_TASK
+        self,
+        workspace_id: WorkspaceId,
+        spec: MemberSpec,
+        client: ClientEnv | None,
+        task: ForTask = _NO_TASK,
+        *,
+        origin: Origin | None = None,
     ) -> Member:
         workspace = self._store.workspaces.get(workspace_id)
         if not workspace.exists:
@@ -125,24 +142,29 @@ class Teams:
         env = (await self._workplaces.at(workspace.path, client)).env
         spec = self.validated(spec, env)
         self.require_room(workspace_id, [spec.name])
-        new = None
+        new, files = None, origin.files if origin else None
         if spec.worktree:
             new = await worktrees.create(
                 workspace.path,
                 spec.name,
                 env,
                 branch_name=task.branch_name,
-                target=task.target,
+                target=files.target if files else task.target,
                 includes=not task.has_strangers_code,
+                start=files.commit if files else None,
             )
         path, subfolder = (new.path, new.subfolder) if new else (None, "")
         try:
+            if new and files:
+                await files.write_to(new := new._replace(base=files.base))
             with self._store.transaction():
                 self.require_room(workspace_id, [spec.name])  # another request may have come in between
                 member = self._store.members.add(workspace_id, spec, path, subfolder, task.id)
                 chat = self._store.conversations.add_direct_chat(workspace_id, spec.name, member.id)
                 if new:
                     self._store.work.add(member.id, new.target, new.base, new.belongings.as_json)
+                if origin:
+                    chat = self.origins.store(origin, member, chat.id)
         except Exception:
             if new:
                 await worktrees.remove(await Checkout.at(workspace.path, env), new.path, new.branch)
@@ -155,25 +177,38 @@ class Teams:
         live.start()
         added = live.describe()
         self._store.publish(MemberChanged(workspace_id=workspace_id, member=added, chat=chat))
+        if origin:
+            await self._store.save(partial(self._parts.hand_overs.say_how, member.id, *origin.notes))
         return added
 
     async def update(self, member_id: MemberId, spec: MemberSpec, *, restart: bool) -> Member:
         place = await self._workplaces.of(member_id)
         live, old = self.member(member_id), place.member
-        if (spec.cli, spec.worktree) != (old.cli, old.spec.worktree):
-            raise RefusedError("A member keeps its CLI and its folder. Add another member for other ones.")
-        spec = self.validated(spec, place.env)
+        if spec.cli != old.cli and spec.definition == old.spec.definition:
+            spec = spec.model_copy(update={"definition": ""})
+        spec, old = self.validated(spec, place.user.env), self._store.members.get(member_id)
+        if (spec.is_agent, spec.worktree) != (old.spec.is_agent, old.spec.worktree):
+            raise RefusedError(Phrase.KEEPS_ITS_KIND.code())
         self.require_room(old.workspace_id, [spec.name], renaming=member_id)
+        if spec.fallback != old.spec.fallback:
+            self.require_fallback(old.workspace_id, spec, member_id)
+        moves = account_of(spec) != account_of(old.spec)
         with self._store.transaction():
             if spec.name != old.name:
                 rename_in_schedules(self._store, old, spec.name)
+                rename_fallbacks(self._store, old, spec.name)
             self._store.conversations.update(self._store.conversations.direct_chat_id(member_id), name=spec.name)
             self._store.members.update(member_id, spec=spec)
+            if moves:
+                self._parts.hand_overs.change_account(old, spec)
             if (spec.model, spec.profile) != (old.spec.model, old.spec.profile):
                 self._store.members.update(member_id, gauges=StoredGauges(context_used=old.gauges.context_used))
-        if restart or spec.wants_sandbox != old.spec.wants_sandbox:
+        if moves:
+            await live.catch_up()
+        elif restart or spec.wants_sandbox != old.spec.wants_sandbox:
             live.restart_when_idle()
-        live.announce()
+        for member in self.members(old.workspace_id):
+            member.announce()  # also those whose fallback has a new name
         return live.describe()
 
     async def start(self, member_id: MemberId, client: ClientEnv, *, restart: bool, fresh: bool = False) -> None:
@@ -202,6 +237,8 @@ class Teams:
         del self._members[member_id]
         self._wakeups.unregister(member_id)
         self._launcher.revoke_token(member_id)
+        for other in self.members(member.workspace_id):
+            other.announce()  # it may have been their fallback
         await live.discard()
         await self._apps.forget(member_id)
         await asyncio.to_thread(shutil.rmtree, self._launcher.scratch(member_id), ignore_errors=True)
@@ -213,6 +250,7 @@ class Teams:
             if channel.lead_id == member.id:
                 conversations.update(channel.id, lead_id=None)
         self._handoffs.forget_member(member.id)
+        rename_fallbacks(self._store, member, "")
         chat_id = conversations.direct_chat_id(member.id)
         if member.task_id is None:
             self._store.messages.clear(chat_id)

@@ -6,6 +6,7 @@ from golutra_py.agents.reports import Reply
 from golutra_py.chat.handoffs import Handoffs
 from golutra_py.members.background import BackgroundWriter
 from golutra_py.members.endings import TurnEnded
+from golutra_py.members.hand_overs import HandOvers
 from golutra_py.members.steering import SteeringWriter
 from golutra_py.protocol.ids import ConversationId, MemberId
 from golutra_py.protocol.models import DeliveryState, Message
@@ -25,10 +26,13 @@ class TurnWriter:
     Each method is one transaction and keeps nothing in memory, so it can be called again after a full disk.
     """
 
-    def __init__(self, member_id: MemberId, store: Store, handoffs: Handoffs, settings: SettingsFile) -> None:
+    def __init__(
+        self, member_id: MemberId, store: Store, handoffs: Handoffs, hand_overs: HandOvers, settings: SettingsFile
+    ) -> None:
         self._member_id = member_id
         self._store = store
         self._handoffs = handoffs
+        self._hand_overs = hand_overs
         self._settings = settings
         self.steering = SteeringWriter(member_id, store, handoffs)
         self.background = BackgroundWriter(member_id, store, handoffs)
@@ -153,7 +157,7 @@ class TurnWriter:
             is_signed_out = ending.circumstance is Circumstance.SIGNED_OUT
             if is_signed_out and turn.cause is Cause.DELIVERY:
                 self._hold_for_sign_in(delivery, ending.notice, has_begun=bool(reply and reply.steps))
-            else:
+            elif not (ending.circumstance is Circumstance.AT_LIMIT and self._hand_overs.goes_on_after_limit(delivery)):
                 self._handoffs.fail(
                     delivery,
                     ending.state,

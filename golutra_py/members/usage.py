@@ -4,6 +4,7 @@ import asyncio
 
 from golutra_py.agents import catalog
 from golutra_py.agents.observations import Gauges, Spent
+from golutra_py.members.budgets import charge_budgets
 from golutra_py.members.prices import estimate
 from golutra_py.protocol.ids import MemberId
 from golutra_py.protocol.models import Member, MemberUsage, Usage, UsageSum
@@ -29,7 +30,7 @@ class UsageWriter:
     async def priced(self, call: Spent) -> Usage:
         """Return a call's figures, with the CLI's cost or else an estimate. Prices go by the call's size and time."""
         cost = call.cost if call.input_tokens or call.output_tokens else call.cost or 0.0
-        profile = self._store.profiles.find(self._store.members.get(self._member_id).spec.profile)
+        profile = self._store.profiles.find(self._store.members.get(self._member_id).running_spec.profile)
         has_list_price = call.model and not (profile and profile.is_keyless)
         estimated = await asyncio.to_thread(estimate, call) if cost is None and has_list_price else None
         return Usage(
@@ -45,8 +46,11 @@ class UsageWriter:
         store = self._store
         turn = store.turns.open_for(self._member_id) or store.turns.last_of(self._member_id)
         with store.transaction(flush=False):
+            earlier = store.usage.find(self._member_id, call.key)
             turn_id = store.usage.add(self._member_id, turn.id if turn else None, call.key, call.model, figures)
             charged = store.turns.find(turn_id)
+            chain_id = charged.chain_id if charged else None
+            charge_budgets(store, store.members.get(self._member_id), chain_id, figures, earlier)
             if charged and charged.outcome:
                 store.turns.update(charged.id, usage=store.usage.of_turn(charged.id))
                 store.messages.announce(charged.reply_id)

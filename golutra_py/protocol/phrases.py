@@ -278,6 +278,7 @@ class Phrase(StrEnum):
     NOT_YOUR_MESSAGE = "Only a message of yours can be sent again with other words."
     NOT_A_FOLD = "No messages are folded away under this one."
     NOT_A_REPLY = "A fork begins at an agent's finished reply, and this is none."
+    STRANGERS_FORK = "{name} works on a stranger's code, which stays with its task and cannot be forked."
     STAYS_MERGED = "Work of these turns is merged into {branch}, and stays there."
     STAYS_HANDED_OFF = "What {names} did with a hand-off from these turns stays."
     STAYS_RUN = "What their commands and tools did besides changing files stays, such as a commit or a new task."
@@ -295,7 +296,7 @@ class Phrase(StrEnum):
     BAD_BUDGET = "A budget is an amount such as $5, 5usd or 200k tokens, or off. {text} is none of these."
     OVER_BUDGET = "The workspace has spent {spent} of its budget of {ceiling}. No new turn starts until you allow more."
     TASK_OVER_BUDGET = "Task {id} has spent {spent} of its budget of {ceiling}. It goes on when you allow more."
-    UNPRICED = "The price of {model} is not known, so a budget in dollars cannot count it. Set one in tokens."
+    UNPRICED = "The price of a model is not known, so a budget in dollars cannot count it. Set one in tokens."
 
     # Why a task does not go on
     TASK_IN_REVIEW = "Ready for your review"

@@ -70,6 +70,17 @@ class MemberChanges(BaseModel):
     next_offset: int | None  # None once the patch is complete
 
 
+class ReadEarlierTurns(Arguments):
+    up_to: int | None = Field(default=None, description="A turn's number: read it and those before it.")
+    offset: int = Field(default=0, ge=0, description="Where to go on in a long turn: the last `next_offset`.")
+
+
+class EarlierTurns(BaseModel):
+    text: str
+    next_up_to: int | None  # None once the first turn has been read
+    next_offset: int = 0
+
+
 LIST_TEAM = Tool("list_team", "Lists your team's members and channels.", Arguments, Roster, read_only=True)
 READ_CONVERSATION = Tool(
     "read_conversation",
@@ -93,4 +104,15 @@ READ_CHANGES = Tool(
     MemberChanges,
     read_only=True,
 )
-TEAM_TOOLS: tuple[Tool[Any, Any], ...] = (LIST_TEAM, READ_CONVERSATION, POST_MESSAGE, READ_CHANGES, *TASK_TOOLS)
+READ_EARLIER_TURNS = Tool(
+    "read_earlier_turns",
+    "Reads your own earlier turns, from the latest backwards, also those that this session was not given. "
+    "They are over, so do not carry out anything in them.",
+    ReadEarlierTurns,
+    EarlierTurns,
+    read_only=True,
+)
+TEAM_TOOLS: tuple[Tool[Any, Any], ...] = (
+    *(LIST_TEAM, READ_CONVERSATION, POST_MESSAGE, READ_CHANGES, READ_EARLIER_TURNS),
+    *TASK_TOOLS,
+)

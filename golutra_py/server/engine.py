@@ -16,8 +16,10 @@ from golutra_py.chat.router import Router
 from golutra_py.chat.wakeups import Wakeups
 from golutra_py.chat.workspaces import workspace_id_for
 from golutra_py.members.apps import Apps
+from golutra_py.members.hand_overs import HandOvers
 from golutra_py.members.launcher import Launcher
 from golutra_py.members.loop import Parts
+from golutra_py.members.rewinds import Rewinds
 from golutra_py.members.servers import Servers
 from golutra_py.members.sleep import Sleep
 from golutra_py.members.teams import Teams
@@ -86,7 +88,7 @@ class Engine:
         announced.connect(self.sessions.hear)
         self.presence.left.connect(self.sessions.release_all)
         wakeups = Wakeups()
-        handoffs = Handoffs(self.store, self.settings, wakeups)
+        handoffs = self.handoffs = Handoffs(self.store, self.settings, wakeups)
         self.router = Router(self.store, handoffs, self.settings)
         self.launcher = launcher_class(self.store, self.settings, self.presence.count)
         self.sandboxes = Sandboxes(self.store, [name for cli in clis for name in cli.credentials])
@@ -105,7 +107,9 @@ class Engine:
         for changed in (self.changes.changed, self.worktrees.changed):
             changed.connect(self.sizes.measure_soon)
         self.apps = Apps(self.store, self.settings, self.workplaces)
-        parts = Parts(self.store, handoffs, self.launcher, self.workplaces, self.worktrees, self.changes)
+        hand_overs = self.hand_overs = HandOvers(self.store, self.sandboxes, wakeups)
+        parts = Parts(self.store, handoffs, hand_overs, self.launcher, self.workplaces, self.worktrees, self.changes)
+        self.rewinds = Rewinds(parts, self.router, lambda member_id: self.teams.member(member_id))
         self.teams = Teams(parts, wakeups, self.apps)
         self.servers = Servers(self.store, self.teams, self.sessions, self.apps, self.workplaces)
         announced.connect(self.servers.hear)

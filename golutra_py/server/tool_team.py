@@ -1,5 +1,8 @@
 """Handlers of the team tools. Only a member can call them, and only as itself."""
 
+import sys
+
+from golutra_py.members import earlier_turns
 from golutra_py.protocol import team_tools
 from golutra_py.protocol.changes import Scope
 from golutra_py.protocol.errors import ForbiddenError
@@ -80,3 +83,21 @@ async def read_changes(engine: Engine, arguments: team_tools.ReadChanges, agent:
         patch=patch[arguments.offset : end],
         next_offset=end if end < len(patch) else None,
     )
+
+
+@serves(team_tools.READ_EARLIER_TURNS)
+async def read_earlier_turns(
+    engine: Engine, arguments: team_tools.ReadEarlierTurns, agent: Agent
+) -> team_tools.EarlierTurns:
+    member, read, skipped = engine.store.members.get(own_team(engine, agent)[0]), "", arguments.offset
+    for turn in earlier_turns.newest_first(
+        engine.store, member, up_to=min(arguments.up_to or sys.maxsize, sys.maxsize)
+    ):
+        words = earlier_turns.worded(engine.store, turn)[skipped:]
+        if len(words) + len(read) > MAX_RESULT_CHARS:
+            offset = 0 if read else skipped + MAX_RESULT_CHARS
+            return team_tools.EarlierTurns(
+                text=read or words[:MAX_RESULT_CHARS], next_up_to=turn.id, next_offset=offset
+            )
+        read, skipped = f"{words}\n{read}", 0
+    return team_tools.EarlierTurns(text=read, next_up_to=None)

@@ -16,7 +16,7 @@ _SELECT = f"""
         SELECT count(*) FROM (
             SELECT 1 FROM messages
             WHERE conversation_id = conversations.id AND id > read_up_to AND author_kind != 'user' AND NOT streaming
-            AND NOT (author_kind = 'system' AND author = '{APP_NAME}')
+            AND NOT (author_kind = 'system' AND author = '{APP_NAME}') AND folded_under IS NULL
             LIMIT {_UNREAD_CAP}
         )
     ) AS unread FROM conversations

@@ -5,6 +5,7 @@ from typing import TypedDict, Unpack
 from pydantic import BaseModel, Json
 
 from golutra_py.protocol.errors import NotFoundError
+from golutra_py.protocol.hand_overs import Account
 from golutra_py.protocol.ids import DeliveryId, MemberId, MessageId
 from golutra_py.protocol.models import DeliveryState
 from golutra_py.protocol.phrases import Code, Phrase
@@ -14,7 +15,7 @@ from golutra_py.storage.members import StoredMember
 from golutra_py.storage.messages import MessageTable
 
 AT_ONCE = 1.0
-"""The `resume_at` of a message whose turn a refused sign-in cut off: there is no reset to wait for."""
+"""The `resume_at` of a message whose turn was cut off, and that goes on after a sign-in or on another account."""
 
 _VISIBLE = "EXISTS (SELECT 1 FROM visible_messages WHERE visible_messages.id = message_id)"
 
@@ -34,6 +35,7 @@ class StoredDelivery(BaseModel, frozen=True):
     resume_at: float | None  # when a usage limit resets; the member is then told to go on with this message
     urgent: bool  # goes into the turn under way, and before the rest of the queue
     joins: DeliveryId | None  # the delivery whose turn it shares, and so ends with
+    tried: Json[list[Account]]  # at whose usage limits it has been
     chain_id: MessageId
     asker_id: MemberId | None
     debt_id: DeliveryId | None
@@ -47,6 +49,10 @@ class StoredDelivery(BaseModel, frozen=True):
         """Whether it waits for the user to continue its chain."""
         return self.circumstance is Circumstance.PAUSED
 
+    @property
+    def is_at_limit(self) -> bool:
+        return self.circumstance is Circumstance.AT_LIMIT
+
 
 class DeliveryFields(TypedDict, total=False):
     """The columns of a delivery besides its state and reason."""
@@ -57,6 +63,7 @@ class DeliveryFields(TypedDict, total=False):
     resume_at: float | None
     urgent: bool
     joins: DeliveryId | None
+    tried: list[Account]
     chain_id: MessageId
     asker_id: MemberId
     debt_id: DeliveryId | None
@@ -144,6 +151,12 @@ class DeliveryTable:
     def joined_to(self, delivery_id: DeliveryId) -> list[StoredDelivery]:
         """Return the deliveries that are waiting to end with that one."""
         return self._where("joins = ? AND state IN ('sending', 'delivered') ORDER BY id", delivery_id)
+
+    def sharing_turn_of(self, delivery_id: DeliveryId) -> list[StoredDelivery]:
+        return self._where("joins = ? ORDER BY id", delivery_id)
+
+    def of_messages(self, message_ids: list[MessageId]) -> list[StoredDelivery]:
+        return self._where("message_id IN (SELECT value FROM json_each(?)) ORDER BY id", message_ids)
 
     def queue_length(self, member_id: MemberId) -> int:
         sql = f"SELECT count(*) FROM deliveries WHERE member_id = ? AND state = 'queued' AND {_VISIBLE}"

@@ -13,10 +13,15 @@ class Circumstance(StrEnum):
     NEEDS_USER = auto()  # queued, until a person has cleared a draft or a screen that is not known
     BEHIND_A_QUESTION = auto()  # the same, but text that is pasted now would be lost or would pick an answer
     SIGNED_OUT = auto()  # queued, until the user has signed its member's CLI in again
+    OVER_BUDGET = auto()  # queued, until the user allows more to be spent
+    AT_LIMIT = auto()  # failed at a usage limit, or queued until that has reset
     PAUSED = auto()  # skipped, until the user continues its chain
     IN_BACKGROUND = auto()  # delivered, and agents work for it
     REFUSED = auto()  # cancelled, because a request for permission was refused
     LOST = auto()  # ended without anyone knowing how its work went, as after a kill of the engine
+
+
+_SEND_GOES_ON = (Circumstance.SIGNED_OUT, Circumstance.OVER_BUDGET)
 
 
 class DeliveryFacts(NamedTuple):
@@ -29,7 +34,7 @@ class DeliveryFacts(NamedTuple):
 
     @property
     def needs_user(self) -> bool:
-        return self.circumstance in (Circumstance.NEEDS_USER, Circumstance.BEHIND_A_QUESTION, Circumstance.SIGNED_OUT)
+        return self.circumstance in (Circumstance.NEEDS_USER, Circumstance.BEHIND_A_QUESTION, *_SEND_GOES_ON)
 
     @property
     def actions(self) -> list[DeliveryAction]:
@@ -37,7 +42,7 @@ class DeliveryFacts(NamedTuple):
 
     def refusal(self, action: DeliveryAction) -> str | None:
         match action:
-            case "send" if self.circumstance is Circumstance.SIGNED_OUT:
+            case "send" if self.circumstance in _SEND_GOES_ON:
                 return None
             case "send" if not self.state.settled or self.state is DeliveryState.ANSWERED:
                 return f"This message is already {self.state}."

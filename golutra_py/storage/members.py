@@ -6,8 +6,10 @@ from typing import TypedDict, Unpack
 from pydantic import BaseModel, Json
 
 from golutra_py.protocol.errors import NotFoundError
+from golutra_py.protocol.hand_overs import Account
 from golutra_py.protocol.ids import MemberId, TaskId, WorkspaceId
 from golutra_py.protocol.models import MemberSpec, UsageLimit
+from golutra_py.protocol.phrases import Code
 from golutra_py.storage.database import Database
 
 
@@ -18,6 +20,30 @@ class StoredGauges(BaseModel, frozen=True):
     context_used: int | None = None
     context_size: int | None = None
     limits: tuple[UsageLimit, ...] = ()
+
+
+class CliConversation(BaseModel, frozen=True):
+    """A conversation that a CLI can resume, with what it has been told."""
+
+    account: Account
+    session_id: str
+    introduced: str
+    known_team: str
+    lacks_up_to: int  # the last of the earlier turns that it has yet to be given, or 0
+
+
+class HandOver(BaseModel, frozen=True):
+    """A member's way into another conversation. `members/hand_overs.py` explains the steps."""
+
+    leaves: MemberSpec | None = None  # that its old program has; set for as long as the hand-over is due
+    at_once: bool = False  # it does not wait for agents in the background
+    keeps_conversation: bool = False  # the present one is still right, if it can be resumed
+    conversation: CliConversation | None = None  # an earlier one that is right
+    notes: list[Code] = []  # for its line in the chat
+    fork_of: str | None = None  # a conversation that the CLI forks by itself
+    gives_up_to: int = 0  # the last of the turns that the next prompt carries
+    former_folder: str = ""  # in which those took place, if not the member's own
+    changed: list[str] = []  # the files that it brought from there
 
 
 class StoredMember(BaseModel, frozen=True):
@@ -40,6 +66,24 @@ class StoredMember(BaseModel, frozen=True):
     task_title: str | None = None
     port: int | None = None  # the first of its ten
     reviewed: str | None = None  # the snapshot that the user last marked as reviewed
+    hand_over: Json[HandOver] | None = None
+    remembers_after: int = 0  # the last turn that it was made to forget
+
+    @property
+    def is_leaving(self) -> bool:
+        """Whether a hand-over is due, so that its program must not start or take a message."""
+        return self.hand_over is not None and self.hand_over.leaves is not None
+
+    @property
+    def running_spec(self) -> MemberSpec:
+        """The spec of its program, which is the old one until a hand-over has been made."""
+        return (self.hand_over and self.hand_over.leaves) or self.spec
+
+    def conversation_on(self, account: Account) -> CliConversation | None:
+        if self.session_id is None:
+            return None
+        told = {"session_id": self.session_id, "introduced": self.introduced, "known_team": self.known_team}
+        return CliConversation(account=account, lacks_up_to=self.hand_over.gives_up_to if self.hand_over else 0, **told)
 
     @property
     def name(self) -> str:
@@ -68,6 +112,8 @@ class MemberFields(TypedDict, total=False):
     asleep: bool
     reviewed: str
     port: int
+    hand_over: HandOver | None
+    remembers_after: int
 
 
 class MemberTable:

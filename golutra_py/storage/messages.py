@@ -3,14 +3,15 @@
 import json
 import time
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from itertools import groupby
 from typing import Any, Literal, TypedDict, Unpack
 
 from golutra_py.protocol.errors import NotFoundError
 from golutra_py.protocol.events import Event, MessageChanged, MessagesRemoved, ReplyGrew
 from golutra_py.protocol.ids import ConversationId, MemberId, MessageId, TurnId, WorkspaceId
 from golutra_py.protocol.models import Delivery, DeliveryState, Message, Step, Usage
-from golutra_py.protocol.phrases import Code, english
+from golutra_py.protocol.phrases import Code, Phrase, english
 from golutra_py.storage.cleared import ClearedTable
 from golutra_py.storage.conversations import ConversationTable
 from golutra_py.storage.database import Database
@@ -29,6 +30,7 @@ class _NewMessage(TypedDict, total=False):
     client_key: str | None
     streaming: bool
     is_command: bool
+    folded: int
 
 
 class MessageTable:
@@ -131,6 +133,39 @@ class MessageTable:
         self._announce_removal(conversation_id, 0, last_id)
         self._conversations.update(conversation_id, read_up_to=last_id)
 
+    def fold(self, conversation_id: ConversationId, message_ids: Collection[MessageId]) -> MessageId:
+        """Hide these messages, of any conversations, under a new line in this one, and return that line's id."""
+        chosen, count = "id IN (SELECT value FROM json_each(?))", len(message_ids)
+        firsts = self._db.all(
+            f"SELECT conversation_id, min(id) FROM messages WHERE {chosen} GROUP BY 1", [*message_ids]
+        )
+        for chat_id, first_id in firsts:
+            shown = self._db.all("SELECT id FROM messages WHERE conversation_id = ? AND id >= ?", chat_id, first_id)
+            for goes, run in groupby(sorted(row[0] for row in shown), message_ids.__contains__):
+                if goes:
+                    self._announce_removal(chat_id, (ids := [*run])[0], ids[-1])
+        line_id = self.add(conversation_id, "golutra", "system", "", Phrase.FOLDED.code(count=count), folded=count)
+        self._db.all(f"UPDATE messages SET folded_under = ? WHERE {chosen}", line_id, [*message_ids])
+        for chat_id, _ in firsts:
+            self._conversations.announce(chat_id)
+        return line_id
+
+    def unfold(self, line_id: MessageId) -> None:
+        """Show the messages under a fold's line again, and delete that line."""
+        line = self.get(line_id)
+        rows = self._db.all("UPDATE messages SET folded_under = NULL WHERE folded_under = ? RETURNING id", line_id)
+        self._db.all("DELETE FROM messages WHERE id = ?", line_id)
+        self._announce_removal(line.conversation_id, line_id, line_id)
+        for message_id in sorted(row[0] for row in rows):
+            self.announce(message_id)
+        self._conversations.announce(line.conversation_id)
+
+    def folded_under(self, line_id: MessageId, limit: int) -> list[Message]:
+        return self._where("folded_under = ? ORDER BY id LIMIT ?", line_id, limit, source="uncleared_messages")
+
+    def newest_id(self) -> int:
+        return int(self._db.one("SELECT coalesce(max(id), 0) FROM messages")[0])
+
     def announce(self, message_id: MessageId | None) -> None:
         if message := self.find(message_id):
             workspace_id = self._conversations.workspace_of(message.conversation_id)
@@ -189,7 +224,7 @@ class MessageTable:
         # From the table: in the view, SQLite starts at the view's own lower bound and walks the chat up to ours.
         condition = f"""
             id IN (
-                SELECT id FROM messages WHERE conversation_id = ? AND id > ? AND id < ?
+                SELECT id FROM messages WHERE conversation_id = ? AND id > ? AND id < ? AND folded_under IS NULL
                 ORDER BY id {"DESC" if after is None else "ASC"} LIMIT ?
             ) ORDER BY id
         """
@@ -213,8 +248,8 @@ class MessageTable:
         """
         return sorted(self._where(condition, member_id, conversation_id, since, limit), key=lambda one: one.id)
 
-    def _where(self, condition: str, *parameters: object) -> list[Message]:
-        rows = self._db.all(f"SELECT * FROM visible_messages AS message WHERE {condition}", *parameters)
+    def _where(self, condition: str, *parameters: object, source: str = "visible_messages") -> list[Message]:
+        rows = self._db.all(f"SELECT * FROM {source} AS message WHERE {condition}", *parameters)
         ids = [row["id"] for row in rows]
         sql = "SELECT * FROM turns WHERE reply_id IN (SELECT value FROM json_each(?))"
         turns = {turn["reply_id"]: _from_turn(turn) for turn in self._db.all(sql, json.dumps(ids))}
@@ -237,7 +272,13 @@ def _delivery(row: Any, *, is_command: bool) -> Delivery:
     reason = _code(row["reason"])
     circumstance = Circumstance(row["circumstance"]) if row["circumstance"] else None
     facts = DeliveryFacts(DeliveryState(row["state"]), circumstance, row["limit_resets_at"], is_command)
-    derived = {"needs_you": facts.needs_user, "paused": circumstance is Circumstance.PAUSED, "actions": facts.actions}
+    derived = {
+        "needs_you": facts.needs_user,
+        "paused": circumstance is Circumstance.PAUSED,
+        "at_limit": circumstance is Circumstance.AT_LIMIT,
+        "over_budget": circumstance is Circumstance.OVER_BUDGET,
+        "actions": facts.actions,
+    }
     return Delivery.model_validate(dict(row) | derived | {"reason": reason})
 
 

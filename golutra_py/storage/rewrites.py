@@ -8,7 +8,7 @@ from pydantic import BaseModel, Json
 from golutra_py.protocol.ids import MemberId, TurnId
 from golutra_py.storage.database import Database
 
-RewriteKind = Literal["undo", "redo", "revert", "restore", "edit"]
+RewriteKind = Literal["undo", "redo", "revert", "restore", "edit", "rewind"]
 
 
 class StoredRewrite(BaseModel, frozen=True):

@@ -17,3 +17,6 @@ class SeenTable:
         """Store that moment, unless the channel has been deleted meanwhile."""
         sql = "INSERT OR REPLACE INTO seen SELECT ?, id, ? FROM conversations WHERE id = ?"
         self._db.all(sql, member_id, up_to, conversation_id)
+
+    def forget(self, member_id: MemberId) -> None:
+        self._db.all("DELETE FROM seen WHERE member_id = ?", member_id)

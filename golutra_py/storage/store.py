@@ -3,21 +3,24 @@
 import asyncio
 import sqlite3
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from golutra_py.protocol.events import Event
 from golutra_py.storage.attempts import AttemptTable
 from golutra_py.storage.background import BackgroundTable
+from golutra_py.storage.budgets import BudgetTable
 from golutra_py.storage.chains import ChainTable
 from golutra_py.storage.cleared import ClearedTable
 from golutra_py.storage.comments import CommentTable
 from golutra_py.storage.conversations import ConversationTable
 from golutra_py.storage.database import Database, is_disk_error
 from golutra_py.storage.deliveries import DeliveryTable
+from golutra_py.storage.folds import FoldTable
 from golutra_py.storage.forges import ForgeTable
 from golutra_py.storage.members import MemberTable
 from golutra_py.storage.messages import MessageTable
 from golutra_py.storage.overview import OverviewQueries
+from golutra_py.storage.past_turns import PastTurnWriter
 from golutra_py.storage.profiles import ProfileTable
 from golutra_py.storage.pull_requests import PullRequestTable
 from golutra_py.storage.rewrites import RewriteTable
@@ -33,6 +36,10 @@ from golutra_py.storage.work import WorkTable
 from golutra_py.storage.workspaces import WorkspaceTable
 
 RETRY_S = 1.0
+
+
+class _TrialEndedError(Exception):
+    pass
 
 
 class Store:
@@ -65,6 +72,9 @@ class Store:
         self.comments = CommentTable(database)
         self.work = WorkTable(database)
         self.verdicts = VerdictTable(database)
+        self.folds = FoldTable(database)
+        self.past_turns = PastTurnWriter(database, self.search)
+        self.budgets = BudgetTable(database)
         self.overview = OverviewQueries(database)
 
     def publish(self, event: Event) -> None:
@@ -91,6 +101,13 @@ class Store:
             self._pending = None
         for event in pending:
             self._publish(event)
+
+    @contextmanager
+    def trial(self) -> Iterator[None]:
+        """Make the block's changes and take them back, to learn whether they would be refused."""
+        with suppress(_TrialEndedError), self.transaction(flush=False):
+            yield
+            raise _TrialEndedError
 
     async def save(self, change: Callable[[], object], on_wait: Callable[[Exception], None] | None = None) -> None:
         """Make a change that must not be dropped, and make it again for as long as the disk refuses it."""

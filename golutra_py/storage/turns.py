@@ -12,6 +12,12 @@ from golutra_py.protocol.models import DeliveryState, Usage
 from golutra_py.protocol.phrases import Code
 from golutra_py.storage.database import Database
 
+_REMEMBERED = """
+    turns WHERE member_id = ?1 AND id > ?2 AND folded_under IS NULL AND outcome IS NOT NULL
+    AND EXISTS (SELECT 1 FROM visible_messages WHERE id = reply_id)
+    AND NOT EXISTS (SELECT 1 FROM messages WHERE id = chain_id AND is_command)
+"""
+
 
 class Cause(StrEnum):
     DELIVERY = auto()
@@ -34,6 +40,7 @@ class Turn(BaseModel, frozen=True):
     snapshot_after: str | None = None
     changes_notice: Json[Code] | None = None  # why it has no record of changes
     undone: bool = False
+    remembers_after: int = 0  # the last turn that its member had been made to forget
 
 
 class TurnFields(TypedDict, total=False):
@@ -69,7 +76,8 @@ class TurnTable:
         parent_id: TurnId | None = None,
     ) -> TurnId:
         origin = {"cause": cause, "chain_id": chain_id, "delivery_id": delivery_id, "parent_id": parent_id}
-        return TurnId(self._db.insert("turns", member_id=member_id, started_at=at, **origin))
+        forgotten = self._db.one("SELECT remembers_after FROM members WHERE id = ?", member_id)[0]
+        return TurnId(self._db.insert("turns", member_id=member_id, started_at=at, remembers_after=forgotten, **origin))
 
     def find(self, turn_id: TurnId | None) -> Turn | None:
         return self._one("turns WHERE id = ?", turn_id)
@@ -83,11 +91,30 @@ class TurnTable:
     def with_reply(self, message_id: MessageId) -> Turn | None:
         return self._one("turns WHERE reply_id = ?", message_id)
 
+    def first_for(self, delivery_id: DeliveryId | None) -> Turn | None:
+        return self._one("turns WHERE delivery_id = ? AND folded_under IS NULL ORDER BY id LIMIT 1", delivery_id)
+
+    def after(self, member_id: MemberId, turn_id: int) -> list[Turn]:
+        """Return the member's later turns that are not folded."""
+        return self._all(
+            "turns WHERE member_id = ? AND id > ? AND folded_under IS NULL ORDER BY id", member_id, turn_id
+        )
+
+    def remembered(self, member_id: MemberId, after: int, up_to: int, most: int) -> list[Turn]:
+        """Return the member's turns in that range that a new conversation can be given, the latest first."""
+        return self._all(f"{_REMEMBERED} AND id <= ?3 ORDER BY id DESC LIMIT ?4", member_id, after, up_to, most)
+
+    def first_remembered(self, member_id: MemberId, after: int, chain_id: MessageId | None) -> Turn | None:
+        """Return the first of those, or the first in that chain."""
+        return self._one(f"{_REMEMBERED} AND chain_id = coalesce(?3, chain_id) ORDER BY id", member_id, after, chain_id)
+
+    def count_remembered(self, member_id: MemberId, after: int, up_to: int) -> int:
+        return int(self._db.one(f"SELECT count(*) FROM {_REMEMBERED} AND id <= ?3", member_id, after, up_to)[0])
+
     def awaiting_changes(self, member_id: MemberId) -> list[Turn]:
         """Return the turns whose record of changes was begun, and is neither complete nor given up."""
         condition = "member_id = ? AND watched_from IS NOT NULL AND changes IS NULL AND changes_notice IS NULL"
-        rows = self._db.all(f"SELECT * FROM turns INDEXED BY turns_watched WHERE {condition}", member_id)
-        return [Turn.model_validate(dict(row)) for row in rows]
+        return self._all(f"turns INDEXED BY turns_watched WHERE {condition}", member_id)
 
     def changed_paths(self, member_id: MemberId, chain_id: MessageId | None, since: float) -> list[str] | None:
         """Return what the member's turns since then and its helpers' in the chain changed; None if unknown."""
@@ -114,8 +141,8 @@ class TurnTable:
 
     def last_with_changes(self, member_id: MemberId, most: int) -> list[Turn]:
         """Return the member's last turns that changed something and are not undone, the latest first."""
-        sql = "SELECT * FROM turns WHERE member_id = ? AND changes != '[]' AND NOT undone ORDER BY id DESC LIMIT ?"
-        return [Turn.model_validate(dict(row)) for row in self._db.all(sql, member_id, most)]
+        condition = "member_id = ? AND changes != '[]' AND NOT undone AND folded_under IS NULL"
+        return self._all(f"turns WHERE {condition} ORDER BY id DESC LIMIT ?", member_id, most)
 
     def snapshot_pairs(self, member_id: MemberId, since: float) -> list[tuple[str, str | None]]:
         sql = "SELECT snapshot_before, snapshot_after FROM turns WHERE member_id = ? AND watched_from > ? ORDER BY id"
@@ -136,3 +163,6 @@ class TurnTable:
     def _one(self, source: str, *parameters: object) -> Turn | None:
         row = self._db.one(f"SELECT * FROM {source}", *parameters)
         return Turn.model_validate(dict(row)) if row else None
+
+    def _all(self, source: str, *parameters: object) -> list[Turn]:
+        return [Turn.model_validate(dict(row)) for row in self._db.all(f"SELECT * FROM {source}", *parameters)]

@@ -37,6 +37,10 @@ class UsageTable:
         charged: TurnId | None = stored["turn_id"]
         return charged
 
+    def find(self, member_id: MemberId, key: str) -> Usage | None:
+        row = self._db.one("SELECT * FROM usage WHERE member_id = ? AND key = ?", member_id, key)
+        return Usage.model_validate(dict(row)) if row else None
+
     def keep_of_removed(self, member_id: MemberId, name: str, workspace_id: WorkspaceId) -> None:
         """Keep for the workspace the calls of a member that is about to be deleted."""
         sql = """

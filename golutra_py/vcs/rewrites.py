@@ -250,6 +250,16 @@ def write_rewrite(folder: str, rewrite: Rewrite) -> None:
     _settle_folders(folder, rewrite.traits_before.folders, rewrite.traits_after.folders)
 
 
+def write_rewrites(by_folder: dict[str, Rewrite]) -> None:
+    """Change the files of several folders, or raise `RefusedError` with none changed."""
+    with contextlib.ExitStack() as way_back:
+        for folder, one in by_folder.items():
+            write_rewrite(folder, one)
+            back = Rewrite(one.after, one.before, traits_before=one.traits_after, traits_after=one.traits_before)
+            way_back.callback(write_rewrite, folder, back)
+        way_back.pop_all()
+
+
 def _stage(staging: Path, states: dict[str, FileState | None], traits: Traits, *, flush: bool) -> dict[str, Path]:
     staging.mkdir(0o700, parents=True)
     staged = {}

@@ -46,16 +46,18 @@ async def create(
     branch_name: str = "",
     target: str | None = None,
     includes: bool = True,
+    start: str | None = None,
 ) -> NewWorktree:
     """Make a worktree with the files that `.worktreeinclude` names. If that fails, nothing is left behind.
 
     It is for the user's present branch unless a `target` is given, and it is unowned until the caller says otherwise.
+    It begins at the commit `start`, or else at its target's last.
     """
     base = await require_a_commit(workspace, env)
     own, subfolder = await Checkout.at(workspace, env), await git(env, workspace, "rev-parse", "--show-prefix")
     if target := target or await targets.present_branch(own):
         base = await targets.tip_of(own, target)  # not HEAD, which may stand in the middle of a rebase
-    branch = await free_branch(own, branch_name or name)
+    base, branch = start or base, await free_branch(own, branch_name or name)
     root = siblings.new_root(name)
     root.parent.parent.mkdir(0o700, exist_ok=True)
     await own.git("branch", "--no-track", branch, base)

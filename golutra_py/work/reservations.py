@@ -16,7 +16,8 @@ def share_files(one: str, other: str) -> bool:
 
 @dataclass(eq=False)
 class _Reservation:
-    folders: tuple[str, ...]
+    folders: tuple[str, ...] = ()
+    member_ids: tuple[MemberId, ...] = ()
 
     def covers(self, folder: str) -> bool:
         return any(share_files(folder, own) for own in self.folders)
@@ -33,11 +34,18 @@ class Reservations:
         self._kept_waiting: set[MemberId] = set()
         self._changed = asyncio.Event()
 
-    @contextlib.asynccontextmanager
-    async def reserve(self, *folders: str) -> AsyncIterator[None]:
+    def reserve(self, *folders: str) -> contextlib.AbstractAsyncContextManager[None]:
         """Wait for the turns and the earlier reservations in these folders to end. No message goes to a member there
         from now until the block ends. Name all folders in one call, or two could wait for each other."""
-        self._reservations.append(reservation := _Reservation(folders))
+        return self._hold(_Reservation(folders))
+
+    def reserve_members(self, *member_ids: MemberId) -> contextlib.AbstractAsyncContextManager[None]:
+        """Do the same for these members alone, while their teammates in the same folder go on."""
+        return self._hold(_Reservation(member_ids=member_ids))
+
+    @contextlib.asynccontextmanager
+    async def _hold(self, reservation: _Reservation) -> AsyncIterator[None]:
+        self._reservations.append(reservation)
         try:
             while self._must_wait(reservation):
                 await self._changed.wait()
@@ -54,7 +62,7 @@ class Reservations:
 
     def keeps_waiting(self, member_id: MemberId, folder: str) -> bool:
         """Say whether the folder is reserved. If so, the member is woken when that may have changed."""
-        if is_reserved := any(reservation.covers(folder) for reservation in self._reservations):
+        if is_reserved := any(one.covers(folder) or member_id in one.member_ids for one in self._reservations):
             self._kept_waiting.add(member_id)
         return is_reserved
 
@@ -67,7 +75,8 @@ class Reservations:
 
     def _must_wait(self, reservation: _Reservation) -> bool:
         earlier = self._reservations[: self._reservations.index(reservation)]
-        return any(
+        taken = {member_id for member_id, _ in self._turns.values()}.union(*(one.member_ids for one in earlier))
+        return not taken.isdisjoint(reservation.member_ids) or any(
             self.working_in(folder) or any(one.covers(folder) for one in earlier) for folder in reservation.folders
         )
 

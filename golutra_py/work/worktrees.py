@@ -113,8 +113,9 @@ class Worktrees:
 
         A worktree without work goes to the user's present branch. In one that has a task's, a schedule takes a detour.
         """
-        if not self._store.members.get(member_id).worktree:
+        if not (member := self._store.members.get(member_id)).worktree:
             return
+        is_new_fork = member.hand_over and member.hand_over.former_folder  # it keeps the files of its moment
         try:
             place = await self._workplaces.of(member_id)
             work = await Work.read(self._store, place)
@@ -123,7 +124,7 @@ class Worktrees:
             await work.settle()
             if self._store.attempts.in_folder_of(member_id) and is_scheduled:
                 await work.begin_detour()
-            elif self._store.attempts.open_for(member_id) is None:
+            elif self._store.attempts.open_for(member_id) is None and not is_new_fork:
                 await work.follow_the_user()
             if (work.row.bases, work.row.target) != (before.bases, before.target):
                 await self.announce(place.member)

@@ -1,9 +1,11 @@
 """One function for each request in `protocol`. Importing this package registers them."""
 
 from golutra_py.server.handlers import (
+    budgets,
     changes,
     files,
     general,
+    hand_overs,
     members,
     merging,
     messages,
@@ -21,9 +23,11 @@ from golutra_py.server.handlers import (
 )
 
 __all__ = [
+    "budgets",
     "changes",
     "files",
     "general",
+    "hand_overs",
     "members",
     "merging",
     "messages",

@@ -15,8 +15,13 @@ from golutra_py.terminal.keys import encode_keys, sanitize_for_bracketed_paste
 
 @handles
 async def add_member(engine: Engine, request: requests.AddMember) -> Member:
-    spec = MemberSpec.model_validate(request.model_dump(exclude={"workspace_id", "env"}))
-    return await engine.teams.add(request.workspace_id, spec, request.env)
+    spec = MemberSpec.model_validate(request.model_dump(exclude={"workspace_id", "goes_on_from", "env"}))
+    engine.teams.require_fallback(request.workspace_id, spec)
+    origin = None
+    if request.goes_on_from:
+        spec = engine.teams.validated(spec, (await engine.workplaces.of_user(request.workspace_id, request.env)).env)
+        origin = await engine.teams.origins.of_import(request.workspace_id, spec, request.goes_on_from, request.env)
+    return await engine.teams.add(request.workspace_id, spec, request.env, origin=origin)
 
 
 @handles

@@ -1,6 +1,7 @@
 """Requests about conversations and their messages."""
 
 from golutra_py.chat import channels
+from golutra_py.members.budgets import allow_again
 from golutra_py.protocol import requests
 from golutra_py.protocol.errors import ForbiddenError
 from golutra_py.protocol.models import Conversation, DeliveryState, Message
@@ -9,6 +10,7 @@ from golutra_py.server.dispatch import handles, require_own_workspace
 from golutra_py.server.engine import Engine
 from golutra_py.server.guard import Caller
 from golutra_py.server.member_view import MemberView
+from golutra_py.storage.delivery_rules import Circumstance
 
 
 @handles
@@ -28,8 +30,15 @@ async def send_message(engine: Engine, request: requests.SendMessage, caller: Ca
 async def control_delivery(engine: Engine, request: requests.ControlDelivery) -> None:
     delivery = engine.store.deliveries.get(request.delivery_id)
     match request.action:
+        case "send" if delivery.circumstance is Circumstance.OVER_BUDGET:
+            allow_again(engine.store, delivery)
+            workspace_id = engine.store.members.get(delivery.member_id).workspace_id
+            engine.workplaces.offer(workspace_id, request.env)
+            await engine.teams.catch_up(one.id for one in engine.teams.members(workspace_id))
         case "send" | "resume_at_reset":
-            (engine.router.send_again if request.action == "send" else engine.router.resume_at_reset)(delivery)
+            with engine.store.transaction():
+                (engine.router.send_again if request.action == "send" else engine.router.resume_at_reset)(delivery)
+                engine.board.transitions.take_up_again(delivery)
             engine.workplaces.offer(engine.store.members.get(delivery.member_id).workspace_id, request.env)
             if delivery.state is DeliveryState.QUEUED:  # a CLI may read a new sign-in only at its start
                 engine.teams.member(delivery.member_id).restart_when_idle()

@@ -24,6 +24,8 @@ async def add_task(engine: Engine, request: tasks.AddTask) -> Task:
     else:
         target = await engine.board.users_branch(request.workspace_id, request.env, request.target)
         task = engine.board.planning.add(request.workspace_id, spec, request.key, target=target)
+    if request.budget:
+        engine.store.budgets.set(task.workspace_id, task.id, request.budget)
     return engine.store.tasks.describe(task.id)
 
 

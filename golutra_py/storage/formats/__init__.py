@@ -13,10 +13,11 @@ from golutra_py.storage.formats import (
     format_10,
     format_11,
     format_12,
+    format_13,
 )
 
 _FORMATS = (
     *(format_1, format_2, format_3, format_4, format_5, format_6, format_7, format_8, format_9, format_10),
-    *(format_11, format_12),
+    *(format_11, format_12, format_13),
 )
 MIGRATIONS: tuple[str, ...] = tuple(one.STEP for one in _FORMATS)

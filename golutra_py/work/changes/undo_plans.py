@@ -23,7 +23,7 @@ class UndoPlan:
     takes_something: bool = True  # also if the files are as it would leave them already
 
 
-def _names(one: Difference) -> set[str]:
+def names_of(one: Difference) -> set[str]:
     return {printable(one.old_path), printable(one.path)}
 
 
@@ -36,28 +36,28 @@ async def plan_undo(
     """
     shown = await differing_files(store, after.tree, start.tree, renames=True)
     hidden = await differing_files(store, start.tree, start.whole) if start.whole else []
-    known = {name for one in (*shown, *hidden) for name in _names(one)}
+    known = {name for one in (*shown, *hidden) for name in names_of(one)}
     if unknown := [path for path in request.paths if path not in known]:
         raise RefusedError(Phrase.NOT_IN_TURN.code(file=unknown[0]))
     asked = {*request.paths, *(known - start.moved_in if request.everything else ())}
-    unsure = [one for one in shown if _names(one) & start.unsure and not _names(one) & (taken or set())]
-    chosen = [one for one in shown if taken is None and not _names(one) & start.unsure]
-    chosen += [one for one in unsure if _names(one) & asked]
-    more = [one for one in hidden if _names(one) & asked]
+    unsure = [one for one in shown if names_of(one) & start.unsure and not names_of(one) & (taken or set())]
+    chosen = [one for one in shown if taken is None and not names_of(one) & start.unsure]
+    chosen += [one for one in unsure if names_of(one) & asked]
+    more = [one for one in hidden if names_of(one) & asked]
     if taken is not None and not (chosen or more):
         raise RefusedError(Phrase.ALREADY_UNDONE.code())
-    _require_no_loss(shown, [one for one in chosen if _names(one).isdisjoint(request.paths)])
+    require_no_loss(shown, [one for one in chosen if names_of(one).isdisjoint(request.paths)])
     rewrite = await plan_rewrite(store, after.tree, start.tree, only=set(chosen).__contains__)
     if start.whole:
         await plan_rewrite(store, start.tree, start.whole, renames=False, only=set(more).__contains__, onto=rewrite)
     if rewrite.not_kept and not (rewrite.after or rewrite.conflicts):
         raise RefusedError(Phrase.CANNOT_REVERT.code(file=printable(min(rewrite.not_kept))))
-    kept = {printable(one.old_path) for one in (*unsure, *hidden) if _names(one).isdisjoint(asked)}
+    kept = {printable(one.old_path) for one in (*unsure, *hidden) if names_of(one).isdisjoint(asked)}
     await with_traits(store.folder, rewrite, await traits_of(store, after), await traits_of(store, start))
     return UndoPlan(rewrite, sorted(kept), takes_something=bool(chosen or more))
 
 
-def _require_no_loss(shown: list[Difference], unnamed: list[Difference]) -> None:
+def require_no_loss(shown: list[Difference], unnamed: list[Difference]) -> None:
     """Refuse to delete a file of the turn's if another is beyond bringing back. The differences lead backwards."""
     still_there = {one.old for one in shown}
     replaced = [one for one in shown if one.old is None or one.old.is_kept]
