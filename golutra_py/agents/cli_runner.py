@@ -15,6 +15,7 @@ from golutra_py.agents.browser import with_free_browser
 from golutra_py.agents.command_output import CommandWatch
 from golutra_py.agents.controls import Controls
 from golutra_py.agents.forgetting import without_forgotten
+from golutra_py.agents.forking import with_fork_settled
 from golutra_py.agents.keyboard import SharedTerminal
 from golutra_py.agents.last_model import LastModel
 from golutra_py.agents.observations import (
@@ -110,7 +111,7 @@ class CliRunner(Runner):
     def _launch(self, launch: Launch, restarts: int) -> None:
         launch = launch if self._kind().resumes else replace(launch, session_id=None)
         launch.remove_links()
-        launch = without_forgotten(launch, self._kind())
+        launch = with_fork_settled(without_forgotten(launch, self._kind()), self._kind())
         self._last_model = LastModel(launch)
         view = partial(view_of, self.terminal.screen)
         adapter = self._kind()(replace(launch, switches_model=self._last_model.differs, view=view))

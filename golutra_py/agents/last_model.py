@@ -15,8 +15,8 @@ class LastModel:
         self._file = launch.scratch / "model.json"
         chosen = [launch.model, launch.provider and launch.provider.endpoint]
         self._chosen = json.dumps([*chosen, launch.effort] if launch.effort else chosen).encode()
-        self.differs = not self._file.exists() or self._file.read_bytes() != self._chosen
-        if launch.session_id is None:
+        self.differs = bool(launch.fork_of) or not self._file.exists() or self._file.read_bytes() != self._chosen
+        if launch.session_id is None and launch.fork_of is None:
             self.confirm()
         elif self.differs:
             self._file.unlink(missing_ok=True)  # until a reply comes, the conversation may have either

@@ -8,7 +8,7 @@ from pathlib import Path
 from golutra_py.agents.adapter import Launch
 from golutra_py.agents.catalog import adapter_for
 from golutra_py.agents.cli_runner import CliRunner
-from golutra_py.agents.reports import Finished, ResumeIdChanged
+from golutra_py.agents.reports import Exited, Finished, ResumeIdChanged
 from golutra_py.terminal.terminal import Terminal
 
 
@@ -48,12 +48,19 @@ class Driver:
         await self.until(lambda: len(self.reported(Finished)) > ended)
         return key
 
+    async def leave(self):
+        """Quit the CLI as a person does, so that all it writes at its end is reported."""
+        await self.until(lambda: self.runner.state.ready)
+        self.runner.type_command("/exit")
+        await self.until(lambda: self.reported(Exited))
+
 
 @contextlib.asynccontextmanager
 async def driven(world, cli, **launch):
     launch.setdefault("scratch", Path(tempfile.mkdtemp(dir=world.home.parent)))
+    launch.setdefault("cwd", str(world.project))
     driver = Driver(world, cli)
-    driver.runner.start(Launch(cwd=str(world.project), env=world.env, approval="never", **launch))
+    driver.runner.start(Launch(env=world.env, approval="never", **launch))
     try:
         yield driver
     finally:

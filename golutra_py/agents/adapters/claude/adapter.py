@@ -50,6 +50,7 @@ _CLOUDS = {
     "CLAUDE_CODE_USE_BEDROCK": (".aws", r"AWS_\w+"),
     "CLAUDE_CODE_USE_VERTEX": (".config/gcloud", "GOOGLE_APPLICATION_CREDENTIALS"),
 }
+_FORKED = "forked"  # a mark in the member's folder, for as long as its conversation is a fork
 _PROMPT, _PROMPT_FILE = "--append-system-prompt", "--append-system-prompt-file"
 
 
@@ -68,7 +69,10 @@ class _Record(Record["Claude"]):
         self._process_session: str | None = None
 
     def find(self) -> Path | None:
-        return next(self.cli.folder.glob(f"projects/*/{self.session_id}.jsonl"), None)
+        return self._transcript_of(self.session_id)
+
+    def _transcript_of(self, session_id: str | None) -> Path | None:
+        return next(self.cli.folder.glob(f"projects/*/{session_id}.jsonl"), None)
 
     def open(self) -> None:
         super().open()
@@ -76,8 +80,8 @@ class _Record(Record["Claude"]):
         self.launch.write(self.status_line.file.name, "")
         if self.session_id:
             self.meter.trusts_totals = True
-            if transcript := self.find():
-                self.meter.resume(transcript)
+            if transcript := self._transcript_of(self.launch.fork_of or self.session_id):
+                self.meter.resume(transcript, self.session_id if self.launch.fork_of else None)
 
     def parse(self, record: Json) -> Iterable[Recorded]:
         return [*self.meter.parse(record), *self.transcript.parse(record)]
@@ -184,6 +188,7 @@ class Claude(Adapter):
     tested_version = "2.1.358"
     layout = screen.LAYOUT
     archive = ClaudeArchive
+    forks = True
     loads_skills = True
     # Claude Code itself joins repeated --mcp-config and --allowedTools.
     flags = Flags(
@@ -221,6 +226,10 @@ class Claude(Adapter):
 
     def prepare(self) -> None:
         super().prepare()
+        if self.launch.fork_of:
+            self.launch.write(_FORKED, "")
+        elif not self.launch.session_id:
+            (self.launch.scratch / _FORKED).unlink(missing_ok=True)
         given = [object_named(value, "--settings", self.launch.cwd) for value in self.theirs.values("--settings")]
         theirs: Json = reduce(merged, given, {})
         status_line = self.record.status_line.settings(self.theirs, theirs, self.folder, Path(self.launch.cwd))
@@ -241,6 +250,10 @@ class Claude(Adapter):
         session = self.theirs.only(*self.flags.session)  # the start hook tells which conversation that is
         if session_id := self.record.session_id:
             session = ["--resume" if self.launch.session_id or self.record.find() else "--session-id", session_id]
+        if self.launch.fork_of:
+            session += ["--resume", self.launch.fork_of, "--fork-session"]
+        if (self.launch.scratch / _FORKED).exists():  # a fork would keep its source's introduction for good
+            session += ["--system-prompt-snapshot", "off"]
         if self.launch.switches_model and not self.launch.model:
             session += ["--model", self.launch.env.get("ANTHROPIC_MODEL") or "default"]
         return session

@@ -79,8 +79,8 @@ class Meter:
         self._seen: set[str] = set()  # a branch copies records
         self._limits: tuple[UsageLimit, ...] = ()
 
-    def resume(self, transcript: Path) -> None:
-        """Take the totals that a resumed conversation starts from."""
+    def resume(self, transcript: Path, fork_id: str | None = None) -> None:
+        """Take the totals that a resumed conversation starts from, as does a fork of it."""
         with (
             suppress(OSError, ValueError),  # an empty file cannot be mapped
             transcript.open("rb") as file,
@@ -88,7 +88,7 @@ class Meter:
         ):
             data.seek(data.rfind(b'\n{"type":"cost-state"') + 1)
             if totals := _Totals.maybe(parse_json(data.readline())):
-                self._session(totals.session_id).totals = totals.as_spent()
+                self._session(fork_id or totals.session_id).totals = totals.as_spent()
 
     def parse(self, record: Json) -> Iterator[Spent | Gauges]:
         line = Line.of(record)

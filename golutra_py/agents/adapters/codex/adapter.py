@@ -138,6 +138,7 @@ class Codex(Adapter):
     tested_version = "0.177.3"
     layout = screen.LAYOUT
     archive = CodexArchive
+    forks = True
     resumes_across_accounts = False  # its encrypted reasoning is refused after a change of sign-in
     sandboxes_itself = True
     flags = Flags(
@@ -191,6 +192,7 @@ class Codex(Adapter):
         }
         resume = "fork" if self.launch.switches_model else "resume"  # `resume` refuses another provider
         session = [resume, self.launch.session_id] if self.launch.session_id else []
+        session = ["fork", self.launch.fork_of] if self.launch.fork_of else session
         ours = {key: value for key, value in settings.items() if value} | {"check_for_update_on_startup": False}
         chosen = list(self.chosen_arguments())
         chosen = self.without_conversation(chosen) if session else chosen

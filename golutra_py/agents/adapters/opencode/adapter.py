@@ -51,7 +51,7 @@ class _Record(Record["OpenCode"]):
 
     def on_cleared(self) -> None:
         self.session_id = self.cli.channel.session_id = self.events.session_id = None
-        self.cli.channel.continues = False
+        self.cli.channel.continues, self.cli.channel.forked_at = False, None
 
     def read_new(self) -> list[Recorded]:
         api, commands, before = self.cli.channel, self.cli.own_commands, self.events.session_id
@@ -86,8 +86,8 @@ class _Signals(Signals["OpenCode"]):
 
     def accepts_input(self) -> bool:
         """Wait for a fork to be shown: a message that is sent while it is made lands amid the copied ones."""
-        is_forking = self.cli.theirs.has("--fork") and not self.launch.session_id and not self._shows_a_session
-        return super().accepts_input() and not is_forking
+        is_forking = self.launch.fork_of or (self.cli.theirs.has("--fork") and not self.launch.session_id)
+        return super().accepts_input() and (self._shows_a_session or not is_forking)
 
     def follow(self, title: str) -> None:
         self._shows_a_session = title.startswith("OC | ")
@@ -132,6 +132,7 @@ class OpenCode(Adapter):
     tested_version = "1.19.5"
     layout = screen.LAYOUT
     archive = OpenCodeArchive
+    forks = True
     loads_skills = True
     # It cannot take a flag twice.
     flags = Flags(
@@ -173,6 +174,7 @@ class OpenCode(Adapter):
         address = Address.choose(theirs.value("--hostname"), int(port), launch.env)
         api = OpenCodeApi(self.record.file.path, address, self.record.events, lambda: screen.agent_shown(launch.view()))
         api.continues = theirs.has("--continue", "--fork")
+        api.forked_at = time.time() if launch.fork_of else None
         api.session_id = launch.session_id or (None if api.continues else theirs.value("--session"))
         api.next_model = self._model() if launch.switches_model or theirs.has("--model") else None
         api.variant = launch.effort
@@ -182,6 +184,7 @@ class OpenCode(Adapter):
         """Return the command. The user's flags choose and begin a conversation only until the member has one."""
         session = [f"{flag}={self.theirs.value(flag)}" for flag in ("--session", "--prompt") if self.theirs.has(flag)]
         session += self.theirs.only("--continue", "--fork")
+        session += [f"--session={self.launch.fork_of}", "--fork"] if self.launch.fork_of else []
         return [
             *(self.program, *self.channel.address.arguments()),
             *(["--session", self.launch.session_id] if self.launch.session_id else session),

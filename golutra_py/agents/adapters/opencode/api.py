@@ -4,6 +4,7 @@ import asyncio
 import base64
 import contextlib
 import json
+import re
 import secrets
 import socket
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
@@ -28,11 +29,14 @@ _LOOPBACK = "127.0.0.1"
 _RETRY_S = 0.2
 _HELLO_TIMEOUT_S = 3  # a connection that is made while it starts is never answered
 _REQUEST_TIMEOUT_S = 300  # giving up on a request while it sets a project up makes it abort every later prompt
+_FORKS_TITLE = re.compile(r"\(fork #\d+\)$")
 _Listed = TypeVar("_Listed", bound=Shape)
 
 
 class _Session(Shape):
     id: str
+    title: str = ""
+    created_ms: float = at("time.created", default=0)
     provider: str = at("model.providerID", default="")
 
 
@@ -91,6 +95,7 @@ class OpenCodeApi(SideChannel):
         self.address = address
         self.session_id: str | None = None
         self.continues = False  # without an id, go on in the latest session, which the terminal then shows
+        self.forked_at: float | None = None  # without an id, go on in the fork that a launch at this time has made
         self.next_model: str | None = None  # `provider/model` to switch the session to; empty for the default
         self.variant = ""  # the reasoning effort, which goes with each prompt
         self.commands: dict[str, str] = {}  # those that stand for a prompt, to their descriptions
@@ -141,7 +146,19 @@ class OpenCodeApi(SideChannel):
         provider, _, model = (name or _Config.of(await self._call("GET", "/config")).model).partition("/")
         return {"model": {"providerID": provider, "modelID": model}} if model else {}
 
+    async def _find_fork(self, since: float) -> str:
+        """Return the fork. The latest session would not do: its source may have gone on elsewhere since."""
+        listed = await self._list(_Session, f"/session?roots=true&start={round(since * 1000)}")
+        forks = [one for one in listed if one.created_ms >= since * 1000 and _FORKS_TITLE.search(one.title)]
+        # Another launch may have forked too. Our events tell of ours, unless it was made before they began.
+        ours = [one for one in forks if self._events.knows(one.id)] or forks
+        if not ours:
+            raise ConnectionError("it has made no fork")
+        return min(ours, key=lambda one: one.created_ms).id
+
     async def _find_session(self) -> str:
+        if self.forked_at is not None:
+            return await self._find_fork(self.forked_at)
         sessions = await self._list(_Session, "/session?roots=true&limit=1") if self.continues else []
         if sessions and sessions[0].provider == PROVIDER:
             self.next_model = self.next_model or ""  # that was a profile's model, which this launch may not have

@@ -50,6 +50,10 @@ class Events:
     def running_session(self) -> str | None:
         return self._turn.session_id if self._turn else None
 
+    def knows(self, session: str) -> bool:
+        """Say whether this launch has made or changed that session."""
+        return session in self._created_ms
+
     def waiting(self) -> Code | None:
         return next((code for session, code in self._retries.items() if session not in self.tasks), None)
 

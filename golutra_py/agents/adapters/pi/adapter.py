@@ -91,6 +91,7 @@ class Pi(Adapter):
     tested_version = "1.10.0"
     layout = LAYOUT
     archive = PiArchive
+    forks = True
     loads_skills = True
     flags = Flags(session=("--session ID", "--session-id ID", "--fork ID", "--continue|-c", "--resume|-r"))
     approval_arguments = modes_of(_APPROVAL_FLAG, ask="ask", edits="edits", never="never")
@@ -145,6 +146,7 @@ class Pi(Adapter):
             *(("--approve",) if self._inherits_trust() else ()),
             *(("--skill", str(skills)) if skills else ()),
             *(["--session", resumed, *theirs.without(*self.flags.session)] if resumed else theirs),
+            *(("--fork", self.launch.fork_of) if self.launch.fork_of else ()),
             *("--tui-mode", "regular"),  # the full screen has no scrollback
         ]
 

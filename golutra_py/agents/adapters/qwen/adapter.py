@@ -78,7 +78,8 @@ class _Record(Record["Qwen"]):
 
     def open(self) -> None:
         super().open()
-        self.choose_id()
+        if not self.launch.fork_of:  # it names a fork itself, in its first event
+            self.choose_id()
         self._files = [
             RecordFile(self.launch.write("statuses.jsonl", ""), self._parse_status, since=0),
             RecordFile(self.launch.write("events.jsonl", ""), self._parse_event, since=0),
@@ -164,6 +165,7 @@ class Qwen(Adapter):
     tested_version = "0.24.4"
     layout = LAYOUT
     archive = QwenArchive
+    forks = True
     loads_skills = True
     # It makes a list of a flag that comes twice, and then fails or ignores it.
     flags = Flags(
@@ -236,6 +238,8 @@ class Qwen(Adapter):
         launch, theirs = self.launch, self.chosen_arguments().without("--mcp-config", "--append-system-prompt")
         if launch.session_id:
             theirs = theirs.without(*self.flags.session, "--fork-session").after(["--resume", launch.session_id])
+        elif launch.fork_of:
+            theirs = theirs.after(["--resume", launch.fork_of, "--fork-session"])
         elif self.record.session_id:
             theirs = theirs.after(["--session-id", self.record.session_id])
         return [
