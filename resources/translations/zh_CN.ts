@@ -2,6 +2,25 @@
 <!DOCTYPE TS>
 <TS version="2.1" language="zh_CN" sourcelanguage="en">
 <context>
+    <name>Age</name>
+    <message>
+        <source>just now</source>
+        <translation>刚刚</translation>
+    </message>
+    <message>
+        <source>{count} min ago</source>
+        <translation>{count} 分钟前</translation>
+    </message>
+    <message>
+        <source>{count} h ago</source>
+        <translation>{count} 小时前</translation>
+    </message>
+    <message>
+        <source>{count} days ago</source>
+        <translation>{count} 天前</translation>
+    </message>
+</context>
+<context>
     <name>AgentPicker</name>
     <message>
         <source>New agent {name}</source>
@@ -520,6 +539,10 @@
         <translation>编辑任务…</translation>
     </message>
     <message>
+        <source>Budget of the task…</source>
+        <translation>任务预算…</translation>
+    </message>
+    <message>
         <source>Accept the task</source>
         <translation>接受任务</translation>
     </message>
@@ -707,6 +730,97 @@
     <message>
         <source>{count} behind</source>
         <translation>落后 {count} 个提交</translation>
+    </message>
+</context>
+<context>
+    <name>BringBackDialog</name>
+    <message>
+        <source>Bring back</source>
+        <translation>恢复</translation>
+    </message>
+</context>
+<context>
+    <name>Budget</name>
+    <message>
+        <source>$5 or 200k tokens</source>
+        <translation>$5 或 200k tokens</translation>
+    </message>
+    <message>
+        <source>{spent} spent of a budget of {ceiling}</source>
+        <translation>预算 {ceiling}，已用 {spent}</translation>
+    </message>
+</context>
+<context>
+    <name>BudgetDialog</name>
+    <message>
+        <source>Budget of task {id}</source>
+        <translation>任务 {id} 的预算</translation>
+    </message>
+    <message>
+        <source>Once the task has spent this much, it waits until you allow more.</source>
+        <translation>任务用完预算后会暂停，直到你追加额度。</translation>
+    </message>
+    <message>
+        <source>Budget of the workspace</source>
+        <translation>工作区预算</translation>
+    </message>
+    <message>
+        <source>It counts from when it was set. Once it is spent, no new turn starts until you allow more.</source>
+        <translation>从设置之时起计算。用完后不再开始新的回合，直到你追加额度。</translation>
+    </message>
+    <message>
+        <source>Loading…</source>
+        <translation>正在加载…</translation>
+    </message>
+    <message>
+        <source>Dollars or tokens; empty for no budget</source>
+        <translation>美元或 token 数；留空表示不设预算</translation>
+    </message>
+    <message>
+        <source>Save</source>
+        <translation>保存</translation>
+    </message>
+    <message>
+        <source>There is no budget now.</source>
+        <translation>目前没有预算。</translation>
+    </message>
+</context>
+<context>
+    <name>BudgetLine</name>
+    <message>
+        <source>Set a budget…</source>
+        <translation>设置预算…</translation>
+    </message>
+    <message>
+        <source>Change the budget…</source>
+        <translation>修改预算…</translation>
+    </message>
+</context>
+<context>
+    <name>CarryingOn</name>
+    <message>
+        <source>Edit and resend…</source>
+        <translation>编辑并重发…</translation>
+    </message>
+    <message>
+        <source>Fork from here…</source>
+        <translation>从这里分叉…</translation>
+    </message>
+    <message>
+        <source>Show</source>
+        <translation>查看</translation>
+    </message>
+    <message>
+        <source>Bring back</source>
+        <translation>恢复</translation>
+    </message>
+    <message>
+        <source>Continue with…</source>
+        <translation>换账号继续…</translation>
+    </message>
+    <message>
+        <source>Change the budget…</source>
+        <translation>修改预算…</translation>
     </message>
 </context>
 <context>
@@ -920,6 +1034,26 @@
         <translation>查看此成员在沙箱中能访问什么…</translation>
     </message>
     <message>
+        <source>Edit and resend your last message…</source>
+        <translation>编辑并重发你的上一条消息…</translation>
+    </message>
+    <message>
+        <source>Fork from the last reply…</source>
+        <translation>从上一条回复分叉…</translation>
+    </message>
+    <message>
+        <source>Show the folded messages…</source>
+        <translation>查看已收起的消息…</translation>
+    </message>
+    <message>
+        <source>Bring back the folded messages…</source>
+        <translation>恢复已收起的消息…</translation>
+    </message>
+    <message>
+        <source>Continue with another account…</source>
+        <translation>换一个账号继续…</translation>
+    </message>
+    <message>
         <source>Stop the current turn</source>
         <translation>停止当前回合</translation>
     </message>
@@ -970,6 +1104,10 @@
     <message>
         <source>Usage…</source>
         <translation>用量…</translation>
+    </message>
+    <message>
+        <source>Budget of the workspace…</source>
+        <translation>工作区预算…</translation>
     </message>
     <message>
         <source>Change the model or approvals…</source>
@@ -1256,6 +1394,33 @@
     </message>
 </context>
 <context>
+    <name>ContinueDialog</name>
+    <message>
+        <source>{name} goes on there with what the limit cut off, and stays there. It keeps its name, chat and folder.</source>
+        <translation>{name} 将在该账号上继续被限额打断的工作，此后也使用该账号。它的名称、对话和文件夹不变。</translation>
+    </message>
+    <message>
+        <source>Continue with another account</source>
+        <translation>换一个账号继续</translation>
+    </message>
+    <message>
+        <source>Account</source>
+        <translation>账号</translation>
+    </message>
+    <message>
+        <source>There is no other account. Install another CLI, or add a provider profile.</source>
+        <translation>没有其他账号。请安装另一个 CLI，或添加服务商配置。</translation>
+    </message>
+    <message>
+        <source>Provider profiles…</source>
+        <translation>服务商配置…</translation>
+    </message>
+    <message>
+        <source>Continue</source>
+        <translation>继续</translation>
+    </message>
+</context>
+<context>
     <name>ConversationCommands</name>
     <message>
         <source>New channel</source>
@@ -1466,6 +1631,10 @@
     <message>
         <source>Send now</source>
         <translation>立即发送</translation>
+    </message>
+    <message>
+        <source>Allow as much again</source>
+        <translation>再追加同样的额度</translation>
     </message>
     <message>
         <source>Retry</source>
@@ -2148,6 +2317,10 @@
         <translation>{name} 的工作已成为任务 {id}。</translation>
     </message>
     <message>
+        <source>The price of a model is not known, so a budget in dollars cannot count it. Set one in tokens.</source>
+        <translation>有模型的价格未知，以美元计的预算无法统计它。请改用 token 数设置预算。</translation>
+    </message>
+    <message>
         <source>The head is YAML, with lines like name: value.</source>
         <translation>头部是 YAML，每行形如 name: value。</translation>
     </message>
@@ -2784,6 +2957,138 @@
         <translation>{name} 是 shell，会把评论当作命令运行。</translation>
     </message>
     <message>
+        <source>{name} goes on in a new conversation of {cli}. Earlier turns that it is given: {given} of {all}.</source>
+        <translation>{name} 在 {cli} 的新对话中继续。此前的 {all} 个回合中，已交给它 {given} 个。</translation>
+    </message>
+    <message>
+        <source>{name} goes on in a new conversation of {cli}.</source>
+        <translation>{name} 在 {cli} 的新对话中继续。</translation>
+    </message>
+    <message>
+        <source>{name} goes on in {cli}, which resumes its own conversation whole.</source>
+        <translation>{name} 在 {cli} 中继续，由它完整恢复自己的对话。</translation>
+    </message>
+    <message>
+        <source>{name} goes on in {cli}&apos;s own fork of the conversation, which has all of it.</source>
+        <translation>{name} 在 {cli} 自己分叉出的对话中继续，内容完整。</translation>
+    </message>
+    <message>
+        <source>Its reasoning and the output of its tools did not come along.</source>
+        <translation>它的推理过程和工具输出没有带过来。</translation>
+    </message>
+    <message>
+        <source>Its reasoning and the output of its tools did not come along. A tool reads the other turns.</source>
+        <translation>它的推理过程和工具输出没有带过来。其余回合可通过工具读取。</translation>
+    </message>
+    <message>
+        <source>{name} reached a usage limit, and now uses the account of {other}.</source>
+        <translation>{name} 已达到用量限额，现改用 {other} 的账号。</translation>
+    </message>
+    <message>
+        <source>{name} now asks before commands and edits, since its former rights have no safe match in {cli}.</source>
+        <translation>{name} 原有的权限在 {cli} 中没有安全的对应项，因此现在执行命令和编辑前会先询问。</translation>
+    </message>
+    <message>
+        <source>The files of that moment are not known, so {name} has them as they are now.</source>
+        <translation>当时的文件状态未知，因此 {name} 得到的是现在的文件。</translation>
+    </message>
+    <message>
+        <source>These files were too large to keep, so {name} does not have them as they were:</source>
+        <translation>以下文件太大，未能保存，因此 {name} 得到的不是它们当时的内容：</translation>
+    </message>
+    <message>
+        <source>Earlier turns that are not shown here: {count}.</source>
+        <translation>更早的 {count} 个回合未在此显示。</translation>
+    </message>
+    <message>
+        <source>Messages folded away: {count}.</source>
+        <translation>已收起 {count} 条消息。</translation>
+    </message>
+    <message>
+        <source>Nothing was changed, because later edits conflict with taking back the changes in:</source>
+        <translation>未作任何更改，因为后来的编辑与撤销以下文件的改动相冲突：</translation>
+    </message>
+    <message>
+        <source>{name} has task {id} under way in these turns. Comment on the task, or cancel it first.</source>
+        <translation>{name} 在这些回合中正在处理任务 {id}。请评论该任务，或先取消它。</translation>
+    </message>
+    <message>
+        <source>Only a message of yours can be sent again with other words.</source>
+        <translation>只有你自己的消息才能修改后重发。</translation>
+    </message>
+    <message>
+        <source>No messages are folded away under this one.</source>
+        <translation>这条消息下没有收起的消息。</translation>
+    </message>
+    <message>
+        <source>A fork begins at an agent&apos;s finished reply, and this is none.</source>
+        <translation>只能从智能体已完成的回复分叉，而这条不是。</translation>
+    </message>
+    <message>
+        <source>{name} works on a stranger&apos;s code, which stays with its task and cannot be forked.</source>
+        <translation>{name} 正在处理陌生人的代码，这些代码只能留在该任务中，不能分叉。</translation>
+    </message>
+    <message>
+        <source>Work of these turns is merged into {branch}, and stays there.</source>
+        <translation>这些回合的改动已合并到 {branch}，将保留在那里。</translation>
+    </message>
+    <message>
+        <source>What {names} did with a hand-off from these turns stays.</source>
+        <translation>{names} 接到这些回合的转交后所做的事将保留。</translation>
+    </message>
+    <message>
+        <source>What their commands and tools did besides changing files stays, such as a commit or a new task.</source>
+        <translation>命令和工具在修改文件之外所做的事将保留，例如提交或新建的任务。</translation>
+    </message>
+    <message>
+        <source>Some of these turns have no record of their changes, so those stay.</source>
+        <translation>部分回合没有改动记录，因此那些改动将保留。</translation>
+    </message>
+    <message>
+        <source>Changes in these files stay, because they are not surely the agent&apos;s or were too large to keep:</source>
+        <translation>以下文件的改动将保留，因为不能确定出自智能体，或文件太大未能保存：</translation>
+    </message>
+    <message>
+        <source>This message joined a turn that was under way. That turn stays, with its changes.</source>
+        <translation>这条消息并入了当时正在进行的回合。该回合及其改动将保留。</translation>
+    </message>
+    <message>
+        <source>A member keeps its folder, and a shell stays a shell. Add another member for that.</source>
+        <translation>成员的文件夹不能更换，Shell 也不能变成智能体。请另外添加一位成员。</translation>
+    </message>
+    <message>
+        <source>A fallback is another agent of this workspace, and {name} is none.</source>
+        <translation>备用成员必须是本工作区的另一个智能体，而 {name} 不是。</translation>
+    </message>
+    <message>
+        <source>No usage limit holds this up.</source>
+        <translation>它没有被用量限额卡住。</translation>
+    </message>
+    <message>
+        <source>{name} uses that account already.</source>
+        <translation>{name} 已在使用该账号。</translation>
+    </message>
+    <message>
+        <source>{cli} cannot be made to ask before it acts, so it could get more rights than {name} has.</source>
+        <translation>无法让 {cli} 在行动前先询问，因此它的权限可能超过 {name} 现有的权限。</translation>
+    </message>
+    <message>
+        <source>That conversation of {cli} cannot be imported.</source>
+        <translation>无法导入 {cli} 的这段对话。</translation>
+    </message>
+    <message>
+        <source>A budget is an amount such as $5, 5usd or 200k tokens, or off. {text} is none of these.</source>
+        <translation>预算应写成 $5、5usd、200k tokens 这样的数额，或写 off。{text} 不符合要求。</translation>
+    </message>
+    <message>
+        <source>The workspace has spent {spent} of its budget of {ceiling}. No new turn starts until you allow more.</source>
+        <translation>工作区的预算为 {ceiling}，已用 {spent}。在你追加额度之前，不会开始新的回合。</translation>
+    </message>
+    <message>
+        <source>Task {id} has spent {spent} of its budget of {ceiling}. It goes on when you allow more.</source>
+        <translation>任务 {id} 的预算为 {ceiling}，已用 {spent}。你追加额度后它会继续。</translation>
+    </message>
+    <message>
         <source>Waits for its turn: the most agents that work at once is {most}.</source>
         <translation>正在排队：同时工作的智能体最多 {most} 个。</translation>
     </message>
@@ -3261,6 +3566,21 @@
     </message>
 </context>
 <context>
+    <name>FallbackField</name>
+    <message>
+        <source>Nobody: it waits</source>
+        <translation>不切换，等待重置</translation>
+    </message>
+    <message>
+        <source>It takes that member&apos;s CLI and provider by itself, and gets no more rights.</source>
+        <translation>它会自动改用该成员的 CLI 和服务商，权限不会扩大。</translation>
+    </message>
+    <message>
+        <source>At a usage limit, go on as</source>
+        <translation>达到用量限额时，改用此成员的账号</translation>
+    </message>
+</context>
+<context>
     <name>FarLink</name>
     <message>
         <source>{host} asks you to sign in.</source>
@@ -3517,6 +3837,21 @@
     </message>
 </context>
 <context>
+    <name>FoldedDialog</name>
+    <message>
+        <source>Folded messages</source>
+        <translation>已收起的消息</translation>
+    </message>
+    <message>
+        <source>Loading…</source>
+        <translation>正在加载…</translation>
+    </message>
+    <message>
+        <source>These are the first {count} of {all}.</source>
+        <translation>共 {all} 条，这里是前 {count} 条。</translation>
+    </message>
+</context>
+<context>
     <name>Forge</name>
     <message>
         <source>Pull request {number}</source>
@@ -3659,6 +3994,29 @@
     <message>
         <source>Delete</source>
         <translation>删除</translation>
+    </message>
+</context>
+<context>
+    <name>ForkDialog</name>
+    <message>
+        <source>A new member gets the conversation up to this reply, and a worktree with the files as they were then. {name} is not changed.</source>
+        <translation>新成员将获得截至这条回复的对话，以及一个包含当时文件的工作树。{name} 不受影响。</translation>
+    </message>
+    <message>
+        <source>Fork from here</source>
+        <translation>从这里分叉</translation>
+    </message>
+    <message>
+        <source>Name</source>
+        <translation>名称</translation>
+    </message>
+    <message>
+        <source>Account</source>
+        <translation>账号</translation>
+    </message>
+    <message>
+        <source>Fork</source>
+        <translation>分叉</translation>
     </message>
 </context>
 <context>
@@ -3899,6 +4257,17 @@
     <message>
         <source>Keep them running</source>
         <translation>让它们继续运行</translation>
+    </message>
+</context>
+<context>
+    <name>LimitBar</name>
+    <message>
+        <source>{name} waits at a usage limit.</source>
+        <translation>{name} 因用量限额而在等待。</translation>
+    </message>
+    <message>
+        <source>Continue with…</source>
+        <translation>换账号继续…</translation>
     </message>
 </context>
 <context>
@@ -4163,8 +4532,16 @@
         <translation>Shell 会把你发来的每条消息当作命令运行，并回复输出。智能体无法向它发送任何内容。</translation>
     </message>
     <message>
+        <source>CLI</source>
+        <translation>CLI</translation>
+    </message>
+    <message>
         <source>Provider</source>
         <translation>服务商</translation>
+    </message>
+    <message>
+        <source>It moves there with its conversation, once its turn has ended.</source>
+        <translation>当前回合结束后，它会带着对话转过去。</translation>
     </message>
     <message>
         <source>Approvals</source>
@@ -4949,6 +5326,10 @@
         <translation>打开终端</translation>
     </message>
     <message>
+        <source>Continue with…</source>
+        <translation>换账号继续…</translation>
+    </message>
+    <message>
         <source>Question {number} of {count}</source>
         <translation>第 {number} 个问题，共 {count} 个</translation>
     </message>
@@ -5113,6 +5494,58 @@
     <message>
         <source>Put them there</source>
         <translation>放到差异上</translation>
+    </message>
+</context>
+<context>
+    <name>ResendDialog</name>
+    <message>
+        <source>Your message</source>
+        <translation>你的消息</translation>
+    </message>
+    <message>
+        <source>Resend</source>
+        <translation>重发</translation>
+    </message>
+</context>
+<context>
+    <name>Resumable</name>
+    <message>
+        <source>Untitled</source>
+        <translation>无标题</translation>
+    </message>
+</context>
+<context>
+    <name>ResumableField</name>
+    <message>
+        <source>Go on from</source>
+        <translation>接续对话</translation>
+    </message>
+    <message>
+        <source>A new conversation</source>
+        <translation>新对话</translation>
+    </message>
+    <message>
+        <source>Search all conversations…</source>
+        <translation>搜索全部对话…</translation>
+    </message>
+</context>
+<context>
+    <name>ResumablePicker</name>
+    <message>
+        <source>Go on from a conversation</source>
+        <translation>接续一段对话</translation>
+    </message>
+    <message>
+        <source>Words of a title</source>
+        <translation>标题中的词</translation>
+    </message>
+    <message>
+        <source>Conversations in this folder</source>
+        <translation>此文件夹中的对话</translation>
+    </message>
+    <message>
+        <source>Nothing matches.</source>
+        <translation>没有匹配的结果。</translation>
     </message>
 </context>
 <context>
@@ -5460,6 +5893,84 @@
     <message>
         <source>Marked as reviewed. “Since my last review” starts here.</source>
         <translation>已标为已审查。“自上次审查以来”将从这里算起。</translation>
+    </message>
+</context>
+<context>
+    <name>Rewind</name>
+    <message>
+        <source>Keep the files as they are</source>
+        <translation>保持文件现状</translation>
+    </message>
+    <message>
+        <source>This message and all that followed are folded away. You can bring them back.</source>
+        <translation>这条消息及其后的所有消息将被收起，之后可以恢复。</translation>
+    </message>
+    <message>
+        <source>Edit and resend</source>
+        <translation>编辑并重发</translation>
+    </message>
+    <message>
+        <source>They come back with their memory and files. What came in their place is folded away.</source>
+        <translation>它们会连同记忆和文件一起恢复，取代它们的消息将被收起。</translation>
+    </message>
+    <message>
+        <source>Bring back the folded messages?</source>
+        <translation>恢复已收起的消息？</translation>
+    </message>
+</context>
+<context>
+    <name>RewindSummary</name>
+    <message>
+        <source>What will happen</source>
+        <translation>将会发生什么</translation>
+    </message>
+    <message>
+        <source>Working out what will happen…</source>
+        <translation>正在确定将会发生什么…</translation>
+    </message>
+    <message>
+        <source>The turn under way is interrupted first: {names}.</source>
+        <translation>将先中断 {names} 正在进行的回合。</translation>
+    </message>
+    <message>
+        <source>The files stay as they are.</source>
+        <translation>文件保持现状。</translation>
+    </message>
+    <message>
+        <source>Later edits conflict in {files}. This can go on only if you keep the files as they are.</source>
+        <translation>{files} 与后来的编辑有冲突。只有保持文件现状才能继续。</translation>
+    </message>
+    <message>
+        <source>These files go back: {files}</source>
+        <translation>以下文件将还原：{files}</translation>
+    </message>
+    <message>
+        <source>No file goes back.</source>
+        <translation>没有文件需要还原。</translation>
+    </message>
+    <message>
+        <source>This cannot be taken back:</source>
+        <translation>以下内容无法撤回：</translation>
+    </message>
+    <message>
+        <source>Nobody has a turn to forget.</source>
+        <translation>没有成员需要忘记回合。</translation>
+    </message>
+    <message>
+        <source>{names} forget {count} turns in all.</source>
+        <translation>{names} 将共忘记 {count} 个回合。</translation>
+    </message>
+    <message>
+        <source>{names} forgets 1 turn.</source>
+        <translation>{names} 将忘记 1 个回合。</translation>
+    </message>
+    <message>
+        <source>{names} forgets {count} turns.</source>
+        <translation>{names} 将忘记 {count} 个回合。</translation>
+    </message>
+    <message>
+        <source>{names} and {count} more</source>
+        <translation>{names} 及另外 {count} 个</translation>
     </message>
 </context>
 <context>
@@ -6461,6 +6972,10 @@
     <message>
         <source>None</source>
         <translation>无</translation>
+    </message>
+    <message>
+        <source>Budget</source>
+        <translation>预算</translation>
     </message>
     <message>
         <source>From an issue…</source>

@@ -184,3 +184,18 @@ def store_messages(world, conversation_id, texts, *, read=True):
     if read:
         world.call(MarkRead(conversation_id=conversation_id, up_to=last))
     return range(last - len(texts) + 1, last + 1)
+
+
+def from_message(window, message, label):
+    """Chooses from a message's menu, which the keyboard opens."""
+    transcript = window.chat.transcript
+    transcript.jump_to(message.id)
+    QTest.keyClick(transcript, Qt.Key.Key_Return)
+    menu = QApplication.activePopupWidget()
+    action = next(each for each in menu.actions() if each.text() == label)
+    menu.close()
+    action.trigger()
+
+
+def options_of(select):
+    return [select.itemText(index) for index in range(select.count())]

@@ -114,6 +114,32 @@ def add_reach(actions: Actions, mirror: Mirror, chat: ChatPane, members: MemberC
     enable()
 
 
+def add_carrying_on(actions: Actions, mirror: Mirror, chat: ChatPane) -> None:
+    """Add the commands for the last message of the open conversation that each fits."""
+
+    def run(name: str) -> None:
+        if offer := chat.carrying_on.offers().get(name):
+            offer()
+
+    def enable() -> None:
+        offers = chat.carrying_on.offers()
+        for name in texts:
+            actions[name].setEnabled(name in offers)
+
+    texts = {
+        "resend": translate("Commands", "Edit and resend your last message…"),
+        "fork": translate("Commands", "Fork from the last reply…"),
+        "show_folded": translate("Commands", "Show the folded messages…"),
+        "bring_back": translate("Commands", "Bring back the folded messages…"),
+        "continue_with": translate("Commands", "Continue with another account…"),
+    }
+    for name, text in texts.items():
+        actions.add(name, text, partial(run, name))
+    for signal in (mirror.team_changed, chat.transcript.history.changed, chat.transcript.history.reloaded):
+        signal.connect(enable)
+    enable()
+
+
 def add_turn_control(
     actions: Actions, mirror: Mirror, chat: ChatPane, members: MemberCommands, workspaces: WorkspaceMenu
 ) -> None:
@@ -182,7 +208,13 @@ def add_usage(actions: Actions, mirror: Mirror, chat: ChatPane, parent: QWidget)
 
         UsagePage(mirror, parent).open()
 
+    def show_budget() -> None:
+        from golutra_py.gui.usage.budget import BudgetDialog
+
+        BudgetDialog(mirror, parent).open()
+
     actions.add("usage", translate("Commands", "Usage…"), show_usage)
+    actions.add("budget", translate("Commands", "Budget of the workspace…"), show_budget)
     actions.add(
         "change_model", translate("Commands", "Change the model or approvals…"), chat.header.gauges.change_settings
     )

@@ -15,7 +15,8 @@ _ROLES = {
 }
 _TEAM = (
     "add_member new_channel new_session new_task - interrupt stop_all - "
-    "merge update_worktree workspace_commands sandbox - skills schedules - import_team export_team profiles usage"
+    "merge update_worktree workspace_commands sandbox - skills schedules - "
+    "import_team export_team profiles usage budget"
 )
 _GO = (
     "switcher search needs_you overview board - next_conversation previous_conversation write answer - "

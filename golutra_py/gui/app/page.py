@@ -147,6 +147,7 @@ class MachinePage(QWidget):
         changes = mirror.team_changed, self.chat.conversation_shown, self.review.shown_changed
         add_merge_actions(actions, self.merges, lambda: self.review.member or self.chat.member, *changes)
         commands.add_for_folder(actions, mirror, self.chat, self.members)
+        commands.add_carrying_on(actions, mirror, self.chat)
         commands.add_reach(actions, mirror, self.chat, self.members)
         add_sandbox_answers(actions, self.banners.sandbox)
         self.review.add_panel_commands(actions)

@@ -68,6 +68,7 @@ class BoardArea(QStackedWidget):
             ("task_editor", self.tr("Open the task's folder in the editor"), ""),
             ("task_path", self.tr("Copy the path of the task's folder"), ""),
             ("task_edit", self.tr("Edit the task…"), "F2"),
+            ("task_budget", self.tr("Budget of the task…"), ""),
             ("task_accept", self.tr("Accept the task"), "Ctrl+Shift+A"),
             ("task_pr", self.tr("Open the task's pull request, or go on with it"), ""),
             ("task_confirm", self.tr("Read and confirm the task…"), ""),

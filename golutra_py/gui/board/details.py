@@ -12,12 +12,13 @@ from golutra_py.gui.board.evidence import ChangesPane, CheckPane
 from golutra_py.gui.board.findings import Findings
 from golutra_py.gui.board.last_words import LastWords
 from golutra_py.gui.board.pull_request import PullRequestPane
-from golutra_py.gui.board.tasks import Tasks, member_at
+from golutra_py.gui.board.tasks import Tasks, can_still_spend, member_at
 from golutra_py.gui.language.tasks import doubts_about, task_status
 from golutra_py.gui.language.wording import worded
 from golutra_py.gui.members.apps import AppButtons, AppCommands
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.transcript.links import FileReference, file_reference, is_web_link
+from golutra_py.gui.usage.budget import BudgetLine
 from golutra_py.gui.widgets.actions import Actions
 from golutra_py.gui.widgets.basics import STRETCH, ElidedLabel, boxed, button, column, row
 from golutra_py.protocol.ids import TaskId
@@ -74,6 +75,7 @@ class Details(QWidget):
             height=HEADER_HEIGHT,
         )
         self.status = ElidedLabel("muted")
+        self.budget = BudgetLine(mirror)
         self.attempts = AttemptList(mirror)
         self.last_words = LastWords(mirror)
         self.findings = Findings(mirror, actions)
@@ -94,7 +96,7 @@ class Details(QWidget):
         for pane in (self.description, self.changes, self.check, self.pull_request):
             self._panes.addWidget(pane)
         top = column(
-            row(self.status, STRETCH, self.app_buttons, margins=(8, 0, 0, 0)),
+            row(self.status, STRETCH, self.budget, self.app_buttons, margins=(8, 0, 0, 0)),
             self.attempts,
             self.last_words,
             self.findings,
@@ -114,6 +116,7 @@ class Details(QWidget):
     def show_task(self, task: Task) -> None:
         """Show the task, on the tab that holds what the user has to judge."""
         self._task_id = task.id
+        self.budget.show_budget(task.id)
         has_passed = any(each.state is AttemptState.PASSED for each in task.attempts)
         tabs = {TaskState.REVIEW: CHANGES if has_passed else CHECK, TaskState.FAILED: CHECK}
         is_proposed = any(each.state is AttemptState.PROPOSED for each in task.attempts)
@@ -145,6 +148,7 @@ class Details(QWidget):
             any(each.state is AttemptState.PROPOSED and "pr" in each.actions for each in task.attempts)
         )
         self.tabs.setTabVisible(PULL_REQUEST, task.pull_request is not None)
+        self.budget.button.setVisible(can_still_spend(task))
         self.edit_button.setVisible("edit" in task.actions)
         self.attempts.show_task(task)
         attempt, tab = self.attempts.current, self.tabs.currentIndex()

@@ -13,9 +13,11 @@ from golutra_py.gui.board.tasks import Tasks
 from golutra_py.gui.language.tasks import numbers_label
 from golutra_py.gui.language.wording import translate
 from golutra_py.gui.state.mirror import Mirror
+from golutra_py.gui.usage.budget import ceiling_edit
 from golutra_py.gui.widgets.basics import ElidedLabel, button, column, label, row
 from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.gui.widgets.fields import CheckBox, Select, field, scrolling
+from golutra_py.protocol.budgets import parse_ceiling
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.ids import MemberId, TaskId
 from golutra_py.protocol.phrases import Phrase
@@ -56,6 +58,8 @@ class TaskDialog(FormDialog):
         self.merge = CheckBox(self.tr("Merge as soon as the check passes, without review"))
         self.pr = CheckBox(self.tr("Open a pull request as soon as the check passes, and follow it"))
         self.branch = QLineEdit(placeholderText=self.tr("None"))
+        self.budget = ceiling_edit()
+        self._budget_field = field(self.tr("Budget"), self.budget)
         self.issue = ""
         self.issue_button = button(self.tr("From an issue…"), self._pick_issue, "quiet")
         self.issue_note = ElidedLabel("caption")
@@ -88,6 +92,7 @@ class TaskDialog(FormDialog):
         self.pr.setChecked(task.pr)
         self.branch.setEnabled(False)
         self.issue_button.hide()
+        self._budget_field.hide()  # the task's page changes it
         self.target.setText(task.target or "")
         self.target.setEnabled(False)  # it is fixed when the task is added
         if task.has_own_check:
@@ -110,6 +115,7 @@ class TaskDialog(FormDialog):
             row(
                 field(self.tr("For the branch"), self.target),
                 field(self.tr("Goes on from the branch"), self.branch),
+                self._budget_field,
                 even=True,
             ),
             row(field(self.tr("Comes after"), self.after), field(self.tr("Check"), self.check_kind), even=True),
@@ -184,7 +190,13 @@ class TaskDialog(FormDialog):
         elif workspace := self._mirror.workspace:
             target, branch = _branch_in(self.target), _branch_in(self.branch)
             request = AddTask(
-                workspace_id=workspace.id, spec=spec, target=target, issue=self.issue, branch=branch, key=self._key
+                workspace_id=workspace.id,
+                spec=spec,
+                target=target,
+                issue=self.issue,
+                branch=branch,
+                budget=parse_ceiling(self.budget.text()),
+                key=self._key,
             )
             self.added.emit(added := await self._mirror.call(request))
             if added.unconfirmed and (window := self.parentWidget()):

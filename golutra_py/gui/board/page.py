@@ -12,11 +12,12 @@ from golutra_py.gui.board.dialog import TaskDialog
 from golutra_py.gui.board.issues import ConfirmDialog
 from golutra_py.gui.board.lanes import LANE_OF, Lane, why_not
 from golutra_py.gui.board.overview import BoardOverview
-from golutra_py.gui.board.tasks import Tasks, member_at
+from golutra_py.gui.board.tasks import Tasks, can_still_spend, member_at
 from golutra_py.gui.language.wording import worded
 from golutra_py.gui.members.apps import AppCommands
 from golutra_py.gui.merging.pull_request import PullRequestDialog, tell_how_it_went
 from golutra_py.gui.state.mirror import Mirror
+from golutra_py.gui.usage.budget import BudgetDialog
 from golutra_py.gui.widgets.actions import Actions
 from golutra_py.gui.widgets.basics import column, copy_text, pop_up
 from golutra_py.gui.widgets.dialogs import confirm
@@ -110,6 +111,7 @@ class BoardPage(QWidget):
                 "edit" in task.actions,
                 lambda: TaskDialog(self._mirror, self._tasks, self.window(), task).open(),
             ),
+            "task_budget": (can_still_spend(task), partial(self._edit_budget, task)),
             "task_accept": ("accept" in task.actions, partial(self._accept_or_compare, task)),
             "task_pr": (attempt and "pr" in attempt.actions, partial(self._propose, task, attempt)),
             "task_confirm": (task.unconfirmed and task.held, partial(self._confirm, task)),
@@ -167,6 +169,12 @@ class BoardPage(QWidget):
         self._pages.setCurrentWidget(self.details)
         self.details.take_focus()
         self.commands_changed.emit()
+
+    def _edit_budget(self, task: Task) -> None:
+        if self.shown_details:
+            self.shown_details.budget.edit()
+        else:
+            BudgetDialog(self._mirror, self.window(), task.id).open()
 
     def _show_menu(self, position: QPoint) -> None:
         menu = QMenu(self)

@@ -76,6 +76,10 @@ class Tasks(QObject):
                 self._gathering.start()
 
 
+def can_still_spend(task: Task) -> bool:
+    return task.state not in (TaskState.DONE, TaskState.CANCELLED)
+
+
 def member_at(mirror: Mirror, task: Task, attempt: Attempt | None) -> Member | None:
     """Return the member whose folder holds this attempt's work now."""
     member = mirror.members.get(attempt.member_id) if attempt else None

@@ -1,6 +1,7 @@
 """Where messages are written."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -29,15 +30,21 @@ from golutra_py.protocol.requests import FindFirstLead
 
 
 class Composer(QWidget):
-    """The box in which a message is written and sent. Signals: sent."""
+    """The box in which a message is written and sent. Signals: sent.
+
+    Up in the empty box calls `edit_last`. If that declines, and always with Ctrl, it recalls earlier messages.
+    """
 
     sent = Signal()
 
-    def __init__(self, mirror: Mirror, drafts: Drafts, history: History, pane: QWidget) -> None:
+    def __init__(
+        self, mirror: Mirror, drafts: Drafts, history: History, edit_last: Callable[[], bool], pane: QWidget
+    ) -> None:
         super().__init__()
         self._mirror = mirror
         self._drafts = drafts
         self._history = history
+        self._edit_last = edit_last
         self._conversation_id = ConversationId(0)
         self._notes: dict[int, str] = {}  # what went wrong, by conversation id
         self._recalled: tuple[int, str] | None = None  # how many messages back, and that text
@@ -122,10 +129,10 @@ class Composer(QWidget):
     def _take_key(self, event: QKeyEvent) -> bool:
         if self.completion.take_key(event):
             return True
-        is_plain = not event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
-        return (
-            is_plain and event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down) and self._recall(event.key() == Qt.Key.Key_Up)
-        )
+        held, is_up = event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier, event.key() == Qt.Key.Key_Up
+        if not (is_up or event.key() == Qt.Key.Key_Down) or held & ~Qt.KeyboardModifier.ControlModifier:
+            return False
+        return (is_up and not held and not self.editor.text() and self._edit_last()) or self._recall(is_up)
 
     def _recall(self, older: bool) -> bool:
         """Bring an earlier message into the box.

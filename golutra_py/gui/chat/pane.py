@@ -6,11 +6,13 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from golutra_py.gui.chat.carrying_on import CarryingOn
 from golutra_py.gui.chat.composer import Composer
 from golutra_py.gui.chat.copies import likely_owners
 from golutra_py.gui.chat.editor import attachments_in
 from golutra_py.gui.chat.empty import EmptyState
 from golutra_py.gui.chat.header import Header
+from golutra_py.gui.chat.limit_bar import LimitBar
 from golutra_py.gui.chat.menu import ConversationCommands
 from golutra_py.gui.chat.question.card import QuestionCard
 from golutra_py.gui.chat.unconfined import UnconfinedBar
@@ -68,20 +70,22 @@ class ChatPane(QWidget):
         self.unconfined_bar = UnconfinedBar()
         self.branch_bar = BranchBar(mirror, merges)
         self.transcript = TranscriptView(mirror, [self._quote_action, self._forward_action])
+        self.carrying_on = CarryingOn(mirror, members, self.transcript, self)
         self.empty = EmptyState(mirror, actions, members)
         self._body = QStackedWidget()
         self._body.setMinimumHeight(48)
         self._body.addWidget(self.transcript)
         self._body.addWidget(self.empty)
         self.question = QuestionCard(mirror)
-        self.composer = Composer(mirror, drafts, self.transcript.history, self)
+        self.limit_bar = LimitBar(members)
+        self.composer = Composer(mirror, drafts, self.transcript.history, self.carrying_on.edit_last_prompt, self)
         self.setLayout(
             column(
                 self.header,
                 self.unconfined_bar,
                 self.branch_bar,
                 self._body,
-                column(self.question, self.composer, margins=(20, 4, 20, 16)),
+                column(self.limit_bar, self.question, self.composer, margins=(20, 4, 20, 16)),
                 spacing=0,
                 grows=self._body,
             )
@@ -89,6 +93,7 @@ class ChatPane(QWidget):
 
         self.setAcceptDrops(True)
         self.question.terminal_requested.connect(members.terminal_requested)
+        self.question.account_requested.connect(members.continue_with)
         self.question.left.connect(self.focus_composer)
         self.question.typed.connect(self.composer.editor.insertPlainText)
         self.question.file_requested.connect(self._show_file)
@@ -167,6 +172,7 @@ class ChatPane(QWidget):
         self.empty.show_conversation(conversation)
         waiting = [each for each in self._mirror.members.values() if _waits_in(conversation, each)]
         self.question.show_members(waiting, self._terminals_below)
+        self.limit_bar.show_members([each for each in self._mirror.at_limit_in(conversation) if each not in waiting])
 
     def _show_named_file(self, reference: FileReference, message: Message | None) -> None:
         if message:

@@ -2,7 +2,7 @@
 
 import re
 import traceback
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 
 from PySide6.QtCore import QCoreApplication, QDate, QLocale, QTime
 
@@ -106,6 +106,18 @@ def when_label(moment: datetime) -> str:
     """Return the time, after its day unless that is today."""
     day = moment.astimezone().date()
     return time_label(moment) if day == date.today() else f"{day_label(day)} {time_label(moment)}"
+
+
+def age_label(moment: datetime) -> str:
+    """Return how long ago that was, in its largest unit."""
+    minutes = int((datetime.now(UTC) - moment.astimezone(UTC)).total_seconds() // 60)
+    if minutes < 1:
+        return translate("Age", "just now")
+    if minutes < 60:
+        return translate("Age", "{count} min ago").format(count=minutes)
+    if minutes < 48 * 60:
+        return translate("Age", "{count} h ago").format(count=minutes // 60)
+    return translate("Age", "{count} days ago").format(count=minutes // (24 * 60))
 
 
 def duration_label(seconds: float) -> str:

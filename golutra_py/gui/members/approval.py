@@ -57,10 +57,11 @@ class ApprovalControls(QObject):
         """The chosen fields of a `MemberSpec`."""
         return {"approval": self.mode.value, "sandbox": self._spec.sandbox}
 
-    def offer(self, modes: Iterable[Approval], chosen: Approval) -> None:
-        """List a CLI's modes, and the one that the member has."""
-        offered = dict.fromkeys([*modes, self._own_mode])
-        self.mode.set_options([(approval_title(each), each) for each in offered], chosen)
+    def offer(self, modes: Iterable[Approval], chosen: Approval, *, with_own: bool = True) -> None:
+        """List a CLI's modes, and the one that the member has. If `chosen` is not among them, it asks if it can."""
+        offered = dict.fromkeys([*modes, *[self._own_mode] * with_own])
+        options = [(approval_title(each), each) for each in offered]
+        self.mode.set_options(options, chosen if chosen in offered else "ask")
         self.mode.setEnabled(len(offered) > 1)
         self._refresh()
 

@@ -9,11 +9,13 @@ from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
 from golutra_py.gui.language.wording import translate
 from golutra_py.gui.members.approval import ApprovalControls
-from golutra_py.gui.members.cli_list import CliChooser, InstallHints
+from golutra_py.gui.members.cli_list import CliChooser, InstallHints, found_agents
+from golutra_py.gui.members.fallback import FallbackField
 from golutra_py.gui.members.model_controls import ModelControls
+from golutra_py.gui.members.resumable import ResumableField
 from golutra_py.gui.settings.profiles import ProfilesDialog
 from golutra_py.gui.state.mirror import Mirror
-from golutra_py.gui.widgets.basics import STRETCH, boxed, button, column, label, row
+from golutra_py.gui.widgets.basics import STRETCH, boxed, button, column, label, row, show_text
 from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.gui.widgets.fields import CheckBox, Select, field
 from golutra_py.gui.widgets.file_dialogs import choose_engine_file
@@ -24,7 +26,8 @@ from golutra_py.protocol.roles import ROLES
 from golutra_py.protocol.words import split_words
 
 _FORM_WIDTH, _CHOOSER_WIDTH, _PROVIDER_WIDTH, _GUTTER = 400, 330, 157, 22
-_AT_ONCE = {"name", "avatar", "role"}  # the rest of a spec needs a restart
+_AT_ONCE = {"name", "avatar", "role", "fallback"}  # the rest of a spec needs a restart
+_OF_ONE_CLI = {"definition", "replies", "extra_args", "model", "effort", "profile"}
 
 
 class MemberDialog(FormDialog):
@@ -39,14 +42,12 @@ class MemberDialog(FormDialog):
         self,
         mirror: Mirror,
         parent: QWidget,
-        add: Callable[[MemberSpec], Awaitable[None]],
+        add: Callable[[MemberSpec, str], Awaitable[None]],
         member: Member | None = None,
     ) -> None:
         if member:
-            title, intro = (
-                translate("MemberDialog", "Edit {name}").format(name=member.name),
-                mirror.cli_title(member.cli),
-            )
+            title = translate("MemberDialog", "Edit {name}").format(name=member.name)
+            intro = "" if member.is_agent else mirror.cli_title(member.cli)
         else:
             title = translate("MemberDialog", "Add a member")
             intro = translate("MemberDialog", "It runs in this folder, with your own sign-in and settings.")
@@ -54,14 +55,15 @@ class MemberDialog(FormDialog):
         self._add_member = add
         self._member = member
         self._spec = member.spec if member else MemberSpec(name="", cli="")
+        self._start = self._spec  # what the form holds at first for the CLI that is chosen
         self._cli = CliInfo(name="", title="", path=None, install="", tested_version="")
         self._listed: list[CliInfo] | None = None
         self._files: list[CliInfo] = []
 
         if member:
             self.build(self._make_form(), action=self.tr("Save"), work=self._save, width=_FORM_WIDTH)
-            mirror.clis_changed.connect(self._show_own_cli)
-            self._show_own_cli()
+            mirror.clis_changed.connect(self._list_other_clis)
+            self._list_other_clis()
         else:
             columns = row(self._make_chooser(), self._make_form(), spacing=_GUTTER)
             width = _CHOOSER_WIDTH + _GUTTER + _FORM_WIDTH
@@ -102,6 +104,11 @@ class MemberDialog(FormDialog):
         self.presets = {
             name: button(translate("Role", name).capitalize(), self._preset_setter(name), "link") for name in ROLES
         }
+        self.cli = Select()
+        self.cli.activated.connect(self._on_other_cli_chosen)
+        self.hand_over_note = label(role="caption", wrap=True)
+        self.fallback = FallbackField(self._mirror, spec)
+        self.resumable = ResumableField(self._mirror)
         self.model = ModelControls(self._mirror, spec, self)
         self.profile = Select([(spec.profile, spec.profile)])
         self.profile.activated.connect(self._on_profile_activated)
@@ -122,9 +129,12 @@ class MemberDialog(FormDialog):
         modes = row(field(self.tr("Approvals"), self.approval.mode), field(self.tr("Extra arguments"), self.arguments))
         modes.setStretch(0, 3)
         modes.setStretch(1, 2)
+        cli_field = field(self.tr("CLI"), self.cli)
         self._for_agents = boxed(
             column(
                 column(heading, self.role, spacing=2),
+                row(cli_field, self.resumable, self.fallback, even=True),
+                self.hand_over_note,
                 self.model.row,
                 self.model.box.note,
                 modes,
@@ -133,6 +143,7 @@ class MemberDialog(FormDialog):
                 spacing=10,
             )
         )
+        cli_field.setVisible(self._member is not None)
         self._provider = field(self.tr("Provider"), self.profile)
         self._provider.setFixedWidth(_PROVIDER_WIDTH)
         names = row(field(self.tr("Name"), self.name), field(self.tr("Avatar"), self.avatar), self._provider)
@@ -179,15 +190,31 @@ class MemberDialog(FormDialog):
             self.name.setText(self._mirror.free_name(Path(cli.name).stem))
             self.name.selectAll()
         self._show_cli(cli)
+        self.resumable.offer(cli.name)
 
-    def _show_own_cli(self) -> None:
-        name = self._spec.cli
-        self._show_cli(next((each for each in self._mirror.clis if each.name == name), _from_file(name)))
+    def _list_other_clis(self) -> None:
+        names = dict.fromkeys([self._spec.cli, *(each.name for each in found_agents(self._mirror.clis))])
+        self.cli.set_options([(self._mirror.cli_title(name), name) for name in names], self._start.cli)
+        self._show_cli(self._cli_named(self.cli.value))
+
+    def _cli_named(self, name: str) -> CliInfo:
+        return next((each for each in self._mirror.clis if each.name == name), _from_file(name))
+
+    def _on_other_cli_chosen(self) -> None:
+        """Clear what only the member's own CLI understands, or put it back for that one."""
+        if (name := self.cli.value) == self._cli.name:
+            return
+        kept = self._spec.model_dump(exclude=set() if name == self._spec.cli else _OF_ONE_CLI)
+        self._start = start = MemberSpec.model_validate(kept | {"cli": name})
+        self.profile.set_options([(start.profile, start.profile)])
+        self.arguments.setText(shlex.join(start.extra_args))
+        self._show_cli(self._cli_named(name))
+        self.model.choose(start.model, start.effort)
 
     def _show_cli(self, cli: CliInfo) -> None:
         chosen = self.approval.mode.value if cli.name == self._cli.name else self._spec.approval
         self._cli = cli
-        self.approval.offer(cli.approvals, chosen)
+        self.approval.offer(cli.approvals, chosen, with_own=not self._member or cli.name == self._spec.cli)
         self._for_agents.setVisible(cli.is_agent)
         self._provider.setVisible(cli.is_agent)
         self._shell_note.setVisible(not cli.is_agent)
@@ -196,17 +223,26 @@ class MemberDialog(FormDialog):
 
     def _list_profiles(self) -> None:
         names = [profile.name for profile in self._mirror.profiles if profile.cli == self._cli.name]
-        names = list(filter(None, dict.fromkeys([*names, self._spec.profile])))
+        names = list(filter(None, dict.fromkeys([*names, self._start.profile])))
         options = [(self.tr("The CLI's own"), ""), *((name, name) for name in names)]
         self.profile.set_options([*options, (self.tr("Provider profiles…"), None)], self.profile.value or "")
         self.profile.setEnabled(self._cli.takes_provider or self._cli.takes_home)
-        self.model.offer(self._cli.name, self.profile.value or "")
+        self._show_account()
 
     def _on_profile_activated(self) -> None:
         if self.profile.value is None:
-            self.profile.choose(self._spec.profile)
+            self.profile.choose(self._start.profile)
             ProfilesDialog(self._mirror, self).open()
+        self._show_account()
+
+    def _show_account(self) -> None:
         self.model.offer(self._cli.name, self.profile.value or "")
+        note = self.tr("It moves there with its conversation, once its turn has ended.")
+        show_text(self.hand_over_note, note if self._is_handed_over() else "")
+
+    def _is_handed_over(self) -> bool:
+        account = self._cli.name, self.profile.value or ""
+        return self._member is not None and account != (self._spec.cli, self._spec.profile)
 
     def _link_tools(self) -> None:
         cli = self._cli
@@ -234,17 +270,22 @@ class MemberDialog(FormDialog):
             except ValueError:
                 raise RefusedError(self.tr("The extra arguments have an open quote or end in a backslash.")) from None
             values |= {"role": self.role.toPlainText().strip(), **self.model.values}
-            values |= {"profile": self.profile.value or "", **self.approval.values}
-        return MemberSpec.model_validate(self._spec.model_dump() | values)
+            values |= {
+                "profile": self.profile.value or "",
+                "fallback": self.fallback.select.value,
+                **self.approval.values,
+            }
+        return MemberSpec.model_validate(self._start.model_dump() | values)
 
     async def _add(self) -> None:
-        await self._add_member(self._read())
+        await self._add_member(self._read(), self.resumable.chosen_id)
 
     async def _save(self) -> None:
         assert self._member
         spec = self._read()
         member = await self._mirror.call(UpdateMember(member_id=self._member.id, spec=spec))
-        if member.running and spec.model_dump(exclude=_AT_ONCE) != self._spec.model_dump(exclude=_AT_ONCE):
+        needs_start = spec.model_dump(exclude=_AT_ONCE) != self._spec.model_dump(exclude=_AT_ONCE)
+        if member.running and needs_start and not self._is_handed_over():
             self.restart_needed.emit(member)
 
 

@@ -11,8 +11,9 @@ from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.basics import copy_text
 from golutra_py.gui.widgets.dialogs import FormDialog, ask_name, confirm
 from golutra_py.gui.widgets.fields import CheckBox
+from golutra_py.protocol.ids import DeliveryId, MemberId
 from golutra_py.protocol.merging import PlanRemoval, RemovalPlan
-from golutra_py.protocol.models import SHELL, Member, MemberSpec
+from golutra_py.protocol.models import SHELL, Member, MemberSpec, Message
 from golutra_py.protocol.requests import AddMember, ControlMember, SetDnd, UpdateMember
 
 _NAMED_FILES = 12
@@ -47,10 +48,25 @@ class MemberCommands(QObject):
         dialog.restart_needed.connect(self._offer_restart)
         dialog.open()
 
-    async def add(self, spec: MemberSpec) -> None:
+    async def add(self, spec: MemberSpec, goes_on_from: str = "") -> None:
         if workspace := self._mirror.workspace:
-            member = await self._mirror.call(AddMember(workspace_id=workspace.id, **spec.model_dump()))
-            self.added.emit(member.id)
+            request = AddMember(workspace_id=workspace.id, goes_on_from=goes_on_from, **spec.model_dump())
+            self.added.emit((await self._mirror.call(request)).id)
+
+    def fork(self, reply: Message) -> None:
+        from golutra_py.gui.members.accounts import ForkDialog
+
+        if author := self._mirror.members.get(reply.member_id or MemberId(0)):
+            dialog = ForkDialog(self._mirror, self._window, author, reply)
+            dialog.forked.connect(self.added)
+            dialog.open()
+
+    def continue_with(self, member_id: MemberId, delivery_id: DeliveryId | None = None) -> None:
+        """Ask on which account to go on with that delivery, or else with the turn under way."""
+        from golutra_py.gui.members.accounts import ContinueDialog
+
+        if member := self._mirror.members.get(member_id):
+            ContinueDialog(self._mirror, self._window, member, delivery_id).open()
 
     def show_reach(self, member: Member | None) -> None:
         from golutra_py.gui.members.reach import ReachDialog

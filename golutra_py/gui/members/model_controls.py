@@ -40,6 +40,11 @@ class ModelControls(QObject):
             self.box.forget()
         self._offer_efforts()
 
+    def choose(self, model: str, effort: str) -> None:
+        self.effort.set_options([(effort, effort)])
+        self.box.setEditText(model)
+        self._offer_efforts()
+
     def _source(self) -> ListModels:
         return ListModels(cli=self._cli, profile=self._profile)
 

@@ -46,6 +46,11 @@ class History(QObject):
     def fetching(self) -> bool:
         return self._fetch is not None and not self._fetch.done()
 
+    @property
+    def is_apart(self) -> bool:
+        """Whether its messages were given to `hold_only`."""
+        return self.loaded and self.conversation_id is None
+
     def index(self, message_id: int) -> int:
         """Where that message is, or would be."""
         return bisect_left(self.messages, message_id, key=lambda message: message.id)
@@ -61,6 +66,11 @@ class History(QObject):
             self.has_older = self.has_newer = False
             self.changed.emit()
         self._start(lambda: self._reload(around))
+
+    def hold_only(self, messages: list[Message]) -> None:
+        """Hold these messages, which are in no conversation now, so that no event changes them."""
+        self.messages, self.loaded = messages, True
+        self.reloaded.emit()
 
     def load_older(self) -> None:
         if self.has_older and not self.fetching:
@@ -105,8 +115,9 @@ class History(QObject):
         self.changed.emit()
 
     def _finish_fetch(self) -> None:
-        self._fetch = None
-        self._trim()
+        if self._fetch is asyncio.current_task():  # an event that was applied again may have begun another
+            self._fetch = None
+            self._trim()
 
     def _on_event(self, event: Event) -> None:
         match event:
@@ -119,8 +130,11 @@ class History(QObject):
                 self.messages[index] = event.applied_to(self.messages[index])
             case MessagesRemoved(conversation_id=self.conversation_id):
                 self.messages = [each for each in self.messages if not event.first_id <= each.id <= event.last_id]
-                self.has_older = self.has_newer = False
-                self.open(event.conversation_id)
+                if not self.messages:
+                    self.has_older = self.has_newer = False
+                    self.open(event.conversation_id)
+                elif self.fetching:  # its page may have been asked for at an end that has gone
+                    self.open(event.conversation_id, self.reading)
             case _:
                 return
         self.changed.emit()

@@ -190,6 +190,12 @@ class Mirror(QObject):
             return []
         return [each for each in self.members.values() if each.busy and conversation.member_id in (None, each.id)]
 
+    def at_limit_in(self, conversation: Conversation | None) -> list[Member]:
+        """Return those of a conversation's members whose turn a usage limit holds up."""
+        if conversation is None:
+            return []
+        return [each for each in self.members.values() if each.at_limit and conversation.member_id in (None, each.id)]
+
     def free_name(self, wanted: str) -> str:
         """Return this name, with a number after it if a member has it."""
         taken = {fold_name(member.name) for member in self.members.values()}

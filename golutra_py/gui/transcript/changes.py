@@ -56,7 +56,7 @@ def _write_summary(canvas: Canvas, item: Item, host: Host, changes: list[Change]
     x = area.right() + 6
     if message.undone:
         x = canvas.caption(x + 2, translate("Changes", "Undone"), _LINE._replace(color="warning", bold=True)) + 6
-    if not item.member_exists:  # its snapshots went with it
+    if item.is_folded or not item.member_exists:  # a member's snapshots go with it
         return
     label = translate("Changes", "Show the changes: {summary}").format(summary=changes_label(changes))
     canvas.control(Control(label, lambda: host.show_changes(message), look="area"), area)

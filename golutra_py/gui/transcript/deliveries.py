@@ -38,7 +38,7 @@ def write_deliveries(canvas: Canvas, item: Item, host: Host) -> None:
             words = translate("Delivery", "{name} answers this together with another message")
             _write_line(canvas, "check", words.format(name=delivery.member))
         elif delivery.state not in (*_UNEVENTFUL, DeliveryState.ANSWERED):
-            _write_pending(canvas, delivery, host, named)
+            _write_pending(canvas, delivery, [] if item.is_folded else _controls(delivery, host), named)
 
 
 def _is_told(delivery: Delivery) -> bool:
@@ -52,11 +52,11 @@ def _write_line(canvas: Canvas, icon: str, text: str) -> None:
     canvas.y += CAPTION.line_height
 
 
-def _write_pending(canvas: Canvas, delivery: Delivery, host: Host, named: bool) -> None:
+def _write_pending(canvas: Canvas, delivery: Delivery, controls: list[Control], named: bool) -> None:
     phrase = phrase_of(delivery.reason)
     name = delivery.member if named else ""
     title, icon, color = _state_label(delivery.state, name), "clock", "text_muted"
-    if delivery.needs_you:
+    if delivery.needs_you or delivery.over_budget:
         held = translate("Delivery", "Not sent to {name} yet") if name else translate("Delivery", "Not sent yet")
         title, icon, color = held.format(name=name), "alert", "warning"
     elif delivery.paused:
@@ -74,8 +74,9 @@ def _write_pending(canvas: Canvas, delivery: Delivery, host: Host, named: bool) 
         canvas.write((Span(title, bold=True, color=color), Span(f"  {reason}")), SMALL)
         if detail:
             canvas.write(detail, DETAIL)
-        canvas.y += 4
-        canvas.buttons(_controls(delivery, host))
+        if controls:
+            canvas.y += 4
+            canvas.buttons(controls)
     canvas.y += 4
 
 
@@ -89,7 +90,8 @@ def _controls(delivery: Delivery, host: Host) -> list[Control]:
     if phrase_of(delivery.reason) is Phrase.PASTED:  # it is sent from there
         return [terminal]
     controls = [Control(_action_label(delivery, action), partial(run, action)) for action in delivery.actions]
-    if delivery.needs_you:
+    controls[1:1] = filter(None, (offer(delivery) for offer in host.delivery_actions))  # beside the way to go on
+    if delivery.needs_you and not delivery.over_budget:
         return [terminal, *controls]
     has_failed = delivery.state in (DeliveryState.FAILED, DeliveryState.UNCERTAIN)
     return [*controls, terminal] if has_failed and "resume_at_reset" not in delivery.actions else controls
@@ -97,6 +99,8 @@ def _controls(delivery: Delivery, host: Host) -> list[Control]:
 
 def _action_label(delivery: Delivery, action: DeliveryAction) -> str:
     match action, delivery.state:
+        case "send", _ if delivery.over_budget:
+            return translate("Delivery", "Allow as much again")
         case "send", _ if delivery.paused:
             return translate("Delivery", "Continue")
         case "send", DeliveryState.CANCELLED:

@@ -8,17 +8,21 @@ from PySide6.QtGui import QImage
 from golutra_py.gui.transcript.canvas import Control
 from golutra_py.gui.transcript.links import FileReference
 from golutra_py.protocol.ids import MemberId, MessageId
-from golutra_py.protocol.models import Message
+from golutra_py.protocol.models import Delivery, Message
 from golutra_py.protocol.requests import Request
 
 MessageAction = Callable[[Message], Control | None]
 """Offers a command for a message. It goes in the menu and, if it has an icon, under the pointer."""
+DeliveryOffer = Callable[[Delivery], Control | None]
+"""Offers a button for a delivery, beside those of its own actions."""
 
 
 class Host(Protocol):
     """What an item's controls can do."""
 
     message_actions: list[MessageAction]
+    notice_actions: list[MessageAction]  # buttons under what the engine says
+    delivery_actions: list[DeliveryOffer]
 
     def open_terminal(self, member_id: MemberId) -> None: ...
 
@@ -52,6 +56,7 @@ class Item(NamedTuple):
     in_channel: bool
     with_shell: bool  # in a shell member's direct chat
     member_exists: bool
+    is_folded: bool  # it lies under a fold's line, so it can only be read
     from_shell: bool
     avatar: str
     waits_for_user: bool

@@ -93,7 +93,7 @@ def _write_author(canvas: Canvas, item: Item, host: Host) -> None:
         canvas.draw(area, lambda painter: paint_icon_tile(painter, area, "person"))
     else:
         canvas.draw(area, lambda painter: paint_avatar(painter, area, message.author, member_id, item.avatar))
-        if member_id is not None and item.member_exists:
+        if member_id is not None and item.member_exists and not item.is_folded:
             label = translate("Transcript", "Open the terminal of {name}").format(name=message.author)
             canvas.control(Control(label, lambda: host.open_terminal(member_id), look="area"), area)
     end = canvas.caption(canvas.left, message.author, _AUTHOR)
@@ -212,6 +212,12 @@ def _write_system(canvas: Canvas, item: Item, host: Host) -> None:
         canvas.write(detail, DETAIL)
 
 
+def _write_notice_actions(canvas: Canvas, item: Item, host: Host) -> None:
+    if offered := [control for action in host.notice_actions if (control := action(item.message))]:
+        canvas.y += 2
+        canvas.buttons(offered)
+
+
 def _write_prompt(canvas: Canvas, item: Item, host: Host) -> None:
     """Write what the app has said to a member as one line, which unfolds to all of it."""
     from golutra_py.gui.transcript.markdown import write_markdown  # its libraries would delay the first paint
@@ -264,5 +270,5 @@ SECTIONS: tuple[Section, ...] = (
     write_deliveries,
     _add_actions,
 )
-NOTICE_SECTIONS: tuple[Section, ...] = (_write_system, write_deliveries)
+NOTICE_SECTIONS: tuple[Section, ...] = (_write_system, _write_notice_actions, write_deliveries)
 PROMPT_SECTIONS: tuple[Section, ...] = (_write_prompt, write_deliveries, _add_actions)

@@ -72,6 +72,7 @@ class Rows:
             in_channel=conversation is not None and conversation.member_id is None,
             with_shell=partner is not None and not partner.is_agent,
             member_exists=member is not None,
+            is_folded=self._history.is_apart,
             from_shell=member is not None and not member.is_agent,
             avatar=member.spec.avatar if member else "",
             waits_for_user=message.streaming and member is not None and member.status is Status.NEEDS_YOU,

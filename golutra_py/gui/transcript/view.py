@@ -27,7 +27,7 @@ from golutra_py.gui.state.history import History
 from golutra_py.gui.state.link import LinkState
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.transcript.canvas import Control
-from golutra_py.gui.transcript.item import MessageAction
+from golutra_py.gui.transcript.item import DeliveryOffer, MessageAction
 from golutra_py.gui.transcript.links import FileReference, file_reference, is_web_link
 from golutra_py.gui.transcript.menu import message_menu
 from golutra_py.gui.transcript.pointer import Pointer
@@ -70,6 +70,8 @@ class TranscriptView(QWidget):
         self.rows = Rows(mirror, self.history, self)
         self.scroller = Scroller(self.history, self.rows)
         self.message_actions: list[MessageAction] = [self._copy_action, *message_actions]
+        self.notice_actions: list[MessageAction] = []
+        self.delivery_actions: list[DeliveryOffer] = []
         self.pointer = Pointer(self, self.scroller)
         self.pointer.scrolled.connect(self.refresh)
         self.pointer.link_clicked.connect(self._open_link)
@@ -115,6 +117,11 @@ class TranscriptView(QWidget):
         """Open at the end of a chat that can only be read."""
         self._marked_read = sys.maxsize
         self._load(conversation_id, None, 0)
+
+    def show_only(self, messages: list[Message]) -> None:
+        """Open at the first of these messages, which can only be read."""
+        self._destination = MessageId(0), 0
+        self.history.hold_only(messages)
 
     def jump_to(self, message_id: MessageId, query: str = "") -> None:
         """Bring any message of the conversation into view, and mark it and the first word of the query in it."""
@@ -354,7 +361,7 @@ class TranscriptView(QWidget):
     def _go(self, message_id: MessageId | None, offset: float) -> None:
         history = self.history
         at_hand = not history.has_newer if message_id is None else history.holds(message_id)
-        if at_hand and history.loaded and self._destination is None:
+        if (at_hand or history.is_apart) and history.loaded and self._destination is None:
             self.scroller.move_to(message_id, offset)
             self.refresh()
         elif history.conversation_id is not None:

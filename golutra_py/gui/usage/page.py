@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from golutra_py.gui.language.wording import day_label, tokens_label, translate
 from golutra_py.gui.state.mirror import Mirror
+from golutra_py.gui.usage.budget import BudgetLine
 from golutra_py.gui.usage.chart import Bar, Chart
 from golutra_py.gui.usage.figures import add_up, cost_label, dollars_label
 from golutra_py.gui.usage.limits import limit_state, limit_title, limits_by_account
@@ -49,7 +50,10 @@ class UsagePage(FormDialog):
             self.limits, self.chart, self.table, self.note, spacing=10, margins=(0, 0, 4, 0), grows=self.chart
         )
         top = row(self.headline, self.scope, STRETCH, self.measure, self.period)
-        self.build(top, scrolling(content, min(430, parent.height() - _FRAME_HEIGHT)), width=690)
+        self.budget = BudgetLine(mirror)
+        body = scrolling(content, min(430, parent.height() - _FRAME_HEIGHT))
+        self.build(top, body, extra=(self.budget,), width=690)
+        self.budget.show_budget(None)
 
         self._reloading = QTimer(self, singleShot=True, interval=_RELOAD_MS)
         self._reloading.timeout.connect(self._reload_if_idle)

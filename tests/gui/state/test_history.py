@@ -2,8 +2,8 @@ import asyncio
 
 import pytest
 
-from golutra_py.gui.state.history import History
-from golutra_py.protocol.events import MessageChanged, ReplyGrew
+from golutra_py.gui.state.history import PAGE, History
+from golutra_py.protocol.events import MessageChanged, MessagesRemoved, ReplyGrew
 from golutra_py.protocol.models import Step
 from tests.gui.driving import shown_text, store_messages, until
 
@@ -32,6 +32,25 @@ async def test_an_event_that_a_page_has_overtaken_does_not_bring_the_past_back(b
     before = list(history.messages)
     mirror.apply(MessageChanged(number=1, message=sent.model_copy(update={"text": "as it was"})))
     assert history.messages == before and before[0].text == "as it is now"
+
+
+async def test_folded_ranges_leave_and_come_back_in_their_places_while_the_view_stays(bare_world, window):
+    mirror, transcript, general = window.mirror, window.chat.transcript, window.chat.conversation.id
+    ids, history = store_messages(bare_world, general, (f"line {n}" for n in range(400))), transcript.history
+    transcript.jump_to(ids[200])
+    await until(lambda: "line 200" in shown_text(transcript) and not history.fetching)
+    loaded, before = list(history.messages), shown_text(transcript)
+    assert history.has_older and history.has_newer and len(loaded) == 2 * PAGE
+    everything = bare_world.history("#general")
+    ranges = everything[10:20], everything[201:203], everything[204:206], everything[390:]
+    for folded in ranges:
+        mirror.apply(MessagesRemoved(conversation_id=general, first_id=folded[0].id, last_id=folded[-1].id))
+    await until(lambda: "line 200\nline 203\nline 206" in shown_text(transcript))
+    for folded in reversed(ranges):
+        for message in folded:
+            mirror.apply(MessageChanged(message=message))
+    assert history.messages == loaded
+    await until(lambda: shown_text(transcript) == before)
 
 
 def grown(message, text, count, *changed):

@@ -30,11 +30,13 @@ class QuestionCard(QWidget):
 
     Signals:
         terminal_requested(member id), file_requested(FileReference, member id).
+        account_requested(member id): it should continue with another account.
         left: the keyboard focus should go back to the composer.
         typed(text): keys reached the card that belong in the composer.
     """
 
     terminal_requested = Signal(int)
+    account_requested = Signal(int)
     file_requested = Signal(object, object)
     left = Signal()
     typed = Signal(str)
@@ -57,11 +59,12 @@ class QuestionCard(QWidget):
         self.title, self.reason = ElidedLabel("field"), label(role="warning", wrap=True)
         self.hint = ElidedLabel("caption")
         self.terminal_button = button(self.tr("Open terminal"), self._on_terminal_clicked)
+        self.continue_button = button(self.tr("Continue with…"), self._on_continue_clicked)
         self.sheet = Sheet()
         self.sheet.link_clicked.connect(self._on_link_clicked)
         self._answer_widgets = column(spacing=6)
         words = column(row(self.title, self.hint, STRETCH), self.reason, spacing=1)
-        heading = row(self.avatar, words, self.terminal_button, spacing=4, grows=words)
+        heading = row(self.avatar, words, self.continue_button, self.terminal_button, spacing=4, grows=words)
         self._dialog = boxed(column(self.sheet, self._answer_widgets, spacing=6, margins=(4, 0, 0, 4)))
         self.setLayout(column(heading, self._dialog, spacing=6, margins=(8, 8, 12, 8)))
         self.hide()
@@ -91,6 +94,7 @@ class QuestionCard(QWidget):
         self.title.set_text(title)
         self.reason.setText(reason)
         self.avatar.show_member(member, with_status=False)
+        self.continue_button.setVisible(member.at_limit)
         self.setAccessibleName(title)
         self.setAccessibleDescription(reason)
         if (member.id, question) != (self._member_id, self._question):
@@ -156,6 +160,7 @@ class QuestionCard(QWidget):
     def _fit_hint(self) -> None:
         """Show the keys only where they cut neither the title nor themselves."""
         needed = sum(each.sizeHint().width() for each in (self.title, self.hint, self.terminal_button))
+        needed += 0 if self.continue_button.isHidden() else self.continue_button.sizeHint().width()
         fits = needed + self.avatar.width() + _HEADING_GAPS <= self.width()
         self.hint.setVisible(fits and bool(self.choices) and not self._dialog.isHidden())
 
@@ -178,6 +183,7 @@ class QuestionCard(QWidget):
         if not settled and self._has_focus() and isinstance(QApplication.focusWidget(), QPushButton):
             self.left.emit()
         self.terminal_button.setEnabled(settled)
+        self.continue_button.setEnabled(settled)
         self.avatar.setEnabled(settled)
         if self.answers:
             self.answers.set_enabled(settled and not self._answered and bool(self._question and self._question.id))
@@ -209,6 +215,10 @@ class QuestionCard(QWidget):
             self.file_requested.emit(reference, self._member_id)
         elif is_web_link(target):
             self._mirror.open_in_browser(target)
+
+    def _on_continue_clicked(self) -> None:
+        if self._member_id is not None:
+            self.account_requested.emit(self._member_id)
 
     def _on_terminal_clicked(self) -> None:
         if self._member_id is not None:
