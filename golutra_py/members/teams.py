@@ -156,7 +156,7 @@ class Teams:
         path, subfolder = (new.path, new.subfolder) if new else (None, "")
         try:
             if new and files:
-                await files.write_to(new := new._replace(base=files.base))
+                new = await files.write_to(new)
             with self._store.transaction():
                 self.require_room(workspace_id, [spec.name])  # another request may have come in between
                 member = self._store.members.add(workspace_id, spec, path, subfolder, task.id)

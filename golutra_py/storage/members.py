@@ -75,6 +75,11 @@ class StoredMember(BaseModel, frozen=True):
         return self.hand_over is not None and self.hand_over.leaves is not None
 
     @property
+    def is_new_fork(self) -> bool:
+        """Whether its conversation and files come from another folder, and it has had no prompt in its own."""
+        return self.hand_over is not None and bool(self.hand_over.former_folder)
+
+    @property
     def running_spec(self) -> MemberSpec:
         """The spec of its program, which is the old one until a hand-over has been made."""
         return (self.hand_over and self.hand_over.leaves) or self.spec

@@ -81,10 +81,14 @@ class Worktrees:
             work = await Work.read(self._store, place)
             await asyncio.to_thread(siblings.link, work.worktree.root, work.own.root)
             users = await _changed_since_the_last_try(work)
+            command = self._store.workspaces.commands(place.member.workspace_id).setup
+            agents_files = users if place.member.is_new_fork else set()
+            if agents_files and command:
+                self._workplaces.sandboxes.require_leave(place.member.workspace_id)
             try:
-                await set_up.fetch_submodules(commands, place.user, work.worktree)
+                is_users_list = ".gitmodules" not in agents_files
+                await set_up.fetch_submodules(commands, place.user, work.worktree, new=is_users_list)
                 there, checkout = await self._for_set_up(place, work.worktree)
-                command = self._store.workspaces.commands(place.member.workspace_id).setup
                 await set_up.run_set_up(self._workplaces, place, there, command)
                 await set_up.finish_checkout(checkout, work.own, is_filtered=not marker.read_bytes())
             except (set_up.SetUpError, RefusedError, asyncio.CancelledError):
@@ -98,7 +102,7 @@ class Worktrees:
             self._workplaces.show(member_id, is_setting_up=False)
 
     async def _for_set_up(self, place: MemberWorkplace, worktree: Checkout) -> tuple[Workplace, Checkout]:
-        """Return where a new worktree is set up. It holds only the user's code yet, so no sandbox needs no leave."""
+        """Return where a new worktree is set up. While it holds only the user's code, no sandbox needs no leave."""
         member = place.member
         sandbox = await self._workplaces.sandboxes.for_checks(member.workspace_id, place.user)
         sandbox = sandbox and confining.in_worktree(sandbox, worktree, member.subfolder, worktrees.BRANCH_PREFIX)
@@ -115,7 +119,6 @@ class Worktrees:
         """
         if not (member := self._store.members.get(member_id)).worktree:
             return
-        is_new_fork = member.hand_over and member.hand_over.former_folder  # it keeps the files of its moment
         try:
             place = await self._workplaces.of(member_id)
             work = await Work.read(self._store, place)
@@ -124,7 +127,7 @@ class Worktrees:
             await work.settle()
             if self._store.attempts.in_folder_of(member_id) and is_scheduled:
                 await work.begin_detour()
-            elif self._store.attempts.open_for(member_id) is None and not is_new_fork:
+            elif self._store.attempts.open_for(member_id) is None and not member.is_new_fork:
                 await work.follow_the_user()
             if (work.row.bases, work.row.target) != (before.bases, before.target):
                 await self.announce(place.member)
@@ -209,7 +212,7 @@ class Worktrees:
 
 
 async def _changed_since_the_last_try(work: Work) -> set[str]:
-    """Return the paths that the user has changed after a set-up that did not end well, perhaps to mend it."""
+    """Return the paths that a fork began with, or that the user has changed after a set-up that did not end well."""
     if not work.belongings.set_up_at:
         return set()
     with contextlib.suppress(RefusedError):  # git may need a filter that only the set-up brings

@@ -69,7 +69,7 @@ async def test_cron_follows_local_time_and_daylight_saving_gives_one_run(office,
     clock.set(start)
     await add(office, cron=cron)
     assert await clock.advance(4 * 3600, step=600) == runs
-    assert [prompt.endswith("[ann]: Run the tests") for prompt in office.runner("ada").prompts] == [True] * len(runs)
+    assert [prompt.startswith("[ann]: Run the tests") for prompt in office.runner("ada").prompts] == [True] * len(runs)
 
 
 @pytest.mark.parametrize(

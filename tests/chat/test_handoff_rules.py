@@ -109,7 +109,7 @@ async def test_a_line_in_an_earlier_remark_hands_on_once_and_is_found_by_search(
     ada.finish("I have asked.", steps=[*remarks, Step(kind="tool", text="@bob is no line of hers")])
     await office.rest()
     (prompt,) = bob.prompts
-    assert prompt.endswith("[ada in #general]: @bob check the lexer\n\n@bob and quickly\n\nI have asked.")
+    assert prompt.startswith("[ada in #general]: @bob check the lexer\n\n@bob and quickly\n\nI have asked.\n\n")
     (found,) = await office.call(requests.SearchMessages(workspace_id=office.workspace_id, query="lexer"))
     assert found.text == "I have asked."
 

@@ -70,7 +70,7 @@ async def test_a_shell_holds_nothing_and_its_late_report_goes_the_whole_way_back
     assert office.flow("#general")[-1] == ("ada", "Fine")
     cy.report_on("w0", "The server exited")
     await office.rest()
-    assert ada.prompts[-1].endswith("[bob in #general]: It crashed")
+    assert ada.prompts[-1].startswith("[bob in #general]: It crashed")
 
 
 async def test_a_report_within_another_turn_still_reaches_the_first_message_and_its_asker(office):

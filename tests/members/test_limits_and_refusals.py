@@ -141,7 +141,7 @@ async def test_a_member_that_has_forgotten_the_request_which_was_cut_off_gets_it
     ada, messages = await signed_out(office, steps=[Step(kind="tool", tool="Bash", text="git push")])
     await office.control("ada", "restart_fresh")
     await office.until(lambda: office.delivery(messages[1]).state == "answered")
-    assert ada.prompts[1].endswith(f"[golutra-py]: {AFTER_A_SIGN_IN}\n\n[ann]: one")
+    assert ada.prompts[1].startswith(f"[ann]: one\n\n[golutra-py]: {AFTER_A_SIGN_IN}")
 
 
 async def test_a_message_that_joined_a_turn_ends_with_it_after_a_new_sign_in(office):

@@ -55,7 +55,7 @@ async def test_a_database_of_each_format_opens_whole_and_goes_on(office, version
     paused = office.history("#general")[-1]
     assert paused.deliveries[0].reason == Phrase.BUDGET.code()
     await office.control_delivery(paused, "send")
-    assert office.runner("bob").prompts[0].endswith("[ada in #general]: @bob ring-b")
+    assert office.runner("bob").prompts[0].startswith("[ada in #general]: @bob ring-b\n\n")
     assert office.flow("#general")[-1] == ("ada", "ok")  # all three open asks were answered in turn
 
 

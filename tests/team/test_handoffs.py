@@ -108,7 +108,7 @@ def test_unseen_messages_and_roster_changes_ride_with_the_next_delivery_once(tri
     assert "note number 10." in told
     assert "note number 9." not in told
     assert "teammates are now: Rob, 小明." in told
-    assert told.endswith(f"[ann in {trio.channel}]: @ada {first}")
+    assert told.startswith(f"[ann in {trio.channel}]: @ada {first}\n\n")
     assert trio.prompts(second) == [f"[ann in {trio.channel}]: @ada {second}"]
 
 

@@ -32,8 +32,8 @@ class FilesOfAMoment:
     def paths(self) -> list[str]:
         return sorted(map(printable, self.states))
 
-    async def write_to(self, new: worktrees.NewWorktree) -> None:
-        """Write them into a worktree that was just made at that commit."""
+    async def write_to(self, new: worktrees.NewWorktree) -> worktrees.NewWorktree:
+        """Write them into a worktree that was just made at that commit, as work that its set-up did not bring."""
 
         def write(folder: str) -> None:
             rewrite = Rewrite()
@@ -42,6 +42,7 @@ class FilesOfAMoment:
             write_rewrite(folder, rewrite)
 
         await asyncio.to_thread(write, str(Path(new.path, new.subfolder)))
+        return new._replace(base=self.base, belongings=new.belongings.with_ignored([]))
 
 
 async def files_after(

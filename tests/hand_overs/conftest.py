@@ -1,0 +1,3 @@
+from tests.changes.conftest import desk, repo
+
+__all__ = ["desk", "repo"]
