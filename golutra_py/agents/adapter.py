@@ -149,7 +149,7 @@ class Adapter(ABC):
     has_record: ClassVar[bool] = True
     resumes: ClassVar[bool] = True
     resumes_across_accounts: ClassVar[bool] = True  # its provider takes a conversation that another sign-in began
-    forks: ClassVar[bool] = False  # it can start with an exact copy of a conversation, and leaves that one as it is
+    forks: ClassVar[bool] = False  # it can start with an exact copy of one of its folder's conversations
     archive: ClassVar[type[Archive]] = Archive
     sandboxes_itself: ClassVar[bool] = False  # in `edits` and `never` it runs commands unasked, in its own sandbox
     loads_skills: ClassVar[bool] = False  # it reads `launch.skills` at its start, so the introduction leaves them out

@@ -192,7 +192,9 @@ class Codex(Adapter):
         }
         resume = "fork" if self.launch.switches_model else "resume"  # `resume` refuses another provider
         session = [resume, self.launch.session_id] if self.launch.session_id else []
-        session = ["fork", self.launch.fork_of] if self.launch.fork_of else session
+        if self.launch.fork_of:
+            here = () if self.theirs.has("--cd", "-C") else ("--cd", self.launch.cwd)  # or it may ask which folder
+            session = ["fork", self.launch.fork_of, *here]
         ours = {key: value for key, value in settings.items() if value} | {"check_for_update_on_startup": False}
         chosen = list(self.chosen_arguments())
         chosen = self.without_conversation(chosen) if session else chosen
