@@ -3577,7 +3577,7 @@
     </message>
     <message>
         <source>At a usage limit, go on as</source>
-        <translation>达到用量限额时，改用此成员的账号</translation>
+        <translation>达到限额时改用谁的账号</translation>
     </message>
 </context>
 <context>

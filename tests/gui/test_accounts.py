@@ -13,7 +13,7 @@ from golutra_py.gui.members.resumable import ResumablePicker
 from golutra_py.protocol.events import MemberChanged
 from golutra_py.protocol.hand_overs import ListResumable, Resumable
 from golutra_py.protocol.models import Status
-from tests.e2e.clis import PI
+from tests.e2e.clis import GEMINI, PI
 from tests.gui.driving import (
     accept,
     choose,
@@ -113,6 +113,22 @@ async def test_a_member_at_a_limit_is_offered_another_account_once_by_its_bar_or
     await until(dialog.action_button.isEnabled)
     assert await refusal(dialog) == "No usage limit holds this up."  # only the window was told of one
     dialog.reject()
+
+
+async def test_the_card_of_a_limit_menu_goes_on_with_another_account(world, windows):
+    world.add("ada", "gemini")
+    window = await windows(world)
+    await show_chat(window, "ada")
+    write(window, key := world.script(GEMINI.limit.step(int(time.time()) + 7200)))
+    offer = window.chat.question.continue_button
+    await until(lambda: offer.isVisible() and offer.isEnabled())
+    world.model.scripts[key] = [{"text": "Finished elsewhere."}]
+    click(offer)
+    dialog = await dialog_of(ContinueDialog)
+    await until(dialog.action_button.isEnabled)
+    choose(dialog.account, "Pi")
+    await accept(dialog=dialog)
+    await until(lambda: "Finished elsewhere." in texts(window) and not offer.isVisible())
 
 
 async def open_adding(window, title):

@@ -85,6 +85,7 @@ async def test_a_newcomer_tries_a_shell_and_controls_its_queue(bare_world, windo
     await accept()
     await until(window.chat.empty.isVisible)
 
+    await until(lambda: member_named(window, "shell").running)  # it is online for a moment before its restart
     from_menu(window, "Stop member")
     await until(lambda: not member_named(window, "shell").running)
     bare_world.call(requests.SaveSettings(settings=Settings(default_shell="no-such-shell")))

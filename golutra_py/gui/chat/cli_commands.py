@@ -28,18 +28,19 @@ class CliCommands(QObject):
     def __init__(self, mirror: Mirror) -> None:
         super().__init__()
         self._mirror = mirror
-        self._known: dict[int, list[CliCommand]] = {}
-        self._asked_at: dict[int, float] = {}
+        self._known: dict[tuple[MemberId, str], list[CliCommand]] = {}  # by CLI too, which a member can change
+        self._asked_at: dict[tuple[MemberId, str], float] = {}
 
     def of(self, member: Member) -> list[CliCommand]:
         """Return the commands that are known so far, and ask for them again if those are old."""
-        if time.monotonic() - self._asked_at.get(member.id, float("-inf")) > _KEEP_S:
-            self._asked_at[member.id] = time.monotonic()
-            self._mirror.spawn(self._load(member.id))
-        return self._known.get(member.id, [])
+        key = member.id, member.cli
+        if time.monotonic() - self._asked_at.get(key, float("-inf")) > _KEEP_S:
+            self._asked_at[key] = time.monotonic()
+            self._mirror.spawn(self._load(*key))
+        return self._known.get(key, [])
 
-    async def _load(self, member_id: MemberId) -> None:
+    async def _load(self, member_id: MemberId, cli: str) -> None:
         commands = await self._mirror.call(ListCommands(member_id=member_id))
-        if commands != self._known.get(member_id, []):
-            self._known[member_id] = commands
+        if commands != self._known.get((member_id, cli), []):
+            self._known[member_id, cli] = commands
             self.changed.emit()

@@ -26,7 +26,7 @@ from golutra_py.gui.transcript.steps import write_activity, write_steps_after_te
 from golutra_py.gui.transcript.text import BODY, CAPTION, CODE, DETAIL, SMALL, Span
 from golutra_py.gui.widgets.avatar import paint_avatar, paint_icon_tile
 from golutra_py.protocol.models import Message
-from golutra_py.protocol.phrases import Phrase, phrase_of
+from golutra_py.protocol.phrases import Code, Phrase, phrase_of
 
 MARGIN = 20
 AVATAR = 32
@@ -209,7 +209,9 @@ def _write_system(canvas: Canvas, item: Item, host: Host) -> None:
     canvas.caption(canvas.left + written.width + 8, time, CAPTION)
     canvas.y += written.height
     if detail:
-        canvas.write(detail, DETAIL)
+        further = message.notice and message.notice.detail
+        is_sentence = isinstance(further, Code) and not further.detail  # ours, and not a program's words
+        canvas.write(detail, SMALL if is_sentence else DETAIL)
 
 
 def _write_notice_actions(canvas: Canvas, item: Item, host: Host) -> None:

@@ -32,7 +32,7 @@ from golutra_py.gui.transcript.links import FileReference, file_reference, is_we
 from golutra_py.gui.transcript.menu import message_menu
 from golutra_py.gui.transcript.pointer import Pointer
 from golutra_py.gui.transcript.rows import Rows
-from golutra_py.gui.transcript.scroller import Placed, Scroller
+from golutra_py.gui.transcript.scroller import BOTTOM_PADDING, Placed, Scroller
 from golutra_py.gui.transcript.selection import Selection
 from golutra_py.gui.transcript.text import forget_theme
 from golutra_py.gui.widgets.basics import button, copy_text, plain_tooltip, pop_up
@@ -44,6 +44,7 @@ WHEEL_NOTCH_PX = 72
 LOAD_WITHIN = 25  # messages from either end of those loaded
 LONGEST_PAUSE_MS = 1000
 _SPOKEN_CHARACTERS = 2000
+_FILL_A_VIEW = 30  # messages
 _BAR_STEPS = 10_000  # for each message
 
 
@@ -118,10 +119,12 @@ class TranscriptView(QWidget):
         self._marked_read = sys.maxsize
         self._load(conversation_id, None, 0)
 
-    def show_only(self, messages: list[Message]) -> None:
-        """Open at the first of these messages, which can only be read."""
-        self._destination = MessageId(0), 0
+    def show_only(self, messages: list[Message], most_height: int) -> None:
+        """Open at the first of these messages, which can only be read, and take the height that they need."""
         self.history.hold_only(messages)
+        height = BOTTOM_PADDING + sum(self.rows[index].y for index in range(min(len(messages), _FILL_A_VIEW)))
+        self.setFixedHeight(min(round(height), most_height))
+        self._go(MessageId(0), 0)
 
     def jump_to(self, message_id: MessageId, query: str = "") -> None:
         """Bring any message of the conversation into view, and mark it and the first word of the query in it."""

@@ -6,7 +6,10 @@ from PySide6.QtTest import QTest
 
 from golutra_py.gui.chat.rewind.dialogs import BringBackDialog, ResendDialog
 from golutra_py.gui.chat.rewind.folded import FoldedDialog
+from golutra_py.gui.chat.rewind.summary import RewindSummary
 from golutra_py.gui.members.accounts import ForkDialog
+from golutra_py.protocol.hand_overs import RewindPlan
+from golutra_py.protocol.phrases import Phrase
 from tests.board.real_project import make_repository
 from tests.gui.driving import (
     accept,
@@ -136,3 +139,20 @@ async def test_a_shells_chat_keeps_up_for_its_commands_and_offers_no_fork(bare_w
     assert [name for name in offered if window.commands[name].isEnabled()] == ["resend"]
     QTest.keyClick(window.chat.composer.editor, Qt.Key.Key_Up)
     assert window.chat.composer.editor.text() == "echo $((6 * 7))"
+
+
+def test_a_summary_names_who_is_interrupted_and_what_lasts_within_its_height():
+    summary = RewindSummary(300, 150)
+    lasting = [Phrase.STAYS_MERGED.code(branch="main"), Phrase.STAYS_UNSURE.code("a.bin\nb.bin")]
+    files = [f"{n}.py" for n in range(500)]
+    plan = RewindPlan(members=["ada", "bob"], turns=3, files=files, conflicts=[], lasting=lasting, interrupts=["bob"])
+    summary.show_plan(plan, keep_files=False)
+    assert summary.accessibleDescription().splitlines() == [
+        "ada, bob forget 3 turns in all.",
+        "The turn under way is interrupted first: bob.",
+        "These files go back: 0.py, 1.py, 2.py, 3.py, 4.py, 5.py, 6.py, 7.py and 492 more",
+        "This cannot be taken back:",
+        "• Work of these turns is merged into main, and stays there.",
+        f"• {Phrase.STAYS_UNSURE} a.bin, b.bin",
+    ]
+    assert summary.height() == 150
