@@ -7,7 +7,7 @@ from itertools import islice
 
 from golutra_py.agents import catalog
 from golutra_py.agents.archive import UnreadableError
-from golutra_py.members import earlier_turns
+from golutra_py.members import earlier_turns, prompts
 from golutra_py.members.accounts import adapter_of, can_resume, spec_like, title_of
 from golutra_py.members.hand_overs import notes_on_rights
 from golutra_py.members.loop import Parts
@@ -78,10 +78,16 @@ class Origins:
         """List the CLIs' conversations in the workspace's folder, but not those that its members have now."""
         user = await self._parts.workplaces.of_user(request.workspace_id, request.env)
         in_use = {one.session_id for one in self._store.members.of_workspace(request.workspace_id)}
+        author = self._parts.launcher.settings.user_name()
 
         def read() -> list[Resumable]:
             found = [
-                Resumable(id=one.id, cli=name, title=one.title, updated_at=datetime.fromtimestamp(one.updated_at, UTC))
+                Resumable(
+                    id=one.id,
+                    cli=name,
+                    title=prompts.unframed(author, one.title),
+                    updated_at=datetime.fromtimestamp(one.updated_at, UTC),
+                )
                 for name, adapter in catalog.BUILT_IN.items()
                 if request.cli in ("", name)
                 for one in adapter.archive(user.env, user.folder).recent(request.limit + len(in_use))
@@ -103,7 +109,13 @@ class Origins:
             raise RefusedError(Phrase.UNREADABLE_CONVERSATION.code(str(error), cli=title_of(spec))) from error
         author = self._parts.launcher.settings.user_name()
         turns = [
-            PastTurn([Said(author, "user", one.request)], one.reply.text, one.reply.steps, one.at, one.reply.text_at)
+            PastTurn(
+                [Said(author, "user", prompts.unframed(author, one.request))],
+                one.reply.text,
+                one.reply.steps,
+                one.at,
+                one.reply.text_at,
+            )
             for one in (*archived[:1], *archived[1:][1 - MOST_TURNS :])
         ]
         # In a worktree, the CLI's own fork would go on with the paths of the user's folder.

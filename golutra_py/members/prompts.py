@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from golutra_py.protocol.models import MemberSpec
+from golutra_py.protocol.models import APP_NAME, MemberSpec
 from golutra_py.protocol.skills import SKILL_FILE, Skill
 from golutra_py.storage.skill_file import Loading
 
@@ -102,6 +102,12 @@ def roster_change(now: str) -> str:
 def frame(sender: str, text: str) -> str:
     """Put the sender in front, which also keeps a leading `!` or `/`, or a bare `exit`, from being a command."""
     return f"[{sender}]: {text}"
+
+
+def unframed(sender: str, prompt: str) -> str:
+    """Return that sender's words alone, if this is a prompt of ours, and otherwise all of it."""
+    words = prompt.removeprefix(frame(sender, ""))
+    return prompt if words == prompt else words.partition(frame(APP_NAME, ""))[0].strip()
 
 
 def quoted(text: str) -> str:

@@ -135,7 +135,6 @@ class Limit(NamedTuple):
 
     step: Callable[[int], dict]
     words: str = "*"  # pattern
-    names_the_reset: bool = True
     off_by: int = 0  # seconds
     menu: str = ""  # how it starts, if the CLI asks what to do
 

@@ -69,7 +69,7 @@ def test_an_imported_conversation_is_shown_and_remembered_and_its_record_is_not_
 
     world.run("member", "add", "ada", "--cli", listed["cli"], "--from", listed["id"])
     request, reply, line = world.history("ada")
-    assert ("Remember the walnut." in request.text, reply.text) == (True, "I will, a walnut.")
+    assert (request.text.startswith("Remember the walnut."), reply.text) == (True, "I will, a walnut.")
     assert ("own fork" in str(line.notice)) == catalog.adapter_for(cli).forks
     answer = world.ask("ada", world.script("Still here."))
     assert known(world, "I will, a walnut.", "You are ada") == ["I will, a walnut.", "You are ada"]
