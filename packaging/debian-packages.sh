@@ -5,7 +5,7 @@ set -eu
 run="libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4
      libxcb-image0 libxcb-keysyms1 libxcb-randr0 libxcb-render-util0 libxcb-shape0 libxcb-xinerama0 fonts-dejavu-core"
 test="$run bubblewrap xvfb xauth xdotool iproute2 util-linux procps git less vim tmux zsh fish binutils
-      openssh-client libwrap0 gh
+      openssh-client libwrap0 gh chromium nginx-light openssl
       fonts-inter fonts-noto-cjk fonts-noto-color-emoji"
 
 command -v dpkg-query >/dev/null || exit 0

@@ -44,6 +44,8 @@ class Router:
             )
             for member in recipients(text, conversation, self._store.members.of_workspace(conversation.workspace_id)):
                 self._handoffs.from_person(message_id, member, urgent=request.now and not request.command)
+                if member.waits and not (request.command or self._store.schedules.has_sent(message_id)):
+                    self._store.members.update(member.id, waits=None)
         return message_id
 
     def _open_conversation(self, conversation_id: ConversationId) -> Conversation:
@@ -118,11 +120,18 @@ class Router:
         with self._store.transaction():
             self._handoffs.note_refusal(member_id, self._handoffs.present_chain(member_id))
 
+    def to_member(self, member_id: MemberId, chat_id: ConversationId, text: str, *, urgent: bool = False) -> MessageId:
+        """Store and queue the user's words for one member, whomever they mention."""
+        with self._store.transaction():
+            message_id = self._store.messages.add(chat_id, self._settings.user_name(), "user", valid_text(text))
+            self._handoffs.from_person(message_id, self._store.members.get(member_id), urgent=urgent)
+            self._store.members.update(member_id, waits=None)
+        return message_id
+
     def reason_for_refusal(self, member_id: MemberId, conversation_id: ConversationId, text: str) -> None:
         """Store the user's reason for one member, whomever it mentions, and put it first in its queue."""
         with self._store.transaction():
-            message_id = self._store.messages.add(conversation_id, self._settings.user_name(), "user", valid_text(text))
-            self._handoffs.from_person(message_id, self._store.members.get(member_id), urgent=True)
+            message_id = self.to_member(member_id, conversation_id, text, urgent=True)
             self._handoffs.note_refusal(member_id, message_id)  # the same work may go on in this message's chain
 
     def send_now(self, delivery: StoredDelivery) -> None:

@@ -2,6 +2,7 @@
 
 _COMMANDS_BY_MODULE = {
     "questions": ["approval"],
+    "attention": ["needs-you", "digest", "alert"],
     "changes": ["changes", "undo", "redo", "comment"],
     "doctor": ["doctor"],
     "engine": ["serve", "mcp", "stop", "install"],

@@ -6,6 +6,7 @@ import itertools
 from collections.abc import AsyncIterator, Callable
 
 from golutra_py.client.connection import Client
+from golutra_py.protocol.attention import ListAttention
 from golutra_py.protocol.errors import (
     ConnectionLostError,
     EngineNotRunningError,
@@ -26,7 +27,6 @@ from golutra_py.protocol.handshake import is_member
 from golutra_py.protocol.ids import ConversationId, MemberId, MessageId
 from golutra_py.protocol.locations import engine_file
 from golutra_py.protocol.models import Member, Message
-from golutra_py.protocol.overview import ListAttention
 from golutra_py.protocol.requests import GetThread, ListMessages, Request, Result, SendMessage
 
 _PAGE = 200

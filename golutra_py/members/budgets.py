@@ -1,5 +1,6 @@
 """Holds a member's queue at a budget, and counts what is spent under each."""
 
+from golutra_py.protocol.events import BudgetChanged
 from golutra_py.protocol.ids import MessageId
 from golutra_py.protocol.models import Usage
 from golutra_py.protocol.phrases import Code, Phrase
@@ -36,6 +37,7 @@ def allow_again(store: Store, delivery: StoredDelivery) -> None:
     with store.transaction():
         for budget in _used_up(store, delivery):
             store.budgets.count_afresh(budget)
+        store.publish(BudgetChanged(workspace_id=store.members.get(delivery.member_id).workspace_id))
 
 
 def _used_up(store: Store, delivery: StoredDelivery) -> dict[StoredBudget, Code]:
@@ -47,7 +49,8 @@ def _used_up(store: Store, delivery: StoredDelivery) -> dict[StoredBudget, Code]
 def _why_used_up(budget: StoredBudget) -> Code | None:
     ceiling = budget.ceiling
     if budget.spent < ceiling.amount:
-        return Phrase.UNPRICED.code() if budget.unpriced and ceiling.unit == "dollars" else None
+        unpriced = Phrase.TASK_UNPRICED.code(id=budget.task_id) if budget.task_id else Phrase.UNPRICED.code()
+        return unpriced if budget.unpriced and ceiling.unit == "dollars" else None
     amounts = {"spent": ceiling.worded(budget.spent), "ceiling": ceiling.worded()}
     if budget.task_id:
         return Phrase.TASK_OVER_BUDGET.code(id=budget.task_id, **amounts)

@@ -1,17 +1,24 @@
 """Describes a member to clients."""
 
 import time
+from typing import Literal
 
-from golutra_py.agents.observations import ShownQuestion
+from golutra_py.agents.observations import QuestionKind, ShownQuestion
+from golutra_py.agents.reports import RunnerState
 from golutra_py.members.program import Program
 from golutra_py.members.turn_writer import TurnWriter
 from golutra_py.protocol.ids import ConversationId
-from golutra_py.protocol.models import Member, Question, Status
+from golutra_py.protocol.models import Member, Question, Status, Wait
 from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.storage.deliveries import StoredDelivery
 from golutra_py.storage.delivery_rules import Circumstance
 from golutra_py.storage.members import StoredMember
 from golutra_py.work.workplaces import Standing
+
+_HOLDS: dict[Circumstance | None, Literal["sign_in", "limit"]] = {
+    Circumstance.SIGNED_OUT: "sign_in",
+    Circumstance.OVER_BUDGET: "limit",
+}
 
 
 def describe_member(
@@ -20,14 +27,14 @@ def describe_member(
     writer: TurnWriter,
     *,
     next_delivery: StoredDelivery | None,
-    trouble: Code | None,
+    disk_trouble: Code | None,
+    left_waiting: Wait | None,
     standing: Standing,
     no_sandbox: Code | None,
 ) -> Member:
-    """Put together the stored member, what its program is doing, and any `trouble` with the disk or its sign-in."""
-    over_budget = next_delivery and next_delivery.circumstance is Circumstance.OVER_BUDGET
-    trouble = trouble or standing.waits_for_you or (next_delivery.reason if next_delivery and over_budget else None)
+    """Put together the stored member, what its program is doing, and what its last turn has left it waiting for."""
     state, turn = program.runner.state, writer.open_turn()
+    trouble = _trouble(disk_trouble, next_delivery, standing)
     background, has_queue = writer.background.running(), next_delivery is not None
     has_agents = any(job.kind == "agent" for job in background)
     busy = state.busy or turn is not None or has_agents
@@ -35,7 +42,8 @@ def describe_member(
     if wait is None and background and turn is None:
         wait = Phrase.IN_BACKGROUND.code("\n".join(job.description for job in background))
     asleep = member.asleep and not program.is_active
-    if state.question or trouble or (state.obstacle and has_queue):
+    held_up = trouble or _in_its_terminal(state, left_waiting, has_queue=has_queue)
+    if held_up:
         status = Status.NEEDS_YOU
     elif member.dnd and not asleep:
         status = Status.DND
@@ -43,12 +51,16 @@ def describe_member(
         status = Status.STARTING
     elif not state.running:
         status = Status.OFFLINE
+    elif busy or has_queue:
+        status = Status.WORKING
     else:
-        status = Status.WORKING if busy or has_queue else Status.ONLINE
+        status = Status.NEEDS_YOU if left_waiting else Status.ONLINE
     question = _question(state.question, state.question_id, writer.conversation_id(turn)) if state.question else None
-    detail = trouble or (state.obstacle if program.is_active else program.offline_reason) or wait
+    detail = trouble.text if trouble else (state.obstacle if program.is_active else program.offline_reason) or wait
     if asleep and detail is None:
         detail = Phrase.ASLEEP.code()
+    waits = held_up or left_waiting
+    detail = detail or (waits.text if waits and status is Status.NEEDS_YOU else None)
     is_confined = program.is_confined if state.running else member.spec.wants_sandbox
     return Member(
         id=member.id,
@@ -58,6 +70,7 @@ def describe_member(
         spec=member.spec,
         folder=member.folder,
         question=question,
+        waits=waits,
         background=background,
         model=member.gauges.model or member.spec.model or None,
         context_used=member.gauges.context_used,
@@ -84,6 +97,26 @@ def describe_member(
         busy=busy,
         terminal=f"member-{member.id}",
     )
+
+
+def _trouble(disk_trouble: Code | None, next_delivery: StoredDelivery | None, standing: Standing) -> Wait | None:
+    if disk_trouble:
+        return Wait(kind="card", text=disk_trouble)
+    if next_delivery and next_delivery.reason and (kind := _HOLDS.get(next_delivery.circumstance)):
+        return Wait(
+            kind=kind, text=next_delivery.reason, message_id=next_delivery.message_id, delivery_id=next_delivery.id
+        )
+    return Wait(kind="check", text=standing.waits_for_you) if standing.waits_for_you else None
+
+
+def _in_its_terminal(state: RunnerState, left_waiting: Wait | None, *, has_queue: bool) -> Wait | None:
+    if state.at_limit:
+        is_that_limit = left_waiting and left_waiting.kind == "limit"
+        return left_waiting if is_that_limit else Wait(kind="limit", text=Phrase.USAGE_LIMIT.code(state.waiting or ""))
+    if state.question:
+        is_sign_in = state.question.kind is QuestionKind.SIGN_IN
+        return Wait(kind="sign_in" if is_sign_in else "card", text=state.obstacle or state.question.kind.code())
+    return Wait(kind="card", text=state.obstacle) if state.obstacle and has_queue else None
 
 
 def wait_for_reset(delivery: StoredDelivery | None) -> Code | None:

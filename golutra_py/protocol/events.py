@@ -119,6 +119,24 @@ class AttentionChanged(_Event):
     kind: Literal["attention"] = "attention"
 
 
+class BudgetChanged(_Event):
+    """A budget of the workspace or of one of its tasks was set, removed or allowed again."""
+
+    kind: Literal["budget"] = "budget"
+
+
+class AlertsChanged(_Event):
+    """`ListAlertServices` would now give something else."""
+
+    kind: Literal["alerts"] = "alerts"
+
+
+class PhoneChanged(_Event):
+    """`GetPhoneDoor` would now give something else."""
+
+    kind: Literal["phone"] = "phone"
+
+
 class MemoryLow(_Event):
     """The machine is short of memory, and idle members could sleep but the setting is off. It is repeated."""
 
@@ -154,5 +172,8 @@ Event = (
     | CommentsChanged
     | WorkspaceCounted
     | AttentionChanged
+    | BudgetChanged
+    | AlertsChanged
+    | PhoneChanged
 )
 EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])

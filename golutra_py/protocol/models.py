@@ -213,6 +213,15 @@ class Port(BaseModel, frozen=True):
     url: str  # on the engine's machine
 
 
+class Wait(BaseModel, frozen=True):
+    """What a member waits for, that only the user can give."""
+
+    kind: Literal["card", "question", "limit", "sign_in", "check"]
+    text: Code
+    message_id: MessageId | None = None  # the reply that asks, or the message that is held up
+    delivery_id: DeliveryId | None = None  # of the latter
+
+
 class Member(BaseModel):
     id: MemberId
     workspace_id: WorkspaceId
@@ -227,6 +236,7 @@ class Member(BaseModel):
     spec: MemberSpec
     folder: str  # where it works
     question: Question | None
+    waits: Wait | None = None
     background: list[BackgroundJob] = []
     model: str | None = None  # the one that it last used, or else the one that it was given
     context_used: int | None = None  # in tokens

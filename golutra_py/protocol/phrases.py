@@ -292,11 +292,40 @@ class Phrase(StrEnum):
     NO_SAFE_MODE = "{cli} cannot be made to ask before it acts, so it could get more rights than {name} has."
     UNREADABLE_CONVERSATION = "That conversation of {cli} cannot be imported."
 
+    # What waits for the user, the digest, and alerts
+    ASKS_YOU = "Its reply ends with a question for you."
+    WAITS_NO_MORE = "That no longer waits for you."
+    WORK_HAS_CHANGED = "The work has changed since you saw it. Look at it again."
+    TASK_DONE = "It is done."
+    TASK_MERGED = "It is merged into {branch}."
+    WORK_MERGED = "Its work is merged into {branch} as {commit}."
+    UNMERGED_WORK = "Changed files: {files}, +{added} −{removed}."
+    ALERT_CARD = "{name} in {workspace} waits for your decision."
+    ALERT_QUESTION = "{name} in {workspace} has a question."
+    ALERT_LIMIT = "{name} in {workspace} has stopped at a limit."
+    ALERT_SIGN_IN = "{name} in {workspace} needs you to sign in."
+    ALERT_CHECK = "A check or a merge of {name} in {workspace} waits for you."
+    ALERT_TASK = "Task {name} in {workspace} needs you."
+    ALERT_SEVERAL = "{count} things for you in golutra-py"
+    ALERT_WITHOUT_LINK = "Open golutra-py, or pair a phone to answer from there."
+    ALERT_TEST = "Alerts from golutra-py reach you here."
+    BOARD_FINISHED = "The board of {workspace} has finished. Done: {done}. In review: {review}. Failed: {failed}."
+    ALERT_FAILED = "The alert could not be sent."
+    BAD_ALERT_ADDRESS = "That is no address of a service that Apprise knows. One for ntfy is ntfys://ntfy.sh/TOPIC."
+    NO_SUCH_ALERT_SERVICE = "There is no such alert service."
+
+    # The phone
+    BAD_PUBLIC_URL = "The address must be https:// and a host's name, with a port if it needs one, and no path."
+    PHONE_PORT_TAKEN = "Another program has the phone page's port, {port}. The page opens when that is free."
+    NO_SUCH_DEVICE = "No device named {name} is paired."
+    NOT_FROM_A_DEVICE = "This cannot be done from a paired device."
+
     # Budgets
     BAD_BUDGET = "A budget is an amount such as $5, 5usd or 200k tokens, or off. {text} is none of these."
     OVER_BUDGET = "The workspace has spent {spent} of its budget of {ceiling}. No new turn starts until you allow more."
     TASK_OVER_BUDGET = "Task {id} has spent {spent} of its budget of {ceiling}. It goes on when you allow more."
     UNPRICED = "The price of a model is not known, so a budget in dollars cannot count it. Set one in tokens."
+    TASK_UNPRICED = "The price of a model is not known, so task {id}'s budget cannot count it. Set one in tokens."
 
     # Why a task does not go on
     TASK_IN_REVIEW = "Ready for your review"

@@ -262,6 +262,7 @@ class AcceptTask(Request[Task], _StartsMembers):
     task_id: TaskId
     member_id: MemberId | None = None  # needed if several have passed
     message: CommitMessage = ""  # empty: the attempt's own
+    shown_commit: str | None = None  # the attempt's `new_commit` as the user saw it; it is refused if that has changed
 
 
 class OpenPullRequest(Request[Task], _StartsMembers):

@@ -5,6 +5,8 @@ import time
 from functools import partial
 
 from golutra_py.agents import catalog
+from golutra_py.attention.alerts import Alerts
+from golutra_py.attention.attention import Attention
 from golutra_py.board.board import Board
 from golutra_py.board.schedules import Schedules
 from golutra_py.board.skills import Skills
@@ -113,7 +115,11 @@ class Engine:
         self.teams = Teams(parts, wakeups, self.apps)
         self.servers = Servers(self.store, self.teams, self.sessions, self.apps, self.workplaces)
         announced.connect(self.servers.hear)
-        self.overview = Overview(self.store, self.teams, self.broadcast.publish)
+        self.attention = Attention(self.store, lambda member_id: self.teams.member(member_id).describe())
+        announced.connect(self.attention.hear)
+        self.alerts = Alerts(self.store, self.settings, self.attention, lambda key: None)
+        announced.connect(self.alerts.hear)
+        self.overview = Overview(self.store, self.teams, self.attention, self.broadcast.publish)
         announced.connect(self.overview.hear)
         checks, self.jobs = Checks(self.store, self.workplaces), Jobs(self.workplaces)
         commits = CheckedCommits(self.workplaces, checks, self.jobs)
@@ -152,7 +158,7 @@ class Engine:
 
     @property
     def is_active(self) -> bool:
-        parts = self.teams, self.jobs, self.board, self.schedules, self.sessions, self.apps
+        parts = self.teams, self.jobs, self.board, self.schedules, self.sessions, self.apps, self.alerts
         return any(part.is_active for part in parts)
 
     def terminal(self, key: str) -> Terminal:
@@ -172,6 +178,8 @@ class Engine:
         self._looking_for_sleepers.cancel()
         self._looking_for_ports.cancel()
         self.schedules.close()
+        self.alerts.close()
+        self.attention.close()
         await self.board.close()
         await self.jobs.close()
         await self.routes.accounts.close()

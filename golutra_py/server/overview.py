@@ -4,12 +4,12 @@ import asyncio
 import time
 from collections.abc import Callable
 
+from golutra_py.attention.attention import Attention
 from golutra_py.members.teams import Teams
 from golutra_py.protocol import events
 from golutra_py.protocol.ids import WorkspaceId
 from golutra_py.protocol.models import Member, Status
 from golutra_py.protocol.overview import Counts, MemberActivity
-from golutra_py.server.attention import Attention
 from golutra_py.storage.store import Store
 from golutra_py.storage.turns import Turn
 from golutra_py.terminal.memory import tree_memory
@@ -21,11 +21,14 @@ _DOING_CHARS = 200
 class Overview:
     """Hears every stored change, and publishes `WorkspaceCounted` and `AttentionChanged` a moment later."""
 
-    def __init__(self, store: Store, teams: Teams, publish: Callable[[events.Event], None]) -> None:
+    def __init__(
+        self, store: Store, teams: Teams, attention: Attention, publish: Callable[[events.Event], None]
+    ) -> None:
         self._store = store
         self._teams = teams
         self._publish = publish
-        self.attention = Attention(store)
+        self._attention = attention
+        attention.changed.connect(self._on_attention_changed)
         self._attention_changed = False
         self._touched: set[WorkspaceId] = set()
         self._published: dict[WorkspaceId, Counts] = {}
@@ -37,15 +40,13 @@ class Overview:
             self._counting.cancel()
 
     def hear(self, event: events.Event) -> None:
-        is_news = self.attention.hear(event)
-        self._attention_changed |= is_news
         match event:
             case events.MemberChanged(member=member):
                 before = self._statuses.get(member.id)
                 if before is None or before[0] is not member.status:
                     is_left_over = before is None and member.status is Status.OFFLINE  # from before this engine
                     self._statuses[member.id] = member.status, None if is_left_over else time.time()
-                elif not is_news:
+                else:
                     return
             case events.MemberRemoved(member_id=member_id):
                 self._statuses.pop(member_id, None)
@@ -54,8 +55,15 @@ class Overview:
             case _:
                 return
         if event.workspace_id is not None:
-            self._touched.add(event.workspace_id)
-            self._counting = self._counting or asyncio.get_running_loop().call_later(GATHER_S, self._publish_counts)
+            self._count_soon(event.workspace_id)
+
+    def _on_attention_changed(self, workspace_id: WorkspaceId) -> None:
+        self._attention_changed = True
+        self._count_soon(workspace_id)
+
+    def _count_soon(self, workspace_id: WorkspaceId) -> None:
+        self._touched.add(workspace_id)
+        self._counting = self._counting or asyncio.get_running_loop().call_later(GATHER_S, self._publish_counts)
 
     def counts(self) -> dict[WorkspaceId, Counts]:
         counts = {workspace.id: self._count(workspace.id) for workspace in self._store.workspaces.recent()}
@@ -86,7 +94,7 @@ class Overview:
         return Counts(
             unread=sum(conversation.unread for conversation in team.conversations if not conversation.muted),
             working=sum(member.status is Status.WORKING for member in team.members),
-            needs_you=self.attention.count(workspace_id),
+            needs_you=self._attention.count(workspace_id),
         )
 
     def _activity(self, member: Member) -> MemberActivity:

@@ -1,13 +1,11 @@
 """Keeps secrets in the OS keyring, each under an account's name."""
 
-import asyncio
-import threading
 from collections.abc import Callable
-from concurrent.futures import Future
 from typing import Any
 
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Phrase
+from golutra_py.shells.apart import in_own_thread
 
 _SERVICE = "golutra-py"
 
@@ -29,19 +27,14 @@ async def delete(account: str) -> None:
 
 async def _in_keyring(action: Callable[[Any], Any]) -> Any:
     """Call `action` with the keyring. A locked one waits for its password, so no exit may wait for this thread."""
-    result: Future[Any] = Future()
-    result.set_running_or_notify_cancel()
 
-    def run() -> None:
+    def run() -> Any:
         import keyring  # slow to import, and most engines never need it
         from keyring.errors import KeyringError
 
         try:
-            result.set_result(action(keyring))
+            return action(keyring)
         except KeyringError as error:
-            result.set_exception(RefusedError(Phrase.NO_KEYRING.code(reason=type(error).__name__)))
-        except Exception as error:
-            result.set_exception(error)
+            raise RefusedError(Phrase.NO_KEYRING.code(reason=type(error).__name__)) from None
 
-    threading.Thread(target=run, name="keyring", daemon=True).start()
-    return await asyncio.wrap_future(result)
+    return await in_own_thread(run)

@@ -69,6 +69,16 @@ class ConversationTable:
         self._db.update("conversations", conversation_id, **fields)
         self.announce(conversation_id)
 
+    def is_muted(self, conversation_id: ConversationId | None) -> bool:
+        return self._db.one("SELECT 1 FROM conversations WHERE id = ? AND muted", conversation_id) is not None
+
+    def mark_all_read(self) -> None:
+        newest = "(SELECT max(id) FROM messages WHERE conversation_id = conversations.id AND NOT streaming)"
+        for row in self._db.all(
+            f"UPDATE conversations SET read_up_to = {newest} WHERE read_up_to < {newest} RETURNING id"
+        ):
+            self.announce(row[0])
+
     def save_draft(self, conversation_id: ConversationId, text: str) -> None:
         """Store the text that the user is writing. It is not announced: the echo would fight with the typing."""
         self._db.update("conversations", conversation_id, draft=text)

@@ -165,6 +165,11 @@ class DeliveryTable:
     def of_chain(self, chain_id: MessageId | None) -> list[StoredDelivery]:
         return self._where("chain_id = ? ORDER BY id", chain_id)
 
+    def paused_hand_offs(self) -> list[StoredDelivery]:
+        """Return the asks and returns that wait for the user to continue their chain."""
+        is_hand_off = "(asker_id IS NOT NULL OR returns != '[]') AND +member_id IN (SELECT id FROM members)"
+        return sorted(self._where(f"circumstance = 'paused' AND {is_hand_off}"), key=lambda one: one.id)
+
     def owed_by(self, member_id: MemberId) -> list[StoredDelivery]:
         """Return the asks of teammates that the member has neither answered nor failed."""
         return self._where(

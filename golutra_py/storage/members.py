@@ -8,7 +8,7 @@ from pydantic import BaseModel, Json
 from golutra_py.protocol.errors import NotFoundError
 from golutra_py.protocol.hand_overs import Account
 from golutra_py.protocol.ids import MemberId, TaskId, WorkspaceId
-from golutra_py.protocol.models import MemberSpec, UsageLimit
+from golutra_py.protocol.models import MemberSpec, UsageLimit, Wait
 from golutra_py.protocol.phrases import Code
 from golutra_py.storage.database import Database
 
@@ -66,6 +66,7 @@ class StoredMember(BaseModel, frozen=True):
     task_title: str | None = None
     port: int | None = None  # the first of its ten
     reviewed: str | None = None  # the snapshot that the user last marked as reviewed
+    waits: Json[Wait] | None = None  # since its last turn; `members/waiting.py` says whether that still holds
     hand_over: Json[HandOver] | None = None
     remembers_after: int = 0  # the last turn that it was made to forget
 
@@ -119,6 +120,7 @@ class MemberFields(TypedDict, total=False):
     port: int
     hand_over: HandOver | None
     remembers_after: int
+    waits: Wait | None
 
 
 class MemberTable:

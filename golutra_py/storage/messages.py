@@ -187,6 +187,10 @@ class MessageTable:
             return message
         raise NotFoundError("There is no such message.")
 
+    def conversation_of(self, message_id: MessageId | None) -> ConversationId | None:
+        row = self._db.one("SELECT conversation_id FROM visible_messages WHERE id = ?", message_id)
+        return row[0] if row else None
+
     def id_with_key(self, client_key: str | None) -> MessageId | None:
         row = self._db.one("SELECT id FROM messages WHERE client_key = ?", client_key)
         return row[0] if row else None

@@ -14,7 +14,13 @@ class OverviewQueries:
         self._db = database
 
     def tasks_needing_you(self) -> list[Task]:
-        return [Task.model_validate_json(text) for (text,) in self._db.all(select_described(f"{NEEDS_YOU} = 'true'"))]
+        return self._tasks(f"{NEEDS_YOU} = 'true'")
+
+    def unfinished_tasks(self) -> list[Task]:
+        return self._tasks("tasks.state IN ('todo', 'doing')")
+
+    def _tasks(self, condition: str) -> list[Task]:
+        return [Task.model_validate_json(text) for (text,) in self._db.all(select_described(condition))]
 
     def last_step(self, message_id: MessageId | None) -> Step | None:
         row = self._db.one("SELECT step FROM steps WHERE message_id = ? ORDER BY position DESC LIMIT 1", message_id)

@@ -6,7 +6,9 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from golutra_py.protocol.events import Event
+from golutra_py.storage.alerts import AlertTable
 from golutra_py.storage.attempts import AttemptTable
+from golutra_py.storage.attention import AttentionTable
 from golutra_py.storage.background import BackgroundTable
 from golutra_py.storage.budgets import BudgetTable
 from golutra_py.storage.chains import ChainTable
@@ -15,6 +17,7 @@ from golutra_py.storage.comments import CommentTable
 from golutra_py.storage.conversations import ConversationTable
 from golutra_py.storage.database import Database, is_disk_error
 from golutra_py.storage.deliveries import DeliveryTable
+from golutra_py.storage.digest import DigestQueries
 from golutra_py.storage.folds import FoldTable
 from golutra_py.storage.forges import ForgeTable
 from golutra_py.storage.members import MemberTable
@@ -75,6 +78,9 @@ class Store:
         self.folds = FoldTable(database)
         self.past_turns = PastTurnWriter(database, self.search)
         self.budgets = BudgetTable(database)
+        self.attention = AttentionTable(database)
+        self.alerts = AlertTable(database)
+        self.digest = DigestQueries(database)
         self.overview = OverviewQueries(database)
 
     def publish(self, event: Event) -> None:

@@ -10,6 +10,8 @@ from golutra_py.storage.store import Store
 from golutra_py.work.work import Work
 from golutra_py.work.workplaces import Workplaces
 
+_PATIENCE_S = 10
+
 
 class Sizes:
     """Measures work in the background, one member at a time."""
@@ -37,6 +39,13 @@ class Sizes:
         for member in self._store.members.of_workspace(workspace_id):
             if self._workplaces.standing(member.id).size is None:
                 self.measure_soon(member.id)
+
+    async def until_known(self, workspace_ids: list[WorkspaceId]) -> None:
+        """Measure what is not known in these workspaces, and wait for that unless git is slow."""
+        for workspace_id in workspace_ids:
+            self.measure_unknown(workspace_id)
+        if self._job:
+            await asyncio.wait([self._job], timeout=_PATIENCE_S)
 
     async def _run(self) -> None:
         while self._due:

@@ -251,6 +251,8 @@ class Work:
             self.store(move=None)
             return False
         self.store(merged_at=time.time(), merged_into=trial.branch)
+        if self._store.attempts.open_for(self.member.id) is None:
+            self._store.digest.add_merge(self.member, trial.branch, commit)
         self._store.comments.resolve_sent(self.member.id)
         with contextlib.suppress(RefusedError):  # the work is merged all the same, and the move stays for next time
             await self._finish_move(move)

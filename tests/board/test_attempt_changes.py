@@ -1,9 +1,9 @@
 import pytest
 
 from golutra_py.protocol import changes, tasks
+from golutra_py.protocol.attention import ListAttention
 from golutra_py.protocol.errors import NotFoundError, RefusedError
 from golutra_py.protocol.locations import data_dir
-from golutra_py.protocol.overview import ListAttention
 
 pytestmark = pytest.mark.slow
 

@@ -12,7 +12,8 @@ from PySide6.QtWidgets import QApplication
 
 from golutra_py.gui.appearance.theme import theme
 from golutra_py.gui.language.catalogues import use_language
-from golutra_py.protocol.overview import CountWorkspaces, ListAttention
+from golutra_py.protocol.attention import ListAttention
+from golutra_py.protocol.overview import CountWorkspaces
 from golutra_py.protocol.requests import HideWorkspace, ListWorkspaces, OpenWorkspace
 from tests.gui.driving import close_window, open_window
 from tests.rig.world import World

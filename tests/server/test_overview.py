@@ -6,8 +6,9 @@ import sys
 import psutil
 
 from golutra_py.agents.reports import RunnerState
+from golutra_py.protocol.attention import ListAttention
 from golutra_py.protocol.models import Status, Step
-from golutra_py.protocol.overview import Counts, CountWorkspaces, ListActivities, ListAttention
+from golutra_py.protocol.overview import Counts, CountWorkspaces, ListActivities
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.requests import HideWorkspace, MarkRead, OpenWorkspace, UpdateConversation
 from golutra_py.protocol.tasks import TaskSpec, TaskState
@@ -70,7 +71,7 @@ async def test_attention_lists_members_then_tasks_and_keeps_the_tasks_over_a_res
     assert await office.call(ListAttention()) == [failed.model_copy(update={"text": Phrase.TASK_CONFLICTS.code()})]
     await office.close()
     office.open()
-    assert [(entry.task.id, entry.since) for entry in await office.call(ListAttention())] == [(task.id, None)]
+    assert [(entry.task.id, entry.since) for entry in await office.call(ListAttention())] == [(task.id, failed.since)]
     await office.call(HideWorkspace(workspace_id=office.workspace_id))
     assert await office.call(ListAttention()) == []
 

@@ -18,11 +18,12 @@ from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.actions import Actions
 from golutra_py.gui.widgets.choices import Choice, matching
 from golutra_py.gui.widgets.marks import location_label, marks_label
+from golutra_py.protocol.attention import AttentionEntry
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.ids import MemberId
 from golutra_py.protocol.mentions import said_in
 from golutra_py.protocol.models import Conversation, Member, Message, fold_name
-from golutra_py.protocol.overview import AttentionEntry, ListAllMembers
+from golutra_py.protocol.overview import ListAllMembers
 from golutra_py.protocol.requests import ListClosedChats, SearchMessages
 
 _BEFORE_HIT, _EXCERPT = 30, 160

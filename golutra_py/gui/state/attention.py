@@ -9,9 +9,9 @@ from golutra_py.gui.language.wording import gist, sentence_and_detail, worded
 from golutra_py.gui.state.link import LinkState
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.protocol import events
+from golutra_py.protocol.attention import AttentionEntry, ListAttention
 from golutra_py.protocol.ids import ConversationId, MemberId, TaskId, WorkspaceId
 from golutra_py.protocol.models import Conversation, Member, Message
-from golutra_py.protocol.overview import AttentionEntry, ListAttention
 from golutra_py.protocol.phrases import Phrase, phrase_of
 
 GATHER_MS = 500  # replies that end together make one notification

@@ -1,6 +1,7 @@
 """One function for each request in `protocol`. Importing this package registers them."""
 
 from golutra_py.server.handlers import (
+    attention,
     budgets,
     changes,
     files,
@@ -23,6 +24,7 @@ from golutra_py.server.handlers import (
 )
 
 __all__ = [
+    "attention",
     "budgets",
     "changes",
     "files",

@@ -1,7 +1,9 @@
 """Requests about the task board. None is open to members, who have the team tools."""
 
 from golutra_py.protocol import tasks
+from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.ids import TaskId
+from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.tasks import Task
 from golutra_py.server.dispatch import handles
 from golutra_py.server.engine import Engine
@@ -59,8 +61,16 @@ async def get_task(engine: Engine, request: tasks.GetTask) -> Task:
     return engine.board.story(request.task_id)
 
 
+def _is_stale(attempt: tasks.Attempt) -> bool:
+    return any(flag.kind == "stale" for flag in attempt.flags)
+
+
 @handles
 async def accept_task(engine: Engine, request: tasks.AcceptTask) -> Task:
+    attempts = (await get_task(engine, tasks.GetTask(task_id=request.task_id))).attempts if request.shown_commit else []
+    shown = (one for one in attempts if request.member_id in (None, one.member_id) and not _is_stale(one))
+    if request.shown_commit and all(one.new_commit != request.shown_commit for one in shown):
+        raise RefusedError(Phrase.WORK_HAS_CHANGED.code())
     await engine.board.accept(task_to_run(engine, request.task_id, request.env), request.member_id, request.message)
     return engine.store.tasks.describe(request.task_id)
 

@@ -5,12 +5,10 @@ from golutra_py.protocol import requests
 from golutra_py.protocol.ids import WorkspaceId
 from golutra_py.protocol.models import Member, Team, Workspace
 from golutra_py.protocol.overview import (
-    AttentionEntry,
     Counts,
     CountWorkspaces,
     ListActivities,
     ListAllMembers,
-    ListAttention,
     MemberActivity,
 )
 from golutra_py.server.dispatch import handles, workspace_of
@@ -59,11 +57,6 @@ def hide_workspace(engine: Engine, request: requests.HideWorkspace) -> None:
 @handles
 def count_workspaces(engine: Engine, request: CountWorkspaces) -> dict[WorkspaceId, Counts]:
     return engine.overview.counts()
-
-
-@handles
-def list_attention(engine: Engine, request: ListAttention) -> list[AttentionEntry]:
-    return engine.overview.attention.entries()
 
 
 @handles

@@ -1,0 +1,1 @@
+"""What waits for the user, what happened while they were away, and the alerts that tell them."""
