@@ -3077,6 +3077,102 @@
         <translation>无法导入 {cli} 的这段对话。</translation>
     </message>
     <message>
+        <source>Its reply ends with a question for you.</source>
+        <translation>它的回复以一个向你提出的问题结尾。</translation>
+    </message>
+    <message>
+        <source>That no longer waits for you.</source>
+        <translation>这一项已不再等你处理。</translation>
+    </message>
+    <message>
+        <source>The work has changed since you saw it. Look at it again.</source>
+        <translation>你看过之后，这些改动又有了变化。请重新查看。</translation>
+    </message>
+    <message>
+        <source>It is done.</source>
+        <translation>已完成。</translation>
+    </message>
+    <message>
+        <source>It is merged into {branch}.</source>
+        <translation>已合并到 {branch}。</translation>
+    </message>
+    <message>
+        <source>Its work is merged into {branch} as {commit}.</source>
+        <translation>它的改动已合并到 {branch}，提交为 {commit}。</translation>
+    </message>
+    <message>
+        <source>Changed files: {files}, +{added} −{removed}.</source>
+        <translation>改动的文件：{files} 个，+{added} −{removed}。</translation>
+    </message>
+    <message>
+        <source>{name} in {workspace} waits for your decision.</source>
+        <translation>{workspace} 中的 {name} 在等你决定。</translation>
+    </message>
+    <message>
+        <source>{name} in {workspace} has a question.</source>
+        <translation>{workspace} 中的 {name} 有问题要问你。</translation>
+    </message>
+    <message>
+        <source>{name} in {workspace} has stopped at a limit.</source>
+        <translation>{workspace} 中的 {name} 因达到限额而停下了。</translation>
+    </message>
+    <message>
+        <source>{name} in {workspace} needs you to sign in.</source>
+        <translation>{workspace} 中的 {name} 需要你登录。</translation>
+    </message>
+    <message>
+        <source>A check or a merge of {name} in {workspace} waits for you.</source>
+        <translation>{workspace} 中 {name} 的检查或合并在等你处理。</translation>
+    </message>
+    <message>
+        <source>Task {name} in {workspace} needs you.</source>
+        <translation>{workspace} 中的任务 {name} 需要你处理。</translation>
+    </message>
+    <message>
+        <source>{count} things for you in golutra-py</source>
+        <translation>golutra-py 中有 {count} 件事等你处理</translation>
+    </message>
+    <message>
+        <source>Open golutra-py, or pair a phone to answer from there.</source>
+        <translation>请打开 golutra-py，或配对手机后在手机上处理。</translation>
+    </message>
+    <message>
+        <source>Alerts from golutra-py reach you here.</source>
+        <translation>golutra-py 的提醒会发到这里。</translation>
+    </message>
+    <message>
+        <source>The board of {workspace} has finished. Done: {done}. In review: {review}. Failed: {failed}.</source>
+        <translation>{workspace} 的看板已处理完毕。已完成：{done}。待审查：{review}。失败：{failed}。</translation>
+    </message>
+    <message>
+        <source>The alert could not be sent.</source>
+        <translation>提醒未能发出。</translation>
+    </message>
+    <message>
+        <source>That is no address of a service that Apprise knows. One for ntfy is ntfys://ntfy.sh/TOPIC.</source>
+        <translation>这不是 Apprise 支持的服务地址。ntfy 的地址形如 ntfys://ntfy.sh/TOPIC。</translation>
+    </message>
+    <message>
+        <source>There is no such alert service.</source>
+        <translation>没有这个提醒服务。</translation>
+    </message>
+    <message>
+        <source>The address must be https:// and a host&apos;s name, with a port if it needs one, and no path.</source>
+        <translation>地址必须是 https:// 加主机名，需要时可带端口，不能带路径。</translation>
+    </message>
+    <message>
+        <source>Another program has the phone page&apos;s port, {port}. The page opens when that is free.</source>
+        <translation>手机页面的端口 {port} 被其他程序占用。端口空出后页面就会开放。</translation>
+    </message>
+    <message>
+        <source>No device named {name} is paired.</source>
+        <translation>没有名为 {name} 的已配对设备。</translation>
+    </message>
+    <message>
+        <source>This cannot be done from a paired device.</source>
+        <translation>已配对的设备不能执行此操作。</translation>
+    </message>
+    <message>
         <source>A budget is an amount such as $5, 5usd or 200k tokens, or off. {text} is none of these.</source>
         <translation>预算应写成 $5、5usd、200k tokens 这样的数额，或写 off。{text} 不符合要求。</translation>
     </message>
@@ -3087,6 +3183,10 @@
     <message>
         <source>Task {id} has spent {spent} of its budget of {ceiling}. It goes on when you allow more.</source>
         <translation>任务 {id} 的预算为 {ceiling}，已用 {spent}。你追加额度后它会继续。</translation>
+    </message>
+    <message>
+        <source>The price of a model is not known, so task {id}&apos;s budget cannot count it. Set one in tokens.</source>
+        <translation>有模型的价格未知，任务 {id} 的预算无法统计它。请改用 token 数设置预算。</translation>
     </message>
     <message>
         <source>Waits for its turn: the most agents that work at once is {most}.</source>
