@@ -11,6 +11,7 @@ _COMMANDS_BY_MODULE = {
     "members": ["member", "screen", "keys"],
     "merging": ["update", "merge"],
     "messages": ["send", "history", "retry", "cancel"],
+    "phone": ["phone"],
     "profiles": ["profile", "models"],
     "running": ["run"],
     "schedules": ["schedule"],

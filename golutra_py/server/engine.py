@@ -4,6 +4,8 @@ import asyncio
 import time
 from functools import partial
 
+from starlette.types import ASGIApp
+
 from golutra_py.agents import catalog
 from golutra_py.attention.alerts import Alerts
 from golutra_py.attention.attention import Attention
@@ -25,12 +27,14 @@ from golutra_py.members.rewinds import Rewinds
 from golutra_py.members.servers import Servers
 from golutra_py.members.sleep import Sleep
 from golutra_py.members.teams import Teams
+from golutra_py.phone.keys import Keys
 from golutra_py.protocol.errors import NotFoundError
 from golutra_py.protocol.events import ConversationRemoved, Event, MemberRemoved, MessagesRemoved
 from golutra_py.protocol.ids import MemberId
 from golutra_py.protocol.locations import attachments_dir, config_dir, data_dir
 from golutra_py.server.broadcast import Broadcast
 from golutra_py.server.overview import Overview
+from golutra_py.server.phone_door import Door
 from golutra_py.server.terminal_socket import is_shown
 from golutra_py.server.tool_presence import Presence
 from golutra_py.shells.environment import Environments
@@ -117,7 +121,8 @@ class Engine:
         announced.connect(self.servers.hear)
         self.attention = Attention(self.store, lambda member_id: self.teams.member(member_id).describe())
         announced.connect(self.attention.hear)
-        self.alerts = Alerts(self.store, self.settings, self.attention, lambda key: None)
+        self.phone = Door(self.store, self._phone_page)
+        self.alerts = Alerts(self.store, self.settings, self.attention, self.phone.link_to)
         announced.connect(self.alerts.hear)
         self.overview = Overview(self.store, self.teams, self.attention, self.broadcast.publish)
         announced.connect(self.overview.hear)
@@ -156,9 +161,16 @@ class Engine:
         self.broadcast.publish(event)
         self.servers.hear(event)
 
+    def _phone_page(self, keys: Keys) -> ASGIApp:
+        # Imported only now, so that an engine with no device starts without the templates.
+        from golutra_py.phone.app import create_page
+        from golutra_py.server.phone_rights import DeviceDesk
+
+        return create_page(DeviceDesk(self), keys)
+
     @property
     def is_active(self) -> bool:
-        parts = self.teams, self.jobs, self.board, self.schedules, self.sessions, self.apps, self.alerts
+        parts = self.teams, self.jobs, self.board, self.schedules, self.sessions, self.apps, self.alerts, self.phone
         return any(part.is_active for part in parts)
 
     def terminal(self, key: str) -> Terminal:
@@ -180,6 +192,7 @@ class Engine:
         self.schedules.close()
         self.alerts.close()
         self.attention.close()
+        await self.phone.close()
         await self.board.close()
         await self.jobs.close()
         await self.routes.accounts.close()

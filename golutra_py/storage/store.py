@@ -17,6 +17,7 @@ from golutra_py.storage.comments import CommentTable
 from golutra_py.storage.conversations import ConversationTable
 from golutra_py.storage.database import Database, is_disk_error
 from golutra_py.storage.deliveries import DeliveryTable
+from golutra_py.storage.devices import DeviceTable
 from golutra_py.storage.digest import DigestQueries
 from golutra_py.storage.folds import FoldTable
 from golutra_py.storage.forges import ForgeTable
@@ -80,6 +81,7 @@ class Store:
         self.budgets = BudgetTable(database)
         self.attention = AttentionTable(database)
         self.alerts = AlertTable(database)
+        self.devices = DeviceTable(database)
         self.digest = DigestQueries(database)
         self.overview = OverviewQueries(database)
 
