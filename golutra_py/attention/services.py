@@ -11,8 +11,9 @@ from golutra_py.shells.apart import in_own_thread
 _LIMIT_S = 30
 _SECRET_CHARS = 4  # a shorter part of an address is none
 
-logging.getLogger("apprise").propagate = False
-logging.getLogger("apprise").addHandler(logging.NullHandler())
+for _logger in map(logging.getLogger, ("apprise", "urllib3")):
+    _logger.propagate = False
+    _logger.addHandler(logging.NullHandler())
 
 
 def _client(url: str) -> Any:

@@ -257,19 +257,25 @@ class Transitions:
         else:
             self.move(attempt, AttemptState.WORKING, None, **fields)
 
-    def take_up_again(self, delivery: StoredDelivery) -> None:
-        """Go on with the attempt that a usage limit gave back, as its message is queued again, unless it is taken."""
-        attempt = self._attempts.last_of(delivery.member_id)
-        if not (delivery.is_at_limit and attempt and attempt.message_id == delivery.chain_id):
-            return
+    def take_up_again(self, delivery: StoredDelivery) -> bool:
+        """Go on with the attempt that a usage limit gave back, as its message is queued again.
+
+        Return False if the message is for a task that has ended or gone to another member.
+        """
+        attempt = self._attempts.of_chain(delivery.chain_id)
+        if attempt is None or attempt.state in OPEN:
+            return True
         task = self._tasks.get(attempt.task_id)
         is_unclaimed = task.state is TaskState.TODO and not task.spec.member_ids
         is_open = task.round == attempt.round and (is_unclaimed or task.state in (TaskState.DOING, TaskState.REVIEW))
-        if is_open and attempt.state is AttemptState.GIVEN_BACK and attempt.leftover is Leftover.STAYS:
-            if is_unclaimed:
-                spec = task.spec.model_copy(update={"member_ids": [attempt.member_id]})
-                self._tasks.update(task.id, spec=spec, untold=False)
-            self.move(attempt, AttemptState.WORKING)
+        is_its_last = delivery.is_at_limit and attempt == self._attempts.last_of(delivery.member_id)
+        if not (is_open and is_its_last and attempt.state is AttemptState.GIVEN_BACK and attempt.leftover):
+            return False
+        if is_unclaimed:
+            spec = task.spec.model_copy(update={"member_ids": [attempt.member_id]})
+            self._tasks.update(task.id, spec=spec, untold=False)
+        self.move(attempt, AttemptState.WORKING)
+        return True
 
     def admit_waiting(self) -> None:
         """Give free places to the attempts that wait for one, and note those that the user has let go on."""

@@ -130,7 +130,7 @@ class Handoffs:
         if answer and further:
             self._reopen_debts(delivery)
         if answer and (debt := self._unpaid_debt(delivery)):
-            self._deliveries.update_debt(debt.id, answer_id=answer.id, failure=None, returned=False)
+            self._deliveries.update_unseen(debt.id, answer_id=answer.id, failure=None, returned=False)
             self._return_answers(debt)
 
     def _hand_on(self, author: StoredMember, turn: Turn, reply: Message) -> bool:
@@ -146,7 +146,7 @@ class Handoffs:
         """Let a further answer travel the whole way that the first one took."""
         debt = self._deliveries.find(_debt_id(delivery))
         while debt and debt.asker_id and debt.returned:
-            self._deliveries.update_debt(debt.id, answer_id=None, failure=None, returned=False)
+            self._deliveries.update_unseen(debt.id, answer_id=None, failure=None, returned=False)
             debt = self._deliveries.find(debt.debt_id)
 
     def fail(
@@ -181,9 +181,10 @@ class Handoffs:
             self._wakeups.wake(delivery.member_id)
             return
         if debt := self._unpaid_debt(delivery):
-            self._deliveries.update_debt(debt.id, failure=None, returned=False)
+            self._deliveries.update_unseen(debt.id, failure=None, returned=False)
+        tried = delivery.tried if resume_at else []
         self._deliveries.move(
-            delivery, DeliveryState.QUEUED, forced=True, resume_at=resume_at, joins=None, urgent=False
+            delivery, DeliveryState.QUEUED, forced=True, resume_at=resume_at, joins=None, urgent=False, tried=tried
         )
         self._wakeups.wake(delivery.member_id)
 
@@ -275,7 +276,7 @@ class Handoffs:
 
     def _fail_debt(self, delivery: StoredDelivery, reason: Code) -> None:
         if debt := self._unpaid_debt(delivery):
-            self._deliveries.update_debt(debt.id, failure=debt.failure or reason)
+            self._deliveries.update_unseen(debt.id, failure=debt.failure or reason)
             self._return_answers(debt)
 
     def _return_answers(self, debt: StoredDelivery) -> None:
@@ -285,7 +286,7 @@ class Handoffs:
         if not (asker and asks) or any(ask.answer_id is None and ask.failure is None for ask in asks):
             return
         for ask in asks:
-            self._deliveries.update_debt(ask.id, returned=True)
+            self._deliveries.update_unseen(ask.id, returned=True)
         if not asker.spec.is_agent:  # a shell would run the answers as commands
             return
         # A person who cancelled every ask, or stopped the chain, wants no further turn.

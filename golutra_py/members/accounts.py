@@ -29,8 +29,8 @@ def can_resume(store: Store, account: Account, spec: MemberSpec) -> bool:
 
 
 def _shares_home(store: Store, one: Account, other: Account) -> bool:
-    profiles = (store.profiles.find(account.profile) for account in (one, other))
-    return one == other or (one.cli == other.cli and not any(profile and profile.own_home for profile in profiles))
+    profiles = (store.profiles.find(account.profile) for account in (one, other) if account.profile)
+    return one == other or (one.cli == other.cli and all(profile and not profile.own_home for profile in profiles))
 
 
 def spec_like(store: Store, spec: MemberSpec, account: Account) -> MemberSpec:

@@ -1,16 +1,19 @@
 """Says what lies after a point of the chat: the turns that a rewind drops, their messages, and what stays of them."""
 
 from dataclasses import dataclass
+from pathlib import PurePath
 
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.ids import MemberId, MessageId
-from golutra_py.protocol.models import Message
+from golutra_py.protocol.models import Message, Step
 from golutra_py.protocol.phrases import Code, Phrase
-from golutra_py.protocol.tasks import UNDER_WAY
+from golutra_py.protocol.tasks import UNDER_WAY, AttemptState
 from golutra_py.storage.folds import Branch, Fold
 from golutra_py.storage.members import StoredMember
 from golutra_py.storage.store import Store
 from golutra_py.storage.turns import Turn
+
+_NAMED_FILES = 20
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,7 @@ class Dropped:
     branch: Branch
     members: list[StoredMember]
     turns: list[Turn]
+    first_id: MessageId | None  # the user's message that goes: that one, or the one that had replaced the fold's
 
 
 def dropped_at(store: Store, message_id: MessageId) -> Dropped:
@@ -31,34 +35,49 @@ def dropped_at(store: Store, message_id: MessageId) -> Dropped:
         raise RefusedError(Phrase.CHAT_IS_CLOSED.code())
     if fold is None and message.author_kind != "user":
         raise RefusedError(Phrase.NOT_YOUR_MESSAGE.code())
-    branch = fold.branch if fold else _branch_before(store, message)
+    first = store.messages.find(fold.replaced_by) if fold else message
+    last_turns = (_last_turns_before(store, first) if first else {}) | (fold.branch.last_turns if fold else {})
+    branch = Branch(message_id=fold.branch.message_id if fold else message.id, last_turns=last_turns)
     members = [*filter(None, map(store.members.find, branch.last_turns))]
     turns = [turn for one in members for turn in store.turns.after(one.id, branch.last_turns[one.id])]
+    dropped = Dropped(message, fold, branch, members, turns, first.id if first else None)
     for member in members:
-        attempt = store.attempts.open_for(member.id)
-        if attempt and (attempt.state in UNDER_WAY or (attempt.message_id or 0) > branch.message_id):
-            raise RefusedError(Phrase.REWIND_IN_TASK.code(name=member.name, id=attempt.task_id))
-    return Dropped(message, fold, branch, members, turns)
+        _require_free(store, member, dropped)
+    return dropped
 
 
-def _branch_before(store: Store, message: Message) -> Branch:
+def _require_free(store: Store, member: StoredMember, dropped: Dropped) -> None:
+    """Refuse if the member has work under way on which a task or a teammate waits."""
+    attempt, turn = store.attempts.open_for(member.id), store.turns.open_for(member.id)
+    if attempt and (attempt.state in UNDER_WAY or (attempt.message_id or 0) > dropped.branch.message_id):
+        raise RefusedError(Phrase.REWIND_IN_TASK.code(name=member.name, id=attempt.task_id))
+    delivery = store.deliveries.find(turn.delivery_id) if turn else None
+    ask = store.deliveries.find(delivery.debt_id) if delivery and delivery.returns else delivery
+    if turn and ask and ask.asker_id and turn.chain_id not in messages_of(store, dropped, 0):
+        raise RefusedError(Phrase.REWIND_IN_HAND_OFF.code(name=member.name))
+
+
+def _last_turns_before(store: Store, message: Message) -> dict[MemberId, int]:
     last_turns: dict[MemberId, int] = {}
     for delivery in (store.deliveries.get(one.id) for one in message.deliveries):
         if own := store.turns.first_for(delivery.id):
             last_turns[delivery.member_id] = own.id - 1
         elif joined := store.turns.first_for(delivery.joins):
             last_turns[delivery.member_id] = joined.id
-    return Branch(message_id=message.id, last_turns=last_turns)
+        elif delivery.state.settled and (later := store.turns.first_behind(delivery.member_id, delivery.id)):
+            last_turns[delivery.member_id] = later.id - 1
+    return last_turns
 
 
 def messages_of(store: Store, dropped: Dropped, newest_id: int) -> set[MessageId]:
     """Return the messages to fold. One that a teammate wrote stays, and so does one that a teammate also got."""
     member_ids, branch = [one.id for one in dropped.members], dropped.branch
-    found = set() if dropped.fold else {dropped.message.id}
+    found = {dropped.first_id} if dropped.first_id else set()
     for turn in dropped.turns:
         found |= {one.id for one in _said_in(store, turn)}
         delivery = store.deliveries.find(turn.delivery_id) if turn.parent_id is None else None
-        cause = store.messages.find(delivery.message_id) if delivery else None
+        is_retry = delivery and store.turns.first_for(delivery.id) not in dropped.turns  # of a turn that stays
+        cause = store.messages.find(delivery.message_id) if delivery and not is_retry else None
         if cause and cause.author_kind != "member" and all(one.member_id in member_ids for one in cause.deliveries):
             found.add(cause.id)
     for chat_id in {dropped.message.conversation_id, *map(store.conversations.direct_chat_id, member_ids)}:
@@ -84,23 +103,39 @@ def lasting(store: Store, dropped: Dropped) -> list[Code]:
     said = [message for turn in dropped.turns for message in _said_in(store, turn)]
     asks = [ask for message in said for ask in message.deliveries if ask.member_id not in dropped.branch.last_turns]
     helpers = sorted({ask.member for ask in asks if store.turns.first_for(ask.id)})
-    codes = [Phrase.STAYS_MERGED.code(branch=branch) for branch in _merged_into(store, dropped.turns)]
+    targets = {merged_into(store, turn) for turn in dropped.turns if has_changes(store, turn)}
+    codes = [Phrase.STAYS_MERGED.code(branch=target) for target in sorted(filter(None, targets))]
     codes += [Phrase.STAYS_HANDED_OFF.code(names=", ".join(helpers))] if helpers else []
     used_tools = [message for message in said if any(step.kind == "tool" for step in message.steps)]
-    has_run = any(step.kind == "tool" and not (step.path or step.todos) for one in used_tools for step in one.steps)
+    has_run = any(_reaches_further(step) for one in used_tools for step in one.steps)
     if has_run or any(not member.spec.is_agent for member in dropped.members):
         codes.append(Phrase.STAYS_RUN.code())
     if any(one.changes is None and not (one.streaming or one.changes_pending) for one in used_tools):
         codes.append(Phrase.STAYS_UNRECORDED.code())
+    if any(turn.outcome is None for turn in dropped.turns):
+        codes.append(Phrase.STAYS_UNFINISHED.code())
+    if busy := [one.name for one in dropped.members if store.background.of_member(one.id)]:
+        codes.append(Phrase.ENDS_BACKGROUND.code(names=", ".join(busy)))
     if any(store.deliveries.get(one.id).joins for one in dropped.message.deliveries):
         codes.append(Phrase.STAYS_JOINED.code())
     return codes
 
 
-def _merged_into(store: Store, turns: list[Turn]) -> list[str]:
-    branches = set()
-    for turn in turns:
-        work = store.work.find(turn.member_id)
-        if work and work.merged_into and turn.started_at < (work.merged_at or 0) and has_changes(store, turn):
-            branches.add(work.merged_into)
-    return sorted(branches)
+def _reaches_further(step: Step) -> bool:
+    """Say whether a step may have done more than read, or change the workspace's files."""
+    if step.path:
+        return bool(step.diff) and (PurePath(step.path).is_absolute() or ".." in PurePath(step.path).parts)
+    return step.kind == "tool" and not step.todos
+
+
+def merged_into(store: Store, turn: Turn) -> str | None:
+    """Return the branch that has the turn's work already. To take that back would make the next merge delete it."""
+    work, attempt = store.work.find(turn.member_id), store.attempts.of_chain(turn.chain_id)
+    if work and turn.started_at < (work.merged_at or 0):
+        return work.merged_into
+    return work.target if work and attempt and attempt.state is AttemptState.ACCEPTED else None
+
+
+def note_on_kept(paths: list[str]) -> Code | None:
+    more = ["…"] * (len(paths) > _NAMED_FILES)
+    return Phrase.STAYS_UNSURE.code("\n".join([*paths[:_NAMED_FILES], *more])) if paths else None

@@ -8,6 +8,7 @@ from itertools import accumulate
 
 from golutra_py.agents import catalog
 from golutra_py.members import prompts
+from golutra_py.members.accounts import account_of
 from golutra_py.members.change_notes import listed, rewrite_notes
 from golutra_py.members.earlier_turns import handed_turns
 from golutra_py.protocol import limits
@@ -88,12 +89,18 @@ class Briefing:
         notes += self._earlier_turns(member)
         body = self._answers(delivery, conversation) if delivery.returns else [self._framed(message, conversation)]
         if delivery.resume_at:
-            go_on = prompts.AFTER_A_SIGN_IN if delivery.resume_at == AT_ONCE else prompts.AFTER_A_LIMIT
-            go_on = prompts.AFTER_A_HAND_OVER if member.hand_over else go_on
-            # A member that has no conversation, as after a restart without memory, needs the request again.
-            body = [*([] if member.session_id else body), prompts.frame(APP_NAME, go_on)]
+            body = self._going_on(member, delivery, body)
         # The message comes first, since a CLI's own lists of prompts show how each begins.
         return Prompt("\n\n".join([*body, *(prompts.frame(APP_NAME, note) for note in notes)]), told=told)
+
+    def _going_on(self, member: StoredMember, delivery: StoredDelivery, request: list[str]) -> list[str]:
+        """Tell the member to go on. The request is repeated unless it is the last one of its present conversation."""
+        go_on = prompts.AFTER_A_SIGN_IN if delivery.resume_at == AT_ONCE else prompts.AFTER_A_LIMIT
+        if member.hand_over or (delivery.tried and delivery.tried[-1] != account_of(member.spec)):
+            go_on = prompts.AFTER_A_HAND_OVER
+        last = self._store.turns.last_of(self._member_id)
+        is_last = member.session_id and last and last.delivery_id == delivery.id
+        return [*([] if is_last else request), prompts.frame(APP_NAME, go_on)]
 
     def _earlier_turns(self, member: StoredMember) -> list[str]:
         if not (hand_over := member.hand_over):

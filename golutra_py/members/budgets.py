@@ -1,8 +1,8 @@
 """Holds a member's queue at a budget, and counts what is spent under each."""
 
 from golutra_py.protocol.events import BudgetChanged
-from golutra_py.protocol.ids import MessageId
-from golutra_py.protocol.models import Usage
+from golutra_py.protocol.ids import MemberId, MessageId
+from golutra_py.protocol.models import DeliveryState, Usage
 from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.storage.budgets import Charge, StoredBudget
 from golutra_py.storage.deliveries import StoredDelivery
@@ -30,6 +30,15 @@ def charge_budgets(
 def wait_for_budget(store: Store, delivery: StoredDelivery | None) -> Code | None:
     """Return the reason why a delivery must not go yet, if a budget is used up."""
     return next(iter(_used_up(store, delivery).values()), None) if delivery else None
+
+
+def next_within_budget(store: Store, member_id: MemberId) -> StoredDelivery | None:
+    """Return the member's next delivery. One that a task's budget holds lets the others pass."""
+    first = store.deliveries.next_for(member_id)
+    if not wait_for_budget(store, first):
+        return first
+    queue = store.deliveries.in_state(member_id, DeliveryState.QUEUED)
+    return next((one for one in queue if not wait_for_budget(store, one)), first)
 
 
 def allow_again(store: Store, delivery: StoredDelivery) -> None:

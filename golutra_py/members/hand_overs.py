@@ -47,8 +47,10 @@ class HandOvers:
         self._store.members.update(member.id, spec=spec, hand_over=earlier.model_copy(update=changes))
         self._store.deliveries.end_wait_for_sign_in(member.id)
         for delivery in self._store.deliveries.in_state(member.id, DeliveryState.QUEUED):
-            if delivery.resume_at:  # the reset was the other account's
+            if delivery.resume_at:  # the reset was the other account's, also for those that have failed
                 self._store.deliveries.move(delivery, DeliveryState.QUEUED, resume_at=AT_ONCE)
+        for delivery in self._store.deliveries.failed_at_limit(member.id):
+            self._store.deliveries.move(delivery, delivery.state, delivery.reason, circumstance=delivery.circumstance)
         self._wakeups.wake(member.id)
 
     def move_unasked(self, member: StoredMember, spec: MemberSpec, *notes: Code) -> None:
@@ -88,13 +90,14 @@ class HandOvers:
         """Queue a delivery again whose turn a limit has cut off, if its member has another account to go on with."""
         member = self._store.members.get(delivery.member_id)
         left = account_of(member.running_spec)
+        self._store.deliveries.update_unseen(delivery.id, tried=[*delivery.tried, left])
         if left == account_of(member.spec):
             if not (found := self.fallback_for(member.id, delivery)):
                 return False
             self.move_unasked(member, found[1], Phrase.FELL_BACK.code(name=member.name, other=found[0]))
         else:
             self.change_account(member, member.spec, at_once=True)
-        self._store.deliveries.move(delivery, DeliveryState.QUEUED, resume_at=AT_ONCE, tried=[*delivery.tried, left])
+        self._store.deliveries.move(delivery, DeliveryState.QUEUED, resume_at=AT_ONCE)
         return True
 
     def make(self, member_id: MemberId, scratch: Path) -> None:

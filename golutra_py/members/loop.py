@@ -12,7 +12,7 @@ from golutra_py.agents.alarm import Alarm
 from golutra_py.agents.observations import Gauges, JobEnded, JobStarted, Noted, Spent
 from golutra_py.chat.handoffs import Handoffs
 from golutra_py.members.briefing import Briefing, Prompt
-from golutra_py.members.budgets import wait_for_budget
+from golutra_py.members.budgets import next_within_budget, wait_for_budget
 from golutra_py.members.change_notes import teammate_notes
 from golutra_py.members.endings import UNCONFIRMED, Stop, TurnEnded, cut_off, ending_of
 from golutra_py.members.hand_overs import HandOvers
@@ -148,7 +148,7 @@ class MemberLoop:
 
     async def _send_next(self) -> None:
         """Type the next message if it can go now."""
-        delivery = self._store.deliveries.next_for(self._member_id)
+        delivery = next_within_budget(self._store, self._member_id)
         if delivery is None or self._program.is_stopping:
             return
         if wait_for_reset(delivery):
@@ -176,7 +176,7 @@ class MemberLoop:
         await self._parts.worktrees.before_turn(self._member_id, is_scheduled=is_scheduled)
         notes = await teammate_notes(self._store, self._parts.changes, delivery)
         before = await self._watch.snapshot_before()
-        latest = self._store.deliveries.next_for(self._member_id)
+        latest = next_within_budget(self._store, self._member_id)
         if latest is None or latest.id != delivery.id or self._is_held(latest):
             self._wakeup.set()
             return
@@ -383,7 +383,7 @@ class MemberLoop:
 
     def _why_the_queue_waits(self) -> tuple[Code, Circumstance | None]:
         state = self._program.runner.state
-        delivery = self._store.deliveries.next_for(self._member_id)
+        delivery = next_within_budget(self._store, self._member_id)
         if reset := wait_for_reset(delivery):
             return reset, Circumstance.AT_LIMIT
         if signed_out := self._store.deliveries.wait_for_sign_in(self._member_id):

@@ -51,11 +51,13 @@ class Origins:
             like = spec_like(self._store, spec, request.account)
             moved = self._parts.hand_overs.on_account(source.model_copy(update={"spec": spec}), like)
         turns, left_out = self._turns_up_to(source, turn)
-        files = await files_after(self._parts.changes, source, turn, self._store.work.find(source.id))
+        changed = self._store.turns.paths_changed_up_to(turn)
+        files = await files_after(self._parts.changes, source, turn, self._store.work.find(source.id), changed)
         notes = [*left_out, *notes_on_rights(spec, moved)]
+        notes += [Phrase.FILES_OUTSIDE.code()] if files.is_of_a_subfolder else []
         notes += [] if files.is_exact else [Phrase.FILES_AS_NOW.code(name=request.name)]
         notes += [Phrase.FILES_NOT_KEPT.code("\n".join(files.not_kept), name=request.name)] if files.not_kept else []
-        hand_over = HandOver(former_folder=source.folder, changed=files.paths[:100])
+        hand_over = HandOver(former_folder=source.folder, changed=sorted(changed)[:100])
         return source.workspace_id, moved, Origin(turns, hand_over, notes, files)
 
     def _finished_turn(self, request: Fork) -> tuple[Turn, StoredMember]:

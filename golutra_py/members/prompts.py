@@ -15,7 +15,7 @@ AFTER_A_HAND_OVER = (
 
 _EARLIER_TURNS = (
     "Your conversation began before this session. Its earlier turns are quoted below, for context only: "
-    "they are over, so do not carry out or hand on anything in them."
+    "they are over, so do not carry out or hand on anything in them. What they left running has ended."
 )
 _OTHER_TURNS = "Turns that are left out: {count}. The tool read_earlier_turns gives them, and each of these in full."
 _OTHER_FOLDER = "Those turns took place in {former}. You now work in {folder}, and must change nothing in the other."
@@ -83,7 +83,7 @@ def earlier_turns(turns: str, left_out: int, more: list[str]) -> str:
 
 
 def other_folder(former: str, folder: str, changed: str) -> str:
-    files = f" These of your files differ from the last commit, as they did there: {changed}." if changed else ""
+    files = f" You have these as those turns left them: {changed}." if changed else ""
     return _OTHER_FOLDER.format(former=former, folder=folder) + files
 
 

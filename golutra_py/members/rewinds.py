@@ -13,17 +13,15 @@ from contextlib import AsyncExitStack
 
 from golutra_py.chat.router import Router, valid_text
 from golutra_py.members import branches
-from golutra_py.members.accounts import account_of
 from golutra_py.members.branches import Dropped, dropped_at
+from golutra_py.members.folding import Folding
 from golutra_py.members.live import LiveMember
 from golutra_py.members.loop import Parts
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.hand_overs import BringBack, PlanRewind, Resend, RewindPlan
 from golutra_py.protocol.ids import MemberId, MessageId
-from golutra_py.protocol.models import DeliveryState
 from golutra_py.protocol.phrases import Phrase
-from golutra_py.protocol.requests import SendMessage
-from golutra_py.storage.folds import Fold, Memory, Rewind
+from golutra_py.storage.folds import Rewind
 from golutra_py.storage.members import StoredMember
 from golutra_py.storage.turns import Turn
 from golutra_py.vcs.diffs import printable
@@ -54,13 +52,13 @@ class Rewinds:
             await self._parts.changes.folder(member).wait_for_changes()
         dropped = dropped_at(self._store, request.message_id)
         plans = [plan for _, plan in await self._plan(dropped, *self._turns_with_files(dropped, request.keep_files))]
-        lasting, kept = branches.lasting(self._store, dropped), [path for plan in plans for path in plan.kept]
+        kept = branches.note_on_kept([path for plan in plans for path in plan.kept])
         return RewindPlan(
             members=[one.name for one in dropped.members],
             turns=len(dropped.turns),
             files=sorted(printable(path) for plan in plans for path in plan.rewrite.after),
             conflicts=sorted(printable(path) for plan in plans for path in plan.rewrite.conflicts),
-            lasting=[*lasting, *([Phrase.STAYS_UNSURE.code("\n".join(kept))] if kept else [])],
+            lasting=[*branches.lasting(self._store, dropped), *filter(None, [kept])],
             interrupts=[one.name for one in dropped.members if self._store.turns.open_for(one.id)],
         )
 
@@ -94,18 +92,26 @@ class Rewinds:
                 undone, redone = self._turns_with_files(dropped := dropped_at(self._store, message_id), keep_files)
             plans = await self._plan(dropped, undone, redone)
             _require_no_conflict([printable(path) for _, plan in plans for path in plan.rewrite.conflicts])
-            turn_ids = {"undone": [one.id for one in undone], "redone": [one.id for one in redone]}
-            await self._carry_out(
-                Rewind(message_id=message_id, text=text, key=key, newest_id=newest_id, **turn_ids), plans
+            rewind = Rewind(
+                message_id=message_id,
+                text=text,
+                key=key,
+                newest_id=newest_id,
+                # Changes that were gone already, as on another branch, must not come back with the fold.
+                undone=[one.id for one in undone if any(plan.rewrite.after for _, plan in plans)],
+                redone=[one.id for one in redone],
+                kept=[path for _, plan in plans for path in plan.kept],
             )
+            await self._carry_out(rewind, plans)
 
     def _turns_with_files(self, dropped: Dropped, keep_files: bool) -> tuple[list[Turn], list[Turn]]:
         """Return the turns whose changes go, and those whose changes come back."""
         if keep_files:
             return [], []
+        changing = (turn for turn in dropped.turns if branches.has_changes(self._store, turn))
         returning = filter(None, map(self._store.turns.find, dropped.fold.undone if dropped.fold else []))
         return (
-            [turn for turn in dropped.turns if branches.has_changes(self._store, turn)],
+            [turn for turn in changing if not branches.merged_into(self._store, turn)],
             [turn for turn in returning if self._store.members.find(turn.member_id)],
         )
 
@@ -168,60 +174,7 @@ class Rewinds:
             self._store.folds.end(rewind_id)
 
     def _finish(self, rewind: Rewind) -> None:
-        store, dropped = self._store, dropped_at(self._store, rewind.message_id)
-        chat_id, is_command = dropped.message.conversation_id, store.messages.is_command(rewind.message_id)
-        self._fold(dropped, rewind)
-        if dropped.fold:
-            store.folds.open(rewind.message_id)
-        for turn_ids, undone in ((rewind.undone, True), (rewind.redone, False)):
-            for turn_id in turn_ids:
-                store.turns.update(turn_id, undone=undone)
-        for member in dropped.members:
-            if member.spec.is_agent:
-                memory = self._memory_after(member, dropped)
-                self._parts.hand_overs.rewind(member, memory.remembers_after, memory.conversation)
-            self._parts.changes.announce(member.folder)
-        if rewind.text is None:
-            store.messages.unfold(rewind.message_id)
-        else:
-            command = is_command and rewind.text.startswith("/")
-            fields = {"conversation_id": chat_id, "text": rewind.text, "key": rewind.key, "command": command}
-            self._router.from_user(SendMessage.model_validate(fields | {"env": {}}))
-
-    def _fold(self, dropped: Dropped, rewind: Rewind) -> None:
-        store = self._store
-        message_ids = branches.messages_of(store, dropped, rewind.newest_id)
-        if not message_ids:
-            return
-        self._call_off(message_ids, dropped)
-        memories = {one.id: _memory_of(one) for one in dropped.members}
-        line_id = store.messages.fold(dropped.message.conversation_id, message_ids)
-        fold = Fold(branch=dropped.branch, memories=memories, undone=rewind.undone)
-        store.folds.add(line_id, fold, [turn.id for turn in dropped.turns])
-
-    def _call_off(self, message_ids: set[MessageId], dropped: Dropped) -> None:
-        """Cancel what is still on its way from these messages, and the answers to them that wait for their asker."""
-        deliveries, handoffs = self._store.deliveries, self._parts.handoffs
-        asks = deliveries.of_messages(sorted(message_ids))
-        for ask in asks:
-            if not ask.state.settled or ask.is_paused:
-                handoffs.fail(ask, DeliveryState.CANCELLED, Phrase.CANCELLED.code())
-        ask_ids = {ask.id for ask in asks}
-        for member in dropped.members:
-            for queued in deliveries.in_state(member.id, DeliveryState.QUEUED):
-                if ask_ids.intersection(queued.returns):
-                    handoffs.fail(queued, DeliveryState.CANCELLED, Phrase.CANCELLED.code())
-
-    def _memory_after(self, member: StoredMember, dropped: Dropped) -> Memory:
-        if dropped.fold:
-            return dropped.fold.memories[member.id]
-        first = next((turn for turn in dropped.turns if turn.member_id == member.id), member)
-        return Memory(remembers_after=first.remembers_after, conversation=None)
-
-
-def _memory_of(member: StoredMember) -> Memory:
-    conversation = None if member.is_leaving else member.conversation_on(account_of(member.spec))
-    return Memory(remembers_after=member.remembers_after, conversation=conversation)
+        Folding(self._parts, self._router, rewind).store()
 
 
 def _require_no_conflict(paths: list[str]) -> None:

@@ -121,6 +121,9 @@ class AttemptTable:
     def open_for(self, member_id: MemberId | None) -> StoredAttempt | None:
         return next((one for one in self.in_states(OPEN) if one.member_id == member_id), None)
 
+    def of_chain(self, chain_id: MessageId) -> StoredAttempt | None:
+        return next(iter(self._where("message_id = ? ORDER BY id DESC", chain_id)), None)
+
     def in_folder_of(self, member_id: MemberId) -> StoredAttempt | None:
         """Return the attempt whose work the member's folder holds and that can still get somewhere: open, or failed."""
         is_latest = "id = (SELECT max(id) FROM attempts WHERE member_id = ?)"

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Json
 
 from golutra_py.protocol.budgets import Budget, Ceiling
 from golutra_py.protocol.ids import MessageId, TaskId, WorkspaceId
+from golutra_py.protocol.tasks import OPEN
 from golutra_py.storage.database import Database
 from golutra_py.storage.members import StoredMember
 
@@ -58,11 +59,12 @@ class BudgetTable:
             (workspace_id = ?1 AND task_id IS NULL) OR task_id IN (
                 WITH RECURSIVE served (id) AS (
                     SELECT ?2 UNION SELECT task_id FROM attempts WHERE message_id = ?3
+                    OR (member_id = ?4 AND state IN (SELECT value FROM json_each(?5)))
                     UNION SELECT parent_id FROM tasks JOIN served USING (id)
                 ) SELECT id FROM served
             )
         """
-        return self._where(condition, member.workspace_id, member.task_id, chain_id)
+        return self._where(condition, member.workspace_id, member.task_id, chain_id, member.id, [*OPEN])
 
     def charge(self, budgets: list[StoredBudget], charge: Charge) -> None:
         sql = """

@@ -127,8 +127,8 @@ class DeliveryTable:
         if self.wait_for_sign_in(member_id):
             self.explain_wait(member_id, Phrase.STARTING.code(), None)
 
-    def update_debt(self, delivery_id: DeliveryId, **fields: Unpack[DeliveryFields]) -> None:
-        """Change the columns about hand-offs, which clients do not see."""
+    def update_unseen(self, delivery_id: DeliveryId, **fields: Unpack[DeliveryFields]) -> None:
+        """Change columns that clients do not see, such as those about hand-offs."""
         self._db.update("deliveries", delivery_id, **fields)
 
     def find(self, delivery_id: DeliveryId | None) -> StoredDelivery | None:
@@ -164,6 +164,9 @@ class DeliveryTable:
 
     def of_chain(self, chain_id: MessageId | None) -> list[StoredDelivery]:
         return self._where("chain_id = ? ORDER BY id", chain_id)
+
+    def failed_at_limit(self, member_id: MemberId) -> list[StoredDelivery]:
+        return self._where("member_id = ? AND state = 'failed' AND limit_resets_at IS NOT NULL", member_id)
 
     def paused_hand_offs(self) -> list[StoredDelivery]:
         """Return the asks and returns that wait for the user to continue their chain."""

@@ -29,6 +29,8 @@ class Fold(BaseModel, frozen=True):
     branch: Branch
     memories: dict[MemberId, Memory]
     undone: list[TurnId]  # whose changes were taken back with it
+    first_id: MessageId | None  # the user's message with which it begins
+    replaced_by: MessageId | None  # the one that stands in that one's place
 
 
 class Rewind(BaseModel, frozen=True):
@@ -40,6 +42,7 @@ class Rewind(BaseModel, frozen=True):
     newest_id: int  # of all messages when it was asked for; later ones stay
     undone: list[TurnId] = []
     redone: list[TurnId] = []
+    kept: list[str] = []  # files whose changes stay
 
 
 class FoldTable:

@@ -133,7 +133,9 @@ class MessageTable:
         self._announce_removal(conversation_id, 0, last_id)
         self._conversations.update(conversation_id, read_up_to=last_id)
 
-    def fold(self, conversation_id: ConversationId, message_ids: Collection[MessageId]) -> MessageId:
+    def fold(
+        self, conversation_id: ConversationId, message_ids: Collection[MessageId], remark: Code | None
+    ) -> MessageId:
         """Hide these messages, of any conversations, under a new line in this one, and return that line's id."""
         chosen, count = "id IN (SELECT value FROM json_each(?))", len(message_ids)
         firsts = self._db.all(
@@ -144,7 +146,9 @@ class MessageTable:
             for goes, run in groupby(sorted(row[0] for row in shown), message_ids.__contains__):
                 if goes:
                     self._announce_removal(chat_id, (ids := [*run])[0], ids[-1])
-        line_id = self.add(conversation_id, "golutra", "system", "", Phrase.FOLDED.code(count=count), folded=count)
+        line_id = self.add(
+            conversation_id, "golutra", "system", "", Phrase.FOLDED.code(remark or "", count=count), folded=count
+        )
         self._db.all(f"UPDATE messages SET folded_under = ? WHERE {chosen}", line_id, [*message_ids])
         for chat_id, _ in firsts:
             self._conversations.announce(chat_id)

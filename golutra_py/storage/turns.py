@@ -94,6 +94,18 @@ class TurnTable:
     def first_for(self, delivery_id: DeliveryId | None) -> Turn | None:
         return self._one("turns WHERE delivery_id = ? AND folded_under IS NULL ORDER BY id LIMIT 1", delivery_id)
 
+    def first_behind(self, member_id: MemberId, delivery_id: DeliveryId) -> Turn | None:
+        """Return the member's first turn for a later delivery."""
+        condition = "+member_id = ? AND delivery_id > ? AND folded_under IS NULL"
+        return self._one(f"turns WHERE {condition} ORDER BY +id LIMIT 1", member_id, delivery_id)
+
+    def paths_changed_up_to(self, turn: Turn) -> set[str]:
+        sql = """
+            SELECT DISTINCT json_extract(value, '$.path') FROM turns, json_each(changes)
+            WHERE member_id = ? AND turns.id > ? AND turns.id <= ? AND NOT undone AND folded_under IS NULL
+        """
+        return {row[0] for row in self._db.all(sql, turn.member_id, turn.remembers_after, turn.id)}
+
     def after(self, member_id: MemberId, turn_id: int) -> list[Turn]:
         """Return the member's later turns that are not folded."""
         return self._all(

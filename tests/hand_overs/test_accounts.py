@@ -8,7 +8,7 @@ import pytest
 from golutra_py.members.accounts import on_account
 from golutra_py.members.earlier_turns import BUDGET_CHARS
 from golutra_py.members.prompts import AFTER_A_HAND_OVER
-from golutra_py.protocol import hand_overs, requests, team_tools
+from golutra_py.protocol import hand_overs, requests, tasks, team_tools
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.models import MemberSpec, Profile, Step
 from golutra_py.protocol.phrases import Phrase
@@ -219,3 +219,44 @@ async def test_a_message_from_before_an_open_task_is_not_resent(project):
     await project.reaches(await project.add_task("Add x", "ada"), "review")
     with pytest.raises(RefusedError, match="has task 1 under way"):
         await office.call(hand_overs.Resend(message_id=message.id, text="hi"))
+
+
+@pytest.mark.parametrize("account", [{"cli": "codex"}, {"cli": "claude", "profile": "key"}], ids=["new", "resumed"])
+@pytest.mark.parametrize("waits", [False, True])
+async def test_each_of_two_messages_at_one_limit_goes_on_with_its_own_request(office, account, waits):
+    save_profiles(office)
+    ada = await office.add("ada", None)
+    messages = await talk(office, "first", "second")
+    for _ in messages:
+        await reach_limit(office, resets_at=time.time() + 3600)
+    for message in messages * waits:
+        await office.control_delivery(message, "resume_at_reset")
+    ada.answers = echo
+    await continue_with(office, messages[0], **account)
+    if not waits:
+        assert "resume_at_reset" not in office.delivery(messages[1]).actions
+        await continue_with(office, messages[1], **account)
+    expected = [[f"[ann]: {text}", f"[golutra-py]: {AFTER_A_HAND_OVER}"] for text in ("first", "second")]
+    assert [prompt.split("\n\n")[:2] for prompt in ada.prompts[2:]] == expected
+
+
+async def test_a_task_that_was_cancelled_at_a_limit_is_not_sent_to_the_other_account(project):
+    project.does("ada", None)
+    task_id = await project.add_task("Two files", "ada")
+    await project.has_prompts(1)
+    await reach_limit(project.office)
+    await project.reaches(task_id, "todo")
+    await project.act(tasks.CancelTask, task_id)
+    await continue_with(project.office, project.office.history("ada")[0], cli="codex")
+    assert (project.office.member("ada").cli, len(project.prompts())) == ("codex", 1)
+
+
+async def test_a_conversation_in_the_home_of_a_deleted_profile_is_not_resumed(office):
+    save_profiles(office)
+    ada = await office.add("ada", echo, profile="home")
+    await talk(office, "one")
+    await change(office, cli="codex", profile="")
+    await office.call(requests.DeleteProfile(name="home"))
+    await change(office, cli="claude")
+    await office.send("ada", "two")
+    assert (ada.launches[-1].session_id, "> ann: one" in ada.prompts[-1]) == (None, True)

@@ -84,7 +84,7 @@ async def test_a_call_without_a_price_stops_a_budget_in_dollars_and_not_one_in_t
 async def test_a_tasks_budget_holds_its_next_turn_and_no_other_work(project):
     office = project.office
     bob = await office.add("bob")
-    project.does("ada", None, {"broken": None})
+    project.does("ada", None, {"broken": None}, {})
     spec = tasks.TaskSpec(title="Try", member_ids=[office.member("ada").id])
     request = tasks.AddTask(workspace_id=office.workspace_id, spec=spec, budget=parse_ceiling("1k"), env=project.env)
     task = await office.call(request)
@@ -99,3 +99,19 @@ async def test_a_tasks_budget_holds_its_next_turn_and_no_other_work(project):
     assert (len(project.prompts()), len(bob.prompts)) == (1, 1)
     await set_budget(office, "off", task.id)
     await project.reaches(task.id, "review")
+    await set_budget(office, "1k", task.id)
+    await spend(office, "ada", "late", tokens=1200)
+    assert office.delivery(await office.send("ada", "One more thing.")).over_budget
+
+
+async def test_a_hand_off_that_a_tasks_budget_holds_lets_other_messages_pass(project):
+    office = project.office
+    await office.add("bob")
+    project.does("ada", None)
+    await set_budget(office, "1k", await project.add_task("Try", "ada"))
+    await project.has_prompts(1)
+    await spend(office, "ada", "call", tokens=1200)
+    office.runner("ada").finish("@bob look")
+    await office.until(lambda: office.member("bob").status == "needs_you")
+    message = await office.send("bob", "unrelated")
+    assert (office.delivery(message).state, office.member("bob").status) == ("answered", "needs_you")

@@ -5,6 +5,7 @@ import pytest
 from golutra_py.protocol import hand_overs
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Phrase
+from golutra_py.vcs.object_store import FILE_BYTES
 from tests.changes.desk import files_in
 from tests.hand_overs.moves import lines, resend, words
 
@@ -82,3 +83,14 @@ async def test_a_fork_is_refused_where_there_is_no_finished_reply_or_no_reposito
             await fork(desk, message)
         assert refusal.value.code.phrase is why
     assert desk.office.count("members") == 1
+
+
+async def test_a_fork_names_a_large_file_that_it_lacks_and_not_one_that_only_has_other_line_ends(desk):
+    large = b"a" * (FILE_BYTES + 1)
+    desk.commit({"changed.bin": large, "same.bin": large, "crlf.txt": "a\r\n", ".gitattributes": "*.txt eol=crlf\n"})
+    await desk.add("ada")
+    await fork(desk, await desk.turn({"changed.bin": large + b"b"}))
+    await desk.office.send("bob", "Go on.")
+    await desk.office.until(lambda: desk.office.runner("bob").prompts)
+    assert lines(desk.office, "bob")[0].endswith("as they were:\nchanged.bin")
+    assert "crlf.txt" not in desk.office.runner("bob").prompts[0]

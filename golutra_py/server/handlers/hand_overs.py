@@ -67,13 +67,16 @@ async def continue_with(engine: Engine, request: hand_overs.ContinueWith) -> Mem
     if delivery is None and (last := store.turns.last_of(member.id)) and last.outcome:
         delivery = store.deliveries.find(last.delivery_id)  # the CLI shows its menu after the turn's end
     like = engine.launcher.validated(spec_like(store, member.spec, request.account), place.user.env)
-    if account_of(like) == account_of(member.spec):
+    stays = account_of(like) == account_of(member.spec)
+    if stays and not (delivery and delivery.tried and delivery.tried[-1] != account_of(like)):
         raise RefusedError(Phrase.SAME_ACCOUNT.code(name=member.name))
     with store.transaction():
-        engine.hand_overs.move_unasked(member, engine.hand_overs.on_account(member, like))
-        if delivery and delivery.is_at_limit and delivery.state is not DeliveryState.QUEUED:
+        if not stays:
+            engine.hand_overs.move_unasked(member, engine.hand_overs.on_account(member, like))
+        store.members.update(member.id, waits=None)
+        is_failed = delivery and delivery.is_at_limit and delivery.state is DeliveryState.FAILED
+        if delivery and is_failed and engine.board.transitions.take_up_again(delivery):
             engine.handoffs.send_again(delivery, resume_at=AT_ONCE)
-            engine.board.transitions.take_up_again(delivery)
     await live.catch_up()
     return live.describe()
 

@@ -1,0 +1,3 @@
+from tests.board.conftest import project
+
+__all__ = ["project"]
