@@ -63,6 +63,103 @@
     </message>
 </context>
 <context>
+    <name>AlertServiceDialog</name>
+    <message>
+        <source>The address is in Apprise&apos;s form. It is a secret, and is never shown again.</source>
+        <translation>地址采用 Apprise 的格式。它属于机密，之后不会再显示。</translation>
+    </message>
+    <message>
+        <source>Add an alert service</source>
+        <translation>添加提醒服务</translation>
+    </message>
+    <message>
+        <source>Also send what is asked, which may be code</source>
+        <translation>同时发送所问的内容（可能包含代码）</translation>
+    </message>
+    <message>
+        <source>For example:</source>
+        <translation>例如：</translation>
+    </message>
+    <message>
+        <source>Address</source>
+        <translation>地址</translation>
+    </message>
+    <message>
+        <source>Add</source>
+        <translation>添加</translation>
+    </message>
+</context>
+<context>
+    <name>AlertsBar</name>
+    <message>
+        <source>Alerts…</source>
+        <translation>提醒…</translation>
+    </message>
+</context>
+<context>
+    <name>AlertsDialog</name>
+    <message>
+        <source>Alerts from {host}</source>
+        <translation>来自 {host} 的提醒</translation>
+    </message>
+    <message>
+        <source>Alerts</source>
+        <translation>提醒</translation>
+    </message>
+    <message>
+        <source>The engine tells you when something has waited for 30 seconds, and when a board has finished, also while this window is closed. Each machine has its own services.</source>
+        <translation>有事项等待了 30 秒，或看板处理完毕时，引擎会提醒你，窗口关闭时也一样。每台机器有各自的服务。</translation>
+    </message>
+    <message>
+        <source>Add a service…</source>
+        <translation>添加服务…</translation>
+    </message>
+    <message>
+        <source>Send a test</source>
+        <translation>发送测试</translation>
+    </message>
+    <message>
+        <source>None yet.</source>
+        <translation>还没有。</translation>
+    </message>
+    <message>
+        <source>Also sends what is asked</source>
+        <translation>同时发送所问的内容</translation>
+    </message>
+    <message>
+        <source>Sends only who waits, and why</source>
+        <translation>只发送谁在等待及其原因</translation>
+    </message>
+    <message>
+        <source>Unsent: {count}</source>
+        <translation>未发出：{count}</translation>
+    </message>
+    <message>
+        <source>Remove {name}</source>
+        <translation>移除 {name}</translation>
+    </message>
+    <message>
+        <source>Sending…</source>
+        <translation>正在发送…</translation>
+    </message>
+    <message>
+        <source>Services that took the test: {sent} of {count}</source>
+        <translation>{count} 个服务中有 {sent} 个收到了测试</translation>
+    </message>
+    <message>
+        <source>Remove {name}?</source>
+        <translation>移除 {name}？</translation>
+    </message>
+    <message>
+        <source>Its address is forgotten, and it gets no more alerts.</source>
+        <translation>它的地址会被删除，之后不再收到提醒。</translation>
+    </message>
+    <message>
+        <source>Remove</source>
+        <translation>移除</translation>
+    </message>
+</context>
+<context>
     <name>AppButtons</name>
     <message>
         <source>Run the app</source>
@@ -220,6 +317,14 @@
 </context>
 <context>
     <name>Banners</name>
+    <message>
+        <source>Your team went on while you were away.</source>
+        <translation>你离开期间，团队有了新进展。</translation>
+    </message>
+    <message>
+        <source>Since you left…</source>
+        <translation>离开期间…</translation>
+    </message>
     <message>
         <source>The engine is version {engine}, and this window is {window}. Restarting the engine interrupts its members.</source>
         <translation>引擎版本是 {engine}，而此窗口是 {window}。重启引擎会中断其中的成员。</translation>
@@ -749,6 +854,10 @@
         <source>{spent} spent of a budget of {ceiling}</source>
         <translation>预算 {ceiling}，已用 {spent}</translation>
     </message>
+    <message>
+        <source>{count} tokens</source>
+        <translation>{count} 个 token</translation>
+    </message>
 </context>
 <context>
     <name>BudgetDialog</name>
@@ -1134,10 +1243,6 @@
         <translation>导入团队…</translation>
     </message>
     <message>
-        <source>Members and tasks that need you…</source>
-        <translation>需要你处理的成员和任务…</translation>
-    </message>
-    <message>
         <source>Open on another machine…</source>
         <translation>在另一台机器上打开…</translation>
     </message>
@@ -1182,6 +1287,10 @@
         <translation>工作区命令：准备、检查和运行…</translation>
     </message>
     <message>
+        <source>Needs you…</source>
+        <translation>待你处理…</translation>
+    </message>
+    <message>
         <source>Workspace menu</source>
         <translation>工作区菜单</translation>
     </message>
@@ -1192,6 +1301,22 @@
     <message>
         <source>Switch workspace…</source>
         <translation>切换工作区…</translation>
+    </message>
+    <message>
+        <source>Since you left…</source>
+        <translation>离开期间…</translation>
+    </message>
+    <message>
+        <source>Mark all read</source>
+        <translation>全部标为已读</translation>
+    </message>
+    <message>
+        <source>Alerts…</source>
+        <translation>提醒…</translation>
+    </message>
+    <message>
+        <source>Pair a phone…</source>
+        <translation>配对手机…</translation>
     </message>
     <message>
         <source>Settings…</source>
@@ -1819,6 +1944,25 @@
     </message>
 </context>
 <context>
+    <name>DeviceList</name>
+    <message>
+        <source>Paired devices</source>
+        <translation>已配对的设备</translation>
+    </message>
+    <message>
+        <source>Paired {time} · last seen {age}</source>
+        <translation>配对于 {time} · 上次使用：{age}</translation>
+    </message>
+    <message>
+        <source>Revoke</source>
+        <translation>撤销</translation>
+    </message>
+    <message>
+        <source>Revoke {name}</source>
+        <translation>撤销 {name}</translation>
+    </message>
+</context>
+<context>
     <name>Dialog</name>
     <message>
         <source>Cancel</source>
@@ -1861,6 +2005,88 @@
     <message>
         <source>Show the lines before</source>
         <translation>显示前面的行</translation>
+    </message>
+</context>
+<context>
+    <name>Digest</name>
+    <message>
+        <source>Waiting for you</source>
+        <translation>等你处理</translation>
+    </message>
+    <message>
+        <source>Failed</source>
+        <translation>失败</translation>
+    </message>
+    <message>
+        <source>Merged or done</source>
+        <translation>已合并或已完成</translation>
+    </message>
+    <message>
+        <source>Not merged</source>
+        <translation>未合并</translation>
+    </message>
+    <message>
+        <source>Cost: {cost}</source>
+        <translation>费用：{cost}</translation>
+    </message>
+</context>
+<context>
+    <name>DigestPage</name>
+    <message>
+        <source>Since you left</source>
+        <translation>离开期间</translation>
+    </message>
+    <message>
+        <source>The last hour</source>
+        <translation>最近 1 小时</translation>
+    </message>
+    <message>
+        <source>The last 8 hours</source>
+        <translation>最近 8 小时</translation>
+    </message>
+    <message>
+        <source>The last 24 hours</source>
+        <translation>最近 24 小时</translation>
+    </message>
+    <message>
+        <source>The last 7 days</source>
+        <translation>最近 7 天</translation>
+    </message>
+    <message>
+        <source>Since you left ({time})</source>
+        <translation>自你离开起（{time}）</translation>
+    </message>
+    <message>
+        <source>How far back</source>
+        <translation>时间范围</translation>
+    </message>
+    <message>
+        <source>Mark all read</source>
+        <translation>全部标为已读</translation>
+    </message>
+    <message>
+        <source>{machine} is not connected, so it is left out.</source>
+        <translation>{machine} 未连接，因此没有包含在内。</translation>
+    </message>
+    <message>
+        <source>This computer&apos;s engine</source>
+        <translation>本机的引擎</translation>
+    </message>
+    <message>
+        <source>Nothing was merged or has failed in this time, and nothing waits.</source>
+        <translation>这段时间没有合并或失败的内容，也没有等待处理的事项。</translation>
+    </message>
+    <message>
+        <source>Loading…</source>
+        <translation>正在加载…</translation>
+    </message>
+    <message>
+        <source>What has happened could not be read.</source>
+        <translation>无法读取这段时间的动态。</translation>
+    </message>
+    <message>
+        <source>Unread messages: {count}</source>
+        <translation>未读消息：{count}</translation>
     </message>
 </context>
 <context>
@@ -2315,6 +2541,10 @@
     <message>
         <source>{name}&apos;s work has become task {id}.</source>
         <translation>{name} 的工作已成为任务 {id}。</translation>
+    </message>
+    <message>
+        <source>What their commands and tools did besides changing the workspace&apos;s files stays, such as a commit.</source>
+        <translation>它们的命令和工具在改动工作区文件之外所做的事会保留，例如提交。</translation>
     </message>
     <message>
         <source>The price of a model is not known, so a budget in dollars cannot count it. Set one in tokens.</source>
@@ -3037,16 +3267,28 @@
         <translation>{names} 接到这些回合的转交后所做的事将保留。</translation>
     </message>
     <message>
-        <source>What their commands and tools did besides changing files stays, such as a commit or a new task.</source>
-        <translation>命令和工具在修改文件之外所做的事将保留，例如提交或新建的任务。</translation>
-    </message>
-    <message>
         <source>Some of these turns have no record of their changes, so those stay.</source>
         <translation>部分回合没有改动记录，因此那些改动将保留。</translation>
     </message>
     <message>
         <source>Changes in these files stay, because they are not surely the agent&apos;s or were too large to keep:</source>
         <translation>以下文件的改动将保留，因为不能确定出自智能体，或文件太大未能保存：</translation>
+    </message>
+    <message>
+        <source>Of the turn under way, only the changes that are surely the agent&apos;s are taken back.</source>
+        <translation>对于进行中的回合，只撤回确定由该智能体所做的改动。</translation>
+    </message>
+    <message>
+        <source>What {names} has running in the background ends, also if an earlier turn started it.</source>
+        <translation>{names} 在后台运行的内容会结束，即使是更早的回合启动的。</translation>
+    </message>
+    <message>
+        <source>{name} is working on a hand-off that has nothing to do with this. Wait for it, or stop it.</source>
+        <translation>{name} 正在处理一项与此无关的转交。请等它完成，或将其停止。</translation>
+    </message>
+    <message>
+        <source>Uncommitted changes outside the workspace&apos;s folder did not come along.</source>
+        <translation>工作区文件夹之外未提交的改动没有一并带过来。</translation>
     </message>
     <message>
         <source>This message joined a turn that was under way. That turn stays, with its changes.</source>
@@ -3666,6 +3908,55 @@
     </message>
 </context>
 <context>
+    <name>EntryActions</name>
+    <message>
+        <source>Retry</source>
+        <translation>重试</translation>
+    </message>
+    <message>
+        <source>Dismiss</source>
+        <translation>忽略</translation>
+    </message>
+</context>
+<context>
+    <name>EntryBar</name>
+    <message>
+        <source>{name} waits for your answer.</source>
+        <translation>{name} 在等你回答。</translation>
+    </message>
+    <message>
+        <source>{name} needs you</source>
+        <translation>{name} 需要你处理</translation>
+    </message>
+</context>
+<context>
+    <name>EntryRow</name>
+    <message>
+        <source>Review</source>
+        <translation>审查</translation>
+    </message>
+    <message>
+        <source>Open chat</source>
+        <translation>打开聊天</translation>
+    </message>
+    <message>
+        <source>Your answer</source>
+        <translation>你的回答</translation>
+    </message>
+    <message>
+        <source>Send</source>
+        <translation>发送</translation>
+    </message>
+    <message>
+        <source>since {time} ({age})</source>
+        <translation>自 {time} 起（{age}）</translation>
+    </message>
+    <message>
+        <source>Your answer to {name}</source>
+        <translation>你给 {name} 的回答</translation>
+    </message>
+</context>
+<context>
     <name>FallbackField</name>
     <message>
         <source>Nobody: it waits</source>
@@ -3835,14 +4126,6 @@
     <message>
         <source>Search messages</source>
         <translation>搜索消息</translation>
-    </message>
-    <message>
-        <source>Nobody is waiting for you.</source>
-        <translation>没有成员在等你。</translation>
-    </message>
-    <message>
-        <source>Members and tasks that need you</source>
-        <translation>需要你处理的成员和任务</translation>
     </message>
     <message>
         <source>Forward to</source>
@@ -4357,17 +4640,6 @@
     <message>
         <source>Keep them running</source>
         <translation>让它们继续运行</translation>
-    </message>
-</context>
-<context>
-    <name>LimitBar</name>
-    <message>
-        <source>{name} waits at a usage limit.</source>
-        <translation>{name} 因用量限额而在等待。</translation>
-    </message>
-    <message>
-        <source>Continue with…</source>
-        <translation>换账号继续…</translation>
     </message>
 </context>
 <context>
@@ -4976,6 +5248,21 @@
     </message>
 </context>
 <context>
+    <name>NeedsYouPage</name>
+    <message>
+        <source>Needs you</source>
+        <translation>待你处理</translation>
+    </message>
+    <message>
+        <source>Nobody is waiting for you.</source>
+        <translation>没有人在等你。</translation>
+    </message>
+    <message>
+        <source>Not listed, since it cannot be reached: {hosts}</source>
+        <translation>因无法连接而未列出：{hosts}</translation>
+    </message>
+</context>
+<context>
     <name>NoticeBar</name>
     <message>
         <source>Dismiss</source>
@@ -5112,6 +5399,125 @@
     <message>
         <source>{name} exists already.</source>
         <translation>{name} 已存在。</translation>
+    </message>
+</context>
+<context>
+    <name>PhoneDialog</name>
+    <message>
+        <source>Pair a phone with {host}</source>
+        <translation>将手机与 {host} 配对</translation>
+    </message>
+    <message>
+        <source>Pair a phone</source>
+        <translation>配对手机</translation>
+    </message>
+    <message>
+        <source>A paired phone can answer what needs you, write to your agents and accept tasks. It cannot open a terminal or change settings.</source>
+        <translation>配对后的手机可以处理待办事项、给智能体发消息和接受任务，但不能打开终端或更改设置。</translation>
+    </message>
+    <message>
+        <source>The code appears here.</source>
+        <translation>二维码会显示在这里。</translation>
+    </message>
+    <message>
+        <source>Loading…</source>
+        <translation>正在加载…</translation>
+    </message>
+    <message>
+        <source>Choose a port</source>
+        <translation>选定端口</translation>
+    </message>
+    <message>
+        <source>1. The page&apos;s port</source>
+        <translation>1. 页面的端口</translation>
+    </message>
+    <message>
+        <source>The command to run</source>
+        <translation>要运行的命令</translation>
+    </message>
+    <message>
+        <source>Copy</source>
+        <translation>复制</translation>
+    </message>
+    <message>
+        <source>Copy the command</source>
+        <translation>复制命令</translation>
+    </message>
+    <message>
+        <source>Run this on {machine}, or point any tunnel or reverse proxy with TLS at that port.</source>
+        <translation>在 {machine} 上运行此命令，或把任何带 TLS 的隧道或反向代理指向该端口。</translation>
+    </message>
+    <message>
+        <source>this computer</source>
+        <translation>本机</translation>
+    </message>
+    <message>
+        <source>2. Give it an https address</source>
+        <translation>2. 为它提供 https 地址</translation>
+    </message>
+    <message>
+        <source>The https address</source>
+        <translation>https 地址</translation>
+    </message>
+    <message>
+        <source>Make a code</source>
+        <translation>生成二维码</translation>
+    </message>
+    <message>
+        <source>3. Enter the address that this gives</source>
+        <translation>3. 填入得到的地址</translation>
+    </message>
+    <message>
+        <source>QR code of the pairing link</source>
+        <translation>配对链接的二维码</translation>
+    </message>
+    <message>
+        <source>Copy the link</source>
+        <translation>复制链接</translation>
+    </message>
+    <message>
+        <source>4. Scan it with the phone</source>
+        <translation>4. 用手机扫描</translation>
+    </message>
+    <message>
+        <source>{name} is paired.</source>
+        <translation>{name} 已配对。</translation>
+    </message>
+    <message>
+        <source>The page is off. It will listen on loopback only, on a port that lasts.</source>
+        <translation>页面尚未开启。开启后它只监听本机回环地址，端口固定不变。</translation>
+    </message>
+    <message>
+        <source>The page listens on 127.0.0.1:{port}.</source>
+        <translation>页面正在监听 127.0.0.1:{port}。</translation>
+    </message>
+    <message>
+        <source>The page is off. With a code, it will listen on 127.0.0.1:{port}.</source>
+        <translation>页面尚未开启。生成二维码后，它会监听 127.0.0.1:{port}。</translation>
+    </message>
+    <message>
+        <source>Make a new code</source>
+        <translation>重新生成</translation>
+    </message>
+    <message>
+        <source>The code has expired. Make a new one.</source>
+        <translation>二维码已过期。请重新生成。</translation>
+    </message>
+    <message>
+        <source>It works once. Time left: {time}</source>
+        <translation>仅可使用一次。剩余时间：{time}</translation>
+    </message>
+    <message>
+        <source>Revoke {name}?</source>
+        <translation>撤销 {name}？</translation>
+    </message>
+    <message>
+        <source>It is shut out at once. With the last device, the page is turned off.</source>
+        <translation>它会立即失去访问权限。撤销最后一台设备后，页面会关闭。</translation>
+    </message>
+    <message>
+        <source>Revoke</source>
+        <translation>撤销</translation>
     </message>
 </context>
 <context>

@@ -10,9 +10,7 @@ from golutra_py.gui.members.accounts import ContinueDialog
 from golutra_py.gui.members.cli_list import CliChoice
 from golutra_py.gui.members.dialog import MemberDialog
 from golutra_py.gui.members.resumable import ResumablePicker
-from golutra_py.protocol.events import MemberChanged
 from golutra_py.protocol.hand_overs import ListResumable, Resumable
-from golutra_py.protocol.models import Status
 from tests.e2e.clis import GEMINI, PI
 from tests.gui.driving import (
     accept,
@@ -98,14 +96,15 @@ async def test_a_member_at_a_limit_is_offered_another_account_once_by_its_bar_or
     world.add("ada", "pi")
     window = await windows(world)
     await show_chat(window, "ada")
-    await until(lambda: member_named(window, "ada").status == "online")
-    bar, card = window.chat.limit_bar, window.chat.question
+    bar, card = window.chat.entry_bar, window.chat.question
     assert not bar.isVisible()
-    held = member_named(window, "ada").model_copy(update={"at_limit": True, "status": Status.WORKING})
-    window.mirror.apply(MemberChanged(member=held))
-    click(bar.button)
+    write(window, world.script(PI.limit.step(int(time.time()) + 7200)))
+    offer = bar.choices.buttons["continue_with"]
+    await until(lambda: offer.isVisible() and offer.isEnabled() and not member_named(window, "ada").busy)
+    assert not card.isVisible()
+    click(offer)
     (await dialog_of(ContinueDialog)).reject()
-    ask(window, held, QUESTIONS["menu"])
+    ask(window, member_named(window, "ada").model_copy(update={"at_limit": True}), QUESTIONS["menu"])
     assert not bar.isVisible()
     await until(card.continue_button.isEnabled)
     click(card.continue_button)

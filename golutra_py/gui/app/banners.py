@@ -5,11 +5,13 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from golutra_py import __version__
+from golutra_py.gui.app.alerts_bar import AlertsBar
 from golutra_py.gui.merging.sandbox_bars import SandboxBars
 from golutra_py.gui.remote.installing import offer_remedy, remedy_for
 from golutra_py.gui.remote.ssh_words import has_key_changed, in_brief, sentence_and_words, show_changed_key
 from golutra_py.gui.state.link import LinkState
 from golutra_py.gui.state.mirror import Mirror
+from golutra_py.gui.widgets.actions import Actions
 from golutra_py.gui.widgets.basics import column, plain_tooltip
 from golutra_py.gui.widgets.notice_bar import NoticeBar
 from golutra_py.protocol.handshake import OtherProtocolError
@@ -17,15 +19,18 @@ from golutra_py.protocol.phrases import Phrase, phrase_of
 
 
 class Banners(QWidget):
-    def __init__(self, mirror: Mirror) -> None:
+    def __init__(self, mirror: Mirror, actions: Actions) -> None:
         super().__init__()
         self._mirror = mirror
         self._link = mirror.link
+        self._actions = actions
         self.engine = NoticeBar("banner")
         self.error = NoticeBar("error_banner")
         self.advice = NoticeBar("banner", closable=True)
         self.sandbox = SandboxBars(mirror)
-        self.setLayout(column(self.engine, self.error, self.sandbox, self.advice, spacing=0))
+        self.alerts = AlertsBar(mirror, lambda: actions["alerts"].trigger())
+        self.absence = NoticeBar("header", closable=True)
+        self.setLayout(column(self.engine, self.error, self.sandbox, self.alerts, self.advice, self.absence, spacing=0))
         show_link = self._show_far_link if mirror.host else self._show_local_link
         mirror.link.changed.connect(show_link)
         mirror.opening.connect(self.error.hide)
@@ -33,6 +38,10 @@ class Banners(QWidget):
         mirror.advised.connect(self.advice.show_notice)
         mirror.failed.connect(self._on_failed)
         show_link()
+
+    def offer_digest(self) -> None:
+        text = self.tr("Your team went on while you were away.")
+        self.absence.show_notice(text, self.tr("Since you left…"), self._actions["digest"].trigger)
 
     def _show_local_link(self) -> None:
         link = self._link

@@ -23,6 +23,7 @@ from golutra_py.gui.members.team_commands import TeamCommands
 from golutra_py.gui.merging.commands import MergeCommands
 from golutra_py.gui.sidebar.conversations import ConversationList
 from golutra_py.gui.sidebar.sessions import SessionCommands
+from golutra_py.gui.state.absence import since_last_absence
 from golutra_py.gui.state.link import LinkState
 from golutra_py.gui.state.machines import Machines
 from golutra_py.gui.state.mirror import Mirror
@@ -31,6 +32,7 @@ from golutra_py.gui.widgets.actions import Actions
 from golutra_py.gui.widgets.basics import copy_text, label
 from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.gui.workspaces.menu import WorkspaceMenu
+from golutra_py.protocol.attention import MarkAllRead
 from golutra_py.protocol.locations import log_dir
 from golutra_py.protocol.models import Member
 
@@ -167,7 +169,7 @@ def add_sidebar(actions: Actions, toggle: Callable[[], None]) -> None:
 
 
 def add_conversation(
-    actions: Actions, chat: ChatPane, conversations: ConversationList, chats: ConversationCommands, finding: Finding
+    actions: Actions, chat: ChatPane, conversations: ConversationList, chats: ConversationCommands
 ) -> None:
     def export() -> None:
         if chat.conversation:
@@ -177,7 +179,7 @@ def add_conversation(
         if chat.question.isVisible():
             chat.focus_question()
         else:
-            finding.list_waiting()
+            actions["needs_you"].trigger()
 
     actions.add(
         "next_conversation", translate("Commands", "Next conversation"), lambda: conversations.step(1), "Alt+Down"
@@ -255,7 +257,7 @@ def add_going(
     show_menu: Callable[[], None],
 ) -> None:
     actions.add("switcher", translate("Commands", "Go to…"), finding.switch, "Ctrl+K")
-    actions.add("needs_you", translate("Commands", "Members and tasks that need you…"), show_waiting, "Ctrl+Shift+J")
+    actions.add("needs_you", translate("Commands", "Needs you…"), show_waiting, "Ctrl+Shift+J")
     actions.add("workspace_menu", translate("Commands", "Workspace menu"), show_menu, "F10")
     actions.add("open_folder", translate("Commands", "Open folder…"), workspaces.pick_folder, "Ctrl+O")
     actions.add("open_remote", translate("Commands", "Open on another machine…"), workspaces.pick_host)
@@ -303,6 +305,32 @@ def add_overview(actions: Actions, machines: Machines, parent: QWidget) -> None:
         OverviewPage(machines, parent).open()
 
     actions.add("overview", translate("Commands", "All members…"), show_overview, "Ctrl+Shift+P")
+
+
+def add_away(actions: Actions, mirror: Mirror, machines: Machines, preferences: Preferences, parent: QWidget) -> None:
+    def show_digest() -> None:
+        from golutra_py.gui.overview.digest import DigestPage
+
+        DigestPage(machines, parent, since_last_absence(preferences)).open()
+
+    def mark_all_read() -> None:
+        for each in machines.connected():
+            each.request(MarkAllRead())
+
+    def show_alerts() -> None:
+        from golutra_py.gui.settings.alerts import AlertsDialog
+
+        AlertsDialog(mirror, parent).open()
+
+    def show_pairing() -> None:
+        from golutra_py.gui.settings.phone import PhoneDialog
+
+        PhoneDialog(mirror, parent).open()
+
+    actions.add("digest", translate("Commands", "Since you left…"), show_digest)
+    actions.add("mark_all_read", translate("Commands", "Mark all read"), mark_all_read)
+    actions.add("alerts", translate("Commands", "Alerts…"), show_alerts)
+    actions.add("pair_phone", translate("Commands", "Pair a phone…"), show_pairing)
 
 
 def add_dialogs(

@@ -19,7 +19,7 @@ _TEAM = (
     "import_team export_team profiles usage budget"
 )
 _GO = (
-    "switcher search needs_you overview board - next_conversation previous_conversation write answer - "
+    "switcher search needs_you digest overview board - next_conversation previous_conversation write answer - "
     "next_workspace previous_workspace"
 )
 _VIEW = "toggle_sidebar toggle_terminal - theme_system theme_dark theme_light"
@@ -48,7 +48,7 @@ def show_workspace_menu(actions: Actions, below: QWidget) -> None:
     menu = QMenu(below)
     _fill(menu, actions, "open_folder open_remote workspaces -")
     _add_submenus(menu, actions)
-    _fill(menu, actions, "settings - quit quit_and_stop")
+    _fill(menu, actions, "settings alerts pair_phone - quit quit_and_stop")
     pop_up(menu, below.mapToGlobal(below.rect().bottomLeft()))
 
 
@@ -56,6 +56,9 @@ def fill_menu_bar(bar: QMenuBar, actions: Actions) -> None:
     """Fill the macOS menu bar. Each action is given its role, which macOS would otherwise guess from its words."""
     for action in actions:
         action.setMenuRole(_ROLES.get(action.objectName(), QAction.MenuRole.NoRole))
-    names = "open_folder open_remote workspaces export_conversation - close_window settings quit_and_stop quit"
+    names = (
+        "open_folder open_remote workspaces export_conversation - alerts pair_phone - "
+        "close_window settings quit_and_stop quit"
+    )
     _fill(bar.addMenu(translate("Menus", "File")), actions, names)
     _add_submenus(bar, actions)

@@ -1,5 +1,7 @@
 """Decides which conversation is open."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QObject
 
 from golutra_py.gui.chat.pane import ChatPane
@@ -26,7 +28,8 @@ class Navigation(QObject):
         self._preferences = preferences
         self._chat = chat
         self._conversations = conversations
-        self._wanted_conversation, self._wanted_member = _NO_CHAT, _NOBODY  # at most one is set
+        self._wanted_conversation, self._wanted_member = _NO_CHAT, _NOBODY
+        self._on_arrival: Callable[[], None] | None = None
         conversations.chosen.connect(self.show_conversation)
         conversations.entered.connect(chat.focus_composer)
         mirror.team_changed.connect(self._open_wanted)
@@ -39,11 +42,17 @@ class Navigation(QObject):
 
     def enter_conversation(self, conversation_id: ConversationId) -> None:
         """Show the conversation, with the focus in its composer."""
-        self._wanted_conversation, self._wanted_member = conversation_id, _NOBODY
-        self._open_wanted()
+        self.enter(conversation_id, None)
 
     def enter_chat_with(self, member_id: MemberId) -> None:
-        self._wanted_conversation, self._wanted_member = _NO_CHAT, member_id
+        self.enter(None, member_id)
+
+    def enter(
+        self, conversation_id: ConversationId | None, member_id: MemberId | None, then: Callable[[], None] | None = None
+    ) -> None:
+        """Enter the conversation or else the member's chat, and call `then` once it is open."""
+        self._wanted_conversation, self._wanted_member = conversation_id or _NO_CHAT, member_id or _NOBODY
+        self._on_arrival = then
         self._open_wanted()
 
     def show_message(self, message: Message, query: str) -> None:
@@ -66,8 +75,11 @@ class Navigation(QObject):
             return
         if wanted := mirror.conversations.get(self._wanted_conversation) or mirror.chat_with(self._wanted_member):
             self._wanted_conversation, self._wanted_member = _NO_CHAT, _NOBODY
+            then, self._on_arrival = self._on_arrival, None
             self.show_conversation(wanted.id)
             self._chat.focus_composer()
+            if then:
+                then()
         elif self._chat.conversation is None and mirror.conversations:
             last = self._preferences.get(mirror.preference_key(f"conversation/{mirror.workspace.id}"), 0)
             self.show_conversation(ConversationId(last) if last in mirror.conversations else min(mirror.conversations))

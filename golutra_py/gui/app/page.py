@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from functools import partial
 from pathlib import PurePath
 
 from PySide6.QtCore import Qt, Signal
@@ -77,12 +78,14 @@ class MachinePage(QWidget):
         self.workspaces = WorkspaceMenu(mirror, machines, self)
         self.finding = Finding(mirror, machines, self.commands, self)
         self.leaving = Leaving(mirror, self.drafts, preferences, self)
-        self.banners = Banners(mirror)
+        self.banners = Banners(mirror, self.commands)
         self.welcome = Welcome(machines, self.commands, self.workspaces)
         conversations = ConversationList(mirror, self.commands, self.members, self.chats, self.sessions)
         self.sidebar = Sidebar(mirror, machines, self.commands, conversations)
         self.strip = SidebarStrip(machines, self.commands)
-        self.chat = ChatPane(mirror, self.drafts, self.commands, self.members, self.chats, self.merges)
+        self.chat = ChatPane(
+            mirror, machine.attention, self.drafts, self.commands, self.members, self.chats, self.merges
+        )
         self.work_area = WorkArea(mirror, preferences, self.chat)
         self.review = ReviewArea(mirror, preferences, self.chat, self.work_area)
         self.board = BoardArea(mirror, self.commands, self.chat, self.members.apps, self.review)
@@ -117,16 +120,20 @@ class MachinePage(QWidget):
         if target.task_id:
             self.board.go_to(target.workspace_id, target.task_id)
             return
-        if target.conversation_id:
-            self.navigation.enter_conversation(target.conversation_id)
-        elif target.member_id:
-            self.navigation.enter_chat_with(target.member_id)
+        if target.conversation_id or target.member_id:
+            self.navigation.enter(target.conversation_id, target.member_id, partial(self._arrive_at, target))
         self._switch_to(target.workspace_id)
 
     async def shut_down(self) -> None:
         self.work_area.close_terminals()
         with suppress(RefusedError, TimeoutError):
             await asyncio.wait_for(self.review.save_comment(), LAST_SAVE_S)
+
+    def _arrive_at(self, target: Target) -> None:
+        if target.message_id:
+            self.chat.transcript.jump_to(target.message_id)
+        elif target.is_review and (member := self.chat.member):
+            self.review.open_member(member)
 
     def _add_commands(self) -> None:
         actions, mirror = self.commands, self.mirror
@@ -137,7 +144,7 @@ class MachinePage(QWidget):
         commands.add_turn_control(actions, mirror, self.chat, self.members, self.workspaces)
         commands.add_terminal(actions, self.work_area)
         commands.add_sidebar(actions, self._toggle_sidebar)
-        commands.add_conversation(actions, self.chat, self.sidebar.conversations, self.chats, self.finding)
+        commands.add_conversation(actions, self.chat, self.sidebar.conversations, self.chats)
         commands.add_usage(actions, mirror, self.chat, self)
         self.review.add_commands(actions)
         self.board.add_commands()
@@ -156,6 +163,7 @@ class MachinePage(QWidget):
         commands.add_switching(actions, self.workspaces)
         commands.add_rail(actions, mirror, self._machines)
         commands.add_overview(actions, self._machines, self)
+        commands.add_away(actions, mirror, self._machines, self.preferences, self)
         commands.add_dialogs(actions, mirror, self, self._show_settings)
         commands.add_leaving(actions, self.leaving)
         commands.add_themes(actions, self.preferences)
@@ -167,6 +175,7 @@ class MachinePage(QWidget):
         for show in (self.work_area.open_app, self.review.uncover, self.board.uncover):
             self.members.apps.terminal_requested.connect(show)
         self.commands["toggle_terminal"].triggered.connect(self.review.uncover)
+        self.commands["digest"].triggered.connect(self.banners.absence.hide)
         self.review.merge_requested.connect(self.merges.merge)
         self.members.added.connect(self.navigation.enter_chat_with)
         self.teams.chat_wanted.connect(self.navigation.enter_conversation)

@@ -62,8 +62,8 @@ class Tray(QObject):
         if self.icon is None:
             return
         entries = [entry for attention in self._machines.attentions().values() for entry in attention.entries.values()]
-        waiting = [entry.member.name for entry in entries if entry.member]
-        if count := len(entries) - len(waiting):
+        waiting = list(dict.fromkeys(entry.member.name for entry in entries if entry.member))
+        if count := sum(entry.member is None for entry in entries):
             waiting.append(self.tr("tasks ({count})").format(count=count))
         names = ", ".join(waiting)
         pixmap = icon("app", size=64).pixmap(64, 64)

@@ -17,6 +17,7 @@ from golutra_py.gui.appearance.theme import theme
 from golutra_py.gui.language.catalogues import use_language
 from golutra_py.gui.rail.rail import Rail
 from golutra_py.gui.remote.questions import ask
+from golutra_py.gui.state.absence import Absence
 from golutra_py.gui.state.attention import Target
 from golutra_py.gui.state.machines import Machine, Machines
 from golutra_py.gui.state.preferences import Preferences
@@ -58,6 +59,7 @@ class Window(QMainWindow):
         self._columns = row(self.rail, spacing=0)
         self.page = self._page_of(machines.by_host[None])
         self.tray = Tray(machines, self.page.commands, preferences, self)
+        self._absence = Absence(machines, preferences, self)
         EnterKey(self)
         self._build_layout()
         self._join_signals()
@@ -81,6 +83,7 @@ class Window(QMainWindow):
     def quit(self) -> None:
         if not self._quitting:
             self._quitting = True
+            self._absence.stop()
             self._save_layout()
             if self.tray.icon:
                 self.tray.icon.hide()
@@ -148,6 +151,7 @@ class Window(QMainWindow):
         self.tray.window_requested.connect(self.bring_forward)
         self.tray.notification_clicked.connect(self.bring_forward)
         self.tray.notification_clicked.connect(self.machines.go_to)
+        self._absence.missed_something.connect(lambda: self.page.banners.offer_digest())
         self._local_settings.language_changed.connect(self.reopen)
         self._first_painted.connect(self._connect, Qt.ConnectionType.QueuedConnection)
         if sys.platform == "darwin":
@@ -156,6 +160,7 @@ class Window(QMainWindow):
     def _connect(self) -> None:
         self.machines.start(self._first_place, quietly=not self._was_asked_for)
         self.tray.start()
+        self._absence.start()
         self._has_started = True
 
     def _page_of(self, machine: Machine) -> MachinePage:
@@ -216,5 +221,8 @@ class Window(QMainWindow):
         self.setWindowTitle(f"{where} – golutra-py" if where else "golutra-py")
 
     def _show_waiting(self) -> None:
+        from golutra_py.gui.overview.needs_you import NeedsYouPage
+
         self.bring_forward()
-        self.page.finding.list_waiting()
+        if not any(each.isVisible() for each in self.findChildren(NeedsYouPage)):  # the tray's menu still works
+            NeedsYouPage(self.machines, self.page).open()

@@ -6,13 +6,13 @@ from functools import partial
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
+from golutra_py.gui.language.budgets import budgeted_task
 from golutra_py.gui.members.menu import MemberCommands
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.transcript.canvas import Control
 from golutra_py.gui.transcript.view import TranscriptView
-from golutra_py.protocol.ids import ConversationId, MemberId, TaskId
+from golutra_py.protocol.ids import ConversationId, MemberId
 from golutra_py.protocol.models import Delivery, Member, Message
-from golutra_py.protocol.phrases import Phrase
 
 Run = Callable[[], None]
 
@@ -100,9 +100,7 @@ class CarryingOn(QObject):
     def _change_budget(self, delivery: Delivery) -> None:
         from golutra_py.gui.usage.budget import BudgetDialog
 
-        reason = delivery.reason
-        task_id = TaskId(int(reason.arguments["id"])) if reason and reason.phrase is Phrase.TASK_OVER_BUDGET else None
-        BudgetDialog(self._mirror, self._parent.window(), task_id).open()
+        BudgetDialog(self._mirror, self._parent.window(), budgeted_task(delivery.reason)).open()
 
     def _resend(self, message: Message) -> None:
         from golutra_py.gui.chat.rewind.dialogs import ResendDialog

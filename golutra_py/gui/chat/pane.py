@@ -11,8 +11,8 @@ from golutra_py.gui.chat.composer import Composer
 from golutra_py.gui.chat.copies import likely_owners
 from golutra_py.gui.chat.editor import attachments_in
 from golutra_py.gui.chat.empty import EmptyState
+from golutra_py.gui.chat.entry_bar import KINDS, EntryBar
 from golutra_py.gui.chat.header import Header
-from golutra_py.gui.chat.limit_bar import LimitBar
 from golutra_py.gui.chat.menu import ConversationCommands
 from golutra_py.gui.chat.question.card import QuestionCard
 from golutra_py.gui.chat.unconfined import UnconfinedBar
@@ -20,6 +20,7 @@ from golutra_py.gui.language.wording import is_notice
 from golutra_py.gui.members.menu import MemberCommands
 from golutra_py.gui.merging.bar import BranchBar
 from golutra_py.gui.merging.commands import MergeCommands
+from golutra_py.gui.state.attention import Attention
 from golutra_py.gui.state.drafts import Drafts
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.transcript.canvas import Control
@@ -32,7 +33,9 @@ from golutra_py.protocol.models import Conversation, Member, Message, Status
 from golutra_py.protocol.requests import ControlDelivery
 
 
-def _waits_in(conversation: Conversation, member: Member) -> bool:
+def _has_card_in(conversation: Conversation, member: Member) -> bool:
+    if member.question is None and member.waits and member.waits.kind in KINDS:
+        return False
     asked_here = member.question is not None and member.question.conversation_id == conversation.id
     return member.status is Status.NEEDS_YOU and (asked_here or conversation.member_id in (None, member.id))
 
@@ -54,6 +57,7 @@ class ChatPane(QWidget):
     def __init__(
         self,
         mirror: Mirror,
+        attention: Attention,
         drafts: Drafts,
         actions: Actions,
         members: MemberCommands,
@@ -62,6 +66,7 @@ class ChatPane(QWidget):
     ) -> None:
         super().__init__()
         self._mirror = mirror
+        self._attention = attention
         self._conversation_id: ConversationId | None = None
         self._terminals_below: list[str] = []
         self.setMinimumWidth(380)
@@ -77,7 +82,7 @@ class ChatPane(QWidget):
         self._body.addWidget(self.transcript)
         self._body.addWidget(self.empty)
         self.question = QuestionCard(mirror)
-        self.limit_bar = LimitBar(members)
+        self.entry_bar = EntryBar(mirror)
         self.composer = Composer(mirror, drafts, self.transcript.history, self.carrying_on.edit_last_prompt, self)
         self.setLayout(
             column(
@@ -85,7 +90,7 @@ class ChatPane(QWidget):
                 self.unconfined_bar,
                 self.branch_bar,
                 self._body,
-                column(self.limit_bar, self.question, self.composer, margins=(20, 4, 20, 16)),
+                column(self.entry_bar, self.question, self.composer, margins=(20, 4, 20, 16)),
                 spacing=0,
                 grows=self._body,
             )
@@ -95,6 +100,7 @@ class ChatPane(QWidget):
         self.question.terminal_requested.connect(members.terminal_requested)
         self.question.account_requested.connect(members.continue_with)
         self.question.left.connect(self.focus_composer)
+        self.entry_bar.choices.left.connect(self.focus_composer)
         self.question.typed.connect(self.composer.editor.insertPlainText)
         self.question.file_requested.connect(self._show_file)
         self.transcript.file_requested.connect(self._show_named_file)
@@ -107,6 +113,7 @@ class ChatPane(QWidget):
         actions.rebound.connect(lambda: self.question.set_shortcut(actions["answer"].shortcut().toString(native)))
         mirror.team_changed.connect(self._refresh)
         mirror.clis_changed.connect(self._refresh)
+        attention.changed.connect(self._refresh_waiting)
 
     @property
     def conversation(self) -> Conversation | None:
@@ -170,9 +177,21 @@ class ChatPane(QWidget):
         self.unconfined_bar.show_member(self.member)
         self.branch_bar.show_member(self.member)
         self.empty.show_conversation(conversation)
-        waiting = [each for each in self._mirror.members.values() if _waits_in(conversation, each)]
-        self.question.show_members(waiting, self._terminals_below)
-        self.limit_bar.show_members([each for each in self._mirror.at_limit_in(conversation) if each not in waiting])
+        self._refresh_waiting()
+
+    def _refresh_waiting(self) -> None:
+        if (conversation := self.conversation) is None:
+            return
+        with_cards = {key: each for key, each in self._mirror.members.items() if _has_card_in(conversation, each)}
+        self.question.show_members([*with_cards.values()], self._terminals_below)
+        self.entry_bar.show_entries(
+            [
+                entry
+                for entry in self._attention.entries.values()
+                if entry.kind in KINDS and entry.member and entry.member.id not in with_cards
+                if entry.conversation_id == conversation.id or entry.member.id == conversation.member_id
+            ]
+        )
 
     def _show_named_file(self, reference: FileReference, message: Message | None) -> None:
         if message:

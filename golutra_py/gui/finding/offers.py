@@ -1,4 +1,4 @@
-"""What the picker offers: conversations and actions, workspaces, messages, members who wait, and whom to forward to."""
+"""What the picker offers: conversations and actions, workspaces, messages, and whom to forward to."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,15 +10,13 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QWidget
 
 from golutra_py.gui.finding.picker import Picker
-from golutra_py.gui.language.wording import gist, is_notice, sentence_and_detail, time_label, worded
+from golutra_py.gui.language.wording import gist, is_notice, time_label, worded
 from golutra_py.gui.state.attention import Target
-from golutra_py.gui.state.link import LinkState
 from golutra_py.gui.state.machines import Listed, Machines
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.actions import Actions
 from golutra_py.gui.widgets.choices import Choice, matching
 from golutra_py.gui.widgets.marks import location_label, marks_label
-from golutra_py.protocol.attention import AttentionEntry
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.ids import MemberId
 from golutra_py.protocol.mentions import said_in
@@ -90,9 +88,8 @@ class Finding(QObject):
             return found
 
         self.picker.open(self.tr("Go to a conversation, or run an action"), source, "")
-        for machine in self._machines.by_host.values():
-            if machine.mirror.link.state is LinkState.UP:  # a request would start an engine that was stopped
-                machine.mirror.spawn(add_members(machine.mirror))
+        for mirror in self._machines.connected():
+            mirror.spawn(add_members(mirror))
 
     def switch_workspace(self) -> None:
         """Offer the workspaces by name or folder. The one on show comes last, so that Enter alone leaves it."""
@@ -130,22 +127,6 @@ class Finding(QObject):
 
         hint = self.tr("Finds the messages of this workspace that hold every word.")
         self.picker.open(self.tr("Search messages"), source, hint, query)
-
-    def list_waiting(self) -> None:
-        def choice(mirror: Mirror, target: Target, entry: AttentionEntry) -> Choice:
-            run, where = partial(self._machines.go_to, target), mirror.where(entry.workspace_id)
-            if member := entry.member:
-                asked = " ".join(member.question.text.split())[:_EXCERPT] if member.question else ""
-                return Choice(member.name, run, member, where, f"{sentence_and_detail(entry.text)[0]} {asked}")
-            title = f"#{entry.task.id} {entry.task.title}" if entry.task else ""
-            return Choice(title, run, "board", where, gist(worded(entry.text)))
-
-        async def source(query: str) -> list[Choice]:
-            everywhere = self._machines.attentions().items()
-            waiting = [(mirror, *each) for mirror, own in everywhere for each in own.entries.items()]
-            return matching((choice(*each) for each in sorted(waiting, key=lambda each: each[2].kind)), query)
-
-        self.picker.open(self.tr("Members and tasks that need you"), source, self.tr("Nobody is waiting for you."))
 
     def forward(self, message: Message) -> None:
         """Ask to which conversation the message is to be forwarded."""

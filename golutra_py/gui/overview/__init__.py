@@ -1,1 +1,1 @@
-"""The overview of every member, in all workspaces and on all machines."""
+"""The pages over all workspaces and machines: every member, what needs the user, and what has happened."""

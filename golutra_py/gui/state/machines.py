@@ -106,12 +106,16 @@ class Machines(QObject):
 
     @property
     def waiting_count(self) -> int:
-        """How many members and tasks wait for the user, on the machines that can be reached."""
+        """How many entries wait for the user, on the machines that can be reached."""
         return sum(len(each.entries) for each in self.attentions().values())
 
     def attentions(self) -> dict[Mirror, Attention]:
         """Return who waits, by machine. Those on one that is out of reach cannot be helped, and may have gone on."""
         return {each.mirror: each.attention for each in self.by_host.values() if not each.mirror.link.out_of_reach}
+
+    def connected(self) -> list[Mirror]:
+        """Return the machines that can be asked now. A request would start an engine that was stopped."""
+        return [each.mirror for each in self.by_host.values() if each.mirror.link.state is LinkState.UP]
 
     def start(self, place: Place | None, *, quietly: bool) -> None:
         """Open the first workspace, and connect to every remembered host. `quietly` keeps ssh from asking anything."""

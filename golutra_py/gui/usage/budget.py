@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from shiboken6 import isValid
 
 from golutra_py.gui.appearance.theme import set_role
+from golutra_py.gui.language.budgets import spent_label
 from golutra_py.gui.language.wording import translate
 from golutra_py.gui.state.link import LinkState
 from golutra_py.gui.state.mirror import Mirror
@@ -12,6 +13,7 @@ from golutra_py.gui.widgets.basics import ElidedLabel, button, label, row
 from golutra_py.gui.widgets.dialogs import FormDialog
 from golutra_py.gui.widgets.fields import field
 from golutra_py.protocol.budgets import Budget, GetBudget, SetBudget, parse_ceiling
+from golutra_py.protocol.events import BudgetChanged, Event
 from golutra_py.protocol.ids import TaskId
 
 _RELOAD_MS = 1000
@@ -20,11 +22,6 @@ _RELOAD_MS = 1000
 def ceiling_edit() -> QLineEdit:
     """Return a field for what `parse_ceiling` reads."""
     return QLineEdit(maxLength=40, placeholderText=translate("Budget", "$5 or 200k tokens"))
-
-
-def _spent_label(budget: Budget) -> str:
-    spent, ceiling = budget.ceiling.worded(budget.spent), budget.ceiling.worded()
-    return translate("Budget", "{spent} spent of a budget of {ceiling}").format(spent=spent, ceiling=ceiling)
 
 
 async def _read(mirror: Mirror, task_id: TaskId | None) -> Budget | None:
@@ -56,7 +53,7 @@ class BudgetDialog(FormDialog):
 
     async def _load(self) -> None:
         budget = await _read(self._mirror, self._task_id)
-        self.spent.setText(_spent_label(budget) if budget else self.tr("There is no budget now."))
+        self.spent.setText(spent_label(budget) if budget else self.tr("There is no budget now."))
         if budget and not self.ceiling.isModified():
             self.ceiling.setText(budget.ceiling.worded())
             self.ceiling.selectAll()
@@ -69,7 +66,7 @@ class BudgetDialog(FormDialog):
 
 
 class BudgetLine(QWidget):
-    """What is spent of a budget, with a link that changes it. It follows the members' turns while it is on show."""
+    """What is spent of a budget, with a link that changes it. It follows turns and changes while it is on show."""
 
     def __init__(self, mirror: Mirror) -> None:
         super().__init__()
@@ -81,6 +78,7 @@ class BudgetLine(QWidget):
         self._reloading = QTimer(self, singleShot=True, interval=_RELOAD_MS)
         self._reloading.timeout.connect(self._reload_if_shown)
         mirror.team_changed.connect(self._reload_soon)
+        mirror.heard.connect(self._on_event)
 
     def show_budget(self, task_id: TaskId | None) -> None:
         """Show that task's budget, or else the workspace's."""
@@ -89,9 +87,11 @@ class BudgetLine(QWidget):
         self._reload()
 
     def edit(self) -> None:
-        dialog = BudgetDialog(self._mirror, self.window(), self._task_id)
-        dialog.accepted.connect(self._reload)
-        dialog.open()
+        BudgetDialog(self._mirror, self.window(), self._task_id).open()
+
+    def _on_event(self, event: Event) -> None:
+        if isinstance(event, BudgetChanged):
+            self._reload_if_shown()
 
     def _reload_soon(self) -> None:
         if not self._reloading.isActive():
@@ -111,7 +111,7 @@ class BudgetLine(QWidget):
             self._show(budget)
 
     def _show(self, budget: Budget | None) -> None:
-        self.spent.set_text(_spent_label(budget) if budget else "")
+        self.spent.set_text(spent_label(budget) if budget else "")
         self.spent.setVisible(budget is not None)
         set_role(self.spent, "warning" if budget and budget.spent >= budget.ceiling.amount else "muted")
         self.button.setText(self.tr("Change the budget…") if budget else self.tr("Set a budget…"))

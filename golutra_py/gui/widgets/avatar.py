@@ -101,10 +101,15 @@ class AvatarButton(QAbstractButton):
         self._member: Member | None = None
         self._with_status = True
         self._is_reached = True
+        self._sign = "hash"
         self.setFixedSize(40, 40)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
 
-    def show_member(self, member: Member | None, *, with_status: bool = True, is_reached: bool = True) -> None:
+    def show_member(
+        self, member: Member | None, *, with_status: bool = True, is_reached: bool = True, sign: str = "hash"
+    ) -> None:
+        """Show the member or, without one, the icon `sign`."""
+        self._sign = sign
         self._member, self._with_status, self._is_reached = member, with_status, is_reached
         purpose = self.tr("Open the terminal of {name}").format(name=member.name) if member else ""
         self.setAccessibleName(purpose or self.tr("Channel"))
@@ -124,4 +129,4 @@ class AvatarButton(QAbstractButton):
             elif member := self._member:
                 paint_avatar(painter, area, member.name, member.id, member.spec.avatar)
             else:
-                paint_icon_tile(painter, area, "hash")
+                paint_icon_tile(painter, area, self._sign)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication
 from golutra_py.gui.board.details import CHANGES, CHECK
 from golutra_py.gui.board.dialog import TaskDialog
 from golutra_py.gui.board.lanes import Lane
+from golutra_py.gui.overview.needs_you import NeedsYouPage
 from golutra_py.protocol.requests import ControlMember
 from tests.board.real_project import board
 from tests.gui.board.crew import Crew, card_text, cards_of, drag, middle_of, open_board, titles
@@ -162,10 +163,12 @@ async def test_a_message_becomes_a_task_that_is_edited_held_and_continued(crew, 
     window.commands["stop_all"].trigger()
     await until(lambda: page.overview.held.isVisible() and window.sidebar.waiting_count.text() == "2")
     window.commands["needs_you"].trigger()
-    choices = await until(lambda: window.finding.picker.results.choices)
-    assert [choice.title for choice in choices] == [f"#{first} First", f"#{first + 1} Fix the parser"]
+    rows = (await dialog_of(NeedsYouPage)).rows.values()
+    assert [each.who.text() for each in rows] == [f"#{first} First", f"#{first + 1} Fix the parser"]
+    await until(lambda: next(iter(rows)).open_button.hasFocus())
     key("Return")
     await until(lambda: page.shown_details and page.shown_details.task.id == first)
+    await activate(window)
     key("Escape")
     click(page.overview.held.button)
     await until(lambda: page.overview.held.isHidden() and not window.sidebar.waiting_count.text())
@@ -208,6 +211,7 @@ async def test_the_board_catches_up_after_a_lost_connection_and_leads_to_another
     window.mirror.open(str(other))
     await until(lambda: window.mirror.workspace.name == "other" and not window.board.tasks.by_id)
     window.commands["needs_you"].trigger()
-    await until(lambda: window.finding.picker.results.choices)
+    (entry,) = (await dialog_of(NeedsYouPage)).rows.values()
+    await until(entry.open_button.hasFocus)
     key("Return")
     await until(lambda: window.board.is_open and page.shown_details and page.shown_details.task.id == task_id)

@@ -5,6 +5,7 @@ import sys
 import pytest
 from PySide6.QtWidgets import QPushButton, QSystemTrayIcon
 
+from golutra_py.gui.overview.needs_you import NeedsYouPage
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.protocol.requests import UpdateConversation
 from tests.gui.driving import accept, activate, click, dialog_of, member_named, named, until
@@ -49,9 +50,9 @@ async def test_one_list_leads_to_whoever_waits_in_any_workspace(bare_world, wind
     bare_world.send("ada", "echo held")
     await until(lambda: window.sidebar.waiting_count.text() == "1")
     click(window.sidebar.waiting_button)
-    results = window.finding.picker.results
-    await until(lambda: [(each.title, each.note) for each in results.choices] == [("ada", "project")])
-    click(results.viewport())
+    (entry,) = (await dialog_of(NeedsYouPage)).rows.values()
+    assert entry.who.text() == "ada" and entry.where.text().startswith("project · since ")
+    click(entry.open_button)
     await until(lambda: window.chat.conversation and window.chat.conversation.name == "ada")
 
 

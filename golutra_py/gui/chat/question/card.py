@@ -5,11 +5,12 @@ from collections.abc import Collection
 from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QPushButton, QSizePolicy, QWidget
+from shiboken6 import isValid
 
 from golutra_py.gui.appearance.theme import set_role
 from golutra_py.gui.chat.question.choices import Choices
 from golutra_py.gui.chat.question.sheet import Content, Sheet
-from golutra_py.gui.language.wording import sentence_and_detail
+from golutra_py.gui.language.wording import sentence_and_detail, translate
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.transcript.links import file_reference, is_web_link
 from golutra_py.gui.widgets.avatar import AvatarButton
@@ -23,16 +24,25 @@ SETTLE_MS = 700  # longer than a double click, and than it takes to notice that 
 _HEADING_GAPS = 40  # its margins, and the room between its parts
 
 
+def reason_for(member: Member) -> str:
+    """Return the line that says why the member waits."""
+    if (question := member.question) and question.count > 1:
+        text = translate("QuestionCard", "Question {number} of {count}")
+        return text.format(number=question.number, count=question.count)
+    return sentence_and_detail(member.detail)[0]
+
+
 class QuestionCard(QWidget):
     """Shows what a member asks, and takes the answer.
 
-    It takes no focus, and no click until it has stood still for a moment.
+    It takes no focus, and no click until it has stood still for a moment. A bare one has no frame or heading.
 
     Signals:
         terminal_requested(member id), file_requested(FileReference, member id).
         account_requested(member id): it should continue with another account.
         left: the keyboard focus should go back to the composer.
         typed(text): keys reached the card that belong in the composer.
+        answered: the engine has taken an answer.
     """
 
     terminal_requested = Signal(int)
@@ -40,8 +50,9 @@ class QuestionCard(QWidget):
     file_requested = Signal(object, object)
     left = Signal()
     typed = Signal(str)
+    answered = Signal()
 
-    def __init__(self, mirror: Mirror) -> None:
+    def __init__(self, mirror: Mirror, *, is_bare: bool = False) -> None:
         super().__init__()
         self._mirror = mirror
         self._member_id: MemberId | None = None
@@ -51,7 +62,7 @@ class QuestionCard(QWidget):
         self._settling = QTimer(self, singleShot=True, interval=SETTLE_MS)
         self._settling.timeout.connect(self._enable)
         self.answers: Choices | None = None
-        set_role(self, "attention")
+        set_role(self, "" if is_bare else "attention")
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.avatar = AvatarButton()
         self.avatar.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -64,9 +75,11 @@ class QuestionCard(QWidget):
         self.sheet.link_clicked.connect(self._on_link_clicked)
         self._answer_widgets = column(spacing=6)
         words = column(row(self.title, self.hint, STRETCH), self.reason, spacing=1)
-        heading = row(self.avatar, words, self.continue_button, self.terminal_button, spacing=4, grows=words)
-        self._dialog = boxed(column(self.sheet, self._answer_widgets, spacing=6, margins=(4, 0, 0, 4)))
-        self.setLayout(column(heading, self._dialog, spacing=6, margins=(8, 8, 12, 8)))
+        heading = boxed(row(self.avatar, words, self.continue_button, self.terminal_button, spacing=4, grows=words))
+        inset = (0, 0, 0, 0) if is_bare else (4, 0, 0, 4)
+        self._dialog = boxed(column(self.sheet, self._answer_widgets, spacing=6, margins=inset))
+        self.setLayout(column(heading, self._dialog, spacing=6, margins=inset if is_bare else (8, 8, 12, 8)))
+        heading.setHidden(is_bare)
         self.hide()
         if isinstance(app := QApplication.instance(), QApplication):
             app.focusChanged.connect(self._on_focus_changed)
@@ -85,9 +98,7 @@ class QuestionCard(QWidget):
             return
         member = next((each for each in members if each.id == self._member_id), members[0])
         question = member.question
-        reason, detail = sentence_and_detail(member.detail)
-        if question and question.count > 1:
-            reason = self.tr("Question {number} of {count}").format(number=question.number, count=question.count)
+        reason, detail = reason_for(member), sentence_and_detail(member.detail)[1]
         title = self.tr("{name} needs you").format(name=member.name)
         if len(members) > 1:
             title += " " + self.tr("({count} more waiting)").format(count=len(members) - 1)
@@ -101,7 +112,7 @@ class QuestionCard(QWidget):
             if member.id != self._member_id or _without_id(question) != _without_id(self._question):
                 self._build(question, detail, goes_on=member.id == self._member_id)
             self._member_id, self._question, self._answered = member.id, question, False
-            self._unsettle()
+            self.unsettle()
         self._dialog.setVisible(bool(self.choices or self.sheet.source()) and member.terminal not in terminals_below)
         self._fit_hint()
         self.show()
@@ -118,10 +129,20 @@ class QuestionCard(QWidget):
         (self.sheet if self.sheet.isVisible() else self.terminal_button).setFocus(Qt.FocusReason.TabFocusReason)
         self._takes_numbers = with_numbers and self._dialog.isVisible()
 
+    def unsettle(self) -> None:
+        """Take no click for a moment, since the card has changed or moved."""
+        self._settling.start()
+        self._enable()
+
+    def close_choices(self) -> None:
+        """Take no answer until a question is shown again. What was typed stays."""
+        self._question = self._question and self._question.model_copy(update={"id": ""})
+        self._enable()
+
     def event(self, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.Show, QEvent.Type.Move, QEvent.Type.Resize):
             self._fit_hint()
-            self._unsettle()
+            self.unsettle()
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -174,10 +195,6 @@ class QuestionCard(QWidget):
     def _on_focus_changed(self) -> None:
         self._takes_numbers &= self._has_focus()
 
-    def _unsettle(self) -> None:
-        self._settling.start()
-        self._enable()
-
     def _enable(self) -> None:
         settled = not self._settling.isActive()
         if not settled and self._has_focus() and isinstance(QApplication.focusWidget(), QPushButton):
@@ -208,7 +225,10 @@ class QuestionCard(QWidget):
             await self._mirror.call(request)
         finally:
             self._answered = False
-            self._unsettle()
+            if isValid(self):  # in a list, it goes with its entry
+                self.unsettle()
+        if isValid(self):
+            self.answered.emit()
 
     def _on_link_clicked(self, target: str) -> None:
         if reference := file_reference(target):
