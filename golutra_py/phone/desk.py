@@ -5,7 +5,7 @@ from typing import Protocol, TypeVar
 
 from golutra_py.protocol.events import Event
 from golutra_py.protocol.ids import ConversationId, WorkspaceId
-from golutra_py.protocol.models import Conversation, Question, Team
+from golutra_py.protocol.models import Conversation, Member, Question, Team
 from golutra_py.protocol.requests import Request
 
 Result = TypeVar("Result")
@@ -26,6 +26,8 @@ class Desk(Protocol):
     def takes_messages(self, conversation: Conversation) -> bool: ...
 
     def team(self, workspace_id: WorkspaceId) -> Team: ...
+
+    def members(self, workspace_id: WorkspaceId) -> list[Member]: ...
 
     def conversation(self, conversation_id: ConversationId) -> Conversation: ...
 

@@ -3,12 +3,12 @@
 from collections.abc import AsyncIterator
 from typing import Any, TypeVar
 
-from golutra_py.protocol import attention, changes, overview, requests, tasks
+from golutra_py.protocol import attention, changes, requests, tasks
 from golutra_py.protocol.errors import ForbiddenError, RefusedError
 from golutra_py.protocol.events import EVENT, Event
 from golutra_py.protocol.ids import ConversationId, MemberId, WorkspaceId
 from golutra_py.protocol.mentions import recipients
-from golutra_py.protocol.models import Conversation, Question, Team
+from golutra_py.protocol.models import Conversation, Member, Question, Team
 from golutra_py.protocol.phrases import Phrase
 from golutra_py.server.broadcast import Listener
 from golutra_py.server.dispatch import dispatch
@@ -18,7 +18,7 @@ from golutra_py.server.guard import USER
 Result = TypeVar("Result")
 
 _ALWAYS_ALLOWED = (
-    *(attention.ListAttention, requests.ListWorkspaces, overview.ListAllMembers, tasks.GetTask),
+    *(attention.ListAttention, requests.ListWorkspaces, tasks.GetTask),
     *(requests.ListMessages, requests.GetThread, requests.MarkRead, requests.StopAll),
 )
 _OF_ONE_TURN = (Phrase.PERMISSION, Phrase.QUESTION, Phrase.PLAN)  # unlike trust, an update or a menu
@@ -54,6 +54,9 @@ class DeviceDesk:
 
     def team(self, workspace_id: WorkspaceId) -> Team:
         return self._engine.teams.describe(workspace_id)
+
+    def members(self, workspace_id: WorkspaceId) -> list[Member]:
+        return [member.describe() for member in self._engine.teams.members(workspace_id)]
 
     def conversation(self, conversation_id: ConversationId) -> Conversation:
         return self._store.conversations.get(conversation_id)
