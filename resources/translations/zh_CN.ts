@@ -5444,12 +5444,12 @@
         <translation>复制命令</translation>
     </message>
     <message>
-        <source>Run this on {machine}, or point any tunnel or reverse proxy with TLS at that port.</source>
-        <translation>在 {machine} 上运行此命令，或把任何带 TLS 的隧道或反向代理指向该端口。</translation>
+        <source>Run this on {host}, or point any tunnel or reverse proxy with TLS at that port there.</source>
+        <translation>在 {host} 上运行此命令，或在那里把带 TLS 的隧道或反向代理指向该端口。</translation>
     </message>
     <message>
-        <source>this computer</source>
-        <translation>本机</translation>
+        <source>Run this in a terminal, or point any tunnel or reverse proxy with TLS at that port.</source>
+        <translation>在终端运行此命令，或把带 TLS 的隧道或反向代理指向该端口。</translation>
     </message>
     <message>
         <source>2. Give it an https address</source>

@@ -1,17 +1,21 @@
 """The buttons for what the engine allows on an entry of the attention list."""
 
 from functools import partial
-from typing import get_args
+from typing import Literal
 
 from PySide6.QtCore import QEvent, QTimer, Signal
-from PySide6.QtWidgets import QPushButton, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from golutra_py.gui.chat.question.card import SETTLE_MS
 from golutra_py.gui.language.budgets import is_about_a_budget
 from golutra_py.gui.language.wording import translate
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.basics import button, row
-from golutra_py.protocol.attention import ActOnAttention, AttentionAction, AttentionEntry, DirectAction
+from golutra_py.protocol.attention import ActOnAttention, AttentionEntry, DirectAction
+
+ButtonAction = DirectAction | Literal["continue_with"]
+WAYS_ON: tuple[ButtonAction, ...] = ("resume_at_reset", "continue_with", "send", "retry")
 
 
 def _send_label(entry: AttentionEntry) -> str:
@@ -24,39 +28,42 @@ def _send_label(entry: AttentionEntry) -> str:
 
 
 class EntryActions(QWidget):
-    """Has a button for each action that needs no words. None takes a click until it has stood still for a moment.
+    """Shows those of its actions that the entry allows. None takes a click until it has stood still for a moment.
 
     Signals: left, when the button with the focus is about to be disabled.
     """
 
     left = Signal()
 
-    def __init__(self, mirror: Mirror) -> None:
+    def __init__(self, mirror: Mirror, *actions: ButtonAction) -> None:
         super().__init__()
         self._mirror = mirror
         self._entry: AttentionEntry | None = None
-        self.buttons: dict[AttentionAction, QPushButton] = {
-            "continue_with": button(translate("CarryingOn", "Continue with…"), self._continue_with)
-        }
         labels = {
             "resume_at_reset": translate("Delivery", "Continue when it resets"),
+            "continue_with": translate("CarryingOn", "Continue with…"),
             "retry": self.tr("Retry"),
             "dismiss": self.tr("Dismiss"),
         }
-        for action in get_args(DirectAction):
-            role = "quiet" if action == "dismiss" else ""
-            self.buttons[action] = button(labels.get(action, ""), partial(self._act, action), role)
-        self.setLayout(row(*self.buttons.values(), spacing=6))
+        self.buttons = {
+            action: button(labels.get(action, ""), partial(self._act, action), "quiet" * (action == "dismiss"))
+            for action in actions
+        }
+        self._box = row(*self.buttons.values(), spacing=6)
+        self._box.addStretch(0)
+        self.setLayout(self._box)
         self._settling = QTimer(self, singleShot=True, interval=SETTLE_MS)
         self._settling.timeout.connect(self._enable)
 
     def show_entry(self, entry: AttentionEntry) -> None:
         before, self._entry = self._entry, entry
-        self.buttons["send"].setText(_send_label(entry))
+        if send := self.buttons.get("send"):
+            send.setText(_send_label(entry))
         if before is None or (before.key, before.actions) != (entry.key, entry.actions):
             self.unsettle()
             for action, each in self.buttons.items():
                 each.setVisible(action in entry.actions)
+        self.setVisible(any(action in entry.actions for action in self.buttons))
 
     def unsettle(self) -> None:
         if any(each.hasFocus() for each in self.buttons.values()):
@@ -69,17 +76,22 @@ class EntryActions(QWidget):
             self.unsettle()
         return super().event(event)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        widths = [each.sizeHint().width() for each in self.buttons.values() if not each.isHidden()]
+        fits = sum(widths) + self._box.spacing() * (len(widths) - 1) <= self.width()
+        self._box.setDirection(QBoxLayout.Direction.LeftToRight if fits else QBoxLayout.Direction.TopToBottom)
+
     def _enable(self) -> None:
         for each in self.buttons.values():
             each.setEnabled(not self._settling.isActive())
 
-    def _act(self, action: DirectAction) -> None:
-        if self._entry:
-            self.unsettle()
-            self._mirror.request(ActOnAttention(key=self._entry.key, action=action))
-
-    def _continue_with(self) -> None:
+    def _act(self, action: ButtonAction) -> None:
         from golutra_py.gui.members.accounts import ContinueDialog
 
-        if (entry := self._entry) and entry.member:
+        if (entry := self._entry) is None:
+            return
+        if action != "continue_with":
+            self.unsettle()
+            self._mirror.request(ActOnAttention(key=entry.key, action=action))
+        elif entry.member:
             ContinueDialog(self._mirror, self.window(), entry.member, entry.delivery_id).open()

@@ -3,10 +3,10 @@
 from PySide6.QtWidgets import QWidget
 
 from golutra_py.gui.appearance.theme import set_role
-from golutra_py.gui.chat.entry_actions import EntryActions
+from golutra_py.gui.chat.entry_actions import WAYS_ON, EntryActions
 from golutra_py.gui.language.wording import sentence_and_detail
 from golutra_py.gui.state.mirror import Mirror
-from golutra_py.gui.widgets.basics import STRETCH, column, label, row, show_text
+from golutra_py.gui.widgets.basics import column, label, row, show_text
 from golutra_py.protocol.attention import AttentionEntry
 
 KINDS = ("limit", "sign_in", "question")  # which a terminal does not help with, unless it has a dialog
@@ -18,10 +18,9 @@ class EntryBar(QWidget):
     def __init__(self, mirror: Mirror) -> None:
         super().__init__()
         self.title, self.reason = label(wrap=True), label(role="warning", wrap=True)
-        self.choices = EntryActions(mirror)
-        self._box = row(self.title, self.choices, grows=self.title)
-        self._below = row(STRETCH)
-        self.setLayout(column(self._box, self.reason, self._below, spacing=4))
+        self.choices, self.dismissal = EntryActions(mirror, *WAYS_ON), EntryActions(mirror, "dismiss")
+        words = column(self.title, self.reason, spacing=1)
+        self.setLayout(column(row(words, self.dismissal, grows=words), self.choices))
         self.hide()
 
     def show_entries(self, entries: list[AttentionEntry]) -> None:
@@ -37,9 +36,7 @@ class EntryBar(QWidget):
         show_text(self.reason, "" if is_quiet else sentence_and_detail(entry.text)[0])
         set_role(self.title, "caption" if is_quiet else "field")
         set_role(self, "" if is_quiet else "attention")
-        self.setContentsMargins(*((13, 0, 0, 0) if is_quiet else (14, 10, 12, 10)))
-        if (place := self._box if is_quiet else self._below).indexOf(self.choices) < 0:
-            (self._below if is_quiet else self._box).removeWidget(self.choices)
-            place.insertWidget(int(is_quiet), self.choices)
-        self.choices.show_entry(entry)
+        self.setContentsMargins(*((13, 0, 0, 0) if is_quiet else (14, 10, 8, 10)))
+        for each in (self.choices, self.dismissal):
+            each.show_entry(entry)
         self.show()

@@ -101,6 +101,7 @@ class ChatPane(QWidget):
         self.question.account_requested.connect(members.continue_with)
         self.question.left.connect(self.focus_composer)
         self.entry_bar.choices.left.connect(self.focus_composer)
+        self.entry_bar.dismissal.left.connect(self.focus_composer)
         self.question.typed.connect(self.composer.editor.insertPlainText)
         self.question.file_requested.connect(self._show_file)
         self.transcript.file_requested.connect(self._show_named_file)

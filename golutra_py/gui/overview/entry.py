@@ -5,9 +5,9 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from shiboken6 import isValid
 
 from golutra_py.gui.appearance.theme import set_role
-from golutra_py.gui.chat.entry_actions import EntryActions
+from golutra_py.gui.chat.entry_actions import WAYS_ON, EntryActions
 from golutra_py.gui.chat.question.card import QuestionCard, reason_for
-from golutra_py.gui.language.wording import abridged, age_label, sentence_and_detail, when_label, worded
+from golutra_py.gui.language.wording import abridged, age_label, gist, sentence_and_detail, when_label, worded
 from golutra_py.gui.state.attention import target_of
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.transcript.links import FileReference
@@ -48,19 +48,18 @@ class EntryRow(QWidget):
         self.reply = QLineEdit(placeholderText=self.tr("Your answer"))
         self.send_button = button(self.tr("Send"), self._send_reply, "primary")
         self.send_button.setEnabled(False)
-        self.choices = EntryActions(mirror)
+        self.choices, self.dismissal = EntryActions(mirror, *WAYS_ON), EntryActions(mirror, "dismiss")
         names = column(STRETCH, self.who, self.where, STRETCH, spacing=1)
-        heading = row(self.avatar, names, self.open_button, spacing=4, grows=names)
-        answering = row(self.reply, self.send_button, self.choices, spacing=6, grows=self.reply)
-        answering.addStretch(0)
-        body = column(self.why, self.detail, self.card, answering, spacing=6, margins=(4, 0, 0, 0))
+        heading = row(self.avatar, names, self.dismissal, self.open_button, spacing=4, grows=names)
+        replying = row(self.reply, self.send_button, spacing=6, grows=self.reply)
+        body = column(self.why, self.detail, self.card, replying, self.choices, spacing=6, margins=(4, 0, 0, 0))
         self.setLayout(column(heading, body, spacing=4, margins=(10, 8, 12, 12)))
 
         self.reply.textChanged.connect(lambda text: self.send_button.setEnabled(bool(text.strip())))
         self.reply.returnPressed.connect(self.send_button.click)
         self.card.file_requested.connect(self._show_file)
         self.card.answered.connect(self._on_answered)
-        for signal in (self.card.left, self.choices.left):
+        for signal in (self.card.left, self.choices.left, self.dismissal.left):
             signal.connect(self._hold_focus)
 
     @property
@@ -73,6 +72,8 @@ class EntryRow(QWidget):
         who = f"#{entry.task.id} {entry.task.title}" if entry.task else member.name if member else ""
         asking = member if "answer" in entry.actions else None
         why, detail = sentence_and_detail(entry.text)
+        if entry.kind == "question":
+            detail = "\n".join(map(gist, detail.splitlines()))
         since = self.tr("since {time} ({age})").format(time=when_label(entry.since), age=age_label(entry.since))
         self.avatar.show_member(member, with_status=False, sign="board")
         self.who.set_text(who)
@@ -83,23 +84,28 @@ class EntryRow(QWidget):
         for each in (self.reply, self.send_button):
             each.setVisible("reply" in entry.actions)
         self.choices.show_entry(entry)
-        self.choices.show()
+        self.dismissal.show_entry(entry)
         self.setAccessibleName(f"{who}, {self.where.text()}")
         self.setAccessibleDescription(self.why.text())
         self.reply.setAccessibleName(self.tr("Your answer to {name}").format(name=who))
-        for control in (self.open_button, self.send_button, *self.choices.buttons.values()):
+        for control in (
+            self.open_button,
+            self.send_button,
+            *self.choices.buttons.values(),
+            *self.dismissal.buttons.values(),
+        ):
             control.setAccessibleDescription(f"{who}: {self.why.text()}")
 
     def show_gone(self) -> None:
         """Say that the entry has left the list. What was typed can still be copied."""
         self.why.setText(worded(Phrase.WAITS_NO_MORE.code()))
-        self.send_button.hide()
-        self.choices.hide()
+        for each in (self.send_button, self.choices, self.dismissal):
+            each.hide()
         self.card.close_choices()
 
     def unsettle(self) -> None:
-        self.card.unsettle()
-        self.choices.unsettle()
+        for each in (self.card, self.choices, self.dismissal):
+            each.unsettle()
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Move:

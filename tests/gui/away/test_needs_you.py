@@ -52,7 +52,7 @@ async def test_typed_words_outlast_changes_of_the_list_and_are_sent_in_place(bar
     assert bob.detail.text() == "Should I use <b>SQLite</b> or Redis?"
     QTest.keyClicks(bob.reply, "Redis")
     QTest.keyClicks(cy.reply, "Neither")
-    dismiss = bob.choices.buttons["dismiss"]
+    dismiss = bob.dismissal.buttons["dismiss"]
     await until(dismiss.isEnabled)
     for gone in (cy, ada):
         bare_world.call(ActOnAttention(key=gone.entry.key, action="dismiss"))
@@ -73,7 +73,7 @@ async def test_a_task_is_dismissed_in_place(bare_world, window):
     task_id = crew.add_task("Write <i>it</i>", "ada")
     page = await open_list(window, 1)
     (entry,) = page.rows.values()
-    assert (entry.who.text(), offered(entry)) == (f"#{task_id} Write <i>it</i>", ["Review", "Dismiss"])
+    assert (entry.who.text(), offered(entry)) == (f"#{task_id} Write <i>it</i>", ["Dismiss", "Review"])
     await press(entry, "Dismiss")
     await until(page.notice.isVisible)
     assert bare_world.call(ListAttention()) == []
@@ -89,7 +89,9 @@ async def test_a_card_and_a_budget_of_another_workspace_are_answered_in_place(wo
     (entry,) = page.rows.values()
     await until(lambda: entry.card.choices and entry.card.choices[0].isEnabled())
     assert "touch allowed" in entry.card.sheet.source()
-    click(entry.card.choices[0])
+    await until(entry.open_button.hasFocus)
+    QTest.keyClick(entry.open_button, Qt.Key.Key_Tab)
+    QTest.keyClick(page.focusWidget(), Qt.Key.Key_1)
     await until(lambda: page.notice.isVisible() and world.history("ada")[-1].text == "First.")
     assert (world.project / "allowed").exists()
 
@@ -97,7 +99,7 @@ async def test_a_card_and_a_budget_of_another_workspace_are_answered_in_place(wo
     world.send("ada", world.script("Second."))
     (entry,) = await until(page.rows.values)
     await until(entry.isVisible)
-    assert offered(entry) == ["Open chat", "Allow as much again", "Dismiss"]
+    assert offered(entry) == ["Dismiss", "Open chat", "Allow as much again"]
     click(entry.open_button)
     await until(window.chat.entry_bar.isVisible)
     assert not window.chat.question.isVisible()

@@ -35,7 +35,8 @@ def reason_for(member: Member) -> str:
 class QuestionCard(QWidget):
     """Shows what a member asks, and takes the answer.
 
-    It takes no focus, and no click until it has stood still for a moment. A bare one has no frame or heading.
+    It takes no focus, and no click until it has stood still for a moment.
+    A bare one has no frame or heading. With no composer beside it, it takes numbers whenever it has the focus.
 
     Signals:
         terminal_requested(member id), file_requested(FileReference, member id).
@@ -55,6 +56,7 @@ class QuestionCard(QWidget):
     def __init__(self, mirror: Mirror, *, is_bare: bool = False) -> None:
         super().__init__()
         self._mirror = mirror
+        self._is_bare = is_bare
         self._member_id: MemberId | None = None
         self._question: Question | None = None
         self._answered = False
@@ -124,7 +126,7 @@ class QuestionCard(QWidget):
     def focus_choices(self, *, with_numbers: bool) -> None:
         """Put the focus on the text, one Tab from the choices, so that no key that is already on its way answers.
 
-        This is the only way to the number keys: after a click, a digit may as well be the start of a message.
+        In a chat, only this leads to the number keys: after a click, a digit may as well be the start of a message.
         """
         (self.sheet if self.sheet.isVisible() else self.terminal_button).setFocus(Qt.FocusReason.TabFocusReason)
         self._takes_numbers = with_numbers and self._dialog.isVisible()
@@ -193,7 +195,7 @@ class QuestionCard(QWidget):
             self.left.emit()
 
     def _on_focus_changed(self) -> None:
-        self._takes_numbers &= self._has_focus()
+        self._takes_numbers = (self._takes_numbers or self._is_bare) and self._has_focus()
 
     def _enable(self) -> None:
         settled = not self._settling.isActive()
