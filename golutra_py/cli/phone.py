@@ -35,7 +35,7 @@ async def pair(invocation: Invocation, url: str | None) -> None:
         segno.make_qr(pairing.url).terminal(compact=True, border=2)
     lines = [
         pairing.url,
-        f"This link works once, until {pairing.expires_at.astimezone():%H:%M}. Whoever opens it can direct your agents.",
+        f"It works once, until {pairing.expires_at.astimezone():%H:%M}. Whoever opens it can direct your agents.",
         "",
         (_WITH_PROXY if door.public_url else _WITHOUT_PROXY).format(port=door.port, url=door.public_url),
     ]

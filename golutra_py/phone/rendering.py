@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from functools import cache
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2.ext import ExprStmtExtension
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
@@ -27,6 +28,10 @@ def _environment(language: str) -> Environment:
     """Return the templates. `_` gives the page's own words, and the filter `worded` the engine's."""
     folder, translate = resource_dir() / "phone", phrase_translator(language)
     words = {} if language == "en" else tomllib.loads((folder / f"{language}.toml").read_text("utf-8"))
+
+    def in_language(english: str, **blanks: object) -> str:
+        return str(words.get(english, english)).format_map(blanks)
+
     environment = Environment(
         loader=FileSystemLoader(folder / "templates"),
         autoescape=True,
@@ -34,10 +39,10 @@ def _environment(language: str) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
-        extensions=["jinja2.ext.do"],
+        extensions=[ExprStmtExtension],
     )
     environment.globals |= {
-        "_": lambda english, **blanks: words.get(english, english).format_map(blanks),
+        "_": in_language,
         "language": language.replace("_", "-"),
         "Phrase": Phrase,
         "Budget": texts.Budget,

@@ -151,7 +151,8 @@ async function send(form) {
   if (response?.type !== "opaqueredirect") {
     const reason = response && parse(await response.text()).getElementById("notice");
     say(reason?.textContent ?? toast.dataset.unanswered);
-    if (reason && form.elements.shown_commit) setTimeout(() => location.replace(location.pathname), RETRY_MS);
+    const anew = reason && form.closest("[data-if-refused]")?.dataset.ifRefused;
+    if (anew) setTimeout(() => location.replace(anew), TOAST_MS / 2);
     return;
   }
   if (form.dataset.then) return location.replace(form.dataset.then);
