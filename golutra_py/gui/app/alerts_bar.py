@@ -6,7 +6,6 @@ from golutra_py.gui.language.wording import gist, worded
 from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.notice_bar import NoticeBar
 from golutra_py.protocol import events
-from golutra_py.protocol.alerts import ListAlertServices
 
 
 class AlertsBar(NoticeBar):
@@ -28,6 +27,8 @@ class AlertsBar(NoticeBar):
         self._mirror.spawn(self._load())
 
     async def _load(self) -> None:
+        from golutra_py.protocol.alerts import ListAlertServices  # it would delay the first paint
+
         failing = {each.name: each.failure for each in await self._mirror.call(ListAlertServices()) if each.failure}
         if not failing:
             self.hide()

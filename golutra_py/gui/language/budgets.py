@@ -1,9 +1,13 @@
 """Words about budgets, and the engine's phrases that are about one."""
 
+from typing import TYPE_CHECKING
+
 from golutra_py.gui.language.wording import translate
-from golutra_py.protocol.budgets import Budget, Ceiling
 from golutra_py.protocol.ids import TaskId
 from golutra_py.protocol.phrases import Code, Phrase, phrase_of
+
+if TYPE_CHECKING:
+    from golutra_py.protocol.budgets import Budget, Ceiling
 
 _OF_A_TASK = (Phrase.TASK_OVER_BUDGET, Phrase.TASK_UNPRICED)
 
@@ -17,12 +21,12 @@ def budgeted_task(reason: Code | None) -> TaskId | None:
     return TaskId(int(reason.arguments["id"])) if reason and reason.phrase in _OF_A_TASK else None
 
 
-def spent_label(budget: Budget) -> str:
+def spent_label(budget: "Budget") -> str:
     spent, ceiling = (_amount_label(budget.ceiling, each) for each in (budget.spent, budget.ceiling.amount))
     return translate("Budget", "{spent} spent of a budget of {ceiling}").format(spent=spent, ceiling=ceiling)
 
 
-def _amount_label(ceiling: Ceiling, amount: float) -> str:
+def _amount_label(ceiling: "Ceiling", amount: float) -> str:
     if ceiling.unit == "tokens":
         return translate("Budget", "{count} tokens").format(count=f"{amount:,.0f}")
     return ceiling.worded(amount)

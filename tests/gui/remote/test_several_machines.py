@@ -8,10 +8,12 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from golutra_py.client.far_workspaces import far_workspaces, remember
+from golutra_py.gui.overview.digest import DigestPage
 from golutra_py.gui.state import far_link
 from golutra_py.gui.state.link import LinkState
 from golutra_py.protocol.places import Place
 from golutra_py.protocol.requests import StopEngine
+from tests.gui.away.asking import add_asker, open_list
 from tests.gui.driving import (
     accept,
     activate,
@@ -180,3 +182,23 @@ async def test_a_launch_asks_for_no_password_until_that_workspace_is_chosen(bare
     await run_by_name(window, "Take this workspace off the list")
     await until(lambda: window.rail.isHidden() and not far.sessions())
     assert (far_workspaces(), window.mirror.place) == ([], Place(None, str(bare_world.project)))
+
+
+async def test_the_list_and_the_digest_cover_both_machines_and_a_reply_reaches_its_own(bare_world, hosts, windows):
+    far = hosts()
+    for world in (bare_world, far.world):
+        add_asker(world, "ada")
+        world.ask("ada", "choose")
+    window = await windows(bare_world, far.place)
+    page = await open_list(window, 2)
+    here, there = page.rows.values()
+    assert there.where.text().startswith("project · far · since")
+    QTest.keyClicks(here.reply, "Redis\r")
+    await until(lambda: [*page.rows.values()] == [there])
+    assert (bare_world.history("ada")[2].text, len(far.world.history("ada"))) == ("Redis", 2)
+    page.reject()
+
+    window.commands["digest"].trigger()
+    digest = await dialog_of(DigestPage)
+    await until(lambda: any(line.note.startswith("project · far") for line in digest.lines))
+    digest.reject()

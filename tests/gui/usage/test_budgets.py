@@ -42,6 +42,8 @@ async def test_the_workspaces_budget_is_set_shown_on_the_usage_page_and_removed(
     await accept("", dialog)
     await until(lambda: page.budget.button.text() == "Set a budget…")
     assert bare_world.call(GetBudget(workspace_id=window.mirror.workspace.id)) is None
+    bare_world.call(SetBudget(workspace_id=window.mirror.workspace.id, ceiling=Ceiling(amount=9, unit="tokens")))
+    await until(lambda: page.budget.spent.text() == "0 tokens spent of a budget of 9 tokens")
     page.reject()
 
 
