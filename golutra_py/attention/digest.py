@@ -19,10 +19,13 @@ async def digest_of(store: Store, teams: Teams, attention: Attention, sizes: Siz
     await sizes.until_known([workspace.id for workspace in workspaces])
     spending = await store.digest.spending(since)
     chats = [chat for workspace in workspaces for chat in store.conversations.of_workspace(workspace.id)]
+    waiting = [_waiting(store, entry) for entry in attention.entries()]
+    unanswered = {one.message_id for one in waiting}
+    failed = [one for one in _failed_messages(store, since) if one.message_id not in unanswered]
     return Digest(
         done=_newest([*_tasks(store, TaskState.DONE, since), *_merges(store, since)]),
-        failed=_newest([*_tasks(store, TaskState.FAILED, since), *_failed_messages(store, since)]),
-        waiting=[_waiting(store, entry) for entry in attention.entries()],
+        failed=_newest([*_tasks(store, TaskState.FAILED, since), *failed]),
+        waiting=waiting,
         unmerged=[*_unmerged(store, teams)],
         cost=round(sum(one.known_cost for one in spending), 8) if all(one.is_whole for one in spending) else None,
         cost_is_estimate=any(one.is_estimate for one in spending),

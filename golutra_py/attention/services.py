@@ -29,7 +29,7 @@ def _client(url: str) -> Any:
 async def require_valid(url: str) -> None:
     if not re.fullmatch(r"[A-Za-z0-9]{2,32}://\S*", url):
         raise RefusedError(Phrase.BAD_ALERT_ADDRESS.code())
-    await in_own_thread(lambda: _client(url))
+    await in_own_thread("alert", lambda: _client(url))
 
 
 async def send(url: str, title: str, body: str) -> Code | None:
@@ -45,6 +45,6 @@ async def send(url: str, title: str, body: str) -> Code | None:
         return Phrase.ALERT_FAILED.code(words[:300])
 
     try:
-        return await in_own_thread(notify)
+        return await in_own_thread("alert", notify)
     except Exception as error:  # its words may hold the address
         return Phrase.ALERT_FAILED.code(type(error).__name__)

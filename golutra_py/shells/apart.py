@@ -9,7 +9,7 @@ from typing import TypeVar
 Result = TypeVar("Result")
 
 
-async def in_own_thread(call: Callable[[], Result]) -> Result:
+async def in_own_thread(name: str, call: Callable[[], Result]) -> Result:
     """Return the call's result. Unlike with `asyncio.to_thread`, it takes no place in the pool and no exit waits."""
     result: Future[Result] = Future()
     result.set_running_or_notify_cancel()
@@ -20,5 +20,5 @@ async def in_own_thread(call: Callable[[], Result]) -> Result:
         except Exception as error:
             result.set_exception(error)
 
-    threading.Thread(target=run, daemon=True).start()
+    threading.Thread(target=run, name=name, daemon=True).start()
     return await asyncio.wrap_future(result)

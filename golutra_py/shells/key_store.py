@@ -37,4 +37,4 @@ async def _in_keyring(action: Callable[[Any], Any]) -> Any:
         except KeyringError as error:
             raise RefusedError(Phrase.NO_KEYRING.code(reason=type(error).__name__)) from None
 
-    return await in_own_thread(run)
+    return await in_own_thread("keyring", run)

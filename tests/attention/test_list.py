@@ -122,6 +122,8 @@ async def test_a_limit_waits_until_the_user_has_chosen_a_way(office):
     (entry,) = await listed(office)
     assert (entry.kind, entry.message_id, office.member("ada").status) == ("limit", message.id, "needs_you")
     assert entry.actions == ["continue_with", "resume_at_reset", "send", "dismiss"]
+    digest = await office.call(attention.GetDigest(seconds=60))
+    assert (len(digest.waiting), digest.failed) == (1, [])
     await act(office, entry, "resume_at_reset")
     assert (await listed(office), office.delivery(message).state) == ([], "queued")
 

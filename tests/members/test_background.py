@@ -56,7 +56,7 @@ async def test_the_asker_gets_each_report_and_not_the_word_that_it_started(offic
         assert office.delivery(office.history("#general")[1]).state == "delivered"
         bob.report_on(f"w{number}", text)
         await office.rest()
-    assert [prompt.rpartition(": ")[2] for prompt in ada.prompts[1:]] == ["First", "Second"]
+    assert [prompt.partition("\n")[0].partition(": ")[2] for prompt in ada.prompts[1:]] == ["First", "Second"]
     assert office.delivery(office.history("#general")[1]).state == "answered"
 
 

@@ -46,7 +46,7 @@ async def test_a_chain_goes_on_and_a_post_of_the_killed_turn_is_not_handed_on_ag
     office.open()
     office.runner("ada").record = Finished(Reply("As I said:\n@bob look"), Ended(Outcome.DONE))
     await office.rest()
-    assert (office.runner("bob").prompts, office.runner("ada").prompts[0][-21:]) == ([], "[bob in #general]: ok")
+    assert (office.runner("bob").prompts, office.runner("ada").prompts[0][:21]) == ([], "[bob in #general]: ok")
 
 
 @pytest.mark.parametrize(("end", "status"), [("kill", "online"), ("close", "offline")])

@@ -106,11 +106,12 @@ def test_no_team_tool_reaches_another_workspace(world, token, foreign):
         "add_task": {"title": "x", "after": [task.id]},
         "claim_task": {"id": task.id},
         "update_task": {"id": task.id, "note": "x"},
+        "read_earlier_turns": {},
     }
     assert set(calls) == {tool.name for tool in TEAM_TOOLS}
     answers = [world.post(f"/v1/tools/{name}", json.dumps(body).encode(), token=token) for name, body in calls.items()]
-    assert [status for status, _ in answers] == [200, 404, 404, 404, 200, 404, 404, 404]
-    assert b"other" not in answers[0][1] + answers[4][1]
+    assert [status for status, _ in answers] == [200, 404, 404, 404, 200, 404, 404, 404, 200]
+    assert b"other" not in answers[0][1] + answers[4][1] + answers[8][1]
 
 
 def test_a_members_commands_need_none_of_our_folders(world, token, tmp_path):
