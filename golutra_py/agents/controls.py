@@ -68,12 +68,14 @@ class Controls:
 
     async def send(self, prompt: str) -> bool:
         """Give an idle CLI a message. Return False if it did not go in."""
+        trace.debug("pid %s: give %.80r", self._terminal.pid, prompt)
         if channel := self._open_channel:
             return await self._deliver(channel, prompt)
         return await self.enter(self._adapter.typing.prepare(prompt))
 
     async def steer(self, prompt: str) -> bool:
         """Give a working CLI a message. Return False if it did not go in."""
+        trace.debug("pid %s: give %.80r", self._terminal.pid, prompt)
         if channel := self._open_channel:
             return await self._deliver(channel, prompt)
         # Always with a look between paste and Enter: a working CLI can open a dialog at any moment.

@@ -6,6 +6,7 @@ import json
 import os
 import posixpath
 import re
+import sys
 from collections.abc import AsyncIterable, Awaitable, Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -116,15 +117,14 @@ class Invocation:
         self, items: AsyncIterable[Item], data: Callable[[Item], object], text: Callable[[Item], str]
     ) -> None:
         """Print each item as it comes: as one line of a JSON list, or as paragraphs."""
-        first = True
+        first, write = True, sys.stdout.write  # `click.echo` would flush after each item
         async for item in items:
             if self.as_json:
-                click.echo(("[\n" if first else ",\n") + json.dumps(data(item)), nl=False)
+                write(("[\n" if first else ",\n") + json.dumps(data(item)))
             else:
-                click.echo(("" if first else "\n") + _CONTROLS.sub("", text(item)))
+                write(("" if first else "\n") + _CONTROLS.sub("", text(item)) + "\n")
             first = False
-        if self.as_json:
-            click.echo("[]" if first else "\n]")
+        click.echo(("[]\n" if first else "\n]\n") if self.as_json else "", nl=False)
 
 
 def _empty_team(folder: str) -> Team:

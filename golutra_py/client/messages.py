@@ -29,7 +29,7 @@ from golutra_py.protocol.locations import engine_file
 from golutra_py.protocol.models import Member, Message
 from golutra_py.protocol.requests import GetThread, ListMessages, Request, Result, SendMessage
 
-_PAGE = 200
+_PAGE = 400
 _PAUSES_S = (0.1, 0.1)  # between attempts on this machine
 _FAR_PAUSES_S = (0.1, 0.2, 0.5, 1, 2, 4, 8, 15, 15, 15)
 _CHANGES_POLL_S = 0.02
@@ -134,11 +134,20 @@ def _may_settle(event: Event, message_id: MessageId) -> bool:
 
 
 async def all_messages(client: Client, conversation_id: ConversationId, after: int = 0) -> AsyncIterator[Message]:
-    """Yield the messages after the one with this id, oldest first, holding one page at a time."""
-    while page := await client.call(ListMessages(conversation_id=conversation_id, after=after, limit=_PAGE)):
-        for message in page:
-            yield message
-        after = page[-1].id
+    """Yield the messages after the one with this id, oldest first. The engine reads a page while the last is used."""
+
+    def ask(after: int) -> asyncio.Task[list[Message]]:
+        return asyncio.create_task(client.call(ListMessages(conversation_id=conversation_id, after=after, limit=_PAGE)))
+
+    reading = ask(after)
+    try:
+        while page := await reading:
+            reading = ask(page[-1].id)
+            await asyncio.sleep(0)  # lets the request go out
+            for message in page:
+                yield message
+    finally:
+        reading.cancel()
 
 
 async def last_messages(client: Client, conversation_id: ConversationId, count: int) -> AsyncIterator[Message]:

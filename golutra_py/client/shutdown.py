@@ -1,9 +1,10 @@
-"""Stops the engine and waits until it is gone."""
+"""Stops the engine, of whichever release, and says beforehand whose work that would cut off."""
 
 import asyncio
 import contextlib
 
 import psutil
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from golutra_py.client.connection import Client
 from golutra_py.client.engine_lock import engine_processes, is_locked
@@ -16,6 +17,31 @@ STOP_TIMEOUT_S = 60
 POLL_S = 0.02
 _ANSWER_TIMEOUT_S = 4
 _SIGNAL_TIMEOUT_S = 10
+
+
+class MemberAtWork(BaseModel):
+    """The few fields of a `Member` that engines of every protocol must go on giving."""
+
+    name: str
+    busy: bool
+    question: object = None
+    merge_stage: object = None
+    background: list[object] = []
+
+
+class _Activity(BaseModel):
+    member: MemberAtWork
+
+
+async def members_at_work(client: Client) -> list[MemberAtWork] | None:
+    """Return who is in a turn, a merge or a background job, in any workspace. None if the engine does not say."""
+    try:
+        async with awake_timeout(_ANSWER_TIMEOUT_S):
+            response = await client.follower().post("/v1/app/ListActivities", b"{}")
+        members = [one.member for one in TypeAdapter(list[_Activity]).validate_json(response.body)]
+    except (RefusedError, TimeoutError, ValidationError):
+        return None
+    return [one for one in members if one.busy or one.question or one.merge_stage or one.background]
 
 
 async def stop_engine(client: Client) -> bool:

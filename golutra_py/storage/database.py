@@ -5,7 +5,7 @@ import json
 import logging
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -66,6 +66,10 @@ class Database:
 
     def close(self) -> None:
         self._connection.close()
+
+    def add_function(self, function: Callable[..., str]) -> None:
+        """Let queries call this function by its name."""
+        self._connection.create_function(function.__name__, -1, function, deterministic=True)
 
     def all(self, sql: str, *parameters: object) -> list[Any]:
         return self._connection.execute(sql, [*map(_storable, parameters)]).fetchall()

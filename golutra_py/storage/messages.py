@@ -2,23 +2,25 @@
 
 import json
 import time
-from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from itertools import groupby
-from typing import Any, Literal, TypedDict, Unpack
+from typing import Literal, TypedDict, Unpack
+
+from pydantic import TypeAdapter
 
 from golutra_py.protocol.errors import NotFoundError
 from golutra_py.protocol.events import Event, MessageChanged, MessagesRemoved, ReplyGrew
 from golutra_py.protocol.ids import ConversationId, MemberId, MessageId, TurnId, WorkspaceId
-from golutra_py.protocol.models import Delivery, DeliveryState, Message, Step, Usage
+from golutra_py.protocol.models import Message, Step
 from golutra_py.protocol.phrases import Code, Phrase, english
 from golutra_py.storage.cleared import ClearedTable
 from golutra_py.storage.conversations import ConversationTable
 from golutra_py.storage.database import Database
-from golutra_py.storage.delivery_rules import Circumstance, DeliveryFacts
+from golutra_py.storage.message_json import MESSAGE_JSON, delivery_facts
 from golutra_py.storage.search import SearchIndex
 from golutra_py.storage.steps import StepTable
 
+_MESSAGES = TypeAdapter(list[Message])
 _NO_BOUND = 2**62
 _UNSEEN_REACH = 1000  # how far back unseen messages are looked for
 
@@ -48,6 +50,7 @@ class MessageTable:
         self._cleared = cleared
         self._steps = StepTable(database)
         self._publish = publish
+        database.add_function(delivery_facts)
 
     def add(
         self,
@@ -228,6 +231,11 @@ class MessageTable:
         self, conversation_id: ConversationId, *, before: int | None, after: int | None, limit: int
     ) -> list[Message]:
         """Return the first messages after `after` if that is given, else the last before `before`; oldest first."""
+        return _MESSAGES.validate_json(self.page_as_json(conversation_id, before=before, after=after, limit=limit))
+
+    def page_as_json(
+        self, conversation_id: ConversationId, *, before: int | None, after: int | None, limit: int
+    ) -> str:
         floor = max(after or 0, self._cleared.up_to(conversation_id))
         # From the table: in the view, SQLite starts at the view's own lower bound and walks the chat up to ours.
         condition = f"""
@@ -236,7 +244,7 @@ class MessageTable:
                 ORDER BY id {"DESC" if after is None else "ASC"} LIMIT ?
             ) ORDER BY id
         """
-        return self._where(condition, conversation_id, floor, _NO_BOUND if before is None else before, limit)
+        return self._json_where(condition, conversation_id, floor, _NO_BOUND if before is None else before, limit)
 
     async def search(self, workspace_id: WorkspaceId, query: str, limit: int) -> list[Message]:
         hits = await self._search.newest(query, limit, workspace_id)
@@ -257,50 +265,8 @@ class MessageTable:
         return sorted(self._where(condition, member_id, conversation_id, since, limit), key=lambda one: one.id)
 
     def _where(self, condition: str, *parameters: object, source: str = "visible_messages") -> list[Message]:
-        rows = self._db.all(f"SELECT * FROM {source} AS message WHERE {condition}", *parameters)
-        ids = [row["id"] for row in rows]
-        sql = "SELECT * FROM turns WHERE reply_id IN (SELECT value FROM json_each(?))"
-        turns = {turn["reply_id"]: _from_turn(turn) for turn in self._db.all(sql, json.dumps(ids))}
-        steps, deliveries = self._steps.of_messages(ids), defaultdict(list)
-        commands = {row["id"] for row in rows if row["is_command"]}
-        sql = "SELECT * FROM deliveries WHERE message_id IN (SELECT value FROM json_each(?)) ORDER BY id"
-        for row in self._db.all(sql, json.dumps(ids)):
-            deliveries[row["message_id"]].append(_delivery(row, is_command=row["message_id"] in commands))
-        return [
-            _message(dict(row) | turns.get(row["id"], {}), steps.get(row["id"], []), deliveries[row["id"]])
-            for row in rows
-        ]
+        return _MESSAGES.validate_json(self._json_where(condition, *parameters, source=source))
 
-
-def _code(stored: str | None) -> Code | None:
-    return Code.model_validate_json(stored) if stored else None
-
-
-def _delivery(row: Any, *, is_command: bool) -> Delivery:
-    reason = _code(row["reason"])
-    circumstance = Circumstance(row["circumstance"]) if row["circumstance"] else None
-    facts = DeliveryFacts(DeliveryState(row["state"]), circumstance, row["limit_resets_at"], is_command)
-    derived = {
-        "needs_you": facts.needs_user,
-        "paused": circumstance is Circumstance.PAUSED,
-        "at_limit": circumstance is Circumstance.AT_LIMIT,
-        "over_budget": circumstance is Circumstance.OVER_BUDGET,
-        "actions": facts.actions,
-    }
-    return Delivery.model_validate(dict(row) | derived | {"reason": reason})
-
-
-def _from_turn(turn: Any) -> dict[str, object]:
-    """Return the fields that a reply has from its turn."""
-    notice = _code(turn["changes_notice"])
-    return {
-        "usage": turn["usage"] and Usage.model_validate_json(turn["usage"]),
-        "changes": turn["changes"] and json.loads(turn["changes"]),
-        "changes_pending": turn["watched_from"] is not None and turn["changes"] is None and notice is None,
-        "changes_notice": notice,
-        "undone": turn["undone"],
-    }
-
-
-def _message(row: Any, steps: list[Step], deliveries: list[Delivery]) -> Message:
-    return Message.model_validate(row | {"notice": _code(row["notice"]), "steps": steps, "deliveries": deliveries})
+    def _json_where(self, condition: str, *parameters: object, source: str = "visible_messages") -> str:
+        rows = self._db.all(f"SELECT {MESSAGE_JSON} FROM {source} AS message WHERE {condition}", *parameters)
+        return f"[{','.join([row[0] for row in rows])}]"

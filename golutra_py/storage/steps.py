@@ -1,7 +1,5 @@
 """The table of steps: what an agent said and did before its final words, one row each."""
 
-import json
-from collections import defaultdict
 from collections.abc import Sequence
 
 from golutra_py.protocol.ids import MessageId
@@ -12,13 +10,6 @@ from golutra_py.storage.database import Database
 class StepTable:
     def __init__(self, database: Database) -> None:
         self._db = database
-
-    def of_messages(self, message_ids: list[MessageId]) -> dict[int, list[Step]]:
-        steps = defaultdict(list)
-        sql = "SELECT * FROM steps WHERE message_id IN (SELECT value FROM json_each(?)) ORDER BY message_id, position"
-        for row in self._db.all(sql, json.dumps(message_ids)):
-            steps[row["message_id"]].append(Step.model_validate_json(row["step"]))
-        return steps
 
     def change(self, message_id: MessageId, stored: Sequence[Step], steps: Sequence[Step]) -> dict[int, Step]:
         """Write only the steps that differ from the stored ones, and return those by position."""

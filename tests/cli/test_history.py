@@ -8,7 +8,7 @@ import pytest
 from golutra_py.protocol.requests import ClearConversation, CreateChannel, SendMessage
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("history")]
-COUNT = 450  # more than two pages
+COUNT = 850  # more than two pages
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +26,7 @@ def start(world, *arguments, **env):
     )
 
 
-@pytest.mark.parametrize("limit", [None, 0, 1, 301, 5000])
+@pytest.mark.parametrize("limit", [None, 0, 1, 501, 5000])
 def test_the_limit_keeps_the_last_messages_oldest_first(world, limit):
     printed = world.run("history", "#general", "--json", *([] if limit is None else ["--limit", limit])).stdout
     first = 0 if limit is None else max(COUNT - limit, 0)
@@ -45,7 +45,7 @@ def test_a_gbk_console_gets_an_escape_for_an_emoji(world):
     code = "import sys; sys.stdout.reconfigure(encoding='gbk'); from golutra_py.__main__ import main; main()"
     command = [world.command[0], "-c", code, "history", "#general", "--limit", "1"]
     result = subprocess.run(command, cwd=world.project, env=world.env, capture_output=True, check=True)
-    assert "449 你好 \\U0001f600" in result.stdout.decode("gbk")
+    assert "849 你好 \\U0001f600" in result.stdout.decode("gbk")
 
 
 @pytest.mark.parametrize("end", ["clear", "delete", "remove"])

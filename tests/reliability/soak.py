@@ -9,6 +9,8 @@ import asyncio
 import contextlib
 import os
 import random
+import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -26,12 +28,13 @@ from tests.reliability.behaviours import BACKGROUND, CHANCES, PLAIN, scripts_for
 from tests.rig.display import start_display
 from tests.rig.world import World, is_alive
 
-TEAM = ("claude", "codex", "shell", "qwen", "gemini", "shell", "opencode", "claude", "shell", "codex")
+TEAM = ("claude", "codex", "shell", "qwen", "gemini", "shell", "opencode", "copilot", "pi", "claude", "shell", "codex")
 # Chances after each message. The engine is spared in the last third, where its memory is measured.
 FAULTS = {"kill_engine": 0.015, "kill_cli": 0.02, "kill_window": 0.01, "resize": 0.05, "take_over": 0.03}
 IN_FLIGHT = 15
 PATIENCE_S = 180
 DRAFT = b"~"
+GIVEN = re.compile(r"(?m)^.* give .\[[^]]*\]: (w\d+z)")
 
 
 class Soak:
@@ -42,6 +45,7 @@ class Soak:
         self.open = set()
         self.behaviours = {}  # by word
         self.faults = Counter()
+        self.given = {}  # by its line in the engine's log: the word of each message that the engine gave to a CLI
         self.processes = set()
         self.window = None
 
@@ -170,6 +174,8 @@ class Soak:
                 if self.fate.random() < chance and not (spared and fault == "kill_engine"):
                     self.faults[fault] += 1
                     await getattr(self, fault)(self.random.choice(team.members))
+            if number % 20 == 0:
+                self.read_log()
             if not await self.drain(IN_FLIGHT):
                 break
             if spared:
@@ -177,24 +183,31 @@ class Soak:
         await self.drain(0)
         return await self.audit(count), memory
 
-    def times_typed(self):
-        typed = self.world.project / "typed"
-        in_shells = typed.read_text().split() if typed.exists() else []
-        calls = [call for call in self.world.model.calls if call.key and call.key[0] in "wh"]
-        times = Counter([*in_shells, *(call.key for call in calls)])
-        for word, behaviour in self.behaviours.items():
-            if behaviour != PLAIN:  # the CLI itself asks again, so look at what one request holds
-                prompts = (
-                    [text for role, text in call.history if role == "user"] for call in calls if call.key == word
-                )
-                times[word] = max((sum(text.count(f"]: {word}") for text in texts) for texts in prompts), default=0)
-        return times
+    def read_log(self):
+        """Note what the engine has typed. This is done often, since old logs are deleted."""
+        for log in (self.world.data / "logs").glob("engine.log*"):
+            with contextlib.suppress(FileNotFoundError):
+                self.given |= {found[0]: found[1] for found in GIVEN.finditer(log.read_text())}
 
-    def show_requests(self, word):
+    def times_typed(self):
+        self.read_log()
+        typed = self.world.project / "typed"
+        return Counter([*(typed.read_text().split() if typed.exists() else []), *self.given.values()])
+
+    def times_in_one_request(self, word):
+        """Return how often the model was given that message in one conversation. A second Enter would show here."""
+        prompts = ([text for role, text in call.history if role == "user"] for call in self.calls_for(word))
+        return max((sum(text.count(f"]: {word}") for text in texts) for texts in prompts), default=0)
+
+    def calls_for(self, word):
+        return [call for call in self.world.model.calls if call.key == word]
+
+    def show_requests(self, what, word):
         receivers = [member.name for member, sent in self.sent.values() if sent == word]
-        print("typed twice:", word, self.behaviours.get(word), *receivers)
-        for call in (call for call in self.world.model.calls if call.key == word):
-            print("   ", [(role, text[-150:]) for role, text in call.history[-5:]], flush=True)
+        print(what, word, self.behaviours.get(word), *receivers)
+        print(*(f"    {line}\n" for line, given in self.given.items() if given == word), end="")
+        for call in self.calls_for(word):
+            print("   ", f"{call.started:.1f}", [(role, text[-150:]) for role, text in call.history[-5:]], flush=True)
 
     async def audit(self, count):
         team = await self.team()
@@ -227,8 +240,17 @@ class Soak:
             print(
                 *(messages.get(key) for key in lost), *wrong, *strangers, self.world.report() if stuck else "", sep="\n"
             )
-        for word in (word for word, times in typed.items() if times > 1):
-            self.show_requests(word)
+        doubles = {
+            "typed twice": [word for word, times in typed.items() if times > 1],
+            "twice in one request": [word for word in self.behaviours if self.times_in_one_request(word) > 1],
+            "asked for again by its CLI": [
+                word for word, behaviour in self.behaviours.items() if behaviour == PLAIN and self.calls_for(word)[1:]
+            ],
+        }
+        for what, words in doubles.items():
+            for word in words:
+                self.show_requests(what, word)
+        untraced = [word for word in self.behaviours if self.calls_for(word) and not typed[word]]
         self.close_window()
         self.engine()
         self.world.run("stop")
@@ -238,9 +260,11 @@ class Soak:
             "faults": dict(self.faults),
             "behaviours": dict(Counter(self.behaviours.values())),
             "notices": dict(notices),
+            "repeats of the CLIs' own": {what: len(doubles[what]) for what in list(doubles)[1:]},
             "defects": {
                 "lost": len(lost),
-                "typed twice": sum(times > 1 for times in typed.values()),
+                "typed twice": len(doubles["typed twice"]),
+                "at the model but never typed": len(untraced),
                 "hand-offs repeated": sum(times > 1 for times in handed.values()),
                 "replies under the wrong message": len(wrong),
                 "words of a CLI's shown as the user's": len(strangers),
@@ -279,6 +303,8 @@ if __name__ == "__main__":
         result, memory = asyncio.run(
             soak(world, count=options.messages, team=options.team, seed=options.seed, chances=chances)
         )
+        if any(result["defects"].values()) and not options.keep:
+            print("The logs are in", shutil.copytree(world.data / "logs", tempfile.mkdtemp(), dirs_exist_ok=True))
     for name, value in result.items():
         print(f"{name}: {value}")
     samples = [f"{memory[at * (len(memory) - 1) // 10]:.1f}" for at in range(11) if memory]

@@ -54,13 +54,13 @@ async def control_delivery(engine: Engine, request: requests.ControlDelivery) ->
 
 
 @handles
-def list_messages(engine: Engine, request: requests.ListMessages, caller: Caller) -> list[Message]:
+def list_messages(engine: Engine, request: requests.ListMessages, caller: Caller) -> bytes:
     require_own_workspace(engine, caller, engine.store.conversations.workspace_of(request.conversation_id))
     if caller.member_id is not None:
         MemberView(engine, caller.member_id).require_readable(request.conversation_id)
-    return engine.store.messages.page(
+    return engine.store.messages.page_as_json(
         request.conversation_id, before=request.before, after=request.after, limit=request.limit
-    )
+    ).encode()
 
 
 @handles
