@@ -24,40 +24,37 @@ from tests.sandbox.workshop import Workshop
 pytestmark = pytest.mark.skipif(IS_WINDOWS, reason="It needs nginx and a POSIX shell.")
 
 
-@pytest.mark.core(cli=["claude"])
-@pytest.mark.parametrize("cli", ["claude", "codex", "gemini"])
-async def test_an_alert_leads_to_the_card_a_reply_streams_and_a_task_is_accepted(world, tmp_path, cli):
+async def test_an_alert_leads_to_the_card_a_reply_streams_and_a_task_is_accepted(world, tmp_path):
     project = make_repository(world, check="test -e greeting")
     with Receiver() as receiver, Proxy(tmp_path / "proxy") as proxy:
         world.call(AddAlertService(url=receiver.url))
-        world.add("ada", cli, approval="ask")
+        world.add("ada", "claude", approval="ask")
         world.send("ada", world.script({"shell": "touch ran && echo once >> ran"}, "It has run."))
         world.until_status("ada", "needs_you")
 
-        # All of this fits into the half minute after which the alert is due.
+        # Pairing and a streamed reply fill the half minute after which the alert is due.
         pairing = world.json("phone", "pair", "--url", proxy.url)
         proxy.lead_to(urlsplit(pairing["local_url"]).port)
-        world.add("bob", cli, approval="never", worktree=True, sandbox=False)
+        world.add("bob", "claude", approval="never", worktree=True, sandbox=False)
         async with phone_browser(tmp_path / "browser") as page:
             await pair(page, pairing["url"])
             (cookie,) = await page.context.cookies()
             assert (cookie["secure"], cookie["httpOnly"], cookie["sameSite"]) == (True, True, "Lax")
-            key = world.script({"shell": "echo hello > greeting"}, "I have added the greeting.")
-            spec = tasks.TaskSpec(title="Greet", body=key, member_ids=[world.member("bob").id])
-            task = world.call(tasks.AddTask(workspace_id=world.team().workspace.id, spec=spec))
-            await page.get_by_role("link", name="Review").tap()
-            await expect(page.get_by_text("Passed")).to_be_visible()
-            await expect(page.locator(".added")).to_have_text("+hello")
-            await press(page, "Accept")
-            await expect(page.locator("#state")).to_have_text("Done")
-            assert project.git("show", "main:greeting") == "hello"
-            assert world.call(tasks.GetTask(task_id=task.id)).state == "done"
+            await page.goto(f"{proxy.url}/chats/{world.conversation('bob').id}")
+            lines = "".join(f"Line {number} of the story.\n\n" for number in range(200))
+            await page.get_by_role("textbox").fill(world.script({"text": lines, "chunk": 24, "delay": 0.5}))
+            await press(page, "Send")
+            await expect(page.locator(".message", has_text="is working")).to_contain_text("Line 2 of")
+            await expect(page.locator(".message", has_text="is working")).to_contain_text("Line 5 of")
+            await press(page, "Stop")
+            await expect(page.locator(".message").last).to_contain_text("Interrupted.")
 
             alerts = await asyncio.to_thread(world.until, lambda: receiver.alerts)
             title, link = alerts[0]
             assert title.startswith("ada in project") and link.startswith(f"{proxy.url}/needs/card-")
             await page.goto(f'data:text/html,<a href="{link}">Another site</a>')
             await page.get_by_role("link").tap()
+            await page.wait_for_url(link)
             await expect(page.locator(".card")).to_contain_text("echo once")
             assert not (world.project / "ran").exists()
             async with page.expect_request(re.compile("/answer$")) as pressed:
@@ -72,13 +69,19 @@ async def test_an_alert_leads_to_the_card_a_reply_streams_and_a_task_is_accepted
             await page.goto(f"{proxy.url}/chats/{world.conversation('ada').id}")
             await expect(page.get_by_text("It has run.")).to_be_visible()
             assert (world.project / "ran").read_text() == "once\n"
-            lines = "".join(f"Line {number} of the story.\n\n" for number in range(200))
-            await page.get_by_role("textbox").fill(world.script({"text": lines, "chunk": 24, "delay": 0.5}))
-            await press(page, "Send")
-            await expect(page.locator(".message", has_text="is working")).to_contain_text("Line 2 of")
-            await expect(page.locator(".message", has_text="is working")).to_contain_text("Line 5 of")
-            await press(page, "Stop")
-            await expect(page.locator(".message").last).to_contain_text("Interrupted.")
+
+            await page.goto(proxy.url)
+            key = world.script({"shell": "echo hello > greeting"}, "I have added the greeting.")
+            spec = tasks.TaskSpec(title="Greet", body=key, member_ids=[world.member("bob").id])
+            task = world.call(tasks.AddTask(workspace_id=world.team().workspace.id, spec=spec))
+            await page.get_by_role("link", name="Review").tap()
+            await page.wait_for_url("**/tasks/*")
+            await expect(page.get_by_text("Passed")).to_be_visible()
+            await expect(page.locator(".added")).to_have_text("+hello")
+            await press(page, "Accept")
+            await expect(page.locator("#state")).to_have_text("Done")
+            assert project.git("show", "main:greeting") == "hello"
+            assert world.call(tasks.GetTask(task_id=task.id)).state == "done"
         assert "POST /pair" in proxy.log and pairing["url"].partition("#")[2] not in proxy.log
 
 

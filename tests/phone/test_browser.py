@@ -1,5 +1,7 @@
 """The page's script, in real Chromium. The members are scripted runners."""
 
+import re
+
 import pytest
 from playwright.async_api import expect
 
@@ -51,7 +53,8 @@ async def test_an_update_keeps_typed_words_and_a_moved_button_takes_no_press(off
 async def test_the_page_catches_up_after_it_was_offline_or_frozen_or_the_engine_was_away(office, page):
     await office.add("ada", lambda prompt: f"Heard {prompt.split()[-1]}")
     await page.get_by_role("link", name="Team").tap()
-    await page.get_by_role("link", name="ada").tap()
+    async with page.expect_response(re.compile("/live.*chat-")):
+        await page.get_by_role("link", name="ada").tap()
     composer = page.get_by_role("textbox")
     await composer.fill("draft")
 

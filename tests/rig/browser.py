@@ -53,3 +53,4 @@ async def pair(page, url):
     await page.goto(url)
     await press(page, "Pair")
     await expect(page.get_by_role("heading", name="Needs you")).to_be_visible()
+    await page.wait_for_load_state()
