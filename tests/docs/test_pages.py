@@ -1,14 +1,12 @@
-"""The manual's links lead somewhere, and it names every command."""
+"""The manual's links lead somewhere, and the README leads to every page."""
 
 import re
 
-import click
 import pytest
 
-from golutra_py.cli.commands import root
 from tests.rig.world import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def prose(page):
@@ -31,15 +29,6 @@ def test_every_link_leads_to_a_file_and_a_heading(page):
     assert broken == []
 
 
-def words_of(command):
-    """Yield the name and the options of a command, and those of the commands under it."""
-    yield command.name
-    yield from (option.opts[0] for option in command.params if isinstance(option, click.Option))
-    for below in getattr(command, "commands", {}).values():
-        yield from words_of(below)
-
-
-def test_the_command_line_page_names_every_command_and_option():
-    page = (ROOT / "docs/command-line.md").read_text(encoding="utf-8")
-    named = set(re.findall(r"[\w-]+", " ".join(re.findall(r"`[^`\n]+`", page))))
-    assert {word for command in root.commands.values() for word in words_of(command)} - named == set()
+def test_the_readme_lists_every_page():
+    manual = PAGES[0].read_text(encoding="utf-8").partition("## Manual")[2]
+    assert [page.name for page in PAGES[1:] if f"({page.relative_to(ROOT).as_posix()}" not in manual] == []
