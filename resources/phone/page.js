@@ -3,6 +3,7 @@
 
 const SETTLE_MS = 700; // a button that has just come or moved takes no press
 const SILENCE_MS = 60000; // the engine sends a sign more often than this
+const FIRST_SIGN_MS = 10000;
 const RETRY_MS = 2000;
 const TOAST_MS = 7000;
 
@@ -84,8 +85,9 @@ async function readAgain() {
   const fresh = parse(await response.text()).getElementById("page");
   while (isTouched) await pause(50);
   show(fresh);
-  offline.hidden = true;
-  if (!response.ok) stream?.close();
+  if (!response.ok) stopListening();
+  // A reading that began before the connection was lost says nothing of it now.
+  if (!response.ok || stream?.readyState === EventSource.OPEN) offline.hidden = true;
   const read = document.querySelector("#read form");
   if (read && !document.hidden) await post(read);
 }
@@ -104,30 +106,37 @@ function refresh() {
 
 function lost() {
   offline.hidden = false;
+  listenSoon();
+}
+
+function stopListening() {
   stream?.close();
-  expectSign(RETRY_MS);
+  clearTimeout(watchdog);
+}
+
+function listenSoon() {
+  stopListening();
+  watchdog = setTimeout(listen, RETRY_MS);
 }
 
 function expectSign(ms) {
   clearTimeout(watchdog);
-  watchdog = setTimeout(listen, ms);
+  watchdog = setTimeout(lost, ms);
 }
 
 // Opens the stream anew. Its first sign makes the page catch up.
 function listen() {
-  stream?.close();
-  clearTimeout(watchdog);
+  stopListening();
   isTouched = false;
   if (document.hidden || !("follows" in page.dataset)) return;
   stream = new EventSource(`/live?follows=${encodeURIComponent(page.dataset.follows)}`);
-  expectSign(SILENCE_MS);
+  expectSign(FIRST_SIGN_MS);
   stream.onmessage = () => {
     expectSign(SILENCE_MS);
     refresh();
   };
   stream.onerror = () => {
-    stream.close();
-    expectSign(RETRY_MS);
+    listenSoon();
     refresh(); // which tells a revoked session from a lost connection
   };
 }
