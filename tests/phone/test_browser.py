@@ -59,8 +59,8 @@ async def test_the_page_catches_up_after_it_was_offline_or_frozen_or_the_engine_
     await composer.fill("draft")
 
     await page.context.set_offline(True)
-    await expect(page.get_by_text("No connection")).to_be_visible()
     await office.send("ada", "one")
+    await expect(page.get_by_text("No connection")).to_be_visible()
     await press(page, "Send")
     await expect(page.get_by_role("alert")).to_contain_text("No answer came")
     await page.context.set_offline(False)
