@@ -55,9 +55,10 @@ class Controls:
     def look_interval(self, in_turn: bool) -> float:
         """Return the time between looks: longer while a signal says working, since its change comes as output."""
         signals = self._adapter.signals
-        if in_turn and signals.titles and signals.activity(self._terminal.screen.title) is Activity.WORKING:
+        activity = signals.activity(self._terminal.screen.title) if in_turn else None
+        if signals.titles and activity is Activity.WORKING:
             return timing.STREAM_INTERVAL_S
-        return timing.LOOK_INTERVAL_S
+        return timing.LAST_LOOK_INTERVAL_S if activity is Activity.IDLE else timing.LOOK_INTERVAL_S
 
     def read_record(self) -> list[Recorded]:
         return [with_short_path(entry, self._adapter.launch.cwd) for entry in self._adapter.record.read_new()]

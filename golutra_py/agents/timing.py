@@ -75,6 +75,9 @@ ANSWER_TAKEN_S = 1.0
 LOOK_INTERVAL_S = 0.025
 """The screen and the record are read at most this often."""
 
+LAST_LOOK_INTERVAL_S = 0.01
+"""The same between the idle signal and the record's end of the turn, which is all that the reply then waits for."""
+
 STREAM_INTERVAL_S = 0.1
 """A streaming reply is extracted at most this often, and a CLI that signals work is checked no more often."""
 

@@ -17,11 +17,10 @@ from pydantic import ValidationError
 
 from golutra_py.attention import services, wording
 from golutra_py.attention.attention import Attention
-from golutra_py.attention.boards import BoardWatch
+from golutra_py.attention.boards import BoardWatch, board_news
 from golutra_py.protocol import events
 from golutra_py.protocol.alerts import AlertService
 from golutra_py.protocol.errors import NotFoundError
-from golutra_py.protocol.ids import WorkspaceId
 from golutra_py.protocol.locations import data_dir
 from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.protocol.translations import phrase_translator
@@ -36,7 +35,6 @@ GATHER_S = 10.0  # an alert waits this much longer for those that are due soon a
 PAUSES_S = (5.0, 15.0, 60.0, 300.0)  # after failures; the last one repeats
 GIVE_UP_S = 24 * 3600
 _LOOK_S = 1.0
-_BOARD = "board-"
 
 
 @dataclass
@@ -75,7 +73,7 @@ class Alerts:
     @property
     def is_active(self) -> bool:
         """Whether an alert is not sent yet."""
-        return bool(self._services and (self._store.alerts.all() or self._attention.unalerted()))
+        return bool(self._services and (self._unsent() or self._attention.unalerted()))
 
     def close(self) -> None:
         for job in (self._job, *(one.job for one in self._senders.values() if one.job)):
@@ -111,15 +109,18 @@ class Alerts:
     def hear(self, event: events.Event) -> None:
         match event:
             case events.TaskChanged(task=task):
-                news, key = self._boards.hear(task), f"{_BOARD}{task.workspace_id}"
-                if self._services and (news or self._boards.is_busy(task.workspace_id)):
+                has_finished, board_id = self._boards.finishes_board(task), task.workspace_id
+                if self._services and (has_finished or self._boards.is_busy(board_id)):
                     with suppress(sqlite3.OperationalError), self._store.transaction(flush=False):
-                        self._store.alerts.delete([one for one in self._store.alerts.all() if one.key == key])
-                        for name in self._services if news else ():
-                            self._store.alerts.add(name, key, time.time() + WAIT_S, news)
+                        self._store.alerts.delete([one for one in self._unsent() if one.board_id == board_id])
+                        for name in self._services if has_finished else ():
+                            self._store.alerts.add(name, time.time() + WAIT_S, board_id=board_id)
                     self._wakeup.set()
             case events.ConversationChanged():  # it may no longer be muted
                 self._wakeup.set()
+
+    def _unsent(self) -> list[UnsentAlert]:
+        return [one for one in self._store.alerts.all() if one.service in self._services]
 
     def _keep(self, kept: dict[str, StoredService]) -> None:
         self._file.write([*kept.values()])
@@ -138,8 +139,9 @@ class Alerts:
                 await self._wakeup.wait()
 
     def _look(self) -> None:
-        now, waiting, unsent = time.time(), self._attention.unalerted(), self._store.alerts.all()
-        times = [one.since.timestamp() + WAIT_S for one in waiting] + [one.due_at for one in unsent if one.news]
+        now, waiting, unsent = time.time(), self._attention.unalerted(), self._unsent()
+        boards = [one.due_at for one in unsent if one.board_id and one.due_at > now - GATHER_S]
+        times = [one.since.timestamp() + WAIT_S for one in waiting] + boards
         first = min(times, default=now)
         if any(now < due_at <= first + GATHER_S for due_at in times) and first <= now:
             return
@@ -147,7 +149,7 @@ class Alerts:
             with self._store.transaction():
                 for name in self._services:
                     for entry in due:
-                        self._store.alerts.add(name, entry.key, now)
+                        self._store.alerts.add(name, now, key=entry.key)
                 self._attention.mark_alerted(due)
         for name, service in self._services.items():
             sender = self._senders[name]
@@ -159,15 +161,12 @@ class Alerts:
         translate = phrase_translator(self._settings.last_good().language)
         keys = {one.key for one in alerts}
         entries = [one for one in self._attention.entries() if one.key in keys and not one.is_muted]
-        items = [(one.news, "") for one in alerts if one.news]
+        items = [(board_news(self._store, one.board_id), "") for one in alerts if one.board_id]
         for entry in entries:
             headline = wording.headline(entry, self._store.workspaces.get(entry.workspace_id).name)
             items.append((headline, wording.text_of(entry, translate) if service.with_text else ""))
         if items and not await self._send(service, items, entries[0].key if len(entries) == 1 else None):
             alerts = [one for one in alerts if one.due_at < time.time() - GIVE_UP_S]
-        for alert in alerts:
-            if alert.news:
-                self._boards.forget(WorkspaceId(int(alert.key.removeprefix(_BOARD))))
         await self._store.save(partial(self._store.alerts.delete, alerts))
         self._store.publish(events.AlertsChanged())
 

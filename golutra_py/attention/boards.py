@@ -1,7 +1,5 @@
 """Notices when a workspace's board has nothing left that goes on by itself."""
 
-from collections import Counter
-
 from golutra_py.protocol.ids import TaskId, WorkspaceId
 from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.protocol.tasks import Task, TaskState
@@ -9,38 +7,31 @@ from golutra_py.storage.store import Store
 
 
 class BoardWatch:
-    """Knows the tasks that each board has worked on since it was last at rest."""
+    """Knows the tasks that are under way."""
 
     def __init__(self, store: Store) -> None:
-        self._store = store
         self._busy: dict[TaskId, WorkspaceId] = {}
-        self._worked_on: dict[WorkspaceId, dict[TaskId, TaskState]] = {}
         for task in store.overview.unfinished_tasks():
-            self.hear(task)
+            self.finishes_board(task)
 
     def is_busy(self, workspace_id: WorkspaceId) -> bool:
         return workspace_id in self._busy.values()
 
-    def hear(self, task: Task) -> Code | None:
-        """Take a change in, and return the news if the board has finished with it. Not if the user has stopped it."""
-        states = self._worked_on.setdefault(task.workspace_id, {})
-        will_start = task.state is TaskState.TODO and (task.members or task.agents) and not task.needs_you
-        was_busy = self._busy.pop(task.id, None)
-        if task.state is TaskState.DOING or will_start:
+    def finishes_board(self, task: Task) -> bool:
+        """Take a change in, and say whether the board has come to rest with it. Not if the user has stopped it."""
+        gets_agents = task.state is TaskState.TODO and task.agents and not (task.needs_you or task.waits_for)
+        was_busy = self._busy.pop(task.id, None) is not None
+        if task.state is TaskState.DOING or gets_agents:
             self._busy[task.id] = task.workspace_id
-        if task.id in self._busy or task.id in states:
-            states[task.id] = task.state
-        if not was_busy or self.is_busy(task.workspace_id) or task.held or task.state is TaskState.CANCELLED:
-            return None
-        counts = Counter(states.values())
-        return Phrase.BOARD_FINISHED.code(
-            workspace=self._store.workspaces.get(task.workspace_id).name,
-            done=counts[TaskState.DONE],
-            review=counts[TaskState.REVIEW],
-            failed=counts[TaskState.FAILED] + counts[TaskState.TODO],
-        )
+        return was_busy and not (self.is_busy(task.workspace_id) or task.held or task.state is TaskState.CANCELLED)
 
-    def forget(self, workspace_id: WorkspaceId) -> None:
-        """Begin to count anew, since the user has been told."""
-        if not self.is_busy(workspace_id):
-            self._worked_on.pop(workspace_id, None)
+
+def board_news(store: Store, workspace_id: WorkspaceId) -> Code:
+    """Say that the board has finished, and what it holds now."""
+    counts = store.overview.tasks_by_state(workspace_id)
+    return Phrase.BOARD_FINISHED.code(
+        workspace=store.workspaces.get(workspace_id).name,
+        review=counts[TaskState.REVIEW],
+        failed=counts[TaskState.FAILED],
+        left=counts[TaskState.TODO] + counts[TaskState.WAITING],
+    )

@@ -52,7 +52,8 @@ def _task_name(store: Store, task_id: TaskId) -> TaskName:
 def _tasks(store: Store, state: TaskState, since: float) -> Iterator[DigestItem]:
     for task_id, at in store.digest.tasks_that_became(state, since, DIGEST_ITEMS):
         task = store.tasks.describe(task_id)
-        last = next((one for one in task.attempts if one.state in (AttemptState.ACCEPTED, AttemptState.FAILED)), None)
+        ending = AttemptState.ACCEPTED if state is TaskState.DONE else AttemptState.FAILED
+        last = next((one for one in task.attempts if one.state is ending), None)
         if state is TaskState.FAILED:
             text = task.reason or Phrase.TASK_FAILED.code()
         elif task.target and last and last.new_commit:

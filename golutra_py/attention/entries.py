@@ -4,7 +4,7 @@ import hashlib
 from datetime import UTC, datetime
 
 from golutra_py.protocol.attention import AttentionAction, AttentionEntry, TaskName
-from golutra_py.protocol.models import Member
+from golutra_py.protocol.models import Member, Wait
 from golutra_py.protocol.tasks import Task
 from golutra_py.storage.deliveries import StoredDelivery
 from golutra_py.storage.store import Store
@@ -12,9 +12,14 @@ from golutra_py.storage.store import Store
 _UNKNOWN = datetime.fromtimestamp(0, UTC)
 
 
-def of_member(store: Store, member: Member) -> AttentionEntry | None:
-    if not (wait := member.waits):
-        return None
+def of_member(store: Store, member: Member) -> list[AttentionEntry]:
+    """Return an entry for each of its waits. In each, the member is shown with that one alone."""
+    first = [_of_wait(store, member, member.waits)] if member.waits else []
+    apart = {"question": None, "at_limit": False}
+    return first + [_of_wait(store, member.model_copy(update=apart | {"waits": one}), one) for one in member.also_waits]
+
+
+def _of_wait(store: Store, member: Member, wait: Wait) -> AttentionEntry:
     question, message = member.question, store.messages.find(wait.message_id)
     delivery = next((one for one in message.deliveries if one.id == wait.delivery_id), None) if message else None
     allowed: dict[AttentionAction, object] = {
@@ -42,9 +47,7 @@ def of_member(store: Store, member: Member) -> AttentionEntry | None:
     )
 
 
-def of_task(task: Task) -> AttentionEntry | None:
-    if not task.needs_you:
-        return None
+def of_task(task: Task) -> AttentionEntry:
     can_retry = "retry" in task.actions and "accept" not in task.actions and not task.unconfirmed
     last_attempt = max((one.id for one in task.attempts), default=0)
     return AttentionEntry(

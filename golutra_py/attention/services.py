@@ -8,7 +8,8 @@ from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.shells.apart import in_own_thread
 
-_LIMIT_S = 30
+_ANSWER_S = 30
+_LIMIT_S = 60
 _SECRET_CHARS = 4  # a shorter part of an address is none
 
 for _logger in map(logging.getLogger, ("apprise", "urllib3")):
@@ -22,6 +23,7 @@ def _client(url: str) -> Any:
     client = apprise.Apprise()
     if not (service := apprise.Apprise.instantiate(url)):
         raise RefusedError(Phrase.BAD_ALERT_ADDRESS.code())
+    service.socket_read_timeout = _ANSWER_S  # with its own 4 s, a slow service would get each alert again and again
     client.add(service)
     return client
 

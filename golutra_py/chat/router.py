@@ -45,7 +45,7 @@ class Router:
             for member in recipients(text, conversation, self._store.members.of_workspace(conversation.workspace_id)):
                 self._handoffs.from_person(message_id, member, urgent=request.now and not request.command)
                 if member.waits and not (request.command or self._store.schedules.has_sent(message_id)):
-                    self._store.members.update(member.id, waits=None)
+                    self._store.members.update(member.id, waits=[])
         return message_id
 
     def _open_conversation(self, conversation_id: ConversationId) -> Conversation:
@@ -125,7 +125,7 @@ class Router:
         with self._store.transaction():
             message_id = self._store.messages.add(chat_id, self._settings.user_name(), "user", valid_text(text))
             self._handoffs.from_person(message_id, self._store.members.get(member_id), urgent=urgent)
-            self._store.members.update(member_id, waits=None)
+            self._store.members.update(member_id, waits=[])
         return message_id
 
     def reason_for_refusal(self, member_id: MemberId, conversation_id: ConversationId, text: str) -> None:

@@ -23,7 +23,7 @@ from golutra_py.members.status import describe_member, wait_for_reset
 from golutra_py.members.step_clock import StepClock
 from golutra_py.members.turn_writer import TurnWriter
 from golutra_py.members.usage import UsageWriter
-from golutra_py.members.waiting import stored_wait
+from golutra_py.members.waiting import stored_waits
 from golutra_py.protocol.events import MemberChanged
 from golutra_py.protocol.ids import DeliveryId, MemberId
 from golutra_py.protocol.models import DeliveryState, Member
@@ -459,7 +459,7 @@ class MemberLoop:
             self.writer,
             next_delivery=delivery,
             disk_trouble=self._trouble,
-            left_waiting=stored_wait(self._store, member),
+            left_waiting=stored_waits(self._store, member),
             standing=self._parts.workplaces.standing(member.id),
             no_sandbox=self._parts.workplaces.sandboxes.unavailable,
         )

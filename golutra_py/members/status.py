@@ -28,11 +28,11 @@ def describe_member(
     *,
     next_delivery: StoredDelivery | None,
     disk_trouble: Code | None,
-    left_waiting: Wait | None,
+    left_waiting: list[Wait],
     standing: Standing,
     no_sandbox: Code | None,
 ) -> Member:
-    """Put together the stored member, what its program is doing, and what its last turn has left it waiting for."""
+    """Put together the stored member, what its program is doing, and what its turns have left it waiting for."""
     state, turn = program.runner.state, writer.open_turn()
     trouble = _trouble(disk_trouble, next_delivery, standing)
     background, has_queue = writer.background.running(), next_delivery is not None
@@ -59,7 +59,7 @@ def describe_member(
     detail = trouble.text if trouble else (state.obstacle if program.is_active else program.offline_reason) or wait
     if asleep and detail is None:
         detail = Phrase.ASLEEP.code()
-    waits = held_up or left_waiting
+    waits = held_up or next(iter(left_waiting), None)
     detail = detail or (waits.text if waits and status is Status.NEEDS_YOU else None)
     is_confined = program.is_confined if state.running else member.spec.wants_sandbox
     return Member(
@@ -71,6 +71,7 @@ def describe_member(
         folder=member.folder,
         question=question,
         waits=waits,
+        also_waits=[one for one in left_waiting if one != waits],
         background=background,
         model=member.gauges.model or member.spec.model or None,
         context_used=member.gauges.context_used,
@@ -109,10 +110,10 @@ def _trouble(disk_trouble: Code | None, next_delivery: StoredDelivery | None, st
     return Wait(kind="check", text=standing.waits_for_you) if standing.waits_for_you else None
 
 
-def _in_its_terminal(state: RunnerState, left_waiting: Wait | None, *, has_queue: bool) -> Wait | None:
+def _in_its_terminal(state: RunnerState, left_waiting: list[Wait], *, has_queue: bool) -> Wait | None:
     if state.at_limit:
-        is_that_limit = left_waiting and left_waiting.kind == "limit"
-        return left_waiting if is_that_limit else Wait(kind="limit", text=Phrase.USAGE_LIMIT.code(state.waiting or ""))
+        unnamed = Wait(kind="limit", text=Phrase.USAGE_LIMIT.code(state.waiting or ""))
+        return next((one for one in left_waiting if one.kind == "limit"), unnamed)
     if state.question:
         is_sign_in = state.question.kind is QuestionKind.SIGN_IN
         return Wait(kind="sign_in" if is_sign_in else "card", text=state.obstacle or state.question.kind.code())

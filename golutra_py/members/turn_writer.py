@@ -8,7 +8,7 @@ from golutra_py.members.background import BackgroundWriter
 from golutra_py.members.endings import TurnEnded
 from golutra_py.members.hand_overs import HandOvers
 from golutra_py.members.steering import SteeringWriter
-from golutra_py.members.waiting import wait_after
+from golutra_py.members.waiting import note_waits
 from golutra_py.protocol.ids import ConversationId, MemberId
 from golutra_py.protocol.models import DeliveryState, Message
 from golutra_py.protocol.phrases import Code, Phrase
@@ -59,7 +59,7 @@ class TurnWriter:
                 message_id = store.messages.add(self._place_under(None), self._settings.user_name(), "user", prompt)
                 member = store.members.get(self._member_id)
                 delivery = store.deliveries.add(message_id, member, DeliveryState.DELIVERED, chain_id=message_id)
-                store.members.update(self._member_id, waits=None)
+                store.members.update(self._member_id, waits=[])
                 started_at = time.time() - _RECORD_LAG_S
                 store.turns.add(self._member_id, Cause.TERMINAL, message_id, started_at, delivery.id)
             else:
@@ -167,16 +167,9 @@ class TurnWriter:
                     circumstance=None if is_signed_out else ending.circumstance,
                     limit_resets_at=ending.limit_resets_at,
                 )
-        self._note_wait(turn)
+        note_waits(store, turn)
         if not (reply or delivery):
             store.turns.delete(turn.id)  # its conversation was cleared meanwhile
-
-    def _note_wait(self, turn: Turn) -> None:
-        """Store what the turn waits for. A question stays until the user speaks, and a limit until the next turn."""
-        earlier = self._store.members.get(self._member_id).waits
-        wait = wait_after(self._store, turn) or (earlier if earlier and earlier.kind == "question" else None)
-        if wait != earlier:
-            self._store.members.update(self._member_id, waits=wait)
 
     def _hold_for_sign_in(self, delivery: StoredDelivery, reason: Code, *, has_begun: bool) -> None:
         """Put the message back. If work on it has begun, the member will be told to go on, and not be asked twice."""

@@ -49,7 +49,7 @@ class Actions:
         return await self._once(http, _filled(requests.StopAll, http), "/team")
 
     async def send(self, http: Request) -> Response:
-        request = _filled(requests.SendMessage, http, "text", key=_fingerprint(http))
+        request = _filled(requests.SendMessage, http, "text", key=_fingerprint(http), picks_lead=True)
         return await self._once(http, request, f"/chats/{http.path_params['conversation_id']}")
 
     async def mark_read(self, http: Request) -> Response:

@@ -39,7 +39,8 @@ def origins_at(host: str, address: DoorAddress) -> list[str]:
     public = [address.public_url] if address.public_url else []
     if host in (f"127.0.0.1:{address.port}", f"localhost:{address.port}"):
         return [f"http://{host}", *public]
-    return [url for url in public if host in (urlsplit(url).netloc, urlsplit(url).hostname)]
+    name = host.removesuffix(":443")
+    return [url for url in public if name in (urlsplit(url).netloc, urlsplit(url).hostname, "127.0.0.1", "localhost")]
 
 
 class PhoneGuard:

@@ -52,7 +52,17 @@ def _environment(language: str) -> Environment:
         "sentence": lambda code: code.sentence(translate),
         "detail": lambda code: code.worded_detail(translate),
         "minutes_since": _minutes_since,
-        **{one.__name__: one for one in (texts.markdown, texts.visible, texts.clipped, texts.tail, texts.diff_lines)},
+        **{
+            one.__name__: one
+            for one in (
+                texts.markdown,
+                texts.whole_markdown,
+                texts.visible,
+                texts.clipped,
+                texts.tail,
+                texts.diff_lines,
+            )
+        },
     }
     return environment
 

@@ -1,6 +1,7 @@
 """Turns agents' words and diffs into HTML that holds only text, and cuts them to a phone's size."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import groupby
@@ -14,6 +15,7 @@ _MOST_GROWTH = 6  # plain text grows by five at most when it is escaped
 _DIFF_PAGE_BYTES = 36_000
 _LINE_CHARS = 2000
 _LINE_BYTES = 34  # of the markup around a line
+_WORD = re.compile(r"[^\W\d_]+")
 _UNSEEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
 
 
@@ -36,8 +38,19 @@ def markdown(text: str) -> Markup:
     """Return Markdown as HTML, with no HTML of its own, no images, and only links to the web."""
     html = re.sub(r'(<t[hd]) style="[^"]*"', r"\1", _MARKDOWN.render(text))  # the content policy forbids styles
     if len(html) > _MOST_GROWTH * len(text) + 1000:
-        return Markup('<p class="plain">{}</p>').format(text)
+        return _plain(text)
     return Markup(html.replace('<a href="', '<a target="_blank" rel="noopener noreferrer" href="'))
+
+
+def whole_markdown(text: str) -> Markup:
+    """Return Markdown as HTML only if that shows each of its words. A table's surplus cells would be lost, say."""
+    html, words = markdown(text), re.sub(r"(?m)^( *(?:```|~~~))\w*$", r"\1", text)
+    lost = Counter(_WORD.findall(words)) - Counter(_WORD.findall(Markup(html.replace("<", " <")).striptags()))
+    return _plain(text) if lost else html
+
+
+def _plain(text: str) -> Markup:
+    return Markup('<p class="plain">{}</p>').format(text)
 
 
 def clipped(text: str, most: int) -> str:

@@ -236,7 +236,8 @@ class Member(BaseModel):
     spec: MemberSpec
     folder: str  # where it works
     question: Question | None
-    waits: Wait | None = None
+    waits: Wait | None = None  # the most pressing thing
+    also_waits: list[Wait] = []
     background: list[BackgroundJob] = []
     model: str | None = None  # the one that it last used, or else the one that it was given
     context_used: int | None = None  # in tokens

@@ -313,7 +313,7 @@ class Phrase(StrEnum):
     ALERT_SEVERAL = "{count} things for you in golutra-py"
     ALERT_WITHOUT_LINK = "Open golutra-py, or pair a phone to answer from there."
     ALERT_TEST = "Alerts from golutra-py reach you here."
-    BOARD_FINISHED = "The board of {workspace} has finished. Done: {done}. In review: {review}. Failed: {failed}."
+    BOARD_FINISHED = "The board of {workspace} has finished. In review: {review}. Failed: {failed}. To do: {left}."
     ALERT_FAILED = "The alert could not be sent."
     BAD_ALERT_ADDRESS = "That is no address of a service that Apprise knows. One for ntfy is ntfys://ntfy.sh/TOPIC."
     NO_SUCH_ALERT_SERVICE = "There is no such alert service."
@@ -322,6 +322,7 @@ class Phrase(StrEnum):
     BAD_PUBLIC_URL = "The address must be https:// and a host's name, with a port if it needs one, and no path."
     PHONE_PORT_TAKEN = "Another program has the phone page's port, {port}. The page opens when that is free."
     NO_SUCH_DEVICE = "No device named {name} is paired."
+    FOR_NOBODY = "Nobody would get this, since the channel has no lead. Mention a member with @."
     NOT_FROM_A_DEVICE = "This cannot be done from a paired device."
 
     # Budgets

@@ -58,7 +58,14 @@ class MemberView:
         if member.id == self._member_id:
             return member
         spec = member.spec.model_copy(update={"extra_args": [], "definition": ""})
-        return member.model_copy(update={"spec": spec, "question": None, "detail": None, "background": []})
+        hidden: dict[str, object] = {
+            "question": None,
+            "detail": None,
+            "background": [],
+            "waits": None,
+            "also_waits": [],
+        }
+        return member.model_copy(update={"spec": spec, **hidden})
 
     def _conversation(self, conversation: Conversation) -> Conversation:
         """Leave out the user's draft. A teammate's chat stays listed, since the member can write to it."""

@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 from typing import Any, TypeVar
 
+from golutra_py.chat.channels import first_lead_id
 from golutra_py.protocol import attention, changes, requests, tasks
 from golutra_py.protocol.errors import ForbiddenError, RefusedError
 from golutra_py.protocol.events import EVENT, Event
@@ -14,6 +15,7 @@ from golutra_py.server.broadcast import Listener
 from golutra_py.server.dispatch import dispatch
 from golutra_py.server.engine import Engine
 from golutra_py.server.guard import USER
+from golutra_py.storage.members import StoredMember
 
 Result = TypeVar("Result")
 
@@ -68,10 +70,8 @@ class DeviceDesk:
 
     def _allows(self, request: requests.Request[Any], confirmed: bool) -> bool:
         match request:
-            case requests.SendMessage(command=False, picks_lead=False):
-                conversation = self.conversation(request.conversation_id)
-                members = self._store.members.of_workspace(conversation.workspace_id)
-                return all(one.spec.is_agent for one in recipients(request.text, conversation, members))
+            case requests.SendMessage(command=False):
+                return all(one.spec.is_agent for one in self._recipients(request))
             case requests.ControlMember(action="interrupt"):
                 return self._is_agent(request.member_id)
             case requests.AnswerQuestion():
@@ -87,6 +87,15 @@ class DeviceDesk:
             case tasks.AcceptTask():
                 return bool(request.shown_commit)
         return type(request) in _ALWAYS_ALLOWED
+
+    def _recipients(self, request: requests.SendMessage) -> list[StoredMember]:
+        """Return who would get the message. One for nobody is refused, or its writer would walk away and wait."""
+        conversation = self.conversation(request.conversation_id)
+        if request.picks_lead:
+            conversation.lead_id = first_lead_id(self._store, conversation) or conversation.lead_id
+        if found := recipients(request.text, conversation, self._store.members.of_workspace(conversation.workspace_id)):
+            return found
+        raise RefusedError(Phrase.FOR_NOBODY.code())
 
     def _allows_answer(self, request: requests.AnswerQuestion, confirmed: bool) -> bool:
         member = self._engine.teams.member(request.member_id).describe()

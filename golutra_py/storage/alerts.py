@@ -4,10 +4,10 @@ import hashlib
 import json
 from pathlib import Path
 
-from pydantic import BaseModel, Field, Json, TypeAdapter
+from pydantic import BaseModel, Field, TypeAdapter
 
 from golutra_py.protocol.files import write_private
-from golutra_py.protocol.phrases import Code
+from golutra_py.protocol.ids import WorkspaceId
 from golutra_py.storage.database import Database
 
 
@@ -37,10 +37,12 @@ class ServiceFile:
 
 
 class UnsentAlert(BaseModel, frozen=True):
+    """It is worded when it is sent, so that it tells how things stand then."""
+
     id: int
     service: str
-    key: str
-    news: Json[Code] | None  # None for an attention entry, which is worded when it is sent
+    key: str | None  # of an attention entry
+    board_id: WorkspaceId | None  # or else the workspace whose board has finished
     due_at: float
 
 
@@ -48,8 +50,8 @@ class AlertTable:
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def add(self, service: str, key: str, due_at: float, news: Code | None = None) -> None:
-        self._db.insert("alerts", service=service, key=key, news=news, due_at=due_at)
+    def add(self, service: str, due_at: float, *, key: str | None = None, board_id: WorkspaceId | None = None) -> None:
+        self._db.insert("alerts", service=service, key=key, board_id=board_id, due_at=due_at)
 
     def all(self) -> list[UnsentAlert]:
         return [UnsentAlert.model_validate(dict(row)) for row in self._db.all("SELECT * FROM alerts ORDER BY id")]

@@ -66,7 +66,7 @@ class StoredMember(BaseModel, frozen=True):
     task_title: str | None = None
     port: int | None = None  # the first of its ten
     reviewed: str | None = None  # the snapshot that the user last marked as reviewed
-    waits: Json[Wait] | None = None  # since its last turn; `members/waiting.py` says whether that still holds
+    waits: Json[list[Wait]] = []  # with which turns ended; `members/waiting.py` says which still hold
     hand_over: Json[HandOver] | None = None
     remembers_after: int = 0  # the last turn that it was made to forget
 
@@ -120,7 +120,7 @@ class MemberFields(TypedDict, total=False):
     port: int
     hand_over: HandOver | None
     remembers_after: int
-    waits: Wait | None
+    waits: list[Wait]
 
 
 class MemberTable:

@@ -1,6 +1,8 @@
 """The queries behind what needs the user and the overview of members."""
 
-from golutra_py.protocol.ids import DeliveryId, MessageId
+from collections import Counter
+
+from golutra_py.protocol.ids import DeliveryId, MessageId, WorkspaceId
 from golutra_py.protocol.models import Step
 from golutra_py.protocol.tasks import Task
 from golutra_py.storage.database import Database
@@ -18,6 +20,10 @@ class OverviewQueries:
 
     def unfinished_tasks(self) -> list[Task]:
         return self._tasks("tasks.state IN ('todo', 'doing')")
+
+    def tasks_by_state(self, workspace_id: WorkspaceId) -> Counter[str]:
+        sql = "SELECT state, count(*) FROM tasks WHERE workspace_id = ? GROUP BY state"
+        return Counter({row[0]: row[1] for row in self._db.all(sql, workspace_id)})
 
     def _tasks(self, condition: str) -> list[Task]:
         return [Task.model_validate_json(text) for (text,) in self._db.all(select_described(condition))]

@@ -94,7 +94,7 @@ async def test_a_board_that_has_finished_is_told_once_but_not_one_that_the_user_
     await project.act(tasks.CancelTask, stopped)
     await sent(office)
     assert [title for title, _ in receiver.alerts] == [
-        "The board of project has finished. Done: 2. In review: 0. Failed: 0."
+        "The board of project has finished. In review: 0. Failed: 0. To do: 0."
     ]
 
 
@@ -120,3 +120,11 @@ def test_the_commands_add_try_list_and_remove_a_service_and_print_the_list_and_t
     assert world.json("alert", "list") == []
     assert isinstance(world.json("needs-you"), list)
     assert {"done", "failed", "waiting", "unmerged", "cost"} <= world.json("digest", "--since", "2h").keys()
+
+
+async def test_a_board_whose_next_task_waits_behind_a_review_has_finished(project, receiver):
+    project.does("ada", {"x.txt": "x"})
+    first, _ = [await project.add_task(title, "ada") for title in ("First", "Second")]
+    await project.reaches(first, "review")
+    await sent(project.office)
+    assert "has finished. In review: 1. Failed: 0. To do: 1." in "".join(receiver.alerts[0])

@@ -45,6 +45,17 @@ def asking(text):
         "Please confirm before I delete these:\n\n- a.txt\n\n- b.txt",
         "Shall I run this?\n\n```sh\nrm -rf build\n```",
         "Let me know which you prefer.\r\n",
+        "Should I use Postgres, or something else?",
+        "Shall I deploy this to https://staging.example.com?",
+        "Which do you want?\n\n1. SQLite\n2. Postgres\n\nI recommend 1.",
+        "Which do you want?\n\n1. **SQLite**\n\n   One file.\n\n2. **Postgres**\n\n   Needs a server.",
+        "I have two questions:\n\n1. Which database?\n2. On what port?",
+        "I'll wait for confirmation before deleting anything.",
+        "Let me know if you want me to proceed with the migration.",
+        "Reply with yes and I will drop the table.",
+        "Should I go ahead?🙂",
+        "<p>Should I go ahead?</p>",
+        "用 Postgres 还是 SQLite，或者你还有其他想法？",
         "要用哪个数据库？",
         "两种都可以，请确认。",
     ],
@@ -63,7 +74,14 @@ def test_a_reply_that_ends_by_asking_is_a_question(text):
         "Done. Is there anything else?",
         "Hello! How can I help you today?",
         "The pattern is now `colou?r?`",
-        "See https://example.org/find?",
+        "See https://example.org/find?what=it",
+        "All merged. I don't need you to do anything.",
+        "All done; nothing is waiting on you.",
+        "The cause? A missing import. Fixed, and the tests pass.",
+        "Done. Any other questions?",
+        "Done. Let me know what you think.",
+        "Added the FAQ:\n\n- How do I install it?\n- How do I log in?",
+        "The dialog now says 'Are you sure? This cannot be undone.'",
         'The dialog now says "Are you sure?"',
         "It prints:\n\n```\nContinue?\n```",
         "You wrote:\n> Is it done?",
@@ -215,3 +233,76 @@ async def test_the_digest_has_what_was_merged_failed_waits_and_is_unmerged_with_
     office.runner("cy").report(Spent("other", "unheard-of", 10, 1, 0))
     await office.rest()
     assert (await office.call(attention.GetDigest(seconds=3600))).cost is None
+
+
+def test_a_question_is_shown_from_its_start_with_the_command_that_it_is_about():
+    asked = "Shall I run this?\n\n```sh\nrm -rf build\n\nmake\n```"
+    assert closing_question(f"I looked.\n\n{asked}") == asked
+    assert closing_question("Which one?\n\n" + "- an option\n" * 500).startswith("Which one?")
+
+
+async def test_each_of_two_messages_at_a_limit_comes_up_in_turn_and_a_question_stays_beside_them(office):
+    ada = await office.add("ada", "Which one?")
+    await office.add("bob", lambda prompt: "@ada look" if prompt.startswith("[ann]") else "ok")
+    await office.send("ada", "go")
+    (question,) = await listed(office)
+    ada.answers = lambda prompt: None
+    for _ in range(2):
+        await office.send("bob", "ask ada")
+    ada.set_state(asking("ls"))
+    assert [(one.kind, bool(one.member.question)) for one in await listed(office)] == [
+        ("question", False),
+        ("card", True),
+    ]
+    for _ in range(2):
+        ada.finish(outcome=Outcome.LIMIT, resets_at=time.time() + 3600)
+        await office.rest()
+    resumed = []
+    while limits := [one for one in await listed(office) if one.kind == "limit"]:
+        resumed += [one.delivery_id for one in limits]
+        await act(office, limits[0], "resume_at_reset")
+    assert len(set(resumed)) == len(resumed) == 2
+    assert [(one.key, one.since) for one in await listed(office)] == [(question.key, question.since)]
+
+
+async def test_a_limit_at_which_the_cli_still_stands_stays_dismissed(office):
+    ada = await office.add("ada", None)
+    await office.send("ada", "go")
+    ada.finish(outcome=Outcome.LIMIT)
+    ada.set_state(replace(READY, at_limit=True))
+    await act(office, (await listed(office))[0], "dismiss")
+    assert await listed(office) == []
+
+
+async def test_a_message_that_was_written_while_the_member_asked_answers_it(office):
+    ada = await office.add("ada", None)
+    for text in ("go", "Use the first one."):
+        await office.send("ada", text)
+    for text in ("Which one?", "Done."):
+        ada.finish(text)
+        await office.rest()
+    assert await listed(office) == []
+
+
+async def test_a_later_dialog_with_the_same_words_is_another_entry(office):
+    ada, keys = await office.add("ada", None), []
+    for state in (asking("npm test"), BUSY, asking("npm test")):
+        ada.set_state(state)
+        keys += [one.key for one in await listed(office)]
+    assert len(set(keys)) == 2
+
+
+async def test_a_members_question_is_hidden_from_its_teammates(office):
+    await office.add("ada", "Shall I use SECRET_PLAN?")
+    await office.add("bob")
+    await office.send("ada", "go")
+    assert "SECRET_PLAN" not in repr(await office.call(requests.OpenWorkspace(path=str(office.project)), by="bob"))
+
+
+async def test_the_digest_names_the_rival_whose_work_was_merged(project):
+    await project.add("bob")
+    project.does("ada", *[{"broken": ""}] * 4)
+    project.does("bob", {"x.txt": "x"})
+    task = await project.reaches(await project.add_task("Add x", "ada", "bob"), "review")
+    await project.act(tasks.AcceptTask, task.id, "bob")
+    assert [one.member for one in (await project.office.call(attention.GetDigest(seconds=600))).done] == ["bob"]

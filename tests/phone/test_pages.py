@@ -9,6 +9,7 @@ from golutra_py.agents.observations import QuestionKind
 from golutra_py.phone import texts
 from golutra_py.protocol.locations import resource_dir
 from golutra_py.protocol.models import Step
+from golutra_py.protocol.phone import PairPhone
 from tests.phone.device import ask
 
 HOSTILE = (
@@ -114,3 +115,26 @@ def test_each_of_the_pages_words_is_translated_with_its_blanks():
     assert set(re.findall(r'\b_\("([^"]+)"', templates)) == set(words)
     for english, chinese in words.items():
         assert set(re.findall(r"\{\w+\}", english)) == set(re.findall(r"\{\w+\}", chinese))
+
+
+async def test_a_plan_that_markdown_would_cut_is_shown_as_it_is(office, device):
+    await office.add("ada")
+    plan = "| Step | Command |\n|---|---|\n| Clean up | `git branch | xargs git push origin --delete` |"
+    assert "--delete" in await device.read(f"/needs/{(await ask(office, 'ada', plan, QuestionKind.PLAN)).key}")
+    assert "<li>" in texts.whole_markdown("# Plan\n\n1. Read **a_b.py**\n\n```sh\nmake\n```")
+
+
+async def test_a_message_in_a_channel_finds_the_only_agent_or_is_refused(office, device):
+    ada, path = await office.add("ada"), f"/chats/{office.conversation('#general').id}/send"
+    await office.add("bob")
+    refused = await device.submit(path, text="For nobody")
+    assert ("Nobody would get this" in refused.text, office.history("#general")) == (True, [])
+    await office.control("bob", "remove")
+    await device.submit(path, text="Fix the build")
+    await office.until(lambda: ada.prompts)
+
+
+@pytest.mark.parametrize("host", ["desk.example.org:443", "localhost", "127.0.0.1"])
+async def test_the_hosts_that_proxies_send_are_known(office, device, host):
+    await office.call(PairPhone(public_url="https://desk.example.org"))
+    assert (await device.get("/", headers={"Host": host})).status_code == 200

@@ -41,7 +41,6 @@ async def test_every_other_request_of_the_engine_is_refused(office):
         *others,
         *(requests.ControlMember(member_id=ada, action=one) for one in ("start", "restart", "stop", "remove")),
         requests.SendMessage(conversation_id=office.conversation("ada").id, text="/clear", command=True),
-        requests.SendMessage(conversation_id=office.conversation("#general").id, text="hello", picks_lead=True),
         changes.ListChanges(scope=changes.Scope(kind="unmerged", member_id=ada)),
         tasks.AcceptTask(task_id=1),
     ):

@@ -66,6 +66,10 @@ class Soak:
         (behaviour,) = self.random.choices(list(CHANCES), list(CHANCES.values()))
         # A report that falls into another turn is answered there, which the audit could not tell from a misplaced one.
         is_idle = next(one for one in members if one.id == member.id).status == "online"
+        # A CLI cannot make a conversation shorter that has only just begun, or has just been compacted.
+        earlier = [self.behaviours.get(sent) for one, sent in self.sent.values() if one.id == member.id][-8:]
+        if behaviour == "compaction" and (len(earlier) < 8 or behaviour in earlier):
+            behaviour = PLAIN
         if not varied or member.id == helper.id or (behaviour == BACKGROUND and not is_idle):
             behaviour = PLAIN
         scripts = scripts_for(behaviour, member.cli, word, answer, helper.name)
@@ -214,6 +218,7 @@ class Soak:
         messages = {one.id: one for chat in team.conversations async for one in all_messages(self.client, chat.id)}
         states = {key: messages[key].deliveries[0].state for key in self.sent if key in messages}
         typed, replies = self.times_typed(), [one for one in messages.values() if one.author_kind == "member"]
+        untraced = [word for word in self.behaviours if self.calls_for(word) and not typed[word]]
         answered = {
             reply.reply_to for reply in replies if f"answer-{self.sent.get(reply.reply_to, ' ?')[1]}" in reply.text
         }
@@ -250,7 +255,6 @@ class Soak:
         for what, words in doubles.items():
             for word in words:
                 self.show_requests(what, word)
-        untraced = [word for word in self.behaviours if self.calls_for(word) and not typed[word]]
         self.close_window()
         self.engine()
         self.world.run("stop")

@@ -1,6 +1,7 @@
 """Requests about what waits for the user, the digest and alerts."""
 
 from golutra_py.attention.digest import digest_of
+from golutra_py.members.waiting import drop_wait
 from golutra_py.protocol import alerts, attention
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.phrases import Phrase
@@ -18,6 +19,16 @@ def _allowing(engine: Engine, key: str, action: attention.AttentionAction) -> at
     return entry
 
 
+def _dismiss(engine: Engine, entry: attention.AttentionEntry) -> None:
+    engine.attention.dismiss(entry)
+    if (member := entry.member) and entry.message_id:
+        drop_wait(engine.store, member.id, entry.message_id)
+        engine.teams.member(member.id).announce()
+        for other in engine.attention.entries() if member.at_limit else ():  # its CLI still stands at that same limit
+            if other.member and other.member.id == member.id and other.kind == "limit" and not other.message_id:
+                engine.attention.dismiss(other)
+
+
 @handles
 def list_attention(engine: Engine, request: attention.ListAttention) -> list[attention.AttentionEntry]:
     return engine.attention.entries()
@@ -28,10 +39,7 @@ async def act_on_attention(engine: Engine, request: attention.ActOnAttention) ->
     entry = _allowing(engine, request.key, request.action)
     match request.action:
         case "dismiss":
-            engine.attention.dismiss(entry)
-            if entry.member and entry.member.waits == engine.store.members.get(entry.member.id).waits:
-                engine.store.members.update(entry.member.id, waits=None)
-                engine.teams.member(entry.member.id).announce()
+            _dismiss(engine, entry)
         case "retry" if entry.task:
             await retry_task(engine, RetryTask(task_id=entry.task.id, env=request.env))
         case "send" | "resume_at_reset" as action if entry.delivery_id:

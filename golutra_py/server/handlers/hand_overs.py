@@ -1,6 +1,7 @@
 """Requests that carry a conversation on."""
 
 from golutra_py.members.accounts import account_of, spec_like, title_of
+from golutra_py.members.waiting import drop_wait
 from golutra_py.protocol import hand_overs
 from golutra_py.protocol.errors import RefusedError
 from golutra_py.protocol.models import DeliveryState, Member, Message
@@ -73,7 +74,7 @@ async def continue_with(engine: Engine, request: hand_overs.ContinueWith) -> Mem
     with store.transaction():
         if not stays:
             engine.hand_overs.move_unasked(member, engine.hand_overs.on_account(member, like))
-        store.members.update(member.id, waits=None)
+        drop_wait(store, member.id, delivery.message_id if delivery else None)
         is_failed = delivery and delivery.is_at_limit and delivery.state is DeliveryState.FAILED
         if delivery and is_failed and engine.board.transitions.take_up_again(delivery):
             engine.handoffs.send_again(delivery, resume_at=AT_ONCE)

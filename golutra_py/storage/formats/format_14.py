@@ -1,7 +1,7 @@
 """Keeps what waits for the user, what was merged and when, the alerts to send, and the paired devices."""
 
 STEP = """
-ALTER TABLE members ADD COLUMN waits TEXT;  -- JSON: the question or the limit with which its last turn ended
+ALTER TABLE members ADD COLUMN waits TEXT NOT NULL DEFAULT '[]';  -- JSON: questions and limits that ended its turns
 ALTER TABLE tasks ADD COLUMN changed_at REAL;  -- when its state last changed
 CREATE TRIGGER note_task_change AFTER UPDATE OF state ON tasks WHEN old.state != new.state BEGIN
     UPDATE tasks SET changed_at = (julianday('now') - 2440587.5) * 86400 WHERE id = new.id;
@@ -28,8 +28,8 @@ CREATE TABLE merges (  -- of work that was no task's
 CREATE TABLE alerts (  -- that are not sent yet
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     service TEXT NOT NULL,  -- its name, never its address
-    key TEXT NOT NULL,  -- of the attention entry, or of a finished board
-    news TEXT,  -- JSON: the sentence about a board
+    key TEXT,  -- of the attention entry
+    board_id INTEGER,  -- or else the workspace whose board has finished
     due_at REAL NOT NULL
 );
 
