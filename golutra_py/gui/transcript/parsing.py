@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block.table import escapedSplit
 from markdown_it.token import Token
 
 # Processor time. Ordinary text needs a fraction of it; runs of brackets would take many seconds.
@@ -18,10 +19,25 @@ class _TooMuchWorkError(Exception):
     pass
 
 
+class _WordsLostError(Exception):
+    pass
+
+
 def _require_time_left(state: Any, *_: object) -> bool:
     if time.thread_time() > state.env["deadline"]:
         raise _TooMuchWorkError
     return False
+
+
+def _require_whole_tables(state: Any) -> None:
+    """Refuse a row with more cells than its table, as a pipe in a command makes one. Markdown would drop the rest."""
+    lines, columns = state.src.split("\n"), 0
+    for token in state.tokens:
+        columns = 0 if token.type == "table_open" else columns + (token.type == "th_open")
+        if token.type == "tr_open" and columns:
+            cells = escapedSplit(lines[token.map[0]].lstrip("> \t").removeprefix("|"))
+            if any(cell.strip() for cell in cells[columns:]):
+                raise _WordsLostError
 
 
 def _mark_tasks(state: Any) -> None:
@@ -50,15 +66,16 @@ def _parser() -> MarkdownIt:
     parser = MarkdownIt("js-default", {"html": False, "maxNesting": 40})
     parser.block.ruler.before("table", "deadline", _require_time_left)
     parser.inline.ruler.before("text", "deadline", _require_time_left)
+    parser.core.ruler.after("block", "whole_tables", _require_whole_tables)
     parser.core.ruler.after("block", "tasks", _mark_tasks)
     parser.core.ruler.after("block", "alerts", _mark_alerts)
     return parser
 
 
 def parse(source: str) -> list[Token] | None:
-    """Parse Markdown into tokens. None if it takes too long."""
+    """Parse Markdown into tokens. None if it takes too long, or would lose words."""
     parser = _parser()
     try:
         return parser.parse(source, {"deadline": time.thread_time() + BASE_S + PER_CHARACTER_S * len(source)})
-    except _TooMuchWorkError:
+    except (_TooMuchWorkError, _WordsLostError):
         return None
