@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, FiniteFloat
 from golutra_py.protocol.ids import ConversationId, DeliveryId, MemberId, MessageId, TaskId, WorkspaceId
 from golutra_py.protocol.models import Member, Workspace
 from golutra_py.protocol.phrases import Code
-from golutra_py.protocol.requests import Request, own_environment
+from golutra_py.protocol.requests import Request, StartsMembers
 
 AttentionKind = Literal["card", "question", "limit", "sign_in", "task", "check"]
 """A `limit` is a usage limit, a budget or a paused chain. A `question` ends a reply, while a `card` is a dialog."""
@@ -46,9 +46,8 @@ class ListAttention(Request[list[AttentionEntry]]):
     """All that waits for the user, in every workspace: members, then tasks, each with the oldest first."""
 
 
-class _OnEntry(BaseModel):
+class _OnEntry(StartsMembers):
     key: str = Field(max_length=100)
-    env: dict[str, str] = Field(default_factory=own_environment, repr=False)
 
 
 class ActOnAttention(Request[None], _OnEntry):

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from golutra_py.protocol.ids import DeliveryId, MemberId, MessageId, WorkspaceId
 from golutra_py.protocol.models import Member, Message
 from golutra_py.protocol.phrases import Code
-from golutra_py.protocol.requests import Request, own_environment
+from golutra_py.protocol.requests import Request, StartsMembers
 
 
 class Account(BaseModel, frozen=True):
@@ -42,10 +42,6 @@ class RewindPlan(BaseModel):
     interrupts: list[str]  # members whose turn under way is ended first
 
 
-class _StartsMembers(BaseModel):
-    env: dict[str, str] = Field(default_factory=own_environment, repr=False)
-
-
 class PlanRewind(Request[RewindPlan]):
     """Says what `Resend` would do for a message of the user's, or `BringBack` for a fold's line. Changes nothing."""
 
@@ -53,7 +49,7 @@ class PlanRewind(Request[RewindPlan]):
     keep_files: bool = False
 
 
-class Resend(Request[Message], _StartsMembers):
+class Resend(Request[Message], StartsMembers):
     """Folds a message of the user's away with all that followed, and sends this text in its place."""
 
     message_id: MessageId
@@ -62,7 +58,7 @@ class Resend(Request[Message], _StartsMembers):
     key: str = Field(default_factory=lambda: uuid.uuid4().hex)  # a request sent twice is carried out once
 
 
-class BringBack(Request[None], _StartsMembers):
+class BringBack(Request[None], StartsMembers):
     """Brings back the messages under a fold's line, with memory and files, and folds what came in their place."""
 
     message_id: MessageId
@@ -75,7 +71,7 @@ class ListFolded(Request[list[Message]]):
     message_id: MessageId
 
 
-class Fork(Request[Member], _StartsMembers):
+class Fork(Request[Member], StartsMembers):
     """Adds a member that has the conversation, and a worktree with the files, as they were after a reply."""
 
     message_id: MessageId
@@ -89,7 +85,7 @@ class ListAccounts(Request[list[OfferedAccount]]):
     workspace_id: WorkspaceId
 
 
-class ContinueWith(Request[Member], _StartsMembers):
+class ContinueWith(Request[Member], StartsMembers):
     """Moves a member that has met a usage limit to another account, where it goes on with what was cut off."""
 
     member_id: MemberId
@@ -97,7 +93,7 @@ class ContinueWith(Request[Member], _StartsMembers):
     delivery_id: DeliveryId | None = None  # one that is `at_limit`; None for the turn under way
 
 
-class ListResumable(Request[list[Resumable]], _StartsMembers):
+class ListResumable(Request[list[Resumable]], StartsMembers):
     """The CLIs' own conversations in the workspace's folder, newest first. `AddMember.goes_on_from` takes one."""
 
     workspace_id: WorkspaceId

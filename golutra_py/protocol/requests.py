@@ -54,6 +54,12 @@ def _callers_environment() -> Any:
     return Field(default_factory=own_environment, repr=False)
 
 
+class StartsMembers(BaseModel):
+    """A part of each request that may start a member."""
+
+    env: dict[str, str] = _callers_environment()
+
+
 class OpenWorkspace(Request[Team]):
     """Makes the folder a workspace if it is none yet."""
 

@@ -13,7 +13,7 @@ from golutra_py.protocol.merging import COMMAND_PATTERN, MAX_COMMAND_CHARS, Bran
 from golutra_py.protocol.models import MemberSpec, UsageSum
 from golutra_py.protocol.phrases import Code, Phrase
 from golutra_py.protocol.pull_requests import MAX_DESCRIPTION_CHARS, PullRequest, Source
-from golutra_py.protocol.requests import Request, own_environment
+from golutra_py.protocol.requests import Request, StartsMembers
 
 MAX_TASKS = 10_000  # in a workspace
 MAX_TITLE_CHARS = 200
@@ -216,11 +216,7 @@ class TaskSpec(BaseModel, extra="forbid"):
     pr: bool = False
 
 
-class _StartsMembers(BaseModel):
-    env: dict[str, str] = Field(default_factory=own_environment, repr=False)
-
-
-class AddTask(Request[Task], _StartsMembers):
+class AddTask(Request[Task], StartsMembers):
     workspace_id: WorkspaceId
     spec: TaskSpec
     target: BranchName | None = None  # None for the branch that the user is on now
@@ -230,7 +226,7 @@ class AddTask(Request[Task], _StartsMembers):
     key: str = Field(default_factory=lambda: uuid.uuid4().hex)  # a request sent twice is stored once
 
 
-class EditTask(Request[Task], _StartsMembers):
+class EditTask(Request[Task], StartsMembers):
     """Changes a task that is not under way, in review or done."""
 
     task_id: TaskId
@@ -256,7 +252,7 @@ class GetTask(Request[Task]):
     task_id: TaskId
 
 
-class AcceptTask(Request[Task], _StartsMembers):
+class AcceptTask(Request[Task], StartsMembers):
     """Merges an attempt that has passed, and answers when that has ended. Only then is the task `done`."""
 
     task_id: TaskId
@@ -265,7 +261,7 @@ class AcceptTask(Request[Task], _StartsMembers):
     shown_commit: str | None = None  # the attempt's `new_commit` as the user saw it; it is refused if that has changed
 
 
-class OpenPullRequest(Request[Task], _StartsMembers):
+class OpenPullRequest(Request[Task], StartsMembers):
     """Pushes an attempt's work, and opens its pull request if that is not open. It answers when that has ended.
 
     It also answers when the forge cannot be reached, and goes on trying. Without `task_id`, it takes what the
@@ -280,13 +276,13 @@ class OpenPullRequest(Request[Task], _StartsMembers):
     tree: str | None = None  # of the work that was shown, if that is no task's
 
 
-class RefreshPullRequest(Request[Task], _StartsMembers):
+class RefreshPullRequest(Request[Task], StartsMembers):
     """Asks the forge now how a task's pull request stands."""
 
     task_id: TaskId
 
 
-class DecideComments(Request[Task], _StartsMembers):
+class DecideComments(Request[Task], StartsMembers):
     """Sends comments of a task's pull request to its agent, or dismisses them."""
 
     task_id: TaskId
@@ -294,19 +290,19 @@ class DecideComments(Request[Task], _StartsMembers):
     send: bool
 
 
-class ConfirmTask(Request[Task], _StartsMembers):
+class ConfirmTask(Request[Task], StartsMembers):
     """Lets a task start whose text or code is a stranger's, once the user has seen that."""
 
     task_id: TaskId
 
 
-class CheckTask(Request[Task], _StartsMembers):
+class CheckTask(Request[Task], StartsMembers):
     """Runs the check again on each attempt that allows it, and answers when that has ended."""
 
     task_id: TaskId
 
 
-class AnswerTask(Request[Task], _StartsMembers):
+class AnswerTask(Request[Task], StartsMembers):
     """Sends the user's words to the member of an attempt that has come to rest, which then goes on with the task."""
 
     task_id: TaskId
@@ -314,14 +310,14 @@ class AnswerTask(Request[Task], _StartsMembers):
     member_id: MemberId | None = None  # needed if several allow it
 
 
-class TakeInEarlierWork(Request[Task], _StartsMembers):
+class TakeInEarlierWork(Request[Task], StartsMembers):
     """Adds to an attempt the work that was set aside before it began."""
 
     task_id: TaskId
     member_id: MemberId | None = None  # needed if several allow it
 
 
-class RetryTask(Request[Task], _StartsMembers):
+class RetryTask(Request[Task], StartsMembers):
     """Starts a task again that has failed, was cancelled, given back or held, or is in review."""
 
     task_id: TaskId
@@ -333,7 +329,7 @@ class CancelTask(Request[Task]):
     task_id: TaskId
 
 
-class ResumeBoard(Request[None], _StartsMembers):
+class ResumeBoard(Request[None], StartsMembers):
     """Lets all of a workspace's held tasks go on."""
 
     workspace_id: WorkspaceId
