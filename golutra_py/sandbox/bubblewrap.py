@@ -149,7 +149,7 @@ def _placeholder(path: Path) -> Iterator[Path]:
 @contextlib.contextmanager
 def _in_memory(content: bytes) -> Iterator[int]:
     """Yield a descriptor with this content, which keeps keys off the disk and out of the list of processes."""
-    with os.fdopen(os.memfd_create("sandbox"), "w+b") as file:
+    with os.fdopen(kernel.memory_file(), "w+b") as file:
         file.write(content)
         file.seek(0)
         yield file.fileno()

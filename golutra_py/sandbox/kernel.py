@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 assert sys.platform == "linux"
 
+_CLOSE_ON_EXEC = 1
 _libc = ctypes.CDLL(None, use_errno=True)
 _CREATE_RULESET, _RESTRICT_SELF, _NO_NEW_PRIVILEGES = 444, 446, 38
 _SCOPES_SINCE, _ABSTRACT_SOCKETS = 6, 1  # Landlock's version in Linux 6.12, and its flag
@@ -38,6 +39,14 @@ CALLS = {
     "x86_64": _Calls(0xC000003E, 16, 42, (248, 249, 250)),
     "aarch64": _Calls(0xC00000B7, 29, 203, (217, 218, 219)),
 }
+
+
+def memory_file() -> int:
+    """Return the descriptor of a new file that is only in memory. The installers' Python has no `os.memfd_create`."""
+    descriptor: int = _libc.memfd_create(b"sandbox", _CLOSE_ON_EXEC)
+    if descriptor < 0:
+        raise OSError(ctypes.get_errno(), "No file could be made in memory")
+    return descriptor
 
 
 def named_sockets() -> list[str]:

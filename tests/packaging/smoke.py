@@ -10,11 +10,13 @@ import subprocess
 import sys
 import tempfile
 import time
+import urllib.request
 from pathlib import Path
 
 from mcp import Client, StdioServerParameters, stdio_client
 
 from golutra_py import __version__
+from tests.attention.receiver import Receiver
 from tests.packaging.desktop import Screen, keyring_service, open_window
 from tests.rig.sshd import Sshd
 from tests.rig.world import ROOT, World, wait_for
@@ -140,6 +142,20 @@ def check_a_shell_session_over_mcp(world):
         assert_nothing_leaked(world, asyncio.run(session_environment(own)), own)
 
 
+def check_an_alert_and_the_phone_page(world):
+    """Apprise finds its services by looking through folders, and the page reads its templates from one."""
+    with Receiver() as receiver:
+        world.run("alert", "add", receiver.url)
+        world.run("alert", "test")
+        assert len(receiver.alerts) == 1
+    for address in ("ntfys://ntfy.example.org/topic", "mailtos://ann:secret@example.org"):
+        world.run("alert", "remove", world.json("alert", "add", address)["name"])
+    world.run("alert", "remove", receiver.url)
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with direct.open(world.json("phone", "pair")["local_url"]) as page:
+        assert "<form" in page.read().decode()
+
+
 def check_the_keyring(world):
     name, key = "mine", secrets.token_hex(16)
     world.run("stop")  # the next engine finds the service
@@ -198,6 +214,7 @@ def main(executable, pictures=None):
         run(check_changes_and_undo, world)
         run(check_a_task_that_is_checked_and_merged, world)
         run(check_a_shell_session_over_mcp, world)
+        run(check_an_alert_and_the_phone_page, world)
         run(check_the_keyring, world)
         screen = Screen(pictures)
         run(check_the_window, world, screen)
