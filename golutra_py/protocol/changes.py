@@ -14,6 +14,7 @@ from golutra_py.protocol.requests import Request, own_environment
 Side = Literal["old", "new"]
 MAX_COMMENT_CHARS = 20_000
 MAX_EDITED_LINES, MAX_EDIT_CHARS = 500, 200_000
+LONGEST_SHOWN = 2000  # characters of one line that a review shows and searches
 _OBJECT_ID = r"^([0-9a-f]{40}|[0-9a-f]{64})$"
 
 
@@ -133,6 +134,13 @@ class ListChanges(Request[ChangeSet]):
 class ReadDiff(Request[FileDiff]):
     member_id: MemberId
     file: ChangedFile
+
+
+class ReadDiffTexts(Request[list[str]]):
+    """For each file, the lines of its hunks as one text to search in: without their signs, and cut as they show."""
+
+    member_id: MemberId
+    files: list[ChangedFile]
 
 
 class ReadContent(Request[Content]):

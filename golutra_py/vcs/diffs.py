@@ -17,7 +17,8 @@ from golutra_py.vcs.object_store import FILE_BYTES, SUBMODULE, Entry, ObjectStor
 
 DIFF_LINES = 50_000
 CONTENT_BYTES = 8 * 2**20
-_KINDS: dict[str, Literal["context", "added", "removed"]] = {" ": "context", "+": "added", "-": "removed"}
+PATCH_OPTIONS = ("--text", "--no-color", "--no-ext-diff", "--unified=3")
+LINE_KINDS: dict[str, Literal["context", "added", "removed"]] = {" ": "context", "+": "added", "-": "removed"}
 
 GitDiff = Callable[..., Awaitable[bytes]]
 """Runs one comparison of git's with the options that it is given."""
@@ -140,13 +141,20 @@ async def _diff_trees(store: ObjectStore, *arguments: str) -> bytes:
     return result.output
 
 
+def has_lines(file: ChangedFile) -> bool:
+    return not (file.binary or file.too_large or SUBMODULE in (file.old_mode, file.new_mode))
+
+
+def content_ids(store: ObjectStore, file: ChangedFile) -> list[str]:
+    """Return the ids of the old and the new content. A side that does not exist is empty."""
+    return [one or store.id_of(b"") for one in (file.old_id, file.new_id)]
+
+
 async def diff_file(store: ObjectStore, file: ChangedFile) -> FileDiff:
-    if file.binary or file.too_large or SUBMODULE in (file.old_mode, file.new_mode):
+    if not has_lines(file):
         return FileDiff(hunks=[])
-    ids = [one or store.id_of(b"") for one in (file.old_id, file.new_id)]
-    contents, patch = await asyncio.gather(
-        store.read(ids), store.run("diff", "--text", "--no-color", "--no-ext-diff", "--unified=3", *ids)
-    )
+    ids = content_ids(store, file)
+    contents, patch = await asyncio.gather(store.read(ids), store.run("diff", *PATCH_OPTIONS, *ids))
     old_lines, new_lines = (len(lines_of(contents[one])) for one in ids)
     hunks, cut_short = await asyncio.to_thread(_parse_hunks, patch.require())
     return FileDiff(hunks=hunks, old_lines=old_lines, new_lines=new_lines, cut_short=cut_short)
@@ -166,7 +174,7 @@ def _parse_hunks(patch: bytes) -> tuple[list[Hunk], bool]:
     ):
         lines: list[DiffLine] = []
         for line in parsed[: room + 1]:
-            if kind := _KINDS.get(line.line_type):
+            if kind := LINE_KINDS.get(line.line_type):
                 text = line.value.removesuffix("\n")
                 lines.append(DiffLine(kind=kind, text=text, old_line=line.source_line_no, new_line=line.target_line_no))
             else:

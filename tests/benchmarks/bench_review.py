@@ -82,6 +82,17 @@ async def opening_time(window, scope):
     return 1000 * (time.perf_counter() - began)
 
 
+async def finding_time(find_bar, query, count):
+    """From the typed text to the full count, and the longest that the window's thread worked at a stretch."""
+    began, stall = time.perf_counter(), 0
+    find_bar.field.setText(query)
+    while find_bar.count.text() != count:
+        worked = time.thread_time()
+        await asyncio.sleep(0.002)
+        stall = max(stall, time.thread_time() - worked)
+    return time.perf_counter() - began, 1000 * stall
+
+
 async def measure(world, project, scopes):
     window = await open_window(world.project, (1360, 860))
     await asyncio.sleep(2)
@@ -110,11 +121,11 @@ async def measure(world, project, scopes):
     print(f"`git diff` in a QPlainTextEdit, with no colours: first screen {opening:.0f} ms; {frames}")
     box.close()
 
-    began = time.perf_counter()
+    await opening_time(window, scopes["turn"])  # so that no file has been read by scrolling
     view.find_bar.open()
-    view.find_bar.field.setText("host-499")
-    await until(lambda: view.find_bar.count.text().endswith("of 20"), 300)
-    print(f"Find through every file: {time.perf_counter() - began:.1f} s")
+    for name, query, count in (("through every file", "host-499", "1 of 20"), ("again", 'host-77"', "1 of 20")):
+        took, stall = await finding_time(view.find_bar, query, count)
+        print(f"Find {name}, to the selected match: {took:.2f} s; the window was held for at most {stall:.0f} ms")
     await close_window(window)
 
 

@@ -22,10 +22,9 @@ from golutra_py.gui.transcript.text import (
     token_color,
     utf16_length,
 )
-from golutra_py.protocol.changes import Side
+from golutra_py.protocol.changes import LONGEST_SHOWN, Side
 
 SIGN_WIDTH = 20
-LONGEST_SHOWN = 2000  # characters of one line
 
 _NUMBER = Face(CAPTION_PX - 1, SMALL_CODE.line_height, "text_muted", mono=True)
 _TO_THE_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter

@@ -48,7 +48,6 @@ class DiffDocument(QObject):
         self.indexes: dict[str, int] = {}  # of the sections, by path
         self.side_by_side = False
         self._in_view: list[Section] = []
-        self._reads_all = False
         self._reading: set[Section] = set()
 
     @property
@@ -97,9 +96,11 @@ class DiffDocument(QObject):
         self._in_view = in_view
         self._start_readers()
 
-    def set_reads_all(self, reads_all: bool) -> None:
-        self._reads_all = reads_all
-        self._start_readers()
+    async def read(self, section: Section) -> None:
+        """Read a section now, wherever it is."""
+        if not section.is_read:
+            await self._read(section)
+            self._renew([section])
 
     def read_again(self, section: Section) -> None:
         section.error = ""
@@ -150,8 +151,7 @@ class DiffDocument(QObject):
         self.changed.emit()
 
     def _next_unread(self) -> Section | None:
-        wanted = [*self._in_view, *self.sections] if self._reads_all else self._in_view
-        return next((each for each in wanted if not each.is_read and each not in self._reading), None)
+        return next((each for each in self._in_view if not each.is_read and each not in self._reading), None)
 
     def _start_readers(self) -> None:
         while len(self._reading) < _READERS and (section := self._next_unread()):
@@ -160,10 +160,9 @@ class DiffDocument(QObject):
 
     async def _read_in_turn(self, section: Section) -> None:
         try:
-            await self._read(section)
+            await self.read(section)
         finally:
             self._reading.discard(section)
-        self._renew([section])
         self._start_readers()
 
     async def _read(self, section: Section) -> None:

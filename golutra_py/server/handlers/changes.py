@@ -5,6 +5,7 @@ from golutra_py.protocol.models import Message
 from golutra_py.server.dispatch import handles
 from golutra_py.server.engine import Engine
 from golutra_py.vcs import diffs
+from golutra_py.vcs.diff_texts import diff_texts
 
 
 @handles
@@ -16,6 +17,12 @@ async def list_changes(engine: Engine, request: changes.ListChanges) -> changes.
 async def read_diff(engine: Engine, request: changes.ReadDiff) -> changes.FileDiff:
     folder = await engine.changes.open(engine.store.members.get_or_former(request.member_id))
     return await diffs.diff_file(folder.objects, request.file)
+
+
+@handles
+async def read_diff_texts(engine: Engine, request: changes.ReadDiffTexts) -> list[str]:
+    folder = await engine.changes.open(engine.store.members.get_or_former(request.member_id))
+    return await diff_texts(folder.objects, request.files)
 
 
 @handles

@@ -136,11 +136,9 @@ async def test_only_the_files_near_the_view_are_read_and_keys_and_find_reach_the
     QTest.keyClicks(view.find_bar.field, "0 row 33")
     await until(lambda: view.find_bar.count.text() == "1 of 3")
     keys("Shift+Return")
-    assert (cursor(view), view.viewport.selection.text(), view.find_bar.count.text()) == (
-        "+file 20 row 33",
-        "0 row 33",
-        "3 of 3",
-    )
+    await until(lambda: view.find_bar.count.text() == "3 of 3")
+    assert (cursor(view), view.viewport.selection.text()) == ("+file 20 row 33", "0 row 33")
+    assert not sections[15].is_read
     assert cursor(view) in in_view(view)
     view.find_bar.field.setText("ROW")
     await until(lambda: view.find_bar.count.text() == "No matches")
