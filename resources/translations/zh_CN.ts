@@ -326,14 +326,6 @@
         <translation>离开期间…</translation>
     </message>
     <message>
-        <source>The engine is version {engine}, and this window is {window}. Restarting the engine interrupts its members.</source>
-        <translation>引擎版本是 {engine}，而此窗口是 {window}。重启引擎会中断其中的成员。</translation>
-    </message>
-    <message>
-        <source>Restart the engine</source>
-        <translation>重启引擎</translation>
-    </message>
-    <message>
         <source>Starting the engine…</source>
         <translation>正在启动引擎…</translation>
     </message>
@@ -620,6 +612,10 @@
         <translation>新建任务…</translation>
     </message>
     <message>
+        <source>New task from an issue…</source>
+        <translation>从议题新建任务…</translation>
+    </message>
+    <message>
         <source>Continue all held tasks</source>
         <translation>继续所有暂停的任务</translation>
     </message>
@@ -652,6 +648,18 @@
         <translation>接受任务</translation>
     </message>
     <message>
+        <source>Edit the commit message and accept the task…</source>
+        <translation>编辑提交说明并接受任务…</translation>
+    </message>
+    <message>
+        <source>Ask for a change to the task&apos;s work…</source>
+        <translation>要求修改任务的成果…</translation>
+    </message>
+    <message>
+        <source>Take the member&apos;s earlier work into the task</source>
+        <translation>将成员先前的工作纳入此任务</translation>
+    </message>
+    <message>
         <source>Open the task&apos;s pull request, or go on with it</source>
         <translation>创建该任务的拉取请求，或继续处理</translation>
     </message>
@@ -662,6 +670,10 @@
     <message>
         <source>Check the task again</source>
         <translation>重新检查任务</translation>
+    </message>
+    <message>
+        <source>Stop the task&apos;s check</source>
+        <translation>停止任务的检查</translation>
     </message>
     <message>
         <source>Retry the task</source>
@@ -1131,6 +1143,14 @@
         <translation>运行或停止此成员的应用</translation>
     </message>
     <message>
+        <source>Show the output of this member&apos;s app</source>
+        <translation>显示此成员应用的输出</translation>
+    </message>
+    <message>
+        <source>Open this member&apos;s app in the browser</source>
+        <translation>在浏览器中打开此成员的应用</translation>
+    </message>
+    <message>
         <source>Open this member&apos;s folder in the editor</source>
         <translation>在编辑器中打开此成员的文件夹</translation>
     </message>
@@ -1267,6 +1287,10 @@
         <translation>从列表中移除此工作区</translation>
     </message>
     <message>
+        <source>Restart the engine in this version</source>
+        <translation>以当前版本重启引擎</translation>
+    </message>
+    <message>
         <source>All members…</source>
         <translation>全部成员…</translation>
     </message>
@@ -1325,6 +1349,10 @@
     <message>
         <source>Provider profiles…</source>
         <translation>服务商配置…</translation>
+    </message>
+    <message>
+        <source>Forges…</source>
+        <translation>代码托管平台…</translation>
     </message>
     <message>
         <source>Check the set-up (doctor)…</source>
@@ -2547,6 +2575,10 @@
         <translation>它们的命令和工具在改动工作区文件之外所做的事会保留，例如提交。</translation>
     </message>
     <message>
+        <source>The board of {workspace} has finished. In review: {review}. Failed: {failed}. To do: {left}.</source>
+        <translation>{workspace} 的看板已结束。待审阅：{review}。失败：{failed}。待办：{left}。</translation>
+    </message>
+    <message>
         <source>The price of a model is not known, so a budget in dollars cannot count it. Set one in tokens.</source>
         <translation>有模型的价格未知，以美元计的预算无法统计它。请改用 token 数设置预算。</translation>
     </message>
@@ -3383,10 +3415,6 @@
         <translation>golutra-py 的提醒会发到这里。</translation>
     </message>
     <message>
-        <source>The board of {workspace} has finished. Done: {done}. In review: {review}. Failed: {failed}.</source>
-        <translation>{workspace} 的看板已处理完毕。已完成：{done}。待审查：{review}。失败：{failed}。</translation>
-    </message>
-    <message>
         <source>The alert could not be sent.</source>
         <translation>提醒未能发出。</translation>
     </message>
@@ -3409,6 +3437,10 @@
     <message>
         <source>No device named {name} is paired.</source>
         <translation>没有名为 {name} 的已配对设备。</translation>
+    </message>
+    <message>
+        <source>Nobody would get this, since the channel has no lead. Mention a member with @.</source>
+        <translation>此频道没有负责人，没有人会收到这条消息。请用 @ 提及一位成员。</translation>
     </message>
     <message>
         <source>This cannot be done from a paired device.</source>
@@ -6011,6 +6043,53 @@
     <message>
         <source>Resend</source>
         <translation>重发</translation>
+    </message>
+</context>
+<context>
+    <name>RestartOffer</name>
+    <message>
+        <source>The engine is version {engine}, and this window is {window}.</source>
+        <translation>引擎的版本是 {engine}，而本窗口是 {window}。</translation>
+    </message>
+    <message>
+        <source>A restart is offered here as soon as all are idle.</source>
+        <translation>全部空闲后，这里会提示重启。</translation>
+    </message>
+    <message>
+        <source>Restart the engine</source>
+        <translation>重启引擎</translation>
+    </message>
+    <message>
+        <source>Restart now…</source>
+        <translation>立即重启…</translation>
+    </message>
+    <message>
+        <source>It does not say whether its members are at work.</source>
+        <translation>引擎没有说明其成员是否正在工作。</translation>
+    </message>
+    <message>
+        <source>All members are idle, so a restart cuts no turn off.</source>
+        <translation>所有成员都已空闲，重启不会中断任何回合。</translation>
+    </message>
+    <message>
+        <source>{name} (needs you)</source>
+        <translation>{name}（待你处理）</translation>
+    </message>
+    <message>
+        <source>At work: {names}.</source>
+        <translation>正在工作：{names}。</translation>
+    </message>
+    <message>
+        <source>A restart interrupts the turns under way. Members keep their memory.</source>
+        <translation>重启会中断正在进行的回合，成员的记忆会保留。</translation>
+    </message>
+    <message>
+        <source>Restart the engine now?</source>
+        <translation>立即重启引擎？</translation>
+    </message>
+    <message>
+        <source>Stopping the old engine…</source>
+        <translation>正在停止旧引擎…</translation>
     </message>
 </context>
 <context>

@@ -9,6 +9,7 @@ from golutra_py.gui.board.closed_chat import ClosedChat
 from golutra_py.gui.language.wording import gist
 from golutra_py.protocol.models import MemberSpec
 from golutra_py.protocol.tasks import AcceptTask
+from tests.board.real_project import make_repository
 from tests.gui.board.crew import Crew
 from tests.gui.driving import click, dialog_of, member_named, press, show_chat, shown_text, texts, until
 from tests.gui.rail.test_rail import opened, other  # noqa: F401 - a fixture
@@ -27,6 +28,20 @@ async def pick(window, command, query, title):
     results = window.finding.picker.results
     await until(lambda: results.choices and title in results.choices[0].title.partition("“")[0])  # not "Search for"
     QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Return)
+
+
+async def test_a_newcomer_with_one_member_sees_only_a_chat(bare_world, window):
+    make_repository(bare_world)
+    (definition := bare_world.home / "idle.toml").write_text('command = ["cat"]\nprompt = ">"\n')
+    bare_world.add("ada", str(definition))
+    await show_chat(window, "ada")
+    shown = [each.accessibleName() or each.text() for each in window.findChildren(QAbstractButton) if each.isVisible()]
+    assert {name.partition(":")[0].strip() for name in shown} == {
+        *("Workspace menu", "Search", "Needs you", "Add member", "Settings", "Hide the sidebar"),
+        *("Open the terminal of ada", "Model", "Approvals", "Run the app", "Review the changes", "Open terminal"),
+        *("Conversation menu", "Attach a file", "Send"),
+    }
+    assert not (window.rail.isVisible() or window.board.is_open or window.review.is_open)
 
 
 async def test_the_apps_prompts_are_folded_and_not_unread_and_an_answered_one_has_no_line(bare_world, window):

@@ -8,6 +8,11 @@ from PySide6.QtGui import QAccessible, QDesktopServices
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QRadioButton, QScrollBar, QTabBar, QWidget
 
+from golutra_py.gui.board.issues import IssuePicker
+from golutra_py.gui.members.accounts import ContinueDialog
+from golutra_py.gui.members.reach import ReachDialog
+from golutra_py.gui.settings.alerts import AlertServiceDialog
+from golutra_py.gui.settings.forges import ForgeDialog
 from golutra_py.gui.settings.profiles import ProfileDialog
 from golutra_py.protocol.models import Settings
 from golutra_py.protocol.requests import SaveSettings
@@ -29,6 +34,7 @@ DIALOGS = [
     "new_task",
 ]
 DIALOGS += ["skills", "schedules", "open_remote", "team_crew", "overview", "sandbox"]
+DIALOGS += ["budget", "needs_you", "digest", "alerts", "pair_phone", "forges"]
 
 
 async def tour(world, window):
@@ -50,6 +56,8 @@ async def tour(world, window):
     board.open_task(*window.board.tasks.by_id)
     yield window
     window.chat.focus_composer()
+    window.commands["toggle_sidebar"].trigger()
+    yield window
     window.mirror.clis[0].path = "found"  # or there would be no ready team
     for name in DIALOGS:
         window.commands[name].trigger()
@@ -61,12 +69,26 @@ async def tour(world, window):
             dialog.tabs.setCurrentIndex(1)
             yield dialog
         dialog.reject()
-    (dialog := ProfileDialog(window.mirror, window, None)).open()
-    yield dialog
-    dialog.reject()
-    window.members.show_dialog(member_named(window, "sh"))
+    member = member_named(window, "sh")
+    for kind, *arguments in (
+        (ProfileDialog, None),
+        (AlertServiceDialog,),
+        (ForgeDialog,),
+        (IssuePicker, member.workspace_id, print),
+        (ReachDialog, member),
+        (ContinueDialog, member, None),
+    ):
+        (dialog := kind(window.mirror, window, *arguments)).open()
+        yield dialog
+        dialog.reject()
+    window.members.show_dialog(member)
     yield (dialog := await dialog_of())
     dialog.reject()
+
+
+def speak(world, language):
+    world.call(SaveSettings(settings=Settings(language=language)))
+    (world.data / "window.ini").write_text(f'[General]\nlanguage="\\"{language}\\""\n')
 
 
 def on_show(page, kind):
@@ -88,8 +110,7 @@ def reached_by_tab():
 
 @pytest.mark.parametrize("language", ["en", "zh_CN"])
 async def test_every_page_is_named_reachable_translated_and_fits(bare_world, windows, language):
-    bare_world.call(SaveSettings(settings=Settings(language=language)))
-    (bare_world.data / "window.ini").write_text(f'[General]\nlanguage="\\"{language}\\""\n')
+    speak(bare_world, language)
     window = await windows(bare_world)
     window.resize(900, 600)
     english = {source for (_, source), chinese in entries(CATALOGUE).items() if source != chinese}
@@ -109,6 +130,21 @@ async def test_every_page_is_named_reachable_translated_and_fits(bare_world, win
             shown = {each.text().strip() for each in on_show(page, QLabel) + buttons}
             shown |= {text for each in on_show(page, QWidget) for text in (each.accessibleName(), each.toolTip())}
             assert {text for text in shown if text in english or re.match(r"[A-Z][a-z]* [a-z]+\b", text)} == set()
+
+
+async def test_every_command_is_translated_has_keys_of_its_own_and_is_found_by_its_name(bare_world, windows):
+    speak(bare_world, "zh_CN")
+    window = await windows(bare_world)
+    commands = [each for each in window.commands if not re.match("switcher|workspace_number", each.objectName())]
+    assert [each.text() for each in commands if not re.search("[一-鿿]", each.text())] == []
+    for values in ([each.text() for each in commands], [each.shortcut().toString() for each in window.commands]):
+        assert {each for each in values if each and values.count(each) > 1} == set()
+    QTest.keySequence(QApplication.focusWidget(), "Ctrl+K")
+    field, results = QApplication.focusWidget(), window.finding.picker.results
+    for command in commands:
+        command.setEnabled(True)
+        field.setText(command.text())
+        await until(lambda command=command: results.choices and results.choices[0].title == command.text())
 
 
 async def test_shortcuts_move_about_the_window(bare_world, windows, window, monkeypatch):

@@ -91,8 +91,12 @@ async def test_run_asks_for_the_command_shows_the_terminal_and_rivals_run_side_b
     click(details.app_buttons.stop_button)
     await until(lambda: details.app_buttons.run_button.isVisible() and not member_named(window, "bob").ports)
     await show_chat(window, "ada")
+    visited.clear()
+    window.commands["open_app"].trigger()
+    assert await until(lambda: visited) == [adas] and window.commands["app_output"].isEnabled()
     from_menu(window, "Stop the app")
     await until(lambda: not member_named(window, "ada").app_runs)
+    assert not window.commands["app_output"].isEnabled()
 
 
 async def test_a_long_title_and_a_port_push_nothing_out_of_the_smallest_window(crew, window):

@@ -4,8 +4,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from golutra_py import __version__
 from golutra_py.gui.app.alerts_bar import AlertsBar
+from golutra_py.gui.app.restart_offer import RestartOffer
 from golutra_py.gui.merging.sandbox_bars import SandboxBars
 from golutra_py.gui.remote.installing import offer_remedy, remedy_for
 from golutra_py.gui.remote.ssh_words import has_key_changed, in_brief, sentence_and_words, show_changed_key
@@ -14,7 +14,6 @@ from golutra_py.gui.state.mirror import Mirror
 from golutra_py.gui.widgets.actions import Actions
 from golutra_py.gui.widgets.basics import column, plain_tooltip
 from golutra_py.gui.widgets.notice_bar import NoticeBar
-from golutra_py.protocol.handshake import OtherProtocolError
 from golutra_py.protocol.phrases import Phrase, phrase_of
 
 
@@ -25,6 +24,7 @@ class Banners(QWidget):
         self._link = mirror.link
         self._actions = actions
         self.engine = NoticeBar("banner")
+        self.restart_offer = RestartOffer(mirror, self.engine)
         self.error = NoticeBar("error_banner")
         self.advice = NoticeBar("banner", closable=True)
         self.sandbox = SandboxBars(mirror)
@@ -45,17 +45,9 @@ class Banners(QWidget):
 
     def _show_local_link(self) -> None:
         link = self._link
-        is_other_release = link.version != __version__ or isinstance(link.error, OtherProtocolError)
+        if self.restart_offer.is_due:  # it writes the bar
+            return
         match link.state:
-            case LinkState.UP | LinkState.FAILED if is_other_release:
-                text = self.tr(
-                    "The engine is version {engine}, and this window is {window}. Restarting the engine interrupts its"
-                    " members."
-                )
-                text = text.format(engine=link.version, window=__version__)
-                self.engine.show_notice(
-                    text, self.tr("Restart the engine"), lambda: self._mirror.spawn(self._restart())
-                )
             case LinkState.UP:
                 self.engine.hide()
             case LinkState.CONNECTING if not self.engine.isHidden():
@@ -96,11 +88,6 @@ class Banners(QWidget):
                 show(sentence_and_words(link.error)[0], names[remedy], partial(offer_remedy, self._mirror, self))
             case _:
                 show(in_brief(link.error) or link.problem, self.tr("Try again"), link.connect_now)
-
-    async def _restart(self) -> None:
-        await self._link.stop_engine()
-        self._link.version = __version__
-        self._link.connect_now()
 
     def _on_failed(self, reason: str) -> None:
         self.error.show_notice(reason, self.tr("Dismiss"), self.error.hide)

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from golutra_py import __version__
 from golutra_py.gui.app.leaving import Leaving
+from golutra_py.gui.app.restart_offer import RestartOffer
 from golutra_py.gui.app.work_area import WorkArea
 from golutra_py.gui.appearance.theme import Mode, theme
 from golutra_py.gui.chat.menu import ConversationCommands
@@ -86,9 +87,17 @@ def add_for_folder(actions: Actions, mirror: Mirror, chat: ChatPane, members: Me
     def enable() -> None:
         for action in added:
             action.setEnabled(chat.member is not None)
+        actions["app_output"].setEnabled(bool(chat.member and chat.member.app_runs))
+        actions["open_app"].setEnabled(bool(chat.member and chat.member.ports))
 
     added = (
         add("run_app", translate("Commands", "Run or stop this member's app"), members.apps.toggle, "F5"),
+        add("app_output", translate("Commands", "Show the output of this member's app"), members.apps.watch),
+        add(
+            "open_app",
+            translate("Commands", "Open this member's app in the browser"),
+            lambda member: mirror.open_in_browser(member.ports[0].url, member),
+        ),
         add(
             "open_in_editor",
             translate("Commands", "Open this member's folder in the editor"),
@@ -298,6 +307,12 @@ def add_rail(actions: Actions, mirror: Mirror, machines: Machines) -> None:
     enable()
 
 
+def add_restart(actions: Actions, offer: RestartOffer) -> None:
+    action = actions.add("restart_engine", translate("Commands", "Restart the engine in this version"), offer.restart)
+    offer.changed.connect(lambda: action.setEnabled(offer.is_due))
+    action.setEnabled(offer.is_due)
+
+
 def add_overview(actions: Actions, machines: Machines, parent: QWidget) -> None:
     def show_overview() -> None:
         from golutra_py.gui.overview.page import OverviewPage
@@ -341,6 +356,11 @@ def add_dialogs(
 
         ProfilesDialog(mirror, parent).open()
 
+    def show_forges() -> None:
+        from golutra_py.gui.settings.forges import ForgesDialog
+
+        ForgesDialog(mirror, parent).open()
+
     def show_doctor() -> None:
         from golutra_py.gui.doctor.dialog import DoctorDialog
 
@@ -358,6 +378,7 @@ def add_dialogs(
 
     actions.add("settings", translate("Commands", "Settings…"), lambda: mirror.spawn(show_settings()), "Ctrl+,")
     actions.add("profiles", translate("Commands", "Provider profiles…"), show_profiles)
+    actions.add("forges", translate("Commands", "Forges…"), show_forges)
     actions.add("doctor", translate("Commands", "Check the set-up (doctor)…"), show_doctor)
     actions.add("open_logs", translate("Commands", "Open the log folder"), open_logs)
     actions.add("about", translate("Commands", "About golutra-py"), show_about)

@@ -162,6 +162,7 @@ class MachinePage(QWidget):
         commands.add_going(actions, self.finding, self.workspaces, self.waiting_requested.emit, self._show_menu)
         commands.add_switching(actions, self.workspaces)
         commands.add_rail(actions, mirror, self._machines)
+        commands.add_restart(actions, self.banners.restart_offer)
         commands.add_overview(actions, self._machines, self)
         commands.add_away(actions, mirror, self._machines, self.preferences, self)
         commands.add_dialogs(actions, mirror, self, self._show_settings)

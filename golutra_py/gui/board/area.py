@@ -20,6 +20,7 @@ from golutra_py.protocol.tasks import ResumeBoard, Task
 
 if TYPE_CHECKING:
     from golutra_py.gui.board.closed_chat import ClosedChat
+    from golutra_py.gui.board.dialog import TaskDialog
     from golutra_py.gui.board.page import BoardPage
 
 _TITLE_FROM_A_MESSAGE = 80  # characters
@@ -58,6 +59,7 @@ class BoardArea(QStackedWidget):
     def add_commands(self) -> None:
         self._actions.add("board", self.tr("Show or hide the task board"), self.toggle, "Ctrl+Shift+B")
         self._actions.add("new_task", self.tr("New task…"), self._new_task)
+        self._actions.add("task_from_issue", self.tr("New task from an issue…"), self._new_task_from_issue)
         self._actions.add("continue_tasks", self.tr("Continue all held tasks"), self._continue_all)
 
     def add_task_commands(self) -> None:
@@ -70,9 +72,13 @@ class BoardArea(QStackedWidget):
             ("task_edit", self.tr("Edit the task…"), "F2"),
             ("task_budget", self.tr("Budget of the task…"), ""),
             ("task_accept", self.tr("Accept the task"), "Ctrl+Shift+A"),
+            ("task_message", self.tr("Edit the commit message and accept the task…"), ""),
+            ("task_answer", self.tr("Ask for a change to the task's work…"), ""),
+            ("task_take_in", self.tr("Take the member's earlier work into the task"), ""),
             ("task_pr", self.tr("Open the task's pull request, or go on with it"), ""),
             ("task_confirm", self.tr("Read and confirm the task…"), ""),
             ("task_check", self.tr("Check the task again"), ""),
+            ("task_stop_check", self.tr("Stop the task's check"), ""),
             ("task_retry", self.tr("Retry the task"), "Ctrl+Shift+R"),
             ("task_earlier", self.tr("Move the task up"), "Ctrl+Up"),
             ("task_later", self.tr("Move the task down"), "Ctrl+Down"),
@@ -160,11 +166,14 @@ class BoardArea(QStackedWidget):
             return None
         return Control(self.tr("Make a task…"), partial(self._new_task, message.text), "board")
 
-    def _new_task(self, text: str = "") -> None:
-        partner = None if self.is_open else self._chat.member
-        self.new_task_for([partner.id] if partner else [], text)
+    def _new_task_from_issue(self) -> None:
+        self._new_task().issue_button.click()
 
-    def new_task_for(self, member_ids: list[MemberId], text: str = "") -> None:
+    def _new_task(self, text: str = "") -> "TaskDialog":
+        partner = None if self.is_open else self._chat.member
+        return self.new_task_for([partner.id] if partner else [], text)
+
+    def new_task_for(self, member_ids: list[MemberId], text: str = "") -> "TaskDialog":
         from golutra_py.gui.board.dialog import TaskDialog
 
         self.tasks.load()
@@ -175,6 +184,7 @@ class BoardArea(QStackedWidget):
         dialog.prefill(title, "" if text.strip() == title else text, member_ids)
         dialog.added.connect(self._on_added)
         dialog.open()
+        return dialog
 
     def _on_added(self, task: Task) -> None:
         if not self.is_open:

@@ -1,5 +1,7 @@
 """What the user should know about the attempt on show, and what they can do with it besides accepting it."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
@@ -20,9 +22,13 @@ _TALLEST_DOUBTS = 110
 
 
 class Findings(QWidget):
-    """Each of its lines is there only while it applies. Signals: accept_requested(member id, commit message)."""
+    """Each of its lines is there only while it applies.
+
+    Signals: accept_requested(member id, commit message), commands_changed.
+    """
 
     accept_requested = Signal(int, str)
+    commands_changed = Signal()
 
     def __init__(self, mirror: Mirror, actions: Actions) -> None:
         super().__init__()
@@ -80,6 +86,17 @@ class Findings(QWidget):
         self.pr_button.setVisible({"pr", "accept"} <= set(attempt.actions) and not task.has_open_pull_request)
         member = self._mirror.members.get(attempt.member_id)
         self.stop_button.setVisible(attempt.is_under_way and member is not None and member.merge_stage == "checking")
+        self.commands_changed.emit()
+
+    def commands(self) -> dict[str, Callable[[], object]]:
+        """Return what its buttons now offer, by the name of its action."""
+        buttons = {
+            "task_take_in": self.take_in_button,
+            "task_message": self.message_button,
+            "task_answer": self.reply_button,
+            "task_stop_check": self.stop_button,
+        }
+        return {name: each.click for name, each in buttons.items() if self._shown and each.isVisibleTo(self)}
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_doubts()

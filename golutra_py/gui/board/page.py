@@ -127,7 +127,8 @@ class BoardPage(QWidget):
             "task_later": (in_order, partial(self._shift, task, 1)),
             "task_cancel": ("cancel" in task.actions, partial(self._cancel, task)),
         }
-        return {name: run for name, (applies, run) in offers.items() if applies}
+        of_findings = details.findings.commands() if details else {}
+        return {name: run for name, (applies, run) in offers.items() if applies} | of_findings
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Down and self.overview.quick_add.hasFocus():
@@ -160,6 +161,7 @@ class BoardPage(QWidget):
             self.details.menu_requested.connect(self._show_menu)
             self.details.review_requested.connect(self.review_requested)
             self.details.attempts.accept_requested.connect(self._accept_shown)
+            self.details.findings.commands_changed.connect(self.commands_changed)
             self.details.findings.accept_requested.connect(self._accept_shown)
             self.details.changes.view.document.files_changed.connect(self._tasks.look_for_edits)
             self._pages.addWidget(self.details)

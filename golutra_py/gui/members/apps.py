@@ -41,9 +41,9 @@ class AppCommands(QObject):
             icon("stop" if member.app_runs else "play"), self.toggle_label(member), lambda: self.toggle(member)
         )
         if member.app_runs:
-            menu.addAction(icon("terminal"), self.tr("Show the app's output"), lambda: self._watch(member))
+            menu.addAction(icon("terminal"), self.tr("Show the app's output"), lambda: self.watch(member))
 
-    def _watch(self, member: Member) -> None:
+    def watch(self, member: Member) -> None:
         self.terminal_requested.emit(member.id)
 
     async def _run(self, member: Member, shows_terminal: bool, *, may_ask: bool) -> None:
@@ -53,14 +53,14 @@ class AppCommands(QObject):
             return
         await self._mirror.call(RunApp(member_id=member.id))
         if shows_terminal:
-            self._watch(member)
+            self.watch(member)
             return
         try:
             await self._mirror.call(AwaitApp(member_id=member.id))
         except RefusedError as error:
             if phrase_of(error.code) is Phrase.APP_ENDED:
                 text = self.tr("The app of {name} has ended.").format(name=member.name)
-                self._mirror.advised.emit(text, self.tr("Show output"), partial(self._watch, member))
+                self._mirror.advised.emit(text, self.tr("Show output"), partial(self.watch, member))
 
     def _ask_for_command(self, member: Member, shows_terminal: bool) -> None:
         from golutra_py.gui.merging.workspace_commands import WorkspaceCommandsDialog

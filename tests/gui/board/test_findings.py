@@ -107,7 +107,7 @@ async def test_a_check_that_is_stopped_or_cannot_run_is_not_called_failed(crew, 
     crew.add("bob", "echo x > other")
     details = await open_task(window, crew.add_task("Slow", "ada", check="sleep 600"), "doing")
     await until(details.findings.stop_button.isVisible)
-    click(details.findings.stop_button)
+    window.commands["task_stop_check"].trigger()
     await until(lambda: verdicts(details) == ["Not checked"])
     assert (details.findings.doubts.text(), details.check_button.isVisible()) == ("Its check was ended.", True)
 

@@ -44,10 +44,9 @@ async def look_until(pane, condition):
 
 
 async def add_from_issue(window, words):
-    window.commands["new_task"].trigger()
-    dialog = await dialog_of(TaskDialog)
-    click(dialog.issue_button)
+    window.commands["task_from_issue"].trigger()
     picker = await dialog_of(IssuePicker)
+    dialog = window.findChild(TaskDialog)
     QTest.keyClicks(picker.query, words)
     await until(lambda: picker.results.count() == 1)
     await accept(dialog=picker)

@@ -1,19 +1,13 @@
-import subprocess
-import sys
-
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMenuBar, QToolButton
 
-from golutra_py import __version__
 from golutra_py.gui.app.menus import fill_menu_bar
 from golutra_py.gui.appearance.theme import theme
-from golutra_py.gui.state.link import LinkState
 from golutra_py.protocol.models import Settings
 from golutra_py.protocol.requests import GetSettings
 from tests.gui.driving import accept, activate, click, close_window, dialog_of, named, refusal, until
-from tests.rig.world import wait_for
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 
@@ -88,35 +82,3 @@ async def test_the_macos_menu_bar_gives_roles_only_where_meant(window):
     window.hide()
     window._on_dock_clicked(Qt.ApplicationState.ApplicationActive)
     assert window.isVisible()
-
-
-async def test_an_engine_of_an_earlier_protocol_is_not_used_but_replaced_on_request(own_world, windows):
-    window = await windows(own_world)
-    banner, link = window.banners.engine, window.mirror.link
-    await link.stop_engine()
-    await until(lambda: link.state is LinkState.STOPPED)
-    older = "import golutra_py.protocol.handshake as h; h.PROTOCOL -= 1; from golutra_py.__main__ import main; main()"
-    with subprocess.Popen([sys.executable, "-I", "-c", older, "serve"], env=own_world.env) as engine:
-        try:
-            await until(lambda: link.state is LinkState.FAILED)
-            assert banner.button.text() == "Restart the engine"
-            click(banner.button)
-            await until(lambda: banner.isHidden() and link.state is LinkState.UP)
-            assert engine.poll() == 0
-        finally:
-            engine.terminate()
-
-
-async def test_an_engine_of_another_version_is_replaced_on_request(own_world, windows):
-    older = "import golutra_py; golutra_py.__version__ = '0.0.1'; from golutra_py.__main__ import main; main()"
-    with subprocess.Popen([sys.executable, "-I", "-c", older, "serve"], env=own_world.env) as engine:
-        try:
-            wait_for((own_world.data / "engine.json").exists)
-            window = await windows(own_world)
-            banner, link = window.banners.engine, window.mirror.link
-            assert f"version 0.0.1, and this window is {__version__}" in banner.label.text()
-            click(banner.button)
-            await until(lambda: banner.isHidden() and link.state is LinkState.UP)
-            assert (engine.poll(), link.version) == (0, __version__)
-        finally:
-            engine.terminate()
