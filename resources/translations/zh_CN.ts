@@ -2576,7 +2576,7 @@
     </message>
     <message>
         <source>The board of {workspace} has finished. In review: {review}. Failed: {failed}. To do: {left}.</source>
-        <translation>{workspace} 的看板已结束。待审阅：{review}。失败：{failed}。待办：{left}。</translation>
+        <translation>{workspace} 的看板已处理完毕。待审查：{review}。失败：{failed}。待办：{left}。</translation>
     </message>
     <message>
         <source>The price of a model is not known, so a budget in dollars cannot count it. Set one in tokens.</source>
