@@ -290,7 +290,6 @@ class MemberLoop:
                 self._parts.hand_overs.make(self._member_id, self._parts.launcher.scratch(self._member_id))
 
         await self._save(make)
-        self._program.offline_reason = None
         if was_active or ran_before_a_kill:
             self._program.start()
 
