@@ -30,7 +30,7 @@ from tests.rig.terminal_server import TerminalServer
 KEYS, INTERRUPTS = 150, 10
 LETTERS = "qzjQZJ"  # none of them is in an escape sequence that tmux sends here
 SHELL = ("bash", "--norc")
-TARGETS_MS = {"echo": 30, "echo beside yes": 60, "Ctrl+C stops yes": 200}
+TARGETS_MS = {"echo": 30, "echo beside yes": 16, "Ctrl+C stops yes": 200}
 rng = random.Random(1)
 
 

@@ -1,4 +1,4 @@
-"""`cat` of a large file through the engine's `exec_command` beside tmux, and what a flood costs a neighbour.
+"""A large output through the engine's `exec_command` beside tmux, and what a flood costs a neighbour.
 
 Both get the same bytes and the same script, in a new bash at the same size and with the same scrollback.
 The engine is timed from the request to its result, and tmux only from the script's first line to its last.
@@ -24,13 +24,14 @@ from tests.terminal.samples import sample
 ROWS, COLS, SCROLLBACK = 40, 120, 10_000
 RUNS = 5
 ENV = {"PATH": os.environ["PATH"], "LANG": "C.UTF-8"}
-MEGABYTES = {"plain": 20, "colour": 20, "progress": 20, "json": 20, "chinese": 10, "binary": 2}
-TARGETS = {"plain": 0.8, "colour": 0.5, "progress": 0.4}
+MEGABYTES = {"plain": 20, "colour": 20, "progress": 20, "json": 20, "chinese": 10, "tests": 5, "binary": 2}
+TARGETS = {"plain": 1, "colour": 0.5, "progress": 0.4, "tests": 1, "binary": 0.25}
+WRITERS = {"tests": "grep --line-buffered ^"}  # one write for each line; the other kinds are written by cat
 
 # A terminal answers the query only after it has parsed everything before it. ST ends a string that binary left open.
 SCRIPT = r"""
 stty -echo -icanon; start=$EPOCHREALTIME
-cat "$1"; printf '\033\\\033[5n'; read -rd n
+"${@:2}" "$1"; printf '\033\\\033[5n'; read -rd n
 echo "$start $EPOCHREALTIME" > "$1.time"; stty sane
 """
 
@@ -44,12 +45,16 @@ def cpu_seconds(process):
     return sum(process.cpu_times()[:2])
 
 
+def script_for(path):
+    return f"bash {path.with_name('script')} {path} {WRITERS.get(path.name, 'cat')}"
+
+
 def through_engine(world, tools, path):
     engine = world.engine_process()
     session = tools.call("spawn_session", shell="bash", rows=ROWS, cols=COLS)
     tools.call("exec_command", command="true", **session)
     cpu, start = cpu_seconds(engine), time.perf_counter()
-    result = tools.call("exec_command", command=f"bash ~/script ~/{path.name}", wait_for_seconds=120, **session)
+    result = tools.call("exec_command", command=script_for(path), wait_for_seconds=120, **session)
     cost = Cost(time.perf_counter() - start, cpu_seconds(engine) - cpu)
     assert result["exit_code"] == 0, result
     if path.name != "binary":
@@ -67,7 +72,7 @@ def through_tmux(world, path):
     times.unlink(missing_ok=True)
     server = psutil.Process(int(tmux("new", "-dPF", "#{pid}", "-x", str(COLS), "-y", str(ROWS), "bash --norc")))
     try:
-        tmux("send-keys", f"bash {world.home}/script {path}", "Enter")
+        tmux("send-keys", script_for(path), "Enter")
         start, end = map(float, wait_for(lambda: times.exists() and times.read_text().split(), "tmux", 120))
         return Cost(end - start, cpu_seconds(server))
     finally:
@@ -128,7 +133,7 @@ def main():
         (world.home / "script").write_text(SCRIPT)
         (world.home / "tmux.conf").write_text(f"set -g history-limit {SCROLLBACK}\nset -g status off\n")
         tools = Tools(world.address())
-        print(f"cat through exec_command at {COLS}x{ROWS}, in MB/s: the median of {RUNS} runs, each with new input")
+        print(f"Output through exec_command at {COLS}x{ROWS}, in MB/s: the median of {RUNS} runs, each with new input")
         print(
             f"{'':10}{'MB':>4}{'golutra-py':>12}{'tmux':>8}{'of tmux':>9}{'spread':>16}{'target':>8}{'by CPU time':>13}"
         )

@@ -47,6 +47,11 @@ class Author:
                 frames.append(f"\x1b[1;36mBuilding\x1b[0m [{'=' * done:40}] {rate} {rng.choice(self._words)}\x1b[K\r")
         return "".join(frames) + "\n"
 
+    def tests(self):
+        """A test runner's line for each test."""
+        verdict = self.rng.choices(["32mPASSED", "33mSKIPPED", "31mFAILED"], [90, 7, 3])[0]
+        return f"test_{'_'.join(self.words(5))} \x1b[{verdict}\x1b[0m {self.rng.randrange(900)} ms\n"
+
     def json(self):
         """A log's records, each of which fills up to 40 rows."""
         return json.dumps({word: self.rng.random() for word in self.words(160)}) + "\n"
