@@ -4,8 +4,10 @@ Only the number of rows that a passage fills and the style that it leaves are ne
 """
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 from golutra_py.protocol.lines import Line, Style
@@ -94,18 +96,24 @@ def draw(passage: str, grid: Grid) -> None:
 class _OneRow(Grid):
     """Keeps what scrolls off it."""
 
-    def __init__(self, columns: int, style: Style) -> None:
+    def __init__(self, columns: int, style: Style, earlier: str) -> None:
+        """Start with the style that the `earlier` text makes of `style`."""
         super().__init__(columns, 1)
         self.recorded: list[Line] = []
         self.style = style
+        apply_styles(earlier, self)
         self.buffer = [self._blank_row()]
 
     def _scrolled_off(self, row: Row) -> None:
         self.recorded.append(row.line())
 
 
-def replay(passage: str, style: Style, columns: int) -> list[Line]:
-    """The rows that the passage would have left in scrollback, had it been drawn."""
-    grid = _OneRow(columns, style)
-    draw(passage, grid)
-    return grid.recorded
+def replay(passage: str, style: Style, columns: int, start: int, end: int) -> list[Line]:
+    """Draw the rows from `start` up to `end` of those that the passage would have left in scrollback."""
+    lines = [line + "\n" for line in passage.split("\n", end)[:-1]]  # each fills a row at least
+    cells = to_cells(plain_lines("".join(lines)), columns)
+    tops = [0, *accumulate(1 if len(line) <= columns else count_rows([line], columns) for line in cells)]
+    first, last = bisect_right(tops, start) - 1, bisect_left(tops, end)
+    grid = _OneRow(columns, style, "".join(lines[:first]))
+    draw("".join(lines[first:last]), grid)
+    return grid.recorded[start - tops[first] : end - tops[first]]

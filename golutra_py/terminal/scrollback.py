@@ -49,6 +49,9 @@ class _RowBlock:
         ]
         return reflow(lines, self._reflow_to) if self._reflow_to else lines
 
+    def read(self, start: int, end: int) -> list[Line]:
+        return _unpacked(self)[start:end]
+
     def texts(self) -> list[TextRow]:
         if self._reflow_to:
             return list(map(_text_row, self.lines()))
@@ -95,7 +98,11 @@ class _PassageBlock:
         return True
 
     def lines(self) -> list[Line]:
-        return passages.replay(self._passage(), self._style, self._columns)
+        return self.read(0, self.count)
+
+    def read(self, start: int, end: int) -> list[Line]:
+        """Draw only these rows: each frame of a flood asks for a few of thousands."""
+        return passages.replay(self._passage(), self._style, self._columns, start, end)
 
     def texts(self) -> list[TextRow]:
         if layout.has_joining(self._passage()):  # cells leave such characters out
@@ -113,7 +120,7 @@ _Block = _RowBlock | _PassageBlock
 
 
 @lru_cache(maxsize=8)
-def _unpacked(block: _Block) -> list[Line]:
+def _unpacked(block: _RowBlock) -> list[Line]:
     """Shared by all terminals: only the few that someone is reading hold unpacked rows."""
     return block.lines()
 
@@ -177,13 +184,13 @@ class Scrollback:
         self._trim()
 
     def read(self, start: int, end: int) -> list[Line]:
-        return list(self._read(start, end, _unpacked, lambda line: line))
+        return list(self._read(start, end, lambda block, low, high: block.read(low, high), lambda line: line))
 
     def read_text(self, start: int, end: int) -> list[TextRow]:
-        return list(self._read(start, end, lambda block: block.texts(), _text_row))
+        return list(self._read(start, end, lambda block, low, high: block.texts()[low:high], _text_row))
 
     def _read(
-        self, start: int, end: int, unpack: Callable[[_Block], list[_T]], convert: Callable[[Line], _T]
+        self, start: int, end: int, unpack: Callable[[_Block, int, int], list[_T]], convert: Callable[[Line], _T]
     ) -> Iterator[_T]:
         start = max(start, self.first)
         if start >= end:
@@ -193,7 +200,7 @@ class Scrollback:
             number = self._blocks_start
             for block in self._blocks:
                 if number < end and start < number + block.count:
-                    yield from unpack(block)[max(start - number, 0) : end - number]
+                    yield from unpack(block, max(start - number, 0), end - number)
                 number += block.count
         yield from map(convert, self._recent[max(start - recent_start, 0) : max(end - recent_start, 0)])
 

@@ -6,7 +6,7 @@ import tracemalloc
 import pytest
 
 from golutra_py.terminal.screen import Screen
-from tests.terminal.emulator import Emulator
+from tests.terminal.emulator import EVERYTHING, Emulator
 from tests.terminal.samples import sample
 from tests.terminal.streams import SEEDS, cases, cut
 
@@ -50,7 +50,18 @@ def test_shortcuts_give_the_same_screen_and_scrollback_as_drawing(seed):
         assert fast.state() == slow.state(), (size, data)
 
 
-@pytest.mark.parametrize("kind", ["plain", "colour", "progress", "json", "chinese"])
+@pytest.mark.parametrize("seed", SEEDS[:4])
+def test_a_few_lines_of_scrollback_are_the_same_as_in_the_whole(seed):
+    for rng, size, data in cases(seed):
+        screen = Emulator(data, **size).screen
+        screen.resize(columns=rng.choice([screen.columns, rng.randrange(2, 30)]))
+        first, whole = screen.first_line, screen.read(*EVERYTHING)
+        for start in rng.choices(range(len(whole)), k=10):
+            end = start + rng.randrange(8)
+            assert screen.read(first + start, first + end) == whole[start:end], (size, data)
+
+
+@pytest.mark.parametrize("kind", ["plain", "colour", "progress", "json", "chinese", "tests"])
 def test_little_of_a_flood_is_drawn_and_nothing_is_lost(kind, monkeypatch):
     data = sample(kind, 120_000).replace(b"\n", b"\r\n")
     size = {"rows": 10, "cols": 120, "scrollback": 10_000}
