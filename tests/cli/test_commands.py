@@ -20,7 +20,7 @@ def world(shared_bare_world):
 
 def test_help_lists_every_command_and_a_slip_gets_a_suggestion(world):
     listed = world.run("--help").stdout.partition("Commands:")[2]
-    assert re.findall(r"^  (\w+) ", listed, re.MULTILINE) == sorted(COMMANDS)
+    assert re.findall(r"^  ([\w-]+) ", listed, re.MULTILINE) == sorted(COMMANDS)
     assert "'member'" in world.run("membr", "list", check=False).stderr
 
 
@@ -33,6 +33,7 @@ def test_a_plain_command_imports_no_large_library(world):
 def test_json_and_workspace_stand_anywhere(world):
     world.until_status("sh", "online")
     unset = {"detail": "", "model": None, "branch": None, "target": None, "asleep": False, "sandbox": False}
+    unset |= {"profile": "", "fallback": ""}
     expected = [{"name": "sh", "cli": "shell", "status": "online", "folder": str(world.project), "ports": [], **unset}]
     assert json.loads(world.run("member", "--json", "list").stdout) == expected
     assert json.loads(world.run("member", "list", "--workspace", world.home, "--json").stdout) == []
@@ -43,7 +44,7 @@ def test_send_reads_standard_input_and_history_has_the_public_fields(world):
     assert (sent["message"]["text"], "你好" in sent["replies"][0]["text"]) == ("echo 你好", True)
     assert world.json("history", "sh")[-2:] == [sent["message"], *sent["replies"]]
     assert set(sent["message"]) == {
-        *("changes", "changes_notice", "undone"),
+        *("changes", "changes_notice", "undone", "folded"),
         "id",
         "author",
         "text",

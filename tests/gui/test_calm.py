@@ -35,11 +35,16 @@ async def test_a_newcomer_with_one_member_sees_only_a_chat(bare_world, window):
     (definition := bare_world.home / "idle.toml").write_text('command = ["cat"]\nprompt = ">"\n')
     bare_world.add("ada", str(definition))
     await show_chat(window, "ada")
-    shown = [each.accessibleName() or each.text() for each in window.findChildren(QAbstractButton) if each.isVisible()]
-    assert {name.partition(":")[0].strip() for name in shown} == {
+
+    def shown():
+        visible = (each for each in window.findChildren(QAbstractButton) if each.isVisible())
+        return {(each.accessibleName() or each.text()).partition(":")[0].strip() for each in visible}
+
+    await until(lambda: "Commit…" in shown())  # it comes last, once the branch is known
+    assert shown() == {
         *("Workspace menu", "Search", "Needs you", "Add member", "Settings", "Hide the sidebar"),
         *("Open the terminal of ada", "Model", "Approvals", "Run the app", "Review the changes", "Open terminal"),
-        *("Conversation menu", "Attach a file", "Send"),
+        *("Conversation menu", "Attach a file", "Send", "Commit…"),
     }
     assert not (window.rail.isVisible() or window.board.is_open or window.review.is_open)
 
